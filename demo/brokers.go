@@ -1,0 +1,108 @@
+// Package demo is the embedded cluster: three kfake brokers on loopback, and a small delivery company that uses them.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/kafka/task"
+)
+
+const (
+	brokerCount = 3
+	// What a partition keeps unless its topic says otherwise.
+	retainedBytes = 64 << 20
+	tidyEvery     = 5 * time.Second
+)
+
+// Brokers is three empty brokers.
+type Brokers struct {
+	// Fake lets a test move leaders and spoil replies.
+	Fake      *kfake.Cluster
+	Addresses []string
+
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// StartBrokers listens on port and the two after it, or on free ports if port is 0.
+func StartBrokers(port int, options ...kfake.Opt) (*Brokers, error) {
+	base := []kfake.Opt{
+		kfake.NumBrokers(brokerCount), kfake.ListenFn(listen), kfake.ClusterID("batchscope-demo"), kfake.DefaultNumPartitions(brokerCount),
+		kfake.BrokerConfigs(map[string]string{
+			"log.retention.bytes": strconv.Itoa(retainedBytes),
+			"log.segment.bytes":   strconv.Itoa(retainedBytes / 16),
+			// By age, kfake would delete all that lies before one backdated record.
+			"log.retention.ms": "-1",
+		}),
+	}
+	if port != 0 {
+		base = append(base, kfake.Ports(port, port+1, port+2))
+	}
+	fake, err := kfake.NewCluster(slices.Concat(base, options)...)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	b := &Brokers{Fake: fake, Addresses: fake.ListenAddrs(), stop: stop}
+	if err := b.advertiseOldProduce(ctx); err != nil {
+		b.Close()
+		return nil, fmt.Errorf("the embedded cluster did not answer: %w", err)
+	}
+	b.work(func() {
+		// kfake frees nothing unless it is told to.
+		for task.Pause(ctx, tidyEvery) {
+			fake.ApplyRetention()
+			fake.Compact()
+		}
+	})
+	return b, nil
+}
+
+// Close stops the brokers. Their data is gone.
+func (b *Brokers) Close() {
+	b.stop()
+	b.running.Wait()
+	b.Fake.Close()
+}
+
+func (b *Brokers) work(fn func()) {
+	b.running.Go(func() {
+		defer task.Guard()
+		fn()
+	})
+}
+
+// advertiseOldProduce claims Produce from version 0, as Apache Kafka does. Without
+// that, librdkafka takes the broker for one that cannot decompress, and sends all uncompressed.
+func (b *Brokers) advertiseOldProduce(ctx context.Context) error {
+	client, err := kgo.NewClient(kgo.SeedBrokers(b.Addresses[0]), kgo.DisableClientMetrics())
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	versions, err := kmsg.NewPtrApiVersionsRequest().RequestWith(ctx, client.SeedBrokers()[0])
+	if err != nil {
+		return err
+	}
+	for i, api := range versions.ApiKeys {
+		if api.ApiKey == kmsg.Produce.Int16() {
+			versions.ApiKeys[i].MinVersion = 0
+		}
+	}
+	b.Fake.ControlKey(kmsg.ApiVersions.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		b.Fake.KeepControl()
+		reply := *versions
+		reply.Version = request.GetVersion()
+		return &reply, nil, reply.Version <= versions.Version
+	})
+	return nil
+}

@@ -1,0 +1,125 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"batchscope/kafka/task"
+)
+
+// The company's topics.
+const (
+	// CourierGPS is where the UI opens.
+	CourierGPS = "courier-gps"
+	orders     = "orders"
+	payments   = "payments"
+	customers  = "customers"
+	playground = "playground"
+)
+
+const paymentPartitions = 3
+
+// The company never stops writing, so its partitions keep little.
+const companyRetainedBytes = 2 << 20
+
+// Cluster is the brokers with the company at work on them.
+type Cluster struct {
+	*Brokers
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	// settled gets one result from each of the company's clients, once its first work is done.
+	settled chan error
+	clients int
+}
+
+// Start returns once the topics exist. The company fills them in the background.
+func Start(port int) (*Cluster, error) {
+	brokers, err := StartBrokers(port)
+	if err != nil {
+		return nil, err
+	}
+	if err := createTopics(brokers); err != nil {
+		brokers.Close()
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	writers, readers := newWriters(), newReaders()
+	c := &Cluster{Brokers: brokers, stop: stop, clients: len(writers) + len(readers)}
+	c.settled = make(chan error, c.clients)
+	for _, w := range writers {
+		c.employ(ctx, w.name, w.options, w.run)
+	}
+	for _, r := range readers {
+		c.employ(ctx, r.name, r.options(), r.run)
+	}
+	return c, nil
+}
+
+func createTopics(brokers *Brokers) error {
+	bounded := map[string]string{
+		"retention.bytes": strconv.Itoa(companyRetainedBytes), "segment.bytes": strconv.Itoa(companyRetainedBytes / 16),
+	}
+	var failures []error
+	for _, topic := range []struct {
+		name       string
+		partitions int32
+		configs    map[string]string
+	}{
+		{CourierGPS, 3, bounded},
+		{orders, 6, bounded},
+		{payments, paymentPartitions, bounded},
+		{customers, 3, map[string]string{"cleanup.policy": "compact"}},
+		{playground, 3, nil},
+	} {
+		failures = append(failures, brokers.Fake.CreateTopic(topic.name, topic.partitions, topic.configs))
+		// kfake draws leaders at random, and a class should see every broker at work.
+		for p := range topic.partitions {
+			failures = append(failures, brokers.Fake.MoveTopicPartition(topic.name, p, p%brokerCount))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// job is a client's whole life. It calls settled once its first work is done.
+type job func(ctx context.Context, client *kgo.Client, settled func()) error
+
+func (c *Cluster) employ(ctx context.Context, name string, options []kgo.Opt, run job) {
+	c.running.Go(func() {
+		defer task.Guard()
+		var once sync.Once
+		client, err := kgo.NewClient(slices.Concat([]kgo.Opt{kgo.SeedBrokers(c.Addresses...), kgo.ClientID(name), kgo.DisableClientMetrics()}, options)...)
+		if err == nil {
+			err = run(ctx, client, func() { once.Do(func() { c.settled <- nil }) })
+			client.Close()
+		}
+		once.Do(func() { c.settled <- fmt.Errorf("the demo's %s did not start: %w", name, err) })
+	})
+}
+
+// AwaitTraffic waits until every topic has its first records and every group its first commit. Call it once.
+func (c *Cluster) AwaitTraffic(ctx context.Context) error {
+	for range c.clients {
+		select {
+		case err := <-c.settled:
+			if err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// Close stops the company, then the brokers.
+func (c *Cluster) Close() {
+	c.stop()
+	c.running.Wait()
+	c.Brokers.Close()
+}

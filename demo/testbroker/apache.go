@@ -1,0 +1,90 @@
+//go:build apache
+
+package testbroker
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func script() string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(here), "..", "apache", "cluster")
+}
+
+var address = sync.OnceValues(func() ([]byte, error) { return exec.Command(script(), "address").CombinedOutput() })
+
+// New returns the running Apache Kafka. It fails the test if there is none.
+func New(t testing.TB) *Broker {
+	t.Helper()
+	out, err := address()
+	if err != nil {
+		t.Fatalf("the apache tag needs Apache Kafka: run demo/apache/cluster up (%v: %s)", err, out)
+	}
+	return At(t, strings.Split(strings.TrimSpace(string(out)), ","))
+}
+
+// Command prepares a call of demo/apache/cluster that ends with the test.
+func (b *Broker) Command(args ...string) *exec.Cmd {
+	return exec.CommandContext(b.t.Context(), script(), args...)
+}
+
+// Run calls demo/apache/cluster and returns what it printed.
+func (b *Broker) Run(input string, args ...string) string {
+	b.t.Helper()
+	return Output(b.t, b.Command(args...), input)
+}
+
+// Kcat runs kcat against the cluster.
+func (b *Broker) Kcat(input string, args ...string) string {
+	b.t.Helper()
+	return Output(b.t, exec.CommandContext(b.t.Context(), "kcat", append([]string{"-b", b.Bootstrap()}, args...)...), input)
+}
+
+// Output runs a command that must succeed.
+func Output(t testing.TB, command *exec.Cmd, input string) string {
+	t.Helper()
+	var stderr bytes.Buffer
+	command.Stdin, command.Stderr = strings.NewReader(input), &stderr
+	out, err := command.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", command, err, out, &stderr)
+	}
+	return string(out)
+}
+
+// Disable applies stop, kill or pause to a node. The function that it
+// returns brings the node back, and runs at the end of the test at the latest.
+func (b *Broker) Disable(how string, node int32) (restore func()) {
+	b.t.Helper()
+	undo := "start"
+	if how == "pause" {
+		undo = "resume"
+	}
+	restore = sync.OnceFunc(func() {
+		Output(b.t, exec.Command(script(), undo, strconv.Itoa(int(node))), "")
+		cluster := b.Cluster()
+		Eventually(b.t, func() error {
+			metadata, err := cluster.AllMetadata(context.Background())
+			for _, topic := range metadata.Topics {
+				for _, p := range topic.Partitions {
+					if len(p.ISR) < len(p.Replicas) {
+						return fmt.Errorf("%s is not back in sync", topic.At(p.ID))
+					}
+				}
+			}
+			return err
+		})
+	})
+	b.t.Cleanup(restore)
+	b.Run("", how, strconv.Itoa(int(node)))
+	return restore
+}

@@ -1,0 +1,233 @@
+package consume
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+)
+
+// Outcome is how a transaction stands.
+type Outcome int32
+
+// The outcomes.
+const (
+	NoTransaction Outcome = iota
+	Open
+	Committed
+	Aborted
+)
+
+func (o Outcome) String() string { return [...]string{"", "open", "committed", "aborted"}[o] }
+
+// transaction is shared by its batches, so that one marker settles rows that are already on screen.
+type transaction struct{ outcome atomic.Int32 }
+
+func newTransaction(outcome Outcome) *transaction {
+	t := &transaction{}
+	t.outcome.Store(int32(outcome))
+	return t
+}
+
+var committed, aborted = newTransaction(Committed), newTransaction(Aborted)
+
+// endedBy takes an emptied marker as a commit: compaction removes aborted data before it empties one.
+func endedBy(marker *Batch) *transaction {
+	if marker.Ends == batch.Abort {
+		return aborted
+	}
+	return committed
+}
+
+// ledger remembers the open transactions that a read has met.
+type ledger struct {
+	mu   sync.Mutex
+	open map[producerIn]openSince
+}
+
+type producerIn struct {
+	kafka.TopicPartition
+	producer int64
+}
+
+type openSince struct {
+	*transaction
+	offset int64
+}
+
+func (l *ledger) opened(b *Batch) *transaction {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	key := producerIn{b.TopicPartition, b.ProducerID}
+	if l.open == nil {
+		l.open = map[producerIn]openSince{}
+	}
+	if _, known := l.open[key]; !known {
+		l.open[key] = openSince{newTransaction(Open), b.BaseOffset}
+	}
+	return l.open[key].transaction
+}
+
+func (l *ledger) ended(marker *Batch) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	key := producerIn{marker.TopicPartition, marker.ProducerID}
+	if open, known := l.open[key]; known && open.offset < marker.BaseOffset {
+		open.outcome.Store(marker.transaction.outcome.Load())
+		delete(l.open, key)
+	}
+}
+
+// split reads the whole batches of a reply. A cut-off last batch is left for the next fetch.
+func split(tp kafka.TopicPartition, data []byte) ([]*Batch, error) {
+	var batches []*Batch
+	for len(data) > 0 {
+		next, rest, err := batch.Next(data)
+		if err != nil {
+			return batches, err
+		}
+		b := &Batch{TopicPartition: tp, Batch: next}
+		if b.Control() {
+			b.Ends = b.Marker()
+			b.transaction = endedBy(b)
+		}
+		batches, data = append(batches, b), rest
+	}
+	return batches, nil
+}
+
+// judgeByList gives outcomes to batches below the last stable offset, from the broker's list of aborts.
+func judgeByList(batches []*Batch, aborts []kafka.AbortedTransaction) {
+	starts := map[int64][]int64{}
+	for _, abort := range aborts {
+		starts[abort.ProducerID] = append(starts[abort.ProducerID], abort.FirstOffset)
+	}
+	for _, b := range batches {
+		if !b.Transactional() {
+			continue
+		}
+		begun := func(first int64) bool { return first <= b.LastOffset() }
+		switch {
+		case b.Control():
+			starts[b.ProducerID] = slices.DeleteFunc(starts[b.ProducerID], begun)
+		case slices.ContainsFunc(starts[b.ProducerID], begun):
+			b.transaction = aborted
+		default:
+			b.transaction = committed
+		}
+	}
+}
+
+// judgeByMarkers gives outcomes to the batches whose marker follows them here, and returns the others.
+func judgeByMarkers(batches []*Batch) (undecided []*Batch) {
+	nextMarker := map[int64]*transaction{}
+	for _, b := range slices.Backward(batches) {
+		if b.Control() {
+			nextMarker[b.ProducerID] = b.transaction
+		} else if b.Transactional() {
+			if b.transaction = nextMarker[b.ProducerID]; b.transaction == nil {
+				undecided = append(undecided, b)
+			}
+		}
+	}
+	slices.Reverse(undecided)
+	return undecided
+}
+
+// judge finds the outcome of each batch of an uncommitted fetch, which carries no list of aborts.
+type judge struct {
+	cluster *kafka.Cluster
+	ledger  *ledger
+	leader  int32
+	part    kafka.FetchPart
+}
+
+func (j judge) all(ctx context.Context, batches []*Batch, bounds kafka.Bounds) error {
+	for _, b := range batches {
+		if b.Control() {
+			j.ledger.ended(b)
+		}
+	}
+	undecided := judgeByMarkers(batches)
+	if len(undecided) == 0 {
+		return nil
+	}
+	stable := 0
+	for stable < len(undecided) && undecided[stable].BaseOffset < bounds.Stable {
+		stable++
+	}
+	if err := j.askForAborts(ctx, undecided[:stable]); err != nil {
+		return err
+	}
+	return j.lookAhead(ctx, undecided[stable:], span{batches[len(batches)-1].LastOffset() + 1, bounds.End})
+}
+
+// askForAborts fetches the undecided batches again as a committed reader would.
+func (j judge) askForAborts(ctx context.Context, undecided []*Batch) error {
+	verdicts := map[int64]*transaction{}
+	for _, b := range undecided {
+		// A producer's undecided batches are all of one transaction, so one of them is enough to ask about.
+		if verdicts[b.ProducerID] == nil {
+			again, aborts, err := j.fetch(ctx, b.BaseOffset, true, 1)
+			if err != nil {
+				return err
+			}
+			judgeByList(again, aborts)
+			verdicts[b.ProducerID] = again[0].transaction
+		}
+		b.transaction = verdicts[b.ProducerID]
+	}
+	return nil
+}
+
+// lookAhead decides batches past the last stable offset. One older
+// transaction can hold that back, so these may well have ended.
+func (j judge) lookAhead(ctx context.Context, undecided []*Batch, ahead span) error {
+	if len(undecided) > 0 && ahead.from < ahead.until {
+		// Where the broker will not say, reading on to the end gives the same answer more slowly.
+		open, _ := j.cluster.OpenTransactions(ctx, j.part.TopicPartition)
+		undecided = slices.DeleteFunc(undecided, func(b *Batch) bool {
+			if slices.ContainsFunc(open, func(t kafka.OpenTransaction) bool {
+				return t.ProducerID == b.ProducerID && t.FirstOffset <= b.BaseOffset
+			}) {
+				b.transaction = j.ledger.opened(b)
+			}
+			return b.transaction != nil
+		})
+	}
+	for len(undecided) > 0 && ahead.from < ahead.until {
+		later, _, err := j.fetch(ctx, ahead.from, false, bulkFetchBytes)
+		if err != nil {
+			return err
+		}
+		ahead.from = later[len(later)-1].LastOffset() + 1
+		undecided = judgeByMarkers(append(undecided, slices.DeleteFunc(later, func(b *Batch) bool { return !b.Control() })...))
+	}
+	for _, b := range undecided {
+		b.transaction = j.ledger.opened(b)
+	}
+	return nil
+}
+
+// fetch returns at least one batch, or an error.
+func (j judge) fetch(ctx context.Context, offset int64, committed bool, maxBytes int32) ([]*Batch, []kafka.AbortedTransaction, error) {
+	part := j.part
+	part.Offset, part.MaxBytes = offset, maxBytes
+	all, err := j.cluster.Fetch(ctx, kafka.Fetch{Leader: j.leader, Parts: []kafka.FetchPart{part}, Committed: committed})
+	if err != nil {
+		return nil, nil, err
+	}
+	fetched := all[part.TopicPartition]
+	if fetched.Err != nil {
+		return nil, nil, fetched.Err
+	}
+	batches, _ := split(part.TopicPartition, fetched.Data)
+	if len(batches) == 0 {
+		return nil, nil, errors.New("the log changed while a transaction's outcome was being looked up")
+	}
+	return batches, fetched.Aborted, nil
+}

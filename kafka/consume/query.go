@@ -1,0 +1,166 @@
+// Package consume reads the log by raw Fetch: for the tail, the batch inspector,
+// search and export. It never joins a group and never commits.
+package consume
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+)
+
+// Position is a place in each partition's log. The zero Position is the beginning.
+type Position struct {
+	offset int64
+	time   time.Time
+}
+
+const forever = math.MaxInt64
+
+// End is past the last record that is in the log when a read begins.
+var End = Position{offset: forever}
+
+// AtOffset is an offset, or the nearest one in the log.
+func AtOffset(offset int64) Position { return Position{offset: offset} }
+
+// AtTime is the first record whose time is t or later.
+func AtTime(t time.Time) Position { return Position{time: t} }
+
+// Query chooses what to read.
+type Query struct {
+	Topics []string
+	// Partitions narrows every topic to these. Empty means all, and those added later.
+	Partitions []int32
+	// Uncommitted includes aborted and open transactions, and their markers.
+	Uncommitted bool
+	From        Position
+	// Until, if set, is the first position that is not read.
+	Until *Position
+}
+
+// span is the offsets of a partition from from up to, and not including, until.
+type span struct{ from, until int64 }
+
+type spans map[kafka.TopicPartition]span
+
+func (s spans) length() (offsets int64) {
+	for _, one := range s {
+		offsets += one.until - one.from
+	}
+	return offsets
+}
+
+// visibleEnd is where the query's reading of a partition stops for now.
+func (q Query) visibleEnd(bounds kafka.Bounds) int64 {
+	if q.Uncommitted {
+		return bounds.End
+	}
+	return bounds.Stable
+}
+
+func (q Query) survey(ctx context.Context, cluster *kafka.Cluster) (kafka.Survey, error) {
+	survey, err := cluster.Survey(ctx, q.Topics...)
+	if err != nil || len(q.Partitions) == 0 {
+		return survey, err
+	}
+	for _, topic := range survey.Topics {
+		for _, partition := range q.Partitions {
+			if err := topic.CheckPartition(partition); err != nil {
+				return kafka.Survey{}, err
+			}
+		}
+	}
+	maps.DeleteFunc(survey.Bounds, func(tp kafka.TopicPartition, _ kafka.Bounds) bool {
+		return !slices.Contains(q.Partitions, tp.Partition)
+	})
+	return survey, nil
+}
+
+// resolve turns a position into an offset within each surveyed partition's visible log.
+func (q Query) resolve(ctx context.Context, cluster *kafka.Cluster, survey kafka.Survey, at Position) map[kafka.TopicPartition]kafka.Found {
+	var byTime map[kafka.TopicPartition]kafka.Found
+	if !at.time.IsZero() {
+		byTime = cluster.OffsetsAt(ctx, at.time, survey.Topics...)
+	}
+	offsets := map[kafka.TopicPartition]kafka.Found{}
+	for tp, bounds := range survey.Bounds {
+		found, timed := byTime[tp]
+		if !timed {
+			found.Offset = at.offset
+		} else if found.Offset < 0 {
+			found.Offset = forever
+		}
+		if bounds.Err != nil {
+			found.Err = bounds.Err
+		}
+		found.Offset = max(bounds.Start, min(found.Offset, q.visibleEnd(bounds)))
+		offsets[tp] = found
+	}
+	return offsets
+}
+
+// plan decides where a read of each partition starts, including partitions
+// that could not be reached when it began and those that are added later.
+type plan struct {
+	cluster *kafka.Cluster
+	query   Query
+	began   time.Time
+	first   kafka.Survey
+	placed  map[kafka.TopicPartition]bool
+}
+
+// newPlan returns the spans that can be read now, and reports the partitions that cannot.
+func newPlan(ctx context.Context, cluster *kafka.Cluster, query Query, report func(Notice)) (*plan, spans, error) {
+	p := &plan{cluster: cluster, query: query, began: time.Now(), placed: map[kafka.TopicPartition]bool{}}
+	var err error
+	if p.first, err = query.survey(ctx, cluster); err != nil {
+		return nil, nil, err
+	}
+	until := End
+	if query.Until != nil {
+		until = *query.Until
+	}
+	starts, ends := query.resolve(ctx, cluster, p.first, query.From), query.resolve(ctx, cluster, p.first, until)
+	readable := spans{}
+	for _, tp := range slices.SortedFunc(maps.Keys(starts), kafka.TopicPartition.Compare) {
+		start, end := starts[tp], ends[tp]
+		if start.Err == nil {
+			start.Err = end.Err
+		}
+		if start.Err != nil {
+			report(Notice{tp, Unreadable, start.Err})
+			continue
+		}
+		readable[tp], p.placed[tp] = span{start.Offset, max(start.Offset, end.Offset)}, true
+	}
+	return p, readable, nil
+}
+
+// latecomers returns where to start in the surveyed partitions that have had no place yet.
+func (p *plan) latecomers(ctx context.Context, survey kafka.Survey) map[kafka.TopicPartition]int64 {
+	from := p.query.From
+	if from == End {
+		from = AtTime(p.began)
+	}
+	var starts map[kafka.TopicPartition]kafka.Found
+	late := map[kafka.TopicPartition]int64{}
+	for tp, bounds := range survey.Bounds {
+		if p.placed[tp] || bounds.Err != nil {
+			continue
+		}
+		if _, original := p.first.Bounds[tp]; !original {
+			late[tp] = bounds.Start
+			continue
+		}
+		if starts == nil {
+			starts = p.query.resolve(ctx, p.cluster, survey, from)
+		}
+		if starts[tp].Err == nil {
+			late[tp] = starts[tp].Offset
+		}
+	}
+	return late
+}

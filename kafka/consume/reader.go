@@ -1,0 +1,202 @@
+package consume
+
+import (
+	"context"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/task"
+)
+
+const (
+	pageItems = 400
+	pageBytes = 8 << 20
+	// A page that a person waits for gives a partition up soon. The next look at the topic takes it back.
+	pagePatience = 2 * time.Second
+)
+
+// reader is the one goroutine that fills a window.
+type reader[T Item] struct {
+	*Window[T]
+	cluster *kafka.Cluster
+	reap    reaper[T]
+	ledger  *ledger
+	plan    *plan
+	topics  []kafka.Topic
+}
+
+func (r *reader[T]) run(ctx context.Context, last int) {
+	for !r.place(ctx) {
+		if !task.Pause(ctx, time.Second) {
+			return
+		}
+	}
+	if r.query.From != End {
+		r.readNewer(ctx)
+		last = pageItems
+	}
+	for got := 0; got < min(last, ringItems); {
+		more := r.readOlder(ctx, min(last, ringItems)-got)
+		if got += more; more == 0 || last <= pageItems {
+			break
+		}
+	}
+	r.change(func() { r.page.Loaded = true })
+	for ctx.Err() == nil {
+		r.serve(ctx)
+	}
+}
+
+// place finds where the window opens, and reports whether it could.
+func (r *reader[T]) place(ctx context.Context) bool {
+	plan, todo, err := newPlan(ctx, r.cluster, r.query, r.report)
+	r.change(func() {
+		if r.page.Err = err; err != nil {
+			return
+		}
+		r.plan, r.topics, r.page.Bounds, r.ring.covers = plan, plan.first.Topics, plan.first.Bounds, spans{}
+		for tp, one := range todo {
+			r.ring.covers[tp] = span{one.from, one.from}
+		}
+	})
+	return err == nil
+}
+
+func (r *reader[T]) serve(ctx context.Context) {
+	followCtx, stop := context.WithCancel(ctx)
+	defer stop()
+	r.mu.Lock()
+	wanted, following := r.wanted, r.page.Following
+	r.wanted, r.stopFollow = nothing, stop
+	r.mu.Unlock()
+	switch {
+	case following:
+		r.follow(followCtx)
+	case wanted == older:
+		r.readOlder(ctx, pageItems)
+	case wanted == newer:
+		r.readNewer(ctx)
+	default:
+		select {
+		case <-r.wake:
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+			r.resurvey(ctx)
+		}
+	}
+}
+
+func (r *reader[T]) report(notice Notice) {
+	r.change(func() { r.page.Coverage = r.page.with(notice) })
+}
+
+// resurvey keeps a paused window's counts and coverage true.
+func (r *reader[T]) resurvey(ctx context.Context) {
+	survey, err := r.query.survey(ctx, r.cluster)
+	if ctx.Err() != nil {
+		return
+	}
+	if err != nil {
+		r.change(func() { r.page.Err = err })
+		return
+	}
+	late := r.plan.latecomers(ctx, survey)
+	r.change(func() {
+		r.page.Unreadable = nil
+		for tp, bounds := range survey.Bounds {
+			if bounds.Err != nil {
+				r.page.Coverage = r.page.with(Notice{tp, Unreadable, bounds.Err})
+			}
+		}
+		for tp, from := range late {
+			r.ring.covers[tp], r.plan.placed[tp] = span{from, from}, true
+		}
+	})
+	r.surveyed(survey)
+}
+
+func (r *reader[T]) surveyed(survey kafka.Survey) {
+	r.topics = survey.Topics
+	r.change(func() { r.page.Bounds, r.page.Err = survey.Bounds, nil })
+}
+
+func (r *reader[T]) scanner() scanner {
+	return scanner{cluster: r.cluster, query: r.query, ledger: r.ledger, fetchBytes: pageFetchBytes, patience: pagePatience, report: r.report}
+}
+
+func (r *reader[T]) pager(count int) (p pager[T], before, after spans) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	before, after = r.outside()
+	return pager[T]{scanner: r.scanner(), topics: r.topics, reap: r.reap, count: count, bytes: 1 + pageBytes/max(1, len(before))}, before, after
+}
+
+func (r *reader[T]) readOlder(ctx context.Context, count int) int {
+	pager, before, _ := r.pager(count)
+	found, err := pager.last(ctx, before)
+	if err != nil {
+		return 0
+	}
+	items := found.page(count, true)
+	r.change(func() { r.ring.prepend(items, found) })
+	return len(items)
+}
+
+func (r *reader[T]) readNewer(ctx context.Context) int {
+	pager, _, after := r.pager(pageItems)
+	found, err := pager.first(ctx, after)
+	if err != nil {
+		return 0
+	}
+	items := found.page(pageItems, false)
+	r.change(func() {
+		for tp, got := range found {
+			r.ring.cover(tp, got.span)
+		}
+		r.ring.append(items)
+	})
+	return len(items)
+}
+
+func (r *reader[T]) follow(ctx context.Context) {
+	// What arrived during a short pause comes by pages, which puts the partitions in order of time.
+	const catchUpPages = 5
+	for range catchUpPages {
+		if r.readNewer(ctx) == 0 {
+			break
+		}
+	}
+	todo := spans{}
+	r.change(func() {
+		for tp, held := range r.ring.covers {
+			todo[tp] = span{held.until, forever}
+			// The scan reports these again if they still fail.
+			r.page.Coverage = r.page.with(Notice{TopicPartition: tp, Kind: Readable})
+		}
+	})
+	s := r.scanner()
+	s.fetchBytes, s.following, s.surveyed = bulkFetchBytes, r.plan, r.surveyed
+	s.visit = func(c chunk) (bool, error) {
+		got := r.reap(c)
+		r.change(func() {
+			// A pause takes effect at once: this chunk is fetched again when following resumes.
+			if ctx.Err() != nil {
+				return
+			}
+			for _, notice := range got.missed {
+				r.page.Coverage = r.page.with(notice)
+			}
+			r.ring.cover(c.TopicPartition, c.span)
+			r.ring.append(got.items)
+		})
+		return false, ctx.Err()
+	}
+	// It ends only when ctx does.
+	_ = s.run(ctx, r.topics, todo)
+	// A latecomer that gave the ring nothing must be placed again.
+	r.change(func() {
+		for tp := range r.plan.placed {
+			_, r.plan.placed[tp] = r.ring.covers[tp]
+		}
+	})
+}

@@ -1,0 +1,191 @@
+package consume
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/task"
+)
+
+const (
+	bulkFetchBytes = 1 << 20
+	pageFetchBytes = 128 << 10
+	followWait     = 500 * time.Millisecond
+	retryAfter     = 250 * time.Millisecond
+	// How often a follower looks for new partitions.
+	resurveyEvery = 2 * time.Second
+)
+
+// scanner reads spans of partitions, with one fetch in flight to each leader.
+// It follows leaders as they move, and reports whatever it cannot read.
+type scanner struct {
+	cluster    *kafka.Cluster
+	query      Query
+	ledger     *ledger
+	fetchBytes int32
+	// patience is how long a partition may fail before a scan with an end gives it up.
+	patience time.Duration
+	// following, if set, makes the scan endless and places the partitions that appear.
+	following *plan
+	report    func(Notice)
+	// visit gets each partition's chunks in order. It reports whether that partition has given enough.
+	visit func(chunk) (enough bool, err error)
+	// surveyed, if set, hears of each new look at the topics.
+	surveyed func(kafka.Survey)
+
+	cursors map[kafka.TopicPartition]*cursor
+	busy    map[int32]bool
+	fetched chan []reply
+}
+
+// cursor is a scan's place in one partition.
+type cursor struct {
+	span
+	topicID  [16]byte
+	leader   int32
+	inFlight bool
+	// fed is when the partition last gave data. The longest unfed is asked for first.
+	fed time.Time
+	// failure is set from a failed fetch until the next good one.
+	failure *failure
+}
+
+type failure struct {
+	since      time.Time
+	reported   bool
+	outOfRange bool
+	// resting cursors wait for a new survey before they fetch again.
+	resting bool
+}
+
+type surveyResult struct {
+	kafka.Survey
+	latecomers map[kafka.TopicPartition]int64
+	err        error
+}
+
+func (s *scanner) run(ctx context.Context, topics []kafka.Topic, todo spans) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.cursors, s.busy, s.fetched = map[kafka.TopicPartition]*cursor{}, map[int32]bool{}, make(chan []reply)
+	for tp, one := range todo {
+		if s.following != nil {
+			one.until = forever
+		}
+		if one.from < one.until {
+			s.cursors[tp] = &cursor{span: one}
+		}
+	}
+	s.relocate(topics)
+
+	surveys := make(chan surveyResult, 1)
+	// A survey reads the plan, so it must not outlive the scan.
+	surveying := false
+	defer func() {
+		if cancel(); surveying {
+			<-surveys
+		}
+	}()
+	lastSurvey := time.Now()
+	for s.following != nil || len(s.cursors) > 0 {
+		s.launch(ctx)
+		var due <-chan time.Time
+		if wait, needed := s.surveyDue(); needed && !surveying {
+			due = time.After(time.Until(lastSurvey.Add(wait)))
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-due:
+			surveying = true
+			task.Go(func() { surveys <- s.survey(ctx) })
+		case result := <-surveys:
+			surveying, lastSurvey = false, time.Now()
+			s.applySurvey(result)
+		case replies := <-s.fetched:
+			if err := s.applyReplies(ctx, replies); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scanner) surveyDue() (wait time.Duration, needed bool) {
+	for _, c := range s.cursors {
+		if c.failure != nil && c.failure.resting {
+			return min(retryAfter+time.Since(c.failure.since)/10, resurveyEvery), true
+		}
+	}
+	return resurveyEvery, s.following != nil
+}
+
+func (s *scanner) survey(ctx context.Context) surveyResult {
+	var result surveyResult
+	if result.Survey, result.err = s.query.survey(ctx, s.cluster); result.err == nil && s.following != nil {
+		result.latecomers = s.following.latecomers(ctx, result.Survey)
+	}
+	return result
+}
+
+// launch starts a fetch to each leader that has none in flight and has partitions to read.
+func (s *scanner) launch(ctx context.Context) {
+	fetches := map[int32][]kafka.FetchPart{}
+	for tp, c := range s.cursors {
+		if c.inFlight || s.busy[c.leader] || c.failure != nil && c.failure.resting {
+			continue
+		}
+		c.inFlight = true
+		fetches[c.leader] = append(fetches[c.leader], kafka.FetchPart{TopicPartition: tp, TopicID: c.topicID, Offset: c.from, MaxBytes: s.fetchBytes})
+	}
+	for leader, parts := range fetches {
+		slices.SortFunc(parts, func(a, b kafka.FetchPart) int {
+			return cmp.Or(s.cursors[a.TopicPartition].fed.Compare(s.cursors[b.TopicPartition].fed), a.Compare(b.TopicPartition))
+		})
+		fetch := kafka.Fetch{Leader: leader, Parts: parts, Committed: !s.query.Uncommitted}
+		if s.following != nil {
+			fetch.Wait = followWait
+		}
+		s.busy[leader] = true
+		cluster, ledger, fetched := s.cluster, s.ledger, s.fetched
+		task.Go(func() {
+			select {
+			case fetched <- fetchReplies(ctx, cluster, ledger, fetch):
+			case <-ctx.Done():
+			}
+		})
+	}
+}
+
+func (s *scanner) applyReplies(ctx context.Context, replies []reply) error {
+	s.busy[replies[0].leader] = false
+	var chunks []chunk
+	for _, r := range replies {
+		c := s.cursors[r.TopicPartition]
+		if c == nil {
+			continue
+		}
+		c.inFlight = false
+		if r.Offset != c.from || r.TopicID != c.topicID {
+			continue
+		}
+		if got, ok := s.advance(c, r); ok {
+			chunks = append(chunks, got)
+		}
+	}
+	// The next fetch travels while these chunks are worked on.
+	s.launch(ctx)
+	for _, got := range chunks {
+		enough, err := s.visit(got)
+		if err != nil {
+			return err
+		}
+		if enough {
+			delete(s.cursors, got.TopicPartition)
+		}
+	}
+	return nil
+}

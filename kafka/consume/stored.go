@@ -1,0 +1,104 @@
+package consume
+
+import (
+	"fmt"
+
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+)
+
+// Batch is a stored batch, where it lies, and how its transaction ended.
+type Batch struct {
+	kafka.TopicPartition
+	batch.Batch
+	// Ends is the marker that a control batch holds.
+	Ends        batch.Marker
+	transaction *transaction
+}
+
+// Outcome is how the batch's transaction stands. It changes from Open when a read meets the marker.
+func (b *Batch) Outcome() Outcome {
+	if b.transaction == nil {
+		return NoTransaction
+	}
+	return Outcome(b.transaction.outcome.Load())
+}
+
+// Rows decodes the batch. With an error, it returns the records before the fault.
+func (b *Batch) Rows() ([]Row, error) {
+	records, err := b.Records()
+	rows := make([]Row, len(records))
+	for i := range records {
+		rows[i] = b.row(&records[i])
+	}
+	return rows, err
+}
+
+func (b *Batch) row(record *batch.Record) Row {
+	return Row{kafka.Record{TopicPartition: b.TopicPartition, Record: *record}, b}
+}
+
+func (b *Batch) missed(err error) Notice {
+	return Notice{b.TopicPartition, Missed, fmt.Errorf("offsets %d to %d were not read: %w", b.BaseOffset, b.LastOffset(), err)}
+}
+
+// Row is a record, or a marker, as read.
+type Row struct {
+	kafka.Record
+	// Batch is the one that holds the record. Its Bytes may have been let go.
+	Batch *Batch
+}
+
+// detached returns a copy that keeps only its own bytes in memory.
+func (r Row) detached() Row {
+	header := *r.Batch
+	header.Bytes = nil
+	r.Record.Record, r.Batch = r.Clone(), &header
+	return r
+}
+
+// extent is what a window needs to know of the things that it holds.
+type extent struct {
+	kafka.TopicPartition
+	span
+	time  int64
+	bytes int
+}
+
+// Item is what the log can be paged by: Row or *Batch.
+type Item interface {
+	Row | *Batch
+	extent() extent
+}
+
+func (r Row) extent() extent {
+	return extent{r.TopicPartition, span{r.Offset, r.Offset + 1}, r.Timestamp, r.Size}
+}
+
+func (b *Batch) extent() extent {
+	return extent{b.TopicPartition, span{b.BaseOffset, b.LastOffset() + 1}, b.MaxTimestamp, len(b.Bytes)}
+}
+
+// chunk is the batches that one fetch gave for a partition. It covers span,
+// which its first and last batch may overhang and compaction may have thinned.
+type chunk struct {
+	kafka.TopicPartition
+	span
+	batches []*Batch
+}
+
+// harvest is what was taken from a chunk.
+type harvest[T Item] struct {
+	items []T
+	// records counts those that were looked at, and failures those on which a filter failed.
+	records, failures int64
+	firstFailure      error
+	missed            []Notice
+	// stop ends the whole read.
+	stop error
+}
+
+// reaper takes the items from chunks. It serves one goroutine.
+type reaper[T Item] func(chunk) harvest[T]
+
+func reapBatches(c chunk) harvest[*Batch] { return harvest[*Batch]{items: c.batches} }

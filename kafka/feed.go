@@ -1,0 +1,105 @@
+package kafka
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"batchscope/kafka/task"
+)
+
+// A screen gains nothing from more than twenty snapshots a second.
+const snapshotGap = 50 * time.Millisecond
+
+// Feed carries a source's latest state to one subscriber. A slow subscriber
+// skips states, and never slows the source or makes a queue grow.
+type Feed[T any] struct {
+	snapshot func() T
+	changed  chan struct{}
+	taken    time.Time
+}
+
+// NewFeed makes a feed that calls snapshot, from the subscriber's goroutine, after each Signal.
+func NewFeed[T any](snapshot func() T) *Feed[T] {
+	return &Feed[T]{snapshot: snapshot, changed: make(chan struct{}, 1)}
+}
+
+// Signal says that the state has changed. It never blocks.
+func (f *Feed[T]) Signal() { nudge(f.changed) }
+
+// Next waits for a change and returns the state. It reports false once ctx has ended.
+func (f *Feed[T]) Next(ctx context.Context) (state T, ok bool) {
+	if !task.Pause(ctx, time.Until(f.taken.Add(snapshotGap))) {
+		return state, false
+	}
+	select {
+	case <-f.changed:
+		f.taken = time.Now()
+		return f.snapshot(), true
+	case <-ctx.Done():
+		return state, false
+	}
+}
+
+func nudge(slot chan struct{}) {
+	select {
+	case slot <- struct{}{}:
+	default:
+	}
+}
+
+// Reading is the latest result of a poll.
+type Reading[T any] struct {
+	// Value is the last good one, read At. At is zero until there is one.
+	Value T
+	At    time.Time
+	// Err is the latest poll's failure. With it, Value is stale.
+	Err error
+}
+
+// Poller is a feed of readings.
+type Poller[T any] struct {
+	*Feed[Reading[T]]
+	hurry chan struct{}
+}
+
+// Refresh brings the next poll forward.
+func (p *Poller[T]) Refresh() { nudge(p.hurry) }
+
+// Poll calls read every so often, one call at a time, until ctx ends. It waits
+// for each reading to be taken, so a screen that is covered costs nothing, and
+// it rests at least as long as the read took, so a slow cluster is asked less.
+func Poll[T any](ctx context.Context, every time.Duration, read func(context.Context) (T, error)) *Poller[T] {
+	var mu sync.Mutex
+	var latest Reading[T]
+	taken := make(chan struct{}, 1)
+	poller := &Poller[T]{hurry: make(chan struct{}, 1), Feed: NewFeed(func() Reading[T] {
+		mu.Lock()
+		defer mu.Unlock()
+		nudge(taken)
+		return latest
+	})}
+	task.Go(func() {
+		for ctx.Err() == nil {
+			began := time.Now()
+			value, err := read(ctx)
+			rest := time.After(max(every, time.Since(began)))
+			mu.Lock()
+			if latest.Err = err; err == nil {
+				latest.Value, latest.At = value, time.Now()
+			}
+			mu.Unlock()
+			poller.Signal()
+			select {
+			case <-taken:
+			case <-ctx.Done():
+			}
+			select {
+			case <-rest:
+			case <-poller.hurry:
+			case <-ctx.Done():
+			}
+		}
+	})
+	return poller
+}

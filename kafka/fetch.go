@@ -1,0 +1,94 @@
+package kafka
+
+import (
+	"context"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// Fetch is a raw Fetch request to one leader. It joins no group and opens no session.
+type Fetch struct {
+	Leader int32
+	// Parts come in order of need: only the first that has data may exceed its MaxBytes.
+	Parts     []FetchPart
+	Committed bool
+	// Wait is how long the broker may hold the request for records to arrive.
+	Wait time.Duration
+}
+
+// FetchPart asks for a partition's batches, from the one that holds Offset.
+type FetchPart struct {
+	TopicPartition
+	TopicID  [16]byte
+	Offset   int64
+	MaxBytes int32
+}
+
+// Fetched is one partition's stored bytes. The last batch may be cut off.
+type Fetched struct {
+	Bounds
+	Data []byte
+	// Aborted lists the aborted transactions that reach into Data, if the fetch was committed.
+	Aborted []AbortedTransaction
+}
+
+// AbortedTransaction is a producer's transaction, by its first offset in a partition.
+type AbortedTransaction struct {
+	ProducerID  int64
+	FirstOffset int64
+}
+
+// Fetch reads stored batches. A throttled broker may leave partitions out of the result.
+func (c *Cluster) Fetch(ctx context.Context, fetch Fetch) (map[TopicPartition]Fetched, error) {
+	ctx, cancel := context.WithTimeout(ctx, slowAnswerTimeout+fetch.Wait)
+	defer cancel()
+	request, names := fetch.request()
+	answer, err := c.ask(ctx, fetch.Leader, request)
+	if err != nil {
+		return nil, err
+	}
+	reply := answer.(*kmsg.FetchResponse)
+	if err := kerr.ErrorForCode(reply.ErrorCode); err != nil {
+		return nil, err
+	}
+	all := map[TopicPartition]Fetched{}
+	for _, t := range reply.Topics {
+		if t.Topic == "" {
+			t.Topic = names[t.TopicID]
+		}
+		for _, p := range t.Partitions {
+			fetched := Fetched{Data: p.RecordBatches, Bounds: Bounds{
+				Start: p.LogStartOffset, Stable: p.LastStableOffset, End: p.HighWatermark,
+				Err: TopicProblem(t.Topic, kerr.ErrorForCode(p.ErrorCode)),
+			}}
+			for _, aborted := range p.AbortedTransactions {
+				fetched.Aborted = append(fetched.Aborted, AbortedTransaction{aborted.ProducerID, aborted.FirstOffset})
+			}
+			all[TopicPartition{t.Topic, p.Partition}] = fetched
+		}
+	}
+	return all, nil
+}
+
+// request also returns the topics' names by id, since newer replies carry only the id.
+func (f Fetch) request() (*kmsg.FetchRequest, map[[16]byte]string) {
+	const replyBytes = 8 << 20
+	request := kmsg.NewPtrFetchRequest()
+	request.ReplicaID, request.SessionEpoch = -1, -1
+	request.MinBytes, request.MaxBytes, request.MaxWaitMillis = 1, replyBytes, int32(f.Wait.Milliseconds())
+	request.IsolationLevel = isolationLevel(f.Committed)
+	names := map[[16]byte]string{}
+	for _, part := range f.Parts {
+		names[part.TopicID] = part.Topic
+		if n := len(request.Topics); n == 0 || request.Topics[n-1].Topic != part.Topic {
+			request.Topics = append(request.Topics, kmsg.FetchRequestTopic{Topic: part.Topic, TopicID: part.TopicID})
+		}
+		asked := kmsg.NewFetchRequestTopicPartition()
+		asked.Partition, asked.FetchOffset, asked.PartitionMaxBytes = part.Partition, part.Offset, part.MaxBytes
+		topic := &request.Topics[len(request.Topics)-1]
+		topic.Partitions = append(topic.Partitions, asked)
+	}
+	return request, names
+}

@@ -1,0 +1,279 @@
+package groups
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"batchscope/kafka"
+	"batchscope/kafka/settings"
+)
+
+// The protocols by which a group's members agree on partitions.
+const (
+	classicProtocol  = "classic"
+	consumerProtocol = "consumer"
+)
+
+// Listing is some of a cluster's groups, in order of name.
+type Listing struct {
+	Groups []Group
+	// Incomplete says why groups may be missing, such as a coordinator that is down.
+	Incomplete error
+}
+
+// Scope chooses what an Observer looks at. The zero Scope is every group.
+type Scope struct {
+	Group string
+	// Topic keeps only the groups that read it, and only its partitions.
+	Topic string
+	// Ages asks for the time of each partition's oldest unread record.
+	Ages bool
+}
+
+// Observer describes groups again and again. It serves one goroutine, and remembers what cannot have changed.
+type Observer struct {
+	cluster *kafka.Cluster
+	scope   Scope
+	peeks   peeks
+}
+
+// NewObserver makes an Observer.
+func NewObserver(cluster *kafka.Cluster, scope Scope) *Observer {
+	return &Observer{cluster: cluster, scope: scope}
+}
+
+// described is a group before its partitions have been looked at.
+type described struct {
+	Group
+	topics  map[string]bool
+	commits map[kafka.TopicPartition]int64
+}
+
+// Observe describes the groups in scope.
+func (o *Observer) Observe(ctx context.Context) (Listing, error) {
+	if _, err := o.cluster.Metadata(ctx); err != nil {
+		return Listing{}, err
+	}
+	all, incomplete := o.list(ctx)
+	if name := o.scope.Group; name != "" {
+		group, listed := all[name]
+		if !listed {
+			// Listing takes a right that describing one's own group does not.
+			group = &described{Group: Group{Name: name, Coordinator: -1}}
+		}
+		others := slices.Sorted(maps.Keys(all))
+		all = map[string]*described{name: group}
+		o.describe(ctx, all)
+		if !listed && group.Err == nil && len(group.Members) == 0 && len(group.commits) == 0 {
+			return Listing{}, o.unknownGroup(others)
+		}
+		incomplete = nil
+	} else {
+		o.describe(ctx, all)
+	}
+	groups, err := o.place(ctx, all)
+	return Listing{groups, incomplete}, err
+}
+
+func (o *Observer) unknownGroup(names []string) error {
+	problem := &kafka.Problem{
+		What: fmt.Sprintf("group %q does not exist on %s", o.scope.Group, o.cluster.Address()), Try: "`batchscope lag` lists those that do",
+	}
+	if nearest, ok := settings.Nearest(o.scope.Group, names); ok {
+		problem.Try = fmt.Sprintf("Did you mean %q? %s", nearest, problem.Try)
+	}
+	return problem
+}
+
+func (o *Observer) list(ctx context.Context) (all map[string]*described, incomplete error) {
+	all = map[string]*described{}
+	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
+		listed, err := admin.ListGroups(ctx)
+		incomplete = o.explain(err)
+		for name, g := range listed {
+			protocol := cmp.Or(strings.ToLower(g.GroupType), classicProtocol)
+			// Share groups and Connect's workers have no commits to lag behind.
+			if protocol != "share" && (g.ProtocolType == "" || g.ProtocolType == "consumer" || protocol != classicProtocol) {
+				all[name] = &described{Group: Group{Name: name, State: g.State, Protocol: protocol, Coordinator: g.Coordinator}}
+			}
+		}
+	})
+	return all, incomplete
+}
+
+func (o *Observer) explain(err error) error {
+	if shards, ok := errors.AsType[*kadm.ShardErrors](err); ok && len(shards.Errs) > 0 {
+		first := shards.Errs[0]
+		if _, answered := errors.AsType[*kerr.Error](first.Err); !answered && first.Broker.NodeID >= 0 {
+			return o.cluster.BrokerProblem(first.Broker.NodeID, first.Err)
+		}
+		err = first.Err
+	}
+	if err == nil {
+		return nil
+	}
+	return &kafka.Problem{What: "the group coordinator did not say: " + kafka.Cause(err), Cause: err}
+}
+
+// describe fills in members and commits. The commits are read before the log ends, so that lag is never falsely negative.
+func (o *Observer) describe(ctx context.Context, all map[string]*described) {
+	if len(all) == 0 {
+		return
+	}
+	var classic, consumer []string
+	for name, g := range all {
+		g.topics, g.commits = map[string]bool{}, map[kafka.TopicPartition]int64{}
+		if g.Protocol == consumerProtocol {
+			consumer = append(consumer, name)
+		} else if g.Protocol == classicProtocol || g.Protocol == "" {
+			classic = append(classic, name)
+		}
+	}
+	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
+		for name, fetched := range admin.FetchManyOffsets(ctx, slices.Collect(maps.Keys(all))...) {
+			if g := all[name]; g != nil && !errors.Is(fetched.Err, kerr.GroupIDNotFound) {
+				g.Err = o.explain(fetched.Err)
+				fetched.Fetched.Each(g.takeCommit)
+			}
+		}
+	})
+	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
+		if len(classic) > 0 {
+			found, err := admin.DescribeGroups(ctx, classic...)
+			for _, name := range classic {
+				g, ok := found[name]
+				all[name].noteFailure(o, ok, g.Err, err)
+				all[name].takeClassic(g)
+			}
+		}
+		if len(consumer) > 0 {
+			found, err := admin.DescribeConsumerGroups(ctx, consumer...)
+			for _, name := range consumer {
+				g, ok := found[name]
+				all[name].noteFailure(o, ok, g.Err, err)
+				all[name].takeConsumer(g)
+			}
+		}
+	})
+}
+
+func (g *described) noteFailure(o *Observer, answered bool, own, overall error) {
+	if !answered {
+		own = overall
+	}
+	if g.Err == nil && !errors.Is(own, kerr.GroupIDNotFound) {
+		g.Err = o.explain(own)
+	}
+}
+
+func (g *described) takeCommit(commit kadm.OffsetResponse) {
+	if commit.Err != nil && g.Err == nil {
+		g.Err = kafka.TopicProblem(commit.Topic, commit.Err)
+	}
+	if commit.Err == nil && commit.At >= 0 {
+		g.topics[commit.Topic], g.commits[kafka.TopicPartition{Topic: commit.Topic, Partition: commit.Partition}] = true, commit.At
+	}
+}
+
+func (g *described) takeClassic(found kadm.DescribedGroup) {
+	g.State, g.Assignor = cmp.Or(found.State, g.State), found.Protocol
+	for _, m := range found.Members {
+		var subscribed []string
+		if joined, ok := m.Join.AsConsumer(); ok {
+			subscribed = joined.Topics
+		}
+		assigned := kadm.TopicsSet{}
+		if assignment, ok := m.Assigned.AsConsumer(); ok {
+			for _, topic := range assignment.Topics {
+				assigned.Add(topic.Topic, topic.Partitions...)
+			}
+		}
+		g.addMember(Member{ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost}, subscribed, assigned)
+	}
+}
+
+func (g *described) takeConsumer(found kadm.DescribedConsumerGroup) {
+	g.State, g.Assignor = cmp.Or(found.State, g.State), found.AssignorName
+	for _, m := range found.Members {
+		g.addMember(Member{ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost}, m.SubscribedTopics, m.Assignment)
+	}
+}
+
+func (g *described) addMember(member Member, subscribed []string, assigned kadm.TopicsSet) {
+	member.Host = strings.TrimPrefix(member.Host, "/")
+	for _, topic := range subscribed {
+		g.topics[topic] = true
+	}
+	assigned.Each(func(topic string, partition int32) {
+		g.topics[topic] = true
+		member.Assigned = append(member.Assigned, kafka.TopicPartition{Topic: topic, Partition: partition})
+	})
+	slices.SortFunc(member.Assigned, kafka.TopicPartition.Compare)
+	g.Members = append(g.Members, member)
+}
+
+// place sets each group against the logs that it reads.
+func (o *Observer) place(ctx context.Context, all map[string]*described) ([]Group, error) {
+	wanted := map[string]bool{}
+	for name, g := range all {
+		if only := o.scope.Topic; only != "" {
+			if maps.DeleteFunc(g.topics, func(topic string, _ bool) bool { return topic != only }); len(g.topics) == 0 {
+				delete(all, name)
+			}
+		}
+		maps.Copy(wanted, g.topics)
+	}
+	metadata, err := o.cluster.Metadata(ctx, slices.Sorted(maps.Keys(wanted))...)
+	if err != nil {
+		return nil, err
+	}
+	bounds := o.cluster.Bounds(ctx, metadata.Topics...)
+	topics := map[string]kafka.Topic{}
+	for _, topic := range metadata.Topics {
+		topics[topic.Name] = topic
+	}
+	var groups []Group
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		groups = append(groups, all[name].against(topics, bounds))
+	}
+	o.peeks.refine(ctx, o.cluster, topics, groups, o.scope.Ages)
+	return groups, ctx.Err()
+}
+
+func (g *described) against(topics map[string]kafka.Topic, bounds map[kafka.TopicPartition]kafka.Bounds) Group {
+	slices.SortFunc(g.Members, func(a, b Member) int { return cmp.Or(cmp.Compare(a.ClientID, b.ClientID), cmp.Compare(a.ID, b.ID)) })
+	places := map[kafka.TopicPartition]Lag{}
+	for name := range g.topics {
+		for _, p := range topics[name].Partitions {
+			tp := topics[name].At(p.ID)
+			places[tp] = Lag{TopicPartition: tp, Bounds: bounds[tp], Committed: -1}
+		}
+	}
+	for tp, committed := range g.commits {
+		place, exists := places[tp]
+		if !exists {
+			place.TopicPartition, place.Err = tp, cmp.Or(topics[tp.Topic].Err, errors.New("the partition no longer exists"))
+		}
+		if place.Committed = committed; g.topics[tp.Topic] {
+			places[tp] = place
+		}
+	}
+	for i, member := range g.Members {
+		for _, tp := range member.Assigned {
+			if place, exists := places[tp]; exists {
+				place.Member = &g.Members[i]
+				places[tp] = place
+			}
+		}
+	}
+	g.Partitions = slices.SortedFunc(maps.Values(places), func(a, b Lag) int { return a.Compare(b.TopicPartition) })
+	return g.Group
+}

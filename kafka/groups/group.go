@@ -1,0 +1,102 @@
+// Package groups describes consumer groups: their members, and how far behind they are.
+package groups
+
+import (
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+)
+
+// Group is a consumer group at one moment.
+type Group struct {
+	Name  string
+	State string
+	// Protocol is classic, or consumer for KIP-848.
+	Protocol    string
+	Assignor    string
+	Coordinator int32
+	Members     []Member
+	// Partitions holds every partition of each topic that the group reads or has committed on, in order.
+	Partitions []Lag
+	// Err says why members or commits are missing.
+	Err error
+}
+
+// Member is one consumer of a group.
+type Member struct {
+	ID       string
+	ClientID string
+	Host     string
+	Assigned []kafka.TopicPartition
+}
+
+// Lag is a group's place in a partition.
+type Lag struct {
+	kafka.TopicPartition
+	kafka.Bounds
+	// Committed is -1 if the group has no commit here.
+	Committed int64
+	// Markers counts the transaction markers that end the log and lie after the commit.
+	Markers int64
+	// Member is nil if nobody has the partition.
+	Member *Member
+	// OldestUnread is the time of the next record to read. It is zero unless it was asked for and found.
+	OldestUnread time.Time
+}
+
+// Known reports whether Lag has both of its figures.
+func (l Lag) Known() bool { return l.Err == nil && l.Committed >= 0 }
+
+// Lag is the end less the commit, as Kafka's own tool gives it. It is negative for a commit past the end.
+func (l Lag) Lag() int64 { return l.End - l.Committed }
+
+// Next is the first offset still in the log that the group has yet to read.
+func (l Lag) Next() int64 { return min(max(l.Committed, l.Start), l.End) }
+
+// Unread counts the offsets still in the log that the group has yet to read, less trailing markers.
+func (l Lag) Unread() int64 { return l.End - l.Next() - l.Markers }
+
+// Deleted counts the offsets that left the log before the group committed past them.
+func (l Lag) Deleted() int64 {
+	if !l.Known() {
+		return 0
+	}
+	return max(0, l.Start-l.Committed)
+}
+
+// Lag sums the partitions' lag where it is known and not negative.
+func (g Group) Lag() (total int64) {
+	for _, l := range g.Partitions {
+		if l.Known() {
+			total += max(0, l.Lag())
+		}
+	}
+	return total
+}
+
+// Unread sums the partitions' unread offsets.
+func (g Group) Unread() (total int64) {
+	for _, l := range g.Partitions {
+		total += l.Unread()
+	}
+	return total
+}
+
+// Topics lists the topics of Partitions.
+func (g Group) Topics() []string {
+	var topics []string
+	for _, l := range g.Partitions {
+		topics = append(topics, l.Topic)
+	}
+	return slices.Compact(topics)
+}
+
+// In finds the group's place in a partition.
+func (g Group) In(tp kafka.TopicPartition) (Lag, bool) {
+	at, found := slices.BinarySearchFunc(g.Partitions, tp, func(l Lag, tp kafka.TopicPartition) int { return l.Compare(tp) })
+	if !found {
+		return Lag{}, false
+	}
+	return g.Partitions[at], true
+}

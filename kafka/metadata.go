@@ -1,0 +1,210 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/kafka/settings"
+	"batchscope/kafka/task"
+)
+
+// Broker is a live broker, at the address that it advertises.
+type Broker struct {
+	ID      int32
+	Address string
+	Rack    string
+}
+
+// Partition is where a partition's replicas are. Leader is -1 while it has none.
+type Partition struct {
+	ID       int32
+	Leader   int32
+	Epoch    int32
+	Replicas []int32
+	ISR      []int32
+}
+
+// Topic is a topic and its partitions, in order.
+type Topic struct {
+	Name       string
+	ID         [16]byte
+	Internal   bool
+	Partitions []Partition
+	Err        error
+}
+
+// Count is the number of partitions.
+func (t Topic) Count() int32 { return int32(len(t.Partitions)) }
+
+// Replicas is the replication factor: the most replicas that any partition has.
+func (t Topic) Replicas() int {
+	most := 0
+	for _, p := range t.Partitions {
+		most = max(most, len(p.Replicas))
+	}
+	return most
+}
+
+// At names one of the topic's partitions.
+func (t Topic) At(partition int32) TopicPartition { return TopicPartition{t.Name, partition} }
+
+// CheckPartition refuses a partition that the topic lacks.
+func (t Topic) CheckPartition(partition int32) error {
+	if partition >= 0 && partition < t.Count() {
+		return nil
+	}
+	return &Problem{What: fmt.Sprintf("topic %q has no partition %d", t.Name, partition), Try: fmt.Sprintf("Its partitions are 0 to %d", t.Count()-1)}
+}
+
+// Metadata is the cluster as one broker described it, with brokers and topics in order.
+type Metadata struct {
+	Brokers []Broker
+	Topics  []Topic
+}
+
+// Metadata describes the brokers and the named topics.
+func (c *Cluster) Metadata(ctx context.Context, names ...string) (Metadata, error) {
+	topics := make([]kmsg.MetadataRequestTopic, len(names))
+	for i, name := range names {
+		topics[i].Topic = &name
+	}
+	return c.metadata(ctx, topics)
+}
+
+// AllMetadata describes the brokers and every topic.
+func (c *Cluster) AllMetadata(ctx context.Context) (Metadata, error) {
+	// A small request goes first, to tell a silent port from a large cluster.
+	if c.knownBrokers() == nil {
+		if _, err := c.Metadata(ctx); err != nil {
+			return Metadata{}, err
+		}
+	}
+	return c.metadata(ctx, nil)
+}
+
+// Topic describes one topic, or says that it does not exist and names the likely one.
+func (c *Cluster) Topic(ctx context.Context, name string) (Topic, error) {
+	if name == "" {
+		return Topic{}, &Problem{What: "the topic's name is empty", Try: "`batchscope topics` lists the topics"}
+	}
+	// Brokers hear of a new topic one after another, so one denial is not the last word.
+	const asks = 4
+	for ask := 1; ; ask++ {
+		metadata, err := c.Metadata(ctx, name)
+		if err != nil {
+			return Topic{}, err
+		}
+		if len(metadata.Topics) == 1 && !errors.Is(metadata.Topics[0].Err, kerr.UnknownTopicOrPartition) {
+			return metadata.Topics[0], metadata.Topics[0].Err
+		}
+		if ask == asks || !task.Pause(ctx, 75*time.Millisecond) {
+			return Topic{}, c.unknownTopic(ctx, name)
+		}
+	}
+}
+
+func (c *Cluster) unknownTopic(ctx context.Context, name string) error {
+	problem := &Problem{
+		What: fmt.Sprintf("topic %q does not exist on %s", name, c.Address()),
+		Try:  "`batchscope topics` lists those that do", Cause: kerr.UnknownTopicOrPartition,
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	metadata, _ := c.AllMetadata(ctx)
+	names := make([]string, len(metadata.Topics))
+	for i, topic := range metadata.Topics {
+		names[i] = topic.Name
+	}
+	if nearest, ok := settings.Nearest(name, names); ok && nearest != name {
+		problem.Try = fmt.Sprintf("Did you mean %q? %s", nearest, problem.Try)
+	}
+	return problem
+}
+
+// metadata asks one broker after another without waiting for the last to
+// fail, since a frozen broker accepts a request and never answers it.
+func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTopic) (Metadata, error) {
+	const askNextAfter = 500 * time.Millisecond
+	known, limit := c.knownBrokers(), slowAnswerTimeout
+	if known == nil {
+		limit = answerTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+
+	type answer struct {
+		reply *kmsg.MetadataResponse
+		err   error
+	}
+	unasked, awaited := min(len(known)+len(c.config.Brokers), 4), 0
+	answers := make(chan answer, unasked)
+	next := time.NewTimer(0)
+	defer next.Stop()
+	for {
+		select {
+		case <-next.C:
+			unasked, awaited = unasked-1, awaited+1
+			task.Go(func() {
+				request := kmsg.NewPtrMetadataRequest()
+				request.Topics = topics
+				reply, err := request.RequestWith(ctx, c.client)
+				answers <- answer{reply, err}
+			})
+			if unasked > 0 {
+				next.Reset(askNextAfter)
+			}
+		case got := <-answers:
+			if got.err == nil {
+				return c.readMetadata(got.reply), nil
+			}
+			if awaited--; awaited == 0 {
+				return Metadata{}, c.unreachable(got.err)
+			}
+		case <-ctx.Done():
+			return Metadata{}, c.unreachable(ctx.Err())
+		}
+	}
+}
+
+func (c *Cluster) readMetadata(reply *kmsg.MetadataResponse) Metadata {
+	metadata := ReadMetadata(reply)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.brokers = metadata.Brokers
+	return metadata
+}
+
+// ReadMetadata converts a broker's reply.
+func ReadMetadata(reply *kmsg.MetadataResponse) Metadata {
+	metadata := Metadata{Brokers: []Broker{}}
+	for _, b := range reply.Brokers {
+		broker := Broker{ID: b.NodeID, Address: net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port)))}
+		if b.Rack != nil {
+			broker.Rack = *b.Rack
+		}
+		metadata.Brokers = append(metadata.Brokers, broker)
+	}
+	for _, t := range reply.Topics {
+		if t.Topic == nil {
+			continue
+		}
+		topic := Topic{Name: *t.Topic, ID: t.TopicID, Internal: t.IsInternal, Err: TopicProblem(*t.Topic, kerr.ErrorForCode(t.ErrorCode))}
+		for _, p := range t.Partitions {
+			topic.Partitions = append(topic.Partitions, Partition{ID: p.Partition, Leader: p.Leader, Epoch: p.LeaderEpoch, Replicas: p.Replicas, ISR: p.ISR})
+		}
+		slices.SortFunc(topic.Partitions, func(a, b Partition) int { return cmp.Compare(a.ID, b.ID) })
+		metadata.Topics = append(metadata.Topics, topic)
+	}
+	slices.SortFunc(metadata.Brokers, func(a, b Broker) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(metadata.Topics, func(a, b Topic) int { return cmp.Compare(a.Name, b.Name) })
+	return metadata
+}

@@ -1,0 +1,184 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/kafka/task"
+)
+
+// Bounds is the extent of a partition's log, as its leader gave it.
+type Bounds struct {
+	Start int64
+	// Stable is the last stable offset: committed reading stops here.
+	Stable int64
+	// End is the high watermark, one past the last offset that can be read.
+	End int64
+	// Err says why the offsets are not known.
+	Err error
+}
+
+// Found is one partition's answer to a search for an offset. Offset is -1 if there is none.
+type Found struct {
+	Offset int64
+	Err    error
+}
+
+// ListOffsets takes these in place of a time.
+const earliest, latest = -2, -1
+
+type offsetQuestion struct {
+	at        int64
+	committed bool
+}
+
+// Bounds asks the leaders of all the topics' partitions. A broker that is down fails only its own.
+func (c *Cluster) Bounds(ctx context.Context, topics ...Topic) map[TopicPartition]Bounds {
+	// In this order the three answers cannot cross, however fast the log moves.
+	questions := []offsetQuestion{{at: earliest}, {at: latest, committed: true}, {at: latest}}
+	bounds := map[TopicPartition]Bounds{}
+	for tp, found := range c.listOffsets(ctx, topics, questions) {
+		b := Bounds{Start: found[0].Offset, Stable: found[1].Offset, End: found[2].Offset}
+		for _, answer := range found {
+			if answer.Err != nil {
+				b = Bounds{Err: answer.Err}
+			}
+		}
+		bounds[tp] = b
+	}
+	return bounds
+}
+
+// OffsetsAt finds, in each partition, the first record whose time is at or after t.
+func (c *Cluster) OffsetsAt(ctx context.Context, t time.Time, topics ...Topic) map[TopicPartition]Found {
+	offsets := map[TopicPartition]Found{}
+	for tp, found := range c.listOffsets(ctx, topics, []offsetQuestion{{at: max(t.UnixMilli(), 0)}}) {
+		offsets[tp] = found[0]
+	}
+	return offsets
+}
+
+// Survey is some topics with the bounds of their partitions.
+type Survey struct {
+	Topics []Topic
+	Bounds map[TopicPartition]Bounds
+}
+
+// Survey describes topics that must exist. It waits out a change of leader, but not a broker that is down.
+func (c *Cluster) Survey(ctx context.Context, names ...string) (Survey, error) {
+	giveUp := time.Now().Add(1500 * time.Millisecond)
+	for {
+		var survey Survey
+		for _, name := range names {
+			topic, err := c.Topic(ctx, name)
+			if err != nil {
+				return Survey{}, err
+			}
+			survey.Topics = append(survey.Topics, topic)
+		}
+		survey.Bounds = c.Bounds(ctx, survey.Topics...)
+		if !survey.changing() || time.Now().After(giveUp) || !task.Pause(ctx, 100*time.Millisecond) {
+			return survey, ctx.Err()
+		}
+	}
+}
+
+func (s Survey) changing() bool {
+	for _, bounds := range s.Bounds {
+		if code, ok := errors.AsType[*kerr.Error](bounds.Err); ok && code.Retriable && code != kerr.LeaderNotAvailable {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Cluster) listOffsets(ctx context.Context, topics []Topic, questions []offsetQuestion) map[TopicPartition][]Found {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	led := map[int32][]TopicPartition{}
+	for _, topic := range topics {
+		for _, p := range topic.Partitions {
+			led[p.Leader] = append(led[p.Leader], topic.At(p.ID))
+		}
+	}
+	all := map[TopicPartition][]Found{}
+	for _, answers := range task.Map(slices.Collect(maps.Keys(led)), func(leader int32) map[TopicPartition][]Found {
+		return c.listOffsetsOn(ctx, leader, led[leader], questions)
+	}) {
+		maps.Copy(all, answers)
+	}
+	return all
+}
+
+func (c *Cluster) listOffsetsOn(ctx context.Context, leader int32, partitions []TopicPartition, questions []offsetQuestion) map[TopicPartition][]Found {
+	answers := make(map[TopicPartition][]Found, len(partitions))
+	var failure error
+	for _, question := range questions {
+		found := map[TopicPartition]Found{}
+		if failure == nil {
+			var reply kmsg.Response
+			if reply, failure = c.ask(ctx, leader, listOffsetsRequest(partitions, question)); failure == nil {
+				for _, t := range reply.(*kmsg.ListOffsetsResponse).Topics {
+					for _, p := range t.Partitions {
+						found[TopicPartition{t.Topic, p.Partition}] = Found{p.Offset, TopicProblem(t.Topic, kerr.ErrorForCode(p.ErrorCode))}
+					}
+				}
+			}
+		}
+		for _, tp := range partitions {
+			answer, ok := found[tp]
+			if failure != nil {
+				answer.Err = failure
+			} else if !ok {
+				answer.Err = errors.New("the broker left the partition out of its answer")
+			}
+			answers[tp] = append(answers[tp], answer)
+		}
+	}
+	return answers
+}
+
+func listOffsetsRequest(partitions []TopicPartition, question offsetQuestion) *kmsg.ListOffsetsRequest {
+	request := kmsg.NewPtrListOffsetsRequest()
+	request.ReplicaID, request.IsolationLevel = -1, isolationLevel(question.committed)
+	for _, tp := range partitions {
+		if n := len(request.Topics); n == 0 || request.Topics[n-1].Topic != tp.Topic {
+			request.Topics = append(request.Topics, kmsg.ListOffsetsRequestTopic{Topic: tp.Topic})
+		}
+		part := kmsg.NewListOffsetsRequestTopicPartition()
+		part.Partition, part.Timestamp = tp.Partition, question.at
+		topic := &request.Topics[len(request.Topics)-1]
+		topic.Partitions = append(topic.Partitions, part)
+	}
+	return request
+}
+
+func isolationLevel(committed bool) int8 {
+	if committed {
+		return 1
+	}
+	return 0
+}
+
+// ask sends a request to one partition leader.
+func (c *Cluster) ask(ctx context.Context, leader int32, request kmsg.Request) (kmsg.Response, error) {
+	if leader < 0 {
+		return nil, TopicProblem("", kerr.LeaderNotAvailable)
+	}
+	broker := c.client.Broker(int(leader))
+	reply, err := broker.Request(ctx, request)
+	// Cancelling a request closes its connection, which takes its neighbours' requests with it.
+	if err != nil && ctx.Err() == nil {
+		reply, err = broker.Request(ctx, request)
+	}
+	if err != nil {
+		return nil, c.BrokerProblem(leader, err)
+	}
+	return reply, nil
+}

@@ -1,0 +1,41 @@
+package partition
+
+// Census counts how many stored keys lie where each hash would put them.
+type Census struct {
+	Keys   int
+	Agree  map[Hash]int
+	sawKey map[string]bool
+}
+
+// Add counts a key found in one partition of count. A key counts once, so that a hot key is not a crowd.
+func (c *Census) Add(key []byte, found, count int32) {
+	if len(key) == 0 || c.sawKey[string(key)] {
+		return
+	}
+	if c.sawKey == nil {
+		c.sawKey, c.Agree = map[string]bool{}, map[Hash]int{}
+	}
+	c.sawKey[string(key)] = true
+	c.Keys++
+	for _, hash := range Hashes {
+		if hash.Partition(key, count) == found {
+			c.Agree[hash]++
+		}
+	}
+}
+
+// Rival returns the hash that explains nine in ten of the keys, if chosen does not.
+func (c *Census) Rival(chosen Hash) (Hash, bool) {
+	// With fewer keys a hash agrees by luck too often.
+	const enoughKeys = 5
+	explains := func(h Hash) bool { return c.Agree[h]*10 >= c.Keys*9 }
+	if c.Keys < enoughKeys || explains(chosen) {
+		return "", false
+	}
+	for _, hash := range Hashes {
+		if explains(hash) {
+			return hash, true
+		}
+	}
+	return "", false
+}

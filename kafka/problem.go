@@ -1,0 +1,118 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// Problem is an error that says what went wrong and what to try.
+type Problem struct {
+	What  string
+	Try   string
+	Cause error
+}
+
+func (p *Problem) Error() string {
+	if p.Try == "" {
+		return p.What
+	}
+	return p.What + ". " + p.Try
+}
+
+func (p *Problem) Unwrap() error { return p.Cause }
+
+// ErrReadOnly refuses a write.
+var ErrReadOnly = errors.New("writing is off: batchscope was started with --read-only")
+
+// Brief is err without its advice, for where there is only a line.
+func Brief(err error) string {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem.What
+	}
+	return Cause(err)
+}
+
+// Cause words a network or broker error in a few words.
+func Cause(err error) string {
+	if code, ok := errors.AsType[*kerr.Error](err); ok {
+		return code.Message
+	}
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return "the host name was not found"
+	}
+	if _, ok := errors.AsType[*kgo.ErrFirstReadEOF](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return "the connection was closed without an answer"
+	}
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
+		return "no answer in time"
+	}
+	if system, ok := errors.AsType[*os.SyscallError](err); ok {
+		return system.Err.Error()
+	}
+	return err.Error()
+}
+
+// Passing reports whether err may go away by itself, as after a leader election or a restart.
+func Passing(err error) bool {
+	if code, ok := errors.AsType[*kerr.Error](err); ok {
+		return code.Retriable
+	}
+	return true
+}
+
+func (c *Cluster) unreachable(err error) error {
+	try := "Check the host and port, and that the broker runs with a PLAINTEXT listener there; `batchscope demo` starts a cluster to try"
+	if c.knownBrokers() != nil {
+		try = "It answered earlier: check that its brokers are running and the network is up"
+	}
+	return &Problem{What: fmt.Sprintf("cannot reach Kafka at %s: %s", c.Address(), Cause(err)), Try: try, Cause: err}
+}
+
+// BrokerProblem explains a request to one broker that got no answer.
+func (c *Cluster) BrokerProblem(id int32, err error) error {
+	brokers := c.knownBrokers()
+	at := slices.IndexFunc(brokers, func(b Broker) bool { return b.ID == id })
+	if at < 0 {
+		return &Problem{What: fmt.Sprintf("broker %d is down", id), Cause: err}
+	}
+	address := brokers[at].Address
+	problem := &Problem{
+		What: fmt.Sprintf("cannot reach broker %d at %s: %s", id, address, Cause(err)),
+		Try:  "Check that it is running", Cause: err,
+	}
+	if !slices.Contains(c.config.Brokers, address) {
+		problem.Try = fmt.Sprintf("%s answered and gave this address: if the broker is running, check its advertised.listeners", c.Address())
+	}
+	return problem
+}
+
+// TopicProblem explains an error that a broker gave for a topic or one of its partitions.
+func TopicProblem(topic string, err error) error {
+	code, ok := errors.AsType[*kerr.Error](err)
+	if _, explained := errors.AsType[*Problem](err); !ok || explained {
+		return err
+	}
+	problem := &Problem{What: code.Message + ": " + strings.TrimSuffix(code.Description, "."), Cause: err}
+	switch code {
+	case kerr.TopicAuthorizationFailed:
+		problem.What, problem.Try = fmt.Sprintf("access to topic %q is denied", topic), "Ask for an ACL on it"
+	case kerr.InvalidTopicException:
+		problem.What, problem.Try = fmt.Sprintf("%q cannot be used as a topic", topic), "A name has up to 249 letters, digits, dots, dashes and underscores"
+	case kerr.LeaderNotAvailable:
+		problem.What, problem.Try = "the partition has no leader", "Start a broker that holds one of its replicas"
+	case kerr.MessageTooLarge:
+		problem.What, problem.Try = "the broker refused the batch as too large (MESSAGE_TOO_LARGE)", "Raise the topic's max.message.bytes, or compress"
+	case kerr.NotEnoughReplicas:
+		problem.What, problem.Try = "fewer replicas are in sync than min.insync.replicas asks (NOT_ENOUGH_REPLICAS)", "Check the partition's ISR"
+	}
+	return problem
+}

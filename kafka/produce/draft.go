@@ -1,0 +1,105 @@
+package produce
+
+import (
+	"fmt"
+	"time"
+
+	"batchscope/kafka/batch"
+	"batchscope/kafka/serde"
+)
+
+// Field is a key or value as typed. Nil Text is Kafka's null.
+type Field struct {
+	Text   []byte
+	Format serde.Format
+}
+
+// Draft is a record before serializing.
+type Draft struct {
+	Topic      string
+	Key, Value Field
+	Headers    []batch.Header
+	Time       time.Time
+	Partition  *int32
+	// Templated turns on the {{placeholders}} in the key, the value and the headers' values.
+	Templated bool
+}
+
+// Source makes one message after another from a draft.
+type Source struct {
+	draft   Draft
+	filling *serde.Filling
+	// templates are the key's, the value's, then each header's. They are nil where the text is sent as it is.
+	templates []*serde.Template
+	made      int64
+}
+
+// NewSource checks a draft's templates. The same seed gives the same messages; 0 gives new ones each time.
+func NewSource(draft Draft, seed uint64) (*Source, error) {
+	s := &Source{draft: draft, filling: serde.NewFilling(seed)}
+	names, texts := []string{"key", "value"}, [][]byte{draft.Key.Text, draft.Value.Text}
+	for _, header := range draft.Headers {
+		names, texts = append(names, "header "+header.Key), append(texts, header.Value)
+	}
+	s.templates = make([]*serde.Template, len(texts))
+	for i, text := range texts {
+		if !draft.Templated || text == nil {
+			continue
+		}
+		template, err := serde.ParseTemplate(string(text))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", names[i], err)
+		}
+		s.templates[i] = &template
+	}
+	return s, nil
+}
+
+// Next fills the templates and runs the serializers.
+func (s *Source) Next() (*Message, error) {
+	began := time.Now()
+	s.filling.Advance()
+	s.made++
+	d := s.draft
+	m := &Message{Topic: d.Topic, Headers: d.Headers, Time: d.Time, Partition: d.Partition, Number: s.made}
+	var err error
+	if m.Key, err = (Field{s.fill(0, d.Key.Text), d.Key.Format}).Serialize(); err != nil {
+		return nil, fmt.Errorf("key: %w", err)
+	}
+	if m.Value, err = (Field{s.fill(1, d.Value.Text), d.Value.Format}).Serialize(); err != nil {
+		return nil, fmt.Errorf("value: %w", err)
+	}
+	if d.Templated {
+		m.Headers = make([]batch.Header, len(d.Headers))
+		for i, header := range d.Headers {
+			m.Headers[i] = batch.Header{Key: header.Key, Value: s.fill(2+i, header.Value)}
+		}
+	}
+	m.Serialized = &Serialized{Key: d.Key.Format, Value: d.Value.Format, Took: time.Since(began)}
+	return m, nil
+}
+
+func (s *Source) fill(field int, text []byte) []byte {
+	if s.templates[field] == nil {
+		return text
+	}
+	return s.templates[field].Fill(s.filling)
+}
+
+// Serialize gives the field's bytes.
+func (f Field) Serialize() ([]byte, error) {
+	if f.Text == nil {
+		return nil, nil
+	}
+	return f.Format.Encode(f.Text)
+}
+
+// SampleDraft is a small templated JSON record, for traffic when the user has composed none.
+func SampleDraft(topic string) Draft {
+	return Draft{
+		Topic: topic, Templated: true,
+		Key:     Field{[]byte("courier-{{int 1 20}}"), serde.String},
+		Value:   Field{[]byte(`{"seq":{{counter}},"lat":{{float 56.78 56.9}},"lon":{{float 60.52 60.7}},"status":"{{pick riding waiting delivering}}"}`), serde.JSON},
+		Headers: []batch.Header{{Key: "content-type", Value: []byte("application/json")}},
+	}
+}

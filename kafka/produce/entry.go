@@ -1,0 +1,100 @@
+package produce
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kbin"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"batchscope/kafka"
+)
+
+// entry follows one record through the client. It is also the record's
+// context, which is how the client's hooks get from the record back to it.
+type entry struct {
+	context.Context
+	record  kgo.Record
+	session *session
+	done    func(Receipt)
+	number  int64
+
+	serialized *Serialized
+	handed     time.Time
+	// placed is the time from handed until the record joined a batch.
+	placed time.Duration
+	// wireMark is the first request that belongs to a traced record's setup.
+	wireMark int64
+
+	// flight is set by the tap and read by the promise, which takes no lock for it.
+	flight atomic.Pointer[flight]
+	index  int32
+	// body is the record's encoded size without its length and its two deltas.
+	body    int32
+	choices int32
+	rule    Rule
+	traced  bool
+	inLane  bool
+}
+
+func entryOf(record *kgo.Record) *entry { return record.Context.(*entry) }
+
+func newEntry(m *Message, now time.Time, done func(Receipt)) *entry {
+	e := &entry{done: done, number: m.Number, serialized: m.Serialized, handed: now, traced: m.Traced}
+	e.record = kgo.Record{Topic: m.Topic, Key: m.Key, Value: m.Value, Timestamp: m.Time, Context: e}
+	if m.Time.IsZero() {
+		e.record.Timestamp = now
+	}
+	const attributesByte = 1
+	body := attributesByte + prefixed(len(m.Key)) + prefixed(len(m.Value)) + kbin.VarintLen(int32(len(m.Headers)))
+	if len(m.Headers) > 0 {
+		e.record.Headers = make([]kgo.RecordHeader, len(m.Headers))
+	}
+	for i, header := range m.Headers {
+		e.record.Headers[i] = kgo.RecordHeader{Key: header.Key, Value: header.Value}
+		body += prefixed(len(header.Key)) + prefixed(len(header.Value))
+	}
+	e.body = int32(body)
+	return e
+}
+
+func prefixed(length int) int { return kbin.VarintLen(int32(length)) + length }
+
+// sizeAt is the record's encoded size at a place in a batch.
+func (e *entry) sizeAt(index int, millisAfterFirst int64) int {
+	return prefixed(int(e.body) + kbin.VarintLen(int32(index)) + kbin.VarlongLen(millisAfterFirst))
+}
+
+// payload is the size of the key, value and headers, which is what the client's buffer counts.
+func (e *entry) payload() int {
+	size := len(e.record.Key) + len(e.record.Value)
+	for _, header := range e.record.Headers {
+		size += len(header.Key) + len(header.Value)
+	}
+	return size
+}
+
+func (e *entry) millis() int64 { return e.record.Timestamp.UnixMilli() }
+
+func (e *entry) at() kafka.TopicPartition {
+	if !e.inLane {
+		return kafka.TopicPartition{Topic: e.record.Topic, Partition: -1}
+	}
+	return kafka.TopicPartition{Topic: e.record.Topic, Partition: e.record.Partition}
+}
+
+func (e *entry) path() Path {
+	path := Path{
+		Began: e.handed, Handed: e.handed,
+		Key: sample(e.record.Key), Value: sample(e.record.Value), HeaderCount: len(e.record.Headers),
+		Choice: e.session.chooser.describe(e.rule, e.at().Partition, e.record.Key, e.choices),
+	}
+	if e.serialized != nil {
+		path.Serialized, path.Began = *e.serialized, e.handed.Add(-e.serialized.Took)
+	}
+	if e.inLane {
+		path.Placed = e.handed.Add(e.placed)
+	}
+	return path
+}

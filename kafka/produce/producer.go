@@ -1,0 +1,168 @@
+// Package produce is a franz-go producer that is set up by Kafka's setting
+// names and watched through hooks and a tap, so that its work can be shown.
+package produce
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/settings"
+	"batchscope/kafka/wire"
+)
+
+// Producer sends records and reports on each. It connects at its first send.
+type Producer struct {
+	cluster *kafka.Cluster
+	tracker *tracker
+	// turn is held for each send, change of settings and step of a transaction.
+	turn    sync.Mutex
+	session atomic.Pointer[session]
+	closed  atomic.Bool
+}
+
+var errClosed = errors.New("the producer is closed")
+
+// New makes a producer.
+func New(cluster *kafka.Cluster, chosen settings.Settings) *Producer {
+	p := &Producer{cluster: cluster, tracker: newTracker(cluster)}
+	p.session.Store(newSession(cluster, p.tracker, chosen))
+	return p
+}
+
+// Settings are those in force.
+func (p *Producer) Settings() settings.Settings { return p.session.Load().settings }
+
+// Arm sets a fault for the next Produce request. The zero Fault takes it back.
+func (p *Producer) Arm(fault wire.Fault) { p.tracker.tap.Arm(fault) }
+
+// Send hands a message to the client, blocking while the buffer is full. ctx bounds only that wait.
+// If it returns nil, done is called once with the receipt: on the client's goroutine, which it must not block
+// for long, and in order within a partition. If it returns an error, nothing was sent.
+func (p *Producer) Send(ctx context.Context, m *Message, done func(Receipt)) error {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	s, err := p.sessionFor(ctx, m.Topic)
+	if err != nil {
+		return err
+	}
+	rule, chosen := s.chooser.decide(m.Key, m.Partition)
+	if count := s.partitions[m.Topic]; (rule == AsAsked || rule == Fixed) && (chosen < 0 || chosen >= count) {
+		return kafka.Topic{Name: m.Topic, Partitions: make([]kafka.Partition, count)}.CheckPartition(chosen)
+	}
+	if s.config.TransactionalID != "" {
+		if err := s.joinTransaction(ctx); err != nil {
+			return err
+		}
+	}
+	e := newEntry(m, time.Now(), done)
+	e.rule, e.record.Partition = rule, chosen
+	if err := s.send(ctx, e); err != nil {
+		s.noteOutcome(&Receipt{Outcome: Failed, Err: err})
+		return err
+	}
+	return nil
+}
+
+// SendOne looks at the topic afresh, sends a message and waits for its receipt. It does not cut the linger short.
+func (p *Producer) SendOne(ctx context.Context, m *Message) Receipt {
+	receipts := make(chan Receipt, 1)
+	err := p.Prepare(ctx, m.Topic)
+	if err == nil {
+		err = p.Send(ctx, m, func(receipt Receipt) { receipts <- receipt })
+	}
+	if err != nil {
+		return Refusal(m, err)
+	}
+	return <-receipts
+}
+
+// Prepare checks that a topic can be sent to, and takes in partitions that were added to it.
+func (p *Producer) Prepare(ctx context.Context, name string) error {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	_, err := p.prepare(ctx, name)
+	return err
+}
+
+func (p *Producer) sessionFor(ctx context.Context, topic string) (*session, error) {
+	if s := p.session.Load(); s.partitions[topic] > 0 && s.ctx.Err() == nil {
+		return s, nil
+	}
+	return p.prepare(ctx, topic)
+}
+
+func (p *Producer) prepare(ctx context.Context, name string) (*session, error) {
+	if err := p.cluster.CheckWritable(); err != nil {
+		return nil, err
+	}
+	topic, err := p.cluster.Topic(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	s := p.session.Load()
+	known := s.partitions[name]
+	if known == 0 {
+		if err := p.cluster.ReachAnyLeader(ctx, topic); err != nil {
+			return nil, err
+		}
+	}
+	// The client would go on hashing over the old count for minutes.
+	outgrown := known > 0 && known != topic.Count()
+	if state := s.transaction().State; (outgrown || s.ctx.Err() != nil) && state == NoTransaction {
+		if s, err = p.restart(ctx, s.settings); err != nil {
+			return nil, err
+		}
+	} else if outgrown {
+		return s, nil
+	}
+	s.partitions[name] = topic.Count()
+	return s, nil
+}
+
+// restart flushes the session and starts another. The caller holds the turn.
+func (p *Producer) restart(ctx context.Context, chosen settings.Settings) (*session, error) {
+	old := p.session.Load()
+	if err := old.flush(ctx); err != nil {
+		return nil, err
+	}
+	old.close(errClosed)
+	if p.closed.Load() {
+		return nil, errClosed
+	}
+	s := newSession(p.cluster, p.tracker, chosen)
+	p.session.Store(s)
+	return s, nil
+}
+
+// Configure flushes what is buffered, then applies name=value pairs.
+func (p *Producer) Configure(ctx context.Context, pairs ...string) error {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	s := p.session.Load()
+	chosen, err := s.settings.With(pairs...)
+	if err != nil {
+		return err
+	}
+	if state := s.transaction().State; state == InTransaction || state == MustAbort {
+		return errors.New("a transaction is open: commit or abort it before changing settings")
+	}
+	_, err = p.restart(ctx, chosen)
+	return err
+}
+
+// Flush sends what lingers and waits for every receipt.
+func (p *Producer) Flush(ctx context.Context) error { return p.session.Load().flush(ctx) }
+
+// Close stops the producer at once. Records that have no outcome yet get their receipts before it returns.
+func (p *Producer) Close() {
+	p.closed.Store(true)
+	p.session.Load().close(context.Canceled)
+	// A restart that was under way has now either seen closed, or stored its session.
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	p.session.Load().close(context.Canceled)
+}

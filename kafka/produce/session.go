@@ -1,0 +1,257 @@
+package produce
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+	"batchscope/kafka/settings"
+)
+
+// session is the producer under one set of settings, for one life of its clients.
+//
+// franz-go refuses a record that is larger than its cap on batches, where Java sends it alone. So a
+// session has a second, wide client for such records, and flushes one client before it uses the other.
+// A transaction cannot span two clients, so it uses the wide one only.
+type session struct {
+	cluster     *kafka.Cluster
+	tracker     *tracker
+	settings    settings.Settings
+	config      settings.Producer
+	chooser     chooser
+	partitioner *partitioner
+	promise     func(*kgo.Record, error)
+
+	// ctx ends when the session is closed, with the reason as its cause.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	active atomic.Pointer[kgo.Client]
+
+	// These belong to whoever holds the producer's turn.
+	partitions map[string]int32
+	deadline   context.Context
+	renewAt    time.Time
+	// wireMark is the session's first request, until a record has been traced.
+	wireMark int64
+
+	mu           sync.Mutex
+	narrow, wide *kgo.Client
+	txn          Transaction
+}
+
+func newSession(cluster *kafka.Cluster, t *tracker, chosen settings.Settings) *session {
+	config := chosen.Producer()
+	s := &session{
+		cluster: cluster, tracker: t, settings: chosen, config: config, chooser: newChooser(config.Partitioner),
+		promise: t.promise, partitions: map[string]int32{}, txn: Transaction{ID: config.TransactionalID},
+	}
+	s.partitioner = &partitioner{hash: s.chooser.hash, batchSize: config.BatchSize, topics: map[string]*topicPartitioner{}}
+	s.ctx, s.cancel = context.WithCancelCause(context.Background())
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.wireMark, t.log.identity = t.log.count+1, Identity{}
+	clear(t.lanes)
+	t.meter.restartSampling()
+	return s
+}
+
+func (s *session) client(wide bool) (*kgo.Client, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	client := &s.narrow
+	if wide {
+		client = &s.wide
+	}
+	if *client != nil || s.ctx.Err() != nil {
+		return *client, context.Cause(s.ctx)
+	}
+	options := append(ClientOptions(s.config),
+		kgo.RecordPartitioner(s.partitioner), kgo.WithHooks(s.tracker),
+		kgo.Dialer(s.tracker.tap.Dialer(s.cluster.Dial, s.config.RequestTimeout)))
+	if wide {
+		options = append(options, kgo.ProducerBatchMaxBytes(int32(s.config.MaxRequest+smallestBatchCap)))
+	}
+	var err error
+	*client, err = s.cluster.NewWriter(options...)
+	return *client, err
+}
+
+// close fails whatever is still buffered, and returns once each record has had its receipt.
+func (s *session) close(why error) {
+	s.cancel(why)
+	s.mu.Lock()
+	clients := []*kgo.Client{s.narrow, s.wide}
+	s.mu.Unlock()
+	for _, client := range clients {
+		if client != nil {
+			client.Close()
+			// A closed client's flush only waits for the last promises, and cannot fail.
+			_ = client.Flush(context.Background())
+		}
+	}
+}
+
+// flush sends what lingers and waits for every receipt.
+func (s *session) flush(ctx context.Context) error {
+	client := s.active.Load()
+	if client == nil {
+		return nil
+	}
+	s.tracker.flushing.Add(1)
+	defer s.tracker.flushing.Add(-1)
+	return client.Flush(ctx)
+}
+
+// flushWithin is a flush on behalf of a send, which may block only so long.
+func (s *session) flushWithin(ctx context.Context) error {
+	// max.block.ms=0 forbids waiting for a full buffer, and this wait is ours, not Java's.
+	ctx, cancel := context.WithTimeout(ctx, max(s.config.MaxBlock, s.config.RequestTimeout))
+	defer cancel()
+	if err := s.flush(ctx); err != nil {
+		return fmt.Errorf("earlier records were still unanswered: %w", err)
+	}
+	return nil
+}
+
+func (s *session) send(ctx context.Context, e *entry) error {
+	alone := batch.HeaderSize + e.sizeAt(0, 0)
+	if err := s.checkSize(alone); err != nil {
+		return err
+	}
+	// Before a broker has answered, the client allows a little more than a record needs.
+	const firstBatchMargin = lengthPrefix + 8
+	wide := s.config.TransactionalID != "" || s.config.BatchSize < smallestBatchCap ||
+		alone+firstBatchMargin > min(s.config.BatchSize, s.config.MaxRequest)
+	client, err := s.client(wide)
+	if err != nil {
+		return err
+	}
+	if s.active.Load() != client {
+		if err := s.flushWithin(ctx); err != nil {
+			return err
+		}
+		s.active.Store(client)
+	}
+	e.session, e.Context = s, s.deadlineFor(e.handed)
+	if e.traced {
+		e.wireMark = s.takeWireMark()
+	}
+	if client.BufferedProduceBytes()+int64(e.body) > int64(s.config.BufferMemory) || client.BufferedProduceRecords() >= mostBufferedRecords {
+		s.produceBlocking(ctx, client, e)
+	} else {
+		client.Produce(e.Context, &e.record, s.promise)
+	}
+	if wide && (alone >= s.config.BatchSize || s.tracker.holdsFullBatch(e)) {
+		// If this wait runs out, the records are still on their way and get their own receipts.
+		_ = s.flushWithin(ctx)
+	}
+	return nil
+}
+
+func (s *session) checkSize(size int) error {
+	name, limit := settings.MaxRequest, s.config.MaxRequest
+	if s.config.BufferMemory < limit {
+		name, limit = settings.BufferMemory, s.config.BufferMemory
+	}
+	if size <= limit {
+		return nil
+	}
+	return &kafka.Problem{
+		What: fmt.Sprintf("the record takes %d bytes in a batch, more than %s=%d", size, name, limit),
+		Try:  "Raise that setting, and the topic's max.message.bytes if need be",
+	}
+}
+
+func (s *session) takeWireMark() int64 {
+	s.tracker.mu.Lock()
+	defer s.tracker.mu.Unlock()
+	mark := s.tracker.log.count + 1
+	if s.wireMark > 0 {
+		mark, s.wireMark = s.wireMark, 0
+	}
+	return mark
+}
+
+// produceBlocking hands over a record for which the buffer may have no room.
+func (s *session) produceBlocking(ctx context.Context, client *kgo.Client, e *entry) {
+	s.tracker.blocked.Add(1)
+	defer s.tracker.blocked.Add(-1)
+	// The client waits under the same context that later times the delivery, so only the wait may cancel it.
+	waiting, stopWaiting := context.WithCancelCause(e.Context)
+	done := e.done
+	e.Context, e.done = waiting, func(receipt Receipt) {
+		stopWaiting(nil)
+		done(receipt)
+	}
+	defer time.AfterFunc(max(s.config.MaxBlock, time.Millisecond), func() { stopWaiting(errBufferFull) }).Stop()
+	defer context.AfterFunc(ctx, func() { stopWaiting(nil) })()
+	client.Produce(waiting, &e.record, s.promise)
+}
+
+// deadlineFor returns a context that ends delivery.timeout.ms after now, or up to a hundredth later: records
+// sent close together share one. The client's own timeout counts from the timestamp, which fails an old record at once.
+func (s *session) deadlineFor(now time.Time) context.Context {
+	if now.Before(s.renewAt) {
+		return s.deadline
+	}
+	s.renewAt = now.Add(s.config.DeliveryTimeout / 100)
+	renewedAt := s.renewAt
+	deadline, cancel := context.WithDeadline(s.ctx, renewedAt.Add(s.config.DeliveryTimeout))
+	s.deadline = deadline
+	context.AfterFunc(deadline, func() {
+		cancel()
+		s.enforceDeadline(renewedAt)
+	})
+	return deadline
+}
+
+// enforceDeadline closes the session if the client holds on to records past their time, as it does in a transaction.
+func (s *session) enforceDeadline(handedBefore time.Time) {
+	grace := time.Second
+	if s.config.TransactionalID == "" {
+		// The client looks at deadlines when it next tries, and closing would fail the records that are in time.
+		grace += s.config.BackoffMax + s.config.RequestTimeout
+	}
+	select {
+	case <-s.ctx.Done():
+	case <-time.After(grace):
+		if s.tracker.holdsFrom(handedBefore) {
+			s.close(context.DeadlineExceeded)
+		}
+	}
+}
+
+// causeOf looks behind the client's word that a record was cancelled.
+func (s *session) causeOf(e *entry, err error) error {
+	if errors.Is(err, kgo.ErrClientClosed) || errors.Is(err, context.Canceled) {
+		if cause := context.Cause(e.Context); cause != nil {
+			return cause
+		}
+	}
+	return err
+}
+
+func (t *tracker) holdsFrom(before time.Time) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, l := range t.lanes {
+		if oldest, ok := l.oldest(); ok && oldest.Before(before) {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsFullBatch also says yes while the record awaits metadata, so that nothing piles up unmeasured.
+func (t *tracker) holdsFullBatch(e *entry) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !e.inLane || batch.HeaderSize+t.lanes[e.at()].waitingBytes >= e.session.config.BatchSize
+}

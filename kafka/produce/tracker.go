@@ -1,0 +1,190 @@
+package produce
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/kafka"
+	"batchscope/kafka/wire"
+)
+
+const keptBatches = 2000
+
+// tracker joins what the client's hooks say of records to what the tap sees of batches.
+type tracker struct {
+	cluster *kafka.Cluster
+	tap     *wire.Tap
+	// flushing and blocked count the callers that make batches leave early.
+	flushing, blocked atomic.Int32
+
+	mu      sync.Mutex
+	lanes   map[kafka.TopicPartition]*lane
+	history []*flight
+	// aloft holds the flights of each unanswered request, in the request's order.
+	aloft   map[int64][]*flight
+	batches int64
+	log     wireLog
+	meter   meter
+	// trouble is the latest failure to reach a broker or to have a batch stored, until one is stored.
+	trouble error
+}
+
+func newTracker(cluster *kafka.Cluster) *tracker {
+	t := &tracker{cluster: cluster, lanes: map[kafka.TopicPartition]*lane{}, aloft: map[int64][]*flight{}}
+	t.tap = wire.NewTap(t)
+	return t
+}
+
+func (t *tracker) lane(tp kafka.TopicPartition) *lane {
+	l := t.lanes[tp]
+	if l == nil {
+		l = &lane{}
+		t.lanes[tp] = l
+	}
+	return l
+}
+
+// OnProduceRecordPartitioned runs under the client's lock for the partition, so it sees records in batch order.
+func (t *tracker) OnProduceRecordPartitioned(record *kgo.Record, _ int32) {
+	e := entryOf(record)
+	placed := time.Since(e.handed)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	e.placed, e.inLane = placed, true
+	l := t.lane(e.at())
+	l.waiting = append(l.waiting, e)
+	l.waitingBytes += e.sizeAt(0, 0)
+}
+
+// Dialed implements wire.Observer.
+func (t *tracker) Dialed(address string, began time.Time, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	broker := t.log.dialed(address, began, err)
+	if err != nil && !errors.Is(err, context.Canceled) && broker >= 0 {
+		t.trouble = t.cluster.BrokerProblem(broker, err)
+	}
+}
+
+// Sent implements wire.Observer.
+func (t *tracker) Sent(exchange *wire.Exchange) {
+	manifest := make([]Parcel, len(exchange.Batches))
+	prints := make([]fingerprint, len(exchange.Batches))
+	for i := range exchange.Batches {
+		carried := &exchange.Batches[i]
+		manifest[i] = Parcel{kafka.TopicPartition{Topic: carried.Topic, Partition: carried.Partition}, int(carried.Count)}
+		prints[i] = fingerprintOf(&carried.Batch)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	request := t.log.sent(exchange, manifest)
+	if len(manifest) == 0 {
+		return
+	}
+	t.meter.Requests++
+	t.meter.WireBytes += int64(exchange.RequestBytes)
+	flights := make([]*flight, len(manifest))
+	for i, parcel := range manifest {
+		carried, l := &exchange.Batches[i], t.lane(parcel.TopicPartition)
+		f := l.resent(carried, prints[i])
+		if f != nil {
+			t.meter.Retries++
+		} else if f = t.launch(l, carried, prints[i], exchange); f == nil {
+			l.unmatched = exchange.Sent
+			continue
+		}
+		f.ProducerID = carried.ProducerID
+		f.Attempts = append(f.Attempts, Attempt{
+			Request: request.Number, RequestBytes: exchange.RequestBytes, Broker: request.Broker, Manifest: manifest,
+			Epoch: carried.ProducerEpoch, Sequence: carried.BaseSequence,
+			Fault: exchange.Fault, Withheld: exchange.Withheld, Sent: exchange.Sent, Offset: -1,
+		})
+		flights[i], l.last = f, f
+	}
+	t.aloft[exchange.ID] = flights
+}
+
+// launch makes a flight of a batch that leaves for the first time.
+func (t *tracker) launch(l *lane, carried *wire.Carried, print fingerprint, exchange *wire.Exchange) *flight {
+	entries, rawBytes := l.take(carried)
+	if entries == nil {
+		return nil
+	}
+	t.batches++
+	config := entries[0].session.config
+	f := &flight{entries: entries, print: print, Batch: Batch{
+		TopicPartition: entries[0].at(), Number: t.batches, Records: len(entries),
+		RawBytes: rawBytes, StoredBytes: len(carried.Bytes), Codec: carried.Codec(), Transactional: carried.Transactional(),
+		Linger: config.Linger, Limit: config.BatchSize, Acks: config.Acks, First: entries[0].path(), Offset: -1,
+	}}
+	f.Reason = t.reason(l, f, exchange)
+	for i, e := range entries {
+		e.index = int32(i)
+		e.flight.Store(f)
+	}
+	l.flights = append(l.flights, f)
+	t.history = append(t.history[max(0, len(t.history)+1-keptBatches):], f)
+	return f
+}
+
+func (t *tracker) reason(l *lane, f *flight, exchange *wire.Exchange) Reason {
+	// The linger timer starts just before the record is seen to be placed.
+	const timerLead = 200 * time.Microsecond
+	switch {
+	case l.overflowed(f):
+		return Full
+	case exchange.Sent.Sub(f.First.Placed)+timerLead >= f.Linger:
+		return Lingered
+	case t.blocked.Load() > 0:
+		return Squeezed
+	case t.flushing.Load() > 0:
+		return Flushed
+	case len(exchange.Batches) > 1:
+		return RodeAlong
+	default:
+		return SenderAwake
+	}
+}
+
+// Ended implements wire.Observer.
+func (t *tracker) Ended(exchange *wire.Exchange) {
+	answers := map[kafka.TopicPartition]*kmsg.ProduceResponseTopicPartition{}
+	if reply, ok := exchange.Reply.(*kmsg.ProduceResponse); ok {
+		for _, topic := range reply.Topics {
+			name := t.tap.TopicName(topic.Topic, topic.TopicID)
+			for i, p := range topic.Partitions {
+				answers[kafka.TopicPartition{Topic: name, Partition: p.Partition}] = &topic.Partitions[i]
+			}
+		}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.log.ended(exchange)
+	flights := t.aloft[exchange.ID]
+	delete(t.aloft, exchange.ID)
+	for _, f := range flights {
+		if f == nil || f.settled != nil {
+			continue
+		}
+		attempt := f.latest()
+		attempt.Ended, attempt.Err = exchange.Ended, exchange.Err
+		if answer := answers[f.TopicPartition]; answer != nil {
+			if answer.ErrorCode == 0 {
+				attempt.Offset = answer.BaseOffset
+			}
+			if exchange.Err == nil {
+				attempt.Answered, attempt.Err = true, kerr.ErrorForCode(answer.ErrorCode)
+			}
+		}
+		if t.trouble = attempt.Err; attempt.Err == nil {
+			t.lanes[f.TopicPartition].acknowledge(f)
+		}
+	}
+}

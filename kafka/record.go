@@ -1,0 +1,27 @@
+package kafka
+
+import (
+	"cmp"
+	"fmt"
+
+	"batchscope/kafka/batch"
+)
+
+// TopicPartition names a partition.
+type TopicPartition struct {
+	Topic     string
+	Partition int32
+}
+
+func (tp TopicPartition) String() string { return fmt.Sprintf("%s p%d", tp.Topic, tp.Partition) }
+
+// Compare orders partitions by topic, then number.
+func (tp TopicPartition) Compare(other TopicPartition) int {
+	return cmp.Or(cmp.Compare(tp.Topic, other.Topic), cmp.Compare(tp.Partition, other.Partition))
+}
+
+// Record is a stored record and where it lies.
+type Record struct {
+	TopicPartition
+	batch.Record
+}

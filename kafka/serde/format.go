@@ -1,0 +1,165 @@
+// Package serde turns typed text into a record's bytes, and bytes back into text.
+package serde
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+)
+
+// Format is a way of writing a key or value. The numbers and UUID match Java's serializers.
+type Format string
+
+// The formats, by the names that users give them.
+const (
+	String Format = "string"
+	JSON   Format = "json"
+	Hex    Format = "hex"
+	Base64 Format = "base64"
+	Int32  Format = "int32"
+	Int64  Format = "int64"
+	Double Format = "double"
+	UUID   Format = "uuid"
+)
+
+// Formats lists every Format.
+var Formats = []Format{String, JSON, Hex, Base64, Int32, Int64, Double, UUID}
+
+// Names lists the formats for a message.
+func Names() string {
+	names := make([]string, len(Formats))
+	for i, format := range Formats {
+		names[i] = string(format)
+	}
+	return strings.Join(names, ", ")
+}
+
+// ParseFormat finds a format by name.
+func ParseFormat(name string) (Format, error) {
+	if format := Format(strings.ToLower(name)); slices.Contains(Formats, format) {
+		return format, nil
+	}
+	return "", fmt.Errorf("%q is not a format; choose from %s", name, Names())
+}
+
+// Encode serializes text. The result is never nil, since nil is Kafka's null.
+func (f Format) Encode(text []byte) ([]byte, error) {
+	switch f {
+	case JSON:
+		return append([]byte{}, text...), checkJSON(text)
+	case Hex:
+		digits := bytes.TrimPrefix(withoutSpace(text), []byte("0x"))
+		data, err := hex.AppendDecode([]byte{}, digits)
+		return data, unless(err, "not hex: write pairs of digits, such as 0f da")
+	case Base64:
+		data, err := base64.RawStdEncoding.AppendDecode([]byte{}, bytes.TrimRight(withoutSpace(text), "="))
+		return data, unless(err, "not base64")
+	case Int32:
+		n, err := strconv.ParseInt(trimmed(text), 10, 32)
+		return binary.BigEndian.AppendUint32(nil, uint32(n)), unless(err, "not an int32: a whole number from -2147483648 to 2147483647")
+	case Int64:
+		n, err := strconv.ParseInt(trimmed(text), 10, 64)
+		return binary.BigEndian.AppendUint64(nil, uint64(n)), unless(err, "not an int64: a whole number of at most 19 digits")
+	case Double:
+		n, err := strconv.ParseFloat(trimmed(text), 64)
+		return binary.BigEndian.AppendUint64(nil, math.Float64bits(n)), unless(err, "not a double: write a number such as 3.14")
+	case UUID:
+		// Java's UUIDSerializer writes the 36 characters, not the 16 bytes.
+		id, err := uuid.Parse(trimmed(text))
+		return []byte(id.String()), unless(err, "not a UUID: 32 hex digits grouped 8-4-4-4-12")
+	default:
+		return append([]byte{}, text...), nil
+	}
+}
+
+// Decode reads data as f, and gives text that Encode turns into the same value.
+func (f Format) Decode(data []byte) (string, error) {
+	if size := map[Format]int{Int32: 4, Int64: 8, Double: 8}[f]; size != 0 && len(data) != size {
+		return "", fmt.Errorf("%s takes %d bytes, and this is %d", f, size, len(data))
+	}
+	switch f {
+	case JSON:
+		return string(data), checkJSON(data)
+	case Hex:
+		return hex.EncodeToString(data), nil
+	case Base64:
+		return base64.StdEncoding.EncodeToString(data), nil
+	case Int32:
+		return strconv.Itoa(int(int32(binary.BigEndian.Uint32(data)))), nil
+	case Int64:
+		return strconv.FormatInt(int64(binary.BigEndian.Uint64(data)), 10), nil
+	case Double:
+		return strconv.FormatFloat(math.Float64frombits(binary.BigEndian.Uint64(data)), 'g', -1, 64), nil
+	case UUID:
+		id, err := uuid.FromBytes(data)
+		if err != nil {
+			id, err = uuid.ParseBytes(data)
+		}
+		return id.String(), unless(err, "a UUID is 16 bytes or its text")
+	default:
+		return string(data), nil
+	}
+}
+
+// Guess picks the format that shows data best: JSON for an object or array, String for text, else Hex.
+func Guess(data []byte) Format {
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return Hex
+	}
+	if start := bytes.TrimSpace(data); len(start) > 0 && (start[0] == '{' || start[0] == '[') && json.Valid(data) {
+		return JSON
+	}
+	return String
+}
+
+func checkJSON(text []byte) error {
+	if !utf8.Valid(text) {
+		return errors.New("not JSON: it is not UTF-8")
+	}
+	err := json.Unmarshal(text, new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		before := text[:syntax.Offset]
+		line := 1 + bytes.Count(before, []byte("\n"))
+		column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+		return fmt.Errorf("not JSON: line %d, column %d: %w", line, max(column, 1), err)
+	}
+	return err
+}
+
+func unless(err error, problem string) error {
+	if err != nil {
+		return errors.New(problem)
+	}
+	return nil
+}
+
+func trimmed(text []byte) string { return string(bytes.TrimSpace(text)) }
+
+func withoutSpace(text []byte) []byte { return bytes.Join(bytes.Fields(text), nil) }
+
+// AsJSON reads data as f and gives the value in JSON.
+func (f Format) AsJSON(data []byte) ([]byte, error) {
+	text, err := f.Decode(data)
+	switch {
+	case err != nil:
+		return nil, err
+	// JSON has no number for NaN or the infinities.
+	case f == JSON || f == Int32 || f == Int64 || f == Double && json.Valid([]byte(text)):
+		return []byte(text), nil
+	case !utf8.ValidString(text):
+		return nil, errors.New("not UTF-8")
+	default:
+		return json.Marshal(text)
+	}
+}

@@ -1,0 +1,167 @@
+package settings
+
+import "math"
+
+// The settings, by Kafka's names.
+const (
+	Bootstrap          = "bootstrap.servers"
+	ClientID           = "client.id"
+	SecurityProtocol   = "security.protocol"
+	Isolation          = "isolation.level"
+	Acks               = "acks"
+	Idempotence        = "enable.idempotence"
+	Retries            = "retries"
+	Backoff            = "retry.backoff.ms"
+	BackoffMax         = "retry.backoff.max.ms"
+	InFlight           = "max.in.flight.requests.per.connection"
+	Linger             = "linger.ms"
+	BatchSize          = "batch.size"
+	BufferMemory       = "buffer.memory"
+	MaxBlock           = "max.block.ms"
+	MaxRequest         = "max.request.size"
+	DeliveryTimeout    = "delivery.timeout.ms"
+	RequestTimeout     = "request.timeout.ms"
+	Compression        = "compression.type"
+	TransactionalID    = "transactional.id"
+	TransactionTimeout = "transaction.timeout.ms"
+	Partitioner        = "partitioner"
+)
+
+// RoundRobin is the partitioner that ignores keys.
+const RoundRobin = "round-robin"
+
+// Setting describes one setting.
+type Setting struct {
+	Name    string
+	Default string
+	// Help explains the setting in a line.
+	Help string
+	// Differs says where this producer cannot do as Java's does.
+	Differs string
+	// Steps are values worth trying, in order.
+	Steps []string
+
+	check func(string) (string, error)
+}
+
+// ProducerCatalog lists the producer's settings, with Java 4.x defaults.
+var ProducerCatalog = []Setting{
+	{
+		Name: Acks, Default: "all", Steps: []string{"0", "1", "all"},
+		Help:  "When the leader answers: never, on its own append, or once the ISR has it.",
+		check: oneOf([]string{"0", "1", "all"}, map[string]string{"-1": "all"}),
+	},
+	{
+		Name: Idempotence, Default: "true", Steps: []string{"false", "true"},
+		Help:  "Numbers each batch, so that a retry is stored once and in order.",
+		check: oneOf([]string{"true", "false"}, nil),
+	},
+	{
+		Name: Linger, Default: "5", Steps: []string{"0", "5", "20", "100", "500", "1000", "2000", "5000"},
+		Help:    "How long a batch waits for more records before it leaves.",
+		Differs: "At most 60000.",
+		check:   between(0, 60_000),
+	},
+	{
+		Name: BatchSize, Default: "16384", Steps: []string{"0", "512", "1024", "4096", "16384", "65536", "262144", "1000000"},
+		Help: "The size in bytes at which a partition's batch is full and leaves.",
+		Differs: "Counts bytes before compression. A larger record waits for all earlier ones, and goes alone under a second producer id. " +
+			"In a transaction, or below 512, a batch can exceed it by one record and is answered before the next starts.",
+		check: between(0, 1<<29),
+	},
+	{
+		Name: Compression, Default: "none", Steps: []string{"none", "gzip", "snappy", "lz4", "zstd"},
+		Help:    "The codec for each batch's records, taken together.",
+		Differs: "A batch that would not shrink is sent uncompressed.",
+		check:   oneOf([]string{"none", "gzip", "snappy", "lz4", "zstd"}, nil),
+	},
+	{
+		Name: Partitioner, Default: "murmur2", Steps: []string{"murmur2", "crc32", "fnv1a", RoundRobin, "0"},
+		Help:    "Java's murmur2, librdkafka's crc32, Sarama's fnv1a, round-robin, or a number.",
+		Differs: "Null keys stick to a partition drawn evenly; Java favours the quicker brokers.",
+		check:   checkPartitioner,
+	},
+	{
+		Name: Retries, Default: "2147483647", Steps: []string{"0", "1", "3", "10", "2147483647"},
+		Help:    "How often a batch is sent again after an error that may pass.",
+		Differs: "When one batch fails for good, all that wait behind it in its partition fail too.",
+		check:   between(0, math.MaxInt32),
+	},
+	{
+		Name: Backoff, Default: "100", Steps: []string{"10", "100", "500", "1000", "3000"},
+		Help:    "The pause before the first retry. It doubles each time, give or take 20%.",
+		Differs: "After most error replies the retry follows a metadata refresh instead: at once, then at most once in this time.",
+		check:   between(0, 300_000),
+	},
+	{
+		Name: BackoffMax, Default: "1000", Steps: []string{"100", "1000", "5000", "10000"},
+		Help:  "The longest pause between retries.",
+		check: between(0, math.MaxInt32),
+	},
+	{
+		Name: InFlight, Default: "5", Steps: []string{"1", "2", "5", "10"},
+		Help: "How many requests may await their answers from one broker.",
+		Differs: "With idempotence it is always 5. A partition's batches overlap only after its first is answered, " +
+			"and after an error all later ones are sent again, even those that were stored.",
+		check: between(1, 1<<16),
+	},
+	{
+		Name: BufferMemory, Default: "33554432", Steps: []string{"1024", "16384", "1048576", "33554432", "134217728"},
+		Help:    "The bytes that may wait for an answer. When they are used up, a send blocks.",
+		Differs: "Counts keys, values and headers, not whole batches. At most 100,000 records wait.",
+		check:   between(1, math.MaxInt32),
+	},
+	{
+		Name: MaxBlock, Default: "60000", Steps: []string{"0", "100", "1000", "5000", "60000"},
+		Help:    "How long a send may block on a full buffer before it fails.",
+		Differs: "An unknown topic is refused at once, not after this time.",
+		check:   between(0, math.MaxInt32),
+	},
+	{
+		Name: MaxRequest, Default: "1048576", Steps: []string{"1024", "65536", "1048576", "10485760", "104857600"},
+		Help:  "The largest request, and so the largest record, that is sent.",
+		check: between(1, 1<<29),
+	},
+	{
+		Name: RequestTimeout, Default: "30000", Steps: []string{"500", "1000", "5000", "30000"},
+		Help:    "How long one request waits for its answer before it is tried again.",
+		Differs: "From 100 to 900000.",
+		check:   between(100, 900_000),
+	},
+	{
+		Name: DeliveryTimeout, Default: "120000", Steps: []string{"2000", "10000", "35000", "120000"},
+		Help:    "The time from a send to its outcome, all waits and retries included.",
+		Differs: "It can be noticed up to a second late. In a transaction it closes the producer.",
+		check:   between(1, math.MaxInt32),
+	},
+	{
+		Name:  TransactionalID,
+		Help:  "Names the producer across restarts, and makes it write in transactions.",
+		check: anyText,
+	},
+	{
+		Name: TransactionTimeout, Default: "60000", Steps: []string{"3000", "10000", "60000", "300000"},
+		Help:  "How long a transaction may stay open before the broker aborts it.",
+		check: between(1, math.MaxInt32),
+	},
+}
+
+var clientCatalog = []Setting{
+	{Name: Bootstrap, check: anyText},
+	{Name: ClientID, Default: "batchscope", check: anyText},
+	{Name: SecurityProtocol, Default: "plaintext", check: checkProtocol},
+	{Name: Isolation, Default: "read_committed", check: oneOf([]string{"read_committed", "read_uncommitted"}, nil)},
+}
+
+// librdkafka's names, since -X means what it does in kcat, and Java's name for the partitioner.
+var aliases = map[string]string{
+	"metadata.broker.list":     Bootstrap,
+	"request.required.acks":    Acks,
+	"queue.buffering.max.ms":   Linger,
+	"compression.codec":        Compression,
+	"message.timeout.ms":       DeliveryTimeout,
+	"message.send.max.retries": Retries,
+	"message.max.bytes":        MaxRequest,
+	"max.in.flight":            InFlight,
+	"partitioner.class":        Partitioner,
+}

@@ -1,0 +1,76 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+func anyText(value string) (string, error) { return value, nil }
+
+func oneOf(choices []string, synonyms map[string]string) func(string) (string, error) {
+	return func(value string) (string, error) {
+		value = strings.ToLower(value)
+		if meant, ok := synonyms[value]; ok {
+			return meant, nil
+		}
+		if slices.Contains(choices, value) {
+			return value, nil
+		}
+		return "", fmt.Errorf("choose from %s", strings.Join(choices, ", "))
+	}
+}
+
+func between(least, most int64) func(string) (string, error) {
+	return func(value string) (string, error) {
+		n, err := strconv.ParseInt(value, 10, 64)
+		if err != nil || n < least || n > most {
+			return "", fmt.Errorf("give a whole number from %d to %d", least, most)
+		}
+		return strconv.FormatInt(n, 10), nil
+	}
+}
+
+var namedPartitioner = oneOf([]string{"murmur2", "crc32", "fnv1a", RoundRobin}, map[string]string{
+	"murmur2_random": "murmur2", "consistent_random": "crc32", "fnv1a_random": "fnv1a", "roundrobin": RoundRobin,
+	"org.apache.kafka.clients.producer.roundrobinpartitioner": RoundRobin,
+})
+
+func checkPartitioner(value string) (string, error) {
+	if n, err := strconv.ParseUint(value, 10, 31); err == nil {
+		return strconv.FormatUint(n, 10), nil
+	}
+	name, err := namedPartitioner(value)
+	if err != nil {
+		return "", fmt.Errorf("%w, or give a partition's number", err)
+	}
+	return name, nil
+}
+
+func checkProtocol(value string) (string, error) {
+	if !strings.EqualFold(value, "plaintext") {
+		return "", errors.New("only PLAINTEXT is supported: TLS and SASL are not")
+	}
+	return "plaintext", nil
+}
+
+// Nearest finds the candidate that name most likely misspells.
+func Nearest(name string, candidates []string) (string, bool) {
+	name = strings.ToLower(name)
+	best, fewestEdits := "", max(2, len(name)/3)+1
+	for _, candidate := range candidates {
+		lower := strings.ToLower(candidate)
+		edits := levenshtein.ComputeDistance(name, lower)
+		if len(name) >= 4 && strings.Contains(lower, name) {
+			edits = min(edits, 2)
+		}
+		if edits < fewestEdits {
+			best, fewestEdits = candidate, edits
+		}
+	}
+	return best, best != ""
+}

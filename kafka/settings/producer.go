@@ -1,0 +1,89 @@
+package settings
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Producer is the producer's settings as they are in force.
+type Producer struct {
+	Acks               string
+	Idempotent         bool
+	Retries            int
+	Backoff            time.Duration
+	BackoffMax         time.Duration
+	InFlight           int
+	Linger             time.Duration
+	BatchSize          int
+	BufferMemory       int
+	MaxBlock           time.Duration
+	MaxRequest         int
+	DeliveryTimeout    time.Duration
+	RequestTimeout     time.Duration
+	Compression        string
+	TransactionalID    string
+	TransactionTimeout time.Duration
+	Partitioner        string
+}
+
+// Producer resolves the producer's settings.
+func (s Settings) Producer() Producer {
+	millis := func(name string) time.Duration { return time.Duration(s.number(name)) * time.Millisecond }
+	return Producer{
+		Acks: s.Value(Acks), Idempotent: s.Value(Idempotence) == "true", Retries: s.number(Retries),
+		Backoff: millis(Backoff), BackoffMax: millis(BackoffMax), InFlight: s.number(InFlight),
+		Linger: millis(Linger), BatchSize: s.number(BatchSize), BufferMemory: s.number(BufferMemory),
+		MaxBlock: millis(MaxBlock), MaxRequest: s.number(MaxRequest),
+		DeliveryTimeout: millis(DeliveryTimeout), RequestTimeout: millis(RequestTimeout),
+		Compression: s.Value(Compression), Partitioner: s.Value(Partitioner),
+		TransactionalID: s.Value(TransactionalID), TransactionTimeout: millis(TransactionTimeout),
+	}
+}
+
+// Preset is a set of producer settings for one aim.
+type Preset struct {
+	Name  string
+	Help  string
+	pairs []string
+}
+
+// Presets lists every Preset.
+var Presets = []Preset{
+	{"defaults", "Java 4.x's own", nil},
+	{"lowest-latency", "no linger, and only the leader answers", []string{"acks=1", "linger.ms=0"}},
+	{"throughput", "large lz4 batches that wait 50 ms", []string{"linger.ms=50", "batch.size=262144", "compression.type=lz4"}},
+	{"safe", "acks=all, and idempotence that nothing may turn off", []string{"acks=all", "enable.idempotence=true"}},
+	{"exactly-once", "safe, in transactions", []string{"acks=all", "enable.idempotence=true"}},
+}
+
+// FindPreset finds a preset by name.
+func FindPreset(name string) (Preset, error) {
+	var names []string
+	for _, preset := range Presets {
+		if preset.Name == name {
+			return preset, nil
+		}
+		names = append(names, preset.Name)
+	}
+	return Preset{}, fmt.Errorf("%q is not a preset; choose from %s", name, strings.Join(names, ", "))
+}
+
+// Pairs gives every producer setting as name=value, those at their default with no value.
+func (p Preset) Pairs() []string {
+	var pairs []string
+	for _, setting := range ProducerCatalog {
+		pairs = append(pairs, setting.Name+"=")
+	}
+	pairs = append(pairs, p.pairs...)
+	if p.Name == "exactly-once" {
+		pairs = append(pairs, NewTransactionalID())
+	}
+	return pairs
+}
+
+// NewTransactionalID gives a transactional.id=value pair that fences nobody else's producer.
+func NewTransactionalID() string {
+	return TransactionalID + "=batchscope-" + strings.ToLower(rand.Text()[:8])
+}

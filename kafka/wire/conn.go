@@ -1,0 +1,206 @@
+package wire
+
+import (
+	"encoding/binary"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"batchscope/kafka/task"
+)
+
+// conn is a tapped connection. franz-go writes each request in one call, and
+// reads from one goroutine, only after the request that it awaits was written.
+type conn struct {
+	net.Conn
+	tap          *Tap
+	address      string
+	replyTimeout time.Duration
+
+	// unread is the rest of the reply that Read is handing over.
+	unread []byte
+
+	mu      sync.Mutex
+	pending []*Exchange
+	// severed is set once a fault has doomed the connection: nothing more reaches the broker.
+	severed  bool
+	deadline time.Time
+
+	redated   chan struct{}
+	closed    chan struct{}
+	closeOnce sync.Once
+}
+
+func (c *conn) Write(frame []byte) (int, error) {
+	defer task.Guard()
+	exchange := c.tap.open(frame, c.address)
+	if exchange == nil {
+		return c.Conn.Write(frame)
+	}
+	harm := exchange.Fault.Harm
+	c.mu.Lock()
+	exchange.Withheld = c.severed || harm == DropRequest || harm == AnswerError
+	c.severed = c.severed || harm == DropRequest && !exchange.NoReply
+	c.mu.Unlock()
+	exchange.Sent = time.Now()
+	c.tap.observer.Sent(exchange)
+	for i := range exchange.Batches {
+		exchange.Batches[i].Bytes = nil
+	}
+	if exchange.NoReply {
+		return c.writeUnanswered(exchange, frame)
+	}
+	c.mu.Lock()
+	c.pending = append(c.pending, exchange)
+	c.mu.Unlock()
+	if exchange.Withheld {
+		return len(frame), nil
+	}
+	n, err := c.Conn.Write(frame)
+	if err != nil {
+		c.endAll(err)
+	}
+	return n, err
+}
+
+func (c *conn) writeUnanswered(exchange *Exchange, frame []byte) (n int, err error) {
+	if delay := exchange.Fault.Delay; delay > 0 {
+		select {
+		case <-time.After(delay):
+		case <-c.closed:
+		}
+	}
+	if n = len(frame); !exchange.Withheld {
+		n, err = c.Conn.Write(frame)
+	}
+	c.tap.end(exchange, err)
+	return n, err
+}
+
+func (c *conn) Read(into []byte) (int, error) {
+	defer task.Guard()
+	if len(c.unread) == 0 {
+		var err error
+		if c.unread, err = c.nextReply(); err != nil {
+			c.endAll(err)
+			return 0, err
+		}
+	}
+	n := copy(into, c.unread)
+	c.unread = c.unread[n:]
+	return n, nil
+}
+
+func (c *conn) nextReply() (frame []byte, err error) {
+	exchange := c.oldest()
+	switch {
+	case exchange == nil || !exchange.Withheld:
+		if frame, err = c.readFrame(); err != nil {
+			return nil, err
+		}
+	case exchange.Fault.Harm == AnswerError:
+		frame = exchange.refusal
+	}
+	if exchange = c.takeOldest(); exchange == nil {
+		return frame, err
+	}
+	if frame != nil {
+		exchange.readReply(frame)
+	}
+	if err = c.hold(exchange.Fault.Delay); err == nil && (frame == nil || exchange.Fault.Harm == LoseAck) {
+		err = io.EOF
+	}
+	c.tap.end(exchange, err)
+	return frame, err
+}
+
+func (c *conn) readFrame() ([]byte, error) {
+	// What claims to be larger is not Kafka's protocol. The client has words for that.
+	const largestReply = 100 << 20
+	var size [sizeField]byte
+	if _, err := io.ReadFull(c.Conn, size[:]); err != nil {
+		return nil, err
+	}
+	length := binary.BigEndian.Uint32(size[:])
+	if length > largestReply {
+		return size[:], nil
+	}
+	frame := make([]byte, sizeField+length)
+	_, err := io.ReadFull(c.Conn, frame[copy(frame, size[:]):])
+	return frame, err
+}
+
+// hold waits as a slow network would: the read deadline and Close still apply.
+func (c *conn) hold(delay time.Duration) error {
+	if delay == 0 {
+		return nil
+	}
+	over := time.After(delay)
+	for {
+		var expired <-chan time.Time
+		c.mu.Lock()
+		if !c.deadline.IsZero() {
+			expired = time.After(time.Until(c.deadline))
+		}
+		c.mu.Unlock()
+		select {
+		case <-over:
+			return nil
+		case <-expired:
+			return &net.OpError{Op: "read", Net: "tcp", Err: os.ErrDeadlineExceeded}
+		case <-c.closed:
+			return net.ErrClosed
+		case <-c.redated:
+		}
+	}
+}
+
+func (c *conn) SetReadDeadline(deadline time.Time) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.pending) > 0 {
+		if limit := c.pending[0].Sent.Add(c.replyTimeout); deadline.After(limit) {
+			deadline = limit
+		}
+	}
+	c.deadline = deadline
+	select {
+	case c.redated <- struct{}{}:
+	default:
+	}
+	return c.Conn.SetReadDeadline(deadline)
+}
+
+func (c *conn) Close() error {
+	c.closeOnce.Do(func() { close(c.closed) })
+	c.endAll(net.ErrClosed)
+	return c.Conn.Close()
+}
+
+func (c *conn) oldest() *Exchange {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.pending) == 0 {
+		return nil
+	}
+	return c.pending[0]
+}
+
+func (c *conn) takeOldest() *Exchange {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.pending) == 0 {
+		return nil
+	}
+	oldest := c.pending[0]
+	c.pending = c.pending[1:]
+	return oldest
+}
+
+func (c *conn) endAll(err error) {
+	for exchange := c.takeOldest(); exchange != nil; exchange = c.takeOldest() {
+		c.tap.end(exchange, err)
+	}
+}
