@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -58,9 +59,8 @@ func StartBrokers(port int, options ...kfake.Opt) (*Brokers, error) {
 		return nil, fmt.Errorf("the embedded cluster did not answer: %w", err)
 	}
 	b.work(func() {
-		// kfake frees nothing unless it is told to.
+		// kfake frees nothing unless it is told to. Its compaction applies retention too.
 		for task.Pause(ctx, tidyEvery) {
-			fake.ApplyRetention()
 			fake.Compact()
 		}
 	})
@@ -89,7 +89,12 @@ func (b *Brokers) advertiseOldProduce(ctx context.Context) error {
 		return err
 	}
 	defer client.Close()
-	versions, err := kmsg.NewPtrApiVersionsRequest().RequestWith(ctx, client.SeedBrokers()[0])
+	request := kmsg.NewPtrApiVersionsRequest()
+	request.ClientSoftwareName, request.ClientSoftwareVersion = "batchscope", "1"
+	versions, err := request.RequestWith(ctx, client.SeedBrokers()[0])
+	if err == nil {
+		err = kerr.ErrorForCode(versions.ErrorCode)
+	}
 	if err != nil {
 		return err
 	}
