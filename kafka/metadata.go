@@ -106,8 +106,11 @@ func (c *Cluster) Topic(ctx context.Context, name string) (Topic, error) {
 		if len(metadata.Topics) == 1 && !errors.Is(metadata.Topics[0].Err, kerr.UnknownTopicOrPartition) {
 			return metadata.Topics[0], metadata.Topics[0].Err
 		}
-		if ask == asks || !task.Pause(ctx, 75*time.Millisecond) {
+		if ask == asks {
 			return Topic{}, c.unknownTopic(ctx, name)
+		}
+		if !task.Pause(ctx, 75*time.Millisecond) {
+			return Topic{}, ctx.Err()
 		}
 	}
 }

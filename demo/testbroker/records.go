@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"slices"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // Write stores records in the partitions that they name.
@@ -22,6 +26,39 @@ func (b *Broker) writeWith(client *kgo.Client, topic string, records []*kgo.Reco
 		record.Topic = topic
 	}
 	Must(b.t, client.ProduceSync(b.t.Context(), records...).FirstErr())
+}
+
+// Flood stores so many batches of exactly size short records. It encodes one batch
+// and sends it again and again, which costs little even under the race detector.
+func (b *Broker) Flood(topic string, partition int32, batches, size int) {
+	b.t.Helper()
+	now := time.Now().UnixMilli()
+	batch := kmsg.RecordBatch{
+		Magic: 2, LastOffsetDelta: int32(size - 1), NumRecords: int32(size), FirstTimestamp: now, MaxTimestamp: now,
+		ProducerID: -1, ProducerEpoch: -1, FirstSequence: -1,
+	}
+	for delta := range int32(size) {
+		record := kmsg.Record{OffsetDelta: delta, Value: []byte("flood")}
+		record.Length = int32(len(record.AppendTo(nil)) - 1)
+		batch.Records = record.AppendTo(batch.Records)
+	}
+	const prefixSize, checkedFrom = 12, 21
+	stored := batch.AppendTo(nil)
+	batch.Length, batch.CRC = int32(len(stored)-prefixSize), int32(crc32.Checksum(stored[checkedFrom:], crc32.MakeTable(crc32.Castagnoli)))
+
+	metadata, err := metadataOf(topic).RequestWith(b.t.Context(), b.client)
+	Must(b.t, err)
+	leader := b.client.Broker(int(b.Leader(topic, partition)))
+	for range batches {
+		request := kmsg.NewPtrProduceRequest()
+		request.Acks, request.Topics = -1, []kmsg.ProduceRequestTopic{{
+			Topic: topic, TopicID: metadata.Topics[0].TopicID,
+			Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: partition, Records: batch.AppendTo(nil)}},
+		}}
+		reply, err := request.RequestWith(b.t.Context(), leader)
+		Must(b.t, err)
+		Must(b.t, kerr.ErrorForCode(reply.Topics[0].Partitions[0].ErrorCode))
+	}
 }
 
 // Values makes records for one partition.
@@ -47,9 +84,16 @@ func (b *Broker) Begin(topic string, records ...*kgo.Record) *Transaction {
 	b.t.Helper()
 	tx := &Transaction{ID: Name("txn"), broker: b, topic: topic, last: map[int32]int64{}}
 	tx.client = b.Client(kgo.TransactionalID(tx.ID), kgo.RecordPartitioner(kgo.ManualPartitioner()))
-	Must(b.t, tx.client.BeginTransaction())
-	tx.Write(records...)
+	tx.Again(records...)
 	return tx
+}
+
+// Again begins the same producer's next transaction, once the last has ended.
+func (tx *Transaction) Again(records ...*kgo.Record) {
+	tx.broker.t.Helper()
+	clear(tx.last)
+	Must(tx.broker.t, tx.client.BeginTransaction())
+	tx.Write(records...)
 }
 
 // Write adds records to the transaction.
@@ -187,3 +231,7 @@ func (b *Broker) AddPartitions(topic string, total int32) {
 	b.AwaitPartitions(topic, total)
 	b.client.ForceMetadataRefresh()
 }
+
+// Compacted is the configs of a topic that is compacted as soon as it can be. Apache
+// Kafka spares the newest segment, and begins one with a record dated a minute after the last began.
+var Compacted = []string{"cleanup.policy=compact", "segment.ms=60000", "min.cleanable.dirty.ratio=0.001"}

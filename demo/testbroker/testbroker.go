@@ -5,7 +5,9 @@ package testbroker
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -62,6 +64,24 @@ func Must(t testing.TB, err error) {
 	}
 }
 
+// Equal fails the test unless got is deeply equal to want.
+func Equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s:\n got %.2000s\nwant %.2000s", what, fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want))
+	}
+}
+
+// Says fails the test unless err is an error whose message holds every one of the parts.
+func Says(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Fatalf("the error should say %q, and is: %v", part, err)
+		}
+	}
+}
+
 // Eventually waits for check to return nil, and fails the test with its last error if it never does.
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
@@ -114,23 +134,96 @@ func (b *Broker) Cluster() *kafka.Cluster {
 // Topic creates a topic with name=value configs, and waits until every broker serves it.
 func (b *Broker) Topic(partitions int32, configs ...string) string {
 	b.t.Helper()
-	// Tests write old timestamps, which Apache Kafka would delete by age.
-	chosen := map[string]*string{"retention.ms": new("-1")}
-	for _, pair := range configs {
-		name, value, _ := strings.Cut(pair, "=")
-		chosen[name] = &value
-	}
 	name := Name("t")
-	_, err := b.Admin.CreateTopic(b.t.Context(), partitions, 3, chosen, name)
-	Must(b.t, err)
+	b.create(name, partitions, configs)
 	b.t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()
 		// A topic that stays behind harms no other test.
 		_, _ = b.Admin.DeleteTopic(ctx, name)
 	})
-	b.AwaitPartitions(name, partitions)
 	return name
+}
+
+func (b *Broker) create(name string, partitions int32, configs []string) {
+	b.t.Helper()
+	// Tests write old timestamps, which Apache Kafka would delete by age.
+	chosen := map[string]*string{"retention.ms": new("-1")}
+	for _, pair := range configs {
+		name, value, _ := strings.Cut(pair, "=")
+		chosen[name] = &value
+	}
+	_, err := b.Admin.CreateTopic(b.t.Context(), partitions, 3, chosen, name)
+	Must(b.t, err)
+	b.AwaitPartitions(name, partitions)
+}
+
+// DeleteTopic deletes a topic, and waits until no broker knows it.
+func (b *Broker) DeleteTopic(topic string) {
+	b.t.Helper()
+	_, err := b.Admin.DeleteTopic(b.t.Context(), topic)
+	Must(b.t, err)
+	b.client.PurgeTopicsFromClient(topic)
+	Eventually(b.t, func() error { return b.allBrokersList(topic, 0) })
+}
+
+// Remake creates a topic again after DeleteTopic.
+func (b *Broker) Remake(topic string, partitions int32) {
+	b.t.Helper()
+	b.create(topic, partitions, nil)
+}
+
+// Leader is the broker that leads a partition.
+func (b *Broker) Leader(topic string, partition int32) int32 {
+	b.t.Helper()
+	return b.partition(topic, partition).Leader
+}
+
+func (b *Broker) partition(topic string, partition int32) kmsg.MetadataResponseTopicPartition {
+	b.t.Helper()
+	reply, err := metadataOf(topic).RequestWith(b.t.Context(), b.client)
+	Must(b.t, err)
+	partitions := reply.Topics[0].Partitions
+	return partitions[slices.IndexFunc(partitions, func(p kmsg.MetadataResponseTopicPartition) bool { return p.Partition == partition })]
+}
+
+// MoveLeader hands a partition to another of its replicas.
+func (b *Broker) MoveLeader(topic string, partition int32) {
+	b.t.Helper()
+	p := b.partition(topic, partition)
+	replicas := append(slices.DeleteFunc(p.Replicas, func(id int32) bool { return id == p.Leader }), p.Leader)
+	if b.Fake != nil {
+		Must(b.t, b.Fake.MoveTopicPartition(topic, partition, replicas[0]))
+		return
+	}
+	_, err := b.Admin.AlterPartitionAssignments(b.t.Context(), kadm.AlterPartitionAssignmentsReq{topic: {partition: replicas}})
+	Must(b.t, err)
+	Eventually(b.t, func() error {
+		_, err := b.Admin.ElectLeaders(b.t.Context(), kadm.ElectPreferredReplica, kadm.TopicsSet{topic: {partition: {}}})
+		if leader := b.Leader(topic, partition); leader != replicas[0] {
+			return errors.Join(fmt.Errorf("broker %d still leads", leader), err)
+		}
+		return nil
+	})
+}
+
+func metadataOf(topic string) *kmsg.MetadataRequest {
+	request := kmsg.NewPtrMetadataRequest()
+	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &topic}}
+	return request
+}
+
+func (b *Broker) allBrokersList(topic string, partitions int32) error {
+	for _, broker := range b.client.SeedBrokers() {
+		reply, err := metadataOf(topic).RequestWith(b.t.Context(), broker)
+		if err != nil {
+			return err
+		}
+		if listed := len(reply.Topics[0].Partitions); listed != int(partitions) {
+			return fmt.Errorf("a broker lists %d partitions of %s", listed, topic)
+		}
+	}
+	return nil
 }
 
 // AwaitPartitions waits until every broker knows a topic's partitions, and their leaders answer for them.
@@ -139,13 +232,8 @@ func (b *Broker) AwaitPartitions(topic string, partitions int32) {
 	cluster := b.Cluster()
 	defer cluster.Close()
 	Eventually(b.t, func() error {
-		request := kmsg.NewPtrMetadataRequest()
-		request.Topics = []kmsg.MetadataRequestTopic{{Topic: &topic}}
-		for _, broker := range b.client.SeedBrokers() {
-			reply, err := request.RequestWith(b.t.Context(), broker)
-			if err != nil || len(reply.Topics[0].Partitions) != int(partitions) {
-				return fmt.Errorf("a broker lacks partitions of %s (%v)", topic, err)
-			}
+		if err := b.allBrokersList(topic, partitions); err != nil {
+			return err
 		}
 		survey, err := cluster.Survey(b.t.Context(), topic)
 		for _, bounds := range survey.Bounds {

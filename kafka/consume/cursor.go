@@ -44,7 +44,7 @@ func fetchReplies(ctx context.Context, cluster *kafka.Cluster, ledger *ledger, f
 		case r.bounds.Err == nil:
 			r.bounds.Err = judge{cluster, ledger, fetch.Leader, part}.all(ctx, r.batches, r.bounds)
 		}
-		fed = fed || len(r.batches) > 0
+		fed = fed || len(fetched.Data) > 0
 		replies[i] = r
 	}
 	for i := range replies {
@@ -56,6 +56,7 @@ func fetchReplies(ctx context.Context, cluster *kafka.Cluster, ledger *ledger, f
 // advance moves a cursor past a reply, and returns the chunk that it gave.
 func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 	tp := r.TopicPartition
+	answered := len(r.batches) > 0
 	batches := slices.DeleteFunc(r.batches, func(b *Batch) bool { return b.LastOffset() < c.from })
 	got := chunk{TopicPartition: tp, span: span{c.from, c.from + 1}}
 	switch {
@@ -63,13 +64,18 @@ func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 		s.fail(tp, r.bounds.Err)
 		return chunk{}, false
 	case r.garbled != nil:
-		s.report(Notice{tp, Missed, fmt.Errorf("offset %d was not read: %w", c.from, r.garbled)})
+		// The same bytes come back for each offset that they stand for.
+		if !c.garbled {
+			s.report(Notice{tp, Missed, fmt.Errorf("the batch at offset %d was not read: %w", c.from, r.garbled)})
+		}
 	case len(batches) > 0:
 		got.until = min(c.until, trustedEnd(batches, c.from))
 		// A damaged batch comes back for each of its offsets, and is handed on the first time only.
 		got.batches = slices.DeleteFunc(batches, func(b *Batch) bool {
-			return b.BaseOffset >= got.until || !c.fed.IsZero() && b.BaseOffset < c.from
+			return b.BaseOffset >= got.until || !c.fed.IsZero() && b.BaseOffset < c.from && !b.Intact()
 		})
+	case answered:
+		// A batch with no readable header has come back for a later one of its offsets.
 	case r.idle && (c.until != forever || c.from < s.query.visibleEnd(r.bounds)):
 		s.fail(tp, fmt.Errorf("the broker returns nothing at offset %d", c.from))
 		return chunk{}, false
@@ -78,7 +84,7 @@ func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 		return chunk{}, false
 	}
 	s.recovered(tp, c)
-	c.from, c.fed = got.until, time.Now()
+	c.from, c.fed, c.garbled = got.until, time.Now(), r.garbled != nil
 	if c.from >= c.until {
 		delete(s.cursors, tp)
 	}
@@ -86,10 +92,10 @@ func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 }
 
 // trustedEnd is the offset after the last batch. A damaged last batch may lie about
-// its length in offsets, so it is left to be fetched again with what follows it.
+// its length in offsets, so unless its count agrees it is fetched again with what follows it.
 func trustedEnd(batches []*Batch, from int64) int64 {
 	last := batches[len(batches)-1]
-	if last.Intact() {
+	if last.Flaw == nil && last.Count == last.LastOffsetDelta+1 || last.Intact() {
 		return last.LastOffset() + 1
 	}
 	if last.BaseOffset > from {
@@ -122,68 +128,6 @@ func (s *scanner) fail(tp kafka.TopicPartition, err error) {
 		s.report(Notice{tp, Unreadable, err})
 	}
 	if giveUp {
-		delete(s.cursors, tp)
-	}
-}
-
-func (s *scanner) applySurvey(result surveyResult) {
-	for tp, from := range result.latecomers {
-		s.cursors[tp], s.following.placed[tp] = &cursor{span: span{from, forever}}, true
-		if s.following.first.Bounds[tp].Err != nil {
-			s.report(Notice{TopicPartition: tp, Kind: Readable})
-		}
-	}
-	s.relocate(result.Topics)
-	for tp, c := range s.cursors {
-		if c.failure == nil || !c.failure.resting {
-			continue
-		}
-		if result.err != nil {
-			s.fail(tp, result.err)
-			continue
-		}
-		c.failure.resting = false
-		if bounds, known := result.Bounds[tp]; known && bounds.Err == nil && c.failure.outOfRange {
-			s.returnToLog(tp, c, bounds)
-		}
-	}
-	if result.err == nil && s.surveyed != nil {
-		s.surveyed(result.Survey)
-	}
-}
-
-// relocate points the cursors at their partitions' leaders.
-func (s *scanner) relocate(topics []kafka.Topic) {
-	for _, topic := range topics {
-		for _, p := range topic.Partitions {
-			c := s.cursors[topic.At(p.ID)]
-			if c == nil {
-				continue
-			}
-			if c.topicID != topic.ID && c.topicID != [16]byte{} {
-				s.report(Notice{topic.At(p.ID), Missed, fmt.Errorf("the topic was deleted and made anew at offset %d; reading the new one", c.from)})
-				c.from = 0
-			}
-			c.leader, c.topicID = p.Leader, topic.ID
-		}
-	}
-}
-
-// returnToLog moves a cursor that the log has left behind, or has shrunk away from.
-func (s *scanner) returnToLog(tp kafka.TopicPartition, c *cursor, bounds kafka.Bounds) {
-	switch {
-	case c.from < bounds.Start:
-		s.report(Notice{tp, Missed, fmt.Errorf("offsets %d to %d were deleted before they were read", c.from, min(bounds.Start, c.until)-1)})
-		c.from = bounds.Start
-	case c.from > bounds.End:
-		s.report(Notice{tp, Missed, fmt.Errorf("the log was cut back from offset %d to %d", c.from, bounds.End)})
-		c.from = bounds.End
-		if c.until != forever {
-			c.until = bounds.End
-		}
-	}
-	if c.from >= c.until {
-		s.recovered(tp, c)
 		delete(s.cursors, tp)
 	}
 }

@@ -43,10 +43,26 @@ func endedBy(marker *Batch) *transaction {
 	return committed
 }
 
-// ledger remembers the open transactions that a read has met.
+// ledger remembers what a read has met and may meet again: open transactions, and damaged batches.
 type ledger struct {
-	mu   sync.Mutex
-	open map[producerIn]openSince
+	mu      sync.Mutex
+	open    map[producerIn]openSince
+	damaged map[string]bool
+}
+
+// unreported drops the notices of damage that have been given before, since pages overlap in batches.
+func (l *ledger) unreported(notices []Notice) []Notice {
+	const remembered = 10_000
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.DeleteFunc(notices, func(notice Notice) bool {
+		if l.damaged == nil || len(l.damaged) > remembered {
+			l.damaged = map[string]bool{}
+		}
+		known := l.damaged[notice.String()]
+		l.damaged[notice.String()] = true
+		return known
+	})
 }
 
 type producerIn struct {

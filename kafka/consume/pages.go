@@ -3,10 +3,13 @@ package consume
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"batchscope/kafka"
 )
+
+const unlimited = math.MaxInt
 
 // pager reads a limited number of items from one end of some spans.
 type pager[T Item] struct {
@@ -17,7 +20,7 @@ type pager[T Item] struct {
 	// count and bytes limit what is taken from each partition. One item is always taken.
 	count, bytes int
 	// reaped, if set, hears of each chunk's harvest.
-	reaped func(span, harvest[T])
+	reaped func(span, harvest[T]) error
 }
 
 // run is one partition's items, in offset order, and the offsets that were searched for them.
@@ -38,15 +41,29 @@ func (p pager[T]) full(items []T) bool {
 	return len(items) >= p.count || bytes >= p.bytes
 }
 
+// spare counts the first items without which the rest would still be full.
+func (p pager[T]) spare(items []T) int {
+	if p.bytes == unlimited {
+		return max(0, len(items)-p.count)
+	}
+	bytes := 0
+	for i, item := range slices.Backward(items) {
+		if bytes += item.extent().bytes; len(items)-i >= p.count || bytes >= p.bytes {
+			return i
+		}
+	}
+	return 0
+}
+
 func (p pager[T]) scan(ctx context.Context, todo spans, take func(chunk, []T) (enough bool)) error {
 	s := p.scanner
 	s.visit = func(c chunk) (bool, error) {
 		got := p.reap(c)
-		for _, notice := range got.missed {
+		for _, notice := range s.ledger.unreported(got.missed) {
 			s.report(notice)
 		}
 		if p.reaped != nil {
-			p.reaped(c.span, got)
+			got.stop = cmp.Or(got.stop, p.reaped(c.span, got))
 		}
 		return take(c, got.items), got.stop
 	}
@@ -62,6 +79,10 @@ func (p pager[T]) first(ctx context.Context, todo spans) (runs[T], error) {
 	err := p.scan(ctx, todo, func(c chunk, items []T) bool {
 		r := found[c.TopicPartition]
 		r.items, r.until = append(r.items, items...), c.until
+		// A batch may begin before the span that found it.
+		if len(r.items) > 0 {
+			r.from = min(r.from, r.items[0].extent().from)
+		}
 		enough := p.full(r.items)
 		r.more = enough && r.until < todo[c.TopicPartition].until
 		return enough
@@ -113,8 +134,10 @@ func (p pager[T]) stepBack(ctx context.Context, step spans, found runs[T]) error
 	}
 	err := p.scan(ctx, step, func(c chunk, items []T) bool {
 		r := earlier[c.TopicPartition]
-		if r.items = append(r.items, items...); len(r.items) > p.count {
-			r.items = slices.Clone(r.items[len(r.items)-p.count:])
+		r.items = append(r.items, items...)
+		if spare := p.spare(r.items); spare > 0 {
+			clear(r.items[:spare])
+			r.items = r.items[spare:]
 			r.from = r.items[0].extent().from
 		}
 		return false
@@ -186,7 +209,8 @@ func (found runs[T]) page(count int, newest bool) []T {
 	var page []T
 	for _, item := range all[:min(count, len(all))] {
 		tp := item.extent().TopicPartition
-		page = append(page, item)
+		// A few items would otherwise keep whole replies in memory, page after page.
+		page = append(page, detach(item))
 		if taken[tp]++; taken[tp] == len(found[tp].items) && found[tp].more {
 			break
 		}

@@ -3,6 +3,7 @@
 package consume
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/task"
 )
 
 // Position is a place in each partition's log. The zero Position is the beginning.
@@ -61,22 +63,33 @@ func (q Query) visibleEnd(bounds kafka.Bounds) int64 {
 	return bounds.Stable
 }
 
+// survey describes the query's topics. With an error it still returns those that it could,
+// so that one deleted topic does not stop the reading of the others.
 func (q Query) survey(ctx context.Context, cluster *kafka.Cluster) (kafka.Survey, error) {
-	survey, err := cluster.Survey(ctx, q.Topics...)
-	if err != nil || len(q.Partitions) == 0 {
-		return survey, err
+	type result struct {
+		kafka.Survey
+		err error
 	}
-	for _, topic := range survey.Topics {
+	all := kafka.Survey{Bounds: map[kafka.TopicPartition]kafka.Bounds{}}
+	var failure error
+	for _, one := range task.Map(slices.Compact(slices.Sorted(slices.Values(q.Topics))), func(name string) result {
+		survey, err := cluster.Survey(ctx, name)
 		for _, partition := range q.Partitions {
-			if err := topic.CheckPartition(partition); err != nil {
-				return kafka.Survey{}, err
+			if err == nil {
+				err = survey.Topics[0].CheckPartition(partition)
 			}
 		}
+		return result{survey, err}
+	}) {
+		if failure = cmp.Or(failure, one.err); one.err == nil {
+			all.Topics = append(all.Topics, one.Topics...)
+			maps.Copy(all.Bounds, one.Bounds)
+		}
 	}
-	maps.DeleteFunc(survey.Bounds, func(tp kafka.TopicPartition, _ kafka.Bounds) bool {
-		return !slices.Contains(q.Partitions, tp.Partition)
+	maps.DeleteFunc(all.Bounds, func(tp kafka.TopicPartition, _ kafka.Bounds) bool {
+		return len(q.Partitions) > 0 && !slices.Contains(q.Partitions, tp.Partition)
 	})
-	return survey, nil
+	return all, failure
 }
 
 // resolve turns a position into an offset within each surveyed partition's visible log.
@@ -137,6 +150,14 @@ func newPlan(ctx context.Context, cluster *kafka.Cluster, query Query, report fu
 		readable[tp], p.placed[tp] = span{start.Offset, max(start.Offset, end.Offset)}, true
 	}
 	return p, readable, nil
+}
+
+// forget makes a partition count as a new one, to be read from its start, if it is seen again.
+func (p *plan) forget(tp kafka.TopicPartition) {
+	delete(p.placed, tp)
+	// Snapshots share the first survey's map.
+	p.first.Bounds = maps.Clone(p.first.Bounds)
+	delete(p.first.Bounds, tp)
 }
 
 // latecomers returns where to start in the surveyed partitions that have had no place yet.

@@ -2,7 +2,6 @@ package consume
 
 import (
 	"context"
-	"math"
 	"runtime"
 	"time"
 
@@ -43,6 +42,8 @@ type Read[T Item] struct {
 
 // Records reads the records that test chooses, or all if it is nil.
 func Records(ctx context.Context, cluster *kafka.Cluster, read Read[Row], test *filter.Filter) (Progress, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	return read.run(ctx, cluster, func() reaper[Row] { return newRowReaper(ctx, read.Query, false, test) })
 }
 
@@ -97,7 +98,11 @@ func (read Read[T]) run(ctx context.Context, cluster *kafka.Cluster, newReaper f
 	}
 	s := scanner{cluster: cluster, query: r.Query, ledger: &ledger{}, fetchBytes: bulkFetchBytes, patience: readPatience, report: r.report}
 	if r.Last > 0 {
-		found, err := pager[T]{scanner: s, topics: plan.first.Topics, reap: newReaper(), count: r.Last, bytes: math.MaxInt, reaped: r.count}.last(ctx, todo)
+		reaped := func(covered span, got harvest[T]) error {
+			r.count(covered, got)
+			return r.emit(nil)
+		}
+		found, err := pager[T]{scanner: s, topics: plan.first.Topics, reap: newReaper(), count: r.Last, bytes: unlimited, reaped: reaped}.last(ctx, todo)
 		if err != nil {
 			return r.progress, err
 		}

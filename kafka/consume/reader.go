@@ -2,6 +2,8 @@ package consume
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"batchscope/kafka"
@@ -54,7 +56,7 @@ func (r *reader[T]) place(ctx context.Context) bool {
 		if r.page.Err = err; err != nil {
 			return
 		}
-		r.plan, r.topics, r.page.Bounds, r.ring.covers = plan, plan.first.Topics, plan.first.Bounds, spans{}
+		r.plan, r.topics, r.page.Bounds, r.ring.covers = plan, slices.Clone(plan.first.Topics), plan.first.Bounds, spans{}
 		for tp, one := range todo {
 			r.ring.covers[tp] = span{one.from, one.from}
 		}
@@ -93,14 +95,10 @@ func (r *reader[T]) report(notice Notice) {
 // resurvey keeps a paused window's counts and coverage true.
 func (r *reader[T]) resurvey(ctx context.Context) {
 	survey, err := r.query.survey(ctx, r.cluster)
+	late := r.plan.latecomers(ctx, survey)
 	if ctx.Err() != nil {
 		return
 	}
-	if err != nil {
-		r.change(func() { r.page.Err = err })
-		return
-	}
-	late := r.plan.latecomers(ctx, survey)
 	r.change(func() {
 		r.page.Unreadable = nil
 		for tp, bounds := range survey.Bounds {
@@ -108,16 +106,46 @@ func (r *reader[T]) resurvey(ctx context.Context) {
 				r.page.Coverage = r.page.with(Notice{tp, Unreadable, bounds.Err})
 			}
 		}
+		for _, notice := range r.adopt(survey, err) {
+			r.page.Coverage = r.page.with(notice)
+		}
 		for tp, from := range late {
 			r.ring.covers[tp], r.plan.placed[tp] = span{from, from}, true
 		}
 	})
-	r.surveyed(survey)
 }
 
-func (r *reader[T]) surveyed(survey kafka.Survey) {
-	r.topics = survey.Topics
-	r.change(func() { r.page.Bounds, r.page.Err = survey.Bounds, nil })
+// adopt takes in a survey, and returns a notice for each partition of a topic that was made anew. The caller holds mu.
+func (r *reader[T]) adopt(survey kafka.Survey, err error) (notices []Notice) {
+	bounds := map[kafka.TopicPartition]kafka.Bounds{}
+	if r.page.Err = err; err != nil {
+		maps.Copy(bounds, r.page.Bounds)
+	}
+	maps.Copy(bounds, survey.Bounds)
+	r.page.Bounds = bounds
+	for _, topic := range survey.Topics {
+		known := &r.topics[slices.IndexFunc(r.topics, func(t kafka.Topic) bool { return t.Name == topic.Name })]
+		if known.ID != topic.ID {
+			notices = append(notices, r.startOver(topic)...)
+		}
+		*known = topic
+	}
+	return notices
+}
+
+func (r *reader[T]) startOver(topic kafka.Topic) (notices []Notice) {
+	r.ring.empty()
+	for tp, held := range r.ring.covers {
+		if tp.Topic != topic.Name {
+			continue
+		}
+		notices = append(notices, remade(tp, held.until))
+		if r.ring.covers[tp] = (span{}); tp.Partition >= topic.Count() {
+			delete(r.ring.covers, tp)
+			r.plan.forget(tp)
+		}
+	}
+	return notices
 }
 
 func (r *reader[T]) scanner() scanner {
@@ -150,6 +178,10 @@ func (r *reader[T]) readNewer(ctx context.Context) int {
 	}
 	items := found.page(pageItems, false)
 	r.change(func() {
+		// Catching up is part of following, and a pause takes effect at once.
+		if ctx.Err() != nil {
+			return
+		}
 		for tp, got := range found {
 			r.ring.cover(tp, got.span)
 		}
@@ -175,7 +207,15 @@ func (r *reader[T]) follow(ctx context.Context) {
 		}
 	})
 	s := r.scanner()
-	s.fetchBytes, s.following, s.surveyed = bulkFetchBytes, r.plan, r.surveyed
+	s.fetchBytes, s.following = bulkFetchBytes, r.plan
+	// The scan gives its own notice of a topic that was made anew.
+	s.surveyed = func(survey kafka.Survey, err error) { r.change(func() { r.adopt(survey, err) }) }
+	s.cutBack = func(tp kafka.TopicPartition, end int64) {
+		r.change(func() {
+			r.ring.empty()
+			r.ring.covers[tp] = span{end, end}
+		})
+	}
 	s.visit = func(c chunk) (bool, error) {
 		got := r.reap(c)
 		r.change(func() {
@@ -183,7 +223,7 @@ func (r *reader[T]) follow(ctx context.Context) {
 			if ctx.Err() != nil {
 				return
 			}
-			for _, notice := range got.missed {
+			for _, notice := range r.ledger.unreported(got.missed) {
 				r.page.Coverage = r.page.with(notice)
 			}
 			r.ring.cover(c.TopicPartition, c.span)

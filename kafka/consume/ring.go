@@ -44,6 +44,14 @@ func (r *ring[T]) cover(tp kafka.TopicPartition, read span) {
 	r.covers[tp] = span{min(held.from, read.from), read.until}
 }
 
+// empty drops every item, for when some of them are no longer the log's. The others can be paged back in.
+func (r *ring[T]) empty() {
+	r.items, r.first, r.bytes, r.dropped = nil, r.first+int64(len(r.items)), 0, 0
+	for tp, held := range r.covers {
+		r.covers[tp] = span{held.until, held.until}
+	}
+}
+
 func (r *ring[T]) append(items []T) {
 	r.count(items)
 	r.items = append(r.items, items...)

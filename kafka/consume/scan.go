@@ -34,7 +34,9 @@ type scanner struct {
 	// visit gets each partition's chunks in order. It reports whether that partition has given enough.
 	visit func(chunk) (enough bool, err error)
 	// surveyed, if set, hears of each new look at the topics.
-	surveyed func(kafka.Survey)
+	surveyed func(kafka.Survey, error)
+	// cutBack, if set, hears that a partition's log now ends before offsets that were read.
+	cutBack func(tp kafka.TopicPartition, end int64)
 
 	cursors map[kafka.TopicPartition]*cursor
 	busy    map[int32]bool
@@ -44,11 +46,12 @@ type scanner struct {
 // cursor is a scan's place in one partition.
 type cursor struct {
 	span
-	topicID  [16]byte
-	leader   int32
-	inFlight bool
+	topicID [16]byte
+	leader  int32
 	// fed is when the partition last gave data. The longest unfed is asked for first.
 	fed time.Time
+	// garbled means that the last fetch gave bytes in which no batch could be told.
+	garbled bool
 	// failure is set from a failed fetch until the next good one.
 	failure *failure
 }
@@ -59,12 +62,6 @@ type failure struct {
 	outOfRange bool
 	// resting cursors wait for a new survey before they fetch again.
 	resting bool
-}
-
-type surveyResult struct {
-	kafka.Survey
-	latecomers map[kafka.TopicPartition]int64
-	err        error
 }
 
 func (s *scanner) run(ctx context.Context, topics []kafka.Topic, todo spans) error {
@@ -96,19 +93,26 @@ func (s *scanner) run(ctx context.Context, topics []kafka.Topic, todo spans) err
 		if wait, needed := s.surveyDue(); needed && !surveying {
 			due = time.After(time.Until(lastSurvey.Add(wait)))
 		}
+		var chunks []chunk
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
 		case <-due:
 			surveying = true
 			task.Go(func() { surveys <- s.survey(ctx) })
 		case result := <-surveys:
 			surveying, lastSurvey = false, time.Now()
-			s.applySurvey(result)
-		case replies := <-s.fetched:
-			if err := s.applyReplies(ctx, replies); err != nil {
-				return err
+			if ctx.Err() == nil {
+				chunks = s.applySurvey(result)
 			}
+		case replies := <-s.fetched:
+			if ctx.Err() == nil {
+				chunks = s.applyReplies(replies)
+				// The next fetch travels while these chunks are worked on.
+				s.launch(ctx)
+			}
+		}
+		if err := cmp.Or(ctx.Err(), s.handOn(chunks)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -123,22 +127,13 @@ func (s *scanner) surveyDue() (wait time.Duration, needed bool) {
 	return resurveyEvery, s.following != nil
 }
 
-func (s *scanner) survey(ctx context.Context) surveyResult {
-	var result surveyResult
-	if result.Survey, result.err = s.query.survey(ctx, s.cluster); result.err == nil && s.following != nil {
-		result.latecomers = s.following.latecomers(ctx, result.Survey)
-	}
-	return result
-}
-
 // launch starts a fetch to each leader that has none in flight and has partitions to read.
 func (s *scanner) launch(ctx context.Context) {
 	fetches := map[int32][]kafka.FetchPart{}
 	for tp, c := range s.cursors {
-		if c.inFlight || s.busy[c.leader] || c.failure != nil && c.failure.resting {
+		if s.busy[c.leader] || c.failure != nil && c.failure.resting {
 			continue
 		}
-		c.inFlight = true
 		fetches[c.leader] = append(fetches[c.leader], kafka.FetchPart{TopicPartition: tp, TopicID: c.topicID, Offset: c.from, MaxBytes: s.fetchBytes})
 	}
 	for leader, parts := range fetches {
@@ -160,24 +155,22 @@ func (s *scanner) launch(ctx context.Context) {
 	}
 }
 
-func (s *scanner) applyReplies(ctx context.Context, replies []reply) error {
+func (s *scanner) applyReplies(replies []reply) (chunks []chunk) {
 	s.busy[replies[0].leader] = false
-	var chunks []chunk
 	for _, r := range replies {
 		c := s.cursors[r.TopicPartition]
-		if c == nil {
-			continue
-		}
-		c.inFlight = false
-		if r.Offset != c.from || r.TopicID != c.topicID {
+		// A survey may have moved the cursor while the fetch was under way.
+		if c == nil || r.leader != c.leader || r.Offset != c.from || r.TopicID != c.topicID {
 			continue
 		}
 		if got, ok := s.advance(c, r); ok {
 			chunks = append(chunks, got)
 		}
 	}
-	// The next fetch travels while these chunks are worked on.
-	s.launch(ctx)
+	return chunks
+}
+
+func (s *scanner) handOn(chunks []chunk) error {
 	for _, got := range chunks {
 		enough, err := s.visit(got)
 		if err != nil {

@@ -1,6 +1,7 @@
 package consume
 
 import (
+	"bytes"
 	"fmt"
 
 	"batchscope/kafka"
@@ -55,6 +56,17 @@ func (r Row) detached() Row {
 	header.Bytes = nil
 	r.Record.Record, r.Batch = r.Clone(), &header
 	return r
+}
+
+// detach returns an item that keeps only its own bytes in memory.
+func detach[T Item](item T) T {
+	switch own := any(&item).(type) {
+	case *Row:
+		*own = own.detached()
+	case **Batch:
+		(*own).Bytes = bytes.Clone((*own).Bytes)
+	}
+	return item
 }
 
 // extent is what a window needs to know of the things that it holds.

@@ -1,0 +1,159 @@
+package demo_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"go.uber.org/goleak"
+
+	"batchscope/demo"
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/groups"
+	"batchscope/state"
+)
+
+// Closing must end every goroutine of the brokers and the company.
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func company(t *testing.T) *tb.Broker {
+	t.Helper()
+	cluster, err := demo.Start(0)
+	tb.Must(t, err)
+	t.Cleanup(cluster.Close)
+	tb.Must(t, cluster.AwaitTraffic(t.Context()))
+	b := tb.At(t, cluster.Addresses)
+	b.Fake = cluster.Fake
+	return b
+}
+
+func batchesOf(t *testing.T, b *tb.Broker, topic string) (all []*consume.Batch) {
+	t.Helper()
+	_, err := consume.Batches(t.Context(), b.Cluster(), consume.Read[*consume.Batch]{
+		Query: consume.Query{Topics: []string{topic}},
+		Emit: func(lot []*consume.Batch, _ consume.Progress) error {
+			all = append(all, lot...)
+			return nil
+		},
+	})
+	tb.Must(t, err)
+	return all
+}
+
+func TestTheCompanyHasItsFiveTopicsOnAllThreeBrokers(t *testing.T) {
+	t.Parallel()
+	b := company(t)
+	metadata, err := b.Cluster().AllMetadata(t.Context())
+	tb.Must(t, err)
+	partitions := map[string]int32{}
+	for _, topic := range metadata.Topics {
+		leaders := map[int32]bool{}
+		for _, p := range topic.Partitions {
+			leaders[p.Leader] = true
+		}
+		partitions[topic.Name] = topic.Count()
+		tb.Equal(t, "leaders of "+topic.Name, len(leaders), 3)
+	}
+	tb.Equal(t, "topics", partitions, map[string]int32{"courier-gps": 3, "orders": 6, "payments": 3, "customers": 3, "playground": 3})
+	tb.Equal(t, "records in the playground", len(b.Log("playground")), 0)
+
+	positions := b.Log(demo.CourierGPS)
+	at := slices.IndexFunc(positions, func(r *kgo.Record) bool { return string(r.Key) == "courier-15" })
+	tb.Equal(t, "courier-15's partition", positions[at].Partition, 1)
+	tb.Equal(t, "headers", positions[at].Headers, []kgo.RecordHeader{{Key: "content-type", Value: []byte("application/json")}})
+}
+
+func TestOrdersHaveAHotKeyAndSomePaymentsAreAborted(t *testing.T) {
+	t.Parallel()
+	b := company(t)
+	byKey := map[string]int{}
+	for _, record := range b.Log("orders") {
+		byKey[string(record.Key)]++
+	}
+	if hot := byKey["store-central"]; hot != slices.Max(slices.Collect(maps.Values(byKey))) || len(byKey) < 2 {
+		t.Errorf("orders by key: %v", byKey)
+	}
+	outcomes := map[consume.Outcome]int{}
+	for _, stored := range batchesOf(t, b, "payments") {
+		outcomes[stored.Outcome()]++
+	}
+	if outcomes[consume.Aborted] == 0 || outcomes[consume.Committed] <= outcomes[consume.Aborted] || outcomes[consume.NoTransaction] > 0 {
+		t.Errorf("payments' batches by outcome: %v", outcomes)
+	}
+}
+
+func TestCustomersAreCompactedUnaskedIntoIntactBatchesWithTombstones(t *testing.T) {
+	t.Parallel()
+	b := company(t)
+	tb.Eventually(t, func() error {
+		var offsets, records, tombstones int64
+		for _, end := range b.Ends("customers") {
+			offsets += end
+		}
+		for _, stored := range batchesOf(t, b, "customers") {
+			rows, err := stored.Rows()
+			tb.Must(t, err)
+			for _, row := range rows {
+				if records++; row.Value == nil {
+					tombstones++
+				}
+			}
+		}
+		if records >= offsets || tombstones == 0 {
+			return fmt.Errorf("%d records, %d of them tombstones, over %d offsets", records, tombstones, offsets)
+		}
+		return nil
+	})
+}
+
+func TestOneGroupIsHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
+	t.Parallel()
+	observer := groups.NewObserver(company(t).Cluster(), groups.Scope{})
+	var history state.LagHistory
+	want := map[string]string{"dispatch": "ok with 2 members", "billing": "falling behind with 1 members", "audit": "stopped with 0 members"}
+	tb.Eventually(t, func() error {
+		listing, err := observer.Observe(t.Context())
+		tb.Must(t, err)
+		history.Observe(time.Now(), listing.Groups)
+		got := map[string]string{}
+		for _, g := range listing.Groups {
+			got[g.Name] = fmt.Sprintf("%s with %d members", history.JudgeGroup(g).Status, len(g.Members))
+		}
+		if !maps.Equal(got, want) {
+			return fmt.Errorf("the groups are %v", got)
+		}
+		return nil
+	})
+}
+
+func TestTheCompanysPartitionsDropTheirOldestDataUnasked(t *testing.T) {
+	t.Parallel()
+	b := company(t)
+	b.Flood("orders", 0, 40, 10_000)
+	tb.Eventually(t, func() error {
+		kept := 0
+		for _, stored := range batchesOf(t, b, "orders") {
+			if stored.Partition == 0 {
+				kept += len(stored.Bytes)
+			}
+		}
+		if kept > 3<<20 {
+			return fmt.Errorf("the partition keeps %d bytes", kept)
+		}
+		return nil
+	})
+}
+
+func TestTheClusterClosesWhileTheCompanyIsStillStarting(t *testing.T) {
+	t.Parallel()
+	cluster, err := demo.Start(0)
+	tb.Must(t, err)
+	b := tb.At(t, cluster.Addresses)
+	cluster.Close()
+	_, err = b.Cluster().Metadata(t.Context())
+	tb.Says(t, err, "cannot reach Kafka")
+}

@@ -1,0 +1,191 @@
+package consume_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/filter"
+)
+
+func TestATailRidesOutLeaderMoves(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(2)
+	w := tail(t, b, fromEnd(topic), 10)
+	for n := 0; n < 30; n += 10 {
+		b.MoveLeader(topic, 0)
+		b.Write(topic, numbered(n, n+10, 2)...)
+		awaitSeen(t, w, int64(n+10))
+	}
+	page := await(t, w, "whole coverage", rowPage.Whole)
+	tb.Equal(t, "values", sorted(values(page.Items)), sorted(numbers(0, 30)))
+}
+
+// followingAndPaused runs a story twice: a paused window learns of changes by another path than one that follows.
+func followingAndPaused(t *testing.T, story func(t *testing.T, maybePause func(*consume.Window[consume.Row]))) {
+	for name, maybePause := range map[string]func(*consume.Window[consume.Row]){
+		"following": (*consume.Window[consume.Row]).Follow, "paused": (*consume.Window[consume.Row]).Pause,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			story(t, maybePause)
+		})
+	}
+}
+
+func TestATailReadsAnAddedPartitionFromItsStart(t *testing.T) {
+	t.Parallel()
+	followingAndPaused(t, func(t *testing.T, maybePause func(*consume.Window[consume.Row])) {
+		b := tb.New(t)
+		topic := b.Topic(1)
+		w := tail(t, b, fromEnd(topic), 10)
+		maybePause(w)
+		b.AddPartitions(topic, 3)
+		b.Write(topic, numbered(0, 6, 3)...)
+		await(t, w, "six offsets", func(page rowPage) bool { return page.Seen+page.Newer == 6 })
+		w.Follow()
+		tb.Equal(t, "values", sorted(values(awaitSeen(t, w, 6).Items)), numbers(0, 6))
+	})
+}
+
+func TestATailThatRetentionOvertakesSaysOnceWhatItMissed(t *testing.T) {
+	t.Parallel()
+	for _, start := range []int{95, 100} {
+		b := tb.New(t)
+		topic := b.Topic(1)
+		b.Write(topic, numbered(0, 10, 1)...)
+		w := tail(t, b, fromEnd(topic), 2)
+		w.Pause()
+		b.Write(topic, numbered(10, 100, 1)...)
+		b.DeleteBefore(topic, 0, int64(start))
+		await(t, w, "new start", func(page rowPage) bool { return page.Bounds[kafka.TopicPartition{Topic: topic}].Start == int64(start) })
+		w.Follow()
+		b.Write(topic, numbered(100, 101, 1)...)
+		page := awaitValue(t, w, "100")
+		tb.Equal(t, "values", values(page.Items), append(numbers(8, 10), numbers(start, 101)...))
+		tb.Equal(t, "misses", page.Misses, 1)
+		tb.Says(t, page.LastMiss.Err, "offsets 10 to "+numbers(start-1, start)[0]+" were deleted")
+	}
+}
+
+func TestAReadThatRetentionOvertakesGoesOnFromInsideABatch(t *testing.T) {
+	t.Parallel()
+	const batches, size = 40, 30_000
+	b := tb.New(t)
+	topic := b.Topic(1)
+	b.Flood(topic, 0, batches, size)
+	test, err := filter.New(filter.Spec{Text: "absent"})
+	tb.Must(t, err)
+	var notices []consume.Notice
+	deleted := false
+	// The read fetches only a few megabytes ahead of whoever takes its records.
+	progress, err := consume.Records(t.Context(), b.Cluster(), rowRead{
+		Query: fromStart(topic), Notify: func(notice consume.Notice) { notices = append(notices, notice) },
+		Emit: func([]consume.Row, consume.Progress) error {
+			if !deleted {
+				b.DeleteBefore(topic, 0, batches*size-5)
+			}
+			deleted = true
+			return nil
+		},
+	}, test)
+	tb.Must(t, err)
+	tb.Equal(t, "misses", progress.Misses, 1)
+	tb.Says(t, notices[0].Err, "to 1199994 were deleted")
+	tb.Equal(t, "records read of the last batch", progress.Records%size, 5)
+	tb.Equal(t, "scanned", progress.Scanned, progress.Total)
+}
+
+func TestATailStartsOverOnATopicThatIsDeletedAndMadeAnew(t *testing.T) {
+	t.Parallel()
+	followingAndPaused(t, func(t *testing.T, maybePause func(*consume.Window[consume.Row])) {
+		b := tb.New(t)
+		topic := b.Topic(2)
+		b.Write(topic, numbered(0, 10, 2)...)
+		w := tail(t, b, fromEnd(topic), 10)
+		maybePause(w)
+		b.DeleteTopic(topic)
+		tb.Says(t, await(t, w, "error", func(page rowPage) bool { return page.Err != nil }).Err, topic, "does not exist")
+
+		// The new log is longer than the old, so that the old place is a valid one in it.
+		b.Remake(topic, 1)
+		b.Write(topic, numbered(100, 120, 1)...)
+		tb.Says(t, await(t, w, "miss", func(page rowPage) bool { return page.Misses > 0 }).LastMiss.Err, "made anew")
+		w.Follow()
+		page := awaitValue(t, w, "119")
+		tb.Equal(t, "values", values(page.Items), numbers(100, 120))
+		tb.Equal(t, "older, newer and unreadable", []int64{page.Older, page.Newer, int64(len(page.Unreadable))}, []int64{0, 0, 0})
+		tb.Must(t, page.Err)
+	})
+}
+
+func TestOneDeletedTopicDoesNotStopTheTailOfAnother(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	doomed, kept := b.Topic(1), b.Topic(1)
+	w := tail(t, b, fromEnd(doomed, kept), 10)
+	b.DeleteTopic(doomed)
+	b.MoveLeader(kept, 0)
+	b.Write(kept, tb.Values(0, "still here")...)
+	awaitValue(t, w, "still here")
+	page := await(t, w, "one unreadable partition", func(page rowPage) bool { return len(page.Unreadable) == 1 })
+	tb.Equal(t, "the deleted topic is the one", page.Unreadable[kafka.TopicPartition{Topic: doomed}] != nil, true)
+}
+
+func TestAWindowOnAMissingTopicOpensOnceItExists(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(1)
+	b.DeleteTopic(topic)
+	w := consume.OpenTail(t.Context(), b.Cluster(), fromEnd(topic), 10)
+	page, _ := w.Next(t.Context())
+	tb.Says(t, page.Err, "does not exist")
+	b.Remake(topic, 1)
+	b.Write(topic, tb.Values(0, "first")...)
+	tb.Must(t, awaitValue(t, w, "first").Err)
+}
+
+func TestAPartitionThatCannotBeReadIsNamedAndLaterCaughtUp(t *testing.T) {
+	t.Parallel()
+	for _, key := range []kmsg.Key{kmsg.Fetch, kmsg.ListOffsets} {
+		b := tb.Embedded(t)
+		topic := b.Topic(2)
+		denied := kafka.TopicPartition{Topic: topic, Partition: 1}
+		fault := b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{key}, Topic: topic, Partitions: []int32{1}, Err: kerr.TopicAuthorizationFailed, Count: -1})
+		w := tail(t, b, fromEnd(topic), 10)
+		b.Write(topic, append(tb.Values(0, "open"), tb.Values(1, "denied")...)...)
+		awaitValue(t, w, "open")
+		page := await(t, w, "denial", func(page rowPage) bool { return page.Unreadable[denied] != nil })
+		tb.Says(t, page.FirstUnreadable(), topic, "denied")
+
+		rows, progress := readRows(t, b, rowRead{Query: fromStart(topic)}, filter.Spec{})
+		tb.Equal(t, "what a read gives", values(rows), []string{"open"})
+		tb.Says(t, progress.Unreadable[denied], topic, "denied")
+
+		fault.Remove()
+		tb.Equal(t, "values", values(awaitValue(t, w, "denied").Items), []string{"open", "denied"})
+		await(t, w, "whole coverage", rowPage.Whole)
+	}
+}
+
+func TestCancellingAReadEndsItWhileABrokerHoldsItsFetch(t *testing.T) {
+	t.Parallel()
+	b := tb.Embedded(t)
+	topic := b.Topic(1)
+	b.Write(topic, numbered(0, 3, 1)...)
+	ctx, cancel := context.WithCancel(t.Context())
+	b.Fake.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		cancel()
+		return nil, nil, true
+	})
+	progress, err := consume.Records(ctx, b.Cluster(), rowRead{Query: fromStart(topic)}, nil)
+	tb.Equal(t, "error", err, context.Canceled)
+	tb.Equal(t, "progress", progress, consume.Progress{Total: 3, Partitions: 1})
+}

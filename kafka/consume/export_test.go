@@ -1,0 +1,9 @@
+package consume
+
+const (
+	RingItems = ringItems
+	RingBytes = ringBytes
+)
+
+// Now is the window's page without the feed's pacing.
+func (w *Window[T]) Now() Page[T] { return w.snapshot() }

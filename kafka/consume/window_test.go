@@ -1,0 +1,211 @@
+package consume_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"testing"
+
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/consume"
+)
+
+func TestATailOpensOnTheNewestRecordsAndFollows(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(3)
+	b.Write(topic, numbered(0, 100, 3)...)
+	w := consume.OpenTail(t.Context(), b.Cluster(), fromEnd(topic), 10)
+	var page rowPage
+	for !page.Loaded {
+		page, _ = w.Next(t.Context())
+	}
+	tb.Equal(t, "values", values(page.Items), numbers(90, 100))
+	tb.Equal(t, "first, older and newer", []int64{page.First, page.Older, page.Newer}, []int64{-10, 90, 0})
+
+	b.Write(topic, numbered(100, 101, 3)...)
+	later := awaitSeen(t, w, 11)
+	tb.Equal(t, "values", values(later.Items), numbers(90, 101))
+	tb.Equal(t, "following, with nothing left out", later.Following && later.Whole(), true)
+	tb.Equal(t, "the earlier page", values(page.Items), numbers(90, 100))
+}
+
+func TestATailOpensOnMoreRecordsThanAPageHolds(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(3)
+	b.Write(topic, numbered(0, 3000, 3)...)
+	tb.Equal(t, "values", values(tail(t, b, fromEnd(topic), 1500).Now().Items), numbers(1500, 3000))
+}
+
+func TestAWindowOpensAtTheBeginningAnOffsetOrATime(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(2)
+	b.Write(topic, numbered(0, 2000, 2)...)
+	for want, from := range map[string]consume.Position{"0": {}, "1200": consume.AtOffset(600), "777": consume.AtTime(timeOf(777))} {
+		page := tail(t, b, consume.Query{Topics: []string{topic}, From: from}, 10).Now()
+		tb.Equal(t, "item 0", string(page.Items[-page.First].Value), want)
+		tb.Equal(t, "values", values(page.Items), numbers(int(page.Older), 2000-int(page.Newer)))
+		tb.Equal(t, "following", page.Following, false)
+	}
+}
+
+func TestATailReadsSeveralTopicsAndOnlyTheChosenPartitions(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	first, second := b.Topic(3), b.Topic(3)
+	b.Write(first, numbered(0, 3, 3)...)
+	b.Write(second, numbered(3, 6, 3)...)
+	query := fromEnd(first, second)
+	query.Partitions = []int32{0, 2}
+	w := tail(t, b, query, 10)
+	tb.Equal(t, "values", values(w.Now().Items), []string{"0", "2", "3", "5"})
+	b.Write(first, numbered(7, 8, 3)...)
+	b.Write(second, numbered(8, 9, 3)...)
+	tb.Equal(t, "values", values(awaitValue(t, w, "8").Items), []string{"0", "2", "3", "5", "8"})
+}
+
+func TestATailCountsEveryRecordOfAFloodAndKeepsOnlyTheNewest(t *testing.T) {
+	t.Parallel()
+	const total = 300_000
+	b := tb.New(t)
+	topic := b.Topic(3)
+	w := tail(t, b, fromEnd(topic), 10)
+	for partition := range int32(3) {
+		b.Flood(topic, partition, 20, total/3/20)
+	}
+	awaitSeen(t, w, total)
+	b.Write(topic, tb.Values(1, "newest")...)
+	page := awaitSeen(t, w, total+1)
+	tb.Equal(t, "seen, kept, first and older", []int64{page.Seen, int64(len(page.Items)), page.First, page.Older},
+		[]int64{total + 1, consume.RingItems, total + 1 - consume.RingItems, total + 1 - consume.RingItems})
+	tb.Equal(t, "the last item", string(page.Items[len(page.Items)-1].Value), "newest")
+}
+
+func TestAWindowOnLargeRecordsIsBoundedByBytes(t *testing.T) {
+	t.Parallel()
+	const size, total = 512 << 10, 70
+	b := tb.New(t)
+	topic := b.Topic(1)
+	w := tail(t, b, fromEnd(topic), 10)
+	records := numbered(0, total, 1)
+	for _, record := range records {
+		record.Value = make([]byte, size)
+	}
+	b.Write(topic, records...)
+	if kept := len(awaitSeen(t, w, total).Items); kept*size > consume.RingBytes || kept < total/2 {
+		t.Errorf("following kept %d records", kept)
+	}
+	if opened := tail(t, b, fromEnd(topic), 200).Now(); opened.Seen > total/2 || opened.Older != total-opened.Seen {
+		t.Errorf("one page took %d records and left %d", opened.Seen, opened.Older)
+	}
+}
+
+func TestPausingAndResumingSkipsAndRepeatsNothing(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(3)
+	w := tail(t, b, fromEnd(topic), 10)
+	b.Write(topic, numbered(0, 30, 3)...)
+	awaitSeen(t, w, 30)
+	w.Pause()
+	b.Write(topic, numbered(30, 3000, 3)...)
+	paused := await(t, w, "count of newer records", func(page rowPage) bool { return page.Newer == 2970 })
+	tb.Equal(t, "seen while paused", paused.Seen, 30)
+
+	for n := 3000; n < 3300; n += 10 {
+		w.Follow()
+		b.Write(topic, numbered(n, n+5, 3)...)
+		w.Pause()
+		b.Write(topic, numbered(n+5, n+10, 3)...)
+	}
+	w.Follow()
+	page := awaitSeen(t, w, 3300)
+	tb.Equal(t, "values", sorted(values(page.Items)), sorted(numbers(0, 3300)))
+	tb.Equal(t, "nothing left out", page.Whole(), true)
+}
+
+func TestPagingThroughALogLongerThanTheRingShowsEachRecordOnceUnderOneNumber(t *testing.T) {
+	t.Parallel()
+	const total = consume.RingItems + 3000
+	b := tb.New(t)
+	topic := b.Topic(3)
+	writeInLots(b, topic, 900, numbered(0, total, 3))
+	w := tail(t, b, fromEnd(topic), consume.RingItems-2000)
+	check := func(page rowPage) {
+		t.Helper()
+		tb.Equal(t, "older, held and newer", page.Older+int64(len(page.Items))+page.Newer, total)
+		tb.Equal(t, "older", page.Older, total+page.First)
+		for i, row := range page.Items {
+			if n := int(page.Older) + i; string(row.Value) != strconv.Itoa(n) || i >= consume.RingItems {
+				t.Fatalf("item %d of the page is %s, and should be %d", i, row.Value, n)
+			}
+		}
+	}
+	page := w.Now()
+	for range 2 {
+		for page.Older > 0 {
+			page = turn(t, w, w.Older)
+			check(page)
+		}
+		tb.Equal(t, "newer at the beginning", page.Newer, 3000)
+		for page.Newer > 0 {
+			page = turn(t, w, w.Newer)
+			check(page)
+		}
+		tb.Equal(t, "older at the end", page.Older, 3000)
+	}
+}
+
+func TestPagingKeepsOffsetOrderWhenTimesRunBackwardsOrPartitionsAreUneven(t *testing.T) {
+	t.Parallel()
+	const total = 2500
+	b := tb.New(t)
+	topic := b.Topic(4)
+	records := numbered(0, total, 1)
+	for n, record := range records {
+		record.Partition, record.Timestamp = int32(n*n%7%3), timeOf(n*7919%1000)
+	}
+	writeInLots(b, topic, 170, records)
+	w := tail(t, b, consume.Query{Topics: []string{topic}, From: consume.AtOffset(300)}, 10)
+	page := w.Now()
+	for page.Older > 0 {
+		page = turn(t, w, w.Older)
+	}
+	for page.Newer > 0 {
+		page = turn(t, w, w.Newer)
+	}
+	next := map[int32]int64{}
+	for _, row := range page.Items {
+		tb.Equal(t, fmt.Sprint("the next offset of ", row.TopicPartition), row.Offset, next[row.Partition])
+		next[row.Partition]++
+	}
+	tb.Equal(t, "items", len(page.Items), total)
+}
+
+func TestABatchWindowOpensOnTheNewestFollowsAndPagesBack(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(1)
+	b.Flood(topic, 0, 450, 3)
+	w := consume.OpenBatches(t.Context(), b.Cluster(), fromEnd(topic), 2)
+	tb.Equal(t, "the newest", baseOffsets(loaded(t, w).Items), []int64{1344, 1347})
+	b.Flood(topic, 0, 1, 3)
+	page := awaitSeen(t, w, 3)
+	for page.Older > 0 {
+		page = turn(t, w, w.Older)
+	}
+	tb.Equal(t, "all", baseOffsets(page.Items), baseOffsets(readBatches(t, b, fromStart(topic))))
+	tb.Equal(t, "count", len(page.Items), 451)
+}
+
+func TestABatchWindowOpenedInsideABatchShowsThatBatchOnce(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(1)
+	b.Flood(topic, 0, 3, 10)
+	page := loaded(t, consume.OpenBatches(t.Context(), b.Cluster(), consume.Query{Topics: []string{topic}, From: consume.AtOffset(15)}, 10))
+	tb.Equal(t, "batches", baseOffsets(page.Items), []int64{0, 10, 20})
+	tb.Equal(t, "item 0", slices.Index(baseOffsets(page.Items), 10), int(-page.First))
+}
