@@ -24,7 +24,7 @@ func ClientOptions(config settings.Producer) []kgo.Opt {
 	options := []kgo.Opt{
 		kgo.RequiredAcks(map[string]kgo.Acks{"0": kgo.NoAck(), "1": kgo.LeaderAck(), "all": kgo.AllISRAcks()}[config.Acks]),
 		kgo.ProducerLinger(config.Linger),
-		kgo.ProducerBatchMaxBytes(int32(max(smallestBatchCap, min(config.BatchSize, config.MaxRequest)))),
+		kgo.ProducerBatchMaxBytes(int32(max(smallestBatchCap, batchLimit(&config)))),
 		kgo.BrokerMaxWriteBytes(int32(config.MaxRequest + requestOverhead + len(config.TransactionalID))),
 		kgo.MaxBufferedBytes(config.BufferMemory),
 		kgo.MaxBufferedRecords(mostBufferedRecords),
@@ -51,6 +51,8 @@ func ClientOptions(config settings.Producer) []kgo.Opt {
 		return append(options, kgo.DisableIdempotentWrite(), kgo.MaxProduceRequestsInflightPerBroker(config.InFlight))
 	}
 }
+
+func batchLimit(config *settings.Producer) int { return min(config.BatchSize, config.MaxRequest) }
 
 // backoff doubles with each failure, give or take a fifth, as Java's does.
 func backoff(config settings.Producer, failures int) time.Duration {

@@ -2,6 +2,7 @@ package produce
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
@@ -47,7 +48,10 @@ func Try(ctx context.Context, cluster *kafka.Cluster, chosen settings.Settings, 
 	}
 	var tally Tally
 	latencies := hdrhistogram.New(1, longestLatency, 3)
+	var mu sync.Mutex
 	settle := func(receipt Receipt) {
+		mu.Lock()
+		defer mu.Unlock()
 		if tally.Add(receipt); receipt.Err == nil {
 			recordLatency(latencies, receipt.Latency)
 		}
@@ -58,7 +62,7 @@ func Try(ctx context.Context, cluster *kafka.Cluster, chosen settings.Settings, 
 	for sent := int64(0); err == nil && sent < workload.Records && pacer.Wait(ctx); sent++ {
 		var m *Message
 		if m, err = source.Next(); err == nil {
-			err = p.Send(ctx, m, settle)
+			err = p.offer(ctx, m, settle)
 		}
 	}
 	if err = p.conclude(ctx, err); err != nil {

@@ -22,6 +22,8 @@ type entry struct {
 
 	serialized *Serialized
 	handed     time.Time
+	// lane is nil until the record has a partition.
+	lane *lane
 	// placed is the time from handed until the record joined a batch.
 	placed time.Duration
 	// wireMark is the first request that belongs to a traced record's setup.
@@ -31,11 +33,12 @@ type entry struct {
 	flight atomic.Pointer[flight]
 	index  int32
 	// body is the record's encoded size without its length and its two deltas.
-	body    int32
+	body int32
+	// size is what the record adds to its lane.
+	size    int32
 	choices int32
 	rule    Rule
 	traced  bool
-	inLane  bool
 }
 
 func entryOf(record *kgo.Record) *entry { return record.Context.(*entry) }
@@ -66,7 +69,7 @@ func (e *entry) sizeAt(index int, millisAfterFirst int64) int {
 	return prefixed(int(e.body) + kbin.VarintLen(int32(index)) + kbin.VarlongLen(millisAfterFirst))
 }
 
-// payload is the size of the key, value and headers, which is what the client's buffer counts.
+// payload is the size of the key, value and headers, which is what the buffer counts.
 func (e *entry) payload() int {
 	size := len(e.record.Key) + len(e.record.Value)
 	for _, header := range e.record.Headers {
@@ -78,7 +81,7 @@ func (e *entry) payload() int {
 func (e *entry) millis() int64 { return e.record.Timestamp.UnixMilli() }
 
 func (e *entry) at() kafka.TopicPartition {
-	if !e.inLane {
+	if e.lane == nil {
 		return kafka.TopicPartition{Topic: e.record.Topic, Partition: -1}
 	}
 	return kafka.TopicPartition{Topic: e.record.Topic, Partition: e.record.Partition}
@@ -93,7 +96,7 @@ func (e *entry) path() Path {
 	if e.serialized != nil {
 		path.Serialized, path.Began = *e.serialized, e.handed.Add(-e.serialized.Took)
 	}
-	if e.inLane {
+	if e.lane != nil {
 		path.Placed = e.handed.Add(e.placed)
 	}
 	return path

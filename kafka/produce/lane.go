@@ -19,12 +19,15 @@ type lane struct {
 	last    *flight
 	// unmatched is when a batch last left that could not be matched to records.
 	unmatched time.Time
-	firstAck  time.Time
+	// givenUp means that the client has failed records since a batch last left.
+	givenUp  bool
+	firstAck time.Time
 }
 
 // flight is a batch from its first sending until the client settles it.
 type flight struct {
 	Batch
+	lane    *lane
 	entries []*entry
 	print   fingerprint
 	// settled is the batch's last state. It is set, and first read, where the client calls promises.
@@ -59,12 +62,20 @@ func (f *flight) view() *Batch {
 	return &copied
 }
 
-// resent finds the earlier batch that carried repeats.
-func (l *lane) resent(carried *wire.Carried, print fingerprint) *flight {
+func (l *lane) add(e *entry) {
+	l.waiting = append(l.waiting, e)
+	e.size = int32(e.sizeAt(len(l.waiting)-1, e.millis()-l.waiting[0].millis()))
+	l.waitingBytes += int(e.size)
+}
+
+// resent finds the earlier batch that carried repeats: among those whose last attempt failed, or among all.
+func (l *lane) resent(carried *wire.Carried, print fingerprint, amongAll bool) *flight {
 	for _, f := range l.flights {
 		earlier := f.latest()
 		renumbered := carried.ProducerEpoch != earlier.Epoch || carried.ProducerID != f.ProducerID
-		if f.print == print && !f.acked && !f.inFlight() && (renumbered || carried.BaseSequence == earlier.Sequence) {
+		failed := !f.acked && !f.inFlight()
+		if f.print == print && (renumbered && failed || !renumbered && carried.BaseSequence == earlier.Sequence && (failed || amongAll)) {
+			f.acked = false
 			return f
 		}
 	}
@@ -83,9 +94,9 @@ func (l *lane) take(carried *wire.Carried) (entries []*entry, rawBytes int) {
 		latest, bytes := carried.BaseTimestamp, 0
 		for i, e := range entries {
 			millis := e.millis()
-			latest, rawBytes, bytes = max(latest, millis), rawBytes+e.sizeAt(i, millis-carried.BaseTimestamp), bytes+e.sizeAt(0, 0)
+			latest, rawBytes, bytes = max(latest, millis), rawBytes+e.sizeAt(i, millis-carried.BaseTimestamp), bytes+int(e.size)
 		}
-		if latest == carried.MaxTimestamp {
+		if latest == carried.MaxTimestamp && (carried.Codec() != batch.None || rawBytes == len(carried.Bytes)) {
 			l.remove(from, count, bytes)
 			return entries, rawBytes
 		}
@@ -106,7 +117,7 @@ func (l *lane) remove(from, count, bytes int) {
 // forget removes a record that was settled without having been seen to leave.
 func (l *lane) forget(e *entry) {
 	if at := slices.Index(l.waiting, e); at >= 0 {
-		l.remove(at, 1, e.sizeAt(0, 0))
+		l.remove(at, 1, int(e.size))
 	}
 }
 
@@ -123,9 +134,9 @@ func (l *lane) oldest() (time.Time, bool) {
 
 // acknowledge notes an acknowledgement. The client takes one only for its oldest
 // batch: after an error it sends all the later ones again, whatever their answers.
-func (l *lane) acknowledge(f *flight) {
+func (l *lane) acknowledge(f *flight, at time.Time) {
 	if l.firstAck.IsZero() {
-		l.firstAck = f.latest().Ended
+		l.firstAck = at
 	}
 	for _, earlier := range l.flights {
 		if earlier == f || !earlier.acked {
@@ -141,7 +152,7 @@ const lengthPrefix = 4
 // overflowed reports whether the record that waits next did not fit in f.
 func (l *lane) overflowed(f *flight) bool {
 	if len(l.waiting) == 0 {
-		return f.RawBytes >= f.Limit
+		return f.RawBytes+lengthPrefix > f.Limit
 	}
 	next := l.waiting[0]
 	if f.RawBytes+lengthPrefix+next.sizeAt(f.Records, next.millis()-f.print.first) > f.Limit {

@@ -5,6 +5,8 @@ package produce
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +28,9 @@ type Producer struct {
 
 var errClosed = errors.New("the producer is closed")
 
+// The client counts timestamps in nanoseconds, and would send a later one wrapped round.
+var latestTimestamp = time.Unix(0, math.MaxInt64)
+
 // New makes a producer.
 func New(cluster *kafka.Cluster, chosen settings.Settings) *Producer {
 	p := &Producer{cluster: cluster, tracker: newTracker(cluster)}
@@ -41,17 +46,27 @@ func (p *Producer) Arm(fault wire.Fault) { p.tracker.tap.Arm(fault) }
 
 // Send hands a message to the client, blocking while the buffer is full. ctx bounds only that wait.
 // If it returns nil, done is called once with the receipt: on the client's goroutine, which it must not block
-// for long, and in order within a partition. If it returns an error, nothing was sent.
+// for long, and in order within a partition. The message's bytes must not change until then.
+// If it returns an error, such as ErrBufferFull, nothing was sent.
 func (p *Producer) Send(ctx context.Context, m *Message, done func(Receipt)) error {
+	if !m.Time.IsZero() && (m.Time.Unix() < 0 || m.Time.After(latestTimestamp)) {
+		return fmt.Errorf("the timestamp %s is not between 1970 and %d", m.Time.Format(time.RFC3339), latestTimestamp.Year())
+	}
 	p.turn.Lock()
 	defer p.turn.Unlock()
-	s, err := p.sessionFor(ctx, m.Topic)
-	if err != nil {
-		return err
-	}
+	s := p.session.Load()
 	rule, chosen := s.chooser.decide(m.Key, m.Partition)
-	if count := s.partitions[m.Topic]; (rule == AsAsked || rule == Fixed) && (chosen < 0 || chosen >= count) {
-		return kafka.Topic{Name: m.Topic, Partitions: make([]kafka.Partition, count)}.CheckPartition(chosen)
+	// A partition that is not known may have been added since the last look.
+	if max(chosen, 0) >= s.topics[m.Topic].partitions || s.ctx.Err() != nil {
+		var err error
+		if s, err = p.prepare(ctx, m.Topic); err != nil {
+			return err
+		}
+	}
+	if rule == AsAsked || rule == Fixed {
+		if count := s.topics[m.Topic].partitions; chosen < 0 || chosen >= count {
+			return kafka.Topic{Name: m.Topic, Partitions: make([]kafka.Partition, count)}.CheckPartition(chosen)
+		}
 	}
 	if s.config.TransactionalID != "" {
 		if err := s.joinTransaction(ctx); err != nil {
@@ -60,11 +75,13 @@ func (p *Producer) Send(ctx context.Context, m *Message, done func(Receipt)) err
 	}
 	e := newEntry(m, time.Now(), done)
 	e.rule, e.record.Partition = rule, chosen
-	if err := s.send(ctx, e); err != nil {
+	err := s.send(ctx, e)
+	// A send that its caller took back is no failure, and leaves a transaction sound.
+	if err != nil && ctx.Err() == nil {
+		p.tracker.count(func(totals *Totals) { totals.Errors++ })
 		s.noteOutcome(&Receipt{Outcome: Failed, Err: err})
-		return err
 	}
-	return nil
+	return err
 }
 
 // SendOne looks at the topic afresh, sends a message and waits for its receipt. It does not cut the linger short.
@@ -88,14 +105,10 @@ func (p *Producer) Prepare(ctx context.Context, name string) error {
 	return err
 }
 
-func (p *Producer) sessionFor(ctx context.Context, topic string) (*session, error) {
-	if s := p.session.Load(); s.partitions[topic] > 0 && s.ctx.Err() == nil {
-		return s, nil
-	}
-	return p.prepare(ctx, topic)
-}
-
 func (p *Producer) prepare(ctx context.Context, name string) (*session, error) {
+	if p.closed.Load() {
+		return nil, errClosed
+	}
 	if err := p.cluster.CheckWritable(); err != nil {
 		return nil, err
 	}
@@ -104,22 +117,23 @@ func (p *Producer) prepare(ctx context.Context, name string) (*session, error) {
 		return nil, err
 	}
 	s := p.session.Load()
-	known := s.partitions[name]
-	if known == 0 {
+	shape := topicShape{topic.ID, topic.Count()}
+	before, known := s.topics[name]
+	if !known {
 		if err := p.cluster.ReachAnyLeader(ctx, topic); err != nil {
 			return nil, err
 		}
 	}
-	// The client would go on hashing over the old count for minutes.
-	outgrown := known > 0 && known != topic.Count()
-	if state := s.transaction().State; (outgrown || s.ctx.Err() != nil) && state == NoTransaction {
+	// The client would go on hashing over the old count for minutes, or writing to a deleted topic of the same name.
+	changed := known && before != shape
+	if state := s.transaction().State; (changed || s.ctx.Err() != nil) && state == NoTransaction {
 		if s, err = p.restart(ctx, s.settings); err != nil {
 			return nil, err
 		}
-	} else if outgrown {
+	} else if changed {
 		return s, nil
 	}
-	s.partitions[name] = topic.Count()
+	s.topics[name] = shape
 	return s, nil
 }
 
@@ -154,7 +168,7 @@ func (p *Producer) Configure(ctx context.Context, pairs ...string) error {
 	return err
 }
 
-// Flush sends what lingers and waits for every receipt.
+// Flush sends what lingers and waits for every receipt, those of sends made meanwhile too.
 func (p *Producer) Flush(ctx context.Context) error { return p.session.Load().flush(ctx) }
 
 // Close stops the producer at once. Records that have no outcome yet get their receipts before it returns.

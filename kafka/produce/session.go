@@ -2,8 +2,8 @@ package produce
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,6 +28,7 @@ type session struct {
 	chooser     chooser
 	partitioner *partitioner
 	promise     func(*kgo.Record, error)
+	buffer      buffer
 
 	// ctx ends when the session is closed, with the reason as its cause.
 	ctx    context.Context
@@ -35,28 +36,37 @@ type session struct {
 	active atomic.Pointer[kgo.Client]
 
 	// These belong to whoever holds the producer's turn.
-	partitions map[string]int32
-	deadline   context.Context
-	renewAt    time.Time
+	topics   map[string]topicShape
+	deadline context.Context
+	renewAt  time.Time
 	// wireMark is the session's first request, until a record has been traced.
 	wireMark int64
+	// unplaced is the size of the latest run of records that had to wait for metadata.
+	unplaced int
 
 	mu           sync.Mutex
 	narrow, wide *kgo.Client
 	txn          Transaction
 }
 
+// topicShape is what a client does not take in promptly when it changes.
+type topicShape struct {
+	id         [16]byte
+	partitions int32
+}
+
 func newSession(cluster *kafka.Cluster, t *tracker, chosen settings.Settings) *session {
 	config := chosen.Producer()
 	s := &session{
 		cluster: cluster, tracker: t, settings: chosen, config: config, chooser: newChooser(config.Partitioner),
-		promise: t.promise, partitions: map[string]int32{}, txn: Transaction{ID: config.TransactionalID},
+		promise: t.promise, topics: map[string]topicShape{}, buffer: buffer{limit: int64(config.BufferMemory)},
+		txn: Transaction{ID: config.TransactionalID},
 	}
 	s.partitioner = &partitioner{hash: s.chooser.hash, batchSize: config.BatchSize, topics: map[string]*topicPartitioner{}}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s.wireMark, t.log.identity = t.log.count+1, Identity{}
+	s.wireMark, t.log.identity, t.trouble = t.log.count+1, Identity{}, nil
 	clear(t.lanes)
 	t.meter.restartSampling()
 	return s
@@ -74,9 +84,11 @@ func (s *session) client(wide bool) (*kgo.Client, error) {
 	}
 	options := append(ClientOptions(s.config),
 		kgo.RecordPartitioner(s.partitioner), kgo.WithHooks(s.tracker),
-		kgo.Dialer(s.tracker.tap.Dialer(s.cluster.Dial, s.config.RequestTimeout)))
+		kgo.Dialer(s.tracker.tap.Dialer(s.cluster.Dial, s.config.RequestTimeout)),
+		// The session's buffer keeps the limits.
+		kgo.MaxBufferedBytes(0), kgo.MaxBufferedRecords(2*mostBufferedRecords))
 	if wide {
-		options = append(options, kgo.ProducerBatchMaxBytes(int32(s.config.MaxRequest+smallestBatchCap)))
+		options = append(options, kgo.ProducerBatchMaxBytes(int32(max(smallestBatchCap, s.config.MaxRequest+lengthPrefix))))
 	}
 	var err error
 	*client, err = s.cluster.NewWriter(options...)
@@ -125,34 +137,49 @@ func (s *session) send(ctx context.Context, e *entry) error {
 	if err := s.checkSize(alone); err != nil {
 		return err
 	}
-	// Before a broker has answered, the client allows a little more than a record needs.
-	const firstBatchMargin = lengthPrefix + 8
-	wide := s.config.TransactionalID != "" || s.config.BatchSize < smallestBatchCap ||
-		alone+firstBatchMargin > min(s.config.BatchSize, s.config.MaxRequest)
+	limit := batchLimit(&s.config)
+	oversized := alone+lengthPrefix > limit
+	wide := oversized || s.config.TransactionalID != "" || limit < smallestBatchCap
 	client, err := s.client(wide)
 	if err != nil {
 		return err
 	}
-	if s.active.Load() != client {
+	if oversized || s.active.Load() != client {
 		if err := s.flushWithin(ctx); err != nil {
 			return err
 		}
 		s.active.Store(client)
 	}
+	size := int64(e.payload())
+	if !s.buffer.fits(size) {
+		if err := s.awaitRoom(ctx, size); err != nil {
+			return err
+		}
+	}
+	s.buffer.add(1, size)
 	e.session, e.Context = s, s.deadlineFor(e.handed)
 	if e.traced {
 		e.wireMark = s.takeWireMark()
 	}
-	if client.BufferedProduceBytes()+int64(e.body) > int64(s.config.BufferMemory) || client.BufferedProduceRecords() >= mostBufferedRecords {
-		s.produceBlocking(ctx, client, e)
-	} else {
-		client.Produce(e.Context, &e.record, s.promise)
-	}
-	if wide && (alone >= s.config.BatchSize || s.tracker.holdsFullBatch(e)) {
+	client.Produce(e.Context, &e.record, s.promise)
+	if oversized || wide && batch.HeaderSize+s.bytesBeside(e) >= limit {
 		// If this wait runs out, the records are still on their way and get their own receipts.
 		_ = s.flushWithin(ctx)
 	}
 	return nil
+}
+
+// bytesBeside is the size of the records that wait in e's batch, e included. While e
+// awaits metadata it is the most that they could come to, so that nothing piles up unmeasured.
+func (s *session) bytesBeside(e *entry) int {
+	s.tracker.mu.Lock()
+	defer s.tracker.mu.Unlock()
+	if e.lane == nil {
+		s.unplaced += e.sizeAt(math.MaxInt32, math.MaxInt64)
+		return s.unplaced
+	}
+	s.unplaced = 0
+	return e.lane.waitingBytes
 }
 
 func (s *session) checkSize(size int) error {
@@ -177,22 +204,6 @@ func (s *session) takeWireMark() int64 {
 		mark, s.wireMark = s.wireMark, 0
 	}
 	return mark
-}
-
-// produceBlocking hands over a record for which the buffer may have no room.
-func (s *session) produceBlocking(ctx context.Context, client *kgo.Client, e *entry) {
-	s.tracker.blocked.Add(1)
-	defer s.tracker.blocked.Add(-1)
-	// The client waits under the same context that later times the delivery, so only the wait may cancel it.
-	waiting, stopWaiting := context.WithCancelCause(e.Context)
-	done := e.done
-	e.Context, e.done = waiting, func(receipt Receipt) {
-		stopWaiting(nil)
-		done(receipt)
-	}
-	defer time.AfterFunc(max(s.config.MaxBlock, time.Millisecond), func() { stopWaiting(errBufferFull) }).Stop()
-	defer context.AfterFunc(ctx, func() { stopWaiting(nil) })()
-	client.Produce(waiting, &e.record, s.promise)
 }
 
 // deadlineFor returns a context that ends delivery.timeout.ms after now, or up to a hundredth later: records
@@ -228,16 +239,6 @@ func (s *session) enforceDeadline(handedBefore time.Time) {
 	}
 }
 
-// causeOf looks behind the client's word that a record was cancelled.
-func (s *session) causeOf(e *entry, err error) error {
-	if errors.Is(err, kgo.ErrClientClosed) || errors.Is(err, context.Canceled) {
-		if cause := context.Cause(e.Context); cause != nil {
-			return cause
-		}
-	}
-	return err
-}
-
 func (t *tracker) holdsFrom(before time.Time) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -247,11 +248,4 @@ func (t *tracker) holdsFrom(before time.Time) bool {
 		}
 	}
 	return false
-}
-
-// holdsFullBatch also says yes while the record awaits metadata, so that nothing piles up unmeasured.
-func (t *tracker) holdsFullBatch(e *entry) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return !e.inLane || batch.HeaderSize+t.lanes[e.at()].waitingBytes >= e.session.config.BatchSize
 }

@@ -22,6 +22,11 @@ func (t *tracker) promise(record *kgo.Record, err error) {
 		receipt = t.settle(e, err)
 	}
 	e.session.noteOutcome(&receipt)
+	e.session.buffer.add(-1, -int64(e.payload()))
+	// Waking a blocked sender for each record would have it block again for each.
+	if f == nil || int(e.index) == f.Records-1 {
+		e.session.buffer.wakeSender()
+	}
 	e.done(receipt)
 }
 
@@ -29,7 +34,7 @@ func (t *tracker) settle(e *entry, err error) Receipt {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if err != nil {
-		err = explain(e.session.causeOf(e, err), e.record.Topic, e.session.config, t.trouble)
+		err = e.explain(err, t.trouble)
 		t.meter.Errors++
 	}
 	ended := time.Now()
@@ -44,10 +49,12 @@ func (t *tracker) settle(e *entry, err error) Receipt {
 		}
 	}
 	receipt := e.receipt(left, ended, err)
-	if f == nil && e.inLane {
-		l := t.lanes[e.at()]
-		if l.forget(e); err != nil && l.unmatched.After(e.handed) {
-			receipt.Outcome = Unknown
+	if l := e.lane; l != nil {
+		l.givenUp = l.givenUp || err != nil
+		if f == nil {
+			if l.forget(e); err != nil && l.unmatched.After(e.handed) {
+				receipt.Outcome = Unknown
+			}
 		}
 	}
 	if e.traced {
@@ -57,8 +64,10 @@ func (t *tracker) settle(e *entry, err error) Receipt {
 }
 
 func (t *tracker) settleFlight(f *flight, e *entry, err error) {
-	if f.inFlight() {
-		f.latest().Ended, f.latest().Err = time.Now(), err
+	for i := range f.Attempts {
+		if attempt := &f.Attempts[i]; attempt.Ended.IsZero() {
+			attempt.Ended, attempt.Err = time.Now(), err
+		}
 	}
 	switch {
 	case err != nil:
@@ -72,7 +81,7 @@ func (t *tracker) settleFlight(f *flight, e *entry, err error) {
 		t.meter.delivered(f)
 	}
 	f.settled, f.entries = &f.Batch, nil
-	l := t.lanes[f.TopicPartition]
+	l := f.lane
 	l.flights = slices.DeleteFunc(l.flights, func(other *flight) bool { return other == f })
 }
 

@@ -46,13 +46,8 @@ type Snapshot struct {
 
 // Status is cheap, and never waits for the cluster.
 func (p *Producer) Status() Status {
-	status := Status{Fault: p.tracker.tap.Armed()}
-	if s := p.session.Load(); s != nil {
-		status.Transaction = s.transaction()
-		if client := s.active.Load(); client != nil {
-			status.Buffered, status.BufferedBytes = client.BufferedProduceRecords(), client.BufferedProduceBytes()
-		}
-	}
+	s := p.session.Load()
+	status := Status{Buffered: s.buffer.records.Load(), BufferedBytes: s.buffer.bytes.Load(), Transaction: s.transaction(), Fault: p.tracker.tap.Armed()}
 	if status.Buffered > 0 {
 		p.tracker.mu.Lock()
 		defer p.tracker.mu.Unlock()

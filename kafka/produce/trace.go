@@ -76,7 +76,7 @@ type Batch struct {
 	ProducerID    int64
 	Transactional bool
 	Reason        Reason
-	// Linger, Limit and Acks are linger.ms, batch.size and acks as they were.
+	// Linger, Limit and Acks are linger.ms, batch.size (or max.request.size, if less) and acks as they were.
 	Linger   time.Duration
 	Limit    int
 	Acks     string

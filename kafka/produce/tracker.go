@@ -27,8 +27,8 @@ type tracker struct {
 	mu      sync.Mutex
 	lanes   map[kafka.TopicPartition]*lane
 	history []*flight
-	// aloft holds the flights of each unanswered request, in the request's order.
-	aloft   map[int64][]*flight
+	// aloft holds the attempts that each unanswered request makes.
+	aloft   map[int64][]try
 	batches int64
 	log     wireLog
 	meter   meter
@@ -36,8 +36,14 @@ type tracker struct {
 	trouble error
 }
 
+// try is one of a flight's attempts.
+type try struct {
+	*flight
+	attempt int
+}
+
 func newTracker(cluster *kafka.Cluster) *tracker {
-	t := &tracker{cluster: cluster, lanes: map[kafka.TopicPartition]*lane{}, aloft: map[int64][]*flight{}}
+	t := &tracker{cluster: cluster, lanes: map[kafka.TopicPartition]*lane{}, aloft: map[int64][]try{}}
 	t.tap = wire.NewTap(t)
 	return t
 }
@@ -57,10 +63,8 @@ func (t *tracker) OnProduceRecordPartitioned(record *kgo.Record, _ int32) {
 	placed := time.Since(e.handed)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e.placed, e.inLane = placed, true
-	l := t.lane(e.at())
-	l.waiting = append(l.waiting, e)
-	l.waitingBytes += e.sizeAt(0, 0)
+	e.placed, e.lane = placed, t.lane(kafka.TopicPartition{Topic: record.Topic, Partition: record.Partition})
+	e.lane.add(e)
 }
 
 // Dialed implements wire.Observer.
@@ -90,15 +94,20 @@ func (t *tracker) Sent(exchange *wire.Exchange) {
 	}
 	t.meter.Requests++
 	t.meter.WireBytes += int64(exchange.RequestBytes)
-	flights := make([]*flight, len(manifest))
+	tries := make([]try, 0, len(manifest))
 	for i, parcel := range manifest {
 		carried, l := &exchange.Batches[i], t.lane(parcel.TopicPartition)
-		f := l.resent(carried, prints[i])
-		if f != nil {
-			t.meter.Retries++
-		} else if f = t.launch(l, carried, prints[i], exchange); f == nil {
-			l.unmatched = exchange.Sent
+		f := t.identify(l, carried, prints[i], exchange)
+		// The client can give a batch up between encoding and writing it. Its receipts have said that it never left.
+		carried.Recalled, l.givenUp = f == nil && l.givenUp, false
+		if f == nil {
+			if !carried.Recalled {
+				l.unmatched = exchange.Sent
+			}
 			continue
+		}
+		if len(f.Attempts) > 0 {
+			t.meter.Retries++
 		}
 		f.ProducerID = carried.ProducerID
 		f.Attempts = append(f.Attempts, Attempt{
@@ -106,9 +115,23 @@ func (t *tracker) Sent(exchange *wire.Exchange) {
 			Epoch: carried.ProducerEpoch, Sequence: carried.BaseSequence,
 			Fault: exchange.Fault, Withheld: exchange.Withheld, Sent: exchange.Sent, Offset: -1,
 		})
-		flights[i], l.last = f, f
+		tries, l.last = append(tries, try{f, len(f.Attempts) - 1}), f
 	}
-	t.aloft[exchange.ID] = flights
+	t.aloft[exchange.ID] = tries
+}
+
+// identify finds the flight that carried repeats, or else makes one. It returns nil if no records match.
+func (t *tracker) identify(l *lane, carried *wire.Carried, print fingerprint, exchange *wire.Exchange) *flight {
+	// The client also resends a request that it has stopped waiting for, though the tap still awaits or has seen the
+	// answer. Without sequence numbers that looks like a new batch of equal records, which is the likelier.
+	numbered := carried.ProducerID >= 0
+	if f := l.resent(carried, print, numbered); f != nil {
+		return f
+	}
+	if f := t.launch(l, carried, print, exchange); f != nil {
+		return f
+	}
+	return l.resent(carried, print, true)
 }
 
 // launch makes a flight of a batch that leaves for the first time.
@@ -118,11 +141,11 @@ func (t *tracker) launch(l *lane, carried *wire.Carried, print fingerprint, exch
 		return nil
 	}
 	t.batches++
-	config := entries[0].session.config
-	f := &flight{entries: entries, print: print, Batch: Batch{
+	config := &entries[0].session.config
+	f := &flight{lane: l, entries: entries, print: print, Batch: Batch{
 		TopicPartition: entries[0].at(), Number: t.batches, Records: len(entries),
 		RawBytes: rawBytes, StoredBytes: len(carried.Bytes), Codec: carried.Codec(), Transactional: carried.Transactional(),
-		Linger: config.Linger, Limit: config.BatchSize, Acks: config.Acks, First: entries[0].path(), Offset: -1,
+		Linger: config.Linger, Limit: batchLimit(config), Acks: config.Acks, First: entries[0].path(), Offset: -1,
 	}}
 	f.Reason = t.reason(l, f, exchange)
 	for i, e := range entries {
@@ -167,13 +190,13 @@ func (t *tracker) Ended(exchange *wire.Exchange) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.log.ended(exchange)
-	flights := t.aloft[exchange.ID]
+	tries := t.aloft[exchange.ID]
 	delete(t.aloft, exchange.ID)
-	for _, f := range flights {
-		if f == nil || f.settled != nil {
+	for _, f := range tries {
+		if f.settled != nil {
 			continue
 		}
-		attempt := f.latest()
+		attempt := &f.Attempts[f.attempt]
 		attempt.Ended, attempt.Err = exchange.Ended, exchange.Err
 		if answer := answers[f.TopicPartition]; answer != nil {
 			if answer.ErrorCode == 0 {
@@ -184,7 +207,7 @@ func (t *tracker) Ended(exchange *wire.Exchange) {
 			}
 		}
 		if t.trouble = attempt.Err; attempt.Err == nil {
-			t.lanes[f.TopicPartition].acknowledge(f)
+			f.lane.acknowledge(f.flight, exchange.Ended)
 		}
 	}
 }

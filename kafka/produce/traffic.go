@@ -2,6 +2,7 @@ package produce
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -80,7 +81,8 @@ type Traffic struct {
 	tally   Tally
 }
 
-// StartTraffic sends a source's messages in the background. It ends at the first one that cannot be handed over.
+// StartTraffic sends a source's messages in the background. It ends at the first
+// one that cannot be handed over, unless only a full buffer was in the way.
 func (p *Producer) StartTraffic(ctx context.Context, source *Source, count int64, rate float64) *Traffic {
 	t := &Traffic{Topic: source.draft.Topic, Count: count, done: make(chan struct{})}
 	t.SetRate(rate)
@@ -101,7 +103,7 @@ func (p *Producer) StartTraffic(ctx context.Context, source *Source, count int64
 			var m *Message
 			if m, err = source.Next(); err == nil {
 				awaited.Add(1)
-				if err = p.Send(ctx, m, settle); err != nil {
+				if err = p.offer(ctx, m, settle); err != nil {
 					awaited.Done()
 				}
 			}
@@ -112,6 +114,16 @@ func (p *Producer) StartTraffic(ctx context.Context, source *Source, count int64
 		}
 	})
 	return t
+}
+
+// offer is Send for a run that goes on past a full buffer. Such a record's receipt comes on the caller's goroutine.
+func (p *Producer) offer(ctx context.Context, m *Message, done func(Receipt)) error {
+	err := p.Send(ctx, m, done)
+	if errors.Is(err, ErrBufferFull) && p.Status().Transaction.ID == "" {
+		done(Refusal(m, err))
+		return nil
+	}
+	return err
 }
 
 // Stop ends the sending. Records that were handed over still get their receipts.

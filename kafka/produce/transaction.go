@@ -66,7 +66,7 @@ func (s *session) begin(ctx context.Context) error {
 		return err
 	}
 	if err := s.claimID(ctx, client); err != nil {
-		return err
+		return s.noteFailure(err)
 	}
 	if err := client.BeginTransaction(); err != nil {
 		return s.noteFailure(err)
@@ -115,10 +115,11 @@ func (s *session) noteFailure(err error) error {
 		return s.txn.Err
 	}
 	overdue := s.txn.State != NoTransaction && time.Since(s.txn.Began) > s.txn.Timeout
-	outdated := errors.Is(err, kerr.ProducerFenced) || errors.Is(err, kerr.InvalidProducerEpoch)
+	// INVALID_TXN_STATE says that the transaction was ended behind our back. It is fatal in Java too.
+	outdated := errors.Is(err, kerr.ProducerFenced) || errors.Is(err, kerr.InvalidProducerEpoch) || errors.Is(err, kerr.InvalidTxnState)
 	problem := &kafka.Problem{Try: "That is fatal: only a new producer can go on", Cause: err}
 	switch {
-	case overdue && (outdated || errors.Is(err, kerr.InvalidTxnState) || errors.Is(err, kerr.TransactionAbortable)):
+	case overdue && (outdated || errors.Is(err, kerr.TransactionAbortable)):
 		problem.What = fmt.Sprintf("the broker aborted the transaction (%s), most likely for outlasting transaction.timeout.ms=%d",
 			kafka.Cause(err), s.txn.Timeout.Milliseconds())
 	case outdated:
@@ -176,15 +177,19 @@ func (p *Producer) end(ctx context.Context, how kgo.TransactionEndTry) (Transact
 		return txn, errNoTransaction
 	case txn.State == Fenced, txn.State == MustAbort && how == kgo.TryCommit:
 		return txn, s.joinTransaction(ctx)
+	case s.ctx.Err() != nil && how == kgo.TryCommit:
+		return txn, s.noteFailure(errClosed)
 	case s.ctx.Err() != nil:
-		// The client was closed under the transaction. Claiming the id again aborts it.
-		return txn, p.reclaim(ctx)
+		return txn, p.abortByReclaiming(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, max(s.config.MaxBlock, s.config.RequestTimeout))
 	defer cancel()
 	err := s.active.Load().EndTransaction(ctx, how)
-	if err != nil && !kafka.Passing(err) {
-		return txn, s.noteFailure(err)
+	if err != nil && !kafka.Passing(err) && !errors.Is(err, kerr.UnknownServerError) {
+		if err = s.noteFailure(err); how == kgo.TryAbort && s.transaction().State != Fenced {
+			err = p.abortByReclaiming(ctx)
+		}
+		return txn, err
 	}
 	s.mu.Lock()
 	s.txn = Transaction{ID: txn.ID}
@@ -204,10 +209,22 @@ func (p *Producer) end(ctx context.Context, how kgo.TransactionEndTry) (Transact
 	return txn, nil
 }
 
+// abortByReclaiming ends a transaction that its own client no longer can.
+func (p *Producer) abortByReclaiming(ctx context.Context) error {
+	err := p.reclaim(ctx)
+	if err == nil {
+		p.tracker.count(func(totals *Totals) { totals.Aborts++ })
+	}
+	return err
+}
+
 // Recover starts a new producer under the same transactional id, which fences whoever holds it now.
 func (p *Producer) Recover(ctx context.Context) error {
 	p.turn.Lock()
 	defer p.turn.Unlock()
+	if p.session.Load().config.TransactionalID == "" {
+		return errors.New("recovering needs transactional.id")
+	}
 	return p.reclaim(ctx)
 }
 

@@ -1,6 +1,7 @@
 package produce
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka"
-	"batchscope/kafka/settings"
 )
 
 // A broker gives these before it appends. Any other code, such as
@@ -37,25 +37,28 @@ func (b *Batch) outcomeOfFailure() Outcome {
 	return Failed
 }
 
-var errBufferFull = errors.New("the buffer stayed full")
-
 // explain words why the client gave a record up. trouble is the last thing that went wrong on its way.
-func explain(err error, topic string, config settings.Producer, trouble error) error {
-	problem := &kafka.Problem{Cause: err}
+func (e *entry) explain(err, trouble error) error {
+	_, refused := errors.AsType[*kerr.Error](err)
+	// The client's error may be only the last that it met, or its word that the record was cancelled.
+	if ended := context.Cause(e.Context); ended != nil && kafka.Passing(err) {
+		if refused {
+			trouble = err
+		}
+		err = ended
+	}
+	config, problem := &e.session.config, &kafka.Problem{Cause: err}
 	switch {
-	case errors.Is(err, errBufferFull):
-		problem.What = fmt.Sprintf("the buffer stayed full for max.block.ms=%d", config.MaxBlock.Milliseconds())
-		problem.Try = "Send more slowly, or raise buffer.memory"
-	case errors.Is(err, context.DeadlineExceeded):
-		problem.What = fmt.Sprintf("no acknowledgement within delivery.timeout.ms=%d", config.DeliveryTimeout.Milliseconds())
 	case errors.Is(err, kgo.ErrRecordRetries):
 		problem.What = fmt.Sprintf("no acknowledgement, and retries=%d allows no more tries", config.Retries)
-	case errors.Is(err, kgo.ErrAborting):
-		problem.What = "the transaction was aborted first"
 	case errors.Is(err, kgo.ErrClientClosed), errors.Is(err, context.Canceled):
 		problem.What = "the producer was stopped first"
+	case err == context.DeadlineExceeded: //nolint:errorlint // errors.Is would also take a dial that timed out.
+		problem.What = fmt.Sprintf("no acknowledgement within delivery.timeout.ms=%d", config.DeliveryTimeout.Milliseconds())
+	case refused:
+		return kafka.TopicProblem(e.record.Topic, err)
 	default:
-		return kafka.TopicProblem(topic, err)
+		problem.What, trouble = "the client gave it up", cmp.Or(trouble, err)
 	}
 	if trouble != nil {
 		problem.What += " (" + kafka.Brief(trouble) + ")"

@@ -73,7 +73,13 @@ func (f Format) Encode(text []byte) ([]byte, error) {
 		return binary.BigEndian.AppendUint64(nil, uint64(n)), unless(err, "not an int64: a whole number of at most 19 digits")
 	case Double:
 		n, err := strconv.ParseFloat(trimmed(text), 64)
-		return binary.BigEndian.AppendUint64(nil, math.Float64bits(n)), unless(err, "not a double: write a number such as 3.14")
+		bits := math.Float64bits(n)
+		if math.IsNaN(n) {
+			// Go's own NaN has one more bit set.
+			const javaNaN = 0x7ff8 << 48
+			bits = javaNaN
+		}
+		return binary.BigEndian.AppendUint64(nil, bits), unless(err, "not a double: write a number such as 3.14")
 	case UUID:
 		// Java's UUIDSerializer writes the 36 characters, not the 16 bytes.
 		id, err := uuid.Parse(trimmed(text))

@@ -1,6 +1,7 @@
 package serde
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -48,11 +49,16 @@ var fakes = map[string]func(*gofakeit.Faker) string{
 // The body excludes braces so that a placeholder can stand right beside JSON's own.
 var placeholder = regexp.MustCompile(`\{\{([^{}]*)\}\}`)
 
+var errUnclosed = errors.New("a placeholder opened with {{ is not closed with }}")
+
 // ParseTemplate checks text and prepares it for filling.
 func ParseTemplate(text string) (Template, error) {
 	var template Template
 	done := 0
 	for _, at := range placeholder.FindAllStringSubmatchIndex(text, -1) {
+		if strings.Contains(text[done:at[0]], "{{") {
+			return Template{}, errUnclosed
+		}
 		fill, err := parsePlaceholder(strings.Fields(text[at[2]:at[3]]))
 		if err != nil {
 			return Template{}, fmt.Errorf("%s: %w", text[at[0]:at[1]], err)
@@ -61,7 +67,7 @@ func ParseTemplate(text string) (Template, error) {
 		done = at[1]
 	}
 	if strings.Contains(text[done:], "{{") {
-		return Template{}, fmt.Errorf("a placeholder opened with {{ is not closed with }}")
+		return Template{}, errUnclosed
 	}
 	template.parts = append(template.parts, literal(text[done:]))
 	return template, nil

@@ -65,8 +65,9 @@ var ProducerCatalog = []Setting{
 	{
 		Name: BatchSize, Default: "16384", Steps: []string{"0", "512", "1024", "4096", "16384", "65536", "262144", "1000000"},
 		Help: "The size in bytes at which a partition's batch is full and leaves.",
-		Differs: "Counts bytes before compression. A larger record waits for all earlier ones, and goes alone under a second producer id. " +
-			"In a transaction, or below 512, a batch can exceed it by one record and is answered before the next starts.",
+		Differs: "Counts bytes before compression. A larger record waits for all earlier ones and goes alone, under a second producer id; " +
+			"with acks=0 it can change places with its neighbours. " +
+			"In a transaction, or below 512, a batch can exceed it by one record, and the send that fills it waits for all answers.",
 		check: between(0, 1<<29),
 	},
 	{
@@ -83,14 +84,15 @@ var ProducerCatalog = []Setting{
 	},
 	{
 		Name: Retries, Default: "2147483647", Steps: []string{"0", "1", "3", "10", "2147483647"},
-		Help:    "How often a batch is sent again after an error that may pass.",
-		Differs: "When one batch fails for good, all that wait behind it in its partition fail too.",
-		check:   between(0, math.MaxInt32),
+		Help: "How often a batch is sent again after an error that may pass.",
+		Differs: "When one batch fails for good, all that wait behind it in its partition fail too. A failure to connect uses up a retry. " +
+			"CORRUPT_MESSAGE is not retried, and an unknown topic only four times.",
+		check: between(0, math.MaxInt32),
 	},
 	{
 		Name: Backoff, Default: "100", Steps: []string{"10", "100", "500", "1000", "3000"},
 		Help:    "The pause before the first retry. It doubles each time, give or take 20%.",
-		Differs: "After most error replies the retry follows a metadata refresh instead: at once, then at most once in this time.",
+		Differs: "After most error replies the retry follows a metadata refresh instead: at once, then at most once in this time, with no doubling.",
 		check:   between(0, 300_000),
 	},
 	{
@@ -119,8 +121,9 @@ var ProducerCatalog = []Setting{
 	},
 	{
 		Name: MaxRequest, Default: "1048576", Steps: []string{"1024", "65536", "1048576", "10485760", "104857600"},
-		Help:  "The largest request, and so the largest record, that is sent.",
-		check: between(1, 1<<29),
+		Help:    "The largest request, and so the largest record, that is sent.",
+		Differs: "It caps batch.size too, and a request's own fields can add up to 1024 bytes.",
+		check:   between(1, 1<<29),
 	},
 	{
 		Name: RequestTimeout, Default: "30000", Steps: []string{"500", "1000", "5000", "30000"},
@@ -130,9 +133,10 @@ var ProducerCatalog = []Setting{
 	},
 	{
 		Name: DeliveryTimeout, Default: "120000", Steps: []string{"2000", "10000", "35000", "120000"},
-		Help:    "The time from a send to its outcome, all waits and retries included.",
-		Differs: "It can be noticed up to a second late. In a transaction it closes the producer.",
-		check:   between(1, math.MaxInt32),
+		Help: "The time from a send to its outcome, all waits and retries included.",
+		Differs: "It can be noticed late, by a hundredth and one backoff (in a transaction, a second). Younger records of the partition fail with it. " +
+			"In a transaction it can close the connections, and an abort then starts a new producer.",
+		check: between(1, math.MaxInt32),
 	},
 	{
 		Name:  TransactionalID,
@@ -141,8 +145,9 @@ var ProducerCatalog = []Setting{
 	},
 	{
 		Name: TransactionTimeout, Default: "60000", Steps: []string{"3000", "10000", "60000", "300000"},
-		Help:  "How long a transaction may stay open before the broker aborts it.",
-		check: between(1, math.MaxInt32),
+		Help:    "How long a transaction may stay open before the broker aborts it.",
+		Differs: "Outlasting it is taken as fencing: only a new producer goes on.",
+		check:   between(1, math.MaxInt32),
 	},
 }
 

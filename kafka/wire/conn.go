@@ -46,19 +46,32 @@ func (c *conn) Write(frame []byte) (int, error) {
 	c.mu.Unlock()
 	exchange.Sent = time.Now()
 	c.tap.observer.Sent(exchange)
+	outgoing := exchange.withoutRecalled(frame, c.tap.TopicName)
 	for i := range exchange.Batches {
 		exchange.Batches[i].Bytes = nil
 	}
+	write := c.writeAnswered
 	if exchange.NoReply {
-		return c.writeUnanswered(exchange, frame)
+		write = c.writeUnanswered
 	}
+	if n, err := write(exchange, outgoing); err != nil {
+		return n, err
+	}
+	return len(frame), nil
+}
+
+func (c *conn) writeAnswered(exchange *Exchange, frame []byte) (n int, err error) {
 	c.mu.Lock()
 	c.pending = append(c.pending, exchange)
 	c.mu.Unlock()
-	if exchange.Withheld {
-		return len(frame), nil
+	select {
+	case <-c.closed:
+		err = net.ErrClosed
+	default:
+		if !exchange.Withheld {
+			n, err = c.Conn.Write(frame)
+		}
 	}
-	n, err := c.Conn.Write(frame)
 	if err != nil {
 		c.endAll(err)
 	}
@@ -72,7 +85,7 @@ func (c *conn) writeUnanswered(exchange *Exchange, frame []byte) (n int, err err
 		case <-c.closed:
 		}
 	}
-	if n = len(frame); !exchange.Withheld {
+	if !exchange.Withheld {
 		n, err = c.Conn.Write(frame)
 	}
 	c.tap.end(exchange, err)

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kbin"
@@ -46,6 +47,8 @@ type Carried struct {
 	Topic     string
 	Partition int32
 	batch.Batch
+	// Recalled may be set by Observer.Sent, to take the batch out of the request.
+	Recalled bool
 }
 
 // readRequest reports false for bytes that are not one whole request.
@@ -87,6 +90,31 @@ func (e *Exchange) readReply(frame []byte) {
 	}
 }
 
+// withoutRecalled returns the frame less the batches that the observer has recalled.
+func (e *Exchange) withoutRecalled(frame []byte, topicName func(string, [16]byte) string) []byte {
+	if !slices.ContainsFunc(e.Batches, func(c Carried) bool { return c.Recalled }) {
+		return frame
+	}
+	_, body, _ := readRequest(frame)
+	request := kmsg.ProduceRequest{Version: e.Version}
+	// These bytes have been read once already.
+	_ = request.ReadFrom(body)
+	for i, topic := range request.Topics {
+		name := topicName(topic.Topic, topic.TopicID)
+		request.Topics[i].Partitions = slices.DeleteFunc(topic.Partitions, func(p kmsg.ProduceRequestTopicPartition) bool {
+			return slices.ContainsFunc(e.Batches, func(c Carried) bool { return c.Recalled && c.Topic == name && c.Partition == p.Partition })
+		})
+	}
+	request.Topics = slices.DeleteFunc(request.Topics, func(t kmsg.ProduceRequestTopic) bool { return len(t.Partitions) == 0 })
+	return sized(request.AppendTo(slices.Clone(frame[:len(frame)-len(body)])))
+}
+
+// sized fills in a frame's size field.
+func sized(frame []byte) []byte {
+	binary.BigEndian.PutUint32(frame, uint32(len(frame)-sizeField))
+	return frame
+}
+
 // refuse makes the reply of a broker that answers every partition with code.
 func (e *Exchange) refuse(request *kmsg.ProduceRequest, code int16) {
 	reply := request.ResponseKind().(*kmsg.ProduceResponse)
@@ -104,6 +132,5 @@ func (e *Exchange) refuse(request *kmsg.ProduceRequest, code int16) {
 		const noTags = 0
 		frame = append(frame, noTags)
 	}
-	e.refusal = reply.AppendTo(frame)
-	binary.BigEndian.PutUint32(e.refusal, uint32(len(e.refusal)-sizeField))
+	e.refusal = sized(reply.AppendTo(frame))
 }

@@ -94,7 +94,7 @@ func (t *Tap) open(frame []byte, address string) *Exchange {
 			name := t.TopicName(topic.Topic, topic.TopicID)
 			for _, p := range topic.Partitions {
 				if carried, _, err := batch.Next(p.Records); err == nil {
-					exchange.Batches = append(exchange.Batches, Carried{name, p.Partition, carried})
+					exchange.Batches = append(exchange.Batches, Carried{Topic: name, Partition: p.Partition, Batch: carried})
 				}
 			}
 		}

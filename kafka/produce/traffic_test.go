@@ -1,0 +1,123 @@
+package produce_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"batchscope/demo/testbroker"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/serde"
+)
+
+func (r *rig) draft(template string, format serde.Format) produce.Draft {
+	return produce.Draft{Topic: r.topic, Templated: true, Value: produce.Field{Text: []byte(template), Format: format}}
+}
+
+func (r *rig) startTraffic(draft produce.Draft, count int64, rate float64) *produce.Traffic {
+	r.t.Helper()
+	source, err := produce.NewSource(draft, 1)
+	must(r.t, err)
+	return r.StartTraffic(r.t.Context(), source, count, rate)
+}
+
+func finished(t *testing.T, traffic *produce.Traffic) produce.Tally {
+	t.Helper()
+	select {
+	case <-traffic.Done():
+	case <-time.After(testbroker.Patience):
+		t.Fatalf("the traffic never ended: %+v", traffic.Tally())
+	}
+	equal(t, "still sending", traffic.Sending(), false)
+	return traffic.Tally()
+}
+
+func counted(count int64) []string {
+	values := make([]string, count)
+	for i := range values {
+		values[i] = fmt.Sprint(i + 1)
+	}
+	return values
+}
+
+func TestTrafficSendsItsCountNoFasterThanItsRate(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1)
+	began := time.Now()
+	equal(t, "tally", finished(t, r.startTraffic(r.draft("{{counter}}", serde.String), 51, 200)), produce.Tally{Stored: 51})
+	if took := time.Since(began); took < 250*time.Millisecond {
+		t.Errorf("it took %s", took)
+	}
+	r.wantLog(counted(51)...)
+}
+
+func TestTrafficGoesOnThroughAChangeOfSettingsAndStopsWithEveryReceipt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1, "buffer.memory=200")
+	traffic := r.startTraffic(r.draft("{{counter}}", serde.String), 0, 0)
+	r.await("100 records", func(s produce.Snapshot) bool { return s.Metrics.Records > 100 })
+	must(t, r.Configure(t.Context(), "acks=1"))
+	r.await("a batch under acks=1", func(s produce.Snapshot) bool { return s.Batches[len(s.Batches)-1].Acks == "1" })
+	traffic.Stop()
+	tally := finished(t, traffic)
+	equal(t, "tally", tally, produce.Tally{Stored: tally.Total()})
+	r.wantLog(counted(tally.Stored)...)
+}
+
+func TestTrafficCountsWhatAFullBufferTurnsAwayAndGoesOn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1, "buffer.memory=1000", "max.block.ms=0")
+	r.arm(silence)
+	traffic := r.startTraffic(r.draft(padded("", 600), serde.String), 5, 0)
+	r.await("four errors", func(produce.Snapshot) bool { return !traffic.Sending() })
+	r.awaitInFlight(1)
+	r.Close()
+	tally := finished(t, traffic)
+	says(t, tally.FirstErr, "max.block.ms=0")
+	equal(t, "tally", tally, produce.Tally{Failed: 4, Unknown: 1, FirstErr: tally.FirstErr})
+}
+
+func TestTrafficEndsAtAMessageThatCannotBeSerialized(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1)
+	tally := finished(t, r.startTraffic(r.draft("{{counter}}000000000", serde.Int32), 0, 0))
+	says(t, tally.FirstErr, "value: not an int32")
+	equal(t, "tally", tally, produce.Tally{Stored: 2, Failed: 1, FirstErr: tally.FirstErr})
+}
+
+func (r *rig) try(ctx context.Context, workload produce.Workload, pairs ...string) (produce.Trial, error) {
+	return produce.Try(ctx, r.broker.Cluster(), testbroker.Settings(r.t, pairs...), workload)
+}
+
+func TestTwoTrialsSendTheSameRecordsAndShowWhatTheSettingsChanged(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1)
+	workload := produce.Workload{Draft: produce.SampleDraft(r.topic), Records: 500, Seed: 7}
+	small, err := r.try(t.Context(), workload, "batch.size=1024")
+	must(t, err)
+	large, err := r.try(t.Context(), workload, noLingerEnds, "batch.size=500000", "compression.type=zstd", transactional())
+	must(t, err)
+	log := r.broker.CommittedLog(r.topic)
+	equal(t, "records", len(log), 1000)
+	wantValues(t, log[500:], testbroker.ValuesOf(log[:500])...)
+	equal(t, "batches", small.Batches+large.Batches, int64(len(r.storedBatches(0))))
+	equal(t, "records a batch", large.RecordsPerBatch(), 500)
+	for _, trial := range []produce.Trial{small, large} {
+		if trial.Stored != 500 || trial.Records != 500 || trial.P50 <= 0 || trial.P99 < trial.P50 || trial.Throughput() <= 0 {
+			t.Errorf("trial: %+v", trial)
+		}
+	}
+	if large.WireBytes >= small.WireBytes || large.Requests >= small.Requests || large.Commits != 1 {
+		t.Errorf("small: %+v\nlarge: %+v", small, large)
+	}
+}
+
+func TestATrialThatIsCutShortAbortsItsTransaction(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1)
+	_, err := r.try(t.Context(), produce.Workload{Draft: r.draft("{{counter}}000000000", serde.Int32), Records: 5}, transactional())
+	says(t, err, "not an int32")
+	wantValues(t, r.broker.CommittedLog(r.topic))
+	equal(t, "aborted records", len(r.log(2)), 2)
+}
