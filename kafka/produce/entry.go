@@ -1,7 +1,9 @@
 package produce
 
 import (
+	"bytes"
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -79,6 +81,12 @@ func (e *entry) payload() int {
 }
 
 func (e *entry) millis() int64 { return e.record.Timestamp.UnixMilli() }
+
+func (e *entry) looksLike(other *entry) bool {
+	sameHeader := func(a, b kgo.RecordHeader) bool { return a.Key == b.Key && bytes.Equal(a.Value, b.Value) }
+	return e.millis() == other.millis() && bytes.Equal(e.record.Key, other.record.Key) && bytes.Equal(e.record.Value, other.record.Value) &&
+		slices.EqualFunc(e.record.Headers, other.record.Headers, sameHeader)
+}
 
 func (e *entry) at() kafka.TopicPartition {
 	if e.lane == nil {

@@ -68,18 +68,26 @@ func (l *lane) add(e *entry) {
 	l.waitingBytes += int(e.size)
 }
 
-// resent finds the earlier batch that carried repeats: among those whose last attempt failed, or among all.
-func (l *lane) resent(carried *wire.Carried, print fingerprint, amongAll bool) *flight {
+// resent finds the earlier batch that carried repeats.
+func (l *lane) resent(carried *wire.Carried, print fingerprint) *flight {
+	var doubtful *flight
 	for _, f := range l.flights {
 		earlier := f.latest()
 		renumbered := carried.ProducerEpoch != earlier.Epoch || carried.ProducerID != f.ProducerID
-		failed := !f.acked && !f.inFlight()
-		if f.print == print && (renumbered && failed || !renumbered && carried.BaseSequence == earlier.Sequence && (failed || amongAll)) {
-			f.acked = false
+		switch {
+		case f.print != print || !renumbered && carried.BaseSequence != earlier.Sequence:
+		case !f.acked && !f.inFlight(), !renumbered && carried.ProducerID >= 0:
 			return f
+		case doubtful == nil:
+			doubtful = f
 		}
 	}
-	return nil
+	// When a connection breaks, the client also resends batches whose answers the tap still awaits or has seen.
+	// Without a sequence number, that is so unless the very same records wait to leave for the first time.
+	if doubtful != nil && slices.EqualFunc(doubtful.entries, l.waiting[:min(doubtful.Records, len(l.waiting))], (*entry).looksLike) {
+		return nil
+	}
+	return doubtful
 }
 
 // take removes the records of a new batch from those that wait. It passes over

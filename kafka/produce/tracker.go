@@ -97,7 +97,13 @@ func (t *tracker) Sent(exchange *wire.Exchange) {
 	tries := make([]try, 0, len(manifest))
 	for i, parcel := range manifest {
 		carried, l := &exchange.Batches[i], t.lane(parcel.TopicPartition)
-		f := t.identify(l, carried, prints[i], exchange)
+		f := l.resent(carried, prints[i])
+		if f != nil {
+			t.meter.Retries++
+			f.acked = false
+		} else {
+			f = t.launch(l, carried, prints[i], exchange)
+		}
 		// The client can give a batch up between encoding and writing it. Its receipts have said that it never left.
 		carried.Recalled, l.givenUp = f == nil && l.givenUp, false
 		if f == nil {
@@ -105,9 +111,6 @@ func (t *tracker) Sent(exchange *wire.Exchange) {
 				l.unmatched = exchange.Sent
 			}
 			continue
-		}
-		if len(f.Attempts) > 0 {
-			t.meter.Retries++
 		}
 		f.ProducerID = carried.ProducerID
 		f.Attempts = append(f.Attempts, Attempt{
@@ -118,20 +121,6 @@ func (t *tracker) Sent(exchange *wire.Exchange) {
 		tries, l.last = append(tries, try{f, len(f.Attempts) - 1}), f
 	}
 	t.aloft[exchange.ID] = tries
-}
-
-// identify finds the flight that carried repeats, or else makes one. It returns nil if no records match.
-func (t *tracker) identify(l *lane, carried *wire.Carried, print fingerprint, exchange *wire.Exchange) *flight {
-	// The client also resends a request that it has stopped waiting for, though the tap still awaits or has seen the
-	// answer. Without sequence numbers that looks like a new batch of equal records, which is the likelier.
-	numbered := carried.ProducerID >= 0
-	if f := l.resent(carried, print, numbered); f != nil {
-		return f
-	}
-	if f := t.launch(l, carried, print, exchange); f != nil {
-		return f
-	}
-	return l.resent(carried, print, true)
 }
 
 // launch makes a flight of a batch that leaves for the first time.
