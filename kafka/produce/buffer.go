@@ -31,7 +31,8 @@ func (b *buffer) add(records, bytes int64) {
 	b.bytes.Add(bytes)
 }
 
-func (b *buffer) wakeSender() {
+func (b *buffer) release(records, bytes int64) {
+	b.add(-records, -bytes)
 	if wake := b.wake.Load(); wake != nil {
 		(*wake)()
 	}

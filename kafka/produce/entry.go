@@ -3,8 +3,8 @@ package produce
 import (
 	"bytes"
 	"context"
+	"math"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kbin"
@@ -16,11 +16,10 @@ import (
 // entry follows one record through the client. It is also the record's
 // context, which is how the client's hooks get from the record back to it.
 type entry struct {
-	context.Context
-	record  kgo.Record
-	session *session
-	done    func(Receipt)
-	number  int64
+	*cohort
+	record kgo.Record
+	done   func(Receipt)
+	number int64
 
 	serialized *Serialized
 	handed     time.Time
@@ -31,44 +30,47 @@ type entry struct {
 	// wireMark is the first request that belongs to a traced record's setup.
 	wireMark int64
 
-	// flight is set by the tap and read by the promise, which takes no lock for it.
-	flight atomic.Pointer[flight]
-	index  int32
-	// body is the record's encoded size without its length and its two deltas.
-	body int32
-	// size is what the record adds to its lane.
-	size    int32
+	body    body
 	choices int32
 	rule    Rule
 	traced  bool
+}
+
+// cohort is shared by records that were sent close together. Its context ends at their delivery timeout.
+type cohort struct {
+	context.Context
+	session *session
 }
 
 func entryOf(record *kgo.Record) *entry { return record.Context.(*entry) }
 
 func newEntry(m *Message, now time.Time, done func(Receipt)) *entry {
 	e := &entry{done: done, number: m.Number, serialized: m.Serialized, handed: now, traced: m.Traced}
-	e.record = kgo.Record{Topic: m.Topic, Key: m.Key, Value: m.Value, Timestamp: m.Time, Context: e}
+	e.record.Topic, e.record.Key, e.record.Value, e.record.Timestamp, e.record.Context = m.Topic, m.Key, m.Value, m.Time, e
 	if m.Time.IsZero() {
 		e.record.Timestamp = now
 	}
 	const attributesByte = 1
-	body := attributesByte + prefixed(len(m.Key)) + prefixed(len(m.Value)) + kbin.VarintLen(int32(len(m.Headers)))
+	size := attributesByte + prefixed(len(m.Key)) + prefixed(len(m.Value)) + kbin.VarintLen(int32(len(m.Headers)))
 	if len(m.Headers) > 0 {
 		e.record.Headers = make([]kgo.RecordHeader, len(m.Headers))
 	}
 	for i, header := range m.Headers {
 		e.record.Headers[i] = kgo.RecordHeader{Key: header.Key, Value: header.Value}
-		body += prefixed(len(header.Key)) + prefixed(len(header.Value))
+		size += prefixed(len(header.Key)) + prefixed(len(header.Value))
 	}
-	e.body = int32(body)
+	e.body = body(min(size, math.MaxInt32))
 	return e
 }
 
 func prefixed(length int) int { return kbin.VarintLen(int32(length)) + length }
 
+// body is a record's encoded size without its length and its two deltas.
+type body int32
+
 // sizeAt is the record's encoded size at a place in a batch.
-func (e *entry) sizeAt(index int, millisAfterFirst int64) int {
-	return prefixed(int(e.body) + kbin.VarintLen(int32(index)) + kbin.VarlongLen(millisAfterFirst))
+func (b body) sizeAt(index int, millisAfterFirst int64) int {
+	return prefixed(int(b) + kbin.VarintLen(int32(index)) + kbin.VarlongLen(millisAfterFirst))
 }
 
 // payload is the size of the key, value and headers, which is what the buffer counts.

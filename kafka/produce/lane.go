@@ -12,7 +12,8 @@ import (
 // lane mirrors the client's buffer for one partition. The client gives batches no identity, but it
 // fills them in the order in which it placed the records, so each new batch takes the oldest that wait.
 type lane struct {
-	waiting      []*entry
+	origin       time.Time
+	waiting      []slot
 	waitingBytes int
 	// flights have left and are not yet settled, oldest first.
 	flights []*flight
@@ -24,13 +25,24 @@ type lane struct {
 	firstAck time.Time
 }
 
+// slot is a record in a lane. It repeats what is read of every record of a batch, so that this lies together in memory.
+type slot struct {
+	entry  *entry
+	millis int64
+	// handed is the time from the lane's origin until the record was handed over.
+	handed time.Duration
+	body   body
+	// size is what the record adds to waitingBytes, and payload what it takes of the buffer.
+	size, payload int32
+}
+
 // flight is a batch from its first sending until the client settles it.
 type flight struct {
 	Batch
-	lane    *lane
-	entries []*entry
-	print   fingerprint
-	// settled is the batch's last state. It is set, and first read, where the client calls promises.
+	lane  *lane
+	slots []slot
+	print fingerprint
+	// settled is the batch's last state. It does not change.
 	settled *Batch
 	// acked means that the client has been given its acknowledgement, so it will not send the batch again.
 	acked bool
@@ -62,10 +74,20 @@ func (f *flight) view() *Batch {
 	return &copied
 }
 
+const fewestSlots = 256
+
 func (l *lane) add(e *entry) {
-	l.waiting = append(l.waiting, e)
-	e.size = int32(e.sizeAt(len(l.waiting)-1, e.millis()-l.waiting[0].millis()))
-	l.waitingBytes += int(e.size)
+	s := slot{entry: e, millis: e.millis(), handed: e.handed.Sub(l.origin), body: e.body, payload: int32(e.payload())}
+	var sinceFirst int64
+	if len(l.waiting) > 0 {
+		sinceFirst = s.millis - l.waiting[0].millis
+	}
+	s.size = int32(s.body.sizeAt(len(l.waiting), sinceFirst))
+	if len(l.waiting) == cap(l.waiting) {
+		// append's smaller steps would copy a long queue several times as often.
+		l.waiting = append(make([]slot, 0, max(fewestSlots, 3*len(l.waiting))), l.waiting...)
+	}
+	l.waiting, l.waitingBytes = append(l.waiting, s), l.waitingBytes+int(s.size)
 }
 
 // resent finds the earlier batch that carried repeats.
@@ -84,7 +106,7 @@ func (l *lane) resent(carried *wire.Carried, print fingerprint) *flight {
 	}
 	// When a connection breaks, the client also resends batches whose answers the tap still awaits or has seen.
 	// Without a sequence number, that is so unless the very same records wait to leave for the first time.
-	if doubtful != nil && slices.EqualFunc(doubtful.entries, l.waiting[:min(doubtful.Records, len(l.waiting))], (*entry).looksLike) {
+	if doubtful != nil && slices.EqualFunc(doubtful.slots, l.waiting[:min(doubtful.Records, len(l.waiting))], func(a, b slot) bool { return a.entry.looksLike(b.entry) }) {
 		return nil
 	}
 	return doubtful
@@ -92,41 +114,61 @@ func (l *lane) resent(carried *wire.Carried, print fingerprint) *flight {
 
 // take removes the records of a new batch from those that wait. It passes over
 // records that the client has failed and whose promises have yet to be called.
-func (l *lane) take(carried *wire.Carried) (entries []*entry, rawBytes int) {
+func (l *lane) take(carried *wire.Carried) (slots []slot, rawBytes int) {
 	count := int(carried.Count)
 	for from := 0; count > 0 && from+count <= len(l.waiting); from++ {
-		if l.waiting[from].millis() != carried.BaseTimestamp {
+		if l.waiting[from].millis != carried.BaseTimestamp {
 			continue
 		}
-		entries, rawBytes = slices.Clone(l.waiting[from:from+count]), batch.HeaderSize
-		latest, bytes := carried.BaseTimestamp, 0
-		for i, e := range entries {
-			millis := e.millis()
-			latest, rawBytes, bytes = max(latest, millis), rawBytes+e.sizeAt(i, millis-carried.BaseTimestamp), bytes+int(e.size)
+		latest, rawBytes := carried.BaseTimestamp, batch.HeaderSize
+		for i, s := range l.waiting[from : from+count] {
+			latest, rawBytes = max(latest, s.millis), rawBytes+s.body.sizeAt(i, s.millis-carried.BaseTimestamp)
 		}
 		if latest == carried.MaxTimestamp && (carried.Codec() != batch.None || rawBytes == len(carried.Bytes)) {
-			l.remove(from, count, bytes)
-			return entries, rawBytes
+			return l.remove(from, count), rawBytes
 		}
 	}
 	return nil, 0
 }
 
-func (l *lane) remove(from, count, bytes int) {
-	l.waitingBytes -= bytes
-	if from > 0 {
-		l.waiting = slices.Delete(l.waiting, from, from+count)
-		return
+func (l *lane) remove(from, count int) []slot {
+	removed := l.waiting[from : from+count]
+	for _, s := range removed {
+		l.waitingBytes -= int(s.size)
 	}
-	clear(l.waiting[:count])
-	l.waiting = l.waiting[count:]
+	if from == 0 {
+		l.waiting = l.waiting[count:]
+	} else {
+		removed = slices.Clone(removed)
+		l.waiting = slices.Delete(l.waiting, from, from+count)
+	}
+	if len(l.waiting) == 0 && cap(l.waiting) > fewestSlots {
+		l.waiting = nil
+	}
+	return removed
 }
 
-// forget removes a record that was settled without having been seen to leave.
-func (l *lane) forget(e *entry) {
-	if at := slices.Index(l.waiting, e); at >= 0 {
-		l.remove(at, 1, int(e.size))
+func indexOf(slots []slot, e *entry) int {
+	return slices.IndexFunc(slots, func(s slot) bool { return s.entry == e })
+}
+
+// flightOf finds the unsettled batch that holds a record, and the record's place in it.
+func (l *lane) flightOf(e *entry) (*flight, int) {
+	for _, f := range l.flights {
+		if at := indexOf(f.slots, e); at >= 0 {
+			return f, at
+		}
 	}
+	return nil, 0
+}
+
+// forget removes a record that was settled without having been seen to leave. It reports false if it did not wait.
+func (l *lane) forget(e *entry) bool {
+	at := indexOf(l.waiting, e)
+	if at >= 0 {
+		clear(l.remove(at, 1))
+	}
+	return at >= 0
 }
 
 // oldest is when the longest-waiting unsettled record was handed over.
@@ -135,7 +177,7 @@ func (l *lane) oldest() (time.Time, bool) {
 	case len(l.flights) > 0:
 		return l.flights[0].First.Handed, true
 	case len(l.waiting) > 0:
-		return l.waiting[0].handed, true
+		return l.waiting[0].entry.handed, true
 	}
 	return time.Time{}, false
 }
@@ -163,16 +205,19 @@ func (l *lane) overflowed(f *flight) bool {
 		return f.RawBytes+lengthPrefix > f.Limit
 	}
 	next := l.waiting[0]
-	if f.RawBytes+lengthPrefix+next.sizeAt(f.Records, next.millis()-f.print.first) > f.Limit {
+	if f.RawBytes+lengthPrefix+next.body.sizeAt(f.Records, next.millis-f.print.first) > f.Limit {
 		return true
+	}
+	if l.answeredBy(next.entry.handed) {
+		return false
 	}
 	// Until a broker has answered, the client allows for the oldest message format, which is larger.
 	const oldOverhead = 38
-	cautious := oldOverhead + next.payload()
-	for _, e := range f.entries {
-		cautious += oldOverhead + e.payload()
+	cautious := oldOverhead + int(next.payload)
+	for _, s := range f.slots {
+		cautious += oldOverhead + int(s.payload)
 	}
-	return cautious > f.Limit && !l.answeredBy(next.handed)
+	return cautious > f.Limit
 }
 
 func (l *lane) answeredBy(t time.Time) bool { return !l.firstAck.IsZero() && l.firstAck.Before(t) }

@@ -82,8 +82,9 @@ func (m *meter) delivered(f *flight) {
 	now := &m.seconds[len(m.seconds)-1]
 	now.records, now.raw = now.records+int64(f.Records), now.raw+int64(f.RawBytes)
 	now.stored, now.of = now.stored+int64(f.StoredBytes), now.of+int64(max(f.Limit, f.RawBytes))
-	for _, e := range f.entries {
-		recordLatency(m.latencies.Current, ended.Sub(e.handed))
+	sinceOrigin := ended.Sub(f.lane.origin)
+	for _, s := range f.slots {
+		recordLatency(m.latencies.Current, sinceOrigin-s.handed)
 	}
 	m.Records, m.Batches, m.recent = m.Records+int64(f.Records), m.Batches+1, nil
 }

@@ -138,7 +138,7 @@ func (p *topicPartitioner) Partition(record *kgo.Record, count int) int {
 		if p.stuckTo < 0 || p.stuckTo >= count || p.stuckBytes >= p.batchSize {
 			p.stuckTo, p.stuckBytes = rand.IntN(count), 0
 		}
-		p.stuckBytes += e.sizeAt(0, 0)
+		p.stuckBytes += e.body.sizeAt(0, 0)
 		return p.stuckTo
 	default:
 		return int(record.Partition)

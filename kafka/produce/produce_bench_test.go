@@ -14,7 +14,8 @@ import (
 	"batchscope/kafka/produce"
 )
 
-const recordsPerRound = 200_000
+// A round spans several garbage collections, so that each producer pays for its own.
+const recordsPerRound = 500_000
 
 // BenchmarkTracedBesideBare gives the two producers rounds in turn, so that a busy machine slows both alike.
 func BenchmarkTracedBesideBare(b *testing.B) {
@@ -53,17 +54,19 @@ func BenchmarkTracedBesideBare(b *testing.B) {
 		must(b, producer.Flush(b.Context()))
 	}
 
+	tidy := func() {
+		if broker.Fake != nil {
+			broker.Fake.ApplyRetention()
+		}
+		runtime.GC()
+	}
 	rounds := [2]func(){bare, traced}
 	bare()
 	traced()
 	var took [2]time.Duration
 	for turn := 0; b.Loop(); turn++ {
 		for _, which := range [2]int{turn % 2, 1 - turn%2} {
-			if broker.Fake != nil {
-				broker.Fake.ApplyRetention()
-			}
-			// Neither pays for the other's garbage.
-			runtime.GC()
+			tidy()
 			began := time.Now()
 			rounds[which]()
 			took[which] += time.Since(began)
@@ -79,7 +82,7 @@ func BenchmarkTracedBesideBare(b *testing.B) {
 	b.ReportMetric(took[0].Seconds()/took[1].Seconds(), "traced/bare")
 	// This takes in the embedded brokers' logs. It should not grow with the number of rounds.
 	var memory runtime.MemStats
-	runtime.GC()
+	tidy()
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.HeapAlloc)/(1<<20), "live-MiB")
 }

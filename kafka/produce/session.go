@@ -36,13 +36,17 @@ type session struct {
 	active atomic.Pointer[kgo.Client]
 
 	// These belong to whoever holds the producer's turn.
-	topics   map[string]topicShape
-	deadline context.Context
-	renewAt  time.Time
+	topics  map[string]topicShape
+	cohort  *cohort
+	renewAt time.Time
 	// wireMark is the session's first request, until a record has been traced.
 	wireMark int64
 	// unplaced is the size of the latest run of records that had to wait for metadata.
 	unplaced int
+
+	// These belong to the client's promises: the batch that they last settled, and its records that await theirs.
+	settling   *Batch
+	unpromised []slot
 
 	mu           sync.Mutex
 	narrow, wide *kgo.Client
@@ -133,7 +137,7 @@ func (s *session) flushWithin(ctx context.Context) error {
 }
 
 func (s *session) send(ctx context.Context, e *entry) error {
-	alone := batch.HeaderSize + e.sizeAt(0, 0)
+	alone := batch.HeaderSize + e.body.sizeAt(0, 0)
 	if err := s.checkSize(alone); err != nil {
 		return err
 	}
@@ -157,7 +161,7 @@ func (s *session) send(ctx context.Context, e *entry) error {
 		}
 	}
 	s.buffer.add(1, size)
-	e.session, e.Context = s, s.deadlineFor(e.handed)
+	e.cohort = s.cohortAt(e.handed)
 	if e.traced {
 		e.wireMark = s.takeWireMark()
 	}
@@ -175,7 +179,7 @@ func (s *session) bytesBeside(e *entry) int {
 	s.tracker.mu.Lock()
 	defer s.tracker.mu.Unlock()
 	if e.lane == nil {
-		s.unplaced += e.sizeAt(math.MaxInt32, math.MaxInt64)
+		s.unplaced += e.body.sizeAt(math.MaxInt32, math.MaxInt64)
 		return s.unplaced
 	}
 	s.unplaced = 0
@@ -206,21 +210,21 @@ func (s *session) takeWireMark() int64 {
 	return mark
 }
 
-// deadlineFor returns a context that ends delivery.timeout.ms after now, or up to a hundredth later: records
-// sent close together share one. The client's own timeout counts from the timestamp, which fails an old record at once.
-func (s *session) deadlineFor(now time.Time) context.Context {
+// cohortAt returns a cohort that ends delivery.timeout.ms after now, or up to a hundredth later.
+// The client's own timeout counts from the timestamp, which fails an old record at once.
+func (s *session) cohortAt(now time.Time) *cohort {
 	if now.Before(s.renewAt) {
-		return s.deadline
+		return s.cohort
 	}
 	s.renewAt = now.Add(s.config.DeliveryTimeout / 100)
 	renewedAt := s.renewAt
 	deadline, cancel := context.WithDeadline(s.ctx, renewedAt.Add(s.config.DeliveryTimeout))
-	s.deadline = deadline
+	s.cohort = &cohort{deadline, s}
 	context.AfterFunc(deadline, func() {
 		cancel()
 		s.enforceDeadline(renewedAt)
 	})
-	return deadline
+	return s.cohort
 }
 
 // enforceDeadline closes the session if the client holds on to records past their time, as it does in a transaction.

@@ -76,7 +76,8 @@ func (p *Producer) Snapshot() Snapshot {
 func (l *lane) view() Lane {
 	view := Lane{Waiting: len(l.waiting), WaitingBytes: l.waitingBytes}
 	if len(l.waiting) > 0 {
-		view.Since = l.waiting[0].handed.Add(l.waiting[0].placed)
+		first := l.waiting[0].entry
+		view.Since = first.handed.Add(first.placed)
 	}
 	for _, f := range l.flights {
 		if f.inFlight() {

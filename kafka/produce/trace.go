@@ -139,5 +139,7 @@ func (b *Batch) Unsettled() int {
 
 // Trace is the path of the batch's first record.
 func (b *Batch) Trace() *Trace {
-	return &Trace{Path: b.First, Batch: b, Ended: b.Attempts[len(b.Attempts)-1].Ended}
+	return &Trace{Path: b.First, Batch: b, Ended: b.ended()}
 }
+
+func (b *Batch) ended() time.Time { return b.Attempts[len(b.Attempts)-1].Ended }

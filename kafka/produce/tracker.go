@@ -51,7 +51,7 @@ func newTracker(cluster *kafka.Cluster) *tracker {
 func (t *tracker) lane(tp kafka.TopicPartition) *lane {
 	l := t.lanes[tp]
 	if l == nil {
-		l = &lane{}
+		l = &lane{origin: time.Now()}
 		t.lanes[tp] = l
 	}
 	return l
@@ -125,22 +125,19 @@ func (t *tracker) Sent(exchange *wire.Exchange) {
 
 // launch makes a flight of a batch that leaves for the first time.
 func (t *tracker) launch(l *lane, carried *wire.Carried, print fingerprint, exchange *wire.Exchange) *flight {
-	entries, rawBytes := l.take(carried)
-	if entries == nil {
+	slots, rawBytes := l.take(carried)
+	if slots == nil {
 		return nil
 	}
 	t.batches++
-	config := &entries[0].session.config
-	f := &flight{lane: l, entries: entries, print: print, Batch: Batch{
-		TopicPartition: entries[0].at(), Number: t.batches, Records: len(entries),
+	first := slots[0].entry
+	config := &first.session.config
+	f := &flight{lane: l, slots: slots, print: print, Batch: Batch{
+		TopicPartition: first.at(), Number: t.batches, Records: len(slots),
 		RawBytes: rawBytes, StoredBytes: len(carried.Bytes), Codec: carried.Codec(), Transactional: carried.Transactional(),
-		Linger: config.Linger, Limit: batchLimit(config), Acks: config.Acks, First: entries[0].path(), Offset: -1,
+		Linger: config.Linger, Limit: batchLimit(config), Acks: config.Acks, First: first.path(), Offset: -1,
 	}}
 	f.Reason = t.reason(l, f, exchange)
-	for i, e := range entries {
-		e.index = int32(i)
-		e.flight.Store(f)
-	}
 	l.flights = append(l.flights, f)
 	t.history = append(t.history[max(0, len(t.history)+1-keptBatches):], f)
 	return f
