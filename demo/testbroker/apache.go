@@ -32,6 +32,18 @@ func New(t testing.TB) *Broker {
 	return At(t, strings.Split(strings.TrimSpace(string(out)), ","))
 }
 
+// OnDisk is New for a test that touches the log's files. segments lists those of a partition's leader.
+func OnDisk(t testing.TB) (b *Broker, segments func(topic string, partition int32) []string) {
+	t.Helper()
+	b = New(t)
+	return b, func(topic string, partition int32) []string {
+		dir := strings.TrimSpace(b.Run("", "logdir", strconv.Itoa(int(b.Leader(topic, partition)))))
+		files, err := filepath.Glob(filepath.Join(dir, fmt.Sprintf("%s-%d", topic, partition), "*.log"))
+		Must(t, err)
+		return files
+	}
+}
+
 // Command prepares a call of demo/apache/cluster that ends with the test.
 func (b *Broker) Command(args ...string) *exec.Cmd {
 	return exec.CommandContext(b.t.Context(), script(), args...)
@@ -61,8 +73,8 @@ func Output(t testing.TB, command *exec.Cmd, input string) string {
 	return string(out)
 }
 
-// Disable applies stop, kill or pause to a node. The function that it
-// returns brings the node back, and runs at the end of the test at the latest.
+// Disable applies stop, kill or pause to a node. The function that it returns brings the node back, and runs
+// at the end of the test at the latest. The cluster is shared: the test must not be parallel, and go test needs -p 1.
 func (b *Broker) Disable(how string, node int32) (restore func()) {
 	b.t.Helper()
 	undo := "start"

@@ -2,6 +2,7 @@ package consume
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,7 +39,9 @@ func fetchReplies(ctx context.Context, cluster *kafka.Cluster, ledger *ledger, f
 			r.bounds.Err = err
 		case len(r.batches) == 0 && !fed:
 			// A broker sends the first batch of a reply whole, however large.
-			r.garbled = cut
+			if cut != nil {
+				r.garbled = fmt.Errorf("the batch at offset %d was not read: %w", claimedBase(fetched.Data, part.Offset), cut)
+			}
 		case fetch.Committed:
 			judgeByList(r.batches, fetched.Aborted)
 		case r.bounds.Err == nil:
@@ -53,6 +56,14 @@ func fetchReplies(ctx context.Context, cluster *kafka.Cluster, ledger *ledger, f
 	return replies
 }
 
+// claimedBase is the offset that a batch's bytes begin with, if there are enough of them.
+func claimedBase(data []byte, otherwise int64) int64 {
+	if len(data) < 8 {
+		return otherwise
+	}
+	return int64(binary.BigEndian.Uint64(data))
+}
+
 // advance moves a cursor past a reply, and returns the chunk that it gave.
 func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 	tp := r.TopicPartition
@@ -65,8 +76,8 @@ func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 		return chunk{}, false
 	case r.garbled != nil:
 		// The same bytes come back for each offset that they stand for.
-		if !c.garbled {
-			s.report(Notice{tp, Missed, fmt.Errorf("the batch at offset %d was not read: %w", c.from, r.garbled)})
+		for _, notice := range s.ledger.unreported([]Notice{{tp, Missed, r.garbled}}) {
+			s.report(notice)
 		}
 	case len(batches) > 0:
 		got.until = min(c.until, trustedEnd(batches, c.from))
@@ -84,7 +95,7 @@ func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 		return chunk{}, false
 	}
 	s.recovered(tp, c)
-	c.from, c.fed, c.garbled = got.until, time.Now(), r.garbled != nil
+	c.from, c.fed = got.until, time.Now()
 	if c.from >= c.until {
 		delete(s.cursors, tp)
 	}

@@ -50,8 +50,6 @@ type cursor struct {
 	leader  int32
 	// fed is when the partition last gave data. The longest unfed is asked for first.
 	fed time.Time
-	// garbled means that the last fetch gave bytes in which no batch could be told.
-	garbled bool
 	// failure is set from a failed fetch until the next good one.
 	failure *failure
 }

@@ -20,6 +20,8 @@ import (
 const (
 	classicProtocol  = "classic"
 	consumerProtocol = "consumer"
+	// unlisted stands in until a group that no listing showed has been described.
+	unlisted = ""
 )
 
 // Listing is some of a cluster's groups, in order of name.
@@ -121,103 +123,6 @@ func (o *Observer) explain(err error) error {
 		return nil
 	}
 	return &kafka.Problem{What: "the group coordinator did not say: " + kafka.Cause(err), Cause: err}
-}
-
-// describe fills in members and commits. The commits are read before the log ends, so that lag is never falsely negative.
-func (o *Observer) describe(ctx context.Context, all map[string]*described) {
-	if len(all) == 0 {
-		return
-	}
-	var classic, consumer []string
-	for name, g := range all {
-		g.topics, g.commits = map[string]bool{}, map[kafka.TopicPartition]int64{}
-		if g.Protocol == consumerProtocol {
-			consumer = append(consumer, name)
-		} else if g.Protocol == classicProtocol || g.Protocol == "" {
-			classic = append(classic, name)
-		}
-	}
-	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
-		for name, fetched := range admin.FetchManyOffsets(ctx, slices.Collect(maps.Keys(all))...) {
-			if g := all[name]; g != nil && !errors.Is(fetched.Err, kerr.GroupIDNotFound) {
-				g.Err = o.explain(fetched.Err)
-				fetched.Fetched.Each(g.takeCommit)
-			}
-		}
-	})
-	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
-		if len(classic) > 0 {
-			found, err := admin.DescribeGroups(ctx, classic...)
-			for _, name := range classic {
-				g, ok := found[name]
-				all[name].noteFailure(o, ok, g.Err, err)
-				all[name].takeClassic(g)
-			}
-		}
-		if len(consumer) > 0 {
-			found, err := admin.DescribeConsumerGroups(ctx, consumer...)
-			for _, name := range consumer {
-				g, ok := found[name]
-				all[name].noteFailure(o, ok, g.Err, err)
-				all[name].takeConsumer(g)
-			}
-		}
-	})
-}
-
-func (g *described) noteFailure(o *Observer, answered bool, own, overall error) {
-	if !answered {
-		own = overall
-	}
-	if g.Err == nil && !errors.Is(own, kerr.GroupIDNotFound) {
-		g.Err = o.explain(own)
-	}
-}
-
-func (g *described) takeCommit(commit kadm.OffsetResponse) {
-	if commit.Err != nil && g.Err == nil {
-		g.Err = kafka.TopicProblem(commit.Topic, commit.Err)
-	}
-	if commit.Err == nil && commit.At >= 0 {
-		g.topics[commit.Topic], g.commits[kafka.TopicPartition{Topic: commit.Topic, Partition: commit.Partition}] = true, commit.At
-	}
-}
-
-func (g *described) takeClassic(found kadm.DescribedGroup) {
-	g.State, g.Assignor = cmp.Or(found.State, g.State), found.Protocol
-	for _, m := range found.Members {
-		var subscribed []string
-		if joined, ok := m.Join.AsConsumer(); ok {
-			subscribed = joined.Topics
-		}
-		assigned := kadm.TopicsSet{}
-		if assignment, ok := m.Assigned.AsConsumer(); ok {
-			for _, topic := range assignment.Topics {
-				assigned.Add(topic.Topic, topic.Partitions...)
-			}
-		}
-		g.addMember(Member{ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost}, subscribed, assigned)
-	}
-}
-
-func (g *described) takeConsumer(found kadm.DescribedConsumerGroup) {
-	g.State, g.Assignor = cmp.Or(found.State, g.State), found.AssignorName
-	for _, m := range found.Members {
-		g.addMember(Member{ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost}, m.SubscribedTopics, m.Assignment)
-	}
-}
-
-func (g *described) addMember(member Member, subscribed []string, assigned kadm.TopicsSet) {
-	member.Host = strings.TrimPrefix(member.Host, "/")
-	for _, topic := range subscribed {
-		g.topics[topic] = true
-	}
-	assigned.Each(func(topic string, partition int32) {
-		g.topics[topic] = true
-		member.Assigned = append(member.Assigned, kafka.TopicPartition{Topic: topic, Partition: partition})
-	})
-	slices.SortFunc(member.Assigned, kafka.TopicPartition.Compare)
-	g.Members = append(g.Members, member)
 }
 
 // place sets each group against the logs that it reads.

@@ -76,20 +76,24 @@ func (p *peeks) date(ctx context.Context, from peeker, behind []*Lag) {
 	known := p.times
 	p.times = map[spot]time.Time{}
 	next := func(l *Lag) spot { return spot{l.TopicPartition, l.Next()} }
+	// onward is where to look next for a spot whose first batches held only markers, or nothing after compaction.
+	onward := map[spot]int64{}
 	// A batch that is larger than asked for comes only at the head of a reply, so this may take rounds.
 	for progress := true; progress && ctx.Err() == nil; {
-		unknown := map[kafka.TopicPartition]int64{}
+		asked, offsets := map[kafka.TopicPartition]*Lag{}, map[kafka.TopicPartition]int64{}
 		for _, l := range behind {
 			if at, seen := known[next(l)]; seen {
 				p.times[next(l)] = at
-			} else if _, found := p.times[next(l)]; !found {
-				unknown[l.TopicPartition] = l.Next()
+			} else if _, found := p.times[next(l)]; !found && onward[next(l)] < l.End {
+				asked[l.TopicPartition], offsets[l.TopicPartition] = l, max(l.Next(), onward[next(l)])
 			}
 		}
 		progress = false
-		for tp, data := range from.fetch(ctx, unknown, batchBytes) {
-			if at, ok := firstTime(data, unknown[tp]); ok {
-				p.times[spot{tp, unknown[tp]}], progress = at, true
+		for tp, data := range from.fetch(ctx, offsets, batchBytes) {
+			if at, until, found := firstTime(data, offsets[tp]); found {
+				p.times[next(asked[tp])], progress = at, true
+			} else if until > offsets[tp] {
+				onward[next(asked[tp])], progress = until, true
 			}
 		}
 	}
@@ -98,18 +102,22 @@ func (p *peeks) date(ctx context.Context, from peeker, behind []*Lag) {
 	}
 }
 
-// firstTime is the time of the first record at or after offset, or zero if the whole batches in data hold none.
-func firstTime(data []byte, offset int64) (at time.Time, anyBatch bool) {
+// firstTime finds the first record at or after offset, whose time is zero if it has none.
+// Failing that, until is the offset after the whole batches in data.
+func firstTime(data []byte, offset int64) (at time.Time, until int64, found bool) {
 	for {
 		b, rest, err := batch.Next(data)
 		if err != nil {
-			return time.Time{}, anyBatch
+			return time.Time{}, until, false
 		}
-		data, anyBatch = rest, true
+		data, until = rest, b.LastOffset()+1
 		records, _ := b.Records()
 		for _, record := range records {
-			if record.Offset >= offset && !b.Control() && record.Timestamp >= 0 {
-				return time.UnixMilli(record.Timestamp), true
+			if record.Offset >= offset && !b.Control() {
+				if record.Timestamp >= 0 {
+					at = time.UnixMilli(record.Timestamp)
+				}
+				return at, until, true
 			}
 		}
 	}

@@ -37,7 +37,7 @@ func Parse(line []byte) (Record, error) {
 		return Record{}, errors.New("it is not UTF-8. kcat -J writes binary data raw, which JSON cannot hold: export with `batchscope consume --json`")
 	}
 	var fields object
-	if err := json.Unmarshal(line, &fields); err != nil || fields == nil {
+	if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &fields); err != nil || fields == nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			return Record{}, fmt.Errorf("not JSON: %w. Each record is one object on one line", syntax)
 		}
@@ -105,11 +105,18 @@ func parseText(raw json.RawMessage) ([]byte, error) {
 		return nil, errors.New(`must be a string or null; write JSON inside a string, as in "{\"id\":1}"`)
 	}
 	// The decoder puts the replacement character, silently, for half of a surrogate pair.
-	const replacement = string(utf8.RuneError)
-	if got := strings.Count(text, replacement); got > 0 && got > bytes.Count(raw, []byte(replacement))+bytes.Count(bytes.ToLower(raw), []byte(`\ufffd`)) {
+	if got := strings.Count(text, replacement); got > 0 && got > writtenReplacements(string(raw)) {
 		return nil, errors.New("holds half of a surrogate pair, which has no UTF-8 bytes")
 	}
 	return append([]byte{}, text...), nil
+}
+
+const replacement = string(utf8.RuneError)
+
+// writtenReplacements counts the replacement characters that a JSON string spells out.
+func writtenReplacements(raw string) int {
+	escapes := strings.ToLower(strings.ReplaceAll(raw, `\\`, ""))
+	return strings.Count(raw, replacement) + strings.Count(escapes, `\ufffd`)
 }
 
 func number[N int32 | int64](o object, name string) (*N, error) {

@@ -1,0 +1,114 @@
+package consume_test
+
+import (
+	"encoding/binary"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/filter"
+)
+
+const damagedBatchSize = 5
+
+// damage writes three batches of five records, and spoils one of them in the leader's file.
+func damage(t *testing.T, b *tb.Broker, segments func(topic string, partition int32) []string, nth int, spoil func(stored []byte)) (topic string) {
+	t.Helper()
+	topic = b.Topic(1)
+	b.Flood(topic, 0, 3, damagedBatchSize)
+	file, err := os.OpenFile(segments(topic, 0)[0], os.O_RDWR, 0)
+	tb.Must(t, err)
+	defer func() { tb.Must(t, file.Close()) }()
+	stored := make([]byte, len(readBatches(t, b, fromStart(topic))[nth].Bytes))
+	at := int64(nth * len(stored))
+	_, err = file.ReadAt(stored, at)
+	tb.Must(t, err)
+	spoil(stored)
+	_, err = file.WriteAt(stored, at)
+	tb.Must(t, err)
+	return topic
+}
+
+func checkOnlyThatBatchIsMissed(t *testing.T, b *tb.Broker, topic string, nth int, says string) {
+	t.Helper()
+	var want []int64
+	for offset := range int64(3 * damagedBatchSize) {
+		if offset/damagedBatchSize != int64(nth) {
+			want = append(want, offset)
+		}
+	}
+	check := func(how string, rows []consume.Row, coverage consume.Coverage) {
+		t.Helper()
+		tb.Equal(t, how+": offsets", offsets(rows), want)
+		tb.Equal(t, how+": misses and unreadable partitions", []int{coverage.Misses, len(coverage.Unreadable)}, []int{1, 0})
+		tb.Says(t, coverage.LastMiss.Err, says)
+	}
+	rows, progress := readRows(t, b, rowRead{Query: fromStart(topic)}, filter.Spec{})
+	check("read", rows, progress.Coverage)
+	rows, progress = readRows(t, b, rowRead{Query: uncommitted(fromStart(topic)), Last: 12}, filter.Spec{Text: "flood"})
+	check("last", rows, progress.Coverage)
+	w := tail(t, b, fromEnd(topic), 3)
+	page := w.Now()
+	for page.Older > 0 {
+		older := page.Older
+		w.Older()
+		page = await(t, w, "older page", func(page rowPage) bool { return page.Older < older })
+	}
+	check("tail", page.Items, page.Coverage)
+}
+
+func TestADamagedBatchIsReportedOnceAndTheRestIsRead(t *testing.T) {
+	t.Parallel()
+	const magicAt, attributesEnd, countAt = 16, 22, 57
+	for name, c := range map[string]struct {
+		spoil func([]byte)
+		says  string
+	}{
+		"a flipped bit":  {func(stored []byte) { stored[len(stored)-2] ^= 1 }, "CRC"},
+		"a false count":  {func(stored []byte) { binary.BigEndian.PutUint32(stored[countAt:], 1<<30) }, "CRC"},
+		"a false marker": {func(stored []byte) { stored[attributesEnd] |= 0x30 }, "CRC"},
+		"an old format":  {func(stored []byte) { stored[magicAt] = 1 }, "before Kafka 0.11"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			b, segments := tb.OnDisk(t)
+			for nth := range 3 {
+				topic := damage(t, b, segments, nth, c.spoil)
+				checkOnlyThatBatchIsMissed(t, b, topic, nth, c.says)
+				batches := readBatches(t, b, fromStart(topic))
+				tb.Equal(t, "batches", baseOffsets(batches), []int64{0, 5, 10})
+				tb.Equal(t, "the damaged one", slices.IndexFunc(batches, func(b *consume.Batch) bool { return !b.Intact() }), nth)
+			}
+		})
+	}
+}
+
+// Apache Kafka cannot itself find its way past a false length, so only the embedded brokers serve one.
+func TestABatchThatIsCutOffOrHasNoLengthIsReportedOnceAndTheRestIsRead(t *testing.T) {
+	t.Parallel()
+	const lengthAt = 8
+	dir := t.TempDir()
+	b := tb.Embedded(t, kfake.DataDir(dir))
+	segments := func(topic string, _ int32) []string { return []string{dir + "/partitions/" + topic + "-0/0.dat"} }
+	for says, length := range map[string]uint32{"cut off": 1 << 20, "length field says 0": 0} {
+		for nth := range 3 {
+			topic := damage(t, b, segments, nth, func(stored []byte) { binary.BigEndian.PutUint32(stored[lengthAt:], length) })
+			checkOnlyThatBatchIsMissed(t, b, topic, nth, says)
+		}
+	}
+}
+
+func TestABatchCutShortByTheEndOfAReplyIsReadWholeNextTime(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(6)
+	for partition := range int32(6) {
+		b.Flood(topic, partition, 3, 30_000)
+	}
+	_, progress := readRows(t, b, rowRead{Query: fromStart(topic)}, filter.Spec{Text: "absent"})
+	tb.Equal(t, "progress", progress, consume.Progress{Scanned: 540_000, Total: 540_000, Records: 540_000, Partitions: 6})
+}

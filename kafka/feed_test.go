@@ -1,0 +1,81 @@
+package kafka_test
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka"
+)
+
+// These tests run on synctest's clock, so their durations are exact and cost nothing.
+
+func TestASlowSubscriberGetsOnlyTheLatestStateAndAtMostTwentyASecond(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		state := 0
+		feed := kafka.NewFeed(func() int { return state })
+		began := time.Now()
+		for round := 1; round <= 21; round++ {
+			for range 100 {
+				state++
+				feed.Signal()
+			}
+			got, _ := feed.Next(t.Context())
+			tb.Equal(t, "state", got, 100*round)
+		}
+		tb.Equal(t, "time taken", time.Since(began), time.Second)
+
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		_, ok := feed.Next(ctx)
+		tb.Equal(t, "a state without a signal", ok, false)
+	})
+}
+
+func TestAFailedPollKeepsTheLastGoodValue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		down, calls, began := errors.New("down"), 0, time.Now()
+		poller := kafka.Poll(t.Context(), time.Second, func(context.Context) (int, error) {
+			if calls++; calls%2 == 1 {
+				return -1, down
+			}
+			return calls, nil
+		})
+		for _, want := range []kafka.Reading[int]{
+			{Err: down}, {Value: 2, At: began.Add(time.Second)}, {Value: 2, At: began.Add(time.Second), Err: down}, {Value: 4, At: began.Add(3 * time.Second)},
+		} {
+			got, _ := poller.Next(t.Context())
+			tb.Equal(t, "reading", got, want)
+		}
+	})
+}
+
+func TestAPollerThatNobodyListensToAsksNoMore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var calls atomic.Int32
+		kafka.Poll(t.Context(), time.Second, func(context.Context) (int32, error) { return calls.Add(1), nil })
+		<-time.After(time.Hour)
+		tb.Equal(t, "calls", calls.Load(), 1)
+	})
+}
+
+func TestAPollerRestsAsLongAsASlowReadTookUnlessItIsRefreshed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const slow = 10 * time.Second
+		began := time.Now()
+		poller := kafka.Poll(t.Context(), time.Second, func(context.Context) (time.Duration, error) {
+			return (<-time.After(slow)).Sub(began), nil
+		})
+		next := func() time.Duration {
+			reading, _ := poller.Next(t.Context())
+			return reading.Value
+		}
+		tb.Equal(t, "two readings", []time.Duration{next(), next()}, []time.Duration{slow, 3 * slow})
+		poller.Refresh()
+		tb.Equal(t, "a refreshed one", next(), 4*slow)
+	})
+}

@@ -1,0 +1,253 @@
+package groups_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"go.uber.org/goleak"
+
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka"
+	"batchscope/kafka/groups"
+	"batchscope/state"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func observe(t *testing.T, b *tb.Broker, scope groups.Scope) groups.Group {
+	t.Helper()
+	listing, err := groups.NewObserver(b.Cluster(), scope).Observe(t.Context())
+	tb.Must(t, err)
+	tb.Must(t, listing.Incomplete)
+	tb.Equal(t, "groups", len(listing.Groups), 1)
+	tb.Must(t, listing.Groups[0].Err)
+	return listing.Groups[0]
+}
+
+// committedAt makes a group with these commits, and describes it.
+func committedAt(t *testing.T, b *tb.Broker, topic string, offsets map[int32]int64) groups.Group {
+	t.Helper()
+	group := tb.Name("g")
+	b.Commit(group, topic, offsets)
+	return observe(t, b, groups.Scope{Group: group, Ages: true})
+}
+
+type figures struct {
+	lag, unread, deleted int64
+	status               state.Status
+}
+
+func figuresOf(g groups.Group, partition int) figures {
+	l := g.Partitions[partition]
+	return figures{l.Lag(), l.Unread(), l.Deleted(), new(state.LagHistory).Judge(g, l).Status}
+}
+
+func TestATrailingMarkerIsLagButNotUnread(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(2)
+	first, second := b.Begin(topic, append(tb.Values(0, "a"), tb.Values(1, "b")...)...), b.Begin(topic, tb.Values(1, "c")...)
+	first.Commit()
+	second.Commit()
+	g := committedAt(t, b, topic, map[int32]int64{0: 1, 1: 1})
+	tb.Equal(t, "one marker", figuresOf(g, 0), figures{lag: 1, status: state.OK})
+	tb.Equal(t, "a record and two markers", figuresOf(g, 1), figures{lag: 3, unread: 1, status: state.Stopped})
+	tb.Equal(t, "the group's lag and unread", []int64{g.Lag(), g.Unread()}, []int64{4, 1})
+}
+
+func TestAnObserverSeesAMarkerStopTrailing(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic, group := b.Topic(1), tb.Name("g")
+	b.Begin(topic, tb.Values(0, "a")...).Commit()
+	b.Commit(group, topic, map[int32]int64{0: 1})
+	observer := groups.NewObserver(b.Cluster(), groups.Scope{Group: group})
+	unread := func() int64 {
+		listing, err := observer.Observe(t.Context())
+		tb.Must(t, err)
+		return listing.Groups[0].Unread()
+	}
+	tb.Equal(t, "unread, twice", []int64{unread(), unread()}, []int64{0, 0})
+	b.Write(topic, tb.Values(0, "b")...)
+	tb.Equal(t, "unread", unread(), 2)
+}
+
+func TestPartitionsWithoutACommitAreListedWithWhatIsUnreadThere(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(12)
+	commits := map[int32]int64{}
+	for partition := range int32(12) {
+		b.Flood(topic, partition, 1, 3)
+		commits[partition/2] = 3
+	}
+	g := committedAt(t, b, topic, commits)
+	tb.Equal(t, "partitions", len(g.Partitions), 12)
+	for i, l := range g.Partitions[6:] {
+		tb.Equal(t, "committed on", figuresOf(g, i), figures{status: state.OK})
+		tb.Equal(t, "partition, commit and unread", []int64{int64(l.Partition), l.Committed, l.Unread()}, []int64{int64(6 + i), -1, 3})
+		tb.Equal(t, "status", figuresOf(g, 6+i).status, state.NoCommit)
+	}
+	tb.Equal(t, "the group's lag and unread", []int64{g.Lag(), g.Unread()}, []int64{0, 18})
+}
+
+func TestOffsetsDeletedUnreadAndACommitPastTheEndAreBothSaid(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(2)
+	b.Flood(topic, 0, 1, 100)
+	b.Flood(topic, 1, 1, 10)
+	b.DeleteBefore(topic, 0, 95)
+	g := committedAt(t, b, topic, map[int32]int64{0: 10, 1: 50})
+	tb.Equal(t, "deleted unread", figuresOf(g, 0), figures{lag: 90, unread: 5, deleted: 85, status: state.Stopped})
+	tb.Equal(t, "past the end", figuresOf(g, 1), figures{lag: -40, status: state.PastEnd})
+	tb.Equal(t, "the group's lag", g.Lag(), 90)
+}
+
+func TestTheOldestUnreadRecordIsDatedEvenInLargeBatchesAndBehindMarkers(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(6)
+	at := func(partition, n int32) time.Time { return time.UnixMilli(1_700_000_000_000 + int64(10*partition+n)) }
+	record := func(partition, n int32) *kgo.Record {
+		return &kgo.Record{Partition: partition, Timestamp: at(partition, n), Value: make([]byte, 40<<10)}
+	}
+	b.Begin(topic, record(0, 0)).Commit()
+	b.Write(topic, record(0, 1))
+	commits := map[int32]int64{0: 1}
+	for partition := int32(1); partition < 6; partition++ {
+		b.Write(topic, record(partition, 0), record(partition, 1), record(partition, 2))
+		commits[partition] = 1
+	}
+	for _, l := range committedAt(t, b, topic, commits).Partitions {
+		tb.Equal(t, l.TopicPartition.String(), l.OldestUnread, at(l.Partition, 1))
+	}
+}
+
+func awaitTwoMembersOnFourPartitions(t *testing.T, b *tb.Broker, group string) (g groups.Group) {
+	t.Helper()
+	observer := groups.NewObserver(b.Cluster(), groups.Scope{Group: group})
+	tb.Eventually(t, func() error {
+		listing, err := observer.Observe(t.Context())
+		if err != nil {
+			return err
+		}
+		g = listing.Groups[0]
+		unassigned := slices.ContainsFunc(g.Partitions, func(l groups.Lag) bool { return l.Member == nil })
+		if g.State != "Stable" || unassigned || len(g.Members) != 2 || len(g.Members[0].Assigned) != 2 || len(g.Members[1].Assigned) != 2 {
+			return fmt.Errorf("the group is %+v", g)
+		}
+		return g.Err
+	})
+	return g
+}
+
+func join(b *tb.Broker, group, topic, protocol string) {
+	for _, name := range []string{"one", "two"} {
+		options := []kgo.Opt{
+			kgo.ClientID(name), kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.Balancers(kgo.RangeBalancer()), kgo.HeartbeatInterval(200 * time.Millisecond),
+		}
+		if protocol == "consumer" {
+			options = append(options, kgo.ServerSideBalancer())
+		}
+		b.Client(options...)
+	}
+}
+
+func TestMembersAreShownWithTheirPartitionsUnderBothProtocols(t *testing.T) {
+	t.Parallel()
+	for _, protocol := range []string{"classic", "consumer"} {
+		t.Run(protocol, func(t *testing.T) {
+			t.Parallel()
+			b := tb.New(t)
+			topic, group := b.Topic(4), tb.Name("g")
+			join(b, group, topic, protocol)
+			g := awaitTwoMembersOnFourPartitions(t, b, group)
+			tb.Equal(t, "protocol, assignor, clients and host", []string{g.Protocol, g.Assignor, g.Members[0].ClientID, g.Members[1].ClientID, g.Members[0].Host},
+				[]string{protocol, "range", "one", "two", "127.0.0.1"})
+			tb.Equal(t, "partitions", len(g.Partitions), 4)
+			for _, l := range g.Partitions {
+				tb.Equal(t, "its member has it", slices.Contains(l.Member.Assigned, l.TopicPartition), true)
+			}
+			tb.Equal(t, "coordinator", g.Coordinator, b.Admin.FindGroupCoordinators(t.Context(), group)[group].NodeID)
+		})
+	}
+}
+
+func TestANamedGroupIsShownWithoutTheRightToListGroups(t *testing.T) {
+	t.Parallel()
+	for _, protocol := range []string{"classic", "consumer"} {
+		t.Run(protocol, func(t *testing.T) {
+			t.Parallel()
+			b := tb.Embedded(t, kfake.BrokerConfigs(map[string]string{"group.consumer.heartbeat.interval.ms": "200"}))
+			topic := b.Topic(4)
+			b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ListGroups}, TopLevel: true, Err: kerr.ClusterAuthorizationFailed, Count: -1})
+			join(b, "mine", topic, protocol)
+			g := awaitTwoMembersOnFourPartitions(t, b, "mine")
+			tb.Equal(t, "protocol and coordinator", fmt.Sprint(g.Protocol, g.Coordinator), fmt.Sprint(protocol, b.Fake.CoordinatorFor("mine")))
+			listing, err := groups.NewObserver(b.Cluster(), groups.Scope{}).Observe(t.Context())
+			tb.Must(t, err)
+			tb.Says(t, listing.Incomplete, "AUTHORIZATION_FAILED")
+		})
+	}
+}
+
+func TestATopicsScopeKeepsOnlyItsReadersAndItsPartitions(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic, other, both := b.Topic(2), b.Topic(1), tb.Name("g")
+	b.Commit(both, topic, map[int32]int64{0: 0})
+	b.Commit(both, other, map[int32]int64{0: 0})
+	b.Commit(tb.Name("g"), other, map[int32]int64{0: 0})
+	g := observe(t, b, groups.Scope{Topic: topic})
+	tb.Equal(t, "group and topics", append(g.Topics(), g.Name), []string{topic, both})
+	_, in := g.In(kafka.TopicPartition{Topic: topic, Partition: 1})
+	_, out := g.In(kafka.TopicPartition{Topic: other})
+	tb.Equal(t, "in and out", []bool{in, out}, []bool{true, false})
+}
+
+func TestAMistypedGroupIsNamedWithTheNearest(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	group := tb.Name("g")
+	b.Commit(group, b.Topic(1), map[int32]int64{0: 0})
+	for range 2 {
+		_, err := groups.NewObserver(b.Cluster(), groups.Scope{Group: group + "x"}).Observe(t.Context())
+		tb.Says(t, err, strconv.Quote(group+"x")+" does not exist", "Did you mean "+strconv.Quote(group))
+	}
+}
+
+func TestLagIsStillGivenWithoutTheRightToReadTheTopic(t *testing.T) {
+	t.Parallel()
+	b := tb.Embedded(t)
+	topic := b.Topic(1)
+	b.Begin(topic, tb.Values(0, "a")...).Commit()
+	b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Err: kerr.TopicAuthorizationFailed, Count: -1})
+	g := committedAt(t, b, topic, map[int32]int64{0: 1})
+	tb.Equal(t, "lag and unread", []int64{g.Lag(), g.Unread()}, []int64{1, 1})
+}
+
+func TestADeniedGroupDoesNotHideTheOthers(t *testing.T) {
+	t.Parallel()
+	b := tb.Embedded(t)
+	topic := b.Topic(1)
+	b.Flood(topic, 0, 1, 5)
+	for _, group := range []string{"a", "denied", "z"} {
+		b.Commit(group, topic, map[int32]int64{0: 2})
+	}
+	b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.OffsetFetch, kmsg.DescribeGroups}, Group: "denied", Err: kerr.GroupAuthorizationFailed, Count: -1})
+	listing, err := groups.NewObserver(b.Cluster(), groups.Scope{}).Observe(t.Context())
+	tb.Must(t, err)
+	tb.Says(t, listing.Groups[1].Err, "GROUP_AUTHORIZATION_FAILED")
+	for _, g := range []groups.Group{listing.Groups[0], listing.Groups[2]} {
+		tb.Must(t, g.Err)
+		tb.Equal(t, "lag", g.Lag(), 3)
+	}
+}
