@@ -102,12 +102,16 @@ func (c *Cluster) listOffsets(ctx context.Context, topics []Topic, questions []o
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	led := map[int32][]TopicPartition{}
+	all := map[TopicPartition][]Found{}
 	for _, topic := range topics {
 		for _, p := range topic.Partitions {
-			led[p.Leader] = append(led[p.Leader], topic.At(p.ID))
+			if p.Leader < 0 {
+				all[topic.At(p.ID)] = slices.Repeat([]Found{{Err: leaderless(p)}}, len(questions))
+			} else {
+				led[p.Leader] = append(led[p.Leader], topic.At(p.ID))
+			}
 		}
 	}
-	all := map[TopicPartition][]Found{}
 	for _, answers := range task.Map(slices.Collect(maps.Keys(led)), func(leader int32) map[TopicPartition][]Found {
 		return c.listOffsetsOn(ctx, leader, led[leader], questions)
 	}) {

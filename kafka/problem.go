@@ -95,6 +95,18 @@ func (c *Cluster) BrokerProblem(id int32, err error) error {
 	return problem
 }
 
+// leaderless names the brokers that could lead a partition, since one that is down is in no other list.
+func leaderless(p Partition) error {
+	holders := make([]string, len(p.Replicas))
+	for i, id := range p.Replicas {
+		holders[i] = fmt.Sprintf("broker %d", id)
+	}
+	return &Problem{
+		What: "the partition has no leader: it is kept on " + strings.Join(holders, ", "),
+		Try:  "Start a broker that holds one of its replicas", Cause: kerr.LeaderNotAvailable,
+	}
+}
+
 // TopicProblem explains an error that a broker gave for a topic or one of its partitions.
 func TopicProblem(topic string, err error) error {
 	code, ok := errors.AsType[*kerr.Error](err)

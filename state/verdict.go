@@ -139,7 +139,7 @@ func (h *LagHistory) JudgeGroup(g groups.Group) Verdict {
 		if !judged || slices.Index(mildestFirst, verdict.Status) > slices.Index(mildestFirst, worst.Status) {
 			worst, judged = verdict, true
 			if verdict.Status != OK && verdict.Status != Stopped {
-				worst.Reason = l.TopicPartition.String() + ": " + verdict.Reason
+				worst.Reason = l.String() + ": " + verdict.Reason
 			}
 		}
 		if t := verdict.Trend; t.Known {

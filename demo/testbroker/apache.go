@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/twmb/franz-go/pkg/kadm"
 )
 
 func script() string {
@@ -42,6 +44,25 @@ func OnDisk(t testing.TB) (b *Broker, segments func(topic string, partition int3
 		Must(t, err)
 		return files
 	}
+}
+
+// TopicOn creates a topic of one partition whose only replica is on node, so that it is lost with it.
+func (b *Broker) TopicOn(node int32) string {
+	b.t.Helper()
+	topic := b.Topic(1)
+	_, err := b.Admin.AlterPartitionAssignments(b.t.Context(), kadm.AlterPartitionAssignmentsReq{topic: {0: {node}}})
+	Must(b.t, err)
+	Eventually(b.t, func() error {
+		for _, broker := range b.client.SeedBrokers() {
+			reply, err := metadataOf(topic).RequestWith(b.t.Context(), broker)
+			Must(b.t, err)
+			if replicas := reply.Topics[0].Partitions[0].Replicas; len(replicas) > 1 {
+				return fmt.Errorf("the replicas are still %v", replicas)
+			}
+		}
+		return nil
+	})
+	return topic
 }
 
 // Command prepares a call of demo/apache/cluster that ends with the test.
@@ -88,7 +109,7 @@ func (b *Broker) Disable(how string, node int32) (restore func()) {
 			metadata, err := cluster.AllMetadata(context.Background())
 			for _, topic := range metadata.Topics {
 				for _, p := range topic.Partitions {
-					if len(p.ISR) < len(p.Replicas) {
+					if p.Leader < 0 || len(p.ISR) < len(p.Replicas) {
 						return fmt.Errorf("%s is not back in sync", topic.At(p.ID))
 					}
 				}

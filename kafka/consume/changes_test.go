@@ -7,6 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
 
 	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
@@ -124,6 +125,20 @@ func TestATailStartsOverOnATopicThatIsDeletedAndMadeAnew(t *testing.T) {
 		tb.Equal(t, "older, newer and unreadable", []int64{page.Older, page.Newer, int64(len(page.Unreadable))}, []int64{0, 0, 0})
 		tb.Must(t, page.Err)
 	})
+}
+
+// Before topic ids, a topic made anew looks like a log that an unclean election has cut back.
+func TestATailSaysWhenTheLogIsCutBackAndDropsWhatIsGone(t *testing.T) {
+	t.Parallel()
+	b := tb.Embedded(t, kfake.MaxVersions(kversion.V2_7_0()))
+	topic := b.Topic(1)
+	b.Write(topic, numbered(0, 10, 1)...)
+	w := tail(t, b, fromEnd(topic), 10)
+	b.DeleteTopic(topic)
+	b.Remake(topic, 1)
+	tb.Says(t, await(t, w, "miss", func(page rowPage) bool { return page.Misses > 0 }).LastMiss.Err, "cut back from offset 10 to 0")
+	b.Write(topic, numbered(100, 103, 1)...)
+	tb.Equal(t, "values", values(awaitValue(t, w, "102").Items), numbers(100, 103))
 }
 
 func TestOneDeletedTopicDoesNotStopTheTailOfAnother(t *testing.T) {

@@ -63,7 +63,7 @@ func checkOnlyThatBatchIsMissed(t *testing.T, b *tb.Broker, topic string, nth in
 
 func TestADamagedBatchIsReportedOnceAndTheRestIsRead(t *testing.T) {
 	t.Parallel()
-	const magicAt, attributesEnd, countAt = 16, 22, 57
+	const attributesEnd, countAt = 22, 57
 	for name, c := range map[string]struct {
 		spoil func([]byte)
 		says  string
@@ -71,7 +71,6 @@ func TestADamagedBatchIsReportedOnceAndTheRestIsRead(t *testing.T) {
 		"a flipped bit":  {func(stored []byte) { stored[len(stored)-2] ^= 1 }, "CRC"},
 		"a false count":  {func(stored []byte) { binary.BigEndian.PutUint32(stored[countAt:], 1<<30) }, "CRC"},
 		"a false marker": {func(stored []byte) { stored[attributesEnd] |= 0x30 }, "CRC"},
-		"an old format":  {func(stored []byte) { stored[magicAt] = 1 }, "before Kafka 0.11"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -87,16 +86,20 @@ func TestADamagedBatchIsReportedOnceAndTheRestIsRead(t *testing.T) {
 	}
 }
 
-// Apache Kafka cannot itself find its way past a false length, so only the embedded brokers serve one.
-func TestABatchThatIsCutOffOrHasNoLengthIsReportedOnceAndTheRestIsRead(t *testing.T) {
+// Apache Kafka reads these fields itself and fails the fetch, so only the embedded brokers serve such batches.
+func TestACutOffOrPreV2BatchIsReportedOnceAndTheRestIsRead(t *testing.T) {
 	t.Parallel()
-	const lengthAt = 8
+	const lengthAt, magicAt = 8, 16
 	dir := t.TempDir()
 	b := tb.Embedded(t, kfake.DataDir(dir))
 	segments := func(topic string, _ int32) []string { return []string{dir + "/partitions/" + topic + "-0/0.dat"} }
-	for says, length := range map[string]uint32{"cut off": 1 << 20, "length field says 0": 0} {
+	for says, spoil := range map[string]func([]byte){
+		"cut off":             func(stored []byte) { binary.BigEndian.PutUint32(stored[lengthAt:], 1<<20) },
+		"length field says 0": func(stored []byte) { binary.BigEndian.PutUint32(stored[lengthAt:], 0) },
+		"before Kafka 0.11":   func(stored []byte) { stored[magicAt] = 1 },
+	} {
 		for nth := range 3 {
-			topic := damage(t, b, segments, nth, func(stored []byte) { binary.BigEndian.PutUint32(stored[lengthAt:], length) })
+			topic := damage(t, b, segments, nth, spoil)
 			checkOnlyThatBatchIsMissed(t, b, topic, nth, says)
 		}
 	}

@@ -81,11 +81,11 @@ func (g *described) takeCommit(commit kadm.OffsetResponse) {
 }
 
 func (g *described) takeClassic(found kadm.DescribedGroup) {
-	// Older brokers call a group dead where newer ones say that it is not a classic one.
-	if found.State == "Dead" {
-		return
+	g.State, g.Assignor, g.Coordinator = found.State, found.Protocol, found.Coordinator.NodeID
+	// Some brokers describe a KIP-848 group as a classic one without members.
+	if len(found.Members) > 0 {
+		g.Protocol = classicProtocol
 	}
-	g.Protocol, g.State, g.Assignor, g.Coordinator = classicProtocol, found.State, found.Protocol, found.Coordinator.NodeID
 	for _, m := range found.Members {
 		var subscribed []string
 		if joined, ok := m.Join.AsConsumer(); ok {

@@ -127,7 +127,7 @@ func TestTheOldestUnreadRecordIsDatedEvenInLargeBatchesAndBehindMarkers(t *testi
 		commits[partition] = 1
 	}
 	for _, l := range committedAt(t, b, topic, commits).Partitions {
-		tb.Equal(t, l.TopicPartition.String(), l.OldestUnread, at(l.Partition, 1))
+		tb.Equal(t, l.String(), l.OldestUnread, at(l.Partition, 1))
 	}
 }
 
