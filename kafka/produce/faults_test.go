@@ -151,7 +151,7 @@ func TestIdempotenceKeepsFiveRequestsInFlightWhateverIsSet(t *testing.T) {
 	r.store("W")
 	r.arm(silence)
 	r.postAll(numbered(8, 300)...)
-	r.awaitLane(0, func(l produce.Lane) bool { return l.Requests == 5 && l.Flying == 5 && l.Waiting == 3 })
+	r.awaitLane(func(l produce.Lane) bool { return l.Requests == 5 && l.Flying == 5 && l.Waiting == 3 })
 	equal(t, "records in the log", len(r.log(6)), 6)
 }
 

@@ -1,6 +1,7 @@
 package produce
 
 import (
+	"bytes"
 	"hash/crc32"
 	"slices"
 	"time"
@@ -21,7 +22,9 @@ type lane struct {
 	// unmatched is when a batch last left that could not be matched to records.
 	unmatched time.Time
 	// givenUp means that the client has failed records since a batch last left.
-	givenUp  bool
+	givenUp bool
+	// wary means that records which the client has failed may be among those that wait.
+	wary     bool
 	firstAck time.Time
 }
 
@@ -63,6 +66,8 @@ func fingerprintOf(b *batch.Batch) fingerprint {
 func (f *flight) latest() *Attempt { return &f.Attempts[len(f.Attempts)-1] }
 
 func (f *flight) inFlight() bool { return f.latest().Ended.IsZero() }
+
+func (f *flight) troubled() bool { return len(f.Attempts) > 1 || f.Attempts[0].Err != nil }
 
 // view returns the batch in a form that will not change.
 func (f *flight) view() *Batch {
@@ -116,8 +121,14 @@ func (l *lane) resent(carried *wire.Carried, print fingerprint) *flight {
 // records that the client has failed and whose promises have yet to be called.
 func (l *lane) take(carried *wire.Carried) (slots []slot, rawBytes int) {
 	count := int(carried.Count)
+	// Times and sizes can agree by chance, but decoding every batch would cost too much.
+	var records []batch.Record
+	if l.wary {
+		// What cannot be decoded is matched like any other batch.
+		records, _ = carried.Records()
+	}
 	for from := 0; count > 0 && from+count <= len(l.waiting); from++ {
-		if l.waiting[from].millis != carried.BaseTimestamp {
+		if l.waiting[from].millis != carried.BaseTimestamp || !startsWith(l.waiting[from:], records) {
 			continue
 		}
 		latest, rawBytes := carried.BaseTimestamp, batch.HeaderSize
@@ -125,10 +136,17 @@ func (l *lane) take(carried *wire.Carried) (slots []slot, rawBytes int) {
 			latest, rawBytes = max(latest, s.millis), rawBytes+s.body.sizeAt(i, s.millis-carried.BaseTimestamp)
 		}
 		if latest == carried.MaxTimestamp && (carried.Codec() != batch.None || rawBytes == len(carried.Bytes)) {
+			l.wary = from > 0 || slices.ContainsFunc(l.flights, (*flight).troubled)
 			return l.remove(from, count), rawBytes
 		}
 	}
 	return nil, 0
+}
+
+func startsWith(slots []slot, records []batch.Record) bool {
+	return len(records) <= len(slots) && slices.EqualFunc(slots[:len(records)], records, func(s slot, r batch.Record) bool {
+		return bytes.Equal(s.entry.record.Key, r.Key) && bytes.Equal(s.entry.record.Value, r.Value)
+	})
 }
 
 func (l *lane) remove(from, count int) []slot {

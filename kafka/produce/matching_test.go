@@ -93,15 +93,19 @@ func TestRecordsAreMatchedToTheirBatchesThroughManyResends(t *testing.T) {
 func TestNoRecordIsCalledFailedAndFoundInTheLog(t *testing.T) {
 	each(t, map[string][]string{"idempotent": {"retries=1"}, "not idempotent": {"retries=0"}}, func(t *testing.T, pairs []string) {
 		// A slow codec widens the gap between the encoding of a request and its writing.
-		r := newRig(t, 3, slices.Concat(stormSettings, pairs, []string{"compression.type=gzip"})...)
-		receipts := r.storm(20_000, []string{"lose-ack", "error=MESSAGE_TOO_LARGE", "error=INVALID_RECORD"}, func(*produce.Message) {})
+		r := newRig(t, 3, slices.Concat(stormSettings, pairs, []string{"compression.type=gzip", "batch.size=512", "buffer.memory=8192"})...)
+		// One timestamp and batches of one or two records make failed records look like those sent after them.
+		moment := time.Now()
+		receipts := r.storm(6000, []string{"lose-ack", "error=MESSAGE_TOO_LARGE", "error=INVALID_RECORD"}, func(m *produce.Message) {
+			m.Time, m.Value = moment, []byte(padded(string(m.Value), 200))
+		})
 		places := r.placesByNumber()
 		var tally produce.Tally
 		for i, receipt := range receipts {
 			tally.Add(receipt)
 			if receipt.Outcome == produce.Failed && len(places[i]) > 0 ||
-				receipt.Outcome == produce.Stored && !slices.Equal(places[i], []place{{receipt.Partition, receipt.Offset}}) {
-				t.Fatalf("record %d is at %v, and its receipt is %+v, %+v", i, places[i], receipt, receipt.Trace.Batch)
+				receipt.Outcome == produce.Stored && (receipt.Attempts == 0 || !slices.Equal(places[i], []place{{receipt.Partition, receipt.Offset}})) {
+				t.Fatalf("record %d is at %v, and is called %s at %d after %d attempts", i, places[i], receipt.Outcome, receipt.Offset, receipt.Attempts)
 			}
 		}
 		if tally.Stored == 0 || tally.Failed == 0 {

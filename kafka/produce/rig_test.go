@@ -149,16 +149,17 @@ func (r *rig) await(what string, holds func(produce.Snapshot) bool) {
 	})
 }
 
-func (r *rig) awaitLane(partition int32, holds func(produce.Lane) bool) {
+// awaitLane waits on partition 0.
+func (r *rig) awaitLane(holds func(produce.Lane) bool) {
 	r.t.Helper()
 	r.await("the lane that was awaited", func(s produce.Snapshot) bool {
-		return holds(s.Lanes[kafka.TopicPartition{Topic: r.topic, Partition: partition}])
+		return holds(s.Lanes[kafka.TopicPartition{Topic: r.topic}])
 	})
 }
 
 func (r *rig) awaitInFlight(requests int) {
 	r.t.Helper()
-	r.awaitLane(0, func(l produce.Lane) bool { return l.Requests == requests })
+	r.awaitLane(func(l produce.Lane) bool { return l.Requests == requests })
 }
 
 // log reads the topic back once it holds count records, since only acks=all tells when a record can be read.

@@ -67,7 +67,9 @@ func (t *tracker) withdraw(e *entry, err error) (left *Batch, index int, mayHave
 		s.buffer.release(1, int64(e.payload()))
 		return nil, 0, false
 	}
-	l.givenUp = l.givenUp || err != nil
+	if err != nil {
+		l.givenUp, l.wary = true, true
+	}
 	if !s.promisesNext(e) {
 		f, at := l.flightOf(e)
 		if f == nil {

@@ -173,7 +173,7 @@ func TestABatchLeavesBecauseTheSenderWasAlreadyAtWork(t *testing.T) {
 		says(t, r.Flush(ctx), "canceled")
 	}
 	r.post(r.message("A"))
-	r.awaitLane(0, func(l produce.Lane) bool { return l.Waiting == 1 })
+	r.awaitLane(func(l produce.Lane) bool { return l.Waiting == 1 })
 	flushBriefly()
 	r.awaitInFlight(1)
 	second := r.post(r.message("B"))
@@ -185,7 +185,7 @@ func TestASnapshotShowsWhatWaitsAndDoesNotChangeAfterwards(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1, noLingerEnds)
 	promises := r.postAll(numbered(100, 10)...)
-	r.awaitLane(0, func(l produce.Lane) bool { return l.Waiting == 100 })
+	r.awaitLane(func(l produce.Lane) bool { return l.Waiting == 100 })
 	before, at := r.Snapshot(), kafka.TopicPartition{Topic: r.topic}
 	left := r.allStored(promises)[0].Trace.Batch
 	after := r.Snapshot()

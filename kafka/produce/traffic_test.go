@@ -70,7 +70,7 @@ func TestTrafficCountsWhatAFullBufferTurnsAwayAndGoesOn(t *testing.T) {
 	r := newRig(t, 1, "buffer.memory=1000", "max.block.ms=0")
 	r.arm(silence)
 	traffic := r.startTraffic(r.draft(padded("", 600), serde.String), 5, 0)
-	r.await("four errors", func(produce.Snapshot) bool { return !traffic.Sending() })
+	r.await("the end of sending", func(produce.Snapshot) bool { return !traffic.Sending() })
 	r.awaitInFlight(1)
 	r.Close()
 	tally := finished(t, traffic)
