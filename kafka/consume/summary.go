@@ -28,9 +28,9 @@ type Summary struct {
 	Usage
 	// Producers has the busiest first.
 	Producers []Usage
-	// Markers and Unreadable count the batches that the figures leave out.
-	Markers, Unreadable int64
-	Partitions          int
+	// Markers and Damaged count the batches that the figures leave out.
+	Markers, Damaged int64
+	Partitions       int
 	// HotKey is the commonest key, with HotRecords of the records.
 	HotKey     []byte
 	HotRecords int64
@@ -92,7 +92,7 @@ func (s *summing) add(b *Batch) {
 		})
 	}
 	if err != nil {
-		s.Unreadable++
+		s.Damaged++
 		return
 	}
 	if s.producers[b.ProducerID] == nil {

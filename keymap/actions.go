@@ -1,0 +1,179 @@
+package keymap
+
+// The actions.
+const (
+	ShowFlow    Action = "flow"
+	ShowTopics  Action = "topics"
+	ShowCompose Action = "compose"
+	ShowTail    Action = "tail"
+	ShowBatches Action = "batches"
+	ShowGroups  Action = "groups"
+	ChooseTopic Action = "choose-topic"
+	Open        Action = "open"
+	Back        Action = "back"
+	Palette     Action = "palette"
+	Help        Action = "help"
+	Messages    Action = "messages"
+	Theme       Action = "theme"
+	Quit        Action = "quit"
+
+	Up       Action = "up"
+	Down     Action = "down"
+	PageUp   Action = "page-up"
+	PageDown Action = "page-down"
+	Top      Action = "top"
+	Bottom   Action = "bottom"
+	Less     Action = "less"
+	More     Action = "more"
+	Next     Action = "next"
+	Previous Action = "previous"
+	Filter   Action = "filter"
+	Sort     Action = "sort"
+	Internal Action = "internal"
+
+	Pause            Action = "pause"
+	Seek             Action = "seek"
+	NextPartition    Action = "next-partition"
+	PrevPartition    Action = "previous-partition"
+	ChoosePartitions Action = "choose-partitions"
+	AddTopic         Action = "add-topic"
+	Uncommitted      Action = "uncommitted"
+	StoredBatch      Action = "stored-batch"
+	Summary          Action = "summary"
+	KeyHistory       Action = "key-history"
+	Format           Action = "format"
+	KeyFormat        Action = "key-format"
+	Copy             Action = "copy"
+	Export           Action = "export"
+	SaveValue        Action = "save-value"
+	Mark             Action = "mark"
+	MarkAll          Action = "mark-all"
+	Edit             Action = "edit"
+	Resend           Action = "resend"
+
+	Send       Action = "send"
+	SendMany   Action = "send-many"
+	Null       Action = "null"
+	Editor     Action = "editor"
+	LoadFile   Action = "load-file"
+	Templates  Action = "templates"
+	History    Action = "history"
+	SaveDraft  Action = "save-draft"
+	DropDraft  Action = "delete-draft"
+	ClearField Action = "clear"
+	Trace      Action = "trace"
+
+	Traffic     Action = "traffic"
+	Faster      Action = "faster"
+	Slower      Action = "slower"
+	Settings    Action = "settings"
+	Presets     Action = "presets"
+	WireLog     Action = "wire-log"
+	Compare     Action = "compare"
+	Faults      Action = "faults"
+	LoseAck     Action = "lose-ack"
+	DropRequest Action = "drop-request"
+	DelayReply  Action = "delay"
+	AnswerError Action = "answer-error"
+	Transaction Action = "transaction"
+	Begin       Action = "begin"
+	Commit      Action = "commit"
+	Abort       Action = "abort"
+	Fence       Action = "fence"
+	Recover     Action = "recover"
+
+	Yes Action = "yes"
+	No  Action = "no"
+)
+
+func sections() []Section {
+	return []Section{
+		{"Everywhere", []Entry{
+			bind(ShowFlow, "1 alt+1", "flow", "Flow: the producer at work"),
+			bind(ShowTopics, "2 alt+2", "topics", "Topics and their partitions"),
+			bind(ShowCompose, "3 alt+3", "compose", "Compose a record"),
+			bind(ShowTail, "4 alt+4", "tail", "Tail: the newest records"),
+			bind(ShowBatches, "5 alt+5", "batches", "Batches as they are stored"),
+			bind(ShowGroups, "6 alt+6", "groups", "Groups and their lag"),
+			bind(ChooseTopic, "t ctrl+t", "topic", "Choose the topic"),
+			bind(Open, "enter", "open", "Open what is selected"),
+			bind(Back, "esc", "back", "Go back, or leave the field"),
+			bind(Palette, ": ctrl+p", "commands", "Find any action or topic"),
+			bind(Help, "? f1", "help", "Show the keys"),
+			bind(Messages, "!", "messages", "Show earlier messages"),
+			bind(Theme, "T", "theme", "Choose a theme"),
+			bind(Quit, "q ctrl+c", "quit", "Quit"),
+			bind(Yes, "y", "yes", "Answer a question with yes"),
+			bind(No, "n", "no", "Answer a question with no"),
+		}},
+		{"Lists", []Entry{
+			bind(Up, "up k", "up", "Move up"),
+			bind(Down, "down j", "down", "Move down"),
+			bind(PageUp, "pgup ctrl+u", "page up", "Move up a page"),
+			bind(PageDown, "pgdown ctrl+d", "page down", "Move down a page"),
+			bind(Top, "g home", "first", "Go to the first"),
+			bind(Bottom, "G end", "last", "Go to the last"),
+			bind(Less, "left h", "less", "Take the value before"),
+			bind(More, "right l", "more", "Take the value after"),
+			bind(Next, "tab", "next", "Go to the next field or list"),
+			bind(Previous, "shift+tab", "previous", "Go to the field before"),
+			bind(Filter, "/", "filter", "Filter the list, or search the topic"),
+			bind(Sort, "O", "sort", "Sort by another column"),
+			bind(Internal, "I", "internal", "Show or hide internal topics"),
+		}},
+		{"Reading", []Entry{
+			bind(Pause, "p", "pause", "Pause, or follow again"),
+			bind(Seek, "o", "go to", "Go to an offset, a time or the last N"),
+			bind(NextPartition, "]", "partition", "Show only the next partition"),
+			bind(PrevPartition, "[", "partition", "Show only the partition before"),
+			bind(ChoosePartitions, "#", "partitions", "Choose partitions by number"),
+			bind(AddTopic, "a", "add topic", "Read another topic too, or no longer"),
+			bind(Uncommitted, "u", "uncommitted", "Switch committed and uncommitted reading"),
+			bind(StoredBatch, "b ctrl+b", "batch", "Open the stored batch"),
+			bind(Summary, "i", "summary", "Sum up the batches, by producer and codec"),
+			bind(KeyHistory, "H", "key history", "Find all records with this key"),
+			bind(Format, "v ctrl+f", "format", "Take the next format"),
+			bind(KeyFormat, "V", "key format", "Take the next format for the key"),
+			bind(Copy, "y", "copy", "Copy the value to the clipboard"),
+			bind(Export, "S", "save", "Save records as JSON lines"),
+			bind(SaveValue, ">", "save value", "Save the value's bytes to a file"),
+			bind(Mark, "m", "mark", "Mark the record, or unmark it"),
+			bind(MarkAll, "M", "mark all", "Mark all the hits, or clear the marks"),
+			bind(Edit, "e", "edit", "Edit the record in the composer"),
+			writing(bind(Resend, "r", "resend", "Resend the marked records to a topic")),
+		}},
+		{"Composing", []Entry{
+			writing(bind(Send, "ctrl+s", "send", "Send")),
+			writing(bind(SendMany, "ctrl+x", "send many", "Send N records, or at a rate")),
+			bind(Null, "ctrl+n", "null", "Switch the field to null, or back"),
+			bind(Editor, "ctrl+e", "$EDITOR", "Edit the value in $EDITOR"),
+			bind(LoadFile, "ctrl+o", "file", "Load the value from a file"),
+			bind(Templates, "ctrl+g", "templates", "Turn {{templates}} on or off"),
+			bind(History, "ctrl+r", "history", "Load a draft or an earlier send"),
+			bind(SaveDraft, "alt+s", "save draft", "Save as a named draft"),
+			bind(DropDraft, "alt+x", "delete draft", "Delete a named draft"),
+			bind(ClearField, "ctrl+l", "clear", "Clear the field"),
+			bind(Trace, "ctrl+y", "trace", "Open the last send's whole trace"),
+		}},
+		{"The producer", []Entry{
+			writing(bind(Traffic, "space", "traffic", "Start or stop sample traffic")),
+			bind(Faster, "+ =", "faster", "Raise the traffic's rate"),
+			bind(Slower, "-", "slower", "Lower the traffic's rate"),
+			bind(Settings, "s", "settings", "Change the producer's settings"),
+			bind(Presets, "P", "presets", "Apply a preset of settings"),
+			bind(WireLog, "w", "wire", "Show the wire log: requests and replies"),
+			writing(bind(Compare, "c", "compare", "Compare two sets of settings")),
+			writing(bind(Faults, "f", "fault", "Choose a fault for the next request")),
+			writing(bind(LoseAck, "L", "lose ack", "Fault: lose the next ack")),
+			writing(bind(DropRequest, "D", "drop", "Fault: drop the next request")),
+			writing(bind(DelayReply, "W", "delay", "Fault: delay the next reply by 2 s")),
+			writing(bind(AnswerError, "E", "error", "Fault: answer with NOT_ENOUGH_REPLICAS")),
+			writing(bind(Transaction, "x", "transaction", "Choose a step of a transaction")),
+			writing(bind(Begin, "B", "begin", "Begin a transaction")),
+			writing(bind(Commit, "C", "commit", "Commit the transaction")),
+			writing(bind(Abort, "A", "abort", "Abort the transaction")),
+			writing(bind(Fence, "F", "fence", "Be fenced by a second producer")),
+			writing(bind(Recover, "R", "recover", "Recover from fencing, as a new producer")),
+		}},
+	}
+}

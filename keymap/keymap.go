@@ -1,0 +1,97 @@
+// Package keymap names every action and gives it its keys and its words.
+// Key handling, the hints, the help and the palette are all drawn from it.
+package keymap
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/bubbles/key"
+)
+
+// Action is something that a key does. It means the same on every screen that offers it.
+type Action string
+
+// Entry describes an action.
+type Entry struct {
+	Action Action
+	// Hint is a word or two for the bottom line, and Help a phrase for the help and the palette.
+	Hint, Help string
+	// Writes marks an action that changes the cluster, which read-only mode turns off.
+	Writes  bool
+	binding key.Binding
+}
+
+// Section is actions that belong together.
+type Section struct {
+	Title   string
+	Entries []Entry
+}
+
+// Map is the actions with their keys.
+type Map struct {
+	Sections []Section
+	entries  map[Action]Entry
+}
+
+// Default is the map that batchscope comes with.
+func Default() Map {
+	m := Map{Sections: sections(), entries: map[Action]Entry{}}
+	for _, section := range m.Sections {
+		for _, entry := range section.Entries {
+			m.entries[entry.Action] = entry
+		}
+	}
+	return m
+}
+
+func bind(action Action, keys, hint, help string) Entry {
+	names := strings.Fields(keys)
+	if at := slices.Index(names, "space"); at >= 0 {
+		names[at] = " "
+	}
+	return Entry{Action: action, Hint: hint, Help: help, binding: key.NewBinding(key.WithKeys(names...))}
+}
+
+func writing(entry Entry) Entry {
+	entry.Writes = true
+	return entry
+}
+
+// Entry describes an action.
+func (m Map) Entry(action Action) Entry { return m.entries[action] }
+
+// Matches reports whether a key, by Bubble Tea's name for it, is one of the action's.
+func (m Map) Matches(pressed string, action Action) bool {
+	return slices.Contains(m.entries[action].binding.Keys(), pressed)
+}
+
+// Key is the key to show for an action. While typing it is one that is not text, or "" if there is none.
+func (m Map) Key(action Action, typing bool) string {
+	for _, name := range m.entries[action].binding.Keys() {
+		if !typing || !IsText(name) {
+			return shown(name)
+		}
+	}
+	return ""
+}
+
+// Keys lists the keys as people read them.
+func (e Entry) Keys() []string {
+	var names []string
+	for _, name := range e.binding.Keys() {
+		names = append(names, shown(name))
+	}
+	return names
+}
+
+// IsText reports whether a key writes a character when a field has the cursor.
+func IsText(name string) bool { return utf8.RuneCountInString(name) == 1 }
+
+func shown(name string) string {
+	if word, ok := map[string]string{" ": "space", "up": "↑", "down": "↓", "left": "←", "right": "→"}[name]; ok {
+		return word
+	}
+	return name
+}

@@ -1,0 +1,190 @@
+package state
+
+import (
+	"context"
+	"sync"
+
+	"batchscope/kafka/produce"
+	"batchscope/kafka/task"
+)
+
+// Outbox does what the user asks of the producer in the order of asking, without
+// blocking the screen, and knows what is unfinished when the user wants to quit.
+type Outbox struct {
+	producer *produce.Producer
+	ctx      context.Context
+	cancel   context.CancelFunc
+
+	mu sync.Mutex
+	// last is closed when the latest step is done.
+	last chan struct{}
+	// queued counts the records that have not been handed to the producer yet.
+	queued  int64
+	tally   produce.Tally
+	traffic []*produce.Traffic
+	aside   sync.WaitGroup
+}
+
+// NewOutbox makes an Outbox. Close must follow.
+func NewOutbox(producer *produce.Producer) *Outbox {
+	o := &Outbox{producer: producer, last: make(chan struct{})}
+	close(o.last)
+	o.ctx, o.cancel = context.WithCancel(context.Background())
+	return o
+}
+
+// Do runs step after all earlier ones, and returns a function that waits for its result.
+func (o *Outbox) Do(step func(context.Context) error) (wait func() error) {
+	done := make(chan struct{})
+	o.mu.Lock()
+	earlier := o.last
+	o.last = done
+	o.mu.Unlock()
+	var err error
+	task.Go(func() {
+		defer close(done)
+		<-earlier
+		err = step(o.ctx)
+	})
+	return func() error {
+		<-done
+		return err
+	}
+}
+
+// Aside runs work that waits for no send, such as saving a draft, and that Close must wait for.
+func (o *Outbox) Aside(work func() error) (wait func() error) {
+	result := make(chan error, 1)
+	o.aside.Go(func() {
+		defer task.Guard()
+		result <- work()
+	})
+	return func() error { return <-result }
+}
+
+// Send sends messages of one topic, and returns a function that waits for their receipts.
+func (o *Outbox) Send(messages ...*produce.Message) (wait func() []produce.Receipt) {
+	var receipts []produce.Receipt
+	var awaited sync.WaitGroup
+	awaited.Add(len(messages))
+	settle := func(receipt produce.Receipt) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		receipts = append(receipts, receipt)
+		o.tally.Add(receipt)
+		awaited.Done()
+	}
+	o.queue(int64(len(messages)))
+	o.Do(func(ctx context.Context) error {
+		unusable := o.producer.Prepare(ctx, messages[0].Topic)
+		for _, m := range messages {
+			err := unusable
+			if err == nil {
+				err = o.producer.Send(ctx, m, settle)
+			}
+			if o.queue(-1); err != nil {
+				settle(produce.Refusal(m, err))
+			}
+		}
+		return nil
+	})
+	return func() []produce.Receipt {
+		awaited.Wait()
+		return receipts
+	}
+}
+
+func (o *Outbox) queue(records int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.queued += records
+}
+
+// StartTraffic stops any traffic and starts another.
+func (o *Outbox) StartTraffic(source *produce.Source, count int64, rate float64) *produce.Traffic {
+	o.StopTraffic()
+	traffic := o.producer.StartTraffic(o.ctx, source, count, rate)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.traffic = append(o.traffic, traffic)
+	return traffic
+}
+
+// Traffic is the traffic that is being sent, or nil.
+func (o *Outbox) Traffic() *produce.Traffic {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if last := len(o.traffic) - 1; last >= 0 && o.traffic[last].Sending() {
+		return o.traffic[last]
+	}
+	return nil
+}
+
+// StopTraffic stops the traffic, if there is any.
+func (o *Outbox) StopTraffic() {
+	if traffic := o.Traffic(); traffic != nil {
+		traffic.Stop()
+	}
+}
+
+// Unsettled counts the records that have no receipt yet.
+func (o *Outbox) Unsettled() int64 {
+	buffered := o.producer.Status().Buffered
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.queued + buffered
+}
+
+func (o *Outbox) total() produce.Tally {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	total := o.tally
+	for _, traffic := range o.traffic {
+		t := traffic.Tally()
+		total.Stored, total.Unacknowledged = total.Stored+t.Stored, total.Unacknowledged+t.Unacknowledged
+		total.Failed, total.Unknown = total.Failed+t.Failed, total.Unknown+t.Unknown
+	}
+	return total
+}
+
+// Closing is what became of the work that was unfinished at Close.
+type Closing struct {
+	produce.Tally
+	// Transaction is the one that was open, if its State is not NoTransaction. AbortErr says why it may still be.
+	Transaction produce.Transaction
+	AbortErr    error
+}
+
+// Close flushes what is buffered and aborts an open transaction, for as long as ctx allows, and closes the producer.
+func (o *Outbox) Close(ctx context.Context) Closing {
+	defer o.aside.Wait()
+	before := o.total()
+	o.StopTraffic()
+	defer context.AfterFunc(ctx, func() {
+		o.cancel()
+		o.producer.Close()
+	})()
+	var closing Closing
+	closing.AbortErr = o.Do(func(ctx context.Context) error {
+		// Whatever a failed flush leaves gets its receipt when the producer closes.
+		_ = o.producer.Flush(ctx)
+		txn := o.producer.Status().Transaction
+		if txn.State != produce.InTransaction && txn.State != produce.MustAbort {
+			return nil
+		}
+		closing.Transaction = txn
+		_, err := o.producer.Abort(ctx)
+		return err
+	})()
+	o.cancel()
+	o.producer.Close()
+	for _, traffic := range o.traffic {
+		<-traffic.Done()
+	}
+	after := o.total()
+	closing.Tally = produce.Tally{
+		Stored: after.Stored - before.Stored, Unacknowledged: after.Unacknowledged - before.Unacknowledged,
+		Failed: after.Failed - before.Failed, Unknown: after.Unknown - before.Unknown,
+	}
+	return closing
+}

@@ -1,0 +1,43 @@
+package state
+
+import (
+	"batchscope/kafka"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/serde"
+)
+
+// Session is what the screens share while the program runs. Only the UI's goroutine uses it.
+type Session struct {
+	// Topic is the chosen topic, which every tab keeps.
+	Topic string
+	// Cluster is the latest look at the brokers and all topics.
+	Cluster kafka.Reading[kafka.Metadata]
+	Rates   Rates
+	Lag     LagHistory
+
+	Composer Composer
+	// Rate is the sample traffic's, in records a second.
+	Rate float64
+
+	Uncommitted bool
+	// Formats holds the formats that the user has chosen to read each topic in.
+	Formats map[string]Formats
+}
+
+// Composer is what stands in a composer.
+type Composer struct {
+	Draft Draft
+	// Source lasts while the draft is unchanged, so that {{counter}} counts on from send to send.
+	Source *produce.Source
+	// Receipt is the latest, and Awaited counts the sends that have none yet.
+	Receipt *produce.Receipt
+	Awaited int
+}
+
+// Formats says how to show keys and values. An empty format is guessed from the bytes.
+type Formats struct{ Key, Value serde.Format }
+
+// NewSession starts on a topic, which may be "".
+func NewSession(topic string) *Session {
+	return &Session{Topic: topic, Composer: Composer{Draft: BlankDraft()}, Rate: 20, Formats: map[string]Formats{}}
+}

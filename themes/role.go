@@ -1,0 +1,49 @@
+// Package themes gives text its colours. Screens name a role for each piece
+// of text, and only the last step of drawing turns roles into escape codes.
+package themes
+
+// Role is what a piece of text means.
+type Role uint8
+
+// The roles.
+const (
+	Plain Role = iota
+	Muted
+	Strong
+	Accent
+	Good
+	Warn
+	Bad
+	// Faint is for rules and the empty part of a bar.
+	Faint
+	// Caret is the text cursor, and Badge the open tab.
+	Caret
+	Badge
+	// These colour JSON.
+	Name
+	Text
+	Number
+	firstPartition
+
+	partitionColours = 6
+	roleCount        = firstPartition + partitionColours
+)
+
+// Partition is the role that a partition has on every screen.
+func Partition(id int32) Role { return firstPartition + Role(max(id, 0)%partitionColours) }
+
+// Span is text in one role. The text may hold anything: it is made safe when it is measured or drawn.
+type Span struct {
+	Text     string
+	Role     Role
+	Selected bool
+}
+
+// Line is one row of a screen.
+type Line []Span
+
+// Of makes a span.
+func (r Role) Of(text string) Span { return Span{Text: text, Role: r} }
+
+// Line makes a line of one span.
+func (r Role) Line(text string) Line { return Line{r.Of(text)} }

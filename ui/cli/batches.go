@@ -1,0 +1,203 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+	"batchscope/kafka/consume"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+)
+
+type batchRow struct {
+	Topic         string  `json:"topic"`
+	Partition     int32   `json:"partition"`
+	BaseOffset    int64   `json:"base_offset"`
+	LastOffset    int64   `json:"last_offset"`
+	Records       int32   `json:"records"`
+	Codec         string  `json:"codec"`
+	StoredBytes   int     `json:"stored_bytes"`
+	RawBytes      *int    `json:"raw_bytes"`
+	CRCOK         bool    `json:"crc_ok"`
+	ProducerID    int64   `json:"producer_id"`
+	ProducerEpoch int16   `json:"producer_epoch"`
+	BaseSequence  int32   `json:"base_sequence"`
+	LeaderEpoch   int32   `json:"leader_epoch"`
+	Transaction   *string `json:"transaction"`
+	Control       *string `json:"control"`
+	BaseTimestamp int64   `json:"base_timestamp"`
+	MaxTimestamp  int64   `json:"max_timestamp"`
+	Error         *string `json:"error"`
+}
+
+func newBatchRow(b *consume.Batch) batchRow {
+	row := batchRow{
+		Topic: b.Topic, Partition: b.Partition, BaseOffset: b.BaseOffset, LastOffset: b.LastOffset(), Records: b.Count,
+		Codec: b.Codec().String(), StoredBytes: len(b.Bytes), CRCOK: b.Intact(),
+		ProducerID: b.ProducerID, ProducerEpoch: b.ProducerEpoch, BaseSequence: b.BaseSequence, LeaderEpoch: b.LeaderEpoch,
+		Transaction:   known(b.Outcome().String(), b.Outcome() != consume.NoTransaction),
+		Control:       known(b.Ends.String(), b.Ends != batch.NoMarker),
+		BaseTimestamp: b.BaseTimestamp, MaxTimestamp: b.MaxTimestamp,
+	}
+	if raw, err := b.Raw(); err != nil {
+		row.Error = new(err.Error())
+	} else {
+		row.RawBytes = new(batch.HeaderSize + len(raw))
+	}
+	return row
+}
+
+// The columns are fixed, since a followed read cannot wait to see the widest.
+const batchColumns = "%-4s %-17s %7s %-6s %8s %8s %-5s %-22s %8s %s\n"
+
+func (r batchRow) line(b *consume.Batch) string {
+	crc := "ok"
+	if !r.CRCOK {
+		crc = "WRONG"
+	}
+	return fmt.Sprintf(batchColumns, fmt.Sprint(r.Partition), fmt.Sprintf("%d-%d", r.BaseOffset, r.LastOffset), fmt.Sprint(r.Records),
+		r.Codec, fmt.Sprint(r.StoredBytes), orDash(r.RawBytes), crc, cmp.Or(report.Producer(b), "-"),
+		orDash(known(r.BaseSequence, r.BaseSequence >= 0)), cmp.Or(report.Transaction(b), "-"))
+}
+
+func (s *shared) batchesCommand() *cobra.Command {
+	var f rangeFlags
+	var summary bool
+	command := &cobra.Command{
+		Use:   "batches TOPIC",
+		Short: "List a topic's batches as they are stored",
+		Long: `Lists stored batches, aborted and open transactions and their markers included.
+STORED and RAW are bytes with and without compression; both count the 61 of the header.
+
+` + timeHelp,
+		Example: `  batchscope batches payments -b localhost:19092 --last 10
+  batchscope batches orders -b localhost:19092 --summary`,
+		Args: needs("TOPIC"),
+		RunE: s.action(func(ctx context.Context, args []string) error { return s.runBatches(ctx, args[0], &f, summary) }),
+	}
+	f.declare(command, "batches")
+	command.Flags().BoolVar(&summary, "summary", false,
+		fmt.Sprintf("sum up by producer, with what each codec would save (the last %d, unless a range is given)", consume.SummaryBatches))
+	return command
+}
+
+func (s *shared) runBatches(ctx context.Context, topic string, f *rangeFlags, summary bool) error {
+	query, err := f.query(s, topic)
+	if err != nil {
+		return err
+	}
+	if summary && f.follow {
+		return misuse("--summary needs an end, and --follow has none: give one of them")
+	}
+	cluster, err := s.connect()
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	if summary {
+		if !s.given("last") && !s.given("from") && !s.given("until") {
+			f.last = consume.SummaryBatches
+		}
+		return s.printSummary(ctx, cluster, query, f.last)
+	}
+	r, out, damaged := s.newReading(), s.results(), false
+	encoder := newJSONEncoder(out)
+	heading := fmt.Sprintf(batchColumns, "PART", "OFFSETS", "RECORDS", "CODEC", "STORED", "RAW", "CRC", "PRODUCER/EPOCH", "SEQUENCE", "TRANSACTION")
+	printAll := func(batches []*consume.Batch) error {
+		for _, b := range batches {
+			row := newBatchRow(b)
+			if row.Error != nil {
+				damaged = true
+				r.notify(consume.Notice{TopicPartition: b.TopicPartition, Kind: consume.Missed, Err: fmt.Errorf("offset %d: %s", b.BaseOffset, *row.Error)})
+			}
+			if !s.json {
+				fmt.Fprint(out, heading, row.line(b))
+				heading = ""
+			} else if err := encoder.Encode(row); err != nil {
+				return err
+			}
+		}
+		return out.Flush()
+	}
+	progress, err := consume.Batches(ctx, cluster, consume.Read[*consume.Batch]{
+		Query: query, Last: f.last, Follow: f.follow, Notify: r.notify,
+		Emit: func(batches []*consume.Batch, progress consume.Progress) error {
+			return r.step(progress, len(batches), func() error { return printAll(batches) })
+		},
+	})
+	if err = r.finish(ctx, progress, "batch", f.follow, err); err == nil && damaged {
+		return errReported
+	}
+	return err
+}
+
+type usageRow struct {
+	Topic string `json:"topic"`
+	// ProducerID is null in the row for the whole topic.
+	ProducerID  *int64           `json:"producer_id"`
+	Batches     int64            `json:"batches"`
+	Records     int64            `json:"records"`
+	StoredBytes int64            `json:"stored_bytes"`
+	RawBytes    int64            `json:"raw_bytes"`
+	Codecs      map[string]int64 `json:"codecs"`
+	WouldStore  map[string]int64 `json:"would_store"`
+	Findings    []string         `json:"findings,omitempty"`
+}
+
+func newUsageRow(topic string, usage consume.Usage) usageRow {
+	named := func(byCodec map[batch.Codec]int64) map[string]int64 {
+		byName := map[string]int64{}
+		for codec, n := range byCodec {
+			byName[codec.String()] = n
+		}
+		return byName
+	}
+	return usageRow{topic, &usage.ProducerID, usage.Batches, usage.Records, usage.StoredBytes, usage.RawBytes, named(usage.Codecs), named(usage.WouldStore), nil}
+}
+
+func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query consume.Query, last int) error {
+	summary, err := consume.Summarize(ctx, cluster, query, last)
+	if err != nil {
+		return err
+	}
+	out := s.results()
+	if s.json {
+		whole := newUsageRow(summary.Topic, summary.Usage)
+		whole.ProducerID, whole.Findings = nil, report.Findings(summary)
+		err = newJSONEncoder(out).Encode(whole)
+		for _, usage := range summary.Producers {
+			err = errors.Join(err, newJSONEncoder(out).Encode(newUsageRow(summary.Topic, usage)))
+		}
+	} else if summary.Batches > 0 {
+		table := newTable(out)
+		writeCells(table, strings.Fields(strings.ToUpper(strings.Join(report.UsageHeadings, " ")))...)
+		for _, row := range report.UsageRows(summary) {
+			writeCells(table, row...)
+		}
+		err = table.Flush()
+		for _, finding := range report.Findings(summary) {
+			fmt.Fprintln(out, text.Safe(finding))
+		}
+	}
+	if err = errors.Join(err, out.Flush()); err != nil {
+		return err
+	}
+	fmt.Fprintf(s.Err, "%s with data and %s. %s\n", text.Plural(summary.Batches, "batch"), text.Plural(summary.Markers, "marker"), report.UsageLegend)
+	for tp, err := range summary.Unreadable {
+		s.warn(consume.Notice{TopicPartition: tp, Err: err}.String())
+	}
+	if summary.Misses > 0 {
+		s.warn(summary.LastMiss.String())
+	}
+	if !summary.Whole() {
+		return errReported
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/kafka/produce"
+	"batchscope/kafka/settings"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+)
+
+type trialRow struct {
+	Side             string   `json:"side"`
+	Settings         []string `json:"settings"`
+	Records          int64    `json:"records"`
+	Failed           int64    `json:"failed"`
+	Unknown          int64    `json:"unknown"`
+	ElapsedMicros    int64    `json:"elapsed_us"`
+	RecordsPerSecond float64  `json:"records_per_second"`
+	P50Micros        int64    `json:"p50_us"`
+	P99Micros        int64    `json:"p99_us"`
+	Requests         int64    `json:"requests"`
+	Batches          int64    `json:"batches"`
+	RecordsPerBatch  float64  `json:"records_per_batch"`
+	WireBytes        int64    `json:"wire_bytes"`
+}
+
+var sideNames = [2]string{"a", "b"}
+
+func (s *shared) compareCommand() *cobra.Command {
+	var sides [2][]string
+	var workload produce.Workload
+	command := &cobra.Command{
+		Use:   "compare TOPIC --a key=value... --b key=value...",
+		Short: "Send the same records under two sets of settings",
+		Long: `Writes the same seeded JSON records to TOPIC twice, once under each side's
+settings, and sets the results side by side. -X applies to both sides.`,
+		Example: "  batchscope compare playground -b localhost:19092 --a linger.ms=0 --b linger.ms=50 --b compression.type=lz4",
+		Args:    needs("TOPIC"),
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			workload.Draft = produce.SampleDraft(args[0])
+			return s.runCompare(ctx, sides, workload)
+		}),
+	}
+	flags := command.Flags()
+	for i, name := range sideNames {
+		flags.StringArrayVar(&sides[i], name, nil, "a setting of side "+name+" as `key=value`, or a preset's name; repeats")
+	}
+	flags.Int64Var(&workload.Records, "records", 10_000, "send `N` records on each side")
+	flags.Float64Var(&workload.Rate, "rate", 0, "send `N` records a second (default: as fast as they go)")
+	flags.Uint64Var(&workload.Seed, "seed", 1, "the `SEED` of the records, from 1 up")
+	return command
+}
+
+func (s *shared) runCompare(ctx context.Context, sides [2][]string, workload produce.Workload) error {
+	switch {
+	case len(sides[0])+len(sides[1]) == 0:
+		return misuse("there is nothing to compare: give --a key=value and --b key=value")
+	case workload.Records < 1 || workload.Seed == 0 || !(workload.Rate >= 0):
+		return misuse("--records and --seed must be 1 or more, and --rate must not be negative")
+	}
+	var chosen [2]settings.Settings
+	for i, side := range sides {
+		pairs, err := report.ParseSettings(strings.Join(side, " "))
+		if err == nil {
+			chosen[i], err = s.settings(pairs...)
+		}
+		if err != nil {
+			return badFlag(sideNames[i], err)
+		}
+	}
+	cluster, err := s.connect()
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	var trials [2]produce.Trial
+	for i := range trials {
+		if isTerminal(s.Err) {
+			fmt.Fprintf(s.Err, "side %s: sending %s\n", sideNames[i], text.Plural(workload.Records, "record"))
+		}
+		if trials[i], err = produce.Try(ctx, cluster, chosen[i], workload); err != nil {
+			return err
+		}
+	}
+	if err := s.printTrials(sides, trials); err != nil {
+		return err
+	}
+	return cmp.Or(trials[0].FirstErr, trials[1].FirstErr)
+}
+
+func (s *shared) printTrials(sides [2][]string, trials [2]produce.Trial) (err error) {
+	out := s.results()
+	if s.json {
+		for i, t := range trials {
+			err = errors.Join(err, newJSONEncoder(out).Encode(trialRow{
+				sideNames[i], append([]string{}, sides[i]...), t.Records, t.Failed, t.Unknown, t.Elapsed.Microseconds(), t.Throughput(),
+				t.P50.Microseconds(), t.P99.Microseconds(), t.Requests, t.Batches, t.RecordsPerBatch(), t.WireBytes,
+			}))
+		}
+		return errors.Join(err, out.Flush())
+	}
+	table := newTable(out)
+	writeCells(table, "", "a: "+cmp.Or(strings.Join(sides[0], " "), "defaults"), "b: "+cmp.Or(strings.Join(sides[1], " "), "defaults"))
+	for _, row := range report.Comparison(trials[0], trials[1]) {
+		writeCells(table, row[:]...)
+	}
+	return errors.Join(table.Flush(), out.Flush())
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/kafka/groups"
+	"batchscope/kafka/task"
+	"batchscope/state"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+)
+
+type lagRow struct {
+	Group     string       `json:"group"`
+	Topic     string       `json:"topic"`
+	Partition int32        `json:"partition"`
+	Start     *int64       `json:"start"`
+	End       *int64       `json:"end"`
+	Committed *int64       `json:"committed"`
+	Lag       *int64       `json:"lag"`
+	Unread    *int64       `json:"unread"`
+	Member    *string      `json:"member"`
+	ClientID  *string      `json:"client_id"`
+	Status    state.Status `json:"status"`
+	Reason    string       `json:"reason"`
+	Note      string       `json:"note"`
+}
+
+func newLagRow(group string, l groups.Lag, verdict state.Verdict) lagRow {
+	reached := l.Err == nil
+	row := lagRow{
+		Group: group, Topic: l.Topic, Partition: l.Partition, Start: known(l.Start, reached), End: known(l.End, reached),
+		Committed: known(l.Committed, l.Committed >= 0), Lag: known(l.Lag(), l.Known()), Unread: known(l.Unread(), reached),
+		Status: verdict.Status, Reason: verdict.Reason, Note: report.LagNote(l),
+	}
+	if l.Member != nil {
+		row.Member, row.ClientID = &l.Member.ID, &l.Member.ClientID
+	}
+	return row
+}
+
+func (r lagRow) cells() []string {
+	return []string{
+		r.Group, r.Topic, fmt.Sprint(r.Partition), orDash(r.Committed), orDash(r.End), orDash(r.Lag), orDash(r.Unread),
+		*cmp.Or(r.ClientID, new("-")), text.Dots(string(r.Status), r.Note),
+	}
+}
+
+type lagFlags struct {
+	watch bool
+	most  int64
+	topic string
+}
+
+func (s *shared) lagCommand() *cobra.Command {
+	var f lagFlags
+	command := &cobra.Command{
+		Use:   "lag [GROUP]",
+		Short: "Say how far behind the consumer groups are",
+		Long: `Prints a row for each partition that a group reads. LAG is the end less the commit,
+as Kafka's own tool gives it. UNREAD is the offsets that are still in the log and
+that the group has yet to read, less the transaction markers that end the log.
+A status that needs a trend, such as "falling behind", needs --watch.`,
+		Example: `  batchscope lag -b localhost:19092
+  batchscope lag dispatch -b localhost:19092 --max 1000`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: s.action(func(ctx context.Context, args []string) error { return s.runLag(ctx, cmp.Or(args...), f) }),
+	}
+	flags := command.Flags()
+	flags.BoolVar(&f.watch, "watch", false, "repeat every two seconds")
+	flags.Int64Var(&f.most, "max", 0, "exit 1 if a group's total lag is above `N`; where it has no commit, what is unread counts")
+	flags.StringVar(&f.topic, "topic", "", "only this `TOPIC`")
+	return command
+}
+
+func (s *shared) runLag(ctx context.Context, group string, f lagFlags) error {
+	if f.most < 0 {
+		return badFlag("max", errors.New("give a number from 0 up"))
+	}
+	cluster, err := s.connect()
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	if f.topic != "" {
+		if _, err := cluster.Topic(ctx, f.topic); err != nil {
+			return err
+		}
+	}
+	observer := groups.NewObserver(cluster, groups.Scope{Group: group, Topic: f.topic})
+	var history state.LagHistory
+	for first := true; ; first = false {
+		listing, err := observer.Observe(ctx)
+		switch {
+		case ctx.Err() != nil && !first:
+			return nil
+		case err != nil && first:
+			return err
+		case err != nil:
+			s.warn(err.Error())
+		default:
+			history.Observe(time.Now(), listing.Groups)
+			if f.watch && !s.json {
+				fmt.Fprintf(s.Out, "\n%s\n", text.Moment(time.Now().UnixMilli()))
+			}
+			whole, err := s.printLag(listing, &history)
+			if err != nil {
+				return err
+			}
+			if s.given("max") && s.exceeds(listing, f.most) || !whole && !f.watch {
+				return errReported
+			}
+		}
+		if !f.watch || !task.Pause(ctx, 2*time.Second) {
+			return nil
+		}
+	}
+}
+
+func (s *shared) printLag(listing groups.Listing, history *state.LagHistory) (whole bool, err error) {
+	told := map[string]bool{}
+	tell := func(about string, problem error) {
+		if problem != nil && !told[problem.Error()] {
+			told[problem.Error()] = true
+			s.warn(about + ": " + problem.Error())
+		}
+	}
+	tell("groups may be missing", listing.Incomplete)
+	if len(listing.Groups) == 0 {
+		s.warn("there are no consumer groups")
+	}
+	rows := newListing[lagRow](s, "GROUP", "TOPIC", "PART", "COMMITTED", "END", "LAG", "UNREAD", "CLIENT", "STATUS")
+	for _, g := range listing.Groups {
+		if tell("group "+g.Name, g.Err); g.Err == nil && len(g.Partitions) == 0 {
+			s.warn(fmt.Sprintf("group %q has no commits and no partitions", g.Name))
+		}
+		for _, l := range g.Partitions {
+			tell(l.String(), l.Err)
+			if err := rows.add(newLagRow(g.Name, l, history.Judge(g, l))); err != nil {
+				return false, err
+			}
+		}
+	}
+	return len(told) == 0, rows.flush()
+}
+
+func (s *shared) exceeds(listing groups.Listing, most int64) (over bool) {
+	for _, g := range listing.Groups {
+		behind := g.Lag()
+		for _, l := range g.Partitions {
+			if l.Committed < 0 {
+				behind += l.Unread()
+			}
+		}
+		if behind > most {
+			over = true
+			s.warn(fmt.Sprintf("group %q is %d behind, which is above --max %d", g.Name, behind, most))
+		}
+	}
+	return over
+}

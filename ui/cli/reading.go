@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+)
+
+// rangeFlags choose a stretch of a topic, for consume and batches.
+type rangeFlags struct {
+	from, until string
+	last        int
+	follow      bool
+	partitions  []int32
+}
+
+func (f *rangeFlags) declare(command *cobra.Command, things string) {
+	flags := command.Flags()
+	flags.StringVar(&f.from, "from", "start", "begin at `start|end|OFFSET|TIME`")
+	flags.StringVar(&f.until, "until", "", "stop before `OFFSET|TIME`")
+	flags.IntVar(&f.last, "last", 0, "only the newest `N` "+things+" of all partitions together, printed oldest first")
+	flags.BoolVar(&f.follow, "follow", false, "keep reading as "+things+" arrive")
+	flags.Int32SliceVar(&f.partitions, "partition", nil, "only partition `N`; repeats")
+}
+
+const timeHelp = "TIME is " + text.TimeForms + "."
+
+func (f *rangeFlags) query(s *shared, topic string) (query consume.Query, err error) {
+	query = consume.Query{Topics: []string{topic}, Partitions: f.partitions}
+	if s.given("last") && f.last < 1 {
+		return query, badFlag("last", errors.New("give a number from 1 up"))
+	}
+	if query.From, err = report.ParsePosition(f.from, time.Now()); err != nil {
+		return query, badFlag("from", err)
+	}
+	if s.given("until") {
+		if f.follow {
+			return query, misuse("--until ends the read and --follow never does: give one of them")
+		}
+		until, err := report.ParsePosition(f.until, time.Now())
+		if err != nil {
+			return query, badFlag("until", err)
+		}
+		query.Until = &until
+	}
+	return query, nil
+}
+
+// reading is what consume and batches share while they run.
+type reading struct {
+	*shared
+	meter *meter
+	// told keeps one broker's failure from being repeated for each of its partitions.
+	told map[string]bool
+}
+
+func (s *shared) newReading() *reading { return &reading{s, s.newMeter(), map[string]bool{}} }
+
+func (r *reading) notify(notice consume.Notice) {
+	r.meter.clear()
+	if notice.Kind == consume.Unreadable {
+		if r.told[notice.Err.Error()] {
+			notice.Err = errors.New(kafka.Brief(notice.Err))
+		}
+		r.told[notice.Err.Error()] = true
+	}
+	r.warn(notice.String())
+}
+
+// step prints a lot of results, keeping the progress line out of their way.
+func (r *reading) step(progress consume.Progress, count int, print func() error) error {
+	if count > 0 {
+		if isTerminal(r.Out) {
+			r.meter.clear()
+		}
+		if err := print(); err != nil {
+			return err
+		}
+	}
+	if progress.Scanned < progress.Total {
+		r.meter.show(func() string { return text.Dots(report.Scan(progress), text.Count(progress.Hits)+" found") })
+	} else {
+		r.meter.clear()
+	}
+	return nil
+}
+
+// finish says what the read covered, and fails if that is less than was asked.
+func (r *reading) finish(ctx context.Context, progress consume.Progress, noun string, following bool, err error, notes ...string) error {
+	r.meter.clear()
+	if interrupted := ctx.Err() != nil; err != nil && !(interrupted && following) {
+		if interrupted {
+			r.warn("stopped early: " + report.Scan(progress))
+		}
+		return err
+	}
+	partitions := "in " + text.Plural(progress.Partitions, "partition")
+	if missing := len(progress.Unreadable); missing > 0 {
+		partitions = fmt.Sprintf("in %d of %d partitions", progress.Partitions-missing, progress.Partitions)
+	}
+	fmt.Fprintln(r.Err, text.Dots(text.Plural(progress.Hits, noun), report.Scan(progress)+" "+partitions))
+	for _, note := range append(notes, report.FilterFailures(progress)) {
+		if note != "" {
+			r.warn(note)
+		}
+	}
+	if !progress.Whole() {
+		return errReported
+	}
+	return nil
+}

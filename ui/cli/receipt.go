@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"fmt"
+
+	"batchscope/kafka"
+	"batchscope/kafka/produce"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+)
+
+type receiptRow struct {
+	Topic     string     `json:"topic"`
+	Partition *int32     `json:"partition"`
+	Offset    *int64     `json:"offset"`
+	Attempts  int        `json:"attempts"`
+	Error     *string    `json:"error"`
+	Outcome   string     `json:"outcome"`
+	Line      int64      `json:"line"`
+	Trace     []stageRow `json:"trace,omitempty"`
+	Setup     []setupRow `json:"setup,omitempty"`
+}
+
+// stageRow holds the facts of its own stage, and leaves the others out.
+type stageRow struct {
+	Stage      string `json:"stage"`
+	AtMicros   int64  `json:"at_us"`
+	TookMicros int64  `json:"took_us"`
+	Summary    string `json:"summary"`
+	*serializeFacts
+	*partitionFacts
+	*accumulateFacts
+	*sendFacts
+	*retryFacts
+	*ackFacts
+}
+
+type serializeFacts struct {
+	KeyBytes   *int `json:"key_bytes"`
+	ValueBytes *int `json:"value_bytes"`
+}
+
+type partitionFacts struct {
+	Partition  int32  `json:"partition"`
+	Partitions int32  `json:"partitions"`
+	Hash       string `json:"hash,omitempty"`
+	Arithmetic string `json:"arithmetic,omitempty"`
+}
+
+type accumulateFacts struct {
+	Batch       int64  `json:"batch"`
+	Records     int    `json:"records"`
+	Codec       string `json:"codec"`
+	RawBytes    int    `json:"raw_bytes"`
+	StoredBytes int    `json:"stored_bytes"`
+	Reason      string `json:"inferred_reason"`
+}
+
+type sendFacts struct {
+	Broker        int32       `json:"broker"`
+	Request       int64       `json:"request"`
+	RequestBytes  int         `json:"request_bytes"`
+	Batches       []parcelRow `json:"batches"`
+	ProducerID    int64       `json:"producer_id"`
+	ProducerEpoch int16       `json:"producer_epoch"`
+	BaseSequence  int32       `json:"base_sequence"`
+	Fault         string      `json:"fault,omitempty"`
+}
+
+type parcelRow struct {
+	Topic     string `json:"topic"`
+	Partition int32  `json:"partition"`
+	Records   int    `json:"records"`
+}
+
+type retryFacts struct {
+	Cause         string `json:"cause"`
+	BackoffMicros int64  `json:"backoff_us"`
+}
+
+type ackFacts struct {
+	Offset *int64 `json:"offset"`
+	// BatchCopies is each base offset at which a reply said that the batch was stored.
+	BatchCopies []int64 `json:"batch_copies"`
+}
+
+type setupRow struct {
+	API        string  `json:"api"`
+	Broker     *int32  `json:"broker"`
+	Address    string  `json:"address"`
+	AtMicros   int64   `json:"at_us"`
+	TookMicros *int64  `json:"took_us"`
+	Answer     string  `json:"answer"`
+	Error      *string `json:"error"`
+}
+
+func newReceiptRow(receipt produce.Receipt) receiptRow {
+	row := receiptRow{
+		Topic: receipt.Topic, Partition: known(receipt.Partition, receipt.Partition >= 0), Offset: known(receipt.Offset, receipt.Offset >= 0),
+		Attempts: receipt.Attempts, Outcome: receipt.Outcome.String(), Line: receipt.Number,
+	}
+	if receipt.Err != nil {
+		row.Error = new(row.Outcome + ": " + receipt.Err.Error())
+	}
+	if trace := receipt.Trace; trace != nil {
+		for _, stage := range report.Stages(trace) {
+			row.Trace = append(row.Trace, newStageRow(stage, trace))
+		}
+		for _, request := range trace.Setup {
+			setup := setupRow{
+				API: request.API, Broker: known(request.Broker, request.Broker >= 0), Address: request.Address, Answer: request.Answer,
+				AtMicros: request.Sent.Sub(trace.Began).Microseconds(), TookMicros: known(request.Ended.Sub(request.Sent).Microseconds(), !request.Ended.IsZero()),
+			}
+			if request.Err != nil {
+				setup.Error = new(kafka.Cause(request.Err))
+			}
+			row.Setup = append(row.Setup, setup)
+		}
+	}
+	return row
+}
+
+func newStageRow(stage report.Stage, trace *produce.Trace) stageRow {
+	row := stageRow{Stage: stage.Name, AtMicros: stage.At.Microseconds(), TookMicros: stage.Took.Microseconds(), Summary: stage.Summary}
+	b, attempt := trace.Batch, stage.Attempt
+	switch {
+	case stage.Name == report.Serialize:
+		row.serializeFacts = &serializeFacts{known(trace.Key.Size, trace.Key.Size >= 0), known(trace.Value.Size, trace.Value.Size >= 0)}
+	case stage.Name == report.Partition:
+		row.partitionFacts = &partitionFacts{trace.Choice.Partition, trace.Choice.Count, string(trace.Choice.Hash), trace.Choice.Arithmetic}
+	case stage.Name == report.Accumulate && b != nil:
+		reason, _ := report.Reason(b)
+		row.accumulateFacts = &accumulateFacts{b.Number, b.Records, b.Codec.String(), b.RawBytes, b.StoredBytes, reason}
+	case stage.Name == report.Send:
+		row.sendFacts = &sendFacts{attempt.Broker, attempt.Request, attempt.RequestBytes, nil, b.ProducerID, attempt.Epoch, attempt.Sequence, attempt.Fault.String()}
+		for _, parcel := range attempt.Manifest {
+			row.Batches = append(row.Batches, parcelRow{parcel.Topic, parcel.Partition, parcel.Records})
+		}
+	case stage.Name == report.Retry:
+		row.retryFacts = &retryFacts{stage.Summary, row.TookMicros}
+	case stage.Name == report.Ack:
+		row.ackFacts = &ackFacts{known(attempt.Offset+int64(trace.Index), attempt.Offset >= 0), append([]int64{}, b.Copies()...)}
+	}
+	return row
+}
+
+// printReceipt leaves a write error for the last flush to find.
+func (r *produceRun) printReceipt(receipt produce.Receipt) {
+	if r.json {
+		_ = newJSONEncoder(r.out).Encode(newReceiptRow(receipt))
+		return
+	}
+	fmt.Fprintln(r.out, text.Safe(receipt.Topic+" · "+report.Receipt(receipt)))
+	if receipt.Trace == nil {
+		return
+	}
+	for _, request := range receipt.Trace.Setup {
+		line := fmt.Sprintf("  %-11s%9s  %s", "setup", report.RoundTrip(&request), text.Dots(request.API+" "+report.Peer(&request), report.Exchange(&request)))
+		fmt.Fprintln(r.out, text.Safe(line))
+	}
+	for _, stage := range report.Stages(receipt.Trace) {
+		fmt.Fprintf(r.out, "  %-11s%9s  %s\n", stage.Name, stage.Time(), text.Safe(stage.Summary))
+		for _, detail := range stage.Details {
+			fmt.Fprintf(r.out, "%24s%s\n", "", text.Safe(detail))
+		}
+	}
+}

@@ -1,0 +1,219 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/task"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+)
+
+// An interrupted run gets this long to flush and abort.
+const windDown = 5 * time.Second
+
+// produceRun is a produce command under way.
+type produceRun struct {
+	*shared
+	flags    *produceFlags
+	source   messageSource
+	producer *produce.Producer
+	awaited  sync.WaitGroup
+	// feeding is held while a message is handed over, so that none is once ended is set.
+	feeding sync.Mutex
+	ended   bool
+
+	mu    sync.Mutex
+	out   *bufio.Writer
+	meter *meter
+	// Receipts are printed in the order of the input: order holds the numbers that
+	// are still to be printed, and arrived the receipts that wait for earlier ones.
+	order   []int64
+	arrived map[int64]produce.Receipt
+	tally   produce.Tally
+	losses  []loss
+	trouble string
+}
+
+// loss is a stretch of records that met the same fate.
+type loss struct {
+	first, last int64
+	fate        string
+}
+
+func (s *shared) newRun(producer *produce.Producer, flags *produceFlags, source messageSource) *produceRun {
+	return &produceRun{shared: s, flags: flags, source: source, producer: producer, out: s.results(), meter: s.newMeter(), arrived: map[int64]produce.Receipt{}}
+}
+
+func (r *produceRun) send(ctx context.Context) error {
+	// finishing outlives an interrupt by the time to wind down.
+	finishing, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(windDown, stop) })()
+	defer context.AfterFunc(finishing, r.producer.Close)()
+	task.Go(func() {
+		for task.Pause(finishing, 100*time.Millisecond) {
+			r.tick()
+		}
+	})
+	// A read of stdin cannot be interrupted, so it has a goroutine that can be left behind.
+	fed := make(chan error, 1)
+	task.Go(func() { fed <- r.feed(ctx) })
+	var cut error
+	select {
+	case cut = <-fed:
+	case <-ctx.Done():
+	}
+	r.feeding.Lock()
+	r.ended = true
+	r.feeding.Unlock()
+	if ctx.Err() != nil && !r.source.endless {
+		cut = errors.New("interrupted")
+	}
+	// A trace is there to show the linger, which a flush would cut short.
+	if !r.flags.trace || ctx.Err() != nil {
+		// What a failed flush leaves gets its receipt when the producer closes.
+		_ = r.producer.Flush(finishing)
+	}
+	r.awaited.Wait()
+	verdict, err := r.endTransaction(finishing, cut != nil)
+	return r.finish(cut, verdict, err)
+}
+
+func (r *produceRun) feed(ctx context.Context) error {
+	var pacer produce.Pacer
+	pacer.SetRate(r.flags.rate)
+	settle := r.settle
+	for m, err := range r.source.all {
+		if err != nil {
+			return err
+		}
+		if !pacer.Wait(ctx) || !r.handOver(ctx, m, settle) {
+			return nil
+		}
+	}
+	return nil
+}
+
+func (r *produceRun) handOver(ctx context.Context, m *produce.Message, settle func(produce.Receipt)) bool {
+	r.feeding.Lock()
+	defer r.feeding.Unlock()
+	if r.ended {
+		return false
+	}
+	r.mu.Lock()
+	r.order = append(r.order, m.Number)
+	r.mu.Unlock()
+	r.awaited.Add(1)
+	m.Traced = r.flags.trace
+	if err := r.producer.Send(ctx, m, settle); err != nil {
+		settle(produce.Refusal(m, err))
+	}
+	return true
+}
+
+func (r *produceRun) settle(receipt produce.Receipt) {
+	defer r.awaited.Done()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if receipt.Number != r.order[0] {
+		r.arrived[receipt.Number] = receipt
+		return
+	}
+	for ready := true; ready; {
+		r.record(receipt)
+		if r.order = r.order[1:]; len(r.order) == 0 {
+			break
+		}
+		if receipt, ready = r.arrived[r.order[0]]; ready {
+			delete(r.arrived, receipt.Number)
+		}
+	}
+}
+
+func (r *produceRun) record(receipt produce.Receipt) {
+	r.printReceipt(receipt)
+	if r.tally.Add(receipt); receipt.Err == nil {
+		return
+	}
+	fate := report.Receipt(produce.Receipt{Outcome: receipt.Outcome, Err: receipt.Err, TopicPartition: kafka.TopicPartition{Partition: -1}})
+	if last := len(r.losses) - 1; last >= 0 && r.losses[last].last == receipt.Number-1 && r.losses[last].fate == fate {
+		r.losses[last].last++
+	} else {
+		r.losses = append(r.losses, loss{receipt.Number, receipt.Number, fate})
+	}
+}
+
+// tick shows the receipts so far, and says what the others are waiting on.
+func (r *produceRun) tick() {
+	status := r.producer.Status()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.meter == nil {
+		return
+	}
+	// A closed stdout must not stop the sending halfway.
+	_ = r.out.Flush()
+	if problem, explained := errors.AsType[*kafka.Problem](status.Trouble); explained && problem.What != r.trouble {
+		r.trouble = problem.What
+		r.meter.clear()
+		r.warn("still trying: " + problem.Error())
+	}
+	// On a terminal the receipts are the progress.
+	if !isTerminal(r.Out) {
+		r.meter.show(func() string { return report.Tally(r.tally) })
+	}
+}
+
+// endTransaction commits a whole, sound run, and aborts any other.
+func (r *produceRun) endTransaction(ctx context.Context, cutShort bool) (verdict string, err error) {
+	txn := r.producer.Status().Transaction
+	switch {
+	case txn.State == produce.NoTransaction:
+		return "", nil
+	case r.flags.abort || cutShort || txn.State != produce.InTransaction:
+		if _, err = r.producer.Abort(ctx); err == nil {
+			return "transaction aborted: committed readers see none of it", nil
+		}
+	default:
+		if _, err = r.producer.Commit(ctx); err == nil {
+			return "transaction committed", nil
+		}
+	}
+	return "", fmt.Errorf("transaction %s: %w", txn.ID, err)
+}
+
+func (r *produceRun) finish(cut error, verdict string, transactionErr error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.meter.clear()
+	r.meter = nil
+	printErr := r.out.Flush()
+	for _, lost := range r.losses {
+		which := fmt.Sprintf("%s %d", r.source.unit, lost.first)
+		if lost.last > lost.first {
+			which = fmt.Sprintf("%ss %d-%d", r.source.unit, lost.first, lost.last)
+		}
+		r.warn(which + ": " + lost.fate)
+	}
+	if fault := r.producer.Status().Fault; !fault.Idle() {
+		r.warn("the fault " + fault.String() + " never struck: there were too few requests")
+	}
+	if cut != nil {
+		r.warn(fmt.Sprintf("%v. Stopped there, after %s had been sent", cut, text.Plural(r.tally.Total(), "record")))
+	}
+	if r.tally.Total() != 1 || verdict != "" {
+		fmt.Fprintln(r.Err, text.Dots(report.Tally(r.tally), verdict))
+	}
+	if transactionErr == nil && (cut != nil || len(r.losses) > 0) {
+		return errReported
+	}
+	return cmp.Or(transactionErr, printErr)
+}

@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"batchscope/kafka"
+	"batchscope/kafka/jsonl"
+	"batchscope/kafka/produce"
+	"batchscope/state"
+	"batchscope/ui/report"
+)
+
+type messages = iter.Seq2[*produce.Message, error]
+
+// messageSource is the records that produce is to send. A message's Number is its line, or its place in the count.
+type messageSource struct {
+	// all ends after its first error.
+	all messages
+	// unit is what Number counts.
+	unit string
+	// repeatable means that all can be gone through twice, so it is checked before anything is sent.
+	repeatable bool
+	endless    bool
+}
+
+// check goes through the messages without sending them. target may be nil.
+func (source messageSource) check(target *kafka.Topic) (count int64, err error) {
+	for m, err := range source.all {
+		if err != nil {
+			return 0, err
+		}
+		if target != nil && m.Partition != nil {
+			if err := target.CheckPartition(*m.Partition); err != nil {
+				return 0, fmt.Errorf("%s %d: %w", source.unit, m.Number, err)
+			}
+		}
+		count++
+	}
+	return count, nil
+}
+
+func (f *produceFlags) source(s *shared, draft produce.Draft) (messageSource, error) {
+	// A mistake in the flags shows in the first record.
+	trial, err := produce.NewSource(draft, 0)
+	if err == nil {
+		_, err = trial.Next()
+	}
+	switch {
+	case err != nil:
+		return messageSource{}, usageError{err}
+	case f.oneRecord(s):
+		return messageSource{all: repeated(draft, f.count), unit: "record", endless: f.count == 0}, nil
+	case !s.given("input"):
+		if s.typedAt() {
+			fmt.Fprintln(s.Err, "Each line that you type is sent as a value. ctrl+d ends.")
+		}
+		return messageSource{all: fromLines(s.In, draft), unit: "line"}, nil
+	case f.input == "-":
+		return messageSource{all: f.fromJSON(s.In, draft), unit: "line"}, nil
+	}
+	info, err := os.Stat(f.input)
+	if err != nil {
+		return messageSource{}, badFlag("input", err)
+	}
+	return messageSource{all: f.fromFile(draft), unit: "line", repeatable: info.Mode().IsRegular()}, nil
+}
+
+func repeated(draft produce.Draft, count int64) messages {
+	return func(yield func(*produce.Message, error) bool) {
+		source, err := produce.NewSource(draft, 0)
+		for made := int64(0); err == nil && (count == 0 || made < count); made++ {
+			var m *produce.Message
+			if m, err = source.Next(); err == nil && !yield(m, nil) {
+				return
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// eachLine makes a message of each line, or none where convert gives nil.
+func eachLine(in io.Reader, convert func(line []byte, number int64) (*produce.Message, error)) messages {
+	return func(yield func(*produce.Message, error) bool) {
+		lines := bufio.NewScanner(in)
+		lines.Buffer(make([]byte, 64<<10), state.LargestInput+len("\r\n"))
+		number := int64(1)
+		var err error
+		for ; lines.Scan(); number++ {
+			var m *produce.Message
+			// After a failed read the scanner still hands over the part of a line that it has.
+			if err = lines.Err(); err == nil {
+				m, err = convert(lines.Bytes(), number)
+			}
+			if err != nil {
+				break
+			}
+			if m != nil {
+				if m.Number = number; !yield(m, nil) {
+					return
+				}
+			}
+		}
+		if err == nil {
+			err = lines.Err()
+		}
+		if errors.Is(err, bufio.ErrTooLong) {
+			err = state.ErrTooLarge
+		}
+		if err != nil {
+			yield(nil, fmt.Errorf("line %d: %w", number, err))
+		}
+	}
+}
+
+func fromLines(in io.Reader, draft produce.Draft) messages {
+	key, _ := draft.Key.Serialize()
+	return eachLine(in, func(line []byte, number int64) (*produce.Message, error) {
+		if number == 1 {
+			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		}
+		began := time.Now()
+		value, err := draft.Value.Format.Encode(line)
+		return &produce.Message{
+			Topic: draft.Topic, Key: key, Value: value, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition,
+			Serialized: &produce.Serialized{Key: draft.Key.Format, Value: draft.Value.Format, Took: time.Since(began)},
+		}, err
+	})
+}
+
+func (f *produceFlags) fromFile(draft produce.Draft) messages {
+	return func(yield func(*produce.Message, error) bool) {
+		file, err := os.Open(f.input)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer io.Closer(file).Close()
+		for m, err := range f.fromJSON(file, draft) {
+			if err != nil {
+				err = fmt.Errorf("%s, %w", f.input, err)
+			}
+			if !yield(m, err) {
+				return
+			}
+		}
+	}
+}
+
+func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
+	return eachLine(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), func(line []byte, _ int64) (*produce.Message, error) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			return nil, nil
+		}
+		record, err := jsonl.Parse(line)
+		if err != nil {
+			return nil, err
+		}
+		m := &produce.Message{
+			Topic: draft.Topic, Key: record.Key, Value: record.Value, Headers: slices.Concat(record.Headers, draft.Headers),
+			Time: draft.Time, Partition: draft.Partition,
+		}
+		if f.keepPartitions {
+			m.Partition = record.Partition
+		}
+		// Kafka writes -1 for a record that has no time.
+		if f.keepTimestamps && record.Timestamp != nil && *record.Timestamp != -1 {
+			m.Time = time.UnixMilli(*record.Timestamp)
+			err = report.CheckTimestamp(m.Time)
+		}
+		return m, err
+	})
+}

@@ -1,0 +1,109 @@
+package ui
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// dialog takes the keyboard and covers the foot of the screen, with up to height lines.
+type dialog interface {
+	Bindings() []views.Binding
+	Render(width, height int) []themes.Line
+}
+
+func dialogTitle(title string, width int) themes.Line {
+	return widget.Rule(themes.Strong.Line(title), width)
+}
+
+func entryLines(editor *widget.Editor, hint string, width int) []themes.Line {
+	const mostRows = 3
+	lines := widget.Indent(3, editor.Render(hint, true, width-4, mostRows)...)
+	lines[0][0] = themes.Accent.Of(" > ")
+	return lines
+}
+
+type question struct {
+	views.Confirm
+	close func()
+}
+
+// Bindings leaves out enter, which is too easily pressed on the way here.
+func (q question) Bindings() []views.Binding {
+	return []views.Binding{
+		views.Bind(keymap.Yes, func() views.Effect {
+			q.close()
+			return q.Yes()
+		}),
+		views.Do(keymap.No, q.close),
+		views.Do(keymap.Back, q.close).Quietly(),
+	}
+}
+
+func (q question) Render(width, _ int) []themes.Line {
+	return slices.Concat([]themes.Line{dialogTitle("Confirm", width)}, widget.Paragraph(themes.Warn, q.Question, width), widget.Paragraph(themes.Plain, q.Detail, width))
+}
+
+type prompt struct {
+	views.Prompt
+	editor *widget.Editor
+	err    error
+	close  func()
+}
+
+func newPrompt(request views.Prompt, close func()) *prompt {
+	if request.Change == nil {
+		request.Change = func(string) {}
+	}
+	return &prompt{Prompt: request, editor: widget.NewEditor([]byte(request.Text)), close: close}
+}
+
+func (p *prompt) Typing() bool { return true }
+
+func (p *prompt) Type(key tea.KeyMsg) views.Effect {
+	p.editor.Key(key)
+	p.err = nil
+	p.Change(p.editor.Text())
+	return nil
+}
+
+func (p *prompt) Bindings() []views.Binding {
+	bindings := []views.Binding{
+		views.Bind(keymap.Open, func() (effect views.Effect) {
+			if effect, p.err = p.Submit(p.editor.Text(), p.Mode); p.err == nil {
+				p.close()
+			}
+			return effect
+		}).As("accept"),
+		views.Do(keymap.Back, func() {
+			p.Change("")
+			p.close()
+		}).As("cancel"),
+	}
+	if len(p.Modes) > 1 {
+		next := (p.Mode + 1) % len(p.Modes)
+		bindings = append(bindings, views.Do(keymap.Next, func() { p.Mode, p.err = next, nil }).As(p.Modes[next].Name))
+	}
+	return bindings
+}
+
+func (p *prompt) Render(width, _ int) []themes.Line {
+	title := themes.Strong.Line(p.Title)
+	for i, mode := range p.Modes {
+		if i == p.Mode && mode.Name != "" {
+			title = append(title, widget.Space(1), themes.Badge.Of("["+mode.Name+"]"))
+		} else if mode.Name != "" {
+			title = append(title, themes.Muted.Of("  "+mode.Name+" "))
+		}
+	}
+	foot := widget.Paragraph(themes.Muted, p.Modes[p.Mode].Help, width)
+	if p.err != nil {
+		foot = widget.Paragraph(themes.Bad, "✗ "+p.err.Error(), width)
+	}
+	return slices.Concat([]themes.Line{widget.Rule(title, width)}, entryLines(p.editor, "", width), foot)
+}

@@ -1,0 +1,152 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"batchscope/kafka/produce"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// Screens are laid out for 80×24, and lose detail down to this.
+const leastWidth, leastHeight = 60, 18
+
+func (m *model) View() string {
+	if m.width == 0 {
+		return ""
+	}
+	if m.width < leastWidth || m.height < leastHeight {
+		complaint := fmt.Sprintf("The terminal is %d×%d. batchscope needs %d×%d, and is whole at 80×24.", m.width, m.height, leastWidth, leastHeight)
+		return widget.Paint(m.theme, widget.Wrap(themes.Warn, complaint, m.width), m.width, m.height)
+	}
+	head := []themes.Line{m.statusLine(), m.tabLine()}
+	notice := m.notices.render(m.width)
+	foot := append(notice[:min(len(notice), m.height/3)], m.hintLine())
+	height := m.height - len(head) - len(foot)
+	body := widget.Pad(m.top().view.Render(m.width, height), height)
+	if m.dialog != nil {
+		sheet := m.dialog.Render(m.width, height)
+		copy(body[max(0, height-len(sheet)):], sheet)
+	}
+	return widget.Paint(m.theme, slices.Concat(head, body, foot), m.width, m.height)
+}
+
+func (m *model) statusLine() themes.Line {
+	cluster := m.env.Session.Cluster
+	name := m.env.Cluster.Config().Brokers[0]
+	if m.env.Sandbox {
+		name = "embedded"
+	}
+	health := themes.Muted.Of(" · " + text.Plural(len(cluster.Value.Brokers), "broker"))
+	if cluster.Err != nil {
+		health = themes.Bad.Of(" · unreachable")
+	} else if cluster.At.IsZero() {
+		health = themes.Muted.Of(" · connecting")
+	}
+	left := themes.Line{themes.Accent.Of(" batchscope  "), themes.Plain.Of(name), health}
+	right := m.badges()
+	// The topic gives way before the cluster's name does: a wrong cluster is the worse mistake.
+	room := max(12, m.width-3-widget.Width(left)-widget.Width(right))
+	return widget.Spread(left, append(right, widget.Cut(themes.Strong.Line(m.env.Session.Topic), room)...), m.width-1)
+}
+
+// badges shows what the producer is doing, or is set to do, on every screen.
+func (m *model) badges() themes.Line {
+	var line themes.Line
+	add := func(role themes.Role, badge string) { line = append(line, role.Of(badge), widget.Space(2)) }
+	if m.env.Cluster.CheckWritable() != nil {
+		add(themes.Warn, "read-only")
+	}
+	if traffic := m.env.Outbox.Traffic(); traffic != nil && traffic.Rate() > 0 {
+		add(themes.Good, fmt.Sprintf("▶ %g/s", traffic.Rate()))
+	} else if traffic != nil {
+		add(themes.Good, "▶ sending")
+	}
+	status := m.env.Producer.Status()
+	if !status.Fault.Idle() {
+		add(themes.Warn, "fault armed")
+	}
+	switch txn := status.Transaction; {
+	case txn.State == produce.InTransaction && time.Since(txn.Began) > txn.Timeout:
+		add(themes.Bad, "txn overdue")
+	case txn.State == produce.InTransaction:
+		add(themes.Warn, "txn open: "+text.Count(txn.Records))
+	case txn.State == produce.MustAbort:
+		add(themes.Bad, "txn must abort")
+	case txn.State == produce.Fenced:
+		add(themes.Bad, "fenced")
+	}
+	return line
+}
+
+func (m *model) tabLine() themes.Line {
+	var line, trail themes.Line
+	for _, tab := range tabs {
+		if key := m.env.Key(tab.action); tab.view == m.stack[0].name {
+			line = append(line, themes.Badge.Of("["+key+" "+tab.title+"]"))
+		} else {
+			line = append(line, themes.Accent.Of(" "+key), themes.Muted.Of(" "+tab.title+" "))
+		}
+	}
+	for _, p := range slices.Backward(m.stack[1:]) {
+		crumb := themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(string(p.name))}
+		if widget.Width(line)+widget.Width(trail)+widget.Width(crumb) >= m.width {
+			break
+		}
+		trail = append(crumb, trail...)
+	}
+	return append(line, trail...)
+}
+
+// hintLine shows as many of the useful keys as fit, and always the ways back and to the help.
+func (m *model) hintLine() themes.Line {
+	_, typing := m.typist()
+	var hints, closing []themes.Line
+	urgent := m.urgentActions()
+	bindings := m.bindings()
+	slices.SortStableFunc(bindings, func(a, b views.Binding) int { return slices.Index(urgent, b.Action) - slices.Index(urgent, a.Action) })
+	for _, binding := range bindings {
+		key := m.env.Keys.Key(binding.Action, typing)
+		hint := themes.Line{themes.Accent.Of(" " + key), themes.Muted.Of(" " + cmp.Or(binding.Hint, m.env.Keys.Entry(binding.Action).Hint) + " ")}
+		switch {
+		case key == "" || binding.Off != "":
+		case binding.Action == keymap.Back && !binding.Quiet:
+			closing = slices.Insert(closing, 0, hint)
+		case m.dialog == nil && (binding.Action == keymap.Help || binding.Action == keymap.Quit && !typing && len(m.stack) == 1):
+			closing = append(closing, hint)
+		case !binding.Quiet || slices.Contains(urgent, binding.Action):
+			hints = append(hints, hint)
+		}
+	}
+	var line themes.Line
+	end := slices.Concat(closing...)
+	for _, hint := range hints {
+		if widget.Width(line)+widget.Width(hint)+widget.Width(end) > m.width {
+			break
+		}
+		line = append(line, hint...)
+	}
+	return append(line, end...)
+}
+
+// urgentActions lead the hints on every screen, the last first: they end something that the user has left running.
+func (m *model) urgentActions() (actions []keymap.Action) {
+	if m.env.Outbox.Traffic() != nil {
+		actions = append(actions, keymap.Traffic)
+	}
+	switch m.env.Producer.Status().Transaction.State {
+	case produce.InTransaction:
+		actions = append(actions, keymap.Abort, keymap.Commit)
+	case produce.MustAbort:
+		actions = append(actions, keymap.Abort)
+	case produce.Fenced:
+		actions = append(actions, keymap.Recover)
+	}
+	return actions
+}

@@ -1,0 +1,66 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// help lists the keys of the screen that it was opened on.
+type help struct {
+	keys     keymap.Map
+	bindings []views.Binding
+	scroller widget.Scroller
+	close    func()
+}
+
+func (h *help) Bindings() []views.Binding {
+	return append(views.Moves(h.scroller.Move), views.Do(keymap.Back, h.close).As("close"), views.Do(keymap.Help, h.close).Quietly())
+}
+
+func (h *help) Render(width, height int) []themes.Line {
+	const columnCells = 66
+	columns := max(1, width/columnCells)
+	var lines []themes.Line
+	// The sections run from the general to the particular, and the screen's own keys are the news.
+	sections := slices.Clone(h.keys.Sections)
+	slices.SortStableFunc(sections, func(a, b keymap.Section) int { return h.rank(a) - h.rank(b) })
+	for _, section := range sections {
+		if rows := h.rows(section); len(rows) > 0 {
+			lines = slices.Concat(lines, []themes.Line{themes.Strong.Line(" " + section.Title)}, rows, []themes.Line{nil})
+		}
+	}
+	perColumn := (len(lines) + columns - 1) / columns
+	laid := make([]themes.Line, perColumn)
+	for i, line := range lines {
+		laid[i%perColumn] = append(laid[i%perColumn], widget.Fit(line, width/columns)...)
+	}
+	return widget.Pad(append([]themes.Line{dialogTitle("Keys on this screen", width)}, h.scroller.Render(laid, width, height-1)...), height)
+}
+
+// rank is the place of a section's first binding among all of the screen's.
+func (h *help) rank(section keymap.Section) int {
+	return slices.IndexFunc(h.bindings, func(b views.Binding) bool {
+		return b.Action != keymap.Open && slices.ContainsFunc(section.Entries, func(e keymap.Entry) bool { return e.Action == b.Action })
+	})
+}
+
+func (h *help) rows(section keymap.Section) []themes.Line {
+	const keyCells = 18
+	var rows []themes.Line
+	for _, entry := range section.Entries {
+		at := slices.IndexFunc(h.bindings, func(b views.Binding) bool { return b.Action == entry.Action })
+		if at < 0 {
+			continue
+		}
+		row := append(widget.Fit(themes.Accent.Line("   "+strings.Join(entry.Keys(), " ")), keyCells), themes.Plain.Of(entry.Help))
+		if rows = append(rows, row); h.bindings[at].Off != "" {
+			rows = append(rows, themes.Line{widget.Space(keyCells), themes.Muted.Of("off: " + h.bindings[at].Off)})
+		}
+	}
+	return rows
+}

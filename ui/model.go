@@ -1,0 +1,118 @@
+// Package ui is the root of the terminal UI: the tabs, the stack of views, the dialogs and the status lines.
+package ui
+
+import (
+	"context"
+	"io"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"batchscope/kafka"
+	"batchscope/themes"
+	"batchscope/views"
+)
+
+// model owns no screen's logic: it routes keys and deliveries, and applies the effects that come back.
+type model struct {
+	env     *views.Env
+	options Options
+	theme   *themes.Theme
+	probe   backgroundProbe
+
+	width, height int
+	stack         []*page
+	dialog        dialog
+	notices       notices
+	// commands gathers what the effects of one message have started.
+	commands []tea.Cmd
+}
+
+func (m *model) Init() tea.Cmd {
+	m.apply(views.Watch(m.env.Life, 3*time.Second, m.env.Cluster.AllMetadata, func(reading kafka.Reading[kafka.Metadata]) {
+		m.env.Session.Cluster = reading
+	}))
+	m.openFirst(m.options.View)
+	if m.options.AskBackground {
+		m.apply(m.emit(ansi.RequestBackgroundColor))
+	}
+	return m.started()
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyMsg:
+		if !m.readBackground(msg) {
+			m.press(msg)
+		}
+	case tea.MouseMsg:
+		m.wheel(msg)
+	case views.Delivery:
+		m.deliver(msg)
+	}
+	return m, m.started()
+}
+
+func (m *model) started() tea.Cmd {
+	commands := m.commands
+	m.commands = nil
+	return tea.Batch(commands...)
+}
+
+// deliver holds back what is for a covered view. Its feeds then rest, so only what is on screen is polled.
+func (m *model) deliver(delivery views.Delivery) {
+	if delivery.Context.Err() != nil {
+		return
+	}
+	if owner, ok := delivery.Context.Value(pageKey{}).(*page); ok && owner != m.top() {
+		owner.held = append(owner.held, delivery)
+		return
+	}
+	m.apply(delivery.Apply())
+}
+
+func (m *model) apply(effect views.Effect) {
+	switch effect := effect.(type) {
+	case views.All:
+		for _, one := range effect {
+			m.apply(one)
+		}
+	case views.Command:
+		m.commands = append(m.commands, tea.Cmd(effect))
+	case views.Open:
+		m.push(effect)
+	case views.Notice:
+		m.apply(m.notices.add(m.env.Life, effect))
+	case views.Pick:
+		m.dialog = newPicker(effect, m.closeDialog)
+	case views.Prompt:
+		m.dialog = newPrompt(effect, m.closeDialog)
+	case views.Confirm:
+		m.dialog = question{effect, m.closeDialog}
+	case views.Copy:
+		m.apply(m.emit(ansi.SetSystemClipboard(effect.Text)))
+	}
+}
+
+func (m *model) closeDialog() { m.dialog = nil }
+
+// emit writes a sequence that draws nothing. It is one write, so it cannot land inside a frame.
+func (m *model) emit(sequence string) views.Effect {
+	return views.Await(m.env.Life, func() error {
+		_, err := io.WriteString(m.options.Out, sequence)
+		return err
+	}, views.Fail)
+}
+
+// after runs fn later, on the UI's goroutine.
+func after(ctx context.Context, wait time.Duration, fn func()) views.Effect {
+	return views.Command(tea.Tick(wait, func(time.Time) tea.Msg {
+		return views.Delivery{Context: ctx, Apply: func() views.Effect {
+			fn()
+			return nil
+		}}
+	}))
+}

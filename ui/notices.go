@@ -1,0 +1,83 @@
+package ui
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"batchscope/themes"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+const (
+	keptNotices = 200
+	noticeTime  = 5 * time.Second
+)
+
+type notice struct {
+	views.Notice
+	at time.Time
+}
+
+// notices shows the latest message, and keeps the earlier ones.
+type notices struct {
+	log   []*notice
+	shown *notice
+}
+
+func (n *notices) add(ctx context.Context, message views.Notice) views.Effect {
+	added := &notice{message, time.Now()}
+	n.log = append(n.log[max(0, len(n.log)+1-keptNotices):], added)
+	if message.Shown {
+		return nil
+	}
+	if message.Level == views.Failure {
+		n.shown = added
+		return nil
+	}
+	// A failure that nobody has seen yet is not covered by good news.
+	if n.shown != nil && n.shown.Level == views.Failure {
+		return nil
+	}
+	n.shown = added
+	return after(ctx, noticeTime, func() {
+		if n.shown == added {
+			n.dismiss()
+		}
+	})
+}
+
+func (n *notices) dismiss() { n.shown = nil }
+
+func (n *notice) sign() (string, themes.Role) {
+	switch n.Level {
+	case views.Failure:
+		return "✗ ", themes.Bad
+	case views.Success:
+		return "✓ ", themes.Good
+	default:
+		return "· ", themes.Accent
+	}
+}
+
+func (n *notices) render(width int) []themes.Line {
+	if n.shown == nil {
+		return nil
+	}
+	sign, role := n.shown.sign()
+	return widget.Paragraph(role, sign+n.shown.Text, width)
+}
+
+func (n *notices) list() views.Effect {
+	pick := views.Pick{Title: "Messages, newest first (" + text.Zone() + ")", Empty: "There have been no messages."}
+	for _, earlier := range slices.Backward(n.log) {
+		sign, _ := earlier.sign()
+		pick.Options = append(pick.Options, views.Option{Label: text.Clock(earlier.at) + " " + sign + earlier.Text, Run: func() views.Effect {
+			n.shown = earlier
+			return nil
+		}})
+	}
+	return pick
+}

@@ -1,0 +1,76 @@
+package parts
+
+import (
+	"fmt"
+
+	"batchscope/kafka/batch"
+	"batchscope/kafka/consume"
+	"batchscope/themes"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+)
+
+// BatchTable lists stored batches. It remembers the raw sizes of those on screen, which take decompressing.
+type BatchTable struct{ sizes map[*consume.Batch]int }
+
+// Render draws the batches around the cursor.
+func (t *BatchTable) Render(batches []*consume.Batch, cursor *widget.Cursor, passive bool, width, height int) []themes.Line {
+	known := t.sizes
+	t.sizes = map[*consume.Batch]int{}
+	return widget.Table{
+		Columns: []widget.Column{
+			TimeColumn(1), {Title: "part"}, {Title: "offsets", Right: true}, {Title: "recs", Right: true}, {Title: "stored", Right: true},
+			{Title: "ratio", Right: true, Spare: 2}, {Title: "codec"}, {Title: "producer", Right: true, Spare: 3},
+			{Title: "seq", Right: true, Spare: 4}, {Least: 13},
+		},
+		Count: len(batches), Passive: passive,
+		Row: func(index int) widget.Row {
+			b := batches[index]
+			size, ok := known[b]
+			if !ok {
+				size = rawSize(b)
+			}
+			t.sizes[b] = size
+			return batchRow(b, size)
+		},
+	}.Render(cursor, width, height)
+}
+
+// rawSize is -1 for a batch that cannot be read.
+func rawSize(b *consume.Batch) int {
+	raw, err := b.Raw()
+	if err != nil {
+		return -1
+	}
+	return batch.HeaderSize + len(raw)
+}
+
+func batchRow(b *consume.Batch, rawSize int) widget.Row {
+	var ratio, sequence themes.Line
+	codec, note := themes.Muted.Line("none"), Transaction(b)
+	if b.Codec() != batch.None {
+		codec, ratio = themes.Plain.Line(b.Codec().String()), themes.Plain.Line(fmt.Sprintf("%.1f×", float64(rawSize)/float64(len(b.Bytes))))
+	}
+	if b.BaseSequence >= 0 {
+		sequence = Count(b.BaseSequence)
+	}
+	if gone := b.LastOffsetDelta + 1 - b.Count; rawSize < 0 {
+		ratio, note = nil, themes.Bad.Line("unreadable")
+	} else if gone > 0 {
+		note = OutcomeRole(b).Line(text.Dots(report.Transaction(b), text.Count(gone)+" compacted"))
+	}
+	return widget.Row{
+		Clock(b.MaxTimestamp), {Partition(b.Partition)}, themes.Plain.Line(text.Offsets(b.BaseOffset, b.LastOffset())), Count(b.Count),
+		themes.Plain.Line(text.Size(len(b.Bytes))), ratio, codec, themes.Muted.Line(ShortProducer(b.ProducerID, report.Producer(b))), sequence, note,
+	}
+}
+
+// ShortProducer keeps the end of a producer id too long for a list: the embedded cluster draws ids of 19 digits.
+func ShortProducer(id int64, whole string) string {
+	const longest, kept = 999_999_999, 5
+	if id <= longest {
+		return whole
+	}
+	return "…" + whole[len(fmt.Sprint(id))-kept:]
+}

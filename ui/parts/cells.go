@@ -1,0 +1,142 @@
+// Package parts holds the pieces that several screens are made of.
+package parts
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/serde"
+	"batchscope/state"
+	"batchscope/themes"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+)
+
+// Partition names a partition in its own colour.
+func Partition(id int32) themes.Span { return themes.Partition(id).Of(fmt.Sprintf("p%d", id)) }
+
+// Place names a topic and one of its partitions.
+func Place(tp kafka.TopicPartition) themes.Line {
+	return themes.Line{themes.Strong.Of(tp.Topic), themes.Muted.Of(" · "), Partition(tp.Partition)}
+}
+
+// Broker names a broker, or says that there is none.
+func Broker(id int32) themes.Line {
+	if id < 0 {
+		return themes.Bad.Line("none")
+	}
+	return themes.Plain.Line(fmt.Sprintf("b%d", id))
+}
+
+// Count is a figure in a table.
+func Count[N int | int32 | int64](n N) themes.Line { return themes.Plain.Line(text.Count(n)) }
+
+// Missing stands for a figure that is not known.
+var Missing = themes.Muted.Line("–")
+
+// Rate is offsets a second.
+func Rate(rate state.Rate) themes.Line {
+	if !rate.Known {
+		return Missing
+	}
+	return themes.Plain.Line(text.Rate(rate.PerSecond))
+}
+
+// Clock is a time in a list.
+func Clock(millis int64) themes.Line { return themes.Muted.Line(text.Clock(time.UnixMilli(millis))) }
+
+// TimeColumn heads a column of Clock cells.
+func TimeColumn(spare int) widget.Column {
+	return widget.Column{Title: "time " + text.Zone(), Spare: spare}
+}
+
+// ShownBytes is the most that Bytes shows. It is more than a terminal is wide, so a cut ends in the line's ellipsis.
+const ShownBytes = 1200
+
+// Bytes shows the start of a key or value on one line. An empty format is guessed.
+func Bytes(data []byte, format serde.Format) themes.Line {
+	switch {
+	case data == nil:
+		return themes.Muted.Line(report.Null)
+	case len(data) == 0:
+		return themes.Muted.Line(report.Empty)
+	case string(data) == report.Null || string(data) == report.Empty:
+		return themes.Plain.Line(strconv.Quote(string(data)))
+	}
+	end := min(ShownBytes, len(data))
+	for end < len(data) && end < ShownBytes+utf8.UTFMax && !utf8.RuneStart(data[end]) {
+		end++
+	}
+	head := string(data[:end])
+	guessed := format == ""
+	if guessed {
+		format = serde.Guess([]byte(head))
+	}
+	switch {
+	case format == serde.JSON || guessed && format == serde.String && strings.ContainsAny(head[:1], "{["):
+		return widget.ColourJSON(head)
+	case format == serde.String:
+		return themes.Plain.Line(head)
+	case format == serde.Hex:
+		return themes.Line{themes.Muted.Of("hex "), themes.Number.Of(fmt.Sprintf("% x", data[:min(ShownBytes, len(data))]))}
+	case format == serde.Base64:
+		data = data[:min(ShownBytes, len(data))]
+	}
+	decoded, err := format.Decode(data)
+	if err != nil {
+		return append(themes.Warn.Line("not "+string(format)+": "), Bytes(data, "")...)
+	}
+	return themes.Number.Line(decoded)
+}
+
+// Transaction says what part a batch has in a transaction.
+func Transaction(b *consume.Batch) themes.Line {
+	return OutcomeRole(b).Line(report.Transaction(b))
+}
+
+// OutcomeRole is the colour of a batch's transaction.
+func OutcomeRole(b *consume.Batch) themes.Role {
+	if b.Control() {
+		return themes.Muted
+	}
+	return map[consume.Outcome]themes.Role{consume.Open: themes.Warn, consume.Committed: themes.Good, consume.Aborted: themes.Bad}[b.Outcome()]
+}
+
+// Status shows a verdict.
+func Status(status state.Status) themes.Span {
+	switch status {
+	case state.OK, state.CatchingUp:
+		return themes.Good.Of(string(status))
+	case state.Behind, state.NoCommit:
+		return themes.Plain.Of(string(status))
+	case state.FallingBehind, state.Rewound, state.Unknown:
+		return themes.Warn.Of(string(status))
+	default:
+		return themes.Bad.Of(string(status))
+	}
+}
+
+// Title is a screen's first line: what it shows on the left, and how far that goes on the right.
+func Title(left, right themes.Line, width int) themes.Line {
+	return widget.Spread(append(themes.Line{widget.Space(1)}, left...), right, width-1)
+}
+
+// Heading is a name followed by quieter facts.
+func Heading(name string, facts ...string) themes.Line {
+	line := themes.Strong.Line(name)
+	if joined := text.Dots(facts...); joined != "" {
+		line = append(line, themes.Muted.Of(" · "+joined))
+	}
+	return line
+}
+
+// Labelled is a line with its label in a column of the given width.
+func Labelled(label string, cells int, rest ...themes.Span) themes.Line {
+	return append(widget.Fit(themes.Muted.Line(" "+label), cells), rest...)
+}

@@ -1,0 +1,137 @@
+package parts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// Note is what a screen says when it has nothing else to show.
+func Note(prose string, width int) []themes.Line {
+	return append([]themes.Line{nil}, widget.Paragraph(themes.Muted, prose, width)...)
+}
+
+// Failure says what went wrong and what to try.
+func Failure(env *views.Env, err error, width int) []themes.Line {
+	what, try := err.Error(), ""
+	if problem, ok := errors.AsType[*kafka.Problem](err); ok {
+		what, try = problem.What, problem.Try
+	}
+	lines := append([]themes.Line{nil}, widget.Paragraph(themes.Bad, "✗ "+what, width)...)
+	lines = append(lines, widget.Paragraph(themes.Plain, try, width)...)
+	next := "batchscope keeps trying."
+	if kafka.IsUnknownTopic(err) {
+		next = "Press " + env.Key(keymap.ChooseTopic) + " to choose another topic."
+	}
+	return append(lines, Note(next, width)...)
+}
+
+// Unready is the whole screen until a poll has given something to show, and nil after.
+func Unready[T any](env *views.Env, reading kafka.Reading[T], loading string, width int) []themes.Line {
+	switch {
+	case !reading.At.IsZero():
+		return nil
+	case reading.Err != nil:
+		return Failure(env, reading.Err, width)
+	default:
+		return Note(loading+" from "+env.Cluster.Address()+"…", width)
+	}
+}
+
+// Stale warns that a poll has stopped giving news. It is empty while all is well.
+func Stale[T any](reading kafka.Reading[T], width int) []themes.Line {
+	// Twice the time in which a broker that does not answer is given up.
+	const overdue = 8 * time.Second
+	age := time.Since(reading.At)
+	if reading.At.IsZero() || reading.Err == nil && age < overdue {
+		return nil
+	}
+	warning := "stale: read " + text.Duration(age.Round(time.Second)) + " ago"
+	if reading.Err != nil {
+		warning += " · " + kafka.Brief(reading.Err)
+	}
+	return Warning(warning, width)
+}
+
+// Warning is something that a screen leaves out or cannot vouch for. It is empty for "".
+func Warning(prose string, width int) []themes.Line {
+	if prose == "" {
+		return nil
+	}
+	return widget.Paragraph(themes.Warn, "! "+prose, width)
+}
+
+// Coverage says which partitions and offsets a read has left out.
+func Coverage(coverage consume.Coverage, partitions, width int) []themes.Line {
+	var lines []themes.Line
+	if err := coverage.FirstUnreadable(); err != nil {
+		lines = Warning(fmt.Sprintf("%d of %d partitions: %v", max(0, partitions-len(coverage.Unreadable)), partitions, err), width)
+	}
+	if coverage.Misses == 1 {
+		lines = append(lines, Warning(coverage.LastMiss.String(), width)...)
+	} else if coverage.Misses > 1 {
+		lines = append(lines, Warning(text.Plural(coverage.Misses, "gap")+", the last in "+coverage.LastMiss.String(), width)...)
+	}
+	return lines
+}
+
+// Unreached says for how many partitions the leader gave no offsets.
+func Unreached(bounds map[kafka.TopicPartition]kafka.Bounds, width int) []themes.Line {
+	coverage := consume.Coverage{Unreadable: map[kafka.TopicPartition]error{}}
+	for tp, b := range bounds {
+		if b.Err != nil {
+			coverage.Unreadable[tp] = b.Err
+		}
+	}
+	return Coverage(coverage, len(bounds), width)
+}
+
+// WatchTopic polls a topic's leaders and offsets, and feeds the session's rates.
+func WatchTopic(ctx context.Context, env *views.Env, topic string, every time.Duration, into *kafka.Reading[kafka.Survey]) views.Effect {
+	read := func(ctx context.Context) (kafka.Survey, error) { return env.Cluster.Survey(ctx, topic) }
+	return views.Watch(ctx, every, read, func(reading kafka.Reading[kafka.Survey]) {
+		if *into = reading; reading.Err == nil {
+			env.Session.Rates.Observe(reading.At, reading.Value.Bounds)
+		}
+	})
+}
+
+// PickTopic asks for one of the cluster's topics.
+func PickTopic(env *views.Env, title string, take func(topic string) views.Effect) views.Effect {
+	pick := views.Pick{Title: title, Options: TopicOptions(env, take), Empty: "No topics are known. Type a name to try it."}
+	// The list is a few seconds old, and a user may be allowed a topic that they may not list.
+	pick.Other = func(typed string) views.Option {
+		return views.Option{Label: typed, Detail: "not in the list: try this name", Run: func() views.Effect { return take(typed) }}
+	}
+	return pick
+}
+
+// TopicOptions is an option for each known topic, the internal ones last.
+func TopicOptions(env *views.Env, take func(topic string) views.Effect) []views.Option {
+	var ordinary, internal []views.Option
+	for _, topic := range env.Session.Cluster.Value.Topics {
+		option := views.Option{Label: topic.Name, Detail: "topic, " + text.Plural(topic.Count(), "partition"), Run: func() views.Effect { return take(topic.Name) }}
+		if topic.Internal {
+			internal = append(internal, option)
+		} else {
+			ordinary = append(ordinary, option)
+		}
+	}
+	return append(ordinary, internal...)
+}
+
+// FilterPrompt narrows a list as the user types.
+func FilterPrompt(things string, filter string, change func(string)) views.Effect {
+	prompt := views.Ask("Filter "+things, "Shows the names that hold this text.", filter, func(string) (views.Effect, error) { return nil, nil })
+	prompt.Change = change
+	return prompt
+}

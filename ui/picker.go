@@ -1,0 +1,109 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/sahilm/fuzzy"
+
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// picker narrows a list of options by fuzzy matching.
+type picker struct {
+	views.Pick
+	editor  *widget.Editor
+	matches []views.Option
+	cursor  widget.Cursor
+	close   func()
+}
+
+func newPicker(pick views.Pick, close func()) *picker {
+	return &picker{Pick: pick, editor: widget.NewEditor(nil), matches: pick.Options, close: close}
+}
+
+func (p *picker) Typing() bool { return true }
+
+func (p *picker) Type(key tea.KeyMsg) views.Effect {
+	p.editor.Key(key)
+	p.cursor, p.matches = widget.Cursor{}, p.Options
+	if typed := strings.TrimSpace(p.editor.Text()); typed != "" {
+		p.matches = p.narrow(typed)
+	}
+	return nil
+}
+
+func (p *picker) narrow(typed string) []views.Option {
+	labels := make([]string, len(p.Options))
+	for i, option := range p.Options {
+		labels[i] = text.Safe(option.Label)
+	}
+	// Fuzzy scores favour scattered initials over the very word that was typed.
+	closeness := func(match fuzzy.Match) int {
+		switch label, wanted := strings.ToLower(match.Str), strings.ToLower(typed); {
+		case match.Str == typed:
+			return 0
+		case strings.HasPrefix(label, wanted):
+			return 1
+		case strings.Contains(label, wanted):
+			return 2
+		default:
+			return 3
+		}
+	}
+	found := fuzzy.Find(text.Safe(typed), labels)
+	slices.SortStableFunc(found, func(a, b fuzzy.Match) int { return cmp.Compare(closeness(a), closeness(b)) })
+	var matches []views.Option
+	for _, match := range found {
+		matches = append(matches, p.Options[match.Index])
+	}
+	if p.Other != nil && !slices.Contains(labels, typed) {
+		matches = append(matches, p.Other(typed))
+	}
+	return matches
+}
+
+func (p *picker) Bindings() []views.Binding {
+	move := func(action keymap.Action) views.Binding {
+		return views.Do(action, func() { p.cursor.Move(action, len(p.matches)) })
+	}
+	return []views.Binding{
+		views.Bind(keymap.Open, func() views.Effect {
+			if len(p.matches) == 0 {
+				return nil
+			}
+			p.close()
+			return p.matches[p.cursor.Index].Run()
+		}).As("choose"),
+		move(keymap.Up), move(keymap.Down),
+		views.Do(keymap.Back, p.close).As("cancel"),
+	}
+}
+
+func (p *picker) Render(width, height int) []themes.Line {
+	title := p.Title
+	rows := max(1, min(len(p.Options)+1, max(10, height/2), height-2))
+	if len(p.matches) > rows {
+		title += " · " + text.Count(p.cursor.Index+1) + " of " + text.Count(len(p.matches))
+	}
+	list := widget.Table{
+		Columns: []widget.Column{{Least: 20}, {}, {Least: 10}},
+		Count:   len(p.matches),
+		Row: func(index int) widget.Row {
+			option := p.matches[index]
+			return widget.Row{themes.Plain.Line(option.Label), themes.Accent.Line(option.Key), themes.Muted.Line(option.Detail)}
+		},
+	}.Render(&p.cursor, width, rows+1)[1:]
+	if len(p.Options) == 0 && len(list) == 0 {
+		list = widget.Paragraph(themes.Muted, p.Empty, width)
+	} else if len(list) == 0 {
+		list = widget.Paragraph(themes.Muted, "Nothing matches.", width)
+	}
+	return slices.Concat([]themes.Line{dialogTitle(title, width)}, entryLines(p.editor, "type to narrow", width), widget.Pad(list, rows))
+}

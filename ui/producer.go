@@ -1,0 +1,137 @@
+package ui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"batchscope/kafka/produce"
+	"batchscope/kafka/settings"
+	"batchscope/kafka/wire"
+	"batchscope/keymap"
+	"batchscope/ui/parts"
+	"batchscope/ui/text"
+	"batchscope/views"
+)
+
+// producerBindings acts on the one producer that all screens share.
+func (m *model) producerBindings() []views.Binding {
+	faults, steps := m.faultBindings(), m.transactionBindings()
+	bindings := []views.Binding{
+		m.opener(keymap.Settings, views.Settings),
+		m.opener(keymap.WireLog, views.Wire),
+		m.opener(keymap.Compare, views.Compare).Unless(m.env.Session.Topic == "", "choose a topic first"),
+		views.Bind(keymap.Presets, m.pickPreset),
+		views.Bind(keymap.Faults, func() views.Effect { return m.pickFault(faults) }),
+		views.Bind(keymap.Transaction, func() views.Effect { return views.Pick{Title: "Transaction", Options: m.asOptions(steps)} }),
+	}
+	if m.env.Outbox.Traffic() != nil {
+		bindings = append(bindings, parts.StopTraffic(m.env))
+	}
+	return slices.Concat(bindings, faults, steps)
+}
+
+// inTurn runs a step after the sends that were asked for before it, and reports how it went.
+func (m *model) inTurn(step func(context.Context) (string, error)) views.Effect {
+	var done string
+	wait := m.env.Outbox.Do(func(ctx context.Context) (err error) {
+		done, err = step(ctx)
+		return err
+	})
+	return views.Await(m.env.Life, wait, func(err error) views.Effect {
+		if err != nil {
+			return views.Fail(err)
+		}
+		return views.Notice{Level: views.Success, Text: done}
+	})
+}
+
+func (m *model) pickPreset() views.Effect {
+	pick := views.Pick{Title: "Presets"}
+	for _, preset := range settings.Presets {
+		pick.Options = append(pick.Options, views.Option{Label: preset.Name, Detail: preset.Help, Run: func() views.Effect {
+			return m.inTurn(func(ctx context.Context) (string, error) {
+				return "Preset " + preset.Name + " is in force: " + preset.Help + ".", m.env.Producer.Configure(ctx, preset.Pairs()...)
+			})
+		}})
+	}
+	return pick
+}
+
+func (m *model) faultBindings() []views.Binding {
+	const notEnoughReplicas = 19
+	offer := func(action keymap.Action, fault wire.Fault) views.Binding {
+		return views.Bind(action, func() views.Effect { return m.arm(fault) })
+	}
+	return []views.Binding{
+		offer(keymap.LoseAck, wire.Fault{Harm: wire.LoseAck}),
+		offer(keymap.DropRequest, wire.Fault{Harm: wire.DropRequest}),
+		offer(keymap.DelayReply, wire.Fault{Delay: 2 * time.Second}),
+		offer(keymap.AnswerError, wire.Fault{Harm: wire.AnswerError, Code: notEnoughReplicas}),
+	}
+}
+
+func (m *model) pickFault(faults []views.Binding) views.Effect {
+	options := append(m.asOptions(faults), views.Option{Label: "Another fault, typed", Run: func() views.Effect {
+		return views.Ask("Fault", wire.FaultForms+". Commas add a delay, or after=N requests.", "", func(typed string) (views.Effect, error) {
+			fault, err := wire.ParseFault(typed)
+			if err != nil {
+				return nil, err
+			}
+			return m.arm(fault), nil
+		})
+	}})
+	if armed := m.env.Producer.Status().Fault; !armed.Idle() {
+		options = slices.Insert(options, 0, views.Option{Label: "Take back " + armed.String(), Run: func() views.Effect {
+			m.env.Producer.Arm(wire.Fault{})
+			return nil
+		}})
+	}
+	return views.Pick{Title: "Fault for the next Produce request", Options: options}
+}
+
+func (m *model) arm(fault wire.Fault) views.Effect {
+	const risk = "It strikes only batchscope's own connection, but it can leave a record in the topic twice, or not at all."
+	return m.env.Confirmed("Spoil the next Produce request with "+fault.String()+"?", risk, func() views.Effect {
+		m.env.Producer.Arm(fault)
+		return views.Notice{Text: "The next Produce request will meet the fault " + fault.String() + "."}
+	})
+}
+
+func (m *model) transactionBindings() []views.Binding {
+	producer := m.env.Producer
+	txn := producer.Status().Transaction
+	fenced := "this producer is fenced: press " + m.env.Key(keymap.Recover) + " to recover"
+	step := func(action keymap.Action, run func(context.Context) (string, error)) views.Binding {
+		return views.Bind(action, func() views.Effect { return m.inTurn(run) })
+	}
+	end := func(action keymap.Action, finish func(context.Context) (produce.Transaction, error), outcome string) views.Binding {
+		return step(action, func(ctx context.Context) (string, error) {
+			ended, err := finish(ctx)
+			return fmt.Sprintf(outcome, text.Plural(ended.Records, "record")), err
+		}).Unless(txn.State == produce.Fenced, fenced)
+	}
+	return []views.Binding{
+		step(keymap.Begin, m.begin).Unless(txn.State == produce.Fenced, fenced).Unless(txn.State != produce.NoTransaction, "one is open already"),
+		end(keymap.Commit, producer.Commit, "Committed %s."),
+		end(keymap.Abort, producer.Abort, "Aborted %s: they stay in the log, and committed readers pass over them."),
+		step(keymap.Fence, func(ctx context.Context) (string, error) {
+			return "A second producer has taken the transactional id. This one finds out at its next send or commit.", producer.StartRival(ctx)
+		}).Unless(txn.ID == "", "begin a transaction first"),
+		step(keymap.Recover, func(ctx context.Context) (string, error) {
+			return "A new producer holds " + txn.ID + ", with a new epoch.", producer.Recover(ctx)
+		}).Unless(txn.State != produce.Fenced, "this producer is not fenced"),
+	}
+}
+
+func (m *model) begin(ctx context.Context) (string, error) {
+	producer := m.env.Producer
+	if !producer.Settings().Chosen(settings.TransactionalID) {
+		if err := producer.Configure(ctx, settings.NewTransactionalID()); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("Transaction %s is open. Send to any topics, then %s commits and %s aborts.",
+		producer.Settings().Value(settings.TransactionalID), m.env.Key(keymap.Commit), m.env.Key(keymap.Abort)), producer.Begin(ctx)
+}

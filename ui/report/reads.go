@@ -1,0 +1,163 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"batchscope/kafka/batch"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/groups"
+	"batchscope/ui/text"
+)
+
+// The words for Kafka's null and for no bytes. Text that reads the same is shown in quotes.
+const (
+	Null  = "(null)"
+	Empty = "(empty)"
+)
+
+// Transaction says what part a batch has in a transaction, or "" if none.
+func Transaction(b *consume.Batch) string {
+	switch {
+	case !b.Control():
+		return b.Outcome().String()
+	case b.Ends == batch.NoMarker:
+		return "emptied marker"
+	default:
+		return strings.ToUpper(b.Ends.String()) + " marker"
+	}
+}
+
+// Producer is a batch's producer id and epoch, or "" without idempotence.
+func Producer(b *consume.Batch) string {
+	if b.ProducerID < 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", b.ProducerID, b.ProducerEpoch)
+}
+
+// Scan says how far a read has come.
+func Scan(progress consume.Progress) string {
+	return fmt.Sprintf("scanned %s of %s", text.Count(progress.Scanned), text.Plural(max(progress.Total, progress.Scanned), "offset"))
+}
+
+// FilterFailures says on how many records the filter failed, or "" if on none.
+func FilterFailures(progress consume.Progress) string {
+	if progress.Failures == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the filter failed on %s, first at %v", text.Plural(progress.Failures, "record"), progress.FirstFailure)
+}
+
+// HeldBack says what a committed read cannot reach yet, or "" if nothing.
+func HeldBack(offsets int64) string {
+	if offsets == 0 {
+		return ""
+	}
+	return text.Plural(offsets, "offset") + " behind an open transaction"
+}
+
+// LagNote says what the lag figure alone would hide, or "" if nothing.
+func LagNote(l groups.Lag) string {
+	switch {
+	case l.Err != nil:
+		return ""
+	case l.Committed < 0:
+		return text.Count(l.Unread()) + " unread"
+	case l.Lag() < 0:
+		return "commit is " + text.Count(-l.Lag()) + " past the end"
+	case l.Deleted() > 0:
+		return text.Count(l.Deleted()) + " deleted unread"
+	case l.Markers > 0:
+		return text.Plural(l.Markers, "trailing marker")
+	}
+	return ""
+}
+
+// Codecs names the codecs that some batches use.
+func Codecs(usage consume.Usage) string {
+	var names []string
+	for _, codec := range batch.Codecs {
+		if usage.Codecs[codec] > 0 {
+			names = append(names, codec.String())
+		}
+	}
+	return strings.Join(names, "+")
+}
+
+// Saving is how much smaller, or larger, the batches would be stored in a codec.
+func Saving(usage consume.Usage, codec batch.Codec) string {
+	return fmt.Sprintf("%+.0f%%", 100*(float64(usage.WouldStore[codec])/float64(max(usage.StoredBytes, 1))-1))
+}
+
+// DefaultBatchSize is what fill is measured against: a log does not say what batch.size its writers had.
+const DefaultBatchSize = 16384
+
+// UsageHeadings are the headings of UsageRow.
+var UsageHeadings = []string{"producer", "batches", "rec/batch", "size", "fill", "codec", "none", "gzip", "snappy", "lz4", "zstd"}
+
+// UsageLegend explains UsageHeadings.
+const UsageLegend = "size is the mean stored batch, and fill its share of the default batch.size, 16 KiB: the log does not hold the writer's own. " +
+	"Each codec's column is the change in stored size from compressing these very batches again."
+
+// UsageRows is a row for the topic and one for each producer.
+func UsageRows(summary consume.Summary) [][]string {
+	row := func(name string, u consume.Usage) []string {
+		batches := max(u.Batches, 1)
+		cells := []string{
+			name, text.Count(u.Batches), text.Rate(float64(u.Records) / float64(batches)), text.Size(u.StoredBytes / batches),
+			text.Percent(float64(u.StoredBytes) / float64(batches) / DefaultBatchSize), Codecs(u),
+		}
+		for _, codec := range batch.Codecs {
+			cells = append(cells, Saving(u, codec))
+		}
+		return cells
+	}
+	rows := [][]string{row("all", summary.Usage)}
+	for _, usage := range summary.Producers {
+		name := "no id"
+		if usage.ProducerID >= 0 {
+			name = fmt.Sprint(usage.ProducerID)
+		}
+		rows = append(rows, row(name, usage))
+	}
+	return rows
+}
+
+// Findings says what stands out in a summary.
+func Findings(s consume.Summary) []string {
+	// Fewer than this say nothing of how a producer is set up.
+	const enough = 10
+	var findings []string
+	if perBatch := float64(s.Records) / float64(max(s.Batches, 1)); s.Batches >= enough && perBatch < 5 && s.RawBytes/s.Batches < 1024 {
+		findings = append(findings, fmt.Sprintf("Tiny batches: %s records each, and batch headers are %s of what is stored. A higher linger.ms would fill them.",
+			text.Rate(perBatch), text.Percent(float64(s.Batches*batch.HeaderSize)/float64(s.StoredBytes))))
+	}
+	if s.Batches > 0 && s.Codecs[batch.None] == s.Batches {
+		best := batch.Gzip
+		for _, codec := range batch.Codecs[1:] {
+			if s.WouldStore[codec] < s.WouldStore[best] {
+				best = codec
+			}
+		}
+		advice := "No codec would save even a tenth on batches like these."
+		if saved := 1 - float64(s.WouldStore[best])/float64(s.StoredBytes); saved >= 0.1 {
+			advice = fmt.Sprintf("compression.type=%s would have stored %s less.", best, text.Percent(saved))
+		}
+		findings = append(findings, "No compression. "+advice)
+	}
+	for _, usage := range s.Producers {
+		if usage.ProducerID < 0 {
+			findings = append(findings, fmt.Sprintf("No idempotence in %s of %s: a retry can store a record twice, or out of order.",
+				text.Count(usage.Batches), text.Plural(s.Batches, "batch")))
+		}
+	}
+	if share := float64(s.HotRecords) / float64(max(s.Records, 1)); s.Records >= 2*enough && s.Partitions > 1 && share >= max(0.25, min(0.5, 1/float64(s.Partitions))) {
+		findings = append(findings, fmt.Sprintf("A hot key: %.60q has %s of the records, and one key keeps to one partition.", cmp.Or(string(s.HotKey), Empty), text.Percent(share)))
+	}
+	if s.Damaged > 0 {
+		findings = append(findings, text.Plural(s.Damaged, "batch")+" could not be read, and the figures leave them out.")
+	}
+	return findings
+}

@@ -1,0 +1,65 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"batchscope/kafka/consume"
+	"batchscope/kafka/settings"
+	"batchscope/ui/text"
+)
+
+// ParsePosition reads start, end, an offset or a time: whatever a list shows can be typed back.
+func ParsePosition(typed string, now time.Time) (consume.Position, error) {
+	switch typed = strings.TrimSpace(typed); strings.ToLower(typed) {
+	case "start", "beginning":
+		return consume.Position{}, nil
+	case "end":
+		return consume.End, nil
+	}
+	if offset, err := strconv.ParseUint(strings.ReplaceAll(typed, ",", ""), 10, 62); err == nil {
+		return consume.AtOffset(int64(offset)), nil
+	}
+	at, err := text.ParseTime(typed, now)
+	if err != nil {
+		return consume.Position{}, fmt.Errorf("give start, end, an offset or a time: %w", err)
+	}
+	return consume.AtTime(at), nil
+}
+
+// ParseSettings reads name=value pairs and presets' names, parted by spaces or commas, as pairs.
+func ParseSettings(typed string) ([]string, error) {
+	var pairs []string
+	for word := range strings.FieldsSeq(strings.ReplaceAll(typed, ",", " ")) {
+		if strings.Contains(word, "=") {
+			pairs = append(pairs, word)
+			continue
+		}
+		preset, err := settings.FindPreset(word)
+		if err != nil {
+			return nil, fmt.Errorf("give name=value or a preset: %w", err)
+		}
+		pairs = append(pairs, preset.Pairs()...)
+	}
+	return pairs, nil
+}
+
+// ParseTimestamp reads a time that a record can carry.
+func ParseTimestamp(typed string, now time.Time) (time.Time, error) {
+	at, err := text.ParseTime(typed, now)
+	if err != nil {
+		return at, err
+	}
+	return at, CheckTimestamp(at)
+}
+
+// CheckTimestamp refuses a time before Kafka's epoch, or beyond the nanoseconds that the client counts in.
+func CheckTimestamp(at time.Time) error {
+	if at.UnixMilli() < 0 || at.Year() > 2261 {
+		return errors.New("a record's time must lie from 1970 to 2261")
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package ui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/muesli/termenv"
+
+	"batchscope/kafka"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/task"
+	"batchscope/keymap"
+	"batchscope/state"
+	"batchscope/themes"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+	"batchscope/views"
+)
+
+// Options is how the UI is to run.
+type Options struct {
+	Cluster *kafka.Cluster
+	// Embedded means that the cluster is ours alone.
+	Embedded bool
+	View     views.Name
+	Topic    string
+	Theme    string
+	Store    *state.Store
+
+	In       io.Reader
+	Out, Err io.Writer
+	Terminal themes.Terminal
+	// AskBackground asks the terminal whether it is light or dark.
+	AskBackground bool
+}
+
+// OnStdio fills in the terminal that the process runs on.
+func (o Options) OnStdio() Options {
+	o.In, o.Out, o.Err = os.Stdin, os.Stdout, os.Stderr
+	// termenv takes a set CI variable to mean that there is no terminal, and the caller has checked that there is.
+	o.Terminal.Profile = termenv.NewOutput(os.Stdout, termenv.WithTTY(true)).EnvColorProfile()
+	// These consoles would print the question, or give the answer in another form.
+	o.AskBackground = o.Terminal.Profile != termenv.Ascii && runtime.GOOS != "windows" && os.Getenv("TERM") != "linux"
+	return o
+}
+
+// The producer gets this long to flush and abort once the screen has gone.
+const windDown = 10 * time.Second
+
+// Run shows the UI until the user quits or ctx ends. It then settles what the producer holds, and says how that went.
+func Run(ctx context.Context, options Options) error {
+	life, end := context.WithCancel(context.Background())
+	defer end()
+	producer := produce.New(options.Cluster, options.Cluster.Config().Settings)
+	env := &views.Env{
+		Life: life, Cluster: options.Cluster, Producer: producer, Outbox: state.NewOutbox(producer),
+		Session: state.NewSession(options.Topic), Store: options.Store, Keys: keymap.Default(), Sandbox: options.Embedded,
+	}
+	env.Session.Uncommitted = options.Cluster.Config().Settings.Uncommitted()
+	options.Theme = cmp.Or(options.Theme, themes.Auto)
+	root := &model{env: env, options: options}
+	env.InFront = func(ctx context.Context) bool { return ctx.Value(pageKey{}) == root.top() }
+	root.restyle()
+
+	program := tea.NewProgram(root, tea.WithInput(options.In), tea.WithOutput(options.Out),
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
+	// The process is about to die, so there is nobody to hand an error to.
+	task.OnPanic(func() { _ = program.ReleaseTerminal() })
+	defer task.OnPanic(func() {})
+	defer context.AfterFunc(ctx, program.Quit)()
+	_, err := program.Run()
+	end()
+	return errors.Join(err, settle(env.Outbox, options.Err))
+}
+
+func settle(outbox *state.Outbox, out io.Writer) error {
+	ctx, cancel := context.WithTimeout(context.Background(), windDown)
+	defer cancel()
+	if records := outbox.Unsettled(); records > 0 {
+		fmt.Fprintf(out, "Flushing %s, for up to %s…\n", text.Plural(records, "record"), windDown)
+	}
+	closing := outbox.Close(ctx)
+	if closing.Total() > 0 {
+		fmt.Fprintln(out, "Flushed "+report.Tally(closing.Tally)+".")
+	}
+	if id := closing.Transaction.ID; closing.AbortErr != nil {
+		return fmt.Errorf("transaction %s was not aborted, and stays open until it times out: %w", id, closing.AbortErr)
+	} else if id != "" {
+		fmt.Fprintf(out, "Aborted transaction %s, with %s.\n", text.Safe(id), text.Plural(closing.Transaction.Records, "record"))
+	}
+	if lost := closing.Failed + closing.Unknown; lost > 0 {
+		return errors.New("not known to be stored: " + text.Plural(lost, "record"))
+	}
+	return nil
+}

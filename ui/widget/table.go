@@ -1,0 +1,118 @@
+package widget
+
+import (
+	"batchscope/themes"
+)
+
+// Column is one column of a table.
+type Column struct {
+	Title string
+	Right bool
+	// Least makes the column elastic: it is cut, down to this width, before any other is dropped.
+	Least int
+	// Spare columns are dropped when the table is too wide, the highest number first.
+	Spare int
+}
+
+// Row is one cell for each column.
+type Row []themes.Line
+
+// Table lays out rows that are asked for only when they are on screen.
+type Table struct {
+	Columns []Column
+	Count   int
+	Row     func(index int) Row
+	// Passive tables show no selection.
+	Passive bool
+}
+
+const columnGap = 2
+
+// Render draws the heading and as many rows as fit.
+func (t Table) Render(cursor *Cursor, width, height int) []themes.Line {
+	if height < 1 {
+		return nil
+	}
+	from, to := cursor.Show(t.Count, height-1)
+	rows := []Row{make(Row, len(t.Columns))}
+	for i, column := range t.Columns {
+		rows[0][i] = themes.Muted.Line(column.Title)
+	}
+	for index := from; index < to; index++ {
+		rows = append(rows, t.Row(index))
+	}
+	widths := t.widths(rows, width-2)
+	lines := make([]themes.Line, len(rows))
+	for i, row := range rows {
+		lines[i] = t.line(row, widths)
+		if i > 0 && from+i-1 == cursor.Index && !t.Passive {
+			lines[i] = Select(lines[i], width)
+		}
+	}
+	return lines
+}
+
+// All draws the heading and every row, with no selection.
+func (t Table) All(width int) []themes.Line {
+	t.Passive = true
+	return t.Render(&Cursor{}, width, t.Count+1)
+}
+
+func (t Table) line(row Row, widths []int) themes.Line {
+	line := themes.Line{Space(1)}
+	for i, cell := range row {
+		if widths[i] == 0 {
+			continue
+		}
+		if len(line) > 1 {
+			line = append(line, Space(columnGap))
+		}
+		if t.Columns[i].Right {
+			line = append(line, FitRight(cell, widths[i])...)
+		} else {
+			line = append(line, Fit(cell, widths[i])...)
+		}
+	}
+	return line
+}
+
+// widths gives each column what it needs, or 0 if it is dropped.
+func (t Table) widths(rows []Row, room int) []int {
+	needs := make([]int, len(t.Columns))
+	for _, row := range rows {
+		for i, cell := range row {
+			needs[i] = max(needs[i], Width(cell))
+		}
+	}
+	widths := make([]int, len(needs))
+	room += columnGap
+	for i, need := range needs {
+		if widths[i] = need; t.Columns[i].Least > 0 {
+			widths[i] = min(need, t.Columns[i].Least)
+		}
+		if need > 0 {
+			room -= widths[i] + columnGap
+		}
+	}
+	for room < 0 {
+		sparest := -1
+		for i, column := range t.Columns {
+			if column.Spare > 0 && widths[i] > 0 && (sparest < 0 || column.Spare > t.Columns[sparest].Spare) {
+				sparest = i
+			}
+		}
+		if sparest < 0 {
+			break
+		}
+		room, widths[sparest] = room+widths[sparest]+columnGap, 0
+	}
+	for grew := true; grew; {
+		grew = false
+		for i := range widths {
+			if room > 0 && widths[i] > 0 && widths[i] < needs[i] {
+				widths[i], room, grew = widths[i]+1, room-1, true
+			}
+		}
+	}
+	return widths
+}

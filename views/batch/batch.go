@@ -1,0 +1,177 @@
+// Package batch shows one stored batch: each header field beside its bytes, and the records.
+package batch
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+	"batchscope/kafka/consume"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// opened is a batch, decoded.
+type opened struct {
+	*consume.Batch
+	fields  []batch.Field
+	rows    []consume.Row
+	rawSize int
+	err     error
+}
+
+func open(b *consume.Batch) *opened {
+	if b == nil {
+		return nil
+	}
+	o := &opened{Batch: b, fields: b.Fields(text.Moment)}
+	raw, _ := b.Raw()
+	o.rawSize = batch.HeaderSize + len(raw)
+	o.rows, o.err = b.Rows()
+	return o
+}
+
+type view struct {
+	env     *views.Env
+	target  views.Open
+	reading kafka.Reading[*opened]
+	// One selection runs through the fields and on into the records.
+	selection       widget.Cursor
+	fields, records widget.Cursor
+}
+
+// New makes the view, on target.Batch or on the batch that holds target.Offset.
+func New(env *views.Env, target views.Open) views.View { return &view{env: env, target: target} }
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	given, offset := v.target.Batch, v.target.Offset
+	if given != nil {
+		offset = &given.BaseOffset
+	}
+	read := func(ctx context.Context) (*opened, error) {
+		if b := given; b != nil {
+			given = nil
+			return open(b), nil
+		}
+		b, err := consume.BatchAt(ctx, v.env.Cluster, *v.target.At, *offset)
+		return open(b), err
+	}
+	// A batch never changes, except that its transaction ends.
+	ctx, settled := context.WithCancel(ctx)
+	return views.Watch(ctx, 500*time.Millisecond, read, func(reading kafka.Reading[*opened]) {
+		first := v.reading.Value == nil
+		v.reading = reading
+		b := reading.Value
+		if b != nil && b.Outcome() != consume.Open {
+			settled()
+		}
+		if b != nil && first && v.target.Offset != nil {
+			if at := slices.IndexFunc(b.rows, func(row consume.Row) bool { return row.Offset == *offset }); at >= 0 {
+				v.selection.Index = len(b.fields) + at
+			}
+		}
+	})
+}
+
+func (v *view) Bindings() []views.Binding {
+	b := v.reading.Value
+	if b == nil {
+		return nil
+	}
+	count, index := len(b.fields)+len(b.rows), max(0, v.selection.Index-len(b.fields))
+	other := views.Do(keymap.Next, func() { v.selection.Set(len(b.fields), count) }).As("records")
+	if v.selection.Index >= len(b.fields) {
+		other = views.Do(keymap.Next, func() { v.selection.Index = 0 }).As("header")
+	}
+	return append(views.Moves(func(action keymap.Action) { v.selection.Move(action, count) }),
+		views.Bind(keymap.Open, func() views.Effect {
+			return views.Open{View: views.Record, At: &b.TopicPartition, Row: &b.rows[index]}
+		}).As("open record").Unless(len(b.rows) == 0, "the batch holds no record"),
+		other,
+		views.Bind(keymap.Seek, func() views.Effect {
+			return views.Open{View: views.Batches, At: &b.TopicPartition, Offset: &b.BaseOffset}
+		}).As("show in log"))
+}
+
+func (v *view) Render(width, height int) []themes.Line {
+	if lines := parts.Unready(v.env, v.reading, "Fetching the batch", width); lines != nil {
+		return lines
+	}
+	b := v.reading.Value
+	if b == nil {
+		return parts.Note(fmt.Sprintf("Nothing can be read at offset %s of %s. It has been deleted, or the in-sync replicas do not have it yet.",
+			text.Count(*v.target.Offset), v.target.At), width)
+	}
+	lines := v.header(b, width)
+	v.selection.Show(len(b.fields)+len(b.rows), height/2)
+	inFields := v.selection.Index < len(b.fields)
+	v.fields.Index, v.records.Index = min(v.selection.Index, len(b.fields)-1), max(0, v.selection.Index-len(b.fields))
+	// The records keep their heading and two rows, however low the screen.
+	const leastForRecords = 5
+	wide := width >= 160
+	fields := fieldTable(b, wide, !inFields).Render(&v.fields, width, max(2, height-len(lines)-leastForRecords+1))
+	lines = append(lines, fields[1:]...)
+	if inFields && !wide {
+		lines = append(lines, themes.Accent.Line(" "+b.fields[v.fields.Index].Meaning))
+	} else {
+		lines = append(lines, nil)
+	}
+	return append(lines, v.recordTable(b, inFields, width).Render(&v.records, width, height-len(lines))...)
+}
+
+func (v *view) header(b *opened, width int) []themes.Line {
+	size := "stored " + text.Size(len(b.Bytes))
+	if b.err == nil && b.Codec() != batch.None {
+		size += fmt.Sprintf(" · raw %s · %.1f×", text.Size(b.rawSize), float64(b.rawSize)/float64(len(b.Bytes)))
+	}
+	heading := append(parts.Place(b.TopicPartition), themes.Muted.Of(" · "), themes.Strong.Of("batch "+text.Offsets(b.BaseOffset, b.LastOffset())), themes.Muted.Of(" · "+size))
+	lines := []themes.Line{parts.Title(heading, parts.Transaction(b.Batch), width)}
+	if wanted := v.target.Offset; wanted != nil && (*wanted < b.BaseOffset || *wanted > b.LastOffset()) {
+		lines = append(lines, parts.Warning("offset "+text.Count(*wanted)+" is no longer in the log; this is the next batch", width)...)
+	}
+	if gone := b.LastOffsetDelta + 1 - b.Count; b.err != nil {
+		lines = append(lines, widget.Paragraph(themes.Bad, "✗ "+b.err.Error(), width)...)
+	} else if gone > 0 {
+		lines = append(lines, themes.Muted.Line(" compaction has removed "+text.Plural(gone, "record")+" from this batch"))
+	}
+	return lines
+}
+
+func fieldTable(b *opened, withMeanings, passive bool) widget.Table {
+	return widget.Table{
+		Columns: []widget.Column{{}, {}, {Least: 20}, {Least: 20}}, Count: len(b.fields), Passive: passive,
+		Row: func(index int) widget.Row {
+			field := b.fields[index]
+			row := widget.Row{themes.Muted.Line(field.Name), themes.Number.Line(fmt.Sprintf("% x", field.Bytes)), themes.Plain.Line(field.Value), nil}
+			if withMeanings {
+				row[3] = themes.Muted.Line(field.Meaning)
+			}
+			return row
+		},
+	}
+}
+
+func (v *view) recordTable(b *opened, passive bool, width int) widget.Table {
+	formats := v.env.Session.Formats[b.Topic]
+	return widget.Table{
+		Columns: []widget.Column{
+			{Title: "offset", Right: true}, {Title: "Δoffset", Right: true}, {Title: "Δtime", Right: true}, {Title: "size", Right: true},
+			{Title: "key", Least: 10}, {Title: "value", Least: 16},
+		},
+		Count: len(b.rows), Passive: passive,
+		Row: func(index int) widget.Row {
+			row := b.rows[index]
+			return widget.Row{
+				parts.Count(row.Offset), themes.Muted.Line(fmt.Sprintf("+%d", row.Offset-b.BaseOffset)), themes.Muted.Line(fmt.Sprintf("%+d ms", row.TimestampDelta)),
+				themes.Plain.Line(text.Size(row.Size)), widget.Cut(parts.Bytes(row.Key, formats.Key), width/3), parts.Bytes(row.Value, formats.Value),
+			}
+		},
+	}
+}

@@ -1,0 +1,183 @@
+// Package batches lists a topic's stored batches, live or from any offset.
+package batches
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+type view struct {
+	env      *views.Env
+	follower *parts.Follower[*consume.Batch]
+	table    parts.BatchTable
+	// held is the partition to ask about: one whose last stable offset is behind its end.
+	held   atomic.Pointer[kafka.TopicPartition]
+	holder kafka.Reading[holder]
+}
+
+// holder is the oldest open transaction of a partition.
+type holder struct {
+	kafka.TopicPartition
+	kafka.OpenTransaction
+	count int
+}
+
+// New makes the view.
+func New(env *views.Env, target views.Open) views.View {
+	return &view{env: env, follower: parts.NewFollower(env, target, consume.OpenBatches)}
+}
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	return views.All{v.follower.Start(ctx), views.Watch(ctx, time.Second, v.findHolder, func(reading kafka.Reading[holder]) {
+		v.holder = reading
+		v.held.Store(v.heldPartition())
+	})}
+}
+
+// heldPartition prefers the selected batch's partition, then the one held furthest back.
+func (v *view) heldPartition() (held *kafka.TopicPartition) {
+	var most int64
+	selected, _ := v.follower.Selected()
+	for tp, bounds := range v.follower.Page.Bounds {
+		behind := bounds.End - bounds.Stable
+		if behind > 0 && selected != nil && selected.TopicPartition == tp {
+			return &tp
+		}
+		if behind > most {
+			held, most = &tp, behind
+		}
+	}
+	return held
+}
+
+func (v *view) findHolder(ctx context.Context) (holder, error) {
+	tp := v.held.Load()
+	if tp == nil {
+		return holder{}, nil
+	}
+	open, err := v.env.Cluster.OpenTransactions(ctx, *tp)
+	if len(open) == 0 {
+		return holder{}, err
+	}
+	return holder{*tp, v.env.Cluster.Identify(ctx, open[0]), len(open)}, nil
+}
+
+func (v *view) Bindings() []views.Binding {
+	b, selected := v.follower.Selected()
+	open := func() views.Effect { return views.Open{View: views.Batch, At: &b.TopicPartition, Batch: b} }
+	return append([]views.Binding{
+		views.Bind(keymap.Open, open).Unless(!selected, "no batch is selected"),
+		views.Bind(keymap.StoredBatch, open).Unless(!selected, "no batch is selected").Quietly(),
+		views.Bind(keymap.Summary, func() views.Effect { return views.Open{View: views.Summary, Query: v.follower.Query} }),
+	}, v.follower.Bindings()...)
+}
+
+func (v *view) Render(width, height int) []themes.Line {
+	f := v.follower
+	lines := f.Header(width, "batches")
+	if unready := f.Unready("batches", width); unready != nil {
+		return append(lines, unready...)
+	}
+	b, _ := f.Selected()
+	foot := slices.Concat(v.partitionPanel(b, width), v.holderLines(width))
+	rows := height - len(lines) - len(foot)
+	return slices.Concat(lines, widget.Pad(v.table.Render(f.Page.Items, &f.Cursor, false, width, rows), rows), foot)
+}
+
+// partitionPanel draws the selected batch's partition around it, a cell for each offset.
+func (v *view) partitionPanel(selected *consume.Batch, width int) []themes.Line {
+	title := themes.Line{parts.Partition(selected.Partition)}
+	if bounds := v.follower.Page.Bounds[selected.TopicPartition]; bounds.Err == nil && bounds.End > 0 {
+		title = append(title, themes.Muted.Of(fmt.Sprintf(" · start %s · last stable %s · end %s", text.Count(bounds.Start), text.Count(bounds.Stable), text.Count(bounds.End))))
+	}
+	strip, pointer := v.strip(selected, width-2)
+	legend := "▇ data  ▒ aborted  ░ open  | marker  · compacted away  + more"
+	return []themes.Line{widget.Rule(title, width), append(themes.Line{widget.Space(1)}, strip...), {widget.Space(1 + pointer), themes.Accent.Of("▲")}, themes.Muted.Line(" " + legend)}
+}
+
+// strip ends with a few batches after the selected one, and says at which cell that one starts.
+func (v *view) strip(selected *consume.Batch, width int) (strip themes.Line, pointer int) {
+	items, index := v.follower.Page.Items, v.follower.Cursor.Index
+	var around []*consume.Batch
+	for _, b := range items[max(0, index-4000):min(len(items), index+200)] {
+		if b.TopicPartition == selected.TopicPartition {
+			around = append(around, b)
+		}
+	}
+	const batchesAfter = 2
+	around = around[:min(len(around), slices.Index(around, selected)+1+batchesAfter)]
+	cells, fromEnd := 0, 0
+	for i, b := range slices.Backward(around) {
+		var gap int64
+		if i+1 < len(around) {
+			gap = around[i+1].BaseOffset - b.LastOffset() - 1
+		}
+		piece := slices.Concat(glyphs(b), run(themes.Faint, "·", gap), themes.Line{widget.Space(1)})
+		if cells+widget.Width(piece) > width {
+			break
+		}
+		if strip, cells = append(piece, strip...), cells+widget.Width(piece); b == selected {
+			fromEnd = cells
+		}
+	}
+	return strip, cells - fromEnd
+}
+
+func glyphs(b *consume.Batch) themes.Line {
+	role, glyph := themes.Partition(b.Partition), "▇"
+	switch {
+	case b.Control():
+		return themes.Plain.Line("|")
+	case b.Outcome() == consume.Aborted:
+		role, glyph = themes.Bad, "▒"
+	case b.Outcome() == consume.Open:
+		role, glyph = themes.Warn, "░"
+	}
+	return append(run(role, glyph, int64(b.Count)), run(themes.Faint, "·", int64(b.LastOffsetDelta+1-b.Count))...)
+}
+
+func run(role themes.Role, glyph string, count int64) (line themes.Line) {
+	const longest = 6
+	for range min(count, longest) {
+		line = append(line, role.Of(glyph))
+	}
+	if count > longest {
+		line[longest-1].Text = "+"
+	}
+	return line
+}
+
+func (v *view) holderLines(width int) []themes.Line {
+	h := v.holder.Value
+	if v.holder.Err != nil {
+		return parts.Warning("a transaction is open, and the broker does not say whose: "+kafka.Brief(v.holder.Err), width)
+	}
+	if h.count == 0 {
+		return nil
+	}
+	who := fmt.Sprintf("producer %d", h.ProducerID)
+	if h.ID != "" {
+		who = h.ID + " (" + who + ")"
+	}
+	since := ""
+	if !h.Began.IsZero() {
+		since = fmt.Sprintf(", since %s %s (%s)", text.Clock(h.Began), text.Zone(), text.Duration(time.Since(h.Began).Round(time.Second)))
+	}
+	others := ""
+	if h.count > 1 {
+		others = text.Plural(h.count-1, "later transaction") + " open too"
+	}
+	return parts.Warning(text.Dots(fmt.Sprintf("p%d is held at offset %s by %s%s", h.Partition, text.Count(h.FirstOffset), who, since), others), width)
+}

@@ -1,0 +1,210 @@
+// Package compose is the screen on which a record is typed and sent.
+package compose
+
+import (
+	"context"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/partition"
+	"batchscope/kafka/serde"
+	"batchscope/keymap"
+	"batchscope/state"
+	"batchscope/ui/parts"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+type field int
+
+const (
+	keyField field = iota
+	valueField
+	headersField
+	timeField
+	partitionField
+	fieldCount
+)
+
+type view struct {
+	env *views.Env
+	// composer is the session's, so that the draft outlives the view, unless a stored record is being edited.
+	composer *state.Composer
+	editors  [fieldCount]*widget.Editor
+	focus    field
+	typing   bool
+	trial    trial
+
+	ctx     context.Context
+	request views.Request
+	topic   kafka.Reading[kafka.Topic]
+	census  partition.Census
+}
+
+// New makes the composer, on the session's draft or on target.Row.
+func New(env *views.Env, target views.Open) views.View {
+	v := &view{env: env, composer: &env.Session.Composer, typing: true}
+	if row := target.Row; row != nil {
+		v.composer, v.focus = &state.Composer{Draft: draftOf(row.Record, env.Session.Formats[row.Topic])}, valueField
+	}
+	v.load(v.composer.Draft)
+	return v
+}
+
+func (v *view) draft() *state.Draft { return &v.composer.Draft }
+
+// load fills the fields. The topic stays the chosen one.
+func (v *view) load(draft state.Draft) {
+	draft.Topic = v.env.Session.Topic
+	v.composer.Draft = draft
+	for f, text := range [fieldCount][]byte{draft.Key.Text, draft.Value.Text, draft.Headers, []byte(draft.Time), []byte(draft.Partition)} {
+		v.editors[f] = widget.NewEditor(text)
+	}
+	v.editors[valueField].Multiline, v.editors[headersField].Multiline = true, true
+	v.changed()
+}
+
+// changed brings the draft and its trial up to date with the editors.
+func (v *view) changed() {
+	d := v.draft()
+	d.Key.Text, d.Value.Text, d.Headers = v.editors[keyField].Bytes(), v.editors[valueField].Bytes(), v.editors[headersField].Bytes()
+	d.Time, d.Partition = v.editors[timeField].Text(), v.editors[partitionField].Text()
+	v.trial, v.composer.Source = try(*d), nil
+}
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	v.ctx = ctx
+	return v.Retarget()
+}
+
+func (v *view) Retarget() views.Effect {
+	ctx, name := v.request.Renew(v.ctx), v.env.Session.Topic
+	v.draft().Topic, v.topic, v.census, v.composer.Source = name, kafka.Reading[kafka.Topic]{}, partition.Census{}, nil
+	read := func(ctx context.Context) (kafka.Topic, error) { return v.env.Cluster.Topic(ctx, name) }
+	return views.All{
+		views.Watch(ctx, time.Second, read, func(reading kafka.Reading[kafka.Topic]) { v.topic = reading }),
+		views.Await(ctx, func() partition.Census { return consume.KeyCensus(ctx, v.env.Cluster, name) }, func(census partition.Census) views.Effect {
+			v.census = census
+			return nil
+		}),
+	}
+}
+
+func (v *view) Typing() bool { return v.typing }
+
+// record is the key or the value, if one of them has the focus.
+func (v *view) record() *state.Field {
+	switch v.focus {
+	case keyField:
+		return &v.draft().Key
+	case valueField:
+		return &v.draft().Value
+	}
+	return nil
+}
+
+func (v *view) Type(key tea.KeyMsg) views.Effect {
+	editor := v.editors[v.focus]
+	before := editor.Text()
+	if !editor.Key(key) {
+		if key.Type == tea.KeyUp {
+			v.step(-1)
+		} else {
+			v.step(1)
+		}
+		return nil
+	}
+	if editor.Text() != before {
+		v.edited()
+	} else if editor.Held() && key.Type == tea.KeyRunes {
+		return views.Notice{Text: "This is too large to edit here. It is sent as it is; " + v.env.Key(keymap.Editor) + " opens it in your editor."}
+	}
+	return nil
+}
+
+// edited follows a change to the focused field. A key that has been erased is no key again.
+func (v *view) edited() {
+	if field := v.record(); field != nil {
+		field.Null = v.focus == keyField && len(v.editors[keyField].Bytes()) == 0
+	}
+	v.changed()
+}
+
+func (v *view) step(by field) { v.focus = (v.focus + by + fieldCount) % fieldCount }
+
+func (v *view) Bindings() []views.Binding {
+	receipt := v.composer.Receipt
+	bindings := []views.Binding{views.Bind(keymap.Send, v.send)}
+	if !v.typing {
+		bindings = append(bindings, views.Do(keymap.Open, func() { v.typing = true }).As("type"))
+	}
+	if receipt != nil {
+		bindings = append(bindings, parts.OpenStored(receipt.TopicPartition, receipt.Offset), views.Bind(keymap.Trace, func() views.Effect {
+			return views.Open{View: views.Trace, Receipt: receipt}
+		}).Unless(receipt.Trace == nil, "the record never reached the producer"))
+	}
+	move := func(action keymap.Action, by field) views.Binding {
+		return views.Do(action, func() { v.step(by) }).Quietly()
+	}
+	next := move(keymap.Next, 1)
+	next.Quiet = !v.typing || receipt != nil
+	bindings = append(bindings, next, move(keymap.Previous, -1))
+	if v.typing {
+		bindings = append(bindings, views.Do(keymap.Back, func() { v.typing = false }).As("leave field"))
+	} else {
+		bindings = append(bindings, move(keymap.Down, 1), move(keymap.Up, -1),
+			views.Mention(keymap.Settings), views.Mention(keymap.Faults), views.Mention(keymap.Transaction))
+	}
+	return append(bindings,
+		views.Bind(keymap.Null, v.toggleNull).Unless(v.focus > headersField, "only a key, a value or a header can be null"),
+		views.Do(keymap.Format, v.stepFormat).Unless(v.record() == nil, "only the key and the value have a serializer"),
+		views.Bind(keymap.History, v.pickSaved),
+		views.Mention(keymap.ChooseTopic),
+		views.Bind(keymap.Editor, v.edit),
+		views.Bind(keymap.LoadFile, v.askFile),
+		views.Bind(keymap.Templates, v.toggleTemplates),
+		views.Bind(keymap.SendMany, v.askMany),
+		views.Bind(keymap.SaveDraft, v.askName),
+		views.Bind(keymap.DropDraft, v.pickToDelete).Quietly(),
+		views.Do(keymap.ClearField, func() {
+			v.editors[v.focus].Set(nil)
+			v.edited()
+		}).Quietly(),
+	)
+}
+
+func (v *view) toggleNull() views.Effect {
+	if field := v.record(); field != nil {
+		field.Null = !field.Null
+	} else {
+		editor := v.editors[headersField]
+		typed, err := toggleNullHeader(editor.Text(), editor.Line())
+		if err != nil {
+			return views.Notice{Text: err.Error()}
+		}
+		editor.Set([]byte(typed))
+	}
+	v.changed()
+	return nil
+}
+
+func (v *view) stepFormat() {
+	field := v.record()
+	if field.Format = parts.NextFormat(field.Format); field.Format == "" {
+		field.Format = serde.Formats[0]
+	}
+	v.changed()
+}
+
+func (v *view) toggleTemplates() views.Effect {
+	d := v.draft()
+	d.Templated = !d.Templated
+	v.changed()
+	if d.Templated {
+		return views.Notice{Text: "Templates are on: " + serde.Placeholders}
+	}
+	return views.Notice{Text: "Templates are off: text is sent as it is typed."}
+}

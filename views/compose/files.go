@@ -1,0 +1,107 @@
+package compose
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"batchscope/kafka/serde"
+	"batchscope/state"
+	"batchscope/ui/text"
+	"batchscope/views"
+)
+
+type loaded struct {
+	data []byte
+	err  error
+}
+
+func (v *view) setValue(data []byte) {
+	v.focus = valueField
+	v.editors[valueField].Set(data)
+	v.edited()
+}
+
+func (v *view) askFile() views.Effect {
+	return views.Ask("Value from a file", "The file's bytes become the value, exactly.", "", func(path string) (views.Effect, error) {
+		return views.Await(v.ctx, func() loaded {
+			data, err := state.ReadValueFile(strings.TrimSpace(path))
+			return loaded{data, err}
+		}, func(file loaded) views.Effect {
+			if file.err != nil {
+				return views.Fail(file.err)
+			}
+			// Any other serializer would take the bytes for text to be converted.
+			if value := &v.draft().Value; value.Format != serde.JSON {
+				value.Format = serde.String
+			}
+			v.setValue(file.data)
+			return views.Notice{Level: views.Success, Text: "Loaded " + text.Size(len(file.data)) + " from " + path}
+		}), nil
+	})
+}
+
+// edit hands the terminal to the user's editor, with the value in a private file.
+func (v *view) edit() views.Effect {
+	value := v.draft().Value
+	pattern := "batchscope-*.txt"
+	if value.Format == serde.JSON {
+		pattern = "batchscope-*.json"
+	}
+	return views.Command(func() tea.Msg {
+		file, err := os.CreateTemp("", pattern)
+		if err != nil {
+			return v.fromEditor(loaded{err: err})
+		}
+		_, err = file.Write(value.Text)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return v.fromEditor(loaded{err: errors.Join(err, os.Remove(file.Name()))})
+		}
+		return tea.ExecProcess(editorCommand(file.Name()), func(failure error) tea.Msg {
+			data, err := state.ReadValueFile(file.Name())
+			// Editors end a file with a line end that the value did not have.
+			if trimmed, ended := bytes.CutSuffix(data, []byte("\n")); ended && !bytes.HasSuffix(value.Text, []byte("\n")) {
+				data = bytes.TrimSuffix(trimmed, []byte("\r"))
+			}
+			return v.fromEditor(loaded{data, errors.Join(failure, err, os.Remove(file.Name()))})
+		})()
+	})
+}
+
+func (v *view) fromEditor(file loaded) views.Delivery {
+	return views.Delivery{Context: v.ctx, Apply: func() views.Effect {
+		// Bubble Tea does not turn the mouse back on after another program.
+		mouse := views.Command(tea.EnableMouseCellMotion)
+		if file.err != nil {
+			return views.All{mouse, views.Fail(fmt.Errorf("the editor, %s, failed and the value is unchanged: %w. Set $EDITOR to choose another", editorName(), file.err))}
+		}
+		if !bytes.Equal(file.data, v.draft().Value.Text) {
+			v.setValue(file.data)
+		}
+		return mouse
+	}}
+}
+
+func editorName() string {
+	fallback := "vi"
+	if runtime.GOOS == "windows" {
+		fallback = "notepad"
+	}
+	return cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), fallback)
+}
+
+// editorCommand lets the shell read the variable, as git does, since it may hold arguments. The path is never part of that text.
+func editorCommand(path string) *exec.Cmd {
+	if runtime.GOOS == "windows" {
+		words := strings.Fields(editorName())
+		return exec.Command(words[0], append(words[1:], path)...)
+	}
+	return exec.Command("sh", "-c", editorName()+` "$1"`, "sh", path)
+}

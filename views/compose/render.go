@@ -1,0 +1,186 @@
+package compose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"batchscope/kafka"
+	"batchscope/kafka/partition"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/serde"
+	"batchscope/keymap"
+	"batchscope/state"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+)
+
+const (
+	labelCells = 12
+	noteCells  = 18
+)
+
+var labels = [fieldCount]string{"Key", "Value", "Headers", "Time", "Partition"}
+
+func (v *view) Render(width, height int) []themes.Line {
+	foresight, outcome := v.foresight(width), v.outcome(width)
+	editWidth := min(width, 140) - labelCells - noteCells - 1
+	// The value and the headers share what the rest leaves, and keep a few rows whatever a long trace would take.
+	const blankLines, leastSpare = 3, 2
+	spare := max(leastSpare, height-int(fieldCount)-len(foresight)-len(outcome)-blankLines)
+	rows := [fieldCount]int{1, 1, 1, 1, 1}
+	for _, f := range []field{v.focus, headersField, valueField, keyField} {
+		most := spare
+		if f != valueField {
+			most = min(spare, max(1, spare/3))
+		}
+		more := max(0, min(most, v.editors[f].Height(editWidth)-rows[f]))
+		rows[f], spare = rows[f]+more, spare-more
+	}
+	lines := []themes.Line{nil}
+	for f := range fieldCount {
+		lines = append(lines, v.renderField(f, editWidth, rows[f])...)
+	}
+	lines = slices.Concat(lines, []themes.Line{nil}, foresight, []themes.Line{nil})
+	if room := height - len(lines); len(outcome) > room && room > 1 {
+		outcome = append(outcome[:room-1], themes.Muted.Line("   … "+v.env.Key(keymap.Trace)+" shows the whole trace"))
+	}
+	return append(lines, outcome...)
+}
+
+func (v *view) renderField(f field, width, rows int) []themes.Line {
+	d, editor, focused := v.draft(), v.editors[f], f == v.focus
+	hint := [fieldCount]string{report.Empty, report.Empty, "none; name = value, one a line", "now", "the partitioner's choice"}[f]
+	var note themes.Line
+	null := false
+	switch f {
+	case keyField:
+		note, null = sizeNote(d.Key, v.trial.key), d.Key.Null
+	case valueField:
+		note, null = sizeNote(d.Value, v.trial.value), d.Value.Null
+	}
+	if null {
+		hint = map[field]string{keyField: report.Null, valueField: report.Null + " a tombstone"}[f]
+	}
+	body := editor.Render(hint, focused && v.typing, width, rows)
+	if null && len(editor.Bytes()) > 0 {
+		body = []themes.Line{themes.Muted.Line(hint + " · " + v.env.Key(keymap.Null) + " brings the text back")}
+	}
+	label := themes.Muted.Line("  " + labels[f])
+	if focused {
+		label = themes.Accent.Line("› " + labels[f])
+	}
+	lines := widget.Indent(labelCells, body...)
+	lines[0] = slices.Concat(widget.Fit(label, labelCells), widget.Fit(body[0], width), widget.FitRight(note, noteCells))
+	if last, total := len(lines)-1, editor.Height(width); last > 0 && (total > rows || editor.Held()) {
+		more := text.Plural(total, "row")
+		if editor.Held() {
+			more = "the start only"
+		}
+		lines[last] = append(widget.Fit(lines[last], labelCells+width), widget.FitRight(themes.Muted.Line(more), noteCells)...)
+	}
+	return lines
+}
+
+func sizeNote(typed state.Field, result serialized) themes.Line {
+	switch format := themes.Muted.Of(string(typed.Format)); {
+	case typed.Null:
+		return themes.Line{format}
+	case result.err != nil:
+		return themes.Line{format, themes.Bad.Of(" ✗")}
+	case typed.Format == serde.String:
+		return themes.Line{format, themes.Plain.Of("  " + text.Size(len(result.bytes)))}
+	default:
+		return themes.Line{format, themes.Good.Of(" ✓"), themes.Plain.Of(" " + text.Size(len(result.bytes)))}
+	}
+}
+
+// foresight says where the record will go, or why it cannot.
+func (v *view) foresight(width int) []themes.Line {
+	var lines []themes.Line
+	switch {
+	case v.topic.Err != nil:
+		lines = widget.Paragraph(themes.Bad, "✗ "+v.topic.Err.Error(), width)
+	case v.topic.At.IsZero():
+		lines = []themes.Line{themes.Muted.Line(" → asking for the partitions of " + v.draft().Topic + "…")}
+	case v.trial.key.err == nil:
+		lines = v.destination(v.topic.Value, width)
+	}
+	if v.trial.err != nil {
+		lines = append(lines, widget.Paragraph(themes.Bad, "✗ "+v.trial.err.Error(), width)...)
+	}
+	return lines
+}
+
+func (v *view) destination(topic kafka.Topic, width int) []themes.Line {
+	key := v.trial.key.bytes
+	choice := produce.Foresee(v.env.Producer.Settings().Producer(), key, v.trial.asked, topic.Count())
+	line := themes.Line{themes.Accent.Of(" → "), themes.Plain.Of("one of " + text.Plural(topic.Count(), "partition"))}
+	if choice.Partition >= 0 {
+		if err := topic.CheckPartition(choice.Partition); err != nil {
+			return widget.Paragraph(themes.Bad, "✗ "+err.Error(), width)
+		}
+		line = slices.Concat(line[:1], themes.Line{
+			themes.Partition(choice.Partition).Of(fmt.Sprintf("partition %d", choice.Partition)), themes.Plain.Of(fmt.Sprintf(" of %d, leader ", topic.Count())),
+		}, parts.Broker(topic.Partitions[choice.Partition].Leader))
+	}
+	rule := report.Rule(choice)
+	if d := v.draft(); d.Templated && !d.Key.Null && strings.Contains(string(d.Key.Text), "{{") {
+		rule = "for a key such as " + string(key)
+	}
+	lines := []themes.Line{append(line, themes.Muted.Of(" · "+text.Dots(rule, map[bool]string{true: "templates on"}[v.draft().Templated])))}
+	if choice.Rule != produce.ByHash {
+		return lines
+	}
+	lines = append(lines, themes.Muted.Line("   "+choice.Arithmetic), hashes(key, topic.Count()))
+	if rival, ok := v.census.Rival(choice.Hash); ok {
+		lines = append(lines, parts.Warning(fmt.Sprintf("%d of %d stored keys follow %s (%s), not %s: change the partitioner setting to keep each key in one partition",
+			v.census.Agree[rival], v.census.Keys, rival, rival.Clients(), choice.Hash), width)...)
+	}
+	return lines
+}
+
+func hashes(key []byte, count int32) themes.Line {
+	line := themes.Line{widget.Space(3)}
+	for _, hash := range partition.Hashes {
+		chosen := themes.Plain.Of("any")
+		if hash.Applies(key) {
+			chosen = parts.Partition(hash.Partition(key, count))
+		}
+		line = append(line, themes.Muted.Of(string(hash)+" "), chosen, themes.Muted.Of(" ("+hash.Clients()+")  "))
+	}
+	return line
+}
+
+// outcome is the send that is under way, or the last one's receipt and trace.
+func (v *view) outcome(width int) []themes.Line {
+	if awaited := v.composer.Awaited; awaited > 0 {
+		waiting := "… " + text.Plural(awaited, "record") + " on the way"
+		if trouble := v.env.Producer.Status().Trouble; trouble != nil {
+			waiting += ", being retried: " + kafka.Brief(trouble)
+		}
+		return widget.Paragraph(themes.Accent, waiting, width)
+	}
+	receipt := v.composer.Receipt
+	if receipt == nil {
+		return widget.Paragraph(themes.Muted, v.env.Key(keymap.Send)+" sends the record to "+v.draft().Topic+", and its path appears here.", width)
+	}
+	lines := parts.Receipt(*receipt, receipt.Topic != v.draft().Topic, width)
+	if receipt.Trace == nil {
+		return lines
+	}
+	const roomForDetails = 120
+	if setup := receipt.Trace.Setup; len(setup) > 0 {
+		var steps []string
+		for _, request := range setup {
+			if !slices.Contains(steps, request.API) {
+				steps = append(steps, request.API)
+			}
+		}
+		lines = append(lines, parts.Labelled("  setup", 14, themes.Muted.Of(strings.Join(steps, ", "))))
+	}
+	return append(lines, parts.Waterfall(receipt.Trace, width >= roomForDetails, width)...)
+}

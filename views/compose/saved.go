@@ -1,0 +1,103 @@
+package compose
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"batchscope/keymap"
+	"batchscope/state"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+	"batchscope/views"
+)
+
+type shelf struct {
+	saved []state.Saved
+	err   error
+}
+
+// pickFrom reads the store, then offers what it holds. Files that cannot be read are named, and the rest offered.
+func (v *view) pickFrom(withHistory bool, pick views.Pick, take func(state.Saved) views.Effect) views.Effect {
+	store := v.env.Store
+	return views.Await(v.ctx, func() shelf {
+		drafts, err := store.Drafts()
+		if !withHistory {
+			return shelf{drafts, err}
+		}
+		history, historyErr := store.History()
+		return shelf{append(drafts, history...), errors.Join(err, historyErr)}
+	}, func(found shelf) views.Effect {
+		for _, saved := range found.saved {
+			option := views.Option{Label: gist(saved.Draft), Detail: "sent " + text.Clock(saved.At.Local()) + " to " + saved.Draft.Topic}
+			if saved.Name != "" {
+				option.Label, option.Detail = saved.Name, "draft: "+gist(saved.Draft)
+			}
+			option.Run = func() views.Effect { return take(saved) }
+			pick.Options = append(pick.Options, option)
+		}
+		return views.All{pick, views.Fail(found.err)}
+	})
+}
+
+func gist(draft state.Draft) string {
+	show := func(field state.Field) string {
+		switch {
+		case field.Null:
+			return report.Null
+		case len(field.Text) == 0:
+			return report.Empty
+		}
+		return fmt.Sprintf("%.200s", field.Text)
+	}
+	return show(draft.Key) + " → " + show(draft.Value)
+}
+
+func (v *view) pickSaved() views.Effect {
+	pick := views.Pick{Title: "Drafts and history", Empty: "Nothing yet. Sends are listed here, and " + v.env.Key(keymap.SaveDraft) + " saves a named draft."}
+	if v.env.Store.Forgetful {
+		pick.Title += " (history is off)"
+	}
+	return v.pickFrom(true, pick, func(saved state.Saved) views.Effect {
+		v.load(saved.Draft)
+		if chosen := v.env.Session.Topic; saved.Draft.Topic != chosen {
+			return views.Notice{Text: "This was written for " + saved.Draft.Topic + ". It will go to " + chosen + " unless you choose another topic."}
+		}
+		return nil
+	})
+}
+
+func (v *view) pickToDelete() views.Effect {
+	return v.pickFrom(false, views.Pick{Title: "Delete a draft", Empty: "There are no named drafts."}, func(saved state.Saved) views.Effect {
+		return views.Confirm{Question: "Delete the draft " + saved.Name + "?", Detail: gist(saved.Draft), Yes: func() views.Effect {
+			return v.store(func() error { return v.env.Store.DeleteDraft(saved.Name) }, "Deleted the draft "+saved.Name)
+		}}
+	})
+}
+
+func (v *view) askName() views.Effect {
+	return views.Ask("Save the draft as", v.env.Key(keymap.History)+" loads it again, in this run or a later one.", "", func(name string) (views.Effect, error) {
+		if name = strings.TrimSpace(name); name == "" {
+			return nil, errors.New("give it a name")
+		}
+		draft := *v.draft()
+		save := func() views.Effect {
+			return v.store(func() error { return v.env.Store.SaveDraft(name, draft) }, "Saved the draft "+name)
+		}
+		return views.Await(v.env.Life, func() bool { return v.env.Store.HasDraft(name) }, func(taken bool) views.Effect {
+			if taken {
+				return views.Confirm{Question: "Replace the draft " + name + "?", Yes: save}
+			}
+			return save()
+		}), nil
+	})
+}
+
+func (v *view) store(change func() error, done string) views.Effect {
+	return views.Await(v.env.Life, v.env.Outbox.Aside(change), func(err error) views.Effect {
+		if err != nil {
+			return views.Fail(err)
+		}
+		return views.Notice{Level: views.Success, Text: done}
+	})
+}

@@ -1,0 +1,104 @@
+package compose
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"batchscope/kafka/produce"
+	"batchscope/ui/parts"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+	"batchscope/views"
+)
+
+func notSent(err error) views.Effect { return views.Fail(fmt.Errorf("not sent: %w", err)) }
+
+func (v *view) send() views.Effect {
+	composer := v.composer
+	// Read again each time, since a time such as -15m moves on.
+	draft, err := build(composer.Draft, time.Now())
+	if err == nil && composer.Source == nil {
+		composer.Source, err = produce.NewSource(draft, 0)
+	}
+	if err != nil {
+		return notSent(err)
+	}
+	m, err := composer.Source.Next()
+	if err != nil {
+		return notSent(err)
+	}
+	m.Time, m.Traced = draft.Time, true
+	composer.Awaited++
+	return views.All{views.Await(v.env.Life, v.env.Outbox.Send(m), v.receive), v.remember()}
+}
+
+// receive runs whatever is on screen by then. The draft is never touched, so a failed send loses nothing.
+func (v *view) receive(receipts []produce.Receipt) views.Effect {
+	receipt := receipts[0]
+	composer := v.composer
+	composer.Awaited, composer.Receipt = composer.Awaited-1, &receipt
+	notice := views.Notice{Level: views.Success, Text: receipt.Topic + " · " + report.Receipt(receipt)}
+	if receipt.Err != nil {
+		notice.Level = views.Failure
+	}
+	// The composer shows only its latest receipt, and only while it is in front.
+	notice.Shown = v.env.InFront(v.ctx) && (composer.Awaited == 0 || receipt.Err == nil)
+	return notice
+}
+
+func (v *view) remember() views.Effect {
+	draft, at := v.composer.Draft, time.Now()
+	return views.Await(v.env.Life, v.env.Outbox.Aside(func() error { return v.env.Store.Remember(draft, at) }), func(err error) views.Effect {
+		if err == nil {
+			return nil
+		}
+		return views.Notice{Text: "The send was not added to the history: " + err.Error()}
+	})
+}
+
+func (v *view) askMany() views.Effect {
+	if v.trial.err != nil {
+		return notSent(v.trial.err)
+	}
+	const help = "1000 sends so many at once; 20/s sends until stopped; 1000 20/s does both."
+	return views.Ask("Send many", help, "", func(typed string) (views.Effect, error) {
+		count, rate, err := parseMany(typed)
+		if err != nil {
+			return nil, err
+		}
+		draft, err := build(*v.draft(), time.Now())
+		if err != nil {
+			return nil, err
+		}
+		what := text.Plural(count, "record")
+		if count == 0 {
+			what = "records until stopped"
+		}
+		return v.env.Confirmed(fmt.Sprintf("Send %s to %s?", what, draft.Topic), "The topic's consumers will read them.", func() views.Effect {
+			return views.All{parts.StartTraffic(v.env, draft, count, rate), v.remember()}
+		}), nil
+	})
+}
+
+func parseMany(typed string) (count int64, rate float64, err error) {
+	const slowest, fastest = 0.01, 1e9
+	for word := range strings.FieldsSeq(strings.ReplaceAll(typed, ",", "")) {
+		if perSecond, ok := strings.CutSuffix(word, "/s"); ok && rate == 0 {
+			if rate, err = strconv.ParseFloat(perSecond, 64); err == nil && rate >= slowest && rate <= fastest {
+				continue
+			}
+		} else if count == 0 {
+			if count, err = strconv.ParseInt(word, 10, 64); err == nil && count > 0 {
+				continue
+			}
+		}
+		return 0, 0, fmt.Errorf("%q is neither a count, such as 1000, nor a rate, such as 20/s", word)
+	}
+	if count == 0 && rate == 0 {
+		return 0, 0, errors.New("give a count, such as 1000, or a rate, such as 20/s")
+	}
+	return count, rate, nil
+}

@@ -1,0 +1,131 @@
+package flow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+	"batchscope/kafka/groups"
+	"batchscope/kafka/produce"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+)
+
+// An answer comes within a frame or two, so it is shown for a while after.
+const afterglow = 400 * time.Millisecond
+
+func (v *view) reorder(snapshot produce.Snapshot) {
+	const holdStill = 3 * time.Second
+	if len(v.survey.Value.Topics) == 0 {
+		return
+	}
+	topic := v.survey.Value.Topics[0]
+	if len(v.order) == len(topic.Partitions) && time.Since(v.orderedAt) < holdStill {
+		return
+	}
+	busy := make([]float64, len(topic.Partitions))
+	v.order, v.orderedAt = nil, time.Now()
+	for i, p := range topic.Partitions {
+		lane := snapshot.Lanes[topic.At(p.ID)]
+		busy[i] = v.env.Session.Rates.Partition(topic.At(p.ID)).PerSecond + float64(lane.Waiting+lane.Flying+lane.Retrying)
+		v.order = append(v.order, int32(i))
+	}
+	slices.SortStableFunc(v.order, func(a, b int32) int { return cmp.Compare(busy[b], busy[a]) })
+}
+
+func (v *view) lanes(f frame, width, height int) []themes.Line {
+	topic := f.survey.Topics[0]
+	shown := topic.Partitions
+	var foot []themes.Line
+	if len(shown) >= height {
+		shown = nil
+		for _, index := range v.order {
+			if int(index) < len(topic.Partitions) && len(shown) < height-2 {
+				shown = append(shown, topic.Partitions[index])
+			}
+		}
+		foot = []themes.Line{themes.Muted.Line(fmt.Sprintf(" the busiest %d of %s", len(shown), text.Plural(topic.Count(), "partition")))}
+	}
+	barCells, wireCells := max(6, min(30, width/10)), max(13, min(31, width/6))
+	columns := []widget.Column{{}, {Title: "accumulator"}, {Title: "in flight"}, {Title: "leader"}, {Title: "log end", Right: true}, {Title: "rate/s", Right: true, Spare: 2}}
+	const groupCells, laneCells = 18, 42
+	readers := f.groups[:min(len(f.groups), max(1, (width-laneCells-barCells-wireCells)/groupCells))]
+	for _, g := range readers {
+		columns = append(columns, widget.Column{Title: g.Name, Least: 12})
+	}
+	if more := len(f.groups) - len(readers); more > 0 {
+		columns = append(columns, widget.Column{Title: "+" + text.Count(more)})
+	} else if len(f.groups) == 0 && !v.groups.At.IsZero() {
+		columns = append(columns, widget.Column{Title: "no group reads it", Spare: 1})
+	}
+	return append(widget.Table{Columns: columns, Count: len(shown), Row: func(index int) widget.Row {
+		p := shown[index]
+		tp := topic.At(p.ID)
+		lane, end, rate := f.producer.Lanes[tp], parts.Missing, parts.Rate(v.env.Session.Rates.Partition(tp))
+		if bounds := f.survey.Bounds[tp]; bounds.Err == nil {
+			end = parts.Count(bounds.End)
+		}
+		if v.paused {
+			rate = parts.Missing
+		}
+		row := widget.Row{{parts.Partition(p.ID)}, accumulator(f.producer, lane, p.ID, barCells), inFlight(f.producer.At, lane, p.ID, wireCells), parts.Broker(p.Leader), end, rate}
+		for _, g := range readers {
+			row = append(row, reader(g, tp))
+		}
+		return row
+	}}.All(width), foot...)
+}
+
+// accumulator draws how much of batch.size the waiting records fill.
+func accumulator(s produce.Snapshot, lane produce.Lane, partition int32, barCells int) themes.Line {
+	const labelCells = 15
+	share, label := 0.0, ""
+	if lane.Waiting > 0 {
+		share = float64(batch.HeaderSize+lane.WaitingBytes) / float64(max(1, s.Config.BatchSize))
+		label = fmt.Sprintf(" %s rec %.1f s", text.Count(lane.Waiting), s.At.Sub(lane.Since).Seconds())
+	}
+	return append(widget.Bar(themes.Partition(partition), share, barCells), widget.Fit(themes.Plain.Line(label), labelCells)...)
+}
+
+func inFlight(now time.Time, lane produce.Lane, partition int32, cells int) themes.Line {
+	arrow := func(role themes.Role, tail, label, head string) themes.Line {
+		room := max(0, cells-widget.Width(themes.Plain.Line(tail+label+head)))
+		return role.Line(tail + strings.Repeat("─", room/2) + label + strings.Repeat("─", room-room/2) + head)
+	}
+	switch last := lane.Last; {
+	case lane.Requests > 1:
+		return arrow(themes.Partition(partition), "", fmt.Sprintf("[%d in %d]", lane.Flying, lane.Requests), "▶")
+	case lane.Requests == 1:
+		return arrow(themes.Partition(partition), "", fmt.Sprintf("[ %d ]", lane.Flying), "▶")
+	case lane.Retrying > 0:
+		return arrow(themes.Warn, "", fmt.Sprintf(" retry %d ", lane.Retrying), "✗")
+	case last == nil || now.Sub(last.Attempts[len(last.Attempts)-1].Ended) > afterglow:
+		return themes.Faint.Line(strings.Repeat("·", cells))
+	case last.Err != nil:
+		return arrow(themes.Bad, "", " "+last.Outcome.String()+" ", "✗")
+	case last.Acks == "0":
+		return arrow(themes.Muted, "", " no ack ", "▶")
+	default:
+		return arrow(themes.Good, "◀", " ack ", "")
+	}
+}
+
+func reader(g groups.Group, tp kafka.TopicPartition) themes.Line {
+	place, _ := g.In(tp)
+	line := themes.Muted.Line("no commit")
+	if place.Known() {
+		line = themes.Plain.Line("lag " + text.Count(place.Lag()))
+	} else if place.Err != nil {
+		line = parts.Missing
+	}
+	if place.Member == nil {
+		return line
+	}
+	return append(widget.Fit(line, max(7, widget.Width(line))), themes.Muted.Of(" "+place.Member.ClientID))
+}

@@ -1,0 +1,125 @@
+// Package groups shows the consumer groups, and one group's lag and members.
+package groups
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/groups"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+func watch(ctx context.Context, env *views.Env, scope groups.Scope, into *kafka.Reading[groups.Listing]) views.Effect {
+	return views.Watch(ctx, time.Second, groups.NewObserver(env.Cluster, scope).Observe, func(reading kafka.Reading[groups.Listing]) {
+		if *into = reading; reading.Err == nil {
+			env.Session.Lag.Observe(reading.At, reading.Value.Groups)
+		}
+	})
+}
+
+type listView struct {
+	env     *views.Env
+	reading kafka.Reading[groups.Listing]
+	filter  string
+	// chosen keeps the selection on one group while others come and go.
+	chosen string
+	cursor widget.Cursor
+}
+
+// New makes the list of groups.
+func New(env *views.Env, _ views.Open) views.View { return &listView{env: env} }
+
+func (v *listView) Start(ctx context.Context) views.Effect {
+	return watch(ctx, v.env, groups.Scope{}, &v.reading)
+}
+
+// rows is the groups that are shown. Until the user moves, the selection is on one that reads the chosen topic.
+func (v *listView) rows() []groups.Group {
+	wanted := strings.ToLower(strings.TrimSpace(v.filter))
+	rows := slices.DeleteFunc(slices.Clone(v.reading.Value.Groups), func(g groups.Group) bool { return !strings.Contains(strings.ToLower(g.Name), wanted) })
+	at := slices.IndexFunc(rows, func(g groups.Group) bool {
+		return g.Name == v.chosen || v.chosen == "" && slices.Contains(g.Topics(), v.env.Session.Topic)
+	})
+	if at >= 0 {
+		v.cursor.Index = at
+	}
+	v.cursor.Set(v.cursor.Index, len(rows))
+	return rows
+}
+
+func (v *listView) Bindings() []views.Binding {
+	rows := v.rows()
+	bindings := []views.Binding{
+		views.Bind(keymap.Open, func() views.Effect {
+			return views.Open{View: views.Group, Group: rows[v.cursor.Index].Name}
+		}).Unless(len(rows) == 0, "there is no group"),
+		views.Bind(keymap.Filter, func() views.Effect {
+			return parts.FilterPrompt("groups", v.filter, func(typed string) { v.filter = typed })
+		}),
+		views.Mention(keymap.Palette),
+	}
+	if v.filter != "" {
+		bindings = append(bindings, views.Do(keymap.Back, func() { v.filter = "" }).As("all groups"))
+	}
+	return append(bindings, views.Moves(func(action keymap.Action) {
+		if v.cursor.Move(action, len(rows)); len(rows) > 0 {
+			v.chosen = rows[v.cursor.Index].Name
+		}
+	})...)
+}
+
+func (v *listView) Render(width, height int) []themes.Line {
+	if lines := parts.Unready(v.env, v.reading, "Reading the groups", width); lines != nil {
+		return lines
+	}
+	rows, narrowed := v.rows(), ""
+	if v.filter != "" {
+		narrowed = "of " + text.Count(len(v.reading.Value.Groups)) + ", with " + v.filter
+	}
+	lines := append([]themes.Line{parts.Title(parts.Heading(text.Plural(len(rows), "group"), narrowed), nil, width)}, parts.Stale(v.reading, width)...)
+	if err := v.reading.Value.Incomplete; err != nil {
+		lines = append(lines, parts.Warning("groups may be missing: "+kafka.Brief(err), width)...)
+	}
+	if len(rows) == 0 && v.filter != "" {
+		return append(lines, parts.Note("No name holds that text. Press "+v.env.Key(keymap.Back)+" to see all.", width)...)
+	}
+	if len(rows) == 0 {
+		return append(lines, parts.Note("There are no consumer groups. One appears here when a consumer joins it or commits.", width)...)
+	}
+	lines = append(lines, v.table(rows, width).Render(&v.cursor, width, min(len(rows)+1, (height-len(lines))/2))...)
+	g := rows[v.cursor.Index]
+	lines = slices.Concat(lines, []themes.Line{nil, widget.Rule(heading(g), width)}, standing(v.env, g, width))
+	room := height - len(lines)
+	if len(g.Partitions) < room {
+		return append(lines, lagTable(v.env, g, false).All(width)...)
+	}
+	preview := lagTable(v.env, g, false)
+	preview.Count = max(0, room-2)
+	more := " and " + text.Count(len(g.Partitions)-preview.Count) + " more: " + v.env.Key(keymap.Open) + " shows all"
+	return slices.Concat(lines, preview.All(width), []themes.Line{themes.Muted.Line(more)})
+}
+
+func (v *listView) table(rows []groups.Group, width int) widget.Table {
+	history := &v.env.Session.Lag
+	return widget.Table{
+		Columns: []widget.Column{
+			{Title: "group", Least: 16}, {Title: "members", Right: true}, {Title: "lag", Right: true}, {Spare: 1}, {Title: "status"}, {Title: "topics", Least: 10},
+		},
+		Count: len(rows),
+		Row: func(index int) widget.Row {
+			g := rows[index]
+			return widget.Row{
+				themes.Plain.Line(g.Name), parts.Count(len(g.Members)), parts.Count(g.Lag()), widget.Sparkline(themes.Accent, history.Series(g), min(30, width/7)),
+				{parts.Status(history.JudgeGroup(g).Status)}, themes.Muted.Line(strings.Join(g.Topics(), ", ")),
+			}
+		},
+	}
+}

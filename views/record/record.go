@@ -1,0 +1,186 @@
+// Package record shows one record in full.
+package record
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/groups"
+	"batchscope/kafka/serde"
+	"batchscope/keymap"
+	"batchscope/state"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+const labelCells = 10
+
+type view struct {
+	env      *views.Env
+	row      consume.Row
+	groups   kafka.Reading[groups.Listing]
+	scroller widget.Scroller
+	// body is kept between frames, since a large value takes a while to lay out.
+	body    []themes.Line
+	laidFor layout
+}
+
+type layout struct {
+	width   int
+	formats state.Formats
+}
+
+// New makes the view.
+func New(env *views.Env, target views.Open) views.View { return &view{env: env, row: *target.Row} }
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	observer := groups.NewObserver(v.env.Cluster, groups.Scope{Topic: v.row.Topic})
+	return views.Watch(ctx, time.Second, observer.Observe, func(reading kafka.Reading[groups.Listing]) { v.groups = reading })
+}
+
+func (v *view) Bindings() []views.Binding {
+	return slices.Concat(parts.RecordBindings(v.env, v.row, true), views.Moves(v.scroller.Move),
+		[]views.Binding{views.Bind(keymap.SaveValue, v.askPath).Unless(v.row.Value == nil, "the value is null")})
+}
+
+func (v *view) askPath() views.Effect {
+	name := fmt.Sprintf("%s-%d-%d.bin", v.row.Topic, v.row.Partition, v.row.Offset)
+	return views.Ask("Save the value to", "Writes the value's bytes, exactly as stored.", name, func(path string) (views.Effect, error) {
+		return views.Await(v.env.Life, func() error {
+			file, err := state.CreateFile(path)
+			if err != nil {
+				return err
+			}
+			_, err = file.Write(v.row.Value)
+			return errors.Join(err, file.Close())
+		}, func(err error) views.Effect {
+			if err != nil {
+				return views.Fail(err)
+			}
+			return views.Notice{Level: views.Success, Text: "Saved " + text.Size(len(v.row.Value)) + " in " + path}
+		}), nil
+	})
+}
+
+func (v *view) Render(width, height int) []themes.Line {
+	row := v.row
+	if wanted := (layout{width, v.env.Session.Formats[row.Topic]}); wanted != v.laidFor {
+		v.body, v.laidFor = v.layOut(wanted), wanted
+	}
+	clock := "create time, set by the producer"
+	if row.Batch.AppendTime() {
+		clock = "log append time, set by the broker"
+	}
+	head := []themes.Line{
+		parts.Title(append(parts.Place(row.TopicPartition), themes.Muted.Of(" · "), themes.Strong.Of("offset "+text.Count(row.Offset))), parts.Transaction(row.Batch), width),
+		parts.Labelled("time", labelCells, themes.Plain.Of(text.Moment(row.Timestamp)), themes.Muted.Of("  "+clock)),
+		parts.Labelled("size", labelCells, themes.Plain.Of(text.Size(row.Size)),
+			themes.Muted.Of(" before compression, in a batch of "+text.Plural(row.Batch.Count, "record"))),
+	}
+	head = append(head, v.readers(width)...)
+	return append(head, v.scroller.Render(v.body, width, height-len(head))...)
+}
+
+// readers says which groups have committed past the record.
+func (v *view) readers(width int) []themes.Line {
+	const mostLines = 3
+	var passed, notYet []string
+	for _, g := range v.groups.Value.Groups {
+		if place, reads := g.In(v.row.TopicPartition); reads && place.Committed > v.row.Offset {
+			passed = append(passed, g.Name)
+		} else if reads {
+			notYet = append(notYet, g.Name)
+		}
+	}
+	words := func(label string, names []string) string {
+		if len(names) == 0 {
+			return ""
+		}
+		return label + text.Dots(names...)
+	}
+	summary := "asking…"
+	switch incomplete := v.groups.Value.Incomplete; {
+	case v.groups.Err != nil:
+		summary = "not known: " + kafka.Brief(v.groups.Err)
+	case incomplete != nil:
+		summary = "some may be missing: " + kafka.Brief(incomplete) + "   " + words("passed by ", passed) + "   " + words("not yet by ", notYet)
+	case len(passed) > 0 && len(notYet) > 0:
+		summary = words("passed by ", passed) + "; " + words("not yet by ", notYet)
+	case len(passed)+len(notYet) > 0:
+		summary = words("passed by ", passed) + words("not yet passed by ", notYet)
+	case !v.groups.At.IsZero():
+		summary = "none reads this topic"
+	}
+	lines := widget.Wrap(themes.Plain, summary, width-labelCells-1)
+	if len(lines) > mostLines {
+		lines = []themes.Line{themes.Plain.Line(fmt.Sprintf("passed by %d, not yet by %d", len(passed), len(notYet)))}
+	}
+	lines = widget.Indent(labelCells, lines...)
+	lines[0] = parts.Labelled("groups", labelCells, lines[0][1:]...)
+	return lines
+}
+
+func (v *view) layOut(l layout) []themes.Line {
+	row := v.row
+	lines := field("key", row.Key, l.formats.Key, l.width)
+	if len(row.Headers) > 0 {
+		lines = append(lines, widget.Rule(parts.Heading("headers", text.Count(len(row.Headers))+", in order"), l.width))
+	}
+	for _, header := range row.Headers {
+		value := parts.Bytes(header.Value, "")
+		if len(header.Value) > parts.ShownBytes {
+			whole, _ := serde.Guess(header.Value).Decode(header.Value)
+			value = themes.Plain.Line(whole)
+		}
+		lines = append(lines, widget.Indent(1, widget.Fold(append(themes.Line{themes.Name.Of(header.Key), themes.Muted.Of(" = ")}, value...), l.width-2)...)...)
+	}
+	return append(lines, field("value", row.Value, l.formats.Value, l.width)...)
+}
+
+func field(name string, data []byte, format serde.Format, width int) []themes.Line {
+	// Laying out more would stall the screen.
+	const largestShown = 1 << 20
+	if len(data) == 0 {
+		return []themes.Line{widget.Rule(parts.Heading(name), width), append(themes.Line{widget.Space(1)}, parts.Bytes(data, "")...)}
+	}
+	var notes []themes.Line
+	size := text.Size(len(data))
+	if format == "" {
+		format = serde.Guess(data)
+	}
+	if len(data) > largestShown {
+		data, notes = data[:largestShown], parts.Warning("only the first "+text.Size(largestShown)+" is shown; save the record to have it all", width)
+	}
+	decoded, err := format.Decode(data)
+	if err != nil {
+		if notes == nil {
+			notes = parts.Warning(err.Error(), width)
+		}
+		if format = serde.Guess(data); format == serde.JSON {
+			format = serde.String
+		}
+		decoded = string(data)
+	}
+	var body []themes.Line
+	switch format {
+	case serde.JSON:
+		body = widget.JSON(data, width-2)
+	case serde.Hex:
+		body = widget.Hex(data, width-2)
+	default:
+		if decoded == report.Null || decoded == report.Empty {
+			decoded = `"` + decoded + `"`
+		}
+		body = widget.TextLines(decoded, width-2)
+	}
+	return slices.Concat([]themes.Line{widget.Rule(parts.Heading(name, string(format), size), width)}, notes, widget.Indent(1, body...))
+}

@@ -1,0 +1,138 @@
+// Package settings is the panel on which the producer's settings are changed while it runs.
+package settings
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"batchscope/kafka/produce"
+	"batchscope/kafka/settings"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+var catalog = settings.ProducerCatalog
+
+type view struct {
+	env      *views.Env
+	snapshot produce.Snapshot
+	cursor   widget.Cursor
+	// wanted is what the settings will be once the changes that await a flush are through.
+	wanted   settings.Settings
+	awaiting int
+}
+
+// New makes the view.
+func New(env *views.Env, _ views.Open) views.View { return &view{env: env} }
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	return parts.WatchProducer(ctx, v.env, func(snapshot produce.Snapshot) { v.snapshot = snapshot })
+}
+
+func (v *view) current() settings.Settings {
+	if v.awaiting > 0 {
+		return v.wanted
+	}
+	return v.env.Producer.Settings()
+}
+
+func (v *view) Bindings() []views.Binding {
+	setting := catalog[v.cursor.Index]
+	const typed = "this one takes text: press enter"
+	return slices.Concat([]views.Binding{
+		views.Bind(keymap.Less, func() views.Effect { return v.step(setting, -1) }).Unless(setting.Steps == nil, typed),
+		views.Bind(keymap.More, func() views.Effect { return v.step(setting, 1) }).Unless(setting.Steps == nil, typed),
+		views.Bind(keymap.Open, func() views.Effect {
+			return views.Ask(setting.Name, "Now "+shown(v.current().Value(setting.Name))+". Leave it empty for the default, "+shown(setting.Default)+".", "",
+				func(value string) (views.Effect, error) { return v.change(setting.Name + "=" + value) })
+		}).As("type a value"),
+		views.Mention(keymap.Presets),
+	}, parts.TrafficBindings(v.env, v.env.Session.Topic), views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(catalog)) }))
+}
+
+func shown(value string) string {
+	if value == "" {
+		return "none"
+	}
+	return value
+}
+
+// step takes the next value worth trying, on either side of the present one.
+func (v *view) step(setting settings.Setting, by int) views.Effect {
+	value := v.current().Value(setting.Name)
+	at := slices.Index(setting.Steps, value) + by
+	if number, err := strconv.Atoi(value); err == nil && !slices.Contains(setting.Steps, value) {
+		at = slices.IndexFunc(setting.Steps, func(step string) bool {
+			n, _ := strconv.Atoi(step)
+			return n > number
+		})
+		if at < 0 {
+			at = len(setting.Steps)
+		}
+		at += min(by, 0)
+	}
+	if at < 0 || at >= len(setting.Steps) {
+		return nil
+	}
+	// Back at the default, a setting is left unset, so that Java's rules may adjust it again.
+	pair := setting.Name + "="
+	if unset, err := v.current().With(pair); err != nil || unset.Value(setting.Name) != setting.Steps[at] {
+		pair += setting.Steps[at]
+	}
+	effect, err := v.change(pair)
+	return views.All{effect, views.Fail(err)}
+}
+
+func (v *view) change(pair string) (views.Effect, error) {
+	wanted, err := v.current().With(pair)
+	if err != nil {
+		return nil, err
+	}
+	v.wanted, v.awaiting = wanted, v.awaiting+1
+	wait := v.env.Outbox.Do(func(ctx context.Context) error { return v.env.Producer.Configure(ctx, pair) })
+	return views.Await(v.env.Life, wait, func(err error) views.Effect {
+		v.awaiting--
+		return views.Fail(err)
+	}), nil
+}
+
+func (v *view) Render(width, height int) []themes.Line {
+	setting, chosen := catalog[v.cursor.Index], v.current()
+	title := themes.Strong.Line(setting.Name)
+	if v.awaiting > 0 {
+		title = append(title, themes.Warn.Of(" · flushing before the change takes effect"))
+	}
+	foot := append([]themes.Line{widget.Rule(title, width)}, widget.Paragraph(themes.Plain, setting.Help, width)...)
+	if setting.Differs != "" {
+		foot = append(foot, widget.Paragraph(themes.Muted, "Unlike Java: "+setting.Differs, width)...)
+	}
+	// The foot keeps one height, so that the list does not jump as the selection moves.
+	foot = widget.Pad(foot, max(len(foot), 6))
+	lines := append(parts.ProducerPanel(v.snapshot, width), nil)
+	rows := min(len(catalog), height-len(lines)-len(foot))
+	table := widget.Table{
+		Columns: []widget.Column{{}, {Least: 12}, {Least: 8}, {Least: 70, Spare: 1}},
+		Count:   len(catalog),
+		Row: func(index int) widget.Row {
+			s := catalog[index]
+			value := chosen.Value(s.Name)
+			row := widget.Row{themes.Plain.Line(s.Name), themes.Plain.Line(shown(value)), nil, themes.Muted.Line(s.Help)}
+			if value != s.Default {
+				row[1], row[2] = themes.Accent.Line(shown(value)), themes.Muted.Line("default "+shown(s.Default))
+			}
+			if value != s.Default && !chosen.Chosen(s.Name) {
+				row[2] = themes.Muted.Line("follows from the others")
+			}
+			return row
+		},
+	}
+	list := table.Render(&v.cursor, width, max(2, rows+1))[1:]
+	if rows < len(catalog) {
+		lines[len(lines)-1] = parts.Title(nil, themes.Muted.Line(strconv.Itoa(v.cursor.Index+1)+" of "+strconv.Itoa(len(catalog))), width)
+	}
+	return slices.Concat(lines, list, foot)
+}

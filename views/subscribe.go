@@ -1,0 +1,68 @@
+package views
+
+import (
+	"context"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"batchscope/kafka"
+)
+
+// Delivery is the message by which the kafka layer's updates reach a view.
+type Delivery struct {
+	// Context says whose it is: the connection's, a view's, or one request's within
+	// a view. The root drops a delivery whose context has ended, so nothing stale is shown.
+	Context context.Context
+	Apply   func() Effect
+}
+
+// Await runs work off the UI's goroutine, then hands its result to then.
+func Await[T any](ctx context.Context, work func() T, then func(T) Effect) Effect {
+	return Command(func() tea.Msg {
+		result := work()
+		return Delivery{ctx, func() Effect { return then(result) }}
+	})
+}
+
+// Subscribe hands each of a feed's states to take, until ctx ends.
+func Subscribe[T any](ctx context.Context, feed *kafka.Feed[T], take func(T)) Effect {
+	return React(ctx, feed, func(state T) Effect {
+		take(state)
+		return nil
+	})
+}
+
+// React is Subscribe for a view that answers with an effect. One command waits at a time.
+func React[T any](ctx context.Context, feed *kafka.Feed[T], take func(T) Effect) Effect {
+	return Command(func() tea.Msg {
+		state, ok := feed.Next(ctx)
+		if !ok {
+			return nil
+		}
+		return Delivery{ctx, func() Effect { return All{take(state), React(ctx, feed, take)} }}
+	})
+}
+
+// Watch polls the cluster and hands each reading to take.
+func Watch[T any](ctx context.Context, every time.Duration, read func(context.Context) (T, error), take func(kafka.Reading[T])) Effect {
+	return Subscribe(ctx, kafka.Poll(ctx, every, read).Feed, take)
+}
+
+// Request is a context for something that a view may ask anew, such as the records from another offset.
+type Request struct{ cancel context.CancelFunc }
+
+// Renew ends the last request and starts the next.
+func (r *Request) Renew(view context.Context) context.Context {
+	r.Cancel()
+	var ctx context.Context
+	ctx, r.cancel = context.WithCancel(view)
+	return ctx
+}
+
+// Cancel ends the request.
+func (r *Request) Cancel() {
+	if r.cancel != nil {
+		r.cancel()
+	}
+}

@@ -1,0 +1,190 @@
+package tail
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"batchscope/kafka/consume"
+	"batchscope/kafka/filter"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+const (
+	byText = iota
+	byKey
+	byJQ
+)
+
+var modes = []views.Mode{
+	byText: {Name: "text", Help: "Finds this text in a key, a value or a header, over the whole topic. Case counts."},
+	byKey:  {Name: "key", Help: "Finds the records with exactly this key."},
+	byJQ:   {Name: "jq", Help: `For example .value.total > 40, over {topic, partition, offset, timestamp, key, value, headers}.`},
+}
+
+// asker asks what to search for, and remembers the answer for the next time.
+type asker struct {
+	typed string
+	mode  int
+}
+
+func (a *asker) ask(env *views.Env, query consume.Query, run func(views.Open) views.Effect) views.Effect {
+	return views.Prompt{Title: "Search", Modes: modes, Mode: a.mode, Text: a.typed, Submit: func(typed string, mode int) (views.Effect, error) {
+		a.typed, a.mode = typed, mode
+		spec, err := a.spec(env, query.Topics[0])
+		if err == nil {
+			_, err = filter.New(spec)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return run(views.Open{View: views.Search, Query: query, Filter: spec}), nil
+	}}
+}
+
+func (a *asker) spec(env *views.Env, topic string) (spec filter.Spec, err error) {
+	formats := env.Session.Formats[topic]
+	switch {
+	case a.mode == byKey:
+		spec.Key, err = formats.Key.Encode([]byte(a.typed))
+	case a.mode == byText && a.typed != "":
+		spec.Text = a.typed
+	case strings.TrimSpace(a.typed) == "":
+		err = errors.New("type what to look for")
+	default:
+		spec.JQ = a.typed
+		if formats.Key != "" {
+			spec.DecodeKey = formats.Key.AsJSON
+		}
+		if formats.Value != "" {
+			spec.DecodeValue = formats.Value.AsJSON
+		}
+	}
+	return spec, err
+}
+
+type searchView struct {
+	env     *views.Env
+	target  views.Open
+	ctx     context.Context
+	request views.Request
+	hits    consume.Hits
+	stopped bool
+	cursor  widget.Cursor
+	list    list
+	asker   asker
+}
+
+// NewSearch makes the view of a search's hits.
+func NewSearch(env *views.Env, target views.Open) views.View {
+	v := &searchView{env: env, target: target, list: newList(env), asker: asker{typed: target.Filter.Text}}
+	if target.Filter.JQ != "" {
+		v.asker = asker{target.Filter.JQ, byJQ}
+	} else if target.Filter.Key != nil {
+		typed, _ := env.Session.Formats[target.Query.Topics[0]].Key.Decode(target.Filter.Key)
+		v.asker = asker{typed, byKey}
+	}
+	return v
+}
+
+func (v *searchView) Start(ctx context.Context) views.Effect {
+	v.ctx = ctx
+	return v.search(v.target)
+}
+
+func (v *searchView) search(target views.Open) views.Effect {
+	test, err := filter.New(target.Filter)
+	if err != nil {
+		return views.Fail(err)
+	}
+	v.target, v.hits, v.stopped, v.cursor = target, consume.Hits{}, false, widget.Cursor{}
+	ctx := v.request.Renew(v.ctx)
+	return views.Subscribe(ctx, consume.Search(ctx, v.env.Cluster, target.Query, test, target.Filter.Key), func(hits consume.Hits) { v.hits = hits })
+}
+
+func (v *searchView) running() bool { return !v.hits.Done && !v.stopped }
+
+func (v *searchView) Bindings() []views.Binding {
+	rows := v.hits.Rows
+	var row consume.Row
+	if len(rows) > 0 {
+		row = rows[v.cursor.Index]
+	}
+	bindings := v.list.bindings(row, len(rows) > 0)
+	bindings = slices.Insert(bindings, 1,
+		views.Bind(keymap.Filter, func() views.Effect { return v.asker.ask(v.env, v.target.Query, v.search) }).As("search"),
+		views.Bind(keymap.Seek, func() views.Effect {
+			return views.Open{View: views.Tail, At: &row.TopicPartition, Offset: &row.Offset}
+		}).As("show in log").Unless(len(rows) == 0, "there is no hit"),
+		v.list.export(v.target, "every hit"),
+		views.Bind(keymap.MarkAll, v.markAll).Unless(len(rows) == 0, "there is no hit"))
+	if v.running() {
+		bindings = append(bindings, views.Do(keymap.Back, func() {
+			v.stopped = true
+			v.request.Cancel()
+		}).As("stop"))
+	}
+	return append(bindings, views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(rows)) })...)
+}
+
+func (v *searchView) markAll() views.Effect {
+	if len(v.list.marks) > 0 {
+		clear(v.list.marks)
+		return nil
+	}
+	for _, row := range v.hits.Rows {
+		v.list.mark(row)
+	}
+	if v.running() || v.stopped || v.hits.Hits > int64(len(v.hits.Rows)) {
+		return views.Notice{Text: "Marked the " + text.Plural(len(v.hits.Rows), "hit") + " in the list. The topic may hold more."}
+	}
+	return nil
+}
+
+func (v *searchView) Render(width, height int) []themes.Line {
+	hits, spec := v.hits, v.target.Filter
+	sought := themes.Plain.Line(spec.Text + spec.JQ)
+	if spec.Key != nil {
+		sought = parts.Bytes(spec.Key, v.env.Session.Formats[v.target.Query.Topics[0]].Key)
+	}
+	scope := text.Dots(text.IDs("p", v.target.Query.Partitions), isolationWord(v.target.Query), v.list.marked(), modes[v.asker.mode].Name+" ")
+	found := text.Plural(hits.Hits, "hit")
+	if hits.Hits > int64(len(hits.Rows)) {
+		found += " · first " + text.Count(len(hits.Rows)) + " kept"
+	}
+	heading := append(parts.Heading(strings.Join(v.target.Query.Topics, ", "), scope), sought...)
+	lines := slices.Concat(
+		[]themes.Line{parts.Title(heading, themes.Strong.Line(found), width), progressLine(hits.Progress, v.running(), v.stopped || hits.Err != nil)},
+		parts.Coverage(hits.Coverage, hits.Partitions, width), parts.Warning(report.FilterFailures(hits.Progress), width))
+	if hits.HeldBack > 0 {
+		lines = append(lines, parts.Warning("not searched: "+report.HeldBack(hits.HeldBack), width)...)
+	}
+	if hits.Err != nil {
+		lines = append(lines, widget.Paragraph(themes.Bad, "✗ "+hits.Err.Error(), width)...)
+	}
+	if len(hits.Rows) > 0 {
+		return append(lines, v.list.render(hits.Rows, v.target.Query, &v.cursor, width, height-len(lines))...)
+	}
+	if !v.running() {
+		return append(lines, parts.Note("Nothing that was scanned matches. Press "+v.env.Key(keymap.Filter)+" to search for something else.", width)...)
+	}
+	return lines
+}
+
+func progressLine(progress consume.Progress, running, cutShort bool) themes.Line {
+	const barCells = 20
+	share, role, word := float64(progress.Scanned)/float64(max(progress.Total, 1)), themes.Good, "done"
+	if running {
+		role, word = themes.Accent, "scanning"
+	} else if cutShort {
+		role, word = themes.Warn, "stopped"
+	}
+	return slices.Concat(themes.Line{widget.Space(1)}, widget.Bar(role, share, barCells), themes.Line{role.Of(" " + word), themes.Muted.Of(" · " + report.Scan(progress))})
+}

@@ -1,0 +1,96 @@
+// Package tail shows records as a list: the live tail, the hits of a search, and their export.
+package tail
+
+import (
+	"context"
+	"slices"
+
+	"batchscope/kafka/consume"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/report"
+	"batchscope/views"
+)
+
+type tailView struct {
+	env      *views.Env
+	follower *parts.Follower[consume.Row]
+	list     list
+	asker    asker
+}
+
+// New makes the live tail.
+func New(env *views.Env, target views.Open) views.View {
+	v := &tailView{env: env, follower: parts.NewFollower(env, target, consume.OpenTail), list: newList(env)}
+	v.follower.Query.Uncommitted = env.Session.Uncommitted
+	return v
+}
+
+func (v *tailView) Start(ctx context.Context) views.Effect { return v.follower.Start(ctx) }
+
+// whole is all of the log that the tail is a window on.
+func (v *tailView) whole() consume.Query {
+	query := v.follower.Query
+	query.From = consume.Position{}
+	return query
+}
+
+func (v *tailView) Bindings() []views.Binding {
+	row, selected := v.follower.Selected()
+	rowBindings := v.list.bindings(row, selected)
+	isolation := views.Bind(keymap.Uncommitted, func() views.Effect {
+		v.env.Session.Uncommitted = !v.follower.Query.Uncommitted
+		v.follower.Query.Uncommitted = v.env.Session.Uncommitted
+		return v.follower.Reopen()
+	})
+	if v.follower.Query.Uncommitted {
+		isolation = isolation.As("committed")
+	}
+	search := views.Bind(keymap.Filter, func() views.Effect {
+		return v.asker.ask(v.env, v.whole(), func(search views.Open) views.Effect { return search })
+	}).As("search")
+	following := v.follower.Bindings()
+	return slices.Concat(rowBindings[:1], []views.Binding{search}, following[:2], rowBindings[1:], []views.Binding{
+		isolation, views.Bind(keymap.AddTopic, v.askTopic), v.list.export(views.Open{Query: v.whole()}, "every record of the topics and partitions shown"),
+	}, following[2:])
+}
+
+func (v *tailView) askTopic() views.Effect {
+	return parts.PickTopic(v.env, "Read another topic too, or one no longer", func(topic string) views.Effect {
+		query := &v.follower.Query
+		topics := slices.Clone(query.Topics)
+		if at := slices.Index(topics, topic); at < 0 {
+			topics = append(topics, topic)
+		} else if len(topics) > 1 {
+			topics = slices.Delete(topics, at, at+1)
+		}
+		query.Topics, query.Partitions = topics, nil
+		return v.follower.Reopen()
+	})
+}
+
+func (v *tailView) Render(width, height int) []themes.Line {
+	f := v.follower
+	lines := f.Header(width, isolationWord(f.Query), v.list.marked())
+	if !f.Query.Uncommitted {
+		var held int64
+		for _, bounds := range f.Page.Bounds {
+			held += bounds.End - bounds.Stable
+		}
+		if held > 0 {
+			lines = append(lines, parts.Warning(report.HeldBack(held)+": "+v.env.Key(keymap.Uncommitted)+" shows them", width)...)
+		}
+	}
+	if unready := f.Unready("records", width); unready != nil {
+		return append(lines, unready...)
+	}
+	return append(lines, v.list.render(f.Page.Items, f.Query, &f.Cursor, width, height-len(lines))...)
+}
+
+func isolationWord(query consume.Query) string {
+	if query.Uncommitted {
+		return "uncommitted too"
+	}
+	return "committed"
+}

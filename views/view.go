@@ -1,0 +1,114 @@
+// Package views is what every screen has in common: the interface that the
+// root drives it by, the effects that it asks for, and its subscriptions.
+package views
+
+import (
+	"context"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"batchscope/kafka"
+	"batchscope/kafka/produce"
+	"batchscope/keymap"
+	"batchscope/state"
+	"batchscope/themes"
+)
+
+// View is one screen. Its methods run on the UI's goroutine and do no I/O.
+type View interface {
+	// Start subscribes to what the view shows. ctx ends when the view closes.
+	Start(ctx context.Context) Effect
+	// Bindings is what can be done now, the most useful first.
+	Bindings() []Binding
+	Render(width, height int) []themes.Line
+}
+
+// Typist is a view that has text fields.
+type Typist interface {
+	// Typing reports whether a field has the cursor. Keys that write characters then go to Type.
+	Typing() bool
+	Type(tea.KeyMsg) Effect
+}
+
+// Retargeter is a view that holds the user's work, and so stays open when another topic is chosen.
+type Retargeter interface {
+	Retarget() Effect
+}
+
+// Env is what all views share.
+type Env struct {
+	// Life ends when the program does. A receipt waits on it, so that it outlives the view that asked.
+	Life     context.Context
+	Cluster  *kafka.Cluster
+	Producer *produce.Producer
+	Outbox   *state.Outbox
+	Session  *state.Session
+	Store    *state.Store
+	Keys     keymap.Map
+	// Sandbox means that the cluster is ours alone and ends with the program, so nothing needs confirming.
+	Sandbox bool
+	// InFront reports whether the view that was started with ctx is the one on screen.
+	InFront func(ctx context.Context) bool
+}
+
+// Key is the key to name in a message about an action.
+func (e *Env) Key(action keymap.Action) string { return e.Keys.Key(action, false) }
+
+// Binding offers an action.
+type Binding struct {
+	Action keymap.Action
+	// Run is nil in a binding that only puts one of the root's actions among the hints.
+	Run func() Effect
+	// Hint, if set, replaces the action's own.
+	Hint string
+	// Quiet keeps the action out of the hints. It stays in the help and the palette.
+	Quiet bool
+	// Off says why the action cannot be done now.
+	Off string
+}
+
+// Bind offers an action.
+func Bind(action keymap.Action, run func() Effect) Binding { return Binding{Action: action, Run: run} }
+
+// Do offers an action that only changes the view.
+func Do(action keymap.Action, run func()) Binding {
+	return Bind(action, func() Effect {
+		run()
+		return nil
+	})
+}
+
+// Mention puts one of the root's actions among the hints.
+func Mention(action keymap.Action) Binding { return Binding{Action: action} }
+
+// As gives the binding another hint.
+func (b Binding) As(hint string) Binding {
+	b.Hint = hint
+	return b
+}
+
+// Quietly keeps the binding out of the hints.
+func (b Binding) Quietly() Binding {
+	b.Quiet = true
+	return b
+}
+
+// Unless turns the binding off, for a reason, while off holds.
+func (b Binding) Unless(off bool, reason string) Binding {
+	if off && b.Off == "" {
+		b.Off = reason
+	}
+	return b
+}
+
+// Movements are the actions that move through a list.
+var Movements = []keymap.Action{keymap.Up, keymap.Down, keymap.PageUp, keymap.PageDown, keymap.Top, keymap.Bottom}
+
+// Moves offers the Movements.
+func Moves(move func(keymap.Action)) []Binding {
+	var bindings []Binding
+	for _, action := range Movements {
+		bindings = append(bindings, Do(action, func() { move(action) }).Quietly())
+	}
+	return bindings
+}

@@ -1,0 +1,99 @@
+// Package wirelog lists the producer's own requests and their replies.
+package wirelog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"batchscope/kafka/produce"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/report"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+type view struct {
+	env      *views.Env
+	requests []*produce.Request
+	paused   bool
+	cursor   widget.Cursor
+}
+
+// New makes the view.
+func New(env *views.Env, _ views.Open) views.View { return &view{env: env} }
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	return parts.WatchProducer(ctx, v.env, func(snapshot produce.Snapshot) {
+		if !v.paused {
+			v.requests = snapshot.Requests
+			v.cursor.Set(len(v.requests), len(v.requests))
+		}
+	})
+}
+
+func (v *view) Bindings() []views.Binding {
+	pause := views.Do(keymap.Pause, func() { v.paused = !v.paused })
+	if v.paused {
+		pause = pause.As("follow")
+	}
+	return append(views.Moves(func(action keymap.Action) {
+		v.cursor.Move(action, len(v.requests))
+		v.paused = action != keymap.Bottom && (v.paused || v.cursor.Index < len(v.requests)-1)
+	}), pause, views.Mention(keymap.Faults), views.Mention(keymap.Settings))
+}
+
+func (v *view) Render(width, height int) []themes.Line {
+	if len(v.requests) == 0 {
+		return parts.Note("The producer has made no request yet: it connects at its first send. Press "+v.env.Key(keymap.ShowCompose)+" to compose one.", width)
+	}
+	total := v.requests[len(v.requests)-1].Number
+	extent := text.Count(total) + " seen"
+	if kept := int64(len(v.requests)); kept < total {
+		extent += " · newest " + text.Count(kept) + " kept"
+	}
+	state := themes.Good.Of("following")
+	if v.paused {
+		state = themes.Warn.Of("paused")
+	}
+	title := parts.Title(parts.Heading("wire log", "our producer's requests"), themes.Line{state, themes.Muted.Of(" · " + extent)}, width)
+	const detailLines = 3
+	rows := height - 2 - detailLines
+	selected := v.requests[v.cursor.Index]
+	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows),
+		[]themes.Line{widget.Rule(detailHeading(selected), width)}, widget.Paragraph(themes.Plain, report.Exchange(selected), width))
+}
+
+func detailHeading(request *produce.Request) themes.Line {
+	if request.API == produce.Connect {
+		return parts.Heading("connection to " + request.Address)
+	}
+	return parts.Heading(fmt.Sprintf("request %d", request.Number), fmt.Sprintf("%s v%d", request.API, request.Version), request.Address,
+		text.Size(request.RequestBytes)+" out", text.Size(request.ReplyBytes)+" back")
+}
+
+func (v *view) table() widget.Table {
+	return widget.Table{
+		Columns: []widget.Column{
+			parts.TimeColumn(0), {Title: "request"}, {Title: "to"}, {Title: "size", Right: true, Spare: 1}, {Title: "round trip", Right: true}, {Least: 24},
+		},
+		Count: len(v.requests),
+		Row: func(index int) widget.Row {
+			request := v.requests[index]
+			role, size := themes.Plain, ""
+			if request.Err != nil || !request.Fault.Idle() {
+				role = themes.Warn
+			}
+			if request.API != produce.Connect {
+				size = text.Size(request.RequestBytes)
+			}
+			return widget.Row{
+				parts.Clock(request.Sent.UnixMilli()), role.Line(request.API), themes.Plain.Line(report.Peer(request)),
+				themes.Plain.Line(size), themes.Plain.Line(report.RoundTrip(request)), role.Line(report.Exchange(request)),
+			}
+		},
+	}
+}
