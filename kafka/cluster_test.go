@@ -77,8 +77,11 @@ func TestOneLiveAddressAmongTheBootstrapListIsEnough(t *testing.T) {
 	t.Parallel()
 	b := tb.New(t)
 	topic := b.Topic(3)
-	for _, dead := range []string{closedAddress(t), serve(t, staySilent)} {
-		survey, err := open(t, kafka.Config{Brokers: []string{dead, b.Addresses[0]}}).Survey(t.Context(), topic)
+	hangUp := func(net.Conn) {}
+	for _, dead := range [][]string{
+		{closedAddress(t), closedAddress(t), closedAddress(t), closedAddress(t)}, {serve(t, hangUp), serve(t, hangUp)}, {serve(t, staySilent), closedAddress(t)},
+	} {
+		survey, err := open(t, kafka.Config{Brokers: append(dead, b.Addresses[0])}).Survey(t.Context(), topic)
 		tb.Must(t, err)
 		tb.Equal(t, "bounds", survey.Bounds[kafka.TopicPartition{Topic: topic}], kafka.Bounds{})
 	}

@@ -136,7 +136,7 @@ func (c *Cluster) unknownTopic(ctx context.Context, name string) error {
 // metadata asks one broker after another without waiting for the last to
 // fail, since a frozen broker accepts a request and never answers it.
 func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTopic) (Metadata, error) {
-	const askNextAfter = 500 * time.Millisecond
+	const askNextAfter, mostAsked = 500 * time.Millisecond, 6
 	known, limit := c.knownBrokers(), slowAnswerTimeout
 	if known == nil {
 		limit = answerTimeout
@@ -148,7 +148,7 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 		reply *kmsg.MetadataResponse
 		err   error
 	}
-	unasked, awaited := min(len(known)+len(c.config.Brokers), 4), 0
+	unasked, awaited := min(len(known)+len(c.config.Brokers), mostAsked), 0
 	answers := make(chan answer, unasked)
 	next := time.NewTimer(0)
 	defer next.Stop()
@@ -169,7 +169,9 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 			if got.err == nil {
 				return c.readMetadata(got.reply), nil
 			}
-			if awaited--; awaited == 0 {
+			if awaited--; unasked > 0 {
+				next.Reset(0)
+			} else if awaited == 0 {
 				return Metadata{}, c.unreachable(got.err)
 			}
 		case <-ctx.Done():

@@ -134,7 +134,8 @@ func (s *scanner) fail(tp kafka.TopicPartition, err error) {
 	f.resting, f.outOfRange = true, errors.Is(err, kerr.OffsetOutOfRange)
 	lasting := !kafka.Passing(err) && !f.outOfRange
 	giveUp := s.following == nil && (lasting || time.Since(f.since) > s.patience)
-	if !f.reported && (giveUp || lasting || time.Since(f.since) > reportAfter) {
+	slow := time.Since(f.since) > reportAfter || errors.Is(err, context.DeadlineExceeded)
+	if !f.reported && (giveUp || lasting || slow) {
 		f.reported = true
 		s.report(Notice{tp, Unreadable, err})
 	}

@@ -3,6 +3,7 @@
 package consume_test
 
 import (
+	"slices"
 	"testing"
 
 	tb "batchscope/demo/testbroker"
@@ -48,6 +49,7 @@ func TestATailNamesAFrozenLeaderAndMovesToItsSuccessor(t *testing.T) {
 	page := await(t, w, "unreadable partition", func(page rowPage) bool { return !page.Whole() })
 	tb.Says(t, page.FirstUnreadable(), b.Addresses[node-1], "no answer in time")
 	await(t, w, "whole coverage", rowPage.Whole)
-	b.Write(topic, numbered(10, 20, 1)...)
+	// The test's own producer would first wait out its requests to the frozen broker.
+	tb.At(t, slices.Delete(slices.Clone(b.Addresses), int(node-1), int(node))).Write(topic, numbered(10, 20, 1)...)
 	tb.Equal(t, "values", values(awaitSeen(t, w, 20).Items), numbers(0, 20))
 }

@@ -2,6 +2,7 @@ package consume
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"batchscope/kafka"
@@ -39,7 +40,7 @@ func (s *scanner) applySurvey(result surveyResult) (gaps []chunk) {
 		resting := c.failure != nil && c.failure.resting
 		switch {
 		// A fetch from a frozen broker takes far longer to fail than a survey does.
-		case bounds.Err != nil && (resting && !known || !resting && s.busy[c.leader]):
+		case known && errors.Is(bounds.Err, context.DeadlineExceeded), resting && !known && bounds.Err != nil:
 			s.fail(tp, bounds.Err)
 		case resting:
 			c.failure.resting = false
