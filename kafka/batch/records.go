@@ -51,6 +51,9 @@ func (b *Batch) Records() ([]Record, error) {
 
 // Each decodes raw, the result of Raw, and calls visit with a Record that the next call overwrites.
 func (b *Batch) Each(raw []byte, visit func(*Record)) error {
+	if b.Count < 0 {
+		return fmt.Errorf("the batch is corrupt: it counts %d records", b.Count)
+	}
 	var record Record
 	for i := range b.Count {
 		length, lengthSize := kbin.Varint(raw)
