@@ -76,7 +76,7 @@ func (m *model) badges() themes.Line {
 	case txn.State == produce.InTransaction && time.Since(txn.Began) > txn.Timeout:
 		add(themes.Bad, "txn overdue")
 	case txn.State == produce.InTransaction:
-		add(themes.Warn, "txn open: "+text.Count(txn.Records))
+		add(themes.Warn, "txn open: "+text.Count(int64(txn.Records)+status.Buffered))
 	case txn.State == produce.MustAbort:
 		add(themes.Bad, "txn must abort")
 	case txn.State == produce.Fenced:

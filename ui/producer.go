@@ -95,7 +95,7 @@ func (m *model) arm(fault wire.Fault) views.Effect {
 	const risk = "It strikes only batchscope's own connection, but it can leave a record in the topic twice, or not at all."
 	return m.env.Confirmed("Spoil the next Produce request with "+fault.String()+"?", risk, func() views.Effect {
 		m.env.Producer.Arm(fault)
-		return views.Notice{Text: "The next Produce request will meet the fault " + fault.String() + "."}
+		return views.Notice{Text: "Armed " + fault.String() + ". It strikes one Produce request."}
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -32,6 +33,8 @@ type Broker struct {
 	Admin     *kadm.Client
 	// Fake is nil on Apache Kafka.
 	Fake *kfake.Cluster
+	// Stop ends the embedded brokers before the test does.
+	Stop func()
 
 	t      testing.TB
 	client *kgo.Client
@@ -42,9 +45,10 @@ func Embedded(t testing.TB, options ...kfake.Opt) *Broker {
 	t.Helper()
 	brokers, err := demo.StartBrokers(0, append(options, kfake.AllowAutoTopicCreation())...)
 	Must(t, err)
-	t.Cleanup(brokers.Close)
+	stop := sync.OnceFunc(brokers.Close)
+	t.Cleanup(stop)
 	b := At(t, brokers.Addresses)
-	b.Fake = brokers.Fake
+	b.Fake, b.Stop = brokers.Fake, stop
 	return b
 }
 

@@ -69,7 +69,7 @@ func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 	tp := r.TopicPartition
 	answered := len(r.batches) > 0
 	batches := slices.DeleteFunc(r.batches, func(b *Batch) bool { return b.LastOffset() < c.from })
-	got := chunk{TopicPartition: tp, span: span{c.from, c.from + 1}}
+	got := chunk{TopicPartition: tp, span: span{c.from, c.from + 1}, bounds: r.bounds}
 	switch {
 	case r.bounds.Err != nil:
 		s.fail(tp, r.bounds.Err)

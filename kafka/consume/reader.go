@@ -56,7 +56,7 @@ func (r *reader[T]) place(ctx context.Context) bool {
 		if r.page.Err = err; err != nil {
 			return
 		}
-		r.plan, r.topics, r.page.Bounds, r.ring.covers = plan, slices.Clone(plan.first.Topics), plan.first.Bounds, spans{}
+		r.plan, r.topics, r.page.Bounds, r.ring.covers = plan, slices.Clone(plan.first.Topics), maps.Clone(plan.first.Bounds), spans{}
 		for tp, one := range todo {
 			r.ring.covers[tp] = span{one.from, one.from}
 		}
@@ -228,6 +228,7 @@ func (r *reader[T]) follow(ctx context.Context) {
 			}
 			r.ring.cover(c.TopicPartition, c.span)
 			r.ring.append(got.items)
+			r.page.Bounds[c.TopicPartition] = c.bounds
 		})
 		return false, ctx.Err()
 	}

@@ -97,6 +97,8 @@ type chunk struct {
 	kafka.TopicPartition
 	span
 	batches []*Batch
+	// bounds is the log's extent as the fetch gave it.
+	bounds kafka.Bounds
 }
 
 // harvest is what was taken from a chunk.

@@ -2,6 +2,7 @@ package consume
 
 import (
 	"context"
+	"maps"
 	"sync"
 
 	"batchscope/kafka"
@@ -114,6 +115,7 @@ func (w *Window[T]) snapshot() Page[T] {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	page := w.page
+	page.Bounds = maps.Clone(page.Bounds)
 	page.Items, page.First, page.Seen = w.ring.items, w.ring.first, w.ring.seen
 	before, after := w.outside()
 	page.Older, page.Newer = before.length(), after.length()

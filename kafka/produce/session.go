@@ -1,6 +1,7 @@
 package produce
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -39,7 +40,7 @@ type session struct {
 	topics  map[string]topicShape
 	cohort  *cohort
 	renewAt time.Time
-	// wireMark is the session's first request, until a record has been traced.
+	// wireMark is the session's first request, until a record has been sent.
 	wireMark int64
 	// unplaced is the size of the latest run of records that had to wait for metadata.
 	unplaced int
@@ -163,8 +164,9 @@ func (s *session) send(ctx context.Context, e *entry) error {
 	s.buffer.add(1, size)
 	e.cohort = s.cohortAt(e.handed)
 	if e.traced {
-		e.wireMark = s.takeWireMark()
+		e.wireMark = s.setupMark()
 	}
+	s.wireMark = 0
 	client.Produce(e.Context, &e.record, s.promise)
 	if oversized || wide && batch.HeaderSize+s.bytesBeside(e) >= limit {
 		// If this wait runs out, the records are still on their way and get their own receipts.
@@ -200,14 +202,10 @@ func (s *session) checkSize(size int) error {
 	}
 }
 
-func (s *session) takeWireMark() int64 {
+func (s *session) setupMark() int64 {
 	s.tracker.mu.Lock()
 	defer s.tracker.mu.Unlock()
-	mark := s.tracker.log.count + 1
-	if s.wireMark > 0 {
-		mark, s.wireMark = s.wireMark, 0
-	}
-	return mark
+	return cmp.Or(s.wireMark, s.tracker.log.count+1)
 }
 
 // cohortAt returns a cohort that ends delivery.timeout.ms after now, or up to a hundredth later.

@@ -72,11 +72,8 @@ func (app App) Run(ctx context.Context, args []string) int {
 	case errors.Is(err, errReported):
 		return exitFailed
 	case s.command == nil:
-		for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-			if line = strings.TrimSpace(line); line != "" {
-				s.warn(line)
-			}
-		}
+		// Cobra sets its suggestions on lines of their own.
+		s.warn(strings.Join(strings.Fields(strings.Replace(err.Error(), "\n\n", ". ", 1)), " "))
 		fmt.Fprintf(s.Err, "See `%s --help`.\n", command.CommandPath())
 		return exitUsage
 	case misused:

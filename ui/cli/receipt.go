@@ -154,14 +154,14 @@ func (r *produceRun) printReceipt(receipt produce.Receipt) {
 	if receipt.Trace == nil {
 		return
 	}
-	for _, request := range receipt.Trace.Setup {
-		line := fmt.Sprintf("  %-11s%9s  %s", "setup", report.RoundTrip(&request), text.Dots(request.API+" "+report.Peer(&request), report.Exchange(&request)))
-		fmt.Fprintln(r.out, text.Safe(line))
-	}
 	for _, stage := range report.Stages(receipt.Trace) {
 		fmt.Fprintf(r.out, "  %-11s%9s  %s\n", stage.Name, stage.Time(), text.Safe(stage.Summary))
 		for _, detail := range stage.Details {
 			fmt.Fprintf(r.out, "%24s%s\n", "", text.Safe(detail))
 		}
+	}
+	for _, request := range receipt.Trace.Setup {
+		line := fmt.Sprintf("  %-11s%9s  %s", "setup", report.RoundTrip(&request), text.Dots(request.API+" "+report.Peer(&request), report.Exchange(&request)))
+		fmt.Fprintln(r.out, text.Safe(line))
 	}
 }

@@ -20,9 +20,9 @@ func (t *BatchTable) Render(batches []*consume.Batch, cursor *widget.Cursor, pas
 	t.sizes = map[*consume.Batch]int{}
 	return widget.Table{
 		Columns: []widget.Column{
-			TimeColumn(1), {Title: "part"}, {Title: "offsets", Right: true}, {Title: "recs", Right: true}, {Title: "stored", Right: true},
-			{Title: "ratio", Right: true, Spare: 2}, {Title: "codec"}, {Title: "producer", Right: true, Spare: 3},
-			{Title: "seq", Right: true, Spare: 4}, {Least: 13},
+			TimeColumn(2), {Title: "part"}, {Title: "offsets", Right: true}, {Title: "recs", Right: true}, {Title: "stored", Right: true},
+			{Title: "ratio", Right: true, Spare: 4}, {Title: "codec"}, {Title: "producer", Right: true, Spare: 1},
+			{Title: "seq", Right: true, Spare: 3}, {Least: 13},
 		},
 		Count: len(batches), Passive: passive,
 		Row: func(index int) widget.Row {

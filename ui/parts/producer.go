@@ -34,7 +34,7 @@ func ProducerPanel(s produce.Snapshot, width int) []themes.Line {
 	if codec == "none" {
 		codec = "no codec"
 	}
-	setup := text.Dots("acks "+config.Acks, idempotence, "linger "+text.Duration(config.Linger), "batch "+text.Size(config.BatchSize), codec)
+	setup := text.Dots("acks "+config.Acks, idempotence, "linger "+text.Count(config.Linger.Milliseconds())+" ms", "batch "+text.Size(config.BatchSize), codec)
 	p50, p99, fill, ratio := "–", "–", "–", "–"
 	if m.Sampled {
 		p50, p99, fill, ratio = text.Duration(m.P50), text.Duration(m.P99), text.Percent(m.Fill), fmt.Sprintf("%.1f×", m.Ratio)

@@ -1,6 +1,8 @@
 package widget
 
 import (
+	"slices"
+
 	"batchscope/themes"
 )
 
@@ -10,7 +12,7 @@ type Column struct {
 	Right bool
 	// Least makes the column elastic: it is cut, down to this width, before any other is dropped.
 	Least int
-	// Spare columns are dropped when the table is too wide, the highest number first.
+	// Spare columns are shown only while there is room, the lowest number first.
 	Spare int
 }
 
@@ -84,27 +86,21 @@ func (t Table) widths(rows []Row, room int) []int {
 			needs[i] = max(needs[i], Width(cell))
 		}
 	}
+	order := make([]int, len(needs))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return t.Columns[a].Spare - t.Columns[b].Spare })
 	widths := make([]int, len(needs))
 	room += columnGap
-	for i, need := range needs {
-		if widths[i] = need; t.Columns[i].Least > 0 {
-			widths[i] = min(need, t.Columns[i].Least)
+	for _, i := range order {
+		least := needs[i]
+		if column := t.Columns[i]; column.Least > 0 {
+			least = min(least, column.Least)
 		}
-		if need > 0 {
-			room -= widths[i] + columnGap
+		if least > 0 && (t.Columns[i].Spare == 0 || least+columnGap <= room) {
+			widths[i], room = least, room-least-columnGap
 		}
-	}
-	for room < 0 {
-		sparest := -1
-		for i, column := range t.Columns {
-			if column.Spare > 0 && widths[i] > 0 && (sparest < 0 || column.Spare > t.Columns[sparest].Spare) {
-				sparest = i
-			}
-		}
-		if sparest < 0 {
-			break
-		}
-		room, widths[sparest] = room+widths[sparest]+columnGap, 0
 	}
 	for grew := true; grew; {
 		grew = false

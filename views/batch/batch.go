@@ -116,7 +116,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	// The records keep their heading and two rows, however low the screen.
 	const leastForRecords = 5
 	wide := width >= 160
-	fields := fieldTable(b, wide, !inFields).Render(&v.fields, width, max(2, height-len(lines)-leastForRecords+1))
+	fields := fieldTable(b, wide, !inFields, width).Render(&v.fields, width, max(2, height-len(lines)-leastForRecords+1))
 	lines = append(lines, fields[1:]...)
 	if inFields && !wide {
 		lines = append(lines, themes.Accent.Line(" "+b.fields[v.fields.Index].Meaning))
@@ -144,14 +144,18 @@ func (v *view) header(b *opened, width int) []themes.Line {
 	return lines
 }
 
-func fieldTable(b *opened, withMeanings, passive bool) widget.Table {
+func fieldTable(b *opened, withMeanings, passive bool, width int) widget.Table {
+	const nameCells, bytesCells = 20, 25
 	return widget.Table{
-		Columns: []widget.Column{{}, {}, {Least: 20}, {Least: 20}}, Count: len(b.fields), Passive: passive,
+		Columns: []widget.Column{{}, {Least: 20}, {Least: 20}}, Count: len(b.fields), Passive: passive,
 		Row: func(index int) widget.Row {
 			field := b.fields[index]
-			row := widget.Row{themes.Muted.Line(field.Name), themes.Number.Line(fmt.Sprintf("% x", field.Bytes)), themes.Plain.Line(field.Value), nil}
+			stored, value := themes.Number.Line(fmt.Sprintf("% x", field.Bytes)), themes.Plain.Line(field.Value)
+			// A long value moves into the room that few bytes leave, rather than be cut.
+			gap := max(2, min(bytesCells, width-nameCells-1-widget.Width(value))-widget.Width(stored))
+			row := widget.Row{themes.Muted.Line(field.Name), slices.Concat(stored, themes.Line{widget.Space(gap)}, value), nil}
 			if withMeanings {
-				row[3] = themes.Muted.Line(field.Meaning)
+				row[2] = themes.Muted.Line(field.Meaning)
 			}
 			return row
 		},

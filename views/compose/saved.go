@@ -54,7 +54,7 @@ func gist(draft state.Draft) string {
 }
 
 func (v *view) pickSaved() views.Effect {
-	pick := views.Pick{Title: "Drafts and history", Empty: "Nothing yet. Sends are listed here, and " + v.env.Key(keymap.SaveDraft) + " saves a named draft."}
+	pick := views.Pick{Title: "Drafts and history", Empty: "Nothing yet. Sends are listed here, and " + v.env.Keys.Key(keymap.SaveDraft, true) + " saves a named draft."}
 	if v.env.Store.Forgetful {
 		pick.Title += " (history is off)"
 	}

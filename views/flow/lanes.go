@@ -76,7 +76,7 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 		}
 		row := widget.Row{{parts.Partition(p.ID)}, accumulator(f.producer, lane, p.ID, barCells), inFlight(f.producer.At, lane, p.ID, wireCells), parts.Broker(p.Leader), end, rate}
 		for _, g := range readers {
-			row = append(row, reader(g, tp))
+			row = append(row, reader(g, tp, width < 110 || len(readers) > 1))
 		}
 		return row
 	}}.All(width), foot...)
@@ -116,7 +116,7 @@ func inFlight(now time.Time, lane produce.Lane, partition int32, cells int) them
 	}
 }
 
-func reader(g groups.Group, tp kafka.TopicPartition) themes.Line {
+func reader(g groups.Group, tp kafka.TopicPartition, cramped bool) themes.Line {
 	place, _ := g.In(tp)
 	line := themes.Muted.Line("no commit")
 	if place.Known() {
@@ -127,5 +127,10 @@ func reader(g groups.Group, tp kafka.TopicPartition) themes.Line {
 	if place.Member == nil {
 		return line
 	}
-	return append(widget.Fit(line, max(7, widget.Width(line))), themes.Muted.Of(" "+place.Member.ClientID))
+	// Members are mostly named after their group, which heads the column, and differ at the end.
+	member := place.Member.ClientID
+	if rest, ok := strings.CutPrefix(member, g.Name); ok && rest != "" && cramped {
+		member = "…" + rest
+	}
+	return append(widget.Fit(line, max(7, widget.Width(line))), themes.Muted.Of(" "+member))
 }

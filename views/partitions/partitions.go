@@ -66,9 +66,9 @@ func (v *view) table(topic kafka.Topic, width int) widget.Table {
 	}
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "part"}, {Title: "leader"}, {Title: "epoch", Right: true, Spare: 4}, {Title: "replicas", Least: 8}, {Title: "ISR", Least: 12},
+			{Title: "part"}, {Title: "leader"}, {Title: "epoch", Right: true, Spare: 3}, {Title: "replicas", Least: 8}, {Title: "ISR", Least: 12},
 			{Title: "start", Right: true}, {Title: "stable", Right: true, Spare: 2}, {Title: "end", Right: true},
-			{Title: "share", Right: true, Spare: 1}, {Title: "rate/s", Right: true}, {Spare: 3},
+			{Title: "share", Right: true, Spare: 1}, {Title: "rate/s", Right: true}, {Spare: 4},
 		},
 		Count: len(topic.Partitions),
 		Row: func(index int) widget.Row {
@@ -85,7 +85,7 @@ func (v *view) table(topic kafka.Topic, width int) widget.Table {
 			rate := v.env.Session.Rates.Partition(topic.At(p.ID))
 			return widget.Row{
 				{parts.Partition(p.ID)}, parts.Broker(p.Leader), parts.Count(p.Epoch), themes.Plain.Line(text.IDs("", p.Replicas)), isr,
-				start, stable, end, share, parts.Rate(rate), widget.Sparkline(themes.Partition(p.ID), rate.History, min(30, max(6, width-74))),
+				start, stable, end, share, parts.Rate(rate), widget.Sparkline(themes.Partition(p.ID), rate.History, min(30, max(5, width-84))),
 			}
 		},
 	}

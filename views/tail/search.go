@@ -24,7 +24,7 @@ const (
 )
 
 var modes = []views.Mode{
-	byText: {Name: "text", Help: "Finds this text in a key, a value or a header, over the whole topic. Case counts."},
+	byText: {Name: "text", Help: "Scans the whole topic for this text in keys, values and headers. Case counts."},
 	byKey:  {Name: "key", Help: "Finds the records with exactly this key."},
 	byJQ:   {Name: "jq", Help: `For example .value.total > 40, over {topic, partition, offset, timestamp, key, value, headers}.`},
 }

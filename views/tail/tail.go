@@ -51,8 +51,8 @@ func (v *tailView) Bindings() []views.Binding {
 		return v.asker.ask(v.env, v.whole(), func(search views.Open) views.Effect { return search })
 	}).As("search")
 	following := v.follower.Bindings()
-	return slices.Concat(rowBindings[:1], []views.Binding{search}, following[:2], rowBindings[1:], []views.Binding{
-		isolation, views.Bind(keymap.AddTopic, v.askTopic), v.list.export(views.Open{Query: v.whole()}, "every record of the topics and partitions shown"),
+	return slices.Concat(rowBindings[:1], []views.Binding{search}, following[:2], []views.Binding{isolation}, rowBindings[1:], []views.Binding{
+		views.Bind(keymap.AddTopic, v.askTopic), v.list.export(views.Open{Query: v.whole()}, "every record of the topics and partitions shown"),
 	}, following[2:])
 }
 

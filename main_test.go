@@ -1,0 +1,228 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+
+	"batchscope/demo/testbroker"
+	"batchscope/kafka/task"
+	"batchscope/ui/screentest"
+)
+
+// With this variable set, the test binary is the program.
+const beProgram = "BATCHSCOPE_TEST_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(beProgram) == "" {
+		os.Exit(m.Run())
+	}
+	// A test that wants a panic away from the UI's goroutine passes a pipe, and writes to it.
+	if os.Getenv(beProgram) == "panics" {
+		task.Go(func() {
+			_, err := os.NewFile(3, "trigger").Read(make([]byte, 1))
+			panic(fmt.Sprint("planted panic ", err))
+		})
+	}
+	main()
+}
+
+// program has a fresh home, and none of the variables that hide a slow start.
+func program(t *testing.T, args ...string) *exec.Cmd {
+	command := exec.CommandContext(t.Context(), os.Args[0], args...)
+	command.Env = []string{beProgram + "=1", "HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color"}
+	return command
+}
+
+func onTerminal(t *testing.T, command *exec.Cmd) (terminal *screentest.Terminal, checkRestored func()) {
+	terminal = screentest.New(t, 80, 24)
+	before, err := term.GetState(terminal.TTY.Fd())
+	testbroker.Must(t, err)
+	command.Stdin, command.Stdout, command.Stderr = terminal.TTY, terminal.TTY, terminal.TTY
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	testbroker.Must(t, command.Start())
+	return terminal, func() {
+		t.Helper()
+		terminal.WaitForOutput(ansi.ResetModeAltScreenSaveCursor).WaitForOutput(ansi.ShowCursor).WaitForOutput(ansi.ResetModeMouseButtonEvent)
+		if after, err := term.GetState(terminal.TTY.Fd()); err != nil || !reflect.DeepEqual(before, after) {
+			t.Errorf("the terminal's mode was left as %v, not %v (%v)", after, before, err)
+		}
+	}
+}
+
+func TestWithNoArgumentsItOpensOnTheEmbeddedCluster(t *testing.T) {
+	t.Parallel()
+	command := program(t)
+	terminal, checkRestored := onTerminal(t, command)
+
+	terminal.WaitFor("embedded · 3 brokers", "[1 Flow]", "courier-gps", "dispatch")
+	terminal.Press("6").WaitFor("audit", "billing", "stopped").Press("q")
+	testbroker.Must(t, command.Wait())
+	checkRestored()
+}
+
+// Lip Gloss follows its question about the background with this one, and waits five seconds for the answers.
+func TestNothingWaitsForASilentTerminal(t *testing.T) {
+	t.Parallel()
+	for args, shows := range map[string]string{"--help": "Usage:", "--view topics": "playground"} {
+		command := program(t, strings.Fields(args)...)
+		terminal, _ := onTerminal(t, command)
+		terminal.WaitForOutput(shows).Press("q")
+		testbroker.Must(t, command.Wait())
+		if strings.Contains(terminal.Output(), ansi.RequestCursorPositionReport) {
+			t.Errorf("%s asked the terminal a question that it waits for", args)
+		}
+	}
+}
+
+func TestTheTerminalIsRestoredOnASignal(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+		command := program(t)
+		terminal, checkRestored := onTerminal(t, command)
+		terminal.WaitFor("accumulator")
+		testbroker.Must(t, command.Process.Signal(signal))
+		testbroker.Must(t, command.Wait())
+		checkRestored()
+	}
+}
+
+func TestTheTerminalIsRestoredOnAPanic(t *testing.T) {
+	t.Parallel()
+	fuse, match, err := os.Pipe()
+	testbroker.Must(t, err)
+	command := program(t)
+	command.Env, command.ExtraFiles = append(command.Env, beProgram+"=panics"), []*os.File{fuse}
+	terminal, checkRestored := onTerminal(t, command)
+
+	terminal.WaitFor("accumulator")
+	testbroker.Must(t, match.Close())
+	if command.Wait() == nil {
+		t.Error("the program exited with success")
+	}
+	terminal.WaitForOutput("planted panic")
+	checkRestored()
+}
+
+func TestTheValueIsEditedInTheUsersEditor(t *testing.T) {
+	t.Parallel()
+	command := program(t, "--view", "compose", "--topic", "playground", "--no-history")
+	state := t.TempDir()
+	command.Env = append(command.Env, "EDITOR=echo ' and edited' >>", "XDG_STATE_HOME="+state)
+	terminal, _ := onTerminal(t, command)
+
+	terminal.WaitFor("Value").Press("tab").Type("typed").Press("ctrl+e").WaitFor("Value typed and edited string 16 B")
+	terminal.Press("ctrl+s").WaitFor("offset 0").Press("ctrl+c")
+	testbroker.Must(t, command.Wait())
+	if kept, _ := filepath.Glob(filepath.Join(state, "*")); len(kept) > 0 {
+		t.Errorf("--no-history left %v", kept)
+	}
+}
+
+func TestOnATerminalConsumePrintsValuesAsText(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	b.Write(topic, testbroker.Values(0, "\x1b]0;title\a\u009b")...)
+	for flag, shows := range map[string]string{"--json=false": `\x1b]0;title\x07\u009b`, "--json": `\u001b]0;title\u0007\u009b`} {
+		command := program(t, "consume", topic, "-b", b.Bootstrap(), flag)
+		terminal, _ := onTerminal(t, command)
+		testbroker.Must(t, command.Wait())
+		terminal.WaitForOutput(shows)
+	}
+}
+
+// mayImport gives, for each package, those of ours that it may import. A * stands for a folder's children.
+// The first pattern that matches a package is its rule.
+var mayImport = []struct{ importer, allowed string }{
+	{".", "state themes ui ui/cli views"},
+	{"kafka", "kafka/settings kafka/batch kafka/task"},
+	{"kafka/wire", "kafka/batch kafka/task"},
+	{"kafka/produce", "kafka kafka/settings kafka/batch kafka/partition kafka/serde kafka/task kafka/wire"},
+	{"kafka/consume", "kafka kafka/batch kafka/partition kafka/filter kafka/task"},
+	{"kafka/groups", "kafka kafka/settings kafka/batch kafka/task"},
+	{"kafka/jsonl", "kafka kafka/batch kafka/serde"},
+	{"kafka/*", ""},
+	{"state", "kafka kafka/*"},
+	{"keymap", ""},
+	{"themes", ""},
+	{"ui/text", ""},
+	{"ui/widget", "keymap themes ui/text"},
+	{"ui/report", "kafka kafka/* ui/text"},
+	{"ui/cli", "kafka kafka/* state demo ui/text ui/report"},
+	{"views", "state kafka kafka/* keymap themes"},
+	{"ui/parts", "views state kafka kafka/* keymap themes ui/text ui/widget ui/report"},
+	{"views/*", "views state kafka kafka/* keymap themes ui/text ui/widget ui/report ui/parts"},
+	{"ui", "views views/* state kafka kafka/* keymap themes ui/text ui/widget ui/report ui/parts"},
+	{"demo", "kafka kafka/* state"},
+	{"demo/testbroker", "demo kafka kafka/*"},
+	{"ui/screentest", "demo/testbroker"},
+}
+
+func matchesAny(patterns, path string) bool {
+	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
+		matched, _ := filepath.Match(pattern, path)
+		return matched
+	})
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	t.Parallel()
+	listing, err := exec.Command("go", "list", "-json=ImportPath,Imports,Deps", "./...").Output()
+	testbroker.Must(t, err)
+	local := func(path string) (string, bool) {
+		relative, err := filepath.Rel("batchscope", path)
+		return relative, err == nil && filepath.IsLocal(relative)
+	}
+	for decoder := json.NewDecoder(strings.NewReader(string(listing))); ; {
+		var listed struct {
+			ImportPath    string
+			Imports, Deps []string
+		}
+		if err := decoder.Decode(&listed); err == io.EOF {
+			return
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		name, _ := local(listed.ImportPath)
+		rule := slices.IndexFunc(mayImport, func(r struct{ importer, allowed string }) bool { return matchesAny(r.importer, name) })
+		if rule < 0 {
+			t.Fatalf("%s has no rule", name)
+		}
+		below := matchesAny("kafka kafka/* demo demo/*", name)
+		for _, path := range listed.Imports {
+			if imported, ours := local(path); ours && !matchesAny(mayImport[rule].allowed, imported) || !below && strings.Contains(path, "franz-go") {
+				t.Errorf("%s must not import %s", name, path)
+			}
+		}
+		if (below || name == "state") && slices.Contains(listed.Deps, "github.com/charmbracelet/bubbletea") {
+			t.Errorf("%s must not depend on Bubble Tea", name)
+		}
+	}
+}
+
+func TestTheTopLevelIsTheDesignCards(t *testing.T) {
+	t.Parallel()
+	entries, err := os.ReadDir(".")
+	testbroker.Must(t, err)
+	// A build leaves the program itself here.
+	const allowed = "go.mod go.sum main.go ui views kafka state keymap themes demo README.md docs main_test.go .* batchscope"
+	for _, entry := range entries {
+		if !matchesAny(allowed, entry.Name()) {
+			t.Errorf("%s does not belong at the top level", entry.Name())
+		}
+	}
+}

@@ -1,0 +1,52 @@
+//go:build apache && unix
+
+package ui_test
+
+import (
+	"fmt"
+	"testing"
+
+	"batchscope/demo/testbroker"
+	"batchscope/views"
+)
+
+func TestKafkasConsoleConsumerReadsWhatWasTyped(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(3)
+	const value = `{"lat":56.838,"город":"Екатеринбург"}`
+	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
+
+	s.Type("courier-15").Press("tab").Type(value).Press("tab").Type("a = 1").Press("ctrl+s").WaitFor("✓ partition 1 · offset 0")
+	read := b.Run("", "tool", "console-consumer", "--topic", topic, "--partition", "1", "--offset", "0", "--max-messages", "1",
+		"--formatter-property", "print.key=true", "--formatter-property", "print.headers=true")
+	if want := "a:1\tcourier-15\t" + value + "\n"; read != want {
+		t.Fatalf("the console consumer read %q, want %q", read, want)
+	}
+}
+
+func TestRecordsFromKcatAndTheConsoleProducerAppearInTheTailAndTheInspector(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
+
+	s.WaitFor("No records yet")
+	b.Kcat("from kcat\n", "-P", "-t", topic)
+	b.Run("from Java\n", "tool", "console-producer", "--topic", topic, "--compression-codec", "gzip")
+	s.WaitFor("0 (null) from kcat", "1 (null) from Java").Press("5").WaitForMatch(`p0 +0 +1 .*none *\n.*p0 +1 +1 .*gzip +\d+/0`)
+	s.Press("enter").WaitFor("matches", "gzip", "from Java")
+}
+
+func TestPartitionsShowAStoppedBrokerAndItsReturn(t *testing.T) {
+	b := testbroker.New(t)
+	s := opening{view: views.Partitions, topic: b.Topic(1)}.on(t, b.Addresses)
+
+	var leader int32
+	_, err := fmt.Sscan(s.WaitForMatch(`p0 +b(\d)`)[1], &leader)
+	testbroker.Must(t, err)
+	restore := b.Disable("stop", leader)
+	s.WaitFor("(2 of 3)", "2 brokers").WaitForMatch(fmt.Sprintf(`p0 +b[^%d]`, leader))
+	restore()
+	s.WaitForNo("(2 of 3)").WaitFor("3 brokers")
+}

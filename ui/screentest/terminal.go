@@ -1,0 +1,176 @@
+//go:build unix
+
+// Package screentest drives a program on an emulated terminal, so that a test reads like a user's story.
+package screentest
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+
+	"batchscope/demo/testbroker"
+)
+
+// Terminal is a pseudo-terminal with an emulator at its far end.
+type Terminal struct {
+	// TTY is the program's end.
+	TTY *os.File
+
+	t        testing.TB
+	keyboard *os.File
+	mu       sync.Mutex
+	screen   *vt.Emulator
+	output   bytes.Buffer
+}
+
+// New opens a terminal. It answers none of a program's questions: a test that wants an answer types it.
+func New(t testing.TB, width, height int) *Terminal {
+	t.Helper()
+	keyboard, tty, err := pty.Open()
+	testbroker.Must(t, err)
+	term := &Terminal{TTY: tty, t: t, keyboard: keyboard, screen: vt.NewEmulator(width, height)}
+	testbroker.Must(t, pty.Setsize(keyboard, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
+	var copying sync.WaitGroup
+	// Both copies end with an error, when the test closes their source.
+	copying.Go(func() { _, _ = io.Copy(io.Discard, term.screen) })
+	copying.Go(func() {
+		_, _ = io.Copy(display{term}, keyboard)
+		term.screen.InputPipe().(io.Closer).Close()
+	})
+	t.Cleanup(func() {
+		testbroker.Must(t, tty.Close())
+		copying.Wait()
+		testbroker.Must(t, keyboard.Close())
+	})
+	return term
+}
+
+type display struct{ *Terminal }
+
+func (d display) Write(data []byte) (int, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.output.Write(data)
+	return d.screen.Write(data)
+}
+
+var sequences = map[string]string{
+	"enter": "\r", "esc": "\x1b", "tab": "\t", "shift+tab": "\x1b[Z", "space": " ", "backspace": "\x7f",
+	"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D", "home": "\x1b[H", "end": "\x1b[F",
+	"pgup": "\x1b[5~", "pgdown": "\x1b[6~", "f1": "\x1bOP", "f2": "\x1bOQ", "wheel-up": "\x1b[<64;5;5M",
+}
+
+// Press presses keys by their names.
+func (term *Terminal) Press(keys ...string) *Terminal {
+	term.t.Helper()
+	for _, key := range keys {
+		sequence, named := sequences[key]
+		if letter, ok := strings.CutPrefix(key, "ctrl+"); ok {
+			sequence = string(letter[0] & 0x1f)
+		} else if !named {
+			sequence = key
+		}
+		term.Type(sequence)
+	}
+	return term
+}
+
+// Escape presses esc and waits for text, since an esc that arrives with the next key is alt and that key.
+func (term *Terminal) Escape(text string) *Terminal {
+	term.t.Helper()
+	return term.Press("esc").WaitFor(text)
+}
+
+// Type types text.
+func (term *Terminal) Type(text string) *Terminal {
+	term.t.Helper()
+	_, err := term.keyboard.WriteString(text)
+	testbroker.Must(term.t, err)
+	return term
+}
+
+// Paste pastes text as terminals do: bracketed, with each line end as a CR.
+func (term *Terminal) Paste(text string) *Terminal {
+	term.t.Helper()
+	return term.Type("\x1b[200~" + strings.ReplaceAll(text, "\n", "\r") + "\x1b[201~")
+}
+
+// Resize changes the size, for a program that runs in this process.
+func (term *Terminal) Resize(width, height int) *Terminal {
+	term.t.Helper()
+	term.mu.Lock()
+	term.screen.Resize(width, height)
+	term.mu.Unlock()
+	testbroker.Must(term.t, pty.Setsize(term.TTY, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
+	testbroker.Must(term.t, syscall.Kill(os.Getpid(), syscall.SIGWINCH))
+	return term
+}
+
+// Screen is the text on screen.
+func (term *Terminal) Screen() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.screen.String()
+}
+
+// Output is every byte that the program has written.
+func (term *Terminal) Output() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.output.String()
+}
+
+// Until waits for the screen to satisfy check, and fails the test with a picture of it if it never does.
+func (term *Terminal) Until(what string, check func(screen string) bool) *Terminal {
+	term.t.Helper()
+	testbroker.Eventually(term.t, func() error {
+		if screen := term.Screen(); !check(screen) {
+			return fmt.Errorf("the screen never showed %s:\n%s", what, screen)
+		}
+		return nil
+	})
+	return term
+}
+
+// WaitFor waits for texts, one after another. Any run of spaces or line ends stands for any other.
+func (term *Terminal) WaitFor(texts ...string) *Terminal {
+	term.t.Helper()
+	for _, text := range texts {
+		term.Until(fmt.Sprintf("%q", text), func(screen string) bool { return strings.Contains(squeezed(screen), squeezed(text)) })
+	}
+	return term
+}
+
+// WaitForMatch waits for a line to match a pattern, and returns the submatches.
+func (term *Terminal) WaitForMatch(pattern string) (found []string) {
+	term.t.Helper()
+	expression := regexp.MustCompile("(?m)" + pattern)
+	term.Until("a match of "+pattern, func(screen string) bool {
+		found = expression.FindStringSubmatch(screen)
+		return found != nil
+	})
+	return found
+}
+
+// WaitForNo waits until text is not on screen.
+func (term *Terminal) WaitForNo(text string) *Terminal {
+	term.t.Helper()
+	return term.Until(fmt.Sprintf("itself without %q", text), func(screen string) bool { return !strings.Contains(squeezed(screen), squeezed(text)) })
+}
+
+// WaitForOutput waits for the program to write these bytes.
+func (term *Terminal) WaitForOutput(sequence string) *Terminal {
+	term.t.Helper()
+	return term.Until(fmt.Sprintf("the output %q", sequence), func(string) bool { return strings.Contains(term.Output(), sequence) })
+}
+
+func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }

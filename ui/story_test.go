@@ -1,0 +1,85 @@
+//go:build unix
+
+package ui_test
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/muesli/termenv"
+
+	"batchscope/demo/testbroker"
+	"batchscope/kafka"
+	"batchscope/state"
+	"batchscope/themes"
+	"batchscope/ui"
+	"batchscope/ui/screentest"
+	"batchscope/views"
+)
+
+// story is the UI, running on a terminal against a broker.
+type story struct {
+	*screentest.Terminal
+	// ended waits for the UI to end, and returns its error.
+	ended func() error
+}
+
+// opening says how a story starts. The zero value is the default view at 80×24, on a cluster that is not ours alone.
+type opening struct {
+	view          views.Name
+	topic         string
+	width, height int
+	settings      []string
+	readOnly      bool
+	sandbox       bool
+	theme         string
+	colourless    bool
+	store         *state.Store
+}
+
+func (o opening) on(t testing.TB, brokers []string) story {
+	t.Helper()
+	if o.width == 0 {
+		o.width, o.height = 80, 24
+	}
+	if o.store == nil {
+		o.store = state.StoreIn(t.TempDir())
+	}
+	cluster, err := kafka.Open(kafka.Config{Brokers: brokers, Settings: testbroker.Settings(t, o.settings...), ReadOnly: o.readOnly})
+	testbroker.Must(t, err)
+	t.Cleanup(cluster.Close)
+	term := screentest.New(t, o.width, o.height)
+	terminal := themes.Terminal{Profile: termenv.TrueColor}
+	if o.colourless {
+		terminal.Profile = termenv.Ascii
+	}
+	ctx, quit := context.WithCancel(context.Background())
+	result := make(chan error, 1)
+	go func() {
+		result <- ui.Run(ctx, ui.Options{
+			Cluster: cluster, Embedded: o.sandbox, View: o.view, Topic: o.topic, Theme: o.theme, Store: o.store,
+			In: term.TTY, Out: term.TTY, Err: term.TTY, Terminal: terminal, AskBackground: !o.colourless,
+		})
+	}()
+	s := story{term, sync.OnceValue(func() error { return <-result })}
+	t.Cleanup(func() {
+		quit()
+		if err := s.ended(); err != nil {
+			t.Errorf("the UI ended with: %v", err)
+		}
+	})
+	s.WaitFor("batchscope")
+	return s
+}
+
+// outOfField is the hint that shows once the composer has let go of the cursor.
+const outOfField = "enter type"
+
+func wantValues(t testing.TB, got []string, want ...string) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Fatalf("the log holds %q, want %q", got, want)
+	}
+}

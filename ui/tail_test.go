@@ -1,0 +1,186 @@
+//go:build unix
+
+package ui_test
+
+import (
+	"encoding/base64"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"batchscope/demo/testbroker"
+	"batchscope/views"
+)
+
+// numbered makes records for partition 0, a second apart and ending a day ago.
+func numbered(count int) []*kgo.Record {
+	records := make([]*kgo.Record, count)
+	for i := range records {
+		records[i] = &kgo.Record{
+			Key: fmt.Appendf(nil, "k%d", i%100), Value: fmt.Appendf(nil, `{"n":%d}`, i),
+			Timestamp: time.Now().Truncate(time.Minute).Add(-24*time.Hour + time.Duration(i-count)*time.Second),
+		}
+	}
+	return records
+}
+
+func TestTheTailOpensOnTheNewestPausesPagesAndSeeks(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	b.Write(topic, numbered(3000)...)
+	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
+
+	s.WaitFor("following").WaitForMatch(`^›.*\{"n":2999\}`)
+	s.Press("wheel-up").WaitFor("paused").WaitForMatch(`^›.*\{"n":2998\}`)
+	b.Write(topic, testbroker.Values(0, "late")...)
+	s.WaitFor("1 newer offset").Press("p").WaitForMatch(`^›.*late`)
+
+	s.Type(strings.Repeat("k", 150)).Until("an older page", func(screen string) bool {
+		return strings.Contains(screen, "paused") && !strings.Contains(screen, "201 held")
+	})
+	s.Type(strings.Repeat("k", 150)).WaitForMatch(`^›.*\{"n":2700\}`)
+	s.Press("g").WaitForMatch(`^›.*\{"n":0\}`)
+	s.WaitFor("400 held").Type(strings.Repeat("j", 350)).WaitForNo("400 held").Type(strings.Repeat("j", 100)).WaitForMatch(`^›.*\{"n":450\}`)
+
+	s.Press("o").Type("1,234").Press("enter")
+	shownTime := s.WaitForMatch(`^›([\d-]+ [\d:.]+) .*\{"n":1234\}`)[1]
+	s.Press("G").WaitForMatch(`^›.*late`)
+	s.Press("o").Type("yesterday").Press("enter").WaitFor("is not a time").Press("ctrl+u").Type(shownTime).Press("enter")
+	s.WaitForMatch(`^›.*\{"n":1234\}`)
+	s.Press("o").Type("last 3").Press("enter").WaitFor("following · 3 seen")
+}
+
+func TestTheTailNarrowsToPartitionsAndWidensToTopics(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic, other := b.Topic(3), b.Topic(1)
+	b.Write(topic, &kgo.Record{Value: []byte("zero")}, &kgo.Record{Partition: 1, Value: []byte("one")}, &kgo.Record{Partition: 2, Value: []byte("two")})
+	b.Write(other, testbroker.Values(0, "elsewhere")...)
+	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
+
+	s.WaitFor("3 brokers", "zero", "one", "two").Press("]", "]").WaitFor("only p1", "1 seen", "one")
+	s.Press("#", "ctrl+u").Type("0, 7").Press("enter").WaitFor(`"7" is not one of the 3 partitions`)
+	s.Press("backspace", "2", "enter").WaitFor("only p0 p2", "2 seen", "zero", "two")
+	s.Press("a").Type(other).Press("enter").WaitFor("4 seen", other+" p0 0 (null) elsewhere")
+}
+
+func TestTextFromABrokerStaysText(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	const hostile = "\x1b[2J\x1b]0;pwned\a\u009b31m\u202e"
+	b.Write(topic, &kgo.Record{Key: []byte(hostile), Value: []byte(hostile), Headers: []kgo.RecordHeader{{Key: hostile, Value: []byte(hostile)}}})
+	b.Commit("g"+hostile+topic, topic, map[int32]int64{0: 0})
+	s := opening{view: views.Tail, topic: topic, width: 160, height: 40}.on(t, b.Addresses)
+
+	const shown = `\x1b[2J\x1b]0;pwned\x07\u009b31m\u202e`
+	s.WaitFor(shown).Press("enter").WaitFor(shown+" = "+shown, "passed by g"+shown)
+	s.Press("e").WaitFor(`Value \x1b[2J\x1b]0;pwned`).Escape(outOfField).Press("6").WaitFor("─ g" + shown)
+	for _, raw := range []string{"\x1b]0;pwned", "\u009b", "\u202e"} {
+		if strings.Contains(s.Output(), raw) {
+			t.Errorf("%q reached the terminal", raw)
+		}
+	}
+}
+
+func TestTheDetailShowsTheSelectedRecordAsStored(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic, dir := b.Topic(1), t.TempDir()
+	const second = `{"z":202201180000000014,"a":1.10}`
+	b.Write(topic, &kgo.Record{Key: []byte("same"), Value: []byte{0, 0, 1, 0}}, &kgo.Record{Key: []byte("same"), Value: []byte(second)},
+		&kgo.Record{Key: []byte("other"), Value: []byte("x")})
+	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
+
+	s.WaitFor("3 seen").Press("up", "enter").WaitFor("offset 1", `{ "z": 202201180000000014, "a": 1.10 }`, "create time")
+	s.Press("y").WaitForOutput("\x1b]52;c;" + base64.StdEncoding.EncodeToString([]byte(second)))
+	path := filepath.Join(dir, "value")
+	s.Press(">", "ctrl+u").Type(path).Press("enter").WaitFor("Saved 33 B")
+	s.Press(">", "ctrl+u").Type(path).Press("enter").WaitFor("exists, and was left as it is")
+	if saved, err := os.ReadFile(path); string(saved) != second {
+		t.Errorf("saved %q, %v", saved, err)
+	}
+	s.Press("H").WaitFor("key same", "2 hits", "done").Press("enter").WaitFor("offset 0", "value · hex", "00 00 01 00")
+	s.Type("vvvvv").WaitFor("value · int32 · 4 B", "256")
+}
+
+func TestSearchRunsOverTheTopicAndExplainsItself(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	b.Write(topic, append(numbered(5000), testbroker.Values(0, "not JSON", "nor this")...)...)
+	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
+
+	s.Press("/").Type(`"n":17}`).Press("enter").WaitFor("done · scanned 5,002 of 5,002 offsets", "1 hit", `{"n":17}`)
+	s.Press("/", "tab", "ctrl+u").Type("k7").Press("enter").WaitFor("key k7", "50 hits")
+	s.Press("/", "tab", "ctrl+u").Type(".value.n ==").Press("enter").WaitFor("jq: unexpected EOF")
+	s.Type(" 42").Press("enter").WaitFor("1 hit", "the filter failed on 2 records", `{"n":42}`)
+	s.Press("o").WaitFor("paused", `{"n":41}`).WaitForMatch(`^›.*\{"n":42\}`)
+}
+
+func TestEscStopsASearchAndItSaysHowFarItGot(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	b.Write(topic, numbered(5000)...)
+	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
+
+	s.Press("/", "tab", "tab").Type("[range(50000)] | length < 0").Press("enter").WaitFor("scanning", "esc stop")
+	s.Escape("stopped · scanned").Escape("following")
+}
+
+func TestEditAndResendKeepsTheBytesOfUntouchedFields(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	headers := []kgo.RecordHeader{{Key: "a=b", Value: []byte(" \xff\n")}, {Key: "", Value: nil}, {Key: "q", Value: []byte(`"(null)"`)}}
+	b.Write(topic, &kgo.Record{Key: []byte{0, 0xff, 7}, Value: []byte("a\tb\r\nc"), Headers: headers})
+	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
+
+	s.WaitFor("1 seen").Press("e").WaitFor("Key 00ff07").Type("!").Press("ctrl+s").WaitFor("offset 1")
+	resent := b.Log(topic)[1]
+	if string(resent.Key) != "\x00\xff\x07" || string(resent.Value) != "a\tb\r\nc!" || !reflect.DeepEqual(resent.Headers, headers) {
+		t.Fatalf("resent %q, %q, %q", resent.Key, resent.Value, resent.Headers)
+	}
+}
+
+func TestHitsAreSavedAndRedrivenAfterAConfirmation(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	dead, live, path := b.Topic(1), b.Topic(1), filepath.Join(t.TempDir(), "hits.jsonl")
+	b.Write(dead, testbroker.Values(0, "retry 1", "poison", "retry 2", "retry 3")...)
+	s := opening{view: views.Tail, topic: dead, sandbox: true}.on(t, b.Addresses)
+
+	s.WaitFor("3 brokers").Press("/").Type("retry").Press("enter").WaitFor("3 hits", "done")
+	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("Saved 3 records")
+	saved, err := os.ReadFile(path)
+	if lines := strings.Split(string(saved), "\n"); err != nil || len(lines) != 4 || !strings.Contains(lines[2], `"offset":3,`) {
+		t.Fatalf("saved %q, %v", saved, err)
+	}
+	s.Escape("3 hits").Press("M", "down", "m").WaitFor("2 marked")
+	s.Press("r").Type(live).Press("enter").WaitFor("Resend 2 records to " + live + "?").Press("y").WaitFor("2 records: 2 stored")
+	wantValues(t, testbroker.ValuesOf(b.Log(live)), "retry 1", "retry 3")
+}
+
+func TestTheInspectorShowsOutcomesAndWhoHoldsATransactionOpen(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	b.Begin(topic, testbroker.Values(0, "a")...).Commit()
+	b.Begin(topic, testbroker.Values(0, "b")...).Abort()
+	open := b.Begin(topic, testbroker.Values(0, "c")...)
+	s := opening{view: views.Batches, topic: topic}.on(t, b.Addresses)
+
+	s.WaitFor("committed", "COMMIT marker", "aborted", "ABORT marker", "▇ | ▒ | ░", "last stable 4 · end 5", "p0 is held at offset 4 by "+open.ID, "since")
+	s.Press("enter").WaitFor("base offset 00 00 00 00 00 00 00 04 4", "transactional", "The first record's offset").WaitForMatch(`batch 4 .* open`)
+	open.Commit()
+	s.WaitForMatch(`batch 4 .* committed`)
+	s.Escape("▇ | ▒ | ▇ |").WaitForNo("is held at").Press("i").WaitFor("the last 3 data batches", "No compression")
+}

@@ -1,0 +1,104 @@
+package widget_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/muesli/termenv"
+
+	"batchscope/themes"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+)
+
+var awkward = []string{"", "plain words", "世界世界世界", "e\u0301👩‍💻🇯🇵", "\x1b[2J\r\n\t\xff", "\U0010fe0a\ufffd", strings.Repeat("long ", 40)}
+
+func plain(lines ...themes.Line) string {
+	var rows []string
+	for _, line := range lines {
+		row := ""
+		for _, span := range line {
+			row += span.Text
+		}
+		rows = append(rows, strings.TrimRight(row, " "))
+	}
+	return strings.Join(rows, "\n")
+}
+
+func FuzzAFrameIsNeverLargerThanTheTerminal(f *testing.F) {
+	for i, seed := range awkward {
+		f.Add(seed, awkward[len(awkward)-1-i], uint8(3*i+1))
+	}
+	theme := themes.New(themes.Dark, themes.Terminal{Profile: termenv.TrueColor})
+	f.Fuzz(func(t *testing.T, a, b string, size uint8) {
+		width, line := int(size), themes.Line{themes.Bad.Of(a), themes.Plain.Of(" " + b)}
+		lines := append(widget.Fold(line, width), line, widget.Select(line, width), widget.Spread(line, line, width), widget.Rule(line, width))
+		rows := strings.Split(widget.Paint(theme, append(lines, widget.Wrap(themes.Plain, a, width)...), width, 12), "\n")
+		for _, row := range rows {
+			if ansi.StringWidth(row) > width || len(rows) != 12 {
+				t.Fatalf("%d rows, one of them %q, for %d×12", len(rows), row, width)
+			}
+		}
+	})
+}
+
+func FuzzTheEditorAndFoldingKeepEveryByte(f *testing.F) {
+	for _, seed := range awkward {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		editor := widget.NewEditor(data)
+		editor.Key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("é")})
+		editor.Render("", true, 7, 3)
+		if !bytes.Equal(editor.Bytes(), append(bytes.Clone(data), "é"...)) {
+			t.Fatalf("%q became %q", data, editor.Bytes())
+		}
+		folded := ""
+		for _, line := range widget.Fold(themes.Plain.Line(string(data)), 5) {
+			folded += line[0].Text
+		}
+		if folded != text.Safe(string(data)) {
+			t.Fatalf("%q was folded to %q", data, folded)
+		}
+	})
+}
+
+func TestTheEditorMovesBetweenLinesAndHandsBackTheEdges(t *testing.T) {
+	editor := widget.NewEditor([]byte("ab\ncdef"))
+	editor.Multiline = true
+	if editor.Key(tea.KeyMsg{Type: tea.KeyDown}) || !editor.Key(tea.KeyMsg{Type: tea.KeyUp}) || editor.Key(tea.KeyMsg{Type: tea.KeyUp}) {
+		t.Error("up and down went wrong at the edges")
+	}
+	editor.Key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("1\r2\r\n3"), Paste: true})
+	editor.Key(tea.KeyMsg{Type: tea.KeyHome})
+	editor.Key(tea.KeyMsg{Type: tea.KeyEnter})
+	if got := editor.Text(); got != "ab1\n2\r\n\n3\ncdef" {
+		t.Errorf("the text is %q", got)
+	}
+}
+
+func TestATableCutsElasticColumnsAndDropsSpareOnes(t *testing.T) {
+	asked := 0
+	table := widget.Table{
+		Columns: []widget.Column{{Title: "n", Right: true}, {Title: "spare", Spare: 1}, {Title: "text", Least: 6}}, Count: 1_000_000,
+		Row: func(index int) widget.Row {
+			asked++
+			return widget.Row{themes.Plain.Line(text.Count(index)), themes.Plain.Line("x"), themes.Plain.Line("世界世界世界")}
+		},
+	}
+	cursor := widget.Cursor{Index: 10}
+	for width, want := range map[int]string{
+		40: "  n  spare  text\n  9  x      世界世界世界\n›10  x      世界世界世界",
+		15: "  n  text\n  9  世界世界…\n›10  世界世界…",
+	} {
+		if got := plain(table.Render(&cursor, width, 3)...); got != want {
+			t.Errorf("at %d cells:\n%s\nwant:\n%s", width, got, want)
+		}
+	}
+	if asked != 4 {
+		t.Errorf("%d rows were made to show four", asked)
+	}
+}
