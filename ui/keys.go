@@ -70,7 +70,7 @@ func (m *model) press(key tea.KeyMsg) {
 		m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: key.Runes[:1]})
 		m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: key.Runes[1:]})
 	case m.trigger(func(action keymap.Action) bool { return m.env.Keys.Matches(name, action) }):
-	case key.Alt && !(typing && slices.Contains(editingKeys, name)):
+	case key.Alt && (!typing || !slices.Contains(editingKeys, name)):
 		// A terminal sends alt+x exactly as it sends esc and then x.
 		m.press(tea.KeyMsg{Type: tea.KeyEsc})
 		key.Alt = false

@@ -118,7 +118,7 @@ func (s shell) start(args ...string) *running {
 	r.wait = sync.OnceValue(func() result { return <-done })
 	s.t.Cleanup(func() {
 		r.interrupt()
-		typed.Close()
+		r.in.Close()
 	})
 	return r
 }

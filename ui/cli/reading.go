@@ -96,7 +96,7 @@ func (r *reading) step(progress consume.Progress, count int, print func() error)
 // finish says what the read covered, and fails if that is less than was asked.
 func (r *reading) finish(ctx context.Context, progress consume.Progress, noun string, following bool, err error, notes ...string) error {
 	r.meter.clear()
-	if interrupted := ctx.Err() != nil; err != nil && !(interrupted && following) {
+	if interrupted := ctx.Err() != nil; err != nil && (!interrupted || !following) {
 		if interrupted {
 			r.warn("stopped early: " + report.Scan(progress))
 		}

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
@@ -30,6 +31,9 @@ type Terminal struct {
 	mu       sync.Mutex
 	screen   *vt.Emulator
 	output   bytes.Buffer
+	// wrote is signalled after each write, and searched is how much of the output WhenWritten has passed.
+	wrote    chan struct{}
+	searched int
 }
 
 // New opens a terminal. It answers none of a program's questions: a test that wants an answer types it.
@@ -37,7 +41,7 @@ func New(t testing.TB, width, height int) *Terminal {
 	t.Helper()
 	keyboard, tty, err := pty.Open()
 	testbroker.Must(t, err)
-	term := &Terminal{TTY: tty, t: t, keyboard: keyboard, screen: vt.NewEmulator(width, height)}
+	term := &Terminal{TTY: tty, t: t, keyboard: keyboard, screen: vt.NewEmulator(width, height), wrote: make(chan struct{}, 1)}
 	testbroker.Must(t, pty.Setsize(keyboard, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
 	var copying sync.WaitGroup
 	// Both copies end with an error, when the test closes their source.
@@ -60,6 +64,10 @@ func (d display) Write(data []byte) (int, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.output.Write(data)
+	select {
+	case d.wrote <- struct{}{}:
+	default:
+	}
 	return d.screen.Write(data)
 }
 
@@ -171,6 +179,24 @@ func (term *Terminal) WaitForNo(text string) *Terminal {
 func (term *Terminal) WaitForOutput(sequence string) *Terminal {
 	term.t.Helper()
 	return term.Until(fmt.Sprintf("the output %q", sequence), func(string) bool { return strings.Contains(term.Output(), sequence) })
+}
+
+// WhenWritten waits, without polling, for the program to write text anew, and returns the time. It is for benchmarks.
+func (term *Terminal) WhenWritten(text string) time.Time {
+	for giveUp := time.After(testbroker.Patience); ; {
+		term.mu.Lock()
+		at := bytes.Index(term.output.Bytes()[term.searched:], []byte(text))
+		term.searched += at + 1
+		term.mu.Unlock()
+		if at >= 0 {
+			return time.Now()
+		}
+		select {
+		case <-term.wrote:
+		case <-giveUp:
+			term.t.Fatalf("%q was never written:\n%s", text, term.Screen())
+		}
+	}
 }
 
 func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,43 @@
+package testbroker
+
+import (
+	"bufio"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Program builds batchscope and returns its path.
+func Program(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "batchscope")
+	if out, err := exec.Command("go", "build", "-o", path, "batchscope").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return path
+}
+
+// InOwnProcess runs the program's embedded cluster, so that a benchmark's client shares no heap with its broker.
+func InOwnProcess(t testing.TB, program string) *Broker {
+	t.Helper()
+	demo := exec.Command(program, "demo", "--port", "0")
+	out, err := demo.StdoutPipe()
+	Must(t, err)
+	Must(t, demo.Start())
+	t.Cleanup(func() {
+		Must(t, demo.Process.Kill())
+		// Being killed is its error.
+		_ = demo.Wait()
+	})
+	addresses, err := bufio.NewReader(out).ReadString('\n')
+	Must(t, err)
+	return At(t, strings.Split(strings.TrimSpace(addresses), ","))
+}
+
+// Order is the nth JSON value of the benchmarks, of about 200 bytes.
+func Order(n int) []byte {
+	return fmt.Appendf(nil, `{"id":"order-%d","customer":{"id":%d,"tier":"regular"},"total":%d.%02d,"currency":"EUR",`+
+		`"items":["pelmeni","coffee"],"address":"%d Malysheva Street, Yekaterinburg","paid":true,"note":null}`, n, n%9973, n%97, n%100, n%211)
+}
