@@ -14,10 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
-
 	"batchscope/demo/testbroker"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/task"
 	"batchscope/ui/screentest"
 	"batchscope/ui/text"
 )
@@ -45,7 +43,8 @@ func floodOnce(b *testing.B, program string, records int) {
 	terminal.WaitFor("No records yet").Press("/").WaitFor("Search")
 
 	flooded := make(chan time.Duration, 1)
-	go func() { flooded <- flood(b, broker, topic, records) }()
+	write := broker.Repeater(topic, perBatch, testbroker.Order(1_000_000))
+	go func() { flooded <- flood(b, write, records) }()
 	// A key typed at the prompt shows in the next frame, while the tail goes on following above it.
 	const leastKeys = 100
 	var waits []time.Duration
@@ -71,25 +70,19 @@ func floodOnce(b *testing.B, program string, records int) {
 	b.ReportMetric(waits[len(waits)*99/100].Seconds()*1000, "key-p99-ms")
 }
 
-func flood(b *testing.B, broker *testbroker.Broker, topic string, records int) time.Duration {
-	const perSecond, perStep = 500_000, 1000
-	values := make([][]byte, perStep)
-	for n := range values {
-		values[n] = testbroker.Order(1_000_000 + n)
-	}
-	writer := broker.Client(kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MaxBufferedRecords(100_000))
-	var pacer produce.Pacer
-	pacer.SetRate(perSecond / perStep)
+const perSecond, perBatch = 500_000, 1000
+
+// flood writes from three goroutines, so that one slow answer does not hold up the rate.
+func flood(b *testing.B, write func(int32) error, records int) time.Duration {
 	began := time.Now()
-	for step := 0; step < records/perStep && pacer.Wait(b.Context()); step++ {
-		lot := make([]kgo.Record, perStep)
-		for n := range lot {
-			lot[n] = kgo.Record{Topic: topic, Partition: int32(step % 12), Value: values[n]}
-			writer.Produce(b.Context(), &lot[n], nil)
+	task.Map([]int{0, 1, 2}, func(first int) error {
+		for step := first; step < records/perBatch; step += 3 {
+			task.Pause(b.Context(), time.Until(began.Add(time.Duration(step)*perBatch*time.Second/perSecond)))
+			if err := write(int32(step % 12)); err != nil {
+				b.Error(err)
+			}
 		}
-	}
-	if err := writer.Flush(b.Context()); err != nil {
-		b.Error(err)
-	}
+		return nil
+	})
 	return time.Since(began)
 }

@@ -32,13 +32,22 @@ func (b *Broker) writeWith(client *kgo.Client, topic string, records []*kgo.Reco
 // and sends it again and again, which costs little even under the race detector.
 func (b *Broker) Flood(topic string, partition int32, batches, size int) {
 	b.t.Helper()
+	write := b.Repeater(topic, size, []byte("flood"))
+	for range batches {
+		Must(b.t, write(partition))
+	}
+}
+
+// Repeater encodes one batch of so many records, and returns a function that writes it. That costs nothing for each record.
+func (b *Broker) Repeater(topic string, size int, value []byte) func(partition int32) error {
+	b.t.Helper()
 	now := time.Now().UnixMilli()
 	batch := kmsg.RecordBatch{
 		Magic: 2, LastOffsetDelta: int32(size - 1), NumRecords: int32(size), FirstTimestamp: now, MaxTimestamp: now,
 		ProducerID: -1, ProducerEpoch: -1, FirstSequence: -1,
 	}
 	for delta := range int32(size) {
-		record := kmsg.Record{OffsetDelta: delta, Value: []byte("flood")}
+		record := kmsg.Record{OffsetDelta: delta, Value: value}
 		record.Length = int32(len(record.AppendTo(nil)) - 1)
 		batch.Records = record.AppendTo(batch.Records)
 	}
@@ -48,16 +57,20 @@ func (b *Broker) Flood(topic string, partition int32, batches, size int) {
 
 	metadata, err := metadataOf(topic).RequestWith(b.t.Context(), b.client)
 	Must(b.t, err)
-	leader := b.client.Broker(int(b.Leader(topic, partition)))
-	for range batches {
+	stored, leaders := batch.AppendTo(nil), map[int32]*kgo.Broker{}
+	for _, p := range metadata.Topics[0].Partitions {
+		leaders[p.Partition] = b.client.Broker(int(p.Leader))
+	}
+	return func(partition int32) error {
 		request := kmsg.NewPtrProduceRequest()
 		request.Acks, request.Topics = -1, []kmsg.ProduceRequestTopic{{
-			Topic: topic, TopicID: metadata.Topics[0].TopicID,
-			Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: partition, Records: batch.AppendTo(nil)}},
+			Topic: topic, TopicID: metadata.Topics[0].TopicID, Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: partition, Records: stored}},
 		}}
-		reply, err := request.RequestWith(b.t.Context(), leader)
-		Must(b.t, err)
-		Must(b.t, kerr.ErrorForCode(reply.Topics[0].Partitions[0].ErrorCode))
+		reply, err := request.RequestWith(b.t.Context(), leaders[partition])
+		if err != nil {
+			return err
+		}
+		return kerr.ErrorForCode(reply.Topics[0].Partitions[0].ErrorCode)
 	}
 }
 

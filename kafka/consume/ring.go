@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	ringItems = 50_000
+	// More would only make work for the garbage collector under a flood: paging reads the rest from the log.
+	ringItems = 10_000
 	ringBytes = 32 << 20
 )
 
@@ -54,6 +55,10 @@ func (r *ring[T]) empty() {
 
 func (r *ring[T]) append(items []T) {
 	r.count(items)
+	if len(r.items)+len(items) > cap(r.items) {
+		// append's small steps would copy a full ring several times for each turn of it.
+		r.items, r.dropped = append(make([]T, 0, 2*len(r.items)+len(items)), r.items...), 0
+	}
 	r.items = append(r.items, items...)
 	for r.overfull() {
 		gone := r.items[0].extent()

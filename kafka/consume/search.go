@@ -11,7 +11,9 @@ import (
 	"batchscope/kafka/task"
 )
 
-// Hits is a search at one moment. Rows holds the first hits, within a window's bounds; Progress counts them all.
+const keptHits = 50_000
+
+// Hits is a search at one moment. Rows holds the first hits, up to a number and a size; Progress counts them all.
 type Hits struct {
 	Progress
 	Rows []Row
@@ -78,7 +80,7 @@ func (s *search) run(ctx context.Context, cluster *kafka.Cluster, query Query, t
 
 func (s *search) keep(rows []Row) {
 	for _, row := range rows {
-		if len(s.hits.Rows) == ringItems || s.bytes > ringBytes {
+		if len(s.hits.Rows) == keptHits || s.bytes > ringBytes {
 			return
 		}
 		s.hits.Rows, s.bytes = append(s.hits.Rows, row), s.bytes+row.Size

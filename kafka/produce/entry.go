@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka"
@@ -25,7 +25,8 @@ type entry struct {
 	handed     time.Time
 	// lane is nil until the record has a partition.
 	lane *lane
-	// placed is the time from handed until the record joined a batch.
+	// placed is the time from handed until the record joined a batch. It is measured
+	// for a traced record and for the first in an empty lane, and is otherwise zero.
 	placed time.Duration
 	// wireMark is the first request that belongs to a traced record's setup.
 	wireMark int64
@@ -44,14 +45,40 @@ type cohort struct {
 
 func entryOf(record *kgo.Record) *entry { return record.Context.(*entry) }
 
-func newEntry(m *Message, now time.Time, done func(Receipt)) *entry {
-	e := &entry{done: done, number: m.Number, serialized: m.Serialized, handed: now, traced: m.Traced}
+// now reads only the monotonic clock while sends come close together, which costs half as much as both clocks.
+func (s *session) now() time.Time {
+	// The two clocks part when the machine sleeps or its time is set.
+	const trusted = time.Millisecond
+	if since := time.Since(s.clock); since < trusted {
+		return s.clock.Add(since)
+	}
+	s.clock = time.Now()
+	return s.clock
+}
+
+// blankEntry allocates in blocks for small records. A block stays until all its records are settled, so large ones are left out.
+func (s *session) blankEntry(m *Message) *entry {
+	const perBlock, small = 64, 1 << 10
+	if len(m.Key)+len(m.Value) > small || len(m.Headers) > 0 {
+		return &entry{}
+	}
+	if len(s.blanks) == 0 {
+		s.blanks = make([]entry, perBlock)
+	}
+	e := &s.blanks[0]
+	s.blanks = s.blanks[1:]
+	return e
+}
+
+func (s *session) newEntry(m *Message, done func(Receipt)) *entry {
+	e, now := s.blankEntry(m), s.now()
+	e.done, e.number, e.serialized, e.handed, e.traced = done, m.Number, m.Serialized, now, m.Traced
 	e.record.Topic, e.record.Key, e.record.Value, e.record.Timestamp, e.record.Context = m.Topic, m.Key, m.Value, m.Time, e
 	if m.Time.IsZero() {
 		e.record.Timestamp = now
 	}
 	const attributesByte = 1
-	size := attributesByte + prefixed(len(m.Key)) + prefixed(len(m.Value)) + kbin.VarintLen(int32(len(m.Headers)))
+	size := attributesByte + prefixed(len(m.Key)) + prefixed(len(m.Value)) + varintSize(int64(len(m.Headers)))
 	if len(m.Headers) > 0 {
 		e.record.Headers = make([]kgo.RecordHeader, len(m.Headers))
 	}
@@ -63,14 +90,17 @@ func newEntry(m *Message, now time.Time, done func(Receipt)) *entry {
 	return e
 }
 
-func prefixed(length int) int { return kbin.VarintLen(int32(length)) + length }
+func prefixed(length int) int { return varintSize(int64(length)) + length }
+
+// varintSize is kbin.VarlongLen in a form that the compiler inlines.
+func varintSize(n int64) int { return (bits.Len64(uint64(n<<1^n>>63)|1)*9 + 64) / 64 }
 
 // body is a record's encoded size without its length and its two deltas.
 type body int32
 
 // sizeAt is the record's encoded size at a place in a batch.
 func (b body) sizeAt(index int, millisAfterFirst int64) int {
-	return prefixed(int(b) + kbin.VarintLen(int32(index)) + kbin.VarlongLen(millisAfterFirst))
+	return prefixed(int(b) + varintSize(int64(index)) + varintSize(millisAfterFirst))
 }
 
 // payload is the size of the key, value and headers, which is what the buffer counts.

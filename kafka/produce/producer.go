@@ -57,14 +57,14 @@ func (p *Producer) Send(ctx context.Context, m *Message, done func(Receipt)) err
 	s := p.session.Load()
 	rule, chosen := s.chooser.decide(m.Key, m.Partition)
 	// A partition that is not known may have been added since the last look.
-	if max(chosen, 0) >= s.topics[m.Topic].partitions || s.ctx.Err() != nil {
+	if max(chosen, 0) >= s.shapeOf(m.Topic).partitions || s.ctx.Err() != nil {
 		var err error
 		if s, err = p.prepare(ctx, m.Topic); err != nil {
 			return err
 		}
 	}
 	if rule == AsAsked || rule == Fixed {
-		if count := s.topics[m.Topic].partitions; chosen < 0 || chosen >= count {
+		if count := s.shapeOf(m.Topic).partitions; chosen < 0 || chosen >= count {
 			return kafka.Topic{Name: m.Topic, Partitions: make([]kafka.Partition, count)}.CheckPartition(chosen)
 		}
 	}
@@ -73,7 +73,7 @@ func (p *Producer) Send(ctx context.Context, m *Message, done func(Receipt)) err
 			return err
 		}
 	}
-	e := newEntry(m, time.Now(), done)
+	e := s.newEntry(m, done)
 	e.rule, e.record.Partition = rule, chosen
 	err := s.send(ctx, e)
 	// A send that its caller took back is no failure, and leaves a transaction sound.
@@ -133,7 +133,7 @@ func (p *Producer) prepare(ctx context.Context, name string) (*session, error) {
 	} else if changed {
 		return s, nil
 	}
-	s.topics[name] = shape
+	s.topics[name], s.latestTopic, s.latestShape = shape, name, shape
 	return s, nil
 }
 

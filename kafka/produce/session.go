@@ -37,9 +37,16 @@ type session struct {
 	active atomic.Pointer[kgo.Client]
 
 	// These belong to whoever holds the producer's turn.
-	topics  map[string]topicShape
-	cohort  *cohort
-	renewAt time.Time
+	topics map[string]topicShape
+	// latestTopic spares most sends a look in topics.
+	latestTopic string
+	latestShape topicShape
+	clock       time.Time
+	blanks      []entry
+	// activeIsNarrow spares most sends the lock on the clients.
+	activeIsNarrow bool
+	cohort         *cohort
+	renewAt        time.Time
 	// wireMark is the session's first request, until a record has been sent.
 	wireMark int64
 	// unplaced is the size of the latest run of records that had to wait for metadata.
@@ -48,6 +55,10 @@ type session struct {
 	// These belong to the client's promises: the batch that they last settled, and its records that await theirs.
 	settling   *Batch
 	unpromised []slot
+
+	// These are under the tracker's lock.
+	lanesTopic string
+	lanes      []*lane
 
 	mu           sync.Mutex
 	narrow, wide *kgo.Client
@@ -58,6 +69,13 @@ type session struct {
 type topicShape struct {
 	id         [16]byte
 	partitions int32
+}
+
+func (s *session) shapeOf(topic string) topicShape {
+	if topic != s.latestTopic {
+		s.latestTopic, s.latestShape = topic, s.topics[topic]
+	}
+	return s.latestShape
 }
 
 func newSession(cluster *kafka.Cluster, t *tracker, chosen settings.Settings) *session {
@@ -145,15 +163,10 @@ func (s *session) send(ctx context.Context, e *entry) error {
 	limit := batchLimit(&s.config)
 	oversized := alone+lengthPrefix > limit
 	wide := oversized || s.config.TransactionalID != "" || limit < smallestBatchCap
-	client, err := s.client(wide)
-	if err != nil {
-		return err
-	}
-	if oversized || s.active.Load() != client {
-		if err := s.flushWithin(ctx); err != nil {
+	if wide || !s.activeIsNarrow {
+		if err := s.activate(ctx, wide, oversized); err != nil {
 			return err
 		}
-		s.active.Store(client)
 	}
 	size := int64(e.payload())
 	if !s.buffer.fits(size) {
@@ -167,11 +180,25 @@ func (s *session) send(ctx context.Context, e *entry) error {
 		e.wireMark = s.setupMark()
 	}
 	s.wireMark = 0
-	client.Produce(e.Context, &e.record, s.promise)
+	s.active.Load().Produce(e.Context, &e.record, s.promise)
 	if oversized || wide && batch.HeaderSize+s.bytesBeside(e) >= limit {
 		// If this wait runs out, the records are still on their way and get their own receipts.
 		_ = s.flushWithin(ctx)
 	}
+	return nil
+}
+
+// activate changes to the wide or the narrow client. It flushes first if that is a change, or if the record goes alone.
+func (s *session) activate(ctx context.Context, wide, alone bool) error {
+	client, err := s.client(wide)
+	if err != nil || !alone && s.active.Load() == client {
+		return err
+	}
+	if err := s.flushWithin(ctx); err != nil {
+		return err
+	}
+	s.active.Store(client)
+	s.activeIsNarrow = !wide
 	return nil
 }
 

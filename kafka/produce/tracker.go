@@ -60,11 +60,27 @@ func (t *tracker) lane(tp kafka.TopicPartition) *lane {
 // OnProduceRecordPartitioned runs under the client's lock for the partition, so it sees records in batch order.
 func (t *tracker) OnProduceRecordPartitioned(record *kgo.Record, _ int32) {
 	e := entryOf(record)
-	placed := time.Since(e.handed)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e.placed, e.lane = placed, t.lane(kafka.TopicPartition{Topic: record.Topic, Partition: record.Partition})
+	e.lane = e.session.laneOf(record)
+	if e.traced || len(e.lane.waiting) == 0 {
+		e.placed = time.Since(e.handed)
+	}
 	e.lane.add(e)
+}
+
+// laneOf keeps the latest topic's lanes by number, which spares most records a map. The caller holds the tracker's lock.
+func (s *session) laneOf(record *kgo.Record) *lane {
+	if record.Topic != s.lanesTopic {
+		s.lanesTopic, s.lanes = record.Topic, nil
+	}
+	for len(s.lanes) <= int(record.Partition) {
+		s.lanes = append(s.lanes, nil)
+	}
+	if s.lanes[record.Partition] == nil {
+		s.lanes[record.Partition] = s.tracker.lane(kafka.TopicPartition{Topic: record.Topic, Partition: record.Partition})
+	}
+	return s.lanes[record.Partition]
 }
 
 // Dialed implements wire.Observer.

@@ -254,9 +254,9 @@ func Manifest(parcels []produce.Parcel) string {
 	return strings.Join(words, ", ")
 }
 
-// Time is how long the stage took. An ack is a moment, and has none.
+// Time is how long the stage took, or "" if that was not measured. An ack is a moment.
 func (s Stage) Time() string {
-	if s.Name == Ack || s.Attempt != nil && s.Attempt.Ended.IsZero() {
+	if s.Took == 0 {
 		return ""
 	}
 	return text.Duration(s.Took)
