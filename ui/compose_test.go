@@ -28,7 +28,8 @@ func TestARecordGoesFromTheComposerToTheTailItsBatchAndAGroupsLag(t *testing.T) 
 
 	s.Type("courier-15").WaitFor("partition 1 of 3", "murmur2 0x738287f5", "crc32 p2", "fnv1a p0")
 	s.Press("tab").Type(`{"lat":56.838}`).Press("tab").Type("content-type = application/json")
-	s.Press("ctrl+s").WaitFor("✓ partition 1 · offset 0", "serialize", "accumulate", "linger ended (inferred)", "sequence 0")
+	s.Press("ctrl+s").WaitFor("✓ partition 1 · offset 0", "serialize", "accumulate", "linger ended (inferred)", "sequence 0",
+		"connected to the bootstrap address", "leaders: p0→b", "granted producer id")
 	s.Press("ctrl+b").WaitFor("batch 0", "matches", "courier-15")
 	s.Press("4").WaitFor(`p1 0 courier-15 {"lat":56.838}`)
 	s.Press("enter").WaitFor(`"lat": 56.838`, "content-type = application/json", "not yet passed by "+group)

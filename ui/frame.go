@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"batchscope/kafka"
 	"batchscope/kafka/produce"
 	"batchscope/keymap"
 	"batchscope/themes"
@@ -53,7 +54,16 @@ func (m *model) statusLine() themes.Line {
 	right := m.badges()
 	// The topic gives way before the cluster's name does: a wrong cluster is the worse mistake.
 	room := max(12, m.width-3-widget.Width(left)-widget.Width(right))
-	return widget.Spread(left, append(right, widget.Cut(themes.Strong.Line(m.env.Session.Topic), room)...), m.width-1)
+	return widget.Spread(left, append(right, widget.Cut(m.topicName(), room)...), m.width-1)
+}
+
+func (m *model) topicName() themes.Line {
+	session := m.env.Session
+	_, listed := slices.BinarySearchFunc(session.Cluster.Value.Topics, session.Topic, func(t kafka.Topic, name string) int { return cmp.Compare(t.Name, name) })
+	if session.Topic != "" && !listed && !session.Cluster.At.IsZero() {
+		return themes.Bad.Line("unknown topic " + session.Topic)
+	}
+	return themes.Strong.Line(session.Topic)
 }
 
 // badges shows what the producer is doing, or is set to do, on every screen.

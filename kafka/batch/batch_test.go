@@ -153,7 +153,10 @@ func TestABatchThatUnpacksToMoreThan256MiBIsRefused(t *testing.T) {
 		_, err := next(t, encode(int16(codec), 1, body)).Raw()
 		tb.Says(t, err, "more than the limit of 256 MiB")
 	}
-	_, err := next(t, encode(int16(batch.Snappy), 1, binary.AppendUvarint(nil, tooLarge-1))).Raw()
+	// Each of these frames is one block that repeats a byte 128 Ki times.
+	_, err := next(t, encode(int16(batch.Zstd), 1, slices.Repeat([]byte("\x28\xb5\x2f\xfd\xa0\x00\x00\x02\x00\x03\x00\x10x"), 2049))).Raw()
+	tb.Says(t, err, "more than the limit of 256 MiB")
+	_, err = next(t, encode(int16(batch.Snappy), 1, binary.AppendUvarint(nil, tooLarge-1))).Raw()
 	tb.Says(t, err, "cannot be unpacked")
 }
 

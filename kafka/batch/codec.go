@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
@@ -33,7 +35,7 @@ func (b *Batch) Raw() ([]byte, error) {
 	if b.Codec() == None {
 		return b.Body(), nil
 	}
-	raw, err := decompressor().Decompress(b.Body(), kgo.CompressionCodecType(b.Codec()))
+	raw, err := b.Codec().decompress(b.Body())
 	if errors.Is(err, kgo.ErrMaxDecompress) {
 		return nil, fmt.Errorf("the batch unpacks to more than the limit of %d MiB", maxRawBytes>>20)
 	}
@@ -42,6 +44,35 @@ func (b *Batch) Raw() ([]byte, error) {
 	}
 	return raw, nil
 }
+
+// decompress streams zstd. franz-go decodes it in one call, which copies all that it has for each further frame.
+func (c Codec) decompress(body []byte) ([]byte, error) {
+	if c != Zstd {
+		return decompressor().Decompress(body, kgo.CompressionCodecType(c))
+	}
+	var first zstd.Header
+	if first.Decode(body) == nil && first.FrameContentSize > maxRawBytes {
+		return nil, kgo.ErrMaxDecompress
+	}
+	decoder, pooled := zstdDecoders.Get().(*zstd.Decoder)
+	if !pooled {
+		var err error
+		if decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxRawBytes)); err != nil {
+			return nil, err
+		}
+	}
+	defer zstdDecoders.Put(decoder)
+	if err := decoder.Reset(bytes.NewReader(body)); err != nil {
+		return nil, err
+	}
+	raw, err := io.ReadAll(io.LimitReader(decoder, maxRawBytes+1))
+	if len(raw) > maxRawBytes {
+		return nil, kgo.ErrMaxDecompress
+	}
+	return raw, err
+}
+
+var zstdDecoders sync.Pool
 
 // Option is the codec as franz-go's producer takes it.
 func (c Codec) Option() kgo.CompressionCodec {

@@ -13,7 +13,10 @@ type Batch struct {
 	kafka.TopicPartition
 	batch.Batch
 	// Ends is the marker that a control batch holds.
-	Ends        batch.Marker
+	Ends batch.Marker
+	// RawSize is the size without compression, unless Damage says why the batch cannot be unpacked. Only a read of batches sets them.
+	RawSize     int
+	Damage      error
 	transaction *transaction
 }
 
@@ -115,4 +118,11 @@ type harvest[T Item] struct {
 // reaper takes the items from chunks. It serves one goroutine.
 type reaper[T Item] func(chunk) harvest[T]
 
-func reapBatches(c chunk) harvest[*Batch] { return harvest[*Batch]{items: c.batches} }
+// reapBatches unpacks each batch once, so that whoever lists them need not.
+func reapBatches(c chunk) harvest[*Batch] {
+	for _, b := range c.batches {
+		raw, err := b.Raw()
+		b.RawSize, b.Damage = batch.HeaderSize+len(raw), err
+	}
+	return harvest[*Batch]{items: c.batches}
+}

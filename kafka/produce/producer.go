@@ -84,19 +84,6 @@ func (p *Producer) Send(ctx context.Context, m *Message, done func(Receipt)) err
 	return err
 }
 
-// SendOne looks at the topic afresh, sends a message and waits for its receipt. It does not cut the linger short.
-func (p *Producer) SendOne(ctx context.Context, m *Message) Receipt {
-	receipts := make(chan Receipt, 1)
-	err := p.Prepare(ctx, m.Topic)
-	if err == nil {
-		err = p.Send(ctx, m, func(receipt Receipt) { receipts <- receipt })
-	}
-	if err != nil {
-		return Refusal(m, err)
-	}
-	return <-receipts
-}
-
 // Prepare checks that a topic can be sent to, and takes in partitions that were added to it.
 func (p *Producer) Prepare(ctx context.Context, name string) error {
 	p.turn.Lock()

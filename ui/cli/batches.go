@@ -46,10 +46,8 @@ func newBatchRow(b *consume.Batch) batchRow {
 		Control:       known(b.Ends.String(), b.Ends != batch.NoMarker),
 		BaseTimestamp: b.BaseTimestamp, MaxTimestamp: b.MaxTimestamp,
 	}
-	if raw, err := b.Raw(); err != nil {
-		row.Error = new(err.Error())
-	} else {
-		row.RawBytes = new(batch.HeaderSize + len(raw))
+	if row.RawBytes = known(b.RawSize, b.Damage == nil); b.Damage != nil {
+		row.Error = new(b.Damage.Error())
 	}
 	return row
 }

@@ -11,51 +11,29 @@ import (
 	"batchscope/ui/widget"
 )
 
-// BatchTable lists stored batches. It remembers the raw sizes of those on screen, which take decompressing.
-type BatchTable struct{ sizes map[*consume.Batch]int }
-
-// Render draws the batches around the cursor.
-func (t *BatchTable) Render(batches []*consume.Batch, cursor *widget.Cursor, passive bool, width, height int) []themes.Line {
-	known := t.sizes
-	t.sizes = map[*consume.Batch]int{}
+// BatchTable lists stored batches.
+func BatchTable(batches []*consume.Batch) widget.Table {
 	return widget.Table{
 		Columns: []widget.Column{
 			TimeColumn(2), {Title: "part"}, {Title: "offsets", Right: true}, {Title: "recs", Right: true}, {Title: "stored", Right: true},
 			{Title: "ratio", Right: true, Spare: 4}, {Title: "codec"}, {Title: "producer", Right: true, Spare: 1},
 			{Title: "seq", Right: true, Spare: 3}, {Least: 13},
 		},
-		Count: len(batches), Passive: passive,
-		Row: func(index int) widget.Row {
-			b := batches[index]
-			size, ok := known[b]
-			if !ok {
-				size = rawSize(b)
-			}
-			t.sizes[b] = size
-			return batchRow(b, size)
-		},
-	}.Render(cursor, width, height)
-}
-
-// rawSize is -1 for a batch that cannot be read.
-func rawSize(b *consume.Batch) int {
-	raw, err := b.Raw()
-	if err != nil {
-		return -1
+		Count: len(batches),
+		Row:   func(index int) widget.Row { return batchRow(batches[index]) },
 	}
-	return batch.HeaderSize + len(raw)
 }
 
-func batchRow(b *consume.Batch, rawSize int) widget.Row {
+func batchRow(b *consume.Batch) widget.Row {
 	var ratio, sequence themes.Line
 	codec, note := themes.Muted.Line("none"), Transaction(b)
 	if b.Codec() != batch.None {
-		codec, ratio = themes.Plain.Line(b.Codec().String()), themes.Plain.Line(fmt.Sprintf("%.1f×", float64(rawSize)/float64(len(b.Bytes))))
+		codec, ratio = themes.Plain.Line(b.Codec().String()), themes.Plain.Line(fmt.Sprintf("%.1f×", float64(b.RawSize)/float64(len(b.Bytes))))
 	}
 	if b.BaseSequence >= 0 {
 		sequence = Count(b.BaseSequence)
 	}
-	if gone := b.LastOffsetDelta + 1 - b.Count; rawSize < 0 {
+	if gone := b.LastOffsetDelta + 1 - b.Count; b.Damage != nil {
 		ratio, note = nil, themes.Bad.Line("unreadable")
 	} else if gone > 0 {
 		note = OutcomeRole(b).Line(text.Dots(report.Transaction(b), text.Count(gone)+" compacted"))

@@ -21,10 +21,9 @@ import (
 // opened is a batch, decoded.
 type opened struct {
 	*consume.Batch
-	fields  []batch.Field
-	rows    []consume.Row
-	rawSize int
-	err     error
+	fields []batch.Field
+	rows   []consume.Row
+	err    error
 }
 
 func open(b *consume.Batch) *opened {
@@ -32,8 +31,6 @@ func open(b *consume.Batch) *opened {
 		return nil
 	}
 	o := &opened{Batch: b, fields: b.Fields(text.Moment)}
-	raw, _ := b.Raw()
-	o.rawSize = batch.HeaderSize + len(raw)
 	o.rows, o.err = b.Rows()
 	return o
 }
@@ -129,7 +126,7 @@ func (v *view) Render(width, height int) []themes.Line {
 func (v *view) header(b *opened, width int) []themes.Line {
 	size := "stored " + text.Size(len(b.Bytes))
 	if b.err == nil && b.Codec() != batch.None {
-		size += fmt.Sprintf(" · raw %s · %.1f×", text.Size(b.rawSize), float64(b.rawSize)/float64(len(b.Bytes)))
+		size += fmt.Sprintf(" · raw %s · %.1f×", text.Size(b.RawSize), float64(b.RawSize)/float64(len(b.Bytes)))
 	}
 	heading := append(parts.Place(b.TopicPartition), themes.Muted.Of(" · "), themes.Strong.Of("batch "+text.Offsets(b.BaseOffset, b.LastOffset())), themes.Muted.Of(" · "+size))
 	lines := []themes.Line{parts.Title(heading, parts.Transaction(b.Batch), width)}

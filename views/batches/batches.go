@@ -21,7 +21,6 @@ import (
 type view struct {
 	env      *views.Env
 	follower *parts.Follower[*consume.Batch]
-	table    parts.BatchTable
 	// held is the partition to ask about: one whose last stable offset is behind its end.
 	held   atomic.Pointer[kafka.TopicPartition]
 	holder kafka.Reading[holder]
@@ -93,7 +92,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	b, _ := f.Selected()
 	foot := slices.Concat(v.partitionPanel(b, width), v.holderLines(width))
 	rows := height - len(lines) - len(foot)
-	return slices.Concat(lines, widget.Pad(v.table.Render(f.Page.Items, &f.Cursor, false, width, rows), rows), foot)
+	return slices.Concat(lines, widget.Pad(parts.BatchTable(f.Page.Items).Render(&f.Cursor, width, rows), rows), foot)
 }
 
 // partitionPanel draws the selected batch's partition around it, a cell for each offset.

@@ -173,14 +173,22 @@ func (v *view) outcome(width int) []themes.Line {
 		return lines
 	}
 	const roomForDetails = 120
-	if setup := receipt.Trace.Setup; len(setup) > 0 {
-		var steps []string
-		for _, request := range setup {
-			if !slices.Contains(steps, request.API) {
-				steps = append(steps, request.API)
-			}
+	return slices.Concat(lines, parts.Waterfall(receipt.Trace, width >= roomForDetails, width), setupLines(receipt.Trace.Setup, width))
+}
+
+// setupLines gives what the producer had to learn first: the last answer of each kind.
+func setupLines(setup []produce.Request, width int) []themes.Line {
+	var lines []themes.Line
+	for i, request := range setup {
+		answer := request.Answer
+		if request.API == produce.Connect && request.Broker < 0 && request.Err == nil {
+			answer = "connected to the bootstrap address " + request.Address
+		} else if slices.ContainsFunc(setup[i+1:], func(later produce.Request) bool { return later.API == request.API && later.Answer != "" }) {
+			continue
 		}
-		lines = append(lines, parts.Labelled("  setup", 14, themes.Muted.Of(strings.Join(steps, ", "))))
+		if answer != "" {
+			lines = append(lines, widget.Cut(parts.Labelled("  setup", 14, themes.Muted.Of(answer)), width-1))
+		}
 	}
-	return append(lines, parts.Waterfall(receipt.Trace, width >= roomForDetails, width)...)
+	return lines
 }

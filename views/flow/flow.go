@@ -34,7 +34,6 @@ type view struct {
 	sent       []*produce.Batch
 	sentCursor widget.Cursor
 	arrivals   *parts.Follower[*consume.Batch]
-	table      parts.BatchTable
 	// onSent says which of the two lists has the keys.
 	onSent bool
 }

@@ -35,7 +35,9 @@ func (v *view) storedList(width, height int) []themes.Line {
 	if unready := a.Unready("batches", width); unready != nil {
 		return append(lines, unready...)
 	}
-	return append(lines, v.table.Render(a.Page.Items, &a.Cursor, v.onSent && len(v.sent) > 0, width, height-len(lines))...)
+	table := parts.BatchTable(a.Page.Items)
+	table.Passive = v.onSent && len(v.sent) > 0
+	return append(lines, table.Render(&a.Cursor, width, height-len(lines))...)
 }
 
 func (v *view) sentList(width, height int) []themes.Line {

@@ -1,0 +1,40 @@
+package keymap_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"batchscope/keymap"
+)
+
+func TestTheDocsListEveryKey(t *testing.T) {
+	var want strings.Builder
+	for _, section := range keymap.Default().Sections {
+		fmt.Fprintf(&want, "\n## %s\n\n| Keys | Action |\n|---|---|\n", section.Title)
+		for _, entry := range section.Entries {
+			fmt.Fprintf(&want, "| `%s` | %s |\n", strings.Join(entry.Keys(), "` `"), entry.Help)
+		}
+	}
+	if doc, err := os.ReadFile("../docs/keys.md"); err != nil || !strings.HasSuffix(string(doc), want.String()) {
+		t.Fatalf("docs/keys.md (%v) should end with:\n%s", err, &want)
+	}
+}
+
+// These never meet on one screen: a question has the keyboard to itself, and S saves what the screen holds.
+var shared = map[string]bool{"y": true, "S": true}
+
+func TestAKeyHasOneMeaning(t *testing.T) {
+	meanings := map[string]keymap.Action{}
+	for _, section := range keymap.Default().Sections {
+		for _, entry := range section.Entries {
+			for _, key := range entry.Keys() {
+				if other, taken := meanings[key]; taken && !shared[key] {
+					t.Errorf("%s is both %s and %s", key, other, entry.Action)
+				}
+				meanings[key] = entry.Action
+			}
+		}
+	}
+}
