@@ -29,9 +29,9 @@ type Composer struct {
 	Draft Draft
 	// Source lasts while the draft is unchanged, so that {{counter}} counts on from send to send.
 	Source *produce.Source
-	// Receipt is the latest, and Awaited counts the sends that have none yet.
-	Receipt *produce.Receipt
-	Awaited int
+	// Receipt is the latest send's. Sent counts the sends, and Awaited those that have no receipt yet.
+	Receipt       *produce.Receipt
+	Sent, Awaited int64
 }
 
 // Formats says how to show keys and values. An empty format is guessed from the bytes.

@@ -24,6 +24,8 @@ type story struct {
 	*screentest.Terminal
 	// ended waits for the UI to end, and returns its error.
 	ended func() error
+	// quit ends it as a signal does, and leaves its error to the caller.
+	quit func() error
 }
 
 // opening says how a story starts. The zero value is the default view at 80×24, on a cluster that is not ours alone.
@@ -63,11 +65,14 @@ func (o opening) on(t testing.TB, brokers []string) story {
 			In: term.TTY, Out: term.TTY, Err: term.TTY, Terminal: terminal, AskBackground: !o.colourless,
 		})
 	}()
-	s := story{term, sync.OnceValue(func() error { return <-result })}
-	t.Cleanup(func() {
+	s := story{Terminal: term, ended: sync.OnceValue(func() error { return <-result })}
+	s.quit = func() error {
 		quit()
-		if err := s.ended(); err != nil {
-			t.Errorf("the UI ended with: %v", err)
+		return s.ended()
+	}
+	t.Cleanup(func() {
+		if running := ctx.Err() == nil; running && s.quit() != nil {
+			t.Errorf("the UI ended with: %v", s.ended())
 		}
 	})
 	s.WaitFor("batchscope")

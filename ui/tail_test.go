@@ -42,9 +42,7 @@ func TestTheTailOpensOnTheNewestPausesPagesAndSeeks(t *testing.T) {
 	b.Write(topic, testbroker.Values(0, "late")...)
 	s.WaitFor("1 newer offset").Press("p").WaitForMatch(`^›.*late`)
 
-	s.Type(strings.Repeat("k", 150)).Until("an older page", func(screen string) bool {
-		return strings.Contains(screen, "paused") && !strings.Contains(screen, "201 held")
-	})
+	s.Type(strings.Repeat("k", 150)).WaitForMatch(`paused · (601|1,001) held`)
 	s.Type(strings.Repeat("k", 150)).WaitForMatch(`^›.*\{"n":2700\}`)
 	s.Press("g").WaitForMatch(`^›.*\{"n":0\}`)
 	s.WaitFor("400 held").Type(strings.Repeat("j", 350)).WaitForNo("400 held").Type(strings.Repeat("j", 100)).WaitForMatch(`^›.*\{"n":450\}`)

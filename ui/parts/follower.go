@@ -37,6 +37,7 @@ type Follower[T consume.Item] struct {
 	request   views.Request
 	window    *consume.Window[T]
 	following bool
+	askedAt   time.Time
 }
 
 // NewFollower makes a list on the place that target names, or else on the chosen topic's newest items.
@@ -69,6 +70,9 @@ func (f *Follower[T]) seek(from consume.Position, last int) views.Effect {
 }
 
 func (f *Follower[T]) take(page consume.Page[T]) {
+	if page.Seen != f.Page.Seen {
+		f.askedAt = time.Time{}
+	}
 	if f.Page.Loaded {
 		f.Cursor.Shift(int(f.Page.First - page.First))
 	} else {
@@ -121,12 +125,20 @@ func (f *Follower[T]) Move(action keymap.Action) views.Effect {
 		f.Follow(false)
 		f.Cursor.Move(action, count)
 		if distance < 0 && f.Cursor.Index < readAhead && f.Page.Older > 0 {
-			f.window.Older()
+			f.askForPage(f.window.Older)
 		} else if distance > 0 && f.Cursor.Index >= count-readAhead && f.Page.Newer > 0 {
-			f.window.Newer()
+			f.askForPage(f.window.Newer)
 		}
 	}
 	return nil
+}
+
+// askForPage asks once, however long a key is held, until the page comes or has had its time.
+func (f *Follower[T]) askForPage(ask func()) {
+	if time.Since(f.askedAt) > time.Second {
+		f.askedAt = time.Now()
+		ask()
+	}
 }
 
 // Bindings offers pausing, seeking, moving and the choice of partitions.

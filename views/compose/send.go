@@ -30,8 +30,8 @@ func (v *view) send() views.Effect {
 	if err != nil {
 		return notSent(err)
 	}
-	m.Time, m.Traced = draft.Time, true
-	composer.Awaited++
+	composer.Sent, composer.Awaited = composer.Sent+1, composer.Awaited+1
+	m.Time, m.Traced, m.Number = draft.Time, true, composer.Sent
 	return views.All{views.Await(v.env.Life, v.env.Outbox.Send(m), v.receive), v.remember()}
 }
 
@@ -39,13 +39,16 @@ func (v *view) send() views.Effect {
 func (v *view) receive(receipts []produce.Receipt) views.Effect {
 	receipt := receipts[0]
 	composer := v.composer
-	composer.Awaited, composer.Receipt = composer.Awaited-1, &receipt
+	latest := receipt.Number == composer.Sent
+	if composer.Awaited--; latest {
+		composer.Receipt = &receipt
+	}
 	notice := views.Notice{Level: views.Success, Text: receipt.Topic + " · " + report.Receipt(receipt)}
 	if receipt.Err != nil {
 		notice.Level = views.Failure
 	}
 	// The composer shows only its latest receipt, and only while it is in front.
-	notice.Shown = v.env.InFront(v.ctx) && (composer.Awaited == 0 || receipt.Err == nil)
+	notice.Shown = v.env.InFront(v.ctx) && (latest || receipt.Err == nil)
 	return notice
 }
 

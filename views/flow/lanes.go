@@ -76,7 +76,7 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 		}
 		row := widget.Row{{parts.Partition(p.ID)}, accumulator(f.producer, lane, p.ID, barCells), inFlight(f.producer.At, lane, p.ID, wireCells), parts.Broker(p.Leader), end, rate}
 		for _, g := range readers {
-			row = append(row, reader(g, tp, width < 110 || len(readers) > 1))
+			row = append(row, reader(g, tp, width < 96 || len(readers) > 1))
 		}
 		return row
 	}}.All(width), foot...)

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"fmt"
 	"slices"
 
 	"batchscope/kafka"
@@ -67,13 +66,13 @@ func outcome(b *produce.Batch) themes.Line {
 	first, last := &b.Attempts[0], &b.Attempts[len(b.Attempts)-1]
 	var history themes.Line
 	if len(b.Attempts) > 1 {
-		history = themes.Muted.Line(fmt.Sprintf(" · %s, after %s", text.Plural(len(b.Attempts)-1, "retry"), report.Setback(first)))
+		history = themes.Muted.Line(" · " + text.Dots(report.Setback(first), text.Plural(len(b.Attempts)-1, "retry")))
 	}
 	switch {
 	case b.Outcome == produce.Stored && len(b.Copies()) > 1:
 		return append(themes.Bad.Line(report.Copies(b)), history...)
 	case b.Outcome == produce.Stored && history != nil:
-		return append(themes.Warn.Line(text.Dots("offset "+text.Count(b.Offset), report.Copies(b))), history...)
+		return append(themes.Warn.Line(report.Copies(b)+", at "+text.Count(b.Offset)), history...)
 	case b.Outcome == produce.Stored:
 		return themes.Line{themes.Good.Of("offset " + text.Count(b.Offset)), themes.Muted.Of(" · " + text.Duration(last.Ended.Sub(last.Sent)))}
 	case b.Outcome == produce.Unacknowledged && last.Withheld:

@@ -1,0 +1,50 @@
+//go:build unix
+
+package ui_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"batchscope/demo/testbroker"
+	"batchscope/views"
+)
+
+// Quitting, the editor and saving files are left out, and so is the palette, which reaches them.
+var monkeyKeys = strings.Fields(`1 2 3 4 5 6 t enter enter enter esc esc ? ! T y y n up up down down pgup pgdown g G left right tab shift+tab
+	/ O I p o ] [ # a u b i H v V m M e r ctrl+s ctrl+s ctrl+x ctrl+n ctrl+g ctrl+r ctrl+l ctrl+y ctrl+b ctrl+f space - s P w c f L D E x B C A F R
+	backspace wheel-up`)
+
+func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			// The keys write wherever they land, so the cluster must be this test's alone.
+			b := testbroker.Embedded(t)
+			topic := b.Topic(3)
+			b.Write(topic, numbered(300)...)
+			b.Begin(topic, testbroker.Values(1, "世界\x1b[2J", "")...).Abort()
+			b.Commit("readers", topic, map[int32]int64{0: 7})
+			s := opening{view: views.Flow, topic: topic, sandbox: true}.on(t, b.Addresses)
+			random := rand.New(rand.NewPCG(seed, 1))
+			for step := range 150 {
+				for range 5 {
+					s.Press(monkeyKeys[random.IntN(len(monkeyKeys))])
+				}
+				if step%9 == 0 {
+					s.Paste("привет\n世界\t{{counter}}")
+					b.MoveLeader(topic, random.Int32N(3))
+				}
+				// Being told its new size shows that the UI is alive, and gives its subscriptions a turn.
+				s.Resize(45, 1+step%16).WaitFor(fmt.Sprintf("45×%d", 1+step%16))
+				s.Resize(60+random.IntN(140), 18+random.IntN(30)).WaitFor("1 Flow")
+			}
+			if err := s.quit(); err != nil && !strings.Contains(err.Error(), "not known to be stored") {
+				t.Fatalf("the UI ended with: %v\n%s", err, s.Screen())
+			}
+		})
+	}
+}
