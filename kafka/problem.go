@@ -128,3 +128,8 @@ func TopicProblem(topic string, err error) error {
 	}
 	return problem
 }
+
+// IsUnknownTopic reports whether err says that there is no such topic.
+func IsUnknownTopic(err error) bool {
+	return errors.Is(err, kerr.UnknownTopicOrPartition) || errors.Is(err, kerr.InvalidTopicException)
+}

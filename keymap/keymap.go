@@ -70,7 +70,7 @@ func (m Map) Matches(pressed string, action Action) bool {
 // Key is the key to show for an action. While typing it is one that is not text, or "" if there is none.
 func (m Map) Key(action Action, typing bool) string {
 	for _, name := range m.entries[action].binding.Keys() {
-		if !typing || !IsText(name) {
+		if !typing || !isText(name) {
 			return shown(name)
 		}
 	}
@@ -86,8 +86,8 @@ func (e Entry) Keys() []string {
 	return names
 }
 
-// IsText reports whether a key writes a character when a field has the cursor.
-func IsText(name string) bool { return utf8.RuneCountInString(name) == 1 }
+// isText reports whether a key writes a character when a field has the cursor.
+func isText(name string) bool { return utf8.RuneCountInString(name) == 1 }
 
 func shown(name string) string {
 	if word, ok := map[string]string{" ": "space", "up": "↑", "down": "↓", "left": "←", "right": "→"}[name]; ok {

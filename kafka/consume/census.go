@@ -19,7 +19,7 @@ func KeyCensus(ctx context.Context, cluster *kafka.Cluster, topic string) (censu
 	count := plan.first.Topics[0].Count()
 	sampler := pager[Row]{scanner: s, topics: plan.first.Topics, reap: newRowReaper(ctx, query, false, nil), count: 1 + records/int(count), bytes: bytesEach}
 	found, _ := sampler.last(ctx, todo)
-	for _, row := range found.byOwnTime() {
+	for _, row := range found.items() {
 		census.Add(row.Key, row.Partition, count)
 	}
 	return census

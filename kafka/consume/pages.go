@@ -173,15 +173,11 @@ func sortByTime[T Item](pool []timed[T]) []T {
 	return items
 }
 
-// byOwnTime sorts all the items by their timestamps.
-func (found runs[T]) byOwnTime() []T {
-	var pool []timed[T]
+func (found runs[T]) items() (all []T) {
 	for _, r := range found {
-		for _, item := range r.items {
-			pool = append(pool, timed[T]{item, item.extent().time})
-		}
+		all = append(all, r.items...)
 	}
-	return sortByTime(pool)
+	return all
 }
 
 // interleaved sorts all the items by time while keeping each partition's in

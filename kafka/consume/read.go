@@ -102,12 +102,11 @@ func (read Read[T]) run(ctx context.Context, cluster *kafka.Cluster, newReaper f
 			r.count(covered, got)
 			return r.emit(nil)
 		}
-		found, err := pager[T]{scanner: s, topics: plan.first.Topics, reap: newReaper(), count: r.Last, bytes: unlimited, reaped: reaped}.last(ctx, todo)
+		items, err := pager[T]{scanner: s, topics: plan.first.Topics, reap: newReaper(), count: r.Last, bytes: unlimited, reaped: reaped}.newest(ctx, todo)
 		if err != nil {
 			return r.progress, err
 		}
-		items := found.byOwnTime()
-		if err := r.emit(items[max(0, len(items)-r.Last):]); err != nil {
+		if err := r.emit(items); err != nil {
 			return r.progress, err
 		}
 		for tp, one := range todo {

@@ -36,7 +36,7 @@ func batchRow(b *consume.Batch) widget.Row {
 	if gone := b.LastOffsetDelta + 1 - b.Count; b.Damage != nil {
 		ratio, note = nil, themes.Bad.Line("unreadable")
 	} else if gone > 0 {
-		note = OutcomeRole(b).Line(text.Dots(report.Transaction(b), text.Count(gone)+" compacted"))
+		note = outcomeRole(b).Line(text.Dots(report.Transaction(b), text.Count(gone)+" compacted"))
 	}
 	return widget.Row{
 		Clock(b.MaxTimestamp), {Partition(b.Partition)}, themes.Plain.Line(text.Offsets(b.BaseOffset, b.LastOffset())), Count(b.Count),

@@ -97,11 +97,11 @@ func Bytes(data []byte, format serde.Format) themes.Line {
 
 // Transaction says what part a batch has in a transaction.
 func Transaction(b *consume.Batch) themes.Line {
-	return OutcomeRole(b).Line(report.Transaction(b))
+	return outcomeRole(b).Line(report.Transaction(b))
 }
 
-// OutcomeRole is the colour of a batch's transaction.
-func OutcomeRole(b *consume.Batch) themes.Role {
+// outcomeRole is the colour of a batch's transaction.
+func outcomeRole(b *consume.Batch) themes.Role {
 	if b.Control() {
 		return themes.Muted
 	}

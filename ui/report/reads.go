@@ -86,13 +86,13 @@ func Codecs(usage consume.Usage) string {
 	return strings.Join(names, "+")
 }
 
-// Saving is how much smaller, or larger, the batches would be stored in a codec.
-func Saving(usage consume.Usage, codec batch.Codec) string {
+// saving is how much smaller, or larger, the batches would be stored in a codec.
+func saving(usage consume.Usage, codec batch.Codec) string {
 	return fmt.Sprintf("%+.0f%%", 100*(float64(usage.WouldStore[codec])/float64(max(usage.StoredBytes, 1))-1))
 }
 
-// DefaultBatchSize is what fill is measured against: a log does not say what batch.size its writers had.
-const DefaultBatchSize = 16384
+// defaultBatchSize is what fill is measured against: a log does not say what batch.size its writers had.
+const defaultBatchSize = 16384
 
 // UsageHeadings are the headings of UsageRow.
 var UsageHeadings = []string{"producer", "batches", "rec/batch", "size", "fill", "codec", "none", "gzip", "snappy", "lz4", "zstd"}
@@ -107,10 +107,10 @@ func UsageRows(summary consume.Summary) [][]string {
 		batches := max(u.Batches, 1)
 		cells := []string{
 			name, text.Count(u.Batches), text.Rate(float64(u.Records) / float64(batches)), text.Size(u.StoredBytes / batches),
-			text.Percent(float64(u.StoredBytes) / float64(batches) / DefaultBatchSize), Codecs(u),
+			text.Percent(float64(u.StoredBytes) / float64(batches) / defaultBatchSize), Codecs(u),
 		}
 		for _, codec := range batch.Codecs {
-			cells = append(cells, Saving(u, codec))
+			cells = append(cells, saving(u, codec))
 		}
 		return cells
 	}

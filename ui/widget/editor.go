@@ -23,8 +23,8 @@ const (
 	newline  = standIns + '\n'
 )
 
-// EditableBytes is the most that an Editor lets a person edit. More is held, and shown in part.
-const EditableBytes = 1 << 20
+// editableBytes is the most that an Editor lets a person edit. More is held, and shown in part.
+const editableBytes = 1 << 20
 
 // Editor edits bytes as text, on one line or several.
 type Editor struct {
@@ -57,7 +57,7 @@ func (e *Editor) Bytes() []byte { return e.data }
 func (e *Editor) Text() string { return string(e.data) }
 
 // Held reports whether the text is too long to edit.
-func (e *Editor) Held() bool { return len(e.data) > EditableBytes }
+func (e *Editor) Held() bool { return len(e.data) > editableBytes }
 
 // Set replaces the text and puts the cursor at its end.
 func (e *Editor) Set(data []byte) {
