@@ -144,7 +144,7 @@ func sections() []Section {
 		}},
 		{"Composing", []Entry{
 			writing(bind(Send, "ctrl+s", "send", "Send")),
-			writing(bind(SendMany, "ctrl+x", "send many", "Send N records, or at a rate")),
+			writing(bind(SendMany, "ctrl+x", "send many", "Send N records, or at a rate; or stop that")),
 			bind(Null, "ctrl+n", "null", "Switch the field to null, or back"),
 			bind(Editor, "ctrl+e", "$EDITOR", "Edit the value in $EDITOR"),
 			bind(LoadFile, "ctrl+o", "file", "Load the value from a file"),
@@ -157,8 +157,8 @@ func sections() []Section {
 		}},
 		{"The producer", []Entry{
 			writing(bind(Traffic, "space", "traffic", "Start or stop sample traffic")),
-			bind(Faster, "+ =", "faster", "Raise the traffic's rate"),
-			bind(Slower, "-", "slower", "Lower the traffic's rate"),
+			writing(bind(Faster, "+ =", "faster", "Raise the traffic's rate")),
+			writing(bind(Slower, "-", "slower", "Lower the traffic's rate")),
 			bind(Settings, "s", "settings", "Change the producer's settings"),
 			bind(Presets, "P", "presets", "Apply a preset of settings"),
 			bind(WireLog, "w", "wire", "Show the wire log: requests and replies"),

@@ -16,6 +16,8 @@ type Session struct {
 	Lag     LagHistory
 
 	Composer Composer
+	// Comparison is the compare screen's rows as typed: both sides, the count and the rate.
+	Comparison [4]string
 	// Rate is the sample traffic's, in records a second.
 	Rate float64
 
@@ -27,6 +29,8 @@ type Session struct {
 // Composer is what stands in a composer.
 type Composer struct {
 	Draft Draft
+	// Unkept means that the draft has been typed in since it was last sent, saved or loaded.
+	Unkept bool
 	// Source lasts while the draft is unchanged, so that {{counter}} counts on from send to send.
 	Source *produce.Source
 	// Receipt is the latest send's. Sent counts the sends, and Awaited those that have no receipt yet.

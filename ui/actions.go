@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka/produce"
+	"batchscope/kafka/settings"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/ui/parts"
@@ -66,7 +67,13 @@ func (m *model) palette() views.Effect {
 	offered := slices.DeleteFunc(m.bindings(), func(b views.Binding) bool {
 		return b.Action == keymap.Palette || slices.Contains(views.Movements, b.Action)
 	})
-	return views.Pick{Title: "Actions and topics", Options: append(m.asOptions(offered), parts.TopicOptions(m.env, m.showTopic)...)}
+	options := append(m.asOptions(offered), parts.TopicOptions(m.env, m.showTopic)...)
+	for _, setting := range settings.ProducerCatalog {
+		options = append(options, views.Option{Label: setting.Name, Detail: "producer setting", Run: func() views.Effect {
+			return views.Open{View: views.Settings, Setting: setting.Name}
+		}})
+	}
+	return views.Pick{Title: "Actions, topics and settings", Options: options}
 }
 
 func (m *model) pickTheme() views.Effect {

@@ -159,7 +159,7 @@ func TestDraftsAndHistorySurviveARestart(t *testing.T) {
 
 	s = opening{view: views.Compose, topic: topic, store: store}.on(t, b.Addresses)
 	s.Press("ctrl+r").WaitFor("my/draft", "sent-key").Type("sent").Press("enter").WaitFor("Key sent-key")
-	s.Press("ctrl+r").WaitFor("my/draft").Press("enter").WaitFor("Key drafted-key")
+	s.Type("!").Press("ctrl+r").WaitFor("my/draft").Press("enter").WaitFor("Replace what you have typed?").Press("y").WaitFor("Key drafted-key")
 	s.Escape(outOfField).Press("X").WaitFor("Delete a draft").Press("enter", "y").WaitFor("Deleted the draft")
 	if drafts, err := store.Drafts(); len(drafts) != 0 || err != nil {
 		t.Fatalf("drafts left: %v, %v", drafts, err)

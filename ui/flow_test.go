@@ -66,10 +66,10 @@ func TestALostAckLeavesTwoCopiesWithoutIdempotenceAndOneWithIt(t *testing.T) {
 
 	s.Press("tab").Type("A").WaitFor("Value A")
 	s.Escape(outOfField).Press("L").WaitFor("Spoil the next Produce request with lose-ack?").Press("n").WaitForNo("Spoil")
-	if strings.Contains(s.Screen(), "fault armed") {
+	if strings.Contains(s.Screen(), "lose-ack armed") {
 		t.Fatal("the fault was armed after a no")
 	}
-	s.Press("L", "y").WaitFor("fault armed").Press("ctrl+s").WaitFor("ack lost (simulated)", "stored twice, at 0 and 1")
+	s.Press("L", "y").WaitFor("lose-ack armed").Press("ctrl+s").WaitFor("ack lost (simulated)", "lose-ack struck 1 record for "+topic+" p0: stored twice, at 0 and 1")
 	s.Press("s", "down", "right").WaitFor("· idempotent ·")
 	s.Escape("Value A").Press("enter").Type("B").WaitFor("Value AB")
 	s.Escape(outOfField).Press("L", "y", "ctrl+s").WaitFor("offset 2 · stored once")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"batchscope/kafka"
@@ -73,18 +74,24 @@ func (m *model) badges() themes.Line {
 	if m.env.Cluster.CheckWritable() != nil {
 		add(themes.Warn, "read-only")
 	}
-	if traffic := m.env.Outbox.Traffic(); traffic != nil && traffic.Rate() > 0 {
-		add(themes.Good, fmt.Sprintf("▶ %g/s", traffic.Rate()))
-	} else if traffic != nil {
-		add(themes.Good, "▶ sending")
+	if traffic := m.env.Outbox.Traffic(); traffic != nil {
+		badge := "▶ sending"
+		if traffic.Rate() > 0 {
+			badge = "▶ " + text.Rate(traffic.Rate()) + "/s"
+		}
+		if traffic.Topic != m.env.Session.Topic {
+			badge += " to " + traffic.Topic + ";"
+		}
+		add(themes.Good, badge)
 	}
 	status := m.env.Producer.Status()
 	if !status.Fault.Idle() {
-		add(themes.Warn, "fault armed")
+		name, _, _ := strings.Cut(status.Fault.String(), "=")
+		add(themes.Warn, name+" armed")
 	}
 	switch txn := status.Transaction; {
 	case txn.State == produce.InTransaction && time.Since(txn.Began) > txn.Timeout:
-		add(themes.Bad, "txn overdue")
+		add(themes.Bad, "txn past its timeout")
 	case txn.State == produce.InTransaction:
 		add(themes.Warn, "txn open: "+text.Count(int64(txn.Records)+status.Buffered))
 	case txn.State == produce.MustAbort:

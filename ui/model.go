@@ -25,6 +25,8 @@ type model struct {
 	stack         []*page
 	dialog        dialog
 	notices       notices
+	// strike awaits the batch that an armed fault meets.
+	strike views.Request
 	// commands gathers what the effects of one message have started.
 	commands []tea.Cmd
 }

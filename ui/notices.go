@@ -30,18 +30,13 @@ type notices struct {
 func (n *notices) add(ctx context.Context, message views.Notice) views.Effect {
 	added := &notice{message, time.Now()}
 	n.log = append(n.log[max(0, len(n.log)+1-keptNotices):], added)
-	if message.Shown {
+	// A failure that nobody has seen yet is not covered by better news.
+	if message.Shown || n.shown != nil && n.shown.Level == views.Failure && message.Level != views.Failure {
 		return nil
 	}
-	if message.Level == views.Failure {
-		n.shown = added
+	if n.shown = added; message.Level >= views.Result {
 		return nil
 	}
-	// A failure that nobody has seen yet is not covered by good news.
-	if n.shown != nil && n.shown.Level == views.Failure {
-		return nil
-	}
-	n.shown = added
 	return after(ctx, noticeTime, func() {
 		if n.shown == added {
 			n.dismiss()
@@ -55,6 +50,8 @@ func (n *notice) sign() (string, themes.Role) {
 	switch n.Level {
 	case views.Failure:
 		return "✗ ", themes.Bad
+	case views.Result:
+		return "! ", themes.Warn
 	case views.Success:
 		return "✓ ", themes.Good
 	default:

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"batchscope/kafka"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
 	"batchscope/kafka/wire"
 	"batchscope/keymap"
 	"batchscope/ui/parts"
+	"batchscope/ui/report"
 	"batchscope/ui/text"
 	"batchscope/views"
 )
@@ -85,6 +87,7 @@ func (m *model) pickFault(faults []views.Binding) views.Effect {
 	if armed := m.env.Producer.Status().Fault; !armed.Idle() {
 		options = slices.Insert(options, 0, views.Option{Label: "Take back " + armed.String(), Run: func() views.Effect {
 			m.env.Producer.Arm(wire.Fault{})
+			m.strike.Cancel()
 			return nil
 		}})
 	}
@@ -95,7 +98,29 @@ func (m *model) arm(fault wire.Fault) views.Effect {
 	const risk = "It strikes only batchscope's own connection, but it can leave a record in the topic twice, or not at all."
 	return m.env.Confirmed("Spoil the next Produce request with "+fault.String()+"?", risk, func() views.Effect {
 		m.env.Producer.Arm(fault)
-		return views.Notice{Text: "Armed " + fault.String() + ". It strikes one Produce request."}
+		return views.All{views.Notice{Text: "Armed " + fault.String() + ". It strikes one Produce request."}, m.reportStrike(fault)}
+	})
+}
+
+// reportStrike says what became of the batch that a fault meets, since under traffic its row soon scrolls away.
+func (m *model) reportStrike(fault wire.Fault) views.Effect {
+	ctx, armed := m.strike.Renew(m.env.Life), time.Now()
+	find := func(context.Context) (*produce.Batch, error) {
+		for _, b := range m.env.Producer.Snapshot().Batches {
+			if b.Struck() && b.Outcome != produce.Pending && b.Attempts[len(b.Attempts)-1].Sent.After(armed) {
+				return b, nil
+			}
+		}
+		return nil, nil
+	}
+	return views.React(ctx, kafka.Poll(ctx, 200*time.Millisecond, find).Feed, func(found kafka.Reading[*produce.Batch]) views.Effect {
+		b := found.Value
+		if b == nil {
+			return nil
+		}
+		m.strike.Cancel()
+		fate, _ := report.Fate(b)
+		return views.Notice{Level: views.Result, Text: fmt.Sprintf("%s struck %s for %s: %s.", fault, text.Plural(b.Records, "record"), b.TopicPartition, fate)}
 	})
 }
 
@@ -109,13 +134,13 @@ func (m *model) transactionBindings() []views.Binding {
 	end := func(action keymap.Action, finish func(context.Context) (produce.Transaction, error), outcome string) views.Binding {
 		return step(action, func(ctx context.Context) (string, error) {
 			ended, err := finish(ctx)
-			return fmt.Sprintf(outcome, text.Plural(ended.Records, "record")), err
+			return outcome + text.Plural(ended.Records, "record") + ". The next send begins another transaction, until transactional.id is cleared.", err
 		}).Unless(txn.State == produce.Fenced, fenced)
 	}
 	return []views.Binding{
 		step(keymap.Begin, m.begin).Unless(txn.State == produce.Fenced, fenced).Unless(txn.State != produce.NoTransaction, "one is open already"),
-		end(keymap.Commit, producer.Commit, "Committed %s."),
-		end(keymap.Abort, producer.Abort, "Aborted %s: they stay in the log, and committed readers pass over them."),
+		end(keymap.Commit, producer.Commit, "Committed "),
+		end(keymap.Abort, producer.Abort, "Aborted "),
 		step(keymap.Fence, func(ctx context.Context) (string, error) {
 			return "A second producer has taken the transactional id. This one finds out at its next send or commit.", producer.StartRival(ctx)
 		}).Unless(txn.ID == "", "begin a transaction first"),

@@ -58,6 +58,7 @@ type Open struct {
 	// Receipt has a Trace.
 	Receipt *produce.Receipt
 	Group   string
+	Setting string
 	// Query and Filter are what to search or export, and Path where to save it.
 	Query  consume.Query
 	Filter filter.Spec
@@ -69,10 +70,11 @@ type Open struct {
 // Level is how much a notice matters.
 type Level int
 
-// The levels. A Failure stays on screen until the next key.
+// The levels. A Result and a Failure stay on screen until the next key.
 const (
 	Info Level = iota
 	Success
+	Result
 	Failure
 )
 

@@ -137,6 +137,11 @@ func (b *Batch) Unsettled() int {
 	return count
 }
 
+// Struck reports whether a fault met any attempt.
+func (b *Batch) Struck() bool {
+	return slices.ContainsFunc(b.Attempts, func(attempt Attempt) bool { return !attempt.Fault.Idle() })
+}
+
 // Trace is the path of the batch's first record.
 func (b *Batch) Trace() *Trace {
 	return &Trace{Path: b.First, Batch: b, Ended: b.ended()}

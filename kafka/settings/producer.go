@@ -54,7 +54,7 @@ var Presets = []Preset{
 	{"defaults", "Java 4.x's own", nil},
 	{"lowest-latency", "no linger, and only the leader answers", []string{"acks=1", "linger.ms=0"}},
 	{"throughput", "large lz4 batches that wait 50 ms", []string{"linger.ms=50", "batch.size=262144", "compression.type=lz4"}},
-	{"safe", "acks=all, and idempotence that nothing may turn off", []string{"acks=all", "enable.idempotence=true"}},
+	{"safe", "acks=all and idempotence, refusing settings that conflict", []string{"acks=all", "enable.idempotence=true"}},
 	{"exactly-once", "safe, in transactions", []string{"acks=all", "enable.idempotence=true"}},
 }
 

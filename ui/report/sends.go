@@ -18,6 +18,9 @@ func Receipt(receipt produce.Receipt) string {
 	if receipt.Attempts > 1 {
 		attempts = text.Plural(receipt.Attempts, "attempt")
 	}
+	if trace := receipt.Trace; receipt.Err != nil && trace != nil && trace.Batch != nil && trace.Batch.Struck() {
+		attempts = text.Dots(attempts, "simulated fault")
+	}
 	switch receipt.Outcome {
 	case produce.Stored:
 		pending := ""

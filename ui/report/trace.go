@@ -199,6 +199,8 @@ func Setback(attempt *produce.Attempt) string {
 		return "request dropped (simulated)"
 	case attempt.Fault.Harm == wire.AnswerError && attempt.Answered:
 		return kafka.Cause(attempt.Err) + " (simulated)"
+	case attempt.Withheld:
+		return "never reached the broker (simulated)"
 	case attempt.Err == nil:
 		return "stored, but an earlier batch had failed"
 	default:
@@ -239,6 +241,34 @@ func Copies(b *produce.Batch) string {
 		return "stored once (inferred)"
 	default:
 		return "may be stored twice"
+	}
+}
+
+// Fate says what became of a batch, the most telling part first, and then what it met on the way.
+func Fate(b *produce.Batch) (fate, history string) {
+	first, last := &b.Attempts[0], &b.Attempts[len(b.Attempts)-1]
+	if len(b.Attempts) > 1 {
+		history = text.Dots(Setback(first), text.Plural(len(b.Attempts)-1, "retry"))
+	}
+	switch {
+	case b.Outcome == produce.Stored && len(b.Copies()) > 1:
+		return Copies(b), history
+	case b.Outcome == produce.Stored && history != "":
+		return Copies(b) + ", at " + text.Count(b.Offset), history
+	case b.Outcome == produce.Stored:
+		return "offset " + text.Count(b.Offset), "round trip " + text.Duration(last.Ended.Sub(last.Sent))
+	case b.Outcome == produce.Unacknowledged && last.Withheld:
+		return "lost: " + Setback(last), history
+	case b.Outcome == produce.Unacknowledged:
+		return "sent; acks=0 gives no offset", history
+	case b.Err != nil && last.Err != nil:
+		return b.Outcome.String() + ": " + Setback(last), kafka.Brief(b.Err)
+	case b.Err != nil:
+		return b.Outcome.String() + ": " + kafka.Brief(b.Err), history
+	case last.Ended.IsZero() || last.Err == nil:
+		return "waiting", history
+	default:
+		return Setback(last), "will retry"
 	}
 }
 

@@ -66,7 +66,7 @@ func Duration(d time.Duration) string {
 		return "<0.01 ms"
 	case d < time.Millisecond:
 		return fmt.Sprintf("%.2f ms", millis)
-	case d < time.Second:
+	case d.Round(time.Millisecond) < time.Second:
 		return Rate(millis) + " ms"
 	case d < 100*time.Second:
 		return Rate(d.Seconds()) + " s"

@@ -42,8 +42,9 @@ type view struct {
 	env     *views.Env
 	ctx     context.Context
 	request views.Request
-	typed   [rowCount]string
-	cursor  widget.Cursor
+	// typed is the session's, so that the form outlives the view.
+	typed  *[rowCount]string
+	cursor widget.Cursor
 	// running is the side under way, or -1.
 	running int
 	trials  []produce.Trial
@@ -52,7 +53,11 @@ type view struct {
 
 // New makes the view.
 func New(env *views.Env, _ views.Open) views.View {
-	return &view{env: env, running: -1, typed: [rowCount]string{"linger.ms=0", "linger.ms=50 compression.type=lz4", "2000", "2000"}}
+	typed := &env.Session.Comparison
+	if typed[recordsRow] == "" {
+		*typed = [rowCount]string{"linger.ms=0", "linger.ms=50 compression.type=lz4", "2000", "2000"}
+	}
+	return &view{env: env, running: -1, typed: typed}
 }
 
 func (v *view) Start(ctx context.Context) views.Effect {
@@ -109,11 +114,11 @@ func (v *view) Bindings() []views.Binding {
 		views.Bind(keymap.Send, v.confirm).As("run").Unless(v.running >= 0, busy),
 		views.Bind(keymap.Open, func() views.Effect {
 			return views.Ask(labels[row], helps[row], v.typed[row], func(value string) (views.Effect, error) {
-				typed := v.typed
+				typed := *v.typed
 				typed[row] = value
 				_, err := v.read(typed)
 				if err == nil {
-					v.typed = typed
+					*v.typed = typed
 					v.reset()
 				}
 				return nil, err
@@ -127,7 +132,7 @@ func (v *view) Bindings() []views.Binding {
 }
 
 func (v *view) confirm() views.Effect {
-	p, err := v.read(v.typed)
+	p, err := v.read(*v.typed)
 	if err != nil {
 		return views.Fail(err)
 	}
@@ -138,21 +143,21 @@ func (v *view) confirm() views.Effect {
 	})
 }
 
-type result struct {
-	produce.Trial
-	err error
-}
-
 func (v *view) run(ctx context.Context, p plan, side int) views.Effect {
 	v.running = side
-	return views.Await(ctx, func() result {
-		trial, err := produce.Try(ctx, v.env.Cluster, p.sides[side], p.workload)
-		return result{trial, err}
-	}, func(r result) views.Effect {
-		if v.running, v.err = -1, r.err; r.err != nil {
+	var trial produce.Trial
+	wait := v.env.Outbox.Aside(func() (err error) {
+		trial, err = produce.Try(ctx, v.env.Cluster, p.sides[side], p.workload)
+		return err
+	})
+	return views.Await(v.env.Life, wait, func(err error) views.Effect {
+		if ctx.Err() != nil {
+			return views.Notice{Text: "The comparison was stopped. What it had sent stays in " + p.workload.Draft.Topic + "."}
+		}
+		if v.running, v.err = -1, err; err != nil {
 			return nil
 		}
-		if v.trials = append(v.trials, r.Trial); side == sideA {
+		if v.trials = append(v.trials, trial); side == sideA {
 			return v.run(ctx, p, sideB)
 		}
 		return nil

@@ -130,6 +130,7 @@ func (v *view) edited() {
 	if field := v.record(); field != nil {
 		field.Null = v.focus == keyField && len(v.editors[keyField].Bytes()) == 0
 	}
+	v.composer.Unkept = true
 	v.changed()
 }
 
@@ -138,6 +139,9 @@ func (v *view) step(by field) { v.focus = (v.focus + by + fieldCount) % fieldCou
 func (v *view) Bindings() []views.Binding {
 	receipt := v.composer.Receipt
 	bindings := []views.Binding{views.Bind(keymap.Send, v.send)}
+	if v.env.Outbox.Traffic() != nil {
+		bindings = append(bindings, views.Do(keymap.SendMany, v.env.Outbox.StopTraffic).As("stop"))
+	}
 	if !v.typing {
 		bindings = append(bindings, views.Do(keymap.Open, func() { v.typing = true }).As("type"))
 	}

@@ -29,13 +29,13 @@ func (v *view) Render(width, height int) []themes.Line {
 	foresight, outcome := v.foresight(width), v.outcome(width)
 	editWidth := min(width, 140) - labelCells - noteCells - 1
 	// The value and the headers share what the rest leaves, and keep a few rows whatever a long trace would take.
-	const blankLines, leastSpare = 3, 2
+	const blankLines, leastSpare = 3, 4
 	spare := max(leastSpare, height-int(fieldCount)-len(foresight)-len(outcome)-blankLines)
 	rows := [fieldCount]int{1, 1, 1, 1, 1}
 	for _, f := range []field{v.focus, headersField, valueField, keyField} {
 		most := spare
 		if f != valueField {
-			most = min(spare, max(1, spare/3))
+			most = min(spare, max(3, spare/3))
 		}
 		more := max(0, min(most, v.editors[f].Height(editWidth)-rows[f]))
 		rows[f], spare = rows[f]+more, spare-more
@@ -135,7 +135,7 @@ func (v *view) destination(topic kafka.Topic, width int) []themes.Line {
 	if choice.Rule != produce.ByHash {
 		return lines
 	}
-	lines = append(lines, themes.Muted.Line("   "+choice.Arithmetic), hashes(key, topic.Count()))
+	lines = append(lines, themes.Muted.Line("   "+choice.Arithmetic), hashes(key, topic.Count(), width))
 	if rival, ok := v.census.Rival(choice.Hash); ok {
 		lines = append(lines, parts.Warning(fmt.Sprintf("%d of %d stored keys follow %s (%s), not %s: change the partitioner setting to keep each key in one partition",
 			v.census.Agree[rival], v.census.Keys, rival, rival.Clients(), choice.Hash), width)...)
@@ -143,14 +143,18 @@ func (v *view) destination(topic kafka.Topic, width int) []themes.Line {
 	return lines
 }
 
-func hashes(key []byte, count int32) themes.Line {
+func hashes(key []byte, count int32, width int) themes.Line {
 	line := themes.Line{widget.Space(3)}
 	for _, hash := range partition.Hashes {
 		chosen := themes.Plain.Of("any")
 		if hash.Applies(key) {
 			chosen = parts.Partition(hash.Partition(key, count))
 		}
-		line = append(line, themes.Muted.Of(string(hash)+" "), chosen, themes.Muted.Of(" ("+hash.Clients()+")  "))
+		clients := hash.Clients()
+		if width < 90 {
+			clients, _, _ = strings.Cut(clients, ",")
+		}
+		line = append(line, themes.Muted.Of(string(hash)+" "), chosen, themes.Muted.Of(" ("+clients+")  "))
 	}
 	return line
 }
@@ -165,10 +169,16 @@ func (v *view) outcome(width int) []themes.Line {
 		return widget.Paragraph(themes.Accent, waiting, width)
 	}
 	receipt := v.composer.Receipt
+	if err := v.env.Cluster.CheckWritable(); err != nil {
+		return parts.Warning(err.Error(), width)
+	}
 	if receipt == nil {
 		return widget.Paragraph(themes.Muted, v.env.Key(keymap.Send)+" sends the record to "+v.draft().Topic+", and its path appears here.", width)
 	}
 	lines := parts.Receipt(*receipt, receipt.Topic != v.draft().Topic, width)
+	if v.env.Producer.Status().Transaction.State == produce.Fenced && v.typing {
+		lines = append(lines, themes.Accent.Line("   "+v.env.Key(keymap.Back)+" and then "+v.env.Key(keymap.Recover)+" starts a new producer."))
+	}
 	if receipt.Trace == nil {
 		return lines
 	}

@@ -59,12 +59,20 @@ func (v *view) pickSaved() views.Effect {
 		pick.Title += " (history is off)"
 	}
 	return v.pickFrom(true, pick, func(saved state.Saved) views.Effect {
-		v.load(saved.Draft)
-		if chosen := v.env.Session.Topic; saved.Draft.Topic != chosen {
-			return views.Notice{Text: "This was written for " + saved.Draft.Topic + ". It will go to " + chosen + " unless you choose another topic."}
+		if !v.composer.Unkept || v.draft().Size() == 0 {
+			return v.take(saved)
 		}
-		return nil
+		return views.Confirm{Question: "Replace what you have typed?", Detail: "It has not been sent or saved.", Yes: func() views.Effect { return v.take(saved) }}
 	})
+}
+
+func (v *view) take(saved state.Saved) views.Effect {
+	v.load(saved.Draft)
+	v.composer.Unkept = false
+	if chosen := v.env.Session.Topic; saved.Draft.Topic != chosen {
+		return views.Notice{Text: "This was written for " + saved.Draft.Topic + ". It will go to " + chosen + " unless you choose another topic."}
+	}
+	return nil
 }
 
 func (v *view) pickToDelete() views.Effect {
@@ -82,6 +90,7 @@ func (v *view) askName() views.Effect {
 		}
 		draft := *v.draft()
 		save := func() views.Effect {
+			v.composer.Unkept = false
 			return v.store(func() error { return v.env.Store.SaveDraft(name, draft) }, "Saved the draft "+name)
 		}
 		return views.Await(v.env.Life, func() bool { return v.env.Store.HasDraft(name) }, func(taken bool) views.Effect {

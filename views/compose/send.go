@@ -54,6 +54,7 @@ func (v *view) receive(receipts []produce.Receipt) views.Effect {
 
 func (v *view) remember() views.Effect {
 	draft, at := v.composer.Draft, time.Now()
+	v.composer.Unkept = false
 	return views.Await(v.env.Life, v.env.Outbox.Aside(func() error { return v.env.Store.Remember(draft, at) }), func(err error) views.Effect {
 		if err == nil {
 			return nil
@@ -81,6 +82,7 @@ func (v *view) askMany() views.Effect {
 			what = "records until stopped"
 		}
 		return v.env.Confirmed(fmt.Sprintf("Send %s to %s?", what, draft.Topic), "The topic's consumers will read them.", func() views.Effect {
+			v.composer.Receipt = nil
 			return views.All{parts.StartTraffic(v.env, draft, count, rate), v.remember()}
 		}), nil
 	})

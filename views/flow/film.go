@@ -28,6 +28,10 @@ type film struct {
 func (f *film) add(next frame) {
 	// A minute's worth, or less where so many lanes would take much memory.
 	const mostFrames, mostLanes = 600, 60_000
+	// A frame from before the first survey has no lanes to wind back to.
+	if len(f.frames) == 1 && len(f.frames[0].survey.Topics) == 0 {
+		f.frames = nil
+	}
 	kept := min(mostFrames, 1+mostLanes/(1+len(next.producer.Lanes)+len(next.survey.Bounds)))
 	f.frames = append(f.frames[max(0, len(f.frames)+1-kept):], next)
 }

@@ -21,7 +21,7 @@ import (
 const afterglow = 400 * time.Millisecond
 
 func (v *view) reorder(snapshot produce.Snapshot) {
-	const holdStill = 3 * time.Second
+	const holdStill = 5 * time.Second
 	if len(v.survey.Value.Topics) == 0 {
 		return
 	}
@@ -33,7 +33,11 @@ func (v *view) reorder(snapshot produce.Snapshot) {
 	v.order, v.orderedAt = nil, time.Now()
 	for i, p := range topic.Partitions {
 		lane := snapshot.Lanes[topic.At(p.ID)]
-		busy[i] = v.env.Session.Rates.Partition(topic.At(p.ID)).PerSecond + float64(lane.Waiting+lane.Flying+lane.Retrying)
+		busy[i] = float64(lane.Waiting + lane.Flying + lane.Retrying)
+		// The whole history changes less from one look to the next than the present rate does.
+		for _, rate := range v.env.Session.Rates.Partition(topic.At(p.ID)).History {
+			busy[i] += rate
+		}
 		v.order = append(v.order, int32(i))
 	}
 	slices.SortStableFunc(v.order, func(a, b int32) int { return cmp.Compare(busy[b], busy[a]) })
@@ -50,7 +54,7 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 				shown = append(shown, topic.Partitions[index])
 			}
 		}
-		foot = []themes.Line{themes.Muted.Line(fmt.Sprintf(" the busiest %d of %s", len(shown), text.Plural(topic.Count(), "partition")))}
+		foot = []themes.Line{themes.Muted.Line(fmt.Sprintf(" the %d lately busiest of %s", len(shown), text.Plural(topic.Count(), "partition")))}
 	}
 	barCells, wireCells := max(6, min(30, width/10)), max(13, min(31, width/6))
 	columns := []widget.Column{{}, {Title: "accumulator"}, {Title: "in flight"}, {Title: "leader"}, {Title: "log end", Right: true}, {Title: "rate/s", Right: true, Spare: 2}}
@@ -69,7 +73,7 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 		tp := topic.At(p.ID)
 		lane, end, rate := f.producer.Lanes[tp], parts.Missing, parts.Rate(v.env.Session.Rates.Partition(tp))
 		if bounds := f.survey.Bounds[tp]; bounds.Err == nil {
-			end = parts.Count(bounds.End)
+			end = parts.Count(f.logEnd(tp))
 		}
 		if v.paused {
 			rate = parts.Missing
@@ -80,6 +84,19 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 		}
 		return row
 	}}.All(width), foot...)
+}
+
+// logEnd is the furthest that any source has seen. They are read at different moments, and one would trail another.
+func (f frame) logEnd(tp kafka.TopicPartition) int64 {
+	end := f.survey.Bounds[tp].End
+	for _, g := range f.groups {
+		place, _ := g.In(tp)
+		end = max(end, place.End)
+	}
+	if last := f.producer.Lanes[tp].Last; last != nil && last.Outcome == produce.Stored && f.producer.At.Sub(last.Attempts[0].Sent) < time.Second {
+		end = max(end, last.Offset+int64(last.Records))
+	}
+	return end
 }
 
 // accumulator draws how much of batch.size the waiting records fill.
@@ -127,10 +144,11 @@ func reader(g groups.Group, tp kafka.TopicPartition, cramped bool) themes.Line {
 	if place.Member == nil {
 		return line
 	}
-	// Members are mostly named after their group, which heads the column, and differ at the end.
+	// The names of a group's members mostly differ at the end.
+	const kept = 7
 	member := place.Member.ClientID
-	if rest, ok := strings.CutPrefix(member, g.Name); ok && rest != "" && cramped {
-		member = "…" + rest
+	if letters := []rune(member); cramped && len(letters) > kept+1 {
+		member = "…" + string(letters[len(letters)-kept:])
 	}
 	return append(widget.Fit(line, max(7, widget.Width(line))), themes.Muted.Of(" "+member))
 }

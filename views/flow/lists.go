@@ -3,12 +3,10 @@ package flow
 import (
 	"slices"
 
-	"batchscope/kafka"
 	"batchscope/kafka/produce"
 	"batchscope/themes"
 	"batchscope/ui/parts"
 	"batchscope/ui/report"
-	"batchscope/ui/text"
 	"batchscope/ui/widget"
 )
 
@@ -44,7 +42,7 @@ func (v *view) sentList(width, height int) []themes.Line {
 	return slices.Concat([]themes.Line{title}, widget.Table{
 		Columns: []widget.Column{
 			parts.TimeColumn(0), {Title: "part"}, {Title: "recs", Right: true}, {Title: "size", Right: true, Spare: 1}, {Title: "why"},
-			{Title: "seq", Right: true, Spare: 2}, {Title: "outcome", Least: 24},
+			{Title: "seq", Right: true, Spare: 2}, {Title: "outcome", Least: 28},
 		},
 		Count: len(v.sent), Passive: !v.onSent,
 		Row: func(index int) widget.Row {
@@ -63,27 +61,18 @@ func (v *view) sentList(width, height int) []themes.Line {
 }
 
 func outcome(b *produce.Batch) themes.Line {
-	first, last := &b.Attempts[0], &b.Attempts[len(b.Attempts)-1]
-	var history themes.Line
-	if len(b.Attempts) > 1 {
-		history = themes.Muted.Line(" · " + text.Dots(report.Setback(first), text.Plural(len(b.Attempts)-1, "retry")))
-	}
+	role, last := themes.Plain, b.Attempts[len(b.Attempts)-1]
 	switch {
-	case b.Outcome == produce.Stored && len(b.Copies()) > 1:
-		return append(themes.Bad.Line(report.Copies(b)), history...)
-	case b.Outcome == produce.Stored && history != nil:
-		return append(themes.Warn.Line(report.Copies(b)+", at "+text.Count(b.Offset)), history...)
+	case b.Err != nil || len(b.Copies()) > 1 || b.Outcome == produce.Unacknowledged && last.Withheld:
+		role = themes.Bad
+	case len(b.Attempts) > 1 || last.Err != nil:
+		role = themes.Warn
 	case b.Outcome == produce.Stored:
-		return themes.Line{themes.Good.Of("offset " + text.Count(b.Offset)), themes.Muted.Of(" · " + text.Duration(last.Ended.Sub(last.Sent)))}
-	case b.Outcome == produce.Unacknowledged && last.Withheld:
-		return themes.Bad.Line("lost: " + report.Setback(last))
-	case b.Outcome == produce.Unacknowledged:
-		return themes.Plain.Line("sent; acks=0 gives no offset")
-	case b.Err != nil:
-		return themes.Bad.Line(b.Outcome.String() + ": " + kafka.Brief(b.Err))
-	case last.Ended.IsZero() || last.Err == nil:
-		return append(themes.Accent.Line("waiting"), history...)
-	default:
-		return themes.Warn.Line(report.Setback(last) + ", will retry")
+		role = themes.Good
 	}
+	fate, history := report.Fate(b)
+	if history == "" {
+		return role.Line(fate)
+	}
+	return themes.Line{role.Of(fate), themes.Muted.Of(" · " + history)}
 }

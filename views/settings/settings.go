@@ -26,8 +26,12 @@ type view struct {
 	awaiting int
 }
 
-// New makes the view.
-func New(env *views.Env, _ views.Open) views.View { return &view{env: env} }
+// New makes the view, on target.Setting if that is set.
+func New(env *views.Env, target views.Open) views.View {
+	v := &view{env: env}
+	v.cursor.Set(slices.IndexFunc(catalog, func(s settings.Setting) bool { return s.Name == target.Setting }), len(catalog))
+	return v
+}
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	return parts.WatchProducer(ctx, v.env, func(snapshot produce.Snapshot) { v.snapshot = snapshot })
@@ -74,6 +78,9 @@ func (v *view) step(setting settings.Setting, by int) views.Effect {
 			at = len(setting.Steps)
 		}
 		at += min(by, 0)
+	}
+	if onOrOff := len(setting.Steps) == 2; onOrOff {
+		at = (at + 2) % 2
 	}
 	if at < 0 || at >= len(setting.Steps) {
 		return nil
