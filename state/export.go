@@ -11,7 +11,6 @@ import (
 	"batchscope/kafka/consume"
 	"batchscope/kafka/filter"
 	"batchscope/kafka/jsonl"
-	"batchscope/kafka/task"
 )
 
 // Export saves records as JSON lines: Records if it has any, else what Query and Filter read, streamed.
@@ -31,16 +30,17 @@ type Exported struct {
 }
 
 // Start writes in the background until all is saved or ctx ends. The file always ends with a whole line.
-func (e Export) Start(ctx context.Context, cluster *kafka.Cluster) *kafka.Feed[Exported] {
+func (e Export) Start(ctx context.Context, cluster *kafka.Cluster, outbox *Outbox) *kafka.Feed[Exported] {
 	var latest atomic.Pointer[Exported]
 	feed := kafka.NewFeed(func() Exported { return *latest.Load() })
 	show := func(exported Exported) {
 		latest.Store(&exported)
 		feed.Signal()
 	}
-	task.Go(func() {
+	outbox.Job("the export to "+e.Path, func() error {
 		progress, err := e.run(ctx, cluster, func(progress consume.Progress) { show(Exported{Progress: progress}) })
 		show(Exported{progress, true, errors.Is(err, context.Canceled), err})
+		return nil
 	})
 	return feed
 }

@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"batchscope/kafka/produce"
@@ -23,6 +24,7 @@ type Outbox struct {
 	tally   produce.Tally
 	traffic []*produce.Traffic
 	aside   sync.WaitGroup
+	jobs    []*string
 }
 
 // NewOutbox makes an Outbox. Close must follow.
@@ -60,6 +62,30 @@ func (o *Outbox) Aside(work func() error) (wait func() error) {
 		result <- work()
 	})
 	return func() error { return <-result }
+}
+
+// Job is Aside for long work that quitting cuts short. name says what it is, for the question and the report.
+func (o *Outbox) Job(name string, work func() error) (wait func() error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.jobs = append(o.jobs, &name)
+	return o.Aside(func() error {
+		err := work()
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.jobs = slices.DeleteFunc(o.jobs, func(job *string) bool { return job == &name })
+		return err
+	})
+}
+
+// Jobs names those that are running.
+func (o *Outbox) Jobs() (names []string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, name := range o.jobs {
+		names = append(names, *name)
+	}
+	return names
 }
 
 // Send sends messages of one topic, and returns a function that waits for their receipts.

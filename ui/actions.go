@@ -97,6 +97,9 @@ const quitQuestion = "Quit now?"
 func (m *model) quit() views.Effect {
 	leave := func() views.Effect { return views.Command(tea.Quit) }
 	var unfinished []string
+	for _, job := range m.env.Outbox.Jobs() {
+		unfinished = append(unfinished, "stop "+job)
+	}
 	if records := m.env.Outbox.Unsettled(); records > 0 {
 		unfinished = append(unfinished, "flush "+text.Plural(records, "buffered record"))
 	}

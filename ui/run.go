@@ -76,6 +76,9 @@ func Run(ctx context.Context, options Options) error {
 	defer task.OnPanic(func() {})
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
+	for _, job := range env.Outbox.Jobs() {
+		fmt.Fprintf(options.Err, "Stopped %s before its end.\n", text.Safe(job))
+	}
 	end()
 	return errors.Join(err, settle(env.Outbox, options.Err))
 }

@@ -34,7 +34,8 @@ func TestTheTailOpensOnTheNewestPausesPagesAndSeeks(t *testing.T) {
 	t.Parallel()
 	b := testbroker.New(t)
 	topic := b.Topic(1)
-	b.Write(topic, numbered(3000)...)
+	records := numbered(3000)
+	b.Write(topic, records...)
 	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
 
 	s.WaitFor("following").WaitForMatch(`^›.*\{"n":2999\}`)
@@ -52,6 +53,9 @@ func TestTheTailOpensOnTheNewestPausesPagesAndSeeks(t *testing.T) {
 	s.Press("G").WaitForMatch(`^›.*late`)
 	s.Press("o").Type("yesterday").Press("enter").WaitFor("is not a time").Press("ctrl+u").Type(shownTime).Press("enter")
 	s.WaitForMatch(`^›.*\{"n":1234\}`)
+	b.Write(topic, &kgo.Record{Value: []byte("backdated"), Timestamp: time.UnixMilli(records[2990].Timestamp.UnixMilli() + 1)})
+	s.Press("o").Type(fmt.Sprint("@", records[2990].Timestamp.UnixMilli()+1)).Press("enter").WaitForMatch(`^›.*backdated`)
+	s.Press("o").Type("9999").Press("enter").WaitFor("offset 9999 is past the end, 3002")
 	s.Press("o").Type("last 3").Press("enter").WaitFor("following · 3 seen")
 }
 
@@ -130,8 +134,16 @@ func TestEscStopsASearchAndItSaysHowFarItGot(t *testing.T) {
 	b.Write(topic, numbered(5000)...)
 	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
 
-	s.Press("/", "tab", "tab").Type("[range(50000)] | length < 0").Press("enter").WaitFor("scanning", "esc stop")
-	s.Escape("stopped · scanned").Escape("following")
+	s.Press("/", "tab", "tab").Type("[range(50000)] | length < 0").Press("enter").WaitFor("scanning", "of 5,000 offsets", "esc stop")
+	s.Escape("stopped · scanned")
+
+	path := filepath.Join(t.TempDir(), "hits.jsonl")
+	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("Export", "scanning").Press("q").WaitFor("will first stop the export").Press("y")
+	testbroker.Must(t, s.ended())
+	s.WaitFor("Stopped the export to")
+	if _, err := os.Stat(path); err == nil {
+		t.Error("an export of nothing left its file")
+	}
 }
 
 func TestEditAndResendKeepsTheBytesOfUntouchedFields(t *testing.T) {

@@ -200,7 +200,7 @@ func TestCancellingAReadEndsItWhileABrokerHoldsItsFetch(t *testing.T) {
 		cancel()
 		return nil, nil, true
 	})
-	progress, err := consume.Records(ctx, b.Cluster(), rowRead{Query: fromStart(topic)}, nil)
+	progress, err := consume.Records(ctx, b.Cluster(), rowRead{Query: fromStart(topic), Emit: func([]consume.Row, consume.Progress) error { return nil }}, nil)
 	tb.Equal(t, "error", err, context.Canceled)
 	tb.Equal(t, "progress", progress, consume.Progress{Total: 3, Partitions: 1})
 }

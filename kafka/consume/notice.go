@@ -19,6 +19,8 @@ const (
 	Readable
 	// Missed means that some offsets were passed over, and will not be read.
 	Missed
+	// Moved means that the read begins elsewhere than was asked, since the log has no such offset.
+	Moved
 )
 
 // Notice tells of something that keeps a read from covering all that was asked.
@@ -46,21 +48,32 @@ type Coverage struct {
 	// Misses counts the times that offsets were passed over, and LastMiss is the latest.
 	Misses   int
 	LastMiss Notice
+	// Moved is the latest notice of that kind, or nil. It leaves the coverage whole.
+	Moved *Notice
 }
 
 // Whole reports whether nothing was left out.
 func (c Coverage) Whole() bool { return len(c.Unreadable) == 0 && c.Misses == 0 }
+
+// Unread lists the unreadable partitions in order.
+func (c Coverage) Unread() []kafka.TopicPartition {
+	return slices.SortedFunc(maps.Keys(c.Unreadable), kafka.TopicPartition.Compare)
+}
 
 // FirstUnreadable is the reason for the lowest unreadable partition, or nil.
 func (c Coverage) FirstUnreadable() error {
 	if len(c.Unreadable) == 0 {
 		return nil
 	}
-	return c.Unreadable[slices.MinFunc(slices.Collect(maps.Keys(c.Unreadable)), kafka.TopicPartition.Compare)]
+	return c.Unreadable[c.Unread()[0]]
 }
 
 // with leaves c as it was, so that a snapshot may share its map.
 func (c Coverage) with(notice Notice) Coverage {
+	if notice.Kind == Moved {
+		c.Moved = &notice
+		return c
+	}
 	if notice.Kind == Missed {
 		c.Misses, c.LastMiss = c.Misses+1, notice
 		return c

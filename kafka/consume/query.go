@@ -5,6 +5,7 @@ package consume
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -30,6 +31,16 @@ func AtOffset(offset int64) Position { return Position{offset: offset} }
 
 // AtTime is the first record whose time is t or later.
 func AtTime(t time.Time) Position { return Position{time: t} }
+
+// After reports whether p lies after other. An offset and a time cannot be compared, and give false.
+func (p Position) After(other Position) bool {
+	return p.time.IsZero() == other.time.IsZero() && (p.offset > other.offset || p.time.After(other.time))
+}
+
+// FindIn is the index of the first item that has exactly the position's time, or -1.
+func FindIn[T Item](items []T, at Position) int {
+	return slices.IndexFunc(items, func(item T) bool { return !at.time.IsZero() && item.extent().time == at.time.UnixMilli() })
+}
 
 // Query chooses what to read.
 type Query struct {
@@ -149,7 +160,29 @@ func newPlan(ctx context.Context, cluster *kafka.Cluster, query Query, report fu
 		}
 		readable[tp], p.placed[tp] = span{start.Offset, max(start.Offset, end.Offset)}, true
 	}
+	p.reportMoves(readable, report)
 	return p, readable, nil
+}
+
+// reportMoves speaks of a start that has been deleted, or that no partition has reached. That a short one has not is no news.
+func (p *plan) reportMoves(readable spans, report func(Notice)) {
+	asked := p.query.From.offset
+	if asked == 0 || asked == forever {
+		return
+	}
+	var longest *kafka.TopicPartition
+	for _, tp := range slices.SortedFunc(maps.Keys(readable), kafka.TopicPartition.Compare) {
+		bounds := p.first.Bounds[tp]
+		if asked < bounds.Start {
+			report(Notice{tp, Moved, fmt.Errorf("offset %d has been deleted: the log starts at %d", asked, bounds.Start)})
+		}
+		if longest == nil || bounds.End > p.first.Bounds[*longest].End {
+			longest = &tp
+		}
+	}
+	if longest != nil && asked > p.first.Bounds[*longest].End {
+		report(Notice{*longest, Moved, fmt.Errorf("offset %d is past the end, %d (a time in epoch milliseconds starts with @)", asked, p.first.Bounds[*longest].End)})
+	}
 }
 
 // forget makes a partition count as a new one, to be read from its start, if it is seen again.

@@ -67,6 +67,9 @@ func (r *reading[T]) report(notice Notice) {
 }
 
 func (r *reading[T]) count(covered span, got harvest[T]) {
+	if got.stop != nil {
+		covered.until = got.stoppedAt
+	}
 	r.progress.Scanned += covered.until - covered.from
 	r.progress.Records += got.records
 	r.progress.Failures += got.failures
@@ -95,6 +98,9 @@ func (read Read[T]) run(ctx context.Context, cluster *kafka.Cluster, newReaper f
 	r.progress.Total, r.progress.Partitions = todo.length(), len(plan.first.Bounds)
 	for _, bounds := range plan.first.Bounds {
 		r.progress.HeldBack += bounds.End - r.visibleEnd(bounds)
+	}
+	if err := r.emit(nil); err != nil {
+		return r.progress, err
 	}
 	s := scanner{cluster: cluster, query: r.Query, ledger: &ledger{}, fetchBytes: bulkFetchBytes, patience: readPatience, report: r.report}
 	if r.Last > 0 {
@@ -143,9 +149,11 @@ func (r *reading[T]) stream(ctx context.Context, s scanner, topics []kafka.Topic
 	}
 	s.report = func(notice Notice) { ordered <- step[T]{notice: &notice} }
 	s.visit = func(c chunk) (bool, error) {
-		next := step[T]{chunk: c, reaped: make(chan harvest[T], 1)}
-		work <- next
-		ordered <- next
+		for _, piece := range c.pieces() {
+			next := step[T]{chunk: piece, reaped: make(chan harvest[T], 1)}
+			work <- next
+			ordered <- next
+		}
 		return false, ctx.Err()
 	}
 	var scanErr, emitErr error

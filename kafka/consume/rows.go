@@ -85,7 +85,7 @@ func (r rowReaper) matches(b *Batch, record *batch.Record, got *harvest[Row]) bo
 	}
 	placed := func() error { return fmt.Errorf("%s offset %d: %w", b.TopicPartition, record.Offset, err) }
 	if errors.Is(err, filter.ErrTooSlow) || errors.Is(err, context.Canceled) {
-		got.stop = placed()
+		got.stop, got.stoppedAt = placed(), record.Offset
 	} else if got.failures++; got.firstFailure == nil {
 		got.firstFailure = placed()
 	}

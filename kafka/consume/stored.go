@@ -111,8 +111,9 @@ type harvest[T Item] struct {
 	records, failures int64
 	firstFailure      error
 	missed            []Notice
-	// stop ends the whole read.
-	stop error
+	// stop ends the whole read, with the offsets from stoppedAt on not looked at.
+	stop      error
+	stoppedAt int64
 }
 
 // reaper takes the items from chunks. It serves one goroutine.
@@ -133,4 +134,18 @@ func (q Query) Mention(b *Batch) string {
 		return ""
 	}
 	return b.Outcome().String()
+}
+
+// pieces cuts a chunk between batches, so that a slow filter shows its hits and its progress as it goes.
+func (c chunk) pieces() []chunk {
+	const offsetsEach = 1000
+	var pieces []chunk
+	for i := 1; i < len(c.batches); i++ {
+		if next := c.batches[i].BaseOffset; next-c.from >= offsetsEach && next < c.until {
+			piece := c
+			piece.until, piece.batches = next, c.batches[:i]
+			pieces, c.from, c.batches, i = append(pieces, piece), next, c.batches[i:], 0
+		}
+	}
+	return append(pieces, c)
 }

@@ -38,6 +38,7 @@ func checkRoundTrip(t rapid.TB, record kafka.Record, formats jsonl.Formats, tran
 	line := write(t, record, formats, transaction)
 	got, err := jsonl.Parse([]byte(line))
 	want := jsonl.Record{Key: record.Key, Value: record.Value, Headers: record.Headers, Partition: &record.Partition, Timestamp: &record.Timestamp}
+	want.Uncommitted = transaction == "aborted"
 	if err != nil || !reflect.DeepEqual(got, want) || strings.IndexByte(line, '\n') != len(line)-1 {
 		t.Fatalf("%q gave %#v, %v", line, got, err)
 	}

@@ -20,6 +20,8 @@ type Record struct {
 	Headers    []batch.Header
 	Partition  *int32
 	Timestamp  *int64
+	// Uncommitted means that the line calls its transaction aborted or open.
+	Uncommitted bool
 }
 
 type object map[string]json.RawMessage
@@ -46,7 +48,8 @@ func Parse(line []byte) (Record, error) {
 	if err := fields.only(recordFields); err != nil {
 		return Record{}, err
 	}
-	var record Record
+	transaction := string(fields["transaction"])
+	record := Record{Uncommitted: transaction == `"aborted"` || transaction == `"open"`}
 	var failures [5]error
 	record.Key, failures[0] = fields.bytes("key", "key_base64")
 	record.Value, failures[1] = fields.bytes("value", "value_base64", "payload")

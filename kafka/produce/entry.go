@@ -77,17 +77,23 @@ func (s *session) newEntry(m *Message, done func(Receipt)) *entry {
 	if m.Time.IsZero() {
 		e.record.Timestamp = now
 	}
-	const attributesByte = 1
-	size := attributesByte + prefixed(len(m.Key)) + prefixed(len(m.Value)) + varintSize(int64(len(m.Headers)))
 	if len(m.Headers) > 0 {
 		e.record.Headers = make([]kgo.RecordHeader, len(m.Headers))
 	}
 	for i, header := range m.Headers {
 		e.record.Headers[i] = kgo.RecordHeader{Key: header.Key, Value: header.Value}
+	}
+	e.body = bodyOf(m)
+	return e
+}
+
+func bodyOf(m *Message) body {
+	const attributesByte = 1
+	size := attributesByte + prefixed(len(m.Key)) + prefixed(len(m.Value)) + varintSize(int64(len(m.Headers)))
+	for _, header := range m.Headers {
 		size += prefixed(len(header.Key)) + prefixed(len(header.Value))
 	}
-	e.body = body(min(size, math.MaxInt32))
-	return e
+	return body(min(size, math.MaxInt32))
 }
 
 func prefixed(length int) int { return varintSize(int64(length)) + length }

@@ -157,7 +157,7 @@ func (s *session) flushWithin(ctx context.Context) error {
 
 func (s *session) send(ctx context.Context, e *entry) error {
 	alone := batch.HeaderSize + e.body.sizeAt(0, 0)
-	if err := s.checkSize(alone); err != nil {
+	if err := checkSize(&s.config, alone); err != nil {
 		return err
 	}
 	limit := batchLimit(&s.config)
@@ -215,10 +215,15 @@ func (s *session) bytesBeside(e *entry) int {
 	return e.lane.waitingBytes
 }
 
-func (s *session) checkSize(size int) error {
-	name, limit := settings.MaxRequest, s.config.MaxRequest
-	if s.config.BufferMemory < limit {
-		name, limit = settings.BufferMemory, s.config.BufferMemory
+// CheckSize refuses a message that a producer with these settings would refuse as too large.
+func CheckSize(config *settings.Producer, m *Message) error {
+	return checkSize(config, batch.HeaderSize+bodyOf(m).sizeAt(0, 0))
+}
+
+func checkSize(config *settings.Producer, size int) error {
+	name, limit := settings.MaxRequest, config.MaxRequest
+	if config.BufferMemory < limit {
+		name, limit = settings.BufferMemory, config.BufferMemory
 	}
 	if size <= limit {
 		return nil

@@ -78,7 +78,7 @@ STORED and RAW are bytes with and without compression; both count the 61 of the 
 		Example: `  batchscope batches payments -b localhost:19092 --last 10
   batchscope batches orders -b localhost:19092 --summary`,
 		Args: needs("TOPIC"),
-		RunE: s.action(func(ctx context.Context, args []string) error { return s.runBatches(ctx, args[0], &f, summary) }),
+		RunE: s.reader(func(ctx context.Context, args []string) error { return s.runBatches(ctx, args[0], &f, summary) }),
 	}
 	f.declare(command, "batches")
 	command.Flags().BoolVar(&summary, "summary", false,
@@ -146,7 +146,7 @@ type usageRow struct {
 	RawBytes    int64            `json:"raw_bytes"`
 	Codecs      map[string]int64 `json:"codecs"`
 	WouldStore  map[string]int64 `json:"would_store"`
-	Findings    []string         `json:"findings,omitempty"`
+	Findings    []string         `json:"findings"`
 }
 
 func newUsageRow(topic string, usage consume.Usage) usageRow {
@@ -157,7 +157,7 @@ func newUsageRow(topic string, usage consume.Usage) usageRow {
 		}
 		return byName
 	}
-	return usageRow{topic, &usage.ProducerID, usage.Batches, usage.Records, usage.StoredBytes, usage.RawBytes, named(usage.Codecs), named(usage.WouldStore), nil}
+	return usageRow{topic, &usage.ProducerID, usage.Batches, usage.Records, usage.StoredBytes, usage.RawBytes, named(usage.Codecs), named(usage.WouldStore), []string{}}
 }
 
 func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query consume.Query, last int) error {
@@ -168,7 +168,7 @@ func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query
 	out := s.results()
 	if s.json {
 		whole := newUsageRow(summary.Topic, summary.Usage)
-		whole.ProducerID, whole.Findings = nil, report.Findings(summary)
+		whole.ProducerID, whole.Findings = nil, append(whole.Findings, report.Findings(summary)...)
 		err = newJSONEncoder(out).Encode(whole)
 		for _, usage := range summary.Producers {
 			err = errors.Join(err, newJSONEncoder(out).Encode(newUsageRow(summary.Topic, usage)))

@@ -164,6 +164,7 @@ func TestWrongUsageExitsTwoAndNamesTheCause(t *testing.T) {
 		"lag --max -1":                "--max",
 		"demo --port 70000":           "--port",
 
+		"consume t --from 9 --until 5":                   "lies after --until",
 		"consume t --follow --until 5":                   "give one of them",
 		"produce t --value a --tombstone":                "choose one",
 		"produce t --value a --fault melt":               "lose-ack",

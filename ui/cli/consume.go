@@ -34,7 +34,7 @@ the end that it had when the command began. It joins no group and commits nothin
 		Example: `  batchscope consume orders -b localhost:19092 --last 5
   batchscope consume orders -b localhost:19092 --filter '.value.total > 40' --json`,
 		Args: needs("TOPIC"),
-		RunE: s.action(func(ctx context.Context, args []string) error { return s.runConsume(ctx, args[0], &f) }),
+		RunE: s.reader(func(ctx context.Context, args []string) error { return s.runConsume(ctx, args[0], &f) }),
 	}
 	f.declare(command, "records")
 	flags := command.Flags()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"batchscope/kafka"
 	"batchscope/kafka/groups"
 	"batchscope/kafka/task"
 	"batchscope/state"
@@ -70,7 +71,7 @@ A status that needs a trend, such as "falling behind", needs --watch.`,
 		Example: `  batchscope lag -b localhost:19092
   batchscope lag dispatch -b localhost:19092 --max 1000`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: s.action(func(ctx context.Context, args []string) error { return s.runLag(ctx, cmp.Or(args...), f) }),
+		RunE: s.reader(func(ctx context.Context, args []string) error { return s.runLag(ctx, cmp.Or(args...), f) }),
 	}
 	flags := command.Flags()
 	flags.BoolVar(&f.watch, "watch", false, "repeat every two seconds")
@@ -102,6 +103,8 @@ func (s *shared) runLag(ctx context.Context, group string, f lagFlags) error {
 			return nil
 		case err != nil && first:
 			return err
+		case err == nil && group != "" && len(listing.Groups) == 0:
+			return fmt.Errorf("group %q neither reads %q nor has commits on it", group, f.topic)
 		case err != nil:
 			s.warn(err.Error())
 		default:
@@ -126,14 +129,20 @@ func (s *shared) runLag(ctx context.Context, group string, f lagFlags) error {
 func (s *shared) printLag(listing groups.Listing, history *state.LagHistory) (whole bool, err error) {
 	told := map[string]bool{}
 	tell := func(about string, problem error) {
-		if problem != nil && !told[problem.Error()] {
-			told[problem.Error()] = true
-			s.warn(about + ": " + problem.Error())
+		if problem == nil || told[about] {
+			return
 		}
+		// The advice is given once.
+		if words := problem.Error(); told[words] {
+			s.warn(about + ": " + kafka.Brief(problem))
+		} else {
+			s.warn(about + ": " + words)
+		}
+		told[about], told[problem.Error()] = true, true
 	}
 	tell("groups may be missing", listing.Incomplete)
 	if len(listing.Groups) == 0 {
-		s.warn("there are no consumer groups")
+		s.warn("no consumer group was found")
 	}
 	rows := newListing[lagRow](s, "GROUP", "TOPIC", "PART", "COMMITTED", "END", "LAG", "UNREAD", "CLIENT", "STATUS")
 	for _, g := range listing.Groups {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,6 +33,9 @@ type produceFlags struct {
 	count                          int64
 	rate                           float64
 	trace, abort, dryRun           bool
+
+	// uncommitted counts the lines of --input that were exported from an aborted or open transaction.
+	uncommitted atomic.Int64
 }
 
 func (s *shared) produceCommand() *cobra.Command {
@@ -161,8 +165,13 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	if err != nil {
 		return err
 	}
+	defer func() {
+		if count := f.uncommitted.Load(); count > 0 {
+			s.warn("the input marks " + text.Plural(count, "record") + " as aborted or open; produce sends them like any other")
+		}
+	}()
 	if config.Brokers == nil && f.dryRun {
-		return s.dryRun(source, nil)
+		return s.dryRun(ctx, source, config.Settings.Producer(), nil)
 	}
 	cluster, err := s.connect()
 	if err != nil {
@@ -182,11 +191,12 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 		return err
 	}
 	if f.dryRun {
-		return s.dryRun(source, &target)
+		return s.dryRun(ctx, source, config.Settings.Producer(), &target)
 	}
 	if source.repeatable {
-		if _, err := source.check(&target); err != nil {
-			return &kafka.Problem{What: err.Error(), Try: "Nothing was sent"}
+		if _, err := s.check(ctx, source, config.Settings.Producer(), &target); err != nil {
+			s.warn(err.Error() + ". Nothing was sent")
+			return errReported
 		}
 	}
 	producer := produce.New(cluster, config.Settings)
@@ -198,11 +208,11 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	return s.newRun(producer, f, source).send(ctx)
 }
 
-func (s *shared) dryRun(source messageSource, target *kafka.Topic) error {
+func (s *shared) dryRun(ctx context.Context, source messageSource, config settings.Producer, target *kafka.Topic) error {
 	if source.endless {
 		return misuse("--count 0 has no end to check: give a count")
 	}
-	count, err := source.check(target)
+	count, err := s.check(ctx, source, config, target)
 	if err != nil {
 		return err
 	}

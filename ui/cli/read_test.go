@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/demo/testbroker"
+	"batchscope/ui/text"
 )
 
 func TestConsumeReadsTheRangeThatIsAskedFor(t *testing.T) {
@@ -54,6 +55,18 @@ func TestConsumeSaysWhatItCouldNotShow(t *testing.T) {
 	s.run("consume", topic, "--value-format", "int32", "--filter", ".value == 7", "--json").exits(0, "the filter failed on 1 record").
 		objects()[0].has(t, `decoded={"key":null,"value":7}`)
 	s.run("consume", topic, "--filter", "def f: f; f").exits(1, "limit of 1s")
+}
+
+func TestAnInterruptedSearchCountsOnlyWhatItLookedAt(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	b.Flood(topic, 0, 3, 1000)
+
+	search := on(t, b).start("consume", topic, "--filter", ".offset < 1000 or ([range(30000)] | length > 0)")
+	search.awaitOutput("flood")
+	stopped := search.interrupt()
+	stopped.exits(1, "stopped early: scanned "+text.Count(strings.Count(stopped.out, "\n"))+" of 3,000 offsets")
 }
 
 func TestFollowGoesOnUntilInterrupted(t *testing.T) {
@@ -131,6 +144,8 @@ func TestLagHidesNothingAndMaxSetsTheExitCode(t *testing.T) {
 	rows[2].has(t, "committed=null", "lag=null", "unread=2", `status="no commit"`)
 	s.run("lag", group, "--max", "93").exits(0)
 	s.run("lag", group, "--max", "92").exits(1, "is 93 behind")
+	s.run("lag", group, "--topic", b.Topic(1), "--max", "0").exits(1, "neither reads")
+	s.run("consume", topic, "--partition", "0", "--from", "10").exits(0, "offset 10 has been deleted: the log starts at 95", "5 records")
 	s.run("lag", group+"x").exits(1, "does not exist", `Did you mean "`+group+`"?`)
 
 	watcher := s.start("lag", group, "--watch", "--json")

@@ -10,6 +10,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
+	"batchscope/kafka/task"
 	"batchscope/ui/report"
 	"batchscope/ui/text"
 )
@@ -49,9 +50,24 @@ func (f *rangeFlags) query(s *shared, topic string) (query consume.Query, err er
 		if err != nil {
 			return query, badFlag("until", err)
 		}
+		if query.From.After(until) {
+			return query, misuse("--from lies after --until, so there is nothing between them")
+		}
 		query.Until = &until
 	}
 	return query, nil
+}
+
+// reader makes the RunE of a command that only reads. After an interrupt it is left
+// behind if it does not end, as when it is blocked on a pipe that nobody reads.
+func (s *shared) reader(run func(context.Context, []string) error) func(*cobra.Command, []string) error {
+	return s.action(func(ctx context.Context, args []string) error {
+		const grace = 2 * time.Second
+		result := make(chan error, 2)
+		task.Go(func() { result <- run(ctx, args) })
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { result <- ctx.Err() }) })()
+		return <-result
+	})
 }
 
 // reading is what consume and batches share while they run.

@@ -3,6 +3,8 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,8 +19,10 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/jsonl"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/settings"
 	"batchscope/state"
 	"batchscope/ui/report"
+	"batchscope/ui/text"
 )
 
 type messages = iter.Seq2[*produce.Message, error]
@@ -35,17 +39,21 @@ type messageSource struct {
 }
 
 // check goes through the messages without sending them. target may be nil.
-func (source messageSource) check(target *kafka.Topic) (count int64, err error) {
+func (s *shared) check(ctx context.Context, source messageSource, config settings.Producer, target *kafka.Topic) (count int64, err error) {
+	meter := s.newMeter()
+	defer meter.clear()
 	for m, err := range source.all {
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return 0, err
 		}
-		if target != nil && m.Partition != nil {
-			if err := target.CheckPartition(*m.Partition); err != nil {
-				return 0, fmt.Errorf("%s %d: %w", source.unit, m.Number, err)
-			}
+		if err = produce.CheckSize(&config, m); err == nil && target != nil && m.Partition != nil {
+			err = target.CheckPartition(*m.Partition)
+		}
+		if err != nil {
+			return 0, fmt.Errorf("%s %d: %w", source.unit, m.Number, err)
 		}
 		count++
+		meter.show(func() string { return text.Plural(count, "record") + " checked" })
 	}
 	return count, nil
 }
@@ -160,6 +168,7 @@ func (f *produceFlags) fromFile(draft produce.Draft) messages {
 }
 
 func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
+	f.uncommitted.Store(0)
 	return eachLine(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), func(line []byte, _ int64) (*produce.Message, error) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			return nil, nil
@@ -171,6 +180,9 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 		m := &produce.Message{
 			Topic: draft.Topic, Key: record.Key, Value: record.Value, Headers: slices.Concat(record.Headers, draft.Headers),
 			Time: draft.Time, Partition: draft.Partition,
+		}
+		if record.Uncommitted {
+			f.uncommitted.Add(1)
 		}
 		if f.keepPartitions {
 			m.Partition = record.Partition

@@ -75,6 +75,9 @@ func (f *Follower[T]) take(page consume.Page[T]) {
 	}
 	if f.Page.Loaded {
 		f.Cursor.Shift(int(f.Page.First - page.First))
+	} else if exact := consume.FindIn(page.Items, f.Query.From); exact >= 0 {
+		// Kafka finds the first record that is late enough, which is not the one sought if that was backdated.
+		f.Cursor.Land(exact)
 	} else {
 		f.Cursor.Land(int(-page.First))
 	}

@@ -74,7 +74,15 @@ func Warning(prose string, width int) []themes.Line {
 func Coverage(coverage consume.Coverage, partitions, width int) []themes.Line {
 	var lines []themes.Line
 	if err := coverage.FirstUnreadable(); err != nil {
-		lines = Warning(fmt.Sprintf("%d of %d partitions: %v", max(0, partitions-len(coverage.Unreadable)), partitions, err), width)
+		unread := coverage.Unread()
+		which := unread[0].String()
+		if len(unread) > 1 {
+			which += " and " + text.Count(len(unread)-1) + " more"
+		}
+		lines = Warning(fmt.Sprintf("only %d of %d partitions are covered; %s cannot be read: %v", max(0, partitions-len(unread)), partitions, which, err), width)
+	}
+	if coverage.Moved != nil {
+		lines = append(lines, Warning(coverage.Moved.String(), width)...)
 	}
 	if coverage.Misses == 1 {
 		lines = append(lines, Warning(coverage.LastMiss.String(), width)...)

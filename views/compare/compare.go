@@ -146,7 +146,7 @@ func (v *view) confirm() views.Effect {
 func (v *view) run(ctx context.Context, p plan, side int) views.Effect {
 	v.running = side
 	var trial produce.Trial
-	wait := v.env.Outbox.Aside(func() (err error) {
+	wait := v.env.Outbox.Job("the comparison", func() (err error) {
 		trial, err = produce.Try(ctx, v.env.Cluster, p.sides[side], p.workload)
 		return err
 	})

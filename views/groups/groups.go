@@ -111,13 +111,14 @@ func (v *listView) table(rows []groups.Group, width int) widget.Table {
 	history := &v.env.Session.Lag
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "group", Least: 16}, {Title: "members", Right: true}, {Title: "lag", Right: true}, {Spare: 1}, {Title: "status"}, {Title: "topics", Least: 10},
+			{Title: "group", Least: 16}, {Title: "members", Right: true}, {Title: "lag", Right: true}, {Title: "unread", Right: true}, {Spare: 1}, {Title: "status"}, {Title: "topics", Least: 10},
 		},
 		Count: len(rows),
 		Row: func(index int) widget.Row {
 			g := rows[index]
 			return widget.Row{
-				themes.Plain.Line(g.Name), parts.Count(len(g.Members)), parts.Count(g.Lag()), widget.Sparkline(themes.Accent, history.Series(g), min(30, width/7)),
+				themes.Plain.Line(g.Name), parts.Count(len(g.Members)), parts.Count(g.Lag()), parts.Count(g.Unread()),
+				widget.Sparkline(themes.Accent, history.Series(g), min(30, width/7)),
 				{parts.Status(history.JudgeGroup(g).Status)}, themes.Muted.Line(strings.Join(g.Topics(), ", ")),
 			}
 		},

@@ -37,7 +37,7 @@ func (v *exportView) Start(ctx context.Context) views.Effect {
 	export := state.Export{Path: v.target.Path, Records: v.target.Records, Query: v.target.Query, Filter: test}
 	// The feed is the program's, so that an export cut short by leaving this view still says so.
 	life, over := context.WithCancel(v.env.Life)
-	return views.React(life, export.Start(reading, v.env.Cluster), func(exported state.Exported) views.Effect {
+	return views.React(life, export.Start(reading, v.env.Cluster, v.env.Outbox), func(exported state.Exported) views.Effect {
 		if v.state = exported; !exported.Done {
 			return nil
 		}

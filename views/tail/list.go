@@ -134,7 +134,7 @@ func (l list) resend(records []kafka.Record, topic string) views.Effect {
 				delete(l.marks, spot{record.TopicPartition, record.Offset})
 			}
 		}
-		return parts.TallyNotice("Resent to "+topic, tally)
+		return parts.TallyNotice("Resending to "+topic+" ended", tally)
 	})
 }
 

@@ -186,5 +186,9 @@ func progressLine(progress consume.Progress, running, cutShort bool) themes.Line
 	} else if cutShort {
 		role, word = themes.Warn, "stopped"
 	}
-	return slices.Concat(themes.Line{widget.Space(1)}, widget.Bar(role, share, barCells), themes.Line{role.Of(" " + word), themes.Muted.Of(" · " + report.Scan(progress))})
+	line := slices.Concat(themes.Line{widget.Space(1)}, widget.Bar(role, share, barCells), role.Line(" "+word))
+	if measured := progress.Partitions > 0; measured {
+		line = append(line, themes.Muted.Of(" · "+report.Scan(progress)))
+	}
+	return line
 }
