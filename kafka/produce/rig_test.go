@@ -1,6 +1,7 @@
 package produce_test
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -106,6 +107,25 @@ func (r *rig) store(value string) produce.Receipt {
 func (r *rig) storeAll(values ...string) []produce.Receipt {
 	r.t.Helper()
 	return r.allStored(r.postAll(values...))
+}
+
+// storeUndisturbed is storeAll, done again if a sender that was still at work took the first batch early.
+func (r *rig) storeUndisturbed(values ...string) (receipts []produce.Receipt) {
+	r.t.Helper()
+	testbroker.Eventually(r.t, func() error {
+		promises := r.postAll(values...)
+		// A flush must not meet records that still await metadata, or it sends them one by one.
+		r.awaitLane(func(l produce.Lane) bool { return l.Waiting > 0 || l.Last != nil })
+		if receipts = r.allStored(promises); receipts[0].Trace.Batch.Reason == produce.SenderAwake {
+			return errors.New("the first batch left early")
+		}
+		return nil
+	})
+	return receipts
+}
+
+func holding(stored []kmsg.RecordBatch, offset int64) kmsg.RecordBatch {
+	return stored[slices.IndexFunc(stored, func(b kmsg.RecordBatch) bool { return offset < b.FirstOffset+int64(b.NumRecords) })]
 }
 
 func (r *rig) allStored(promises []promise) []produce.Receipt {

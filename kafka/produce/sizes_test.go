@@ -77,12 +77,12 @@ func TestBatchSizeBoundsEachBatch(t *testing.T) {
 	}, func(t *testing.T, want bound) {
 		r := newRig(t, 1, append(want.pairs, noLingerEnds)...)
 		r.storeAll(padded("warm", 10))
-		receipts := r.storeAll(numbered(want.most/5, 10)...)
+		receipts := r.storeUndisturbed(numbered(want.most/5, 10)...)
 		first := receipts[0].Trace.Batch
 		if first.RawBytes < want.least || first.RawBytes > want.most || first.Reason != produce.Full {
 			t.Errorf("the batch has %d bytes, and left for reason %d", first.RawBytes, first.Reason)
 		}
-		equal(t, "the stored batch's records", int(r.storedBatches(0)[1].NumRecords), first.Records)
+		equal(t, "the stored batch's records", int(holding(r.storedBatches(0), first.Offset).NumRecords), first.Records)
 	})
 }
 

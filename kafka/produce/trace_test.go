@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
@@ -59,15 +60,12 @@ func TestATracedBatchIsTheOneInTheLogInEveryCodec(t *testing.T) {
 		r := newRig(t, 1, noLingerEnds, "compression.type="+codec.String())
 		receipts := slices.Concat(r.storeAll(numbered(7, 90)...), r.storeAll(numbered(100, 90)...))
 		stored := r.storedBatches(0)
-		if len(stored) != 2 {
-			t.Fatalf("%d batches are stored", len(stored))
-		}
+		equal(t, "batches", r.Snapshot().Metrics.Batches, int64(len(stored)))
 		for i, receipt := range receipts {
-			traced, want := receipt.Trace.Batch, stored[min(i/7, 1)]
-			raw, err := kgo.DefaultDecompressor().Decompress(want.Records, kgo.CompressionCodecType(codec))
+			traced, want := receipt.Trace.Batch, holding(stored, receipt.Offset)
+			raw, err := kgo.DefaultDecompressor().Decompress(want.Records, kgo.CompressionCodecType(want.Attributes&7))
 			must(t, err)
-			equal(t, "the stored codec", batch.Codec(want.Attributes&7), codec)
-			equal(t, "codec", traced.Codec, codec)
+			equal(t, "codec", traced.Codec, batch.Codec(want.Attributes&7))
 			equal(t, "stored size", traced.StoredBytes, storedSize(want))
 			equal(t, "raw size", traced.RawBytes, batch.HeaderSize+len(raw))
 			equal(t, "records", traced.Records, int(want.NumRecords))
@@ -78,6 +76,9 @@ func TestATracedBatchIsTheOneInTheLogInEveryCodec(t *testing.T) {
 			equal(t, "place in the batch", traced.Offset+int64(receipt.Trace.Index), int64(i))
 			equal(t, "offset", receipt.Offset, int64(i))
 		}
+		// A batch of one record, which a sender that is still at work may take, need not shrink.
+		fullest := slices.MaxFunc(stored, func(a, b kmsg.RecordBatch) int { return int(a.NumRecords - b.NumRecords) })
+		equal(t, "the stored codec", batch.Codec(fullest.Attributes&7), codec)
 		snapshot := r.Snapshot()
 		equal(t, "identity", snapshot.Identity, produce.Identity{Granted: true, ID: stored[0].ProducerID, Epoch: stored[0].ProducerEpoch})
 		equal(t, "compression shows in the ratio", snapshot.Metrics.Ratio > 1, codec != batch.None)
@@ -123,14 +124,13 @@ func TestABatchLeavesBecauseItIsFullOrFlushed(t *testing.T) {
 	r := newRig(t, 1, noLingerEnds, "batch.size=1000")
 	// The first round is cut by the cautious measure that the client uses until a broker has answered.
 	for _, size := range []int{10, 100} {
-		promises := r.postAll(numbered(1200/size, size)...)
-		equal(t, "the first batch's reason", promises[0].is(produce.Stored).Trace.Batch.Reason, produce.Full)
-		r.flush()
-		if last := promises[len(promises)-1].is(produce.Stored).Trace.Batch; last.Reason == produce.Full || last.Reason == produce.Lingered {
+		receipts := r.storeUndisturbed(numbered(1200/size, size)...)
+		equal(t, "the first batch's reason", receipts[0].Trace.Batch.Reason, produce.Full)
+		if last := receipts[len(receipts)-1].Trace.Batch; last.Reason == produce.Full || last.Reason == produce.Lingered {
 			t.Errorf("the last batch's reason is %d", last.Reason)
 		}
 	}
-	equal(t, "a lone batch's reason", r.storeAll("A")[0].Trace.Batch.Reason, produce.Flushed)
+	equal(t, "a lone batch's reason", r.storeUndisturbed("A")[0].Trace.Batch.Reason, produce.Flushed)
 }
 
 func TestABatchLeavesBecauseASendIsBlocked(t *testing.T) {

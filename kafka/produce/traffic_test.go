@@ -102,7 +102,8 @@ func TestTwoTrialsSendTheSameRecordsAndShowWhatTheSettingsChanged(t *testing.T) 
 	equal(t, "records", len(log), 1000)
 	wantValues(t, log[500:], testbroker.ValuesOf(log[:500])...)
 	equal(t, "batches", small.Batches+large.Batches, int64(len(r.storedBatches(0))))
-	equal(t, "records a batch", large.RecordsPerBatch(), 500)
+	equal(t, "records a batch", large.RecordsPerBatch(), 500/float64(large.Batches))
+	equal(t, "larger batches are fewer", large.Batches < small.Batches, true)
 	for _, trial := range []produce.Trial{small, large} {
 		if trial.Stored != 500 || trial.Records != 500 || trial.P50 <= 0 || trial.P99 < trial.P50 || trial.Throughput() <= 0 {
 			t.Errorf("trial: %+v", trial)

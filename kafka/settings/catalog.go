@@ -59,7 +59,7 @@ var ProducerCatalog = []Setting{
 	{
 		Name: Linger, Default: "5", Steps: []string{"0", "5", "20", "100", "500", "1000", "2000", "5000"},
 		Help:    "How long a batch waits for more records before it leaves.",
-		Differs: "At most 60000.",
+		Differs: "At most 60000. A batch leaves early if the sender is still at work for its broker.",
 		check:   between(0, 60_000),
 	},
 	{

@@ -104,7 +104,7 @@ func TestBatchesListsWhatIsStoredAndSumsItUp(t *testing.T) {
 	b := testbroker.New(t)
 	s, topic := on(t, b), b.Topic(2)
 	s.pipe(strings.Repeat(strings.Repeat("abc", 50)+"\n", 20), "produce", topic, "--key", "hot", "--partition", "0",
-		"-X", "compression.type=zstd", "-X", "linger.ms=60000", "-X", "acks=1").exits(0)
+		"-X", "compression.type=zstd", "-X", "linger.ms=1000", "-X", "acks=1", "--trace").exits(0)
 	b.Begin(topic, testbroker.Values(0, "a")...).Abort()
 	b.Begin(topic, testbroker.Values(0, "b")...)
 

@@ -12,11 +12,18 @@ import (
 
 // lists shows our batches and all that are stored: both where there is room, else the one that has the keys.
 func (v *view) lists(width, height int) []themes.Line {
-	const roomForBoth = 18
+	const rowsForBoth, cellsForBoth = 18, 180
 	switch {
 	case len(v.sent) == 0:
 		return v.storedList(width, height)
-	case height >= roomForBoth:
+	case width >= cellsForBoth:
+		ours := width*11/20 - 1
+		lines, stored := widget.Pad(v.sentList(ours, height), height), widget.Pad(v.storedList(width-ours-2, height), height)
+		for i := range lines {
+			lines[i] = slices.Concat(widget.Fit(lines[i], ours), themes.Line{widget.Space(2)}, stored[i])
+		}
+		return lines
+	case height >= rowsForBoth:
 		ours := height * 3 / 5
 		return append(widget.Pad(v.sentList(width, ours), ours), v.storedList(width, height-ours)...)
 	case v.onSent:
