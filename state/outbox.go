@@ -195,7 +195,7 @@ func (o *Outbox) Close(ctx context.Context) Closing {
 		// Whatever a failed flush leaves gets its receipt when the producer closes.
 		_ = o.producer.Flush(ctx)
 		txn := o.producer.Status().Transaction
-		if txn.State != produce.InTransaction && txn.State != produce.MustAbort {
+		if !txn.Open() {
 			return nil
 		}
 		closing.Transaction = txn

@@ -6,7 +6,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
 	"batchscope/keymap"
 	"batchscope/themes"
@@ -103,7 +102,7 @@ func (m *model) quit() views.Effect {
 	if records := m.env.Outbox.Unsettled(); records > 0 {
 		unfinished = append(unfinished, "flush "+text.Plural(records, "buffered record"))
 	}
-	if txn := m.env.Producer.Status().Transaction; txn.State == produce.InTransaction || txn.State == produce.MustAbort {
+	if txn := m.env.Producer.Status().Transaction; txn.Open() {
 		unfinished = append(unfinished, "abort the open transaction "+txn.ID)
 	}
 	if asking, ok := m.dialog.(question); len(unfinished) == 0 || ok && asking.Question == quitQuestion {

@@ -188,8 +188,6 @@ func (p *plan) reportMoves(readable spans, report func(Notice)) {
 // forget makes a partition count as a new one, to be read from its start, if it is seen again.
 func (p *plan) forget(tp kafka.TopicPartition) {
 	delete(p.placed, tp)
-	// Snapshots share the first survey's map.
-	p.first.Bounds = maps.Clone(p.first.Bounds)
 	delete(p.first.Bounds, tp)
 }
 

@@ -148,7 +148,7 @@ func (p *Producer) Configure(ctx context.Context, pairs ...string) error {
 	if err != nil {
 		return err
 	}
-	if state := s.transaction().State; state == InTransaction || state == MustAbort {
+	if s.transaction().Open() {
 		return errors.New("a transaction is open: commit or abort it before changing settings")
 	}
 	_, err = p.restart(ctx, chosen)

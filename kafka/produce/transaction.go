@@ -38,6 +38,9 @@ type Transaction struct {
 	Err error
 }
 
+// Open reports whether the transaction still waits for a commit or an abort.
+func (t Transaction) Open() bool { return t.State == InTransaction || t.State == MustAbort }
+
 // ErrOutcomeUnknown is in the error of a commit or abort that got no answer.
 var ErrOutcomeUnknown = errors.New("the outcome is unknown")
 

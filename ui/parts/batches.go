@@ -5,11 +5,22 @@ import (
 
 	"batchscope/kafka/batch"
 	"batchscope/kafka/consume"
+	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/ui/report"
 	"batchscope/ui/text"
 	"batchscope/ui/widget"
+	"batchscope/views"
 )
+
+// BatchBindings offers to open the batch that is selected in a BatchTable.
+func BatchBindings(b *consume.Batch, selected bool) []views.Binding {
+	open := func() views.Effect { return views.Open{View: views.Batch, At: &b.TopicPartition, Batch: b} }
+	return []views.Binding{
+		views.Bind(keymap.Open, open).Unless(!selected, "no batch is selected"),
+		views.Bind(keymap.StoredBatch, open).Unless(!selected, "no batch is selected").Quietly(),
+	}
+}
 
 // BatchTable lists stored batches.
 func BatchTable(batches []*consume.Batch) widget.Table {

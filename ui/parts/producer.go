@@ -66,13 +66,16 @@ func figure(name, value string, alarming bool) themes.Line {
 
 func counter(name string, n int64) themes.Line { return figure(name, text.Count(n), n > 0) }
 
+// SampleWarning goes with the question before sample records are written.
+const SampleWarning = "They are made-up courier positions, and the topic's consumers will read them."
+
 var trafficRates = []float64{1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000}
 
 // TrafficBindings offers sample traffic to a topic, and its rate.
 func TrafficBindings(env *views.Env, topic string) []views.Binding {
 	toggle := views.Bind(keymap.Traffic, func() views.Effect {
 		question := fmt.Sprintf("Send sample records to %s, %s a second, until stopped?", topic, text.Count(int64(env.Session.Rate)))
-		return env.Confirmed(question, "They are made-up courier positions, and the topic's consumers will read them.", func() views.Effect {
+		return env.Confirmed(question, SampleWarning, func() views.Effect {
 			return StartTraffic(env, produce.SampleDraft(topic), 0, env.Session.Rate)
 		})
 	}).Unless(topic == "", "choose a topic first")

@@ -20,6 +20,11 @@ func Note(prose string, width int) []themes.Line {
 	return append([]themes.Line{nil}, widget.Paragraph(themes.Muted, prose, width)...)
 }
 
+// NoNameMatches stands in for a list that its filter has emptied.
+func NoNameMatches(env *views.Env, width int) []themes.Line {
+	return Note("No name holds that text. Press "+env.Key(keymap.Back)+" to see all.", width)
+}
+
 // Failure says what went wrong and what to try.
 func Failure(env *views.Env, err error, width int) []themes.Line {
 	what, try := err.Error(), ""

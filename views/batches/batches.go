@@ -74,13 +74,8 @@ func (v *view) findHolder(ctx context.Context) (holder, error) {
 }
 
 func (v *view) Bindings() []views.Binding {
-	b, selected := v.follower.Selected()
-	open := func() views.Effect { return views.Open{View: views.Batch, At: &b.TopicPartition, Batch: b} }
-	return append([]views.Binding{
-		views.Bind(keymap.Open, open).Unless(!selected, "no batch is selected"),
-		views.Bind(keymap.StoredBatch, open).Unless(!selected, "no batch is selected").Quietly(),
-		views.Bind(keymap.Summary, func() views.Effect { return views.Open{View: views.Summary, Query: v.follower.Query} }),
-	}, v.follower.Bindings()...)
+	summary := views.Bind(keymap.Summary, func() views.Effect { return views.Open{View: views.Summary, Query: v.follower.Query} })
+	return slices.Concat(parts.BatchBindings(v.follower.Selected()), []views.Binding{summary}, v.follower.Bindings())
 }
 
 func (v *view) Render(width, height int) []themes.Line {

@@ -120,12 +120,7 @@ func (v *view) selectionBindings() []views.Binding {
 			parts.OpenStored(b.TopicPartition, b.Offset).Quietly(),
 		}
 	}
-	b, selected := v.arrivals.Selected()
-	open := func() views.Effect { return views.Open{View: views.Batch, At: &b.TopicPartition, Batch: b} }
-	return []views.Binding{
-		views.Bind(keymap.Open, open).Unless(!selected, "no batch is selected"),
-		views.Bind(keymap.StoredBatch, open).Unless(!selected, "no batch is selected").Quietly(),
-	}
+	return parts.BatchBindings(v.arrivals.Selected())
 }
 
 // firstReceipt is the receipt of a batch's first record, as far as it has come.

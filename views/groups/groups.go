@@ -89,7 +89,7 @@ func (v *listView) Render(width, height int) []themes.Line {
 		lines = append(lines, parts.Warning("groups may be missing: "+kafka.Brief(err), width)...)
 	}
 	if len(rows) == 0 && v.filter != "" {
-		return append(lines, parts.Note("No name holds that text. Press "+v.env.Key(keymap.Back)+" to see all.", width)...)
+		return append(lines, parts.NoNameMatches(v.env, width)...)
 	}
 	if len(rows) == 0 {
 		return append(lines, parts.Note("There are no consumer groups. One appears here when a consumer joins it or commits.", width)...)

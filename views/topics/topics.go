@@ -174,7 +174,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		[]themes.Line{parts.Title(parts.Heading(text.Plural(len(rows), "topic"), hidden), themes.Muted.Line(sorted), width)},
 		parts.Stale(v.reading, width), parts.Unreached(v.reading.Value.Bounds, width), v.missing(width))
 	if len(rows) == 0 && v.filter != "" {
-		return append(lines, parts.Note("No name holds that text. Press "+v.env.Key(keymap.Back)+" to see all.", width)...)
+		return append(lines, parts.NoNameMatches(v.env, width)...)
 	}
 	if len(rows) == 0 {
 		return append(lines, parts.Note("The cluster has no topics that you may see. They appear here once they are created.", width)...)
