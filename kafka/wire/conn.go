@@ -83,6 +83,9 @@ func (c *conn) writeUnanswered(exchange *Exchange, frame []byte) (n int, err err
 		select {
 		case <-time.After(delay):
 		case <-c.closed:
+			// The socket closes a moment later, and the request must not slip out meanwhile.
+			c.tap.end(exchange, net.ErrClosed)
+			return 0, net.ErrClosed
 		}
 	}
 	if !exchange.Withheld {
