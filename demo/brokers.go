@@ -43,6 +43,8 @@ func StartBrokers(port int, options ...kfake.Opt) (*Brokers, error) {
 			"log.segment.bytes":   strconv.Itoa(retainedBytes / 16),
 			// By age, kfake would delete all that lies before one backdated record.
 			"log.retention.ms": "-1",
+			// Quick enough to watch.
+			"group.min.session.timeout.ms": "1000", "group.consumer.heartbeat.interval.ms": "1000", "group.consumer.session.timeout.ms": "10000",
 		}),
 	}
 	if port != 0 {

@@ -4,6 +4,7 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"net"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka/settings"
@@ -80,12 +82,16 @@ func (c *Cluster) Dial(ctx context.Context, network, address string) (net.Conn, 
 // NewReader makes a client for a package of this layer that writes nothing.
 // No client asks for topics to be created, so a mistyped name never makes one.
 func (c *Cluster) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
-	return kgo.NewClient(slices.Concat([]kgo.Opt{
+	return kgo.NewClient(c.options(options)...)
+}
+
+func (c *Cluster) options(more []kgo.Opt) []kgo.Opt {
+	return slices.Concat([]kgo.Opt{
 		kgo.SeedBrokers(c.config.Brokers...),
 		kgo.ClientID(c.config.Settings.Value(settings.ClientID)),
 		kgo.Dialer(c.Dial),
 		kgo.DisableClientMetrics(),
-	}, options)...)
+	}, more)
 }
 
 // CheckWritable is the guard that every write passes. It returns ErrReadOnly if writing is off.
@@ -102,6 +108,31 @@ func (c *Cluster) NewWriter(options ...kgo.Opt) (*kgo.Client, error) {
 		return nil, err
 	}
 	return c.NewReader(options...)
+}
+
+// NewTransactSession is NewWriter for a group member that commits in transactions.
+func (c *Cluster) NewTransactSession(options ...kgo.Opt) (*kgo.GroupTransactSession, error) {
+	if err := c.CheckWritable(); err != nil {
+		return nil, err
+	}
+	return kgo.NewGroupTransactSession(c.options(options)...)
+}
+
+// Alter runs change against an admin client, if the guard allows it.
+func (c *Cluster) Alter(ctx context.Context, change func(context.Context, *kadm.Client) error) error {
+	// A connection of its own, since a view that closes cuts off the requests on the shared one.
+	client, err := c.NewWriter(kgo.RetryTimeout(answerTimeout))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(ctx, 2*slowAnswerTimeout)
+	defer cancel()
+	err = change(ctx, kadm.NewClient(client))
+	if _, refused := errors.AsType[*kerr.Error](err); err != nil && !refused && ctx.Err() != nil {
+		return &Problem{What: "no answer came, so the change may or may not have been made", Try: "Look before you try again", Cause: err}
+	}
+	return err
 }
 
 // Describe runs ask, which must write nothing, against the admin client with a deadline.

@@ -71,6 +71,15 @@ type Metadata struct {
 	Topics  []Topic
 }
 
+// Find looks a topic up by name.
+func (m Metadata) Find(name string) (Topic, bool) {
+	at, found := slices.BinarySearchFunc(m.Topics, name, func(t Topic, name string) int { return cmp.Compare(t.Name, name) })
+	if !found {
+		return Topic{}, false
+	}
+	return m.Topics[at], true
+}
+
 // Metadata describes the brokers and the named topics.
 func (c *Cluster) Metadata(ctx context.Context, names ...string) (Metadata, error) {
 	topics := make([]kmsg.MetadataRequestTopic, len(names))

@@ -36,6 +36,8 @@ const earliest, latest = -2, -1
 type offsetQuestion struct {
 	at        int64
 	committed bool
+	// ofReplica asks a leader or a follower for the end of its own log.
+	ofReplica bool
 }
 
 // Bounds asks the leaders of all the topics' partitions. A broker that is down fails only its own.
@@ -151,6 +153,10 @@ func (c *Cluster) listOffsetsOn(ctx context.Context, leader int32, partitions []
 func listOffsetsRequest(partitions []TopicPartition, question offsetQuestion) *kmsg.ListOffsetsRequest {
 	request := kmsg.NewPtrListOffsetsRequest()
 	request.ReplicaID, request.IsolationLevel = -1, isolationLevel(question.committed)
+	if question.ofReplica {
+		const debuggingReplica = -2
+		request.ReplicaID = debuggingReplica
+	}
 	for _, tp := range partitions {
 		if n := len(request.Topics); n == 0 || request.Topics[n-1].Topic != tp.Topic {
 			request.Topics = append(request.Topics, kmsg.ListOffsetsRequestTopic{Topic: tp.Topic})

@@ -18,8 +18,19 @@ type OpenTransaction struct {
 	Began time.Time
 }
 
-// OpenTransactions asks a partition's leader which producers are in a transaction there, oldest first.
-func (c *Cluster) OpenTransactions(ctx context.Context, tp TopicPartition) (open []OpenTransaction, err error) {
+// ActiveProducer is an idempotent producer that a partition's leader remembers. A leader keeps no note of any other kind.
+type ActiveProducer struct {
+	ID       int64
+	Epoch    int16
+	Sequence int32
+	// LastWrite is the time that its latest batch carried, in epoch milliseconds.
+	LastWrite int64
+	// TransactionFrom is the first offset of its open transaction, and -1 if it has none.
+	TransactionFrom int64
+}
+
+// ActiveProducers asks a partition's leader for them, the latest to write first.
+func (c *Cluster) ActiveProducers(ctx context.Context, tp TopicPartition) (active []ActiveProducer, err error) {
 	c.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
 		var topics kadm.DescribedProducersTopics
 		if topics, err = admin.DescribeProducers(ctx, kadm.TopicsSet{tp.Topic: {tp.Partition: {}}}); err != nil {
@@ -27,14 +38,26 @@ func (c *Cluster) OpenTransactions(ctx context.Context, tp TopicPartition) (open
 		}
 		partition := topics[tp.Topic].Partitions[tp.Partition]
 		err = partition.Err
-		for _, producer := range partition.ActiveProducers {
-			if producer.CurrentTxnStartOffset >= 0 {
-				open = append(open, OpenTransaction{ProducerID: producer.ProducerID, FirstOffset: producer.CurrentTxnStartOffset})
-			}
+		for _, p := range partition.ActiveProducers {
+			active = append(active, ActiveProducer{p.ProducerID, p.ProducerEpoch, p.LastSequence, p.LastTimestamp, p.CurrentTxnStartOffset})
 		}
 	})
+	slices.SortFunc(active, func(a, b ActiveProducer) int {
+		return cmp.Or(cmp.Compare(b.LastWrite, a.LastWrite), cmp.Compare(a.ID, b.ID))
+	})
+	return active, TopicProblem(tp.Topic, err)
+}
+
+// OpenTransactions lists the producers that are in a transaction in a partition, oldest first.
+func (c *Cluster) OpenTransactions(ctx context.Context, tp TopicPartition) (open []OpenTransaction, err error) {
+	active, err := c.ActiveProducers(ctx, tp)
+	for _, producer := range active {
+		if producer.TransactionFrom >= 0 {
+			open = append(open, OpenTransaction{ProducerID: producer.ID, FirstOffset: producer.TransactionFrom})
+		}
+	}
 	slices.SortFunc(open, func(a, b OpenTransaction) int { return cmp.Compare(a.FirstOffset, b.FirstOffset) })
-	return open, TopicProblem(tp.Topic, err)
+	return open, err
 }
 
 // Identify adds the transactional id and the start time, where the coordinator gives them.

@@ -9,6 +9,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/filter"
 	"batchscope/kafka/jsonl"
 )
@@ -56,7 +57,7 @@ func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(consu
 			err = errors.Join(err, os.Remove(file.Name()))
 		}
 	}()
-	lines := jsonl.NewWriter(out, jsonl.Formats{})
+	lines := jsonl.NewWriter(out, decode.Decoder{})
 	for i := range e.Records {
 		if err := lines.Write(&e.Records[i], ""); err != nil {
 			return progress, err

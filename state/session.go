@@ -2,8 +2,8 @@ package state
 
 import (
 	"batchscope/kafka"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/produce"
-	"batchscope/kafka/serde"
 )
 
 // Session is what the screens share while the program runs. Only the UI's goroutine uses it.
@@ -11,9 +11,11 @@ type Session struct {
 	// Topic is the chosen topic, which every tab keeps.
 	Topic string
 	// Cluster is the latest look at the brokers and all topics.
-	Cluster kafka.Reading[kafka.Metadata]
-	Rates   Rates
-	Lag     LagHistory
+	Cluster    kafka.Reading[kafka.Metadata]
+	Rates      Rates
+	Lag        LagHistory
+	Rebalances Rebalances
+	Failovers  Failovers
 
 	Composer Composer
 	// Comparison is the compare screen's rows as typed: both sides, the count and the rate.
@@ -23,7 +25,7 @@ type Session struct {
 
 	Uncommitted bool
 	// Formats holds the formats that the user has chosen to read each topic in.
-	Formats map[string]Formats
+	Formats map[string]decode.Formats
 }
 
 // Composer is what stands in a composer.
@@ -38,10 +40,7 @@ type Composer struct {
 	Sent, Awaited int64
 }
 
-// Formats says how to show keys and values. An empty format is guessed from the bytes.
-type Formats struct{ Key, Value serde.Format }
-
 // NewSession starts on a topic, which may be "".
 func NewSession(topic string) *Session {
-	return &Session{Topic: topic, Composer: Composer{Draft: BlankDraft()}, Rate: 20, Formats: map[string]Formats{}}
+	return &Session{Topic: topic, Composer: Composer{Draft: BlankDraft()}, Rate: 20, Formats: map[string]decode.Formats{}}
 }

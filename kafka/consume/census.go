@@ -1,26 +1,28 @@
 package consume
 
 import (
+	"cmp"
 	"context"
 
 	"batchscope/kafka"
 	"batchscope/kafka/partition"
 )
 
-// KeyCensus looks at where a topic's latest keys lie. It is empty if they cannot be read.
-func KeyCensus(ctx context.Context, cluster *kafka.Cluster, topic string) (census partition.Census) {
-	const records, bytesEach = 100, 64 << 10
-	query, ignore := Query{Topics: []string{topic}}, func(Notice) {}
-	plan, todo, err := newPlan(ctx, cluster, query, ignore)
+// KeyCensus looks at where the keys of about so many of a topic's latest records lie. With an error it holds those that could be read.
+func KeyCensus(ctx context.Context, cluster *kafka.Cluster, topic string, records int) (census partition.Census, err error) {
+	const bytesEach = 64 << 10
+	var coverage Coverage
+	query, report := Query{Topics: []string{topic}}, func(notice Notice) { coverage = coverage.with(notice) }
+	plan, todo, err := newPlan(ctx, cluster, query, report)
 	if err != nil {
-		return census
+		return census, err
 	}
-	s := scanner{cluster: cluster, query: query, ledger: &ledger{}, fetchBytes: bytesEach, patience: pagePatience, report: ignore}
+	s := scanner{cluster: cluster, query: query, ledger: &ledger{}, fetchBytes: bytesEach, patience: pagePatience, report: report}
 	count := plan.first.Topics[0].Count()
 	sampler := pager[Row]{scanner: s, topics: plan.first.Topics, reap: newRowReaper(ctx, query, false, nil), count: 1 + records/int(count), bytes: bytesEach}
-	found, _ := sampler.last(ctx, todo)
+	found, err := sampler.last(ctx, todo)
 	for _, row := range found.items() {
 		census.Add(row.Key, row.Partition, count)
 	}
-	return census
+	return census, cmp.Or(err, coverage.FirstUnreadable())
 }

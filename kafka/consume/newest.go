@@ -2,6 +2,7 @@ package consume
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -18,7 +19,13 @@ func (p pager[T]) newest(ctx context.Context, todo spans) ([]T, error) {
 	}
 	further := spans{}
 	for tp, first := range p.scanner.cluster.OffsetsAt(ctx, time.UnixMilli(items[0].extent().time+1), p.topics...) {
-		if r := found[tp]; r != nil && r.more && first.Err == nil && first.Offset >= 0 && first.Offset < r.from {
+		r := found[tp]
+		if r == nil || !r.more {
+			continue
+		}
+		if first.Err != nil {
+			p.scanner.report(Notice{tp, Missed, fmt.Errorf("offsets before %d were not searched for later timestamps: %w", r.from, first.Err)})
+		} else if first.Offset >= 0 && first.Offset < r.from {
 			further[tp] = span{max(first.Offset, todo[tp].from), r.from}
 		}
 	}

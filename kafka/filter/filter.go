@@ -28,8 +28,8 @@ type Record struct {
 	Headers    []kmsg.Header
 }
 
-// Decoder turns stored bytes into JSON.
-type Decoder func([]byte) ([]byte, error)
+// Decoder turns a record's key or value into JSON, or gives nil to leave it as its bytes.
+type Decoder func(*Record) ([]byte, error)
 
 // Spec says what to look for. A record must meet every part that is set.
 type Spec struct {
@@ -39,9 +39,11 @@ type Spec struct {
 	Text string
 	// JQ matches when any of its results is neither false nor null.
 	JQ string
-	// DecodeKey and DecodeValue, if set, make what JQ sees.
+	// DecodeKey and DecodeValue, if set, make what JQ sees. Text is looked for in that too.
 	DecodeKey, DecodeValue Decoder
 }
+
+func (s Spec) decodes() bool { return s.DecodeKey != nil || s.DecodeValue != nil }
 
 // Filter is a checked Spec, safe to share.
 type Filter struct {
@@ -76,7 +78,7 @@ func New(spec Spec) (*Filter, error) {
 	if f.needs = map[string]bool{}; !collectNeeds(query, f.needs) {
 		f.needs = nil
 	}
-	if spec.DecodeKey == nil && spec.DecodeValue == nil {
+	if !spec.decodes() {
 		f.shortcut = findShortcut(query)
 	}
 	return f, nil
@@ -100,7 +102,7 @@ func (f *Filter) NewMatcher(ctx context.Context) *Matcher {
 
 // RulesOut reports whether no record can match in a batch whose decompressed bytes are raw.
 func (m *Matcher) RulesOut(raw []byte) bool {
-	return !bytes.Contains(raw, m.text) || !bytes.Contains(raw, m.spec.Key)
+	return !m.spec.decodes() && !bytes.Contains(raw, m.text) || !bytes.Contains(raw, m.spec.Key)
 }
 
 // Match tests one record. An error is the expression's failure on it, ErrTooSlow, or the context's.
@@ -126,7 +128,16 @@ func (m *Matcher) holdsText(record *Record) bool {
 			return true
 		}
 	}
-	return false
+	return m.decodedHoldsText(m.spec.DecodeValue, record) || m.decodedHoldsText(m.spec.DecodeKey, record)
+}
+
+func (m *Matcher) decodedHoldsText(decoder Decoder, record *Record) bool {
+	if decoder == nil {
+		return false
+	}
+	// What cannot be decoded has been searched as its bytes.
+	decoded, _ := decoder(record)
+	return bytes.Contains(decoded, m.text)
 }
 
 func (m *Matcher) run(record *Record) (bool, error) {

@@ -55,7 +55,7 @@ func TestARecordMatchesOnlyWhenItMeetsEveryPartOfTheSpec(t *testing.T) {
 		{Spec{JQ: `.value == ""`}, Record{Value: []byte{}}, true},
 		{Spec{JQ: `.value == "null"`}, valued("null"), true},
 		{Spec{JQ: `.value == "{} and more"`}, valued("{} and more"), true},
-		{Spec{JQ: `.value.id == "decoded"`, DecodeValue: func([]byte) ([]byte, error) { return []byte(`{"id":"decoded"}`), nil }}, valued("{}"), true},
+		{Spec{JQ: `.value.id == "decoded"`, DecodeValue: func(*Record) ([]byte, error) { return []byte(`{"id":"decoded"}`), nil }}, valued("{}"), true},
 		{Spec{JQ: "env == {}"}, order, true},
 	} {
 		if got, err := match(t.Context(), t, c.spec, c.record); got != c.want || err != nil {
@@ -103,7 +103,7 @@ func TestCancellingIsNotTakenForTheTimeLimit(t *testing.T) {
 
 func TestADecodersFailureIsTheRecordsFailure(t *testing.T) {
 	bad := errors.New("not an int64")
-	spec := Spec{JQ: ".value == 1", DecodeValue: func([]byte) ([]byte, error) { return nil, bad }}
+	spec := Spec{JQ: ".value == 1", DecodeValue: func(*Record) ([]byte, error) { return nil, bad }}
 	if _, err := match(t.Context(), t, spec, valued("1")); !errors.Is(err, bad) {
 		t.Errorf("got %v", err)
 	}

@@ -19,12 +19,12 @@ func (f *Filter) input(record *Record) (jqValue, error) {
 	var err error
 	if needs("key") {
 		// A key such as 42 is far more often a name than a number.
-		if input["key"], err = decode(record.Key, f.spec.DecodeKey, isStructured); err != nil {
+		if input["key"], err = decode(record, record.Key, f.spec.DecodeKey, isStructured); err != nil {
 			return nil, err
 		}
 	}
 	if needs("value") {
-		if input["value"], err = decode(record.Value, f.spec.DecodeValue, func([]byte) bool { return true }); err != nil {
+		if input["value"], err = decode(record, record.Value, f.spec.DecodeValue, func([]byte) bool { return true }); err != nil {
 			return nil, err
 		}
 	}
@@ -50,16 +50,14 @@ func isStructured(data []byte) bool {
 }
 
 // decode gives null only for Kafka's null: the text null stays a string, as all that is not JSON does.
-func decode(data []byte, decoder Decoder, mayBeJSON func([]byte) bool) (jqValue, error) {
+func decode(record *Record, data []byte, decoder Decoder, mayBeJSON func([]byte) bool) (jqValue, error) {
 	if data == nil {
 		return nil, nil
 	}
 	if decoder != nil {
-		decoded, err := decoder(data)
-		if err != nil {
-			return nil, err
+		if decoded, err := decoder(record); decoded != nil || err != nil {
+			return parseJSON(decoded), err
 		}
-		return parseJSON(decoded), nil
 	}
 	if mayBeJSON(data) {
 		if value := parseJSON(data); value != nil {

@@ -120,6 +120,7 @@ func (g *described) addMember(member Member, subscribed []string, assigned kadm.
 	if host, _, err := net.SplitHostPort(member.Host); err == nil {
 		member.Host = host
 	}
+	member.Subscribed = subscribed
 	for _, topic := range subscribed {
 		g.topics[topic] = true
 	}

@@ -88,12 +88,16 @@ func (o *Observer) Observe(ctx context.Context) (Listing, error) {
 func (o *Observer) unknownGroup(names []string) error {
 	problem := &kafka.Problem{
 		What: fmt.Sprintf("group %q does not exist on %s", o.scope.Group, o.cluster.Address()), Try: "`batchscope lag` lists those that do",
+		Cause: kerr.GroupIDNotFound,
 	}
 	if nearest, ok := settings.Nearest(o.scope.Group, names); ok {
 		problem.Try = fmt.Sprintf("Did you mean %q? %s", nearest, problem.Try)
 	}
 	return problem
 }
+
+// IsUnknown reports whether err says that there is no such group.
+func IsUnknown(err error) bool { return errors.Is(err, kerr.GroupIDNotFound) }
 
 func (o *Observer) list(ctx context.Context) (all map[string]*described, incomplete error) {
 	all = map[string]*described{}

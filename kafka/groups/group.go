@@ -29,6 +29,8 @@ type Member struct {
 	ClientID string
 	Host     string
 	Assigned []kafka.TopicPartition
+	// Subscribed may be empty while the group rebalances.
+	Subscribed []string
 }
 
 // Lag is a group's place in a partition.

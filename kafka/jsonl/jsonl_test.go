@@ -13,6 +13,7 @@ import (
 	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/jsonl"
 	"batchscope/kafka/serde"
 )
@@ -26,15 +27,15 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func write(t rapid.TB, record kafka.Record, formats jsonl.Formats, transaction string) string {
+func write(t rapid.TB, record kafka.Record, formats decode.Formats, transaction string) string {
 	var line bytes.Buffer
-	if err := jsonl.NewWriter(&line, formats).Write(&record, transaction); err != nil {
+	if err := jsonl.NewWriter(&line, decode.Decoder{Formats: formats}).Write(&record, transaction); err != nil {
 		t.Fatal(err)
 	}
 	return line.String()
 }
 
-func checkRoundTrip(t rapid.TB, record kafka.Record, formats jsonl.Formats, transaction string) {
+func checkRoundTrip(t rapid.TB, record kafka.Record, formats decode.Formats, transaction string) {
 	line := write(t, record, formats, transaction)
 	got, err := jsonl.Parse([]byte(line))
 	want := jsonl.Record{Key: record.Key, Value: record.Value, Headers: record.Headers, Partition: &record.Partition, Timestamp: &record.Timestamp}
@@ -62,7 +63,7 @@ func TestWritingThenParsingIsByteExactForRecordsOfEveryShape(t *testing.T) {
 		for range rapid.IntRange(0, 3).Draw(t, "headers") {
 			record.Headers = append(record.Headers, batch.Header{Key: string(someBytes.Draw(t, "name")), Value: someBytes.Draw(t, "header")})
 		}
-		checkRoundTrip(t, record, jsonl.Formats{Key: format.Draw(t, "key format"), Value: format.Draw(t, "value format")}, rapid.SampledFrom([]string{"", "aborted"}).Draw(t, "transaction"))
+		checkRoundTrip(t, record, decode.Formats{Key: format.Draw(t, "key format"), Value: format.Draw(t, "value format")}, rapid.SampledFrom([]string{"", "aborted"}).Draw(t, "transaction"))
 	})
 }
 
@@ -71,8 +72,8 @@ func TestALineHasTheFieldsThatScriptsDependOn(t *testing.T) {
 		Offset: 2, Timestamp: 3, Value: []byte{0, 0, 0, 0xff}, Headers: []batch.Header{{Key: "a", Value: []byte("<1>")}, {Key: "a", Value: []byte{}}},
 	}}
 	const common = `{"topic":"t","partition":1,"offset":2,"timestamp":3,"key":null,"value_base64":"AAAA/w==","headers":[{"key":"a","value":"<1>"},{"key":"a","value":""}]`
-	tb.Equal(t, "plain", write(t, record, jsonl.Formats{}, ""), common+"}\n")
-	tb.Equal(t, "decoded", write(t, record, jsonl.Formats{Value: serde.Int32}, "open"), common+`,"decoded":{"key":null,"value":255},"transaction":"open"}`+"\n")
+	tb.Equal(t, "plain", write(t, record, decode.Formats{}, ""), common+"}\n")
+	tb.Equal(t, "decoded", write(t, record, decode.Formats{Value: serde.Int32}, "open"), common+`,"decoded":{"key":null,"value":255},"transaction":"open"}`+"\n")
 }
 
 var accepted = map[string]jsonl.Record{
@@ -129,7 +130,7 @@ func FuzzWhateverParsesSurvivesARoundTrip(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
 		if parsed, err := jsonl.Parse(line); err == nil {
-			checkRoundTrip(t, kafka.Record{Record: batch.Record{Key: parsed.Key, Value: parsed.Value, Headers: parsed.Headers}}, jsonl.Formats{}, "")
+			checkRoundTrip(t, kafka.Record{Record: batch.Record{Key: parsed.Key, Value: parsed.Value, Headers: parsed.Headers}}, decode.Formats{}, "")
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"batchscope/kafka"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/serde"
 )
 
@@ -53,20 +54,17 @@ type decoded struct {
 	Error string          `json:"error,omitempty"`
 }
 
-// Formats are the chosen formats of keys and values. An empty one is not chosen.
-type Formats struct{ Key, Value serde.Format }
-
 // Writer writes one line for each record.
 type Writer struct {
 	encoder *json.Encoder
-	formats Formats
+	decoder decode.Decoder
 }
 
-// NewWriter makes a Writer. With a chosen format, lines also hold what the bytes decode to.
-func NewWriter(out io.Writer, formats Formats) *Writer {
+// NewWriter makes a Writer. Where the decoder applies, lines also hold what the bytes decode to.
+func NewWriter(out io.Writer, decoder decode.Decoder) *Writer {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	return &Writer{encoder, formats}
+	return &Writer{encoder, decoder}
 }
 
 // Write writes a record. transaction, if not empty, says how the record's transaction stands.
@@ -78,22 +76,20 @@ func (w *Writer) Write(record *kafka.Record, transaction string) error {
 	for i, header := range record.Headers {
 		out.Headers[i] = newPair(append([]byte{}, header.Key...), header.Value)
 	}
-	if w.formats != (Formats{}) {
+	key, value := w.decoder.KeyOf(record.Topic, record.Key), w.decoder.ValueOf(record.Topic, record.Key, record.Value)
+	if key.Applies() || value.Applies() || w.decoder.Formats != (decode.Formats{}) {
 		out.Decoded = &decoded{}
-		out.Decoded.Key = out.Decoded.decode("key", w.formats.Key, record.Key)
-		out.Decoded.Value = out.Decoded.decode("value", w.formats.Value, record.Value)
+		out.Decoded.Key, out.Decoded.Value = out.Decoded.take("key", key, record.Key), out.Decoded.take("value", value, record.Value)
 	}
 	return w.encoder.Encode(out)
 }
 
-func (d *decoded) decode(field string, format serde.Format, data []byte) json.RawMessage {
-	if data == nil || format == "" && !utf8.Valid(data) {
-		return nil
+// take gives a field that nothing decodes as text, if it is text.
+func (d *decoded) take(name string, field decode.Field, data []byte) json.RawMessage {
+	if field.Err != nil {
+		d.Error = name + ": " + field.Err.Error()
+	} else if data != nil && !field.Applies() {
+		field.JSON, _ = serde.String.AsJSON(data)
 	}
-	value, err := format.AsJSON(data)
-	if err != nil {
-		d.Error = field + ": " + err.Error()
-		return nil
-	}
-	return value
+	return field.JSON
 }

@@ -24,6 +24,16 @@ func (c *Census) Add(key []byte, found, count int32) {
 	}
 }
 
+// Moving counts the keys that a hash would send to another partition if their count went from one to another.
+func (c *Census) Moving(hash Hash, from, to int32) (keys int) {
+	for key := range c.sawKey {
+		if hash.Partition([]byte(key), from) != hash.Partition([]byte(key), to) {
+			keys++
+		}
+	}
+	return keys
+}
+
 // Rival returns the hash that explains nine in ten of the keys, if chosen does not.
 func (c *Census) Rival(chosen Hash) (Hash, bool) {
 	// With fewer keys a hash agrees by luck too often.

@@ -36,12 +36,21 @@ type Setting struct {
 	Default string
 	// Help explains the setting in a line.
 	Help string
-	// Differs says where this producer cannot do as Java's does.
+	// Differs says where this client does not do as Java's does.
 	Differs string
 	// Steps are values worth trying, in order.
 	Steps []string
 
 	check func(string) (string, error)
+}
+
+func choice(name, preset, help string, choices ...string) Setting {
+	return Setting{Name: name, Default: preset, Help: help, Steps: choices, check: oneOf(choices, nil)}
+}
+
+func (s Setting) differing(from string) Setting {
+	s.Differs = from
+	return s
 }
 
 // ProducerCatalog lists the producer's settings, with Java 4.x defaults.
@@ -155,7 +164,8 @@ var clientCatalog = []Setting{
 	{Name: Bootstrap, check: anyText},
 	{Name: ClientID, Default: "batchscope", check: anyText},
 	{Name: SecurityProtocol, Default: "plaintext", check: checkProtocol},
-	{Name: Isolation, Default: "read_committed", check: oneOf([]string{"read_committed", "read_uncommitted"}, nil)},
+	{Name: GroupID, check: anyText},
+	choice(AutoCommit, "true", "", "false", "true"),
 }
 
 // librdkafka's names, since -X means what it does in kcat, and Java's name for the partitioner.

@@ -30,15 +30,14 @@ type Producer struct {
 
 // Producer resolves the producer's settings.
 func (s Settings) Producer() Producer {
-	millis := func(name string) time.Duration { return time.Duration(s.number(name)) * time.Millisecond }
 	return Producer{
 		Acks: s.Value(Acks), Idempotent: s.Value(Idempotence) == "true", Retries: s.number(Retries),
-		Backoff: millis(Backoff), BackoffMax: millis(BackoffMax), InFlight: s.number(InFlight),
-		Linger: millis(Linger), BatchSize: s.number(BatchSize), BufferMemory: s.number(BufferMemory),
-		MaxBlock: millis(MaxBlock), MaxRequest: s.number(MaxRequest),
-		DeliveryTimeout: millis(DeliveryTimeout), RequestTimeout: millis(RequestTimeout),
+		Backoff: s.millis(Backoff), BackoffMax: s.millis(BackoffMax), InFlight: s.number(InFlight),
+		Linger: s.millis(Linger), BatchSize: s.number(BatchSize), BufferMemory: s.number(BufferMemory),
+		MaxBlock: s.millis(MaxBlock), MaxRequest: s.number(MaxRequest),
+		DeliveryTimeout: s.millis(DeliveryTimeout), RequestTimeout: s.millis(RequestTimeout),
 		Compression: s.Value(Compression), Partitioner: s.Value(Partitioner),
-		TransactionalID: s.Value(TransactionalID), TransactionTimeout: millis(TransactionTimeout),
+		TransactionalID: s.Value(TransactionalID), TransactionTimeout: s.millis(TransactionTimeout),
 	}
 }
 

@@ -2,6 +2,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Settings is a valid set of values. It never changes, and its zero value holds the defaults.
@@ -34,13 +36,13 @@ func (s Settings) With(pairs ...string) (Settings, error) {
 			return s, fmt.Errorf("%s=%s: %w", name, value, err)
 		}
 	}
-	if err := changed.conflict(); err != nil {
+	if err := cmp.Or(changed.conflict(), changed.consumerConflict()); err != nil {
 		return s, err
 	}
 	return changed, nil
 }
 
-var catalog = slices.Concat(ProducerCatalog, clientCatalog)
+var catalog = slices.Concat(ProducerCatalog, ConsumerCatalog, clientCatalog)
 
 func find(name string) (Setting, error) {
 	if meant, ok := aliases[name]; ok {
@@ -76,6 +78,10 @@ func (s Settings) Value(name string) string {
 	switch {
 	case name == Idempotence && s.againstIdempotence() != "":
 		return "false"
+	case name == Commit && s.chosen[AutoCommit] == "false":
+		return string(CommitAfter)
+	case name == Heartbeat && s.number(SessionTimeout) < (Settings{}).number(SessionTimeout):
+		return strconv.Itoa(min(s.number(SessionTimeout)/3, Settings{}.number(name)))
 	case name == DeliveryTimeout && s.leastDelivery() > (Settings{}).leastDelivery():
 		return strconv.Itoa(max(s.leastDelivery(), Settings{}.number(name)))
 	}
@@ -86,6 +92,10 @@ func (s Settings) Value(name string) string {
 func (s Settings) number(name string) int {
 	n, _ := strconv.Atoi(s.Value(name))
 	return n
+}
+
+func (s Settings) millis(name string) time.Duration {
+	return time.Duration(s.number(name)) * time.Millisecond
 }
 
 func (s Settings) pair(name string) string { return name + "=" + s.Value(name) }

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"batchscope/kafka"
 	"batchscope/kafka/consume"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/filter"
 	"batchscope/kafka/jsonl"
 	"batchscope/kafka/serde"
@@ -46,7 +49,7 @@ the end that it had when the command began. It joins no group and commits nothin
 	return command
 }
 
-func (f *consumeFlags) filter(s *shared) (*filter.Filter, error) {
+func (f *consumeFlags) filter(s *shared, topic string, decoder decode.Decoder) (*filter.Filter, error) {
 	spec := filter.Spec{Text: f.grep, JQ: f.jq}
 	if s.given("key") {
 		var err error
@@ -54,13 +57,7 @@ func (f *consumeFlags) filter(s *shared) (*filter.Filter, error) {
 			return nil, badFlag("key", err)
 		}
 	}
-	if f.keyFormat != "" {
-		spec.DecodeKey = serde.Format(f.keyFormat).AsJSON
-	}
-	if f.valueFormat != "" {
-		spec.DecodeValue = serde.Format(f.valueFormat).AsJSON
-	}
-	test, err := filter.New(spec)
+	test, err := filter.New(decoder.Search(spec, topic))
 	if err != nil {
 		return nil, badFlag("filter", err)
 	}
@@ -72,7 +69,8 @@ func (s *shared) runConsume(ctx context.Context, topic string, f *consumeFlags) 
 	if err != nil {
 		return err
 	}
-	test, err := f.filter(s)
+	decoder := decode.Decoder{Formats: decode.Formats{Key: serde.Format(f.keyFormat), Value: serde.Format(f.valueFormat)}}
+	test, err := f.filter(s, topic, decoder)
 	if err != nil {
 		return err
 	}
@@ -82,9 +80,9 @@ func (s *shared) runConsume(ctx context.Context, topic string, f *consumeFlags) 
 	}
 	defer cluster.Close()
 	query.Uncommitted = cluster.Config().Settings.Uncommitted()
-	printer := recordPrinter{out: s.results(), format: serde.Format(f.valueFormat), terminal: isTerminal(s.Out), query: query}
+	printer := recordPrinter{out: s.results(), decoder: decoder, terminal: isTerminal(s.Out), query: query}
 	if s.json {
-		printer.json = jsonl.NewWriter(printer.out, jsonl.Formats{Key: serde.Format(f.keyFormat), Value: printer.format})
+		printer.json = jsonl.NewWriter(printer.out, decoder)
 	}
 	r := s.newReading()
 	progress, err := consume.Records(ctx, cluster, consume.Read[consume.Row]{
@@ -103,11 +101,12 @@ func (s *shared) runConsume(ctx context.Context, topic string, f *consumeFlags) 
 type recordPrinter struct {
 	out      *bufio.Writer
 	json     *jsonl.Writer
-	format   serde.Format
+	decoder  decode.Decoder
 	terminal bool
 	query    consume.Query
 
 	nulls, undecoded int64
+	firstFailure     error
 }
 
 func (p *recordPrinter) print(rows []consume.Row) error {
@@ -115,7 +114,7 @@ func (p *recordPrinter) print(rows []consume.Row) error {
 		row := &rows[i]
 		if p.json == nil {
 			// The writer keeps its first error for Flush.
-			_, _ = p.out.Write(p.line(row.Value))
+			_, _ = p.out.Write(p.line(&row.Record))
 			_ = p.out.WriteByte('\n')
 			continue
 		}
@@ -127,7 +126,8 @@ func (p *recordPrinter) print(rows []consume.Row) error {
 }
 
 // line is the value's own bytes for a pipe, and safe text for a terminal.
-func (p *recordPrinter) line(value []byte) []byte {
+func (p *recordPrinter) line(record *kafka.Record) []byte {
+	value := record.Value
 	if value == nil && p.terminal {
 		return []byte(report.Null)
 	}
@@ -135,12 +135,10 @@ func (p *recordPrinter) line(value []byte) []byte {
 		p.nulls++
 		return nil
 	}
-	if p.format != "" {
-		if decoded, err := p.format.Decode(value); err == nil {
-			value = []byte(decoded)
-		} else {
-			p.undecoded++
-		}
+	if decoded, err := p.decode(record); err != nil {
+		p.undecoded, p.firstFailure = p.undecoded+1, cmp.Or(p.firstFailure, err)
+	} else if decoded != nil {
+		value = decoded
 	}
 	if p.terminal {
 		return []byte(text.Safe(string(value)))
@@ -148,12 +146,22 @@ func (p *recordPrinter) line(value []byte) []byte {
 	return value
 }
 
+// decode gives a chosen format's own text, which needs no JSON quotes, and nil for a value that nothing decodes.
+func (p *recordPrinter) decode(record *kafka.Record) ([]byte, error) {
+	if format := p.decoder.Value; format != "" {
+		decoded, err := format.Decode(record.Value)
+		return []byte(decoded), err
+	}
+	field := p.decoder.ValueOf(record.Topic, record.Key, record.Value)
+	return field.JSON, field.Err
+}
+
 func (p *recordPrinter) notes() (notes []string) {
 	if p.nulls > 0 {
 		notes = append(notes, text.Plural(p.nulls, "null value")+" printed as an empty line; --json tells null from empty")
 	}
 	if p.undecoded > 0 {
-		notes = append(notes, fmt.Sprintf("%s printed raw, not being %s", text.Plural(p.undecoded, "value"), p.format))
+		notes = append(notes, fmt.Sprintf("%s printed raw; the first: %v", text.Plural(p.undecoded, "value"), p.firstFailure))
 	}
 	return notes
 }

@@ -1,0 +1,104 @@
+// Package admin creates, changes and deletes topics. Every change passes the cluster's guard on writing.
+package admin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"batchscope/kafka"
+	"batchscope/kafka/task"
+)
+
+// BrokerDefault leaves a count of partitions or replicas to the broker.
+const BrokerDefault = -1
+
+// MostPartitions bounds a typed count, since a slip of a few zeros can take a cluster down and cannot be undone.
+const MostPartitions = 10_000
+
+// NewTopic is a topic to create.
+type NewTopic struct {
+	Name       string
+	Partitions int32
+	Replicas   int16
+	Configs    map[string]string
+}
+
+var legalName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+
+// CheckName applies Kafka's rule for a topic's name, which the embedded cluster does not.
+func CheckName(name string) error {
+	if !legalName.MatchString(name) || name == "." || name == ".." {
+		return kafka.TopicProblem(name, kerr.InvalidTopicException)
+	}
+	return nil
+}
+
+// Create creates a topic, and waits until its partitions have leaders.
+func Create(ctx context.Context, cluster *kafka.Cluster, topic NewTopic) error {
+	if err := CheckName(topic.Name); err != nil {
+		return err
+	}
+	configs := map[string]*string{}
+	for name, value := range topic.Configs {
+		configs[name] = &value
+	}
+	err := cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
+		created, err := admin.CreateTopic(ctx, topic.Partitions, topic.Replicas, configs, topic.Name)
+		return refusal(topic.Name, err, created.ErrMessage)
+	})
+	if err == nil {
+		awaitLeaders(ctx, cluster, topic.Name, topic.Partitions)
+	}
+	return err
+}
+
+// awaitLeaders gives the brokers a moment to hear of a change. The change stands whether or not they do.
+func awaitLeaders(ctx context.Context, cluster *kafka.Cluster, name string, partitions int32) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	for {
+		survey, err := cluster.Survey(ctx, name)
+		for _, bounds := range survey.Bounds {
+			err = cmp.Or(err, bounds.Err)
+		}
+		if err == nil && survey.Topics[0].Count() >= partitions || !task.Pause(ctx, 50*time.Millisecond) {
+			return
+		}
+	}
+}
+
+// Grow raises a topic's partitions to a total.
+func Grow(ctx context.Context, cluster *kafka.Cluster, topic string, total int32) error {
+	err := cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
+		grown, err := admin.UpdatePartitions(ctx, int(total), topic)
+		return refusal(topic, cmp.Or(err, grown[topic].Err), grown[topic].ErrMessage)
+	})
+	if err == nil {
+		awaitLeaders(ctx, cluster, topic, total)
+	}
+	return err
+}
+
+// Delete deletes a topic with all its records.
+func Delete(ctx context.Context, cluster *kafka.Cluster, topic string) error {
+	return cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
+		deleted, err := admin.DeleteTopic(ctx, topic)
+		return refusal(topic, err, deleted.ErrMessage)
+	})
+}
+
+// refusal prefers the broker's own words, which name the value that it would not take.
+func refusal(topic string, err error, message string) error {
+	code, answered := errors.AsType[*kerr.Error](err)
+	if answered && message != "" && code != kerr.TopicAuthorizationFailed {
+		return &kafka.Problem{What: "the broker refused: " + strings.TrimSuffix(message, "."), Cause: err}
+	}
+	return kafka.TopicProblem(topic, err)
+}

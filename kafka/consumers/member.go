@@ -1,0 +1,95 @@
+package consumers
+
+import (
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"batchscope/kafka/settings"
+)
+
+// State is where a member stands with its group.
+type State string
+
+// The states.
+const (
+	Joining State = "joining"
+	Joined  State = "joined"
+	// Overdue means that it took longer than max.poll.interval.ms, and is out of the group until it polls again.
+	Overdue State = "overdue"
+	Left    State = "left"
+	Crashed State = "crashed"
+)
+
+// Member is one of our consumers at one moment.
+type Member struct {
+	Name   string
+	State  State
+	Paused bool
+	// Work is how long it takes over each record.
+	Work     time.Duration
+	Polls    int64
+	LastPoll time.Time
+	// Holding counts the records that it has polled and not yet processed.
+	Holding   int
+	Processed int64
+	// Overruns counts the times that it has been Overdue.
+	Overruns int
+	// Trouble is its latest failure, until a commit succeeds or it is given partitions.
+	Trouble error
+	Ended   time.Time
+}
+
+// member is guarded by its team's lock.
+type member struct {
+	Member
+	team            *Team
+	transactionalID string
+	wake            chan struct{}
+	// fate is Left or Crashed once the user has asked for its end.
+	fate State
+	// inForce is the settings of its present stay in the group, and nil between two stays.
+	inForce *settings.Consumer
+}
+
+func (m *member) alive() bool { return m.Ended.IsZero() }
+
+func (m *member) locked(fn func()) {
+	m.team.mu.Lock()
+	defer m.team.mu.Unlock()
+	fn()
+}
+
+// run is the member's whole life: one stay in the group after another.
+func (m *member) run() {
+	for s := m.nextStay(); s != nil; s = m.nextStay() {
+		err := s.run()
+		m.locked(func() {
+			m.inForce, m.Holding = nil, 0
+			if err != nil {
+				m.Trouble, m.fate = err, Left
+			}
+			m.team.wakeAll()
+		})
+	}
+	m.locked(func() { m.State, m.Ended = m.fate, time.Now() })
+}
+
+// nextStay waits for the members that still have earlier settings, since a group refuses a second assignor.
+func (m *member) nextStay() (next *stay) {
+	for ended := false; ; <-m.wake {
+		m.locked(func() {
+			t := m.team
+			config := t.settings.Consumer()
+			ended = m.fate != ""
+			if !ended && !slices.ContainsFunc(t.members, func(other *member) bool { return other.inForce != nil && *other.inForce != config }) {
+				m.inForce, m.State, m.LastPoll = &config, Joining, time.Now()
+				next = &stay{member: m, config: config, group: t.group, topic: t.topic, reached: map[int32]int64{}, uncommitted: map[int32]*kgo.Record{}}
+			}
+		})
+		if ended || next != nil {
+			return next
+		}
+	}
+}

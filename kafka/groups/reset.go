@@ -1,0 +1,125 @@
+package groups
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"batchscope/kafka"
+)
+
+// Move is one partition's part in a reset.
+type Move struct {
+	Lag
+	// To is -1 where the commit is left as it is.
+	To int64
+	// Note says why To is not simply what was asked.
+	Note string
+}
+
+// Reset is a move of a group's offsets that has been worked out and not yet made.
+type Reset struct {
+	Group string
+	Moves []Move
+}
+
+// CheckInactive refuses a group that has members, as its coordinator would.
+func (g Group) CheckInactive() error {
+	if len(g.Members) == 0 {
+		return g.Err
+	}
+	who := g.Members[0].ClientID + " on " + g.Members[0].Host
+	if others := len(g.Members) - 1; others > 0 {
+		who += fmt.Sprintf(" and %d more", others)
+	}
+	return &kafka.Problem{
+		What: fmt.Sprintf("group %q is active (%s), and its members would write over any change", g.Name, who),
+		Try:  "Stop them first. One that has crashed counts until its session times out", Cause: kerr.NonEmptyGroup,
+	}
+}
+
+func describeInactive(ctx context.Context, cluster *kafka.Cluster, name string) (Group, error) {
+	listing, err := NewObserver(cluster, Scope{Group: name}).Observe(ctx)
+	if err != nil {
+		return Group{}, err
+	}
+	return listing.Groups[0], listing.Groups[0].CheckInactive()
+}
+
+// PlanReset works out a reset of those of a group's partitions that are chosen. It changes nothing.
+func PlanReset(ctx context.Context, cluster *kafka.Cluster, name string, chosen func(kafka.TopicPartition) bool, target kafka.Target) (Reset, error) {
+	g, err := describeInactive(ctx, cluster, name)
+	if err != nil {
+		return Reset{}, err
+	}
+	g.Partitions = slices.DeleteFunc(g.Partitions, func(l Lag) bool { return !chosen(l.TopicPartition) })
+	metadata, err := cluster.Metadata(ctx, g.Topics()...)
+	if err != nil {
+		return Reset{}, err
+	}
+	locate := cluster.Locate(ctx, target, metadata.Topics...)
+	reset := Reset{Group: name}
+	for _, l := range g.Partitions {
+		move := Move{Lag: l}
+		move.To, move.Note = locate(l.TopicPartition, l.Bounds, l.Committed)
+		reset.Moves = append(reset.Moves, move)
+	}
+	return reset, nil
+}
+
+// Changes reports whether the move changes the commit.
+func (m Move) Changes() bool { return m.To >= 0 && m.To != m.Committed }
+
+// Apply commits the planned offsets, unless the group has become active or has committed since the plan was made.
+func (r Reset) Apply(ctx context.Context, cluster *kafka.Cluster) error {
+	g, err := describeInactive(ctx, cluster, r.Group)
+	if err != nil {
+		return err
+	}
+	offsets := kadm.Offsets{}
+	for _, move := range r.Moves {
+		if !move.Changes() {
+			continue
+		}
+		if now, _ := g.In(move.TopicPartition); now.Committed != move.Committed {
+			return fmt.Errorf("nothing was moved: the commit in %s has changed since the preview, to %d", move.TopicPartition, now.Committed)
+		}
+		offsets.AddOffset(move.Topic, move.Partition, move.To, -1)
+	}
+	return cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
+		committed, err := admin.CommitOffsets(ctx, r.Group, offsets)
+		var failed []string
+		for _, result := range committed.Sorted() {
+			if result.Err != nil {
+				failed, err = append(failed, kafka.TopicPartition{Topic: result.Topic, Partition: result.Partition}.String()), result.Err
+			}
+		}
+		if len(failed) > 0 {
+			return fmt.Errorf("not moved in %s: %w", strings.Join(failed, ", "), refusal(r.Group, err))
+		}
+		return refusal(r.Group, err)
+	})
+}
+
+// Delete deletes a group that has no members, with its commits.
+func Delete(ctx context.Context, cluster *kafka.Cluster, name string) error {
+	return cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
+		_, err := admin.DeleteGroup(ctx, name)
+		return refusal(name, err)
+	})
+}
+
+func refusal(group string, err error) error {
+	switch {
+	case errors.Is(err, kerr.NonEmptyGroup), errors.Is(err, kerr.UnknownMemberID), errors.Is(err, kerr.RebalanceInProgress):
+		return &kafka.Problem{What: fmt.Sprintf("group %q has members", group), Try: "Stop them first", Cause: err}
+	case errors.Is(err, kerr.GroupAuthorizationFailed):
+		return &kafka.Problem{What: fmt.Sprintf("access to group %q is denied", group), Try: "Ask for an ACL on it", Cause: err}
+	}
+	return kafka.TopicProblem("", err)
+}
