@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/bubbles/cursor"
+	keys "github.com/charmbracelet/bubbles/key"
 	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -118,10 +119,15 @@ func (e *Editor) Key(key tea.KeyMsg) bool {
 		}
 		key = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{newline}}
 	case tea.KeyRunes:
-		key.Runes = encode([]byte(e.typed(key)))
+		// Letters that arrive together and spell a key's name, such as end, would be taken for that key.
+		key.Runes, key.Paste = encode([]byte(e.typed(key))), !key.Alt
 	}
 	if e.Held() {
 		return true
+	}
+	// Bubbles panics when asked to delete the next word from the last character.
+	if keys.Matches(key, e.input.KeyMap.DeleteWordForward) && e.input.Position() == len(e.runes)-1 {
+		key = tea.KeyMsg{Type: tea.KeyDelete}
 	}
 	e.input, _ = e.input.Update(key)
 	e.runes, e.rows = []rune(e.input.Value()), nil

@@ -102,3 +102,18 @@ func TestATableCutsElasticColumnsAndDropsSpareOnes(t *testing.T) {
 		t.Errorf("%d rows were made to show four", asked)
 	}
 }
+
+func TestDeletingTheNextWordWorksOnTheLastCharacter(t *testing.T) {
+	editor := widget.NewEditor([]byte("ab"))
+	editor.Key(tea.KeyMsg{Type: tea.KeyLeft})
+	if editor.Key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("d"), Alt: true}); editor.Text() != "a" {
+		t.Errorf("the text is %q", editor.Text())
+	}
+}
+
+func TestLettersThatSpellAKeysNameAreText(t *testing.T) {
+	editor := widget.NewEditor(nil)
+	if editor.Key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("end")}); editor.Text() != "end" {
+		t.Errorf("the text is %q", editor.Text())
+	}
+}
