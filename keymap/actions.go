@@ -30,13 +30,14 @@ const (
 	Filter   Action = "filter"
 	Sort     Action = "sort"
 	Internal Action = "internal"
+	Add      Action = "add"
+	Delete   Action = "delete"
 
 	Pause            Action = "pause"
 	Seek             Action = "seek"
 	NextPartition    Action = "next-partition"
 	PrevPartition    Action = "previous-partition"
 	ChoosePartitions Action = "choose-partitions"
-	AddTopic         Action = "add-topic"
 	Uncommitted      Action = "uncommitted"
 	StoredBatch      Action = "stored-batch"
 	Summary          Action = "summary"
@@ -59,7 +60,6 @@ const (
 	Templates  Action = "templates"
 	History    Action = "history"
 	SaveDraft  Action = "save-draft"
-	DropDraft  Action = "delete-draft"
 	ClearField Action = "clear"
 	Trace      Action = "trace"
 
@@ -81,6 +81,13 @@ const (
 	Abort       Action = "abort"
 	Fence       Action = "fence"
 	Recover     Action = "recover"
+
+	Brokers       Action = "brokers"
+	Configs       Action = "configs"
+	DeleteRecords Action = "delete-records"
+	MoveOffsets   Action = "move-offsets"
+	Consumers     Action = "consumers"
+	Crash         Action = "crash"
 
 	Yes Action = "yes"
 	No  Action = "no"
@@ -120,6 +127,8 @@ func sections() []Section {
 			bind(Filter, "/", "filter", "Filter the list, or search the topic"),
 			bind(Sort, "O", "sort", "Sort by another column"),
 			bind(Internal, "I", "internal", "Show or hide internal topics"),
+			bind(Add, "a", "add", "Add a topic, partitions or a consumer"),
+			bind(Delete, "X", "delete", "Delete a topic, a group or a draft, or remove a consumer"),
 		}},
 		{"Reading", []Entry{
 			bind(Pause, "p", "pause", "Pause, or follow again"),
@@ -127,7 +136,6 @@ func sections() []Section {
 			bind(NextPartition, "]", "partition", "Show only the next partition"),
 			bind(PrevPartition, "[", "partition", "Show only the partition before"),
 			bind(ChoosePartitions, "#", "partitions", "Choose partitions by number"),
-			bind(AddTopic, "a", "add topic", "Read another topic too, or no longer"),
 			bind(Uncommitted, "u", "uncommitted", "Switch committed and uncommitted reading"),
 			bind(StoredBatch, "b ctrl+b", "batch", "Open the stored batch"),
 			bind(Summary, "i", "summary", "Sum up the batches, by producer and codec"),
@@ -151,15 +159,22 @@ func sections() []Section {
 			bind(Templates, "ctrl+g", "templates", "Turn {{templates}} on or off"),
 			bind(History, "ctrl+r", "history", "Load a draft or an earlier send"),
 			bind(SaveDraft, "S f2", "save draft", "Save as a named draft"),
-			bind(DropDraft, "X", "delete draft", "Delete a named draft"),
 			bind(ClearField, "ctrl+l", "clear", "Clear the field"),
 			bind(Trace, "ctrl+y", "trace", "Open the last send's whole trace"),
 		}},
+		{"Topics and groups", []Entry{
+			bind(Brokers, "@", "brokers", "Show the brokers, and leader and ISR changes"),
+			bind(Configs, "*", "configs", "Show the topic's configs"),
+			writing(bind(DeleteRecords, "d", "delete records", "Delete the oldest records")),
+			writing(bind(MoveOffsets, "z", "move offsets", "Move the group's offsets")),
+			bind(Consumers, "J", "consumers", "Join a group with consumers of our own"),
+			writing(bind(Crash, "K", "crash", "Crash the consumer, without leaving")),
+		}},
 		{"The producer", []Entry{
 			writing(bind(Traffic, "space", "traffic", "Start or stop sample traffic")),
-			writing(bind(Faster, "+ =", "faster", "Raise the traffic's rate")),
-			writing(bind(Slower, "-", "slower", "Lower the traffic's rate")),
-			bind(Settings, "s", "settings", "Change the producer's settings"),
+			writing(bind(Faster, "+ =", "faster", "Speed up the traffic, or the consumer")),
+			writing(bind(Slower, "-", "slower", "Slow down the traffic, or the consumer")),
+			bind(Settings, "s", "settings", "Change the producer's settings, or the consumers'"),
 			bind(Presets, "P", "presets", "Apply a preset of settings"),
 			bind(WireLog, "w", "wire", "Show the wire log: requests and replies"),
 			writing(bind(Compare, "c", "compare", "Compare two sets of settings")),

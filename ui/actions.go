@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ func (m *model) rootBindings() []views.Binding {
 		views.Bind(keymap.Palette, m.palette),
 		views.Do(keymap.Help, func() { m.dialog = &help{keys: m.env.Keys, bindings: m.bindings(), close: m.closeDialog} }),
 		views.Bind(keymap.Quit, m.quit),
+		m.opener(keymap.Brokers, views.Brokers), m.opener(keymap.Consumers, views.Consumers),
+		m.opener(keymap.Configs, views.Configs).Unless(m.env.Session.Topic == "", "choose a topic first"),
 	}
 	for _, tab := range tabs {
 		bindings = append(bindings, views.Do(tab.action, func() { m.showTab(tab.view) }))
@@ -56,7 +59,7 @@ func (m *model) asOptions(bindings []views.Binding) []views.Option {
 	for _, binding := range bindings {
 		entry := m.env.Keys.Entry(binding.Action)
 		options = append(options, views.Option{
-			Label: entry.Help, Detail: binding.Off, Key: m.env.Key(binding.Action), Run: func() views.Effect { return m.perform(binding) },
+			Label: cmp.Or(binding.Help, entry.Help), Detail: binding.Off, Key: m.env.Key(binding.Action), Run: func() views.Effect { return m.perform(binding) },
 		})
 	}
 	return options
@@ -70,6 +73,11 @@ func (m *model) palette() views.Effect {
 	for _, setting := range settings.ProducerCatalog {
 		options = append(options, views.Option{Label: setting.Name, Detail: "producer setting", Run: func() views.Effect {
 			return views.Open{View: views.Settings, Setting: setting.Name}
+		}})
+	}
+	for _, setting := range settings.ConsumerCatalog {
+		options = append(options, views.Option{Label: setting.Name, Detail: "consumer setting", Run: func() views.Effect {
+			return views.Open{View: views.ConsumerSettings, Setting: setting.Name}
 		}})
 	}
 	return views.Pick{Title: "Actions, topics and settings", Options: options}

@@ -35,9 +35,9 @@ func TestARecordGoesFromTheComposerToTheTailItsBatchAndAGroupsLag(t *testing.T) 
 	s.Press("enter").WaitFor(`"lat": 56.838`, "content-type = application/json", "not yet passed by "+group)
 	s.Press("5").WaitFor("batches").WaitForMatch(`p1 +0 +1 `)
 
-	s.Press("6").WaitForMatch(`p1 +– +0 +1 +1 +1 +stopped`)
+	s.Press("6").WaitForMatch(`p1 +– +0 +1 +1 +1 .*stopped`)
 	b.Commit(group, topic, map[int32]int64{1: 1})
-	s.WaitForMatch(`p1 +– +1 +1 +0 +0 +ok`)
+	s.WaitForMatch(`p1 +– +1 +1 +0 +0 .*ok`)
 
 	got := b.Log(topic)[0]
 	if string(got.Key) != "courier-15" || string(got.Value) != `{"lat":56.838}` || got.Partition != 1 ||

@@ -1,13 +1,11 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"batchscope/kafka"
 	"batchscope/kafka/produce"
 	"batchscope/keymap"
 	"batchscope/themes"
@@ -60,7 +58,7 @@ func (m *model) statusLine() themes.Line {
 
 func (m *model) topicName() themes.Line {
 	session := m.env.Session
-	_, listed := slices.BinarySearchFunc(session.Cluster.Value.Topics, session.Topic, func(t kafka.Topic, name string) int { return cmp.Compare(t.Name, name) })
+	_, listed := session.Cluster.Value.Find(session.Topic)
 	if session.Topic != "" && !listed && !session.Cluster.At.IsZero() {
 		return themes.Bad.Line("unknown topic " + session.Topic)
 	}
@@ -83,6 +81,9 @@ func (m *model) badges() themes.Line {
 			badge += " to " + traffic.Topic + ";"
 		}
 		add(themes.Good, badge)
+	}
+	if running := m.env.Consumers.Snapshot().Running(); running > 0 {
+		add(themes.Good, text.Plural(running, "consumer"))
 	}
 	status := m.env.Producer.Status()
 	if !status.Fault.Idle() {
@@ -130,7 +131,7 @@ func (m *model) hintLine() themes.Line {
 	slices.SortStableFunc(bindings, func(a, b views.Binding) int { return slices.Index(urgent, b.Action) - slices.Index(urgent, a.Action) })
 	for _, binding := range bindings {
 		key := m.env.Keys.Key(binding.Action, typing)
-		hint := themes.Line{themes.Accent.Of(" " + key), themes.Muted.Of(" " + cmp.Or(binding.Hint, m.env.Keys.Entry(binding.Action).Hint) + " ")}
+		hint := themes.Line{themes.Accent.Of(" " + key), themes.Muted.Of(" " + binding.Hint + " ")}
 		switch {
 		case key == "" || binding.Off != "":
 		case binding.Action == keymap.Back && !binding.Quiet:

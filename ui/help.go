@@ -57,7 +57,7 @@ func (h *help) rows(section keymap.Section) []themes.Line {
 		if at < 0 {
 			continue
 		}
-		row := append(widget.Fit(themes.Accent.Line("   "+strings.Join(entry.Keys(), " ")), keyCells), themes.Plain.Of(entry.Help))
+		row := append(widget.Fit(themes.Accent.Line("   "+strings.Join(entry.Keys(), " ")), keyCells), themes.Plain.Of(h.bindings[at].Help))
 		if rows = append(rows, row); h.bindings[at].Off != "" {
 			rows = append(rows, themes.Line{widget.Space(keyCells), themes.Muted.Of("off: " + h.bindings[at].Off)})
 		}

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -38,7 +39,9 @@ func (m *model) bindings() []views.Binding {
 		if at := slices.IndexFunc(root, same); binding.Run == nil && at >= 0 {
 			binding, binding.Quiet = root[at], false
 		}
-		if err := m.env.Cluster.CheckWritable(); err != nil && m.env.Keys.Entry(binding.Action).Writes {
+		entry := m.env.Keys.Entry(binding.Action)
+		binding.Hint, binding.Help = cmp.Or(binding.Hint, entry.Hint), cmp.Or(binding.Help, entry.Help)
+		if err := m.env.Cluster.CheckWritable(); err != nil && (entry.Writes || binding.Writes) {
 			binding.Off = err.Error()
 		}
 		if binding.Run != nil && !slices.ContainsFunc(all, same) {
@@ -50,7 +53,7 @@ func (m *model) bindings() []views.Binding {
 
 func (m *model) perform(binding views.Binding) views.Effect {
 	if binding.Off != "" {
-		return views.Notice{Text: m.env.Keys.Entry(binding.Action).Help + ": " + binding.Off}
+		return views.Notice{Text: cmp.Or(binding.Help, m.env.Keys.Entry(binding.Action).Help) + ": " + binding.Off}
 	}
 	return binding.Run()
 }

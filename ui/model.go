@@ -32,8 +32,11 @@ type model struct {
 }
 
 func (m *model) Init() tea.Cmd {
-	m.apply(views.Watch(m.env.Life, 3*time.Second, m.env.Cluster.AllMetadata, func(reading kafka.Reading[kafka.Metadata]) {
-		m.env.Session.Cluster = reading
+	m.env.ClusterPoll = kafka.Poll(m.env.Life, 2*time.Second, m.env.Cluster.AllMetadata)
+	m.apply(views.Subscribe(m.env.Life, m.env.ClusterPoll.Feed, func(reading kafka.Reading[kafka.Metadata]) {
+		if m.env.Session.Cluster = reading; reading.Err == nil {
+			m.env.Session.Failovers.ObserveCluster(reading.At, reading.Value)
+		}
 	}))
 	m.openFirst(m.options.View)
 	if m.options.AskBackground {
@@ -86,6 +89,10 @@ func (m *model) apply(effect views.Effect) {
 		m.commands = append(m.commands, tea.Cmd(effect))
 	case views.Open:
 		m.push(effect)
+	case views.Close:
+		if len(m.stack) > 1 {
+			m.pop()
+		}
 	case views.Notice:
 		m.apply(m.notices.add(m.env.Life, effect))
 	case views.Pick:

@@ -10,8 +10,11 @@ import (
 	"batchscope/views"
 	"batchscope/views/batch"
 	"batchscope/views/batches"
+	"batchscope/views/brokers"
 	"batchscope/views/compare"
 	"batchscope/views/compose"
+	"batchscope/views/configs"
+	"batchscope/views/consumers"
 	"batchscope/views/flow"
 	"batchscope/views/groups"
 	"batchscope/views/partitions"
@@ -28,11 +31,12 @@ var constructors = map[views.Name]func(*views.Env, views.Open) views.View{
 	views.Flow: flow.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Compose: compose.New,
 	views.Tail: tail.New, views.Search: tail.NewSearch, views.Export: tail.NewExport, views.Record: record.New,
 	views.Batches: batches.New, views.Batch: batch.New, views.Summary: summary.New,
-	views.Groups: groups.New, views.Group: groups.NewOne,
+	views.Groups: groups.New, views.Group: groups.NewOne, views.Reset: groups.NewReset,
+	views.Consumers: consumers.New, views.ConsumerSettings: settings.NewForConsumers, views.Brokers: brokers.New, views.Configs: configs.New,
 	views.Trace: trace.New, views.Wire: wirelog.New, views.Settings: settings.New, views.Compare: compare.New,
 }
 
-var needsTopic = []views.Name{views.Flow, views.Partitions, views.Compose, views.Tail, views.Batches, views.Compare}
+var needsTopic = []views.Name{views.Flow, views.Partitions, views.Compose, views.Tail, views.Batches, views.Compare, views.Configs}
 
 type tab struct {
 	title  string
@@ -141,6 +145,10 @@ func (m *model) showTopic(topic string) views.Effect {
 	m.env.Session.Topic = topic
 	if view, ok := m.top().view.(views.Retargeter); ok {
 		return view.Retarget()
+	}
+	if name := m.top().name; name == views.Consumers || name == views.Configs {
+		m.showTab(m.stack[0].name)
+		return views.Open{View: name}
 	}
 	m.showTab(m.stack[0].name)
 	if m.top().name == views.Topics {

@@ -21,7 +21,7 @@ import (
 func (m *model) producerBindings() []views.Binding {
 	faults, steps := m.faultBindings(), m.transactionBindings()
 	bindings := []views.Binding{
-		m.opener(keymap.Settings, views.Settings),
+		m.opener(keymap.Settings, views.Settings).Means("settings", "Change the producer's settings"),
 		m.opener(keymap.WireLog, views.Wire),
 		m.opener(keymap.Compare, views.Compare).Unless(m.env.Session.Topic == "", "choose a topic first"),
 		views.Bind(keymap.Presets, m.pickPreset),

@@ -14,6 +14,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"batchscope/kafka"
+	"batchscope/kafka/consumers"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/task"
 	"batchscope/keymap"
@@ -61,7 +62,8 @@ func Run(ctx context.Context, options Options) error {
 	producer := produce.New(options.Cluster, options.Cluster.Config().Settings)
 	env := &views.Env{
 		Life: life, Cluster: options.Cluster, Producer: producer, Outbox: state.NewOutbox(producer),
-		Session: state.NewSession(options.Topic), Store: options.Store, Keys: keymap.Default(), Sandbox: options.Embedded,
+		Consumers: consumers.New(options.Cluster, options.Cluster.Config().Settings),
+		Session:   state.NewSession(options.Topic), Store: options.Store, Keys: keymap.Default(), Sandbox: options.Embedded,
 	}
 	env.Session.Uncommitted = options.Cluster.Config().Settings.Uncommitted()
 	options.Theme = cmp.Or(options.Theme, themes.Auto)
@@ -80,6 +82,9 @@ func Run(ctx context.Context, options Options) error {
 		fmt.Fprintf(options.Err, "Stopped %s before its end.\n", text.Safe(job))
 	}
 	end()
+	leaving, cancel := context.WithTimeout(context.Background(), windDown)
+	defer cancel()
+	env.Consumers.Close(leaving)
 	return errors.Join(err, settle(env.Outbox, options.Err))
 }
 

@@ -1,11 +1,15 @@
 package views
 
 import (
+	"errors"
+	"strings"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/filter"
+	"batchscope/kafka/groups"
 	"batchscope/kafka/produce"
 )
 
@@ -35,16 +39,22 @@ const (
 
 // The views that are reached from others.
 const (
-	Record   Name = "record"
-	Search   Name = "search"
-	Export   Name = "export"
-	Batch    Name = "batch"
-	Summary  Name = "summary"
-	Group    Name = "group"
-	Trace    Name = "trace"
-	Wire     Name = "wire"
-	Settings Name = "settings"
-	Compare  Name = "compare"
+	Record    Name = "record"
+	Search    Name = "search"
+	Export    Name = "export"
+	Batch     Name = "batch"
+	Summary   Name = "summary"
+	Group     Name = "group"
+	Trace     Name = "trace"
+	Wire      Name = "wire"
+	Settings  Name = "settings"
+	Compare   Name = "compare"
+	Brokers   Name = "brokers"
+	Configs   Name = "configs"
+	Reset     Name = "offsets"
+	Consumers Name = "consumers"
+	// ConsumerSettings is Settings for our consumers.
+	ConsumerSettings Name = "consumer settings"
 )
 
 // Open puts a view on top of the present one. Each view reads the fields that concern it.
@@ -58,6 +68,7 @@ type Open struct {
 	// Receipt has a Trace.
 	Receipt *produce.Receipt
 	Group   string
+	Reset   *groups.Reset
 	Setting string
 	// Query and Filter are what to search or export, and Path where to save it.
 	Query  consume.Query
@@ -66,6 +77,9 @@ type Open struct {
 	// Records, if set, are exported in place of what Query reads.
 	Records []kafka.Record
 }
+
+// Close takes the present view off the stack, unless it is a tab.
+type Close struct{}
 
 // Level is how much a notice matters.
 type Level int
@@ -140,6 +154,16 @@ type Confirm struct {
 	Yes              func() Effect
 }
 
+// ConfirmByName asks for a name to be typed before something that cannot be undone.
+func ConfirmByName(title, detail, name string, yes func() Effect) Effect {
+	return Ask(title, detail+" To go on, type "+name, "", func(typed string) (Effect, error) {
+		if strings.TrimSpace(typed) != name {
+			return nil, errors.New("nothing was changed. To go on, type " + name)
+		}
+		return yes(), nil
+	})
+}
+
 // Copy puts text on the clipboard.
 type Copy struct{ Text string }
 
@@ -154,6 +178,7 @@ func (e *Env) Confirmed(question, detail string, yes func() Effect) Effect {
 func (All) effect()     {}
 func (Command) effect() {}
 func (Open) effect()    {}
+func (Close) effect()   {}
 func (Notice) effect()  {}
 func (Pick) effect()    {}
 func (Prompt) effect()  {}

@@ -25,6 +25,31 @@ func Await[T any](ctx context.Context, work func() T, then func(T) Effect) Effec
 	})
 }
 
+// Try is Await for work that can fail. A failure becomes a notice.
+func Try[T any](ctx context.Context, work func() (T, error), then func(T) Effect) Effect {
+	var result T
+	return Await(ctx, func() (err error) {
+		result, err = work()
+		return err
+	}, func(err error) Effect {
+		if err != nil {
+			return Fail(err)
+		}
+		return then(result)
+	})
+}
+
+// Redraw draws the screen every so often, after running look if that is not nil. It is for state that needs no I/O to read.
+func Redraw(ctx context.Context, every time.Duration, look func() Effect) Effect {
+	tick := kafka.Poll(ctx, every, func(context.Context) (struct{}, error) { return struct{}{}, nil })
+	return React(ctx, tick.Feed, func(kafka.Reading[struct{}]) Effect {
+		if look == nil {
+			return nil
+		}
+		return look()
+	})
+}
+
 // Subscribe hands each of a feed's states to take, until ctx ends.
 func Subscribe[T any](ctx context.Context, feed *kafka.Feed[T], take func(T)) Effect {
 	return React(ctx, feed, func(state T) Effect {

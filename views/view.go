@@ -8,6 +8,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka"
+	"batchscope/kafka/consumers"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/produce"
 	"batchscope/keymap"
 	"batchscope/state"
@@ -38,13 +40,16 @@ type Retargeter interface {
 // Env is what all views share.
 type Env struct {
 	// Life ends when the program does. A receipt waits on it, so that it outlives the view that asked.
-	Life     context.Context
-	Cluster  *kafka.Cluster
-	Producer *produce.Producer
-	Outbox   *state.Outbox
-	Session  *state.Session
-	Store    *state.Store
-	Keys     keymap.Map
+	Life    context.Context
+	Cluster *kafka.Cluster
+	// ClusterPoll keeps Session.Cluster fresh.
+	ClusterPoll *kafka.Poller[kafka.Metadata]
+	Producer    *produce.Producer
+	Outbox      *state.Outbox
+	Consumers   *consumers.Team
+	Session     *state.Session
+	Store       *state.Store
+	Keys        keymap.Map
 	// Sandbox means that the cluster is ours alone and ends with the program, so nothing needs confirming.
 	Sandbox bool
 	// InFront reports whether the view that was started with ctx is the one on screen.
@@ -54,13 +59,20 @@ type Env struct {
 // Key is the key to name in a message about an action.
 func (e *Env) Key(action keymap.Action) string { return e.Keys.Key(action, false) }
 
+// Decoder reads a topic's records as the user has chosen.
+func (e *Env) Decoder(topic string) decode.Decoder {
+	return decode.Decoder{Formats: e.Session.Formats[topic]}
+}
+
 // Binding offers an action.
 type Binding struct {
 	Action keymap.Action
 	// Run is nil in a binding that only puts one of the root's actions among the hints.
 	Run func() Effect
-	// Hint, if set, replaces the action's own.
-	Hint string
+	// Hint and Help, if set, replace the action's own.
+	Hint, Help string
+	// Writes marks an action that changes the cluster here, though not on every screen.
+	Writes bool
 	// Quiet keeps the action out of the hints. It stays in the help and the palette.
 	Quiet bool
 	// Off says why the action cannot be done now.
@@ -84,6 +96,18 @@ func Mention(action keymap.Action) Binding { return Binding{Action: action} }
 // As gives the binding another hint.
 func (b Binding) As(hint string) Binding {
 	b.Hint = hint
+	return b
+}
+
+// Means says what a general action does on this screen.
+func (b Binding) Means(hint, help string) Binding {
+	b.Hint, b.Help = hint, help
+	return b
+}
+
+// Writing marks the binding as one that read-only mode turns off.
+func (b Binding) Writing() Binding {
+	b.Writes = true
 	return b
 }
 

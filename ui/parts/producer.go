@@ -84,8 +84,8 @@ func TrafficBindings(env *views.Env, topic string) []views.Binding {
 	}
 	return []views.Binding{
 		toggle,
-		views.Bind(keymap.Faster, func() views.Effect { return stepRate(env, 1) }),
-		views.Bind(keymap.Slower, func() views.Effect { return stepRate(env, -1) }).Quietly(),
+		views.Bind(keymap.Faster, func() views.Effect { return stepRate(env, 1) }).Means("faster", "Raise the traffic's rate"),
+		views.Bind(keymap.Slower, func() views.Effect { return stepRate(env, -1) }).Means("slower", "Lower the traffic's rate").Quietly(),
 	}
 }
 

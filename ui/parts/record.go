@@ -4,13 +4,37 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"batchscope/kafka"
 	"batchscope/kafka/consume"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/filter"
 	"batchscope/kafka/serde"
 	"batchscope/keymap"
+	"batchscope/themes"
 	"batchscope/ui/text"
+	"batchscope/ui/widget"
 	"batchscope/views"
 )
+
+// KeyAndValue shows the start of a record's key and value, for a list of that width.
+func KeyAndValue(env *views.Env, record *kafka.Record, width int) (key, value themes.Line) {
+	decoder := env.Decoder(record.Topic)
+	cell := func(data []byte, format serde.Format, decoded func() decode.Field) themes.Line {
+		if format != "" {
+			return Bytes(data, format)
+		}
+		switch field := decoded(); {
+		case field.Err != nil:
+			return append(themes.Warn.Line("raw: "), Bytes(data, "")...)
+		case field.JSON != nil:
+			return Bytes(field.JSON, serde.JSON)
+		}
+		return Bytes(data, "")
+	}
+	key = cell(record.Key, decoder.Key, func() decode.Field { return decoder.KeyOf(record.Topic, record.Key) })
+	value = cell(record.Value, decoder.Value, func() decode.Field { return decoder.ValueOf(record.Topic, record.Key, record.Value) })
+	return widget.Cut(key, width/3), value
+}
 
 // RecordBindings is what can be done with a record wherever it is shown.
 func RecordBindings(env *views.Env, row consume.Row, selected bool) []views.Binding {

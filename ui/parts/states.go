@@ -114,6 +114,7 @@ func WatchTopic(ctx context.Context, env *views.Env, topic string, every time.Du
 	return views.Watch(ctx, every, read, func(reading kafka.Reading[kafka.Survey]) {
 		if *into = reading; reading.Err == nil {
 			env.Session.Rates.Observe(reading.At, reading.Value.Bounds)
+			env.Session.Failovers.Observe(reading.At, reading.Value.Topics)
 		}
 	})
 }

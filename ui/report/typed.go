@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/settings"
 	"batchscope/ui/text"
@@ -62,4 +63,24 @@ func CheckTimestamp(at time.Time) error {
 		return errors.New("a record's time must lie from 1970 to 2261")
 	}
 	return nil
+}
+
+// ParseTarget reads start, end, an offset, +N or -N, or a time.
+func ParseTarget(typed string, now time.Time) (target kafka.Target, err error) {
+	typed = strings.TrimSpace(typed)
+	// Fewer bits than an offset has, so that adding a commit cannot overflow.
+	number, notNumber := strconv.ParseInt(strings.ReplaceAll(typed, ",", ""), 10, 62)
+	switch word := strings.ToLower(typed); {
+	case word == "start" || word == "earliest":
+		target.Start = true
+	case word == "end" || word == "latest":
+		target.End = true
+	case notNumber == nil && strings.ContainsAny(typed[:1], "+-"):
+		target.By = &number
+	case notNumber == nil:
+		target.Offset = &number
+	default:
+		target.Time, err = text.ParseTime(typed, now)
+	}
+	return target, err
 }

@@ -160,7 +160,6 @@ func fieldTable(b *opened, withMeanings, passive bool, width int) widget.Table {
 }
 
 func (v *view) recordTable(b *opened, passive bool, width int) widget.Table {
-	formats := v.env.Session.Formats[b.Topic]
 	return widget.Table{
 		Columns: []widget.Column{
 			{Title: "offset", Right: true}, {Title: "Δoffset", Right: true}, {Title: "Δtime", Right: true}, {Title: "size", Right: true},
@@ -169,9 +168,10 @@ func (v *view) recordTable(b *opened, passive bool, width int) widget.Table {
 		Count: len(b.rows), Passive: passive,
 		Row: func(index int) widget.Row {
 			row := b.rows[index]
+			key, value := parts.KeyAndValue(v.env, &row.Record, width)
 			return widget.Row{
 				parts.Count(row.Offset), themes.Muted.Line(fmt.Sprintf("+%d", row.Offset-b.BaseOffset)), themes.Muted.Line(fmt.Sprintf("%+d ms", row.TimestampDelta)),
-				themes.Plain.Line(text.Size(row.Size)), widget.Cut(parts.Bytes(row.Key, formats.Key), width/3), parts.Bytes(row.Value, formats.Value),
+				themes.Plain.Line(text.Size(row.Size)), key, value,
 			}
 		},
 	}

@@ -86,7 +86,11 @@ func (v *view) Retarget() views.Effect {
 	read := func(ctx context.Context) (kafka.Topic, error) { return v.env.Cluster.Topic(ctx, name) }
 	return views.All{
 		views.Watch(ctx, time.Second, read, func(reading kafka.Reading[kafka.Topic]) { v.topic = reading }),
-		views.Await(ctx, func() partition.Census { return consume.KeyCensus(ctx, v.env.Cluster, name) }, func(census partition.Census) views.Effect {
+		views.Await(ctx, func() partition.Census {
+			// The census only adds a warning, so keys that cannot be read are no failure here.
+			census, _ := consume.KeyCensus(ctx, v.env.Cluster, name, 100)
+			return census
+		}, func(census partition.Census) views.Effect {
 			v.census = census
 			return nil
 		}),
@@ -172,7 +176,7 @@ func (v *view) Bindings() []views.Binding {
 		views.Bind(keymap.Templates, v.toggleTemplates),
 		views.Bind(keymap.SendMany, v.askMany),
 		views.Bind(keymap.SaveDraft, v.askName),
-		views.Bind(keymap.DropDraft, v.pickToDelete).Quietly(),
+		views.Bind(keymap.Delete, v.pickToDelete).Means("delete draft", "Delete a named draft").Quietly(),
 		views.Do(keymap.ClearField, func() {
 			v.editors[v.focus].Set(nil)
 			v.edited()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/serde"
 	"batchscope/state"
@@ -14,7 +15,7 @@ import (
 )
 
 // draftOf puts a stored record in the composer. Fields that are left alone are sent with the same bytes.
-func draftOf(record kafka.Record, formats state.Formats) state.Draft {
+func draftOf(record kafka.Record, formats decode.Formats) state.Draft {
 	return state.Draft{Key: fieldOf(record.Key, formats.Key), Value: fieldOf(record.Value, formats.Value), Headers: []byte(formatHeaders(record.Headers))}
 }
 

@@ -17,14 +17,6 @@ import (
 	"batchscope/views"
 )
 
-func watch(ctx context.Context, env *views.Env, scope groups.Scope, into *kafka.Reading[groups.Listing]) views.Effect {
-	return views.Watch(ctx, time.Second, groups.NewObserver(env.Cluster, scope).Observe, func(reading kafka.Reading[groups.Listing]) {
-		if *into = reading; reading.Err == nil {
-			env.Session.Lag.Observe(reading.At, reading.Value.Groups)
-		}
-	})
-}
-
 type listView struct {
 	env     *views.Env
 	reading kafka.Reading[groups.Listing]
@@ -38,7 +30,7 @@ type listView struct {
 func New(env *views.Env, _ views.Open) views.View { return &listView{env: env} }
 
 func (v *listView) Start(ctx context.Context) views.Effect {
-	return watch(ctx, v.env, groups.Scope{}, &v.reading)
+	return parts.WatchGroups(ctx, v.env, groups.Scope{}, time.Second, &v.reading)
 }
 
 // rows is the groups that are shown. Until the user moves, the selection is on one that reads the chosen topic.
@@ -57,14 +49,18 @@ func (v *listView) rows() []groups.Group {
 
 func (v *listView) Bindings() []views.Binding {
 	rows := v.rows()
+	var selected groups.Group
+	if len(rows) > 0 {
+		selected = rows[v.cursor.Index]
+	}
 	bindings := []views.Binding{
 		views.Bind(keymap.Open, func() views.Effect {
-			return views.Open{View: views.Group, Group: rows[v.cursor.Index].Name}
+			return views.Open{View: views.Group, Group: selected.Name}
 		}).Unless(len(rows) == 0, "there is no group"),
 		views.Bind(keymap.Filter, func() views.Effect {
 			return parts.FilterPrompt("groups", v.filter, func(typed string) { v.filter = typed })
 		}),
-		views.Mention(keymap.Palette),
+		views.Mention(keymap.Consumers), deleteGroup(v.env, selected, nil), views.Mention(keymap.Palette),
 	}
 	if v.filter != "" {
 		bindings = append(bindings, views.Do(keymap.Back, func() { v.filter = "" }).As("all groups"))

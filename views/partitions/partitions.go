@@ -1,14 +1,16 @@
-// Package partitions shows one topic's partitions: where their replicas are, and how their logs grow.
+// Package partitions shows one topic's partitions: where their replicas are, how their logs grow, and what a failover does.
 package partitions
 
 import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"batchscope/kafka"
 	"batchscope/keymap"
+	"batchscope/state"
 	"batchscope/themes"
 	"batchscope/ui/parts"
 	"batchscope/ui/text"
@@ -16,95 +18,161 @@ import (
 	"batchscope/views"
 )
 
+// A change of leader or ISR stays marked for this long.
+const marked = 15 * time.Second
+
 type view struct {
-	env     *views.Env
-	topic   string
-	reading kafka.Reading[kafka.Survey]
-	cursor  widget.Cursor
+	env  *views.Env
+	ctx  context.Context
+	name string
+	// Each reading has a poll of its own, so that a frozen broker holds up only what it must answer.
+	shape   kafka.Reading[kafka.Topic]
+	survey  kafka.Reading[kafka.Survey]
+	storage kafka.Reading[storage]
+	detail  kafka.Reading[detail]
+	// selected tells the detail's poll which partition to ask about.
+	selected   atomic.Int32
+	detailPoll *kafka.Poller[detail]
+	cursor     widget.Cursor
+	timeline   parts.Timeline
 }
 
 // New makes the view.
-func New(env *views.Env, _ views.Open) views.View { return &view{env: env, topic: env.Session.Topic} }
+func New(env *views.Env, _ views.Open) views.View { return &view{env: env, name: env.Session.Topic} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
-	return parts.WatchTopic(ctx, v.env, v.topic, time.Second, &v.reading)
+	v.ctx, v.detailPoll = ctx, kafka.Poll(ctx, time.Second, v.readDetail)
+	describe := func(ctx context.Context) (kafka.Topic, error) { return v.env.Cluster.Topic(ctx, v.name) }
+	return views.All{
+		views.Watch(ctx, time.Second, describe, func(reading kafka.Reading[kafka.Topic]) {
+			if v.shape = reading; reading.Err == nil {
+				v.env.Session.Failovers.Observe(reading.At, []kafka.Topic{reading.Value})
+			}
+		}),
+		parts.WatchTopic(ctx, v.env, v.name, time.Second, &v.survey),
+		views.Watch(ctx, 3*time.Second, v.readStorage, func(reading kafka.Reading[storage]) { v.storage = reading }),
+		views.Subscribe(ctx, v.detailPoll.Feed, func(reading kafka.Reading[detail]) { v.detail = reading }),
+	}
 }
 
 func (v *view) Bindings() []views.Binding {
-	count := len(v.reading.Value.Bounds)
-	open := func(action keymap.Action, name views.Name) views.Binding {
-		return views.Bind(action, func() views.Effect {
-			return views.Open{View: name, At: &kafka.TopicPartition{Topic: v.topic, Partition: int32(v.cursor.Index)}}
-		}).Unless(count == 0, "no partition is shown")
+	if v.timeline.Whole {
+		return v.timeline.Bindings()
 	}
-	return append(views.Moves(func(action keymap.Action) { v.cursor.Move(action, count) }),
-		open(keymap.Open, views.Tail).As("tail it"), open(keymap.StoredBatch, views.Batches).As("its batches"), views.Mention(keymap.ChooseTopic))
+	topic := v.shape.Value
+	at := topic.At(int32(v.cursor.Index))
+	bindings := []views.Binding{
+		views.Bind(keymap.Open, func() views.Effect { return views.Open{View: views.Tail, At: &at} }).As("tail"),
+		views.Bind(keymap.StoredBatch, func() views.Effect { return views.Open{View: views.Batches, At: &at} }).As("batches"),
+		views.Mention(keymap.Configs), views.Mention(keymap.Brokers),
+		views.Bind(keymap.Add, func() views.Effect { return v.askGrowth(topic) }).Means("add", "Add partitions").Writing().Unless(topic.Internal, "Kafka finds its own state by this count"),
+		views.Bind(keymap.DeleteRecords, func() views.Effect { return v.askDeletion(at) }).Unless(topic.Internal, "Kafka keeps its own state in this topic"),
+		parts.DeleteTopic(v.env, topic, parts.CloseIfInFront(v.ctx, v.env)),
+	}
+	for i := range bindings {
+		bindings[i] = bindings[i].Unless(topic.Count() == 0, "no partition is shown")
+	}
+	return slices.Concat(bindings, v.timeline.Bindings(), views.Moves(func(action keymap.Action) {
+		v.cursor.Move(action, len(topic.Partitions))
+		v.selected.Store(int32(v.cursor.Index))
+		v.detailPoll.Refresh()
+	}))
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	if lines := parts.Unready(v.env, v.reading, "Reading "+v.topic, width); lines != nil {
+	if lines := parts.Unready(v.env, v.shape, "Reading "+v.name, width); lines != nil {
 		return lines
 	}
-	topic := v.reading.Value.Topics[0]
-	heading := parts.Heading(topic.Name, text.Plural(topic.Count(), "partition"), text.Plural(topic.Replicas(), "replica"))
-	var speed themes.Line
-	if rate := v.env.Session.Rates.Topic(topic); rate.Known {
-		speed = themes.Muted.Line(text.Rate(rate.PerSecond) + " offsets/s")
+	topic, shifts := v.shape.Value, v.env.Session.Failovers.In(v.name)
+	lines := slices.Concat(v.heading(topic, width), parts.Stale(v.shape, width), parts.Unreached(v.survey.Value.Bounds, width))
+	events := parts.ShiftEvents(shifts, false)
+	if !v.timeline.Whole && topic.Count() > 0 {
+		v.cursor.Set(v.cursor.Index, len(topic.Partitions))
+		detail, forTimeline := v.renderDetail(topic.Partitions[v.cursor.Index], width), min(1+max(1, 2*len(events)), height/4)
+		lines = append(lines, v.table(topic, shifts, width).Render(&v.cursor, width, max(3, height-len(lines)-len(detail)-forTimeline))...)
+		lines = append(lines, detail...)
 	}
-	lines := slices.Concat([]themes.Line{parts.Title(heading, speed, width)}, parts.Stale(v.reading, width), parts.Unreached(v.reading.Value.Bounds, width))
-	brokers := v.brokers(topic, width)
-	if len(lines)+len(topic.Partitions)+1+len(brokers) > height {
-		brokers = nil
-	}
-	return slices.Concat(lines, v.table(topic, width).Render(&v.cursor, width, height-len(lines)), brokers)
+	return append(lines, v.timeline.Render("failovers", events, "None so far. Changes of leader and ISR appear here.", width, height-len(lines))...)
 }
 
-func (v *view) table(topic kafka.Topic, width int) widget.Table {
-	var total int64
-	for _, bounds := range v.reading.Value.Bounds {
-		total += bounds.End - bounds.Start
+// bounds reports false for offsets that are not known.
+func (v *view) bounds(tp kafka.TopicPartition) (kafka.Bounds, bool) {
+	bounds, asked := v.survey.Value.Bounds[tp]
+	return bounds, asked && bounds.Err == nil
+}
+
+// spread is the offsets in all partitions, and in the largest.
+func (v *view) spread() (total, most int64) {
+	for _, bounds := range v.survey.Value.Bounds {
+		total, most = total+bounds.End-bounds.Start, max(most, bounds.End-bounds.Start)
+	}
+	return total, most
+}
+
+func (v *view) heading(topic kafka.Topic, width int) []themes.Line {
+	var speed, skew string
+	if rate := v.env.Session.Rates.Topic(topic); rate.Known {
+		speed = text.Rate(rate.PerSecond) + " offsets/s"
+	}
+	if total, most := v.spread(); total > 0 && topic.Count() > 1 {
+		skew = fmt.Sprintf("skew: the largest holds %.1f× the mean", float64(most)*float64(topic.Count())/float64(total))
+	}
+	least, size := v.storage.Value.words()
+	heading := parts.Heading(topic.Name, text.Plural(topic.Count(), "partition"), text.Plural(topic.Replicas(), "replica"), least)
+	return append([]themes.Line{parts.Title(heading, nil, width)}, widget.Paragraph(themes.Muted, text.Dots(speed, size, skew), width)...)
+}
+
+func (v *view) table(topic kafka.Topic, shifts []state.Shift, width int) widget.Table {
+	total, _ := v.spread()
+	led, synced := map[int32]bool{}, map[int32]bool{}
+	for _, shift := range shifts {
+		if time.Since(shift.At) < marked {
+			led[shift.Partition] = led[shift.Partition] || shift.LeaderMoved()
+			synced[shift.Partition] = synced[shift.Partition] || len(shift.Dropped())+len(shift.Rejoined()) > 0
+		}
 	}
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "part"}, {Title: "leader"}, {Title: "epoch", Right: true, Spare: 3}, {Title: "replicas", Least: 8}, {Title: "ISR", Least: 12},
-			{Title: "start", Right: true}, {Title: "stable", Right: true, Spare: 2}, {Title: "end", Right: true},
-			{Title: "share", Right: true, Spare: 1}, {Title: "rate/s", Right: true}, {Spare: 4},
+			{Title: "part"}, {Title: "leader"}, {Title: "epoch", Right: true, Spare: 6}, {Title: "replicas", Least: 8, Spare: 4}, {Title: "ISR", Least: 22},
+			{Title: "start", Right: true}, {Title: "stable", Right: true, Spare: 5}, {Title: "end", Right: true}, {Title: "size", Right: true, Spare: 2},
+			{Title: "share", Right: true, Spare: 3}, {Title: "rate/s", Right: true, Spare: 1}, {Spare: 7},
 		},
 		Count: len(topic.Partitions),
 		Row: func(index int) widget.Row {
 			p := topic.Partitions[index]
-			start, stable, end, share := parts.Missing, parts.Missing, parts.Missing, parts.Missing
-			if bounds := v.reading.Value.Bounds[topic.At(p.ID)]; bounds.Err == nil {
+			start, stable, end, size, share := parts.Missing, parts.Missing, parts.Missing, parts.Missing, parts.Missing
+			if bounds, known := v.bounds(topic.At(p.ID)); known {
 				start, stable, end = parts.Count(bounds.Start), parts.Count(bounds.Stable), parts.Count(bounds.End)
 				share = themes.Plain.Line(text.Percent(float64(bounds.End-bounds.Start) / float64(max(total, 1))))
 			}
-			isr := themes.Plain.Line(text.IDs("", p.ISR))
-			if len(p.ISR) < len(p.Replicas) {
-				isr = themes.Warn.Line(fmt.Sprintf("%s (%d of %d)", text.IDs("", p.ISR), len(p.ISR), len(p.Replicas)))
+			if bytes, known := v.storage.Value.sizes[p.ID]; known {
+				size = themes.Plain.Line(text.Size(bytes))
 			}
 			rate := v.env.Session.Rates.Partition(topic.At(p.ID))
 			return widget.Row{
-				{parts.Partition(p.ID)}, parts.Broker(p.Leader), parts.Count(p.Epoch), themes.Plain.Line(text.IDs("", p.Replicas)), isr,
-				start, stable, end, share, parts.Rate(rate), widget.Sparkline(themes.Partition(p.ID), rate.History, min(30, max(5, width-84))),
+				{parts.Partition(p.ID)}, mark(parts.Broker(p.Leader), led[p.ID]), parts.Count(p.Epoch), themes.Plain.Line(text.IDs("", p.Replicas)), mark(v.isr(p), synced[p.ID]),
+				start, stable, end, size, share, parts.Rate(rate), widget.Sparkline(themes.Partition(p.ID), rate.History, min(30, max(5, width-96))),
 			}
 		},
 	}
 }
 
-func (v *view) brokers(topic kafka.Topic, width int) []themes.Line {
-	brokers := v.env.Session.Cluster.Value.Brokers
-	return append([]themes.Line{nil}, widget.Table{
-		Columns: []widget.Column{{Title: "broker"}, {Title: "address", Least: 20}, {Title: "rack"}, {Title: "leads", Least: 10}},
-		Count:   len(brokers),
-		Row: func(index int) widget.Row {
-			broker := brokers[index]
-			var leads themes.Line
-			for _, p := range topic.Partitions {
-				if p.Leader == broker.ID {
-					leads = append(leads, parts.Partition(p.ID), widget.Space(1))
-				}
-			}
-			return widget.Row{parts.Broker(broker.ID), themes.Plain.Line(broker.Address), themes.Plain.Line(broker.Rack), leads}
-		},
-	}.All(width)...)
+func mark(cell themes.Line, changed bool) themes.Line {
+	if !changed {
+		return cell
+	}
+	return slices.Concat(cell, themes.Accent.Line(" ◆"))
+}
+
+func (v *view) isr(p kafka.Partition) themes.Line {
+	ids := text.IDs("", p.ISR)
+	switch least := v.storage.Value.minInSync; {
+	case len(p.ISR) < min(least, len(p.Replicas)):
+		return themes.Bad.Line(fmt.Sprintf("%s (below min %d)", ids, least))
+	case len(p.ISR) < len(p.Replicas) && len(p.ISR) == least:
+		return themes.Warn.Line(fmt.Sprintf("%s (%d of %d, at min)", ids, len(p.ISR), len(p.Replicas)))
+	case len(p.ISR) < len(p.Replicas):
+		return themes.Warn.Line(fmt.Sprintf("%s (%d of %d)", ids, len(p.ISR), len(p.Replicas)))
+	}
+	return themes.Plain.Line(ids)
 }

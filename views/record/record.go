@@ -2,6 +2,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/groups"
 	"batchscope/kafka/serde"
 	"batchscope/keymap"
@@ -36,7 +38,7 @@ type view struct {
 
 type layout struct {
 	width   int
-	formats state.Formats
+	formats decode.Formats
 }
 
 // New makes the view.
@@ -131,7 +133,8 @@ func (v *view) readers(width int) []themes.Line {
 
 func (v *view) layOut(l layout) []themes.Line {
 	row := v.row
-	lines := field("key", row.Key, l.formats.Key, l.width)
+	decoder := v.env.Decoder(row.Topic)
+	lines := field("key", row.Key, decoder.Key, decoder.KeyOf(row.Topic, row.Key), l.width)
 	if len(row.Headers) > 0 {
 		lines = append(lines, widget.Rule(parts.Heading("headers", text.Count(len(row.Headers))+", in order"), l.width))
 	}
@@ -143,10 +146,10 @@ func (v *view) layOut(l layout) []themes.Line {
 		}
 		lines = append(lines, widget.Indent(1, widget.Fold(append(themes.Line{themes.Name.Of(header.Key), themes.Muted.Of(" = ")}, value...), l.width-2)...)...)
 	}
-	return append(lines, field("value", row.Value, l.formats.Value, l.width)...)
+	return append(lines, field("value", row.Value, decoder.Value, decoder.ValueOf(row.Topic, row.Key, row.Value), l.width)...)
 }
 
-func field(name string, data []byte, format serde.Format, width int) []themes.Line {
+func field(name string, data []byte, format serde.Format, known decode.Field, width int) []themes.Line {
 	// Laying out more would stall the screen.
 	const largestShown = 1 << 20
 	if len(data) == 0 {
@@ -154,8 +157,14 @@ func field(name string, data []byte, format serde.Format, width int) []themes.Li
 	}
 	var notes []themes.Line
 	size := text.Size(len(data))
+	var label string
 	if format == "" {
-		format = serde.Guess(data)
+		if known.Err != nil {
+			notes = parts.Warning("shown raw: "+known.Err.Error(), width)
+		} else if known.JSON != nil {
+			data, format, label = known.JSON, serde.JSON, known.As
+		}
+		format = cmp.Or(format, serde.Guess(data))
 	}
 	if len(data) > largestShown {
 		data, notes = data[:largestShown], parts.Warning("only the first "+text.Size(largestShown)+" is shown; save the record to have it all", width)
@@ -182,5 +191,5 @@ func field(name string, data []byte, format serde.Format, width int) []themes.Li
 		}
 		body = widget.TextLines(decoded, width-2)
 	}
-	return slices.Concat([]themes.Line{widget.Rule(parts.Heading(name, string(format), size), width)}, notes, widget.Indent(1, body...))
+	return slices.Concat([]themes.Line{widget.Rule(parts.Heading(name, cmp.Or(label, string(format)), size), width)}, notes, widget.Indent(1, body...))
 }

@@ -1,4 +1,4 @@
-// Package settings is the panel on which the producer's settings are changed while it runs.
+// Package settings is the panel on which the producer's settings, or our consumers', are changed while they run.
 package settings
 
 import (
@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
 	"batchscope/keymap"
 	"batchscope/themes"
@@ -15,37 +14,22 @@ import (
 	"batchscope/views"
 )
 
-var catalog = settings.ProducerCatalog
-
 type view struct {
-	env      *views.Env
-	snapshot produce.Snapshot
-	cursor   widget.Cursor
-	// wanted is what the settings will be once the changes that await a flush are through.
-	wanted   settings.Settings
-	awaiting int
+	subject
+	catalog []settings.Setting
+	cursor  widget.Cursor
 }
 
-// New makes the view, on target.Setting if that is set.
-func New(env *views.Env, target views.Open) views.View {
-	v := &view{env: env}
+func newView(of subject, catalog []settings.Setting, target views.Open) views.View {
+	v := &view{subject: of, catalog: catalog}
 	v.cursor.Set(slices.IndexFunc(catalog, func(s settings.Setting) bool { return s.Name == target.Setting }), len(catalog))
 	return v
 }
 
-func (v *view) Start(ctx context.Context) views.Effect {
-	return parts.WatchProducer(ctx, v.env, func(snapshot produce.Snapshot) { v.snapshot = snapshot })
-}
-
-func (v *view) current() settings.Settings {
-	if v.awaiting > 0 {
-		return v.wanted
-	}
-	return v.env.Producer.Settings()
-}
+func (v *view) Start(ctx context.Context) views.Effect { return v.start(ctx) }
 
 func (v *view) Bindings() []views.Binding {
-	setting := catalog[v.cursor.Index]
+	setting := v.catalog[v.cursor.Index]
 	const typed = "this one takes text: press enter"
 	return slices.Concat([]views.Binding{
 		views.Bind(keymap.Less, func() views.Effect { return v.step(setting, -1) }).Unless(setting.Steps == nil, typed),
@@ -54,8 +38,7 @@ func (v *view) Bindings() []views.Binding {
 			return views.Ask(setting.Name, "Now "+shown(v.current().Value(setting.Name))+". Leave it empty for the default, "+shown(setting.Default)+".", "",
 				func(value string) (views.Effect, error) { return v.change(setting.Name + "=" + value) })
 		}).As("type a value"),
-		views.Mention(keymap.Presets),
-	}, parts.TrafficBindings(v.env, v.env.Session.Topic), views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(catalog)) }))
+	}, v.bindings(), views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.catalog)) }))
 }
 
 func shown(value string) string {
@@ -94,38 +77,22 @@ func (v *view) step(setting settings.Setting, by int) views.Effect {
 	return views.All{effect, views.Fail(err)}
 }
 
-func (v *view) change(pair string) (views.Effect, error) {
-	wanted, err := v.current().With(pair)
-	if err != nil {
-		return nil, err
-	}
-	v.wanted, v.awaiting = wanted, v.awaiting+1
-	wait := v.env.Outbox.Do(func(ctx context.Context) error { return v.env.Producer.Configure(ctx, pair) })
-	return views.Await(v.env.Life, wait, func(err error) views.Effect {
-		v.awaiting--
-		return views.Fail(err)
-	}), nil
-}
-
 func (v *view) Render(width, height int) []themes.Line {
-	setting, chosen := catalog[v.cursor.Index], v.current()
-	title := themes.Strong.Line(setting.Name)
-	if v.awaiting > 0 {
-		title = append(title, themes.Warn.Of(" · flushing before the change takes effect"))
-	}
+	setting, chosen := v.catalog[v.cursor.Index], v.current()
+	title := themes.Line{themes.Strong.Of(setting.Name), v.remark()}
 	foot := append([]themes.Line{widget.Rule(title, width)}, widget.Paragraph(themes.Plain, setting.Help, width)...)
 	if setting.Differs != "" {
 		foot = append(foot, widget.Paragraph(themes.Muted, "Unlike Java: "+setting.Differs, width)...)
 	}
 	// The foot keeps one height, so that the list does not jump as the selection moves.
 	foot = widget.Pad(foot, max(len(foot), 6))
-	lines := append(parts.ProducerPanel(v.snapshot, width), nil)
-	rows := min(len(catalog), height-len(lines)-len(foot))
+	lines := append(v.panel(width), nil)
+	rows := min(len(v.catalog), height-len(lines)-len(foot))
 	table := widget.Table{
 		Columns: []widget.Column{{}, {Least: 12}, {Least: 8}, {Least: 70, Spare: 1}},
-		Count:   len(catalog),
+		Count:   len(v.catalog),
 		Row: func(index int) widget.Row {
-			s := catalog[index]
+			s := v.catalog[index]
 			value := chosen.Value(s.Name)
 			row := widget.Row{themes.Plain.Line(s.Name), themes.Plain.Line(shown(value)), nil, themes.Muted.Line(s.Help)}
 			if value != s.Default {
@@ -138,8 +105,8 @@ func (v *view) Render(width, height int) []themes.Line {
 		},
 	}
 	list := table.Render(&v.cursor, width, max(2, rows+1))[1:]
-	if rows < len(catalog) {
-		lines[len(lines)-1] = parts.Title(nil, themes.Muted.Line(strconv.Itoa(v.cursor.Index+1)+" of "+strconv.Itoa(len(catalog))), width)
+	if rows < len(v.catalog) {
+		lines[len(lines)-1] = parts.Title(nil, themes.Muted.Line(strconv.Itoa(v.cursor.Index+1)+" of "+strconv.Itoa(len(v.catalog))), width)
 	}
 	return slices.Concat(lines, list, foot)
 }

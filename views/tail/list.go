@@ -52,7 +52,6 @@ func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cur
 		Count: len(rows),
 		Row: func(index int) widget.Row {
 			row := rows[index]
-			formats := l.env.Session.Formats[row.Topic]
 			var mark, topic, outcome themes.Line
 			if _, marked := l.marks[spotOf(row)]; marked {
 				mark = themes.Accent.Line("*")
@@ -60,7 +59,7 @@ func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cur
 			if topicTitle != "" {
 				topic = themes.Plain.Line(row.Topic)
 			}
-			key, value := widget.Cut(parts.Bytes(row.Key, formats.Key), width/3), parts.Bytes(row.Value, formats.Value)
+			key, value := parts.KeyAndValue(l.env, &row.Record, width)
 			if row.Batch.Control() {
 				key, value = nil, parts.Transaction(row.Batch)
 			} else if query.Uncommitted {

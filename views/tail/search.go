@@ -38,7 +38,7 @@ type asker struct {
 func (a *asker) ask(env *views.Env, query consume.Query, run func(views.Open) views.Effect) views.Effect {
 	return views.Prompt{Title: "Search", Modes: modes, Mode: a.mode, Text: a.typed, Submit: func(typed string, mode int) (views.Effect, error) {
 		a.typed, a.mode = typed, mode
-		spec, err := a.spec(env, query.Topics[0])
+		spec, err := a.spec(env, query.Topics)
 		if err == nil {
 			_, err = filter.New(spec)
 		}
@@ -49,25 +49,19 @@ func (a *asker) ask(env *views.Env, query consume.Query, run func(views.Open) vi
 	}}
 }
 
-func (a *asker) spec(env *views.Env, topic string) (spec filter.Spec, err error) {
-	formats := env.Session.Formats[topic]
+func (a *asker) spec(env *views.Env, topics []string) (spec filter.Spec, err error) {
+	decoder := env.Decoder(topics[0])
 	switch {
 	case a.mode == byKey:
-		spec.Key, err = formats.Key.Encode([]byte(a.typed))
+		spec.Key, err = decoder.Key.Encode([]byte(a.typed))
 	case a.mode == byText && a.typed != "":
 		spec.Text = a.typed
 	case strings.TrimSpace(a.typed) == "":
 		err = errors.New("type what to look for")
 	default:
 		spec.JQ = a.typed
-		if formats.Key != "" {
-			spec.DecodeKey = formats.Key.AsJSON
-		}
-		if formats.Value != "" {
-			spec.DecodeValue = formats.Value.AsJSON
-		}
 	}
-	return spec, err
+	return decoder.Search(spec, topics...), err
 }
 
 type searchView struct {

@@ -52,7 +52,8 @@ func (v *tailView) Bindings() []views.Binding {
 	}).As("search")
 	following := v.follower.Bindings()
 	return slices.Concat(rowBindings[:1], []views.Binding{search}, following[:2], []views.Binding{isolation}, rowBindings[1:], []views.Binding{
-		views.Bind(keymap.AddTopic, v.askTopic), v.list.export(views.Open{Query: v.whole()}, "every record of the topics and partitions shown"),
+		views.Bind(keymap.Add, v.askTopic).Means("add topic", "Read another topic too, or no longer"),
+		v.list.export(views.Open{Query: v.whole()}, "every record of the topics and partitions shown"),
 	}, following[2:])
 }
 

@@ -1,4 +1,4 @@
-// Package topics lists the cluster's topics.
+// Package topics lists the cluster's topics, and creates and deletes them.
 package topics
 
 import (
@@ -6,11 +6,11 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"batchscope/kafka"
 	"batchscope/keymap"
-	"batchscope/state"
 	"batchscope/themes"
 	"batchscope/ui/parts"
 	"batchscope/ui/text"
@@ -28,97 +28,107 @@ const (
 	orderCount
 )
 
-// row is a topic with its partitions summed up.
-type row struct {
-	kafka.Topic
-	offsets int64
-	// measured is set once a leader has given offsets.
-	measured        bool
-	rate            state.Rate
-	leaderless, lax int
-}
-
 type view struct {
-	env     *views.Env
-	reading kafka.Reading[kafka.Survey]
-	all     []row
-	filter  string
-	order   order
+	env *views.Env
+	ctx context.Context
+	// asked names the topics whose offsets are polled.
+	asked  atomic.Pointer[[]string]
+	poller *kafka.Poller[kafka.Survey]
+	survey kafka.Reading[kafka.Survey]
+	// shown is the rows that arranged was worked out for, since a large cluster has thousands.
+	shown    []*row
+	arranged arrangement
+	filter   string
+	order    order
 	// internal shows Kafka's own topics too.
 	internal bool
-	cursor   widget.Cursor
+	// created is a topic that the user has made, which the list may not hold yet.
+	created string
+	cursor  widget.Cursor
+}
+
+type arrangement struct {
+	listed, surveyed time.Time
+	filter, chosen   string
+	order            order
+	internal         bool
 }
 
 // New makes the view.
 func New(env *views.Env, _ views.Open) views.View { return &view{env: env} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
-	first := true
-	read := func(ctx context.Context) (kafka.Survey, error) {
-		metadata, err := v.env.Cluster.AllMetadata(ctx)
-		survey := kafka.Survey{Topics: metadata.Topics}
-		// The names are shown before any leader is waited for.
-		if !first {
-			survey.Bounds = v.env.Cluster.Bounds(ctx, survey.Topics...)
-		}
-		first = first && err != nil
-		return survey, err
-	}
-	poller := kafka.Poll(ctx, time.Second, read)
-	poller.Refresh()
-	return views.Subscribe(ctx, poller.Feed, v.take)
-}
-
-func (v *view) take(reading kafka.Reading[kafka.Survey]) {
-	if v.reading = reading; reading.Err != nil {
-		return
-	}
-	rates := &v.env.Session.Rates
-	rates.Observe(reading.At, reading.Value.Bounds)
-	v.all = nil
-	for _, topic := range reading.Value.Topics {
-		r := row{Topic: topic, rate: rates.Topic(topic)}
-		for _, p := range topic.Partitions {
-			if bounds, ok := reading.Value.Bounds[topic.At(p.ID)]; ok && bounds.Err == nil {
-				r.offsets, r.measured = r.offsets+bounds.End-bounds.Start, true
-			}
-			if p.Leader < 0 {
-				r.leaderless++
-			} else if len(p.ISR) < len(p.Replicas) {
-				r.lax++
-			}
-		}
-		v.all = append(v.all, r)
-	}
-	v.sort()
-	if rows := v.rows(); v.env.Session.Topic == "" && len(rows) > 0 {
-		v.env.Session.Topic = rows[0].Name
-	}
-}
-
-func (v *view) sort() {
-	slices.SortFunc(v.all, func(a, b row) int {
-		return cmp.Or([orderCount]int{
-			byRate: cmp.Compare(b.rate.PerSecond, a.rate.PerSecond), byOffsets: cmp.Compare(b.offsets, a.offsets), byPartitions: cmp.Compare(b.Count(), a.Count()),
-		}[v.order], cmp.Compare(a.Name, b.Name))
+	v.ctx = ctx
+	v.asked.Store(new([]string))
+	v.poller = kafka.Poll(ctx, time.Second, func(ctx context.Context) (kafka.Survey, error) {
+		metadata, err := v.env.Cluster.Metadata(ctx, *v.asked.Load()...)
+		return kafka.Survey{Topics: metadata.Topics, Bounds: v.env.Cluster.Bounds(ctx, metadata.Topics...)}, err
 	})
+	return views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[kafka.Survey]) {
+		if v.survey = reading; reading.Err == nil {
+			v.env.Session.Rates.Observe(reading.At, reading.Value.Bounds)
+		}
+	})
+}
+
+// ask polls the rows that are on screen, or all if they are few or the order depends on their offsets.
+func (v *view) ask(rows, onScreen []*row) {
+	const few = 100
+	if len(rows) > few && v.order != byRate && v.order != byOffsets {
+		rows = onScreen
+	}
+	names := make([]string, len(rows))
+	for i, r := range rows {
+		names[i] = r.Name
+	}
+	if slices.Sort(names); !slices.Equal(*v.asked.Swap(&names), names) {
+		v.poller.Refresh()
+	}
 }
 
 // rows is the topics that are shown. It keeps the cursor on the chosen topic, wherever that has moved to.
 func (v *view) rows() []*row {
-	var rows []*row
-	wanted := strings.ToLower(strings.TrimSpace(v.filter))
-	for i := range v.all {
-		r := &v.all[i]
-		chosen := r.Name == v.env.Session.Topic
-		if (v.internal || !r.Internal || chosen) && strings.Contains(strings.ToLower(r.Name), wanted) {
-			if chosen {
-				v.cursor.Index = len(rows)
-			}
-			rows = append(rows, r)
-		}
+	session := v.env.Session
+	now := arrangement{session.Cluster.At, v.survey.At, v.filter, v.arranged.chosen, v.order, v.internal}
+	if v.arranged != now || v.chosenInternal() != v.arranged.chosen {
+		now.chosen = v.chosenInternal()
+		v.arranged, v.shown = now, v.arrange()
 	}
-	v.cursor.Set(v.cursor.Index, len(rows))
+	if session.Topic == "" && len(v.shown) > 0 {
+		session.Topic = v.shown[min(v.cursor.Index, len(v.shown)-1)].Name
+	}
+	if at := slices.IndexFunc(v.shown, func(r *row) bool { return r.Name == session.Topic }); at >= 0 {
+		v.cursor.Index = at
+	}
+	v.cursor.Set(v.cursor.Index, len(v.shown))
+	return v.shown
+}
+
+// chosenInternal is the chosen topic if it is one of Kafka's own, which is then listed although the others are not.
+func (v *view) chosenInternal() string {
+	if topic, _ := v.env.Session.Cluster.Value.Find(v.env.Session.Topic); topic.Internal {
+		return topic.Name
+	}
+	return ""
+}
+
+func (v *view) arrange() (rows []*row) {
+	wanted, fresh := strings.ToLower(strings.TrimSpace(v.filter)), kafka.Metadata{Topics: v.survey.Value.Topics}
+	for _, topic := range v.env.Session.Cluster.Value.Topics {
+		if topic.Internal && !v.internal && topic.Name != v.env.Session.Topic || !strings.Contains(strings.ToLower(topic.Name), wanted) {
+			continue
+		}
+		r := &row{Topic: topic}
+		if surveyed, found := fresh.Find(topic.Name); found {
+			r.measure(surveyed, v.survey.Value.Bounds, &v.env.Session.Rates)
+		}
+		rows = append(rows, r)
+	}
+	slices.SortStableFunc(rows, func(a, b *row) int {
+		return [orderCount]int{
+			byRate: cmp.Compare(b.rate.PerSecond, a.rate.PerSecond), byOffsets: cmp.Compare(b.offsets, a.offsets), byPartitions: cmp.Compare(b.Count(), a.Count()),
+		}[v.order]
+	})
 	return rows
 }
 
@@ -131,16 +141,24 @@ func (v *view) choose(rows []*row) {
 
 func (v *view) Bindings() []views.Binding {
 	rows := v.rows()
-	bindings := []views.Binding{
-		views.Bind(keymap.Open, func() views.Effect {
+	var selected kafka.Topic
+	if len(rows) > 0 {
+		selected = rows[v.cursor.Index].Topic
+	}
+	open := func(action keymap.Action, name views.Name) views.Binding {
+		return views.Bind(action, func() views.Effect {
 			v.choose(rows)
-			return views.Open{View: views.Partitions}
-		}).As("partitions").Unless(len(rows) == 0, "there is no topic"),
+			return views.Open{View: name}
+		}).Unless(len(rows) == 0, "there is no topic")
+	}
+	bindings := []views.Binding{
+		open(keymap.Open, views.Partitions).As("partitions"),
 		views.Bind(keymap.Filter, func() views.Effect { return parts.FilterPrompt("topics", v.filter, v.setFilter) }),
-		views.Do(keymap.Sort, func() {
-			v.order = (v.order + 1) % orderCount
-			v.sort()
-		}),
+		views.Do(keymap.Sort, func() { v.order = (v.order + 1) % orderCount }),
+		views.Bind(keymap.Add, v.askNew).Means("new", "Create a topic").Writing(),
+		open(keymap.Configs, views.Configs),
+		views.Mention(keymap.Brokers),
+		parts.DeleteTopic(v.env, selected, func() views.Effect { return v.moveOff(selected.Name) }),
 		views.Do(keymap.Internal, func() { v.internal = !v.internal }),
 		views.Mention(keymap.Palette),
 	}
@@ -153,75 +171,53 @@ func (v *view) Bindings() []views.Binding {
 	})...)
 }
 
+// moveOff chooses a neighbour of a topic that has been deleted.
+func (v *view) moveOff(deleted string) views.Effect {
+	if v.env.InFront(v.ctx) && v.env.Session.Topic == deleted {
+		rest := slices.DeleteFunc(slices.Clone(v.shown), func(r *row) bool { return r.Name == deleted })
+		v.cursor.Set(v.cursor.Index, len(rest))
+		v.choose(rest)
+	}
+	return nil
+}
+
 func (v *view) setFilter(filter string) {
 	v.filter, v.cursor.Index = filter, 0
 	v.choose(v.rows())
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	if lines := parts.Unready(v.env, v.reading, "Reading the topics", width); lines != nil {
+	cluster := v.env.Session.Cluster
+	if lines := parts.Unready(v.env, cluster, "Reading the topics", width); lines != nil {
 		return lines
 	}
 	rows := v.rows()
 	hidden := ""
-	if count := len(v.all) - len(rows); v.filter != "" {
-		hidden = "of " + text.Count(len(v.all)) + ", with " + v.filter
+	if count := len(cluster.Value.Topics) - len(rows); v.filter != "" {
+		hidden = "of " + text.Count(len(cluster.Value.Topics)) + ", with " + v.filter
 	} else if count > 0 {
 		hidden = text.Count(count) + " internal not shown"
 	}
 	sorted := "by " + [orderCount]string{"name", "rate", "offsets", "partitions"}[v.order]
 	lines := slices.Concat(
 		[]themes.Line{parts.Title(parts.Heading(text.Plural(len(rows), "topic"), hidden), themes.Muted.Line(sorted), width)},
-		parts.Stale(v.reading, width), parts.Unreached(v.reading.Value.Bounds, width), v.missing(width))
+		parts.Stale(v.survey, width), parts.Unreached(v.survey.Value.Bounds, width), v.missing(width))
 	if len(rows) == 0 && v.filter != "" {
 		return append(lines, parts.NoNameMatches(v.env, width)...)
 	}
 	if len(rows) == 0 {
-		return append(lines, parts.Note("The cluster has no topics that you may see. They appear here once they are created.", width)...)
+		return append(lines, parts.Note("The cluster has no topics that you may see. Press "+v.env.Key(keymap.Add)+" to create one.", width)...)
 	}
+	from, to := v.cursor.Show(len(rows), height-len(lines)-1)
+	v.ask(rows, rows[from:to])
 	return append(lines, table(rows, width).Render(&v.cursor, width, height-len(lines))...)
 }
 
 // missing speaks up for a topic that was named on the command line, or has been deleted.
 func (v *view) missing(width int) []themes.Line {
 	chosen := v.env.Session.Topic
-	if chosen == "" || slices.ContainsFunc(v.all, func(r row) bool { return r.Name == chosen }) {
+	if _, listed := v.env.Session.Cluster.Value.Find(chosen); listed || chosen == "" || chosen == v.created {
 		return nil
 	}
 	return parts.Warning("topic \""+chosen+"\" does not exist on this cluster. Choose one of these.", width)
-}
-
-func table(rows []*row, width int) widget.Table {
-	return widget.Table{
-		Columns: []widget.Column{
-			{Title: "topic", Least: 24}, {Title: "partitions", Right: true}, {Title: "replicas", Right: true, Spare: 1},
-			{Title: "offsets", Right: true}, {Title: "offsets/s", Right: true}, {Spare: 2}, {Least: 22},
-		},
-		Count: len(rows),
-		Row: func(index int) widget.Row {
-			r := rows[index]
-			offsets := parts.Missing
-			if r.measured {
-				offsets = parts.Count(r.offsets)
-			}
-			return widget.Row{
-				themes.Plain.Line(r.Name), parts.Count(r.Count()), parts.Count(r.Replicas()), offsets, parts.Rate(r.rate),
-				widget.Sparkline(themes.Accent, r.rate.History, min(30, width/6)), r.note(),
-			}
-		},
-	}
-}
-
-func (r *row) note() themes.Line {
-	switch {
-	case r.Err != nil:
-		return themes.Bad.Line(kafka.Brief(r.Err))
-	case r.leaderless > 0:
-		return themes.Bad.Line(text.Count(r.leaderless) + " without leader")
-	case r.lax > 0:
-		return themes.Warn.Line(text.Count(r.lax) + " under-replicated")
-	case r.Internal:
-		return themes.Muted.Line("internal")
-	}
-	return nil
 }

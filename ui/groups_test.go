@@ -1,0 +1,97 @@
+//go:build unix
+
+package ui_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"batchscope/demo/testbroker"
+	"batchscope/kafka/partition"
+	"batchscope/views"
+)
+
+func TestOurConsumersShareATopicAndACrashIsCounted(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic, group := b.Topic(2), testbroker.Name("g")
+	settings := []string{"group.id=" + group, "auto.offset.reset=earliest", "session.timeout.ms=3000", "heartbeat.interval.ms=200", "auto.commit.interval.ms=600000"}
+	s := opening{view: views.Groups, topic: topic, settings: settings}.on(t, b.Addresses)
+	s.Press("J").WaitFor("Consumers of our own").Press("a").WaitFor("Group to join", group).Press("enter")
+	s.WaitFor("c1 joined · p0 p1 to c1").Press("a").WaitFor("c2 joined", "from c1 to c2", "1 stayed", "stood still", "2 consumers")
+	b.Write(topic, slices.Concat(testbroker.Values(0, "a", "b", "c"), testbroker.Values(1, "a", "b", "c"))...)
+	s.WaitFor("processed 6 twice 0").Press("K").WaitFor("crashed", "c2 left", "processed 9 twice 3 never 0")
+
+	s.Press("s").WaitFor("partition.assignment.strategy").Press("down", "right").WaitFor("· roundrobin ·").Escape("in the last rebalance")
+	s.Press("up", "X").WaitForMatch(`c1 +left`)
+}
+
+func TestJoiningAGroupThatExistsNeedsAYesEvenOnTheEmbeddedCluster(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic, group := b.Topic(2), testbroker.Name("g")
+	b.Client(kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.ClientID("worker"), kgo.Balancers(kgo.RangeBalancer()), kgo.HeartbeatInterval(200*time.Millisecond))
+	s := opening{view: views.Groups, topic: topic, sandbox: true}.on(t, b.Addresses)
+	s.WaitFor("─ " + group + " · Stable").Press("enter").WaitFor("worker 127.0.0.1").Press("z").WaitFor("is active (worker on 127.0.0.1)")
+	s.Press("J", "a", "enter").WaitFor("exists, with 1 member", "partitions will move").Press("n").WaitForNo("Confirm").WaitFor("Consumers of our own")
+	s.Press("a", "enter").WaitFor("Confirm").Press("y").WaitFor("from worker to c1", "other members too")
+}
+
+func TestOffsetsMoveOnlyAfterAPreviewAndTheTypedName(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic, group := b.Topic(2), testbroker.Name("g")
+	b.Flood(topic, 0, 1, 10)
+	b.Flood(topic, 1, 1, 10)
+	b.Commit(group, topic, map[int32]int64{0: 4, 1: 9})
+	s := opening{view: views.Groups, topic: topic}.on(t, b.Addresses)
+	s.WaitFor("─ "+group).Press("enter").WaitFor("No members").Press("z", "tab").Type("+2").Press("enter")
+	s.WaitFor("preview", "p0 4 6 6 4", "p1 9 10 1 0 the log ends here", "3 unread offsets in 2 partitions would be skipped")
+	s.Press("enter").Type("y").Press("enter").WaitFor("nothing was changed").Press("backspace").Type(group).Press("enter")
+	s.WaitFor("They were: "+topic+" p0 4; "+topic+" p1 9", "lag 4 ·")
+	s.Press("X").Type(group).Press("enter").WaitFor("Deleted group " + group).WaitForNo("─ " + group)
+}
+
+func TestATopicIsAdministeredFromItsScreens(t *testing.T) {
+	t.Parallel()
+	b, topic := testbroker.New(t), testbroker.Name("t")
+	s := opening{width: 100, height: 30}.on(t, b.Addresses)
+	s.WaitFor("by name").Press("a").Type(topic + " two").Press("enter").WaitFor("give a number of partitions")
+	s.Press("backspace", "backspace", "backspace").Type("2 3 min.insync.replicas=2").Press("enter").WaitFor("Created topic", "›"+topic)
+	b.AwaitPartitions(topic, 2)
+	moving := 0
+	for i := range 20 {
+		key := fmt.Append(nil, "key-", i)
+		b.Write(topic, &kgo.Record{Key: key, Partition: partition.Murmur2.Partition(key, 2)})
+		if partition.Murmur2.Partition(key, 2) != partition.Murmur2.Partition(key, 5) {
+			moving++
+		}
+	}
+	open := b.Begin(topic, testbroker.Values(0, "open")...)
+	s.Press("enter").WaitFor("min.insync.replicas 2", "on the leaders", "skew", "active:", "in a transaction from")
+	open.Abort()
+	s.Press("a").Type("5").Press("enter").WaitFor(fmt.Sprint(moving, " of 20 recent keys would go")).Type(topic).Press("enter").WaitFor("· 5 partitions")
+	b.AwaitPartitions(topic, 5)
+	s.Press("d", "tab").Type("end").Press("enter").WaitFor("22 offsets in 2 partitions").Type(topic).Press("enter").WaitFor("Deleted 22 offsets")
+	testbroker.Equal(t, "records", len(b.Log(topic)), 0)
+
+	s.Press("*").WaitForMatch(`from *\n›min.insync.replicas +2 +topic`)
+	s.Press("enter", "backspace").Type("3").Press("enter").WaitFor(`from "2" to "3"?`).Press("y").WaitForMatch(`min.insync.replicas +3 +topic`)
+	s.Escape("failovers").Press("X").Type(topic).Press("enter").WaitFor("Deleted topic", "by name")
+}
+
+func TestALeaderThatMovesIsMarkedAndKeptInTheTimeline(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(1)
+	s := opening{view: views.Partitions, topic: topic}.on(t, b.Addresses)
+	before := s.WaitForMatch(`p0 +(b\d)`)[1]
+	b.MoveLeader(topic, 0)
+	after := fmt.Sprint("b", b.Leader(topic, 0))
+	s.WaitFor("leader of p0: "+before+" → "+after, after+" ◆")
+	s.Press("@").WaitFor("3 brokers up", "rack", topic+" p0: "+before+" → "+after)
+}

@@ -1,0 +1,38 @@
+package parts
+
+import (
+	"context"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/groups"
+	"batchscope/themes"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// WatchGroups polls the groups in scope, and feeds the session's lag history and timelines.
+func WatchGroups(ctx context.Context, env *views.Env, scope groups.Scope, every time.Duration, into *kafka.Reading[groups.Listing]) views.Effect {
+	return views.Watch(ctx, every, groups.NewObserver(env.Cluster, scope).Observe, func(reading kafka.Reading[groups.Listing]) {
+		if *into = reading; reading.Err == nil {
+			env.Session.Lag.Observe(reading.At, reading.Value.Groups)
+			env.Session.Rebalances.Observe(reading.At, reading.Value.Groups)
+		}
+	})
+}
+
+// OnlyGroup is the group of a reading whose scope names one. It is the zero Group until that has been read.
+func OnlyGroup(reading kafka.Reading[groups.Listing]) (g groups.Group) {
+	if len(reading.Value.Groups) > 0 {
+		g = reading.Value.Groups[0]
+	}
+	return g
+}
+
+// Partitions lists partitions in their colours.
+func Partitions(ids []int32) (line themes.Line) {
+	for _, id := range ids {
+		line = append(line, Partition(id), widget.Space(1))
+	}
+	return line[:max(0, len(line)-1)]
+}

@@ -1,0 +1,174 @@
+package parts
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/keymap"
+	"batchscope/state"
+	"batchscope/themes"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// Event is one entry of a timeline.
+type Event struct {
+	At   time.Time
+	Role themes.Role
+	Text string
+}
+
+// Timeline shows the latest events at the foot of a screen, or all of them in its place.
+type Timeline struct {
+	Whole    bool
+	scroller widget.Scroller
+}
+
+// Bindings offers the whole timeline, and while that is shown the ways through it and back.
+func (t *Timeline) Bindings() []views.Binding {
+	toggle := func() { t.Whole, t.scroller = !t.Whole, widget.Scroller{} }
+	if !t.Whole {
+		return []views.Binding{views.Do(keymap.Next, toggle).Means("timeline", "Show the whole timeline")}
+	}
+	return append(views.Moves(t.scroller.Move), views.Do(keymap.Back, toggle), views.Do(keymap.Next, toggle).Means("", "Leave the timeline").Quietly())
+}
+
+// Render draws events that are oldest first, the newest at the top. empty stands in for none.
+func (t *Timeline) Render(title string, events []Event, empty string, width, height int) []themes.Line {
+	const clockCells = len(" 15:04:05  ")
+	if height < 2 {
+		return nil
+	}
+	var lines []themes.Line
+	left := len(events)
+	for ; left > 0 && (t.Whole || len(lines) < height-1); left-- {
+		event := events[left-1]
+		wrapped := widget.Indent(clockCells, widget.Wrap(event.Role, event.Text, width-clockCells-1)...)
+		wrapped[0][0] = themes.Muted.Of(event.At.Format(" " + time.TimeOnly + "  "))
+		lines = append(lines, wrapped...)
+	}
+	more := ""
+	switch {
+	case len(events) == 0:
+		lines = widget.Paragraph(themes.Muted, empty, width)
+	case t.Whole:
+		lines = t.scroller.Render(lines, width, height-1)
+	case left > 0 || len(lines) >= height:
+		more = text.Count(len(events)) + " in all, more than fit"
+	}
+	return append([]themes.Line{widget.Rule(Heading(title, "as polling saw them, "+text.Zone(), more), width)}, lines[:min(len(lines), height-1)]...)
+}
+
+// RebalanceEvents words a group's rebalances.
+func RebalanceEvents(rebalances []state.Rebalance) []Event {
+	events := make([]Event, len(rebalances))
+	for i, r := range rebalances {
+		event, course := Event{At: r.At}, "stable within "+text.Duration(r.AtMost.Round(100*time.Millisecond))
+		switch {
+		case !r.Settled:
+			event.Role, course = themes.Warn, "rebalancing for "+text.Duration(r.Seen.Round(100*time.Millisecond))
+		case r.Unwatched:
+			course = "while no screen was on the group"
+		case r.Seen > 0:
+			course = "stable after " + text.Rate(r.Seen.Seconds()) + " to " + text.Rate(r.AtMost.Seconds()) + " s"
+		}
+		stayed := ""
+		if r.Stayed > 0 {
+			stayed = text.Count(r.Stayed) + " stayed"
+		}
+		event.Text = text.Dots(did(r.Joined, "joined"), did(r.Left, "left"), handovers(r.Moves), stayed, course)
+		events[i] = event
+	}
+	return events
+}
+
+func did(clients []string, verb string) string {
+	if len(clients) == 0 {
+		return ""
+	}
+	return strings.Join(clients, ", ") + " " + verb
+}
+
+func handovers(moves []state.Handover) string {
+	var b byPhrase
+	for _, move := range moves {
+		switch {
+		case move.From == "":
+			b.add("%s to "+escaped(move.To), move.TopicPartition)
+		case move.To == "":
+			b.add("nobody has %s", move.TopicPartition)
+		default:
+			b.add("%s from "+escaped(move.From)+" to "+escaped(move.To), move.TopicPartition)
+		}
+	}
+	return b.join(b.spansTopics())
+}
+
+func escaped(name string) string { return strings.ReplaceAll(name, "%", "%%") }
+
+// ShiftEvents words changes of leader and ISR, one event for all that one poll saw.
+func ShiftEvents(shifts []state.Shift, withTopics bool) (events []Event) {
+	for len(shifts) > 0 {
+		var b byPhrase
+		event := Event{At: shifts[0].At, Role: themes.Good}
+		for ; len(shifts) > 0 && shifts[0].At.Equal(event.At); shifts = shifts[1:] {
+			shift := shifts[0]
+			if shift.LeaderMoved() {
+				b.add("leader of %s: "+Broker(shift.Before.Leader)[0].Text+" → "+Broker(shift.After.Leader)[0].Text, shift.TopicPartition)
+				event.Role = themes.Warn
+			}
+			for _, id := range shift.Dropped() {
+				b.add(fmt.Sprintf("b%d left the ISR of %%s", id), shift.TopicPartition)
+				event.Role = themes.Warn
+			}
+			for _, id := range shift.Rejoined() {
+				b.add(fmt.Sprintf("b%d is back in the ISR of %%s", id), shift.TopicPartition)
+			}
+		}
+		event.Text = b.join(withTopics)
+		events = append(events, event)
+	}
+	return events
+}
+
+// byPhrase gathers the partitions that the same thing happened to. A phrase has a %s for them.
+type byPhrase struct {
+	phrases    []string
+	partitions map[string][]kafka.TopicPartition
+	topics     map[string]bool
+}
+
+func (b *byPhrase) add(phrase string, tp kafka.TopicPartition) {
+	if b.partitions == nil {
+		b.partitions, b.topics = map[string][]kafka.TopicPartition{}, map[string]bool{}
+	}
+	if b.partitions[phrase] == nil {
+		b.phrases = append(b.phrases, phrase)
+	}
+	b.partitions[phrase], b.topics[tp.Topic] = append(b.partitions[phrase], tp), true
+}
+
+func (b *byPhrase) spansTopics() bool { return len(b.topics) > 1 }
+
+func (b *byPhrase) join(withTopics bool) string {
+	const mostNamed = 8
+	var told []string
+	for _, phrase := range b.phrases {
+		partitions := b.partitions[phrase]
+		var words []string
+		for i, tp := range partitions[:min(len(partitions), mostNamed)] {
+			if withTopics && (i == 0 || tp.Topic != partitions[i-1].Topic) {
+				words = append(words, tp.Topic)
+			}
+			words = append(words, Partition(tp.Partition).Text)
+		}
+		if len(partitions) > mostNamed {
+			words = []string{text.Plural(len(partitions), "partition")}
+		}
+		told = append(told, fmt.Sprintf(phrase, strings.Join(words, " ")))
+	}
+	return text.Dots(told...)
+}

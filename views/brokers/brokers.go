@@ -1,0 +1,134 @@
+// Package brokers shows the brokers, what each leads, and the timeline of failovers.
+package brokers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// load is a broker with its share of the partitions that the user may see.
+type load struct {
+	kafka.Broker
+	up                      bool
+	leads, holds, outOfSync int
+}
+
+type view struct {
+	env *views.Env
+	// loads is worked out from the metadata that was read at.
+	loads    []*load
+	at       time.Time
+	cursor   widget.Cursor
+	timeline parts.Timeline
+}
+
+// New makes the view.
+func New(env *views.Env, _ views.Open) views.View { return &view{env: env} }
+
+func (v *view) Start(context.Context) views.Effect {
+	v.env.ClusterPoll.Refresh()
+	return nil
+}
+
+// weigh finds a broker that is down among the replicas, since it is in no list of brokers.
+func weigh(metadata kafka.Metadata) []*load {
+	byID := map[int32]*load{}
+	for _, broker := range metadata.Brokers {
+		byID[broker.ID] = &load{Broker: broker, up: true}
+	}
+	for _, topic := range metadata.Topics {
+		for _, p := range topic.Partitions {
+			for _, id := range p.Replicas {
+				if byID[id] == nil {
+					byID[id] = &load{Broker: kafka.Broker{ID: id}}
+				}
+				if byID[id].holds++; id == p.Leader {
+					byID[id].leads++
+				} else if !slices.Contains(p.ISR, id) {
+					byID[id].outOfSync++
+				}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b *load) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+func (v *view) Bindings() []views.Binding {
+	if v.timeline.Whole {
+		return v.timeline.Bindings()
+	}
+	return append(v.timeline.Bindings(), views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.loads)) })...)
+}
+
+func (v *view) Render(width, height int) []themes.Line {
+	cluster := v.env.Session.Cluster
+	if lines := parts.Unready(v.env, cluster, "Reading the brokers", width); lines != nil {
+		return lines
+	}
+	if !v.at.Equal(cluster.At) {
+		v.loads, v.at = weigh(cluster.Value), cluster.At
+	}
+	heading := parts.Heading(text.Plural(len(cluster.Value.Brokers), "broker")+" up", "partitions of "+text.Plural(len(cluster.Value.Topics), "topic"))
+	lines := append([]themes.Line{parts.Title(heading, nil, width)}, parts.Stale(cluster, width)...)
+	if !v.timeline.Whole {
+		lines = append(append(lines, v.table().Render(&v.cursor, width, min(len(v.loads)+1, height/2))...), nil)
+	}
+	return append(lines, v.timeline.Render("failovers", v.events(), "None so far. Brokers that go and come, and changes of leader and ISR, appear here.", width, height-len(lines))...)
+}
+
+func (v *view) table() widget.Table {
+	total := 1e-9
+	for _, l := range v.loads {
+		total += float64(l.leads)
+	}
+	return widget.Table{
+		Columns: []widget.Column{
+			{Title: "broker"}, {Title: "address", Least: 20}, {Title: "rack", Least: 8}, {Title: "leads", Right: true}, {Spare: 1},
+			{Title: "replicas", Right: true}, {Title: "out of sync", Right: true},
+		},
+		Count: len(v.loads),
+		Row: func(index int) widget.Row {
+			l := v.loads[index]
+			address, lagging := themes.Plain.Line(l.Address), parts.Count(0)
+			if !l.up {
+				address = themes.Bad.Line("down")
+			}
+			if l.outOfSync > 0 {
+				lagging = themes.Warn.Line(text.Count(l.outOfSync))
+			}
+			return widget.Row{
+				parts.Broker(l.ID), address, themes.Plain.Line(cmp.Or(l.Rack, "–")), parts.Count(l.leads), widget.Bar(themes.Accent, float64(l.leads)/total, 12),
+				parts.Count(l.holds), lagging,
+			}
+		},
+	}
+}
+
+func (v *view) events() []parts.Event {
+	failovers := &v.env.Session.Failovers
+	events := parts.ShiftEvents(failovers.Shifts, true)
+	if failovers.Forgotten > 0 {
+		events = slices.Insert(events, 0, parts.Event{At: events[0].At, Role: themes.Muted, Text: text.Plural(failovers.Forgotten, "earlier change") + " no longer kept"})
+	}
+	for _, presence := range failovers.Presences {
+		event := parts.Event{At: presence.At, Role: themes.Bad, Text: fmt.Sprintf("b%d left the cluster", presence.Broker)}
+		if presence.Up {
+			event.Role, event.Text = themes.Good, fmt.Sprintf("b%d joined the cluster", presence.Broker)
+		}
+		events = append(events, event)
+	}
+	slices.SortStableFunc(events, func(a, b parts.Event) int { return a.At.Compare(b.At) })
+	return events
+}

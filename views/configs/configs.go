@@ -1,0 +1,133 @@
+// Package configs shows a topic's configs, the changed ones first, and edits them.
+package configs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/admin"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+type view struct {
+	env     *views.Env
+	topic   string
+	poller  *kafka.Poller[[]admin.Config]
+	reading kafka.Reading[[]admin.Config]
+	filter  string
+	// chosen keeps the selection on a config that moves up the list as it is set.
+	chosen string
+	cursor widget.Cursor
+}
+
+// New makes the view.
+func New(env *views.Env, _ views.Open) views.View { return &view{env: env, topic: env.Session.Topic} }
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	v.poller = kafka.Poll(ctx, 2*time.Second, func(ctx context.Context) ([]admin.Config, error) { return admin.Configs(ctx, v.env.Cluster, v.topic) })
+	return views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[[]admin.Config]) { v.reading = reading })
+}
+
+func (v *view) rows() []admin.Config {
+	wanted := strings.ToLower(strings.TrimSpace(v.filter))
+	rows := slices.DeleteFunc(slices.Clone(v.reading.Value), func(c admin.Config) bool { return !strings.Contains(c.Name, wanted) })
+	if at := slices.IndexFunc(rows, func(c admin.Config) bool { return c.Name == v.chosen }); at >= 0 {
+		v.cursor.Index = at
+	}
+	v.cursor.Set(v.cursor.Index, len(rows))
+	return rows
+}
+
+func (v *view) Bindings() []views.Binding {
+	rows := v.rows()
+	var config admin.Config
+	if len(rows) > 0 {
+		config = rows[v.cursor.Index]
+	}
+	bindings := []views.Binding{
+		views.Bind(keymap.Open, func() views.Effect {
+			return views.Ask(config.Name, "The topic's own value. The broker checks it.", config.Value, func(typed string) (views.Effect, error) {
+				return v.set(config, new(strings.TrimSpace(typed))), nil
+			})
+		}).Means("edit", "Edit the config").Writing().Unless(len(rows) == 0, "no config is selected"),
+		views.Bind(keymap.Delete, func() views.Effect { return v.set(config, nil) }).Means("unset", "Remove the topic's own value").Writing().
+			Unless(len(rows) == 0 || config.Origin != admin.OnTopic, "the topic has no value of its own"),
+		views.Bind(keymap.Filter, func() views.Effect {
+			return parts.FilterPrompt("configs", v.filter, func(typed string) { v.filter = typed })
+		}),
+	}
+	if v.filter != "" {
+		bindings = append(bindings, views.Do(keymap.Back, func() { v.filter = "" }).As("all configs"))
+	}
+	return append(bindings, views.Moves(func(action keymap.Action) {
+		if v.cursor.Move(action, len(rows)); len(rows) > 0 {
+			v.chosen = rows[v.cursor.Index].Name
+		}
+	})...)
+}
+
+// set asks for the topic's name where a wrong value deletes records.
+func (v *view) set(config admin.Config, value *string) views.Effect {
+	after := "the broker's value"
+	if known := cmp.Or(value, config.Otherwise); known != nil {
+		after = strconv.Quote(*known)
+	}
+	change := fmt.Sprintf("%s of %s from %q to %s", config.Name, v.topic, config.Value, after)
+	apply := func() views.Effect {
+		v.chosen = config.Name
+		return parts.Change(v.env, parts.Done("Changed "+change+"."), func(ctx context.Context) error {
+			defer v.poller.Refresh()
+			return admin.SetConfig(ctx, v.env.Cluster, v.topic, config.Name, value)
+		}, nil)
+	}
+	if strings.Contains(config.Name, "retention") || config.Name == "cleanup.policy" {
+		return views.ConfirmByName("Change "+config.Name, "Changing "+change+" can delete records for good.", v.topic, apply)
+	}
+	return v.env.Confirmed("Change "+change+"?", "It applies to every client of the topic.", apply)
+}
+
+func (v *view) Render(width, height int) []themes.Line {
+	if lines := parts.Unready(v.env, v.reading, "Reading the configs of "+v.topic, width); lines != nil {
+		return lines
+	}
+	rows := v.rows()
+	lines := append([]themes.Line{parts.Title(parts.Heading(v.topic, text.Plural(len(rows), "config"), "the changed ones first"), nil, width)}, parts.Stale(v.reading, width)...)
+	if len(rows) == 0 {
+		return append(lines, parts.NoNameMatches(v.env, width)...)
+	}
+	return append(lines, widget.Table{
+		Columns: []widget.Column{{Title: "config", Least: 30}, {Title: "value", Least: 20}, {Spare: 1}, {Title: "from", Least: 7}},
+		Count:   len(rows), Row: func(index int) widget.Row { return row(rows[index]) },
+	}.Render(&v.cursor, width, height-len(lines))...)
+}
+
+func row(config admin.Config) widget.Row {
+	role := map[admin.Origin]themes.Role{admin.OnTopic: themes.Accent, admin.KafkaDefault: themes.Muted}[config.Origin]
+	origin := map[admin.Origin]string{admin.OnTopic: "topic", admin.OnBroker: "broker", admin.KafkaDefault: "default"}[config.Origin]
+	if config.Otherwise != nil {
+		origin += ", else " + *config.Otherwise
+	}
+	value, meaning := role.Line(config.Value), ""
+	switch n, _ := strconv.ParseInt(config.Value, 10, 64); {
+	case config.Hidden:
+		value = themes.Muted.Line("(hidden by the broker)")
+	case n < 1024 || n > math.MaxInt64/int64(time.Millisecond):
+	case strings.HasSuffix(config.Name, ".ms"):
+		meaning = text.Duration(time.Duration(n) * time.Millisecond)
+	case strings.HasSuffix(config.Name, ".bytes"):
+		meaning = text.Size(n)
+	}
+	return widget.Row{themes.Plain.Line(config.Name), value, themes.Muted.Line(meaning), role.Line(origin)}
+}

@@ -1,0 +1,155 @@
+// Package consumers shows our own group members, and lets the user add, slow, pause and crash them.
+package consumers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consumers"
+	"batchscope/kafka/groups"
+	"batchscope/kafka/settings"
+	"batchscope/keymap"
+	"batchscope/ui/parts"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// paces are the times that a member can take over a record.
+var paces = []time.Duration{
+	0, time.Millisecond, 10 * time.Millisecond, 50 * time.Millisecond, 200 * time.Millisecond, 500 * time.Millisecond, time.Second, 2 * time.Second, 5 * time.Second,
+}
+
+const firstPace = 50 * time.Millisecond
+
+type view struct {
+	env *views.Env
+	ctx context.Context
+	// wanted is the group that the view was opened on, if any, and topic what new members would read.
+	wanted, topic string
+	team          consumers.Snapshot
+	// reading is of the group that watched names.
+	reading  kafka.Reading[groups.Listing]
+	watched  string
+	watching views.Request
+	cursor   widget.Cursor
+	timeline parts.Timeline
+}
+
+// New makes the view.
+func New(env *views.Env, target views.Open) views.View {
+	return &view{env: env, wanted: target.Group, topic: env.Session.Topic}
+}
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	v.ctx = ctx
+	return views.All{v.look(), views.Redraw(ctx, 100*time.Millisecond, v.look)}
+}
+
+// look takes the team's state, and follows it to another group.
+func (v *view) look() views.Effect {
+	if v.team = v.env.Consumers.Snapshot(); v.team.Group == v.watched {
+		return nil
+	}
+	v.watched, v.reading = v.team.Group, kafka.Reading[groups.Listing]{}
+	return parts.WatchGroups(v.watching.Renew(v.ctx), v.env, groups.Scope{Group: v.watched}, 250*time.Millisecond, &v.reading)
+}
+
+// aimed reports whether another member joins the team's group, rather than one that the user has yet to name.
+func (v *view) aimed() bool {
+	return v.team.Running() > 0 || v.team.Group != "" && v.team.Topic == v.topic && (v.wanted == "" || v.wanted == v.team.Group)
+}
+
+func (v *view) Bindings() []views.Binding {
+	if v.timeline.Whole {
+		return v.timeline.Bindings()
+	}
+	team, add := v.env.Consumers, v.askGroup
+	if v.aimed() {
+		add = v.add
+	}
+	var member consumers.Member
+	if v.cursor.Set(v.cursor.Index, len(v.team.Members)); len(v.team.Members) > 0 {
+		member = v.team.Members[v.cursor.Index]
+	}
+	onMember := func(action keymap.Action, hint, help string, run func()) views.Binding {
+		return views.Bind(action, func() views.Effect {
+			run()
+			return v.look()
+		}).Means(hint, help).Unless(member.Name == "" || !member.Ended.IsZero(), "no running member is selected")
+	}
+	pause := map[bool]string{false: "pause", true: "resume"}[member.Paused]
+	pace := slices.Index(paces, member.Work)
+	return slices.Concat([]views.Binding{
+		views.Bind(keymap.Add, add).Means("add", "Add a member").Writing().Unless(v.topic == "" && !v.aimed(), "choose a topic first"),
+		onMember(keymap.Delete, "remove", "Remove the member: it commits and leaves", func() { team.Remove(member.Name) }),
+		onMember(keymap.Crash, "crash", "", func() { team.Crash(member.Name) }),
+		onMember(keymap.Pause, pause, "Pause the member as if it hung, or resume it", func() { team.SetPaused(member.Name, !member.Paused) }),
+		onMember(keymap.Slower, "slower", "Make the member take longer over a record", func() { team.SetWork(member.Name, paces[min(pace+1, len(paces)-1)]) }),
+		onMember(keymap.Faster, "faster", "Make the member quicker", func() { team.SetWork(member.Name, paces[max(pace-1, 0)]) }).Quietly(),
+		views.Bind(keymap.Settings, func() views.Effect { return views.Open{View: views.ConsumerSettings} }).Means("settings", "Change the consumers' settings"),
+		parts.TrafficBindings(v.env, cmp.Or(v.team.Topic, v.topic))[0],
+		views.Bind(keymap.Open, v.askGroup).Means("other group", "Start afresh, in this group or another").Writing().
+			Unless(v.team.Group == "", "no group is chosen yet").Unless(v.team.Running() > 0, "remove the members first").Unless(v.topic == "", "choose a topic first"),
+	}, v.timeline.Bindings(), views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.team.Members)) }))
+}
+
+func (v *view) add() views.Effect {
+	if _, err := v.env.Consumers.Add(firstPace); err != nil {
+		return views.Fail(err)
+	}
+	watch := v.look()
+	v.cursor.Index = len(v.team.Members) - 1
+	return watch
+}
+
+func (v *view) askGroup() views.Effect {
+	name := cmp.Or(v.wanted, v.env.Cluster.Config().Settings.Value(settings.GroupID), consumers.ClientPrefix+"readers")
+	help := "Our members read " + v.topic + " and commit as this group. A new name makes a new group."
+	return views.Ask("Group to join", help, name, func(typed string) (views.Effect, error) {
+		if name = strings.TrimSpace(typed); name == "" {
+			return nil, errors.New("give the group a name")
+		}
+		return views.Try(v.ctx, func() (*groups.Group, error) { return v.find(name) }, func(g *groups.Group) views.Effect {
+			if g == nil {
+				v.env.Session.Rebalances.Expect(time.Now(), name)
+				return v.join(name)
+			}
+			v.env.Session.Rebalances.Observe(time.Now(), []groups.Group{*g})
+			return views.Confirm{
+				Question: fmt.Sprintf("Group %s exists, with %s. Join it?", name, text.Plural(len(g.Members), "member")),
+				Detail:   "Its partitions will move to our members, which commit what they read. The group's own application will never get those records.",
+				Yes:      func() views.Effect { return v.join(name) },
+			}
+		}), nil
+	})
+}
+
+// find gives nil for a group that does not exist, and an error if that cannot be told.
+func (v *view) find(name string) (*groups.Group, error) {
+	if _, err := v.env.Cluster.Topic(v.ctx, v.topic); err != nil {
+		return nil, err
+	}
+	listing, err := groups.NewObserver(v.env.Cluster, groups.Scope{Group: name}).Observe(v.ctx)
+	switch {
+	case groups.IsUnknown(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	return &listing.Groups[0], nil
+}
+
+func (v *view) join(name string) views.Effect {
+	if err := v.env.Consumers.Aim(name, v.topic); err != nil {
+		return views.Fail(err)
+	}
+	v.wanted = name
+	return v.add()
+}

@@ -1,0 +1,59 @@
+package topics
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"batchscope/kafka/admin"
+	"batchscope/ui/parts"
+	"batchscope/views"
+)
+
+func (v *view) askNew() views.Effect {
+	const help = "A name, then if you like partitions, replicas and configs, as in: events 6 3 cleanup.policy=compact. The broker's defaults fill the rest."
+	return views.Ask("New topic", help, "", func(typed string) (views.Effect, error) {
+		topic, err := parseNewTopic(typed)
+		if err != nil {
+			return nil, err
+		}
+		return parts.Change(v.env, parts.Done("Created topic "+topic.Name+"."), func(ctx context.Context) error { return admin.Create(ctx, v.env.Cluster, topic) },
+			func() views.Effect {
+				if v.env.InFront(v.ctx) {
+					v.env.Session.Topic, v.created, v.filter = topic.Name, topic.Name, ""
+				}
+				return nil
+			}), nil
+	})
+}
+
+func parseNewTopic(typed string) (topic admin.NewTopic, err error) {
+	topic = admin.NewTopic{Partitions: admin.BrokerDefault, Replicas: admin.BrokerDefault, Configs: map[string]string{}}
+	words := strings.Fields(typed)
+	if len(words) == 0 {
+		return topic, errors.New("give the topic a name")
+	}
+	topic.Name = words[0]
+	if err := admin.CheckName(topic.Name); err != nil {
+		return topic, err
+	}
+	for i, word := range words[1:] {
+		name, value, isConfig := strings.Cut(word, "=")
+		replicas, notNumber := strconv.ParseUint(word, 10, 15)
+		switch {
+		case isConfig:
+			topic.Configs[name] = value
+		case i == 0:
+			if topic.Partitions, err = parts.ParsePartitionCount(word, 1); err != nil {
+				return topic, err
+			}
+		case i == 1 && notNumber == nil && replicas > 0:
+			topic.Replicas = int16(replicas)
+		default:
+			return topic, fmt.Errorf("%q is neither a number of replicas nor a config written as name=value", word)
+		}
+	}
+	return topic, nil
+}

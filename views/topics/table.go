@@ -1,0 +1,71 @@
+package topics
+
+import (
+	"batchscope/kafka"
+	"batchscope/state"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/text"
+	"batchscope/ui/widget"
+)
+
+// row is a topic with its partitions summed up.
+type row struct {
+	kafka.Topic
+	offsets int64
+	// measured is set once a leader has given offsets.
+	measured bool
+	rate     state.Rate
+}
+
+func (r *row) measure(topic kafka.Topic, all map[kafka.TopicPartition]kafka.Bounds, rates *state.Rates) {
+	r.Topic, r.rate = topic, rates.Topic(topic)
+	for _, p := range topic.Partitions {
+		if bounds, ok := all[topic.At(p.ID)]; ok && bounds.Err == nil {
+			r.offsets, r.measured = r.offsets+bounds.End-bounds.Start, true
+		}
+	}
+}
+
+func table(rows []*row, width int) widget.Table {
+	return widget.Table{
+		Columns: []widget.Column{
+			{Title: "topic", Least: 24}, {Title: "partitions", Right: true}, {Title: "replicas", Right: true, Spare: 1},
+			{Title: "offsets", Right: true}, {Title: "offsets/s", Right: true}, {Spare: 2}, {Least: 22},
+		},
+		Count: len(rows),
+		Row: func(index int) widget.Row {
+			r := rows[index]
+			offsets := parts.Missing
+			if r.measured {
+				offsets = parts.Count(r.offsets)
+			}
+			return widget.Row{
+				themes.Plain.Line(r.Name), parts.Count(r.Count()), parts.Count(r.Replicas()), offsets, parts.Rate(r.rate),
+				widget.Sparkline(themes.Accent, r.rate.History, min(30, width/6)), r.note(),
+			}
+		},
+	}
+}
+
+func (r *row) note() themes.Line {
+	var leaderless, lax int
+	for _, p := range r.Partitions {
+		if p.Leader < 0 {
+			leaderless++
+		} else if len(p.ISR) < len(p.Replicas) {
+			lax++
+		}
+	}
+	switch {
+	case r.Err != nil:
+		return themes.Bad.Line(kafka.Brief(r.Err))
+	case leaderless > 0:
+		return themes.Bad.Line(text.Count(leaderless) + " without leader")
+	case lax > 0:
+		return themes.Warn.Line(text.Count(lax) + " under-replicated")
+	case r.Internal:
+		return themes.Muted.Line("internal")
+	}
+	return nil
+}
