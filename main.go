@@ -23,7 +23,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	app := cli.App{
 		Version: version(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv,
-		Screen: cli.Screen{Views: ui.ViewNames(), Themes: themes.Names, Run: runScreen},
+		Screen: cli.Screen{Views: ui.ViewNames(), Themes: themes.Set{}.Names(), Check: ui.CheckConfig, Run: runScreen}, ConfigPath: state.UserConfigPath(),
 	}
 	os.Exit(app.Run(ctx, os.Args[1:]))
 }
@@ -33,6 +33,7 @@ func runScreen(ctx context.Context, launch cli.Launch) error {
 	store.Forgetful = launch.NoHistory
 	return ui.Run(ctx, ui.Options{
 		Cluster: launch.Cluster, Embedded: launch.Embedded, View: views.Name(launch.View), Topic: launch.Topic, Theme: launch.Theme, Store: store,
+		Config: launch.Config, Profile: launch.Profile, Warnings: launch.Warnings, Switch: launch.Switch,
 	}.OnStdio())
 }
 

@@ -149,7 +149,9 @@ func TestOnATerminalConsumePrintsValuesAsText(t *testing.T) {
 // The first pattern that matches a package is its rule.
 var mayImport = []struct{ importer, allowed string }{
 	{".", "state themes ui ui/cli views"},
-	{"kafka", "kafka/settings kafka/batch kafka/task"},
+	{"kafka", "kafka/settings kafka/security kafka/batch kafka/task"},
+	{"kafka/security", "kafka/settings"},
+	{"kafka/connfile", "kafka/settings"},
 	{"kafka/wire", "kafka/batch kafka/task"},
 	{"kafka/produce", "kafka kafka/settings kafka/batch kafka/partition kafka/serde kafka/task kafka/wire"},
 	{"kafka/consume", "kafka kafka/batch kafka/partition kafka/filter kafka/task"},
@@ -159,7 +161,8 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/decode", "kafka/serde kafka/filter"},
 	{"kafka/jsonl", "kafka kafka/batch kafka/decode kafka/serde"},
 	{"kafka/*", ""},
-	{"state", "kafka kafka/*"},
+	{"state", "kafka kafka/* state/*"},
+	{"state/*", ""},
 	{"keymap", ""},
 	{"themes", ""},
 	{"ui/text", ""},
@@ -170,7 +173,7 @@ var mayImport = []struct{ importer, allowed string }{
 	{"ui/parts", "views state kafka kafka/* keymap themes ui/text ui/widget ui/report"},
 	{"views/*", "views state kafka kafka/* keymap themes ui/text ui/widget ui/report ui/parts"},
 	{"ui", "views views/* state kafka kafka/* keymap themes ui/text ui/widget ui/report ui/parts"},
-	{"demo", "kafka kafka/* state"},
+	{"demo", "kafka kafka/* state state/*"},
 	{"demo/testbroker", "demo kafka kafka/*"},
 	{"ui/screentest", "demo/testbroker"},
 }
@@ -228,4 +231,20 @@ func TestTheTopLevelIsTheDesignCards(t *testing.T) {
 			t.Errorf("%s does not belong at the top level", entry.Name())
 		}
 	}
+}
+
+func TestSwitchingClustersLeavesNothingOfTheOldOne(t *testing.T) {
+	t.Parallel()
+	first, second := testbroker.Embedded(t), testbroker.Embedded(t)
+	old, next := first.Topic(1), second.Topic(1)
+	command := program(t)
+	command.Env = append(command.Env, "BATCHSCOPE_CONFIG="+testbroker.NewFolder(t).Write("config.toml", `default_profile = "one"`,
+		"[profiles.one]", `brokers = "`+first.Bootstrap()+`"`, "[profiles.two]", `brokers = "`+second.Bootstrap()+`"`, "read_only = true", `colour = "red"`,
+		"[profiles.broken]", `file = "missing.properties"`, "[keys]", `sned = "x"`))
+	terminal, checkRestored := onTerminal(t, command)
+	terminal.WaitFor("one · 3 brokers", old, `there is no action "sned"`).Press("~").Type("broken").Press("enter").WaitFor("broken did not open", "no such file", old)
+	terminal.Press("~").Type("two").Press("enter").WaitFor("two · 3 brokers", "read-only", next).WaitForNo(old)
+	terminal.Press("!").WaitFor("There have been no messages").Escape("by name").WaitForNo("no messages").Press("q")
+	testbroker.Must(t, command.Wait())
+	checkRestored()
 }

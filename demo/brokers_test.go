@@ -44,6 +44,6 @@ func TestAPortThatIsTakenIsNamed(t *testing.T) {
 	tb.Must(t, err)
 	defer taken.Close()
 	port := taken.Addr().(*net.TCPAddr).Port
-	_, err = demo.Start(port)
+	_, err = demo.Start(demo.Options{Port: port})
 	tb.Says(t, err, strconv.Itoa(port), "in use")
 }

@@ -39,8 +39,8 @@ type Cluster struct {
 }
 
 // Start returns once the topics exist. The company fills them in the background.
-func Start(port int) (*Cluster, error) {
-	brokers, err := StartBrokers(port)
+func Start(options Options) (*Cluster, error) {
+	brokers, err := StartBrokers(options.Port)
 	if err != nil {
 		return nil, err
 	}
@@ -123,3 +123,12 @@ func (c *Cluster) Close() {
 	c.running.Wait()
 	c.Brokers.Close()
 }
+
+// Options says how the embedded cluster is to be served.
+type Options struct {
+	// Port is the first of three in a row, or 0 for free ones.
+	Port int
+}
+
+// Settings are those that a client of the cluster needs, as name=value.
+func (c *Cluster) Settings() []string { return []string{"security.protocol=plaintext"} }

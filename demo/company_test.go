@@ -22,7 +22,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func company(t *testing.T) *tb.Broker {
 	t.Helper()
-	cluster, err := demo.Start(0)
+	cluster, err := demo.Start(demo.Options{})
 	tb.Must(t, err)
 	t.Cleanup(cluster.Close)
 	tb.Must(t, cluster.AwaitTraffic(t.Context()))
@@ -150,7 +150,7 @@ func TestTheCompanysPartitionsDropTheirOldestDataUnasked(t *testing.T) {
 
 func TestTheClusterClosesWhileTheCompanyIsStillStarting(t *testing.T) {
 	t.Parallel()
-	cluster, err := demo.Start(0)
+	cluster, err := demo.Start(demo.Options{})
 	tb.Must(t, err)
 	b := tb.At(t, cluster.Addresses)
 	cluster.Close()

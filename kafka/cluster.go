@@ -4,7 +4,9 @@ package kafka
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"log/slog"
 	"net"
 	"slices"
 	"strings"
@@ -14,7 +16,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/plugin/kslog"
 
+	"batchscope/kafka/security"
 	"batchscope/kafka/settings"
 	"batchscope/kafka/task"
 )
@@ -32,21 +36,33 @@ type Config struct {
 	Brokers  []string
 	Settings settings.Settings
 	ReadOnly bool
+	// Log, if set, hears of all that the clients do.
+	Log *slog.Logger
 }
 
 // Cluster is a connection to a cluster. It dials when first used.
 type Cluster struct {
-	config Config
-	client *kgo.Client
+	config    Config
+	access    security.Access
+	client    *kgo.Client
+	diagnosis diagnosis
 
 	mu sync.Mutex
 	// brokers is from the last metadata reply, and nil before the first.
 	brokers []Broker
 }
 
-// Open prepares a connection.
+// Open prepares a connection. An error is a fault in the settings, or in a file that they name.
 func Open(config Config) (*Cluster, error) {
-	c := &Cluster{config: config}
+	access, err := security.Load(config.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return open(config, access)
+}
+
+func open(config Config, access security.Access) (*Cluster, error) {
+	c := &Cluster{config: config, access: access}
 	var err error
 	c.client, err = c.NewReader(
 		kgo.RetryTimeout(2*time.Second),
@@ -60,7 +76,7 @@ func Open(config Config) (*Cluster, error) {
 // Fork opens a second connection to the same cluster. A fetch that waits for
 // records needs one, since a broker answers a connection's requests in turn.
 func (c *Cluster) Fork() (*Cluster, error) {
-	fork, err := Open(c.config)
+	fork, err := open(c.config, c.access)
 	fork.brokers = c.knownBrokers()
 	return fork, err
 }
@@ -74,9 +90,29 @@ func (c *Cluster) Config() Config { return c.config }
 // Address is the bootstrap list as the user gave it.
 func (c *Cluster) Address() string { return strings.Join(c.config.Brokers, ",") }
 
+// Unverified says which check of the brokers' certificates is off, and is "" if none is.
+func (c *Cluster) Unverified() string { return c.access.Unverified() }
+
 // Dial opens a connection to one broker, ready for Kafka's protocol.
 func (c *Cluster) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	if err != nil || c.access.TLS == nil {
+		return conn, err
+	}
+	host, _, _ := net.SplitHostPort(address)
+	secured, err := handshake(ctx, conn, c.access.TLS.Config(host))
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return secured, nil
+}
+
+func handshake(ctx context.Context, conn net.Conn, config *tls.Config) (*tls.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	secured := tls.Client(conn, config)
+	return secured, secured.HandshakeContext(ctx)
 }
 
 // NewReader makes a client for a package of this layer that writes nothing.
@@ -86,12 +122,14 @@ func (c *Cluster) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
 }
 
 func (c *Cluster) options(more []kgo.Opt) []kgo.Opt {
-	return slices.Concat([]kgo.Opt{
-		kgo.SeedBrokers(c.config.Brokers...),
-		kgo.ClientID(c.config.Settings.Value(settings.ClientID)),
-		kgo.Dialer(c.Dial),
-		kgo.DisableClientMetrics(),
-	}, more)
+	options := []kgo.Opt{kgo.SeedBrokers(c.config.Brokers...), kgo.ClientID(c.config.Settings.Value(settings.ClientID)), kgo.Dialer(c.Dial), kgo.DisableClientMetrics()}
+	if c.access.Login != nil {
+		options = append(options, kgo.SASL(c.access.Login))
+	}
+	if c.config.Log != nil {
+		options = append(options, kgo.WithLogger(kslog.New(c.config.Log)))
+	}
+	return append(options, more...)
 }
 
 // CheckWritable is the guard that every write passes. It returns ErrReadOnly if writing is off.

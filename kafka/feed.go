@@ -55,6 +55,8 @@ type Reading[T any] struct {
 	At    time.Time
 	// Err is the latest poll's failure. With it, Value is stale.
 	Err error
+	// Every is how long the poll rests.
+	Every time.Duration
 }
 
 // Poller is a feed of readings.
@@ -70,6 +72,11 @@ func (p *Poller[T]) Refresh() { nudge(p.hurry) }
 // for each reading to be taken, so a screen that is covered costs nothing, and
 // it rests at least as long as the read took, so a slow cluster is asked less.
 func Poll[T any](ctx context.Context, every time.Duration, read func(context.Context) (T, error)) *Poller[T] {
+	return PollPaced(ctx, func(T) time.Duration { return every }, read)
+}
+
+// PollPaced is Poll with a rest that depends on what was read.
+func PollPaced[T any](ctx context.Context, pace func(T) time.Duration, read func(context.Context) (T, error)) *Poller[T] {
 	var mu sync.Mutex
 	var latest Reading[T]
 	taken := make(chan struct{}, 1)
@@ -83,10 +90,11 @@ func Poll[T any](ctx context.Context, every time.Duration, read func(context.Con
 		for ctx.Err() == nil {
 			began := time.Now()
 			value, err := read(ctx)
+			every := pace(value)
 			rest := time.After(max(every, time.Since(began)))
 			mu.Lock()
 			if latest.Err = err; err == nil {
-				latest.Value, latest.At = value, time.Now()
+				latest.Value, latest.At, latest.Every = value, time.Now(), every
 			}
 			mu.Unlock()
 			poller.Signal()

@@ -46,7 +46,7 @@ func TestAFailedPollKeepsTheLastGoodValue(t *testing.T) {
 			return calls, nil
 		})
 		for _, want := range []kafka.Reading[int]{
-			{Err: down}, {Value: 2, At: began.Add(time.Second)}, {Value: 2, At: began.Add(time.Second), Err: down}, {Value: 4, At: began.Add(3 * time.Second)},
+			{Err: down}, {Value: 2, Every: time.Second, At: began.Add(time.Second)}, {Value: 2, Every: time.Second, At: began.Add(time.Second), Err: down}, {Value: 4, Every: time.Second, At: began.Add(3 * time.Second)},
 		} {
 			got, _ := poller.Next(t.Context())
 			tb.Equal(t, "reading", got, want)

@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -161,6 +162,13 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 	answers := make(chan answer, unasked)
 	next := time.NewTimer(0)
 	defer next.Stop()
+	// A first connection that is not quick is tried by hand too, which tells why it fails.
+	diagnosed, failure := make(chan *Problem, 1), error(nil)
+	diagnose := sync.OnceFunc(func() { task.Go(func() { diagnosed <- c.diagnose(ctx) }) })
+	diagnosing := known == nil
+	if diagnosing {
+		defer time.AfterFunc(askNextAfter/2, diagnose).Stop()
+	}
 	for {
 		select {
 		case <-next.C:
@@ -181,10 +189,22 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 			if awaited--; unasked > 0 {
 				next.Reset(0)
 			} else if awaited == 0 {
-				return Metadata{}, c.unreachable(got.err)
+				failure = c.unreachable(c.Address(), got.err)
+			}
+			if diagnosing {
+				diagnose()
+			} else if failure != nil {
+				return Metadata{}, failure
+			}
+		case problem := <-diagnosed:
+			if problem != nil && !timedOut(problem) {
+				return Metadata{}, problem
+			}
+			if diagnosing = false; failure != nil {
+				return Metadata{}, failure
 			}
 		case <-ctx.Done():
-			return Metadata{}, c.unreachable(ctx.Err())
+			return Metadata{}, c.unreachable(c.Address(), ctx.Err())
 		}
 	}
 }

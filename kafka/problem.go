@@ -31,7 +31,7 @@ func (p *Problem) Error() string {
 func (p *Problem) Unwrap() error { return p.Cause }
 
 // ErrReadOnly refuses a write.
-var ErrReadOnly = errors.New("writing is off: batchscope was started with --read-only")
+var ErrReadOnly = errors.New("writing is off: this connection is read-only, by --read-only or its profile")
 
 // Brief is err without its advice, for where there is only a line.
 func Brief(err error) string {
@@ -55,11 +55,17 @@ func Cause(err error) string {
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
 		return "no answer in time"
 	}
+	if tooOld(err) {
+		return "the broker is too old for this"
+	}
 	if system, ok := errors.AsType[*os.SyscallError](err); ok {
 		return system.Err.Error()
 	}
 	return err.Error()
 }
+
+// tooOld goes by the words, since franz-go does not export this error.
+func tooOld(err error) bool { return err != nil && strings.Contains(err.Error(), "broker is too old") }
 
 // Passing reports whether err may go away by itself, as after a leader election or a restart.
 func Passing(err error) bool {
@@ -69,12 +75,15 @@ func Passing(err error) bool {
 	return true
 }
 
-func (c *Cluster) unreachable(err error) error {
-	try := "Check the host and port, and that the broker runs with a PLAINTEXT listener there; `batchscope demo` starts a cluster to try"
+func (c *Cluster) unreachable(address string, err error) error {
+	if problem, refused := explainRefusal(address, err); refused {
+		return problem
+	}
+	try := "Check the host and port, and that the broker is running; `batchscope check` tries each step, and `batchscope demo` starts a cluster to try"
 	if c.knownBrokers() != nil {
 		try = "It answered earlier: check that its brokers are running and the network is up"
 	}
-	return &Problem{What: fmt.Sprintf("cannot reach Kafka at %s: %s", c.Address(), Cause(err)), Try: try, Cause: err}
+	return &Problem{What: fmt.Sprintf("cannot reach Kafka at %s: %s", address, Cause(err)), Try: try, Cause: err}
 }
 
 // BrokerProblem explains a request to one broker that got no answer.
@@ -85,12 +94,18 @@ func (c *Cluster) BrokerProblem(id int32, err error) error {
 		return &Problem{What: fmt.Sprintf("broker %d is down", id), Cause: err}
 	}
 	address := brokers[at].Address
+	if problem, refused := explainRefusal(address, err); refused {
+		return problem
+	}
+	if tooOld(err) {
+		return &Problem{What: Cause(err), Cause: err}
+	}
 	problem := &Problem{
 		What: fmt.Sprintf("cannot reach broker %d at %s: %s", id, address, Cause(err)),
 		Try:  "Check that it is running", Cause: err,
 	}
 	if !slices.Contains(c.config.Brokers, address) {
-		problem.Try = fmt.Sprintf("%s answered and gave this address: if the broker is running, check its advertised.listeners", c.Address())
+		problem.Try = checkAdvertised(c.Address())
 	}
 	return problem
 }
@@ -109,6 +124,9 @@ func leaderless(p Partition) error {
 
 // TopicProblem explains an error that a broker gave for a topic or one of its partitions.
 func TopicProblem(topic string, err error) error {
+	if tooOld(err) {
+		return &Problem{What: Cause(err), Cause: err}
+	}
 	code, ok := errors.AsType[*kerr.Error](err)
 	if _, explained := errors.AsType[*Problem](err); !ok || explained {
 		return err
@@ -117,6 +135,10 @@ func TopicProblem(topic string, err error) error {
 	switch code {
 	case kerr.TopicAuthorizationFailed:
 		problem.What, problem.Try = fmt.Sprintf("access to topic %q is denied", topic), "Ask for an ACL on it"
+	case kerr.ClusterAuthorizationFailed:
+		problem.What, problem.Try = "access to the cluster itself is denied", "Ask for an ACL on the cluster"
+	case kerr.TransactionalIDAuthorizationFailed:
+		problem.What, problem.Try = "access to the transactional id is denied", "Ask for an ACL on it"
 	case kerr.InvalidTopicException:
 		problem.What, problem.Try = fmt.Sprintf("%q cannot be used as a topic", topic), "A name has up to 249 letters, digits, dots, dashes and underscores"
 	case kerr.LeaderNotAvailable:

@@ -9,6 +9,7 @@ const (
 	ShowBatches Action = "batches"
 	ShowGroups  Action = "groups"
 	ChooseTopic Action = "choose-topic"
+	Cluster     Action = "cluster"
 	Open        Action = "open"
 	Back        Action = "back"
 	Palette     Action = "palette"
@@ -103,6 +104,7 @@ func sections() []Section {
 			bind(ShowBatches, "5 alt+5", "batches", "Batches as they are stored"),
 			bind(ShowGroups, "6 alt+6", "groups", "Groups and their lag"),
 			bind(ChooseTopic, "t ctrl+t", "topic", "Choose the topic"),
+			bind(Cluster, "~", "cluster", "Switch to another profile's cluster"),
 			bind(Open, "enter", "open", "Open what is selected"),
 			bind(Back, "esc", "back", "Go back, or leave the field"),
 			bind(Palette, ": ctrl+p", "commands", "Find any action or topic"),

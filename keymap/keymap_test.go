@@ -12,9 +12,9 @@ import (
 func TestTheDocsListEveryKey(t *testing.T) {
 	var want strings.Builder
 	for _, section := range keymap.Default().Sections {
-		fmt.Fprintf(&want, "\n## %s\n\n| Keys | Action |\n|---|---|\n", section.Title)
+		fmt.Fprintf(&want, "\n## %s\n\n| Keys | Action | Name in the config |\n|---|---|---|\n", section.Title)
 		for _, entry := range section.Entries {
-			fmt.Fprintf(&want, "| `%s` | %s |\n", strings.Join(entry.Keys(), "` `"), entry.Help)
+			fmt.Fprintf(&want, "| `%s` | %s | `%s` |\n", strings.Join(entry.Keys(), "` `"), entry.Help, entry.Action)
 		}
 	}
 	if doc, err := os.ReadFile("../docs/keys.md"); err != nil || !strings.HasSuffix(string(doc), want.String()) {

@@ -74,7 +74,7 @@ func (r *Rebalances) Observe(at time.Time, observed []groups.Group) {
 	}
 	for _, g := range observed {
 		switch w := r.groups[g.Name]; {
-		case g.Err != nil:
+		case g.Err != nil || g.OnlyListed:
 		case w == nil:
 			r.groups[g.Name] = &groupWatch{before: assignmentOf(g), calmAt: at, lookedAt: at}
 		case at.After(w.lookedAt):

@@ -19,6 +19,8 @@ const (
 	// Caret is the text cursor, and Badge the open tab.
 	Caret
 	Badge
+	// Cluster is the name of a profile, in its own colour.
+	Cluster
 	// These colour JSON.
 	Name
 	Text

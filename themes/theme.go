@@ -20,15 +20,13 @@ const (
 	HighContrast = "high-contrast"
 )
 
-// Names lists the themes.
-var Names = []string{Auto, Dark, Light, HighContrast}
-
 type palette struct {
 	background, selection string
 	text, muted, faint    string
 	accent, good          string
 	warn, bad             string
 	name, quoted, number  string
+	cluster               string
 	partitions            [partitionColours]string
 }
 
@@ -65,27 +63,29 @@ type Theme struct {
 }
 
 // New prepares a theme. Auto suits the terminal's own background; the others paint theirs.
-func New(name string, terminal Terminal) *Theme {
+// cluster is the colour of the Cluster role, or "".
+func (s Set) New(name string, terminal Terminal, cluster string) *Theme {
 	colourless := terminal.Profile == termenv.Ascii
 	theme := &Theme{Opaque: name != Auto && !colourless}
-	colours, named := palettes[name]
+	colours, named := s.palette(name)
 	if !named {
 		if colours = palettes[Dark]; terminal.Light {
 			colours = palettes[Light]
 		}
 	}
+	colours.cluster = cluster
 	renderer := lipgloss.NewRenderer(io.Discard)
 	// Under Ascii Lip Gloss drops bold and reverse too.
 	renderer.SetColorProfile(min(terminal.Profile, termenv.ANSI))
 	for role := range roleCount {
 		for selected := range 2 {
-			style := renderer.NewStyle().Bold(role == Strong || role == Badge || colourless && (role == Bad || role == Accent))
+			style := renderer.NewStyle().Bold(role == Strong || role == Badge || role == Cluster || colourless && (role == Bad || role == Accent))
 			// Sixteen colours hold no shade for a selected row.
 			reversed := selected == 1 && terminal.Profile >= termenv.ANSI
 			if !colourless {
 				style = colours.paint(style, role, theme.Opaque, selected == 1 && !reversed)
 			}
-			style = style.Reverse(reversed != (role == Caret || role == Badge))
+			style = style.Reverse(reversed != (role == Caret || role == Badge || role == Cluster && cluster != ""))
 			codes := &theme.codes[role][selected]
 			codes.open, codes.close, _ = strings.Cut(style.Render("x"), "x")
 		}
@@ -96,7 +96,7 @@ func New(name string, terminal Terminal) *Theme {
 func (p palette) paint(style lipgloss.Style, role Role, opaque, shaded bool) lipgloss.Style {
 	colour := map[Role]string{
 		Muted: p.muted, Faint: p.faint, Accent: p.accent, Badge: p.accent, Good: p.good, Warn: p.warn, Bad: p.bad,
-		Name: p.name, Text: p.quoted, Number: p.number,
+		Name: p.name, Text: p.quoted, Number: p.number, Cluster: p.cluster,
 	}[role]
 	switch {
 	case role >= firstPartition:

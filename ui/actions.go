@@ -3,15 +3,10 @@ package ui
 import (
 	"cmp"
 	"slices"
-	"strings"
-
-	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka/settings"
 	"batchscope/keymap"
-	"batchscope/themes"
 	"batchscope/ui/parts"
-	"batchscope/ui/text"
 	"batchscope/views"
 )
 
@@ -21,6 +16,7 @@ func (m *model) rootBindings() []views.Binding {
 		views.Bind(keymap.ChooseTopic, func() views.Effect { return parts.PickTopic(m.env, "Topic", m.showTopic) }),
 		views.Bind(keymap.Messages, m.notices.list),
 		views.Bind(keymap.Theme, m.pickTheme),
+		views.Bind(keymap.Cluster, m.pickCluster).Unless(len(m.options.Config.Profiles) == 0, "there are no profiles in "+m.options.Config.Path),
 		views.Bind(keymap.Palette, m.palette),
 		views.Do(keymap.Help, func() { m.dialog = &help{keys: m.env.Keys, bindings: m.bindings(), close: m.closeDialog} }),
 		views.Bind(keymap.Quit, m.quit),
@@ -81,40 +77,4 @@ func (m *model) palette() views.Effect {
 		}})
 	}
 	return views.Pick{Title: "Actions, topics and settings", Options: options}
-}
-
-func (m *model) pickTheme() views.Effect {
-	pick := views.Pick{Title: "Theme"}
-	for _, name := range themes.Names {
-		pick.Options = append(pick.Options, views.Option{Label: name, Run: func() views.Effect {
-			m.options.Theme = name
-			m.restyle()
-			return nil
-		}})
-	}
-	pick.Options[0].Detail = "suits the terminal's own background"
-	return pick
-}
-
-func (m *model) restyle() { m.theme = themes.New(m.options.Theme, m.options.Terminal) }
-
-const quitQuestion = "Quit now?"
-
-// quit asks first if the producer has work in hand. Asking to quit again is a yes.
-func (m *model) quit() views.Effect {
-	leave := func() views.Effect { return views.Command(tea.Quit) }
-	var unfinished []string
-	for _, job := range m.env.Outbox.Jobs() {
-		unfinished = append(unfinished, "stop "+job)
-	}
-	if records := m.env.Outbox.Unsettled(); records > 0 {
-		unfinished = append(unfinished, "flush "+text.Plural(records, "buffered record"))
-	}
-	if txn := m.env.Producer.Status().Transaction; txn.Open() {
-		unfinished = append(unfinished, "abort the open transaction "+txn.ID)
-	}
-	if asking, ok := m.dialog.(question); len(unfinished) == 0 || ok && asking.Question == quitQuestion {
-		return leave()
-	}
-	return views.Confirm{Question: quitQuestion, Detail: "batchscope will first " + strings.Join(unfinished, ", then ") + ".", Yes: leave}
 }

@@ -4,19 +4,12 @@ package ui_test
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"batchscope/demo/testbroker"
 	"batchscope/kafka/task"
-	"batchscope/ui/screentest"
 	"batchscope/ui/text"
 )
 
@@ -35,11 +28,7 @@ func BenchmarkTailUnderFlood(b *testing.B) {
 func floodOnce(b *testing.B, program string, records int) {
 	broker := testbroker.InOwnProcess(b, program)
 	topic := broker.Topic(12)
-	terminal := screentest.New(b, 120, 40)
-	tail := exec.CommandContext(b.Context(), program, "-b", broker.Bootstrap(), "--view", "tail", "--topic", topic, "--no-history")
-	tail.Stdin, tail.Stdout, tail.Env = terminal.TTY, terminal.TTY, []string{"TERM=xterm-256color"}
-	tail.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	testbroker.Must(b, tail.Start())
+	terminal, pid, _ := launch(b, program, "-b", broker.Bootstrap(), "--view", "tail", "--topic", topic, "--no-history")
 	terminal.WaitFor("No records yet").Press("/").WaitFor("Search")
 
 	flooded := make(chan time.Duration, 1)
@@ -57,15 +46,9 @@ func floodOnce(b *testing.B, program string, records int) {
 		terminal.WaitFor(text.Count(records) + " seen")
 		b.ReportMetric(float64(records)/(<-flooded).Seconds(), "records/s")
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", tail.Process.Pid))
-	testbroker.Must(b, err)
-	peak, err := strconv.ParseFloat(strings.TrimSpace(regexp.MustCompile(`VmHWM:(.*)kB`).FindStringSubmatch(string(status))[1]), 64)
-	testbroker.Must(b, err)
-	terminal.Press("ctrl+c")
-	testbroker.Must(b, tail.Wait())
 	slices.Sort(waits)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(peak*1024/1e6, "peak-MB")
+	b.ReportMetric(processFigure(b, pid, "VmHWM"), "peak-MB")
 	b.ReportMetric(waits[len(waits)/2].Seconds()*1000, "key-p50-ms")
 	b.ReportMetric(waits[len(waits)*99/100].Seconds()*1000, "key-p99-ms")
 }

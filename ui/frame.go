@@ -8,6 +8,7 @@ import (
 
 	"batchscope/kafka/produce"
 	"batchscope/keymap"
+	"batchscope/state"
 	"batchscope/themes"
 	"batchscope/ui/text"
 	"batchscope/ui/widget"
@@ -39,9 +40,11 @@ func (m *model) View() string {
 
 func (m *model) statusLine() themes.Line {
 	cluster := m.env.Session.Cluster
-	name := m.env.Cluster.Config().Brokers[0]
-	if m.env.Sandbox {
-		name = "embedded"
+	name := themes.Plain.Of(m.env.Cluster.Config().Brokers[0])
+	if profile := m.options.Profile; m.env.Sandbox {
+		name.Text = state.EmbeddedProfile
+	} else if profile.Name != "" {
+		name = themes.Cluster.Of(" " + profile.Name + " ")
 	}
 	health := themes.Muted.Of(" · " + text.Plural(len(cluster.Value.Brokers), "broker"))
 	if cluster.Err != nil {
@@ -49,7 +52,7 @@ func (m *model) statusLine() themes.Line {
 	} else if cluster.At.IsZero() {
 		health = themes.Muted.Of(" · connecting")
 	}
-	left := themes.Line{themes.Accent.Of(" batchscope  "), themes.Plain.Of(name), health}
+	left := themes.Line{themes.Accent.Of(" batchscope  "), name, health}
 	right := m.badges()
 	// The topic gives way before the cluster's name does: a wrong cluster is the worse mistake.
 	room := max(12, m.width-3-widget.Width(left)-widget.Width(right))
@@ -69,6 +72,9 @@ func (m *model) topicName() themes.Line {
 func (m *model) badges() themes.Line {
 	var line themes.Line
 	add := func(role themes.Role, badge string) { line = append(line, role.Of(badge), widget.Space(2)) }
+	if unverified := m.env.Cluster.Unverified(); unverified != "" {
+		add(themes.Bad, unverified)
+	}
 	if m.env.Cluster.CheckWritable() != nil {
 		add(themes.Warn, "read-only")
 	}

@@ -42,7 +42,7 @@ func (m *model) bindings() []views.Binding {
 		entry := m.env.Keys.Entry(binding.Action)
 		binding.Hint, binding.Help = cmp.Or(binding.Hint, entry.Hint), cmp.Or(binding.Help, entry.Help)
 		if err := m.env.Cluster.CheckWritable(); err != nil && (entry.Writes || binding.Writes) {
-			binding.Off = err.Error()
+			binding.Off = cmp.Or(binding.Off, err.Error())
 		}
 		if binding.Run != nil && !slices.ContainsFunc(all, same) {
 			all = append(all, binding)

@@ -4,6 +4,7 @@ package ui
 import (
 	"context"
 	"io"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -18,6 +19,7 @@ import (
 type model struct {
 	env     *views.Env
 	options Options
+	look    look
 	theme   *themes.Theme
 	probe   backgroundProbe
 
@@ -32,17 +34,29 @@ type model struct {
 }
 
 func (m *model) Init() tea.Cmd {
-	m.env.ClusterPoll = kafka.Poll(m.env.Life, 2*time.Second, m.env.Cluster.AllMetadata)
+	m.env.ClusterPoll = kafka.PollPaced(m.env.Life, clusterPace, m.env.Cluster.AllMetadata)
 	m.apply(views.Subscribe(m.env.Life, m.env.ClusterPoll.Feed, func(reading kafka.Reading[kafka.Metadata]) {
 		if m.env.Session.Cluster = reading; reading.Err == nil {
 			m.env.Session.Failovers.ObserveCluster(reading.At, reading.Value)
 		}
 	}))
 	m.openFirst(m.options.View)
+	if len(m.options.Warnings) > 0 {
+		m.apply(views.Notice{Level: views.Result, Text: strings.Join(m.options.Warnings, " · ")})
+	}
 	if m.options.AskBackground {
 		m.apply(m.emit(ansi.RequestBackgroundColor))
 	}
 	return m.started()
+}
+
+// clusterPace asks a large cluster for all its partitions less often: every 27 s for 50,000.
+func clusterPace(metadata kafka.Metadata) time.Duration {
+	pace := 2 * time.Second
+	for _, topic := range metadata.Topics {
+		pace += time.Duration(topic.Count()) * time.Millisecond / 2
+	}
+	return pace
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

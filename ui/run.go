@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +16,6 @@ import (
 	"batchscope/kafka/consumers"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/task"
-	"batchscope/keymap"
 	"batchscope/state"
 	"batchscope/themes"
 	"batchscope/ui/report"
@@ -34,6 +32,12 @@ type Options struct {
 	Topic    string
 	Theme    string
 	Store    *state.Store
+	Config   state.Config
+	// Profile is the one in use, if it has a name.
+	Profile  state.Profile
+	Warnings []string
+	// Switch is told of another profile that the user has chosen, just before Run returns.
+	Switch func(profile, theme string)
 
 	In       io.Reader
 	Out, Err io.Writer
@@ -52,6 +56,22 @@ func (o Options) OnStdio() Options {
 	return o
 }
 
+func newModel(life context.Context, options Options) *model {
+	producer := produce.New(options.Cluster, options.Cluster.Config().Settings)
+	// The caller has reported any mistake.
+	look, _ := readLook(options.Config, options.Theme)
+	env := &views.Env{
+		Life: life, Cluster: options.Cluster, Producer: producer, Outbox: state.NewOutbox(producer),
+		Consumers: consumers.New(options.Cluster, options.Cluster.Config().Settings),
+		Session:   state.NewSession(options.Topic), Store: options.Store, Keys: look.keys, Sandbox: options.Embedded,
+	}
+	env.Session.Uncommitted = options.Cluster.Config().Settings.Uncommitted()
+	root := &model{env: env, options: options, look: look}
+	env.InFront = func(ctx context.Context) bool { return ctx.Value(pageKey{}) == root.top() }
+	root.restyle()
+	return root
+}
+
 // The producer gets this long to flush and abort once the screen has gone.
 const windDown = 10 * time.Second
 
@@ -59,17 +79,8 @@ const windDown = 10 * time.Second
 func Run(ctx context.Context, options Options) error {
 	life, end := context.WithCancel(context.Background())
 	defer end()
-	producer := produce.New(options.Cluster, options.Cluster.Config().Settings)
-	env := &views.Env{
-		Life: life, Cluster: options.Cluster, Producer: producer, Outbox: state.NewOutbox(producer),
-		Consumers: consumers.New(options.Cluster, options.Cluster.Config().Settings),
-		Session:   state.NewSession(options.Topic), Store: options.Store, Keys: keymap.Default(), Sandbox: options.Embedded,
-	}
-	env.Session.Uncommitted = options.Cluster.Config().Settings.Uncommitted()
-	options.Theme = cmp.Or(options.Theme, themes.Auto)
-	root := &model{env: env, options: options}
-	env.InFront = func(ctx context.Context) bool { return ctx.Value(pageKey{}) == root.top() }
-	root.restyle()
+	root := newModel(life, options)
+	env := root.env
 
 	program := tea.NewProgram(root, tea.WithInput(options.In), tea.WithOutput(options.Out),
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())

@@ -39,6 +39,7 @@ type opening struct {
 	theme         string
 	colourless    bool
 	store         *state.Store
+	config        state.Config
 }
 
 func (o opening) on(t testing.TB, brokers []string) story {
@@ -61,7 +62,7 @@ func (o opening) on(t testing.TB, brokers []string) story {
 	result := make(chan error, 1)
 	go func() {
 		result <- ui.Run(ctx, ui.Options{
-			Cluster: cluster, Embedded: o.sandbox, View: o.view, Topic: o.topic, Theme: o.theme, Store: o.store,
+			Cluster: cluster, Embedded: o.sandbox, View: o.view, Topic: o.topic, Theme: o.theme, Store: o.store, Config: o.config,
 			In: term.TTY, Out: term.TTY, Err: term.TTY, Terminal: terminal, AskBackground: !o.colourless,
 		})
 	}()

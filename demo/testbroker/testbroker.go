@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -36,8 +37,9 @@ type Broker struct {
 	// Stop ends the embedded brokers before the test does.
 	Stop func()
 
-	t      testing.TB
-	client *kgo.Client
+	t        testing.TB
+	client   *kgo.Client
+	replicas int16
 }
 
 // Embedded starts the embedded brokers whatever the build tag, for a test that needs to control them.
@@ -54,7 +56,7 @@ func Embedded(t testing.TB, options ...kfake.Opt) *Broker {
 
 // At wraps a cluster that the test has started by other means.
 func At(t testing.TB, addresses []string) *Broker {
-	b := &Broker{Addresses: addresses, t: t}
+	b := &Broker{Addresses: addresses, t: t, replicas: 3}
 	b.client = b.Client(kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchCompression(kgo.NoCompression()))
 	b.Admin = kadm.NewClient(b.client)
 	return b
@@ -157,7 +159,7 @@ func (b *Broker) create(name string, partitions int32, configs []string) {
 		name, value, _ := strings.Cut(pair, "=")
 		chosen[name] = &value
 	}
-	_, err := b.Admin.CreateTopic(b.t.Context(), partitions, 3, chosen, name)
+	_, err := b.Admin.CreateTopic(b.t.Context(), partitions, b.replicas, chosen, name)
 	Must(b.t, err)
 	b.AwaitPartitions(name, partitions)
 }
@@ -247,4 +249,35 @@ func (b *Broker) AwaitPartitions(topic string, partitions int32) {
 		}
 		return err
 	})
+}
+
+// RecordWrites names, from now on, each request to the embedded brokers that is not known to only read.
+func (b *Broker) RecordWrites() (names func() []string) {
+	var mu sync.Mutex
+	var seen []string
+	reads := regexp.MustCompile(`^(ApiVersions|Metadata|Fetch|OffsetFetch|FindCoordinator|ConsumerGroupDescribe|(List|Describe)\w+)$`)
+	b.Fake.Control(func(request kmsg.Request) (kmsg.Response, error, bool) {
+		b.Fake.KeepControl()
+		metadata, _ := request.(*kmsg.MetadataRequest)
+		if name := kmsg.NameForKey(request.Key()); !reads.MatchString(name) || metadata != nil && metadata.AllowAutoTopicCreation {
+			mu.Lock()
+			defer mu.Unlock()
+			seen = append(seen, name)
+		}
+		return nil, nil, false
+	})
+	return func() []string {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(seen)
+	}
+}
+
+// Guarded starts an embedded broker that wants TLS or a login, with a topic named secured, and returns its address.
+func Guarded(t testing.TB, options ...kfake.Opt) string {
+	t.Helper()
+	fake, err := kfake.NewCluster(append(options, kfake.NumBrokers(1), kfake.SeedTopics(1, "secured"))...)
+	Must(t, err)
+	t.Cleanup(fake.Close)
+	return fake.ListenAddrs()[0]
 }

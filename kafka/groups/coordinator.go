@@ -16,6 +16,9 @@ import (
 
 // describe fills in members and commits. The commits are read before the log ends, so that lag is never falsely negative.
 func (o *Observer) describe(ctx context.Context, all map[string]*described) {
+	if len(all) == 0 {
+		return
+	}
 	for _, g := range all {
 		g.topics, g.commits = map[string]bool{}, map[kafka.TopicPartition]int64{}
 	}

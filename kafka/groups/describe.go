@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -45,6 +47,24 @@ type Observer struct {
 	cluster *kafka.Cluster
 	scope   Scope
 	peeks   peeks
+	// listed is the last listing, less the groups that were found not to read the scope's topic. It holds until relistAt.
+	listed     map[string]Group
+	incomplete error
+	relistAt   time.Time
+	focus      atomic.Pointer[[]string]
+}
+
+// Few is the most groups that an Observer with a focus describes all of.
+const Few = 100
+
+// Focus limits describing to the named groups whenever there are more than Few. The others are only listed. Any goroutine may call it.
+func (o *Observer) Focus(names []string) { o.focus.Store(&names) }
+
+// Names lists the groups, as far as the brokers will say.
+func Names(ctx context.Context, cluster *kafka.Cluster) []string {
+	o := NewObserver(cluster, Scope{})
+	o.list(ctx)
+	return slices.Sorted(maps.Keys(o.listed))
 }
 
 // NewObserver makes an Observer.
@@ -64,25 +84,49 @@ func (o *Observer) Observe(ctx context.Context) (Listing, error) {
 	if _, err := o.cluster.Metadata(ctx); err != nil {
 		return Listing{}, err
 	}
-	all, incomplete := o.list(ctx)
-	if name := o.scope.Group; name != "" {
-		group, listed := all[name]
-		if !listed {
-			// Listing takes a right that describing one's own group does not.
-			group = &described{Group: Group{Name: name, Coordinator: -1}}
+	if time.Now().After(o.relistAt) {
+		o.list(ctx)
+	}
+	if o.scope.Group != "" {
+		return o.observeOne(ctx, o.scope.Group)
+	}
+	all, focus := map[string]*described{}, o.focus.Load()
+	var rest []Group
+	for name, g := range o.listed {
+		if g.OnlyListed = focus != nil && len(o.listed) > Few && !slices.Contains(*focus, name); g.OnlyListed {
+			rest = append(rest, g)
+		} else {
+			all[name] = &described{Group: g}
 		}
-		others := slices.Sorted(maps.Keys(all))
-		all = map[string]*described{name: group}
-		o.describe(ctx, all)
-		if !listed && group.Err == nil && len(group.Members) == 0 && len(group.commits) == 0 {
-			return Listing{}, o.unknownGroup(others)
+	}
+	o.describe(ctx, all)
+	incomplete := o.incomplete
+	for name, g := range all {
+		if o.scope.Topic != "" && !g.topics[o.scope.Topic] && g.Err == nil {
+			delete(o.listed, name)
+		} else if o.scope.Topic != "" && !g.topics[o.scope.Topic] {
+			incomplete = cmp.Or(incomplete, fmt.Errorf("group %s: %w", name, g.Err))
 		}
-		incomplete = nil
-	} else {
-		o.describe(ctx, all)
 	}
 	groups, err := o.place(ctx, all)
+	groups = append(groups, rest...)
+	slices.SortFunc(groups, func(a, b Group) int { return cmp.Compare(a.Name, b.Name) })
 	return Listing{groups, incomplete}, err
+}
+
+func (o *Observer) observeOne(ctx context.Context, name string) (Listing, error) {
+	group, listed := o.listed[name]
+	if !listed {
+		// Listing takes a right that describing one's own group does not.
+		group = Group{Name: name, Coordinator: -1}
+	}
+	one := &described{Group: group}
+	o.describe(ctx, map[string]*described{name: one})
+	if !listed && one.Err == nil && len(one.Members) == 0 && len(one.commits) == 0 {
+		return Listing{}, o.unknownGroup(slices.Sorted(maps.Keys(o.listed)))
+	}
+	groups, err := o.place(ctx, map[string]*described{name: one})
+	return Listing{Groups: groups}, err
 }
 
 func (o *Observer) unknownGroup(names []string) error {
@@ -99,20 +143,23 @@ func (o *Observer) unknownGroup(names []string) error {
 // IsUnknown reports whether err says that there is no such group.
 func IsUnknown(err error) bool { return errors.Is(err, kerr.GroupIDNotFound) }
 
-func (o *Observer) list(ctx context.Context) (all map[string]*described, incomplete error) {
-	all = map[string]*described{}
+// list asks less often the more groups there are: every 20 s for 5,000.
+func (o *Observer) list(ctx context.Context) {
+	const restPerGroup = 4 * time.Millisecond
+	o.listed = map[string]Group{}
 	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
 		listed, err := admin.ListGroups(ctx)
-		incomplete = o.explain(err)
+		if o.incomplete = o.explain(err); len(listed) > Few {
+			o.relistAt = time.Now().Add(time.Duration(len(listed)) * restPerGroup)
+		}
 		for name, g := range listed {
 			protocol := cmp.Or(strings.ToLower(g.GroupType), classicProtocol)
 			// Share groups and Connect's workers have no commits to lag behind.
 			if protocol != "share" && (g.ProtocolType == "" || g.ProtocolType == "consumer" || protocol != classicProtocol) {
-				all[name] = &described{Group: Group{Name: name, State: g.State, Protocol: protocol, Coordinator: g.Coordinator}}
+				o.listed[name] = Group{Name: name, State: g.State, Protocol: protocol, Coordinator: g.Coordinator}
 			}
 		}
 	})
-	return all, incomplete
 }
 
 func (o *Observer) explain(err error) error {
@@ -125,6 +172,9 @@ func (o *Observer) explain(err error) error {
 	}
 	if err == nil {
 		return nil
+	}
+	if errors.Is(err, kerr.GroupAuthorizationFailed) {
+		return &kafka.Problem{What: "access to the group is denied", Try: "Ask for the Describe ACL on it", Cause: err}
 	}
 	return &kafka.Problem{What: "the group coordinator did not say: " + kafka.Cause(err), Cause: err}
 }

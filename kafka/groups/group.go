@@ -19,6 +19,8 @@ type Group struct {
 	Members     []Member
 	// Partitions holds every partition of each topic that the group reads or has committed on, in order.
 	Partitions []Lag
+	// OnlyListed means that it was outside the focus, so its members and partitions were not asked for.
+	OnlyListed bool
 	// Err says why members or commits are missing.
 	Err error
 }

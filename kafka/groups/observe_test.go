@@ -245,7 +245,7 @@ func TestADeniedGroupDoesNotHideTheOthers(t *testing.T) {
 	b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.OffsetFetch, kmsg.DescribeGroups}, Group: "denied", Err: kerr.GroupAuthorizationFailed, Count: -1})
 	listing, err := groups.NewObserver(b.Cluster(), groups.Scope{}).Observe(t.Context())
 	tb.Must(t, err)
-	tb.Says(t, listing.Groups[1].Err, "GROUP_AUTHORIZATION_FAILED")
+	tb.Says(t, listing.Groups[1].Err, "access to the group is denied")
 	for _, g := range []groups.Group{listing.Groups[0], listing.Groups[2]} {
 		tb.Must(t, g.Err)
 		tb.Equal(t, "lag", g.Lag(), 3)

@@ -30,6 +30,9 @@ const (
 // RoundRobin is the partitioner that ignores keys.
 const RoundRobin = "round-robin"
 
+// MostInFlight is the highest value of InFlight.
+const MostInFlight = 1 << 16
+
 // Setting describes one setting.
 type Setting struct {
 	Name    string
@@ -40,6 +43,8 @@ type Setting struct {
 	Differs string
 	// Steps are values worth trying, in order.
 	Steps []string
+	// Secret values are never shown, and a Path is resolved from the file that gives it.
+	Secret, Path bool
 
 	check func(string) (string, error)
 }
@@ -114,7 +119,7 @@ var ProducerCatalog = []Setting{
 		Help: "How many requests may await their answers from one broker.",
 		Differs: "With idempotence it is always 5. A partition's batches overlap only after its first is answered, " +
 			"and after an error all later ones are sent again, even those that were stored.",
-		check: between(1, 1<<16),
+		check: between(1, MostInFlight),
 	},
 	{
 		Name: BufferMemory, Default: "33554432", Steps: []string{"1024", "16384", "1048576", "33554432", "134217728"},
@@ -161,9 +166,7 @@ var ProducerCatalog = []Setting{
 }
 
 var clientCatalog = []Setting{
-	{Name: Bootstrap, check: anyText},
 	{Name: ClientID, Default: "batchscope", check: anyText},
-	{Name: SecurityProtocol, Default: "plaintext", check: checkProtocol},
 	{Name: GroupID, check: anyText},
 	choice(AutoCommit, "true", "", "false", "true"),
 }
@@ -179,4 +182,8 @@ var aliases = map[string]string{
 	"message.max.bytes":        MaxRequest,
 	"max.in.flight":            InFlight,
 	"partitioner.class":        Partitioner,
+
+	"sasl.mechanisms": Mechanism, "ssl.ca.location": TrustStore, "ssl.ca.pem": TrustedPEM, "ssl.certificate.pem": ChainPEM, "ssl.key.pem": KeyPEM,
+	"sasl.oauthbearer.client.id": OAuthClient, "sasl.oauthbearer.client.secret": OAuthSecret,
+	RegistryPrefix + RegistryUser: RegistryUser, RegistryPrefix + RegistryUserSource: RegistryUserSource, RegistryPrefix + "ssl.ca.location": RegistryPrefix + TrustStore,
 }

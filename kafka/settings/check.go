@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -49,13 +48,6 @@ func checkPartitioner(value string) (string, error) {
 		return "", fmt.Errorf("%w, or give a partition's number", err)
 	}
 	return name, nil
-}
-
-func checkProtocol(value string) (string, error) {
-	if !strings.EqualFold(value, "plaintext") {
-		return "", errors.New("only PLAINTEXT is supported: TLS and SASL are not")
-	}
-	return "plaintext", nil
 }
 
 // Nearest finds the candidate that name most likely misspells.

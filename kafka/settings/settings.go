@@ -3,65 +3,16 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
-	"net"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
 
 // Settings is a valid set of values. It never changes, and its zero value holds the defaults.
-type Settings struct{ chosen map[string]string }
-
-// With returns s changed by name=value pairs. An empty value restores the default.
-func (s Settings) With(pairs ...string) (Settings, error) {
-	changed := Settings{chosen: map[string]string{}}
-	maps.Copy(changed.chosen, s.chosen)
-	for _, pair := range pairs {
-		name, value, ok := strings.Cut(pair, "=")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if !ok {
-			return s, fmt.Errorf("setting %q has no value: write name=value", name)
-		}
-		setting, err := find(name)
-		if err != nil {
-			return s, err
-		}
-		if value == "" {
-			delete(changed.chosen, setting.Name)
-		} else if changed.chosen[setting.Name], err = setting.check(value); err != nil {
-			return s, fmt.Errorf("%s=%s: %w", name, value, err)
-		}
-	}
-	if err := cmp.Or(changed.conflict(), changed.consumerConflict()); err != nil {
-		return s, err
-	}
-	return changed, nil
-}
-
-var catalog = slices.Concat(ProducerCatalog, ConsumerCatalog, clientCatalog)
-
-func find(name string) (Setting, error) {
-	if meant, ok := aliases[name]; ok {
-		name = meant
-	}
-	names := make([]string, len(catalog))
-	for i, setting := range catalog {
-		if setting.Name == name {
-			return setting, nil
-		}
-		names[i] = setting.Name
-	}
-	if strings.HasPrefix(name, "ssl.") || strings.HasPrefix(name, "sasl.") {
-		return Setting{}, fmt.Errorf("setting %q: TLS and SASL are not supported", name)
-	}
-	if nearest, ok := Nearest(name, names); ok {
-		return Setting{}, fmt.Errorf("unknown setting %q: did you mean %s?", name, nearest)
-	}
-	return Setting{}, fmt.Errorf("unknown setting %q: the settings are %s", name, strings.Join(names, ", "))
+type Settings struct {
+	chosen map[string]string
+	// origins holds the entry that each value came from, less the value.
+	origins map[string]Entry
 }
 
 // Chosen reports whether the user gave the setting a value.
@@ -78,6 +29,8 @@ func (s Settings) Value(name string) string {
 	switch {
 	case name == Idempotence && s.againstIdempotence() != "":
 		return "false"
+	case name == SecurityProtocol && protocolOf(s.chosen[Bootstrap]) != "":
+		return protocolOf(s.chosen[Bootstrap])
 	case name == Commit && s.chosen[AutoCommit] == "false":
 		return string(CommitAfter)
 	case name == Heartbeat && s.number(SessionTimeout) < (Settings{}).number(SessionTimeout):
@@ -85,8 +38,7 @@ func (s Settings) Value(name string) string {
 	case name == DeliveryTimeout && s.leastDelivery() > (Settings{}).leastDelivery():
 		return strconv.Itoa(max(s.leastDelivery(), Settings{}.number(name)))
 	}
-	setting, _ := find(name)
-	return setting.Default
+	return byName()[name].Default
 }
 
 func (s Settings) number(name string) int {
@@ -98,7 +50,7 @@ func (s Settings) millis(name string) time.Duration {
 	return time.Duration(s.number(name)) * time.Millisecond
 }
 
-func (s Settings) pair(name string) string { return name + "=" + s.Value(name) }
+func (s Settings) pair(name string) string { return cmp.Or(s.Origin(name), name) + "=" + s.Value(name) }
 
 func (s Settings) leastDelivery() int { return s.number(Linger) + s.number(RequestTimeout) }
 
@@ -133,28 +85,3 @@ func (s Settings) conflict() error {
 
 // Uncommitted reports whether reads include aborted and open transactions.
 func (s Settings) Uncommitted() bool { return s.Value(Isolation) == "read_uncommitted" }
-
-// ParseBrokers reads a list of host:port. A missing port is 9092.
-func ParseBrokers(list string) ([]string, error) {
-	var brokers []string
-	for _, address := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' || r == '\r' || r == '\n' }) {
-		if scheme, rest, ok := strings.Cut(address, "://"); ok {
-			if _, err := checkProtocol(scheme); err != nil {
-				return nil, fmt.Errorf("broker %q: %w", address, err)
-			}
-			address = rest
-		}
-		if !strings.Contains(address, ":") || strings.HasSuffix(address, "]") {
-			address += ":9092"
-		}
-		host, port, err := net.SplitHostPort(address)
-		if number, bad := strconv.ParseUint(port, 10, 16); err != nil || bad != nil || number == 0 || host == "" {
-			return nil, fmt.Errorf("broker %q is not host:port, such as localhost:9092", address)
-		}
-		brokers = append(brokers, address)
-	}
-	if len(brokers) == 0 {
-		return nil, errors.New("the list of brokers is empty: give host:port, such as localhost:9092")
-	}
-	return brokers, nil
-}

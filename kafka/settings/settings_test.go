@@ -82,8 +82,8 @@ func TestTheDefaultDeliveryTimeoutGrowsToFitTheOthers(t *testing.T) {
 func TestABadPairIsRefusedWithAHint(t *testing.T) {
 	for pair, hint := range map[string]string{
 		"lingr.ms=5": "did you mean linger.ms?", "ack=1": "did you mean acks?", "compression=lz4": "did you mean compression.type?",
-		"Batch.Size=1": "did you mean batch.size?", "zzzzzzzzzz=1": "the settings are acks,", "acks": "write name=value",
-		"sasl.mechanism=PLAIN": "not supported", "security.protocol=SSL": "only PLAINTEXT", "partitioner=-1": "a partition's number",
+		"Batch.Size=1": "did you mean batch.size?", "zzzzzzzzzz=1": "list the settings", "acks": "write name=value",
+		"sasl.mechanism=GSSAPI": "Kerberos", "ssl.cipher.suites=x": "affects security", "partitioner=-1": "a partition's number",
 		"linger.ms=60001": "0 to 60000", "request.timeout.ms=99": "100 to 900000", "batch.size=16k": "a whole number",
 	} {
 		if _, err := (settings.Settings{}).With(pair); err == nil || !strings.Contains(err.Error(), hint) {
@@ -142,7 +142,7 @@ func TestBrokerListsAreReadOrRefused(t *testing.T) {
 		"a:1,b":                  {"a:1", "b:9092"},
 		"PLAINTEXT://a:1, b:2\n": {"a:1", "b:2"},
 		"[::1],[::1]:5":          {"[::1]:9092", "[::1]:5"},
-		"":                       nil, ":9092": nil, "a:0": nil, "a:65536": nil, "a:b": nil, "SSL://a:1": nil, "::1": nil,
+		"":                       nil, ":9092": nil, "a:0": nil, "a:65536": nil, "a:b": nil, "SSL://a:1": {"a:1"}, "u:p@a:1": nil, "::1": nil,
 	} {
 		if got, err := settings.ParseBrokers(list); !slices.Equal(got, want) || (err != nil) != (want == nil) {
 			t.Errorf("%q gives %q (%v)", list, got, err)

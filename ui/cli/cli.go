@@ -2,19 +2,21 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka"
-	"batchscope/kafka/settings"
+	"batchscope/state"
 	"batchscope/ui/text"
 )
 
@@ -25,8 +27,6 @@ const (
 	exitUsage  = 2
 )
 
-const brokersVariable = "BATCHSCOPE_BROKERS"
-
 // App is the program's surroundings.
 type App struct {
 	Version  string
@@ -34,18 +34,25 @@ type App struct {
 	Out, Err io.Writer
 	Getenv   func(string) string
 	Screen   Screen
+	// ConfigPath is where the config file is, unless $BATCHSCOPE_CONFIG says otherwise.
+	ConfigPath string
 }
 
 // shared holds the flags that every command takes.
 type shared struct {
 	App
-	brokers  string
-	pairs    []string
-	preset   string
-	readOnly bool
-	json     bool
+	brokers, file, profile, logPath string
+	pairs                           []string
+	preset                          string
+	readOnly                        bool
+	json                            bool
 	// command is set once it has accepted its arguments. Any earlier error is wrong usage.
-	command *cobra.Command
+	command    *cobra.Command
+	userConfig func() (state.Config, error)
+	resolved   *connection
+	// log is nil without --log.
+	log     *slog.Logger
+	logFile io.Closer
 }
 
 // usageError is a mistake in the arguments or settings.
@@ -61,6 +68,14 @@ var errReported = errors.New("failed in part")
 // Run runs a command line and returns its exit code.
 func (app App) Run(ctx context.Context, args []string) int {
 	s := &shared{App: app}
+	s.userConfig = sync.OnceValues(func() (state.Config, error) {
+		return state.ReadConfig(cmp.Or(s.Getenv("BATCHSCOPE_CONFIG"), s.ConfigPath))
+	})
+	defer func() {
+		if s.logFile != nil {
+			s.logFile.Close()
+		}
+	}()
 	root := s.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
@@ -97,12 +112,16 @@ func (s *shared) rootCommand() *cobra.Command {
 	root.SetErr(s.Err)
 	flags := root.PersistentFlags()
 	flags.StringVarP(&s.brokers, "brokers", "b", "", "bootstrap `HOST:PORT,...` (default $"+brokersVariable+")")
+	flags.StringVarP(&s.file, "config", "F", "", "a connection `FILE`: Java's properties, kcat's .conf, or Spring's properties or YAML")
+	flags.StringVar(&s.profile, "profile", "", "a cluster of the config file, by `NAME` (default $BATCHSCOPE_PROFILE, else default_profile)")
+	flags.StringVar(&s.logPath, "log", "", "add a debug log to `FILE`")
 	flags.StringArrayVarP(&s.pairs, "set", "X", nil, "a client setting by Kafka's name, as `key=value`; repeats")
 	flags.StringVar(&s.preset, "preset", "", "producer settings by `NAME`: lowest-latency, throughput, safe or exactly-once")
 	flags.BoolVar(&s.readOnly, "read-only", false, "refuse every write")
 	flags.BoolVar(&s.json, "json", false, "print one JSON object a line")
 	root.AddCommand(s.demoCommand(), s.topicsCommand(), s.partitionCommand(), s.produceCommand(),
-		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand())
+		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand(), s.checkCommand())
+	s.addCompletions(root)
 	return root
 }
 
@@ -110,6 +129,14 @@ func (s *shared) rootCommand() *cobra.Command {
 func (s *shared) action(run func(context.Context, []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		s.command = command
+		if s.logPath != "" {
+			file, err := os.OpenFile(s.logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+			if err != nil {
+				return badFlag("log", err)
+			}
+			s.log, s.logFile = slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug})), file
+			s.log.Info("start", "command", command.CommandPath(), "version", s.Version)
+		}
 		return run(command.Context(), args)
 	}
 }
@@ -127,61 +154,10 @@ func needs(name string) cobra.PositionalArgs {
 }
 
 // warn writes a line to stderr. It may hold text from a broker.
-func (s *shared) warn(message string) { fmt.Fprintln(s.Err, "batchscope:", text.Safe(message)) }
-
-// settings applies the preset, then -X, then more.
-func (s *shared) settings(more ...string) (settings.Settings, error) {
-	var pairs []string
-	if s.preset != "" {
-		preset, err := settings.FindPreset(s.preset)
-		if err != nil {
-			return settings.Settings{}, usageError{err}
-		}
-		pairs = preset.Pairs()
+func (s *shared) warn(message string) {
+	if fmt.Fprintln(s.Err, "batchscope:", text.Safe(message)); s.log != nil {
+		s.log.Warn(message)
 	}
-	chosen, err := settings.Settings{}.With(append(append(pairs, s.pairs...), more...)...)
-	if err != nil {
-		return chosen, usageError{err}
-	}
-	return chosen, nil
-}
-
-// config has no brokers if no cluster is named.
-func (s *shared) config() (kafka.Config, error) {
-	chosen, err := s.settings()
-	if err != nil {
-		return kafka.Config{}, err
-	}
-	config := kafka.Config{Settings: chosen, ReadOnly: s.readOnly}
-	list := s.brokers
-	// An empty -b, as from an unset shell variable, must not fall back on another cluster.
-	if !s.given("brokers") {
-		if list = chosen.Value(settings.Bootstrap); list == "" {
-			list = s.Getenv(brokersVariable)
-		}
-		if list == "" {
-			return config, nil
-		}
-	}
-	if config.Brokers, err = settings.ParseBrokers(list); err != nil {
-		return config, usageError{err}
-	}
-	return config, nil
-}
-
-var errNoCluster = misuse("no cluster is named. Give -b HOST:PORT or set " + brokersVariable +
-	"; `batchscope demo` starts a cluster to try, on 127.0.0.1:19092")
-
-// connect opens the named cluster. The caller closes it.
-func (s *shared) connect() (*kafka.Cluster, error) {
-	config, err := s.config()
-	if err != nil {
-		return nil, err
-	}
-	if config.Brokers == nil {
-		return nil, errNoCluster
-	}
-	return kafka.Open(config)
 }
 
 func isTerminal(out io.Writer) bool {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"batchscope/demo/testbroker"
+	"batchscope/state"
 	"batchscope/ui/cli"
 )
 
@@ -24,7 +25,7 @@ type result struct {
 
 func app(in io.Reader, out, err io.Writer, brokers string) cli.App {
 	return cli.App{
-		Version: "1.2.3", In: in, Out: out, Err: err, Screen: cli.Screen{Views: []string{"tail"}, Themes: []string{"dark"}},
+		Version: "1.2.3", In: in, Out: out, Err: err, Screen: cli.Screen{Views: []string{"tail"}, Themes: []string{"dark"}, Check: func(state.Config) error { return nil }},
 		Getenv: func(name string) string { return map[string]string{"BATCHSCOPE_BROKERS": brokers}[name] },
 	}
 }

@@ -65,11 +65,15 @@ func (s *shared) runCompare(ctx context.Context, sides [2][]string, workload pro
 	case workload.Records < 1 || workload.Seed == 0 || !(workload.Rate >= 0):
 		return misuse("--records and --seed must be 1 or more, and --rate must not be negative")
 	}
+	config, err := s.config()
+	if err != nil {
+		return err
+	}
 	var chosen [2]settings.Settings
 	for i, side := range sides {
 		pairs, err := report.ParseSettings(strings.Join(side, " "))
 		if err == nil {
-			chosen[i], err = s.settings(pairs...)
+			chosen[i], err = config.Settings.With(pairs...)
 		}
 		if err != nil {
 			return badFlag(sideNames[i], err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,12 +12,15 @@ import (
 
 	"batchscope/demo"
 	"batchscope/kafka"
+	"batchscope/state"
 )
 
 // Screen is the terminal UI, which this package starts and does not import.
 type Screen struct {
 	Views, Themes []string
-	Run           func(context.Context, Launch) error
+	// Check reports a mistake in what the config file says of the UI.
+	Check func(state.Config) error
+	Run   func(context.Context, Launch) error
 }
 
 // Launch is how the terminal UI is to start.
@@ -25,6 +29,12 @@ type Launch struct {
 	Embedded           bool
 	View, Topic, Theme string
 	NoHistory          bool
+	Config             state.Config
+	Profile            state.Profile
+	// Warnings are shown at the start.
+	Warnings []string
+	// Switch is called by a UI that is about to end, so that it is run again on another profile.
+	Switch func(profile, theme string)
 }
 
 func (s *shared) screenCommand() *cobra.Command {
@@ -35,18 +45,24 @@ func (s *shared) screenCommand() *cobra.Command {
 		Long: `batchscope shows a real producer at work, from the serializer to the stored
 batch and the group that reads it.
 
-With no command it opens the terminal UI: on the cluster that -b names, or else
-on an embedded one that needs nothing installed.`,
+With no command it opens the terminal UI: on the cluster that -b, -F or a profile
+names, or else on an embedded one that needs nothing installed.`,
 		Example: `  batchscope
-  batchscope -b localhost:9092 --view tail --topic orders`,
+  batchscope -b localhost:9092 --view tail --topic orders
+  batchscope -F client.properties --read-only`,
 		RunE: s.action(func(ctx context.Context, _ []string) error { return s.runScreen(ctx, launch) }),
 	}
 	flags := command.Flags()
 	flags.StringVar(&launch.View, "view", "", "open on this view, by `NAME`: "+strings.Join(s.Screen.Views, ", "))
 	flags.StringVar(&launch.Topic, "topic", "", "open on this `TOPIC`")
-	flags.StringVar(&launch.Theme, "theme", "", "colours, by `NAME`: "+strings.Join(s.Screen.Themes, ", ")+" (default $BATCHSCOPE_THEME, else auto)")
-	flags.BoolVar(&launch.NoHistory, "no-history", false, "keep no history of what the composer sends (or set $BATCHSCOPE_NO_HISTORY)")
+	s.declareScreenFlags(command, &launch)
 	return command
+}
+
+func (s *shared) declareScreenFlags(command *cobra.Command, launch *Launch) {
+	flags := command.Flags()
+	flags.StringVar(&launch.Theme, "theme", "", "colours, by `NAME`: "+strings.Join(s.Screen.Themes, ", ")+" (default $BATCHSCOPE_THEME, else the config's, else auto)")
+	flags.BoolVar(&launch.NoHistory, "no-history", false, "keep no history of what the composer sends (or set $BATCHSCOPE_NO_HISTORY)")
 }
 
 func checkChoice(flag, value string, choices []string) error {
@@ -59,58 +75,72 @@ func checkChoice(flag, value string, choices []string) error {
 func (s *shared) runScreen(ctx context.Context, launch Launch) error {
 	launch.Theme = cmp.Or(launch.Theme, s.Getenv("BATCHSCOPE_THEME"))
 	launch.NoHistory = launch.NoHistory || s.Getenv("BATCHSCOPE_NO_HISTORY") != ""
-	config, err := s.config()
-	if err = cmp.Or(checkChoice("view", launch.View, s.Screen.Views), checkChoice("theme", launch.Theme, s.Screen.Themes), err); err != nil {
+	var mistake error
+	launch.Config, mistake = s.userConfig()
+	themes := slices.AppendSeq(slices.Clone(s.Screen.Themes), maps.Keys(launch.Config.Themes))
+	_, err := s.config()
+	if err = cmp.Or(checkChoice("view", launch.View, s.Screen.Views), checkChoice("theme", launch.Theme, themes), err); err != nil {
 		return err
+	}
+	// A mistake in the config file must not keep someone on call from their cluster.
+	if mistake = cmp.Or(mistake, s.Screen.Check(launch.Config)); mistake != nil {
+		launch.Warnings = []string{mistake.Error() + ". batchscope goes on without that."}
+		s.warn(mistake.Error())
 	}
 	if s.json || !s.typedAt() || !isTerminal(s.Out) {
-		return misuse("the UI needs a terminal. For scripts and pipes there are commands: " +
-			"topics, partition, produce, consume, batches, lag, compare and demo. See `batchscope --help`")
+		return misuse("the UI needs a terminal. For scripts and pipes there are commands, " +
+			"such as topics, produce, consume, batches, lag, check and demo. See `batchscope --help`")
 	}
-	if launch.Embedded = config.Brokers == nil; launch.Embedded {
-		embedded, err := demo.Start(0)
-		if err != nil {
-			return fmt.Errorf("the embedded cluster did not start: %w", err)
-		}
-		defer embedded.Close()
-		config.Brokers, launch.Topic = embedded.Addresses, cmp.Or(launch.Topic, demo.CourierGPS)
-	}
-	if launch.Cluster, err = kafka.Open(config); err != nil {
-		return err
-	}
-	defer launch.Cluster.Close()
-	return s.Screen.Run(ctx, launch)
+	return s.showClusters(ctx, launch)
 }
 
-func (s *shared) demoCommand() *cobra.Command {
-	var port int
-	command := &cobra.Command{
-		Use:   "demo",
-		Short: "Serve the embedded cluster to other clients",
-		Long: `Serves the embedded three-broker cluster on loopback until it is interrupted.
-The first line of output is its bootstrap addresses. Its data is kept in memory.`,
-		Args: cobra.NoArgs,
-		RunE: s.action(func(ctx context.Context, _ []string) error { return s.runDemo(ctx, port) }),
-	}
-	command.Flags().IntVar(&port, "port", 19092, "the first of three `PORT`s in a row; 0 picks free ones")
-	return command
-}
-
-func (s *shared) runDemo(ctx context.Context, port int) error {
-	const highestFirstPort = 65533
-	if port < 0 || port > highestFirstPort {
-		return badFlag("port", fmt.Errorf("give a number from 0 to %d", highestFirstPort))
-	}
-	cluster, err := demo.Start(port)
+// showClusters runs the UI on one cluster after another. If the next cannot be opened, the last is shown again with the reason.
+func (s *shared) showClusters(ctx context.Context, launch Launch) error {
+	stop, err := launch.aim(*s.resolved)
 	if err != nil {
-		return &kafka.Problem{What: "the embedded cluster did not start: " + err.Error(), Try: "Choose other ports with --port, or free ones with --port 0"}
-	}
-	defer cluster.Close()
-	if err := cluster.AwaitTraffic(ctx); err != nil {
 		return err
 	}
-	fmt.Fprintln(s.Out, strings.Join(cluster.Addresses, ","))
-	fmt.Fprintf(s.Err, "Serving until ctrl+c. In another terminal: batchscope -b %s\n", cluster.Addresses[0])
-	<-ctx.Done()
-	return nil
+	defer func() { stop() }()
+	for {
+		next := ""
+		launch.Switch = func(profile, theme string) { next, launch.Theme = profile, theme }
+		err := s.Screen.Run(ctx, launch)
+		if next == "" || ctx.Err() != nil {
+			return err
+		}
+		if launch.View, launch.Topic, launch.Warnings = "", "", nil; err != nil {
+			launch.Warnings = []string{err.Error()}
+		}
+		if stopNext, err := s.switchTo(ctx, &launch, next); err != nil {
+			launch.Warnings = append(launch.Warnings, "Still on the same cluster, since "+next+" did not open: "+err.Error())
+		} else {
+			stop()
+			stop = stopNext
+		}
+	}
+}
+
+// switchTo takes nothing along of the flags that named the first cluster, but for --read-only.
+func (s *shared) switchTo(ctx context.Context, launch *Launch, name string) (stop func(), err error) {
+	profile, err := launch.Config.Profile(name)
+	if err != nil {
+		return nil, err
+	}
+	next, err := s.layer(ctx, profile, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	return launch.aim(next)
+}
+
+func (l *Launch) aim(c connection) (stop func(), err error) {
+	cluster, embedded, stop, err := openOrEmbed(c.Config)
+	if err != nil {
+		return nil, err
+	}
+	l.Cluster, l.Embedded, l.Profile, l.Warnings = cluster, embedded != nil, *cmp.Or(c.profile, &state.Profile{}), append(l.Warnings, c.warnings...)
+	if l.Embedded {
+		l.Topic = cmp.Or(l.Topic, demo.CourierGPS)
+	}
+	return stop, nil
 }

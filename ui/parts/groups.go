@@ -13,12 +13,17 @@ import (
 
 // WatchGroups polls the groups in scope, and feeds the session's lag history and timelines.
 func WatchGroups(ctx context.Context, env *views.Env, scope groups.Scope, every time.Duration, into *kafka.Reading[groups.Listing]) views.Effect {
-	return views.Watch(ctx, every, groups.NewObserver(env.Cluster, scope).Observe, func(reading kafka.Reading[groups.Listing]) {
+	return views.Watch(ctx, every, groups.NewObserver(env.Cluster, scope).Observe, TakeGroups(env, into))
+}
+
+// TakeGroups is WatchGroups for a view that does its own polling.
+func TakeGroups(env *views.Env, into *kafka.Reading[groups.Listing]) func(kafka.Reading[groups.Listing]) {
+	return func(reading kafka.Reading[groups.Listing]) {
 		if *into = reading; reading.Err == nil {
 			env.Session.Lag.Observe(reading.At, reading.Value.Groups)
 			env.Session.Rebalances.Observe(reading.At, reading.Value.Groups)
 		}
-	})
+	}
 }
 
 // OnlyGroup is the group of a reading whose scope names one. It is the zero Group until that has been read.

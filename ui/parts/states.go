@@ -57,7 +57,7 @@ func Stale[T any](reading kafka.Reading[T], width int) []themes.Line {
 	// Twice the time in which a broker that does not answer is given up.
 	const overdue = 8 * time.Second
 	age := time.Since(reading.At)
-	if reading.At.IsZero() || reading.Err == nil && age < overdue {
+	if reading.At.IsZero() || reading.Err == nil && age < overdue+reading.Every {
 		return nil
 	}
 	warning := "stale: read " + text.Duration(age.Round(time.Second)) + " ago"

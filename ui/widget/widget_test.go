@@ -32,7 +32,7 @@ func FuzzAFrameIsNeverLargerThanTheTerminal(f *testing.F) {
 	for i, seed := range awkward {
 		f.Add(seed, awkward[len(awkward)-1-i], uint8(3*i+1))
 	}
-	theme := themes.New(themes.Dark, themes.Terminal{Profile: termenv.TrueColor})
+	theme := themes.Set{}.New(themes.Dark, themes.Terminal{Profile: termenv.TrueColor}, "")
 	f.Fuzz(func(t *testing.T, a, b string, size uint8) {
 		width, line := int(size), themes.Line{themes.Bad.Of(a), themes.Plain.Of(" " + b)}
 		lines := append(widget.Fold(line, width), line, widget.Select(line, width), widget.Spread(line, line, width), widget.Rule(line, width))

@@ -18,9 +18,11 @@ import (
 )
 
 type listView struct {
-	env     *views.Env
-	reading kafka.Reading[groups.Listing]
-	filter  string
+	env      *views.Env
+	observer *groups.Observer
+	poller   *kafka.Poller[groups.Listing]
+	reading  kafka.Reading[groups.Listing]
+	filter   string
 	// chosen keeps the selection on one group while others come and go.
 	chosen string
 	cursor widget.Cursor
@@ -30,13 +32,30 @@ type listView struct {
 func New(env *views.Env, _ views.Open) views.View { return &listView{env: env} }
 
 func (v *listView) Start(ctx context.Context) views.Effect {
-	return parts.WatchGroups(ctx, v.env, groups.Scope{}, time.Second, &v.reading)
+	v.observer = groups.NewObserver(v.env.Cluster, groups.Scope{})
+	v.observer.Focus(nil)
+	v.poller = kafka.Poll(ctx, time.Second, v.observer.Observe)
+	return views.Subscribe(ctx, v.poller.Feed, parts.TakeGroups(v.env, &v.reading))
+}
+
+// focus has the groups that are on screen described, and soon if they are new there.
+func (v *listView) focus(onScreen []groups.Group) {
+	names := make([]string, len(onScreen))
+	for i, g := range onScreen {
+		names[i] = g.Name
+	}
+	if v.observer.Focus(names); slices.ContainsFunc(onScreen, func(g groups.Group) bool { return g.OnlyListed }) && v.reading.Err == nil {
+		v.poller.Refresh()
+	}
 }
 
 // rows is the groups that are shown. Until the user moves, the selection is on one that reads the chosen topic.
 func (v *listView) rows() []groups.Group {
 	wanted := strings.ToLower(strings.TrimSpace(v.filter))
-	rows := slices.DeleteFunc(slices.Clone(v.reading.Value.Groups), func(g groups.Group) bool { return !strings.Contains(strings.ToLower(g.Name), wanted) })
+	rows := v.reading.Value.Groups
+	if wanted != "" {
+		rows = slices.DeleteFunc(slices.Clone(rows), func(g groups.Group) bool { return !strings.Contains(strings.ToLower(g.Name), wanted) })
+	}
 	at := slices.IndexFunc(rows, func(g groups.Group) bool {
 		return g.Name == v.chosen || v.chosen == "" && slices.Contains(g.Topics(), v.env.Session.Topic)
 	})
@@ -90,8 +109,14 @@ func (v *listView) Render(width, height int) []themes.Line {
 	if len(rows) == 0 {
 		return append(lines, parts.Note("There are no consumer groups. One appears here when a consumer joins it or commits.", width)...)
 	}
-	lines = append(lines, v.table(rows, width).Render(&v.cursor, width, min(len(rows)+1, (height-len(lines))/2))...)
+	listHeight := min(len(rows)+1, (height-len(lines))/2)
+	from, to := v.cursor.Show(len(rows), listHeight-1)
+	v.focus(rows[from:to])
+	lines = append(lines, v.table(rows, width).Render(&v.cursor, width, listHeight)...)
 	g := rows[v.cursor.Index]
+	if g.OnlyListed {
+		return append(lines, parts.Note("Reading "+g.Name+"…", width)...)
+	}
 	lines = slices.Concat(lines, []themes.Line{nil, widget.Rule(heading(g), width)}, standing(v.env, g, width))
 	room := height - len(lines)
 	if len(g.Partitions) < room {
@@ -107,11 +132,18 @@ func (v *listView) table(rows []groups.Group, width int) widget.Table {
 	history := &v.env.Session.Lag
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "group", Least: 16}, {Title: "members", Right: true}, {Title: "lag", Right: true}, {Title: "unread", Right: true}, {Spare: 1}, {Title: "status"}, {Title: "topics", Least: 10},
+			{Title: "group", Least: 16}, {Title: "members", Right: true}, {Title: "lag", Right: true}, {Title: "unread", Right: true}, {Spare: 1}, {Title: "status", Least: 14}, {Title: "topics", Least: 10},
 		},
 		Count: len(rows),
 		Row: func(index int) widget.Row {
 			g := rows[index]
+			if g.OnlyListed || g.Err != nil && len(g.Partitions) == 0 {
+				note := themes.Muted.Line("…")
+				if g.Err != nil {
+					note = themes.Warn.Line(kafka.Brief(g.Err))
+				}
+				return widget.Row{themes.Plain.Line(g.Name), parts.Missing, parts.Missing, parts.Missing, nil, note}
+			}
 			return widget.Row{
 				themes.Plain.Line(g.Name), parts.Count(len(g.Members)), parts.Count(g.Lag()), parts.Count(g.Unread()),
 				widget.Sparkline(themes.Accent, history.Series(g), min(30, width/7)),

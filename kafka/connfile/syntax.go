@@ -1,0 +1,116 @@
+package connfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/magiconair/properties"
+	"go.yaml.in/yaml/v3"
+)
+
+// Each parser returns a file's documents: Spring lets one file hold several. No error repeats what the file says, since that may be a secret.
+
+var documentBreak = regexp.MustCompile(`(?m)^[#!]---\s*$`)
+
+func parseProperties(text string) (documents [][]pair, err error) {
+	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+	before := 0
+	for _, part := range documentBreak.Split(strings.ReplaceAll(text, "\r\n", "\n"), -1) {
+		// The blank lines keep the numbers of the others, and end a last line that has a backslash.
+		loaded, err := loader.LoadBytes([]byte(strings.Repeat("\n", before) + part + "\n\n"))
+		if err != nil {
+			return nil, fmt.Errorf("%sa \\u is not followed by four hex digits, or a value has no name. A backslash itself is written \\\\", lineOf(err))
+		}
+		var pairs []pair
+		for _, key := range loaded.Keys() {
+			pairs = append(pairs, pair{key, loaded.GetString(key, ""), true})
+		}
+		documents, before = append(documents, pairs), before+strings.Count(part, "\n")
+	}
+	return documents, nil
+}
+
+var lineNumber = regexp.MustCompile(`(?i)line \d+: `)
+
+func lineOf(err error) string { return strings.ToLower(lineNumber.FindString(err.Error())) }
+
+func parseKcat(text string) ([][]pair, error) {
+	var pairs []pair
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		key, value, found := strings.Cut(line, "=")
+		if !found {
+			return nil, fmt.Errorf("line %d is not name=value, which a .conf file's lines are", i+1)
+		}
+		pairs = append(pairs, pair{strings.TrimPrefix(strings.TrimSpace(key), "topic."), strings.TrimSpace(value), true})
+	}
+	return [][]pair{pairs}, nil
+}
+
+func parseYAML(text string) (documents [][]pair, err error) {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var root yaml.Node
+		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("%sthis is not valid YAML. Indent with spaces, and quote a value that holds a colon or begins with a sign", lineOf(err))
+		}
+		f := flattener{budget: Largest}
+		if f.walk("", &root, 0); f.budget < 0 {
+			return nil, errors.New("its aliases or its nesting make it too large")
+		}
+		documents = append(documents, f.pairs)
+	}
+}
+
+type flattener struct {
+	pairs []pair
+	// budget bounds what aliases can multiply.
+	budget int
+}
+
+// walk writes nested keys as dotted ones, and a list with commas, as Spring does.
+func (f *flattener) walk(key string, node *yaml.Node, depth int) {
+	const deepest = 64
+	if f.budget -= 1 + len(key)/16; f.budget < 0 || depth > deepest {
+		f.budget = -1
+		return
+	}
+	switch node.Kind {
+	case yaml.AliasNode:
+		f.walk(key, node.Alias, depth+1)
+	case yaml.DocumentNode:
+		f.walk(key, node.Content[0], depth+1)
+	case yaml.SequenceNode:
+		var items []string
+		for _, item := range node.Content {
+			if item.Kind == yaml.ScalarNode {
+				items = append(items, item.Value)
+			} else {
+				f.walk(key, item, depth+1)
+			}
+		}
+		if items != nil {
+			f.pairs = append(f.pairs, pair{key: key, value: strings.Join(items, ",")})
+		}
+	case yaml.MappingNode:
+		for entry := range slices.Chunk(node.Content, 2) {
+			inner := strings.TrimPrefix(key+"."+strings.Trim(entry[0].Value, "[]"), ".")
+			if entry[0].Tag == "!!merge" {
+				inner = key
+			}
+			f.walk(inner, entry[1], depth+1)
+		}
+	default:
+		if node.Tag == "!!null" {
+			node.Value = ""
+		}
+		f.pairs = append(f.pairs, pair{key: key, value: node.Value})
+	}
+}

@@ -1,0 +1,62 @@
+package security
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/sasl"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
+	"github.com/twmb/franz-go/pkg/sasl/scram"
+
+	"batchscope/kafka/settings"
+)
+
+// Java runs the class that these settings name, so one that is not known could mean any login at all.
+var knownHandlers = regexp.MustCompile(`\.(OAuthBearerLoginCallbackHandler|JaasClientOauthLoginCallbackHandler|IAM\w*CallbackHandler)$`)
+
+func loadLogin(chosen settings.Settings) (mechanism sasl.Mechanism, user string, err error) {
+	module, err := parseJAAS(chosen.Value(settings.JAAS))
+	if strings.HasSuffix(module.module, "Krb5LoginModule") {
+		err = settings.ErrKerberos
+	}
+	if err != nil {
+		return nil, "", chosen.Blame(settings.JAAS, err)
+	}
+	byIAM := false
+	for _, name := range []string{settings.LoginHandler, settings.ClientHandler} {
+		class := chosen.Value(name)
+		if class != "" && !knownHandlers.MatchString(class) {
+			return nil, "", chosen.Blame(name, fmt.Errorf("the login handler %s is not supported", class))
+		}
+		byIAM = byIAM || strings.Contains(class, ".IAM")
+	}
+	switch name := chosen.Value(settings.Mechanism); {
+	case name == "":
+		return nil, "", chosen.Blame(settings.SecurityProtocol, fmt.Errorf("%s is not set, which means Kerberos, and %w", settings.Mechanism, settings.ErrKerberos))
+	case name == "aws_msk_iam":
+		return newAWS(module).iam(), "", nil
+	case name == "oauthbearer" && byIAM:
+		return newAWS(module).bearer(), "", nil
+	case name == "oauthbearer":
+		return loadOAuth(chosen, module)
+	}
+	user, password := credentials(chosen, module)
+	if user == "" || password == "" {
+		return nil, "", chosen.Blame(settings.Mechanism, fmt.Errorf("it needs a user and a password, in %s or as %s and %s", settings.JAAS, settings.Username, settings.Password))
+	}
+	auth := scram.Auth{User: user, Pass: password, IsToken: module.option("tokenauth") == "true"}
+	return map[string]sasl.Mechanism{
+		"plain": plain.Auth{User: user, Pass: password}.AsMechanism(), "scram-sha-256": auth.AsSha256Mechanism(), "scram-sha-512": auth.AsSha512Mechanism(),
+	}[chosen.Value(settings.Mechanism)], user, nil
+}
+
+func credentials(chosen settings.Settings, module jaas) (user, password string) {
+	return cmp.Or(chosen.Value(settings.Username), module.option("username")), cmp.Or(chosen.Value(settings.Password), module.option("password"))
+}
+
+// CredentialError is a failure to get what a login needs, before any broker is asked.
+type CredentialError struct{ What string }
+
+func (e *CredentialError) Error() string { return e.What }

@@ -1,0 +1,42 @@
+// Package security turns settings into TLS and logins. No error that it returns holds a secret.
+package security
+
+import (
+	"github.com/twmb/franz-go/pkg/sasl"
+
+	"batchscope/kafka/settings"
+)
+
+// Access is what it takes to be let in by a cluster's brokers.
+type Access struct {
+	// TLS and Login are nil where the protocol has none.
+	TLS   *TLS
+	Login sasl.Mechanism
+	// User is who logs in, where that is known beforehand.
+	User string
+}
+
+// Load reads the stores and checks the credentials' form. It connects to nothing.
+func Load(chosen settings.Settings) (access Access, err error) {
+	if chosen.UsesTLS() {
+		if access.TLS, err = loadTLS(chosen, ""); err != nil {
+			return access, err
+		}
+	}
+	if chosen.UsesSASL() {
+		access.Login, access.User, err = loadLogin(chosen)
+	}
+	return access, err
+}
+
+// Unverified says which check of the brokers' certificates is off, and is "" if none is.
+func (a Access) Unverified() string {
+	switch {
+	case a.TLS == nil:
+	case !a.TLS.verify:
+		return "TLS unverified"
+	case !a.TLS.checkHost:
+		return "TLS host unverified"
+	}
+	return ""
+}

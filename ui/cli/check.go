@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/kafka"
+)
+
+type stepRow struct {
+	Step       string  `json:"step"`
+	Address    string  `json:"address"`
+	OK         bool    `json:"ok"`
+	Detail     string  `json:"detail"`
+	Error      *string `json:"error"`
+	TookMicros int64   `json:"took_us"`
+}
+
+func (r stepRow) cells() []string {
+	return []string{map[bool]string{true: "✓", false: "✗"}[r.OK], r.Step, r.Address, r.Detail}
+}
+
+func (s *shared) checkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "check",
+		Short: "Connect step by step, and name the step that fails",
+		Long: `Walks name lookup, TCP, TLS, login and metadata for each bootstrap address, and then
+tries each broker at the address that it advertises. It checks the config file too, and writes nothing.`,
+		Example: "  batchscope check -F client.properties",
+		Args:    cobra.NoArgs, RunE: s.action(s.runCheck),
+	}
+}
+
+func (s *shared) runCheck(ctx context.Context, _ []string) error {
+	config, configErr := s.userConfig()
+	if configErr == nil {
+		configErr = s.Screen.Check(config)
+	}
+	cluster, err := s.connect()
+	if err != nil && configErr != nil {
+		return usageError{configErr}
+	} else if err != nil {
+		return err
+	}
+	defer cluster.Close()
+
+	rows, told := newListing[stepRow](s), []string{}
+	for _, step := range cluster.Check(ctx) {
+		row := stepRow{step.Name, step.Address, step.Err == nil, step.Detail, nil, step.Took.Microseconds()}
+		if step.Err != nil {
+			row.Detail, row.Error = kafka.Brief(step.Err), new(step.Err.Error())
+			told = append(told, "the step "+step.Name+" failed: "+*row.Error)
+		}
+		if err := rows.add(row); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(rows.flush(), ctx.Err()); err != nil {
+		return err
+	}
+	if unused := s.resolved.unused; len(unused) > 0 {
+		s.warn("these keys do not apply, and were passed over: " + strings.Join(unused, ", "))
+	}
+	for _, failure := range told {
+		s.warn(failure)
+	}
+	if configErr != nil {
+		return usageError{configErr}
+	} else if len(told) > 0 {
+		return errReported
+	}
+	return nil
+}

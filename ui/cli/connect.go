@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"batchscope/demo"
+	"batchscope/kafka"
+	"batchscope/kafka/connfile"
+	"batchscope/kafka/settings"
+	"batchscope/state"
+)
+
+const brokersVariable = "BATCHSCOPE_BROKERS"
+
+// connection is what the flags, the environment and the files say of a cluster. It has no brokers if none is named.
+type connection struct {
+	kafka.Config
+	// profile is nil if none is in use.
+	profile          *state.Profile
+	unused, warnings []string
+}
+
+// config resolves the connection once, since that can run a command for a secret.
+func (s *shared) config() (kafka.Config, error) {
+	if s.resolved == nil {
+		resolved, err := s.resolve(s.command.Context())
+		if err != nil {
+			return kafka.Config{}, usageError{err}
+		}
+		for _, warning := range resolved.warnings {
+			s.warn(warning)
+		}
+		s.resolved = &resolved
+	}
+	return s.resolved.Config, nil
+}
+
+func (s *shared) resolve(ctx context.Context) (c connection, err error) {
+	typed, err := s.typedEntries()
+	if err != nil {
+		return c, err
+	}
+	var file connfile.File
+	if s.given("config") {
+		if file, err = connfile.Read(s.file, s.Getenv); err != nil {
+			return c, err
+		}
+	}
+	environment := s.environmentEntries()
+	namesBrokers := slices.ContainsFunc(slices.Concat(typed, environment), func(e settings.Entry) bool {
+		setting, _ := settings.Find(e.Name)
+		return setting.Name == settings.Bootstrap
+	})
+	// A default profile must not lend its login to a cluster that is named some other way.
+	if s.given("profile") || !namesBrokers && !s.given("config") {
+		if c.profile, err = s.chosenProfile(); err != nil {
+			return c, err
+		}
+	}
+	below, above := []settings.Entry(nil), slices.Concat(file.Entries, environment, typed)
+	if s.given("profile") {
+		below, above = environment, slices.Concat(file.Entries, typed)
+	}
+	if c, err = s.layer(ctx, c.profile, below, above); err == nil && c.Brokers == nil && s.given("config") {
+		err = fmt.Errorf("%s names no brokers: add bootstrap.servers, or give -b", s.file)
+	}
+	c.unused, c.warnings = append(c.unused, file.Unused...), append(c.warnings, file.Warnings...)
+	return c, err
+}
+
+func (s *shared) chosenProfile() (*state.Profile, error) {
+	config, err := s.userConfig()
+	name := cmp.Or(s.Getenv("BATCHSCOPE_PROFILE"), config.DefaultProfile.Value())
+	// An empty name, as from an unset shell variable, must not fall back on another cluster.
+	if s.given("profile") {
+		name = s.profile
+	} else if name == "" && (err == nil || !s.command.HasParent()) {
+		return nil, nil
+	}
+	if err != nil && name != state.EmbeddedProfile {
+		return nil, err
+	}
+	return config.Profile(name)
+}
+
+// layer sets a profile, which may be nil, between other entries.
+func (s *shared) layer(ctx context.Context, profile *state.Profile, below, above []settings.Entry) (c connection, err error) {
+	c = connection{profile: profile, Config: kafka.Config{ReadOnly: s.readOnly, Log: s.log}}
+	var own connfile.File
+	if profile != nil {
+		if own, err = profile.Resolve(ctx, s.Getenv, s.Err); err != nil {
+			return c, err
+		}
+		c.ReadOnly, c.unused, c.warnings = c.ReadOnly || profile.ReadOnly, own.Unused, own.Warnings
+		// The environment's brokers must not stand in for those of a profile.
+		own.Entries = slices.Insert(own.Entries, 0, settings.Entry{Name: settings.Bootstrap})
+	}
+	if c.Settings, err = (settings.Settings{}).Apply(slices.Concat(below, own.Entries, above)...); err != nil {
+		return c, err
+	}
+	if s.log != nil {
+		s.log.Info("connection", "settings", c.Settings, "unused", c.unused, "read-only", c.ReadOnly)
+	}
+	if c.Settings.Chosen(settings.Bootstrap) {
+		c.Brokers, err = settings.ParseBrokers(c.Settings.Value(settings.Bootstrap))
+	} else if profile != nil && profile.Name != state.EmbeddedProfile {
+		err = fmt.Errorf("profile %s names no brokers: add brokers to it, or give -b", profile.Name)
+	}
+	return c, err
+}
+
+// typedEntries is the preset, then -X, then -b.
+func (s *shared) typedEntries() ([]settings.Entry, error) {
+	var pairs []string
+	if s.preset != "" {
+		preset, err := settings.FindPreset(s.preset)
+		if err != nil {
+			return nil, err
+		}
+		pairs = preset.Pairs()
+	}
+	entries, err := settings.ParsePairs(append(pairs, s.pairs...)...)
+	if s.given("brokers") {
+		// An empty -b, as from an unset shell variable, must not fall back on another cluster.
+		_, unusable := settings.ParseBrokers(s.brokers)
+		entries = append(entries, settings.Entry{Name: settings.Bootstrap, Value: s.brokers, Origin: "-b", Err: unusable})
+	}
+	return entries, err
+}
+
+// environmentEntries reads each connection setting from a variable such as BATCHSCOPE_SASL_PASSWORD.
+func (s *shared) environmentEntries() (entries []settings.Entry) {
+	for _, setting := range settings.ConnectionCatalog {
+		variable := "BATCHSCOPE_" + strings.ToUpper(strings.ReplaceAll(setting.Name, ".", "_"))
+		if setting.Name == settings.Bootstrap {
+			variable = brokersVariable
+		}
+		if value := s.Getenv(variable); value != "" {
+			entries = append(entries, settings.Entry{Name: setting.Name, Value: value, Origin: "$" + variable})
+		}
+	}
+	return entries
+}
+
+var errNoCluster = misuse("no cluster is named. Give -b HOST:PORT, -F FILE or --profile NAME, or set " + brokersVariable +
+	"; `batchscope demo` starts a cluster to try, on 127.0.0.1:19092")
+
+// connect opens the named cluster. The caller closes it.
+func (s *shared) connect() (*kafka.Cluster, error) {
+	config, err := s.config()
+	if err != nil {
+		return nil, err
+	}
+	if config.Brokers == nil {
+		return nil, errNoCluster
+	}
+	return open(config)
+}
+
+func open(config kafka.Config) (*kafka.Cluster, error) {
+	cluster, err := kafka.Open(config)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return cluster, nil
+}
+
+// openOrEmbed starts the embedded cluster if the config names none.
+func openOrEmbed(config kafka.Config) (cluster *kafka.Cluster, embedded *demo.Cluster, stop func(), err error) {
+	if config.Brokers != nil {
+		cluster, err = open(config)
+		return cluster, nil, cluster.Close, err
+	}
+	if embedded, err = demo.Start(demo.Options{}); err != nil {
+		return nil, nil, nil, fmt.Errorf("the embedded cluster did not start: %w", err)
+	}
+	config.Brokers = embedded.Addresses
+	if config.Settings, err = config.Settings.With(embedded.Settings()...); err == nil {
+		cluster, err = open(config)
+	}
+	if err != nil {
+		embedded.Close()
+		return nil, nil, nil, err
+	}
+	return cluster, embedded, func() {
+		cluster.Close()
+		embedded.Close()
+	}, nil
+}

@@ -1,0 +1,65 @@
+package ui
+
+import (
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"batchscope/ui/text"
+	"batchscope/views"
+)
+
+const quitQuestion = "Quit now?"
+
+// unfinished lists what leaving this cluster has to see to first.
+func (m *model) unfinished() (steps []string) {
+	for _, job := range m.env.Outbox.Jobs() {
+		steps = append(steps, "stop "+job)
+	}
+	if records := m.env.Outbox.Unsettled(); records > 0 {
+		steps = append(steps, "flush "+text.Plural(records, "buffered record"))
+	}
+	if txn := m.env.Producer.Status().Transaction; txn.Open() {
+		steps = append(steps, "abort the open transaction "+txn.ID)
+	}
+	return steps
+}
+
+func askFirst(question string, steps []string, leave func() views.Effect) views.Effect {
+	if len(steps) == 0 {
+		return leave()
+	}
+	return views.Confirm{Question: question, Detail: "batchscope will first " + strings.Join(steps, ", then ") + ".", Yes: leave}
+}
+
+// quit asks first if the producer has work in hand. Asking to quit again is a yes.
+func (m *model) quit() views.Effect {
+	leave := func() views.Effect { return views.Command(tea.Quit) }
+	if asking, ok := m.dialog.(question); ok && asking.Question == quitQuestion {
+		return leave()
+	}
+	return askFirst(quitQuestion, m.unfinished(), leave)
+}
+
+// pickCluster ends this UI for another, so that nothing of this cluster can show there.
+func (m *model) pickCluster() views.Effect {
+	steps := m.unfinished()
+	if m.env.Session.Composer.Unkept {
+		steps = append(steps, "drop the composer's unsent text")
+	}
+	if m.env.Sandbox {
+		steps = append(steps, "end the embedded cluster, with its records")
+	}
+	pick := views.Pick{Title: "Cluster"}
+	for _, name := range m.options.Config.ProfileNames() {
+		profile, _ := m.options.Config.Profile(name)
+		detail := text.Dots(map[bool]string{true: "read-only"}[profile.ReadOnly], profile.Summary())
+		pick.Options = append(pick.Options, views.Option{Label: name, Detail: detail, Run: func() views.Effect {
+			return askFirst("Switch to "+name+"?", steps, func() views.Effect {
+				m.options.Switch(name, m.look.theme)
+				return views.Command(tea.Quit)
+			})
+		}})
+	}
+	return pick
+}

@@ -1,0 +1,144 @@
+//go:build unix
+
+package ui
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"batchscope/demo/testbroker"
+	"batchscope/kafka"
+	"batchscope/kafka/groups"
+	"batchscope/keymap"
+	"batchscope/state"
+	"batchscope/views"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// driver runs the root model with no terminal, so that a test can go through all of a screen's bindings.
+type driver struct {
+	*model
+	t        *testing.T
+	messages chan tea.Msg
+}
+
+func (d driver) start(command tea.Cmd) {
+	if command == nil {
+		return
+	}
+	go func() {
+		select {
+		case d.messages <- command():
+		case <-d.env.Life.Done():
+		}
+	}()
+}
+
+func (d driver) until(text string) {
+	d.t.Helper()
+	d.start(d.started())
+	for giveUp := time.After(testbroker.Patience); !strings.Contains(ansi.Strip(d.View()), text); {
+		select {
+		case message := <-d.messages:
+			if batch, is := message.(tea.BatchMsg); is {
+				for _, command := range batch {
+					d.start(command)
+				}
+			} else {
+				_, command := d.Update(message)
+				d.start(command)
+			}
+		case <-giveUp:
+			d.t.Fatalf("never saw %q:\n%s", text, ansi.Strip(d.View()))
+		}
+	}
+}
+
+// agree says yes to whatever is asked, with each answer that some prompt takes.
+func (d driver) agree(answers []string) {
+	for range 3 {
+		switch dialog := d.dialog.(type) {
+		case question:
+			d.closeDialog()
+			d.apply(dialog.Yes())
+		case *prompt:
+			d.closeDialog()
+			for _, answer := range answers {
+				if effect, err := dialog.Submit(answer, 0); err == nil {
+					d.apply(effect)
+				}
+			}
+		case *picker:
+			if d.closeDialog(); len(dialog.Options) > 0 {
+				d.apply(dialog.Options[0].Run())
+			}
+		}
+	}
+	d.closeDialog()
+}
+
+// The actions are run even where they are marked off, so that the guard of the kafka layer alone is on trial.
+func TestInReadOnlyModeNoActionSendsAWrite(t *testing.T) {
+	t.Parallel()
+	b := testbroker.Embedded(t)
+	topic := b.Topic(1)
+	b.Write(topic, &kgo.Record{Key: []byte("k"), Value: []byte("the value")})
+	b.Commit("readers", topic, map[int32]int64{0: 0})
+	writes := b.RecordWrites()
+	cluster, err := kafka.Open(kafka.Config{Brokers: b.Addresses, ReadOnly: true})
+	testbroker.Must(t, err)
+	defer cluster.Close()
+
+	life, end := context.WithCancel(t.Context())
+	d := driver{newModel(life, Options{Cluster: cluster, Topic: topic, Store: state.StoreIn(t.TempDir()), Out: io.Discard}), t, make(chan tea.Msg)}
+	d.width, d.height = 120, 40
+	d.start(d.Init())
+	move := groups.Move{Lag: groups.Lag{TopicPartition: kafka.TopicPartition{Topic: topic}}, To: 1}
+	screens := map[views.Name]string{
+		views.Flow: "lag 1", views.Topics: "offsets/s", views.Partitions: "high watermark", views.Configs: "retention.ms", views.Brokers: "brokers up", views.Compose: "Headers",
+		views.Tail: "the value", views.Batches: "codec", views.Groups: "stopped", views.Group: "No members", views.Reset: "preview", views.Consumers: "of our own",
+		views.ConsumerSettings: "group.protocol", views.Settings: "linger.ms", views.Compare: "compare",
+	}
+	// These leave the program, or write files.
+	local := []keymap.Action{keymap.Quit, keymap.Editor, keymap.Export, keymap.SaveValue}
+	refused := map[keymap.Action]bool{}
+	for name, shows := range screens {
+		open := func() []views.Binding {
+			d.closeAll()
+			d.env.Session.Topic = topic
+			d.apply(views.Open{View: name, Group: "readers", Reset: &groups.Reset{Group: "readers", Moves: []groups.Move{move}}})
+			d.until(shows)
+			return d.bindings()
+		}
+		for _, offered := range open() {
+			forced := offered.Off == kafka.ErrReadOnly.Error()
+			refused[offered.Action] = refused[offered.Action] || offered.Off != ""
+			own := slices.ContainsFunc(d.top().view.Bindings(), func(b views.Binding) bool { return b.Action == offered.Action })
+			if slices.Contains(local, offered.Action) || slices.Contains(views.Movements, offered.Action) || !own && name != views.Brokers || !forced && offered.Off != "" {
+				continue
+			}
+			d.apply(offered.Run())
+			d.agree([]string{topic, "readers", "5", "end"})
+			open()
+		}
+	}
+	d.until("read-only")
+	end()
+	d.env.Consumers.Close(t.Context())
+	d.env.Outbox.Close(t.Context())
+	testbroker.Equal(t, "writes", writes(), nil)
+	for _, section := range d.env.Keys.Sections {
+		for _, entry := range section.Entries {
+			if entry.Writes && !refused[entry.Action] {
+				t.Errorf("%s was never offered as off", entry.Action)
+			}
+		}
+	}
+}
