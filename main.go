@@ -33,7 +33,7 @@ func runScreen(ctx context.Context, launch cli.Launch) error {
 	store.Forgetful = launch.NoHistory
 	return ui.Run(ctx, ui.Options{
 		Cluster: launch.Cluster, Embedded: launch.Embedded, View: views.Name(launch.View), Topic: launch.Topic, Theme: launch.Theme, Store: store,
-		Config: launch.Config, Profile: launch.Profile, Warnings: launch.Warnings, Switch: launch.Switch,
+		Config: launch.Config, Profile: launch.Profile, Warnings: launch.Warnings, Switch: launch.Switch, Workshop: launch.Workshop, Tracer: launch.Tracer,
 	}.OnStdio())
 }
 

@@ -4,6 +4,8 @@ package demo
 import (
 	"context"
 	"fmt"
+	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -14,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/kafka"
 	"batchscope/kafka/task"
 )
 
@@ -29,15 +32,18 @@ type Brokers struct {
 	// Fake lets a test move leaders and spoil replies.
 	Fake      *kfake.Cluster
 	Addresses []string
+	Stagehand *Stagehand
 
+	lock    io.Closer
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
 
-// StartBrokers listens on port and the two after it, or on free ports if port is 0.
-func StartBrokers(port int, options ...kfake.Opt) (*Brokers, error) {
+// StartBrokers starts them with no company.
+func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
+	b := &Brokers{Stagehand: &Stagehand{scenes: map[[16]byte]*scene{}}, lock: io.NopCloser(nil)}
 	base := []kfake.Opt{
-		kfake.NumBrokers(brokerCount), kfake.ListenFn(listen), kfake.ClusterID("batchscope-demo"), kfake.DefaultNumPartitions(brokerCount),
+		kfake.NumBrokers(brokerCount), kfake.ListenFn(serve.listen(b.Stagehand)), kfake.ClusterID(kafka.DemoClusterID), kfake.DefaultNumPartitions(brokerCount),
 		kfake.BrokerConfigs(map[string]string{
 			"log.retention.bytes": strconv.Itoa(retainedBytes),
 			"log.segment.bytes":   strconv.Itoa(retainedBytes / 16),
@@ -47,15 +53,23 @@ func StartBrokers(port int, options ...kfake.Opt) (*Brokers, error) {
 			"group.min.session.timeout.ms": "1000", "group.consumer.heartbeat.interval.ms": "1000", "group.consumer.session.timeout.ms": "10000",
 		}),
 	}
-	if port != 0 {
+	if serve.Dir != "" {
+		if b.lock, err = lockDir(serve.Dir); err != nil {
+			return nil, err
+		}
+		base = append(base, kfake.DataDir(filepath.Join(serve.Dir, "kafka")))
+	}
+	if port := serve.Port; port != 0 {
 		base = append(base, kfake.Ports(port, port+1, port+2))
 	}
 	fake, err := kfake.NewCluster(slices.Concat(base, options)...)
 	if err != nil {
+		b.lock.Close()
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	b := &Brokers{Fake: fake, Addresses: fake.ListenAddrs(), stop: stop}
+	b.Fake, b.Addresses, b.stop, b.Stagehand.fake = fake, fake.ListenAddrs(), stop, fake
+	fake.ControlKey(kmsg.Produce.Int16(), b.Stagehand.controlProduce)
 	if err := b.advertiseOldProduce(ctx); err != nil {
 		b.Close()
 		return nil, fmt.Errorf("the embedded cluster did not answer: %w", err)
@@ -69,11 +83,12 @@ func StartBrokers(port int, options ...kfake.Opt) (*Brokers, error) {
 	return b, nil
 }
 
-// Close stops the brokers. Their data is gone.
+// Close stops the brokers. Their data is gone, unless it has a folder.
 func (b *Brokers) Close() {
 	b.stop()
 	b.running.Wait()
 	b.Fake.Close()
+	b.lock.Close()
 }
 
 func (b *Brokers) work(fn func()) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"batchscope/kafka/schema"
+	"batchscope/kafka/settings"
 	"batchscope/kafka/task"
 )
 
@@ -21,6 +23,8 @@ const (
 	payments   = "payments"
 	customers  = "customers"
 	playground = "playground"
+	deliveries = "deliveries"
+	scooters   = "scooters"
 )
 
 const paymentPartitions = 3
@@ -31,8 +35,9 @@ const companyRetainedBytes = 2 << 20
 // Cluster is the brokers with the company at work on them.
 type Cluster struct {
 	*Brokers
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	registry *registry
+	stop     context.CancelFunc
+	running  sync.WaitGroup
 	// settled gets one result from each of the company's clients, once its first work is done.
 	settled chan error
 	clients int
@@ -40,17 +45,24 @@ type Cluster struct {
 
 // Start returns once the topics exist. The company fills them in the background.
 func Start(options Options) (*Cluster, error) {
-	brokers, err := StartBrokers(options.Port)
+	brokers, err := StartBrokers(options)
 	if err != nil {
 		return nil, err
 	}
-	if err := createTopics(brokers); err != nil {
+	c := &Cluster{Brokers: brokers}
+	if err = createTopics(brokers); err == nil {
+		c.registry, err = startRegistry(options)
+	}
+	if err != nil {
 		brokers.Close()
 		return nil, err
 	}
+	// These are sound, being our own.
+	chosen, _ := settings.Settings{}.With(c.Settings()...)
+	library, _ := schema.NewLibrary(chosen)
 	ctx, stop := context.WithCancel(context.Background())
-	writers, readers := newWriters(), newReaders()
-	c := &Cluster{Brokers: brokers, stop: stop, clients: len(writers) + len(readers)}
+	writers, readers := newWriters(library), newReaders()
+	c.stop, c.clients = stop, len(writers)+len(readers)
 	c.settled = make(chan error, c.clients)
 	for _, w := range writers {
 		c.employ(ctx, w.name, w.options, w.run)
@@ -75,9 +87,13 @@ func createTopics(brokers *Brokers) error {
 		{orders, 6, bounded},
 		{payments, paymentPartitions, bounded},
 		{customers, 3, map[string]string{"cleanup.policy": "compact"}},
+		{deliveries, 3, bounded},
+		{scooters, 3, bounded},
 		{playground, 3, nil},
 	} {
-		failures = append(failures, brokers.Fake.CreateTopic(topic.name, topic.partitions, topic.configs))
+		if brokers.Fake.TopicInfo(topic.name) == nil {
+			failures = append(failures, brokers.Fake.CreateTopic(topic.name, topic.partitions, topic.configs))
+		}
 		// kfake draws leaders at random, and a class should see every broker at work.
 		for p := range topic.partitions {
 			failures = append(failures, brokers.Fake.MoveTopicPartition(topic.name, p, p%brokerCount))
@@ -121,14 +137,14 @@ func (c *Cluster) AwaitTraffic(ctx context.Context) error {
 func (c *Cluster) Close() {
 	c.stop()
 	c.running.Wait()
+	c.registry.close()
 	c.Brokers.Close()
 }
 
-// Options says how the embedded cluster is to be served.
-type Options struct {
-	// Port is the first of three in a row, or 0 for free ones.
-	Port int
+// Settings are those that a client of the cluster needs, as name=value.
+func (c *Cluster) Settings() []string {
+	return []string{"security.protocol=plaintext", settings.RegistryURL + "=" + c.Registry()}
 }
 
-// Settings are those that a client of the cluster needs, as name=value.
-func (c *Cluster) Settings() []string { return []string{"security.protocol=plaintext"} }
+// Registry is the URL of its Schema Registry.
+func (c *Cluster) Registry() string { return c.registry.url }

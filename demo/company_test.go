@@ -44,7 +44,7 @@ func batchesOf(t *testing.T, b *tb.Broker, topic string) (all []*consume.Batch) 
 	return all
 }
 
-func TestTheCompanyHasItsFiveTopicsOnAllThreeBrokers(t *testing.T) {
+func TestTheCompanyHasItsTopicsOnAllThreeBrokers(t *testing.T) {
 	t.Parallel()
 	b := company(t)
 	metadata, err := b.Cluster().AllMetadata(t.Context())
@@ -58,7 +58,7 @@ func TestTheCompanyHasItsFiveTopicsOnAllThreeBrokers(t *testing.T) {
 		partitions[topic.Name] = topic.Count()
 		tb.Equal(t, "leaders of "+topic.Name, len(leaders), 3)
 	}
-	tb.Equal(t, "topics", partitions, map[string]int32{"courier-gps": 3, "orders": 6, "payments": 3, "customers": 3, "playground": 3})
+	tb.Equal(t, "topics", partitions, map[string]int32{"courier-gps": 3, "orders": 6, "payments": 3, "customers": 3, "playground": 3, "deliveries": 3, "scooters": 3})
 	tb.Equal(t, "records in the playground", len(b.Log("playground")), 0)
 
 	positions := b.Log(demo.CourierGPS)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"batchscope/kafka/schema"
 	"batchscope/kafka/task"
 )
 
@@ -21,8 +22,10 @@ type writer struct {
 	round   func(context.Context, *kgo.Client) error
 }
 
-func newWriters() []writer {
+func newWriters(library *schema.Library) []writer {
 	return []writer{
+		{"doorstep", nil, time.Second, 6, typed(library, deliveries, nextDelivery)},
+		{"garage", nil, time.Second, 6, typed(library, scooters, nextScooter)},
 		{"gps-gateway", []kgo.Opt{kgo.ProducerBatchCompression(kgo.Lz4Compression())}, 500 * time.Millisecond, 12, plain(newFleet().report)},
 		{"shop", []kgo.Opt{kgo.ProducerBatchCompression(kgo.SnappyCompression())}, 500 * time.Millisecond, 12, plain((&shop{}).takeOrders)},
 		{"crm", []kgo.Opt{kgo.ProducerBatchCompression(kgo.NoCompression())}, time.Second, 12, plain((&crm{}).edit)},

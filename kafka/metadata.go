@@ -18,6 +18,9 @@ import (
 	"batchscope/kafka/task"
 )
 
+// DemoClusterID is the id of the embedded cluster, wherever it is served.
+const DemoClusterID = "batchscope-demo"
+
 // Broker is a live broker, at the address that it advertises.
 type Broker struct {
 	ID      int32
@@ -68,6 +71,7 @@ func (t Topic) CheckPartition(partition int32) error {
 
 // Metadata is the cluster as one broker described it, with brokers and topics in order.
 type Metadata struct {
+	ID      string
 	Brokers []Broker
 	Topics  []Topic
 }
@@ -219,7 +223,7 @@ func (c *Cluster) readMetadata(reply *kmsg.MetadataResponse) Metadata {
 
 // ReadMetadata converts a broker's reply.
 func ReadMetadata(reply *kmsg.MetadataResponse) Metadata {
-	metadata := Metadata{Brokers: []Broker{}}
+	metadata := Metadata{ID: *cmp.Or(reply.ClusterID, new("")), Brokers: []Broker{}}
 	for _, b := range reply.Brokers {
 		broker := Broker{ID: b.NodeID, Address: net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port)))}
 		if b.Rack != nil {

@@ -8,6 +8,7 @@ const (
 	ShowTail    Action = "tail"
 	ShowBatches Action = "batches"
 	ShowGroups  Action = "groups"
+	ShowLessons Action = "lessons"
 	ChooseTopic Action = "choose-topic"
 	Cluster     Action = "cluster"
 	Open        Action = "open"
@@ -44,6 +45,8 @@ const (
 	Summary          Action = "summary"
 	KeyHistory       Action = "key-history"
 	Format           Action = "format"
+	Schema           Action = "schema"
+	FindTrace        Action = "find-trace"
 	KeyFormat        Action = "key-format"
 	Copy             Action = "copy"
 	Export           Action = "export"
@@ -90,6 +93,11 @@ const (
 	Consumers     Action = "consumers"
 	Crash         Action = "crash"
 
+	Assist   Action = "do-it-for-me"
+	StepBack Action = "step-back"
+	SkipStep Action = "skip-step"
+	Restart  Action = "restart-lesson"
+
 	Yes Action = "yes"
 	No  Action = "no"
 )
@@ -103,6 +111,7 @@ func sections() []Section {
 			bind(ShowTail, "4 alt+4", "tail", "Tail: the newest records"),
 			bind(ShowBatches, "5 alt+5", "batches", "Batches as they are stored"),
 			bind(ShowGroups, "6 alt+6", "groups", "Groups and their lag"),
+			bind(ShowLessons, "7 alt+7", "lessons", "Lessons: guided, on a real producer"),
 			bind(ChooseTopic, "t ctrl+t", "topic", "Choose the topic"),
 			bind(Cluster, "~", "cluster", "Switch to another profile's cluster"),
 			bind(Open, "enter", "open", "Open what is selected"),
@@ -144,6 +153,8 @@ func sections() []Section {
 			bind(KeyHistory, "H", "key history", "Find all records with this key"),
 			bind(Format, "v ctrl+f", "format", "Take the next format"),
 			bind(KeyFormat, "V", "key format", "Take the next format for the key"),
+			bind(Schema, "$ f3", "schema", "Choose a schema"),
+			bind(FindTrace, "^", "find trace", "Find the records with this trace id"),
 			bind(Copy, "y", "copy", "Copy the value to the clipboard"),
 			bind(Export, "S", "save", "Save records as JSON lines"),
 			bind(SaveValue, ">", "save value", "Save the value's bytes to a file"),
@@ -171,6 +182,12 @@ func sections() []Section {
 			writing(bind(MoveOffsets, "z", "move offsets", "Move the group's offsets")),
 			bind(Consumers, "J", "consumers", "Join a group with consumers of our own"),
 			writing(bind(Crash, "K", "crash", "Crash the consumer, without leaving")),
+		}},
+		{"In a lesson", []Entry{
+			bind(StepBack, ", f6", "back", "Begin the step again, or go to the one before"),
+			bind(Assist, ". f7", "do it for me", "Have the lesson do the action that is due"),
+			bind(SkipStep, "; f8", "skip", "Skip the step"),
+			bind(Restart, "0 f9", "restart", "Begin the lesson again"),
 		}},
 		{"The producer", []Entry{
 			writing(bind(Traffic, "space", "traffic", "Start or stop sample traffic")),

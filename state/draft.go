@@ -1,6 +1,10 @@
 package state
 
 import (
+	"fmt"
+
+	"batchscope/kafka/produce"
+	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
 )
 
@@ -20,6 +24,8 @@ type Field struct {
 	Text   []byte       `json:"text"`
 	Null   bool         `json:"null"`
 	Format serde.Format `json:"format"`
+	// Schema, if set, serializes Text in place of Format.
+	Schema schema.Ref `json:"schema,omitzero"`
 }
 
 // BlankDraft has a null key and an empty value: a tombstone must be asked for.
@@ -29,3 +35,16 @@ func BlankDraft() Draft {
 
 // Size is the number of bytes typed.
 func (d Draft) Size() int { return len(d.Key.Text) + len(d.Value.Text) + len(d.Headers) }
+
+// DraftOf puts a draft that has no headers and no time in the composer's terms.
+func DraftOf(draft produce.Draft) Draft {
+	typed := Draft{
+		Key:       Field{Text: draft.Key.Text, Null: draft.Key.Text == nil, Format: draft.Key.Format},
+		Value:     Field{Text: draft.Value.Text, Null: draft.Value.Text == nil, Format: draft.Value.Format},
+		Templated: draft.Templated,
+	}
+	if draft.Partition != nil {
+		typed.Partition = fmt.Sprint(*draft.Partition)
+	}
+	return typed
+}

@@ -20,6 +20,7 @@ type Export struct {
 	Records []kafka.Record
 	Query   consume.Query
 	Filter  *filter.Filter
+	Decoder decode.Decoder
 }
 
 // Exported is an export at one moment. Hits counts the records written.
@@ -57,7 +58,7 @@ func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(consu
 			err = errors.Join(err, os.Remove(file.Name()))
 		}
 	}()
-	lines := jsonl.NewWriter(out, decode.Decoder{})
+	lines := jsonl.NewWriter(out, e.Decoder)
 	for i := range e.Records {
 		if err := lines.Write(&e.Records[i], ""); err != nil {
 			return progress, err

@@ -10,6 +10,8 @@ import (
 type Session struct {
 	// Topic is the chosen topic, which every tab keeps.
 	Topic string
+	// LessonTopic is the topic of the lesson's step that is under way. The user has agreed to its being written to.
+	LessonTopic string
 	// Cluster is the latest look at the brokers and all topics.
 	Cluster    kafka.Reading[kafka.Metadata]
 	Rates      Rates

@@ -25,10 +25,10 @@ const (
 	largestHistoryEntry = 256 << 10
 )
 
-// Store keeps named drafts and the history of sends. Each is a file of its own,
+// Store keeps named drafts, the history of sends, and progress in lessons. Each is a file of its own,
 // so two instances never write over each other, and a damaged file loses only itself.
 type Store struct {
-	drafts, history string
+	drafts, history, lessons string
 	// Forgetful turns the history off.
 	Forgetful bool
 }
@@ -43,12 +43,15 @@ type Saved struct {
 
 // UserStore is in the user's XDG folders.
 func UserStore() *Store {
-	return &Store{drafts: filepath.Join(xdg.DataHome, "batchscope", "drafts"), history: filepath.Join(xdg.StateHome, "batchscope", "history")}
+	return &Store{
+		drafts: filepath.Join(xdg.DataHome, "batchscope", "drafts"), history: filepath.Join(xdg.StateHome, "batchscope", "history"),
+		lessons: filepath.Join(xdg.StateHome, "batchscope", "lessons"),
+	}
 }
 
 // StoreIn is under one folder.
 func StoreIn(dir string) *Store {
-	return &Store{drafts: filepath.Join(dir, "drafts"), history: filepath.Join(dir, "history")}
+	return &Store{drafts: filepath.Join(dir, "drafts"), history: filepath.Join(dir, "history"), lessons: filepath.Join(dir, "lessons")}
 }
 
 // draftPath hashes the name, so that any name is a file name, and two differ even where case does not.
@@ -143,7 +146,7 @@ func read(path string) (saved Saved, err error) {
 }
 
 // write leaves either the old file or the whole new one, readable by the user alone.
-func write(path string, saved Saved) error {
+func write[T Saved | Progress](path string, saved T) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

@@ -30,12 +30,38 @@ func (m *model) View() string {
 	notice := m.notices.render(m.width)
 	foot := append(notice[:min(len(notice), m.height/3)], m.hintLine())
 	height := m.height - len(head) - len(foot)
-	body := widget.Pad(m.top().view.Render(m.width, height), height)
-	if m.dialog != nil {
-		sheet := m.dialog.Render(m.width, height)
-		copy(body[max(0, height-len(sheet)):], sheet)
-	}
+	body := m.body(height)
 	return widget.Paint(m.theme, slices.Concat(head, body, foot), m.width, m.height)
+}
+
+// body sets a lesson's panel beside the screen where there is room, and else below it. No dialog covers the panel.
+func (m *model) body(height int) []themes.Line {
+	const besideFrom, panelCells, leastRows = 140, 52, 5
+	panel := m.school.Panel()
+	switch {
+	case panel == nil:
+		return m.screen(m.width, height)
+	case m.width >= besideFrom:
+		lines, guide := m.screen(m.width-panelCells, height), widget.Pad(panel.Render(panelCells-1), height)
+		for i := range lines {
+			lines[i] = slices.Concat(widget.Fit(lines[i], m.width-panelCells), themes.Faint.Line("│"), guide[i])
+		}
+		return lines
+	}
+	guide := panel.Render(m.width)
+	if room := max(2, height-leastRows); len(guide) > room {
+		guide = append(guide[:room-1], themes.Warn.Line(" … the rest needs a larger terminal"))
+	}
+	return append(m.screen(m.width, height-len(guide)), guide...)
+}
+
+func (m *model) screen(width, height int) []themes.Line {
+	lines := widget.Pad(m.top().view.Render(width, height), height)
+	if m.dialog != nil {
+		sheet := m.dialog.Render(width, height)
+		copy(lines[max(0, height-len(sheet)):], sheet)
+	}
+	return lines
 }
 
 func (m *model) statusLine() themes.Line {
@@ -62,7 +88,7 @@ func (m *model) statusLine() themes.Line {
 func (m *model) topicName() themes.Line {
 	session := m.env.Session
 	_, listed := session.Cluster.Value.Find(session.Topic)
-	if session.Topic != "" && !listed && !session.Cluster.At.IsZero() {
+	if session.Topic != "" && session.Topic != session.LessonTopic && !listed && !session.Cluster.At.IsZero() {
 		return themes.Bad.Line("unknown topic " + session.Topic)
 	}
 	return themes.Strong.Line(session.Topic)
@@ -72,6 +98,9 @@ func (m *model) topicName() themes.Line {
 func (m *model) badges() themes.Line {
 	var line themes.Line
 	add := func(role themes.Role, badge string) { line = append(line, role.Of(badge), widget.Space(2)) }
+	if panel := m.school.Panel(); panel != nil && panel.Badge() != "" {
+		add(themes.Warn, panel.Badge())
+	}
 	if unverified := m.env.Cluster.Unverified(); unverified != "" {
 		add(themes.Bad, unverified)
 	}
@@ -111,9 +140,13 @@ func (m *model) badges() themes.Line {
 
 func (m *model) tabLine() themes.Line {
 	var line, trail themes.Line
+	// A narrow line has room for the other tabs' keys alone.
+	const namesFrom = 76
 	for _, tab := range tabs {
 		if key := m.env.Key(tab.action); tab.view == m.stack[0].name {
 			line = append(line, themes.Badge.Of("["+key+" "+tab.title+"]"))
+		} else if m.width < namesFrom && tab.view != views.Flow {
+			line = append(line, themes.Accent.Of(" "+key+" "))
 		} else {
 			line = append(line, themes.Accent.Of(" "+key), themes.Muted.Of(" "+tab.title+" "))
 		}

@@ -24,7 +24,7 @@ func TestEachViewOpensDirectlyOnLiveData(t *testing.T) {
 	b.Commit(group, topic, map[int32]int64{1: 0})
 	shows := map[string]string{
 		"flow": `p1 .* b\d +1 .*lag 1`, "topics": `›` + topic + ` +2 +3 +1 `, "partitions": `p1 +b\d .*\d \d \d +\d \d \d +0 +1 +1 .* 100%`,
-		"compose": `one of 2 partitions`, "tail": `p1 +0 +\(null\) +привет 世界`, "batches": `p1 +0 +1 +\d+ B`, "groups": `›` + group + ` +0 +1 `,
+		"lessons": `1 +A record's five parts`, "compose": `one of 2 partitions`, "tail": `p1 +0 +\(null\) +привет 世界`, "batches": `p1 +0 +1 +\d+ B`, "groups": `›` + group + ` +0 +1 `,
 	}
 	for _, name := range ui.ViewNames() {
 		t.Run(name, func(t *testing.T) {

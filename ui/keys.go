@@ -29,12 +29,16 @@ func (m *model) typist() (views.Typist, bool) {
 
 // bindings is all that can be done now. Keys, hints, help and the palette all read it.
 func (m *model) bindings() []views.Binding {
-	root := m.rootBindings()
+	root, first := m.rootBindings(), []views.Binding(nil)
+	// The list of lessons needs its own keys, unless the step has yet to take the screen from it.
+	if panel := m.school.Panel(); panel != nil && m.dialog == nil && (m.top().name != views.Lessons || m.env.Session.LessonTopic == "") {
+		first = panel.Bindings()
+	}
 	if m.dialog != nil {
 		root = []views.Binding{views.Bind(keymap.Quit, m.quit).Quietly()}
 	}
 	var all []views.Binding
-	for _, binding := range slices.Concat(m.focus().Bindings(), root) {
+	for _, binding := range slices.Concat(first, m.focus().Bindings(), root) {
 		same := func(other views.Binding) bool { return other.Action == binding.Action }
 		if at := slices.IndexFunc(root, same); binding.Run == nil && at >= 0 {
 			binding, binding.Quiet = root[at], false

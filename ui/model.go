@@ -2,6 +2,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/lesson"
 )
 
 // model owns no screen's logic: it routes keys and deliveries, and applies the effects that come back.
@@ -21,6 +23,7 @@ type model struct {
 	options Options
 	look    look
 	theme   *themes.Theme
+	school  *lesson.School
 	probe   backgroundProbe
 
 	width, height int
@@ -40,6 +43,8 @@ func (m *model) Init() tea.Cmd {
 			m.env.Session.Failovers.ObserveCluster(reading.At, reading.Value)
 		}
 	}))
+	// A schema that arrives needs only a new frame.
+	m.apply(views.Subscribe(m.env.Life, m.env.Schemas.Feed, func(int64) {}))
 	m.openFirst(m.options.View)
 	if len(m.options.Warnings) > 0 {
 		m.apply(views.Notice{Level: views.Result, Text: strings.Join(m.options.Warnings, " · ")})
@@ -103,6 +108,14 @@ func (m *model) apply(effect views.Effect) {
 		m.commands = append(m.commands, tea.Cmd(effect))
 	case views.Open:
 		m.push(effect)
+	case views.Show:
+		// A question or a prompt belongs to the screen that is going.
+		m.closeDialog()
+		if m.closeAll(); effect.Top.View != "" {
+			m.push(views.Open{View: effect.Tab})
+		}
+		effect.Top.View = cmp.Or(effect.Top.View, effect.Tab)
+		m.push(effect.Top)
 	case views.Close:
 		if len(m.stack) > 1 {
 			m.pop()

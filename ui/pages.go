@@ -51,6 +51,7 @@ var tabs = []tab{
 	{"Tail", views.Tail, keymap.ShowTail},
 	{"Batches", views.Batches, keymap.ShowBatches},
 	{"Groups", views.Groups, keymap.ShowGroups},
+	{"Lessons", views.Lessons, keymap.ShowLessons},
 }
 
 // ViewNames lists the views that the UI can open on.
@@ -107,7 +108,9 @@ func (m *model) push(target views.Open) {
 		m.env.Session.Topic = target.At.Topic
 	}
 	p := &page{name: target.View, view: noTopic{m.env}}
-	if m.env.Session.Topic != "" || !slices.Contains(needsTopic, target.View) {
+	if target.View == views.Lessons {
+		p.view = m.school.NewList(m.env, target)
+	} else if m.env.Session.Topic != "" || !slices.Contains(needsTopic, target.View) {
 		p.view = constructors[target.View](m.env, target)
 	}
 	var ctx context.Context

@@ -97,14 +97,16 @@ func TestInReadOnlyModeNoActionSendsAWrite(t *testing.T) {
 	defer cluster.Close()
 
 	life, end := context.WithCancel(t.Context())
-	d := driver{newModel(life, Options{Cluster: cluster, Topic: topic, Store: state.StoreIn(t.TempDir()), Out: io.Discard}), t, make(chan tea.Msg)}
+	root, err := newModel(life, Options{Cluster: cluster, Topic: topic, Store: state.StoreIn(t.TempDir()), Out: io.Discard})
+	testbroker.Must(t, err)
+	d := driver{root, t, make(chan tea.Msg)}
 	d.width, d.height = 120, 40
 	d.start(d.Init())
 	move := groups.Move{Lag: groups.Lag{TopicPartition: kafka.TopicPartition{Topic: topic}}, To: 1}
 	screens := map[views.Name]string{
 		views.Flow: "lag 1", views.Topics: "offsets/s", views.Partitions: "high watermark", views.Configs: "retention.ms", views.Brokers: "brokers up", views.Compose: "Headers",
 		views.Tail: "the value", views.Batches: "codec", views.Groups: "stopped", views.Group: "No members", views.Reset: "preview", views.Consumers: "of our own",
-		views.ConsumerSettings: "group.protocol", views.Settings: "linger.ms", views.Compare: "compare",
+		views.ConsumerSettings: "group.protocol", views.Settings: "linger.ms", views.Compare: "compare", views.Lessons: "lost-ack",
 	}
 	// These leave the program, or write files.
 	local := []keymap.Action{keymap.Quit, keymap.Editor, keymap.Export, keymap.SaveValue}

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,9 @@ import (
 	"os"
 	"runtime"
 	"time"
+
+	"batchscope/kafka/connect"
+	"batchscope/kafka/schema"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
@@ -21,6 +25,7 @@ import (
 	"batchscope/ui/report"
 	"batchscope/ui/text"
 	"batchscope/views"
+	"batchscope/views/lesson"
 )
 
 // Options is how the UI is to run.
@@ -36,6 +41,9 @@ type Options struct {
 	// Profile is the one in use, if it has a name.
 	Profile  state.Profile
 	Warnings []string
+	// Tracer may be nil.
+	Tracer   produce.Tracer
+	Workshop lesson.Workshop
 	// Switch is told of another profile that the user has chosen, just before Run returns.
 	Switch func(profile, theme string)
 
@@ -56,20 +64,26 @@ func (o Options) OnStdio() Options {
 	return o
 }
 
-func newModel(life context.Context, options Options) *model {
+func newModel(life context.Context, options Options) (*model, error) {
+	schemas, err := schema.NewLibrary(options.Cluster.Config().Settings)
+	worker, connectErr := connect.New(options.Cluster.Config().Settings)
+	if err = cmp.Or(err, connectErr); err != nil {
+		return nil, err
+	}
 	producer := produce.New(options.Cluster, options.Cluster.Config().Settings)
+	producer.Tracer = options.Tracer
 	// The caller has reported any mistake.
 	look, _ := readLook(options.Config, options.Theme)
 	env := &views.Env{
 		Life: life, Cluster: options.Cluster, Producer: producer, Outbox: state.NewOutbox(producer),
-		Consumers: consumers.New(options.Cluster, options.Cluster.Config().Settings),
-		Session:   state.NewSession(options.Topic), Store: options.Store, Keys: look.keys, Sandbox: options.Embedded,
+		Schemas: schemas, Connect: worker, Consumers: consumers.New(options.Cluster, options.Cluster.Config().Settings),
+		Session: state.NewSession(options.Topic), Store: options.Store, Keys: look.keys, Sandbox: options.Embedded,
 	}
 	env.Session.Uncommitted = options.Cluster.Config().Settings.Uncommitted()
-	root := &model{env: env, options: options, look: look}
+	root := &model{env: env, options: options, look: look, school: lesson.NewSchool(env, options.Workshop)}
 	env.InFront = func(ctx context.Context) bool { return ctx.Value(pageKey{}) == root.top() }
 	root.restyle()
-	return root
+	return root, nil
 }
 
 // The producer gets this long to flush and abort once the screen has gone.
@@ -79,7 +93,10 @@ const windDown = 10 * time.Second
 func Run(ctx context.Context, options Options) error {
 	life, end := context.WithCancel(context.Background())
 	defer end()
-	root := newModel(life, options)
+	root, err := newModel(life, options)
+	if err != nil {
+		return err
+	}
 	env := root.env
 
 	program := tea.NewProgram(root, tea.WithInput(options.In), tea.WithOutput(options.Out),
@@ -88,11 +105,12 @@ func Run(ctx context.Context, options Options) error {
 	task.OnPanic(func() { _ = program.ReleaseTerminal() })
 	defer task.OnPanic(func() {})
 	defer context.AfterFunc(ctx, program.Quit)()
-	_, err := program.Run()
+	_, err = program.Run()
 	for _, job := range env.Outbox.Jobs() {
 		fmt.Fprintf(options.Err, "Stopped %s before its end.\n", text.Safe(job))
 	}
 	end()
+	err = errors.Join(err, root.school.Close())
 	leaving, cancel := context.WithTimeout(context.Background(), windDown)
 	defer cancel()
 	env.Consumers.Close(leaving)

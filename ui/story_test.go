@@ -10,6 +10,7 @@ import (
 
 	"github.com/muesli/termenv"
 
+	"batchscope/demo/lessons"
 	"batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/state"
@@ -39,6 +40,7 @@ type opening struct {
 	theme         string
 	colourless    bool
 	store         *state.Store
+	workshop      lessons.Workshop
 	config        state.Config
 }
 
@@ -62,7 +64,7 @@ func (o opening) on(t testing.TB, brokers []string) story {
 	result := make(chan error, 1)
 	go func() {
 		result <- ui.Run(ctx, ui.Options{
-			Cluster: cluster, Embedded: o.sandbox, View: o.view, Topic: o.topic, Theme: o.theme, Store: o.store, Config: o.config,
+			Cluster: cluster, Embedded: o.sandbox, View: o.view, Topic: o.topic, Theme: o.theme, Store: o.store, Config: o.config, Workshop: o.workshop,
 			In: term.TTY, Out: term.TTY, Err: term.TTY, Terminal: terminal, AskBackground: !o.colourless,
 		})
 	}()

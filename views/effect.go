@@ -35,6 +35,7 @@ const (
 	Tail       Name = "tail"
 	Batches    Name = "batches"
 	Groups     Name = "groups"
+	Lessons    Name = "lessons"
 )
 
 // The views that are reached from others.
@@ -70,12 +71,20 @@ type Open struct {
 	Group   string
 	Reset   *groups.Reset
 	Setting string
+	// Ready opens the composer with no field in use, on a draft that needs no typing.
+	Ready bool
 	// Query and Filter are what to search or export, and Path where to save it.
 	Query  consume.Query
 	Filter filter.Spec
 	Path   string
 	// Records, if set, are exported in place of what Query reads.
 	Records []kafka.Record
+}
+
+// Show goes to a tab, and opens Top on it. A Top that names no view is for the tab itself.
+type Show struct {
+	Tab Name
+	Top Open
 }
 
 // Close takes the present view off the stack, unless it is a tab.
@@ -167,9 +176,9 @@ func ConfirmByName(title, detail, name string, yes func() Effect) Effect {
 // Copy puts text on the clipboard.
 type Copy struct{ Text string }
 
-// Confirmed runs yes at once on the embedded cluster, and asks first on any other.
+// Confirmed runs yes at once on the embedded cluster or a lesson's own topic, and asks first anywhere else.
 func (e *Env) Confirmed(question, detail string, yes func() Effect) Effect {
-	if e.Sandbox {
+	if e.Sandbox || e.Session.LessonTopic != "" && e.Session.LessonTopic == e.Session.Topic {
 		return yes()
 	}
 	return Confirm{question, detail, yes}
@@ -178,6 +187,7 @@ func (e *Env) Confirmed(question, detail string, yes func() Effect) Effect {
 func (All) effect()     {}
 func (Command) effect() {}
 func (Open) effect()    {}
+func (Show) effect()    {}
 func (Close) effect()   {}
 func (Notice) effect()  {}
 func (Pick) effect()    {}

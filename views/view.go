@@ -5,6 +5,9 @@ package views
 import (
 	"context"
 
+	"batchscope/kafka/connect"
+	"batchscope/kafka/schema"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka"
@@ -23,6 +26,14 @@ type View interface {
 	// Bindings is what can be done now, the most useful first.
 	Bindings() []Binding
 	Render(width, height int) []themes.Line
+}
+
+// Panel stands beside or below every screen. Its bindings come before the screen's.
+type Panel interface {
+	Bindings() []Binding
+	Render(width int) []themes.Line
+	// Badge, if not "", goes in the status line.
+	Badge() string
 }
 
 // Typist is a view that has text fields.
@@ -47,9 +58,12 @@ type Env struct {
 	Producer    *produce.Producer
 	Outbox      *state.Outbox
 	Consumers   *consumers.Team
-	Session     *state.Session
-	Store       *state.Store
-	Keys        keymap.Map
+	Schemas     *schema.Library
+	// Connect is nil if no Kafka Connect is named.
+	Connect *connect.Worker
+	Session *state.Session
+	Store   *state.Store
+	Keys    keymap.Map
 	// Sandbox means that the cluster is ours alone and ends with the program, so nothing needs confirming.
 	Sandbox bool
 	// InFront reports whether the view that was started with ctx is the one on screen.
@@ -59,9 +73,9 @@ type Env struct {
 // Key is the key to name in a message about an action.
 func (e *Env) Key(action keymap.Action) string { return e.Keys.Key(action, false) }
 
-// Decoder reads a topic's records as the user has chosen.
+// Decoder reads a topic's records as the user has chosen, and never waits for the registry.
 func (e *Env) Decoder(topic string) decode.Decoder {
-	return decode.Decoder{Formats: e.Session.Formats[topic]}
+	return decode.Decoder{Formats: e.Session.Formats[topic], Schemas: e.Schemas, Hurried: true}
 }
 
 // Binding offers an action.

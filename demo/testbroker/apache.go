@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,12 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 )
 
-func script() string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "apache", "cluster")
-}
-
-var address = sync.OnceValues(func() ([]byte, error) { return exec.Command(script(), "address").CombinedOutput() })
+var address = sync.OnceValues(func() ([]byte, error) { return exec.Command(Script(), "address").CombinedOutput() })
 
 // New returns the running Apache Kafka. It fails the test if there is none.
 func New(t testing.TB) *Broker {
@@ -67,7 +61,7 @@ func (b *Broker) TopicOn(node int32) string {
 
 // Command prepares a call of demo/apache/cluster that ends with the test.
 func (b *Broker) Command(args ...string) *exec.Cmd {
-	return exec.CommandContext(b.t.Context(), script(), args...)
+	return exec.CommandContext(b.t.Context(), Script(), args...)
 }
 
 // Run calls demo/apache/cluster and returns what it printed.
@@ -103,7 +97,7 @@ func (b *Broker) Disable(how string, node int32) (restore func()) {
 		undo = "resume"
 	}
 	restore = sync.OnceFunc(func() {
-		Output(b.t, exec.Command(script(), undo, strconv.Itoa(int(node))), "")
+		Output(b.t, exec.Command(Script(), undo, strconv.Itoa(int(node))), "")
 		cluster := b.Cluster()
 		Eventually(b.t, func() error {
 			metadata, err := cluster.AllMetadata(context.Background())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -40,4 +41,10 @@ func InOwnProcess(t testing.TB, program string) *Broker {
 func Order(n int) []byte {
 	return fmt.Appendf(nil, `{"id":"order-%d","customer":{"id":%d,"tier":"regular"},"total":%d.%02d,"currency":"EUR",`+
 		`"items":["pelmeni","coffee"],"address":"%d Malysheva Street, Yekaterinburg","paid":true,"note":null}`, n, n%9973, n%97, n%100, n%211)
+}
+
+// Script is the path of demo/apache/cluster.
+func Script() string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(here), "..", "apache", "cluster")
 }

@@ -37,7 +37,7 @@ func freeAddresses(t testing.TB, count int) (addresses []string) {
 
 // Java prepares a call of one of Kafka's classes.
 func Java(t testing.TB, args ...string) *exec.Cmd {
-	return exec.CommandContext(t.Context(), script(), append([]string{"java"}, args...)...)
+	return exec.CommandContext(t.Context(), Script(), append([]string{"java"}, args...)...)
 }
 
 // serve runs a server until the test ends, and waits for ready. Its output is shown if the test fails.

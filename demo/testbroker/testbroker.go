@@ -19,6 +19,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/sr/srfake"
 
 	"batchscope/demo"
 	"batchscope/kafka"
@@ -26,14 +27,15 @@ import (
 )
 
 // Patience is how long a test waits for a state. It is generous, since only a failing test uses it up.
-const Patience = 60 * time.Second
+const Patience = 20 * time.Second
 
 // Broker is a three-broker cluster that creates topics for any client that asks it to.
 type Broker struct {
 	Addresses []string
 	Admin     *kadm.Client
-	// Fake is nil on Apache Kafka.
-	Fake *kfake.Cluster
+	// Fake and Stagehand are nil on Apache Kafka.
+	Stagehand *demo.Stagehand
+	Fake      *kfake.Cluster
 	// Stop ends the embedded brokers before the test does.
 	Stop func()
 
@@ -45,12 +47,12 @@ type Broker struct {
 // Embedded starts the embedded brokers whatever the build tag, for a test that needs to control them.
 func Embedded(t testing.TB, options ...kfake.Opt) *Broker {
 	t.Helper()
-	brokers, err := demo.StartBrokers(0, append(options, kfake.AllowAutoTopicCreation())...)
+	brokers, err := demo.StartBrokers(demo.Options{}, append(options, kfake.AllowAutoTopicCreation())...)
 	Must(t, err)
 	stop := sync.OnceFunc(brokers.Close)
 	t.Cleanup(stop)
 	b := At(t, brokers.Addresses)
-	b.Fake, b.Stop = brokers.Fake, stop
+	b.Fake, b.Stagehand, b.Stop = brokers.Fake, brokers.Stagehand, stop
 	return b
 }
 
@@ -129,9 +131,9 @@ func Settings(t testing.TB, pairs ...string) settings.Settings {
 }
 
 // Cluster opens the kafka layer on the broker.
-func (b *Broker) Cluster() *kafka.Cluster {
+func (b *Broker) Cluster(pairs ...string) *kafka.Cluster {
 	b.t.Helper()
-	cluster, err := kafka.Open(kafka.Config{Brokers: b.Addresses})
+	cluster, err := kafka.Open(kafka.Config{Brokers: b.Addresses, Settings: Settings(b.t, pairs...)})
 	Must(b.t, err)
 	b.t.Cleanup(cluster.Close)
 	return cluster
@@ -280,4 +282,11 @@ func Guarded(t testing.TB, options ...kfake.Opt) string {
 	Must(t, err)
 	t.Cleanup(fake.Close)
 	return fake.ListenAddrs()[0]
+}
+
+// Registry starts an empty Schema Registry.
+func Registry(t testing.TB, options ...srfake.Option) *srfake.Registry {
+	registry := srfake.New(options...)
+	t.Cleanup(registry.Close)
+	return registry
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,11 +31,12 @@ type NewTopic struct {
 	Configs    map[string]string
 }
 
-var legalName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+var legalName = regexp.MustCompile(`^[a-zA-Z0-9._-]+$`)
 
 // CheckName applies Kafka's rule for a topic's name, which the embedded cluster does not.
 func CheckName(name string) error {
-	if !legalName.MatchString(name) || name == "." || name == ".." {
+	const longest = 249
+	if !legalName.MatchString(name) || len(name) > longest || name == "." || name == ".." {
 		return kafka.TopicProblem(name, kerr.InvalidTopicException)
 	}
 	return nil
@@ -84,6 +86,29 @@ func Grow(ctx context.Context, cluster *kafka.Cluster, topic string, total int32
 		awaitLeaders(ctx, cluster, topic, total)
 	}
 	return err
+}
+
+// MoveLeader hands a partition to the next of its replicas, and waits until that one leads.
+func MoveLeader(ctx context.Context, cluster *kafka.Cluster, tp kafka.TopicPartition) error {
+	topic, err := cluster.Topic(ctx, tp.Topic)
+	if err != nil {
+		return err
+	}
+	p := topic.Partitions[tp.Partition]
+	if len(p.Replicas) < 2 {
+		return errors.New("the partition has one replica, so no other broker can lead it")
+	}
+	replicas := append(slices.DeleteFunc(slices.Clone(p.Replicas), func(id int32) bool { return id == p.Leader }), p.Leader)
+	return cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
+		_, err := admin.AlterPartitionAssignments(ctx, kadm.AlterPartitionAssignmentsReq{tp.Topic: {tp.Partition: replicas}})
+		for err == nil && topic.Partitions[tp.Partition].Leader == p.Leader {
+			if _, err = admin.ElectLeaders(ctx, kadm.ElectPreferredReplica, kadm.TopicsSet{tp.Topic: {tp.Partition: {}}}); err == nil {
+				task.Pause(ctx, 100*time.Millisecond)
+				topic, err = cluster.Topic(ctx, tp.Topic)
+			}
+		}
+		return refusal(tp.Topic, err, "")
+	})
 }
 
 // Delete deletes a topic with all its records.

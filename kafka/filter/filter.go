@@ -41,6 +41,8 @@ type Spec struct {
 	JQ string
 	// DecodeKey and DecodeValue, if set, make what JQ sees. Text is looked for in that too.
 	DecodeKey, DecodeValue Decoder
+	// Plain, if set, tells a record that the decoders would leave as it is.
+	Plain func(*Record) bool
 }
 
 func (s Spec) decodes() bool { return s.DecodeKey != nil || s.DecodeValue != nil }
@@ -78,7 +80,7 @@ func New(spec Spec) (*Filter, error) {
 	if f.needs = map[string]bool{}; !collectNeeds(query, f.needs) {
 		f.needs = nil
 	}
-	if !spec.decodes() {
+	if !spec.decodes() || spec.Plain != nil {
 		f.shortcut = findShortcut(query)
 	}
 	return f, nil
@@ -113,7 +115,7 @@ func (m *Matcher) Match(record *Record) (bool, error) {
 	if m.code == nil {
 		return true, nil
 	}
-	if m.shortcut != nil && m.shortcut(record) {
+	if m.shortcut != nil && (m.spec.Plain == nil || m.spec.Plain(record)) && m.shortcut(record) {
 		return false, nil
 	}
 	return m.run(record)

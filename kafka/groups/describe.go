@@ -40,6 +40,8 @@ type Scope struct {
 	Topic string
 	// Ages asks for the time of each partition's oldest unread record.
 	Ages bool
+	// NoPeeking reads no records, so markers count as unread.
+	NoPeeking bool
 }
 
 // Observer describes groups again and again. It serves one goroutine, and remembers what cannot have changed.
@@ -203,7 +205,9 @@ func (o *Observer) place(ctx context.Context, all map[string]*described) ([]Grou
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		groups = append(groups, all[name].against(topics, bounds))
 	}
-	o.peeks.refine(ctx, o.cluster, topics, groups, o.scope.Ages)
+	if !o.scope.NoPeeking {
+		o.peeks.refine(ctx, o.cluster, topics, groups, o.scope.Ages)
+	}
 	return groups, ctx.Err()
 }
 

@@ -12,6 +12,28 @@ import (
 type Field struct {
 	Text   []byte
 	Format serde.Format
+	// Serializer, if set, is used in place of Format.
+	Serializer Serializer
+}
+
+// Serializer is a schema. Its String names it in a trace.
+type Serializer interface {
+	fmt.Stringer
+	Encode(text []byte) ([]byte, error)
+}
+
+// Name is what a trace calls the field's serializer.
+func (f Field) Name() serde.Format {
+	if f.Serializer != nil {
+		return serde.Format(f.Serializer.String())
+	}
+	return f.Format
+}
+
+// With is the field holding another text.
+func (f Field) With(text []byte) Field {
+	f.Text = text
+	return f
 }
 
 // Draft is a record before serializing.
@@ -63,10 +85,10 @@ func (s *Source) Next() (*Message, error) {
 	d := s.draft
 	m := &Message{Topic: d.Topic, Headers: d.Headers, Time: d.Time, Partition: d.Partition, Number: s.made}
 	var err error
-	if m.Key, err = (Field{s.fill(0, d.Key.Text), d.Key.Format}).Serialize(); err != nil {
+	if m.Key, err = d.Key.With(s.fill(0, d.Key.Text)).Serialize(); err != nil {
 		return nil, fmt.Errorf("key: %w", err)
 	}
-	if m.Value, err = (Field{s.fill(1, d.Value.Text), d.Value.Format}).Serialize(); err != nil {
+	if m.Value, err = d.Value.With(s.fill(1, d.Value.Text)).Serialize(); err != nil {
 		return nil, fmt.Errorf("value: %w", err)
 	}
 	if d.Templated {
@@ -75,7 +97,7 @@ func (s *Source) Next() (*Message, error) {
 			m.Headers[i] = batch.Header{Key: header.Key, Value: s.fill(2+i, header.Value)}
 		}
 	}
-	m.Serialized = &Serialized{Key: d.Key.Format, Value: d.Value.Format, Took: time.Since(began)}
+	m.Serialized = &Serialized{Key: d.Key.Name(), Value: d.Value.Name(), Took: time.Since(began)}
 	return m, nil
 }
 
@@ -91,6 +113,9 @@ func (f Field) Serialize() ([]byte, error) {
 	if f.Text == nil {
 		return nil, nil
 	}
+	if f.Serializer != nil {
+		return f.Serializer.Encode(f.Text)
+	}
 	return f.Format.Encode(f.Text)
 }
 
@@ -98,8 +123,8 @@ func (f Field) Serialize() ([]byte, error) {
 func SampleDraft(topic string) Draft {
 	return Draft{
 		Topic: topic, Templated: true,
-		Key:     Field{[]byte("courier-{{int 1 20}}"), serde.String},
-		Value:   Field{[]byte(`{"seq":{{counter}},"lat":{{float 56.78 56.9}},"lon":{{float 60.52 60.7}},"status":"{{pick riding waiting delivering}}"}`), serde.JSON},
+		Key:     Field{Text: []byte("courier-{{int 1 20}}"), Format: serde.String},
+		Value:   Field{Text: []byte(`{"seq":{{counter}},"lat":{{float 56.78 56.9}},"lon":{{float 60.52 60.7}},"status":"{{pick riding waiting delivering}}"}`), Format: serde.JSON},
 		Headers: []batch.Header{{Key: "content-type", Value: []byte("application/json")}},
 	}
 }

@@ -18,12 +18,20 @@ import (
 
 // Producer sends records and reports on each. It connects at its first send.
 type Producer struct {
+	// Tracer, if it is set before the first send, hears of each traced one.
+	Tracer Tracer
+
 	cluster *kafka.Cluster
 	tracker *tracker
 	// turn is held for each send, change of settings and step of a transaction.
 	turn    sync.Mutex
 	session atomic.Pointer[session]
 	closed  atomic.Bool
+}
+
+// Tracer may give a message headers, and is told its receipt.
+type Tracer interface {
+	Begin(Message) (*Message, func(Receipt))
 }
 
 var errClosed = errors.New("the producer is closed")
@@ -49,6 +57,21 @@ func (p *Producer) Arm(fault wire.Fault) { p.tracker.tap.Arm(fault) }
 // for long, and in order within a partition. The message's bytes must not change until then.
 // If it returns an error, such as ErrBufferFull, nothing was sent.
 func (p *Producer) Send(ctx context.Context, m *Message, done func(Receipt)) error {
+	if p.Tracer == nil || !m.Traced {
+		return p.send(ctx, m, done)
+	}
+	m, tell := p.Tracer.Begin(*m)
+	err := p.send(ctx, m, func(receipt Receipt) {
+		tell(receipt)
+		done(receipt)
+	})
+	if err != nil {
+		tell(Refusal(m, err))
+	}
+	return err
+}
+
+func (p *Producer) send(ctx context.Context, m *Message, done func(Receipt)) error {
 	if !m.Time.IsZero() && (m.Time.Unix() < 0 || m.Time.After(latestTimestamp)) {
 		return fmt.Errorf("the timestamp %s is not between 1970 and %d", m.Time.Format(time.RFC3339), latestTimestamp.Year())
 	}

@@ -148,3 +148,12 @@ func (b *Batch) Trace() *Trace {
 }
 
 func (b *Batch) ended() time.Time { return b.Attempts[len(b.Attempts)-1].Ended }
+
+// Receipt is that of the batch's first record, as far as it has come.
+func (b *Batch) Receipt() *Receipt {
+	trace := b.Trace()
+	return &Receipt{
+		TopicPartition: b.TopicPartition, Outcome: b.Outcome, Offset: b.Offset, Attempts: len(b.Attempts),
+		Latency: trace.Ended.Sub(trace.Handed), Transactional: b.Transactional, Err: b.Err, Trace: trace,
+	}
+}

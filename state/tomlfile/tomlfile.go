@@ -92,6 +92,9 @@ func (f *File) add(parser *unstable.Parser, entry Entry, value *unstable.Node) {
 				f.add(parser, Entry{Key: append(slices.Clone(entry.Key), strconv.Itoa(i)), Line: entry.Line}, child)
 			} else {
 				entry.Values = append(entry.Values, string(child.Data))
+				if child.Kind == unstable.String {
+					f.lines[fmt.Sprint(strings.Join(entry.Key, "."), ".", i)] = parser.Shape(child.Raw).Start.Line
+				}
 			}
 		}
 	case unstable.Integer:

@@ -47,8 +47,12 @@ func (s *shared) runCheck(ctx context.Context, _ []string) error {
 	}
 	defer cluster.Close()
 
+	services, err := s.checkServices(ctx, cluster.Config().Settings)
+	if err != nil {
+		return err
+	}
 	rows, told := newListing[stepRow](s), []string{}
-	for _, step := range cluster.Check(ctx) {
+	for _, step := range append(cluster.Check(ctx), services...) {
 		row := stepRow{step.Name, step.Address, step.Err == nil, step.Detail, nil, step.Took.Microseconds()}
 		if step.Err != nil {
 			row.Detail, row.Error = kafka.Brief(step.Err), new(step.Err.Error())

@@ -16,6 +16,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"batchscope/kafka/schema"
 	"batchscope/state"
 	"batchscope/ui/text"
 )
@@ -47,9 +48,11 @@ type shared struct {
 	readOnly                        bool
 	json                            bool
 	// command is set once it has accepted its arguments. Any earlier error is wrong usage.
-	command    *cobra.Command
-	userConfig func() (state.Config, error)
-	resolved   *connection
+	command          *cobra.Command
+	userConfig       func() (state.Config, error)
+	resolved         *connection
+	noDefaultProfile bool
+	library          *schema.Library
 	// log is nil without --log.
 	log     *slog.Logger
 	logFile io.Closer
@@ -120,7 +123,7 @@ func (s *shared) rootCommand() *cobra.Command {
 	flags.BoolVar(&s.readOnly, "read-only", false, "refuse every write")
 	flags.BoolVar(&s.json, "json", false, "print one JSON object a line")
 	root.AddCommand(s.demoCommand(), s.topicsCommand(), s.partitionCommand(), s.produceCommand(),
-		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand(), s.checkCommand())
+		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand(), s.checkCommand(), s.lessonCommand(), s.metricsCommand())
 	s.addCompletions(root)
 	return root
 }

@@ -10,8 +10,10 @@ import (
 	"batchscope/demo"
 	"batchscope/kafka"
 	"batchscope/kafka/connfile"
+	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
 	"batchscope/state"
+	"batchscope/ui/spans"
 )
 
 const brokersVariable = "BATCHSCOPE_BROKERS"
@@ -56,7 +58,7 @@ func (s *shared) resolve(ctx context.Context) (c connection, err error) {
 		return setting.Name == settings.Bootstrap
 	})
 	// A default profile must not lend its login to a cluster that is named some other way.
-	if s.given("profile") || !namesBrokers && !s.given("config") {
+	if s.given("profile") || !namesBrokers && !s.given("config") && !s.noDefaultProfile {
 		if c.profile, err = s.chosenProfile(); err != nil {
 			return c, err
 		}
@@ -189,5 +191,20 @@ func openOrEmbed(config kafka.Config) (cluster *kafka.Cluster, embedded *demo.Cl
 	return cluster, embedded, func() {
 		cluster.Close()
 		embedded.Close()
+	}, nil
+}
+
+// tracer is nil unless the OTEL_ variables name a collector. A failure to reach that is a warning, since the records are stored.
+func (s *shared) tracer(ctx context.Context) (_ produce.Tracer, stop func(), err error) {
+	exporter, err := spans.FromEnvironment(ctx)
+	if err != nil {
+		return nil, nil, usageError{err}
+	} else if exporter == nil {
+		return nil, func() {}, nil
+	}
+	return exporter, func() {
+		if err := exporter.Close(); err != nil {
+			s.warn(err.Error())
+		}
 	}, nil
 }

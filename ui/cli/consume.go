@@ -22,6 +22,7 @@ type consumeFlags struct {
 	rangeFlags
 	key, grep, jq          string
 	keyFormat, valueFormat formatFlag
+	keySchema, valueSchema schemaFlags
 }
 
 func (s *shared) consumeCommand() *cobra.Command {
@@ -46,14 +47,25 @@ the end that it had when the command began. It joins no group and commits nothin
 	flags.StringVar(&f.jq, "filter", "", "only records for which this `JQ` is true, over {topic, partition, offset, timestamp, key, value, headers}")
 	f.keyFormat.declare(command, "key-format", "keys are read in")
 	f.valueFormat.declare(command, "value-format", "values are read in")
+	f.keySchema.declareFile(command, "key-", "read keys")
+	f.valueSchema.declareFile(command, "", "read values")
 	return command
+}
+
+func (f *consumeFlags) decoder(s *shared) (d decode.Decoder, err error) {
+	d.Key, d.Value = serde.Format(f.keyFormat), serde.Format(f.valueFormat)
+	if d.KeySchema, err = f.keySchema.find(s); err == nil {
+		d.ValueSchema, err = f.valueSchema.find(s)
+	}
+	d.Schemas = s.library
+	return d, err
 }
 
 func (f *consumeFlags) filter(s *shared, topic string, decoder decode.Decoder) (*filter.Filter, error) {
 	spec := filter.Spec{Text: f.grep, JQ: f.jq}
 	if s.given("key") {
 		var err error
-		if spec.Key, err = serde.Format(f.keyFormat).Encode([]byte(f.key)); err != nil {
+		if spec.Key, err = decoder.EncodeKey([]byte(f.key)); err != nil {
 			return nil, badFlag("key", err)
 		}
 	}
@@ -69,7 +81,10 @@ func (s *shared) runConsume(ctx context.Context, topic string, f *consumeFlags) 
 	if err != nil {
 		return err
 	}
-	decoder := decode.Decoder{Formats: decode.Formats{Key: serde.Format(f.keyFormat), Value: serde.Format(f.valueFormat)}}
+	decoder, err := f.decoder(s)
+	if err != nil {
+		return err
+	}
 	test, err := f.filter(s, topic, decoder)
 	if err != nil {
 		return err

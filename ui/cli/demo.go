@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -12,34 +14,49 @@ import (
 )
 
 func (s *shared) demoCommand() *cobra.Command {
-	var port int
+	var options demo.Options
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Serve the embedded cluster to other clients",
-		Long: `Serves the embedded three-broker cluster on loopback until it is interrupted.
-The first line of output is its bootstrap addresses. Its data is kept in memory.`,
+		Long: `Serves the embedded three-broker cluster until it is interrupted: on loopback and in
+memory, unless told otherwise. The first line of output is its bootstrap addresses.`,
 		Args: cobra.NoArgs,
-		RunE: s.action(func(ctx context.Context, _ []string) error { return s.runDemo(ctx, port) }),
+		RunE: s.action(func(ctx context.Context, _ []string) error { return s.runDemo(ctx, options) }),
 	}
-	command.Flags().IntVar(&port, "port", 19092, "the first of three `PORT`s in a row; 0 picks free ones")
+	flags := command.Flags()
+	flags.IntVar(&options.Port, "port", 19092, "the first of the `PORT`s, which lie in a row; 0 picks free ones")
+	flags.StringVar(&options.Listen, "listen", "", "listen on this `HOST`, such as this machine's address in the room, or 0.0.0.0 (default 127.0.0.1)")
+	flags.StringVar(&options.Advertise, "advertise", "", "the `HOST` that clients are told to use, if it is not that of --listen")
+	flags.StringVar(&options.Dir, "dir", "", "keep the data in `DIR`, across restarts")
 	return command
 }
 
-func (s *shared) runDemo(ctx context.Context, port int) error {
-	const highestFirstPort = 65533
-	if port < 0 || port > highestFirstPort {
+func (s *shared) runDemo(ctx context.Context, options demo.Options) error {
+	const highestFirstPort = 65532
+	if options.Port < 0 || options.Port > highestFirstPort {
 		return badFlag("port", fmt.Errorf("give a number from 0 to %d", highestFirstPort))
 	}
-	cluster, err := demo.Start(demo.Options{Port: port})
+	options, err := options.Resolved()
 	if err != nil {
-		return &kafka.Problem{What: "the embedded cluster did not start: " + err.Error(), Try: "Choose other ports with --port, or free ones with --port 0"}
+		return badFlag("listen", err)
+	}
+	cluster, err := demo.Start(options)
+	if err != nil {
+		problem := &kafka.Problem{What: "the embedded cluster did not start: " + err.Error()}
+		if errors.Is(err, syscall.EADDRINUSE) {
+			problem.Try = "Choose other ports with --port, or free ones with --port 0"
+		}
+		return problem
 	}
 	defer cluster.Close()
 	if err := cluster.AwaitTraffic(ctx); err != nil {
 		return err
 	}
 	fmt.Fprintln(s.Out, strings.Join(cluster.Addresses, ","))
-	fmt.Fprintf(s.Err, "Serving until ctrl+c. In another terminal: batchscope -b %s\n", cluster.Addresses[0])
+	if options.Exposed() {
+		s.warn("this cluster has no login and no TLS: anyone who can reach this machine can read, write and delete everything in it")
+	}
+	fmt.Fprintf(s.Err, "Serving until ctrl+c. In another terminal: batchscope -b %s -X schema.registry.url=%s\n", cluster.Addresses[0], cluster.Registry())
 	<-ctx.Done()
 	return nil
 }

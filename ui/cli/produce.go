@@ -27,6 +27,7 @@ type produceFlags struct {
 	headers, faults                []string
 	partition                      int32
 	timestamp                      string
+	keySchema, valueSchema         schemaFlags
 	keyFormat, valueFormat         formatFlag
 	keepPartitions, keepTimestamps bool
 	template                       bool
@@ -65,6 +66,10 @@ It never creates a topic. With -X transactional.id the whole run is one transact
 	flags.StringVar(&f.timestamp, "timestamp", "", "the record's `TIME` (default: now)")
 	f.keyFormat.declare(command, "key-format", "the key is written in")
 	f.valueFormat.declare(command, "value-format", "values are written in")
+	f.keySchema.declareFile(command, "key-", "write the key, given as JSON,")
+	f.keySchema.declareSubject(command, "key-", "write the key, given as JSON,")
+	f.valueSchema.declareFile(command, "", "write values, given as JSON,")
+	f.valueSchema.declareSubject(command, "", "write values, given as JSON,")
 	flags.BoolVar(&f.keepPartitions, "keep-partitions", false, "with --input, send each record to the partition that it names")
 	flags.BoolVar(&f.keepTimestamps, "keep-timestamps", false, "with --input, keep each record's timestamp")
 	flags.BoolVar(&f.template, "template", false, "fill "+serde.Placeholders)
@@ -97,8 +102,8 @@ func (f *produceFlags) check(s *shared, config settings.Producer) error {
 		return misuse("--keep-partitions and --keep-timestamps go with --input")
 	case f.keepPartitions && s.given("partition"), f.keepTimestamps && s.given("timestamp"):
 		return misuse("a record's own partition or timestamp cannot be both kept and given")
-	case fromInput && (s.given("key") || f.keyFormat != "" || f.valueFormat != ""):
-		return misuse("--input holds each record's key and value as bytes: leave out --key and the formats")
+	case fromInput && (s.given("key") || f.keyFormat != "" || f.valueFormat != "" || f.keySchema != schemaFlags{} || f.valueSchema != schemaFlags{}):
+		return misuse("--input holds each record's key and value as bytes: leave out --key, the formats and the schemas")
 	case (f.template || s.given("count")) && !f.oneRecord(s):
 		return misuse("--template and --count go with --value, --value-file or --tombstone")
 	case f.count < 0 || f.partition < 0 || !(f.rate >= 0):
@@ -113,6 +118,13 @@ func (f *produceFlags) check(s *shared, config settings.Producer) error {
 func (f *produceFlags) draft(s *shared, topic string) (draft produce.Draft, err error) {
 	draft = produce.Draft{Topic: topic, Templated: f.template}
 	draft.Key.Format, draft.Value.Format = cmp.Or(serde.Format(f.keyFormat), serde.String), cmp.Or(serde.Format(f.valueFormat), serde.String)
+	for field, flags := range map[*produce.Field]*schemaFlags{&draft.Key: &f.keySchema, &draft.Value: &f.valueSchema} {
+		if found, err := flags.find(s); err != nil {
+			return draft, err
+		} else if found != nil {
+			field.Serializer = found
+		}
+	}
 	if s.given("key") {
 		draft.Key.Text = append([]byte{}, f.key...)
 	}
@@ -199,7 +211,13 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 			return errReported
 		}
 	}
+	tracer, stopTracing, err := s.tracer(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopTracing()
 	producer := produce.New(cluster, config.Settings)
+	producer.Tracer = tracer
 	defer producer.Close()
 	if err := producer.Prepare(ctx, topic); err != nil {
 		return err

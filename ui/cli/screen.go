@@ -11,7 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/demo"
+	"batchscope/demo/lessons"
 	"batchscope/kafka"
+	"batchscope/kafka/connect"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/schema"
 	"batchscope/state"
 )
 
@@ -31,6 +35,8 @@ type Launch struct {
 	NoHistory          bool
 	Config             state.Config
 	Profile            state.Profile
+	Tracer             produce.Tracer
+	Workshop           lessons.Workshop
 	// Warnings are shown at the start.
 	Warnings []string
 	// Switch is called by a UI that is about to end, so that it is run again on another profile.
@@ -62,6 +68,7 @@ names, or else on an embedded one that needs nothing installed.`,
 func (s *shared) declareScreenFlags(command *cobra.Command, launch *Launch) {
 	flags := command.Flags()
 	flags.StringVar(&launch.Theme, "theme", "", "colours, by `NAME`: "+strings.Join(s.Screen.Themes, ", ")+" (default $BATCHSCOPE_THEME, else the config's, else auto)")
+	flags.StringVar((*string)(&launch.Workshop.Language), "lang", "en", "the lessons' language: `en|ru`")
 	flags.BoolVar(&launch.NoHistory, "no-history", false, "keep no history of what the composer sends (or set $BATCHSCOPE_NO_HISTORY)")
 }
 
@@ -79,7 +86,7 @@ func (s *shared) runScreen(ctx context.Context, launch Launch) error {
 	launch.Config, mistake = s.userConfig()
 	themes := slices.AppendSeq(slices.Clone(s.Screen.Themes), maps.Keys(launch.Config.Themes))
 	_, err := s.config()
-	if err = cmp.Or(checkChoice("view", launch.View, s.Screen.Views), checkChoice("theme", launch.Theme, themes), err); err != nil {
+	if err = cmp.Or(checkChoice("view", launch.View, s.Screen.Views), checkChoice("theme", launch.Theme, themes), checkLanguage(launch.Workshop.Language), err); err != nil {
 		return err
 	}
 	// A mistake in the config file must not keep someone on call from their cluster.
@@ -91,6 +98,11 @@ func (s *shared) runScreen(ctx context.Context, launch Launch) error {
 		return misuse("the UI needs a terminal. For scripts and pipes there are commands, " +
 			"such as topics, produce, consume, batches, lag, check and demo. See `batchscope --help`")
 	}
+	var stopTracing func()
+	if launch.Tracer, stopTracing, err = s.tracer(ctx); err != nil {
+		return err
+	}
+	defer stopTracing()
 	return s.showClusters(ctx, launch)
 }
 
@@ -108,7 +120,7 @@ func (s *shared) showClusters(ctx context.Context, launch Launch) error {
 		if next == "" || ctx.Err() != nil {
 			return err
 		}
-		if launch.View, launch.Topic, launch.Warnings = "", "", nil; err != nil {
+		if launch.View, launch.Topic, launch.Warnings, launch.Workshop.First = "", "", nil, nil; err != nil {
 			launch.Warnings = []string{err.Error()}
 		}
 		if stopNext, err := s.switchTo(ctx, &launch, next); err != nil {
@@ -130,17 +142,27 @@ func (s *shared) switchTo(ctx context.Context, launch *Launch, name string) (sto
 	if err != nil {
 		return nil, err
 	}
-	return launch.aim(next)
+	// What could reach the last cluster's brokers must not be used on this one's.
+	aimed := *launch
+	aimed.Workshop.Nodes = nil
+	if stop, err = aimed.aim(next); err == nil {
+		*launch = aimed
+	}
+	return stop, err
 }
 
 func (l *Launch) aim(c connection) (stop func(), err error) {
+	_, registryErr := schema.NewLibrary(c.Settings)
+	if _, err := connect.New(c.Settings); cmp.Or(registryErr, err) != nil {
+		return nil, usageError{cmp.Or(registryErr, err)}
+	}
 	cluster, embedded, stop, err := openOrEmbed(c.Config)
 	if err != nil {
 		return nil, err
 	}
 	l.Cluster, l.Embedded, l.Profile, l.Warnings = cluster, embedded != nil, *cmp.Or(c.profile, &state.Profile{}), append(l.Warnings, c.warnings...)
 	if l.Embedded {
-		l.Topic = cmp.Or(l.Topic, demo.CourierGPS)
+		l.Topic, l.Workshop.Nodes = cmp.Or(l.Topic, demo.CourierGPS), embedded.Stagehand
 	}
 	return stop, nil
 }

@@ -140,10 +140,10 @@ func fromLines(in io.Reader, draft produce.Draft) messages {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
 		began := time.Now()
-		value, err := draft.Value.Format.Encode(line)
+		value, err := draft.Value.With(line).Serialize()
 		return &produce.Message{
 			Topic: draft.Topic, Key: key, Value: value, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition,
-			Serialized: &produce.Serialized{Key: draft.Key.Format, Value: draft.Value.Format, Took: time.Since(began)},
+			Serialized: &produce.Serialized{Key: draft.Key.Name(), Value: draft.Value.Name(), Took: time.Since(began)},
 		}, err
 	})
 }

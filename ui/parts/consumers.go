@@ -21,6 +21,9 @@ func ConsumerPanel(team consumers.Snapshot, right themes.Line, width int) []them
 	if config.Commit == settings.CommitInTransaction {
 		commit = "transactions to " + config.OutputTopic
 	}
+	if team.Topic == team.Group {
+		team.Topic = ""
+	}
 	counts := slices.Concat(themes.Line{widget.Space(1)}, figure("processed ", text.Count(team.Processed), false), counter("twice ", team.Twice), counter("never ", team.Never))
 	if config.Commit == settings.CommitInTransaction || team.Aborted > 0 {
 		counts = append(counts, counter("undone by aborts ", team.Aborted)...)

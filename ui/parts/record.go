@@ -1,26 +1,33 @@
 package parts
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"unicode/utf8"
 
 	"batchscope/kafka"
+	"batchscope/kafka/connect"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/decode"
 	"batchscope/kafka/filter"
 	"batchscope/kafka/serde"
 	"batchscope/keymap"
 	"batchscope/themes"
+	"batchscope/ui/report"
 	"batchscope/ui/text"
 	"batchscope/ui/widget"
 	"batchscope/views"
 )
 
+// Decoding a screenful of larger values for each frame would slow the keys.
+const largestDecoded = 128 << 10
+
 // KeyAndValue shows the start of a record's key and value, for a list of that width.
 func KeyAndValue(env *views.Env, record *kafka.Record, width int) (key, value themes.Line) {
 	decoder := env.Decoder(record.Topic)
 	cell := func(data []byte, format serde.Format, decoded func() decode.Field) themes.Line {
-		if format != "" {
+		if format != "" || len(data) > largestDecoded {
 			return Bytes(data, format)
 		}
 		switch field := decoded(); {
@@ -45,14 +52,50 @@ func RecordBindings(env *views.Env, row consume.Row, selected bool) []views.Bind
 			query := consume.Query{Topics: []string{row.Topic}, Uncommitted: env.Session.Uncommitted}
 			return views.Open{View: views.Search, At: &row.TopicPartition, Query: query, Filter: filter.Spec{Key: row.Key}}
 		}).Unless(selected && row.Key == nil, "the key is null"),
-		views.Bind(keymap.Copy, func() views.Effect { return copyValue(row.Value) }),
+		views.Bind(keymap.Copy, func() views.Effect {
+			if decoded := env.Decoder(row.Topic).ValueOf(row.Topic, row.Key, row.Value); decoded.Schema != nil {
+				return copyValue(decoded.JSON)
+			}
+			return copyValue(row.Value)
+		}),
 		views.Bind(keymap.Format, func() views.Effect { return stepFormat(env, row.Topic, false) }),
 		views.Bind(keymap.KeyFormat, func() views.Effect { return stepFormat(env, row.Topic, true) }).Quietly(),
+		views.Bind(keymap.Schema, func() views.Effect { return pickReadingSchema(env, row.Topic) }).Means("schema", "Read the topic by a local schema file"),
 	}
 	for i, binding := range bindings {
 		bindings[i] = binding.Unless(!selected, "no record is selected").Unless(i > 0 && selected && row.Batch.Control(), "this is a marker")
 	}
 	return bindings
+}
+
+// FindTrace offers to search some topics for a record's trace id.
+func FindTrace(env *views.Env, row consume.Row, topics []string) views.Binding {
+	id := report.TraceID(row.Headers)
+	return views.Bind(keymap.FindTrace, func() views.Effect {
+		return views.Open{View: views.Search, Query: consume.Query{Topics: topics, Uncommitted: env.Session.Uncommitted}, Filter: filter.Spec{Text: id}}
+	}).Unless(id == "", "the record has no traceparent header")
+}
+
+// Cause says why Kafka Connect has put a record where it is, and is "" for any other record.
+func Cause(record *kafka.Record) string {
+	letter, is := connect.ReadDeadLetter(record.Headers)
+	if !is {
+		return ""
+	}
+	return fmt.Sprintf("dead letter of %s, task %s, from %s p%s offset %s: %s in %s: %s",
+		letter.Connector, letter.Task, letter.Topic, letter.Partition, letter.Offset, letter.Exception, letter.Stage, letter.Message)
+}
+
+// Remark is what a list should say of its selected record: why it is shown raw, or is a dead letter. It is "" if nothing.
+func Remark(env *views.Env, record *kafka.Record) string {
+	decoder := env.Decoder(record.Topic)
+	if cause := Cause(record); cause != "" || len(record.Value) > largestDecoded {
+		return cause
+	}
+	if err := cmp.Or(decoder.ValueOf(record.Topic, record.Key, record.Value).Err, decoder.KeyOf(record.Topic, record.Key).Err); err != nil {
+		return "shown raw: " + err.Error()
+	}
+	return ""
 }
 
 func copyValue(value []byte) views.Effect {

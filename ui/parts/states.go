@@ -120,7 +120,7 @@ func WatchTopic(ctx context.Context, env *views.Env, topic string, every time.Du
 }
 
 // PickTopic asks for one of the cluster's topics.
-func PickTopic(env *views.Env, title string, take func(topic string) views.Effect) views.Effect {
+func PickTopic(env *views.Env, title string, take func(topic string) views.Effect) views.Pick {
 	pick := views.Pick{Title: title, Options: TopicOptions(env, take), Empty: "No topics are known. Type a name to try it."}
 	// The list is a few seconds old, and a user may be allowed a topic that they may not list.
 	pick.Other = func(typed string) views.Option {

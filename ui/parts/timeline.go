@@ -72,6 +72,7 @@ func RebalanceEvents(rebalances []state.Rebalance) []Event {
 			event.Role, course = themes.Warn, "rebalancing for "+text.Duration(r.Seen.Round(100*time.Millisecond))
 		case r.Unwatched:
 			course = "while no screen was on the group"
+		case text.Rate(r.Seen.Seconds()) == text.Rate(r.AtMost.Seconds()):
 		case r.Seen > 0:
 			course = "stable after " + text.Rate(r.Seen.Seconds()) + " to " + text.Rate(r.AtMost.Seconds()) + " s"
 		}

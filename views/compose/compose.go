@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"batchscope/kafka/schema"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka"
@@ -36,7 +38,10 @@ type view struct {
 	editors  [fieldCount]*widget.Editor
 	focus    field
 	typing   bool
-	trial    trial
+	// trial was made under generation schemas of the library.
+	trial   trial
+	schemas int64
+	stored  map[string]stored
 
 	ctx     context.Context
 	request views.Request
@@ -46,9 +51,9 @@ type view struct {
 
 // New makes the composer, on the session's draft or on target.Row.
 func New(env *views.Env, target views.Open) views.View {
-	v := &view{env: env, composer: &env.Session.Composer, typing: true}
+	v := &view{env: env, composer: &env.Session.Composer, typing: !target.Ready, stored: map[string]stored{}}
 	if row := target.Row; row != nil {
-		v.composer, v.focus = &state.Composer{Draft: draftOf(row.Record, env.Session.Formats[row.Topic])}, valueField
+		v.composer, v.focus = &state.Composer{Draft: v.editStored(row.Record)}, valueField
 	}
 	v.load(v.composer.Draft)
 	return v
@@ -72,7 +77,8 @@ func (v *view) changed() {
 	d := v.draft()
 	d.Key.Text, d.Value.Text, d.Headers = v.editors[keyField].Bytes(), v.editors[valueField].Bytes(), v.editors[headersField].Bytes()
 	d.Time, d.Partition = v.editors[timeField].Text(), v.editors[partitionField].Text()
-	v.trial, v.composer.Source = try(*d), nil
+	v.schemas = v.env.Schemas.Generation()
+	v.trial, v.composer.Source = v.try(*d), nil
 }
 
 func (v *view) Start(ctx context.Context) views.Effect {
@@ -100,8 +106,10 @@ func (v *view) Retarget() views.Effect {
 func (v *view) Typing() bool { return v.typing }
 
 // record is the key or the value, if one of them has the focus.
-func (v *view) record() *state.Field {
-	switch v.focus {
+func (v *view) record() *state.Field { return v.fieldOf(v.focus) }
+
+func (v *view) fieldOf(f field) *state.Field {
+	switch f {
 	case keyField:
 		return &v.draft().Key
 	case valueField:
@@ -169,6 +177,7 @@ func (v *view) Bindings() []views.Binding {
 	return append(bindings,
 		views.Bind(keymap.Null, v.toggleNull).Unless(v.focus > headersField, "only a key, a value or a header can be null"),
 		views.Do(keymap.Format, v.stepFormat).Unless(v.record() == nil, "only the key and the value have a serializer"),
+		views.Bind(keymap.Schema, v.pickSchema).Unless(v.record() == nil, "only the key and the value have a schema"),
 		views.Bind(keymap.History, v.pickSaved),
 		views.Mention(keymap.ChooseTopic),
 		views.Bind(keymap.Editor, v.edit),
@@ -201,6 +210,7 @@ func (v *view) toggleNull() views.Effect {
 
 func (v *view) stepFormat() {
 	field := v.record()
+	field.Schema = schema.Ref{}
 	if field.Format = parts.NextFormat(field.Format); field.Format == "" {
 		field.Format = serde.Formats[0]
 	}

@@ -1,22 +1,58 @@
 package compose
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/decode"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
 	"batchscope/state"
 	"batchscope/ui/report"
 )
 
-// draftOf puts a stored record in the composer. Fields that are left alone are sent with the same bytes.
-func draftOf(record kafka.Record, formats decode.Formats) state.Draft {
-	return state.Draft{Key: fieldOf(record.Key, formats.Key), Value: fieldOf(record.Value, formats.Value), Headers: []byte(formatHeaders(record.Headers))}
+// editStored puts a stored record in the composer. Fields that are left alone are sent with the same bytes.
+func (v *view) editStored(record kafka.Record) state.Draft {
+	decoder := v.env.Decoder(record.Topic)
+	draft := state.Draft{Key: fieldOf(record.Key, decoder.Key), Value: fieldOf(record.Value, decoder.Value), Headers: []byte(formatHeaders(record.Headers))}
+	if key := decoder.KeyOf(record.Topic, record.Key); key.Schema != nil {
+		draft.Key, v.stored[string(key.JSON)] = state.Field{Text: key.JSON, Format: serde.JSON, Schema: key.Schema.Ref}, stored{key.Schema.Ref, record.Key}
+	}
+	if value := decoder.ValueOf(record.Topic, record.Key, record.Value); value.Schema != nil {
+		text := schema.Indented(value.JSON)
+		draft.Value, v.stored[string(text)] = state.Field{Text: text, Format: serde.JSON, Schema: value.Schema.Ref}, stored{value.Schema.Ref, record.Value}
+	}
+	return draft
+}
+
+// stored is the bytes that some JSON was decoded from. Encoding it again could order a map's entries differently.
+type stored struct {
+	ref   schema.Ref
+	bytes []byte
+}
+
+// bySchema serializes by a schema that may not have been fetched yet.
+type bySchema struct {
+	library *schema.Library
+	ref     schema.Ref
+	stored  map[string]stored
+}
+
+func (s bySchema) String() string { return s.ref.String() }
+
+func (s bySchema) Encode(text []byte) ([]byte, error) {
+	if original, unchanged := s.stored[string(text)]; unchanged && original.ref == s.ref {
+		return original.bytes, nil
+	}
+	found, err := s.library.Find(s.ref, false)
+	if err != nil {
+		return nil, err
+	}
+	return found.Encode(text)
 }
 
 func fieldOf(data []byte, chosen serde.Format) state.Field {
@@ -34,16 +70,20 @@ func fieldOf(data []byte, chosen serde.Format) state.Field {
 	return state.Field{Text: []byte(typed), Format: guessed}
 }
 
-func typedField(field state.Field) produce.Field {
-	if field.Null {
-		return produce.Field{Format: field.Format}
+func (v *view) typedField(field state.Field) produce.Field {
+	typed := produce.Field{Format: field.Format}
+	if !field.Null {
+		typed.Text = append([]byte{}, field.Text...)
 	}
-	return produce.Field{Text: append([]byte{}, field.Text...), Format: field.Format}
+	if field.Schema != (schema.Ref{}) {
+		typed.Serializer = bySchema{v.env.Schemas, field.Schema, v.stored}
+	}
+	return typed
 }
 
 // build reads the typed fields.
-func build(typed state.Draft, now time.Time) (draft produce.Draft, err error) {
-	draft = produce.Draft{Topic: typed.Topic, Key: typedField(typed.Key), Value: typedField(typed.Value), Templated: typed.Templated}
+func (v *view) build(typed state.Draft, now time.Time) (draft produce.Draft, err error) {
+	draft = produce.Draft{Topic: typed.Topic, Key: v.typedField(typed.Key), Value: v.typedField(typed.Value), Templated: typed.Templated}
 	if draft.Headers, err = parseHeaders(string(typed.Headers)); err != nil {
 		return draft, err
 	}
@@ -80,33 +120,21 @@ type serialized struct {
 	err   error
 }
 
-func try(typed state.Draft) trial {
-	one := func(field state.Field) serialized {
-		source, err := produce.NewSource(produce.Draft{Value: typedField(field), Templated: typed.Templated}, 1)
+func (v *view) try(typed state.Draft) trial {
+	one := func(draft produce.Draft) (*produce.Message, error) {
+		draft.Templated = typed.Templated
+		source, err := produce.NewSource(draft, 1)
 		if err != nil {
-			return serialized{err: err}
+			return &produce.Message{}, err
 		}
 		m, err := source.Next()
-		if err != nil {
-			return serialized{err: err}
-		}
-		return serialized{bytes: m.Value}
+		return cmp.Or(m, &produce.Message{}), err
 	}
-	t := trial{key: one(typed.Key), value: one(typed.Value)}
+	whole, buildErr := v.build(typed, time.Now())
+	key, keyErr := one(produce.Draft{Key: whole.Key})
+	value, valueErr := one(produce.Draft{Value: whole.Value})
+	_, headersErr := one(produce.Draft{Headers: whole.Headers})
+	t := trial{key: serialized{key.Key, keyErr}, value: serialized{value.Value, valueErr}, err: cmp.Or(buildErr, keyErr, valueErr, headersErr)}
 	t.asked, _ = parsePartition(typed.Partition)
-	_, t.err = first(typed, 1)
 	return t
-}
-
-// first makes one message of the draft.
-func first(typed state.Draft, seed uint64) (*produce.Message, error) {
-	draft, err := build(typed, time.Now())
-	if err != nil {
-		return nil, err
-	}
-	source, err := produce.NewSource(draft, seed)
-	if err != nil {
-		return nil, err
-	}
-	return source.Next()
 }

@@ -8,6 +8,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/partition"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
 	"batchscope/keymap"
 	"batchscope/state"
@@ -26,6 +27,9 @@ const (
 var labels = [fieldCount]string{"Key", "Value", "Headers", "Time", "Partition"}
 
 func (v *view) Render(width, height int) []themes.Line {
+	if generation := v.env.Schemas.Generation(); generation != v.schemas {
+		v.trial, v.schemas = v.try(*v.draft()), generation
+	}
 	foresight, outcome := v.foresight(width), v.outcome(width)
 	editWidth := min(width, 140) - labelCells - noteCells - 1
 	// The value and the headers share what the rest leaves, and keep a few rows whatever a long trace would take.
@@ -86,6 +90,9 @@ func (v *view) renderField(f field, width, rows int) []themes.Line {
 }
 
 func sizeNote(typed state.Field, result serialized) themes.Line {
+	if typed.Schema != (schema.Ref{}) {
+		typed.Format = "schema"
+	}
 	switch format := themes.Muted.Of(string(typed.Format)); {
 	case typed.Null:
 		return themes.Line{format}
@@ -108,6 +115,11 @@ func (v *view) foresight(width int) []themes.Line {
 		lines = []themes.Line{themes.Muted.Line(" → asking for the partitions of " + v.draft().Topic + "…")}
 	case v.trial.key.err == nil:
 		lines = v.destination(v.topic.Value, width)
+	}
+	for _, f := range []field{keyField, valueField} {
+		if ref := v.fieldOf(f).Schema; ref != (schema.Ref{}) {
+			lines = append(lines, themes.Muted.Line("   "+strings.ToLower(labels[f])+" by schema "+ref.String()))
+		}
 	}
 	if v.trial.err != nil {
 		lines = append(lines, widget.Paragraph(themes.Bad, "✗ "+v.trial.err.Error(), width)...)

@@ -19,7 +19,7 @@ func notSent(err error) views.Effect { return views.Fail(fmt.Errorf("not sent: %
 func (v *view) send() views.Effect {
 	composer := v.composer
 	// Read again each time, since a time such as -15m moves on.
-	draft, err := build(composer.Draft, time.Now())
+	draft, err := v.build(composer.Draft, time.Now())
 	if err == nil && composer.Source == nil {
 		composer.Source, err = produce.NewSource(draft, 0)
 	}
@@ -73,7 +73,7 @@ func (v *view) askMany() views.Effect {
 		if err != nil {
 			return nil, err
 		}
-		draft, err := build(*v.draft(), time.Now())
+		draft, err := v.build(*v.draft(), time.Now())
 		if err != nil {
 			return nil, err
 		}

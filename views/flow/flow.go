@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/connect"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/groups"
 	"batchscope/kafka/produce"
@@ -20,10 +21,11 @@ import (
 )
 
 type view struct {
-	env    *views.Env
-	topic  string
-	survey kafka.Reading[kafka.Survey]
-	groups kafka.Reading[groups.Listing]
+	env        *views.Env
+	topic      string
+	survey     kafka.Reading[kafka.Survey]
+	groups     kafka.Reading[groups.Listing]
+	connectors kafka.Reading[[]connect.Connector]
 	// order is the partitions, the busiest first. It is worked out only now and then, so that lanes hold still.
 	order     []int32
 	orderedAt time.Time
@@ -48,7 +50,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 	return views.All{
 		parts.WatchTopic(ctx, v.env, v.topic, 500*time.Millisecond, &v.survey),
 		views.Watch(ctx, time.Second, observer.Observe, func(reading kafka.Reading[groups.Listing]) { v.groups = reading }),
-		v.arrivals.Start(ctx),
+		v.arrivals.Start(ctx), v.watchConnectors(ctx),
 		parts.WatchProducer(ctx, v.env, v.take),
 	}
 }
@@ -116,20 +118,11 @@ func (v *view) selectionBindings() []views.Binding {
 	if v.onSent && len(v.sent) > 0 {
 		b := v.sent[v.sentCursor.Index]
 		return []views.Binding{
-			views.Bind(keymap.Open, func() views.Effect { return views.Open{View: views.Trace, Receipt: firstReceipt(b)} }).As("trace"),
+			views.Bind(keymap.Open, func() views.Effect { return views.Open{View: views.Trace, Receipt: b.Receipt()} }).As("trace"),
 			parts.OpenStored(b.TopicPartition, b.Offset).Quietly(),
 		}
 	}
 	return parts.BatchBindings(v.arrivals.Selected())
-}
-
-// firstReceipt is the receipt of a batch's first record, as far as it has come.
-func firstReceipt(b *produce.Batch) *produce.Receipt {
-	trace := b.Trace()
-	return &produce.Receipt{
-		TopicPartition: b.TopicPartition, Outcome: b.Outcome, Offset: b.Offset, Attempts: len(b.Attempts),
-		Latency: trace.Ended.Sub(trace.Handed), Transactional: b.Transactional, Err: b.Err, Trace: trace,
-	}
 }
 
 func (v *view) Render(width, height int) []themes.Line {
@@ -141,6 +134,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		f.survey = v.survey.Value
 	}
 	lines := append(parts.ProducerPanel(f.producer, width), v.remarks(f, width)...)
+	lines = append(lines, v.connectorLines(width, max(2, height/4))...)
 	const leastForLists = 6
 	lines = append(lines, v.lanes(f, width, max(3, min(height-len(lines)-leastForLists, height/2)))...)
 	return append(lines, v.lists(width, height-len(lines))...)

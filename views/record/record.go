@@ -39,6 +39,7 @@ type view struct {
 type layout struct {
 	width   int
 	formats decode.Formats
+	schemas int64
 }
 
 // New makes the view.
@@ -51,7 +52,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 
 func (v *view) Bindings() []views.Binding {
 	return slices.Concat(parts.RecordBindings(v.env, v.row, true), views.Moves(v.scroller.Move),
-		[]views.Binding{views.Bind(keymap.SaveValue, v.askPath).Unless(v.row.Value == nil, "the value is null")})
+		[]views.Binding{parts.FindTrace(v.env, v.row, []string{v.row.Topic}), views.Bind(keymap.SaveValue, v.askPath).Unless(v.row.Value == nil, "the value is null")})
 }
 
 func (v *view) askPath() views.Effect {
@@ -75,7 +76,7 @@ func (v *view) askPath() views.Effect {
 
 func (v *view) Render(width, height int) []themes.Line {
 	row := v.row
-	if wanted := (layout{width, v.env.Session.Formats[row.Topic]}); wanted != v.laidFor {
+	if wanted := (layout{width, v.env.Session.Formats[row.Topic], v.env.Schemas.Generation()}); wanted != v.laidFor {
 		v.body, v.laidFor = v.layOut(wanted), wanted
 	}
 	clock := "create time, set by the producer"
@@ -87,6 +88,9 @@ func (v *view) Render(width, height int) []themes.Line {
 		parts.Labelled("time", labelCells, themes.Plain.Of(text.Moment(row.Timestamp)), themes.Muted.Of("  "+clock)),
 		parts.Labelled("size", labelCells, themes.Plain.Of(text.Size(row.Size)),
 			themes.Muted.Of(" before compression, in a batch of "+text.Plural(row.Batch.Count, "record"))),
+	}
+	if id := report.TraceID(row.Headers); id != "" {
+		head = append(head, parts.Labelled("trace", labelCells, themes.Plain.Of(id)))
 	}
 	head = append(head, v.readers(width)...)
 	return append(head, v.scroller.Render(v.body, width, height-len(head))...)
@@ -134,7 +138,12 @@ func (v *view) readers(width int) []themes.Line {
 func (v *view) layOut(l layout) []themes.Line {
 	row := v.row
 	decoder := v.env.Decoder(row.Topic)
-	lines := field("key", row.Key, decoder.Key, decoder.KeyOf(row.Topic, row.Key), l.width)
+	lines := append(parts.Warning(parts.Cause(&row.Record), l.width), field("key", row.Key, decoder.Key, decoder.KeyOf(row.Topic, row.Key), l.width)...)
+	value := field("value", row.Value, decoder.Value, decoder.ValueOf(row.Topic, row.Key, row.Value), l.width)
+	// A dead letter's headers hold a stack trace, which would bury the value.
+	if parts.Cause(&row.Record) != "" {
+		lines, value = append(lines, value...), nil
+	}
 	if len(row.Headers) > 0 {
 		lines = append(lines, widget.Rule(parts.Heading("headers", text.Count(len(row.Headers))+", in order"), l.width))
 	}
@@ -146,13 +155,13 @@ func (v *view) layOut(l layout) []themes.Line {
 		}
 		lines = append(lines, widget.Indent(1, widget.Fold(append(themes.Line{themes.Name.Of(header.Key), themes.Muted.Of(" = ")}, value...), l.width-2)...)...)
 	}
-	return append(lines, field("value", row.Value, decoder.Value, decoder.ValueOf(row.Topic, row.Key, row.Value), l.width)...)
+	return append(lines, value...)
 }
 
 func field(name string, data []byte, format serde.Format, known decode.Field, width int) []themes.Line {
 	// Laying out more would stall the screen.
 	const largestShown = 1 << 20
-	if len(data) == 0 {
+	if len(data) == 0 && known.Schema == nil {
 		return []themes.Line{widget.Rule(parts.Heading(name), width), append(themes.Line{widget.Space(1)}, parts.Bytes(data, "")...)}
 	}
 	var notes []themes.Line

@@ -34,7 +34,8 @@ func (v *exportView) Start(ctx context.Context) views.Effect {
 	if err != nil {
 		return views.Fail(err)
 	}
-	export := state.Export{Path: v.target.Path, Records: v.target.Records, Query: v.target.Query, Filter: test}
+	export := state.Export{Path: v.target.Path, Records: v.target.Records, Query: v.target.Query, Filter: test, Decoder: v.env.Decoder(v.target.Query.Topics[0])}
+	export.Decoder.Hurried = false
 	// The feed is the program's, so that an export cut short by leaving this view still says so.
 	life, over := context.WithCancel(v.env.Life)
 	return views.React(life, export.Start(reading, v.env.Cluster, v.env.Outbox), func(exported state.Exported) views.Effect {

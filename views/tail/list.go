@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"batchscope/kafka"
+	"batchscope/kafka/connect"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/produce"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/ui/parts"
+	"batchscope/ui/report"
 	"batchscope/ui/text"
 	"batchscope/ui/widget"
 	"batchscope/views"
@@ -44,15 +46,24 @@ func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cur
 	if len(query.Topics) > 1 {
 		topicTitle = "topic"
 	}
-	return widget.Table{
+	var foot []themes.Line
+	if cursor.Set(cursor.Index, len(rows)); len(rows) > 0 && !rows[cursor.Index].Batch.Control() {
+		if remark := parts.Remark(l.env, &rows[cursor.Index].Record); remark != "" {
+			foot = []themes.Line{widget.Cut(themes.Warn.Line(" ! "+remark), width)}
+		}
+	}
+	return append(widget.Table{
 		Columns: []widget.Column{
-			{}, parts.TimeColumn(0), {Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "offset", Right: true}, {},
+			{}, parts.TimeColumn(0), {Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "offset", Right: true}, {}, {Spare: 1},
 			{Title: "key", Least: 10}, {Title: "value", Least: 16},
 		},
 		Count: len(rows),
 		Row: func(index int) widget.Row {
 			row := rows[index]
-			var mark, topic, outcome themes.Line
+			var mark, topic, outcome, trace themes.Line
+			if id := report.TraceID(row.Headers); id != "" {
+				trace = themes.Muted.Line("trace " + id[:8])
+			}
 			if _, marked := l.marks[spotOf(row)]; marked {
 				mark = themes.Accent.Line("*")
 			}
@@ -65,19 +76,19 @@ func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cur
 			} else if query.Uncommitted {
 				outcome = parts.Transaction(row.Batch)
 			}
-			return widget.Row{mark, parts.Clock(row.Timestamp), topic, {parts.Partition(row.Partition)}, parts.Count(row.Offset), outcome, key, value}
+			return widget.Row{mark, parts.Clock(row.Timestamp), topic, {parts.Partition(row.Partition)}, parts.Count(row.Offset), outcome, trace, key, value}
 		},
-	}.Render(cursor, width, height)
+	}.Render(cursor, width, height-len(foot)), foot...)
 }
 
 // bindings has Open first.
-func (l list) bindings(row consume.Row, selected bool) []views.Binding {
+func (l list) bindings(row consume.Row, selected bool, topics []string) []views.Binding {
 	const none = "no record is selected"
 	data := selected && !row.Batch.Control()
 	resend := views.Bind(keymap.Resend, func() views.Effect { return l.askResend(row) }).Unless(!data && len(l.marks) == 0, none)
 	bindings := []views.Binding{views.Bind(keymap.Open, func() views.Effect {
 		return views.Open{View: views.Record, At: &row.TopicPartition, Row: &row}
-	}).Unless(!selected, none)}
+	}).Unless(!selected, none), parts.FindTrace(l.env, row, topics)}
 	if len(l.marks) > 0 {
 		bindings = append(bindings, resend)
 	}
@@ -110,13 +121,25 @@ func (l list) askResend(selected consume.Row) views.Effect {
 		records = []kafka.Record{selected.Record}
 	}
 	count := text.Plural(len(records), "record")
-	return parts.PickTopic(l.env, "Resend "+count+" to", func(topic string) views.Effect {
+	confirm := func(topic string) views.Effect {
 		return views.Confirm{
 			Question: fmt.Sprintf("Resend %s to %s?", count, topic),
 			Detail:   "Keys, values and headers keep their bytes. Each gets a new timestamp, and its partition from the partitioner.",
 			Yes:      func() views.Effect { return l.resend(records, topic) },
 		}
-	})
+	}
+	pick := parts.PickTopic(l.env, "Resend "+count+" to", confirm)
+	origins := map[string]int{}
+	for _, record := range records {
+		letter, _ := connect.ReadDeadLetter(record.Headers)
+		origins[letter.Topic]++
+	}
+	for topic, dead := range origins {
+		if topic != "" && dead == len(records) {
+			pick.Options = slices.Insert(pick.Options, 0, views.Option{Label: topic, Detail: "the original topic", Run: func() views.Effect { return confirm(topic) }})
+		}
+	}
+	return pick
 }
 
 func (l list) resend(records []kafka.Record, topic string) views.Effect {

@@ -53,7 +53,7 @@ func (a *asker) spec(env *views.Env, topics []string) (spec filter.Spec, err err
 	decoder := env.Decoder(topics[0])
 	switch {
 	case a.mode == byKey:
-		spec.Key, err = decoder.Key.Encode([]byte(a.typed))
+		spec.Key, err = decoder.EncodeKey([]byte(a.typed))
 	case a.mode == byText && a.typed != "":
 		spec.Text = a.typed
 	case strings.TrimSpace(a.typed) == "":
@@ -111,7 +111,7 @@ func (v *searchView) Bindings() []views.Binding {
 	if len(rows) > 0 {
 		row = rows[v.cursor.Index]
 	}
-	bindings := v.list.bindings(row, len(rows) > 0)
+	bindings := v.list.bindings(row, len(rows) > 0, v.target.Query.Topics)
 	bindings = slices.Insert(bindings, 1,
 		views.Bind(keymap.Filter, func() views.Effect { return v.asker.ask(v.env, v.target.Query, v.search) }).As("search"),
 		views.Bind(keymap.Seek, func() views.Effect {

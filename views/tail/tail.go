@@ -38,7 +38,7 @@ func (v *tailView) whole() consume.Query {
 
 func (v *tailView) Bindings() []views.Binding {
 	row, selected := v.follower.Selected()
-	rowBindings := v.list.bindings(row, selected)
+	rowBindings := v.list.bindings(row, selected, v.follower.Query.Topics)
 	isolation := views.Bind(keymap.Uncommitted, func() views.Effect {
 		v.env.Session.Uncommitted = !v.follower.Query.Uncommitted
 		v.follower.Query.Uncommitted = v.env.Session.Uncommitted

@@ -1,0 +1,188 @@
+package lessons
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"batchscope/kafka/produce"
+	"batchscope/kafka/serde"
+	"batchscope/kafka/settings"
+	"batchscope/kafka/wire"
+)
+
+// Verb is what an action does.
+type Verb string
+
+// The verbs.
+const (
+	Set        Verb = "set"
+	Send       Verb = "send"
+	Type       Verb = "type"
+	Burst      Verb = "burst"
+	Traffic    Verb = "traffic"
+	Quiet      Verb = "quiet"
+	Fault      Verb = "fault"
+	Commit     Verb = "commit"
+	Abort      Verb = "abort"
+	Fence      Verb = "fence"
+	Grow       Verb = "grow"
+	MoveLeader Verb = "move-leader"
+	Join       Verb = "join"
+	Crash      Verb = "crash"
+	Pause      Verb = "pause"
+	Stop       Verb = "stop"
+	Outrun     Verb = "outrun"
+	Restore    Verb = "restore"
+	Wait       Verb = "wait"
+)
+
+// optionsOf gives each verb's options. A verb that is absent takes an argument, or nothing.
+var optionsOf = map[Verb][]string{
+	Send: {"key", "format", "partition", "value"}, Type: {"key", "value"}, Burst: {"count", "rate", "key", "format", "partition", "value"},
+	Traffic: {"rate"}, Join: {"pace"}, Quiet: {}, Commit: {}, Abort: {}, Fence: {}, MoveLeader: {}, Crash: {}, Outrun: {}, Restore: {},
+}
+
+var verbs = append(slices.Sorted(maps.Keys(optionsOf)), Set, Fault, Grow, Pause, Stop, Wait)
+
+// Action is one thing that is done in a step.
+type Action struct {
+	Verb Verb
+	// Automatic means that the lesson does it, and not the student.
+	Automatic bool
+	Argument  string
+
+	// Draft has no topic.
+	Draft     produce.Draft
+	BySchema  bool
+	Count     int64
+	Rate      float64
+	pace      time.Duration
+	fault     wire.Fault
+	condition Condition
+	written   string
+}
+
+// UnmarshalText keeps the words for parse, whose errors can be given their line.
+func (a *Action) UnmarshalText(text []byte) error {
+	a.written = strings.TrimSpace(string(text))
+	return nil
+}
+
+func (a Action) String() string { return a.written }
+
+// OnNodes reports whether the action is done to a broker, which the UI has no key for.
+func (a Action) OnNodes() bool { return slices.Contains([]Verb{Pause, Stop, Outrun, Restore}, a.Verb) }
+
+// ForConsumers reports whether a Set is of a consumer's setting.
+func (a Action) ForConsumers() bool {
+	name, _ := a.Setting()
+	return among(settings.ConsumerCatalog, name)
+}
+
+// Setting is what a Set sets, by Kafka's own name.
+func (a Action) Setting() (name, value string) {
+	name, value, _ = strings.Cut(a.Argument, "=")
+	setting, _ := settings.Find(name)
+	return setting.Name, value
+}
+
+func (a *Action) parse() (err error) {
+	rest, automatic := strings.CutPrefix(a.written, "auto ")
+	verb, argument, _ := strings.Cut(strings.TrimSpace(rest), " ")
+	a.Verb, a.Argument, a.Automatic = Verb(verb), strings.TrimSpace(argument), automatic || Verb(verb) == Wait
+	if options, has := optionsOf[a.Verb]; has {
+		return a.parseOptions(options)
+	}
+	switch a.Verb {
+	case Set:
+		if name, _ := a.Setting(); name == settings.TransactionalID || name == settings.OutputTopic {
+			return errors.New("give this one in the step's settings")
+		}
+		return checkSetting(a.Argument)
+	case Fault:
+		a.fault, err = wire.ParseFault(a.Argument)
+	case Grow:
+		if a.Count, err = strconv.ParseInt(a.Argument, 10, 8); err != nil || a.Count < 2 {
+			err = errors.New("give the new number of partitions, from 2 to 127")
+		}
+	case Pause, Stop:
+		if a.Argument != "leader" && a.Argument != "follower" {
+			err = errors.New("say which: leader or follower")
+		}
+	case Wait:
+		a.condition.written = a.Argument
+		err = a.condition.parse()
+	default:
+		err = fmt.Errorf("there is no such action: choose from %s", strings.Trim(fmt.Sprint(verbs), "[]"))
+	}
+	return err
+}
+
+var optionStart = regexp.MustCompile(`(?:^|\s+)([a-z]+)=`)
+
+// parseOptions lets value run to the end of the line, whatever it holds.
+func (a *Action) parseOptions(allowed []string) error {
+	a.Draft = produce.Draft{Key: produce.Field{Format: serde.String}, Value: produce.Field{Text: []byte{}, Format: serde.String}, Templated: strings.Contains(a.Argument, "{{")}
+	for rest := a.Argument; rest != ""; {
+		found := optionStart.FindStringSubmatchIndex(rest)
+		if found == nil || found[0] > 0 || !slices.Contains(allowed, rest[found[2]:found[3]]) {
+			return fmt.Errorf("%s takes %s", a.Verb, cmp.Or(strings.Join(append(slices.Clone(allowed), ""), "=… "), "nothing more"))
+		}
+		name, value := rest[found[2]:found[3]], rest[found[1]:]
+		if rest = ""; name != "value" {
+			if next := optionStart.FindStringIndex(value); next != nil {
+				value, rest = value[:next[0]], value[next[0]:]
+			}
+		}
+		if err := a.setOption(name, value); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if a.Verb == Burst && a.Count == 0 || a.Verb == Traffic && a.Rate == 0 {
+		return errors.New("a burst needs count, and traffic needs rate")
+	}
+	source, err := produce.NewSource(a.Draft, 1)
+	if err == nil {
+		_, err = source.Next()
+	}
+	return err
+}
+
+func (a *Action) setOption(name, value string) (err error) {
+	const most = 10_000
+	var text []byte
+	if value != "(null)" {
+		text = append([]byte{}, value...)
+	}
+	number, notNumber := strconv.ParseUint(value, 10, 31)
+	switch name {
+	case "key":
+		a.Draft.Key.Text = text
+	case "value":
+		a.Draft.Value.Text = text
+	case "format":
+		if a.BySchema = value == "schema"; a.BySchema {
+			value = string(serde.JSON)
+		}
+		a.Draft.Value.Format, err = serde.ParseFormat(value)
+	case "pace":
+		a.pace, err = time.ParseDuration(value)
+	case "partition":
+		a.Draft.Partition = new(int32(number))
+	case "count":
+		a.Count = int64(number)
+	case "rate":
+		a.Rate = float64(number)
+	}
+	if slices.Contains([]string{"partition", "count", "rate"}, name) && (notNumber != nil || number > most) {
+		return fmt.Errorf("give a whole number up to %d", most)
+	}
+	return err
+}

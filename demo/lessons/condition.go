@@ -1,0 +1,79 @@
+package lessons
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"batchscope/kafka"
+	"batchscope/kafka/settings"
+)
+
+// Condition compares a figure with a number, a word or another figure.
+type Condition struct {
+	figure, operator, operand string
+	written                   string
+}
+
+// UnmarshalText keeps the words for parse, whose errors can be given their line.
+func (c *Condition) UnmarshalText(text []byte) error {
+	c.written = string(text)
+	return nil
+}
+
+var conditionForm = regexp.MustCompile(`^\s*([a-z_.]+)\s*(==|!=|<=|>=|<|>)\s*([\w.-]+)\s*$`)
+
+func (c *Condition) parse() error {
+	found := conditionForm.FindStringSubmatch(c.written)
+	if found == nil {
+		return fmt.Errorf("%q is not a condition: write one such as stored >= 1, with ==, !=, <, <=, > or >=", c.written)
+	}
+	c.figure, c.operator, c.operand = found[1], found[2], found[3]
+	_, notNumber := strconv.ParseFloat(c.operand, 64)
+	if notNumber != nil && (strings.ContainsAny(c.operator, "<>") || strings.HasPrefix(c.operand, earlier)) {
+		return cmp.Or(checkFigure(c.figure), checkFigure(c.operand))
+	}
+	return checkFigure(c.figure)
+}
+
+// unmet says why the condition does not hold, and is "" if it does.
+func (c Condition) unmet(l *look) string {
+	value, operand := l.figure(c.figure), c.operand
+	if checkFigure(operand) == nil {
+		operand = l.figure(operand)
+	}
+	left, leftErr := strconv.ParseFloat(value, 64)
+	right, rightErr := strconv.ParseFloat(operand, 64)
+	order := cmp.Compare(left, right)
+	holds := map[string]bool{"==": order == 0, "!=": order != 0, "<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0}
+	if leftErr != nil || rightErr != nil {
+		holds = map[string]bool{"==": value == operand, "!=": value != operand}
+	}
+	switch {
+	case l.err != nil:
+		return c.written + " (" + kafka.Brief(l.err) + ")"
+	case !holds[c.operator]:
+		return c.written + " (" + c.figure + " = " + value + ")"
+	}
+	return ""
+}
+
+// earlier begins the name of a figure as it was when the step had been prepared.
+const earlier = "before."
+
+func checkFigure(name string) error {
+	if figures[strings.TrimPrefix(name, earlier)] != nil {
+		return nil
+	}
+	if nearest, found := settings.Nearest(strings.TrimPrefix(name, earlier), Figures()); found {
+		return fmt.Errorf("there is no figure %q: did you mean %s?", name, nearest)
+	}
+	return fmt.Errorf("there is no figure %q: docs/workshop.md lists them", name)
+}
+
+// Figures names all that a condition or an explanation can use.
+func Figures() []string { return slices.Sorted(maps.Keys(figures)) }

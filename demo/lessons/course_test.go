@@ -1,0 +1,120 @@
+package lessons
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/groups"
+)
+
+func check(t *testing.T, b *tb.Broker, lesson *Lesson, patience time.Duration) error {
+	nodes := Nodes(Script(tb.Script()))
+	if b.Stagehand != nil {
+		nodes = b.Stagehand
+	}
+	return Check(t.Context(), b.Cluster("schema.registry.url="+tb.Registry(t).URL()), nodes, lesson, patience, func(status Status) {
+		step := lesson.Steps[status.Step]
+		explained := status.Fill(step.Explain.In(English))
+		if t.Log(explained); slices.Contains(slices.Collect(maps.Values(status.figures)), none) {
+			t.Errorf("a figure is missing from: %s", explained)
+		}
+	})
+}
+
+// alone is a lesson of one of another's steps.
+func alone(lesson *Lesson, index int) *Lesson {
+	return &Lesson{Name: lesson.Name, Steps: []Step{lesson.Steps[index]}}
+}
+
+func TestEveryStepComesTrueAndNotWithoutItsAction(t *testing.T) {
+	for _, lesson := range Course() {
+		for i, step := range lesson.Steps {
+			t.Run(fmt.Sprint(lesson.Name, " ", i+1), func(t *testing.T) {
+				b := tb.New(t)
+				// Apache Kafka's nodes are shared by all tests.
+				if b.Fake != nil || !step.TouchesNodes() {
+					t.Parallel()
+				}
+				began := time.Now()
+				if tb.Must(t, check(t, b, alone(lesson, i), tb.Patience)); b.Fake == nil {
+					return
+				}
+				idle := alone(lesson, i)
+				first := slices.IndexFunc(step.Do, func(a Action) bool { return !a.Automatic })
+				idle.Steps[0].Do = slices.Delete(slices.Clone(step.Do), first, first+1)
+				if err := check(t, b, idle, min(time.Since(began), 4*time.Second)+200*time.Millisecond); err == nil {
+					t.Errorf("the check passes without %q", step.Do[first])
+				}
+			})
+		}
+	}
+}
+
+func TestALessonRemovesWhatItMadeAndNothingElse(t *testing.T) {
+	t.Parallel()
+	b := tb.Embedded(t)
+	topic := b.Topic(1)
+	b.Commit("lesson-rebalance-theirs", topic, map[int32]int64{0: 0})
+	lesson, err := Find("rebalance")
+	tb.Must(t, errors.Join(err, check(t, b, lesson, tb.Patience)))
+	tb.Equal(t, "groups", groups.Names(t.Context(), b.Cluster()), []string{"lesson-rebalance-theirs"})
+	metadata, err := b.Cluster().AllMetadata(t.Context())
+	tb.Must(t, err)
+	tb.Equal(t, "topics", len(metadata.Topics), 1)
+}
+
+func TestTheCourseIsWholeInBothLanguages(t *testing.T) {
+	for _, lesson := range Course() {
+		texts := []Text{lesson.Title}
+		for _, step := range lesson.Steps {
+			texts = append(texts, step.Say, step.Ask, step.Explain)
+			for _, choice := range step.Choices {
+				texts = append(texts, choice.Text, choice.Wrong)
+			}
+		}
+		figuresIn := func(text string) []string {
+			return slices.Compact(slices.Sorted(slices.Values(placeholder.FindAllString(text, -1))))
+		}
+		for _, text := range texts {
+			if (text.En == "") != (text.Ru == "") || !slices.Equal(figuresIn(text.En), figuresIn(text.Ru)) {
+				t.Errorf("%s: the languages differ in %+v", lesson.Name, text)
+			}
+		}
+	}
+}
+
+func TestAMistakeInALessonIsNamedWithItsLine(t *testing.T) {
+	sample, err := os.ReadFile("testdata/lesson-1.toml")
+	tb.Must(t, err)
+	lesson, err := Parse("own.toml", string(sample))
+	tb.Must(t, errors.Join(err, check(t, tb.New(t), lesson, tb.Patience)))
+	for _, c := range [][3]string{
+		{"version = 1", "version = 2", ":1: this batchscope reads version 1 only"}, {"partitions = 2", `partitions = "two"`, ":6: this cannot be of type string"},
+		{"partitions = 2", "partitons = 2", ":6: unknown key"}, {`"linger.ms=0"`, `"bootstrap.servers=h:1"`, ":7: a lesson sets only producer and consumer"},
+		{`"linger.ms=0"`, `"transactional.id=billing"`, ":7: write transactional.id=own"}, {`"send key`, `"sned key`, ":12: \"sned key=ann value=hi\": there is no such action"},
+		{"key=ann", "kye=ann", ":12: "}, {"stored >= 1", "stord >= 1", ":14: there is no figure \"stord\": did you mean stored?"},
+		{"stored >= 1", "stored = 1", ":14: \"stored = 1\" is not a condition"}, {"{ratio}", "{ration}", ":16: there is no figure"},
+		{`wrong = "A`, `# "A`, ":9: a step needs two"}, {`ask = "`, `ask = "` + strings.Repeat("long ", 200), ":8: this and what is shown"},
+	} {
+		_, err := Parse("own.toml", strings.Replace(string(sample), c[0], c[1], 1))
+		tb.Says(t, err, "own.toml"+c[2])
+	}
+}
+
+func TestTheGuideListsTheWholeVocabulary(t *testing.T) {
+	guide, err := os.ReadFile("../../docs/workshop.md")
+	tb.Must(t, err)
+	for _, word := range slices.Concat(Figures(), Views, strings.Fields(strings.Trim(fmt.Sprint(verbs), "[]"))) {
+		if !regexp.MustCompile("`" + word + "[` ]").Match(guide) {
+			t.Errorf("docs/workshop.md lacks `%s`", word)
+		}
+	}
+}

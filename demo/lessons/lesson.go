@@ -1,0 +1,129 @@
+// Package lessons reads lessons, which are data, and plays them on a real producer, real consumers and a real cluster.
+package lessons
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"batchscope/kafka/connfile"
+)
+
+const formatVersion = 1
+
+// Language is one that lessons come in.
+type Language string
+
+// The languages.
+const (
+	English Language = "en"
+	Russian Language = "ru"
+)
+
+// Text is the same words in each language. A file may give a plain string in its place.
+type Text struct {
+	En string `toml:"en"`
+	Ru string `toml:"ru"`
+}
+
+// UnmarshalText takes a plain string.
+func (t *Text) UnmarshalText(plain []byte) error {
+	t.En = string(plain)
+	return nil
+}
+
+// In gives the words in a language, or in the other if they are missing. Line ends are only the file's layout.
+func (t Text) In(language Language) string {
+	words := cmp.Or(t.En, t.Ru)
+	if language == Russian {
+		words = cmp.Or(t.Ru, t.En)
+	}
+	return strings.Join(strings.Fields(words), " ")
+}
+
+// Lesson is a lesson that has been checked.
+type Lesson struct {
+	Version int    `toml:"version"`
+	Name    string `toml:"name"`
+	Title   Text   `toml:"title"`
+	Steps   []Step `toml:"step"`
+}
+
+// Step begins on a new topic and with default settings, so that steps can be taken in any order.
+type Step struct {
+	Partitions int32    `toml:"partitions"`
+	Replicas   int16    `toml:"replicas"`
+	Configs    []string `toml:"configs"`
+	Settings   []string `toml:"settings"`
+	// Schema, if set, is an Avro schema to register for the topic's values.
+	Schema  string   `toml:"schema"`
+	Prepare []Action `toml:"prepare"`
+
+	Say     Text     `toml:"say"`
+	Ask     Text     `toml:"ask"`
+	Choices []Choice `toml:"choice"`
+
+	Do      []Action    `toml:"do"`
+	Until   []Condition `toml:"until"`
+	View    string      `toml:"view"`
+	Explain Text        `toml:"explain"`
+}
+
+// Choice is a prediction. The right one has no Wrong.
+type Choice struct {
+	Text  Text `toml:"text"`
+	Wrong Text `toml:"wrong"`
+}
+
+// Views lists the screens that a step can be watched on.
+var Views = []string{"flow", "trace", "wire", "tail", "uncommitted", "batches", "partitions", "groups", "consumers"}
+
+// Right is the index of the prediction that comes true.
+func (s *Step) Right() int {
+	return slices.IndexFunc(s.Choices, func(c Choice) bool { return c.Wrong == Text{} })
+}
+
+// TouchesNodes reports whether the step has a broker paused or stopped.
+func (s *Step) TouchesNodes() bool {
+	return slices.ContainsFunc(slices.Concat(s.Prepare, s.Do), Action.OnNodes)
+}
+
+//go:embed course/*.toml
+var course embed.FS
+
+// Course is the built-in lessons, in order.
+var Course = sync.OnceValue(func() (all []*Lesson) {
+	files, _ := course.ReadDir("course")
+	for _, file := range files {
+		text, _ := course.ReadFile("course/" + file.Name())
+		lesson, err := Parse(file.Name(), string(text))
+		if err != nil {
+			panic(err)
+		}
+		all = append(all, lesson)
+	}
+	return all
+})
+
+// Find takes a built-in lesson's name or number, or the path of a file.
+func Find(name string) (*Lesson, error) {
+	var names []string
+	for i, lesson := range Course() {
+		if names = append(names, lesson.Name); name == lesson.Name || name == strconv.Itoa(i+1) {
+			return lesson, nil
+		}
+	}
+	text, err := connfile.ReadText(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%q is neither a file nor a lesson: the lessons are %s", name, strings.Join(names, ", "))
+	} else if err != nil {
+		return nil, err
+	}
+	return Parse(name, text)
+}

@@ -1,0 +1,177 @@
+package lessons
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/consumers"
+	"batchscope/kafka/groups"
+	"batchscope/kafka/produce"
+)
+
+// look is one moment of a step. It asks the cluster only for the figures that are wanted, and only once.
+type look struct {
+	ctx      context.Context
+	stage    *stage
+	producer produce.Snapshot
+	// batches are those that have left since the stage's mark.
+	batches []*produce.Batch
+	// unsettled counts the records with no receipt, and one more while others are to come.
+	unsettled int64
+	team      consumers.Snapshot
+	logs      map[string][]consume.Row
+	shape     *kafka.Topic
+	// err is the first failure to read, which makes every figure doubtful.
+	err error
+}
+
+func (s *stage) look(ctx context.Context) *look {
+	l := &look{ctx: ctx, stage: s, logs: map[string][]consume.Row{}}
+	if s.Outbox.Traffic() != nil {
+		l.unsettled++
+	}
+	l.unsettled += s.Outbox.Unsettled()
+	l.producer, l.team = s.Producer.Snapshot(), s.Team.Snapshot()
+	// The producer keeps only its latest batches.
+	for _, b := range l.producer.Batches {
+		if at, seen := slices.BinarySearchFunc(s.batches, b.Number, byNumber); seen {
+			s.batches[at] = b
+		} else if b.Topic == s.topic {
+			s.batches = slices.Insert(s.batches, at, b)
+		}
+	}
+	from, _ := slices.BinarySearchFunc(s.batches, s.mark.batch+1, byNumber)
+	if l.batches = s.batches[from:]; s.step.TouchesNodes() && len(l.first().ISR) > 0 {
+		s.leastISR = min(s.leastISR, len(l.first().ISR))
+	}
+	return l
+}
+
+func byNumber(b *produce.Batch, number int64) int { return cmp.Compare(b.Number, number) }
+
+func (l *look) figure(name string) string {
+	if strings.HasPrefix(name, earlier) {
+		return l.stage.before[name]
+	}
+	return figures[name](l)
+}
+
+func (l *look) notable() *produce.Batch {
+	if at := slices.IndexFunc(l.batches, func(b *produce.Batch) bool { return b.Struck() || b.Attempts[0].Err != nil }); at >= 0 {
+		return l.batches[at]
+	} else if len(l.batches) > 0 {
+		return l.batches[len(l.batches)-1]
+	}
+	return nil
+}
+
+func (l *look) slowest() string {
+	var slowest time.Duration
+	for _, b := range l.batches {
+		slowest = max(slowest, b.Trace().Ended.Sub(b.First.Handed))
+	}
+	return millis(slowest)
+}
+
+func (l *look) metadataRequests() string {
+	return number(len(slices.DeleteFunc(slices.Clone(l.producer.Requests), func(r *produce.Request) bool {
+		return r.API != "Metadata" || r.Sent.Before(l.stage.mark.at)
+	})))
+}
+
+func (l *look) topic() kafka.Topic {
+	if l.shape == nil {
+		topic, err := l.stage.Cluster.Topic(l.ctx, l.stage.topic)
+		l.shape, l.err = &topic, cmp.Or(l.err, err)
+	}
+	return *l.shape
+}
+
+func (l *look) first() (p kafka.Partition) {
+	if l.topic().Count() > 0 {
+		p = l.topic().Partitions[0]
+	}
+	return p
+}
+
+// bounds sums those of all partitions.
+func (l *look) bounds() (all kafka.Bounds) {
+	for _, b := range l.stage.Cluster.Bounds(l.ctx, l.topic()) {
+		all.Stable, all.End, l.err = all.Stable+b.Stable, all.End+b.End, cmp.Or(l.err, b.Err)
+	}
+	return all
+}
+
+// answers reports whether a broker gives the end of its copy of the first partition.
+func (l *look) answers(node int32) bool {
+	return l.stage.Cluster.ReplicaEnds(l.ctx, kafka.TopicPartition{Topic: l.stage.topic}, []int32{node})[node].Err == nil
+}
+
+func (l *look) lag() string {
+	listing, err := groups.NewObserver(l.stage.Cluster, groups.Scope{Group: l.stage.topic}).Observe(l.ctx)
+	if l.err = cmp.Or(l.err, err); err != nil {
+		return none
+	}
+	return number(listing.Groups[0].Unread())
+}
+
+func (l *look) log() []consume.Row { return slices.Clone(l.read(l.stage.topic, true)) }
+
+func (l *look) read(topic string, uncommitted bool) []consume.Row {
+	key := fmt.Sprint(topic, uncommitted)
+	if _, known := l.logs[key]; !known {
+		l.logs[key] = nil
+		progress, err := consume.Records(l.ctx, l.stage.Cluster, consume.Read[consume.Row]{
+			Query: consume.Query{Topics: []string{topic}, Uncommitted: uncommitted},
+			Emit: func(rows []consume.Row, _ consume.Progress) error {
+				l.logs[key] = append(l.logs[key], rows...)
+				return nil
+			},
+		}, nil)
+		l.err = cmp.Or(l.err, err, progress.FirstUnreadable())
+	}
+	return l.logs[key]
+}
+
+func firstCopies(rows []consume.Row) []consume.Row {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(rows, func(row consume.Row) bool {
+		again := seen[string(row.Value)]
+		seen[string(row.Value)] = true
+		return again
+	})
+}
+
+// overtaken finds the records, whose values count up as they were sent, that lie behind a later one in their partition.
+func overtaken(rows []consume.Row) (late []consume.Row) {
+	highest := map[int32]int{}
+	for _, row := range firstCopies(rows) {
+		n, err := strconv.Atoi(string(row.Value))
+		if err == nil && n < highest[row.Partition] {
+			late = append(late, row)
+		}
+		highest[row.Partition] = max(highest[row.Partition], n)
+	}
+	return late
+}
+
+// order is the values that lead up to the first that was overtaken, or else the first few.
+func (l *look) order() string {
+	const shown = 8
+	rows, end := l.log(), shown
+	if late := overtaken(l.log()); len(late) > 0 {
+		end = 2 + slices.IndexFunc(rows, func(row consume.Row) bool { return row.Partition == late[0].Partition && row.Offset == late[0].Offset })
+	}
+	var values []string
+	for _, row := range rows[max(0, min(end, len(rows))-shown):min(end, len(rows))] {
+		values = append(values, fmt.Sprintf("%.6s", row.Value))
+	}
+	return strings.Join(values, " ")
+}

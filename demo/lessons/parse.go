@@ -1,0 +1,193 @@
+package lessons
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"batchscope/kafka/admin"
+	"batchscope/kafka/schema"
+	"batchscope/kafka/settings"
+	"batchscope/state/tomlfile"
+)
+
+// Parse reads and checks a lesson. An error names the line.
+func Parse(fileName, text string) (*Lesson, error) {
+	file, err := tomlfile.Parse(fileName, text)
+	if err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(file.Entries, func(e tomlfile.Entry) bool { return slices.Equal(e.Key, []string{"version"}) }); at >= 0 &&
+		!slices.Equal(file.Entries[at].Values, []string{strconv.Itoa(formatVersion)}) {
+		return nil, fmt.Errorf("%s: this batchscope reads version %d only", file.Place("version"), formatVersion)
+	}
+	lesson, err := tomlfile.Decode[Lesson](file)
+	if err != nil {
+		return nil, err
+	}
+	if key, err := lesson.check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Place(key), err)
+	}
+	return &lesson, nil
+}
+
+var lessonName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,23}$`)
+
+// Each check gives the dotted key of what is wrong.
+func (l *Lesson) check() (key string, err error) {
+	switch {
+	case !lessonName.MatchString(l.Name):
+		return "name", errors.New("a lesson needs a name of up to 24 small letters, digits and hyphens: its topics are named after it")
+	case l.Title == Text{}:
+		return "title", errors.New("a lesson needs a title")
+	case len(l.Steps) == 0:
+		return "", errors.New("a lesson needs a [[step]]")
+	}
+	for i := range l.Steps {
+		for _, check := range []func() (string, error){l.Steps[i].checkSetUp, l.Steps[i].checkActions, l.Steps[i].checkWords} {
+			if key, err := check(); err != nil {
+				return fmt.Sprintf("step.%d.%s", i, key), err
+			}
+		}
+	}
+	return "", nil
+}
+
+func (s *Step) checkSetUp() (key string, err error) {
+	const mostPartitions = 100
+	s.Partitions, s.Replicas, s.View = cmp.Or(s.Partitions, 1), cmp.Or(s.Replicas, admin.BrokerDefault), cmp.Or(s.View, Views[0])
+	switch {
+	case s.Partitions < 1 || s.Partitions > mostPartitions:
+		return "partitions", fmt.Errorf("partitions is from 1 to %d", mostPartitions)
+	case s.Replicas < admin.BrokerDefault:
+		return "replicas", errors.New("replicas is 1 or more")
+	case !slices.Contains(Views, s.View):
+		return "view", fmt.Errorf("there is no view %q: choose from %s", s.View, strings.Join(Views, ", "))
+	}
+	if s.Schema != "" && schema.CheckAvro(s.Schema) != nil {
+		return "schema", schema.CheckAvro(s.Schema)
+	}
+	if _, err := settings.ParsePairs(s.Configs...); err != nil {
+		return "configs", err
+	}
+	for i, pair := range s.Settings {
+		if err := checkSetting(pair); err != nil {
+			return fmt.Sprint("settings.", i), err
+		}
+	}
+	_, err = settings.Settings{}.With(s.Settings...)
+	return "settings", err
+}
+
+// own stands for a name that the lesson makes up, in the two settings that could reach what is not the lesson's.
+const own = "own"
+
+func checkSetting(pair string) error {
+	name, value, _ := strings.Cut(pair, "=")
+	setting, err := settings.Find(name)
+	switch {
+	case err != nil:
+		return err
+	case !among(settings.ProducerCatalog, setting.Name) && !among(settings.ConsumerCatalog, setting.Name):
+		return fmt.Errorf("a lesson sets only producer and consumer settings, and %s is neither", name)
+	case (setting.Name == settings.TransactionalID || setting.Name == settings.OutputTopic) && value != own:
+		return fmt.Errorf("write %s=%s: the lesson makes up the name", name, own)
+	}
+	return nil
+}
+
+func among(catalog []settings.Setting, name string) bool {
+	return slices.ContainsFunc(catalog, func(s settings.Setting) bool { return s.Name == name })
+}
+
+func (s *Step) checkActions() (key string, err error) {
+	chosen, _ := settings.Settings{}.With(s.Settings...)
+	for _, list := range []struct {
+		name    string
+		actions []Action
+	}{{"prepare", s.Prepare}, {"do", s.Do}} {
+		for i := range list.actions {
+			action := &list.actions[i]
+			if err = action.parse(); err == nil && action.Verb == Set {
+				chosen, err = chosen.With(action.Argument)
+			} else if err == nil && action.BySchema && s.Schema == "" {
+				err = errors.New("the step has no schema")
+			}
+			if err != nil {
+				return fmt.Sprint(list.name, ".", i), fmt.Errorf("%q: %w", action.written, err)
+			}
+		}
+	}
+	for i := range s.Until {
+		if err := s.Until[i].parse(); err != nil {
+			return fmt.Sprint("until.", i), err
+		}
+	}
+	switch {
+	case len(s.Do) == 0 || len(s.Until) == 0:
+		return "", errors.New("a step needs do, for the student's actions, and until, for what they lead to")
+	case s.TouchesNodes() && s.Replicas < 2:
+		return "replicas", errors.New("a step that stops a node needs replicas = 2 or more")
+	}
+	return "", nil
+}
+
+var placeholder = regexp.MustCompile(`\{([a-z_.]+)\}`)
+
+func (s *Step) checkWords() (key string, err error) {
+	right := slices.DeleteFunc(slices.Clone(s.Choices), func(c Choice) bool { return c.Wrong != Text{} })
+	switch {
+	case s.Say == Text{} || s.Ask == Text{} || s.Explain == Text{}:
+		return "", errors.New("a step needs say, ask and explain")
+	case len(s.Choices) < 2 || len(right) != 1:
+		return "ask", errors.New("a step needs two [[step.choice]] or more, and all but the right one need wrong, which says why not")
+	}
+	for _, language := range []Language{English, Russian} {
+		asking := rowsOf(s.Say.In(language), s.Ask.In(language))
+		for i, choice := range s.Choices {
+			asking += rowsOf(choice.Text.In(language))
+			if choice.Text == (Text{}) {
+				return fmt.Sprint("choice.", i), errors.New("a choice needs text")
+			} else if rowsOf(s.Explain.In(language), "Not so: "+choice.Wrong.In(language)) > mostRows {
+				return "explain." + string(language), errTooLong
+			}
+			if err := checkPlaceholders(choice.Wrong.In(language)); err != nil {
+				return fmt.Sprint("choice.", i, ".wrong.", language), err
+			}
+		}
+		if asking > mostRows {
+			return "say." + string(language), errTooLong
+		}
+		if err := checkPlaceholders(s.Explain.In(language)); err != nil {
+			return "explain." + string(language), err
+		}
+	}
+	return "", nil
+}
+
+const mostRows = 11
+
+var errTooLong = fmt.Errorf("this and what is shown with it take more than the %d lines that fit at 80×24: shorten it, or split the step", mostRows)
+
+// rowsOf allows for the room that wrapping leaves at the ends of lines.
+func rowsOf(paragraphs ...string) (rows int) {
+	const filled = 70
+	for _, paragraph := range paragraphs {
+		rows += (utf8.RuneCountInString(paragraph) + filled - 1) / filled
+	}
+	return rows
+}
+
+func checkPlaceholders(text string) error {
+	for _, found := range placeholder.FindAllStringSubmatch(text, -1) {
+		if err := checkFigure(found[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

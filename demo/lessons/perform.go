@@ -1,0 +1,125 @@
+package lessons
+
+import (
+	"context"
+	"slices"
+
+	"batchscope/kafka"
+	"batchscope/kafka/admin"
+	"batchscope/kafka/consumers"
+	"batchscope/kafka/produce"
+)
+
+// perform does an action for the student. A burst is only begun.
+func (s *stage) perform(ctx context.Context, a *Action) (err error) {
+	switch a.Verb {
+	case Set:
+		return s.configure(ctx, []string{a.Argument}, []string{a.Argument})
+	case Send, Type, Burst, Traffic:
+		return s.send(a)
+	case Quiet:
+		s.Outbox.StopTraffic()
+	case Fault:
+		s.Producer.Arm(a.fault)
+	case Commit:
+		return s.inTurn(func() error { return s.endTransaction(ctx, s.Producer.Commit) })
+	case Abort:
+		return s.inTurn(func() error { return s.endTransaction(ctx, s.Producer.Abort) })
+	case Fence:
+		return s.inTurn(func() error { return s.Producer.StartRival(ctx) })
+	case Grow:
+		return admin.Grow(ctx, s.Cluster, s.topic, int32(a.Count))
+	case MoveLeader:
+		return admin.MoveLeader(ctx, s.Cluster, kafka.TopicPartition{Topic: s.topic})
+	case Join:
+		_, err = s.Team.Add(a.pace)
+	case Crash:
+		for _, member := range slices.Backward(s.Team.Snapshot().Members) {
+			if member.Ended.IsZero() {
+				s.Team.Crash(member.Name)
+				break
+			}
+		}
+	case Pause, Stop, Outrun, Restore:
+		command, _ := s.commandFor(a)
+		return s.Nodes.Do(ctx, s.shape, command.name, command.nodes...)
+	}
+	return err
+}
+
+func (s *stage) inTurn(step func() error) error {
+	return s.Outbox.Do(func(context.Context) error { return step() })()
+}
+
+// endTransaction takes being fenced for an outcome, since a step may be about that.
+func (s *stage) endTransaction(ctx context.Context, end func(context.Context) (produce.Transaction, error)) error {
+	if _, err := end(ctx); err != nil && s.Producer.Status().Transaction.State != produce.Fenced {
+		return err
+	}
+	return nil
+}
+
+func (s *stage) send(a *Action) error {
+	draft := a.Draft
+	if draft.Topic = s.topic; a.Verb == Traffic {
+		draft = produce.SampleDraft(s.topic)
+	}
+	if a.BySchema {
+		found, err := s.Schemas.Find(SchemaOf(s.topic), true)
+		if err != nil {
+			return err
+		}
+		draft.Value.Serializer = found
+	}
+	source, err := produce.NewSource(draft, 0)
+	if err != nil {
+		return err
+	}
+	if a.Verb == Burst || a.Verb == Traffic {
+		s.Outbox.StartTraffic(source, a.Count, a.Rate)
+		return nil
+	}
+	m, err := source.Next()
+	if err == nil {
+		s.Outbox.Send(m)
+	}
+	return err
+}
+
+// seen reports whether the clients or the cluster show that an action has been done since a mark, by whomever.
+func (s *stage) seen(a *Action, since mark, l *look) bool {
+	now := l.mark()
+	switch a.Verb {
+	case Set:
+		chosen := s.Producer.Settings()
+		if a.ForConsumers() {
+			chosen = l.team.Settings
+		}
+		name, _ := a.Setting()
+		wanted, _ := chosen.With(a.Argument)
+		return wanted.Value(name) == chosen.Value(name)
+	case Send, Type, Burst:
+		return now.batch > since.batch || now.errors > since.errors || l.unsettled > 0
+	case Traffic, Quiet:
+		return (s.Outbox.Traffic() != nil) == (a.Verb == Traffic)
+	case Fault:
+		return l.producer.Fault.String() == a.fault.String()
+	case Commit, Abort:
+		return !l.producer.Transaction.Open()
+	case Fence:
+		bounds := l.bounds()
+		return l.err == nil && bounds.Stable == bounds.End
+	case Grow:
+		return l.topic().Count() > s.shape.Count()
+	case MoveLeader:
+		return l.first().Leader != s.shape.Partitions[0].Leader && l.err == nil
+	case Join:
+		return now.members > since.members
+	case Crash:
+		return slices.ContainsFunc(l.team.Members, func(m consumers.Member) bool { return m.State == consumers.Crashed && m.Ended.After(since.at) })
+	case Pause, Stop, Outrun, Restore:
+		command, _ := s.commandFor(a)
+		return (s.Nodes == nil || !s.Nodes.Simulated()) && l.answers(command.nodes[0]) == (a.Verb == Restore)
+	}
+	return false
+}

@@ -1,0 +1,147 @@
+package lessons
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/task"
+)
+
+// player takes one step from its set-up to its explanation.
+type player struct {
+	run              *Run
+	ctx              context.Context
+	answers, assists chan int
+}
+
+func (p player) show(change func(*Status)) { p.run.show(p.ctx, change) }
+
+func (p player) play(step *Step) error {
+	const patience = 20 * time.Second
+	clearing, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), patience)
+	defer cancel()
+	if err := cmp.Or(p.run.clear(clearing), p.ctx.Err()); err != nil {
+		return err
+	}
+	s := p.run.newStage(step)
+	p.run.stage = s
+	if err := s.setUp(p.ctx, func(topic string) { p.run.made = append(p.run.made, topic) }); err != nil {
+		return err
+	}
+	p.show(func(status *Status) { status.Topic = s.topic })
+	if err := p.prepare(s); err != nil {
+		return err
+	}
+	p.show(func(status *Status) { status.Phase = Predicting })
+	select {
+	case answer := <-p.answers:
+		p.show(func(status *Status) { status.Phase, status.Answer = Watching, answer })
+	case <-p.ctx.Done():
+		return p.ctx.Err()
+	}
+	for i := range step.Do {
+		if err := p.take(s, &step.Do[i], i); err != nil {
+			return err
+		}
+	}
+	return p.explain(s)
+}
+
+// prepare lets each send end before the next action, so that the figures from before are whole.
+func (p player) prepare(s *stage) error {
+	for i := range s.step.Prepare {
+		action := s.step.Prepare[i]
+		action.Automatic = true
+		if err := p.take(s, &action, i); err != nil {
+			return err
+		}
+		for slices.Contains([]Verb{Send, Type, Burst}, action.Verb) && s.look(p.ctx).unsettled > 0 && task.Pause(p.ctx, lookEvery) {
+		}
+	}
+	l := s.look(p.ctx)
+	s.remember(l)
+	return cmp.Or(p.ctx.Err(), l.err)
+}
+
+func (p player) take(s *stage, a *Action, index int) (err error) {
+	if a.Verb == Wait {
+		_, err := p.await(s, a.condition)
+		return err
+	}
+	command := ""
+	if a.OnNodes() {
+		nodes, err := s.commandFor(a)
+		if err != nil {
+			return err
+		}
+		command = nodes.String()
+		defer func() {
+			if a.Verb != Restore {
+				s.undo = nodes.undone()
+			} else if p.ctx.Err() == nil {
+				s.undo = nil
+			}
+		}()
+	}
+	able := !a.OnNodes() || s.Nodes != nil
+	if a.Automatic && able {
+		return s.perform(p.ctx, a)
+	}
+	since := s.look(p.ctx).mark()
+	p.show(func(status *Status) { status.Phase, status.Action, status.Command = Acting, index, command })
+	watch := func() { p.show(func(status *Status) { status.Phase, status.Unmet = Watching, "" }) }
+	defer watch()
+	for !s.seen(a, since, s.look(p.ctx)) {
+		select {
+		case asked := <-p.assists:
+			if asked == index && able {
+				watch()
+				return s.perform(p.ctx, a)
+			}
+		case <-time.After(lookEvery):
+		case <-p.ctx.Done():
+			return p.ctx.Err()
+		}
+	}
+	return nil
+}
+
+// await returns the first look in which all the conditions hold.
+func (p player) await(s *stage, conditions ...Condition) (*look, error) {
+	for {
+		began, l, unmet := time.Now(), s.look(p.ctx), ""
+		for i := 0; i < len(conditions) && unmet == ""; i++ {
+			unmet = conditions[i].unmet(l)
+		}
+		if unmet == "" {
+			return l, nil
+		}
+		p.show(func(status *Status) { status.Unmet = unmet })
+		// A room of students must not keep a shared cluster busy.
+		if !task.Pause(p.ctx, max(lookEvery, 4*min(time.Since(began), 100*time.Millisecond))) {
+			return nil, p.ctx.Err()
+		}
+	}
+}
+
+func (p player) explain(s *stage) error {
+	for {
+		l, err := p.await(s, s.step.Until...)
+		if err != nil {
+			return err
+		}
+		seen := map[string]string{}
+		for _, name := range s.step.placeholders() {
+			seen[name] = l.figure(name)
+		}
+		if l.err == nil {
+			p.show(func(status *Status) { status.Phase, status.figures, status.Batch = Explained, seen, l.notable() })
+			return nil
+		}
+		p.show(func(status *Status) { status.Unmet = kafka.Brief(l.err) })
+		task.Pause(p.ctx, time.Second)
+	}
+}

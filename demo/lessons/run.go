@@ -1,0 +1,174 @@
+package lessons
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/admin"
+	"batchscope/kafka/groups"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/task"
+)
+
+const lookEvery = 50 * time.Millisecond
+
+// Phase is how far a step has come.
+type Phase int
+
+// The phases, in order.
+const (
+	Preparing Phase = iota
+	Predicting
+	// Acting awaits the student, and Watching the cluster.
+	Acting
+	Watching
+	Explained
+	Failed
+)
+
+// Status is a run at one moment.
+type Status struct {
+	// Playing counts the steps that have been begun, so that a step that is begun again is told from its last playing.
+	Playing, Step int
+	Phase         Phase
+	// Topic is "" until it has been made.
+	Topic  string
+	Answer int
+	// Action is the index in Do that is due, while Acting. Command is what to run for it, if it is done to a node.
+	Action  int
+	Command string
+	// Unmet is the condition that is awaited, while Watching.
+	Unmet string
+	// Batch is the one that the figures are of, if any left.
+	Batch   *produce.Batch
+	figures map[string]string
+	Err     error
+}
+
+// Fill puts the figures that were seen into an explanation.
+func (s Status) Fill(text string) string {
+	return placeholder.ReplaceAllStringFunc(text, func(name string) string { return s.figures[strings.Trim(name, "{}")] })
+}
+
+// Run is a lesson under way. Only Close blocks.
+type Run struct {
+	*kafka.Feed[Status]
+	lesson *Lesson
+	bench  Bench
+	// usual holds the clients' settings from before the lesson.
+	usual [2][]string
+
+	answers chan int
+	assists chan int
+	stop    context.CancelFunc
+	// done is closed when the latest step's goroutine has ended. It alone uses stage and made.
+	done  chan struct{}
+	stage *stage
+	made  []string
+
+	mu     sync.Mutex
+	status Status
+}
+
+// NewRun borrows a bench that is idle. GoTo begins, and Close must follow.
+func NewRun(bench Bench, lesson *Lesson) (*Run, error) {
+	team := bench.Team.Snapshot()
+	switch {
+	case bench.Cluster.CheckWritable() != nil:
+		return nil, fmt.Errorf("a lesson makes topics and sends records, and %w", kafka.ErrReadOnly)
+	case bench.Producer.Status().Transaction.Open():
+		return nil, errors.New("a lesson needs the producer: commit or abort the open transaction first")
+	case team.Running() > 0:
+		return nil, errors.New("a lesson needs our consumers: remove those that are running first")
+	}
+	bench.Outbox.StopTraffic()
+	r := &Run{lesson: lesson, bench: bench, usual: [2][]string{everySetting(bench.Producer.Settings()), everySetting(team.Settings)}, stop: func() {}, done: make(chan struct{})}
+	close(r.done)
+	r.Feed = kafka.NewFeed(r.Status)
+	return r, nil
+}
+
+// Status is the run as it is now.
+func (r *Run) Status() Status {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.status
+}
+
+// show changes the status, unless the step that ctx belongs to is over.
+func (r *Run) show(ctx context.Context, change func(*Status)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if ctx.Err() == nil {
+		change(&r.status)
+		r.Signal()
+	}
+}
+
+// GoTo begins a step afresh, once the last has been cleared away.
+func (r *Run) GoTo(index int) {
+	r.stop()
+	ctx, stop := context.WithCancel(context.Background())
+	last, player := r.done, player{r, ctx, make(chan int, 1), make(chan int, 1)}
+	r.stop, r.done, r.answers, r.assists = stop, make(chan struct{}), player.answers, player.assists
+	r.show(ctx, func(s *Status) { *s = Status{Playing: s.Playing + 1, Step: index} })
+	done := r.done
+	task.Go(func() {
+		defer close(done)
+		<-last
+		if err := player.play(&r.lesson.Steps[index]); err != nil {
+			r.show(ctx, func(s *Status) { s.Phase, s.Err = Failed, err })
+		}
+	})
+}
+
+// Answer gives the prediction.
+func (r *Run) Answer(choice int) { offer(r.answers, choice) }
+
+// Assist does the action that is due, which the caller names by its index.
+func (r *Run) Assist(action int) { offer(r.assists, action) }
+
+func offer(slot chan int, n int) {
+	select {
+	case slot <- n:
+	default:
+	}
+}
+
+func (r *Run) newStage(step *Step) *stage {
+	return &stage{Bench: r.bench, step: step, topic: "lesson-" + r.lesson.Name + "-" + strings.ToLower(rand.Text()[:6])}
+}
+
+// clear ends the last step, and removes what it can of all that the steps have made.
+func (r *Run) clear(ctx context.Context) (err error) {
+	if r.stage != nil {
+		err, r.stage = r.stage.clear(ctx), nil
+	}
+	r.made = slices.DeleteFunc(r.made, func(name string) bool {
+		topicErr, groupErr := admin.Delete(ctx, r.bench.Cluster, name), groups.Delete(ctx, r.bench.Cluster, name)
+		return (topicErr == nil || kafka.IsUnknownTopic(topicErr)) && (groupErr == nil || groups.IsUnknown(groupErr))
+	})
+	return err
+}
+
+// Close removes the lesson's topics and groups, for as long as ctx allows, and gives the clients their settings back.
+func (r *Run) Close(ctx context.Context) error {
+	r.stop()
+	<-r.done
+	err := errors.Join(r.clear(ctx), r.bench.Team.Aim("", ""), r.bench.configure(ctx, r.usual[0], r.usual[1]))
+	// A member that has crashed holds its group until its session ends.
+	for len(r.made) > 0 && task.Pause(ctx, 500*time.Millisecond) {
+		err = errors.Join(err, r.clear(ctx))
+	}
+	if len(r.made) > 0 {
+		err = errors.Join(err, errors.New("the lesson could not remove its topic or group "+strings.Join(r.made, ", ")))
+	}
+	return err
+}

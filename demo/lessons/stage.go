@@ -1,0 +1,179 @@
+package lessons
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/admin"
+	"batchscope/kafka/consumers"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/schema"
+	"batchscope/kafka/settings"
+	"batchscope/kafka/task"
+	"batchscope/kafka/wire"
+	"batchscope/state"
+)
+
+// Bench is the clients that a lesson is played on. In the UI they are the user's own.
+type Bench struct {
+	Cluster  *kafka.Cluster
+	Producer *produce.Producer
+	Outbox   *state.Outbox
+	Team     *consumers.Team
+	Schemas  *schema.Library
+	// Nodes is nil where only the student can reach the brokers.
+	Nodes Nodes
+}
+
+// stage is one playing of a step. Only its run's goroutine uses it.
+type stage struct {
+	Bench
+	step *Step
+	// topic names the step's group and its transactional id too.
+	topic    string
+	shape    kafka.Topic
+	batches  []*produce.Batch
+	mark     mark
+	before   map[string]string
+	leastISR int
+	// undo brings back a node that the step has taken away.
+	undo *nodeCommand
+	// unregister is set if the step has registered a schema.
+	unregister func(context.Context) error
+}
+
+// mark is how far the clients had come at some moment.
+type mark struct {
+	at            time.Time
+	batch, errors int64
+	members       int
+}
+
+func (l *look) mark() mark {
+	m := mark{at: l.producer.At, errors: l.producer.Metrics.Errors, members: len(l.team.Members)}
+	if batches := l.stage.batches; len(batches) > 0 {
+		m.batch = batches[len(batches)-1].Number
+	}
+	return m
+}
+
+// SchemaOf names the schema that a step has registered for its topic.
+func SchemaOf(topic string) schema.Ref { return schema.Ref{Subject: topic + "-value"} }
+
+func (s *stage) output() string { return s.topic + "-out" }
+
+// everySetting gives each of a client's settings its chosen value, or none.
+func everySetting(chosen settings.Settings) (pairs []string) {
+	for _, setting := range slices.Concat(settings.ProducerCatalog, settings.ConsumerCatalog) {
+		if pair := setting.Name + "="; chosen.Chosen(setting.Name) {
+			pairs = append(pairs, pair+chosen.Value(setting.Name))
+		} else {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+func (b Bench) configure(ctx context.Context, producer, team []string) error {
+	return cmp.Or(b.Team.Configure(team...), b.Outbox.Do(func(context.Context) error { return b.Producer.Configure(ctx, producer...) })())
+}
+
+// setUp makes the step's topics, and tells made of each just before.
+func (s *stage) setUp(ctx context.Context, made func(topic string)) (err error) {
+	if s.step.TouchesNodes() && s.Nodes == nil {
+		if metadata, _ := s.Cluster.Metadata(ctx); metadata.ID == kafka.DemoClusterID {
+			return errors.New("this step stops a broker, and a shared demo cluster has none to stop: take it on your own embedded cluster, with no -b")
+		}
+	}
+	named := strings.NewReplacer(settings.TransactionalID+"="+own, settings.TransactionalID+"="+s.topic, settings.OutputTopic+"="+own, settings.OutputTopic+"="+s.output())
+	topics, pairs := []string{s.topic}, append(everySetting(settings.Settings{}), settings.AutoCommit+"=")
+	for _, pair := range s.step.Settings {
+		if pairs = append(pairs, named.Replace(pair)); strings.HasPrefix(pair, settings.OutputTopic) {
+			topics = append(topics, s.output())
+		}
+	}
+	if s.step.Schema != "" {
+		if s.unregister, err = s.Schemas.Lend(context.WithoutCancel(ctx), s.Cluster, SchemaOf(s.topic).Subject, s.step.Schema); err != nil {
+			return err
+		}
+	}
+	configs := map[string]string{}
+	for _, pair := range s.step.Configs {
+		name, value, _ := strings.Cut(pair, "=")
+		configs[strings.TrimSpace(name)] = strings.TrimSpace(value)
+	}
+	for _, name := range topics {
+		made(name)
+		// A creation that is cut off could still happen, after the clearing up.
+		if err := admin.Create(context.WithoutCancel(ctx), s.Cluster, admin.NewTopic{Name: name, Partitions: s.step.Partitions, Replicas: s.step.Replicas, Configs: configs}); err != nil {
+			return err
+		}
+	}
+	if s.shape, err = s.Cluster.Topic(ctx, s.topic); err != nil {
+		return err
+	}
+	s.leastISR = len(s.shape.Partitions[0].Replicas)
+	s.mark = s.look(ctx).mark()
+	return cmp.Or(s.Team.Aim(s.topic, s.topic), s.configure(ctx, pairs, pairs))
+}
+
+// remember takes the figures that the step wants as they were before the student's actions.
+func (s *stage) remember(l *look) {
+	names := s.step.placeholders()
+	for _, condition := range s.step.Until {
+		names = append(names, condition.figure, condition.operand)
+	}
+	for _, action := range s.step.Do {
+		names = append(names, action.condition.figure, action.condition.operand)
+	}
+	s.before = map[string]string{}
+	for _, name := range names {
+		if figure, wanted := strings.CutPrefix(name, earlier); wanted {
+			s.before[name] = l.figure(figure)
+		}
+	}
+	s.mark = l.mark()
+}
+
+func (s *Step) placeholders() (names []string) {
+	texts := s.Explain.En + s.Explain.Ru
+	for _, choice := range s.Choices {
+		texts += choice.Wrong.En + choice.Wrong.Ru
+	}
+	for _, found := range placeholder.FindAllStringSubmatch(texts, -1) {
+		names = append(names, found[1])
+	}
+	return names
+}
+
+// clear stops all that the step has set going.
+func (s *stage) clear(ctx context.Context) (err error) {
+	s.Outbox.StopTraffic()
+	s.Producer.Arm(wire.Fault{})
+	if s.undo != nil && s.Nodes != nil {
+		err = s.Nodes.Do(ctx, s.shape, s.undo.name, s.undo.nodes...)
+	} else if s.undo != nil && !s.look(ctx).answers(s.undo.nodes[0]) {
+		err = fmt.Errorf("a node is still away: run %s", s.undo)
+	}
+	if s.unregister != nil {
+		err = errors.Join(err, s.unregister(ctx))
+	}
+	for _, member := range s.Team.Snapshot().Members {
+		s.Team.Remove(member.Name)
+	}
+	err = errors.Join(err, s.Outbox.Do(func(context.Context) error {
+		if err := s.Producer.Flush(ctx); err != nil || !s.Producer.Status().Transaction.Open() {
+			return err
+		}
+		return s.endTransaction(ctx, s.Producer.Abort)
+	})())
+	for s.Team.Snapshot().Running() > 0 && task.Pause(ctx, lookEvery) {
+	}
+	return err
+}

@@ -1,0 +1,64 @@
+package demo_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"net"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/demo"
+	tb "batchscope/demo/testbroker"
+)
+
+func TestAFolderKeepsItsDataAndServesOneProcess(t *testing.T) {
+	t.Parallel()
+	options := demo.Options{Dir: t.TempDir(), Listen: "127.0.0.1", Advertise: "localhost"}
+	tb.Must(t, os.CopyFS(options.Dir, os.DirFS("testdata/dir-1")))
+	want := []string{"kept"}
+	for run := range 2 {
+		cluster, err := demo.Start(options)
+		tb.Must(t, err)
+		tb.Must(t, cluster.AwaitTraffic(t.Context()))
+		_, err = demo.Start(options)
+		tb.Says(t, err, "in use by another")
+		b := tb.At(t, cluster.Addresses)
+		tb.Equal(t, "advertised", strings.HasPrefix(cluster.Addresses[0], "localhost:"), true)
+		tb.Equal(t, "records", tb.ValuesOf(b.Log("mine")), want)
+		commits, err := b.Admin.FetchOffsets(t.Context(), "readers")
+		tb.Must(t, err)
+		tb.Equal(t, "commit", commits["mine"][0].At, int64(run+1))
+		b.Write("mine", tb.Values(0, "more")...)
+		b.Commit("readers", "mine", map[int32]int64{0: 2})
+		want = append(want, "more")
+		cluster.Close()
+	}
+	foreign := tb.NewFolder(t)
+	foreign.Write("thesis.txt")
+	_, err := demo.Start(demo.Options{Dir: foreign.Dir})
+	tb.Says(t, err, "name an empty folder")
+}
+
+func TestRequestsOfNoiseLeaveTheBrokersUp(t *testing.T) {
+	t.Parallel()
+	b, random := tb.Embedded(t), rand.New(rand.NewPCG(1, 1))
+	topic := b.Topic(1)
+	for range 3000 {
+		frame := binary.BigEndian.AppendUint64(make([]byte, 4), uint64(random.IntN(kmsg.MaxKey+2))<<48|uint64(random.IntN(16))<<32)
+		// Small numbers make lengths that a request can be read with.
+		for range 2 + random.IntN(60) {
+			frame = append(frame, []byte{0, 0, 0, 1, 1, 2, 255}[random.IntN(7)])
+		}
+		binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
+		conn, err := net.Dial("tcp", b.Addresses[0])
+		tb.Must(t, err)
+		_, err = conn.Write(frame)
+		tb.Must(t, errors.Join(err, conn.Close()))
+	}
+	b.Write(topic, tb.Values(0, "alive")...)
+	tb.Equal(t, "log", tb.ValuesOf(b.Log(topic)), []string{"alive"})
+}

@@ -1,0 +1,30 @@
+package connect
+
+import (
+	"strings"
+
+	"batchscope/kafka/batch"
+)
+
+// DeadLetter is what Connect has written on a record that it could not process.
+type DeadLetter struct {
+	// Topic, Partition and Offset are where the record first was.
+	Topic, Partition, Offset string
+	Connector, Task, Stage   string
+	Exception, Message       string
+}
+
+// ReadDeadLetter reports false for any other record. One that has failed again has these headers twice, and the last count.
+func ReadDeadLetter(headers []batch.Header) (letter DeadLetter, is bool) {
+	fields := map[string]*string{
+		"topic": &letter.Topic, "partition": &letter.Partition, "offset": &letter.Offset, "connector.name": &letter.Connector, "task.id": &letter.Task,
+		"stage": &letter.Stage, "exception.class.name": &letter.Exception, "exception.message": &letter.Message,
+	}
+	for _, header := range headers {
+		if name, found := strings.CutPrefix(header.Key, "__connect.errors."); found && fields[name] != nil {
+			*fields[name], is = string(header.Value), true
+		}
+	}
+	letter.Exception = letter.Exception[strings.LastIndex(letter.Exception, ".")+1:]
+	return letter, is
+}

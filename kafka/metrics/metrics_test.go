@@ -1,0 +1,67 @@
+package metrics_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/metrics"
+)
+
+func scrape(t *testing.T, handler http.Handler) string {
+	t.Helper()
+	reply := httptest.NewRecorder()
+	handler.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+	tb.Equal(t, "status", reply.Code, http.StatusOK)
+	return reply.Body.String()
+}
+
+func TestThePageHasKafkaExportersFigures(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic, suffix := b.Topic(2), tb.Name("")
+	b.Flood(topic, 0, 1, 10)
+	b.DeleteBefore(topic, 0, 2)
+	b.Commit("a\"}\nb"+suffix, topic, map[int32]int64{0: 3})
+	page := scrape(t, metrics.Handler(b.Cluster()))
+	for line := range strings.Lines(strings.NewReplacer("T", `topic="`+topic+`"`, "G", `consumergroup="a\"}\nb`+suffix+`"`, "L", fmt.Sprint(b.Leader(topic, 0))).Replace(`kafka_brokers 3
+		batchscope_cluster_up 1
+		kafka_topic_partitions{T} 2
+		kafka_topic_partition_current_offset{partition="0",T} 10
+		kafka_topic_partition_oldest_offset{partition="0",T} 2
+		kafka_topic_partition_leader{partition="0",T} L
+		kafka_topic_partition_replicas{partition="0",T} 3
+		kafka_topic_partition_in_sync_replica{partition="0",T} 3
+		kafka_topic_partition_under_replicated_partition{partition="0",T} 0
+		kafka_consumergroup_current_offset{G,partition="0",T} 3
+		kafka_consumergroup_lag{G,partition="0",T} 7
+		kafka_consumergroup_lag{G,partition="1",T} -1
+		kafka_consumergroup_lag_sum{G,T} 7
+		kafka_consumergroup_members{G} 0
+`)) {
+		if !strings.Contains(page, "\n"+strings.TrimLeft(line, "\t")) {
+			t.Errorf("the page lacks %s", line)
+		}
+	}
+	if b.Fake == nil {
+		// Its one complaint is of a name that the dashboards need.
+		check := exec.Command("promtool", "check", "metrics")
+		check.Stdin = strings.NewReader(page)
+		said, _ := check.CombinedOutput()
+		tb.Equal(t, "promtool", string(said), `kafka_consumergroup_lag_sum non-histogram and non-summary metrics should not have "_sum" suffix`+"\n")
+	}
+}
+
+func TestAClusterThatIsDownShowsNoOldNumbers(t *testing.T) {
+	t.Parallel()
+	b := tb.Embedded(t)
+	topic, handler := b.Topic(1), metrics.Handler(b.Cluster())
+	tb.Equal(t, "up", strings.Contains(scrape(t, handler), topic), true)
+	b.Stop()
+	tb.Equal(t, "figures", regexp.MustCompile(`(?m)^\w.*`).FindAllString(scrape(t, handler), -1), []string{"batchscope_cluster_up 0", "kafka_brokers 0"})
+}

@@ -1,0 +1,191 @@
+// Package schema reads and writes Avro, Protobuf and JSON Schema values as JSON, by a registry's schemas or by local files.
+package schema
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/sr"
+
+	"batchscope/kafka/serde"
+	"batchscope/kafka/settings"
+)
+
+// Ref names a schema: by its file, its id, or its subject. It is stored in drafts, so its JSON names must not change.
+type Ref struct {
+	File    string `json:"file,omitempty"`
+	ID      int    `json:"id,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	// Version is 0 for the latest.
+	Version int `json:"version,omitempty"`
+	// Message is one of a Protobuf schema's; "" is its first.
+	Message string `json:"message,omitempty"`
+}
+
+// FileRef reads FILE or FILE#Message.
+func FileRef(typed string) Ref {
+	path, message, _ := strings.Cut(strings.TrimSpace(typed), "#")
+	path, _ = filepath.Abs(settings.Beside("", path))
+	return Ref{File: path, Message: message}
+}
+
+// SubjectRef reads SUBJECT or SUBJECT#Message.
+func SubjectRef(typed string, version int) Ref {
+	subject, message, _ := strings.Cut(typed, "#")
+	return Ref{Subject: subject, Version: version, Message: message}
+}
+
+func (r Ref) String() string {
+	name := fmt.Sprint("id ", r.ID)
+	switch {
+	case r.File != "":
+		name = filepath.Base(r.File)
+	case r.Subject != "" && r.Version > 0:
+		name = fmt.Sprintf("%s v%d", r.Subject, r.Version)
+	case r.Subject != "":
+		name = r.Subject
+	}
+	return strings.TrimSpace(name + " " + r.Message)
+}
+
+// codec is one type of value. Its bytes have no framing.
+type codec interface {
+	decode(payload []byte) (asJSON []byte, err error)
+	encode(asJSON []byte) (payload []byte, err error)
+	sample() []byte
+}
+
+// Schema is a type of value, ready for use from any goroutine.
+type Schema struct {
+	Ref Ref
+	// Kind is avro, protobuf or json-schema.
+	Kind string
+	codec
+}
+
+func (s *Schema) String() string { return s.Kind + " " + s.Ref.String() }
+
+// Messages lists what a Protobuf schema defines, and nothing for another kind.
+func (s *Schema) Messages() (names []string) {
+	if message, is := s.codec.(protoCodec); is {
+		for _, other := range message.all {
+			names = append(names, string(other.FullName()))
+		}
+	}
+	return names
+}
+
+// Sample is a value to start from, as indented JSON.
+func (s *Schema) Sample() []byte { return Indented(s.sample()) }
+
+// Indented lays out JSON that a schema has given, for editing.
+func Indented(asJSON []byte) []byte {
+	var laidOut bytes.Buffer
+	if json.Indent(&laidOut, asJSON, "", "  ") != nil {
+		return asJSON
+	}
+	return laidOut.Bytes()
+}
+
+// Encode serializes JSON. The bytes have the registry's framing if the schema has an id.
+func (s *Schema) Encode(asJSON []byte) ([]byte, error) {
+	asJSON = bytes.TrimPrefix(asJSON, []byte("\ufeff"))
+	if _, err := serde.JSON.Encode(asJSON); err != nil {
+		return nil, err
+	}
+	payload, err := s.encode(asJSON)
+	if err != nil || s.Ref.ID == 0 {
+		return append([]byte{}, payload...), err
+	}
+	var index []int
+	if message, is := s.codec.(protoCodec); is {
+		index = message.index()
+	}
+	header, err := new(sr.ConfluentHeader).AppendEncode(nil, s.Ref.ID, index)
+	return append(header, payload...), err
+}
+
+const headerSize = 5
+
+// Framed reports whether data begins as the registry's framing does. It may still be something else.
+func Framed(data []byte) bool { return len(data) > 0 && data[0] == 0 }
+
+func idOf(data []byte) (int, error) {
+	if len(data) >= headerSize {
+		if id := int32(binary.BigEndian.Uint32(data[1:])); id > 0 {
+			return int(id), nil
+		}
+	}
+	return 0, errors.New("it begins with a zero byte, and no schema id follows")
+}
+
+// Decoded is a value as JSON, with the schema that gives its bytes back.
+type Decoded struct {
+	JSON   []byte
+	Schema *Schema
+}
+
+// decodeFramed takes what follows the id: for Protobuf, the message's index comes first.
+func (s Schema) decodeFramed(id int, rest []byte) (d Decoded, err error) {
+	s.Ref.ID = id
+	if message, is := s.codec.(protoCodec); is {
+		const deepest = 100
+		var index []int
+		if index, rest, err = new(sr.ConfluentHeader).DecodeIndex(rest, deepest); err != nil {
+			return d, fmt.Errorf("not %s: its message index is damaged", &s)
+		}
+		// A message that was named for a local file stands, since the file need not be laid out as the registry's is.
+		if s.Ref.File == "" || s.Ref.Message == "" {
+			if message, err = message.at(index); err != nil {
+				return d, fmt.Errorf("not %s: %w", &s, err)
+			}
+			s.codec, s.Ref.Message = message, string(message.FullName())
+		}
+	}
+	return s.decodeBare(rest)
+}
+
+func (s *Schema) decodeBare(payload []byte) (Decoded, error) {
+	asJSON, err := s.decode(payload)
+	if err != nil {
+		return Decoded{}, fmt.Errorf("not %s: %w", s, err)
+	}
+	return Decoded{asJSON, s}, nil
+}
+
+// Decode reads a value by a local schema. It has either no framing, or the registry's.
+func (s *Schema) Decode(data []byte) (Decoded, error) {
+	decoded, err := s.decodeBare(data)
+	if id, unframed := idOf(data); err != nil && Framed(data) && unframed == nil {
+		return s.decodeFramed(id, data[headerSize:])
+	}
+	return decoded, err
+}
+
+// source is a schema's text, under the name by which others refer to it.
+type source struct{ name, text string }
+
+// compile takes the references first, each after those that it needs, and the schema itself last.
+func compile(ctx context.Context, ref Ref, kind sr.SchemaType, sources []source) (s *Schema, err error) {
+	s = &Schema{Ref: ref}
+	switch kind {
+	case sr.TypeAvro:
+		s.Kind = "avro"
+		s.codec, err = compileAvro(sources)
+	case sr.TypeProtobuf:
+		s.Kind = protobuf
+		s.codec, err = compileProto(ctx, sources, nil, ref.Message)
+	default:
+		s.Kind, s.codec = "json-schema", compileJSON(sources, false)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("schema %s: %w", ref, err)
+	}
+	return s, nil
+}

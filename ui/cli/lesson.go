@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/demo/lessons"
+	"batchscope/kafka/schema"
+	"batchscope/ui/text"
+)
+
+type lessonRow struct {
+	Name   string `json:"name"`
+	Title  string `json:"title"`
+	Number int    `json:"number"`
+}
+
+func (r lessonRow) cells() []string { return []string{fmt.Sprint(r.Number), r.Name, r.Title} }
+
+type checkedStep struct {
+	Name        string `json:"name"`
+	Step        int    `json:"step"`
+	Simulated   bool   `json:"simulated"`
+	Explanation string `json:"explanation"`
+}
+
+type lessonFlags struct {
+	launch      Launch
+	list, check bool
+	nodes       string
+	patience    time.Duration
+}
+
+func (s *shared) lessonCommand() *cobra.Command {
+	var f lessonFlags
+	command := &cobra.Command{
+		Use:   "lesson [NAME|NUMBER|FILE]",
+		Short: "Take a guided lesson, or check one",
+		Long: `Opens the UI on the list of lessons, or in one of them. A FILE is a lesson of your own.
+Lessons run on the embedded cluster unless another is named: a default profile is passed over.
+Each makes its own topics and groups, and removes them.`,
+		Example: `  batchscope lesson
+  batchscope lesson lost-ack --lang ru
+  batchscope lesson lost-ack --check`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: s.action(func(ctx context.Context, args []string) error { return s.runLesson(ctx, args, &f) }),
+		ValidArgsFunction: func(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+			for _, lesson := range lessons.Course() {
+				names = append(names, lesson.Name)
+			}
+			return names, cobra.ShellCompDirectiveDefault
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVar(&f.list, "list", false, "list the lessons")
+	flags.BoolVar(&f.check, "check", false, "play every step with no screen, and fail if a condition is not met; with no NAME, of every lesson")
+	flags.DurationVar(&f.patience, "patience", time.Minute, "how long --check waits for a condition, as a `DURATION`")
+	flags.StringVar(&f.nodes, "nodes", "", "let the lesson stop and start brokers itself, through this `SCRIPT`, such as demo/apache/cluster")
+	s.declareScreenFlags(command, &f.launch)
+	return command
+}
+
+func (s *shared) runLesson(ctx context.Context, args []string, f *lessonFlags) (err error) {
+	workshop, chosen := &f.launch.Workshop, lessons.Course()
+	if err := checkLanguage(workshop.Language); err != nil {
+		return err
+	}
+	if len(args) > 0 {
+		if workshop.First, err = lessons.Find(args[0]); err != nil {
+			return usageError{err}
+		}
+		chosen = []*lessons.Lesson{workshop.First}
+	}
+	if f.nodes != "" {
+		workshop.Nodes = lessons.Script(f.nodes)
+	}
+	s.noDefaultProfile, f.launch.View = true, "lessons"
+	switch {
+	case f.list:
+		rows := newListing[lessonRow](s, "NUMBER", "NAME", "TITLE")
+		for i, lesson := range lessons.Course() {
+			err = errors.Join(err, rows.add(lessonRow{lesson.Name, lesson.Title.In(workshop.Language), i + 1}))
+		}
+		return errors.Join(err, rows.flush())
+	case f.check:
+		return s.checkLessons(ctx, chosen, *workshop, f.patience)
+	}
+	return s.runScreen(ctx, f.launch)
+}
+
+func checkLanguage(language lessons.Language) error {
+	return checkChoice("lang", string(language), []string{string(lessons.English), string(lessons.Russian)})
+}
+
+func (s *shared) checkLessons(ctx context.Context, chosen []*lessons.Lesson, workshop lessons.Workshop, patience time.Duration) (failed error) {
+	config, err := s.config()
+	if err != nil {
+		return err
+	}
+	cluster, embedded, stop, err := openOrEmbed(config)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	if embedded != nil {
+		workshop.Nodes = embedded.Stagehand
+	}
+	for _, lesson := range chosen {
+		err := lessons.Check(ctx, cluster, workshop.Nodes, lesson, patience, func(status lessons.Status) {
+			step := &lesson.Steps[status.Step]
+			row := checkedStep{lesson.Name, status.Step + 1, embedded != nil && step.TouchesNodes(), status.Fill(step.Explain.In(workshop.Language))}
+			switch {
+			case status.Phase != lessons.Explained:
+				s.warn("waiting for you to run: " + status.Command + " (--nodes lets the check do it)")
+			case s.json:
+				failed = cmp.Or(failed, newJSONEncoder(s.Out).Encode(row))
+			default:
+				fmt.Fprintf(s.Out, "✓ %s %d/%d%s: %s\n", row.Name, row.Step, len(lesson.Steps), map[bool]string{true: " (simulated)"}[row.Simulated], text.Safe(row.Explanation))
+			}
+		})
+		if errors.Is(err, schema.ErrNoRegistry) && workshop.First == nil {
+			s.warn("passed over " + err.Error())
+		} else if ctx.Err() != nil {
+			return err
+		} else if err != nil {
+			s.warn(err.Error())
+			failed = errReported
+		}
+	}
+	return failed
+}

@@ -1,0 +1,58 @@
+//go:build unix
+
+package ui_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sr"
+
+	"batchscope/demo/testbroker"
+	"batchscope/views"
+)
+
+func TestARecordIsComposedByASubjectReadBackAndCorrected(t *testing.T) {
+	t.Parallel()
+	b, registry := testbroker.New(t), testbroker.Registry(t)
+	topic := b.Topic(1)
+	registry.SeedSchema("another", 1, 1, sr.Schema{Schema: `"int"`})
+	registry.SeedSchema(topic+"-value", 1, 2, sr.Schema{Schema: `"string"`})
+	registry.SeedSchema(topic+"-value", 2, 3, sr.Schema{Schema: `{"type":"record","name":"P","fields":[{"name":"cents","type":"int"}]}`})
+	s := opening{view: views.Compose, topic: topic, settings: []string{"schema.registry.url=" + registry.URL()}}.on(t, b.Addresses)
+	s.Press("tab", "f3").WaitFor("this topic's").Press("enter").WaitFor("version 1").Press("enter").WaitFor(`"cents": 0`, "schema ✓ 6 B")
+	s.Press("left", "left").Type(".5").WaitFor("at .cents: 0.5 is not of type int").Press("backspace", "backspace", "backspace").Type("7").Press("ctrl+s").WaitFor("offset 0")
+	b.Write(topic, testbroker.Values(0, "\x00\x00\x00\x00\x09x")...)
+	s.Escape(outOfField).Press("4").WaitFor(`{"cents":7}`, "shown raw: the registry has no schema id 9").Press("up", "b").WaitFor("crc", `{"cents":7}`).Escape("paused")
+	s.Press("enter").WaitFor("avro id 3").Press("e").WaitFor("value by schema id 3").Press("left", "left").Type("0").Press("ctrl+s").WaitFor("offset 2")
+	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "\x00\x00\x00\x00\x03\x0e", "\x00\x00\x00\x00\x09x", "\x00\x00\x00\x00\x03\x8c\x01")
+}
+
+func TestASilentRegistryHoldsUpNoScreenAndALocalFileStandsIn(t *testing.T) {
+	t.Parallel()
+	b, registry := testbroker.New(t), testbroker.Registry(t)
+	registry.Intercept(func(http.ResponseWriter, *http.Request) bool {
+		<-t.Context().Done()
+		return true
+	})
+	topic := b.Topic(1)
+	b.Write(topic, testbroker.Values(0, "\x00\x00\x00\x00\x01\x02\x02\x0a\x04late")...)
+	s := opening{view: views.Tail, topic: topic, settings: []string{"schema.registry.url=" + registry.URL()}}.on(t, b.Addresses)
+	s.WaitFor("raw: hex 00", "shown raw: ").Press("$", "enter").Type("../kafka/schema/testdata/shop.proto").Press("enter").WaitFor("shop.Refund")
+	s.Type("Refund").Press("enter").WaitFor(`{"reason":"late"}`)
+}
+
+func TestATraceIdIsShownAndFoundInTheChosenTopics(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	first, second := b.Topic(1), b.Topic(1)
+	traced := func(value, id string) *kgo.Record {
+		return &kgo.Record{Value: []byte(value), Headers: []kgo.RecordHeader{{Key: "traceparent", Value: []byte("00-" + strings.Repeat(id, 32) + "-00f067aa0ba902b7-01")}}}
+	}
+	b.Write(second, traced("unrelated", "b"), traced("shipped", "a"))
+	b.Write(first, traced("ordered", "a"))
+	s := opening{view: views.Tail, topic: first, width: 120, height: 24}.on(t, b.Addresses)
+	s.WaitFor("trace aaaaaaaa").Press("a").Type(second).Press("enter").WaitFor("3 seen").Press("^").WaitFor("2 hits", "shipped", "ordered").WaitForNo("unrelated")
+}

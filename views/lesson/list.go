@@ -1,0 +1,179 @@
+// Package lesson lists the lessons, and guides one in a panel beside the other screens.
+package lesson
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"batchscope/demo/lessons"
+	"batchscope/keymap"
+	"batchscope/state"
+	"batchscope/themes"
+	"batchscope/ui/parts"
+	"batchscope/ui/widget"
+	"batchscope/views"
+)
+
+// Workshop is how the lessons are to be given.
+type Workshop = lessons.Workshop
+
+// School is the workshop as it goes on. It outlives the list.
+type School struct {
+	Workshop
+	env      *views.Env
+	progress map[string]state.Progress
+	// current is nil between lessons, and ending is closed once the last has been cleared away.
+	current *panel
+	ending  chan struct{}
+	// endErr is the last clearing's, and may be read once ending is closed.
+	endErr error
+	own    *lessons.Lesson
+}
+
+// NewSchool opens with no lesson under way. Close must follow.
+func NewSchool(env *views.Env, workshop Workshop) *School {
+	s := &School{Workshop: workshop, env: env, progress: map[string]state.Progress{}, ending: make(chan struct{}), own: workshop.First}
+	close(s.ending)
+	return s
+}
+
+func (s *School) lessons() []*lessons.Lesson {
+	if s.own == nil || slices.Contains(lessons.Course(), s.own) {
+		return lessons.Course()
+	}
+	return append(slices.Clone(lessons.Course()), s.own)
+}
+
+// Panel is the guide of the lesson that is under way, or nil.
+func (s *School) Panel() views.Panel {
+	if s.current == nil {
+		return nil
+	}
+	return s.current
+}
+
+func (s *School) ask(lesson *lessons.Lesson) views.Effect {
+	if s.env.Sandbox || s.env.Cluster.CheckWritable() != nil {
+		return s.begin(lesson)
+	}
+	return views.Confirm{
+		Question: fmt.Sprintf(s.words(askCluster), s.env.Cluster.Address()), Detail: fmt.Sprintf(s.words(askClusterDetail), lesson.Name),
+		Yes: func() views.Effect { return s.begin(lesson) },
+	}
+}
+
+func (s *School) begin(lesson *lessons.Lesson) views.Effect {
+	ended, ending := s.end(), s.ending
+	return views.All{ended, views.Await(s.env.Life, func() bool {
+		<-ending
+		return true
+	}, func(bool) views.Effect {
+		if s.current != nil {
+			return nil
+		}
+		env := s.env
+		run, err := lessons.NewRun(lessons.Bench{Cluster: env.Cluster, Producer: env.Producer, Outbox: env.Outbox, Team: env.Consumers, Schemas: env.Schemas, Nodes: s.Nodes}, lesson)
+		if err != nil {
+			return views.Fail(err)
+		}
+		s.current = &panel{school: s, lesson: lesson, run: run, usual: *env.Session}
+		return s.current.start(min(s.progress[lesson.Name].Step, len(lesson.Steps)-1))
+	})}
+}
+
+// end puts the user's own topic and draft back at once, and clears the lesson away in the background.
+func (s *School) end() views.Effect {
+	const patience = 15 * time.Second
+	p := s.current
+	if p == nil {
+		return nil
+	}
+	p.watching.Cancel()
+	session := s.env.Session
+	session.Topic, session.Composer, session.Rate, session.Uncommitted, session.LessonTopic = p.usual.Topic, p.usual.Composer, p.usual.Rate, p.usual.Uncommitted, ""
+	ending := make(chan struct{})
+	s.current, s.ending = nil, ending
+	return views.All{views.Show{Tab: views.Lessons}, views.Await(s.env.Life, s.env.Outbox.Aside(func() error {
+		defer close(ending)
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		s.endErr = p.run.Close(ctx)
+		return s.endErr
+	}), views.Fail)}
+}
+
+// Close clears away a lesson that is under way, once the screen has gone.
+func (s *School) Close() error {
+	underWay := s.current != nil
+	s.end()
+	if <-s.ending; underWay {
+		return s.endErr
+	}
+	return nil
+}
+
+type list struct {
+	*School
+	cursor widget.Cursor
+}
+
+// NewList makes the view.
+func (s *School) NewList(*views.Env, views.Open) views.View { return &list{School: s} }
+
+func (l *list) Start(ctx context.Context) views.Effect {
+	all, stored := l.lessons(), map[string]state.Progress{}
+	return views.Await(ctx, func() (failure error) {
+		for _, lesson := range all {
+			progress, err := l.env.Store.Progress(lesson.Name)
+			stored[lesson.Name], failure = progress, cmp.Or(failure, err)
+		}
+		return failure
+	}, func(err error) views.Effect {
+		// What this run has seen is the newer.
+		maps.Copy(stored, l.progress)
+		l.progress = stored
+		l.cursor.Set(slices.IndexFunc(all, func(lesson *lessons.Lesson) bool {
+			return l.current != nil && lesson == l.current.lesson || l.current == nil && !stored[lesson.Name].Done
+		}), len(all))
+		first := l.First
+		if l.First = nil; first != nil {
+			return views.All{views.Fail(err), l.ask(first)}
+		}
+		return views.Fail(err)
+	})
+}
+
+func (l *list) Bindings() []views.Binding {
+	all := l.lessons()
+	other := map[bool]lessons.Language{true: lessons.English, false: lessons.Russian}[l.Language == lessons.Russian]
+	return append(views.Moves(func(action keymap.Action) { l.cursor.Move(action, len(all)) }),
+		views.Bind(keymap.Open, func() views.Effect { return l.ask(all[l.cursor.Index]) }).Means(l.words(hintBegin), "Begin the lesson, or go on with it").Writing(),
+		views.Do(keymap.Format, func() { l.Language = other }).Means(languageName.In(other), "Switch between English and Russian"),
+		views.Bind(keymap.Delete, l.end).Means(l.words(hintEnd), "End the lesson, and remove its topics").Unless(l.current == nil, "no lesson is under way"))
+}
+
+func (l *list) Render(width, height int) []themes.Line {
+	all := l.lessons()
+	lines := widget.Paragraph(themes.Muted, l.words(introduction), width)
+	if err := l.env.Cluster.CheckWritable(); err != nil {
+		lines = parts.Warning(err.Error(), width)
+	}
+	return append(lines, widget.Table{
+		Columns: []widget.Column{{Right: true}, {Least: 30}, {}, {Spare: 1}},
+		Count:   len(all),
+		Row: func(index int) widget.Row {
+			lesson := all[index]
+			var standing themes.Line
+			if progress := l.progress[lesson.Name]; progress.Step > 0 {
+				standing = themes.Accent.Line(fmt.Sprintf("%d/%d", progress.Step, len(lesson.Steps)))
+			} else if progress.Done {
+				standing = themes.Good.Line("✓")
+			}
+			return widget.Row{parts.Count(index + 1), themes.Plain.Line(lesson.Title.In(l.Language)), standing, themes.Muted.Line(lesson.Name)}
+		},
+	}.Render(&l.cursor, width, height-len(lines))...)
+}
