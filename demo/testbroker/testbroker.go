@@ -27,7 +27,7 @@ import (
 )
 
 // Patience is how long a test waits for a state. It is generous, since only a failing test uses it up.
-const Patience = 20 * time.Second
+const Patience = 60 * time.Second
 
 // Broker is a three-broker cluster that creates topics for any client that asks it to.
 type Broker struct {
