@@ -48,7 +48,7 @@ func floodOnce(b *testing.B, program string, records int) {
 	}
 	slices.Sort(waits)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(processFigure(b, pid, "VmHWM"), "peak-MB")
+	b.ReportMetric(testbroker.Megabytes(b, pid, "VmHWM"), "peak-MB")
 	b.ReportMetric(waits[len(waits)/2].Seconds()*1000, "key-p50-ms")
 	b.ReportMetric(waits[len(waits)*99/100].Seconds()*1000, "key-p99-ms")
 }

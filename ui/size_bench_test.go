@@ -35,16 +35,6 @@ func largeCluster(t *testing.B) *testbroker.Broker {
 	return b
 }
 
-// processFigure reads a line of a process's status, which is in kB.
-func processFigure(t testing.TB, pid int, name string) (megabytes float64) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	testbroker.Must(t, err)
-	_, rest, _ := strings.Cut(string(status), name+":")
-	_, err = fmt.Sscan(rest, &megabytes)
-	testbroker.Must(t, err)
-	return megabytes * 1024 / 1e6
-}
-
 func processTime(t testing.TB, pid int) time.Duration {
 	const tick, userField = 10 * time.Millisecond, 13
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
@@ -94,7 +84,7 @@ func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
 				// The pause is what is measured.
 				task.Pause(t.Context(), watched)
 				t.ReportMetric(100*float64(processTime(t, pid)-before)/float64(watched), "idle-%core")
-				t.ReportMetric(processFigure(t, pid, "VmHWM"), "peak-MB")
+				t.ReportMetric(testbroker.Megabytes(t, pid, "VmHWM"), "peak-MB")
 			})
 		}
 	}
@@ -108,7 +98,7 @@ func BenchmarkFirstScreenOnTheEmbeddedCluster(t *testing.B) {
 		term, pid, began := launch(t, program)
 		times = append(times, term.WhenWritten("accumulator").Sub(began))
 		term.WaitFor("dispatch")
-		peak = max(peak, processFigure(t, pid, "VmHWM"))
+		peak = max(peak, testbroker.Megabytes(t, pid, "VmHWM"))
 		testbroker.Must(t, syscall.Kill(pid, syscall.SIGTERM))
 	}
 	slices.Sort(times)

@@ -34,7 +34,9 @@ func InOwnProcess(t testing.TB, program string) *Broker {
 	})
 	addresses, err := bufio.NewReader(out).ReadString('\n')
 	Must(t, err)
-	return At(t, strings.Split(strings.TrimSpace(addresses), ","))
+	b := At(t, strings.Split(strings.TrimSpace(addresses), ","))
+	b.Pid = demo.Process.Pid
+	return b
 }
 
 // Order is the nth JSON value of the benchmarks, of about 200 bytes.

@@ -31,6 +31,8 @@ const Patience = 60 * time.Second
 
 // Broker is a three-broker cluster that creates topics for any client that asks it to.
 type Broker struct {
+	// Pid is set by InOwnProcess.
+	Pid       int
 	Addresses []string
 	Admin     *kadm.Client
 	// Fake and Stagehand are nil on Apache Kafka.

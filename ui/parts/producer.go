@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"batchscope/kafka"
 	"batchscope/kafka/produce"
@@ -188,9 +187,8 @@ func Receipt(receipt produce.Receipt, withTopic bool, width int) []themes.Line {
 	return widget.Paragraph(role, words+report.Receipt(receipt), width)
 }
 
-// WatchProducer hands over the producer's state ten times a second.
+// WatchProducer hands over the producer's state ten times a second, and twice a second once it has stood still.
 func WatchProducer(ctx context.Context, env *views.Env, take func(produce.Snapshot)) views.Effect {
 	take(env.Producer.Snapshot())
-	read := func(context.Context) (produce.Snapshot, error) { return env.Producer.Snapshot(), nil }
-	return views.Watch(ctx, 100*time.Millisecond, read, func(reading kafka.Reading[produce.Snapshot]) { take(reading.Value) })
+	return views.Subscribe(ctx, env.Producer.Watch(ctx), take)
 }

@@ -1,0 +1,61 @@
+//go:build linux
+
+package demo_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/task"
+)
+
+// BenchmarkSoakARoomOfFiftyClients has each of fifty clients write 200 records a second to one topic, and read it in one of five groups.
+func BenchmarkSoakARoomOfFiftyClients(t *testing.B) {
+	const clients, length, sampleEvery = 50, 10 * time.Minute, 10 * time.Second
+	b := tb.InOwnProcess(t, tb.Program(t))
+	topic := b.Topic(3)
+	var written, read atomic.Int64
+	var room sync.WaitGroup
+	class, dismiss := context.WithCancel(t.Context())
+	defer dismiss()
+	for student := range clients {
+		client := b.Client(kgo.ConsumeTopics(topic), kgo.ConsumerGroup(fmt.Sprint("table-", student%5)), kgo.ProducerBatchCompression(kgo.NoCompression()))
+		room.Go(func() {
+			for task.Pause(class, 100*time.Millisecond) {
+				records := tb.Values(rand.Int32N(3), slices.Repeat([]string{string(tb.Order(student))}, 20)...)
+				for _, record := range records {
+					record.Topic = topic
+				}
+				if err := client.ProduceSync(t.Context(), records...).FirstErr(); err != nil {
+					t.Error(err)
+					return
+				}
+				written.Add(int64(len(records)))
+			}
+		})
+		room.Go(func() {
+			for class.Err() == nil {
+				read.Add(int64(client.PollFetches(class).NumRecords()))
+			}
+		})
+	}
+	var resident []float64
+	for range length / sampleEvery {
+		task.Pause(class, sampleEvery)
+		resident = append(resident, tb.Megabytes(t, b.Pid, "VmRSS"))
+	}
+	dismiss()
+	room.Wait()
+	t.ReportMetric(float64(written.Load()), "written")
+	t.ReportMetric(float64(read.Load()), "read")
+	tb.ReportQuarters(t, resident)
+}
