@@ -37,7 +37,13 @@ func runScreen(ctx context.Context, launch cli.Launch) error {
 	}.OnStdio())
 }
 
+// release is set when archives are built. Any other build takes its version from git.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 		return build.Main.Version
 	}
