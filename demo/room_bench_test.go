@@ -4,7 +4,7 @@ package demo_test
 
 import (
 	"context"
-	"fmt"
+
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -18,7 +18,7 @@ import (
 	"batchscope/kafka/task"
 )
 
-// BenchmarkSoakARoomOfFiftyClients has each of fifty clients write 200 records a second to one topic, and read it in one of five groups.
+// BenchmarkSoakARoomOfFiftyClients has each of fifty clients write 200 records a second to one topic, and read it in one group.
 func BenchmarkSoakARoomOfFiftyClients(t *testing.B) {
 	const clients, length, sampleEvery = 50, 10 * time.Minute, 10 * time.Second
 	b := tb.InOwnProcess(t, tb.Program(t))
@@ -28,7 +28,7 @@ func BenchmarkSoakARoomOfFiftyClients(t *testing.B) {
 	class, dismiss := context.WithCancel(t.Context())
 	defer dismiss()
 	for student := range clients {
-		client := b.Client(kgo.ConsumeTopics(topic), kgo.ConsumerGroup(fmt.Sprint("table-", student%5)), kgo.ProducerBatchCompression(kgo.NoCompression()))
+		client := b.Client(kgo.ConsumeTopics(topic), kgo.ConsumerGroup("room"), kgo.ProducerBatchCompression(kgo.NoCompression()))
 		room.Go(func() {
 			for task.Pause(class, 100*time.Millisecond) {
 				records := tb.Values(rand.Int32N(3), slices.Repeat([]string{string(tb.Order(student))}, 20)...)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/sr"
 
 	"batchscope/demo"
 	tb "batchscope/demo/testbroker"
@@ -32,6 +33,11 @@ func TestAFolderKeepsItsDataAndServesOneProcess(t *testing.T) {
 		commits, err := b.Admin.FetchOffsets(t.Context(), "readers")
 		tb.Must(t, err)
 		tb.Equal(t, "commit", commits["mine"][0].At, int64(run+1))
+		registry, err := sr.NewClient(sr.URLs(cluster.Registry()))
+		tb.Must(t, err)
+		registered, err := registry.SchemaByVersion(t.Context(), "mine-value", 1)
+		tb.Must(t, err)
+		tb.Equal(t, "schema", registered.Schema.Schema, `"string"`)
 		b.Write("mine", tb.Values(0, "more")...)
 		b.Commit("readers", "mine", map[int32]int64{0: 2})
 		want = append(want, "more")

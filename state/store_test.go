@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"batchscope/demo/testbroker"
+	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
 	"batchscope/state"
 )
@@ -36,6 +38,11 @@ func TestFilesOfVersionOneOpenWhole(t *testing.T) {
 	if drafts[0].Name != "late courier" || !reflect.DeepEqual(drafts[0].Draft, want) || string(history[0].Draft.Value.Text) != "\xff\x00" {
 		t.Fatalf("read %+v and %+v", drafts, history)
 	}
+	testbroker.Equal(t, "schemas", []schema.Ref{drafts[1].Draft.Key.Schema, drafts[1].Draft.Value.Schema},
+		[]schema.Ref{{File: "key.avsc"}, {ID: 4, Subject: "scooters-value", Version: 2, Message: "Scooter"}})
+	progress, err := store.Progress("keys")
+	testbroker.Must(t, err)
+	testbroker.Equal(t, "progress", progress, state.Progress{Version: 1, Step: 3, Done: true})
 }
 
 func TestDraftsArePrivateAndADamagedOneLosesOnlyItself(t *testing.T) {
@@ -80,5 +87,37 @@ func TestTwoInstancesShareABoundedHistory(t *testing.T) {
 	history, err := state.StoreIn(dir).History()
 	if err != nil || len(history) != 200 || string(history[0].Draft.Value.Text) != "209" || string(history[199].Draft.Value.Text) != "10" {
 		t.Fatalf("%d entries, %v", len(history), err)
+	}
+}
+
+// With the variable set, this test is the process that saves until it is killed.
+func TestAKillDuringASaveLosesNoDraft(t *testing.T) {
+	const variable, size = "BATCHSCOPE_TEST_SAVE_IN", 4 << 20
+	draft := draftWith(strings.Repeat("x", size))
+	for os.Getenv(variable) != "" {
+		testbroker.Must(t, state.StoreIn(os.Getenv(variable)).SaveDraft("big", draft))
+	}
+	dir := t.TempDir()
+	testbroker.Must(t, state.StoreIn(dir).SaveDraft("big", draft))
+	unfinished := func() bool {
+		paths, _ := filepath.Glob(filepath.Join(dir, "drafts", "*"))
+		return len(paths) > 1
+	}
+	// A kill can come just after a save has ended, and is then tried again.
+	for !unfinished() {
+		saver := exec.Command(os.Args[0], "-test.run", t.Name())
+		saver.Env = append(os.Environ(), variable+"="+dir)
+		testbroker.Must(t, saver.Start())
+		for giveUp := time.Now().Add(testbroker.Patience); !unfinished() && time.Now().Before(giveUp); {
+			runtime.Gosched()
+		}
+		testbroker.Must(t, saver.Process.Kill())
+		if err := saver.Wait(); saver.ProcessState.ExitCode() == 0 {
+			t.Fatalf("the saver ended by itself: %v", err)
+		}
+	}
+	drafts, err := state.StoreIn(dir).Drafts()
+	if err != nil || len(drafts) != 1 || drafts[0].Draft.Size() != size {
+		t.Fatalf("%d drafts, %v", len(drafts), err)
 	}
 }

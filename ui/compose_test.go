@@ -166,6 +166,16 @@ func TestDraftsAndHistorySurviveARestart(t *testing.T) {
 	}
 }
 
+func TestAFolderThatCannotBeWrittenStopsNeitherTheStartNorASend(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	// A file in the folder's place refuses even root.
+	s := opening{view: views.Compose, topic: b.Topic(1), store: state.StoreIn(testbroker.NewFolder(t).Write("taken"))}.on(t, b.Addresses)
+	s.Type("precious").Press("f2").Type("name").Press("enter").WaitFor("not a directory", "Key precious")
+	s.Press("ctrl+c").WaitFor("Quit now?", "unsent text").Press("n").WaitForNo("Quit now?")
+	s.Press("ctrl+s").WaitFor("offset 0").Escape(outOfField).Press("7").WaitFor("lost-ack")
+}
+
 func TestAValueComesFromAFileByteForByte(t *testing.T) {
 	t.Parallel()
 	b := testbroker.New(t)

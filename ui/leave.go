@@ -22,6 +22,9 @@ func (m *model) unfinished() (steps []string) {
 	if txn := m.env.Producer.Status().Transaction; txn.Open() {
 		steps = append(steps, "abort the open transaction "+txn.ID)
 	}
+	if m.env.Session.Composer.Unkept {
+		steps = append(steps, "drop the composer's unsent text")
+	}
 	return steps
 }
 
@@ -32,7 +35,7 @@ func askFirst(question string, steps []string, leave func() views.Effect) views.
 	return views.Confirm{Question: question, Detail: "batchscope will first " + strings.Join(steps, ", then ") + ".", Yes: leave}
 }
 
-// quit asks first if the producer has work in hand. Asking to quit again is a yes.
+// quit asks first if anything is unfinished. Asking to quit again is a yes.
 func (m *model) quit() views.Effect {
 	leave := func() views.Effect { return views.Command(tea.Quit) }
 	if asking, ok := m.dialog.(question); ok && asking.Question == quitQuestion {
@@ -44,9 +47,6 @@ func (m *model) quit() views.Effect {
 // pickCluster ends this UI for another, so that nothing of this cluster can show there.
 func (m *model) pickCluster() views.Effect {
 	steps := m.unfinished()
-	if m.env.Session.Composer.Unkept {
-		steps = append(steps, "drop the composer's unsent text")
-	}
 	if m.env.Sandbox {
 		steps = append(steps, "end the embedded cluster, with its records")
 	}

@@ -3,10 +3,15 @@
 package ui_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
+	"regexp"
 	"strings"
 	"testing"
+
+	"go.uber.org/goleak"
 
 	"batchscope/demo/testbroker"
 	"batchscope/views"
@@ -15,10 +20,12 @@ import (
 // Quitting, the editor and saving files are left out, and so is the palette, which reaches them.
 var monkeyKeys = strings.Fields(`1 2 3 4 5 6 t enter enter enter esc esc ? ! T y y n up up down down pgup pgdown g G left right tab shift+tab
 	/ O I p o ] [ # a u b i H v V m M e r ctrl+s ctrl+s ctrl+x ctrl+n ctrl+g ctrl+r ctrl+l ctrl+y ctrl+b ctrl+f space - s P w c f L D E x B C A F R
-	@ * J J K X d z backspace wheel-up`)
+	7 . 0 , ; $ ^ f3 @ * J J K X d z backspace wheel-up`)
 
 func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
-	t.Parallel()
+	// It runs alone, so that any new goroutine is its own.
+	before := goleak.IgnoreCurrent()
+	t.Cleanup(func() { testbroker.Eventually(t, func() error { return goleak.Find(before) }) })
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
@@ -38,13 +45,26 @@ func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
 					s.Paste("привет\n世界\t{{counter}}")
 					b.MoveLeader(topic, random.Int32N(3))
 				}
+				if step%40 == 10 {
+					vanishAndReturn(t, b, func() { s.Press("1", "2", "3", "esc", "4") })
+				}
 				// Being told its new size shows that the UI is alive, and gives its subscriptions a turn.
 				s.Resize(45, 1+step%16).WaitFor(fmt.Sprintf("45×%d", 1+step%16))
 				s.Resize(60+random.IntN(140), 18+random.IntN(30)).WaitFor("1 Flow")
 			}
-			if err := s.quit(); err != nil && !strings.Contains(err.Error(), "not known to be stored") {
+			// A fault can leave a record unknown, and a crashed member can hold a lesson's group.
+			if err := s.quit(); err != nil && !regexp.MustCompile("not known to be stored|could not remove its topic or group").MatchString(err.Error()) {
 				t.Fatalf("the UI ended with: %v\n%s", err, s.Screen())
 			}
 		})
 	}
+}
+
+func vanishAndReturn(t *testing.T, b *testbroker.Broker, meanwhile func()) {
+	const node = 2
+	address, err := netip.ParseAddrPort(b.Addresses[node])
+	testbroker.Must(t, errors.Join(err, b.Fake.RemoveNode(node)))
+	meanwhile()
+	_, _, err = b.Fake.AddNode(node, int(address.Port()))
+	testbroker.Must(t, err)
 }

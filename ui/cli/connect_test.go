@@ -127,7 +127,7 @@ func TestInReadOnlyModeNoCommandSendsAWrite(t *testing.T) {
 	writes := b.RecordWrites()
 	tried := map[string]int{
 		"topics": 0, "partition k --partitions 1": 0, "consume T": 0, "batches T --summary": 0, "lag": 0, "check": 0,
-		"produce T --value v -X transactional.id=x": 1, "produce missing --value v": 1, "compare T --a linger.ms=0": 1,
+		"produce T --value v -X transactional.id=x": 1, "produce missing --value v": 1, "compare T --a linger.ms=0": 1, "lesson keys --check": 1,
 	}
 	for line, code := range tried {
 		on(t, b).run(strings.Fields(strings.Replace(line, " T", " "+topic, 1) + " --read-only")...).exits(code)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -40,6 +41,8 @@ func (s *shared) runDemo(ctx context.Context, options demo.Options) error {
 	if err != nil {
 		return badFlag("listen", err)
 	}
+	// The heap is mostly the logs, which hold no pointers, so collecting it often costs little.
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	cluster, err := demo.Start(options)
 	if err != nil {
 		problem := &kafka.Problem{What: "the embedded cluster did not start: " + err.Error()}

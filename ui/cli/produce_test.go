@@ -207,3 +207,17 @@ func TestCompareSendsTheSameRecordsUnderBothSides(t *testing.T) {
 	log := b.Log(topic)
 	wantLog(t, log[30:], testbroker.ValuesOf(log[:30])...)
 }
+
+// The fixture is an export as a release wrote it. It must never be edited.
+func TestAnExportOfVersionOneOpensWhole(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic := b.Topic(2)
+	on(t, b).run("produce", topic, "--input", "testdata/export-1.jsonl", "--keep-partitions", "--keep-timestamps").exits(0, "2 stored")
+	var got []string
+	for _, r := range b.Log(topic) {
+		got = append(got, fmt.Sprintf("p%d %d %q %q %t %q", r.Partition, r.Timestamp.UnixMilli(), r.Key, r.Value, r.Value == nil, r.Headers))
+	}
+	testbroker.Equal(t, "log", got, []string{
+		`p1 1772366400000 "store-1" "{\"total\":1.50}" false [{"a" "1"} {"b" ""}]`, `p1 1772366400001 "\xff\x00" "" true []`})
+}

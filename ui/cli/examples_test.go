@@ -1,0 +1,47 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"batchscope/demo"
+	"batchscope/demo/testbroker"
+)
+
+// An example for the demo cluster runs in full. Any other names the reader's own files or hosts, so only its command and flags are checked.
+func TestTheExamplesInTheDocsRun(t *testing.T) {
+	t.Parallel()
+	cluster, err := demo.Start(demo.Options{})
+	testbroker.Must(t, err)
+	defer cluster.Close()
+	testbroker.Must(t, cluster.AwaitTraffic(t.Context()))
+	here := strings.NewReplacer("http://localhost:19095", cluster.Registry(), "localhost:19092", cluster.Addresses[0], "--follow", "--follow | head -3")
+	environment := []string{"HOME=" + t.TempDir(), "PATH=" + filepath.Dir(testbroker.Program(t)) + ":" + os.Getenv("PATH")}
+	pages, err := filepath.Glob("../../docs/*.md")
+	testbroker.Must(t, err)
+	ran := 0
+	for _, page := range append(pages, "../../README.md") {
+		content, err := os.ReadFile(page)
+		testbroker.Must(t, err)
+		for _, example := range regexp.MustCompile(`(?m)^    (?:batchscope|go run \.)( [^#\n]*)`).FindAllStringSubmatch(string(content), -1) {
+			line := "batchscope" + here.Replace(example[1])
+			if !strings.Contains(example[1], "localhost:19092") {
+				line += " --help"
+			} else {
+				ran++
+			}
+			command := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", line)
+			command.Env = environment
+			if out, err := command.CombinedOutput(); err != nil || len(out) == 0 {
+				t.Errorf("%s: %s: %v\n%s", page, line, err, out)
+			}
+		}
+	}
+	testbroker.Equal(t, "some examples ran in full", ran > 0, true)
+}
