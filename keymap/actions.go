@@ -184,7 +184,7 @@ func sections() []Section {
 			writing(bind(Crash, "K", "crash", "Crash the consumer, without leaving")),
 		}},
 		{"In a lesson", []Entry{
-			bind(StepBack, ", f6", "back", "Begin the step again, or go to the one before"),
+			bind(StepBack, ", f6", "step back", "Begin the step again, or go to the one before"),
 			bind(Assist, ". f7", "do it for me", "Have the lesson do the action that is due"),
 			bind(SkipStep, "; f8", "skip", "Skip the step"),
 			bind(Restart, "0 f9", "restart", "Begin the lesson again"),

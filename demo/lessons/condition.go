@@ -69,11 +69,11 @@ func checkFigure(name string) error {
 	if figures[strings.TrimPrefix(name, earlier)] != nil {
 		return nil
 	}
-	if nearest, found := settings.Nearest(strings.TrimPrefix(name, earlier), Figures()); found {
+	if nearest, found := settings.Nearest(strings.TrimPrefix(name, earlier), figureNames()); found {
 		return fmt.Errorf("there is no figure %q: did you mean %s?", name, nearest)
 	}
 	return fmt.Errorf("there is no figure %q: docs/workshop.md lists them", name)
 }
 
-// Figures names all that a condition or an explanation can use.
-func Figures() []string { return slices.Sorted(maps.Keys(figures)) }
+// figureNames names all that a condition or an explanation can use.
+func figureNames() []string { return slices.Sorted(maps.Keys(figures)) }

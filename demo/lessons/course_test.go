@@ -112,7 +112,7 @@ func TestAMistakeInALessonIsNamedWithItsLine(t *testing.T) {
 func TestTheGuideListsTheWholeVocabulary(t *testing.T) {
 	guide, err := os.ReadFile("../../docs/workshop.md")
 	tb.Must(t, err)
-	for _, word := range slices.Concat(Figures(), Views, strings.Fields(strings.Trim(fmt.Sprint(verbs), "[]"))) {
+	for _, word := range slices.Concat(figureNames(), Views, strings.Fields(strings.Trim(fmt.Sprint(verbs), "[]"))) {
 		if !regexp.MustCompile("`" + word + "[` ]").Match(guide) {
 			t.Errorf("docs/workshop.md lacks `%s`", word)
 		}

@@ -56,10 +56,10 @@ type Observer struct {
 	focus      atomic.Pointer[[]string]
 }
 
-// Few is the most groups that an Observer with a focus describes all of.
-const Few = 100
+// few is the most groups that an Observer with a focus describes all of.
+const few = 100
 
-// Focus limits describing to the named groups whenever there are more than Few. The others are only listed. Any goroutine may call it.
+// Focus limits describing to the named groups whenever there are more than few. The others are only listed. Any goroutine may call it.
 func (o *Observer) Focus(names []string) { o.focus.Store(&names) }
 
 // Names lists the groups, as far as the brokers will say.
@@ -95,7 +95,7 @@ func (o *Observer) Observe(ctx context.Context) (Listing, error) {
 	all, focus := map[string]*described{}, o.focus.Load()
 	var rest []Group
 	for name, g := range o.listed {
-		if g.OnlyListed = focus != nil && len(o.listed) > Few && !slices.Contains(*focus, name); g.OnlyListed {
+		if g.OnlyListed = focus != nil && len(o.listed) > few && !slices.Contains(*focus, name); g.OnlyListed {
 			rest = append(rest, g)
 		} else {
 			all[name] = &described{Group: g}
@@ -151,7 +151,7 @@ func (o *Observer) list(ctx context.Context) {
 	o.listed = map[string]Group{}
 	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
 		listed, err := admin.ListGroups(ctx)
-		if o.incomplete = o.explain(err); len(listed) > Few {
+		if o.incomplete = o.explain(err); len(listed) > few {
 			o.relistAt = time.Now().Add(time.Duration(len(listed)) * restPerGroup)
 		}
 		for name, g := range listed {

@@ -60,7 +60,7 @@ func Stages(trace *produce.Trace) []Stage {
 		if i+1 < len(b.Attempts) {
 			next := b.Attempts[i+1].Sent
 			add(attempt.Ended, next, Stage{
-				Name: Retry, Attempt: attempt, Trouble: true, Summary: Setback(attempt),
+				Name: Retry, Attempt: attempt, Trouble: true, Summary: setback(attempt),
 				Details: []string{"sent again after " + text.Duration(next.Sub(attempt.Ended))},
 			})
 		} else if attempt.Answered {
@@ -190,8 +190,8 @@ func faultDetail(b *produce.Batch, attempt *produce.Attempt) string {
 	return detail
 }
 
-// Setback says why an attempt did not settle its batch.
-func Setback(attempt *produce.Attempt) string {
+// setback says why an attempt did not settle its batch.
+func setback(attempt *produce.Attempt) string {
 	switch {
 	case attempt.Fault.Harm == wire.LoseAck:
 		return "ack lost (simulated)"
@@ -210,7 +210,7 @@ func Setback(attempt *produce.Attempt) string {
 
 func ackStage(b *produce.Batch, attempt *produce.Attempt, index int) Stage {
 	if attempt.Err != nil {
-		return Stage{Name: Ack, Attempt: attempt, Trouble: true, Summary: Setback(attempt)}
+		return Stage{Name: Ack, Attempt: attempt, Trouble: true, Summary: setback(attempt)}
 	}
 	return Stage{
 		Name: Ack, Attempt: attempt, Trouble: len(b.Copies()) > 1,
@@ -248,7 +248,7 @@ func Copies(b *produce.Batch) string {
 func Fate(b *produce.Batch) (fate, history string) {
 	first, last := &b.Attempts[0], &b.Attempts[len(b.Attempts)-1]
 	if len(b.Attempts) > 1 {
-		history = text.Dots(Setback(first), text.Plural(len(b.Attempts)-1, "retry"))
+		history = text.Dots(setback(first), text.Plural(len(b.Attempts)-1, "retry"))
 	}
 	switch {
 	case b.Outcome == produce.Stored && len(b.Copies()) > 1:
@@ -258,17 +258,17 @@ func Fate(b *produce.Batch) (fate, history string) {
 	case b.Outcome == produce.Stored:
 		return "offset " + text.Count(b.Offset), "round trip " + text.Duration(last.Ended.Sub(last.Sent))
 	case b.Outcome == produce.Unacknowledged && last.Withheld:
-		return "lost: " + Setback(last), history
+		return "lost: " + setback(last), history
 	case b.Outcome == produce.Unacknowledged:
 		return "sent; acks=0 gives no offset", history
 	case b.Err != nil && last.Err != nil:
-		return b.Outcome.String() + ": " + Setback(last), kafka.Brief(b.Err)
+		return b.Outcome.String() + ": " + setback(last), kafka.Brief(b.Err)
 	case b.Err != nil:
 		return b.Outcome.String() + ": " + kafka.Brief(b.Err), history
 	case last.Ended.IsZero() || last.Err == nil:
 		return "waiting", history
 	default:
-		return Setback(last), "will retry"
+		return setback(last), "will retry"
 	}
 }
 

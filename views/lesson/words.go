@@ -29,7 +29,7 @@ var (
 	hintChoose  = both("choose", "выбор")
 	hintNext    = both("go on", "дальше")
 	hintAssist  = both("do it for me", "сделай за меня")
-	hintBack    = both("back", "назад")
+	hintBack    = both("step back", "шаг назад")
 	hintSkip    = both("skip", "пропустить")
 )
 
