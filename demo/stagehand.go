@@ -102,7 +102,7 @@ func (s *scene) isr() []int32 {
 }
 
 // controlProduce answers in the broker's place where replication would have made a difference.
-func (s *Stagehand) controlProduce(asked kmsg.Request) (kmsg.Response, error, bool) { //nolint:staticcheck // kfake sets this order.
+func (s *Stagehand) controlProduce(asked kmsg.Request) (kmsg.Response, error, bool) {
 	s.fake.KeepControl()
 	request := asked.(*kmsg.ProduceRequest)
 	if s.active.Load() == 0 || len(request.Topics) != 1 || len(request.Topics[0].Partitions) != 1 || request.Acks == 0 {

@@ -34,20 +34,25 @@ func ChooseSchema(ctx context.Context, env *views.Env, ref schema.Ref, take func
 
 // pickReadingSchema sets a local schema for a topic's values or keys. A registry's schemas need no choosing.
 func pickReadingSchema(env *views.Env, topic string) views.Effect {
-	change := func(set func(*decode.Formats)) views.Effect {
+	change := func(set func(*decode.Formats)) {
 		formats := env.Session.Formats[topic]
 		set(&formats)
 		env.Session.Formats[topic] = formats
-		return nil
 	}
 	fromFile := func(set func(*decode.Formats, *schema.Schema)) func() views.Effect {
 		return func() views.Effect {
-			return AskSchemaFile(env.Life, env, func(chosen *schema.Schema) views.Effect { return change(func(f *decode.Formats) { set(f, chosen) }) })
+			return AskSchemaFile(env.Life, env, func(chosen *schema.Schema) views.Effect {
+				change(func(f *decode.Formats) { set(f, chosen) })
+				return nil
+			})
 		}
 	}
 	return views.Pick{Title: "Read " + topic + " by a local schema", Options: []views.Option{
 		{Label: "A file for the values", Run: fromFile(func(f *decode.Formats, s *schema.Schema) { f.Value, f.ValueSchema = "", s })},
 		{Label: "A file for the keys", Run: fromFile(func(f *decode.Formats, s *schema.Schema) { f.Key, f.KeySchema = "", s })},
-		{Label: "No file", Run: func() views.Effect { return change(func(f *decode.Formats) { f.KeySchema, f.ValueSchema = nil, nil }) }},
+		{Label: "No file", Run: func() views.Effect {
+			change(func(f *decode.Formats) { f.KeySchema, f.ValueSchema = nil, nil })
+			return nil
+		}},
 	}}
 }
