@@ -22,7 +22,8 @@ import (
 func BenchmarkSoakARoomOfFiftyClients(t *testing.B) {
 	const clients, length, sampleEvery = 50, 10 * time.Minute, 10 * time.Second
 	b := tb.InOwnProcess(t, tb.Program(t))
-	topic := b.Topic(3)
+	// A quarter of the default, so that the log turns over many times.
+	topic := b.Topic(3, "retention.bytes=16777216", "segment.bytes=1048576")
 	var written, read atomic.Int64
 	var room sync.WaitGroup
 	class, dismiss := context.WithCancel(t.Context())
