@@ -3,6 +3,7 @@
 package ui_test
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"testing"
@@ -11,6 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 
 	"batchscope/demo/testbroker"
+	"batchscope/kafka/schema"
+	"batchscope/state"
 	"batchscope/views"
 )
 
@@ -55,4 +58,24 @@ func TestATraceIdIsShownAndFoundInTheChosenTopics(t *testing.T) {
 	b.Write(first, traced("ordered", "a"))
 	s := opening{view: views.Tail, topic: first, width: 120, height: 24}.on(t, b.Addresses)
 	s.WaitFor("trace aaaaaaaa").Press("a").Type(second).Press("enter").WaitFor("3 seen").Press("^").WaitFor("2 hits", "shipped", "ordered").WaitForNo("unrelated")
+}
+
+func TestASendWaitsForASchemaThatIsBeingFetched(t *testing.T) {
+	t.Parallel()
+	b, registry, store := testbroker.New(t), testbroker.Registry(t), state.StoreIn(t.TempDir())
+	registry.SeedSchema("count", 1, 5, sr.Schema{Schema: `"int"`})
+	held, release := context.WithCancel(t.Context())
+	defer release()
+	registry.Intercept(func(http.ResponseWriter, *http.Request) bool {
+		<-held.Done()
+		return false
+	})
+	draft := state.BlankDraft()
+	draft.Topic, draft.Value.Text, draft.Value.Schema = b.Topic(1), []byte("1"), schema.Ref{Subject: "count"}
+	testbroker.Must(t, store.SaveDraft("typed", draft))
+	s := opening{view: views.Compose, topic: draft.Topic, store: store, settings: []string{"schema.registry.url=" + registry.URL()}}.on(t, b.Addresses)
+	s.Press("ctrl+r").WaitFor("typed").Press("enter", "ctrl+s").WaitFor("Sending once the schema")
+	release()
+	s.WaitFor("offset 0")
+	wantValues(t, testbroker.ValuesOf(b.Log(draft.Topic)), "\x00\x00\x00\x00\x05\x02")
 }

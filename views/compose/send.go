@@ -3,11 +3,13 @@ package compose
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
 
 	"batchscope/kafka/produce"
+	"batchscope/kafka/schema"
 	"batchscope/ui/parts"
 	"batchscope/ui/report"
 	"batchscope/ui/text"
@@ -23,16 +25,41 @@ func (v *view) send() views.Effect {
 	if err == nil && composer.Source == nil {
 		composer.Source, err = produce.NewSource(draft, 0)
 	}
-	if err != nil {
-		return notSent(err)
+	var m *produce.Message
+	if err == nil {
+		m, err = composer.Source.Next()
 	}
-	m, err := composer.Source.Next()
-	if err != nil {
+	if errors.Is(err, schema.ErrPending) {
+		return v.sendOnceFetched()
+	} else if err != nil {
 		return notSent(err)
 	}
 	composer.Sent, composer.Awaited = composer.Sent+1, composer.Awaited+1
 	m.Time, m.Traced, m.Number = draft.Time, true, composer.Sent
 	return views.All{views.Await(v.env.Life, v.env.Outbox.Send(m), v.receive), v.remember()}
+}
+
+// sendOnceFetched waits for the draft's schemas, and sends it only if it is still what was asked for.
+func (v *view) sendOnceFetched() views.Effect {
+	asked := v.composer.Draft
+	fetch := func() error {
+		for _, ref := range []schema.Ref{asked.Key.Schema, asked.Value.Schema} {
+			if ref != (schema.Ref{}) {
+				if _, err := v.env.Schemas.Find(ref, true); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	return views.All{views.Notice{Text: "Sending once the schema has been fetched."}, views.Await(v.env.Life, fetch, func(err error) views.Effect {
+		if err != nil {
+			return notSent(err)
+		} else if !reflect.DeepEqual(asked, v.composer.Draft) {
+			return notSent(errors.New("the draft changed while its schema was being fetched"))
+		}
+		return v.send()
+	})}
 }
 
 // receive runs whatever is on screen by then. The draft is never touched, so a failed send loses nothing.
