@@ -86,9 +86,6 @@ func newModel(life context.Context, options Options) (*model, error) {
 	return root, nil
 }
 
-// The renderer wakes this often even when nothing changes, which is most of an idle screen's cost.
-const framesPerSecond = 40
-
 // The producer gets this long to flush and abort once the screen has gone.
 const windDown = 10 * time.Second
 
@@ -103,7 +100,7 @@ func Run(ctx context.Context, options Options) error {
 	env := root.env
 
 	program := tea.NewProgram(root, tea.WithInput(options.In), tea.WithOutput(options.Out),
-		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond))
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
 	// The process is about to die, so there is nobody to hand an error to.
 	task.OnPanic(func() { _ = program.ReleaseTerminal() })
 	defer task.OnPanic(func() {})
