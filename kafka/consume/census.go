@@ -19,7 +19,7 @@ func KeyCensus(ctx context.Context, cluster *kafka.Cluster, topic string, record
 	}
 	s := scanner{cluster: cluster, query: query, ledger: &ledger{}, fetchBytes: bytesEach, patience: pagePatience, report: report}
 	count := plan.first.Topics[0].Count()
-	sampler := pager[Row]{scanner: s, topics: plan.first.Topics, reap: newRowReaper(ctx, query, false, nil), count: 1 + records/int(count), bytes: bytesEach}
+	sampler := pager[Row]{scanner: s, topics: plan.first.Topics, reap: newRowReaper(ctx, query, nil), count: 1 + records/int(count), bytes: bytesEach}
 	found, err := sampler.last(ctx, todo)
 	for _, row := range found.items() {
 		census.Add(row.Key, row.Partition, count)

@@ -44,7 +44,7 @@ type Read[T Item] struct {
 func Records(ctx context.Context, cluster *kafka.Cluster, read Read[Row], test *filter.Filter) (Progress, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return read.run(ctx, cluster, func() reaper[Row] { return newRowReaper(ctx, read.Query, false, test) })
+	return read.run(ctx, cluster, func() reaper[Row] { return newRowReaper(ctx, read.Query, test) })
 }
 
 // Batches reads stored batches, whatever became of their transactions.

@@ -17,19 +17,28 @@ type rowReaper struct {
 	matcher *filter.Matcher
 }
 
-func newRowReaper(ctx context.Context, query Query, markers bool, test *filter.Filter) reaper[Row] {
-	r := rowReaper{uncommitted: query.Uncommitted, markers: markers && query.Uncommitted}
-	if test != nil {
-		r.matcher = test.NewMatcher(ctx)
+func newRowReaper(ctx context.Context, query Query, test *filter.Filter) reaper[Row] {
+	r := rowReaper{uncommitted: query.Uncommitted}
+	if test == nil {
+		return func(c chunk) harvest[Row] { return r.reap(c, make([]Row, 0, c.claimedRecords())) }
 	}
-	return r.reap
+	r.matcher = test.NewMatcher(ctx)
+	return func(c chunk) harvest[Row] { return r.reap(c, nil) }
 }
 
-func (r rowReaper) reap(c chunk) harvest[Row] {
-	var got harvest[Row]
-	if r.matcher == nil {
-		got.items = make([]Row, 0, c.claimedRecords())
+// newTailReaper also takes markers. Each harvest overwrites the one before, since most of a flood's rows are never seen.
+func newTailReaper(query Query) reaper[Row] {
+	r := rowReaper{uncommitted: query.Uncommitted, markers: query.Uncommitted}
+	var last harvest[Row]
+	return func(c chunk) harvest[Row] {
+		clear(last.items)
+		last = r.reap(c, last.items[:0])
+		return last
 	}
+}
+
+func (r rowReaper) reap(c chunk, room []Row) harvest[Row] {
+	got := harvest[Row]{items: room}
 	for _, b := range c.batches {
 		// A damaged batch is reported whatever its attributes claim.
 		if b.Control() && !r.markers || b.Outcome() == Aborted && !r.uncommitted {

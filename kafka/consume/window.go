@@ -3,6 +3,7 @@ package consume
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 
 	"batchscope/kafka"
@@ -54,7 +55,7 @@ const (
 
 // OpenTail opens a window on records. From End it shows the newest records, as many as last, and follows.
 func OpenTail(ctx context.Context, cluster *kafka.Cluster, query Query, last int) *Window[Row] {
-	return open(ctx, cluster, query, last, newRowReaper(ctx, query, true, nil))
+	return open(ctx, cluster, query, last, newTailReaper(query))
 }
 
 // OpenBatches opens a window on stored batches, as OpenTail does on records.
@@ -116,7 +117,7 @@ func (w *Window[T]) snapshot() Page[T] {
 	defer w.mu.Unlock()
 	page := w.page
 	page.Bounds = maps.Clone(page.Bounds)
-	page.Items, page.First, page.Seen = w.ring.items, w.ring.first, w.ring.seen
+	page.Items, page.First, page.Seen = slices.Clone(w.ring.items), w.ring.first, w.ring.seen
 	before, after := w.outside()
 	page.Older, page.Newer = before.length(), after.length()
 	return page
