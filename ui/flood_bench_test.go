@@ -27,7 +27,7 @@ func BenchmarkTailUnderFlood(b *testing.B) {
 
 func floodOnce(b *testing.B, program string, records int) {
 	broker := testbroker.InOwnProcess(b, program)
-	topic := broker.Topic(12)
+	topic := broker.Topic(12, "retention.bytes=16777216")
 	terminal, pid, _ := launch(b, program, "-b", broker.Bootstrap(), "--view", "tail", "--topic", topic, "--no-history")
 	terminal.WaitFor("No records yet").Press("/").WaitFor("Search")
 

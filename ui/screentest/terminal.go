@@ -31,9 +31,10 @@ type Terminal struct {
 	mu       sync.Mutex
 	screen   *vt.Emulator
 	output   bytes.Buffer
-	// wrote is signalled after each write, and searched is how much of the output WhenWritten has passed.
-	wrote    chan struct{}
-	searched int
+	// wrote is signalled after each write.
+	wrote chan struct{}
+	// The emulator has been given so much of the output, and WhenWritten has passed so much.
+	emulated, searched int
 }
 
 // New opens a terminal. It answers none of a program's questions: a test that wants an answer types it.
@@ -63,12 +64,19 @@ type display struct{ *Terminal }
 func (d display) Write(data []byte) (int, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.output.Write(data)
 	select {
 	case d.wrote <- struct{}{}:
 	default:
 	}
-	return d.screen.Write(data)
+	return d.output.Write(data)
+}
+
+// emulator catches up only when the screen is wanted, so its slowness never holds up the program. The caller holds mu.
+func (term *Terminal) emulator() *vt.Emulator {
+	// Writing to it cannot fail.
+	written, _ := term.screen.Write(term.output.Bytes()[term.emulated:])
+	term.emulated += written
+	return term.screen
 }
 
 var sequences = map[string]string{
@@ -116,7 +124,7 @@ func (term *Terminal) Paste(text string) *Terminal {
 func (term *Terminal) Resize(width, height int) *Terminal {
 	term.t.Helper()
 	term.mu.Lock()
-	term.screen.Resize(width, height)
+	term.emulator().Resize(width, height)
 	term.mu.Unlock()
 	testbroker.Must(term.t, pty.Setsize(term.TTY, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
 	testbroker.Must(term.t, syscall.Kill(os.Getpid(), syscall.SIGWINCH))
@@ -127,7 +135,7 @@ func (term *Terminal) Resize(width, height int) *Terminal {
 func (term *Terminal) Screen() string {
 	term.mu.Lock()
 	defer term.mu.Unlock()
-	return term.screen.String()
+	return term.emulator().String()
 }
 
 // Output is every byte that the program has written.
@@ -186,7 +194,9 @@ func (term *Terminal) WhenWritten(text string) time.Time {
 	for giveUp := time.After(testbroker.Patience); ; {
 		term.mu.Lock()
 		at := bytes.Index(term.output.Bytes()[term.searched:], []byte(text))
-		term.searched += at + 1
+		if term.searched += at + 1; at < 0 {
+			term.searched = max(term.searched, term.output.Len()-len(text))
+		}
 		term.mu.Unlock()
 		if at >= 0 {
 			return time.Now()
