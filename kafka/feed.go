@@ -8,8 +8,8 @@ import (
 	"batchscope/kafka/task"
 )
 
-// A screen gains nothing from more than twenty snapshots a second.
-const snapshotGap = 50 * time.Millisecond
+// SnapshotGap is the least time between two snapshots. A screen gains nothing from more than twenty a second.
+const SnapshotGap = 50 * time.Millisecond
 
 // Feed carries a source's latest state to one subscriber. A slow subscriber
 // skips states, and never slows the source or makes a queue grow.
@@ -29,7 +29,7 @@ func (f *Feed[T]) Signal() { nudge(f.changed) }
 
 // Next waits for a change and returns the state. It reports false once ctx has ended.
 func (f *Feed[T]) Next(ctx context.Context) (state T, ok bool) {
-	if !task.Pause(ctx, time.Until(f.taken.Add(snapshotGap))) {
+	if !task.Pause(ctx, time.Until(f.taken.Add(SnapshotGap))) {
 		return state, false
 	}
 	select {

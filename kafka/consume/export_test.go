@@ -1,6 +1,7 @@
 package consume
 
 const (
+	PageItems = pageItems
 	RingItems = ringItems
 	RingBytes = ringBytes
 )

@@ -22,9 +22,11 @@ type reader[T Item] struct {
 	*Window[T]
 	cluster *kafka.Cluster
 	reap    reaper[T]
-	ledger  *ledger
-	plan    *plan
-	topics  []kafka.Topic
+	// skim, if set, counts a chunk's items more cheaply than reap makes them.
+	skim   reaper[T]
+	ledger *ledger
+	plan   *plan
+	topics []kafka.Topic
 }
 
 func (r *reader[T]) run(ctx context.Context, last int) {
@@ -188,56 +190,4 @@ func (r *reader[T]) readNewer(ctx context.Context) int {
 		r.ring.append(items)
 	})
 	return len(items)
-}
-
-func (r *reader[T]) follow(ctx context.Context) {
-	// What arrived during a short pause comes by pages, which puts the partitions in order of time.
-	const catchUpPages = 5
-	for range catchUpPages {
-		if r.readNewer(ctx) == 0 {
-			break
-		}
-	}
-	todo := spans{}
-	r.change(func() {
-		for tp, held := range r.ring.covers {
-			todo[tp] = span{held.until, forever}
-			// The scan reports these again if they still fail.
-			r.page.Coverage = r.page.with(Notice{TopicPartition: tp, Kind: Readable})
-		}
-	})
-	s := r.scanner()
-	s.fetchBytes, s.following = bulkFetchBytes, r.plan
-	// The scan gives its own notice of a topic that was made anew.
-	s.surveyed = func(survey kafka.Survey, err error) { r.change(func() { r.adopt(survey, err) }) }
-	s.cutBack = func(tp kafka.TopicPartition, end int64) {
-		r.change(func() {
-			r.ring.empty()
-			r.ring.covers[tp] = span{end, end}
-		})
-	}
-	s.visit = func(c chunk) (bool, error) {
-		got := r.reap(c)
-		r.change(func() {
-			// A pause takes effect at once: this chunk is fetched again when following resumes.
-			if ctx.Err() != nil {
-				return
-			}
-			for _, notice := range r.ledger.unreported(got.missed) {
-				r.page.Coverage = r.page.with(notice)
-			}
-			r.ring.cover(c.TopicPartition, c.span)
-			r.ring.append(got.items)
-			r.page.Bounds[c.TopicPartition] = c.bounds
-		})
-		return false, ctx.Err()
-	}
-	// It ends only when ctx does.
-	_ = s.run(ctx, r.topics, todo)
-	// A latecomer that gave the ring nothing must be placed again.
-	r.change(func() {
-		for tp := range r.plan.placed {
-			_, r.plan.placed[tp] = r.ring.covers[tp]
-		}
-	})
 }

@@ -13,12 +13,14 @@ const (
 )
 
 // ring holds an unbroken stretch of each partition, bounded by items and by bytes.
+// It never overwrites an element, so a snapshot is just its slice.
 type ring[T Item] struct {
-	// items slides along track, and is moved back when it meets the end. A flood then makes no garbage here.
-	items, track []T
-	first        int64
-	seen         int64
-	bytes        int
+	items []T
+	first int64
+	seen  int64
+	bytes int
+	// dropped counts the bytes of items that are out of the slice but still in its array.
+	dropped int
 	// covers is the offsets of each partition that items stands for.
 	covers spans
 }
@@ -45,32 +47,36 @@ func (r *ring[T]) cover(tp kafka.TopicPartition, read span) {
 
 // empty drops every item, for when some of them are no longer the log's. The others can be paged back in.
 func (r *ring[T]) empty() {
-	r.items, r.track, r.first, r.bytes = nil, nil, r.first+int64(len(r.items)), 0
+	r.items, r.first, r.bytes, r.dropped = nil, r.first+int64(len(r.items)), 0, 0
 	for tp, held := range r.covers {
 		r.covers[tp] = span{held.until, held.until}
 	}
 }
 
+// skip counts items that never enter. What came before them must go, since a stretch is unbroken.
+func (r *ring[T]) skip(count int64) {
+	r.empty()
+	r.first, r.seen = r.first+count, r.seen+count
+}
+
 func (r *ring[T]) append(items []T) {
 	r.count(items)
-	if need := len(r.items) + len(items); need > cap(r.items) {
-		if 2*need > len(r.track) {
-			r.track = make([]T, 3*need)
-		}
-		r.items = r.track[:copy(r.track, r.items)]
-		clear(r.track[len(r.items):])
+	if len(r.items)+len(items) > cap(r.items) {
+		// append's small steps would copy a full ring several times for each turn of it.
+		r.items, r.dropped = append(make([]T, 0, 2*len(r.items)+len(items)), r.items...), 0
 	}
 	r.items = append(r.items, items...)
-	held := r.items
 	for r.overfull() {
 		gone := r.items[0].extent()
-		r.items, r.first, r.bytes = r.items[1:], r.first+1, r.bytes-gone.bytes
+		r.items, r.first, r.bytes, r.dropped = r.items[1:], r.first+1, r.bytes-gone.bytes, r.dropped+gone.bytes
 		// Neighbours mostly share a partition, and only the last of them decides its stretch.
 		if !r.overfull() || r.items[0].extent().TopicPartition != gone.TopicPartition {
 			r.covers[gone.TopicPartition] = span{gone.until, r.covers[gone.TopicPartition].until}
 		}
 	}
-	clear(held[:len(held)-len(r.items)])
+	if r.dropped > ringBytes/2 {
+		r.items, r.dropped = slices.Clone(r.items), 0
+	}
 }
 
 func (r *ring[T]) prepend(items []T, found runs[T]) {
@@ -78,7 +84,7 @@ func (r *ring[T]) prepend(items []T, found runs[T]) {
 		r.covers[tp] = span{got.from, r.covers[tp].until}
 	}
 	r.count(items)
-	r.items, r.track, r.first = slices.Concat(items, r.items), nil, r.first-int64(len(items))
+	r.items, r.first, r.dropped = slices.Concat(items, r.items), r.first-int64(len(items)), 0
 	for r.overfull() {
 		last := len(r.items) - 1
 		gone := r.items[last].extent()

@@ -15,30 +15,23 @@ type rowReaper struct {
 	markers     bool
 	// matcher, if set, chooses the rows.
 	matcher *filter.Matcher
+	// skim takes a sound batch's word for how many records it holds, and makes no rows of them.
+	skim bool
 }
 
 func newRowReaper(ctx context.Context, query Query, test *filter.Filter) reaper[Row] {
 	r := rowReaper{uncommitted: query.Uncommitted}
-	if test == nil {
-		return func(c chunk) harvest[Row] { return r.reap(c, make([]Row, 0, c.claimedRecords())) }
+	if test != nil {
+		r.matcher = test.NewMatcher(ctx)
 	}
-	r.matcher = test.NewMatcher(ctx)
-	return func(c chunk) harvest[Row] { return r.reap(c, nil) }
+	return r.reap
 }
 
-// newTailReaper also takes markers. Each harvest overwrites the one before, since most of a flood's rows are never seen.
-func newTailReaper(query Query) reaper[Row] {
-	r := rowReaper{uncommitted: query.Uncommitted, markers: query.Uncommitted}
-	var last harvest[Row]
-	return func(c chunk) harvest[Row] {
-		clear(last.items)
-		last = r.reap(c, last.items[:0])
-		return last
+func (r rowReaper) reap(c chunk) harvest[Row] {
+	var got harvest[Row]
+	if r.matcher == nil && !r.skim {
+		got.items = make([]Row, 0, c.claimedRecords())
 	}
-}
-
-func (r rowReaper) reap(c chunk, room []Row) harvest[Row] {
-	got := harvest[Row]{items: room}
 	for _, b := range c.batches {
 		// A damaged batch is reported whatever its attributes claim.
 		if b.Control() && !r.markers || b.Outcome() == Aborted && !r.uncommitted {
@@ -53,20 +46,26 @@ func (r rowReaper) reap(c chunk, room []Row) harvest[Row] {
 	return got
 }
 
-// claimedRecords is bounded by the bytes, since a damaged header can claim any count.
+// claimedRecords counts those that every reader sees. It is bounded by the bytes, since a damaged header can claim any count.
 func (c chunk) claimedRecords() (count int) {
 	for _, b := range c.batches {
-		count += max(0, min(int(b.Count), len(b.Bytes)))
+		if !b.Control() && b.Outcome() != Aborted {
+			count += max(0, min(int(b.Count), len(b.Bytes)))
+		}
 	}
 	return min(count, int(c.until-c.from))
 }
 
 func (r rowReaper) reapBatch(b *Batch, within span, got *harvest[Row]) error {
+	whole := b.BaseOffset >= within.from && b.LastOffset() < within.until
+	if whole && r.skim && b.Intact() {
+		got.records += int64(b.Count)
+		return nil
+	}
 	raw, err := b.Raw()
 	if err != nil {
 		return err
 	}
-	whole := b.BaseOffset >= within.from && b.LastOffset() < within.until
 	if whole && r.matcher != nil && r.matcher.RulesOut(raw) {
 		got.records += int64(b.Count)
 		return nil

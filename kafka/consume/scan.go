@@ -37,6 +37,9 @@ type scanner struct {
 	surveyed func(kafka.Survey, error)
 	// cutBack, if set, hears that a partition's log now ends before offsets that were read.
 	cutBack func(tp kafka.TopicPartition, end int64)
+	// alarmed is called, between visits, each time that alarm sounds.
+	alarm   <-chan time.Time
+	alarmed func()
 
 	cursors map[kafka.TopicPartition]*cursor
 	busy    map[int32]bool
@@ -94,6 +97,8 @@ func (s *scanner) run(ctx context.Context, topics []kafka.Topic, todo spans) err
 		var chunks []chunk
 		select {
 		case <-ctx.Done():
+		case <-s.alarm:
+			s.alarmed()
 		case <-due:
 			surveying = true
 			task.Go(func() { surveys <- s.survey(ctx) })

@@ -3,7 +3,6 @@ package consume
 import (
 	"context"
 	"maps"
-	"slices"
 	"sync"
 
 	"batchscope/kafka"
@@ -55,16 +54,19 @@ const (
 
 // OpenTail opens a window on records. From End it shows the newest records, as many as last, and follows.
 func OpenTail(ctx context.Context, cluster *kafka.Cluster, query Query, last int) *Window[Row] {
-	return open(ctx, cluster, query, last, newTailReaper(query))
+	rows := rowReaper{uncommitted: query.Uncommitted, markers: query.Uncommitted}
+	skimmer := rows
+	skimmer.skim = true
+	return open(ctx, cluster, query, last, rows.reap, skimmer.reap)
 }
 
 // OpenBatches opens a window on stored batches, as OpenTail does on records.
 func OpenBatches(ctx context.Context, cluster *kafka.Cluster, query Query, last int) *Window[*Batch] {
 	query.Uncommitted = true
-	return open(ctx, cluster, query, last, reapBatches)
+	return open(ctx, cluster, query, last, reapBatches, nil)
 }
 
-func open[T Item](ctx context.Context, cluster *kafka.Cluster, query Query, last int, reap reaper[T]) *Window[T] {
+func open[T Item](ctx context.Context, cluster *kafka.Cluster, query Query, last int, reap, skim reaper[T]) *Window[T] {
 	w := &Window[T]{query: query, wake: make(chan struct{}, 1), stopFollow: func() {}}
 	w.Feed = kafka.NewFeed(w.snapshot)
 	w.page.Following = query.From == End
@@ -75,7 +77,7 @@ func open[T Item](ctx context.Context, cluster *kafka.Cluster, query Query, last
 			return
 		}
 		defer fork.Close()
-		(&reader[T]{Window: w, cluster: fork, reap: reap, ledger: &ledger{}}).run(ctx, last)
+		(&reader[T]{Window: w, cluster: fork, reap: reap, skim: skim, ledger: &ledger{}}).run(ctx, last)
 	})
 	return w
 }
@@ -117,7 +119,7 @@ func (w *Window[T]) snapshot() Page[T] {
 	defer w.mu.Unlock()
 	page := w.page
 	page.Bounds = maps.Clone(page.Bounds)
-	page.Items, page.First, page.Seen = slices.Clone(w.ring.items), w.ring.first, w.ring.seen
+	page.Items, page.First, page.Seen = w.ring.items, w.ring.first, w.ring.seen
 	before, after := w.outside()
 	page.Older, page.Newer = before.length(), after.length()
 	return page

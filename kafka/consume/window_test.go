@@ -2,6 +2,7 @@ package consume_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"testing"
@@ -78,8 +79,9 @@ func TestATailCountsEveryRecordOfAFloodAndKeepsOnlyTheNewest(t *testing.T) {
 	awaitSeen(t, w, total)
 	b.Write(topic, tb.Values(1, "newest")...)
 	page := awaitSeen(t, w, total+1)
-	tb.Equal(t, "seen, kept, first and older", []int64{page.Seen, int64(len(page.Items)), page.First, page.Older},
-		[]int64{total + 1, consume.RingItems, total + 1 - consume.RingItems, total + 1 - consume.RingItems})
+	kept := int64(len(page.Items))
+	tb.Equal(t, "seen, first and older", []int64{page.Seen, page.First, page.Older}, []int64{total + 1, total + 1 - kept, total + 1 - kept})
+	tb.Equal(t, "a page is kept, and no more than the ring", kept >= consume.PageItems && kept <= consume.RingItems, true)
 	tb.Equal(t, "the last item", string(page.Items[len(page.Items)-1].Value), "newest")
 }
 
@@ -208,4 +210,27 @@ func TestABatchWindowOpenedInsideABatchShowsThatBatchOnce(t *testing.T) {
 	page := loaded(t, consume.OpenBatches(t.Context(), b.Cluster(), consume.Query{Topics: []string{topic}, From: consume.AtOffset(15)}, 10))
 	tb.Equal(t, "batches", baseOffsets(page.Items), []int64{0, 10, 20})
 	tb.Equal(t, "item 0", slices.Index(baseOffsets(page.Items), 10), int(-page.First))
+}
+
+func TestWhatAFloodOverranIsCountedAndPagedBackOnce(t *testing.T) {
+	t.Parallel()
+	const total = 4 * consume.RingItems
+	b := tb.New(t)
+	topic := b.Topic(4)
+	w := tail(t, b, fromEnd(topic), 10)
+	w.Pause()
+	writeInLots(b, topic, 4000, numbered(0, total, 4))
+	w.Follow()
+	page := awaitSeen(t, w, total)
+	tb.Equal(t, "seen", page.Seen, total)
+	found := map[int64]string{}
+	for ; ; page = turn(t, w, w.Older) {
+		for i, value := range values(page.Items) {
+			found[page.First+int64(i)] = value
+		}
+		if page.Older == 0 {
+			break
+		}
+	}
+	tb.Equal(t, "values", sorted(slices.Collect(maps.Values(found))), sorted(numbers(0, total)))
 }

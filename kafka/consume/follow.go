@@ -1,0 +1,133 @@
+package consume
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+)
+
+func (r *reader[T]) follow(ctx context.Context) {
+	// What arrived during a short pause comes by pages, which puts the partitions in order of time.
+	const catchUpPages = 5
+	for range catchUpPages {
+		if r.readNewer(ctx) == 0 {
+			break
+		}
+	}
+	todo := spans{}
+	r.change(func() {
+		for tp, held := range r.ring.covers {
+			todo[tp] = span{held.until, forever}
+			// The scan reports these again if they still fail.
+			r.page.Coverage = r.page.with(Notice{TopicPartition: tp, Kind: Readable})
+		}
+	})
+	waiting := backlog{due: time.NewTimer(0)}
+	settle := func() { r.admit(ctx, waiting.take()) }
+	s := r.scanner()
+	s.fetchBytes, s.following, s.alarm, s.alarmed = bulkFetchBytes, r.plan, waiting.due.C, settle
+	// The scan gives its own notice of a topic that was made anew.
+	s.surveyed = func(survey kafka.Survey, err error) {
+		settle()
+		r.change(func() { r.adopt(survey, err) })
+	}
+	s.cutBack = func(tp kafka.TopicPartition, end int64) {
+		settle()
+		r.change(func() {
+			r.ring.empty()
+			r.ring.covers[tp] = span{end, end}
+		})
+	}
+	s.visit = func(c chunk) (bool, error) {
+		if waiting.add(c); waiting.bytes > ringBytes/2 {
+			settle()
+		}
+		return false, ctx.Err()
+	}
+	// It ends only when ctx does.
+	_ = s.run(ctx, r.topics, todo)
+	// A latecomer that gave the ring nothing must be placed again.
+	r.change(func() {
+		for tp := range r.plan.placed {
+			_, r.plan.placed[tp] = r.ring.covers[tp]
+		}
+	})
+}
+
+// backlog gathers the chunks that arrive between two snapshots. Only then is it known which of them anyone could see.
+type backlog struct {
+	chunks []chunk
+	bytes  int
+	taken  time.Time
+	due    *time.Timer
+}
+
+func (b *backlog) add(c chunk) {
+	if b.chunks = append(b.chunks, c); len(b.chunks) == 1 {
+		b.due.Reset(time.Until(b.taken.Add(kafka.SnapshotGap)))
+	}
+	for _, stored := range c.batches {
+		b.bytes += len(stored.Bytes)
+	}
+}
+
+func (b *backlog) take() (chunks []chunk) {
+	if chunks, b.chunks, b.bytes = b.chunks, nil, 0; len(chunks) > 0 {
+		b.taken = time.Now()
+	}
+	return chunks
+}
+
+// admit moves chunks into the ring. Of more than it could hold, a page of the newest is kept and the rest are counted.
+func (r *reader[T]) admit(ctx context.Context, chunks []chunk) {
+	overrun := r.overrun(chunks)
+	var skimmed harvest[T]
+	for _, c := range chunks[:overrun] {
+		got := r.skim(c)
+		skimmed.records, skimmed.missed = skimmed.records+got.records, append(skimmed.missed, got.missed...)
+	}
+	for i, c := range chunks[overrun:] {
+		got := r.reap(c)
+		r.change(func() {
+			// A pause takes effect at once: these chunks are fetched again when following resumes.
+			if ctx.Err() != nil {
+				return
+			}
+			// The ring is emptied and filled in one change, so that no snapshot finds it empty.
+			if i == 0 && overrun > 0 {
+				r.pass(skimmed.missed, chunks[:overrun]...)
+				r.ring.skip(skimmed.records)
+			}
+			r.pass(got.missed, c)
+			r.ring.append(got.items)
+		})
+	}
+}
+
+// overrun counts the first chunks that are not worth reaping. It always leaves one.
+func (r *reader[T]) overrun(chunks []chunk) int {
+	later, keptFrom := 0, 0
+	for i, c := range slices.Backward(chunks) {
+		if later < pageItems {
+			keptFrom = i
+		}
+		later += c.claimedRecords()
+	}
+	if r.skim == nil || later <= ringItems {
+		return 0
+	}
+	return keptFrom
+}
+
+// pass notes that chunks have been read. The caller holds mu.
+func (r *reader[T]) pass(missed []Notice, chunks ...chunk) {
+	for _, notice := range r.ledger.unreported(missed) {
+		r.page.Coverage = r.page.with(notice)
+	}
+	for _, c := range chunks {
+		r.ring.cover(c.TopicPartition, c.span)
+		r.page.Bounds[c.TopicPartition] = c.bounds
+	}
+}
