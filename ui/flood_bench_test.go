@@ -35,12 +35,16 @@ func floodOnce(b *testing.B, program string, records int) {
 	write := broker.Repeater(topic, perBatch, testbroker.Order(1_000_000))
 	go func() { flooded <- flood(b, write, records) }()
 	// A key typed at the prompt shows in the next frame, while the tail goes on following above it.
-	const leastKeys = 100
+	const leastKeys, keysInALine = 100, 40
 	var waits []time.Duration
 	for len(flooded) == 0 || len(waits) < leastKeys {
-		typed := fmt.Sprintf("key%d", len(waits))
-		began := time.Now()
-		waits = append(waits, terminal.Press("ctrl+u").Type(typed).WhenWritten(typed).Sub(began))
+		typed := fmt.Sprintf("line%d", len(waits))
+		terminal.Press("ctrl+u").Type(typed).WhenWritten(typed)
+		for range keysInALine {
+			began := time.Now()
+			typed += "x"
+			waits = append(waits, terminal.Type("x").WhenWritten(typed).Sub(began))
+		}
 	}
 	if records > 0 {
 		terminal.WaitFor(text.Count(records) + " seen")

@@ -74,7 +74,7 @@ func nesting(data []byte) (deepest int) {
 // ColourJSON colours a line of JSON, which may be cut short.
 func ColourJSON(row string) themes.Line {
 	const punctuation = "{}[],: \t\r\n"
-	var line themes.Line
+	line := make(themes.Line, 0, 2*(strings.Count(row, ",")+strings.Count(row, ":"))+3)
 	for row != "" {
 		role, end := themes.Muted, len(row)-len(strings.TrimLeft(row, punctuation))
 		switch {

@@ -37,7 +37,12 @@ func Cut(line themes.Line, width int) themes.Line {
 }
 
 func cutMeasured(line themes.Line, width int) (cut themes.Line, cells int) {
-	cut = make(themes.Line, 0, len(line)+1)
+	return cutInto(make(themes.Line, 0, len(line)+1), line, width)
+}
+
+// cutInto overwrites room with the cut line. It spares a frame's many lines an array each.
+func cutInto(room, line themes.Line, width int) (cut themes.Line, cells int) {
+	cut = room[:0]
 	for _, span := range line {
 		span.Text = text.Safe(span.Text)
 		cut, cells = append(cut, span), cells+cellsOf(span.Text)
@@ -49,7 +54,7 @@ func cutMeasured(line themes.Line, width int) (cut themes.Line, cells int) {
 		return cut, cells
 	}
 	if width <= 0 {
-		return nil, 0
+		return room[:0], 0
 	}
 	for {
 		last := &cut[len(cut)-1]
@@ -182,12 +187,14 @@ func Pad(lines []themes.Line, height int) []themes.Line {
 // Paint turns lines into a frame that is never larger than the terminal.
 func Paint(theme *themes.Theme, lines []themes.Line, width, height int) string {
 	var frame strings.Builder
+	var cut themes.Line
+	frame.Grow(2 * width * height)
 	for i, line := range Pad(lines, height) {
 		if i > 0 {
 			frame.WriteByte('\n')
 		}
-		cut, cells := cutMeasured(line, width)
-		if theme.Opaque {
+		var cells int
+		if cut, cells = cutInto(cut, line, width); theme.Opaque {
 			cut = append(cut, Space(width-cells))
 		}
 		for _, span := range cut {

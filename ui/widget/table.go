@@ -61,7 +61,11 @@ func (t Table) All(width int) []themes.Line {
 }
 
 func (t Table) line(row Row, widths []int) themes.Line {
-	line := themes.Line{Space(1)}
+	spans := 0
+	for _, cell := range row {
+		spans += len(cell) + 2
+	}
+	line := append(make(themes.Line, 0, spans), Space(1))
 	for i, cell := range row {
 		if widths[i] == 0 {
 			continue
@@ -69,11 +73,13 @@ func (t Table) line(row Row, widths []int) themes.Line {
 		if len(line) > 1 {
 			line = append(line, Space(columnGap))
 		}
+		// Each cell is cut straight into its place.
+		cut, cells := cutInto(line[len(line):], cell, widths[i])
+		padAt := len(line) + len(cut)
 		if t.Columns[i].Right {
-			line = append(line, FitRight(cell, widths[i])...)
-		} else {
-			line = append(line, Fit(cell, widths[i])...)
+			padAt = len(line)
 		}
+		line = slices.Insert(append(line, cut...), padAt, Space(widths[i]-cells))
 	}
 	return line
 }
