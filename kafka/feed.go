@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"reflect"
 	"sync"
 	"time"
 
@@ -110,4 +111,20 @@ func PollPaced[T any](ctx context.Context, pace func(T) time.Duration, read func
 		}
 	})
 	return poller
+}
+
+// Easing is a pace of every, which slows to calm once readings have been the same for five seconds.
+func Easing[T any](every, calm time.Duration) func(T) time.Duration {
+	const stillFor = 5 * time.Second
+	var last T
+	changed := time.Now()
+	return func(value T) time.Duration {
+		if !reflect.DeepEqual(last, value) {
+			last, changed = value, time.Now()
+		}
+		if time.Since(changed) < stillFor {
+			return every
+		}
+		return calm
+	}
 }

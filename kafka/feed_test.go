@@ -79,3 +79,18 @@ func TestAPollerRestsAsLongAsASlowReadTookUnlessItIsRefreshed(t *testing.T) {
 		tb.Equal(t, "a refreshed one", next(), 4*slow)
 	})
 }
+
+func TestAnEasingPollSlowsWhileNothingChanges(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		poller := kafka.PollPaced(t.Context(), kafka.Easing[bool](2*time.Second, 10*time.Second), func(context.Context) (bool, error) {
+			return time.Since(began) > 20*time.Second, nil
+		})
+		var seconds []float64
+		for range 7 {
+			reading, _ := poller.Next(t.Context())
+			seconds = append(seconds, reading.At.Sub(began).Seconds())
+		}
+		tb.Equal(t, "the times of the readings", seconds, []float64{0, 2, 4, 6, 16, 26, 28})
+	})
+}

@@ -55,11 +55,11 @@ func (m *model) Init() tea.Cmd {
 	return m.started()
 }
 
-// clusterPace asks a large cluster for all its partitions less often: every 27 s for 50,000.
+// clusterPace asks a large cluster for all its partitions less often: every 52 s for 50,000.
 func clusterPace(metadata kafka.Metadata) time.Duration {
 	pace := 2 * time.Second
 	for _, topic := range metadata.Topics {
-		pace += time.Duration(topic.Count()) * time.Millisecond / 2
+		pace += time.Duration(topic.Count()) * time.Millisecond
 	}
 	return pace
 }

@@ -99,7 +99,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	env := root.env
 
-	program := tea.NewProgram(root, tea.WithInput(options.In), tea.WithOutput(options.Out),
+	program := tea.NewProgram(&painter{Model: root, out: options.Out}, tea.WithFPS(1), tea.WithInput(options.In), tea.WithOutput(options.Out),
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
 	// The process is about to die, so there is nobody to hand an error to.
 	task.OnPanic(func() { _ = program.ReleaseTerminal() })

@@ -58,36 +58,51 @@ func launch(t *testing.B, program string, args ...string) (term *screentest.Term
 
 func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
-// The baseline is a bare client's one request for all metadata.
+// The baseline is a bare client's one request for all metadata. The screens are opened in turn, and then idle side by side.
 func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
-	const watched = 30 * time.Second
-	program, small := testbroker.Program(t), testbroker.Embedded(t, kfake.SeedTopics(10, "topic-0000"))
-	small.Commit("group-0000", "topic-0000", map[int32]int64{0: 0})
-	for size, b := range map[string]*testbroker.Broker{"small": small, "large": largeCluster(t)} {
-		for view, shows := range map[string]string{"topics": "offsets/s", "groups": "group-0000", "flow": "accumulator"} {
-			t.Run(size+" "+view, func(t *testing.B) {
-				asked := time.Now()
-				_, err := kmsg.NewPtrMetadataRequest().RequestWith(t.Context(), b.Client())
-				testbroker.Must(t, err)
-				t.ReportMetric(millis(time.Since(asked)), "baseline-ms")
+	program, small := testbroker.Program(t), testbroker.New(t)
+	topic, group := small.Topic(10), testbroker.Name("group")
+	small.Commit(group, topic, map[int32]int64{0: 0})
+	t.Run("small", func(t *testing.B) { measureScreens(t, program, small, topic, group) })
+	t.Run("large", func(t *testing.B) { measureScreens(t, program, largeCluster(t), "topic-0000", "group-0000") })
+}
 
-				term, pid, began := launch(t, program, "-b", b.Bootstrap(), "--view", view, "--topic", "topic-0000")
-				t.ReportMetric(millis(term.WhenWritten(shows).Sub(began)), "shown-ms")
-				var worst time.Duration
-				for range 20 {
-					pressed := time.Now()
-					worst = max(worst, term.Press("down", "?").WhenWritten("Keys on this screen").Sub(pressed))
-					term.Press("?").WaitForNo("Keys on this screen")
-				}
-				t.ReportMetric(millis(worst), "worst-key-ms")
-				before := processTime(t, pid)
-				// The pause is what is measured.
-				task.Pause(t.Context(), watched)
-				t.ReportMetric(100*float64(processTime(t, pid)-before)/float64(watched), "idle-%core")
-				t.ReportMetric(testbroker.Megabytes(t, pid, "VmHWM"), "peak-MB")
-			})
-		}
+func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, group string) {
+	// This spans one reading of a large cluster's whole lists.
+	const watched = time.Minute
+	asked := time.Now()
+	_, err := kmsg.NewPtrMetadataRequest().RequestWith(t.Context(), b.Client())
+	testbroker.Must(t, err)
+	t.ReportMetric(millis(time.Since(asked)), "baseline-ms")
+
+	type running struct {
+		view                  string
+		pid                   int
+		shown, worstKey, used time.Duration
 	}
+	var screens []*running
+	for view, shows := range map[string]string{
+		"topics": "offsets/s", "partitions": "leader", "groups": group, "flow": "accumulator", "tail": "No records yet", "batches": "No batches yet", "compose": "Value",
+	} {
+		term, pid, began := launch(t, program, "-b", b.Bootstrap(), "--view", view, "--topic", topic)
+		screen := &running{view: view, pid: pid, shown: term.WhenWritten(shows).Sub(began)}
+		for range 20 {
+			pressed := time.Now()
+			screen.worstKey = max(screen.worstKey, term.Press("down", "f1").WhenWritten("Keys on this screen").Sub(pressed))
+			term.Press("f1").WaitForNo("Keys on this screen")
+		}
+		screens = append(screens, screen)
+	}
+	for _, screen := range screens {
+		screen.used = processTime(t, screen.pid)
+	}
+	// The pause is what is measured.
+	task.Pause(t.Context(), watched)
+	for _, screen := range screens {
+		t.Logf("%-10s shown in %5.0f ms, slowest key %2.0f ms, idle %.1f%% of a core, peak %.0f MB", screen.view, millis(screen.shown), millis(screen.worstKey),
+			100*float64(processTime(t, screen.pid)-screen.used)/float64(watched), testbroker.Megabytes(t, screen.pid, "VmHWM"))
+	}
+	t.ReportMetric(0, "ns/op")
 }
 
 func BenchmarkFirstScreenOnTheEmbeddedCluster(t *testing.B) {

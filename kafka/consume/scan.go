@@ -13,7 +13,7 @@ import (
 const (
 	bulkFetchBytes = 1 << 20
 	pageFetchBytes = 128 << 10
-	followWait     = 500 * time.Millisecond
+	followWait     = 1500 * time.Millisecond
 	retryAfter     = 250 * time.Millisecond
 	// How often a follower looks for new partitions.
 	resurveyEvery = 2 * time.Second

@@ -49,8 +49,8 @@ type Observer struct {
 	cluster *kafka.Cluster
 	scope   Scope
 	peeks   peeks
-	// listed is the last listing, less the groups that were found not to read the scope's topic. It holds until relistAt.
-	listed     map[string]Group
+	// listed is the last listing, in order, less the groups that were found not to read the scope's topic. It holds until relistAt.
+	listed     []Group
 	incomplete error
 	relistAt   time.Time
 	focus      atomic.Pointer[[]string]
@@ -66,7 +66,19 @@ func (o *Observer) Focus(names []string) { o.focus.Store(&names) }
 func Names(ctx context.Context, cluster *kafka.Cluster) []string {
 	o := NewObserver(cluster, Scope{})
 	o.list(ctx)
-	return slices.Sorted(maps.Keys(o.listed))
+	return o.names()
+}
+
+func (o *Observer) names() []string {
+	names := make([]string, len(o.listed))
+	for i, g := range o.listed {
+		names[i] = g.Name
+	}
+	return names
+}
+
+func find(sorted []Group, name string) (at int, found bool) {
+	return slices.BinarySearchFunc(sorted, name, func(g Group, name string) int { return cmp.Compare(g.Name, name) })
 }
 
 // NewObserver makes an Observer.
@@ -93,50 +105,67 @@ func (o *Observer) Observe(ctx context.Context) (Listing, error) {
 		return o.observeOne(ctx, o.scope.Group)
 	}
 	all, focus := map[string]*described{}, o.focus.Load()
-	var rest []Group
-	for name, g := range o.listed {
-		if g.OnlyListed = focus != nil && len(o.listed) > few && !slices.Contains(*focus, name); g.OnlyListed {
-			rest = append(rest, g)
-		} else {
-			all[name] = &described{Group: g}
+	if focus == nil || len(o.listed) <= few {
+		focus = new(o.names())
+	}
+	for _, name := range *focus {
+		if at, listed := find(o.listed, name); listed {
+			all[name] = &described{Group: o.listed[at]}
 		}
 	}
 	o.describe(ctx, all)
 	incomplete := o.incomplete
-	for name, g := range all {
-		if o.scope.Topic != "" && !g.topics[o.scope.Topic] && g.Err == nil {
-			delete(o.listed, name)
-		} else if o.scope.Topic != "" && !g.topics[o.scope.Topic] {
-			incomplete = cmp.Or(incomplete, fmt.Errorf("group %s: %w", name, g.Err))
-		}
+	if topic := o.scope.Topic; topic != "" {
+		o.listed = slices.DeleteFunc(o.listed, func(listed Group) bool {
+			g := all[listed.Name]
+			if !g.topics[topic] && g.Err != nil {
+				incomplete = cmp.Or(incomplete, fmt.Errorf("group %s: %w", g.Name, g.Err))
+			}
+			return !g.topics[topic] && g.Err == nil
+		})
 	}
 	groups, err := o.place(ctx, all)
-	groups = append(groups, rest...)
-	slices.SortFunc(groups, func(a, b Group) int { return cmp.Compare(a.Name, b.Name) })
+	if len(all) < len(o.listed) && o.scope.Topic == "" {
+		groups = o.amongListed(groups)
+	}
 	return Listing{groups, incomplete}, err
 }
 
+// amongListed sets described groups in their places among those that were only listed.
+func (o *Observer) amongListed(described []Group) []Group {
+	groups := slices.Clone(o.listed)
+	for i := range groups {
+		groups[i].OnlyListed = true
+	}
+	for _, g := range described {
+		at, _ := find(groups, g.Name)
+		groups[at] = g
+	}
+	return groups
+}
+
 func (o *Observer) observeOne(ctx context.Context, name string) (Listing, error) {
-	group, listed := o.listed[name]
-	if !listed {
-		// Listing takes a right that describing one's own group does not.
-		group = Group{Name: name, Coordinator: -1}
+	// Listing takes a right that describing one's own group does not.
+	group := Group{Name: name, Coordinator: -1}
+	at, listed := find(o.listed, name)
+	if listed {
+		group = o.listed[at]
 	}
 	one := &described{Group: group}
 	o.describe(ctx, map[string]*described{name: one})
 	if !listed && one.Err == nil && len(one.Members) == 0 && len(one.commits) == 0 {
-		return Listing{}, o.unknownGroup(slices.Sorted(maps.Keys(o.listed)))
+		return Listing{}, o.unknownGroup()
 	}
 	groups, err := o.place(ctx, map[string]*described{name: one})
 	return Listing{Groups: groups}, err
 }
 
-func (o *Observer) unknownGroup(names []string) error {
+func (o *Observer) unknownGroup() error {
 	problem := &kafka.Problem{
 		What: fmt.Sprintf("group %q does not exist on %s", o.scope.Group, o.cluster.Address()), Try: "`batchscope lag` lists those that do",
 		Cause: kerr.GroupIDNotFound,
 	}
-	if nearest, ok := settings.Nearest(o.scope.Group, names); ok {
+	if nearest, ok := settings.Nearest(o.scope.Group, o.names()); ok {
 		problem.Try = fmt.Sprintf("Did you mean %q? %s", nearest, problem.Try)
 	}
 	return problem
@@ -145,20 +174,20 @@ func (o *Observer) unknownGroup(names []string) error {
 // IsUnknown reports whether err says that there is no such group.
 func IsUnknown(err error) bool { return errors.Is(err, kerr.GroupIDNotFound) }
 
-// list asks less often the more groups there are: every 20 s for 5,000.
+// list asks less often the more groups there are: every 50 s for 5,000.
 func (o *Observer) list(ctx context.Context) {
-	const restPerGroup = 4 * time.Millisecond
-	o.listed = map[string]Group{}
+	const restPerGroup = 10 * time.Millisecond
+	o.listed = nil
 	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
 		listed, err := admin.ListGroups(ctx)
 		if o.incomplete = o.explain(err); len(listed) > few {
 			o.relistAt = time.Now().Add(time.Duration(len(listed)) * restPerGroup)
 		}
-		for name, g := range listed {
+		for _, g := range listed.Sorted() {
 			protocol := cmp.Or(strings.ToLower(g.GroupType), classicProtocol)
 			// Share groups and Connect's workers have no commits to lag behind.
 			if protocol != "share" && (g.ProtocolType == "" || g.ProtocolType == "consumer" || protocol != classicProtocol) {
-				o.listed[name] = Group{Name: name, State: g.State, Protocol: protocol, Coordinator: g.Coordinator}
+				o.listed = append(o.listed, Group{Name: g.Group, State: g.State, Protocol: protocol, Coordinator: g.Coordinator})
 			}
 		}
 	})

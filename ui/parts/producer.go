@@ -190,5 +190,5 @@ func Receipt(receipt produce.Receipt, withTopic bool, width int) []themes.Line {
 // WatchProducer hands over the producer's state ten times a second, and twice a second once it has stood still.
 func WatchProducer(ctx context.Context, env *views.Env, take func(produce.Snapshot)) views.Effect {
 	take(env.Producer.Snapshot())
-	return views.Subscribe(ctx, env.Producer.Watch(ctx), take)
+	return views.Subscribe(ctx, env.Producer.Watch(ctx), func(reading kafka.Reading[produce.Snapshot]) { take(reading.Value) })
 }

@@ -108,15 +108,16 @@ func Unreached(bounds map[kafka.TopicPartition]kafka.Bounds, width int) []themes
 	return Coverage(coverage, len(bounds), width)
 }
 
-// WatchTopic polls a topic's leaders and offsets, and feeds the session's rates.
-func WatchTopic(ctx context.Context, env *views.Env, topic string, every time.Duration, into *kafka.Reading[kafka.Survey]) views.Effect {
+// WatchTopic polls a topic's leaders and offsets, less often while they stand still, and feeds the session's rates.
+func WatchTopic(ctx context.Context, env *views.Env, topic string, every time.Duration, into *kafka.Reading[kafka.Survey]) (_ views.Effect, refresh func()) {
 	read := func(ctx context.Context) (kafka.Survey, error) { return env.Cluster.Survey(ctx, topic) }
-	return views.Watch(ctx, every, read, func(reading kafka.Reading[kafka.Survey]) {
+	poller := kafka.PollPaced(ctx, kafka.Easing[kafka.Survey](every, 2*time.Second), read)
+	return views.Subscribe(ctx, poller.Feed, func(reading kafka.Reading[kafka.Survey]) {
 		if *into = reading; reading.Err == nil {
 			env.Session.Rates.Observe(reading.At, reading.Value.Bounds)
 			env.Session.Failovers.Observe(reading.At, reading.Value.Topics)
 		}
-	})
+	}), poller.Refresh
 }
 
 // PickTopic asks for one of the cluster's topics.

@@ -26,6 +26,10 @@ type view struct {
 	survey     kafka.Reading[kafka.Survey]
 	groups     kafka.Reading[groups.Listing]
 	connectors kafka.Reading[[]connect.Connector]
+	// resurvey and rereadGroups bring those two polls forward.
+	resurvey, rereadGroups func()
+	// arrived is how many batches had come at the last frame.
+	arrived int64
 	// order is the partitions, the busiest first. It is worked out only now and then, so that lanes hold still.
 	order     []int32
 	orderedAt time.Time
@@ -45,17 +49,32 @@ func New(env *views.Env, _ views.Open) views.View {
 	return &view{env: env, topic: env.Session.Topic, arrivals: parts.NewFollower(env, views.Open{}, consume.OpenBatches)}
 }
 
+const surveyEvery = 500 * time.Millisecond
+
 func (v *view) Start(ctx context.Context) views.Effect {
+	var surveys views.Effect
+	surveys, v.resurvey = parts.WatchTopic(ctx, v.env, v.topic, surveyEvery, &v.survey)
 	observer := groups.NewObserver(v.env.Cluster, groups.Scope{Topic: v.topic})
+	readers := kafka.PollPaced(ctx, kafka.Easing[groups.Listing](time.Second, 3*time.Second), observer.Observe)
+	v.rereadGroups = readers.Refresh
 	return views.All{
-		parts.WatchTopic(ctx, v.env, v.topic, 500*time.Millisecond, &v.survey),
-		views.Watch(ctx, time.Second, observer.Observe, func(reading kafka.Reading[groups.Listing]) { v.groups = reading }),
+		surveys, views.Subscribe(ctx, readers.Feed, func(reading kafka.Reading[groups.Listing]) { v.groups = reading }),
 		v.arrivals.Start(ctx), v.watchConnectors(ctx),
 		parts.WatchProducer(ctx, v.env, v.take),
 	}
 }
 
+// rouse ends the polls' long rests as soon as a batch arrives.
+func (v *view) rouse() {
+	if v.arrived != v.arrivals.Page.Seen && v.survey.Every > surveyEvery {
+		v.resurvey()
+		v.rereadGroups()
+	}
+	v.arrived = v.arrivals.Page.Seen
+}
+
 func (v *view) take(snapshot produce.Snapshot) {
+	v.rouse()
 	if v.paused {
 		return
 	}

@@ -34,7 +34,7 @@ func New(env *views.Env, _ views.Open) views.View { return &listView{env: env} }
 func (v *listView) Start(ctx context.Context) views.Effect {
 	v.observer = groups.NewObserver(v.env.Cluster, groups.Scope{})
 	v.observer.Focus(nil)
-	v.poller = kafka.Poll(ctx, time.Second, v.observer.Observe)
+	v.poller = kafka.PollPaced(ctx, kafka.Easing[groups.Listing](time.Second, 1500*time.Millisecond), v.observer.Observe)
 	return views.Subscribe(ctx, v.poller.Feed, parts.TakeGroups(v.env, &v.reading))
 }
 

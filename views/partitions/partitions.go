@@ -43,13 +43,14 @@ func New(env *views.Env, _ views.Open) views.View { return &view{env: env, name:
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx, v.detailPoll = ctx, kafka.Poll(ctx, time.Second, v.readDetail)
 	describe := func(ctx context.Context) (kafka.Topic, error) { return v.env.Cluster.Topic(ctx, v.name) }
+	surveys, _ := parts.WatchTopic(ctx, v.env, v.name, time.Second, &v.survey)
 	return views.All{
 		views.Watch(ctx, time.Second, describe, func(reading kafka.Reading[kafka.Topic]) {
 			if v.shape = reading; reading.Err == nil {
 				v.env.Session.Failovers.Observe(reading.At, []kafka.Topic{reading.Value})
 			}
 		}),
-		parts.WatchTopic(ctx, v.env, v.name, time.Second, &v.survey),
+		surveys,
 		views.Watch(ctx, 3*time.Second, v.readStorage, func(reading kafka.Reading[storage]) { v.storage = reading }),
 		views.Subscribe(ctx, v.detailPoll.Feed, func(reading kafka.Reading[detail]) { v.detail = reading }),
 	}

@@ -37,6 +37,7 @@ type view struct {
 	survey kafka.Reading[kafka.Survey]
 	// shown is the rows that arranged was worked out for, since a large cluster has thousands.
 	shown    []*row
+	store    []row
 	arranged arrangement
 	filter   string
 	order    order
@@ -60,7 +61,7 @@ func New(env *views.Env, _ views.Open) views.View { return &view{env: env} }
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx = ctx
 	v.asked.Store(new([]string))
-	v.poller = kafka.Poll(ctx, time.Second, func(ctx context.Context) (kafka.Survey, error) {
+	v.poller = kafka.PollPaced(ctx, kafka.Easing[kafka.Survey](time.Second, 3*time.Second), func(ctx context.Context) (kafka.Survey, error) {
 		metadata, err := v.env.Cluster.Metadata(ctx, *v.asked.Load()...)
 		return kafka.Survey{Topics: metadata.Topics, Bounds: v.env.Cluster.Bounds(ctx, metadata.Topics...)}, err
 	})
@@ -114,15 +115,23 @@ func (v *view) chosenInternal() string {
 
 func (v *view) arrange() (rows []*row) {
 	wanted, fresh := strings.ToLower(strings.TrimSpace(v.filter)), kafka.Metadata{Topics: v.survey.Value.Topics}
-	for _, topic := range v.env.Session.Cluster.Value.Topics {
+	listed := v.env.Session.Cluster.Value.Topics
+	// The rows of the last arrangement are written over, since a large cluster has thousands.
+	v.store = slices.Grow(v.store[:0], len(listed))[:len(listed)]
+	rows = v.shown[:0]
+	for i, topic := range listed {
 		if topic.Internal && !v.internal && topic.Name != v.env.Session.Topic || !strings.Contains(strings.ToLower(topic.Name), wanted) {
 			continue
 		}
-		r := &row{Topic: topic}
+		r := &v.store[i]
+		*r = row{Topic: topic}
 		if surveyed, found := fresh.Find(topic.Name); found {
 			r.measure(surveyed, v.survey.Value.Bounds, &v.env.Session.Rates)
 		}
 		rows = append(rows, r)
+	}
+	if v.order == byName {
+		return rows
 	}
 	slices.SortStableFunc(rows, func(a, b *row) int {
 		return [orderCount]int{
