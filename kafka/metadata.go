@@ -236,6 +236,7 @@ func ReadMetadata(reply *kmsg.MetadataResponse) Metadata {
 			continue
 		}
 		topic := Topic{Name: *t.Topic, ID: t.TopicID, Internal: t.IsInternal, Err: TopicProblem(*t.Topic, kerr.ErrorForCode(t.ErrorCode))}
+		topic.Partitions = slices.Grow(topic.Partitions, len(t.Partitions))
 		for _, p := range t.Partitions {
 			topic.Partitions = append(topic.Partitions, Partition{ID: p.Partition, Leader: p.Leader, Epoch: p.LeaderEpoch, Replicas: p.Replicas, ISR: p.ISR})
 		}

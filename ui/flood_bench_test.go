@@ -26,8 +26,8 @@ func BenchmarkTailUnderFlood(b *testing.B) {
 }
 
 func floodOnce(b *testing.B, program string, records int) {
-	broker := testbroker.InOwnProcess(b, program)
-	topic := broker.Topic(12, "retention.bytes=16777216")
+	broker := testbroker.ForLoad(b, program)
+	topic := broker.Topic(12, "retention.bytes=16777216", "segment.bytes=8388608")
 	terminal, pid, _ := launch(b, program, "-b", broker.Bootstrap(), "--view", "tail", "--topic", topic, "--no-history")
 	terminal.WaitFor("No records yet").Press("/").WaitFor("Search")
 

@@ -24,21 +24,24 @@ type painter struct {
 
 type frameDue struct{}
 
-// A burst of messages gives no more frames than a display could show.
-const frameGap = time.Second / 120
+// A burst of deliveries gives no more frames than a display could show. A key never waits.
+const frameGap = time.Second / 60
 
 func (p *painter) Update(msg tea.Msg) (_ tea.Model, command tea.Cmd) {
+	early := frameGap - time.Since(p.paintedAt)
 	switch msg := msg.(type) {
 	case frameDue:
 		p.waiting = false
+	case tea.KeyMsg:
+		early = 0
 	case tea.WindowSizeMsg:
 		// This also comes after an editor has had the terminal.
-		p.width, p.shown = msg.Width, nil
+		p.width, p.shown, early = msg.Width, nil, 0
 	}
 	p.Model, command = p.Model.Update(msg)
 	// Views learn their size as they are drawn, so each message gets its frame, painted or not.
 	frame := p.Model.View()
-	if early := frameGap - time.Since(p.paintedAt); early <= 0 || p.shown == nil {
+	if early <= 0 {
 		p.paint(strings.Split(frame, "\n"))
 	} else if !p.waiting {
 		p.waiting = true

@@ -3,6 +3,7 @@
 package ui_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/demo/testbroker"
@@ -21,18 +21,21 @@ import (
 	"batchscope/ui/screentest"
 )
 
-// largeCluster has 5,000 topics of ten partitions, and a group with commits on each.
-func largeCluster(t *testing.B) *testbroker.Broker {
-	const count = 5000
+// enlarge adds 5,000 topics of ten partitions, and a group with commits on each.
+func enlarge(t *testing.B, b *testbroker.Broker) {
+	const count, atOnce = 5000, 100
 	names := make([]string, count)
 	for i := range names {
 		names[i] = fmt.Sprintf("topic-%04d", i)
 	}
-	b := testbroker.Embedded(t, kfake.SeedTopics(10, names...))
+	for lot := range slices.Chunk(names, atOnce) {
+		created, err := b.Admin.CreateTopics(t.Context(), 10, 1, nil, lot...)
+		testbroker.Must(t, cmp.Or(err, created.Error()))
+		b.AwaitPartitions(lot[atOnce-1], 10)
+	}
 	for i, name := range names {
 		b.Commit(fmt.Sprintf("group-%04d", i), name, map[int32]int64{0: 0, 1: 0})
 	}
-	return b
 }
 
 func processTime(t testing.TB, pid int) time.Duration {
@@ -59,12 +62,17 @@ func launch(t *testing.B, program string, args ...string) (term *screentest.Term
 func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 // The baseline is a bare client's one request for all metadata. The screens are opened in turn, and then idle side by side.
+// It leaves its topics behind, so on Apache Kafka it wants a cluster of its own, with a heap of 2g.
 func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
-	program, small := testbroker.Program(t), testbroker.New(t)
-	topic, group := small.Topic(10), testbroker.Name("group")
-	small.Commit(group, topic, map[int32]int64{0: 0})
-	t.Run("small", func(t *testing.B) { measureScreens(t, program, small, topic, group) })
-	t.Run("large", func(t *testing.B) { measureScreens(t, program, largeCluster(t), "topic-0000", "group-0000") })
+	program := testbroker.Program(t)
+	b := testbroker.ForLoad(t, program)
+	topic, group := b.Topic(10), testbroker.Name("a-group")
+	b.Commit(group, topic, map[int32]int64{0: 0})
+	t.Run("small", func(t *testing.B) { measureScreens(t, program, b, topic, group) })
+	t.Run("large", func(t *testing.B) {
+		enlarge(t, b)
+		measureScreens(t, program, b, topic, group)
+	})
 }
 
 func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, group string) {
@@ -99,8 +107,8 @@ func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, g
 	// The pause is what is measured.
 	task.Pause(t.Context(), watched)
 	for _, screen := range screens {
-		t.Logf("%-10s shown in %5.0f ms, slowest key %2.0f ms, idle %.1f%% of a core, peak %.0f MB", screen.view, millis(screen.shown), millis(screen.worstKey),
-			100*float64(processTime(t, screen.pid)-screen.used)/float64(watched), testbroker.Megabytes(t, screen.pid, "VmHWM"))
+		t.Logf("%-10s shown in %5.0f ms, slowest key %2.0f ms, idle %.1f%% of a core, peak %.0f MB, own %.0f MB", screen.view, millis(screen.shown), millis(screen.worstKey),
+			100*float64(processTime(t, screen.pid)-screen.used)/float64(watched), testbroker.Megabytes(t, screen.pid, "VmHWM"), testbroker.Megabytes(t, screen.pid, "RssAnon"))
 	}
 	t.ReportMetric(0, "ns/op")
 }

@@ -115,3 +115,11 @@ func (b *Broker) Disable(how string, node int32) (restore func()) {
 	b.Run("", how, strconv.Itoa(int(node)))
 	return restore
 }
+
+// ForLoad is New for a benchmark. Its topics have one replica, so that copying does not take the client's cores.
+func ForLoad(t testing.TB, _ string) *Broker {
+	t.Helper()
+	b := New(t)
+	b.replicas = 1
+	return b
+}

@@ -26,3 +26,9 @@ func OnDisk(t testing.TB) (b *Broker, segments func(topic string, partition int3
 		return files
 	}
 }
+
+// ForLoad is New for a benchmark.
+func ForLoad(t testing.TB, program string) *Broker {
+	t.Helper()
+	return InOwnProcess(t, program)
+}

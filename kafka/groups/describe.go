@@ -177,12 +177,12 @@ func IsUnknown(err error) bool { return errors.Is(err, kerr.GroupIDNotFound) }
 // list asks less often the more groups there are: every 50 s for 5,000.
 func (o *Observer) list(ctx context.Context) {
 	const restPerGroup = 10 * time.Millisecond
-	o.listed = nil
 	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
 		listed, err := admin.ListGroups(ctx)
 		if o.incomplete = o.explain(err); len(listed) > few {
 			o.relistAt = time.Now().Add(time.Duration(len(listed)) * restPerGroup)
 		}
+		o.listed = make([]Group, 0, len(listed))
 		for _, g := range listed.Sorted() {
 			protocol := cmp.Or(strings.ToLower(g.GroupType), classicProtocol)
 			// Share groups and Connect's workers have no commits to lag behind.

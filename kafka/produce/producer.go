@@ -5,8 +5,6 @@ package produce
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,8 +34,13 @@ type Tracer interface {
 
 var errClosed = errors.New("the producer is closed")
 
-// The client counts timestamps in nanoseconds, and would send a later one wrapped round.
-var latestTimestamp = time.Unix(0, math.MaxInt64)
+// CheckTimestamp refuses a time before Kafka's epoch, or beyond the nanoseconds that the client counts in.
+func CheckTimestamp(at time.Time) error {
+	if at.UnixMilli() < 0 || at.Year() > 2261 {
+		return errors.New("a record's time must lie from 1970 to 2261")
+	}
+	return nil
+}
 
 // New makes a producer.
 func New(cluster *kafka.Cluster, chosen settings.Settings) *Producer {
@@ -72,8 +75,10 @@ func (p *Producer) Send(ctx context.Context, m *Message, done func(Receipt)) err
 }
 
 func (p *Producer) send(ctx context.Context, m *Message, done func(Receipt)) error {
-	if !m.Time.IsZero() && (m.Time.Unix() < 0 || m.Time.After(latestTimestamp)) {
-		return fmt.Errorf("the timestamp %s is not between 1970 and %d", m.Time.Format(time.RFC3339), latestTimestamp.Year())
+	if !m.Time.IsZero() {
+		if err := CheckTimestamp(m.Time); err != nil {
+			return err
+		}
 	}
 	p.turn.Lock()
 	defer p.turn.Unlock()

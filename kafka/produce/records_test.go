@@ -67,7 +67,7 @@ func TestATimestampThatCannotBeSentAsItIsIsRefused(t *testing.T) {
 	for _, year := range []int{1969, 2263} {
 		m := r.message("A")
 		m.Time = time.Date(year, 6, 1, 0, 0, 0, 0, time.UTC)
-		says(t, r.refusal(m), "not between 1970 and 2262")
+		says(t, r.refusal(m), "from 1970 to 2261")
 	}
 }
 

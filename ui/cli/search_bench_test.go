@@ -18,7 +18,7 @@ const searchedRecords = 2_000_000
 // BenchmarkSearch finds one record among two million, in each way in turn, and reports the median times. It needs kcat and jq.
 func BenchmarkSearch(b *testing.B) {
 	program := testbroker.Program(b)
-	broker := testbroker.InOwnProcess(b, program)
+	broker := testbroker.ForLoad(b, program)
 	topic := broker.Topic(12)
 	writer := broker.Client(kgo.ProducerBatchCompression(kgo.NoCompression()))
 	for n := range searchedRecords {

@@ -21,7 +21,6 @@ import (
 	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
 	"batchscope/state"
-	"batchscope/ui/report"
 	"batchscope/ui/text"
 )
 
@@ -190,7 +189,7 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 		// Kafka writes -1 for a record that has no time.
 		if f.keepTimestamps && record.Timestamp != nil && *record.Timestamp != -1 {
 			m.Time = time.UnixMilli(*record.Timestamp)
-			err = report.CheckTimestamp(m.Time)
+			err = produce.CheckTimestamp(m.Time)
 		}
 		return m, err
 	})

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
+	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
 	"batchscope/ui/text"
 )
@@ -54,15 +54,7 @@ func ParseTimestamp(typed string, now time.Time) (time.Time, error) {
 	if err != nil {
 		return at, err
 	}
-	return at, CheckTimestamp(at)
-}
-
-// CheckTimestamp refuses a time before Kafka's epoch, or beyond the nanoseconds that the client counts in.
-func CheckTimestamp(at time.Time) error {
-	if at.UnixMilli() < 0 || at.Year() > 2261 {
-		return errors.New("a record's time must lie from 1970 to 2261")
-	}
-	return nil
+	return at, produce.CheckTimestamp(at)
 }
 
 // ParseTarget reads start, end, an offset, +N or -N, or a time.

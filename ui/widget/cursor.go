@@ -31,6 +31,14 @@ func (c *Cursor) Move(action keymap.Action, count int) {
 // Set selects a row, or the nearest that exists.
 func (c *Cursor) Set(index, count int) { c.Index = max(0, min(index, count-1)) }
 
+// Keep selects a row that was found again in a changed list. For -1 the selection stays where it was.
+func (c *Cursor) Keep(found, count int) {
+	if found < 0 {
+		found = c.Index
+	}
+	c.Set(found, count)
+}
+
 // Land selects a row that was jumped to, and shows it with a few before it.
 func (c *Cursor) Land(index int) { c.Index, c.landing = index, true }
 

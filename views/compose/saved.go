@@ -78,7 +78,8 @@ func (v *view) take(saved state.Saved) views.Effect {
 func (v *view) pickToDelete() views.Effect {
 	return v.pickFrom(false, views.Pick{Title: "Delete a draft", Empty: "There are no named drafts."}, func(saved state.Saved) views.Effect {
 		return views.Confirm{Question: "Delete the draft " + saved.Name + "?", Detail: gist(saved.Draft), Yes: func() views.Effect {
-			return v.store(func() error { return v.env.Store.DeleteDraft(saved.Name) }, "Deleted the draft "+saved.Name, func() {})
+			remove := v.env.Outbox.Aside(func() error { return v.env.Store.DeleteDraft(saved.Name) })
+			return views.Await(v.env.Life, remove, func(err error) views.Effect { return outcome(err, "Deleted the draft "+saved.Name) })
 		}}
 	})
 }
@@ -91,7 +92,10 @@ func (v *view) askName() views.Effect {
 		draft := *v.draft()
 		save := func() views.Effect {
 			v.composer.Unkept = false
-			return v.store(func() error { return v.env.Store.SaveDraft(name, draft) }, "Saved the draft "+name, func() { v.composer.Unkept = true })
+			return views.Await(v.env.Life, v.env.Outbox.Aside(func() error { return v.env.Store.SaveDraft(name, draft) }), func(err error) views.Effect {
+				v.composer.Unkept = v.composer.Unkept || err != nil
+				return outcome(err, "Saved the draft "+name)
+			})
 		}
 		return views.Await(v.env.Life, func() bool { return v.env.Store.HasDraft(name) }, func(taken bool) views.Effect {
 			if taken {
@@ -102,12 +106,9 @@ func (v *view) askName() views.Effect {
 	})
 }
 
-func (v *view) store(change func() error, done string, failed func()) views.Effect {
-	return views.Await(v.env.Life, v.env.Outbox.Aside(change), func(err error) views.Effect {
-		if err != nil {
-			failed()
-			return views.Fail(err)
-		}
-		return views.Notice{Level: views.Success, Text: done}
-	})
+func outcome(err error, done string) views.Effect {
+	if err != nil {
+		return views.Fail(err)
+	}
+	return views.Notice{Level: views.Success, Text: done}
 }

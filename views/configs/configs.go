@@ -43,10 +43,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 func (v *view) rows() []admin.Config {
 	wanted := strings.ToLower(strings.TrimSpace(v.filter))
 	rows := slices.DeleteFunc(slices.Clone(v.reading.Value), func(c admin.Config) bool { return !strings.Contains(c.Name, wanted) })
-	if at := slices.IndexFunc(rows, func(c admin.Config) bool { return c.Name == v.chosen }); at >= 0 {
-		v.cursor.Index = at
-	}
-	v.cursor.Set(v.cursor.Index, len(rows))
+	v.cursor.Keep(slices.IndexFunc(rows, func(c admin.Config) bool { return c.Name == v.chosen }), len(rows))
 	return rows
 }
 

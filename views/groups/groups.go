@@ -59,10 +59,7 @@ func (v *listView) rows() []groups.Group {
 	at := slices.IndexFunc(rows, func(g groups.Group) bool {
 		return g.Name == v.chosen || v.chosen == "" && slices.Contains(g.Topics(), v.env.Session.Topic)
 	})
-	if at >= 0 {
-		v.cursor.Index = at
-	}
-	v.cursor.Set(v.cursor.Index, len(rows))
+	v.cursor.Keep(at, len(rows))
 	return rows
 }
 

@@ -98,10 +98,7 @@ func (v *view) rows() []*row {
 	if session.Topic == "" && len(v.shown) > 0 {
 		session.Topic = v.shown[min(v.cursor.Index, len(v.shown)-1)].Name
 	}
-	if at := slices.IndexFunc(v.shown, func(r *row) bool { return r.Name == session.Topic }); at >= 0 {
-		v.cursor.Index = at
-	}
-	v.cursor.Set(v.cursor.Index, len(v.shown))
+	v.cursor.Keep(slices.IndexFunc(v.shown, func(r *row) bool { return r.Name == session.Topic }), len(v.shown))
 	return v.shown
 }
 
