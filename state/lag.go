@@ -96,11 +96,15 @@ func commitsOf(samples []lagSample) []lagSample {
 
 // trendOf measures from commit to commit. Lag climbs between commits however well a group keeps up.
 func trendOf(samples []lagSample) Trend {
-	const shortest, longest = 3 * time.Second, 20 * time.Second
 	points := commitsOf(samples)
 	if len(points) == 0 || stalled(samples) {
 		points = samples
 	}
+	return trendThrough(points)
+}
+
+func trendThrough(points []lagSample) Trend {
+	const shortest, longest = 3 * time.Second, 20 * time.Second
 	if len(points) < 2 {
 		return Trend{}
 	}

@@ -128,7 +128,6 @@ func (h *LagHistory) JudgeGroup(g groups.Group) Verdict {
 		return Verdict{Status: Unknown, Reason: kafka.Brief(g.Err)}
 	}
 	worst := Verdict{Status: NoCommit, Reason: "the group has no commits"}
-	var total Trend
 	judged := false
 	for _, l := range g.Partitions {
 		verdict := h.Judge(g, l)
@@ -142,10 +141,27 @@ func (h *LagHistory) JudgeGroup(g groups.Group) Verdict {
 				worst.Reason = l.String() + ": " + verdict.Reason
 			}
 		}
-		if t := verdict.Trend; t.Known {
-			total = Trend{true, total.Consuming + t.Consuming, total.Growth + t.Growth}
-		}
 	}
-	worst.Trend = total
+	worst.Trend = h.totalTrend(g)
 	return worst
+}
+
+// totalTrend counts every partition or none, since a sum of some would pass for the group's rate.
+func (h *LagHistory) totalTrend(g groups.Group) (total Trend) {
+	for _, l := range g.Partitions {
+		if !l.Known() {
+			continue
+		}
+		samples := h.samples[groupIn{g.Name, l.TopicPartition}]
+		trend := trendOf(samples)
+		// A partition that commits seldom is measured from look to look.
+		if !trend.Known {
+			trend = trendThrough(samples)
+		}
+		if !trend.Known {
+			return Trend{}
+		}
+		total = Trend{true, total.Consuming + trend.Consuming, total.Growth + trend.Growth}
+	}
+	return total
 }

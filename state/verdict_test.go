@@ -126,3 +126,12 @@ func TestTheLagSeriesLeavesOutLooksThatMissedAPartitionAndKeepsOneMinute(t *test
 		t.Error("a group that is gone is still remembered")
 	}
 }
+
+func TestAGroupsRateCountsAPartitionWithOnlyOneCommitSeen(t *testing.T) {
+	history, g := watchGroup(4, func(s int64) groups.Group {
+		return groupOf(1, placeIn(0, 5, 10), placeIn(1, 40*(s/3), 100))
+	})
+	if got := history.JudgeGroup(g).Trend; got != (Trend{Known: true, Consuming: 10, Growth: -10}) {
+		t.Errorf("got %+v", got)
+	}
+}

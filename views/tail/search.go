@@ -166,10 +166,14 @@ func (v *searchView) Render(width, height int) []themes.Line {
 	if len(hits.Rows) > 0 {
 		return append(lines, v.list.render(hits.Rows, v.target.Query, &v.cursor, width, height-len(lines))...)
 	}
-	if !v.running() {
-		return append(lines, parts.Note("Nothing that was scanned matches. Press "+v.env.Key(keymap.Filter)+" to search for something else.", width)...)
+	if v.running() {
+		return lines
 	}
-	return lines
+	next := "Press " + v.env.Key(keymap.Filter) + " to search for something else."
+	if strings.HasPrefix(spec.Text, ".") {
+		next = "This was sought as plain text. To run it as jq, press " + v.env.Key(keymap.Filter) + ", then " + v.env.Key(keymap.Next) + " twice."
+	}
+	return append(lines, parts.Note("Nothing that was scanned matches. "+next, width)...)
 }
 
 func progressLine(progress consume.Progress, running, cutShort bool) themes.Line {
