@@ -138,7 +138,7 @@ func (h *LagHistory) JudgeGroup(g groups.Group) Verdict {
 		if !judged || slices.Index(mildestFirst, verdict.Status) > slices.Index(mildestFirst, worst.Status) {
 			worst, judged = verdict, true
 			if verdict.Status != OK && verdict.Status != Stopped {
-				worst.Reason = l.String() + ": " + verdict.Reason
+				worst.Reason = g.Place(l) + ": " + verdict.Reason
 			}
 		}
 	}

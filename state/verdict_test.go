@@ -76,7 +76,7 @@ func TestWhatCouldNotBeSeenIsUnknownAndSaysWhy(t *testing.T) {
 	down := groupOf(1, placeIn(0, 5, 5), placeIn(1, 5, 0))
 	down.Partitions[1].Err = errors.New("broker 2 is down")
 	denied := groups.Group{Err: errors.New("denied")}
-	for reason, g := range map[string]groups.Group{"t p1: broker 2 is down": down, "denied": denied} {
+	for reason, g := range map[string]groups.Group{"p1: broker 2 is down": down, "denied": denied} {
 		if got := new(LagHistory).JudgeGroup(g); got != (Verdict{Status: Unknown, Reason: reason}) {
 			t.Errorf("got %+v", got)
 		}
@@ -88,7 +88,7 @@ func TestAGroupIsJudgedByItsWorstPartitionWithTheTrendsSummed(t *testing.T) {
 		return groupOf(1, placeIn(0, 10*s, 10*s), placeIn(1, 2*s, 100+5*s), placeIn(2, -1, 0))
 	})
 	got := history.JudgeGroup(g)
-	if got.Status != FallingBehind || !strings.HasPrefix(got.Reason, "t p1: ") || got.Trend != (Trend{Known: true, Consuming: 12, Growth: 3}) {
+	if got.Status != FallingBehind || !strings.HasPrefix(got.Reason, "p1: ") || got.Trend != (Trend{Known: true, Consuming: 12, Growth: 3}) {
 		t.Errorf("got %+v", got)
 	}
 	if got := history.JudgeGroup(groupOf(1, g.Partitions[0], g.Partitions[2])); got.Status != OK {

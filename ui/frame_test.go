@@ -99,6 +99,7 @@ func TestDataIsMarkedStaleWhenTheClusterGoesAway(t *testing.T) {
 	s.WaitFor("ISR")
 	b.Stop()
 	s.WaitFor("stale: read", "cannot reach Kafka", "ISR")
+	s.Press("2").WaitFor("by name", "stale: read")
 }
 
 func TestASmallTerminalIsToldSo(t *testing.T) {

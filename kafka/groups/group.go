@@ -2,6 +2,7 @@
 package groups
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -103,4 +104,12 @@ func (g Group) In(tp kafka.TopicPartition) (Lag, bool) {
 		return Lag{}, false
 	}
 	return g.Partitions[at], true
+}
+
+// Place names one of the group's partitions, with its topic only if the group has several.
+func (g Group) Place(l Lag) string {
+	if g.Partitions[0].Topic != g.Partitions[len(g.Partitions)-1].Topic {
+		return l.String()
+	}
+	return fmt.Sprintf("p%d", l.Partition)
 }

@@ -123,7 +123,13 @@ func Status(status state.Status) themes.Span {
 }
 
 // Title is a screen's first line: what it shows on the left, and how far that goes on the right.
+// A long name, which comes first, gives way to the facts after it.
 func Title(left, right themes.Line, width int) themes.Line {
+	if len(left) > 1 {
+		const margins = 4
+		room := max(width/3, width-margins-widget.Width(left[1:])-widget.Width(right))
+		left = append(widget.Cut(left[:1], room), left[1:]...)
+	}
 	return widget.Spread(append(themes.Line{widget.Space(1)}, left...), right, width-1)
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -63,6 +64,8 @@ func ParseTarget(typed string, now time.Time) (target kafka.Target, err error) {
 	// Fewer bits than an offset has, so that adding a commit cannot overflow.
 	number, notNumber := strconv.ParseInt(strings.ReplaceAll(typed, ",", ""), 10, 62)
 	switch word := strings.ToLower(typed); {
+	case word == "":
+		err = errors.New("give start, end, an offset, +N, -N or a time")
 	case word == "start" || word == "earliest":
 		target.Start = true
 	case word == "end" || word == "latest":

@@ -82,7 +82,7 @@ func (v *oneView) tables(g groups.Group, width, height int) []themes.Line {
 	if inPartitions {
 		l := g.Partitions[v.selection.Index]
 		verdict := v.env.Session.Lag.Judge(g, l)
-		foot = widget.Pad(widget.Paragraph(themes.Muted, text.Dots(l.String()+": "+verdict.Reason, report.LagNote(l), course(verdict.Trend, l.Lag())), width), len(foot))
+		foot = widget.Pad(widget.Paragraph(themes.Muted, text.Dots(g.Place(l)+": "+verdict.Reason, report.LagNote(l), course(verdict.Trend, l.Lag())), width), len(foot))
 	}
 	room := height - len(foot)
 	forMembers := min(len(g.Members)+1, max(room/3, room-len(g.Partitions)-1))

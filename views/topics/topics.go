@@ -205,9 +205,13 @@ func (v *view) Render(width, height int) []themes.Line {
 		hidden = text.Count(count) + " internal not shown"
 	}
 	sorted := "by " + [orderCount]string{"name", "rate", "offsets", "partitions"}[v.order]
+	stale := parts.Stale(v.survey, width)
+	if v.survey.At.IsZero() {
+		stale = parts.Stale(cluster, width)
+	}
 	lines := slices.Concat(
 		[]themes.Line{parts.Title(parts.Heading(text.Plural(len(rows), "topic"), hidden), themes.Muted.Line(sorted), width)},
-		parts.Stale(v.survey, width), parts.Unreached(v.survey.Value.Bounds, width), v.missing(width))
+		stale, parts.Unreached(v.survey.Value.Bounds, width), v.missing(width))
 	if len(rows) == 0 && v.filter != "" {
 		return append(lines, parts.NoNameMatches(v.env, width)...)
 	}
