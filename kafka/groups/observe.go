@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -62,25 +60,6 @@ const few = 100
 // Focus limits describing to the named groups whenever there are more than few. The others are only listed. Any goroutine may call it.
 func (o *Observer) Focus(names []string) { o.focus.Store(&names) }
 
-// Names lists the groups, as far as the brokers will say.
-func Names(ctx context.Context, cluster *kafka.Cluster) []string {
-	o := NewObserver(cluster, Scope{})
-	o.list(ctx)
-	return o.names()
-}
-
-func (o *Observer) names() []string {
-	names := make([]string, len(o.listed))
-	for i, g := range o.listed {
-		names[i] = g.Name
-	}
-	return names
-}
-
-func find(sorted []Group, name string) (at int, found bool) {
-	return slices.BinarySearchFunc(sorted, name, func(g Group, name string) int { return cmp.Compare(g.Name, name) })
-}
-
 // NewObserver makes an Observer.
 func NewObserver(cluster *kafka.Cluster, scope Scope) *Observer {
 	return &Observer{cluster: cluster, scope: scope}
@@ -131,19 +110,6 @@ func (o *Observer) Observe(ctx context.Context) (Listing, error) {
 	return Listing{groups, incomplete}, err
 }
 
-// amongListed sets described groups in their places among those that were only listed.
-func (o *Observer) amongListed(described []Group) []Group {
-	groups := slices.Clone(o.listed)
-	for i := range groups {
-		groups[i].OnlyListed = true
-	}
-	for _, g := range described {
-		at, _ := find(groups, g.Name)
-		groups[at] = g
-	}
-	return groups
-}
-
 func (o *Observer) observeOne(ctx context.Context, name string) (Listing, error) {
 	// Listing takes a right that describing one's own group does not.
 	group := Group{Name: name, Coordinator: -1}
@@ -174,25 +140,6 @@ func (o *Observer) unknownGroup() error {
 // IsUnknown reports whether err says that there is no such group.
 func IsUnknown(err error) bool { return errors.Is(err, kerr.GroupIDNotFound) }
 
-// list asks less often the more groups there are: every 50 s for 5,000.
-func (o *Observer) list(ctx context.Context) {
-	const restPerGroup = 10 * time.Millisecond
-	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
-		listed, err := admin.ListGroups(ctx)
-		if o.incomplete = o.explain(err); len(listed) > few {
-			o.relistAt = time.Now().Add(time.Duration(len(listed)) * restPerGroup)
-		}
-		o.listed = make([]Group, 0, len(listed))
-		for _, g := range listed.Sorted() {
-			protocol := cmp.Or(strings.ToLower(g.GroupType), classicProtocol)
-			// Share groups and Connect's workers have no commits to lag behind.
-			if protocol != "share" && (g.ProtocolType == "" || g.ProtocolType == "consumer" || protocol != classicProtocol) {
-				o.listed = append(o.listed, Group{Name: g.Group, State: g.State, Protocol: protocol, Coordinator: g.Coordinator})
-			}
-		}
-	})
-}
-
 func (o *Observer) explain(err error) error {
 	if shards, ok := errors.AsType[*kadm.ShardErrors](err); ok && len(shards.Errs) > 0 {
 		first := shards.Errs[0]
@@ -208,64 +155,4 @@ func (o *Observer) explain(err error) error {
 		return &kafka.Problem{What: "access to the group is denied", Try: "Ask for the Describe ACL on it", Cause: err}
 	}
 	return &kafka.Problem{What: "the group coordinator did not say: " + kafka.Cause(err), Cause: err}
-}
-
-// place sets each group against the logs that it reads.
-func (o *Observer) place(ctx context.Context, all map[string]*described) ([]Group, error) {
-	wanted := map[string]bool{}
-	for name, g := range all {
-		if only := o.scope.Topic; only != "" {
-			if maps.DeleteFunc(g.topics, func(topic string, _ bool) bool { return topic != only }); len(g.topics) == 0 {
-				delete(all, name)
-			}
-		}
-		maps.Copy(wanted, g.topics)
-	}
-	metadata, err := o.cluster.Metadata(ctx, slices.Sorted(maps.Keys(wanted))...)
-	if err != nil {
-		return nil, err
-	}
-	bounds := o.cluster.Bounds(ctx, metadata.Topics...)
-	topics := map[string]kafka.Topic{}
-	for _, topic := range metadata.Topics {
-		topics[topic.Name] = topic
-	}
-	var groups []Group
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		groups = append(groups, all[name].against(topics, bounds))
-	}
-	if !o.scope.NoPeeking {
-		o.peeks.refine(ctx, o.cluster, topics, groups, o.scope.Ages)
-	}
-	return groups, ctx.Err()
-}
-
-func (g *described) against(topics map[string]kafka.Topic, bounds map[kafka.TopicPartition]kafka.Bounds) Group {
-	slices.SortFunc(g.Members, func(a, b Member) int { return cmp.Or(cmp.Compare(a.ClientID, b.ClientID), cmp.Compare(a.ID, b.ID)) })
-	places := map[kafka.TopicPartition]Lag{}
-	for name := range g.topics {
-		for _, p := range topics[name].Partitions {
-			tp := topics[name].At(p.ID)
-			places[tp] = Lag{TopicPartition: tp, Bounds: bounds[tp], Committed: -1}
-		}
-	}
-	for tp, committed := range g.commits {
-		place, exists := places[tp]
-		if !exists {
-			place.TopicPartition, place.Err = tp, cmp.Or(topics[tp.Topic].Err, errors.New("the partition no longer exists"))
-		}
-		if place.Committed = committed; g.topics[tp.Topic] {
-			places[tp] = place
-		}
-	}
-	for i, member := range g.Members {
-		for _, tp := range member.Assigned {
-			if place, exists := places[tp]; exists {
-				place.Member = &g.Members[i]
-				places[tp] = place
-			}
-		}
-	}
-	g.Partitions = slices.SortedFunc(maps.Values(places), func(a, b Lag) int { return a.Compare(b.TopicPartition) })
-	return g.Group
 }

@@ -1,0 +1,71 @@
+package groups
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"batchscope/kafka"
+)
+
+// place sets each group against the logs that it reads.
+func (o *Observer) place(ctx context.Context, all map[string]*described) ([]Group, error) {
+	wanted := map[string]bool{}
+	for name, g := range all {
+		if only := o.scope.Topic; only != "" {
+			if maps.DeleteFunc(g.topics, func(topic string, _ bool) bool { return topic != only }); len(g.topics) == 0 {
+				delete(all, name)
+			}
+		}
+		maps.Copy(wanted, g.topics)
+	}
+	metadata, err := o.cluster.Metadata(ctx, slices.Sorted(maps.Keys(wanted))...)
+	if err != nil {
+		return nil, err
+	}
+	bounds := o.cluster.Bounds(ctx, metadata.Topics...)
+	topics := map[string]kafka.Topic{}
+	for _, topic := range metadata.Topics {
+		topics[topic.Name] = topic
+	}
+	var groups []Group
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		groups = append(groups, all[name].against(topics, bounds))
+	}
+	if !o.scope.NoPeeking {
+		o.peeks.refine(ctx, o.cluster, topics, groups, o.scope.Ages)
+	}
+	return groups, ctx.Err()
+}
+
+func (g *described) against(topics map[string]kafka.Topic, bounds map[kafka.TopicPartition]kafka.Bounds) Group {
+	slices.SortFunc(g.Members, func(a, b Member) int { return cmp.Or(cmp.Compare(a.ClientID, b.ClientID), cmp.Compare(a.ID, b.ID)) })
+	places := map[kafka.TopicPartition]Lag{}
+	for name := range g.topics {
+		for _, p := range topics[name].Partitions {
+			tp := topics[name].At(p.ID)
+			places[tp] = Lag{TopicPartition: tp, Bounds: bounds[tp], Committed: -1}
+		}
+	}
+	for tp, committed := range g.commits {
+		place, exists := places[tp]
+		if !exists {
+			place.TopicPartition, place.Err = tp, cmp.Or(topics[tp.Topic].Err, errors.New("the partition no longer exists"))
+		}
+		if place.Committed = committed; g.topics[tp.Topic] {
+			places[tp] = place
+		}
+	}
+	for i, member := range g.Members {
+		for _, tp := range member.Assigned {
+			if place, exists := places[tp]; exists {
+				place.Member = &g.Members[i]
+				places[tp] = place
+			}
+		}
+	}
+	g.Partitions = slices.SortedFunc(maps.Values(places), func(a, b Lag) int { return a.Compare(b.TopicPartition) })
+	return g.Group
+}
