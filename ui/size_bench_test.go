@@ -64,7 +64,7 @@ func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 // The baseline is a bare client's one request for all metadata. The screens are opened in turn, and then idle side by side.
 // It leaves its topics behind, so on Apache Kafka it wants a cluster of its own, with a heap of 2g.
 func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
-	program := testbroker.Program(t)
+	program := testbroker.Release(t)
 	b := testbroker.ForLoad(t, program)
 	topic, group := b.Topic(10), testbroker.Name("a-group")
 	b.Commit(group, topic, map[int32]int64{0: 0})
@@ -114,7 +114,7 @@ func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, g
 }
 
 func BenchmarkFirstScreenOnTheEmbeddedCluster(t *testing.B) {
-	program := testbroker.Program(t)
+	program := testbroker.Release(t)
 	var times []time.Duration
 	var peak float64
 	for t.Loop() {

@@ -6,15 +6,25 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
 
 // Program builds batchscope and returns its path.
-func Program(t testing.TB) string {
+func Program(t testing.TB) string { return build(t, nil) }
+
+// Release is Program as the archives hold it.
+func Release(t testing.TB) string {
+	return build(t, []string{"CGO_ENABLED=0"}, "-trimpath", "-tags=grpcnotrace", "-ldflags=-s -w")
+}
+
+func build(t testing.TB, environment []string, flags ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "batchscope")
-	if out, err := exec.Command("go", "build", "-o", path, "batchscope").CombinedOutput(); err != nil {
+	command := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{"batchscope"})...)
+	command.Env = append(command.Environ(), environment...)
+	if out, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	return path

@@ -1,6 +1,8 @@
 package serde
 
 import (
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,7 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/brianvoe/gofakeit/v7"
+	"math/rand/v2"
+
+	"github.com/google/uuid"
 )
 
 // Template is text with {{placeholders}}, filled anew for each record.
@@ -20,11 +24,17 @@ type Template struct{ parts []part }
 // Filling is what the placeholders of one record draw on.
 type Filling struct {
 	counter int64
-	fake    *gofakeit.Faker
+	source  *rand.ChaCha8
+	draws   *rand.Rand
 }
 
 // NewFilling starts before the first record. The same seed gives the same draws; 0 gives new ones each time.
-func NewFilling(seed uint64) *Filling { return &Filling{fake: gofakeit.New(seed)} }
+func NewFilling(seed uint64) *Filling {
+	var key [32]byte
+	binary.BigEndian.PutUint64(key[:], cmp.Or(seed, rand.Uint64()))
+	source := rand.NewChaCha8(key)
+	return &Filling{source: source, draws: rand.New(source)}
+}
 
 // Advance moves on to the next record.
 func (f *Filling) Advance() { f.counter++ }
@@ -33,18 +43,6 @@ type part func(*Filling) string
 
 // Placeholders says what a template may hold.
 const Placeholders = "{{counter}} {{uuid}} {{now}} {{now ms}} {{pick a b c}} {{int 1 100}} {{float 0 1}} {{fake name}}"
-
-var fakes = map[string]func(*gofakeit.Faker) string{
-	"name":    (*gofakeit.Faker).Name,
-	"email":   (*gofakeit.Faker).Email,
-	"phone":   (*gofakeit.Faker).Phone,
-	"street":  (*gofakeit.Faker).Street,
-	"city":    (*gofakeit.Faker).City,
-	"country": (*gofakeit.Faker).Country,
-	"company": (*gofakeit.Faker).Company,
-	"product": (*gofakeit.Faker).ProductName,
-	"word":    (*gofakeit.Faker).Noun,
-}
 
 // The body excludes braces so that a placeholder can stand right beside JSON's own.
 var placeholder = regexp.MustCompile(`\{\{([^{}]*)\}\}`)
@@ -89,7 +87,7 @@ func parsePlaceholder(words []string) (part, error) {
 	case "counter":
 		return func(f *Filling) string { return strconv.FormatInt(f.counter, 10) }, nil
 	case "uuid":
-		return func(f *Filling) string { return f.fake.UUID() }, nil
+		return func(f *Filling) string { return uuid.Must(uuid.NewRandomFromReader(f.source)).String() }, nil
 	case "now":
 		return func(*Filling) string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }, nil
 	case "now ms":
@@ -98,7 +96,7 @@ func parsePlaceholder(words []string) (part, error) {
 	if len(words) > 1 {
 		switch args := words[1:]; words[0] {
 		case "pick":
-			return func(f *Filling) string { return f.fake.RandomString(args) }, nil
+			return oneOf(args), nil
 		case "int", "float":
 			return parseRange(words[0] == "int", args)
 		case "fake":
@@ -106,7 +104,7 @@ func parsePlaceholder(words []string) (part, error) {
 			if !ok {
 				return nil, fmt.Errorf("fake takes one of %s", strings.Join(slices.Sorted(maps.Keys(fakes)), ", "))
 			}
-			return func(f *Filling) string { return fake(f.fake) }, nil
+			return fake, nil
 		}
 	}
 	return nil, fmt.Errorf("not a placeholder; use %s", Placeholders)
@@ -124,8 +122,9 @@ func parseRange(whole bool, args []string) (part, error) {
 	if len(args) != 2 || len(ends) != 2 || ends[0] > ends[1] {
 		return nil, fmt.Errorf("give two numbers within ±%g, the lower first", largest)
 	}
+	low, span := ends[0], ends[1]-ends[0]
 	if whole {
-		return func(f *Filling) string { return strconv.Itoa(f.fake.IntRange(int(ends[0]), int(ends[1]))) }, nil
+		return func(f *Filling) string { return strconv.FormatInt(int64(low)+f.draws.Int64N(int64(span)+1), 10) }, nil
 	}
-	return func(f *Filling) string { return strconv.FormatFloat(f.fake.Float64Range(ends[0], ends[1]), 'f', 4, 64) }, nil
+	return func(f *Filling) string { return strconv.FormatFloat(low+span*f.draws.Float64(), 'f', 4, 64) }, nil
 }

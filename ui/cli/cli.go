@@ -109,7 +109,6 @@ func (app App) Run(ctx context.Context, args []string) int {
 func (s *shared) rootCommand() *cobra.Command {
 	root := s.screenCommand()
 	root.Version, root.SilenceErrors, root.SilenceUsage = s.Version, true, true
-	root.SetVersionTemplate("batchscope {{.Version}}\n")
 	root.SetIn(s.In)
 	root.SetOut(s.Out)
 	root.SetErr(s.Err)

@@ -181,7 +181,7 @@ func TestWrongUsageExitsTwoAndNamesTheCause(t *testing.T) {
 func TestVersionAndPartitionNeedNoCluster(t *testing.T) {
 	t.Parallel()
 	s := shell{t: t}
-	s.run("--version").exits(0).prints("batchscope 1.2.3\n")
+	s.run("--version").exits(0).prints("batchscope version 1.2.3\n")
 	s.run("partition", "foobar", "--partitions", "12", "--json").exits(0).prints(`{"key":"foobar","partitions":12,"murmur2":6,"crc32":5,"fnv1a":0}` + "\n")
 }
 
