@@ -131,6 +131,9 @@ func (v *view) destination(topic kafka.Topic, width int) []themes.Line {
 	key := v.trial.key.bytes
 	choice := produce.Foresee(v.env.Producer.Settings().Producer(), key, v.trial.asked, topic.Count())
 	line := themes.Line{themes.Accent.Of(" → "), themes.Plain.Of("one of " + text.Plural(topic.Count(), "partition"))}
+	if topic.Count() == 1 {
+		line[1].Text = "the only partition"
+	}
 	if choice.Partition >= 0 {
 		if err := topic.CheckPartition(choice.Partition); err != nil {
 			return widget.Paragraph(themes.Bad, "✗ "+err.Error(), width)

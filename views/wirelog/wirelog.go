@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"batchscope/kafka/produce"
 	"batchscope/keymap"
@@ -76,6 +77,9 @@ func detailHeading(request *produce.Request) themes.Line {
 }
 
 func (v *view) table() widget.Table {
+	// The chosen topic's name would push each outcome off a narrow screen. The lines below the list have it.
+	topic := " " + v.env.Session.Topic
+	unnamed := strings.NewReplacer(topic+" p", " p", topic+" leaders:", " leaders:")
 	return widget.Table{
 		Columns: []widget.Column{
 			parts.TimeColumn(0), {Title: "request"}, {Title: "to"}, {Title: "size", Right: true, Spare: 1}, {Title: "round trip", Right: true}, {Least: 24},
@@ -92,7 +96,7 @@ func (v *view) table() widget.Table {
 			}
 			return widget.Row{
 				parts.Clock(request.Sent.UnixMilli()), role.Line(request.API), themes.Plain.Line(report.Peer(request)),
-				themes.Plain.Line(size), themes.Plain.Line(report.RoundTrip(request)), role.Line(report.Exchange(request)),
+				themes.Plain.Line(size), themes.Plain.Line(report.RoundTrip(request)), role.Line(unnamed.Replace(" " + report.Exchange(request))[1:]),
 			}
 		},
 	}
