@@ -20,11 +20,12 @@ type Outbox struct {
 	// last is closed when the latest step is done.
 	last chan struct{}
 	// queued counts the records that have not been handed to the producer yet.
-	queued  int64
-	tally   produce.Tally
-	traffic []*produce.Traffic
-	aside   sync.WaitGroup
-	jobs    []*string
+	queued        int64
+	tally         produce.Tally
+	traffic       []*produce.Traffic
+	trafficStarts int
+	aside         sync.WaitGroup
+	jobs          []*string
 }
 
 // NewOutbox makes an Outbox. Close must follow.
@@ -132,8 +133,15 @@ func (o *Outbox) StartTraffic(source *produce.Source, count int64, rate float64)
 	traffic := o.producer.StartTraffic(o.ctx, source, count, rate)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.traffic = append(o.traffic, traffic)
+	o.traffic, o.trafficStarts = append(o.traffic, traffic), o.trafficStarts+1
 	return traffic
+}
+
+// TrafficStarts counts the calls of StartTraffic.
+func (o *Outbox) TrafficStarts() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.trafficStarts
 }
 
 // Traffic is the traffic that is being sent, or nil.

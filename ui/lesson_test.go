@@ -66,7 +66,7 @@ func TestEveryLessonIsPlayedByTheKeysThatItNames(t *testing.T) {
 				s.Press("down", "enter")
 				s.obey(t)
 				if wrong := step.Choices[1].Wrong.In(language); wrong != "" {
-					s.WaitFor("✗ " + wrong)
+					s.WaitFor("✗ ", wrong)
 				}
 				explanation := step.Explain.In(language)
 				s.WaitFor(explanation[strings.LastIndex(explanation, "}")+1:]).WaitForNo("needs a larger terminal").Press("enter")
@@ -81,10 +81,22 @@ func TestOnARealClusterALessonAsksFirstAndIsTakenUpWhereItWasLeft(t *testing.T) 
 	b, store := testbroker.New(t), state.StoreIn(t.TempDir())
 	s := opening{store: store, settings: []string{"linger.ms=77"}}.on(t, b.Addresses)
 	s.Press("7").WaitFor("five parts").Press("enter").WaitFor("Run this lesson on", "lesson-record-…").Press("y").WaitFor("Who chooses the partition")
-	s.Press("enter").WaitFor("▶ 1/1").Press("f7").WaitFor("✗ The request already names", "choosing partition 1")
-	s.Press(",").WaitFor("Who chooses the partition").Press(";").WaitFor("How many bytes").Press("0").WaitFor("Who chooses").Press(";").WaitFor("How many bytes")
+	s.Press("enter").WaitFor("▶ 1/1").Press("f7").WaitFor("✗ Not so. The request already names", "choosing partition 1")
+	s.Press(",").WaitFor("Who chooses the partition").Press(";").WaitFor("How many bytes").Press("0").WaitFor("Begin the lesson again?").Press("y").WaitFor("Who chooses").Press(";").WaitFor("How many bytes")
 	testbroker.Must(t, s.quit())
 
 	s = opening{store: store, view: views.Lessons, sandbox: true, settings: []string{"linger.ms=77"}}.on(t, b.Addresses)
 	s.WaitFor("1/3").Press("enter").WaitFor("How many bytes").Press("7", "X").WaitForNo("How many bytes").Press("s").WaitFor("linger 77 ms")
+}
+
+func TestALessonLeadsBackAStudentWhoHasStrayed(t *testing.T) {
+	t.Parallel()
+	const strayed, batching = "To go back to where that is done", 4
+	s := opening{view: views.Lessons, sandbox: true, workshop: lessons.Workshop{First: lessons.Course()[batching]}}.on(t, testbroker.Embedded(t).Addresses)
+	s.WaitFor("What changes?", "predict").Press("enter").WaitFor("«500»")
+	s.Press("down").WaitFor(strayed).Press("enter").WaitFor("«500»").Press("enter").Type("500").Press("enter").WaitFor("[ctrl+x]")
+	s.Press("4").WaitFor(strayed).Press("enter").WaitFor("[ctrl+x]")
+	// One record is not the many that were asked for.
+	s.Press("ctrl+s").WaitFor("✓ partition 0 · offset 40", "[ctrl+x]")
+	s.Press("ctrl+x").Type("40 40/s").Press("enter").WaitFor("As you predicted")
 }

@@ -80,6 +80,13 @@ type pageKey struct{}
 
 func (m *model) top() *page { return m.stack[len(m.stack)-1] }
 
+func (m *model) front() (view views.Name, setting string) {
+	if chooser, ok := m.top().view.(views.SettingChooser); ok {
+		setting = chooser.Setting()
+	}
+	return m.top().name, setting
+}
+
 func (m *model) openFirst(name views.Name) {
 	switch {
 	case name == views.Partitions:

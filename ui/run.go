@@ -82,6 +82,7 @@ func newModel(life context.Context, options Options) (*model, error) {
 	env.Session.Uncommitted = options.Cluster.Config().Settings.Uncommitted()
 	root := &model{env: env, options: options, look: look, school: lesson.NewSchool(env, options.Workshop)}
 	env.InFront = func(ctx context.Context) bool { return ctx.Value(pageKey{}) == root.top() }
+	env.Front = root.front
 	root.restyle()
 	return root, nil
 }

@@ -36,6 +36,11 @@ type Panel interface {
 	Badge() string
 }
 
+// SettingChooser is a view with its cursor on a setting.
+type SettingChooser interface {
+	Setting() string
+}
+
 // Typist is a view that has text fields.
 type Typist interface {
 	// Typing reports whether a field has the cursor. Keys that write characters then go to Type.
@@ -68,6 +73,8 @@ type Env struct {
 	Sandbox bool
 	// InFront reports whether the view that was started with ctx is the one on screen.
 	InFront func(ctx context.Context) bool
+	// Front names the view on screen and, if that is a SettingChooser, its setting.
+	Front func() (view Name, setting string)
 }
 
 // Key is the key to name in a message about an action.

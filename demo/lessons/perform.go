@@ -98,7 +98,9 @@ func (s *stage) seen(a *Action, since mark, l *look) bool {
 		name, _ := a.Setting()
 		wanted, _ := chosen.With(a.Argument)
 		return wanted.Value(name) == chosen.Value(name)
-	case Send, Type, Burst:
+	case Burst:
+		return now.trafficStarts > since.trafficStarts
+	case Send, Type:
 		return now.batch > since.batch || now.errors > since.errors || l.unsettled > 0
 	case Traffic, Quiet:
 		return (s.Outbox.Traffic() != nil) == (a.Verb == Traffic)

@@ -77,6 +77,9 @@ type Run struct {
 	status Status
 }
 
+// ErrConsumersRunning refuses a lesson, which would take the place of the user's own consumers.
+var ErrConsumersRunning = errors.New("a lesson cannot begin while consumers of your own are running")
+
 // NewRun borrows a bench that is idle. GoTo begins, and Close must follow.
 func NewRun(bench Bench, lesson *Lesson) (*Run, error) {
 	team := bench.Team.Snapshot()
@@ -86,7 +89,7 @@ func NewRun(bench Bench, lesson *Lesson) (*Run, error) {
 	case bench.Producer.Status().Transaction.Open():
 		return nil, errors.New("a lesson needs the producer: commit or abort the open transaction first")
 	case team.Running() > 0:
-		return nil, errors.New("a lesson needs our consumers: remove those that are running first")
+		return nil, ErrConsumersRunning
 	}
 	bench.Outbox.StopTraffic()
 	r := &Run{lesson: lesson, bench: bench, usual: [2][]string{everySetting(bench.Producer.Settings()), everySetting(team.Settings)}, stop: func() {}, done: make(chan struct{})}

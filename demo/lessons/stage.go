@@ -50,13 +50,13 @@ type stage struct {
 
 // mark is how far the clients had come at some moment.
 type mark struct {
-	at            time.Time
-	batch, errors int64
-	members       int
+	at                     time.Time
+	batch, errors          int64
+	members, trafficStarts int
 }
 
 func (l *look) mark() mark {
-	m := mark{at: l.producer.At, errors: l.producer.Metrics.Errors, members: len(l.team.Members)}
+	m := mark{at: l.producer.At, errors: l.producer.Metrics.Errors, members: len(l.team.Members), trafficStarts: l.stage.Outbox.TrafficStarts()}
 	if batches := l.stage.batches; len(batches) > 0 {
 		m.batch = batches[len(batches)-1].Number
 	}

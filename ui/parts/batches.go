@@ -26,7 +26,7 @@ func BatchBindings(b *consume.Batch, selected bool) []views.Binding {
 func BatchTable(batches []*consume.Batch) widget.Table {
 	return widget.Table{
 		Columns: []widget.Column{
-			TimeColumn(2), {Title: "part"}, {Title: "offsets", Right: true}, {Title: "recs", Right: true}, {Title: "stored", Right: true},
+			TimeColumn("stamped", 2), {Title: "part"}, {Title: "offsets", Right: true}, {Title: "recs", Right: true}, {Title: "stored", Right: true},
 			{Title: "ratio", Right: true, Spare: 4}, {Title: "codec"}, {Title: "producer", Right: true, Spare: 1},
 			{Title: "seq", Right: true, Spare: 3}, {Least: 13},
 		},

@@ -52,8 +52,8 @@ func Rate(rate state.Rate) themes.Line {
 func Clock(millis int64) themes.Line { return themes.Muted.Line(text.Clock(time.UnixMilli(millis))) }
 
 // TimeColumn heads a column of Clock cells.
-func TimeColumn(spare int) widget.Column {
-	return widget.Column{Title: "time " + text.Zone(), Spare: spare}
+func TimeColumn(what string, spare int) widget.Column {
+	return widget.Column{Title: what + " " + text.Zone(), Spare: spare}
 }
 
 // ShownBytes is the most that Bytes shows. It is more than a terminal is wide, so a cut ends in the line's ellipsis.

@@ -142,7 +142,12 @@ func (v *view) place(l groups.Lag) widget.Row {
 	case l.Member != nil && v.ours(l.Member) == nil:
 		member = themes.Muted.Line(l.Member.ClientID)
 	case l.Member != nil && v.ours(l.Member).State == consumers.Crashed:
-		member, fate = themes.Bad.Line(v.ours(l.Member).Name), themes.Bad.Line("still "+still+", till it times out")
+		// Under KIP-848 the broker sets the timeout, and does not say what it is.
+		limit := "until it times out"
+		if config := v.team.Settings.Consumer(); !config.ServerSide {
+			limit = "times out at " + text.Duration(config.SessionTimeout)
+		}
+		member, fate = themes.Bad.Line(v.ours(l.Member).Name), themes.Bad.Line("still for "+still+" · "+limit)
 	case touched && v.team.Running() > 0:
 		fate = themes.Warn.Line("still for " + still)
 	}

@@ -48,7 +48,7 @@ func (v *view) sentList(width, height int) []themes.Line {
 	title := widget.Rule(parts.Heading("batches sent", "by our producer", "why each left is inferred"), width)
 	return slices.Concat([]themes.Line{title}, widget.Table{
 		Columns: []widget.Column{
-			parts.TimeColumn(0), {Title: "part"}, {Title: "recs", Right: true}, {Title: "size", Right: true, Spare: 1}, {Title: "why"},
+			parts.TimeColumn("sent", 0), {Title: "part"}, {Title: "recs", Right: true}, {Title: "size", Right: true, Spare: 1}, {Title: "why"},
 			{Title: "seq", Right: true, Spare: 2}, {Title: "outcome", Least: 28},
 		},
 		Count: len(v.sent), Passive: !v.onSent,

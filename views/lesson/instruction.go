@@ -66,6 +66,9 @@ func (p *panel) instruction(width int) []themes.Line {
 		argument = words[2]
 	}
 	aim := fmt.Sprintf("▶ %d/%d %s", number, total, strings.ReplaceAll(p.school.words(aims[action.Verb]), "%s", argument))
+	if p.strayed() {
+		return widget.Paragraph(themes.Strong, aim+". "+fmt.Sprintf(p.school.words(elsewhere), p.key(keymap.Open)), width)
+	}
 	if p.status.Command == "" || p.Badge() != "" {
 		return widget.Paragraph(themes.Strong, aim+": "+strings.Join(p.keys(action), ", "), width)
 	}

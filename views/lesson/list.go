@@ -4,6 +4,7 @@ package lesson
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -77,6 +78,9 @@ func (s *School) begin(lesson *lessons.Lesson) views.Effect {
 		}
 		env := s.env
 		run, err := lessons.NewRun(lessons.Bench{Cluster: env.Cluster, Producer: env.Producer, Outbox: env.Outbox, Team: env.Consumers, Schemas: env.Schemas, Nodes: s.Nodes}, lesson)
+		if errors.Is(err, lessons.ErrConsumersRunning) {
+			err = fmt.Errorf("%w: press %s, and remove each with %s", err, env.Key(keymap.Consumers), env.Key(keymap.Delete))
+		}
 		if err != nil {
 			return views.Fail(err)
 		}

@@ -28,6 +28,8 @@ type panel struct {
 	usual state.Session
 	// watched is the step's view, while the panel has opened no other since.
 	watched string
+	// staged is the screen on which the due action's keys work. It is zero if they work on all.
+	staged views.Show
 }
 
 func (p *panel) start(step int) views.Effect {
@@ -38,7 +40,8 @@ func (p *panel) step() *lessons.Step { return &p.lesson.Steps[p.status.Step] }
 
 func (p *panel) goTo(step int) views.Effect {
 	if step == len(p.lesson.Steps) {
-		return views.All{p.save(0, p.status.Phase == lessons.Explained), p.school.end()}
+		over := views.Notice{Level: views.Success, Text: p.school.words(lessonOver) + " " + p.school.words(p.lesson.Title)}
+		return views.All{p.save(0, p.status.Phase == lessons.Explained), p.school.end(), over}
 	}
 	p.run.GoTo(step)
 	p.choice, p.watched = 0, ""
@@ -78,38 +81,45 @@ func (p *panel) follow() views.Effect {
 	if now.Phase == lessons.Acting {
 		// The action's key must not land in a field, or on a screen that the student has strayed to.
 		p.watched = ""
-		if show, special := p.stageFor(&p.step().Do[now.Action]); special {
-			return show
+		if p.staged = p.stageFor(&p.step().Do[now.Action]); p.staged.Tab != "" {
+			return p.staged
 		}
 	}
 	return p.watch()
 }
 
+// strayed reports whether the student has left the screen, or the setting, that the due action's keys are for.
+func (p *panel) strayed() bool {
+	view, setting := p.school.env.Front()
+	there := view == cmp.Or(p.staged.Top.View, p.staged.Tab) && setting == p.staged.Top.Setting
+	return p.status.Phase == lessons.Acting && p.staged.Tab != "" && !there
+}
+
 // stageFor gives the screen of an action that has one of its own.
-func (p *panel) stageFor(action *lessons.Action) (views.Show, bool) {
+func (p *panel) stageFor(action *lessons.Action) views.Show {
 	session := p.school.env.Session
 	switch action.Verb {
 	case lessons.Set:
 		name, _ := action.Setting()
-		return views.Show{Tab: views.Flow, Top: views.Open{View: map[bool]views.Name{true: views.ConsumerSettings, false: views.Settings}[action.ForConsumers()], Setting: name}}, true
+		return views.Show{Tab: views.Flow, Top: views.Open{View: map[bool]views.Name{true: views.ConsumerSettings, false: views.Settings}[action.ForConsumers()], Setting: name}}
 	case lessons.Send, lessons.Burst:
 		session.Composer = state.Composer{Draft: state.DraftOf(action.Draft)}
 		if action.BySchema {
 			session.Composer.Draft.Value.Schema = lessons.SchemaOf(p.status.Topic)
 		}
-		return views.Show{Tab: views.Compose, Top: views.Open{Ready: true}}, true
+		return views.Show{Tab: views.Compose, Top: views.Open{Ready: true}}
 	case lessons.Type:
 		session.Composer = state.Composer{Draft: state.BlankDraft()}
-		return views.Show{Tab: views.Compose}, true
+		return views.Show{Tab: views.Compose}
 	case lessons.Traffic, lessons.Quiet:
 		session.Rate = cmp.Or(action.Rate, session.Rate)
-		return views.Show{Tab: views.Flow}, true
+		return views.Show{Tab: views.Flow}
 	case lessons.Grow:
-		return screens["partitions"], true
+		return screens["partitions"]
 	case lessons.Join, lessons.Crash:
-		return screens["consumers"], true
+		return screens["consumers"]
 	}
-	return views.Show{}, false
+	return views.Show{}
 }
 
 var screens = map[string]views.Show{
@@ -146,7 +156,15 @@ func (p *panel) Bindings() []views.Binding {
 			Unless(status.Phase != lessons.Acting, "no action is due").Unless(byHand, "run the command yourself, or start the lesson with --nodes"),
 		views.Bind(keymap.StepBack, func() views.Effect { return p.goTo(back) }).As(words(hintBack)),
 		views.Bind(keymap.SkipStep, func() views.Effect { return p.goTo(status.Step + 1) }).As(words(hintSkip)),
-		views.Bind(keymap.Restart, func() views.Effect { return p.goTo(0) }).Quietly(),
+		views.Bind(keymap.Restart, func() views.Effect {
+			// Its key is a digit, and so is easily typed on the wrong screen.
+			return views.Confirm{Question: words(askRestart), Yes: func() views.Effect { return p.goTo(0) }}
+		}).Quietly(),
+	}
+	if p.strayed() {
+		return append([]views.Binding{
+			views.Bind(keymap.Open, func() views.Effect { return p.stageFor(&p.step().Do[status.Action]) }).Means(words(hintReturn), "Go back to the step's screen"),
+		}, bindings...)
 	}
 	choices := len(p.step().Choices)
 	switch status.Phase {
@@ -194,7 +212,7 @@ func (p *panel) Render(width int) []themes.Line {
 		say(themes.Accent, "… "+text.Dots(words(watching), status.Unmet))
 	case lessons.Explained:
 		if wrong := words(step.Choices[status.Answer].Wrong); wrong != "" {
-			say(themes.Warn, "✗ "+status.Fill(wrong))
+			say(themes.Warn, "✗ "+words(notSo)+" "+status.Fill(wrong))
 		} else {
 			say(themes.Good, "✓ "+words(asPredicted))
 		}

@@ -28,6 +28,8 @@ func newView(of subject, catalog []settings.Setting, target views.Open) views.Vi
 
 func (v *view) Start(ctx context.Context) views.Effect { return v.start(ctx) }
 
+func (v *view) Setting() string { return v.catalog[v.cursor.Index].Name }
+
 func (v *view) Bindings() []views.Binding {
 	setting := v.catalog[v.cursor.Index]
 	const typed = "this one takes text: press enter"

@@ -54,7 +54,7 @@ func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cur
 	}
 	return append(widget.Table{
 		Columns: []widget.Column{
-			{}, parts.TimeColumn(0), {Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "offset", Right: true}, {}, {Spare: 1},
+			{}, parts.TimeColumn("stamped", 0), {Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "offset", Right: true}, {}, {Spare: 1},
 			{Title: "key", Least: 10}, {Title: "value", Least: 16},
 		},
 		Count: len(rows),

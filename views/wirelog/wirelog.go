@@ -82,7 +82,7 @@ func (v *view) table() widget.Table {
 	unnamed := strings.NewReplacer(topic+" p", " p", topic+" leaders:", " leaders:")
 	return widget.Table{
 		Columns: []widget.Column{
-			parts.TimeColumn(0), {Title: "request"}, {Title: "to"}, {Title: "size", Right: true, Spare: 1}, {Title: "round trip", Right: true}, {Least: 24},
+			parts.TimeColumn("sent", 0), {Title: "request"}, {Title: "to"}, {Title: "size", Right: true, Spare: 1}, {Title: "round trip", Right: true}, {Least: 24},
 		},
 		Count: len(v.requests),
 		Row: func(index int) widget.Row {
