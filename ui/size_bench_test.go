@@ -122,7 +122,7 @@ func BenchmarkFirstScreenOnTheEmbeddedCluster(t *testing.B) {
 		times = append(times, term.WhenWritten("accumulator").Sub(began))
 		term.WaitFor("dispatch")
 		peak = max(peak, testbroker.Megabytes(t, pid, "VmHWM"))
-		testbroker.Must(t, syscall.Kill(pid, syscall.SIGTERM))
+		term.Press("q")
 	}
 	slices.Sort(times)
 	t.ReportMetric(millis(times[len(times)/2]), "median-ms")
