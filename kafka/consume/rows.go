@@ -15,6 +15,8 @@ type rowReaper struct {
 	markers     bool
 	// matcher, if set, chooses the rows.
 	matcher *filter.Matcher
+	// candidate is written over for each record, which would otherwise be put on the heap.
+	candidate *filter.Record
 	// skim takes a sound batch's word for how many records it holds, and makes no rows of them.
 	skim bool
 }
@@ -22,7 +24,7 @@ type rowReaper struct {
 func newRowReaper(ctx context.Context, query Query, test *filter.Filter) reaper[Row] {
 	r := rowReaper{uncommitted: query.Uncommitted}
 	if test != nil {
-		r.matcher = test.NewMatcher(ctx)
+		r.matcher, r.candidate = test.NewMatcher(ctx), &filter.Record{}
 	}
 	return r.reap
 }
@@ -84,10 +86,11 @@ func (r rowReaper) reapBatch(b *Batch, within span, got *harvest[Row]) error {
 }
 
 func (r rowReaper) matches(b *Batch, record *batch.Record, got *harvest[Row]) bool {
-	matched, err := r.matcher.Match(&filter.Record{
+	*r.candidate = filter.Record{
 		Topic: b.Topic, Partition: b.Partition, Offset: record.Offset, Timestamp: record.Timestamp,
 		Key: record.Key, Value: record.Value, Headers: record.Headers,
-	})
+	}
+	matched, err := r.matcher.Match(r.candidate)
 	if err == nil {
 		return matched
 	}
