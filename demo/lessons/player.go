@@ -21,6 +21,10 @@ func (p player) show(change func(*Status)) { p.run.show(p.ctx, change) }
 
 func (p player) play(step *Step) error {
 	const patience = 20 * time.Second
+	// A step that was skipped before it began leaves the clearing to what follows, or each would wait in turn on a cluster that is down.
+	if err := p.ctx.Err(); err != nil {
+		return err
+	}
 	clearing, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), patience)
 	defer cancel()
 	if err := cmp.Or(p.run.clear(clearing), p.ctx.Err()); err != nil {
