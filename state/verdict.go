@@ -129,8 +129,15 @@ func (h *LagHistory) JudgeGroup(g groups.Group) Verdict {
 	}
 	worst := Verdict{Status: NoCommit, Reason: "the group has no commits"}
 	judged := false
+	var trends []Trend
 	for _, l := range g.Partitions {
 		verdict := h.Judge(g, l)
+		if l.Known() && verdict.Trend.Known {
+			trends = append(trends, verdict.Trend)
+		} else if l.Known() {
+			// A partition that commits seldom is measured from look to look.
+			trends = append(trends, trendThrough(h.samples[groupIn{g.Name, l.TopicPartition}]))
+		}
 		// An empty partition that was never committed on says nothing of the group.
 		if verdict.Status == NoCommit && l.Unread() == 0 {
 			continue
@@ -142,22 +149,13 @@ func (h *LagHistory) JudgeGroup(g groups.Group) Verdict {
 			}
 		}
 	}
-	worst.Trend = h.totalTrend(g)
+	worst.Trend = totalTrend(trends)
 	return worst
 }
 
 // totalTrend counts every partition or none, since a sum of some would pass for the group's rate.
-func (h *LagHistory) totalTrend(g groups.Group) (total Trend) {
-	for _, l := range g.Partitions {
-		if !l.Known() {
-			continue
-		}
-		samples := h.samples[groupIn{g.Name, l.TopicPartition}]
-		trend := trendOf(samples)
-		// A partition that commits seldom is measured from look to look.
-		if !trend.Known {
-			trend = trendThrough(samples)
-		}
+func totalTrend(trends []Trend) (total Trend) {
+	for _, trend := range trends {
 		if !trend.Known {
 			return Trend{}
 		}

@@ -34,12 +34,12 @@ func (s story) obey(t *testing.T) {
 		if due == nil {
 			return
 		}
-		if done = due[1]; strings.Contains(due[2], "«lesson-") {
+		if done = due[1]; strings.Contains(due[2], "[y]") {
 			s.WaitFor("log ends")
 		}
 		for _, found := range keyOrText.FindAllStringSubmatch(strings.Join(strings.Fields(due[2]), " "), -1) {
-			if strings.HasPrefix(found[2], "lesson-") {
-				s.WaitFor("To go on, type")
+			if found[1] == "y" {
+				s.WaitFor("cannot be taken away")
 			}
 			if s.Type(found[2]); found[1] != "" {
 				s.Press(found[1])

@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"batchscope/kafka/consumers"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/settings"
+	"batchscope/state"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/groups"
@@ -69,6 +77,25 @@ func TestALessonRemovesWhatItMadeAndNothingElse(t *testing.T) {
 	metadata, err := b.Cluster().AllMetadata(t.Context())
 	tb.Must(t, err)
 	tb.Equal(t, "topics", len(metadata.Topics), 1)
+}
+
+func TestALessonThatEndsOnASilentClusterNamesWhatItMayHaveLeft(t *testing.T) {
+	t.Parallel()
+	b := tb.Embedded(t)
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	b.Fake.ControlKey(kmsg.CreateTopics.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		giveUp()
+		b.Fake.SleepControl(func() { <-t.Context().Done() })
+		return nil, errors.New("the test is over"), true
+	})
+	cluster := b.Cluster()
+	producer := produce.New(cluster, settings.Settings{})
+	run, err := NewRun(Bench{Cluster: cluster, Producer: producer, Outbox: state.NewOutbox(producer), Team: consumers.New(cluster, settings.Settings{})}, Course()[0])
+	tb.Must(t, err)
+	run.GoTo(0)
+	<-ctx.Done()
+	tb.Says(t, run.Close(ctx), "could not remove its topic or group lesson-record-")
 }
 
 func TestTheCourseIsWholeInBothLanguages(t *testing.T) {

@@ -25,14 +25,14 @@ func (p player) play(step *Step) error {
 	if err := p.ctx.Err(); err != nil {
 		return err
 	}
-	clearing, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), patience)
+	clearing, cancel := context.WithTimeout(p.run.life, patience)
 	defer cancel()
 	if err := cmp.Or(p.run.clear(clearing), p.ctx.Err()); err != nil {
 		return err
 	}
 	s := p.run.newStage(step)
 	p.run.stage = s
-	if err := s.setUp(p.ctx, func(topic string) { p.run.made = append(p.run.made, topic) }); err != nil {
+	if err := s.setUp(p.ctx, p.run.life, func(topic string) { p.run.made = append(p.run.made, topic) }); err != nil {
 		return err
 	}
 	p.show(func(status *Status) { status.Topic = s.topic })

@@ -65,6 +65,10 @@ type Run struct {
 	// usual holds the clients' settings from before the lesson.
 	usual [2][]string
 
+	// life outlasts each step, so that what a step has begun on the cluster is finished. abandon ends it.
+	life    context.Context
+	abandon context.CancelFunc
+
 	answers chan int
 	assists chan int
 	stop    context.CancelFunc
@@ -94,6 +98,7 @@ func NewRun(bench Bench, lesson *Lesson) (*Run, error) {
 	bench.Outbox.StopTraffic()
 	r := &Run{lesson: lesson, bench: bench, usual: [2][]string{everySetting(bench.Producer.Settings()), everySetting(team.Settings)}, stop: func() {}, done: make(chan struct{})}
 	close(r.done)
+	r.life, r.abandon = context.WithCancel(context.Background())
 	r.Feed = kafka.NewFeed(r.Status)
 	return r, nil
 }
@@ -163,6 +168,8 @@ func (r *Run) clear(ctx context.Context) (err error) {
 
 // Close removes the lesson's topics and groups, for as long as ctx allows, and gives the clients their settings back.
 func (r *Run) Close(ctx context.Context) error {
+	defer r.abandon()
+	defer context.AfterFunc(ctx, r.abandon)()
 	r.stop()
 	<-r.done
 	err := errors.Join(r.clear(ctx), r.bench.Team.Aim("", ""), r.bench.configure(ctx, r.usual[0], r.usual[1]))

@@ -84,8 +84,8 @@ func (b Bench) configure(ctx context.Context, producer, team []string) error {
 	return cmp.Or(b.Team.Configure(team...), b.Outbox.Do(func(context.Context) error { return b.Producer.Configure(ctx, producer...) })())
 }
 
-// setUp makes the step's topics, and tells made of each just before.
-func (s *stage) setUp(ctx context.Context, made func(topic string)) (err error) {
+// setUp makes the step's topics, and tells made of each just before. What it makes, it makes under the run's life.
+func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err error) {
 	if s.step.TouchesNodes() && s.Nodes == nil {
 		if metadata, _ := s.Cluster.Metadata(ctx); metadata.ID == kafka.DemoClusterID {
 			return errors.New("this step stops a broker, and a shared demo cluster has none to stop: take it on your own embedded cluster, with no -b")
@@ -99,7 +99,7 @@ func (s *stage) setUp(ctx context.Context, made func(topic string)) (err error) 
 		}
 	}
 	if s.step.Schema != "" {
-		if s.unregister, err = s.Schemas.Lend(context.WithoutCancel(ctx), s.Cluster, SchemaOf(s.topic).Subject, s.step.Schema); err != nil {
+		if s.unregister, err = s.Schemas.Lend(life, s.Cluster, SchemaOf(s.topic).Subject, s.step.Schema); err != nil {
 			return err
 		}
 	}
@@ -111,7 +111,7 @@ func (s *stage) setUp(ctx context.Context, made func(topic string)) (err error) 
 	for _, name := range topics {
 		made(name)
 		// A creation that is cut off could still happen, after the clearing up.
-		if err := admin.Create(context.WithoutCancel(ctx), s.Cluster, admin.NewTopic{Name: name, Partitions: s.step.Partitions, Replicas: s.step.Replicas, Configs: configs}); err != nil {
+		if err := admin.Create(life, s.Cluster, admin.NewTopic{Name: name, Partitions: s.step.Partitions, Replicas: s.step.Replicas, Configs: configs}); err != nil {
 			return err
 		}
 	}

@@ -21,9 +21,9 @@ import (
 // Partition names a partition in its own colour.
 func Partition(id int32) themes.Span { return themes.Partition(id).Of(fmt.Sprintf("p%d", id)) }
 
-// Place names a topic and one of its partitions. A long name gives way, so that what follows it still fits the width.
-func Place(tp kafka.TopicPartition, width int) themes.Line {
-	return append(widget.Cut(themes.Strong.Line(tp.Topic), width*3/5), themes.Muted.Of(" · "), Partition(tp.Partition))
+// Place names a topic and one of its partitions.
+func Place(tp kafka.TopicPartition) themes.Line {
+	return append(themes.Strong.Line(tp.Topic), themes.Muted.Of(" · "), Partition(tp.Partition))
 }
 
 // Broker names a broker, or says that there is none.

@@ -128,7 +128,7 @@ func (v *view) header(b *opened, width int) []themes.Line {
 	if b.err == nil && b.Codec() != batch.None {
 		size += fmt.Sprintf(" · raw %s · %.1f×", text.Size(b.RawSize), float64(b.RawSize)/float64(len(b.Bytes)))
 	}
-	heading := append(parts.Place(b.TopicPartition, width), themes.Muted.Of(" · "), themes.Strong.Of("batch "+text.Offsets(b.BaseOffset, b.LastOffset())), themes.Muted.Of(" · "+size))
+	heading := append(parts.Place(b.TopicPartition), themes.Muted.Of(" · "), themes.Strong.Of("batch "+text.Offsets(b.BaseOffset, b.LastOffset())), themes.Muted.Of(" · "+size))
 	lines := []themes.Line{parts.Title(heading, parts.Transaction(b.Batch), width)}
 	if wanted := v.target.Offset; wanted != nil && (*wanted < b.BaseOffset || *wanted > b.LastOffset()) {
 		lines = append(lines, parts.Warning("offset "+text.Count(*wanted)+" is no longer in the log; this is the next batch", width)...)

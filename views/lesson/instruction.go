@@ -44,7 +44,7 @@ func (p *panel) keys(action *lessons.Action) []string {
 		}
 		return []string{press(keymap.SendMany), write(amount), press(keymap.Open)}
 	case lessons.Grow:
-		return []string{press(keymap.Add), write(action.Argument), press(keymap.Open), write(p.status.Topic), press(keymap.Open)}
+		return []string{press(keymap.Add), write(action.Argument), press(keymap.Open), press(keymap.Yes)}
 	case lessons.Fault:
 		return []string{press(cmp.Or(faultKeys[action.Argument], keymap.Assist))}
 	}
@@ -52,9 +52,8 @@ func (p *panel) keys(action *lessons.Action) []string {
 }
 
 func (p *panel) instruction(width int) []themes.Line {
-	actions := p.step().Do
-	action, number, total := &actions[p.status.Action], 0, 0
-	for i, other := range actions {
+	action, number, total := p.due(), 0, 0
+	for i, other := range p.step().Do {
 		if !other.Automatic || i == p.status.Action {
 			if total++; i <= p.status.Action {
 				number++

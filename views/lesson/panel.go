@@ -28,8 +28,6 @@ type panel struct {
 	usual state.Session
 	// watched is the step's view, while the panel has opened no other since.
 	watched string
-	// staged is the screen on which the due action's keys work. It is zero if they work on all.
-	staged views.Show
 }
 
 func (p *panel) start(step int) views.Effect {
@@ -81,39 +79,55 @@ func (p *panel) follow() views.Effect {
 	if now.Phase == lessons.Acting {
 		// The action's key must not land in a field, or on a screen that the student has strayed to.
 		p.watched = ""
-		if p.staged = p.stageFor(&p.step().Do[now.Action]); p.staged.Tab != "" {
-			return p.staged
+		if screenFor(p.due()).Tab != "" {
+			return p.stage()
 		}
 	}
 	return p.watch()
 }
 
+// due is the action that the student is to take, while the step is Acting.
+func (p *panel) due() *lessons.Action { return &p.step().Do[p.status.Action] }
+
 // strayed reports whether the student has left the screen, or the setting, that the due action's keys are for.
 func (p *panel) strayed() bool {
+	if p.status.Phase != lessons.Acting {
+		return false
+	}
 	view, setting := p.school.env.Front()
-	there := view == cmp.Or(p.staged.Top.View, p.staged.Tab) && setting == p.staged.Top.Setting
-	return p.status.Phase == lessons.Acting && p.staged.Tab != "" && !there
+	wanted := screenFor(p.due())
+	return wanted.Tab != "" && (view != cmp.Or(wanted.Top.View, wanted.Tab) || setting != wanted.Top.Setting)
 }
 
-// stageFor gives the screen of an action that has one of its own.
-func (p *panel) stageFor(action *lessons.Action) views.Show {
-	session := p.school.env.Session
+// stage opens the due action's screen, with the draft or the rate that it needs.
+func (p *panel) stage() views.Effect {
+	session, action := p.school.env.Session, p.due()
 	switch action.Verb {
-	case lessons.Set:
-		name, _ := action.Setting()
-		return views.Show{Tab: views.Flow, Top: views.Open{View: map[bool]views.Name{true: views.ConsumerSettings, false: views.Settings}[action.ForConsumers()], Setting: name}}
 	case lessons.Send, lessons.Burst:
 		session.Composer = state.Composer{Draft: state.DraftOf(action.Draft)}
 		if action.BySchema {
 			session.Composer.Draft.Value.Schema = lessons.SchemaOf(p.status.Topic)
 		}
-		return views.Show{Tab: views.Compose, Top: views.Open{Ready: true}}
 	case lessons.Type:
 		session.Composer = state.Composer{Draft: state.BlankDraft()}
-		return views.Show{Tab: views.Compose}
 	case lessons.Traffic, lessons.Quiet:
 		session.Rate = cmp.Or(action.Rate, session.Rate)
-		return views.Show{Tab: views.Flow}
+	}
+	return screenFor(action)
+}
+
+// screenFor is where an action's keys work. It is zero if they work on every screen.
+func screenFor(action *lessons.Action) views.Show {
+	switch action.Verb {
+	case lessons.Set:
+		name, _ := action.Setting()
+		return views.Show{Tab: views.Flow, Top: views.Open{View: map[bool]views.Name{true: views.ConsumerSettings, false: views.Settings}[action.ForConsumers()], Setting: name}}
+	case lessons.Send, lessons.Burst:
+		return views.Show{Tab: views.Compose, Top: views.Open{Ready: true}}
+	case lessons.Type:
+		return views.Show{Tab: views.Compose}
+	case lessons.Traffic, lessons.Quiet:
+		return screens["flow"]
 	case lessons.Grow:
 		return screens["partitions"]
 	case lessons.Join, lessons.Crash:
@@ -163,7 +177,7 @@ func (p *panel) Bindings() []views.Binding {
 	}
 	if p.strayed() {
 		return append([]views.Binding{
-			views.Bind(keymap.Open, func() views.Effect { return p.stageFor(&p.step().Do[status.Action]) }).Means(words(hintReturn), "Go back to the step's screen"),
+			views.Bind(keymap.Open, p.stage).Means(words(hintReturn), "Go back to the step's screen"),
 		}, bindings...)
 	}
 	choices := len(p.step().Choices)

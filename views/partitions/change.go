@@ -29,11 +29,16 @@ func (v *view) askGrowth(topic kafka.Topic) views.Effect {
 			census, err := consume.KeyCensus(v.ctx, v.env.Cluster, topic.Name, sampled)
 			return movingKeys(census, err, topic.Count(), total)
 		}, func(moving string) views.Effect {
-			title := fmt.Sprintf("Go from %d to %d partitions", topic.Count(), total)
-			return views.ConfirmByName(title, moving+" Partitions cannot be taken away again.", topic.Name, func() views.Effect {
+			title, detail := fmt.Sprintf("Go from %d to %d partitions", topic.Count(), total), moving+" Partitions cannot be taken away again."
+			grow := func() views.Effect {
 				done := parts.Done(topic.Name + " has " + text.Plural(total, "partition") + ".")
 				return parts.Change(v.env, done, func(ctx context.Context) error { return admin.Grow(ctx, v.env.Cluster, topic.Name, total) }, nil)
-			})
+			}
+			// A lesson's topic has a random name, and is thrown away.
+			if topic.Name == v.env.Session.LessonTopic {
+				return views.Confirm{Question: title + "?", Detail: detail, Yes: grow}
+			}
+			return views.ConfirmByName(title, detail, topic.Name, grow)
 		}), nil
 	})
 }

@@ -84,7 +84,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		clock = "log append time, set by the broker"
 	}
 	head := []themes.Line{
-		parts.Title(append(parts.Place(row.TopicPartition, width), themes.Muted.Of(" · "), themes.Strong.Of("offset "+text.Count(row.Offset))), parts.Transaction(row.Batch), width),
+		parts.Title(append(parts.Place(row.TopicPartition), themes.Muted.Of(" · "), themes.Strong.Of("offset "+text.Count(row.Offset))), parts.Transaction(row.Batch), width),
 		parts.Labelled("time", labelCells, themes.Plain.Of(text.Moment(row.Timestamp)), themes.Muted.Of("  "+clock)),
 		parts.Labelled("size", labelCells, themes.Plain.Of(text.Size(row.Size)),
 			themes.Muted.Of(" before compression, in a batch of "+text.Plural(row.Batch.Count, "record"))),
