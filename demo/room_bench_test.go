@@ -4,7 +4,6 @@ package demo_test
 
 import (
 	"context"
-
 	"math/rand/v2"
 	"slices"
 	"sync"

@@ -10,16 +10,16 @@ import (
 	"testing"
 	"time"
 
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/groups"
 	"batchscope/keymap"
 	"batchscope/state"
 	"batchscope/views"
-
-	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/x/ansi"
-	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 // driver runs the root model with no terminal, so that a test can go through all of a screen's bindings.

@@ -10,15 +10,14 @@ import (
 	"runtime"
 	"time"
 
-	"batchscope/kafka/connect"
-	"batchscope/kafka/schema"
-
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
 
 	"batchscope/kafka"
+	"batchscope/kafka/connect"
 	"batchscope/kafka/consumers"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/schema"
 	"batchscope/kafka/task"
 	"batchscope/state"
 	"batchscope/themes"

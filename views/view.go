@@ -5,15 +5,14 @@ package views
 import (
 	"context"
 
-	"batchscope/kafka/connect"
-	"batchscope/kafka/schema"
-
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka"
+	"batchscope/kafka/connect"
 	"batchscope/kafka/consumers"
 	"batchscope/kafka/decode"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/schema"
 	"batchscope/keymap"
 	"batchscope/state"
 	"batchscope/themes"

@@ -12,15 +12,14 @@ import (
 	"testing"
 	"time"
 
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/settings"
-	"batchscope/state"
-
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/consumers"
 	"batchscope/kafka/groups"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/settings"
+	"batchscope/state"
 )
 
 func check(t *testing.T, b *tb.Broker, lesson *Lesson, patience time.Duration) error {

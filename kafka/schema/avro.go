@@ -15,7 +15,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/uuid"
-
 	"github.com/twmb/avro"
 	"golang.org/x/text/encoding/charmap"
 )

@@ -16,11 +16,11 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/settings"
-
 	keystore "github.com/pavlo-v-chernykh/keystore-go/v4"
 	"github.com/youmark/pkcs8"
 	"software.sslmate.com/src/go-pkcs12"
+
+	"batchscope/kafka/settings"
 )
 
 // material is what a store, or some PEM, holds.

@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"math/rand/v2"
 
 	"github.com/google/uuid"
 )

@@ -14,12 +14,12 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"batchscope/demo/testbroker"
-
 	"github.com/twmb/franz-go/pkg/sr"
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
+
+	"batchscope/demo/testbroker"
 )
 
 const payment = `{"type":"record","name":"P","fields":[{"name":"who","type":"string"},{"name":"cents","type":"int"}]}`

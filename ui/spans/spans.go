@@ -20,15 +20,14 @@ import (
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace"
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/produce"
 	"batchscope/ui/report"
 	"batchscope/ui/text"
-
-	sdk "go.opentelemetry.io/otel/sdk/trace"
-	"go.opentelemetry.io/otel/trace"
 )
 
 // Exporter is a produce.Tracer. A nil Exporter is that of a user who has named no collector.

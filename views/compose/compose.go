@@ -5,13 +5,12 @@ import (
 	"context"
 	"time"
 
-	"batchscope/kafka/schema"
-
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/partition"
+	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
 	"batchscope/keymap"
 	"batchscope/state"
