@@ -170,7 +170,7 @@ func (c *Cluster) Alter(ctx context.Context, change func(context.Context, *kadm.
 	if _, refused := errors.AsType[*kerr.Error](err); err != nil && !refused && ctx.Err() != nil {
 		return &Problem{What: "no answer came, so the change may or may not have been made", Try: "Look before you try again", Cause: err}
 	}
-	return err
+	return c.Unanswered(ctx, err)
 }
 
 // Describe runs ask, which must write nothing, against the admin client with a deadline.

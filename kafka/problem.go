@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,6 +85,15 @@ func (c *Cluster) unreachable(address string, err error) error {
 		try = "It answered earlier: check that its brokers are running and the network is up"
 	}
 	return &Problem{What: fmt.Sprintf("cannot reach Kafka at %s: %s", address, Cause(err)), Try: try, Cause: err}
+}
+
+// Unanswered explains an admin request's failure by the whole cluster's being out of reach, if it is.
+func (c *Cluster) Unanswered(ctx context.Context, err error) error {
+	if _, refused := errors.AsType[*kerr.Error](err); err == nil || refused {
+		return err
+	}
+	_, unreachable := c.Metadata(ctx)
+	return cmp.Or(unreachable, err)
 }
 
 // BrokerProblem explains a request to one broker that got no answer.

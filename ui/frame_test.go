@@ -61,6 +61,20 @@ func TestAGroupShowsItsMembersAndLeadsToTheRecordItWillReadNext(t *testing.T) {
 	s.Press("enter").WaitForMatch(`^›.*stuck`)
 }
 
+func TestLongNamesGiveWayToTheFactsBesideThem(t *testing.T) {
+	t.Parallel()
+	b := testbroker.Embedded(t)
+	topic, group := testbroker.Name(strings.Repeat("topic-", 40)), testbroker.Name(strings.Repeat("группа-世界-", 9))
+	b.Remake(topic, 2)
+	b.Write(topic, testbroker.Values(0, make([]string, 1001)...)...)
+	b.Commit(group, topic, map[int32]int64{0: 1, 1: 0})
+	b.Client(kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.ClientID("a-long-worker-7"), kgo.DisableAutoCommit())
+	s := opening{view: views.Flow, topic: topic}.on(t, b.Addresses)
+
+	s.WaitFor("lag 1,000 …ker-7", "lag 0 …ker-7")
+	s.Press("6").WaitFor("… · Stable · classic").Press("enter").WaitFor("… p0 p1")
+}
+
 func TestThePaletteAndTheHelpComeFromTheSameBindings(t *testing.T) {
 	t.Parallel()
 	b := testbroker.New(t)
@@ -99,7 +113,10 @@ func TestDataIsMarkedStaleWhenTheClusterGoesAway(t *testing.T) {
 	s.WaitFor("ISR")
 	b.Stop()
 	s.WaitFor("stale: read", "cannot reach Kafka", "ISR")
+	s.Press("*").WaitFor("› configs", "cannot reach Kafka")
+	s.Press("4", "/", "x", "enter").WaitFor("The search did not finish")
 	s.Press("2").WaitFor("by name", "stale: read")
+	s.Type("anew").Press("enter", "y").WaitFor("✗ cannot reach Kafka")
 }
 
 func TestASmallTerminalIsToldSo(t *testing.T) {

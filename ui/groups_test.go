@@ -30,6 +30,15 @@ func TestOurConsumersShareATopicAndACrashIsCounted(t *testing.T) {
 	s.Press("up", "X").WaitForMatch(`c1 +left`)
 }
 
+func TestOneKeyRemovesOurConsumersInTurnAndALessonOffersToRemoveTheRest(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	s := opening{view: views.Groups, topic: b.Topic(3), sandbox: true, settings: []string{"group.id=" + testbroker.Name("g"), "heartbeat.interval.ms=200"}}.on(t, b.Addresses)
+	s.Press("J", "a").WaitFor("Group to join").Press("enter").WaitFor("1 consumer").Press("a", "a").WaitFor("3 consumers")
+	s.Press("X", "X").WaitFor("c3 left", "c2 left", "›c1 joined")
+	s.Press("7").WaitFor("five parts").Press("enter").WaitFor("Remove your own consumers").Press("y").WaitFor("Who chooses the partition").WaitForNo("1 consumer")
+}
+
 func TestJoiningAGroupThatExistsNeedsAYesEvenOnTheEmbeddedCluster(t *testing.T) {
 	t.Parallel()
 	b := testbroker.New(t)
@@ -50,7 +59,7 @@ func TestOffsetsMoveOnlyAfterAPreviewAndTheTypedName(t *testing.T) {
 	b.Commit(group, topic, map[int32]int64{0: 4, 1: 9})
 	s := opening{view: views.Groups, topic: topic}.on(t, b.Addresses)
 	s.WaitFor("─ "+group).Press("enter").WaitFor("No members").Press("z", "tab").Type("+2").Press("enter")
-	s.WaitFor("preview", "p0 4 6 6 4", "p1 9 10 1 0 the log ends here", "3 unread offsets in 2 partitions would be skipped")
+	s.WaitFor("preview", "p0 4 6 6 4", "p1 9 10 1 0 the log ends here", "In 2 partitions, 3 offsets would be skipped")
 	s.Press("enter").Type("y").Press("enter").WaitFor("nothing was changed").Press("backspace").Type(group).Press("enter")
 	s.WaitFor("They were: "+topic+" p0 4; "+topic+" p1 9", "lag 4 ·")
 	s.Press("X").Type(group).Press("enter").WaitFor("Deleted group " + group).WaitForNo("─ " + group)

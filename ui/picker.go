@@ -73,17 +73,15 @@ func (p *picker) Bindings() []views.Binding {
 	move := func(action keymap.Action) views.Binding {
 		return views.Do(action, func() { p.cursor.Move(action, len(p.matches)) })
 	}
-	return []views.Binding{
-		views.Bind(keymap.Open, func() views.Effect {
-			if len(p.matches) == 0 {
-				return nil
-			}
-			p.close()
-			return p.matches[p.cursor.Index].Run()
-		}).As("choose"),
-		move(keymap.Up), move(keymap.Down),
-		views.Do(keymap.Back, p.close).As("cancel"),
+	cancel := views.Do(keymap.Back, p.close).As("cancel")
+	if len(p.matches) == 0 {
+		return []views.Binding{cancel}
 	}
+	choose := views.Bind(keymap.Open, func() views.Effect {
+		p.close()
+		return p.matches[p.cursor.Index].Run()
+	}).As("choose")
+	return []views.Binding{choose, move(keymap.Up), move(keymap.Down), cancel}
 }
 
 func (p *picker) Render(width, height int) []themes.Line {

@@ -15,7 +15,6 @@ import (
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/settings"
-	"batchscope/kafka/task"
 	"batchscope/kafka/wire"
 	"batchscope/state"
 )
@@ -164,16 +163,12 @@ func (s *stage) clear(ctx context.Context) (err error) {
 	if s.unregister != nil {
 		err = errors.Join(err, s.unregister(ctx))
 	}
-	for _, member := range s.Team.Snapshot().Members {
-		s.Team.Remove(member.Name)
-	}
 	err = errors.Join(err, s.Outbox.Do(func(context.Context) error {
 		if err := s.Producer.Flush(ctx); err != nil || !s.Producer.Status().Transaction.Open() {
 			return err
 		}
 		return s.endTransaction(ctx, s.Producer.Abort)
 	})())
-	for s.Team.Snapshot().Running() > 0 && task.Pause(ctx, lookEvery) {
-	}
+	s.Team.RemoveAll(ctx)
 	return err
 }

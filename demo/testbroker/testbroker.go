@@ -177,7 +177,7 @@ func (b *Broker) DeleteTopic(topic string) {
 	Eventually(b.t, func() error { return b.allBrokersList(topic, 0) })
 }
 
-// Remake creates a topic again after DeleteTopic.
+// Remake creates a topic by name, as after DeleteTopic.
 func (b *Broker) Remake(topic string, partitions int32) {
 	b.t.Helper()
 	b.create(topic, partitions, nil)

@@ -51,7 +51,7 @@ func Configs(ctx context.Context, cluster *kafka.Cluster, topic string) (configs
 		return nil, &kafka.Problem{What: fmt.Sprintf("the configs of topic %q are denied", topic), Try: "Ask for the DescribeConfigs ACL on it", Cause: err}
 	}
 	slices.SortFunc(configs, func(a, b Config) int { return cmp.Or(cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Name, b.Name)) })
-	return configs, kafka.TopicProblem(topic, err)
+	return configs, cluster.Unanswered(ctx, kafka.TopicProblem(topic, err))
 }
 
 func readConfig(described kadm.Config) Config {

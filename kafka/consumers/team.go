@@ -144,14 +144,25 @@ func (t *Team) Configure(pairs ...string) error {
 	return nil
 }
 
-// Close makes every member leave, for as long as ctx allows, and cuts off those that have not.
-func (t *Team) Close(ctx context.Context) {
+// RemoveAll makes every member leave, and waits for that as long as ctx allows.
+func (t *Team) RemoveAll(ctx context.Context) {
+	t.dismiss()
+	for t.Snapshot().Running() > 0 && task.Pause(ctx, 50*time.Millisecond) {
+	}
+}
+
+func (t *Team) dismiss() {
 	t.mu.Lock()
+	defer t.mu.Unlock()
 	for _, m := range t.members {
 		m.fate = cmp.Or(m.fate, Left)
 	}
 	t.wakeAll()
-	t.mu.Unlock()
+}
+
+// Close makes every member leave, for as long as ctx allows, and cuts off those that have not.
+func (t *Team) Close(ctx context.Context) {
+	t.dismiss()
 	defer t.sever()
 	defer context.AfterFunc(ctx, t.sever)()
 	t.running.Wait()

@@ -123,14 +123,23 @@ func Status(status state.Status) themes.Span {
 }
 
 // Title is a screen's first line: what it shows on the left, and how far that goes on the right.
-// A long name, which comes first, gives way to the facts after it.
 func Title(left, right themes.Line, width int) themes.Line {
-	if len(left) > 1 {
-		const margins = 4
-		room := max(width/3, width-margins-widget.Width(left[1:])-widget.Width(right))
-		left = append(widget.Cut(left[:1], room), left[1:]...)
+	return widget.Spread(append(themes.Line{widget.Space(1)}, shorten(left, widget.Width(right), width)...), right, width-1)
+}
+
+// Section begins a part of a screen whose heading is a name.
+func Section(heading themes.Line, width int) themes.Line {
+	return widget.Rule(shorten(heading, 0, width), width)
+}
+
+// shorten makes a long name, which comes first in a heading, give way to the facts after it.
+func shorten(heading themes.Line, taken, width int) themes.Line {
+	if len(heading) < 2 {
+		return heading
 	}
-	return widget.Spread(append(themes.Line{widget.Space(1)}, left...), right, width-1)
+	const margins = 4
+	room := max(width/4, width-margins-widget.Width(heading[1:])-taken)
+	return append(widget.Cut(heading[:1], room), heading[1:]...)
 }
 
 // Heading is a name followed by quieter facts.

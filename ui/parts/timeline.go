@@ -27,14 +27,17 @@ type Timeline struct {
 	scroller widget.Scroller
 }
 
-// Bindings offers the whole timeline, and while that is shown the ways through it and back.
-func (t *Timeline) Bindings() []views.Binding {
-	toggle := func() { t.Whole, t.scroller = !t.Whole, widget.Scroller{} }
-	if !t.Whole {
-		return []views.Binding{views.Do(keymap.Next, toggle).Means("timeline", "Show the whole timeline")}
-	}
-	return append(views.Moves(t.scroller.Move), views.Do(keymap.Back, toggle), views.Do(keymap.Next, toggle).Means("", "Leave the timeline").Quietly())
+// Offer is the way to the whole timeline, on a screen that is showing its foot.
+func (t *Timeline) Offer(showing bool) views.Binding {
+	return views.Do(keymap.Next, t.toggle).Means("timeline", "Show the whole timeline").Unless(!showing, "there is none yet")
 }
+
+// Bindings is the ways through the whole timeline, and back.
+func (t *Timeline) Bindings() []views.Binding {
+	return append(views.Moves(t.scroller.Move), views.Do(keymap.Back, t.toggle), views.Do(keymap.Next, t.toggle).Means("", "Leave the timeline").Quietly())
+}
+
+func (t *Timeline) toggle() { t.Whole, t.scroller = !t.Whole, widget.Scroller{} }
 
 // Render draws events that are oldest first, the newest at the top. empty stands in for none.
 func (t *Timeline) Render(title string, events []Event, empty string, width, height int) []themes.Line {
@@ -64,12 +67,14 @@ func (t *Timeline) Render(title string, events []Event, empty string, width, hei
 
 // RebalanceEvents words a group's rebalances.
 func RebalanceEvents(rebalances []state.Rebalance) []Event {
+	const step = 100 * time.Millisecond
 	events := make([]Event, len(rebalances))
 	for i, r := range rebalances {
-		event, course := Event{At: r.At}, "stable within "+text.Duration(r.AtMost.Round(100*time.Millisecond))
+		// An upper bound is rounded up.
+		event, course := Event{At: r.At}, "stable within "+text.Duration(r.AtMost.Truncate(step)+step)
 		switch {
 		case !r.Settled:
-			event.Role, course = themes.Warn, "rebalancing for "+text.Duration(r.Seen.Round(100*time.Millisecond))
+			event.Role, course = themes.Warn, "rebalancing for "+text.Duration(r.Seen.Round(step))
 		case r.Unwatched:
 			course = "while no screen was on the group"
 		case text.Rate(r.Seen.Seconds()) == text.Rate(r.AtMost.Seconds()):

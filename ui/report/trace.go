@@ -214,7 +214,7 @@ func ackStage(b *produce.Batch, attempt *produce.Attempt, index int) Stage {
 	}
 	return Stage{
 		Name: Ack, Attempt: attempt, Trouble: len(b.Copies()) > 1,
-		Summary: text.Dots("offset "+text.Count(attempt.Offset+int64(index)), Copies(b)),
+		Summary: text.Dots(fmt.Sprintf("offset %d", attempt.Offset+int64(index)), Copies(b)),
 		Details: []string{fmt.Sprintf("the reply gives the batch's base offset, %d; this record is %d after it", attempt.Offset, index)},
 	}
 }

@@ -8,11 +8,11 @@ import (
 	"batchscope/themes"
 )
 
-// Sparkline draws the last values, scaled from zero to the highest of them, in exactly width cells.
+// Sparkline draws the last values, scaled from zero to the highest of them, in exactly width cells. Dots stand for the time before the first.
 func Sparkline(role themes.Role, values []float64, width int) themes.Line {
 	levels := []rune("▁▂▃▄▅▆▇█")
 	values = values[max(0, len(values)-width):]
-	line := themes.Line{Space(width - len(values))}
+	line := themes.Faint.Line(strings.Repeat("·", width-len(values)))
 	for _, value := range values {
 		if value <= 0 {
 			line = append(line, themes.Faint.Of("▁"))

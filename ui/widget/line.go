@@ -130,7 +130,10 @@ func Wrap(role themes.Role, prose string, width int) []themes.Line {
 			row, cells = row+" "+word, cells+1+cellsOf(word)
 			continue
 		}
-		if cells > 0 {
+		if cells > 0 && cellsOf(word) > width {
+			// It will be broken wherever it starts.
+			word = row + " " + word
+		} else if cells > 0 {
 			lines = append(lines, role.Line(row))
 		}
 		pieces := Fold(role.Line(word), width)

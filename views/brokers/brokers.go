@@ -69,7 +69,7 @@ func (v *view) Bindings() []views.Binding {
 	if v.timeline.Whole {
 		return v.timeline.Bindings()
 	}
-	return append(v.timeline.Bindings(), views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.loads)) })...)
+	return append(views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.loads)) }), v.timeline.Offer(!v.env.Session.Cluster.At.IsZero()))
 }
 
 func (v *view) Render(width, height int) []themes.Line {

@@ -88,7 +88,7 @@ func (v *view) Bindings() []views.Binding {
 	pace := slices.Index(paces, member.Work)
 	return slices.Concat([]views.Binding{
 		views.Bind(keymap.Add, add).Means("add", "Add a member").Writing().Unless(v.topic == "" && !v.aimed(), "choose a topic first"),
-		onMember(keymap.Delete, "remove", "Remove the member: it commits and leaves", func() { team.Remove(member.Name) }),
+		onMember(keymap.Delete, "remove", "Have the member commit and leave", func() { v.remove(member.Name) }),
 		onMember(keymap.Crash, "crash", "", func() { team.Crash(member.Name) }),
 		onMember(keymap.Pause, pause, "Pause the member as if it hung, or resume it", func() { team.SetPaused(member.Name, !member.Paused) }),
 		onMember(keymap.Slower, "slower", "Make the member take longer over a record", func() { team.SetWork(member.Name, paces[min(pace+1, len(paces)-1)]) }),
@@ -97,7 +97,8 @@ func (v *view) Bindings() []views.Binding {
 		parts.TrafficBindings(v.env, cmp.Or(v.team.Topic, v.topic))[0],
 		views.Bind(keymap.Open, v.askGroup).Means("other group", "Start afresh, in this group or another").Writing().
 			Unless(v.team.Group == "", "no group is chosen yet").Unless(v.team.Running() > 0, "remove the members first").Unless(v.topic == "", "choose a topic first"),
-	}, v.timeline.Bindings(), views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.team.Members)) }))
+		v.timeline.Offer(v.team.Group != ""),
+	}, views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.team.Members)) }))
 }
 
 func (v *view) add() views.Effect {
@@ -107,6 +108,17 @@ func (v *view) add() views.Effect {
 	watch := v.look()
 	v.cursor.Index = len(v.team.Members) - 1
 	return watch
+}
+
+// remove moves the cursor up to the next running member, and round, so that the same key removes them all.
+func (v *view) remove(name string) {
+	v.env.Consumers.Remove(name)
+	for count, step := len(v.team.Members), 1; step < count; step++ {
+		if at := (v.cursor.Index - step + count) % count; v.team.Members[at].Ended.IsZero() {
+			v.cursor.Index = at
+			return
+		}
+	}
 }
 
 func (v *view) askGroup() views.Effect {

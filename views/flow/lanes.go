@@ -60,8 +60,12 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 	columns := []widget.Column{{}, {Title: "accumulator"}, {Title: "in flight"}, {Title: "leader"}, {Title: "log end", Right: true}, {Title: "rate/s", Right: true, Spare: 2}}
 	const groupCells, laneCells = 18, 42
 	readers := f.groups[:min(len(f.groups), max(1, (width-laneCells-barCells-wireCells)/groupCells))]
-	for _, g := range readers {
+	lagCells := make([]int, len(readers))
+	for i, g := range readers {
 		columns = append(columns, widget.Column{Title: g.Name, Least: 12})
+		for _, p := range shown {
+			lagCells[i] = max(lagCells[i], len("lag 999"), widget.Width(lag(g, topic.At(p.ID))))
+		}
 	}
 	if more := len(f.groups) - len(readers); more > 0 {
 		columns = append(columns, widget.Column{Title: "+" + text.Count(more)})
@@ -79,8 +83,8 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 			rate = parts.Missing
 		}
 		row := widget.Row{{parts.Partition(p.ID)}, accumulator(f.producer, lane, p.ID, barCells), inFlight(f.producer.At, lane, p.ID, wireCells), parts.Broker(p.Leader), end, rate}
-		for _, g := range readers {
-			row = append(row, reader(g, tp, width < 96 || len(readers) > 1))
+		for i, g := range readers {
+			row = append(row, reader(g, tp, lagCells[i], width < 96 || len(readers) > 1))
 		}
 		return row
 	}}.All(width), foot...)
@@ -133,22 +137,28 @@ func inFlight(now time.Time, lane produce.Lane, partition int32, cells int) them
 	}
 }
 
-func reader(g groups.Group, tp kafka.TopicPartition, cramped bool) themes.Line {
-	place, _ := g.In(tp)
-	line := themes.Muted.Line("no commit")
-	if place.Known() {
-		line = themes.Plain.Line("lag " + text.Count(place.Lag()))
-	} else if place.Err != nil {
-		line = parts.Missing
+func lag(g groups.Group, tp kafka.TopicPartition) themes.Line {
+	switch place, _ := g.In(tp); {
+	case place.Known():
+		return themes.Plain.Line("lag " + text.Count(place.Lag()))
+	case place.Err != nil:
+		return parts.Missing
 	}
-	if place.Member == nil {
-		return line
+	return themes.Muted.Line("no commit")
+}
+
+// reader is a group's lag and the member that has the partition. Where it is cramped, the name gives way to the figure.
+func reader(g groups.Group, tp kafka.TopicPartition, lagCells int, cramped bool) themes.Line {
+	const crampedCells, leastKept = 16, 2
+	place, _ := g.In(tp)
+	kept := crampedCells - lagCells - widget.Width(themes.Plain.Line(" …"))
+	if place.Member == nil || cramped && kept < leastKept {
+		return lag(g, tp)
 	}
 	// The names of a group's members mostly differ at the end.
-	const kept = 7
 	member := place.Member.ClientID
 	if letters := []rune(member); cramped && len(letters) > kept+1 {
 		member = "…" + string(letters[len(letters)-kept:])
 	}
-	return append(widget.Fit(line, max(7, widget.Width(line))), themes.Muted.Of(" "+member))
+	return append(widget.Fit(lag(g, tp), lagCells), themes.Muted.Of(" "+member))
 }

@@ -12,7 +12,7 @@ import (
 
 // lists shows our batches and all that are stored: both where there is room, else the one that has the keys.
 func (v *view) lists(width, height int) []themes.Line {
-	const rowsForBoth, cellsForBoth = 18, 180
+	const rowsForBoth, cellsForBoth, headingRows = 18, 180, 2
 	switch {
 	case len(v.sent) == 0:
 		return v.storedList(width, height)
@@ -24,7 +24,7 @@ func (v *view) lists(width, height int) []themes.Line {
 		}
 		return lines
 	case height >= rowsForBoth:
-		ours := height * 3 / 5
+		ours := min(height*3/5, len(v.sent)+headingRows)
 		return append(widget.Pad(v.sentList(width, ours), ours), v.storedList(width, height-ours)...)
 	case v.onSent:
 		return v.sentList(width, height)

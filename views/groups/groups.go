@@ -114,7 +114,7 @@ func (v *listView) Render(width, height int) []themes.Line {
 	if g.OnlyListed {
 		return append(lines, parts.Note("Reading "+g.Name+"…", width)...)
 	}
-	lines = slices.Concat(lines, []themes.Line{nil, widget.Rule(heading(g), width)}, standing(v.env, g, width))
+	lines = slices.Concat(lines, []themes.Line{nil, parts.Section(heading(g), width)}, standing(v.env, g, width))
 	room := height - len(lines)
 	if len(g.Partitions) < room {
 		return append(lines, lagTable(v.env, g, false).All(width)...)
@@ -129,7 +129,7 @@ func (v *listView) table(rows []groups.Group, width int) widget.Table {
 	history := &v.env.Session.Lag
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "group", Least: 16}, {Title: "members", Right: true}, {Title: "lag", Right: true}, {Title: "unread", Right: true}, {Spare: 1}, {Title: "status", Least: 14}, {Title: "topics", Least: 10},
+			{Title: "group", Least: 16}, {Title: "members", Right: true}, {Title: "lag", Right: true}, {Title: "unread", Right: true}, {Title: "lag trend", Spare: 1}, {Title: "status", Least: 14}, {Title: "topics", Least: 10},
 		},
 		Count: len(rows),
 		Row: func(index int) widget.Row {

@@ -49,7 +49,8 @@ func (v *oneView) Bindings() []views.Binding {
 		}).Means("next record", "Open the record that the group reads next").Unless(v.selection.Index >= len(g.Partitions), "no partition is selected"),
 		views.Bind(keymap.MoveOffsets, func() views.Effect { return v.askReset(g) }).Unless(len(g.Partitions) == 0, "the group has no partitions"),
 		views.Bind(keymap.Consumers, func() views.Effect { return v.join(g) }).Means("join", "Join this group with consumers of our own"),
-	}, v.timeline.Bindings(), []views.Binding{deleteGroup(v.env, g, parts.CloseIfInFront(v.ctx, v.env))})
+		v.timeline.Offer(!v.reading.At.IsZero()), deleteGroup(v.env, g, parts.CloseIfInFront(v.ctx, v.env)),
+	})
 }
 
 func (v *oneView) join(g groups.Group) views.Effect {
@@ -86,7 +87,7 @@ func (v *oneView) tables(g groups.Group, width, height int) []themes.Line {
 	}
 	room := height - len(foot)
 	forMembers := min(len(g.Members)+1, max(room/3, room-len(g.Partitions)-1))
-	lags, members := lagTable(v.env, g, true), memberTable(g)
+	lags, members := lagTable(v.env, g, true), memberTable(g, width)
 	lags.Passive, members.Passive = !inPartitions, inPartitions
 	lines := append(lags.Render(&v.partitions, width, room-forMembers), foot...)
 	if len(g.Members) == 0 {

@@ -83,7 +83,7 @@ func (v *resetView) effect() (changed []groups.Move, words string) {
 			skipped, repeated = skipped+max(0, move.To-move.Next()), repeated+max(0, move.Next()-move.To)
 		}
 	}
-	return changed, fmt.Sprintf("%s in %s would be skipped, and %s read again.", text.Plural(skipped, "unread offset"), text.Plural(len(changed), "partition"), text.Count(repeated))
+	return changed, fmt.Sprintf("In %s, %s would be skipped, and %s read again.", text.Plural(len(changed), "partition"), text.Plural(skipped, "offset"), text.Count(repeated))
 }
 
 func (v *resetView) Bindings() []views.Binding {

@@ -2,6 +2,7 @@ package groups
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"batchscope/kafka/groups"
@@ -119,18 +120,20 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 	}
 }
 
-func memberTable(g groups.Group) widget.Table {
+func memberTable(g groups.Group, width int) widget.Table {
+	// A long name would push its partitions out of sight.
+	topic := func(name string) themes.Line { return widget.Cut(themes.Plain.Line(name), width/4) }
 	return widget.Table{
-		Columns: []widget.Column{{Title: "member", Least: 14}, {Title: "host", Least: 15}, {Title: "partitions", Least: 30}, {Title: "id", Least: 24, Spare: 1}},
+		Columns: []widget.Column{{Title: "member", Least: 14}, {Title: "host", Least: 15}, {Title: "partitions", Least: width/4 + 16}, {Title: "id", Least: 24, Spare: 1}},
 		Count:   len(g.Members),
 		Row: func(index int) widget.Row {
 			m := g.Members[index]
 			assigned := themes.Muted.Line("none")
 			for i, tp := range m.Assigned {
 				if i == 0 {
-					assigned = themes.Plain.Line(tp.Topic)
+					assigned = topic(tp.Topic)
 				} else if tp.Topic != m.Assigned[i-1].Topic {
-					assigned = append(assigned, themes.Plain.Of(", "+tp.Topic))
+					assigned = slices.Concat(assigned, themes.Plain.Line(", "), topic(tp.Topic))
 				}
 				assigned = append(assigned, widget.Space(1), parts.Partition(tp.Partition))
 			}

@@ -79,7 +79,7 @@ func (s *School) begin(lesson *lessons.Lesson) views.Effect {
 		env := s.env
 		run, err := lessons.NewRun(lessons.Bench{Cluster: env.Cluster, Producer: env.Producer, Outbox: env.Outbox, Team: env.Consumers, Schemas: env.Schemas, Nodes: s.Nodes}, lesson)
 		if errors.Is(err, lessons.ErrConsumersRunning) {
-			err = fmt.Errorf("%w: press %s, and remove each with %s", err, env.Key(keymap.Consumers), env.Key(keymap.Delete))
+			return s.askToRemoveConsumers(lesson)
 		}
 		if err != nil {
 			return views.Fail(err)
@@ -87,6 +87,15 @@ func (s *School) begin(lesson *lessons.Lesson) views.Effect {
 		s.current = &panel{school: s, lesson: lesson, run: run, usual: *env.Session}
 		return s.current.start(min(s.progress[lesson.Name].Step, len(lesson.Steps)-1))
 	})}
+}
+
+func (s *School) askToRemoveConsumers(lesson *lessons.Lesson) views.Effect {
+	return views.Confirm{Question: s.words(askRemove), Detail: s.words(askRemoveDetail), Yes: func() views.Effect {
+		return views.Await(s.env.Life, func() bool {
+			s.env.Consumers.RemoveAll(s.env.Life)
+			return true
+		}, func(bool) views.Effect { return s.begin(lesson) })
+	}}
 }
 
 // end puts the user's own topic and draft back at once, and clears the lesson away in the background.

@@ -13,6 +13,8 @@ var (
 	askCluster       = both("Run this lesson on %s?", "Провести урок на %s?")
 	askClusterDetail = both("It makes topics, groups and, if it needs one, a schema, all named lesson-%s-…. It writes to them, and removes them at its end. It touches nothing else.",
 		"Урок создаст топики, группы и, если нужно, схему с именами lesson-%s-…, запишет в них данные и в конце удалит. Больше он ничего не тронет.")
+	askRemove         = both("Remove your own consumers, and begin the lesson?", "Убрать ваших консьюмеров и начать урок?")
+	askRemoveDetail   = both("A lesson runs its own in their place. Yours commit and leave their group.", "Урок запускает вместо них своих. Ваши зафиксируют смещения и выйдут из группы.")
 	simulated         = both("simulated", "имитация")
 	preparing         = both("Setting the step up…", "Готовим шаг…")
 	predicted         = both("Your prediction:", "Ваш прогноз:")

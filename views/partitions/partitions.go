@@ -73,7 +73,7 @@ func (v *view) Bindings() []views.Binding {
 	for i := range bindings {
 		bindings[i] = bindings[i].Unless(topic.Count() == 0, "no partition is shown")
 	}
-	return slices.Concat(bindings, v.timeline.Bindings(), views.Moves(func(action keymap.Action) {
+	return slices.Concat(append(bindings, v.timeline.Offer(!v.shape.At.IsZero())), views.Moves(func(action keymap.Action) {
 		v.cursor.Move(action, len(topic.Partitions))
 		v.selected.Store(int32(v.cursor.Index))
 		v.detailPoll.Refresh()
@@ -136,7 +136,7 @@ func (v *view) table(topic kafka.Topic, shifts []state.Shift, width int) widget.
 		Columns: []widget.Column{
 			{Title: "part"}, {Title: "leader"}, {Title: "epoch", Right: true, Spare: 6}, {Title: "replicas", Least: 8, Spare: 4}, {Title: "ISR", Least: 22},
 			{Title: "start", Right: true}, {Title: "stable", Right: true, Spare: 5}, {Title: "end", Right: true}, {Title: "size", Right: true, Spare: 2},
-			{Title: "share", Right: true, Spare: 3}, {Title: "rate/s", Right: true, Spare: 1}, {Spare: 7},
+			{Title: "share", Right: true, Spare: 3}, {Title: "rate/s", Right: true, Spare: 1}, {Title: "trend", Spare: 7},
 		},
 		Count: len(topic.Partitions),
 		Row: func(index int) widget.Row {

@@ -169,6 +169,9 @@ func (v *searchView) Render(width, height int) []themes.Line {
 	if v.running() {
 		return lines
 	}
+	if hits.Err != nil {
+		return append(lines, parts.Note("The search did not finish, so the topic may hold matches. Press "+v.env.Key(keymap.Filter)+" to search again.", width)...)
+	}
 	next := "Press " + v.env.Key(keymap.Filter) + " to search for something else."
 	if strings.HasPrefix(spec.Text, ".") {
 		next = "This was sought as plain text. To run it as jq, press " + v.env.Key(keymap.Filter) + ", then " + v.env.Key(keymap.Next) + " twice."

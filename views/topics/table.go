@@ -31,7 +31,7 @@ func table(rows []*row, width int) widget.Table {
 	return widget.Table{
 		Columns: []widget.Column{
 			{Title: "topic", Least: 24}, {Title: "partitions", Right: true}, {Title: "replicas", Right: true, Spare: 1},
-			{Title: "offsets", Right: true}, {Title: "offsets/s", Right: true}, {Spare: 2}, {Least: 22},
+			{Title: "offsets", Right: true}, {Title: "offsets/s", Right: true}, {Title: "trend", Spare: 2}, {Least: 22},
 		},
 		Count: len(rows),
 		Row: func(index int) widget.Row {

@@ -61,19 +61,26 @@ func (v *view) Render(width, height int) []themes.Line {
 		state = themes.Warn.Of("paused")
 	}
 	title := parts.Title(parts.Heading("wire log", "our producer's requests"), themes.Line{state, themes.Muted.Of(" · " + extent)}, width)
-	const detailLines = 3
-	rows := height - 2 - detailLines
+	const leastForDetail = 3
 	selected := v.requests[v.cursor.Index]
-	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows),
-		[]themes.Line{widget.Rule(detailHeading(selected), width)}, widget.Paragraph(themes.Plain, report.Exchange(selected), width))
+	detail := widget.Paragraph(themes.Plain, report.Exchange(selected), width)
+	rows := height - 2 - max(leastForDetail, len(detail))
+	if least := height / 3; rows < least && len(detail) > leastForDetail {
+		rows, detail = least, append(detail[:max(0, height-3-least)], themes.Warn.Line(" … the rest needs a larger terminal"))
+	}
+	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows), []themes.Line{widget.Rule(detailHeading(selected), width)}, detail)
 }
 
 func detailHeading(request *produce.Request) themes.Line {
 	if request.API == produce.Connect {
 		return parts.Heading("connection to " + request.Address)
 	}
+	reply := ""
+	if request.ReplyBytes > 0 {
+		reply = text.Size(request.ReplyBytes) + " back"
+	}
 	return parts.Heading(fmt.Sprintf("request %d", request.Number), fmt.Sprintf("%s v%d", request.API, request.Version), request.Address,
-		text.Size(request.RequestBytes)+" out", text.Size(request.ReplyBytes)+" back")
+		text.Size(request.RequestBytes)+" out", reply)
 }
 
 func (v *view) table() widget.Table {
@@ -82,7 +89,7 @@ func (v *view) table() widget.Table {
 	unnamed := strings.NewReplacer(topic+" p", " p", topic+" leaders:", " leaders:")
 	return widget.Table{
 		Columns: []widget.Column{
-			parts.TimeColumn("sent", 0), {Title: "request"}, {Title: "to"}, {Title: "size", Right: true, Spare: 1}, {Title: "round trip", Right: true}, {Least: 24},
+			parts.TimeColumn("sent", 0), {Title: "request"}, {Title: "to"}, {Title: "size", Right: true, Spare: 1}, {Title: "round trip", Right: true}, {Title: "carried → answer", Least: 24},
 		},
 		Count: len(v.requests),
 		Row: func(index int) widget.Row {
