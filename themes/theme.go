@@ -32,7 +32,7 @@ type palette struct {
 
 var palettes = map[string]palette{
 	Dark: {
-		background: "#16181d", selection: "#2f3646", text: "#dcdfe4", muted: "#939bab", faint: "#4b5263",
+		background: "#16181d", selection: "#2f3646", text: "#dcdfe4", muted: "#99a1b1", faint: "#4b5263",
 		accent: "#61afef", good: "#8fce7a", warn: "#e9c46a", bad: "#f47c7c", name: "#7fb8f0", quoted: "#a6d189", number: "#e5a76b",
 		partitions: [...]string{"#5fd0d8", "#d79bf0", "#f2a65e", "#8aa9ff", "#f590bd", "#b9d46a"},
 	},

@@ -40,7 +40,9 @@ func TestFlowNamesConnectorsAndADeadLetterGoesBack(t *testing.T) {
 	s.WaitFor("source-"+topic+" writes · running · 1 of 1 task running", "tolerant-"+topic+" reads · running", "strict-"+topic+" reads · running · 0 of 1 task",
 		"task 0 failed: JsonParseException: Unrecognized token 'not'")
 	s.Press("t").Type(letters).Press("enter").WaitFor("writes dead letters").Press("4").WaitFor("dead letter of tolerant-" + topic)
-	s.Press("enter").WaitFor("from " + topic + " p0 offset 0: DataException in VALUE_CONVERTER").Escape("following")
+	s.Press("enter").WaitFor("from "+topic+" p0 offset 0: DataException in VALUE_CONVERTER", "error: JsonParseException: Unrecognized token 'not'")
+	s.WaitForMatch(`(?m)^   \\tat org.apache`)
+	s.Escape("following")
 	s.Press("r").WaitFor("the original topic").Press("enter").WaitFor("Resend 1 record to " + topic + "?").Press("y").WaitFor("1 stored")
 	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "not json", "not json")
 }

@@ -78,6 +78,14 @@ func TestALostAckLeavesTwoCopiesWithoutIdempotenceAndOneWithIt(t *testing.T) {
 	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "A", "A", "AB")
 }
 
+func TestATraceSaysWhyItsLastAttemptHadNoAnswer(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	s := opening{view: views.Compose, topic: b.Topic(1), sandbox: true, settings: []string{"enable.idempotence=false", "retries=0"}}.on(t, b.Addresses)
+
+	s.Escape(outOfField).Press("D", "ctrl+s").WaitFor("acks all · no answer").Press("ctrl+y").WaitFor("request dropped (simulated)")
+}
+
 func TestAcksZeroClaimsNoOffsetAndLosesADroppedRecord(t *testing.T) {
 	t.Parallel()
 	b := testbroker.New(t)

@@ -152,14 +152,13 @@ func (m *model) tabLine() themes.Line {
 		}
 	}
 	for _, p := range slices.Backward(m.stack[1:]) {
-		crumb := themes.Line{themes.Muted.Of("› "), themes.Plain.Of(string(p.name)), widget.Space(1)}
-		// The last crumb's space is dropped.
-		if widget.Width(line)+widget.Width(trail)+widget.Width(crumb) > m.width+1 {
+		crumb := themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(string(p.name))}
+		if widget.Width(line)+widget.Width(trail)+widget.Width(crumb) > m.width {
 			break
 		}
 		trail = append(crumb, trail...)
 	}
-	return append(line, trail[:max(0, len(trail)-1)]...)
+	return append(line, trail...)
 }
 
 // hintLine shows as many of the useful keys as fit, and always the ways back and to the help.

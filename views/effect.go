@@ -184,6 +184,9 @@ func (e *Env) Confirmed(question, detail string, yes func() Effect) Effect {
 	return Confirm{question, detail, yes}
 }
 
+// Invites reports whether an empty screen may suggest a write. In a lesson that would compete with the panel.
+func (e *Env) Invites() bool { return e.Cluster.CheckWritable() == nil && e.Session.LessonTopic == "" }
+
 func (All) effect()     {}
 func (Command) effect() {}
 func (Open) effect()    {}

@@ -2,7 +2,6 @@
 package connect
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -44,9 +43,16 @@ type Status struct {
 }
 
 // Cause is the innermost exception of a failure.
-func (s Status) Cause() string {
-	_, innermost, _ := strings.Cut(s.Trace[max(0, strings.LastIndex(s.Trace, "\nCaused by: ")):], "Caused by: ")
-	line, _, _ := strings.Cut(cmp.Or(innermost, s.Trace), "\n")
+func (s Status) Cause() string { return innermost(s.Trace) }
+
+const causedBy = "\nCaused by: "
+
+// innermost reads a Java stack trace.
+func innermost(trace string) string {
+	if at := strings.LastIndex(trace, causedBy); at >= 0 {
+		trace = trace[at+len(causedBy):]
+	}
+	line, _, _ := strings.Cut(trace, "\n")
 	if class, message, found := strings.Cut(line, ": "); found {
 		return class[strings.LastIndex(class, ".")+1:] + ": " + message
 	}

@@ -264,7 +264,7 @@ func (f *Follower[T]) Unready(things string, width int) []themes.Line {
 	case !page.Whole():
 		return Note("No "+things+" could be read.", width)
 	case f.following:
-		return Note("No "+things+" yet. They appear here as they arrive; press "+f.env.Key(keymap.ShowCompose)+" to compose one.", width)
+		return Note("No "+things+" yet. They appear as they arrive."+Invitation(f.env), width)
 	default:
 		return Note("No "+things+" here. Press "+f.env.Key(keymap.Pause)+" to follow the end of the log.", width)
 	}

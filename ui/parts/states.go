@@ -20,6 +20,14 @@ func Note(prose string, width int) []themes.Line {
 	return append([]themes.Line{nil}, widget.Paragraph(themes.Muted, prose, width)...)
 }
 
+// Invitation follows a note that something has yet to be sent. It is "" where the user is not to be led to the composer.
+func Invitation(env *views.Env) string {
+	if !env.Invites() {
+		return ""
+	}
+	return " Press " + env.Key(keymap.ShowCompose) + " to compose a record."
+}
+
 // NoNameMatches stands in for a list that its filter has emptied.
 func NoNameMatches(env *views.Env, width int) []themes.Line {
 	return Note("No name holds that text. Press "+env.Key(keymap.Back)+" to see all.", width)

@@ -170,6 +170,11 @@ func sendStage(b *produce.Batch, attempt *produce.Attempt) Stage {
 	if b.Acks == "0" {
 		stage.Details = append(stage.Details, "acks=0: no reply comes, so no offset is known")
 	}
+	// An earlier attempt's setback is told by the retry that follows it.
+	if last := attempt == &b.Attempts[len(b.Attempts)-1]; last && attempt.Err != nil && !attempt.Answered {
+		stage.Summary, stage.Trouble = stage.Summary+" · no answer", true
+		stage.Details = append(stage.Details, setback(attempt))
+	}
 	if !attempt.Fault.Idle() {
 		stage.Summary, stage.Trouble = stage.Summary+" · fault", true
 		stage.Details = append(stage.Details, faultDetail(b, attempt))
@@ -261,7 +266,7 @@ func Fate(b *produce.Batch) (fate, history string) {
 		return "lost: " + setback(last), history
 	case b.Outcome == produce.Unacknowledged:
 		return "sent; acks=0 gives no offset", history
-	case b.Err != nil && last.Err != nil:
+	case b.Err != nil && last.Err != nil && !strings.Contains(kafka.Brief(b.Err), setback(last)):
 		return b.Outcome.String() + ": " + setback(last), kafka.Brief(b.Err)
 	case b.Err != nil:
 		return b.Outcome.String() + ": " + kafka.Brief(b.Err), history

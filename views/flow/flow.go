@@ -173,9 +173,9 @@ func (v *view) remarks(f frame, width int) []themes.Line {
 		return append(lines, parts.Warning(kafka.Brief(txn.Err), width)...)
 	case f.producer.Trouble != nil:
 		return append(lines, widget.Cut(themes.Warn.Line(" ! retrying: "+kafka.Brief(f.producer.Trouble)), width))
-	case f.producer.Metrics.Requests == 0 && f.producer.Buffered == 0 && v.env.Cluster.CheckWritable() == nil && len(lines) == 0:
+	case f.producer.Metrics.Requests == 0 && f.producer.Buffered == 0 && v.env.Invites() && len(lines) == 0:
 		return []themes.Line{themes.Accent.Line(" Our producer is idle: " + v.env.Key(keymap.Traffic) + " sends sample records, " + v.env.Key(keymap.ShowCompose) + " composes one.")}
-	case len(lines) == 0 && v.env.Outbox.Traffic() != nil && len(v.sent) > 0 && f.producer.Config.Linger <= 5*time.Millisecond && f.producer.Metrics.Fill < 0.05:
+	case len(lines) == 0 && v.env.Invites() && v.env.Outbox.Traffic() != nil && len(v.sent) > 0 && f.producer.Config.Linger <= 5*time.Millisecond && f.producer.Metrics.Fill < 0.05:
 		return []themes.Line{themes.Muted.Line(" Batches leave nearly empty. To watch them fill, press " + v.env.Key(keymap.Settings) + " and raise linger.ms.")}
 	case len(lines) == 0:
 		return []themes.Line{nil}

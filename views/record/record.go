@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/batch"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/decode"
 	"batchscope/kafka/groups"
@@ -148,14 +150,21 @@ func (v *view) layOut(l layout) []themes.Line {
 		lines = append(lines, widget.Rule(parts.Heading("headers", text.Count(len(row.Headers))+", in order"), l.width))
 	}
 	for _, header := range row.Headers {
-		value := parts.Bytes(header.Value, "")
-		if len(header.Value) > parts.ShownBytes {
-			whole, _ := serde.Guess(header.Value).Decode(header.Value)
-			value = themes.Plain.Line(whole)
-		}
-		lines = append(lines, widget.Indent(1, widget.Fold(append(themes.Line{themes.Name.Of(header.Key), themes.Muted.Of(" = ")}, value...), l.width-2)...)...)
+		lines = append(lines, widget.Indent(1, headerLines(header, l.width-2)...)...)
 	}
 	return append(lines, value...)
+}
+
+func headerLines(header batch.Header, width int) []themes.Line {
+	name, format := themes.Line{themes.Name.Of(header.Key), themes.Muted.Of(" = ")}, serde.Guess(header.Value)
+	whole, _ := format.Decode(header.Value)
+	switch {
+	case format == serde.String && strings.Contains(strings.TrimSpace(whole), "\n"):
+		return append(widget.Fold(name, width), widget.Indent(2, widget.TextLines(whole, width-2)...)...)
+	case len(header.Value) > parts.ShownBytes:
+		return widget.Fold(append(name, themes.Plain.Of(whole)), width)
+	}
+	return widget.Fold(append(name, parts.Bytes(header.Value, "")...), width)
 }
 
 func field(name string, data []byte, format serde.Format, known decode.Field, width int) []themes.Line {

@@ -136,7 +136,8 @@ func (l list) askResend(selected consume.Row) views.Effect {
 	}
 	for topic, dead := range origins {
 		if topic != "" && dead == len(records) {
-			pick.Options = slices.Insert(pick.Options, 0, views.Option{Label: topic, Detail: "the original topic", Run: func() views.Effect { return confirm(topic) }})
+			others := slices.DeleteFunc(pick.Options, func(option views.Option) bool { return option.Label == topic })
+			pick.Options = slices.Insert(others, 0, views.Option{Label: topic, Detail: "the original topic", Run: func() views.Effect { return confirm(topic) }})
 		}
 	}
 	return pick

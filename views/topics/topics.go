@@ -216,7 +216,11 @@ func (v *view) Render(width, height int) []themes.Line {
 		return append(lines, parts.NoNameMatches(v.env, width)...)
 	}
 	if len(rows) == 0 {
-		return append(lines, parts.Note("The cluster has no topics that you may see. Press "+v.env.Key(keymap.Add)+" to create one.", width)...)
+		note := "The cluster has no topics that you may see."
+		if v.env.Invites() {
+			note += " Press " + v.env.Key(keymap.Add) + " to create one."
+		}
+		return append(lines, parts.Note(note, width)...)
 	}
 	from, to := v.cursor.Show(len(rows), height-len(lines)-1)
 	v.ask(rows, rows[from:to])

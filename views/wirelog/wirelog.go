@@ -49,7 +49,7 @@ func (v *view) Bindings() []views.Binding {
 
 func (v *view) Render(width, height int) []themes.Line {
 	if len(v.requests) == 0 {
-		return parts.Note("The producer has made no request yet: it connects at its first send. Press "+v.env.Key(keymap.ShowCompose)+" to compose one.", width)
+		return parts.Note("The producer has made no request yet: it connects at its first send."+parts.Invitation(v.env), width)
 	}
 	total := v.requests[len(v.requests)-1].Number
 	extent := text.Count(total) + " seen"
