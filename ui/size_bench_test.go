@@ -21,6 +21,9 @@ import (
 	"batchscope/ui/screentest"
 )
 
+// asInstalled is the flag of the README's install command.
+const asInstalled = "-tags=grpcnotrace"
+
 // enlarge adds 5,000 topics of ten partitions, and a group with commits on each.
 func enlarge(t *testing.B, b *testbroker.Broker) {
 	const count, atOnce = 5000, 100
@@ -64,11 +67,12 @@ func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 // The baseline is a bare client's one request for all metadata. The screens are opened in turn, and then idle side by side.
 // It leaves its topics behind, so on Apache Kafka it wants a cluster of its own, with a heap of 2g.
 func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
-	program := testbroker.Release(t)
+	program := testbroker.Program(t, asInstalled)
 	b := testbroker.ForLoad(t, program)
 	topic, group := b.Topic(10), testbroker.Name("a-group")
 	b.Commit(group, topic, map[int32]int64{0: 0})
 	t.Run("small", func(t *testing.B) { measureScreens(t, program, b, topic, group) })
+	t.Run("small, with no build tag", func(t *testing.B) { measureScreens(t, testbroker.Program(t), b, topic, group) })
 	t.Run("large", func(t *testing.B) {
 		enlarge(t, b)
 		measureScreens(t, program, b, topic, group)
@@ -114,7 +118,7 @@ func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, g
 }
 
 func BenchmarkFirstScreenOnTheEmbeddedCluster(t *testing.B) {
-	program := testbroker.Release(t)
+	program := testbroker.Program(t, asInstalled)
 	var times []time.Duration
 	var peak float64
 	for t.Loop() {

@@ -11,19 +11,11 @@ import (
 	"testing"
 )
 
-// Program builds batchscope and returns its path.
-func Program(t testing.TB) string { return build(t, nil) }
-
-// Release is Program as the archives hold it.
-func Release(t testing.TB) string {
-	return build(t, []string{"CGO_ENABLED=0"}, "-trimpath", "-tags=grpcnotrace", "-ldflags=-s -w")
-}
-
-func build(t testing.TB, environment []string, flags ...string) string {
+// Program builds batchscope with go build's flags, and returns its path.
+func Program(t testing.TB, flags ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "batchscope")
 	command := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{"batchscope"})...)
-	command.Env = append(command.Environ(), environment...)
 	if out, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
