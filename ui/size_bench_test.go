@@ -21,8 +21,11 @@ import (
 	"batchscope/ui/screentest"
 )
 
-// asInstalled is the flag of the README's install command.
-const asInstalled = "-tags=grpcnotrace"
+// installed builds the program as the README installs it.
+func installed(t *testing.B) string {
+	t.Setenv("CGO_ENABLED", "0")
+	return testbroker.Program(t, "-tags=grpcnotrace")
+}
 
 // enlarge adds 5,000 topics of ten partitions, and a group with commits on each.
 func enlarge(t *testing.B, b *testbroker.Broker) {
@@ -67,12 +70,12 @@ func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 // The baseline is a bare client's one request for all metadata. The screens are opened in turn, and then idle side by side.
 // It leaves its topics behind, so on Apache Kafka it wants a cluster of its own, with a heap of 2g.
 func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
-	program := testbroker.Program(t, asInstalled)
+	plain, program := testbroker.Program(t), installed(t)
 	b := testbroker.ForLoad(t, program)
 	topic, group := b.Topic(10), testbroker.Name("a-group")
 	b.Commit(group, topic, map[int32]int64{0: 0})
 	t.Run("small", func(t *testing.B) { measureScreens(t, program, b, topic, group) })
-	t.Run("small, with no build tag", func(t *testing.B) { measureScreens(t, testbroker.Program(t), b, topic, group) })
+	t.Run("small, plain build", func(t *testing.B) { measureScreens(t, plain, b, topic, group) })
 	t.Run("large", func(t *testing.B) {
 		enlarge(t, b)
 		measureScreens(t, program, b, topic, group)
@@ -88,16 +91,16 @@ func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, g
 	t.ReportMetric(millis(time.Since(asked)), "baseline-ms")
 
 	type running struct {
-		view                  string
-		pid                   int
-		shown, worstKey, used time.Duration
+		view                         string
+		pid                          int
+		drawn, shown, worstKey, used time.Duration
 	}
 	var screens []*running
 	for view, shows := range map[string]string{
 		"topics": "offsets/s", "partitions": "leader", "groups": group, "flow": "accumulator", "tail": "No records yet", "batches": "No batches yet", "compose": "Value",
 	} {
 		term, pid, began := launch(t, program, "-b", b.Bootstrap(), "--view", view, "--topic", topic)
-		screen := &running{view: view, pid: pid, shown: term.WhenWritten(shows).Sub(began)}
+		screen := &running{view: view, pid: pid, drawn: term.WhenWritten("batchscope").Sub(began), shown: term.WhenWritten(shows).Sub(began)}
 		for range 20 {
 			pressed := time.Now()
 			screen.worstKey = max(screen.worstKey, term.Press("down", "f1").WhenWritten("Keys on this screen").Sub(pressed))
@@ -111,14 +114,14 @@ func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, g
 	// The pause is what is measured.
 	task.Pause(t.Context(), watched)
 	for _, screen := range screens {
-		t.Logf("%-10s shown in %5.0f ms, slowest key %2.0f ms, idle %.1f%% of a core, peak %.0f MB, own %.0f MB", screen.view, millis(screen.shown), millis(screen.worstKey),
+		t.Logf("%-10s drawn in %3.0f ms, filled in %5.0f ms, slowest key %2.0f ms, idle %.1f%% of a core, peak %.1f MB, own %.0f MB", screen.view, millis(screen.drawn), millis(screen.shown), millis(screen.worstKey),
 			100*float64(processTime(t, screen.pid)-screen.used)/float64(watched), testbroker.Megabytes(t, screen.pid, "VmHWM"), testbroker.Megabytes(t, screen.pid, "RssAnon"))
 	}
 	t.ReportMetric(0, "ns/op")
 }
 
 func BenchmarkFirstScreenOnTheEmbeddedCluster(t *testing.B) {
-	program := testbroker.Program(t, asInstalled)
+	program := installed(t)
 	var times []time.Duration
 	var peak float64
 	for t.Loop() {
