@@ -39,6 +39,16 @@ func TestOneKeyRemovesOurConsumersInTurnAndALessonOffersToRemoveTheRest(t *testi
 	s.Press("7").WaitFor("five parts").Press("enter").WaitFor("Remove your own consumers").Press("y").WaitFor("Who chooses the partition").WaitForNo("1 consumer")
 }
 
+func TestAnotherInstancesMemberOfTheSameNameIsNotTakenForOurs(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	topic, group := b.Topic(2), testbroker.Name("g")
+	b.Client(kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.ClientID("batchscope-c1"), kgo.Balancers(kgo.RangeBalancer()), kgo.HeartbeatInterval(200*time.Millisecond))
+	s := opening{view: views.Groups, topic: topic}.on(t, b.Addresses)
+	s.WaitFor("─ "+group+" · Stable").Press("enter").WaitFor("batchscope-c1 127.0.0.1").Press("J", "a", "enter").WaitFor("Confirm").Press("y")
+	s.WaitFor("other members too").WaitForMatch(`p\d +batchscope-c1 `)
+}
+
 func TestJoiningAGroupThatExistsNeedsAYesEvenOnTheEmbeddedCluster(t *testing.T) {
 	t.Parallel()
 	b := testbroker.New(t)

@@ -1,10 +1,14 @@
 package connect
 
 import (
+	"cmp"
 	"strings"
 
 	"batchscope/kafka/batch"
 )
+
+// Unknown stands for a header that a dead letter lacks.
+const Unknown = "?"
 
 // DeadLetter is what Connect has written on a record that it could not process.
 type DeadLetter struct {
@@ -25,6 +29,9 @@ func ReadDeadLetter(headers []batch.Header) (letter DeadLetter, is bool) {
 		if name, found := strings.CutPrefix(header.Key, "__connect.errors."); found && fields[name] != nil {
 			*fields[name], is = string(header.Value), true
 		}
+	}
+	for _, field := range fields {
+		*field = cmp.Or(*field, Unknown)
 	}
 	letter.Exception = letter.Exception[strings.LastIndex(letter.Exception, ".")+1:]
 	// A converter's own message stops short of what was wrong with the record.

@@ -51,9 +51,13 @@ func (s *stay) connect() (err error) {
 	return err
 }
 
-func (s *stay) assigned(_ context.Context, _ *kgo.Client, partitions map[string][]int32) {
+func (s *stay) assigned(_ context.Context, client *kgo.Client, partitions map[string][]int32) {
 	defer task.Guard()
+	id, _ := client.GroupMetadata()
 	s.locked(func() {
+		if !slices.Contains(s.ids, id) {
+			s.ids = append(s.ids, id)
+		}
 		if s.State == Joining && s.Overruns == 0 {
 			s.Trouble = nil
 		}

@@ -39,6 +39,14 @@ type Member struct {
 	// Trouble is its latest failure, until a commit succeeds or it is given partitions.
 	Trouble error
 	Ended   time.Time
+	// ids holds each member id that the coordinator has given it.
+	ids []string
+}
+
+// Is reports whether the coordinator means this member. Another batchscope's members have the same client ids,
+// so that is trusted only until the member knows its own id.
+func (m Member) Is(memberID, clientID string) bool {
+	return slices.Contains(m.ids, memberID) || m.State == Joining && clientID == ClientPrefix+m.Name
 }
 
 // member is guarded by its team's lock.

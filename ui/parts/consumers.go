@@ -28,5 +28,5 @@ func ConsumerPanel(team consumers.Snapshot, right themes.Line, width int) []them
 	if config.Commit == settings.CommitInTransaction || team.Aborted > 0 {
 		counts = append(counts, counter("undone by aborts ", team.Aborted)...)
 	}
-	return []themes.Line{Title(Heading(cmp.Or(team.Group, "consumers"), team.Topic, assignor, commit), right, width), counts}
+	return []themes.Line{Title(Heading(cmp.Or(team.Group, "consumers"), assignor, commit, team.Topic), right, width), counts}
 }

@@ -91,11 +91,24 @@ func RebalanceEvents(rebalances []state.Rebalance) []Event {
 	return events
 }
 
+// did counts the clients that share a name, as all of an application's instances often do.
 func did(clients []string, verb string) string {
-	if len(clients) == 0 {
+	var names []string
+	counts := map[string]int{}
+	for _, client := range clients {
+		if counts[client]++; counts[client] == 1 {
+			names = append(names, client)
+		}
+	}
+	for i, name := range names {
+		if counts[name] > 1 {
+			names[i] = text.Count(counts[name]) + " × " + name
+		}
+	}
+	if len(names) == 0 {
 		return ""
 	}
-	return strings.Join(clients, ", ") + " " + verb
+	return strings.Join(names, ", ") + " " + verb
 }
 
 func handovers(moves []state.Handover) string {

@@ -58,7 +58,7 @@ func (v *view) remarks(g groups.Group, width int) []themes.Line {
 
 // ours finds which of our members the coordinator describes.
 func (v *view) ours(described *groups.Member) *consumers.Member {
-	at := slices.IndexFunc(v.team.Members, func(m consumers.Member) bool { return consumers.ClientPrefix+m.Name == described.ClientID })
+	at := slices.IndexFunc(v.team.Members, func(m consumers.Member) bool { return m.Is(described.ID, described.ClientID) })
 	if at < 0 {
 		return nil
 	}
