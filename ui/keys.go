@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -78,8 +79,10 @@ func (m *model) press(key tea.KeyMsg) {
 		m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: key.Runes[1:]})
 	case m.trigger(func(action keymap.Action) bool { return m.env.Keys.Matches(name, action) }):
 	case key.Alt && (!typing || !slices.Contains(editingKeys, name)):
-		// A terminal sends alt+x exactly as it sends esc and then x.
-		m.press(tea.KeyMsg{Type: tea.KeyEsc})
+		// A terminal sends alt+x exactly as it sends esc and then x. On Windows it is a character that is typed with AltGr.
+		if runtime.GOOS != "windows" {
+			m.press(tea.KeyMsg{Type: tea.KeyEsc})
+		}
 		key.Alt = false
 		m.press(key)
 	case typing:

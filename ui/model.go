@@ -25,6 +25,7 @@ type model struct {
 	theme   *themes.Theme
 	school  *lesson.School
 	probe   backgroundProbe
+	console console
 
 	width, height int
 	stack         []*page
@@ -69,8 +70,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.KeyMsg:
-		if !m.readBackground(msg) {
-			m.press(msg)
+		if key, whole := m.console.character(msg); whole && !m.readBackground(key) {
+			m.press(key)
 		}
 	case tea.MouseMsg:
 		m.wheel(msg)

@@ -1,0 +1,23 @@
+package ui
+
+import (
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"batchscope/demo/testbroker"
+)
+
+func TestAWindowsConsolesUnitsBecomeTheCharactersThatWereTyped(t *testing.T) {
+	var c console
+	typed := ""
+	for _, unit := range []rune{'v', 0, 0xd83d, 0xde80, 'я', 0} {
+		if key, whole := c.character(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{unit}}); whole {
+			typed += string(key.Runes)
+		}
+	}
+	testbroker.Equal(t, "typed", typed, "v🚀я")
+
+	_, whole := c.character(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{0}, Paste: true})
+	testbroker.Equal(t, "a pasted NUL is kept", whole, true)
+}
