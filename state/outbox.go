@@ -154,10 +154,14 @@ func (o *Outbox) Traffic() *produce.Traffic {
 	return nil
 }
 
-// StopTraffic stops the traffic, if there is any.
+// StopTraffic stops the traffic, if there is any. Later steps wait for its last record, or a flush could miss that.
 func (o *Outbox) StopTraffic() {
 	if traffic := o.Traffic(); traffic != nil {
 		traffic.Stop()
+		o.Do(func(context.Context) error {
+			<-traffic.HandedOver()
+			return nil
+		})
 	}
 }
 

@@ -74,17 +74,17 @@ type Traffic struct {
 	// Count is the number of messages to send; 0 means until stopped.
 	Count int64
 
-	stop    context.CancelFunc
-	stopped atomic.Bool
-	done    chan struct{}
-	mu      sync.Mutex
-	tally   Tally
+	stop         context.CancelFunc
+	stopped      atomic.Bool
+	handed, done chan struct{}
+	mu           sync.Mutex
+	tally        Tally
 }
 
 // StartTraffic sends a source's messages in the background. It ends at the first
 // one that cannot be handed over, unless only a full buffer was in the way.
 func (p *Producer) StartTraffic(ctx context.Context, source *Source, count int64, rate float64) *Traffic {
-	t := &Traffic{Topic: source.draft.Topic, Count: count, done: make(chan struct{})}
+	t := &Traffic{Topic: source.draft.Topic, Count: count, handed: make(chan struct{}), done: make(chan struct{})}
 	t.SetRate(rate)
 	ctx, t.stop = context.WithCancel(ctx)
 	var awaited sync.WaitGroup
@@ -97,6 +97,7 @@ func (p *Producer) StartTraffic(ctx context.Context, source *Source, count int64
 	task.Go(func() {
 		defer close(t.done)
 		defer awaited.Wait()
+		defer close(t.handed)
 		defer t.Stop()
 		err := p.Prepare(ctx, t.Topic)
 		for sent := int64(0); err == nil && (count == 0 || sent < count) && t.Wait(ctx); sent++ {
@@ -134,6 +135,9 @@ func (t *Traffic) Stop() {
 
 // Sending reports whether more messages will be handed over.
 func (t *Traffic) Sending() bool { return !t.stopped.Load() }
+
+// HandedOver is closed once the last message is with the producer, which may be just after Stop.
+func (t *Traffic) HandedOver() <-chan struct{} { return t.handed }
 
 // Done is closed once sending has ended and every receipt is in.
 func (t *Traffic) Done() <-chan struct{} { return t.done }
