@@ -110,7 +110,7 @@ func TestDataIsMarkedStaleWhenTheClusterGoesAway(t *testing.T) {
 	b := testbroker.Embedded(t)
 	s := opening{view: views.Partitions, topic: b.Topic(1)}.on(t, b.Addresses)
 
-	s.WaitFor("ISR")
+	s.WaitFor("ISR", "3 brokers")
 	b.Stop()
 	s.WaitFor("stale: read", "cannot reach Kafka", "ISR")
 	s.Press("*").WaitFor("› configs", "cannot reach Kafka")
