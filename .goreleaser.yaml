@@ -10,8 +10,6 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    # gRPC's debug page uses templates, which stop the linker from dropping unused methods.
-    tags: [grpcnotrace]
     ldflags: ["-s -w -X main.release=v{{ .Version }}"]
 archives:
   - formats: [tar.gz]

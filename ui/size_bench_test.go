@@ -21,12 +21,6 @@ import (
 	"batchscope/ui/screentest"
 )
 
-// installed builds the program as the README installs it.
-func installed(t *testing.B) string {
-	t.Setenv("CGO_ENABLED", "0")
-	return testbroker.Program(t, "-tags=grpcnotrace")
-}
-
 // enlarge adds 5,000 topics of ten partitions, and a group with commits on each.
 func enlarge(t *testing.B, b *testbroker.Broker) {
 	const count, atOnce = 5000, 100
@@ -70,12 +64,11 @@ func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 // The baseline is a bare client's one request for all metadata. The screens are opened in turn, and then idle side by side.
 // It leaves its topics behind, so on Apache Kafka it wants a cluster of its own, with a heap of 2g.
 func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
-	plain, program := testbroker.Program(t), installed(t)
+	program := testbroker.Program(t)
 	b := testbroker.ForLoad(t, program)
 	topic, group := b.Topic(10), testbroker.Name("a-group")
 	b.Commit(group, topic, map[int32]int64{0: 0})
 	t.Run("small", func(t *testing.B) { measureScreens(t, program, b, topic, group) })
-	t.Run("small, plain build", func(t *testing.B) { measureScreens(t, plain, b, topic, group) })
 	t.Run("large", func(t *testing.B) {
 		enlarge(t, b)
 		measureScreens(t, program, b, topic, group)
@@ -121,7 +114,7 @@ func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, g
 }
 
 func BenchmarkFirstScreenOnTheEmbeddedCluster(t *testing.B) {
-	program := installed(t)
+	program := testbroker.Program(t)
 	var times []time.Duration
 	var peak float64
 	for t.Loop() {

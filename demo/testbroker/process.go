@@ -6,16 +6,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 )
 
-// Program builds batchscope with go build's flags, and returns its path.
-func Program(t testing.TB, flags ...string) string {
+// Program builds batchscope, and returns its path.
+func Program(t testing.TB) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "batchscope")
-	command := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{"batchscope"})...)
+	command := exec.Command("go", "build", "-o", path, "batchscope")
 	if out, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

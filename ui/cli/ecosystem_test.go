@@ -1,12 +1,10 @@
 package cli_test
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -16,7 +14,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/sr"
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	"batchscope/demo/testbroker"
@@ -97,29 +94,4 @@ func TestALessonIsCheckedAndListed(t *testing.T) {
 	sh.run("lesson", untrue, "--check", "--patience", "2s").exits(1, "tiny-gzip, step 1: not met within 2s")
 	sh.run("lesson", "nope").exits(2, "neither a file nor a lesson")
 	on(t, testbroker.Embedded(t)).run("lesson", "replication", "--check").exits(1, "a shared demo cluster has none to stop")
-}
-
-type grpcCollector struct {
-	collector.UnimplementedTraceServiceServer
-	spans atomic.Int32
-}
-
-func (c *grpcCollector) Export(_ context.Context, request *collector.ExportTraceServiceRequest) (*collector.ExportTraceServiceResponse, error) {
-	c.spans.Add(int32(len(request.ResourceSpans[0].ScopeSpans[0].Spans)))
-	return &collector.ExportTraceServiceResponse{}, nil
-}
-
-func TestSpansReachACollectorOverGRPC(t *testing.T) {
-	b := testbroker.New(t)
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	testbroker.Must(t, err)
-	server, received, served := grpc.NewServer(), &grpcCollector{}, make(chan error)
-	collector.RegisterTraceServiceServer(server, received)
-	go func() { served <- server.Serve(listener) }()
-	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://"+listener.Addr().String())
-	t.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")
-	on(t, b).run("produce", b.Topic(1), "--value", "traced", "--trace").exits(0)
-	server.Stop()
-	testbroker.Must(t, <-served)
-	testbroker.Equal(t, "spans", received.spans.Load(), 6)
 }

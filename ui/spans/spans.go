@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -16,8 +15,7 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
@@ -27,6 +25,7 @@ import (
 	"batchscope/kafka/batch"
 	"batchscope/kafka/produce"
 	"batchscope/ui/report"
+	"batchscope/ui/spans/otlp"
 	"batchscope/ui/text"
 )
 
@@ -45,40 +44,40 @@ type sender struct {
 }
 
 func (s *sender) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error {
-	if err := s.SpanExporter.ExportSpans(ctx, spans); err != nil {
-		s.failure.CompareAndSwap(nil, &err)
-	} else {
-		s.sent.Add(int64(len(spans)))
+	arrived, err := int64(len(spans)), s.SpanExporter.ExportSpans(ctx, spans)
+	if rejected, partly := errors.AsType[*otlp.RejectedError](err); partly {
+		arrived -= min(rejected.Spans, arrived)
+	} else if err != nil {
+		arrived = 0
 	}
+	s.sent.Add(arrived)
+	// The exporter wraps the collector's error in words of its own.
+	s.note(cmp.Or(errors.Unwrap(err), err))
 	return nil
 }
 
-// FromEnvironment reads the standard OTEL_ variables, as the SDK does.
-func FromEnvironment(ctx context.Context) (_ *Exporter, err error) {
-	variable := func(name string) string {
-		return cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_"+name), os.Getenv("OTEL_EXPORTER_OTLP_"+name))
+func (s *sender) note(err error) {
+	if err != nil {
+		s.failure.CompareAndSwap(nil, &err)
 	}
-	if variable("ENDPOINT") == "" || strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || os.Getenv("OTEL_TRACES_EXPORTER") == "none" {
+}
+
+// FromEnvironment reads the standard OTEL_ variables.
+func FromEnvironment(ctx context.Context) (*Exporter, error) {
+	if strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || os.Getenv("OTEL_TRACES_EXPORTER") == "none" {
 		return nil, nil
 	}
-	// The SDK would take its default address in place of one that it cannot read.
-	if endpoint, err := url.Parse(variable("ENDPOINT")); err != nil || endpoint.Host == "" {
-		return nil, errors.New("OTEL_EXPORTER_OTLP_ENDPOINT is not a URL such as http://localhost:4318")
+	collector, err := otlp.FromEnvironment()
+	if collector == nil {
+		return nil, err
 	}
-	e := &Exporter{sender: &sender{}}
-	// It would write over the screen.
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { e.sender.failure.CompareAndSwap(nil, &err) }))
-	switch protocol := variable("PROTOCOL"); protocol {
-	case "grpc":
-		e.sender.SpanExporter, err = otlptracegrpc.New(ctx)
-	case "", "http/protobuf", "http/json":
-		e.sender.SpanExporter, err = otlptracehttp.New(ctx)
-	default:
-		err = fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL is %q: choose grpc or http/protobuf", protocol)
-	}
+	exporter, err := otlptrace.New(ctx, collector)
 	if err != nil {
 		return nil, err
 	}
+	e := &Exporter{sender: &sender{SpanExporter: exporter}}
+	// It would write over the screen.
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(e.sender.note))
 	service, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "batchscope")), resource.WithFromEnv())
 	e.provider = sdk.NewTracerProvider(sdk.WithResource(service), sdk.WithBatcher(e.sender, sdk.WithMaxQueueSize(1<<15), sdk.WithBatchTimeout(time.Second)))
 	return e, err

@@ -1,0 +1,209 @@
+package spans_test
+
+import (
+	"compress/gzip"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	_ "google.golang.org/grpc/encoding/gzip"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"batchscope/demo/testbroker"
+	"batchscope/kafka/produce"
+	"batchscope/ui/spans"
+)
+
+func setVariable(t *testing.T, suffix, value string) { t.Setenv("OTEL_EXPORTER_OTLP_"+suffix, value) }
+
+// export sends three spans, and gives what is said of them on exit.
+func export(t *testing.T) string {
+	exporter, err := spans.FromEnvironment(t.Context())
+	testbroker.Must(t, err)
+	for range 3 {
+		_, end := exporter.Begin(produce.Message{Topic: "orders"})
+		end(produce.Receipt{})
+	}
+	if err := exporter.Close(); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+// service is a collector behind either protocol.
+type service struct {
+	collector.UnimplementedTraceServiceServer
+	// firstAnswer refuses the first upload.
+	firstAnswer codes.Code
+	rejects     int64
+	uploads     atomic.Int32
+	kept        chan string
+}
+
+func (s *service) Export(ctx context.Context, request *collector.ExportTraceServiceRequest) (*collector.ExportTraceServiceResponse, error) {
+	if s.uploads.Add(1) == 1 && s.firstAnswer != codes.OK {
+		return nil, status.Error(s.firstAnswer, "не сейчас")
+	}
+	sent := request.ResourceSpans[0].ScopeSpans[0].Spans
+	s.kept <- fmt.Sprint(len(sent), " of ", sent[0].Name, metadata.ValueFromIncomingContext(ctx, "authorization"))
+	return &collector.ExportTraceServiceResponse{PartialSuccess: &collector.ExportTracePartialSuccess{RejectedSpans: s.rejects, ErrorMessage: "too old"}}, nil
+}
+
+func (s *service) overGRPC(t *testing.T, secure *tls.Config) string {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	testbroker.Must(t, err)
+	scheme, options := "http://", []grpc.ServerOption(nil)
+	if secure != nil {
+		scheme, options = "https://", append(options, grpc.Creds(credentials.NewTLS(secure)))
+	}
+	server, served := grpc.NewServer(options...), make(chan error)
+	collector.RegisterTraceServiceServer(server, s)
+	go func() { served <- server.Serve(listener) }()
+	t.Cleanup(func() {
+		server.Stop()
+		testbroker.Must(t, <-served)
+	})
+	return scheme + listener.Addr().String()
+}
+
+func (s *service) overHTTP(t *testing.T, secure *tls.Config) string {
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /base/v1/traces", func(w http.ResponseWriter, r *http.Request) {
+		if err := s.answer(w, r); err != nil {
+			t.Error(err)
+		}
+	})
+	routes.Handle("/moved/", http.RedirectHandler("/", http.StatusFound))
+	server := httptest.NewUnstartedServer(routes)
+	t.Cleanup(server.Close)
+	if server.TLS = secure; secure != nil {
+		server.StartTLS()
+	} else {
+		server.Start()
+	}
+	return server.URL + "/base/"
+}
+
+func (s *service) answer(w http.ResponseWriter, r *http.Request) (err error) {
+	if r.Header.Get("Content-Type") != "application/x-protobuf" {
+		return errors.New("the upload does not say that it is protobuf")
+	}
+	if r.Header.Get("Content-Encoding") == "gzip" {
+		if r.Body, err = gzip.NewReader(r.Body); err != nil {
+			return err
+		}
+	}
+	var request collector.ExportTraceServiceRequest
+	body, err := io.ReadAll(r.Body)
+	if err = errors.Join(err, proto.Unmarshal(body, &request)); err != nil {
+		return err
+	}
+	var answer proto.Message
+	if answer, err = s.Export(metadata.NewIncomingContext(r.Context(), metadata.MD(r.Header)), &request); err != nil {
+		answer = status.Convert(err).Proto()
+		w.WriteHeader(map[codes.Code]int{codes.Unavailable: http.StatusServiceUnavailable, codes.PermissionDenied: http.StatusForbidden}[s.firstAnswer])
+	}
+	if body, err = proto.Marshal(answer); err == nil {
+		_, err = w.Write(body)
+	}
+	return err
+}
+
+func TestSpansArriveOrAreCountedOverEitherProtocol(t *testing.T) {
+	authority, folder := testbroker.NewAuthority(t), testbroker.NewFolder(t)
+	identity := authority.Issue("client")
+	for protocol, serve := range map[string]func(*service, *testing.T, *tls.Config) string{"grpc": (*service).overGRPC, "http/protobuf": (*service).overHTTP} {
+		start := func(t *testing.T, s *service, secure *tls.Config) *service {
+			s.kept = make(chan string, 10)
+			setVariable(t, "PROTOCOL", protocol)
+			setVariable(t, "ENDPOINT", serve(s, t, secure))
+			return s
+		}
+		t.Run(protocol+", with a login, gzip and mutual TLS", func(t *testing.T) {
+			s := start(t, &service{}, authority.Server(tls.RequireAndVerifyClientCert))
+			testbroker.Equal(t, "the certificate is blamed", strings.Contains(export(t), "unknown authority"), true)
+			setVariable(t, "HEADERS", "authorization=for metrics")
+			setVariable(t, "TRACES_HEADERS", "team=a, Authorization = Basic a%2Cb+c==,")
+			setVariable(t, "COMPRESSION", "GZIP")
+			setVariable(t, "CERTIFICATE", folder.Write("ca.pem", testbroker.CertificatePEM(authority.Certificate)))
+			setVariable(t, "CLIENT_CERTIFICATE", folder.Write("client.pem", testbroker.CertificatePEM(identity.Leaf)))
+			setVariable(t, "CLIENT_KEY", folder.Write("client.key", testbroker.KeyPEM(t, identity, "")))
+			testbroker.Equal(t, "on exit", export(t), "")
+			testbroker.Equal(t, "kept", <-s.kept, "3 of send orders[Basic a,b+c==]")
+		})
+		t.Run(protocol+", busy at first", func(t *testing.T) {
+			s := start(t, &service{firstAnswer: codes.Unavailable}, nil)
+			testbroker.Equal(t, "on exit", export(t), "")
+			testbroker.Equal(t, "kept", <-s.kept, "3 of send orders[]")
+		})
+		t.Run(protocol+", refused", func(t *testing.T) {
+			s := start(t, &service{firstAnswer: codes.PermissionDenied}, nil)
+			answer := map[string]string{"grpc": "PERMISSION_DENIED", "http/protobuf": "403 Forbidden"}[protocol]
+			testbroker.Equal(t, "on exit", export(t), "3 spans did not reach the OpenTelemetry collector: it answered "+answer+": не сейчас")
+			testbroker.Equal(t, "uploads", s.uploads.Load(), 1)
+		})
+		for _, compression := range []string{"none", "gzip"} {
+			t.Run(protocol+", partly rejected, compression "+compression, func(t *testing.T) {
+				start(t, &service{rejects: 2}, nil)
+				setVariable(t, "COMPRESSION", compression)
+				testbroker.Equal(t, "on exit", export(t), "2 spans did not reach the OpenTelemetry collector: it rejected them: too old")
+			})
+		}
+	}
+}
+
+func TestTheEndpointForTracesIsUsedAsItIs(t *testing.T) {
+	s := &service{kept: make(chan string, 1)}
+	base := s.overHTTP(t, nil)
+	setVariable(t, "ENDPOINT", base)
+	setVariable(t, "TRACES_ENDPOINT", base)
+	testbroker.Equal(t, "without its path", export(t), "3 spans did not reach the OpenTelemetry collector: it answered 404 Not Found")
+	setVariable(t, "TRACES_ENDPOINT", strings.Replace(base, "base", "moved", 1))
+	testbroker.Equal(t, "redirected", export(t), "3 spans did not reach the OpenTelemetry collector: it answered 302 Found")
+	setVariable(t, "TRACES_ENDPOINT", base+"v1/traces")
+	testbroker.Equal(t, "with its path", export(t), "")
+	testbroker.Equal(t, "kept", <-s.kept, "3 of send orders[]")
+}
+
+func TestASilentCollectorIsGivenUp(t *testing.T) {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	testbroker.Must(t, err)
+	defer listener.Close()
+	setVariable(t, "ENDPOINT", "http://"+listener.Addr().String())
+	setVariable(t, "TIMEOUT", "50")
+	testbroker.Equal(t, "on exit", export(t), "3 spans did not reach the OpenTelemetry collector: no answer in time")
+}
+
+func TestABadVariableIsNamedAndNoSecretIsShown(t *testing.T) {
+	notPEM := testbroker.NewFolder(t).Write("ca.pem", "secret")
+	for suffix, value := range map[string]string{
+		"ENDPOINT": "localhost:4317/secret", "TRACES_ENDPOINT": "ftp://secret", "PROTOCOL": "thrift", "TRACES_COMPRESSION": "zip", "TIMEOUT": "10s",
+		"HEADERS": "Bearer secret", "TRACES_HEADERS": "key=secret%", "CERTIFICATE": notPEM, "CLIENT_KEY": notPEM,
+	} {
+		t.Run(suffix, func(t *testing.T) {
+			setVariable(t, "ENDPOINT", "http://127.0.0.1:1")
+			setVariable(t, suffix, value)
+			if _, err := spans.FromEnvironment(t.Context()); err == nil || !strings.Contains(err.Error(), "OTEL_EXPORTER_OTLP_"+suffix+" ") || strings.Contains(err.Error(), "secret") {
+				t.Errorf("the error is %v", err)
+			}
+			t.Setenv("OTEL_SDK_DISABLED", "true")
+			exporter, err := spans.FromEnvironment(t.Context())
+			testbroker.Must(t, err)
+			testbroker.Equal(t, "off", exporter == nil, true)
+		})
+	}
+}
