@@ -76,6 +76,9 @@ func Poll[T any](ctx context.Context, every time.Duration, read func(context.Con
 	return PollPaced(ctx, func(T) time.Duration { return every }, read)
 }
 
+// A rest as long as a timeout would leave "unreachable" on screen well after the cluster is back.
+const restAfterFailure = 2 * time.Second
+
 // PollPaced is Poll with a rest that depends on what was read.
 func PollPaced[T any](ctx context.Context, pace func(T) time.Duration, read func(context.Context) (T, error)) *Poller[T] {
 	var mu sync.Mutex
@@ -91,8 +94,11 @@ func PollPaced[T any](ctx context.Context, pace func(T) time.Duration, read func
 		for ctx.Err() == nil {
 			began := time.Now()
 			value, err := read(ctx)
-			every := pace(value)
-			rest := time.After(max(every, time.Since(began)))
+			every, took := pace(value), time.Since(began)
+			if err != nil {
+				took = min(took, restAfterFailure)
+			}
+			rest := time.After(max(every, took))
 			mu.Lock()
 			if latest.Err = err; err == nil {
 				latest.Value, latest.At, latest.Every = value, time.Now(), every

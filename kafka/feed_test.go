@@ -80,6 +80,23 @@ func TestAPollerRestsAsLongAsASlowReadTookUnlessItIsRefreshed(t *testing.T) {
 	})
 }
 
+func TestAPollerAsksAgainSoonAfterATimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const timeout = 15 * time.Second
+		began := time.Now()
+		poller := kafka.Poll(t.Context(), time.Second, func(context.Context) (time.Duration, error) {
+			if asked := time.Since(began); asked > 0 {
+				return asked, nil
+			}
+			<-time.After(timeout)
+			return 0, context.DeadlineExceeded
+		})
+		poller.Next(t.Context())
+		reading, _ := poller.Next(t.Context())
+		tb.Equal(t, "the rest after the timeout", reading.Value-timeout, 2*time.Second)
+	})
+}
+
 func TestAnEasingPollSlowsWhileNothingChanges(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
