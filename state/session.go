@@ -46,3 +46,6 @@ type Composer struct {
 func NewSession(topic string) *Session {
 	return &Session{Topic: topic, Composer: Composer{Draft: BlankDraft()}, Rate: 20, Formats: map[string]decode.Formats{}}
 }
+
+// IsLessonTopic reports whether a lesson made the topic for the step that is under way.
+func (s *Session) IsLessonTopic(topic string) bool { return topic != "" && topic == s.LessonTopic }

@@ -83,7 +83,7 @@ func TestATraceSaysWhyItsLastAttemptHadNoAnswer(t *testing.T) {
 	b := testbroker.New(t)
 	s := opening{view: views.Compose, topic: b.Topic(1), sandbox: true, settings: []string{"enable.idempotence=false", "retries=0"}}.on(t, b.Addresses)
 
-	s.Escape(outOfField).Press("D", "ctrl+s").WaitFor("acks all · no answer").Press("ctrl+y").WaitFor("request dropped (simulated)")
+	s.Escape(outOfField).Press("D", "ctrl+s").WaitFor("acks all · no answer").Press("ctrl+y").WaitFor("the broker never got the request")
 }
 
 func TestAcksZeroClaimsNoOffsetAndLosesADroppedRecord(t *testing.T) {

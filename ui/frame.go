@@ -48,10 +48,7 @@ func (m *model) body(height int) []themes.Line {
 		}
 		return lines
 	}
-	guide := panel.Render(m.width)
-	if room := max(2, height-leastRows); len(guide) > room {
-		guide = append(guide[:room-1], themes.Warn.Line(" … the rest needs a larger terminal"))
-	}
+	guide := widget.Clip(panel.Render(m.width), max(2, height-leastRows))
 	return append(m.screen(m.width, height-len(guide)), guide...)
 }
 
@@ -88,7 +85,7 @@ func (m *model) statusLine() themes.Line {
 func (m *model) topicName() themes.Line {
 	session := m.env.Session
 	_, listed := session.Cluster.Value.Find(session.Topic)
-	if session.Topic != "" && session.Topic != session.LessonTopic && !listed && !session.Cluster.At.IsZero() {
+	if session.Topic != "" && !session.IsLessonTopic(session.Topic) && !listed && !session.Cluster.At.IsZero() {
 		return themes.Bad.Line("unknown topic " + session.Topic)
 	}
 	return themes.Strong.Line(session.Topic)

@@ -178,7 +178,7 @@ type Copy struct{ Text string }
 
 // Confirmed runs yes at once on the embedded cluster or a lesson's own topic, and asks first anywhere else.
 func (e *Env) Confirmed(question, detail string, yes func() Effect) Effect {
-	if e.Sandbox || e.Session.LessonTopic != "" && e.Session.LessonTopic == e.Session.Topic {
+	if e.Sandbox || e.Session.IsLessonTopic(e.Session.Topic) {
 		return yes()
 	}
 	return Confirm{question, detail, yes}

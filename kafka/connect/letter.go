@@ -1,16 +1,12 @@
 package connect
 
 import (
-	"cmp"
 	"strings"
 
 	"batchscope/kafka/batch"
 )
 
-// Unknown stands for a header that a dead letter lacks.
-const Unknown = "?"
-
-// DeadLetter is what Connect has written on a record that it could not process.
+// DeadLetter is what Connect has written on a record that it could not process. A header that it lacks is "".
 type DeadLetter struct {
 	// Topic, Partition and Offset are where the record first was.
 	Topic, Partition, Offset string
@@ -29,9 +25,6 @@ func ReadDeadLetter(headers []batch.Header) (letter DeadLetter, is bool) {
 		if name, found := strings.CutPrefix(header.Key, "__connect.errors."); found && fields[name] != nil {
 			*fields[name], is = string(header.Value), true
 		}
-	}
-	for _, field := range fields {
-		*field = cmp.Or(*field, Unknown)
 	}
 	letter.Exception = letter.Exception[strings.LastIndex(letter.Exception, ".")+1:]
 	// A converter's own message stops short of what was wrong with the record.

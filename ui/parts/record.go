@@ -82,8 +82,9 @@ func Cause(record *kafka.Record) string {
 	if !is {
 		return ""
 	}
-	return fmt.Sprintf("dead letter of %s, task %s, from %s p%s offset %s: %s in %s: %s",
-		letter.Connector, letter.Task, letter.Topic, letter.Partition, letter.Offset, letter.Exception, letter.Stage, letter.Message)
+	known := func(field string) string { return cmp.Or(field, "?") }
+	return fmt.Sprintf("dead letter of %s, task %s, from %s p%s offset %s: %s in %s: %s", known(letter.Connector), known(letter.Task),
+		known(letter.Topic), known(letter.Partition), known(letter.Offset), known(letter.Exception), known(letter.Stage), known(letter.Message))
 }
 
 // Remark is what a list should say of its selected record: why it is shown raw, or is a dead letter. It is "" if nothing.

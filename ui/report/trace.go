@@ -173,7 +173,10 @@ func sendStage(b *produce.Batch, attempt *produce.Attempt) Stage {
 	// An earlier attempt's setback is told by the retry that follows it.
 	if last := attempt == &b.Attempts[len(b.Attempts)-1]; last && attempt.Err != nil && !attempt.Answered {
 		stage.Summary, stage.Trouble = stage.Summary+" · no answer", true
-		stage.Details = append(stage.Details, setback(attempt))
+		// The fault's own line tells of these two.
+		if harm := attempt.Fault.Harm; harm != wire.LoseAck && harm != wire.DropRequest {
+			stage.Details = append(stage.Details, setback(attempt))
+		}
 	}
 	if !attempt.Fault.Idle() {
 		stage.Summary, stage.Trouble = stage.Summary+" · fault", true
@@ -266,6 +269,7 @@ func Fate(b *produce.Batch) (fate, history string) {
 		return "lost: " + setback(last), history
 	case b.Outcome == produce.Unacknowledged:
 		return "sent; acks=0 gives no offset", history
+	// The words are compared, since the same error is worded otherwise when it was simulated.
 	case b.Err != nil && last.Err != nil && !strings.Contains(kafka.Brief(b.Err), setback(last)):
 		return b.Outcome.String() + ": " + setback(last), kafka.Brief(b.Err)
 	case b.Err != nil:

@@ -187,6 +187,14 @@ func Pad(lines []themes.Line, height int) []themes.Line {
 	return padded
 }
 
+// Clip keeps at most height lines, and the last of them says so if any were cut.
+func Clip(lines []themes.Line, height int) []themes.Line {
+	if len(lines) <= height {
+		return lines
+	}
+	return append(slices.Clip(lines[:max(0, height-1)]), themes.Warn.Line(" … the rest needs a larger terminal"))
+}
+
 // Paint turns lines into a frame that is never larger than the terminal.
 func Paint(theme *themes.Theme, lines []themes.Line, width, height int) string {
 	var frame strings.Builder

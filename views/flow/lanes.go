@@ -64,7 +64,8 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 	for i, g := range readers {
 		columns = append(columns, widget.Column{Title: g.Name, Least: 12})
 		for _, p := range shown {
-			lagCells[i] = max(lagCells[i], len("lag 999"), widget.Width(lag(g, topic.At(p.ID))))
+			place, _ := g.In(topic.At(p.ID))
+			lagCells[i] = max(lagCells[i], len("lag 999"), widget.Width(lag(place)))
 		}
 	}
 	if more := len(f.groups) - len(readers); more > 0 {
@@ -84,7 +85,8 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 		}
 		row := widget.Row{{parts.Partition(p.ID)}, accumulator(f.producer, lane, p.ID, barCells), inFlight(f.producer.At, lane, p.ID, wireCells), parts.Broker(p.Leader), end, rate}
 		for i, g := range readers {
-			row = append(row, reader(g, tp, lagCells[i], width < 96 || len(readers) > 1))
+			place, _ := g.In(tp)
+			row = append(row, reader(place, lagCells[i], width < 96 || len(readers) > 1))
 		}
 		return row
 	}}.All(width), foot...)
@@ -137,8 +139,8 @@ func inFlight(now time.Time, lane produce.Lane, partition int32, cells int) them
 	}
 }
 
-func lag(g groups.Group, tp kafka.TopicPartition) themes.Line {
-	switch place, _ := g.In(tp); {
+func lag(place groups.Lag) themes.Line {
+	switch {
 	case place.Known():
 		return themes.Plain.Line("lag " + text.Count(place.Lag()))
 	case place.Err != nil:
@@ -148,17 +150,16 @@ func lag(g groups.Group, tp kafka.TopicPartition) themes.Line {
 }
 
 // reader is a group's lag and the member that has the partition. Where it is cramped, the name gives way to the figure.
-func reader(g groups.Group, tp kafka.TopicPartition, lagCells int, cramped bool) themes.Line {
+func reader(place groups.Lag, lagCells int, cramped bool) themes.Line {
 	const crampedCells, leastKept = 16, 2
-	place, _ := g.In(tp)
 	kept := crampedCells - lagCells - widget.Width(themes.Plain.Line(" …"))
 	if place.Member == nil || cramped && kept < leastKept {
-		return lag(g, tp)
+		return lag(place)
 	}
 	// The names of a group's members mostly differ at the end.
 	member := place.Member.ClientID
 	if letters := []rune(member); cramped && len(letters) > kept+1 {
 		member = "…" + string(letters[len(letters)-kept:])
 	}
-	return append(widget.Fit(lag(g, tp), lagCells), themes.Muted.Of(" "+member))
+	return append(widget.Fit(lag(place), lagCells), themes.Muted.Of(" "+member))
 }

@@ -35,7 +35,7 @@ func (v *view) askGrowth(topic kafka.Topic) views.Effect {
 				return parts.Change(v.env, done, func(ctx context.Context) error { return admin.Grow(ctx, v.env.Cluster, topic.Name, total) }, nil)
 			}
 			// A lesson's topic has a random name, and is thrown away.
-			if topic.Name == v.env.Session.LessonTopic {
+			if v.env.Session.IsLessonTopic(topic.Name) {
 				return views.Confirm{Question: title + "?", Detail: detail, Yes: grow}
 			}
 			return views.ConfirmByName(title, detail, topic.Name, grow)

@@ -135,7 +135,7 @@ func (l list) askResend(selected consume.Row) views.Effect {
 		origins[letter.Topic]++
 	}
 	for topic, dead := range origins {
-		if topic != connect.Unknown && dead == len(records) {
+		if topic != "" && dead == len(records) {
 			others := slices.DeleteFunc(pick.Options, func(option views.Option) bool { return option.Label == topic })
 			pick.Options = slices.Insert(others, 0, views.Option{Label: topic, Detail: "the original topic", Run: func() views.Effect { return confirm(topic) }})
 		}

@@ -63,11 +63,8 @@ func (v *view) Render(width, height int) []themes.Line {
 	title := parts.Title(parts.Heading("wire log", "our producer's requests"), themes.Line{state, themes.Muted.Of(" · " + extent)}, width)
 	const leastForDetail = 3
 	selected := v.requests[v.cursor.Index]
-	detail := widget.Paragraph(themes.Plain, report.Exchange(selected), width)
+	detail := widget.Clip(widget.Paragraph(themes.Plain, report.Exchange(selected), width), max(leastForDetail, height-2-height/3))
 	rows := height - 2 - max(leastForDetail, len(detail))
-	if least := height / 3; rows < least && len(detail) > leastForDetail {
-		rows, detail = least, append(detail[:max(0, height-3-least)], themes.Warn.Line(" … the rest needs a larger terminal"))
-	}
 	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows), []themes.Line{widget.Rule(detailHeading(selected), width)}, detail)
 }
 
