@@ -39,6 +39,8 @@ type Span struct {
 	Text     string
 	Role     Role
 	Selected bool
+	// Chart means that its blocks show a quantity.
+	Chart bool
 }
 
 // Line is one row of a screen.

@@ -59,14 +59,16 @@ type Terminal struct {
 type Theme struct {
 	// Opaque means that it paints the background, so lines must be padded to the edge.
 	Opaque bool
-	codes  [roleCount][2]struct{ open, close string }
+	// reverses means that a selected row is in reverse video, since sixteen colours hold no shade for it.
+	reverses bool
+	codes    [roleCount][2]struct{ open, close string }
 }
 
 // New prepares a theme. Auto suits the terminal's own background; the others paint theirs.
 // cluster is the colour of the Cluster role, or "".
 func (s Set) New(name string, terminal Terminal, cluster string) *Theme {
 	colourless := terminal.Profile == termenv.Ascii
-	theme := &Theme{Opaque: name != Auto && !colourless}
+	theme := &Theme{Opaque: name != Auto && !colourless, reverses: terminal.Profile >= termenv.ANSI}
 	colours, named := s.palette(name)
 	if !named {
 		if colours = palettes[Dark]; terminal.Light {
@@ -80,8 +82,7 @@ func (s Set) New(name string, terminal Terminal, cluster string) *Theme {
 	for role := range roleCount {
 		for selected := range 2 {
 			style := renderer.NewStyle().Bold(role == Strong || role == Badge || role == Cluster || colourless && (role == Bad || role == Accent))
-			// Sixteen colours hold no shade for a selected row.
-			reversed := selected == 1 && terminal.Profile >= termenv.ANSI
+			reversed := selected == 1 && theme.reverses
 			if !colourless {
 				style = colours.paint(style, role, theme.Opaque, selected == 1 && !reversed)
 			}
@@ -119,7 +120,8 @@ func (p palette) paint(style lipgloss.Style, role Role, opaque, shaded bool) lip
 // Write writes a span whose text is already safe.
 func (t *Theme) Write(out *strings.Builder, span Span) {
 	codes := t.codes[span.Role][0]
-	if span.Selected {
+	// In reverse video a full bar would look empty, and a rising trend falling.
+	if span.Selected && (!t.reverses || !span.Chart) {
 		codes = t.codes[span.Role][1]
 	}
 	out.WriteString(codes.open)

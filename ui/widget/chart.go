@@ -21,6 +21,13 @@ func Sparkline(role themes.Role, values []float64, width int) themes.Line {
 		level := int(math.Ceil(value / slices.Max(values) * float64(len(levels)-2)))
 		line = append(line, role.Of(string(levels[level])))
 	}
+	return charted(line)
+}
+
+func charted(line themes.Line) themes.Line {
+	for i := range line {
+		line[i].Chart = true
+	}
 	return line
 }
 
@@ -30,7 +37,7 @@ func Bar(role themes.Role, share float64, width int) themes.Line {
 	if share > 0 {
 		filled = min(width, max(1, int(math.Round(share*float64(width)))))
 	}
-	return themes.Line{role.Of(strings.Repeat("█", filled)), themes.Faint.Of(strings.Repeat("░", width-filled))}
+	return charted(themes.Line{role.Of(strings.Repeat("█", filled)), themes.Faint.Of(strings.Repeat("░", width-filled))})
 }
 
 // Stretch draws the part of a time line from one share of it to another, in exactly width cells.
@@ -40,5 +47,5 @@ func Stretch(role themes.Role, from, to float64, width int) themes.Line {
 	if cells := min(width, int(math.Round(to*float64(width)))) - start; cells > 0 {
 		mark = strings.Repeat("█", cells)
 	}
-	return Fit(themes.Line{Space(start), role.Of(mark)}, width)
+	return charted(Fit(themes.Line{Space(start), role.Of(mark)}, width))
 }

@@ -2,6 +2,7 @@ package widget_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -115,5 +116,25 @@ func TestLettersThatSpellAKeysNameAreText(t *testing.T) {
 	editor := widget.NewEditor(nil)
 	if editor.Key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("end")}); editor.Text() != "end" {
 		t.Errorf("the text is %q", editor.Text())
+	}
+}
+
+func TestAChartIsNotReversedWithItsRow(t *testing.T) {
+	const reverse = "\x1b[7m"
+	theme := themes.Set{}.New(themes.Auto, themes.Terminal{Profile: termenv.Ascii}, "")
+	row := slices.Concat(themes.Plain.Line(" orders"), widget.Bar(themes.Plain, 0.5, 2), widget.Sparkline(themes.Plain, []float64{1, 6}, 2))
+	frame := widget.Paint(theme, []themes.Line{widget.Select(row, 11)}, 11, 1)
+	if !strings.Contains(frame, reverse+"orders") || !strings.HasSuffix(frame, "\x1b[0m█░▂▇") {
+		t.Fatalf("the row is %q", frame)
+	}
+}
+
+func TestClippingSaysThatLinesWereCut(t *testing.T) {
+	lines := widget.Wrap(themes.Plain, "one two six", 3)
+	if got := plain(widget.Clip(lines, 2)...); got != "one\n … the rest needs a larger terminal" {
+		t.Errorf("two rows hold %q", got)
+	}
+	if got := plain(widget.Clip(lines, 3)...); got != "one\ntwo\nsix" {
+		t.Errorf("three rows hold %q", got)
 	}
 }
