@@ -167,10 +167,10 @@ func (o *Outbox) StopTraffic() {
 
 // Unsettled counts the records that have no receipt yet.
 func (o *Outbox) Unsettled() int64 {
-	buffered := o.producer.Status().Buffered
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.queued + buffered
+	// The buffer is read under the lock, or a record that moved there from the queue meanwhile would be in neither count.
+	return o.queued + o.producer.Status().Buffered
 }
 
 func (o *Outbox) total() produce.Tally {

@@ -2,7 +2,9 @@ package state_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 
 	"batchscope/demo/testbroker"
@@ -34,5 +36,28 @@ func TestAFlushAfterStoppingTrafficCoversItsLastRecord(t *testing.T) {
 		flushed := traffic.Tally()
 		<-traffic.Done()
 		testbroker.Equal(t, "the tally at the end", traffic.Tally(), flushed)
+	}
+}
+
+func TestARecordOnItsWayToTheProducerCountsAsUnsettled(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	producer := produce.New(b.Cluster(), testbroker.Settings(t, "linger.ms=60000", "batch.size=1000000"))
+	outbox := state.NewOutbox(producer)
+	defer outbox.Close(t.Context())
+	topic := b.Topic(1)
+	for sent := int64(1); sent <= 500; sent++ {
+		outbox.Send(&produce.Message{Topic: topic})
+		var handed atomic.Bool
+		outbox.Do(func(context.Context) error {
+			handed.Store(true)
+			return nil
+		})
+		// The count is taken without a pause, since the record changes hands in a moment.
+		for !handed.Load() {
+			if unsettled := outbox.Unsettled(); unsettled < sent {
+				t.Fatalf("%d records linger, and %d are counted", sent, unsettled)
+			}
+		}
 	}
 }
