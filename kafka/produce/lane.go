@@ -23,8 +23,8 @@ type lane struct {
 	unmatched time.Time
 	// givenUp means that the client has failed records since a batch last left.
 	givenUp bool
-	// wary means that records which the client has failed may be among those that wait.
-	wary     bool
+	// suspects counts the oldest waiting records, which the client may have failed without yet saying so.
+	suspects int
 	firstAck time.Time
 }
 
@@ -117,13 +117,22 @@ func (l *lane) resent(carried *wire.Carried, print fingerprint) *flight {
 	return doubtful
 }
 
+// noteFailure suspects all that waits, since the client fails a partition's records together but promises them one by one.
+func (l *lane) noteFailure() { l.givenUp, l.suspects = true, len(l.waiting) }
+
+// wary reports whether the next batch may hold other records than the oldest that wait:
+// it may have been encoded before the client failed it, or follow records that were failed.
+func (l *lane) wary() bool {
+	return l.givenUp || l.suspects > 0 || slices.ContainsFunc(l.flights, (*flight).troubled)
+}
+
 // take removes the records of a new batch from those that wait. It passes over
 // records that the client has failed and whose promises have yet to be called.
 func (l *lane) take(carried *wire.Carried) (slots []slot, rawBytes int) {
 	count := int(carried.Count)
 	// Times and sizes can agree by chance, but decoding every batch would cost too much.
 	var records []batch.Record
-	if l.wary {
+	if l.wary() {
 		// What cannot be decoded is matched like any other batch.
 		records, _ = carried.Records()
 	}
@@ -136,7 +145,7 @@ func (l *lane) take(carried *wire.Carried) (slots []slot, rawBytes int) {
 			latest, rawBytes = max(latest, s.millis), rawBytes+s.body.sizeAt(i, s.millis-carried.BaseTimestamp)
 		}
 		if latest == carried.MaxTimestamp && (carried.Codec() != batch.None || rawBytes == len(carried.Bytes)) {
-			l.wary = from > 0 || slices.ContainsFunc(l.flights, (*flight).troubled)
+			l.suspects = max(l.suspects, from)
 			return l.remove(from, count), rawBytes
 		}
 	}
@@ -151,6 +160,7 @@ func startsWith(slots []slot, records []batch.Record) bool {
 
 func (l *lane) remove(from, count int) []slot {
 	removed := l.waiting[from : from+count]
+	l.suspects -= min(count, max(0, l.suspects-from))
 	for _, s := range removed {
 		l.waitingBytes -= int(s.size)
 	}

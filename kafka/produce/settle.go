@@ -68,7 +68,7 @@ func (t *tracker) withdraw(e *entry, err error) (left *Batch, index int, mayHave
 		return nil, 0, false
 	}
 	if err != nil {
-		l.givenUp, l.wary = true, true
+		l.noteFailure()
 	}
 	if !s.promisesNext(e) {
 		f, at := l.flightOf(e)

@@ -210,8 +210,6 @@ func (t *tracker) Ended(exchange *wire.Exchange) {
 		}
 		if t.trouble = attempt.Err; attempt.Err == nil {
 			f.lane.acknowledge(f.flight, exchange.Ended)
-		} else {
-			f.lane.wary = true
 		}
 	}
 }
