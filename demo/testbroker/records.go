@@ -38,26 +38,30 @@ func (b *Broker) Flood(topic string, partition int32, batches, size int) {
 	}
 }
 
-// Repeater encodes one batch of so many records, and returns a function that writes it. That costs nothing for each record.
-func (b *Broker) Repeater(topic string, size int, value []byte) func(partition int32) error {
-	b.t.Helper()
-	now := time.Now().UnixMilli()
+// EncodeBatch makes an uncompressed batch of records that share one time.
+func EncodeBatch(at time.Time, records ...kmsg.Record) []byte {
 	batch := kmsg.RecordBatch{
-		Magic: 2, LastOffsetDelta: int32(size - 1), NumRecords: int32(size), FirstTimestamp: now, MaxTimestamp: now,
+		Magic: 2, LastOffsetDelta: int32(len(records) - 1), NumRecords: int32(len(records)), FirstTimestamp: at.UnixMilli(), MaxTimestamp: at.UnixMilli(),
 		ProducerID: -1, ProducerEpoch: -1, FirstSequence: -1,
 	}
-	for delta := range int32(size) {
-		record := kmsg.Record{OffsetDelta: delta, Value: value}
+	for delta, record := range records {
+		record.OffsetDelta = int32(delta)
 		record.Length = int32(len(record.AppendTo(nil)) - 1)
 		batch.Records = record.AppendTo(batch.Records)
 	}
 	const prefixSize, checkedFrom = 12, 21
 	stored := batch.AppendTo(nil)
 	batch.Length, batch.CRC = int32(len(stored)-prefixSize), int32(crc32.Checksum(stored[checkedFrom:], crc32.MakeTable(crc32.Castagnoli)))
+	return batch.AppendTo(nil)
+}
 
+// Repeater encodes one batch of so many records, and returns a function that writes it. That costs nothing for each record.
+func (b *Broker) Repeater(topic string, size int, value []byte) func(partition int32) error {
+	b.t.Helper()
+	stored := EncodeBatch(time.Now(), slices.Repeat([]kmsg.Record{{Value: value}}, size)...)
 	metadata, err := metadataOf(topic).RequestWith(b.t.Context(), b.client)
 	Must(b.t, err)
-	stored, leaders := batch.AppendTo(nil), map[int32]*kgo.Broker{}
+	leaders := map[int32]*kgo.Broker{}
 	for _, p := range metadata.Topics[0].Partitions {
 		leaders[p.Partition] = b.client.Broker(int(p.Leader))
 	}

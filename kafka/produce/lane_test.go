@@ -1,13 +1,13 @@
 package produce
 
 import (
-	"encoding/binary"
 	"testing"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/demo/testbroker"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/wire"
 )
@@ -40,20 +40,15 @@ func (l *lookalikes) fail(key string) {
 // leave sends a batch of one record, and checks which record it is matched to. None is "".
 func (l *lookalikes) leave(key, want string) {
 	l.t.Helper()
-	record := kmsg.Record{Key: []byte(key), Length: int32(l.entries[key].body) + 2}
-	header := kmsg.RecordBatch{Magic: 2, NumRecords: 1, Records: record.AppendTo(nil)}
-	encoded := header.AppendTo(nil)
-	binary.BigEndian.PutUint32(encoded[8:], uint32(len(encoded)-12))
-	carried, _, err := batch.Next(encoded)
-	if err != nil {
-		l.t.Fatal(err)
-	}
-	carried.CRC = carried.Checksum()
+	carried, _, err := batch.Next(testbroker.EncodeBatch(l.entries[key].record.Timestamp, kmsg.Record{Key: []byte(key)}))
+	testbroker.Must(l.t, err)
 	var got string
 	if slots, _ := l.take(&wire.Carried{Batch: carried}); slots != nil {
 		got = string(slots[0].entry.record.Key)
 	}
-	if l.givenUp = false; got != want {
+	// The tracker clears this whenever a batch leaves.
+	l.givenUp = false
+	if got != want {
 		l.t.Fatalf("the batch of %q was matched to %q, want %q", key, got, want)
 	}
 }
