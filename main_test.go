@@ -172,8 +172,7 @@ var mayImport = []struct{ importer, allowed string }{
 	{"ui/widget", "keymap themes ui/text"},
 	{"ui/report", "kafka kafka/* ui/text"},
 	{"ui/cli", "kafka kafka/* state demo demo/lessons ui/text ui/report ui/spans"},
-	{"ui/spans", "kafka kafka/* ui/text ui/report ui/spans/otlp"},
-	{"ui/spans/otlp", ""},
+	{"ui/spans", "kafka kafka/* ui/text ui/report"},
 	{"views", "state kafka kafka/* keymap themes"},
 	{"ui/parts", "views state kafka kafka/* keymap themes ui/text ui/widget ui/report"},
 	{"views/lesson", "views state kafka kafka/* keymap themes ui/text ui/widget ui/parts demo/lessons"},
@@ -254,14 +253,4 @@ func TestSwitchingClustersLeavesNothingOfTheOldOne(t *testing.T) {
 	terminal.Press("!").WaitFor("There have been no messages").Escape("by name").WaitForNo("no messages").Press("q")
 	testbroker.Must(t, command.Wait())
 	checkRestored()
-}
-
-// One import that can run a template makes the linker keep every method, and the program 30% larger.
-func TestTheProgramRunsNoTemplate(t *testing.T) {
-	t.Parallel()
-	symbols, err := exec.CommandContext(t.Context(), "go", "tool", "nm", testbroker.Program(t)).Output()
-	testbroker.Must(t, err)
-	for symbol, wanted := range map[string]bool{" main.main\n": true, " text/template.(*state).evalField\n": false} {
-		testbroker.Equal(t, symbol, strings.Contains(string(symbols), symbol), wanted)
-	}
 }

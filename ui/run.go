@@ -86,6 +86,9 @@ func newModel(life context.Context, options Options) (*model, error) {
 	return root, nil
 }
 
+// Bubble Tea's renderer wakes for each frame, changed or not: more of them cost idle time, and fewer delay a key.
+const framesPerSecond = 50
+
 // The producer gets this long to flush and abort once the screen has gone.
 const windDown = 10 * time.Second
 
@@ -99,7 +102,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	env := root.env
 
-	program := tea.NewProgram(&painter{Model: root, out: options.Out}, tea.WithFPS(1), tea.WithInput(options.In), tea.WithOutput(options.Out),
+	program := tea.NewProgram(root, tea.WithFPS(framesPerSecond), tea.WithInput(options.In), tea.WithOutput(options.Out),
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
 	// The process is about to die, so there is nobody to hand an error to.
 	task.OnPanic(func() { _ = program.ReleaseTerminal() })

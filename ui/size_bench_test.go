@@ -21,6 +21,20 @@ import (
 	"batchscope/ui/screentest"
 )
 
+// The goals: peak resident memory, the share of a core when idle, and the slowest key.
+const (
+	smallGoalMB, largeGoalMB = 80, 150
+	idleGoalPercent          = 3
+	keyGoal                  = 50 * time.Millisecond
+)
+
+func against(met bool) string {
+	if met {
+		return ""
+	}
+	return " (missed)"
+}
+
 // enlarge adds 5,000 topics of ten partitions, and a group with commits on each.
 func enlarge(t *testing.B, b *testbroker.Broker) {
 	const count, atOnce = 5000, 100
@@ -68,14 +82,14 @@ func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
 	b := testbroker.ForLoad(t, program)
 	topic, group := b.Topic(10), testbroker.Name("a-group")
 	b.Commit(group, topic, map[int32]int64{0: 0})
-	t.Run("small", func(t *testing.B) { measureScreens(t, program, b, topic, group) })
+	t.Run("small", func(t *testing.B) { measureScreens(t, program, b, topic, group, smallGoalMB) })
 	t.Run("large", func(t *testing.B) {
 		enlarge(t, b)
-		measureScreens(t, program, b, topic, group)
+		measureScreens(t, program, b, topic, group, largeGoalMB)
 	})
 }
 
-func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, group string) {
+func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, group string, goalMB float64) {
 	// This spans one reading of a large cluster's whole lists.
 	const watched = time.Minute
 	asked := time.Now()
@@ -107,8 +121,10 @@ func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, g
 	// The pause is what is measured.
 	task.Pause(t.Context(), watched)
 	for _, screen := range screens {
-		t.Logf("%-10s drawn in %3.0f ms, filled in %5.0f ms, slowest key %2.0f ms, idle %.1f%% of a core, peak %.1f MB, own %.0f MB", screen.view, millis(screen.drawn), millis(screen.shown), millis(screen.worstKey),
-			100*float64(processTime(t, screen.pid)-screen.used)/float64(watched), testbroker.Megabytes(t, screen.pid, "VmHWM"), testbroker.Megabytes(t, screen.pid, "RssAnon"))
+		idle, peak := 100*float64(processTime(t, screen.pid)-screen.used)/float64(watched), testbroker.Megabytes(t, screen.pid, "VmHWM")
+		t.Logf("%-10s drawn in %3.0f ms, filled in %5.0f ms, slowest key %2.0f ms%s, idle %.1f%% of a core%s, peak %.1f MB%s, own %.0f MB",
+			screen.view, millis(screen.drawn), millis(screen.shown), millis(screen.worstKey), against(screen.worstKey <= keyGoal),
+			idle, against(idle <= idleGoalPercent), peak, against(peak <= goalMB), testbroker.Megabytes(t, screen.pid, "RssAnon"))
 	}
 	t.ReportMetric(0, "ns/op")
 }

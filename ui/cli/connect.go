@@ -10,7 +10,6 @@ import (
 	"batchscope/demo"
 	"batchscope/kafka"
 	"batchscope/kafka/connfile"
-	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
 	"batchscope/state"
 	"batchscope/ui/spans"
@@ -194,17 +193,15 @@ func openOrEmbed(config kafka.Config) (cluster *kafka.Cluster, embedded *demo.Cl
 	}, nil
 }
 
-// tracer is nil unless the OTEL_ variables name a collector. A failure to reach that is a warning, since the records are stored.
-func (s *shared) tracer(ctx context.Context) (_ produce.Tracer, stop func(), err error) {
-	exporter, err := spans.FromEnvironment(ctx)
-	if err != nil {
-		return nil, nil, usageError{err}
-	} else if exporter == nil {
-		return nil, func() {}, nil
+// exporter is nil unless the OTEL_ variables name a collector. Whatever goes wrong with spans is a warning, since the records are stored.
+func (s *shared) exporter(ctx context.Context) (_ *spans.Exporter, warnings []string, stop func()) {
+	exporter, warnings := spans.FromEnvironment(ctx)
+	for _, warning := range warnings {
+		s.warn(warning)
 	}
-	return exporter, func() {
+	return exporter, warnings, func() {
 		if err := exporter.Close(); err != nil {
 			s.warn(err.Error())
 		}
-	}, nil
+	}
 }

@@ -57,6 +57,7 @@ func TestRecordsAreSentAndSearchedByASubjectAndNothingIsRegistered(t *testing.T)
 func TestATracedSendIsExportedOnlyWhenACollectorIsNamed(t *testing.T) {
 	b := testbroker.New(t)
 	sh, topic, spans := on(t, b), b.Topic(1), make(chan string, 100)
+	attributes := make(chan map[string]string, 10)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var request collector.ExportTraceServiceRequest
 		body, err := io.ReadAll(r.Body)
@@ -66,6 +67,13 @@ func TestATracedSendIsExportedOnlyWhenACollectorIsNamed(t *testing.T) {
 		}
 		for _, span := range request.ResourceSpans[0].ScopeSpans[0].Spans {
 			spans <- fmt.Sprintf("%x %s", span.TraceId, span.Name)
+			if span.Name == "send "+topic {
+				described := map[string]string{}
+				for _, attribute := range span.Attributes {
+					described[attribute.Key] = attribute.Value.GetStringValue()
+				}
+				attributes <- described
+			}
 		}
 	}))
 	defer server.Close()
@@ -79,8 +87,24 @@ func TestATracedSendIsExportedOnlyWhenACollectorIsNamed(t *testing.T) {
 	for _, name := range []string{"serialize", "partition", "accumulate", "send", "retry", "send", "ack", "send " + topic} {
 		testbroker.Equal(t, "span", <-spans, strings.Split(string(log[2].Headers[0].Value), "-")[1]+" "+name)
 	}
+	stored := <-attributes
+	for name, want := range map[string]string{
+		"messaging.system": "kafka", "messaging.operation.name": "send", "messaging.operation.type": "send", "messaging.destination.name": topic,
+		"messaging.destination.partition.id": "0", "server.address": "127.0.0.1", "error.type": "",
+	} {
+		testbroker.Equal(t, name, stored[name], want)
+	}
+	sh.run("produce", topic, "--tombstone", "--key", "k", "--trace", "--fault", "error=NOT_ENOUGH_REPLICAS", "-X", "retries=0").exits(1)
+	failed := <-attributes
+	_, tombstone := failed["messaging.kafka.message.tombstone"]
+	testbroker.Equal(t, "error.type", failed["error.type"], "NOT_ENOUGH_REPLICAS")
+	testbroker.Equal(t, "tombstone", tombstone, true)
+
 	server.Close()
+	t.Setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "100")
 	sh.run("produce", topic, "--value", "stored all the same", "--trace").exits(0, "6 spans did not reach")
+	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", server.Listener.Addr().String())
+	sh.run("produce", topic, "--value", "and so is this", "--trace").exits(0, "OTEL_EXPORTER_OTLP_ENDPOINT is not a URL", "No spans are exported")
 }
 
 func TestALessonIsCheckedAndListed(t *testing.T) {

@@ -211,13 +211,10 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 			return errReported
 		}
 	}
-	tracer, stopTracing, err := s.tracer(ctx)
-	if err != nil {
-		return err
-	}
+	exporter, _, stopTracing := s.exporter(ctx)
 	defer stopTracing()
 	producer := produce.New(cluster, config.Settings)
-	producer.Tracer = tracer
+	producer.Tracer = exporter.Tracer(cluster)
 	defer producer.Close()
 	if err := producer.Prepare(ctx, topic); err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
 	"batchscope/state"
+	"batchscope/ui/spans"
 )
 
 // Screen is the terminal UI, which this package starts and does not import.
@@ -98,16 +99,14 @@ func (s *shared) runScreen(ctx context.Context, launch Launch) error {
 		return misuse("the UI needs a terminal. For scripts and pipes there are commands, " +
 			"such as topics, produce, consume, batches, lag, check and demo. See `batchscope --help`")
 	}
-	var stopTracing func()
-	if launch.Tracer, stopTracing, err = s.tracer(ctx); err != nil {
-		return err
-	}
+	exporter, warnings, stopTracing := s.exporter(ctx)
 	defer stopTracing()
-	return s.showClusters(ctx, launch)
+	launch.Warnings = append(launch.Warnings, warnings...)
+	return s.showClusters(ctx, launch, exporter)
 }
 
 // showClusters runs the UI on one cluster after another. If the next cannot be opened, the last is shown again with the reason.
-func (s *shared) showClusters(ctx context.Context, launch Launch) error {
+func (s *shared) showClusters(ctx context.Context, launch Launch, exporter *spans.Exporter) error {
 	stop, err := launch.aim(*s.resolved)
 	if err != nil {
 		return err
@@ -116,6 +115,7 @@ func (s *shared) showClusters(ctx context.Context, launch Launch) error {
 	for {
 		next := ""
 		launch.Switch = func(profile, theme string) { next, launch.Theme = profile, theme }
+		launch.Tracer = exporter.Tracer(launch.Cluster)
 		err := s.Screen.Run(ctx, launch)
 		if next == "" || ctx.Err() != nil {
 			return err

@@ -1,9 +1,11 @@
 package spans_test
 
 import (
+	"cmp"
 	"compress/gzip"
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -32,10 +34,9 @@ func setVariable(t *testing.T, suffix, value string) { t.Setenv("OTEL_EXPORTER_O
 
 // export sends three spans, and gives what is said of them on exit.
 func export(t *testing.T) string {
-	exporter, err := spans.FromEnvironment(t.Context())
-	testbroker.Must(t, err)
+	exporter, _ := spans.FromEnvironment(t.Context())
 	for range 3 {
-		_, end := exporter.Begin(produce.Message{Topic: "orders"})
+		_, end := exporter.Tracer(nil).Begin(produce.Message{Topic: "orders"})
 		end(produce.Receipt{})
 	}
 	if err := exporter.Close(); err != nil {
@@ -113,6 +114,7 @@ func (s *service) answer(w http.ResponseWriter, r *http.Request) (err error) {
 		return err
 	}
 	var answer proto.Message
+	w.Header().Set("Content-Type", "application/x-protobuf")
 	if answer, err = s.Export(metadata.NewIncomingContext(r.Context(), metadata.MD(r.Header)), &request); err != nil {
 		answer = status.Convert(err).Proto()
 		w.WriteHeader(map[codes.Code]int{codes.Unavailable: http.StatusServiceUnavailable, codes.PermissionDenied: http.StatusForbidden}[s.firstAnswer])
@@ -135,7 +137,10 @@ func TestSpansArriveOrAreCountedOverEitherProtocol(t *testing.T) {
 		}
 		t.Run(protocol+", with a login, gzip and mutual TLS", func(t *testing.T) {
 			s := start(t, &service{}, authority.Server(tls.RequireAndVerifyClientCert))
+			// gRPC tries a failed handshake again.
+			setVariable(t, "TIMEOUT", "1000")
 			testbroker.Equal(t, "the certificate is blamed", strings.Contains(export(t), "unknown authority"), true)
+			setVariable(t, "TIMEOUT", "")
 			setVariable(t, "HEADERS", "authorization=for metrics")
 			setVariable(t, "TRACES_HEADERS", "team=a, Authorization = Basic a%2Cb+c==,")
 			setVariable(t, "COMPRESSION", "GZIP")
@@ -152,8 +157,8 @@ func TestSpansArriveOrAreCountedOverEitherProtocol(t *testing.T) {
 		})
 		t.Run(protocol+", refused", func(t *testing.T) {
 			s := start(t, &service{firstAnswer: codes.PermissionDenied}, nil)
-			answer := map[string]string{"grpc": "PERMISSION_DENIED", "http/protobuf": "403 Forbidden"}[protocol]
-			testbroker.Equal(t, "on exit", export(t), "3 spans did not reach the OpenTelemetry collector: it answered "+answer+": не сейчас")
+			answer := map[string]string{"grpc": "PERMISSION_DENIED", "http/protobuf": "it answered 403 Forbidden"}[protocol]
+			testbroker.Equal(t, "on exit", export(t), "3 spans did not reach the OpenTelemetry collector: "+answer+": не сейчас")
 			testbroker.Equal(t, "uploads", s.uploads.Load(), 1)
 		})
 		for _, compression := range []string{"none", "gzip"} {
@@ -188,22 +193,74 @@ func TestASilentCollectorIsGivenUp(t *testing.T) {
 	testbroker.Equal(t, "on exit", export(t), "3 spans did not reach the OpenTelemetry collector: no answer in time")
 }
 
-func TestABadVariableIsNamedAndNoSecretIsShown(t *testing.T) {
-	notPEM := testbroker.NewFolder(t).Write("ca.pem", "secret")
-	for suffix, value := range map[string]string{
-		"ENDPOINT": "localhost:4317/secret", "TRACES_ENDPOINT": "ftp://secret", "PROTOCOL": "thrift", "TRACES_COMPRESSION": "zip", "TIMEOUT": "10s",
-		"HEADERS": "Bearer secret", "TRACES_HEADERS": "key=secret%", "CERTIFICATE": notPEM, "CLIENT_KEY": notPEM,
+func TestAnEndpointWithNoSchemeIsForGRPCWithTLSUnlessInsecure(t *testing.T) {
+	authority := testbroker.NewAuthority(t)
+	setVariable(t, "CERTIFICATE", testbroker.NewFolder(t).Write("ca.pem", testbroker.CertificatePEM(authority.Certificate)))
+	setVariable(t, "PROTOCOL", "grpc")
+	for insecure, secure := range map[string]*tls.Config{"": authority.Server(tls.NoClientCert), "TRUE": nil} {
+		s := &service{kept: make(chan string, 1)}
+		_, address, _ := strings.Cut(s.overGRPC(t, secure), "://")
+		setVariable(t, "ENDPOINT", address)
+		setVariable(t, "INSECURE", insecure)
+		testbroker.Equal(t, "on exit", export(t), "")
+		testbroker.Equal(t, "kept", <-s.kept, "3 of send orders[]")
+	}
+}
+
+func TestJSONIsSentAsJSON(t *testing.T) {
+	valid := make(chan bool, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		valid <- err == nil && json.Valid(body) && r.Header.Get("Content-Type") == "application/json"
+	}))
+	defer server.Close()
+	setVariable(t, "ENDPOINT", server.URL)
+	setVariable(t, "PROTOCOL", "http/json")
+	// It is for TLS alone.
+	setVariable(t, "CERTIFICATE", testbroker.NewFolder(t).Write("ca.pem", testbroker.CertificatePEM(testbroker.NewAuthority(t).Certificate)))
+	testbroker.Equal(t, "on exit", export(t), "")
+	testbroker.Equal(t, "JSON", <-valid, true)
+}
+
+func TestABadVariableIsOneWarningThatShowsNoSecret(t *testing.T) {
+	authority, folder := testbroker.NewAuthority(t), testbroker.NewFolder(t)
+	notPEM, s := folder.Write("not.pem", "secret"), &service{kept: make(chan string, 1)}
+	endpoint := s.overHTTP(t, authority.Server(tls.NoClientCert))
+	setVariable(t, "CERTIFICATE", folder.Write("ca.pem", testbroker.CertificatePEM(authority.Certificate)))
+	const otlp = "OTEL_EXPORTER_OTLP_"
+	for _, c := range []struct {
+		name, value, says string
+		exports           bool
+	}{
+		{name: otlp + "ENDPOINT", value: strings.TrimPrefix(endpoint, "https://") + "secret"},
+		{name: otlp + "TRACES_ENDPOINT", value: strings.Replace(endpoint, "https", "ftp", 1) + "secret"},
+		{name: otlp + "CERTIFICATE", value: notPEM},
+		{name: otlp + "CLIENT_KEY", value: notPEM},
+		{name: otlp + "ENDPOINT", value: endpoint + "?token=secret", exports: true},
+		{name: otlp + "PROTOCOL", value: "thrift", exports: true},
+		{name: otlp + "TRACES_COMPRESSION", value: "zip", exports: true},
+		{name: otlp + "TIMEOUT", value: "10s", exports: true},
+		{name: otlp + "HEADERS", value: "Bearer secret", exports: true},
+		{name: otlp + "TRACES_HEADERS", value: "key=secret%0A", exports: true},
+		{name: "OTEL_RESOURCE_ATTRIBUTES", value: "secret", exports: true},
+		{name: "OTEL_TRACES_SAMPLER", value: "sometimes", says: "sampler", exports: true},
 	} {
-		t.Run(suffix, func(t *testing.T) {
-			setVariable(t, "ENDPOINT", "http://127.0.0.1:1")
-			setVariable(t, suffix, value)
-			if _, err := spans.FromEnvironment(t.Context()); err == nil || !strings.Contains(err.Error(), "OTEL_EXPORTER_OTLP_"+suffix+" ") || strings.Contains(err.Error(), "secret") {
-				t.Errorf("the error is %v", err)
+		t.Run(c.name, func(t *testing.T) {
+			setVariable(t, "ENDPOINT", endpoint)
+			t.Setenv(c.name, c.value)
+			exporter, warnings := spans.FromEnvironment(t.Context())
+			testbroker.Must(t, exporter.Close())
+			if len(warnings) != 1 || !strings.Contains(warnings[0], cmp.Or(c.says, c.name+" ")) || strings.Contains(warnings[0], "secret") {
+				t.Errorf("the warnings are %q", warnings)
+			}
+			testbroker.Equal(t, "exports", exporter != nil, c.exports)
+			if c.exports {
+				testbroker.Equal(t, "on exit", export(t), "")
+				testbroker.Equal(t, "kept", <-s.kept, "3 of send orders[]")
 			}
 			t.Setenv("OTEL_SDK_DISABLED", "true")
-			exporter, err := spans.FromEnvironment(t.Context())
-			testbroker.Must(t, err)
-			testbroker.Equal(t, "off", exporter == nil, true)
+			exporter, warnings = spans.FromEnvironment(t.Context())
+			testbroker.Equal(t, "off", exporter == nil && warnings == nil, true)
 		})
 	}
 }
