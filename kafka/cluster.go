@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -38,6 +39,8 @@ type Config struct {
 	ReadOnly bool
 	// Log, if set, hears of all that the clients do.
 	Log *slog.Logger
+	// Throttled, if set, hears of each reply that names a throttle time. It must not block.
+	Throttled func(Throttle)
 }
 
 // Cluster is a connection to a cluster. It dials when first used.
@@ -46,6 +49,9 @@ type Cluster struct {
 	access    security.Access
 	client    *kgo.Client
 	diagnosis diagnosis
+	throttles *throttles
+	// reliableEpochs means that the metadata's leader epochs can be named in requests.
+	reliableEpochs atomic.Bool
 
 	mu sync.Mutex
 	// brokers is from the last metadata reply, and nil before the first.
@@ -58,11 +64,11 @@ func Open(config Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(config, access)
+	return open(config, access, &throttles{notify: config.Throttled})
 }
 
-func open(config Config, access security.Access) (*Cluster, error) {
-	c := &Cluster{config: config, access: access}
+func open(config Config, access security.Access, throttles *throttles) (*Cluster, error) {
+	c := &Cluster{config: config, access: access, throttles: throttles}
 	var err error
 	c.client, err = c.NewReader(
 		kgo.RetryTimeout(2*time.Second),
@@ -76,7 +82,7 @@ func open(config Config, access security.Access) (*Cluster, error) {
 // Fork opens a second connection to the same cluster. A fetch that waits for
 // records needs one, since a broker answers a connection's requests in turn.
 func (c *Cluster) Fork() (*Cluster, error) {
-	fork, err := open(c.config, c.access)
+	fork, err := open(c.config, c.access, c.throttles)
 	fork.brokers = c.knownBrokers()
 	return fork, err
 }
@@ -123,6 +129,7 @@ func (c *Cluster) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
 
 func (c *Cluster) options(more []kgo.Opt) []kgo.Opt {
 	options := []kgo.Opt{kgo.SeedBrokers(c.config.Brokers...), kgo.ClientID(c.config.Settings.Value(settings.ClientID)), kgo.Dialer(c.Dial), kgo.DisableClientMetrics()}
+	options = append(options, kgo.WithHooks(c.throttles))
 	if c.access.Login != nil {
 		options = append(options, kgo.SASL(c.access.Login))
 	}
@@ -164,7 +171,7 @@ func (c *Cluster) Alter(ctx context.Context, change func(context.Context, *kadm.
 		return err
 	}
 	defer client.Close()
-	ctx, cancel := context.WithTimeout(ctx, 2*slowAnswerTimeout)
+	ctx, cancel := c.withTimeout(ctx, 2*slowAnswerTimeout)
 	defer cancel()
 	err = change(ctx, kadm.NewClient(client))
 	if _, refused := errors.AsType[*kerr.Error](err); err != nil && !refused && ctx.Err() != nil {
@@ -175,7 +182,7 @@ func (c *Cluster) Alter(ctx context.Context, change func(context.Context, *kadm.
 
 // Describe runs ask, which must write nothing, against the admin client with a deadline.
 func (c *Cluster) Describe(ctx context.Context, ask func(context.Context, *kadm.Client)) {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	ctx, cancel := c.withTimeout(ctx, answerTimeout)
 	defer cancel()
 	ask(ctx, kadm.NewClient(c.client))
 }

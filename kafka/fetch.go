@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -16,6 +17,8 @@ type Fetch struct {
 	Committed bool
 	// Wait is how long the broker may hold the request for records to arrive.
 	Wait time.Duration
+	// MaxBytes, if set, lowers the limit on all parts together. The first batch comes whole even so.
+	MaxBytes int32
 }
 
 // FetchPart asks for a partition's batches, from the one that holds Offset.
@@ -24,6 +27,8 @@ type FetchPart struct {
 	TopicID  [16]byte
 	Offset   int64
 	MaxBytes int32
+	// LeaderEpoch, if set, makes a leader of any other epoch refuse the part.
+	LeaderEpoch *int32
 }
 
 // Fetched is one partition's stored bytes. The last batch may be cut off.
@@ -42,16 +47,22 @@ type AbortedTransaction struct {
 
 // Fetch reads stored batches. A throttled broker may leave partitions out of the result.
 func (c *Cluster) Fetch(ctx context.Context, fetch Fetch) (map[TopicPartition]Fetched, error) {
-	ctx, cancel := context.WithTimeout(ctx, slowAnswerTimeout+fetch.Wait)
+	all, _, err := c.FetchThrottled(ctx, fetch)
+	return all, err
+}
+
+// FetchThrottled is Fetch, with the time for which the broker then throttles the client. The next fetch waits that long.
+func (c *Cluster) FetchThrottled(ctx context.Context, fetch Fetch) (map[TopicPartition]Fetched, time.Duration, error) {
+	ctx, cancel := c.withTimeout(ctx, slowAnswerTimeout+fetch.Wait)
 	defer cancel()
-	request, names := fetch.request()
+	request, names := fetch.request(c.reliableEpochs.Load())
 	answer, err := c.ask(ctx, fetch.Leader, request)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	reply := answer.(*kmsg.FetchResponse)
 	if err := kerr.ErrorForCode(reply.ErrorCode); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	all := map[TopicPartition]Fetched{}
 	for _, t := range reply.Topics {
@@ -69,15 +80,15 @@ func (c *Cluster) Fetch(ctx context.Context, fetch Fetch) (map[TopicPartition]Fe
 			all[TopicPartition{t.Topic, p.Partition}] = fetched
 		}
 	}
-	return all, nil
+	return all, time.Duration(max(0, reply.ThrottleMillis)) * time.Millisecond, nil
 }
 
 // request also returns the topics' names by id, since newer replies carry only the id.
-func (f Fetch) request() (*kmsg.FetchRequest, map[[16]byte]string) {
+func (f Fetch) request(withEpochs bool) (*kmsg.FetchRequest, map[[16]byte]string) {
 	const replyBytes = 8 << 20
 	request := kmsg.NewPtrFetchRequest()
 	request.ReplicaID, request.SessionEpoch = -1, -1
-	request.MinBytes, request.MaxBytes, request.MaxWaitMillis = 1, replyBytes, int32(f.Wait.Milliseconds())
+	request.MinBytes, request.MaxBytes, request.MaxWaitMillis = 1, cmp.Or(f.MaxBytes, replyBytes), int32(f.Wait.Milliseconds())
 	request.IsolationLevel = isolationLevel(f.Committed)
 	names := map[[16]byte]string{}
 	for _, part := range f.Parts {
@@ -87,6 +98,9 @@ func (f Fetch) request() (*kmsg.FetchRequest, map[[16]byte]string) {
 		}
 		asked := kmsg.NewFetchRequestTopicPartition()
 		asked.Partition, asked.FetchOffset, asked.PartitionMaxBytes = part.Partition, part.Offset, part.MaxBytes
+		if withEpochs && part.LeaderEpoch != nil {
+			asked.CurrentLeaderEpoch = *part.LeaderEpoch
+		}
 		topic := &request.Topics[len(request.Topics)-1]
 		topic.Partitions = append(topic.Partitions, asked)
 	}

@@ -18,7 +18,7 @@ type ConsumerGroup struct {
 // ConsumerGroups describes KIP-848 groups, with every assigned topic named.
 // The admin client will not do, since it drops topic ids and kfake gives nothing else.
 func (c *Cluster) ConsumerGroups(ctx context.Context, names ...string) map[string]ConsumerGroup {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	ctx, cancel := c.withTimeout(ctx, answerTimeout)
 	defer cancel()
 	request := kmsg.NewPtrConsumerGroupDescribeRequest()
 	request.Groups = names

@@ -155,7 +155,7 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 	if known == nil {
 		limit = answerTimeout
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := c.withTimeout(ctx, limit)
 	defer cancel()
 
 	type answer struct {
@@ -215,6 +215,9 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 
 func (c *Cluster) readMetadata(reply *kmsg.MetadataResponse) Metadata {
 	metadata := ReadMetadata(reply)
+	// Before Kafka 2.4 the epochs went stale during a reassignment, so Java's client ignores them too.
+	const reliableFrom = 9
+	c.reliableEpochs.Store(reply.Version >= reliableFrom)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.brokers = metadata.Brokers

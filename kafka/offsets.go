@@ -101,7 +101,7 @@ func (s Survey) changing() bool {
 }
 
 func (c *Cluster) listOffsets(ctx context.Context, topics []Topic, questions []offsetQuestion) map[TopicPartition][]Found {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	ctx, cancel := c.withTimeout(ctx, answerTimeout)
 	defer cancel()
 	led := map[int32][]TopicPartition{}
 	all := map[TopicPartition][]Found{}

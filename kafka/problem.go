@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -109,6 +110,9 @@ func (c *Cluster) BrokerProblem(id int32, err error) error {
 	}
 	if tooOld(err) {
 		return &Problem{What: Cause(err), Cause: err}
+	}
+	if throttle, ends := c.Throttled(); throttle.Broker == id && time.Now().Before(ends) && errors.Is(err, context.DeadlineExceeded) {
+		return &Problem{What: throttle.Error(), Try: "Wait, or ask for a higher quota", Cause: err}
 	}
 	problem := &Problem{
 		What: fmt.Sprintf("cannot reach broker %d at %s: %s", id, address, Cause(err)),

@@ -29,7 +29,7 @@ func (c *Cluster) ReplicaEnds(ctx context.Context, tp TopicPartition, replicas [
 
 // Sizes asks each leader for the bytes that its partitions of a topic take on disk. With an error it returns those that it got.
 func (c *Cluster) Sizes(ctx context.Context, topic Topic) (map[int32]int64, error) {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	ctx, cancel := c.withTimeout(ctx, answerTimeout)
 	defer cancel()
 	led := map[int32][]int32{}
 	for _, p := range topic.Partitions {

@@ -159,11 +159,11 @@ func (b *Batch) Marker() Marker {
 		return NoMarker
 	}
 	// The key is a version and a type, two bytes each.
-	records, _ := b.Records()
-	if len(records) == 0 || len(records[0].Key) < 4 {
+	record, _ := b.FirstFrom(b.BaseOffset)
+	if len(record.Key) < 4 {
 		return NoMarker
 	}
-	switch binary.BigEndian.Uint16(records[0].Key[2:]) {
+	switch binary.BigEndian.Uint16(record.Key[2:]) {
 	case 0:
 		return Abort
 	case 1:

@@ -19,10 +19,22 @@ func KeyCensus(ctx context.Context, cluster *kafka.Cluster, topic string, record
 	}
 	s := scanner{cluster: cluster, query: query, ledger: &ledger{}, fetchBytes: bytesEach, patience: pagePatience, report: report}
 	count := plan.first.Topics[0].Count()
-	sampler := pager[Row]{scanner: s, topics: plan.first.Topics, reap: newRowReaper(ctx, query, nil), count: 1 + records/int(count), bytes: bytesEach}
+	reap := newRowReaper(ctx, query, nil)
+	keysOnly := func(c chunk, budget int) harvest[Row] {
+		got := reap(c, budget)
+		for i := range got.items {
+			row := &got.items[i]
+			row.Value, row.Headers, row.Size = nil, nil, len(row.Key)
+		}
+		return got
+	}
+	sampler := pager[Row]{scanner: s, topics: plan.first.Topics, reap: keysOnly, count: 1 + records/int(count), bytes: bytesEach}
 	found, err := sampler.last(ctx, todo)
-	for _, row := range found.items() {
-		census.Add(row.Key, row.Partition, count)
+	for _, sampled := range found.interleaved() {
+		// It is a sample, so a key for which there was no room is not read again.
+		if row := sampled.item; row != nil {
+			census.Add(row.Key, row.Partition, count)
+		}
 	}
 	return census, cmp.Or(err, coverage.FirstUnreadable())
 }

@@ -21,23 +21,25 @@ type reply struct {
 	batches []*Batch
 	// garbled says why not even one batch could be told from the bytes.
 	garbled error
-	// idle means that the whole reply held nothing, so lack of room is not why this partition gave nothing.
-	idle bool
+	// size is the bytes of all partitions in the reply. If it is 0, lack of room is not why this one gave nothing.
+	size int
+	// throttle is how long the broker said that it would not answer, for a quota.
+	throttle time.Duration
 }
 
 func fetchReplies(ctx context.Context, cluster *kafka.Cluster, ledger *ledger, fetch kafka.Fetch) []reply {
-	all, err := cluster.Fetch(ctx, fetch)
+	all, throttle, err := cluster.FetchThrottled(ctx, fetch)
 	replies := make([]reply, len(fetch.Parts))
-	fed := false
+	size := 0
 	for i, part := range fetch.Parts {
 		fetched := all[part.TopicPartition]
-		r := reply{FetchPart: part, leader: fetch.Leader, bounds: fetched.Bounds}
+		r := reply{FetchPart: part, leader: fetch.Leader, bounds: fetched.Bounds, throttle: throttle}
 		var cut error
 		r.batches, cut = split(part.TopicPartition, fetched.Data)
 		switch {
 		case err != nil:
 			r.bounds.Err = err
-		case len(r.batches) == 0 && !fed:
+		case len(r.batches) == 0 && size == 0:
 			// A broker sends the first batch of a reply whole, however large.
 			if cut != nil {
 				r.garbled = fmt.Errorf("the batch at offset %d was not read: %w", claimedBase(fetched.Data, part.Offset), cut)
@@ -47,11 +49,11 @@ func fetchReplies(ctx context.Context, cluster *kafka.Cluster, ledger *ledger, f
 		case r.bounds.Err == nil:
 			r.bounds.Err = judge{cluster, ledger, fetch.Leader, part}.all(ctx, r.batches, r.bounds)
 		}
-		fed = fed || len(fetched.Data) > 0
+		size += len(fetched.Data)
 		replies[i] = r
 	}
 	for i := range replies {
-		replies[i].idle = !fed
+		replies[i].size = size
 	}
 	return replies
 }
@@ -87,13 +89,18 @@ func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 		})
 	case answered:
 		// A batch with no readable header has come back for a later one of its offsets.
-	case r.idle && (c.until != forever || c.from < s.query.visibleEnd(r.bounds)):
+	case r.size == 0 && r.throttle > 0:
+		s.throttled(tp, c)
+		return chunk{}, false
+	case r.size == 0 && (c.until != forever || c.from < s.query.visibleEnd(r.bounds)):
 		s.fail(tp, fmt.Errorf("the broker returns nothing at offset %d", c.from))
 		return chunk{}, false
 	default:
+		s.ledger.epochs.fetched(tp, r.bounds.End, nil)
 		s.recovered(tp, c)
 		return chunk{}, false
 	}
+	s.ledger.epochs.fetched(tp, r.bounds.End, got.batches)
 	s.recovered(tp, c)
 	c.from, c.fed = got.until, time.Now()
 	if c.from >= c.until {
@@ -130,6 +137,7 @@ func (s *scanner) fail(tp kafka.TopicPartition, err error) {
 	if c.failure == nil {
 		c.failure = &failure{since: time.Now()}
 	}
+	s.ledger.epochs.failed(tp)
 	f := c.failure
 	f.resting, f.outOfRange = true, errors.Is(err, kerr.OffsetOutOfRange)
 	lasting := !kafka.Passing(err) && !f.outOfRange

@@ -35,10 +35,7 @@ func (r *reader[T]) follow(ctx context.Context) {
 	}
 	s.cutBack = func(tp kafka.TopicPartition, end int64) {
 		settle()
-		r.change(func() {
-			r.ring.empty()
-			r.ring.covers[tp] = span{end, end}
-		})
+		r.cutBack(tp, end)
 	}
 	s.visit = func(c chunk) (bool, error) {
 		if waiting.add(c); waiting.bytes > ringBytes/2 {
@@ -48,6 +45,7 @@ func (r *reader[T]) follow(ctx context.Context) {
 	}
 	// It ends only when ctx does.
 	_ = s.run(ctx, r.topics, todo)
+	r.report(Notice{Kind: Throttled})
 	// A latecomer that gave the ring nothing must be placed again.
 	r.change(func() {
 		for tp := range r.plan.placed {
@@ -68,9 +66,7 @@ func (b *backlog) add(c chunk) {
 	if b.chunks = append(b.chunks, c); len(b.chunks) == 1 {
 		b.due.Reset(time.Until(b.taken.Add(kafka.SnapshotGap)))
 	}
-	for _, stored := range c.batches {
-		b.bytes += len(stored.Bytes)
-	}
+	b.bytes += c.storedBytes()
 }
 
 func (b *backlog) take() (chunks []chunk) {
@@ -85,25 +81,42 @@ func (r *reader[T]) admit(ctx context.Context, chunks []chunk) {
 	overrun := r.overrun(chunks)
 	var skimmed harvest[T]
 	for _, c := range chunks[:overrun] {
-		got := r.skim(c)
-		skimmed.records, skimmed.missed = skimmed.records+got.records, append(skimmed.missed, got.missed...)
+		for got := range r.skim.all(c) {
+			skimmed.records, skimmed.missed = skimmed.records+got.records, append(skimmed.missed, got.missed...)
+		}
 	}
-	for i, c := range chunks[overrun:] {
-		got := r.reap(c)
-		r.change(func() {
-			// A pause takes effect at once: these chunks are fetched again when following resumes.
-			if ctx.Err() != nil {
+	skipped := chunks[:overrun]
+	// The partitions share their reply, so aborted batches in one would be kept in memory by the rows of another.
+	sparse := !r.query.Uncommitted && slices.ContainsFunc(chunks, chunk.holdsAborted)
+	for _, c := range chunks[overrun:] {
+		for got := range r.reap.all(c) {
+			if sparse || got.shared > 2*got.memory {
+				for i, item := range got.items {
+					got.items[i] = detach(item)
+				}
+			}
+			r.change(func() {
+				// A pause takes effect at once: these chunks are fetched again when following resumes.
+				if ctx.Err() != nil {
+					return
+				}
+				// The ring is emptied and filled in one change, so that no snapshot finds it empty.
+				if len(skipped) > 0 {
+					r.pass(skimmed.missed, skipped...)
+					r.ring.skip(skimmed.records)
+				}
+				r.pass(got.missed, chunk{TopicPartition: c.TopicPartition, span: got.covered, bounds: c.bounds})
+				r.ring.append(got.items)
+			})
+			if skipped = nil; ctx.Err() != nil {
 				return
 			}
-			// The ring is emptied and filled in one change, so that no snapshot finds it empty.
-			if i == 0 && overrun > 0 {
-				r.pass(skimmed.missed, chunks[:overrun]...)
-				r.ring.skip(skimmed.records)
-			}
-			r.pass(got.missed, c)
-			r.ring.append(got.items)
-		})
+		}
 	}
+}
+
+func (c chunk) holdsAborted() bool {
+	return slices.ContainsFunc(c.batches, func(b *Batch) bool { return !b.Control() && b.Outcome() == Aborted })
 }
 
 // overrun counts the first chunks that are not worth reaping. It always leaves one.

@@ -21,6 +21,8 @@ const (
 	Missed
 	// Moved means that the read begins elsewhere than was asked, since the log has no such offset.
 	Moved
+	// Throttled means that the partition's leader holds the read back for a quota. Its Err is a kafka.Throttle, or nil once that is over.
+	Throttled
 )
 
 // Notice tells of something that keeps a read from covering all that was asked.
@@ -50,6 +52,8 @@ type Coverage struct {
 	LastMiss Notice
 	// Moved is the latest notice of that kind, or nil. It leaves the coverage whole.
 	Moved *Notice
+	// Throttle is set while a broker slows the read. It too leaves the coverage whole.
+	Throttle error
 }
 
 // Whole reports whether nothing was left out.
@@ -70,6 +74,10 @@ func (c Coverage) FirstUnreadable() error {
 
 // with leaves c as it was, so that a snapshot may share its map.
 func (c Coverage) with(notice Notice) Coverage {
+	if notice.Kind == Throttled {
+		c.Throttle = notice.Err
+		return c
+	}
 	if notice.Kind == Moved {
 		c.Moved = &notice
 		return c

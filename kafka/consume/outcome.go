@@ -43,11 +43,12 @@ func endedBy(marker *Batch) *transaction {
 	return committed
 }
 
-// ledger remembers what a read has met and may meet again: open transactions, and damaged batches.
+// ledger remembers what a read has met and may meet again: open transactions, damaged batches and leader epochs.
 type ledger struct {
 	mu      sync.Mutex
 	open    map[producerIn]openSince
 	damaged map[string]bool
+	epochs  epochs
 }
 
 // unreported drops the notices of damage that have been given before, since pages overlap in batches.
@@ -233,7 +234,16 @@ func (j judge) lookAhead(ctx context.Context, undecided []*Batch, ahead span) er
 func (j judge) fetch(ctx context.Context, offset int64, committed bool, maxBytes int32) ([]*Batch, []kafka.AbortedTransaction, error) {
 	part := j.part
 	part.Offset, part.MaxBytes = offset, maxBytes
-	all, err := j.cluster.Fetch(ctx, kafka.Fetch{Leader: j.leader, Parts: []kafka.FetchPart{part}, Committed: committed})
+	fetch := kafka.Fetch{Leader: j.leader, Parts: []kafka.FetchPart{part}, Committed: committed}
+	all, throttle, err := j.cluster.FetchThrottled(ctx, fetch)
+	for tries := 1; throttle > 0 && len(all[part.TopicPartition].Data) == 0; tries++ {
+		if tries == throttledTries {
+			return nil, nil, kafka.Throttle{Broker: j.leader, For: throttle}
+		}
+		// The client waits until the throttle has ended.
+		fetch.MaxBytes = 1
+		all, throttle, err = j.cluster.FetchThrottled(ctx, fetch)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

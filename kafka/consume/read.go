@@ -1,13 +1,12 @@
 package consume
 
 import (
+	"cmp"
 	"context"
-	"runtime"
 	"time"
 
 	"batchscope/kafka"
 	"batchscope/kafka/filter"
-	"batchscope/kafka/task"
 )
 
 // A leader that crashes is replaced after about ten seconds, and a restart takes longer.
@@ -66,7 +65,8 @@ func (r *reading[T]) report(notice Notice) {
 	}
 }
 
-func (r *reading[T]) count(covered span, got harvest[T]) {
+func (r *reading[T]) count(got harvest[T]) {
+	covered := got.covered
 	if got.stop != nil {
 		covered.until = got.stoppedAt
 	}
@@ -104,91 +104,30 @@ func (read Read[T]) run(ctx context.Context, cluster *kafka.Cluster, newReaper f
 	}
 	s := scanner{cluster: cluster, query: r.Query, ledger: &ledger{}, fetchBytes: bulkFetchBytes, patience: readPatience, report: r.report}
 	if r.Last > 0 {
-		reaped := func(covered span, got harvest[T]) error {
-			r.count(covered, got)
+		next := spans{}
+		for tp, one := range todo {
+			next[tp] = span{one.until, one.until}
+		}
+		s.cutBack = func(tp kafka.TopicPartition, end int64) {
+			if end < next[tp].from {
+				next[tp] = span{end, end}
+			}
+		}
+		reaped := func(got harvest[T]) error {
+			r.count(got)
 			return r.emit(nil)
 		}
-		items, err := pager[T]{scanner: s, topics: plan.first.Topics, reap: newReaper(), count: r.Last, bytes: unlimited, reaped: reaped}.newest(ctx, todo)
-		if err != nil {
+		last := pager[T]{scanner: s, topics: plan.first.Topics, reap: newReaper(), count: r.Last, reaped: reaped}
+		if err := last.newest(ctx, todo, r.emit); err != nil {
 			return r.progress, err
 		}
-		if err := r.emit(items); err != nil {
-			return r.progress, err
-		}
-		for tp, one := range todo {
-			todo[tp] = span{one.until, one.until}
-		}
+		todo, s.cutBack = next, nil
 	}
 	if r.Follow {
 		s.following = plan
 	}
 	err = r.stream(ctx, s, plan.first.Topics, todo, newReaper)
 	return r.progress, err
-}
-
-// step is a chunk on its way through a worker, or a notice that keeps its place among the chunks.
-type step[T Item] struct {
-	chunk  chunk
-	notice *Notice
-	reaped chan harvest[T]
-}
-
-// stream decodes chunks on all cores, and emits them in the order in which they were fetched.
-func (r *reading[T]) stream(ctx context.Context, s scanner, topics []kafka.Topic, todo spans, newReaper func() reaper[T]) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	workers := min(runtime.GOMAXPROCS(0), 8)
-	work, ordered := make(chan step[T], workers), make(chan step[T], 2*workers)
-	for range workers {
-		task.Go(func() {
-			reap := newReaper()
-			for next := range work {
-				next.reaped <- reap(next.chunk)
-			}
-		})
-	}
-	s.report = func(notice Notice) { ordered <- step[T]{notice: &notice} }
-	s.visit = func(c chunk) (bool, error) {
-		for _, piece := range c.pieces() {
-			next := step[T]{chunk: piece, reaped: make(chan harvest[T], 1)}
-			work <- next
-			ordered <- next
-		}
-		return false, ctx.Err()
-	}
-	var scanErr, emitErr error
-	task.Go(func() {
-		defer close(ordered)
-		defer close(work)
-		scanErr = s.run(ctx, topics, todo)
-	})
-	for next := range ordered {
-		if emitErr == nil {
-			if emitErr = r.take(next); emitErr != nil {
-				cancel()
-			}
-		}
-	}
-	if emitErr != nil {
-		return emitErr
-	}
-	return scanErr
-}
-
-func (r *reading[T]) take(next step[T]) error {
-	if next.notice != nil {
-		r.report(*next.notice)
-		return r.emit(nil)
-	}
-	got := <-next.reaped
-	for _, notice := range got.missed {
-		r.report(notice)
-	}
-	r.count(next.chunk.span, got)
-	if err := r.emit(got.items); err != nil {
-		return err
-	}
-	return got.stop
 }
 
 // BatchAt reads the stored batch that holds an offset, or else the next one. Past the end it returns nil.
@@ -201,12 +140,14 @@ func BatchAt(ctx context.Context, cluster *kafka.Cluster, tp kafka.TopicPartitio
 		return nil, err
 	}
 	s := scanner{cluster: cluster, query: query, ledger: &ledger{}, fetchBytes: 1, patience: pagePatience, report: report}
-	found, err := pager[*Batch]{scanner: s, topics: plan.first.Topics, reap: reapBatches, count: 1, bytes: 1}.first(ctx, todo)
+	p := pager[*Batch]{scanner: s, topics: plan.first.Topics, reap: reapBatches, count: 1, bytes: 1}
+	found, err := p.first(ctx, todo)
 	if err != nil {
 		return nil, err
 	}
-	if r := found[tp]; r != nil && len(r.items) > 0 {
-		return r.items[0], nil
+	batches, err := p.page(ctx, found, false)
+	if len(batches) > 0 {
+		return batches[0], nil
 	}
-	return nil, coverage.FirstUnreadable()
+	return nil, cmp.Or(err, coverage.FirstUnreadable())
 }

@@ -98,8 +98,13 @@ func (r *reader[T]) report(notice Notice) {
 func (r *reader[T]) resurvey(ctx context.Context) {
 	survey, err := r.query.survey(ctx, r.cluster)
 	late := r.plan.latecomers(ctx, survey)
+	checks := r.ledger.epochs.check(ctx, r.cluster, survey.Topics)
 	if ctx.Err() != nil {
 		return
+	}
+	for _, cut := range r.ledger.epochs.apply(checks) {
+		r.report(cut.notice())
+		r.cutBack(cut.TopicPartition, cut.at)
 	}
 	r.change(func() {
 		r.page.Unreadable = nil
@@ -161,24 +166,48 @@ func (r *reader[T]) pager(count int) (p pager[T], before, after spans) {
 	return pager[T]{scanner: r.scanner(), topics: r.topics, reap: r.reap, count: count, bytes: 1 + pageBytes/max(1, len(before))}, before, after
 }
 
+// readPage gives nothing if it fails, or if a log was truncated meanwhile: the page may then hold what is gone.
+func (r *reader[T]) readPage(ctx context.Context, p pager[T], todo spans, newest bool) ([]T, runs[T]) {
+	read, truncated := p.first, false
+	if newest {
+		read = p.last
+	}
+	p.scanner.cutBack = func(tp kafka.TopicPartition, end int64) {
+		r.cutBack(tp, end)
+		truncated = true
+	}
+	defer r.report(Notice{Kind: Throttled})
+	found, err := read(ctx, todo)
+	if err != nil {
+		return nil, nil
+	}
+	items, err := p.page(ctx, found, newest)
+	if err != nil || truncated {
+		return nil, nil
+	}
+	return items, found
+}
+
+// cutBack empties the window if it holds offsets that a partition's log has lost.
+func (r *reader[T]) cutBack(tp kafka.TopicPartition, end int64) {
+	r.change(func() {
+		if held, known := r.ring.covers[tp]; known && held.until > end {
+			r.ring.empty()
+			r.ring.covers[tp] = span{end, end}
+		}
+	})
+}
+
 func (r *reader[T]) readOlder(ctx context.Context, count int) int {
 	pager, before, _ := r.pager(count)
-	found, err := pager.last(ctx, before)
-	if err != nil {
-		return 0
-	}
-	items := found.page(count, true)
+	items, found := r.readPage(ctx, pager, before, true)
 	r.change(func() { r.ring.prepend(items, found) })
 	return len(items)
 }
 
 func (r *reader[T]) readNewer(ctx context.Context) int {
 	pager, _, after := r.pager(pageItems)
-	found, err := pager.first(ctx, after)
-	if err != nil {
-		return 0
-	}
-	items := found.page(pageItems, false)
+	items, found := r.readPage(ctx, pager, after, false)
 	r.change(func() {
 		// Catching up is part of following, and a pause takes effect at once.
 		if ctx.Err() != nil {

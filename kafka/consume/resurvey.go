@@ -13,6 +13,7 @@ type surveyResult struct {
 	kafka.Survey
 	err        error
 	latecomers map[kafka.TopicPartition]int64
+	checks     []epochCheck
 }
 
 func (s *scanner) survey(ctx context.Context) surveyResult {
@@ -20,6 +21,7 @@ func (s *scanner) survey(ctx context.Context) surveyResult {
 	if result.Survey, result.err = s.query.survey(ctx, s.cluster); s.following != nil {
 		result.latecomers = s.following.latecomers(ctx, result.Survey)
 	}
+	result.checks = s.ledger.epochs.check(ctx, s.cluster, result.Topics)
 	return result
 }
 
@@ -30,6 +32,9 @@ func (s *scanner) applySurvey(result surveyResult) (gaps []chunk) {
 		if _, original := s.following.first.Bounds[tp]; original {
 			s.report(Notice{TopicPartition: tp, Kind: Readable})
 		}
+	}
+	for _, cut := range s.ledger.epochs.apply(result.checks) {
+		s.truncate(cut)
 	}
 	s.relocate(result.Topics)
 	for tp, c := range s.cursors {
@@ -71,9 +76,32 @@ func (s *scanner) relocate(topics []kafka.Topic) {
 				s.abandon(tp)
 			}
 		}
-		if tp.Partition < topic.Count() {
-			c.leader, c.topicID = topic.Partitions[tp.Partition].Leader, topic.ID
+		if tp.Partition >= topic.Count() {
+			continue
 		}
+		p := topic.Partitions[tp.Partition]
+		stale := s.ledger.epochs.meet(tp, topic.ID, p.Epoch)
+		if !stale || !c.located {
+			c.leader, c.topicID, c.located = p.Leader, topic.ID, true
+		}
+	}
+}
+
+// truncate moves a follower back to where the logs part. A read with an end stops there, since what follows is newer than the read.
+func (s *scanner) truncate(cut truncation) {
+	s.report(cut.notice())
+	if s.cutBack != nil {
+		s.cutBack(cut.TopicPartition, cut.at)
+	}
+	c := s.cursors[cut.TopicPartition]
+	if c == nil {
+		return
+	}
+	if s.following != nil {
+		c.from = min(c.from, cut.at)
+	} else if c.until = min(c.until, cut.at); c.from >= c.until {
+		s.recovered(cut.TopicPartition, c)
+		delete(s.cursors, cut.TopicPartition)
 	}
 }
 
@@ -98,6 +126,7 @@ func (s *scanner) returnToLog(tp kafka.TopicPartition, c *cursor, bounds kafka.B
 		c.from, gaps = bounds.Start, []chunk{{TopicPartition: tp, span: gap}}
 	case c.from > bounds.End:
 		s.report(Notice{tp, Missed, fmt.Errorf("the log was cut back from offset %d to %d", c.from, bounds.End)})
+		s.ledger.epochs.cutBack(tp)
 		c.from = bounds.End
 		if c.until != forever {
 			c.until = bounds.End

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"batchscope/kafka/batch"
 	"batchscope/kafka/filter"
@@ -29,20 +30,25 @@ func newRowReaper(ctx context.Context, query Query, test *filter.Filter) reaper[
 	return r.reap
 }
 
-func (r rowReaper) reap(c chunk) harvest[Row] {
-	var got harvest[Row]
+func (r rowReaper) reap(c chunk, budget int) harvest[Row] {
+	got := harvest[Row]{covered: c.span}
 	if r.matcher == nil && !r.skim {
-		got.items = make([]Row, 0, c.claimedRecords())
+		got.items = make([]Row, 0, min(c.claimedRecords(), lotBytes/itemBytes+1))
 	}
-	for _, b := range c.batches {
+	for i, b := range c.batches {
 		// A damaged batch is reported whatever its attributes claim.
 		if b.Control() && !r.markers || b.Outcome() == Aborted && !r.uncommitted {
-			if b.Intact() {
+			if (i > 0 || c.begun == nil) && b.Intact() {
 				continue
 			}
 		}
-		if err := r.reapBatch(b, c.span, &got); err != nil {
+		if got.full() {
+			got.leave(c, i, b.BaseOffset, nil)
+		} else if err := r.reapBatch(c, i, budget, &got); err != nil {
 			got.missed = append(got.missed, b.missed(err))
+		}
+		if got.rest != nil || got.stop != nil {
+			break
 		}
 	}
 	return got
@@ -58,31 +64,77 @@ func (c chunk) claimedRecords() (count int) {
 	return min(count, int(c.until-c.from))
 }
 
-func (r rowReaper) reapBatch(b *Batch, within span, got *harvest[Row]) error {
-	whole := b.BaseOffset >= within.from && b.LastOffset() < within.until
+func (r rowReaper) reapBatch(c chunk, index, budget int, got *harvest[Row]) error {
+	b := c.batches[index]
+	if index == 0 && c.begun != nil {
+		return r.reapRecords(c, index, *c.begun, budget, got)
+	}
+	whole := b.BaseOffset >= c.from && b.LastOffset() < c.until
 	if whole && r.skim && b.Intact() {
 		got.records += int64(b.Count)
 		return nil
 	}
-	raw, err := b.Raw()
-	if err != nil {
+	raw, err := b.RawWithin(budget)
+	if errors.Is(err, batch.ErrPastBudget) {
+		got.leave(c, index, b.BaseOffset, nil)
+		return nil
+	} else if err != nil {
 		return err
 	}
+	b.RawSize, got.unpacked = batch.HeaderSize+len(raw), got.unpacked+len(raw)
 	if whole && r.matcher != nil && r.matcher.RulesOut(raw) {
 		got.records += int64(b.Count)
 		return nil
 	}
-	return b.Each(raw, func(record *batch.Record) {
-		if record.Offset < within.from || record.Offset >= within.until || got.stop != nil {
-			return
+	return r.reapRecords(c, index, b.Decoder(raw), budget, got)
+}
+
+func (r rowReaper) reapRecords(c chunk, index int, decoder batch.Decoder, budget int, got *harvest[Row]) error {
+	b := c.batches[index]
+	if r.matcher == nil {
+		got.shared += b.RawSize
+	}
+	var record batch.Record
+	for next := b.BaseOffset; got.stop == nil; next = record.Offset + 1 {
+		err := batch.ErrPastBudget
+		if got.memory < lotBytes {
+			err = decoder.Next(&record, budget)
 		}
-		got.records++
-		if r.matcher == nil {
-			got.items = append(got.items, b.row(record))
-		} else if r.matches(b, record, got) {
-			got.items = append(got.items, b.row(record).detached())
+		switch {
+		case err == nil:
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, batch.ErrPastBudget):
+			got.leave(c, index, next, new(decoder))
+			return nil
+		case !errors.Is(err, batch.ErrTooManyHeaders):
+			return err
 		}
-	})
+		switch {
+		case record.Offset < c.from:
+		case record.Offset >= c.until:
+			return nil
+		case err != nil:
+			got.missed = append(got.missed, Notice{b.TopicPartition, Missed, fmt.Errorf("offset %d was not read: %w", record.Offset, err)})
+		default:
+			r.take(b, &record, got)
+		}
+	}
+	return nil
+}
+
+func (r rowReaper) take(b *Batch, record *batch.Record, got *harvest[Row]) {
+	switch got.records++; {
+	case r.skim:
+		return
+	case r.matcher == nil:
+		got.items = append(got.items, b.row(record))
+	case r.matches(b, record, got):
+		got.items = append(got.items, b.row(record).detached())
+	default:
+		return
+	}
+	got.memory += itemBytes + record.Memory()
 }
 
 func (r rowReaper) matches(b *Batch, record *batch.Record, got *harvest[Row]) bool {

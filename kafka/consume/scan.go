@@ -13,6 +13,7 @@ import (
 const (
 	bulkFetchBytes = 1 << 20
 	pageFetchBytes = 128 << 10
+	mostReplyBytes = 8 << 20
 	followWait     = 1500 * time.Millisecond
 	retryAfter     = 250 * time.Millisecond
 	// How often a follower looks for new partitions.
@@ -35,7 +36,7 @@ type scanner struct {
 	visit func(chunk) (enough bool, err error)
 	// surveyed, if set, hears of each new look at the topics.
 	surveyed func(kafka.Survey, error)
-	// cutBack, if set, hears that a partition's log now ends before offsets that were read.
+	// cutBack, if set, hears that a partition's log has lost its offsets from end on.
 	cutBack func(tp kafka.TopicPartition, end int64)
 	// alarmed is called, between visits, each time that alarm sounds.
 	alarm   <-chan time.Time
@@ -44,6 +45,9 @@ type scanner struct {
 	cursors map[kafka.TopicPartition]*cursor
 	busy    map[int32]bool
 	fetched chan []reply
+	// serial counts the fetches that are still to be made one at a time, after a large reply.
+	serial    int
+	throttles map[int32]throttle
 }
 
 // cursor is a scan's place in one partition.
@@ -51,6 +55,7 @@ type cursor struct {
 	span
 	topicID [16]byte
 	leader  int32
+	located bool
 	// fed is when the partition last gave data. The longest unfed is asked for first.
 	fed time.Time
 	// failure is set from a failed fetch until the next good one.
@@ -68,6 +73,7 @@ type failure struct {
 func (s *scanner) run(ctx context.Context, topics []kafka.Topic, todo spans) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	s.throttles = map[int32]throttle{}
 	s.cursors, s.busy, s.fetched = map[kafka.TopicPartition]*cursor{}, map[int32]bool{}, make(chan []reply)
 	for tp, one := range todo {
 		if s.following != nil {
@@ -110,7 +116,9 @@ func (s *scanner) run(ctx context.Context, topics []kafka.Topic, todo spans) err
 		case replies := <-s.fetched:
 			if ctx.Err() == nil {
 				chunks = s.applyReplies(replies)
-				// The next fetch travels while these chunks are worked on.
+			}
+			// The next fetch travels while these chunks are worked on.
+			if ctx.Err() == nil && s.serial == 0 {
 				s.launch(ctx)
 			}
 		}
@@ -132,19 +140,29 @@ func (s *scanner) surveyDue() (wait time.Duration, needed bool) {
 
 // launch starts a fetch to each leader that has none in flight and has partitions to read.
 func (s *scanner) launch(ctx context.Context) {
+	const allRepliesBytes, serialWait = 64 << 20, 50 * time.Millisecond
 	fetches := map[int32][]kafka.FetchPart{}
 	for tp, c := range s.cursors {
 		if s.busy[c.leader] || c.failure != nil && c.failure.resting {
 			continue
 		}
-		fetches[c.leader] = append(fetches[c.leader], kafka.FetchPart{TopicPartition: tp, TopicID: c.topicID, Offset: c.from, MaxBytes: s.fetchBytes})
+		fetches[c.leader] = append(fetches[c.leader], kafka.FetchPart{
+			TopicPartition: tp, TopicID: c.topicID, Offset: c.from, MaxBytes: s.fetchBytes, LeaderEpoch: new(s.ledger.epochs.current(tp)),
+		})
 	}
+	leaders := len(s.busy) + len(fetches)
 	for leader, parts := range fetches {
+		if s.serial > 0 && len(s.busy) > 0 {
+			return
+		}
 		slices.SortFunc(parts, func(a, b kafka.FetchPart) int {
 			return cmp.Or(s.cursors[a.TopicPartition].fed.Compare(s.cursors[b.TopicPartition].fed), a.Compare(b.TopicPartition))
 		})
 		fetch := kafka.Fetch{Leader: leader, Parts: parts, Committed: !s.query.Uncommitted}
-		if s.following != nil {
+		fetch.MaxBytes = s.throttles[leader].limit(int32(min(mostReplyBytes, allRepliesBytes/leaders)))
+		if s.following != nil && s.serial > 0 {
+			fetch.Wait = serialWait
+		} else if s.following != nil {
 			fetch.Wait = followWait
 		}
 		s.busy[leader] = true
@@ -159,11 +177,17 @@ func (s *scanner) launch(ctx context.Context) {
 }
 
 func (s *scanner) applyReplies(replies []reply) (chunks []chunk) {
-	s.busy[replies[0].leader] = false
+	// A broker sends a batch whole, however large, so only fewer fetches can bound the memory.
+	const serialFetches = 32
+	delete(s.busy, replies[0].leader)
+	if s.serial = max(0, s.serial-1); replies[0].size > largeBytes {
+		s.serial = serialFetches
+	}
+	s.noteThrottle(replies[0])
 	for _, r := range replies {
 		c := s.cursors[r.TopicPartition]
 		// A survey may have moved the cursor while the fetch was under way.
-		if c == nil || r.leader != c.leader || r.Offset != c.from || r.TopicID != c.topicID {
+		if c == nil || r.leader != c.leader || r.Offset != c.from || r.TopicID != c.topicID || *r.LeaderEpoch != s.ledger.epochs.current(r.TopicPartition) {
 			continue
 		}
 		if got, ok := s.advance(c, r); ok {

@@ -83,7 +83,7 @@ func (s *search) keep(rows []Row) {
 		if len(s.hits.Rows) == keptHits || s.bytes > ringBytes {
 			return
 		}
-		s.hits.Rows, s.bytes = append(s.hits.Rows, row), s.bytes+row.Size
+		s.hits.Rows, s.bytes = append(s.hits.Rows, row), s.bytes+row.Memory()
 	}
 }
 
@@ -120,6 +120,7 @@ func (p Progress) plus(next Progress) Progress {
 	for tp, err := range next.Unreadable {
 		p.Coverage = p.with(Notice{tp, Unreadable, err})
 	}
+	p.Throttle = next.Throttle
 	if next.Misses > 0 {
 		p.Misses, p.LastMiss = p.Misses+next.Misses, next.LastMiss
 	}

@@ -2,7 +2,9 @@ package consume
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
@@ -14,7 +16,7 @@ type Batch struct {
 	batch.Batch
 	// Ends is the marker that a control batch holds.
 	Ends batch.Marker
-	// RawSize is the size without compression, unless Damage says why the batch cannot be unpacked. Only a read of batches sets them.
+	// RawSize is the size without compression, unless Damage says why the batch cannot be unpacked. A read of batches sets them.
 	RawSize     int
 	Damage      error
 	transaction *transaction
@@ -28,14 +30,40 @@ func (b *Batch) Outcome() Outcome {
 	return Outcome(b.transaction.outcome.Load())
 }
 
-// Rows decodes the batch. With an error, it returns the records before the fault.
+// listedBytes bounds the rows of one batch that are decoded at once: about 400,000 of them.
+const listedBytes = 64 << 20
+
+// Rows decodes the batch from its start, as RowsAround does.
 func (b *Batch) Rows() ([]Row, error) {
-	records, err := b.Records()
-	rows := make([]Row, len(records))
-	for i := range records {
-		rows[i] = b.row(&records[i])
-	}
+	rows, _, err := b.RowsAround(b.BaseOffset)
 	return rows, err
+}
+
+// RowsAround decodes the batch. If that takes too much memory, it returns a part that holds
+// the offset, and whole is false. With an error, it returns the records before the fault.
+func (b *Batch) RowsAround(offset int64) (rows []Row, whole bool, err error) {
+	raw, err := b.Raw()
+	whole, memory := true, 0
+	var record batch.Record
+	for decoder := b.Decoder(raw); err == nil; {
+		if err = decoder.Next(&record, unlimited); err != nil {
+			break
+		}
+		if memory > listedBytes {
+			if rows[len(rows)-1].Offset >= offset {
+				return rows, false, nil
+			}
+			rows, whole, memory = rows[:0], false, 0
+		}
+		rows, memory = append(rows, b.row(&record)), memory+itemBytes+record.Memory()-record.Size
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		err = nil
+	case errors.Is(err, batch.ErrTooManyHeaders):
+		err = fmt.Errorf("the list ends before offset %d: %w", record.Offset, err)
+	}
+	return rows, whole, err
 }
 
 func (b *Batch) row(record *batch.Record) Row {
@@ -55,9 +83,15 @@ type Row struct {
 
 // detached returns a copy that keeps only its own bytes in memory.
 func (r Row) detached() Row {
+	if r.Batch.Bytes == nil {
+		return r
+	}
 	header := *r.Batch
-	header.Bytes = nil
-	r.Record.Record, r.Batch = r.Clone(), &header
+	header.Bytes, r.Batch = nil, &header
+	// A copy of a record that is most of a large batch would only double the memory.
+	if r.Size < largeBytes || r.Size < header.RawSize/2 {
+		r.Record.Record = r.Clone()
+	}
 	return r
 }
 
@@ -67,16 +101,27 @@ func detach[T Item](item T) T {
 	case *Row:
 		*own = own.detached()
 	case **Batch:
-		(*own).Bytes = bytes.Clone((*own).Bytes)
+		// A large batch is nearly all of its reply.
+		if len((*own).Bytes) < largeBytes {
+			(*own).Bytes = bytes.Clone((*own).Bytes)
+		}
 	}
 	return item
 }
+
+const (
+	// itemBytes is about what a Row or a Batch takes, without the bytes that it points to.
+	itemBytes = 160
+	// largeBytes is twice what a fetch asks for. Only a single batch makes a reply larger than that.
+	largeBytes = 2 * mostReplyBytes
+)
 
 // extent is what a window needs to know of the things that it holds.
 type extent struct {
 	kafka.TopicPartition
 	span
-	time  int64
+	time int64
+	// bytes is the memory that the item takes.
 	bytes int
 }
 
@@ -87,45 +132,11 @@ type Item interface {
 }
 
 func (r Row) extent() extent {
-	return extent{r.TopicPartition, span{r.Offset, r.Offset + 1}, r.Timestamp, r.Size}
+	return extent{r.TopicPartition, span{r.Offset, r.Offset + 1}, r.Timestamp, itemBytes + r.Memory()}
 }
 
 func (b *Batch) extent() extent {
-	return extent{b.TopicPartition, span{b.BaseOffset, b.LastOffset() + 1}, b.MaxTimestamp, len(b.Bytes)}
-}
-
-// chunk is the batches that one fetch gave for a partition. It covers span,
-// which its first and last batch may overhang and compaction may have thinned.
-type chunk struct {
-	kafka.TopicPartition
-	span
-	batches []*Batch
-	// bounds is the log's extent as the fetch gave it.
-	bounds kafka.Bounds
-}
-
-// harvest is what was taken from a chunk.
-type harvest[T Item] struct {
-	items []T
-	// records counts those that were looked at, and failures those on which a filter failed.
-	records, failures int64
-	firstFailure      error
-	missed            []Notice
-	// stop ends the whole read, with the offsets from stoppedAt on not looked at.
-	stop      error
-	stoppedAt int64
-}
-
-// reaper takes the items from chunks. It serves one goroutine.
-type reaper[T Item] func(chunk) harvest[T]
-
-// reapBatches unpacks each batch once, so that whoever lists them need not.
-func reapBatches(c chunk) harvest[*Batch] {
-	for _, b := range c.batches {
-		raw, err := b.Raw()
-		b.RawSize, b.Damage = batch.HeaderSize+len(raw), err
-	}
-	return harvest[*Batch]{items: c.batches}
+	return extent{b.TopicPartition, span{b.BaseOffset, b.LastOffset() + 1}, b.MaxTimestamp, itemBytes + len(b.Bytes)}
 }
 
 // Mention is what an export says of a batch's transaction: nothing in a committed read, where all is committed.
@@ -134,18 +145,4 @@ func (q Query) Mention(b *Batch) string {
 		return ""
 	}
 	return b.Outcome().String()
-}
-
-// pieces cuts a chunk between batches, so that a slow filter shows its hits and its progress as it goes.
-func (c chunk) pieces() []chunk {
-	const offsetsEach = 1000
-	var pieces []chunk
-	for i := 1; i < len(c.batches); i++ {
-		if next := c.batches[i].BaseOffset; next-c.from >= offsetsEach && next < c.until {
-			piece := c
-			piece.until, piece.batches = next, c.batches[:i]
-			pieces, c.from, c.batches, i = append(pieces, piece), next, c.batches[i:], 0
-		}
-	}
-	return append(pieces, c)
 }

@@ -111,14 +111,11 @@ func firstTime(data []byte, offset int64) (at time.Time, until int64, found bool
 			return time.Time{}, until, false
 		}
 		data, until = rest, b.LastOffset()+1
-		records, _ := b.Records()
-		for _, record := range records {
-			if record.Offset >= offset && !b.Control() {
-				if record.Timestamp >= 0 {
-					at = time.UnixMilli(record.Timestamp)
-				}
-				return at, until, true
+		if record, found := b.FirstFrom(offset); found && !b.Control() {
+			if record.Timestamp >= 0 {
+				at = time.UnixMilli(record.Timestamp)
 			}
+			return at, until, true
 		}
 	}
 }

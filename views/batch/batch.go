@@ -23,15 +23,17 @@ type opened struct {
 	*consume.Batch
 	fields []batch.Field
 	rows   []consume.Row
-	err    error
+	// whole is false if the batch has too many records for rows to hold them all.
+	whole bool
+	err   error
 }
 
-func open(b *consume.Batch) *opened {
+func open(b *consume.Batch, offset int64) *opened {
 	if b == nil {
 		return nil
 	}
 	o := &opened{Batch: b, fields: b.Fields(text.Moment)}
-	o.rows, o.err = b.Rows()
+	o.rows, o.whole, o.err = b.RowsAround(offset)
 	return o
 }
 
@@ -55,10 +57,10 @@ func (v *view) Start(ctx context.Context) views.Effect {
 	read := func(ctx context.Context) (*opened, error) {
 		if b := given; b != nil {
 			given = nil
-			return open(b), nil
+			return open(b, *offset), nil
 		}
 		b, err := consume.BatchAt(ctx, v.env.Cluster, *v.target.At, *offset)
-		return open(b), err
+		return open(b, *offset), err
 	}
 	// A batch never changes, except that its transaction ends.
 	ctx, settled := context.WithCancel(ctx)
@@ -132,6 +134,10 @@ func (v *view) header(b *opened, width int) []themes.Line {
 	lines := []themes.Line{parts.Title(heading, parts.Transaction(b.Batch), width)}
 	if wanted := v.target.Offset; wanted != nil && (*wanted < b.BaseOffset || *wanted > b.LastOffset()) {
 		lines = append(lines, parts.Warning("offset "+text.Count(*wanted)+" is no longer in the log; this is the next batch", width)...)
+	}
+	if !b.whole {
+		listed := text.Offsets(b.rows[0].Offset, b.rows[len(b.rows)-1].Offset)
+		lines = append(lines, parts.Warning("too many records to list: these are "+listed+". The tail shows them all", width)...)
 	}
 	if gone := b.LastOffsetDelta + 1 - b.Count; b.err != nil {
 		lines = append(lines, widget.Paragraph(themes.Bad, "✗ "+b.err.Error(), width)...)
