@@ -4,23 +4,18 @@ package main
 import (
 	"context"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"batchscope/state"
 	"batchscope/themes"
 	"batchscope/ui"
 	"batchscope/ui/cli"
+	"batchscope/ui/terminal"
 	"batchscope/views"
 )
 
 func main() {
-	// A closed pipe then comes as an error, and a command can finish what it must.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
+	ctx := terminal.UntilSignal()
 	app := cli.App{
 		Version: version(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv,
 		Screen: cli.Screen{Views: ui.ViewNames(), Themes: themes.Set{}.Names(), Check: ui.CheckConfig, Run: runScreen}, ConfigPath: state.UserConfigPath(),

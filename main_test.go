@@ -148,7 +148,7 @@ func TestOnATerminalConsumePrintsValuesAsText(t *testing.T) {
 // mayImport gives, for each package, those of ours that it may import. A * stands for a folder's children.
 // The first pattern that matches a package is its rule.
 var mayImport = []struct{ importer, allowed string }{
-	{".", "state themes ui ui/cli views"},
+	{".", "state themes ui ui/cli ui/terminal views"},
 	{"kafka", "kafka/settings kafka/security kafka/batch kafka/task"},
 	{"kafka/security", "kafka/settings"},
 	{"kafka/connfile", "kafka/settings"},
@@ -169,15 +169,16 @@ var mayImport = []struct{ importer, allowed string }{
 	{"keymap", ""},
 	{"themes", ""},
 	{"ui/text", ""},
+	{"ui/terminal", "kafka/task"},
 	{"ui/widget", "keymap themes ui/text"},
 	{"ui/report", "kafka kafka/* ui/text"},
-	{"ui/cli", "kafka kafka/* state demo demo/lessons ui/text ui/report ui/spans"},
+	{"ui/cli", "kafka kafka/* state demo demo/lessons ui/text ui/report ui/spans ui/terminal"},
 	{"ui/spans", "kafka kafka/* ui/text ui/report"},
 	{"views", "state kafka kafka/* keymap themes"},
 	{"ui/parts", "views state kafka kafka/* keymap themes ui/text ui/widget ui/report"},
 	{"views/lesson", "views state kafka kafka/* keymap themes ui/text ui/widget ui/parts demo/lessons"},
 	{"views/*", "views state kafka kafka/* keymap themes ui/text ui/widget ui/report ui/parts"},
-	{"ui", "views views/* state kafka kafka/* keymap themes ui/text ui/widget ui/report ui/parts"},
+	{"ui", "views views/* state kafka kafka/* keymap themes ui/terminal ui/text ui/widget ui/report ui/parts"},
 	{"demo", "kafka kafka/* state state/*"},
 	{"demo/lessons", "kafka kafka/* state state/*"},
 	{"demo/testbroker", "demo kafka kafka/*"},

@@ -18,6 +18,7 @@ const (
 	Messages    Action = "messages"
 	Theme       Action = "theme"
 	Quit        Action = "quit"
+	Suspend     Action = "suspend"
 
 	Up       Action = "up"
 	Down     Action = "down"
@@ -121,6 +122,7 @@ func sections() []Section {
 			bind(Messages, "!", "messages", "Show earlier messages"),
 			bind(Theme, "T", "theme", "Choose a theme"),
 			bind(Quit, "q ctrl+c", "quit", "Quit"),
+			yielding(bind(Suspend, "ctrl+z", "suspend", "Suspend, until the shell's fg")),
 			bind(Yes, "y", "yes", "Answer a question with yes"),
 			bind(No, "n", "no", "Answer a question with no"),
 		}},

@@ -19,7 +19,9 @@ type Entry struct {
 	// Hint is a word or two for the bottom line, and Help a phrase for the help and the palette.
 	Hint, Help string
 	// Writes marks an action that changes the cluster, which read-only mode turns off.
-	Writes  bool
+	Writes bool
+	// yields marks an action that gives up a key which the user has given to another.
+	yields  bool
 	binding key.Binding
 }
 
@@ -56,6 +58,12 @@ func bind(action Action, keys, hint, help string) Entry {
 
 func writing(entry Entry) Entry {
 	entry.Writes = true
+	return entry
+}
+
+// yielding is for an action that is newer than a user's config file may be.
+func yielding(entry Entry) Entry {
+	entry.yields = true
 	return entry
 }
 

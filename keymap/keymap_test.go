@@ -38,3 +38,10 @@ func TestAKeyHasOneMeaning(t *testing.T) {
 		}
 	}
 }
+
+func TestAConfigThatUsesTheKeyOfANewerActionStillWorks(t *testing.T) {
+	keys, err := keymap.With(keymap.Rebinding{Action: keymap.Pause, Keys: []string{"ctrl+z"}})
+	if err != nil || !keys.Matches("ctrl+z", keymap.Pause) || keys.Matches("ctrl+z", keymap.Suspend) {
+		t.Errorf("ctrl+z should pause, and not suspend: %v", err)
+	}
+}

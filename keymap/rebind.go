@@ -31,7 +31,16 @@ func With(changes ...Rebinding) (Map, error) {
 			return defaults, fmt.Errorf("%s: %s needs a key", change.Place, change.Action)
 		}
 		entry.binding = bind(change.Action, strings.Join(names, " "), "", "").binding
+		entry.yields = false
 		m.entries[change.Action] = entry
+	}
+	for action, entry := range m.entries {
+		if entry.yields {
+			entry.binding.SetKeys(slices.DeleteFunc(entry.binding.Keys(), func(name string) bool {
+				return slices.ContainsFunc(changes, func(change Rebinding) bool { return m.Matches(name, change.Action) })
+			})...)
+			m.entries[action] = entry
+		}
 	}
 	for _, section := range m.Sections {
 		for i, entry := range section.Entries {

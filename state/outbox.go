@@ -26,11 +26,16 @@ type Outbox struct {
 	trafficStarts int
 	aside         sync.WaitGroup
 	jobs          []*string
+	// unsettled counts, by topic, the records of Send that have no receipt yet.
+	unsettled map[string]int
+	// faultTopics are those that the armed fault may strike, or nil for any.
+	faultTopics    []string
+	faultStoppedBy string
 }
 
 // NewOutbox makes an Outbox. Close must follow.
 func NewOutbox(producer *produce.Producer) *Outbox {
-	o := &Outbox{producer: producer, last: make(chan struct{})}
+	o := &Outbox{producer: producer, last: make(chan struct{}), unsettled: map[string]int{}}
 	close(o.last)
 	o.ctx, o.cancel = context.WithCancel(context.Background())
 	return o
@@ -94,16 +99,24 @@ func (o *Outbox) Send(messages ...*produce.Message) (wait func() []produce.Recei
 	var receipts []produce.Receipt
 	var awaited sync.WaitGroup
 	awaited.Add(len(messages))
+	topic := messages[0].Topic
 	settle := func(receipt produce.Receipt) {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		receipts = append(receipts, receipt)
 		o.tally.Add(receipt)
+		if o.unsettled[topic]--; o.unsettled[topic] == 0 {
+			delete(o.unsettled, topic)
+		}
 		awaited.Done()
 	}
-	o.queue(int64(len(messages)))
+	o.mu.Lock()
+	o.queued += int64(len(messages))
+	o.unsettled[topic] += len(messages)
+	o.mu.Unlock()
+	o.limitFault(topic)
 	o.Do(func(ctx context.Context) error {
-		unusable := o.producer.Prepare(ctx, messages[0].Topic)
+		unusable := o.producer.Prepare(ctx, topic)
 		for _, m := range messages {
 			err := unusable
 			if err == nil {
@@ -127,9 +140,10 @@ func (o *Outbox) queue(records int64) {
 	o.queued += records
 }
 
-// StartTraffic stops any traffic and starts another.
-func (o *Outbox) StartTraffic(source *produce.Source, count int64, rate float64) *produce.Traffic {
+// StartTraffic stops any traffic and starts another, to the source's topic.
+func (o *Outbox) StartTraffic(topic string, source *produce.Source, count int64, rate float64) *produce.Traffic {
 	o.StopTraffic()
+	o.limitFault(topic)
 	traffic := o.producer.StartTraffic(o.ctx, source, count, rate)
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -21,10 +21,11 @@ func TestAFlushAfterStoppingTrafficCoversItsLastRecord(t *testing.T) {
 	defer outbox.Close(t.Context())
 	// Each record is slow to make, so the traffic is stopped in the middle of one.
 	slow := produce.Field{Text: bytes.Repeat([]byte("{{int 1 9}}"), 50_000), Format: serde.String}
-	source, err := produce.NewSource(produce.Draft{Topic: b.Topic(1), Templated: true, Value: slow}, 1)
+	topic := b.Topic(1)
+	source, err := produce.NewSource(produce.Draft{Topic: topic, Templated: true, Value: slow}, 1)
 	testbroker.Must(t, err)
 	for range 5 {
-		traffic := outbox.StartTraffic(source, 0, 0)
+		traffic := outbox.StartTraffic(topic, source, 0, 0)
 		testbroker.Eventually(t, func() error {
 			if traffic.Tally().Stored == 0 {
 				return errors.New("nothing is stored yet")

@@ -19,7 +19,7 @@ func (m *model) rootBindings() []views.Binding {
 		views.Bind(keymap.Cluster, m.pickCluster).Unless(len(m.options.Config.Profiles) == 0, "there are no profiles in "+m.options.Config.Path),
 		views.Bind(keymap.Palette, m.palette),
 		views.Do(keymap.Help, func() { m.dialog = &help{keys: m.env.Keys, bindings: m.bindings(), close: m.closeDialog} }),
-		views.Bind(keymap.Quit, m.quit),
+		views.Bind(keymap.Quit, m.quit), m.suspendBinding(),
 		m.opener(keymap.Brokers, views.Brokers), m.opener(keymap.Consumers, views.Consumers),
 		m.opener(keymap.Configs, views.Configs).Unless(m.env.Session.Topic == "", "choose a topic first"),
 	}

@@ -65,7 +65,7 @@ func TestALostAckLeavesTwoCopiesWithoutIdempotenceAndOneWithIt(t *testing.T) {
 	s := opening{view: views.Compose, topic: topic, settings: []string{"enable.idempotence=false"}}.on(t, b.Addresses)
 
 	s.Press("tab").Type("A").WaitFor("Value A")
-	s.Escape(outOfField).Press("L").WaitFor("Spoil the next Produce request with lose-ack?").Press("n").WaitForNo("Spoil")
+	s.Escape(outOfField).Press("L").WaitFor("Spoil the next Produce request to " + topic + " with lose-ack?").Press("n").WaitForNo("Spoil")
 	if strings.Contains(s.Screen(), "lose-ack armed") {
 		t.Fatal("the fault was armed after a no")
 	}

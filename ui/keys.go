@@ -1,13 +1,17 @@
 package ui
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
 	"runtime"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/keymap"
+	"batchscope/ui/terminal"
+	"batchscope/ui/text"
 	"batchscope/views"
 )
 
@@ -36,7 +40,7 @@ func (m *model) bindings() []views.Binding {
 		first = panel.Bindings()
 	}
 	if m.dialog != nil {
-		root = []views.Binding{views.Bind(keymap.Quit, m.quit).Quietly()}
+		root = []views.Binding{views.Bind(keymap.Quit, m.quit).Quietly(), m.suspendBinding()}
 	}
 	var all []views.Binding
 	for _, binding := range slices.Concat(first, m.focus().Bindings(), root) {
@@ -61,6 +65,20 @@ func (m *model) perform(binding views.Binding) views.Effect {
 		return views.Notice{Text: cmp.Or(binding.Help, m.env.Keys.Entry(binding.Action).Help) + ": " + binding.Off}
 	}
 	return binding.Run()
+}
+
+func (m *model) readKey(key tea.KeyMsg) {
+	if key.Paste && len(key.Runes) == 1 {
+		if paste, found := m.tty.input.Take(key.Runes[0]); paste.Size > terminal.LargestPaste {
+			m.apply(views.Fail(fmt.Errorf("nothing was pasted: the text has %s, and the limit is %s", text.Size(paste.Size), text.Size(terminal.LargestPaste))))
+			return
+		} else if found {
+			key.Runes = bytes.Runes(paste.Text)
+		}
+	}
+	if key, whole := m.console.character(key); whole && !m.readBackground(key) {
+		m.press(key)
+	}
 }
 
 func (m *model) press(key tea.KeyMsg) {

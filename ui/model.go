@@ -26,6 +26,7 @@ type model struct {
 	school  *lesson.School
 	probe   backgroundProbe
 	console console
+	tty     *tty
 
 	width, height int
 	stack         []*page
@@ -70,9 +71,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.KeyMsg:
-		if key, whole := m.console.character(msg); whole && !m.readBackground(key) {
-			m.press(key)
-		}
+		m.readKey(msg)
 	case tea.MouseMsg:
 		m.wheel(msg)
 	case views.Delivery:
@@ -107,6 +106,8 @@ func (m *model) apply(effect views.Effect) {
 		}
 	case views.Command:
 		m.commands = append(m.commands, tea.Cmd(effect))
+	case views.Exec:
+		m.commands = append(m.commands, m.tty.run(effect))
 	case views.Open:
 		m.push(effect)
 	case views.Show:
@@ -139,7 +140,7 @@ func (m *model) closeDialog() { m.dialog = nil }
 // emit writes a sequence that draws nothing. It is one write, so it cannot land inside a frame.
 func (m *model) emit(sequence string) views.Effect {
 	return views.Await(m.env.Life, func() error {
-		_, err := io.WriteString(m.options.Out, sequence)
+		_, err := io.WriteString(m.tty.output, sequence)
 		return err
 	}, views.Fail)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"batchscope/kafka"
@@ -94,10 +95,23 @@ func (m *model) pickFault(faults []views.Binding) views.Effect {
 	return views.Pick{Title: "Fault for the next Produce request", Options: options}
 }
 
+// arm asks about the topics that are being written to, or else the chosen one. The fault then strikes no other.
 func (m *model) arm(fault wire.Fault) views.Effect {
 	const risk = "It strikes only batchscope's own connection, but it can leave a record in the topic twice, or not at all."
-	return m.env.Confirmed("Spoil the next Produce request with "+fault.String()+"?", risk, func() views.Effect {
-		m.env.Producer.Arm(fault)
+	topics := m.env.Outbox.Writing()
+	if chosen := m.env.Session.Topic; len(topics) == 0 && chosen != "" {
+		topics = []string{chosen}
+	}
+	question, atRisk := "Spoil the next Produce request with "+fault.String()+"?", ""
+	if len(topics) > 0 {
+		question = "Spoil the next Produce request to " + strings.Join(topics, " or ") + " with " + fault.String() + "?"
+		atRisk = topics[max(0, slices.IndexFunc(topics, func(topic string) bool { return !m.env.Session.IsLessonTopic(topic) }))]
+	}
+	if m.env.Sandbox {
+		topics = nil
+	}
+	return m.env.Confirmed(atRisk, question, risk, func() views.Effect {
+		m.env.Outbox.Arm(fault, topics)
 		return views.All{views.Notice{Text: "Armed " + fault.String() + ". It strikes one Produce request."}, m.reportStrike(fault)}
 	})
 }
@@ -114,6 +128,10 @@ func (m *model) reportStrike(fault wire.Fault) views.Effect {
 		return nil, nil
 	}
 	return views.React(ctx, kafka.Poll(ctx, 200*time.Millisecond, find).Feed, func(found kafka.Reading[*produce.Batch]) views.Effect {
+		if topic := m.env.Outbox.FaultStoppedBy(); topic != "" {
+			m.strike.Cancel()
+			return views.Notice{Level: views.Result, Text: fmt.Sprintf("%s was taken back, since it was not armed for %s.", fault, topic)}
+		}
 		b := found.Value
 		if b == nil {
 			return nil

@@ -5,6 +5,7 @@ package ui
 import (
 	"context"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -96,8 +97,12 @@ func TestInReadOnlyModeNoActionSendsAWrite(t *testing.T) {
 	testbroker.Must(t, err)
 	defer cluster.Close()
 
+	discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	testbroker.Must(t, err)
+	defer io.Closer(discard).Close()
+
 	life, end := context.WithCancel(t.Context())
-	root, err := newModel(life, Options{Cluster: cluster, Topic: topic, Store: state.StoreIn(t.TempDir()), Out: io.Discard})
+	root, err := newModel(life, Options{Cluster: cluster, Topic: topic, Store: state.StoreIn(t.TempDir()), Out: discard})
 	testbroker.Must(t, err)
 	d := driver{root, t, make(chan tea.Msg)}
 	d.width, d.height = 120, 40

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"sync"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -22,6 +23,7 @@ import (
 	"batchscope/state"
 	"batchscope/themes"
 	"batchscope/ui/report"
+	"batchscope/ui/terminal"
 	"batchscope/ui/text"
 	"batchscope/views"
 	"batchscope/views/lesson"
@@ -46,8 +48,8 @@ type Options struct {
 	// Switch is told of another profile that the user has chosen, just before Run returns.
 	Switch func(profile, theme string)
 
-	In       io.Reader
-	Out, Err io.Writer
+	In, Out  *os.File
+	Err      io.Writer
 	Terminal themes.Terminal
 	// AskBackground asks the terminal whether it is light or dark.
 	AskBackground bool
@@ -79,7 +81,7 @@ func newModel(life context.Context, options Options) (*model, error) {
 		Session: state.NewSession(options.Topic), Store: options.Store, Keys: look.keys, Sandbox: options.Embedded,
 	}
 	env.Session.Uncommitted = options.Cluster.Config().Settings.Uncommitted()
-	root := &model{env: env, options: options, look: look, school: lesson.NewSchool(env, options.Workshop)}
+	root := &model{env: env, options: options, look: look, school: lesson.NewSchool(env, options.Workshop), tty: newTTY(life, options.In, options.Out)}
 	env.InFront = func(ctx context.Context) bool { return ctx.Value(pageKey{}) == root.top() }
 	env.Front = root.front
 	root.restyle()
@@ -92,7 +94,7 @@ const framesPerSecond = 50
 // The producer gets this long to flush and abort once the screen has gone.
 const windDown = 10 * time.Second
 
-// Run shows the UI until the user quits or ctx ends. It then settles what the producer holds, and says how that went.
+// Run shows the UI until the user quits, the terminal closes or ctx ends. It then settles what the producer holds, and says how that went.
 func Run(ctx context.Context, options Options) error {
 	life, end := context.WithCancel(context.Background())
 	defer end()
@@ -100,38 +102,84 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	env := root.env
-
-	program := tea.NewProgram(root, tea.WithFPS(framesPerSecond), tea.WithInput(options.In), tea.WithOutput(options.Out),
+	tty := root.tty
+	program := tea.NewProgram(root, tea.WithFPS(framesPerSecond), tea.WithInput(tty.input), tea.WithOutput(screenFile{options.Out, tty.output}),
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
-	// The process is about to die, so there is nobody to hand an error to.
-	task.OnPanic(func() { _ = program.ReleaseTerminal() })
-	defer task.OnPanic(func() {})
-	defer context.AfterFunc(ctx, program.Quit)()
-	_, err = program.Run()
-	for _, job := range env.Outbox.Jobs() {
-		fmt.Fprintf(options.Err, "Stopped %s before its end.\n", text.Safe(job))
+	defer tty.watch(program)()
+	stopped, err := root.show(ctx, program, end)
+
+	messages := terminal.NewOutput(life, options.Err)
+	for _, line := range stopped {
+		fmt.Fprintln(messages, text.Safe(line))
 	}
-	end()
 	err = errors.Join(err, root.school.Close())
 	leaving, cancel := context.WithTimeout(context.Background(), windDown)
 	defer cancel()
-	env.Consumers.Close(leaving)
-	return errors.Join(err, settle(env.Outbox, options.Err))
+	var consumers sync.WaitGroup
+	consumers.Go(func() { root.env.Consumers.Close(leaving) })
+	err = errors.Join(err, settle(root.env, messages))
+	consumers.Wait()
+	// A terminal that takes nothing cannot be told so.
+	_, _ = tty.output.Drain(time.Second), messages.Drain(time.Second)
+	return err
 }
 
-func settle(outbox *state.Outbox, out io.Writer) error {
-	ctx, cancel := context.WithTimeout(context.Background(), windDown)
+// show runs the program, and ends the UI's life. It returns with the terminal restored, and says what it had to stop.
+func (m *model) show(ctx context.Context, program *tea.Program, end func()) (stopped []string, err error) {
+	restore := func() {
+		// The process is about to end, so there is nobody to hand an error to.
+		if !m.tty.handedOver.Load() {
+			_ = program.ReleaseTerminal()
+		}
+	}
+	task.OnPanic(restore)
+	defer task.OnPanic(func() {})
+	running, finish := context.WithCancel(context.Background())
+	var failure error
+	task.Go(func() {
+		defer finish()
+		_, failure = program.Run()
+	})
+	select {
+	case <-running.Done():
+	case <-ctx.Done():
+	case <-m.tty.closed:
+	}
+	for _, job := range m.env.Outbox.Jobs() {
+		stopped = append(stopped, "Stopped "+job+" before its end.")
+	}
+	end()
+	task.Go(program.Quit)
+	// The records must not wait for a screen that does not answer.
+	const patience = 3 * time.Second
+	select {
+	case <-running.Done():
+		err = failure
+	case <-m.tty.abandoned:
+	case <-time.After(patience):
+		restore()
+	}
+	if note := m.tty.stopNote.Load(); note != nil {
+		stopped = append(stopped, *note)
+	}
+	return stopped, err
+}
+
+func settle(env *views.Env, out io.Writer) error {
+	ctx, cancel := context.WithTimeout(context.Background(), state.FlushTime(windDown, env.Producer.Settings()))
 	defer cancel()
-	if records := outbox.Unsettled(); records > 0 {
+	if records := env.Outbox.Unsettled(); records > 0 {
 		fmt.Fprintf(out, "Flushing %s, for up to %s…\n", text.Plural(records, "record"), windDown)
 	}
-	closing := outbox.Close(ctx)
+	closing := env.Outbox.Close(ctx)
+	if closing.AbortErr != nil && ctx.Err() != nil {
+		closing.AbortErr = state.AbortByNewProducer(env.Cluster, env.Producer.Settings())
+	}
 	if closing.Total() > 0 {
 		fmt.Fprintln(out, "Flushed "+report.Tally(closing.Tally)+".")
 	}
 	if id := closing.Transaction.ID; closing.AbortErr != nil {
-		return fmt.Errorf("transaction %s was not aborted, and stays open until it times out: %w", id, closing.AbortErr)
+		return fmt.Errorf("transaction %s was not aborted, and stays open until it times out: %s", id, kafka.Cause(closing.AbortErr))
 	} else if id != "" {
 		fmt.Fprintf(out, "Aborted transaction %s, with %s.\n", text.Safe(id), text.Plural(closing.Transaction.Records, "record"))
 	}

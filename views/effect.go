@@ -2,6 +2,7 @@ package views
 
 import (
 	"errors"
+	"os/exec"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -22,6 +23,14 @@ type All []Effect
 
 // Command runs off the UI's goroutine.
 type Command tea.Cmd
+
+// Exec hands the terminal to another program, such as an editor, until that ends.
+type Exec struct {
+	Command *exec.Cmd
+	// Then runs off the UI's goroutine. If batchscope is ended first, StopNote is printed instead.
+	Then     func(error) Delivery
+	StopNote string
+}
 
 // Name names a view.
 type Name string
@@ -176,9 +185,9 @@ func ConfirmByName(title, detail, name string, yes func() Effect) Effect {
 // Copy puts text on the clipboard.
 type Copy struct{ Text string }
 
-// Confirmed runs yes at once on the embedded cluster or a lesson's own topic, and asks first anywhere else.
-func (e *Env) Confirmed(question, detail string, yes func() Effect) Effect {
-	if e.Sandbox || e.Session.IsLessonTopic(e.Session.Topic) {
+// Confirmed runs yes at once on the embedded cluster, or if the topic that it writes to is a lesson's own. Otherwise it asks first.
+func (e *Env) Confirmed(topic, question, detail string, yes func() Effect) Effect {
+	if e.Sandbox || e.Session.IsLessonTopic(topic) {
 		return yes()
 	}
 	return Confirm{question, detail, yes}
@@ -189,6 +198,7 @@ func (e *Env) Invites() bool { return e.Cluster.CheckWritable() == nil && e.Sess
 
 func (All) effect()     {}
 func (Command) effect() {}
+func (Exec) effect()    {}
 func (Open) effect()    {}
 func (Show) effect()    {}
 func (Close) effect()   {}

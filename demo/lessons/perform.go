@@ -2,6 +2,7 @@ package lessons
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"batchscope/kafka"
@@ -20,7 +21,10 @@ func (s *stage) perform(ctx context.Context, a *Action) (err error) {
 	case Quiet:
 		s.Outbox.StopTraffic()
 	case Fault:
-		s.Producer.Arm(a.fault)
+		if others := slices.DeleteFunc(s.Outbox.Writing(), func(topic string) bool { return topic == s.topic }); len(others) > 0 {
+			return errors.New("the fault was not armed, since it could strike the records that are being sent to " + others[0])
+		}
+		s.Outbox.Arm(a.fault, []string{s.topic})
 	case Commit:
 		return s.inTurn(func() error { return s.endTransaction(ctx, s.Producer.Commit) })
 	case Abort:
@@ -76,7 +80,7 @@ func (s *stage) send(a *Action) error {
 		return err
 	}
 	if a.Verb == Burst || a.Verb == Traffic {
-		s.Outbox.StartTraffic(source, a.Count, a.Rate)
+		s.Outbox.StartTraffic(s.topic, source, a.Count, a.Rate)
 		return nil
 	}
 	m, err := source.Next()

@@ -20,9 +20,14 @@ func Go(fn func()) {
 // Guard is deferred by code that runs on a library's goroutine.
 func Guard() {
 	if cause := recover(); cause != nil {
-		if fn := rescue.Swap(nil); fn != nil {
-			(*fn)()
-		}
+		Rescue()
 		panic(cause)
+	}
+}
+
+// Rescue runs what OnPanic has set, once. It is for any sudden end of the process.
+func Rescue() {
+	if fn := rescue.Swap(nil); fn != nil {
+		(*fn)()
 	}
 }

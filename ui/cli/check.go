@@ -30,7 +30,7 @@ func (s *shared) checkCommand() *cobra.Command {
 		Long: `Walks name lookup, TCP, TLS, login and metadata for each bootstrap address, and then
 tries each broker at the address that it advertises. It checks the config file too, and writes nothing.`,
 		Example: "  batchscope check -F client.properties",
-		Args:    cobra.NoArgs, RunE: s.action(s.runCheck),
+		Args:    cobra.NoArgs, RunE: s.reader(s.runCheck),
 	}
 }
 

@@ -11,13 +11,16 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka/schema"
 	"batchscope/state"
+	"batchscope/ui/terminal"
 	"batchscope/ui/text"
 )
 
@@ -70,7 +73,25 @@ var errReported = errors.New("failed in part")
 
 // Run runs a command line and returns its exit code.
 func (app App) Run(ctx context.Context, args []string) int {
+	out, messages := terminal.NewOutput(ctx, app.Out), terminal.NewOutput(ctx, app.Err)
+	app.Out, app.Err = out, messages
+	// After a signal a slow reader gets this long, counted from the signal, to take the rest.
+	const readerTime, moment = 2 * time.Second, 200 * time.Millisecond
+	var signalled atomic.Pointer[time.Time]
+	defer context.AfterFunc(ctx, func() { signalled.Store(new(time.Now())) })()
 	s := &shared{App: app}
+	code := s.run(ctx, args, out)
+	left := max(moment, readerTime-time.Since(*cmp.Or(signalled.Load(), new(time.Now()))))
+	if err := out.Drain(left); err != nil {
+		s.warn(err.Error())
+		code = cmp.Or(code, exitFailed)
+	}
+	// There is nowhere left to report this.
+	_ = messages.Drain(moment)
+	return code
+}
+
+func (s *shared) run(ctx context.Context, args []string, out *terminal.Output) int {
 	s.userConfig = sync.OnceValues(func() (state.Config, error) {
 		return state.ReadConfig(cmp.Or(s.Getenv("BATCHSCOPE_CONFIG"), s.ConfigPath))
 	})
@@ -85,7 +106,7 @@ func (app App) Run(ctx context.Context, args []string) int {
 	_, misused := errors.AsType[usageError](err)
 	switch {
 	// Whoever closed the pipe has all that they wanted.
-	case err == nil, errors.Is(err, syscall.EPIPE):
+	case err == nil, errors.Is(err, syscall.EPIPE) && out.Err() != nil:
 		return exitDone
 	case errors.Is(err, errReported):
 		return exitFailed
@@ -98,12 +119,24 @@ func (app App) Run(ctx context.Context, args []string) int {
 		s.warn(err.Error())
 		return exitUsage
 	case ctx.Err() != nil:
-		s.warn("interrupted")
+		s.warn(strings.Join(append([]string{"interrupted"}, besidesInterrupt(err)...), ": "))
 		return exitFailed
 	default:
 		s.warn(err.Error())
 		return exitFailed
 	}
+}
+
+// besidesInterrupt lists what else went wrong, such as a transaction that was left open.
+func besidesInterrupt(err error) (failures []string) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, one := range joined.Unwrap() {
+			failures = append(failures, besidesInterrupt(one)...)
+		}
+	} else if !errors.Is(err, context.Canceled) {
+		failures = []string{err.Error()}
+	}
+	return failures
 }
 
 func (s *shared) rootCommand() *cobra.Command {
@@ -163,7 +196,7 @@ func (s *shared) warn(message string) {
 }
 
 func isTerminal(out io.Writer) bool {
-	file, ok := out.(*os.File)
+	file, ok := out.(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(file.Fd())
 }
 

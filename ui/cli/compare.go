@@ -43,7 +43,7 @@ func (s *shared) compareCommand() *cobra.Command {
 settings, and sets the results side by side. -X applies to both sides.`,
 		Example: "  batchscope compare playground -b localhost:19092 --a linger.ms=0 --b linger.ms=50 --b compression.type=lz4",
 		Args:    needs("TOPIC"),
-		RunE: s.action(func(ctx context.Context, args []string) error {
+		RunE: s.endingWithin(windDown+afterWindDown, func(ctx context.Context, args []string) error {
 			workload.Draft = produce.SampleDraft(args[0])
 			return s.runCompare(ctx, sides, workload)
 		}),

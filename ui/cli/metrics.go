@@ -22,7 +22,7 @@ func (s *shared) metricsCommand() *cobra.Command {
 		Long: `Serves /metrics under Kafka Exporter's names until it is interrupted. Each scrape reads
 the cluster anew. The first line of output is the page's URL.`,
 		Args: cobra.NoArgs,
-		RunE: s.action(func(ctx context.Context, _ []string) error { return s.runMetrics(ctx, address) }),
+		RunE: s.reader(func(ctx context.Context, _ []string) error { return s.runMetrics(ctx, address) }),
 	}
 	command.Flags().StringVar(&address, "listen", "127.0.0.1:9308", "listen on `HOST:PORT`")
 	return command

@@ -53,7 +53,7 @@ It never creates a topic. With -X transactional.id the whole run is one transact
   batchscope produce playground -b localhost:19092 --value A --fault lose-ack -X enable.idempotence=false --trace
   batchscope produce playground -b localhost:19092 --template --key 'k{{int 1 9}}' --value '{{uuid}}' --count 3`,
 		Args: needs("TOPIC"),
-		RunE: s.action(func(ctx context.Context, args []string) error { return s.runProduce(ctx, args[0], &f) }),
+		RunE: s.endingWithin(windDown+afterWindDown, func(ctx context.Context, args []string) error { return s.runProduce(ctx, args[0], &f) }),
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.key, "key", "", "the `KEY` (default: null)")
@@ -220,7 +220,7 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 		return err
 	}
 	producer.Arm(fault)
-	return s.newRun(producer, f, source).send(ctx)
+	return s.newRun(cluster, producer, f, source).send(ctx)
 }
 
 func (s *shared) dryRun(ctx context.Context, source messageSource, config settings.Producer, target *kafka.Topic) error {

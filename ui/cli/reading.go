@@ -58,11 +58,14 @@ func (f *rangeFlags) query(s *shared, topic string) (query consume.Query, err er
 	return query, nil
 }
 
-// reader makes the RunE of a command that only reads. After an interrupt it is left
-// behind if it does not end, as when it is blocked on a pipe that nobody reads.
+// reader makes the RunE of a command that only reads.
 func (s *shared) reader(run func(context.Context, []string) error) func(*cobra.Command, []string) error {
+	return s.endingWithin(2*time.Second, run)
+}
+
+// endingWithin makes the RunE of a command that is left behind if it outlasts an interrupt, as when it waits to open a named pipe.
+func (s *shared) endingWithin(grace time.Duration, run func(context.Context, []string) error) func(*cobra.Command, []string) error {
 	return s.action(func(ctx context.Context, args []string) error {
-		const grace = 2 * time.Second
 		result := make(chan error, 2)
 		task.Go(func() { result <- run(ctx, args) })
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { result <- ctx.Err() }) })()

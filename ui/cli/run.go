@@ -12,18 +12,22 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/task"
+	"batchscope/state"
 	"batchscope/ui/report"
 	"batchscope/ui/text"
 )
 
-// An interrupted run gets this long to flush and abort.
-const windDown = 5 * time.Second
+// An interrupted run gets windDown to flush and abort, and then some time to export its spans.
+const windDown, afterWindDown = 5 * time.Second, 4 * time.Second
+
+var errInterrupted = errors.New("interrupted")
 
 // produceRun is a produce command under way.
 type produceRun struct {
 	*shared
 	flags    *produceFlags
 	source   messageSource
+	cluster  *kafka.Cluster
 	producer *produce.Producer
 	awaited  sync.WaitGroup
 	// feeding is held while a message is handed over, so that none is once ended is set.
@@ -48,15 +52,15 @@ type loss struct {
 	fate        string
 }
 
-func (s *shared) newRun(producer *produce.Producer, flags *produceFlags, source messageSource) *produceRun {
-	return &produceRun{shared: s, flags: flags, source: source, producer: producer, out: s.results(), meter: s.newMeter(), arrived: map[int64]produce.Receipt{}}
+func (s *shared) newRun(cluster *kafka.Cluster, producer *produce.Producer, flags *produceFlags, source messageSource) *produceRun {
+	return &produceRun{shared: s, flags: flags, source: source, cluster: cluster, producer: producer, out: s.results(), meter: s.newMeter(), arrived: map[int64]produce.Receipt{}}
 }
 
 func (r *produceRun) send(ctx context.Context) error {
 	// finishing outlives an interrupt by the time to wind down.
 	finishing, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(windDown, stop) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(state.FlushTime(windDown, r.producer.Settings()), stop) })()
 	defer context.AfterFunc(finishing, r.producer.Close)()
 	task.Go(func() {
 		for task.Pause(finishing, 100*time.Millisecond) {
@@ -64,7 +68,7 @@ func (r *produceRun) send(ctx context.Context) error {
 		}
 	})
 	// A read of stdin cannot be interrupted, so it has a goroutine that can be left behind.
-	fed := make(chan error, 1)
+	fed, typed := make(chan error, 1), r.typedAt()
 	task.Go(func() { fed <- r.feed(ctx) })
 	var cut error
 	select {
@@ -74,15 +78,21 @@ func (r *produceRun) send(ctx context.Context) error {
 	r.feeding.Lock()
 	r.ended = true
 	r.feeding.Unlock()
-	if ctx.Err() != nil && !r.source.endless {
-		cut = errors.New("interrupted")
+	// A terminal that has closed ends the input as ctrl+d does, and its signal comes later.
+	hungUp := typed && !r.typedAt()
+	if (ctx.Err() != nil || hungUp) && !r.source.endless {
+		cut = errInterrupted
 	}
 	// A trace is there to show the linger, which a flush would cut short.
-	if !r.flags.trace || ctx.Err() != nil {
+	if !r.flags.trace || ctx.Err() != nil || hungUp {
 		// What a failed flush leaves gets its receipt when the producer closes.
 		_ = r.producer.Flush(finishing)
 	}
 	r.awaited.Wait()
+	// The signal that ended the input's writer may reach us after the end of the input.
+	if cut == nil && ctx.Err() != nil && !r.source.endless && r.producer.Status().Transaction.Open() {
+		cut = errInterrupted
+	}
 	verdict, err := r.endTransaction(finishing, cut != nil)
 	return r.finish(cut, verdict, err)
 }
@@ -179,13 +189,20 @@ func (r *produceRun) endTransaction(ctx context.Context, cutShort bool) (verdict
 	case txn.State == produce.NoTransaction:
 		return "", nil
 	case r.flags.abort || cutShort || txn.State != produce.InTransaction:
-		if _, err = r.producer.Abort(ctx); err == nil {
+		_, err = r.producer.Abort(ctx)
+		if err != nil && ctx.Err() != nil {
+			err = state.AbortByNewProducer(r.cluster, r.producer.Settings())
+		}
+		if err == nil {
 			return "transaction aborted: committed readers see none of it", nil
 		}
 	default:
 		if _, err = r.producer.Commit(ctx); err == nil {
 			return "transaction committed", nil
 		}
+	}
+	if ctx.Err() != nil {
+		return "", fmt.Errorf("transaction %s did not end in time, and may stay open until it times out", txn.ID)
 	}
 	return "", fmt.Errorf("transaction %s: %w", txn.ID, err)
 }

@@ -24,7 +24,7 @@ func (r topicRow) cells() []string {
 }
 
 func (s *shared) topicsCommand() *cobra.Command {
-	return &cobra.Command{Use: "topics", Short: "List the topics", Args: cobra.NoArgs, RunE: s.action(s.runTopics)}
+	return &cobra.Command{Use: "topics", Short: "List the topics", Args: cobra.NoArgs, RunE: s.reader(s.runTopics)}
 }
 
 func (s *shared) runTopics(ctx context.Context, _ []string) error {

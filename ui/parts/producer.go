@@ -74,7 +74,7 @@ var trafficRates = []float64{1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 500
 func TrafficBindings(env *views.Env, topic string) []views.Binding {
 	toggle := views.Bind(keymap.Traffic, func() views.Effect {
 		question := fmt.Sprintf("Send sample records to %s, %s a second, until stopped?", topic, text.Count(int64(env.Session.Rate)))
-		return env.Confirmed(question, SampleWarning, func() views.Effect {
+		return env.Confirmed(topic, question, SampleWarning, func() views.Effect {
 			return StartTraffic(env, produce.SampleDraft(topic), 0, env.Session.Rate)
 		})
 	}).Unless(topic == "", "choose a topic first")
@@ -118,7 +118,7 @@ func StartTraffic(env *views.Env, draft produce.Draft, count int64, rate float64
 	if err != nil {
 		return views.Fail(err)
 	}
-	traffic := env.Outbox.StartTraffic(source, count, rate)
+	traffic := env.Outbox.StartTraffic(draft.Topic, source, count, rate)
 	return views.Await(env.Life, func() produce.Tally {
 		<-traffic.Done()
 		return traffic.Tally()

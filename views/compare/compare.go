@@ -137,7 +137,7 @@ func (v *view) confirm() views.Effect {
 		return views.Fail(err)
 	}
 	question := fmt.Sprintf("Write %s to %s?", text.Plural(2*p.workload.Records, "sample record"), p.workload.Draft.Topic)
-	return v.env.Confirmed(question, parts.SampleWarning, func() views.Effect {
+	return v.env.Confirmed(p.workload.Draft.Topic, question, parts.SampleWarning, func() views.Effect {
 		v.reset()
 		return v.run(v.request.Renew(v.ctx), p, sideA)
 	})

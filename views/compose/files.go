@@ -10,8 +10,6 @@ import (
 	"runtime"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"batchscope/kafka/serde"
 	"batchscope/state"
 	"batchscope/ui/text"
@@ -55,37 +53,41 @@ func (v *view) edit() views.Effect {
 	if value.Format == serde.JSON {
 		pattern = "batchscope-*.json"
 	}
-	return views.Command(func() tea.Msg {
+	return views.Try(v.ctx, func() (string, error) {
 		file, err := os.CreateTemp("", pattern)
 		if err != nil {
-			return v.fromEditor(loaded{err: err})
+			return "", editorFailed(err)
 		}
 		_, err = file.Write(value.Text)
 		if err = errors.Join(err, file.Close()); err != nil {
-			return v.fromEditor(loaded{err: errors.Join(err, os.Remove(file.Name()))})
+			return "", editorFailed(errors.Join(err, os.Remove(file.Name())))
 		}
-		return tea.ExecProcess(editorCommand(file.Name()), func(failure error) tea.Msg {
-			data, err := state.ReadValueFile(file.Name())
+		return file.Name(), nil
+	}, func(path string) views.Effect {
+		return views.Exec{Command: editorCommand(path), StopNote: "Stopped the editor. What it had saved is in " + path, Then: func(failure error) views.Delivery {
+			data, err := state.ReadValueFile(path)
 			// Editors end a file with a line end that the value did not have.
 			if trimmed, ended := bytes.CutSuffix(data, []byte("\n")); ended && !bytes.HasSuffix(value.Text, []byte("\n")) {
 				data = bytes.TrimSuffix(trimmed, []byte("\r"))
 			}
-			return v.fromEditor(loaded{data, errors.Join(failure, err, os.Remove(file.Name()))})
-		})()
+			return v.fromEditor(loaded{data, errors.Join(failure, err, os.Remove(path))})
+		}}
 	})
+}
+
+func editorFailed(err error) error {
+	return fmt.Errorf("the editor, %s, failed and the value is unchanged: %w. Set $EDITOR to choose another", editorName(), err)
 }
 
 func (v *view) fromEditor(file loaded) views.Delivery {
 	return views.Delivery{Context: v.ctx, Apply: func() views.Effect {
-		// Bubble Tea does not turn the mouse back on after another program.
-		mouse := views.Command(tea.EnableMouseCellMotion)
 		if file.err != nil {
-			return views.All{mouse, views.Fail(fmt.Errorf("the editor, %s, failed and the value is unchanged: %w. Set $EDITOR to choose another", editorName(), file.err))}
+			return views.Fail(editorFailed(file.err))
 		}
 		if !bytes.Equal(file.data, v.draft().Value.Text) {
 			v.setValue(file.data)
 		}
-		return mouse
+		return nil
 	}}
 }
 

@@ -108,7 +108,7 @@ func (v *view) askMany() views.Effect {
 		if count == 0 {
 			what = "records until stopped"
 		}
-		return v.env.Confirmed(fmt.Sprintf("Send %s to %s?", what, draft.Topic), "The topic's consumers will read them.", func() views.Effect {
+		return v.env.Confirmed(draft.Topic, fmt.Sprintf("Send %s to %s?", what, draft.Topic), "The topic's consumers will read them.", func() views.Effect {
 			v.composer.Receipt = nil
 			return views.All{parts.StartTraffic(v.env, draft, count, rate), v.remember()}
 		}), nil

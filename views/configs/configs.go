@@ -92,7 +92,7 @@ func (v *view) set(config admin.Config, value *string) views.Effect {
 	if strings.Contains(config.Name, "retention") || config.Name == "cleanup.policy" {
 		return views.ConfirmByName("Change "+config.Name, "Changing "+change+" can delete records for good.", v.topic, apply)
 	}
-	return v.env.Confirmed("Change "+change+"?", "It applies to every client of the topic.", apply)
+	return v.env.Confirmed(v.topic, "Change "+change+"?", "It applies to every client of the topic.", apply)
 }
 
 func (v *view) Render(width, height int) []themes.Line {
