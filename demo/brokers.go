@@ -2,6 +2,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -37,13 +39,25 @@ type Brokers struct {
 	lock    io.Closer
 	stop    context.CancelFunc
 	running sync.WaitGroup
+	// loaded is closed once clients may connect.
+	loaded chan struct{}
+	// closing guards closed, for whileOpen.
+	closing sync.RWMutex
+	closed  bool
+
+	failure storageFailure
+	// deletions is nil unless the data has a folder.
+	deletions *deletions
 }
 
 // StartBrokers starts them with no company.
 func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
-	b := &Brokers{Stagehand: &Stagehand{scenes: map[[16]byte]*scene{}}, lock: io.NopCloser(nil)}
+	b := &Brokers{Stagehand: &Stagehand{scenes: map[[16]byte]*scene{}}, lock: io.NopCloser(nil), loaded: make(chan struct{})}
+	b.failure.happened = make(chan struct{})
+	serveClients := sync.OnceFunc(func() { close(b.loaded) })
+	defer serveClients()
 	base := []kfake.Opt{
-		kfake.NumBrokers(brokerCount), kfake.ListenFn(serve.listen(b.Stagehand)), kfake.ClusterID(kafka.DemoClusterID), kfake.DefaultNumPartitions(brokerCount),
+		kfake.NumBrokers(brokerCount), kfake.ListenFn(serve.listen(b)), kfake.ClusterID(kafka.DemoClusterID), kfake.DefaultNumPartitions(brokerCount),
 		kfake.BrokerConfigs(map[string]string{
 			"log.retention.bytes": strconv.Itoa(retainedBytes),
 			"log.segment.bytes":   strconv.Itoa(retainedBytes / 16),
@@ -57,7 +71,11 @@ func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 		if b.lock, err = lockDir(serve.Dir); err != nil {
 			return nil, err
 		}
-		base = append(base, kfake.DataDir(filepath.Join(serve.Dir, "kafka")))
+		if b.deletions, err = loadDeletions(serve.Dir); err != nil {
+			b.lock.Close()
+			return nil, err
+		}
+		base = append(base, kfake.DataDir(filepath.Join(serve.Dir, kfakeFolder)), kfake.WithLogger(&b.failure))
 	}
 	if port := serve.Port; port != 0 {
 		base = append(base, kfake.Ports(port, port+1, port+2))
@@ -70,23 +88,69 @@ func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 	ctx, stop := context.WithCancel(context.Background())
 	b.Fake, b.Addresses, b.stop, b.Stagehand.fake = fake, fake.ListenAddrs(), stop, fake
 	fake.ControlKey(kmsg.Produce.Int16(), b.Stagehand.controlProduce)
-	if err := b.advertiseOldProduce(ctx); err != nil {
+	if err := b.prepare(ctx, serveClients); err != nil {
 		b.Close()
-		return nil, fmt.Errorf("the embedded cluster did not answer: %w", err)
+		return nil, cmp.Or(b.Err(), err)
 	}
 	b.work(func() {
 		// kfake frees nothing unless it is told to. Its compaction applies retention too.
 		for task.Pause(ctx, tidyEvery) {
 			fake.Compact()
+			b.saveDeletions()
 		}
 	})
 	return b, nil
+}
+
+func (b *Brokers) prepare(ctx context.Context, serveClients func()) error {
+	if b.deletions != nil {
+		if err := cmp.Or(b.deletions.deleteRecordsAgain(b.Fake), b.Err()); err != nil {
+			return err
+		}
+	}
+	serveClients()
+	client, err := kgo.NewClient(kgo.SeedBrokers(b.Addresses[0]), kgo.DisableClientMetrics())
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	if b.deletions != nil {
+		err = b.deletions.deleteGroupsAgain(ctx, b.Fake, kadm.NewClient(client))
+	}
+	if err = cmp.Or(err, b.advertiseOldProduce(ctx, client)); err != nil {
+		return fmt.Errorf("the embedded cluster did not answer: %w", err)
+	}
+	return nil
+}
+
+// whileOpen calls fn unless the brokers are closed, when kfake's methods would never return.
+func (b *Brokers) whileOpen(fn func()) {
+	b.closing.RLock()
+	defer b.closing.RUnlock()
+	if !b.closed {
+		fn()
+	}
+}
+
+func (b *Brokers) saveDeletions(deletedGroups ...string) {
+	// After a failure, kfake's files may be behind its memory.
+	if b.deletions == nil || b.failure.get() != nil {
+		return
+	}
+	b.whileOpen(func() {
+		if err := b.deletions.save(b.Fake, deletedGroups...); err != nil {
+			b.failure.set(err)
+		}
+	})
 }
 
 // Close stops the brokers. Their data is gone, unless it has a folder.
 func (b *Brokers) Close() {
 	b.stop()
 	b.running.Wait()
+	b.closing.Lock()
+	b.closed = true
+	b.closing.Unlock()
 	b.Fake.Close()
 	b.lock.Close()
 }
@@ -100,12 +164,7 @@ func (b *Brokers) work(fn func()) {
 
 // advertiseOldProduce claims Produce from version 0, as Apache Kafka does. Without
 // that, librdkafka takes the broker for one that cannot decompress, and sends all uncompressed.
-func (b *Brokers) advertiseOldProduce(ctx context.Context) error {
-	client, err := kgo.NewClient(kgo.SeedBrokers(b.Addresses[0]), kgo.DisableClientMetrics())
-	if err != nil {
-		return err
-	}
-	defer client.Close()
+func (b *Brokers) advertiseOldProduce(ctx context.Context, client *kgo.Client) error {
 	request := kmsg.NewPtrApiVersionsRequest()
 	request.ClientSoftwareName, request.ClientSoftwareVersion = "batchscope", "1"
 	versions, err := request.RequestWith(ctx, client.SeedBrokers()[0])

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +51,7 @@ func Start(options Options) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{Brokers: brokers}
-	if err = createTopics(brokers); err == nil {
+	if err = cmp.Or(createTopics(brokers), brokers.Err()); err == nil {
 		c.registry, err = startRegistry(options)
 	}
 	if err != nil {
@@ -109,13 +110,38 @@ func (c *Cluster) employ(ctx context.Context, name string, options []kgo.Opt, ru
 	c.running.Go(func() {
 		defer task.Guard()
 		var once sync.Once
-		client, err := kgo.NewClient(slices.Concat([]kgo.Opt{kgo.SeedBrokers(c.Addresses...), kgo.ClientID(name), kgo.DisableClientMetrics()}, options)...)
+		client, closeClient, err := c.newClient(name, options)
 		if err == nil {
 			err = run(ctx, client, func() { once.Do(func() { c.settled <- nil }) })
-			client.Close()
+			closeClient()
 		}
 		once.Do(func() { c.settled <- fmt.Errorf("the demo's %s did not start: %w", name, err) })
 	})
+}
+
+// newClient makes a client that is closed at once if the brokers fail. Otherwise an idempotent producer
+// would wait for ever for the answer to a batch that it has sent, and a group's member would keep trying to leave.
+func (c *Cluster) newClient(name string, options []kgo.Opt) (_ *kgo.Client, closeClient func(), _ error) {
+	ctx, abandon := context.WithCancel(context.Background())
+	client, err := kgo.NewClient(slices.Concat([]kgo.Opt{kgo.SeedBrokers(c.Addresses...), kgo.ClientID(name), kgo.DisableClientMetrics(), kgo.WithContext(ctx)}, options)...)
+	if err != nil {
+		abandon()
+		return nil, nil, err
+	}
+	closeClient = sync.OnceFunc(func() {
+		client.Close()
+		abandon()
+	})
+	c.running.Go(func() {
+		defer task.Guard()
+		select {
+		case <-c.Failed():
+			abandon()
+			closeClient()
+		case <-ctx.Done():
+		}
+	})
+	return client, closeClient, nil
 }
 
 // AwaitTraffic waits until every topic has its first records and every group its first commit. Call it once.
@@ -124,8 +150,10 @@ func (c *Cluster) AwaitTraffic(ctx context.Context) error {
 		select {
 		case err := <-c.settled:
 			if err != nil {
-				return err
+				return cmp.Or(c.Err(), err)
 			}
+		case <-c.Failed():
+			return c.Err()
 		case <-ctx.Done():
 			return ctx.Err()
 		}

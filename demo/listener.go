@@ -2,13 +2,14 @@ package demo
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
+	"io"
 	"net"
 	"slices"
 	"sync"
 
-	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -17,18 +18,18 @@ import (
 type listener struct {
 	net.Listener
 	advertised string
-	stagehand  *Stagehand
+	brokers    *Brokers
 }
 
 // listen takes only the port from kfake's address.
-func (o Options) listen(stagehand *Stagehand) func(network, address string) (net.Listener, error) {
+func (o Options) listen(brokers *Brokers) func(network, address string) (net.Listener, error) {
 	return func(network, address string) (net.Listener, error) {
 		_, port, _ := net.SplitHostPort(address)
 		inner, err := net.Listen(network, net.JoinHostPort(o.host(), port))
 		if err != nil {
 			return nil, err
 		}
-		return listener{inner, o.advertised(), stagehand}, nil
+		return listener{inner, o.advertised(), brokers}, nil
 	}
 }
 
@@ -44,66 +45,85 @@ func (hostPort) Network() string  { return "tcp" }
 func (a hostPort) String() string { return string(a) }
 
 func (l listener) Accept() (net.Conn, error) {
+	<-l.brokers.loaded
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
-	return &checkedConn{Conn: conn, in: bufio.NewReader(conn), stagehand: l.stagehand}, nil
+	return &checkedConn{Conn: conn, in: bufio.NewReader(conn), brokers: l.brokers}, nil
 }
 
 type checkedConn struct {
 	net.Conn
-	in *bufio.Reader
-	// left is what remains of the frame that was last checked.
-	left      int
-	stagehand *Stagehand
-	// metadata holds the version of each Metadata request that came during a staged scene, by its correlation id.
-	metadata sync.Map
+	in      *bufio.Reader
+	brokers *Brokers
+	// frame is what kfake has yet to read of the current request: the bytes of an intercepted one, or else how many are to come.
+	frame []byte
+	left  int
+	// edits holds a replyEdit for each intercepted request that needs one, by its correlation id.
+	edits sync.Map
 }
+
+const sizeField, correlationField = 4, 4
 
 var errNotKafka = errors.New("not a Kafka request")
 
 func (c *checkedConn) Read(into []byte) (int, error) {
-	// The largest is Apache Kafka's default limit; the smallest is a bare header.
-	const sizeField, smallest, largest = 4, 10, 100 << 20
-	if c.left == 0 {
-		head, err := c.in.Peek(sizeField + 2)
-		if err != nil {
+	if c.left == 0 && len(c.frame) == 0 {
+		if err := c.nextRequest(); err != nil {
 			return 0, err
 		}
-		size, key := binary.BigEndian.Uint32(head), int16(binary.BigEndian.Uint16(head[sizeField:]))
-		if size < smallest || size > largest || kmsg.RequestForKey(key) == nil {
-			return 0, errNotKafka
-		}
-		if c.left = sizeField + int(size); key == kmsg.Metadata.Int16() && c.stagehand.active.Load() > 0 {
-			// A failure comes again with the read below.
-			head, _ = c.in.Peek(sizeField + smallest)
-			r := kbin.Reader{Src: head[sizeField+2:]}
-			version := r.Int16()
-			c.metadata.Store(r.Int32(), version)
-		}
+	}
+	if len(c.frame) > 0 {
+		n := copy(into, c.frame)
+		c.frame = c.frame[n:]
+		return n, nil
 	}
 	n, err := c.in.Read(into[:min(len(into), c.left)])
 	c.left -= n
 	return n, err
 }
 
+func (c *checkedConn) nextRequest() error {
+	// The largest is Apache Kafka's default limit; the smallest is a bare header.
+	const smallest, largest = 10, 100 << 20
+	head, err := c.in.Peek(sizeField + 2)
+	if err != nil {
+		return err
+	}
+	size, key := binary.BigEndian.Uint32(head), int16(binary.BigEndian.Uint16(head[sizeField:]))
+	if size < smallest || size > largest || kmsg.RequestForKey(key) == nil {
+		return errNotKafka
+	}
+	if err := c.brokers.failure.get(); err != nil {
+		return err
+	}
+	if !slices.Contains(intercepted, kmsg.Key(key)) {
+		c.left = sizeField + int(size)
+		return nil
+	}
+	var whole bytes.Buffer
+	if _, err := io.CopyN(&whole, c.in, sizeField+int64(size)); err != nil {
+		return err
+	}
+	frame, correlation, edit := c.brokers.intercept(whole.Bytes())
+	if edit != nil {
+		c.edits.Store(correlation, edit)
+	}
+	c.frame = frame
+	return nil
+}
+
 // Write is given one whole reply at a time.
 func (c *checkedConn) Write(frame []byte) (int, error) {
-	r := kbin.Reader{Src: frame}
-	r.Int32()
-	version, staged := c.metadata.LoadAndDelete(r.Int32())
-	if !staged {
-		return c.Conn.Write(frame)
+	reply := frame
+	if edit, found := c.edits.LoadAndDelete(int32(binary.BigEndian.Uint32(frame[sizeField:]))); found {
+		reply = edit.(replyEdit)(frame)
 	}
-	reply, edited := kmsg.MetadataResponse{Version: version.(int16)}, frame
-	if reply.IsFlexible() {
-		kmsg.SkipTags(&r)
+	// The reply may say that something was stored which was not.
+	if err := c.brokers.failure.get(); err != nil {
+		return 0, err
 	}
-	if reply.ReadFrom(r.Src) == nil && c.stagehand.editMetadata(&reply) {
-		edited = reply.AppendTo(slices.Clone(frame[:len(frame)-len(r.Src)]))
-		binary.BigEndian.PutUint32(edited, uint32(len(edited)-4))
-	}
-	_, err := c.Conn.Write(edited)
+	_, err := c.Conn.Write(reply)
 	return len(frame), err
 }

@@ -94,7 +94,7 @@ func (r *registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err == nil && r.journal != nil && request.Method != http.MethodGet {
-		err = json.NewEncoder(r.journal).Encode(change{request.Method, request.URL.RequestURI(), string(body)})
+		err = r.record(change{request.Method, request.URL.RequestURI(), string(body)})
 	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
@@ -102,6 +102,18 @@ func (r *registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	request.Body = io.NopCloser(bytes.NewReader(body))
 	r.fake.Handler().ServeHTTP(w, request)
+}
+
+// record leaves no part of an entry that it could not write, since the next would follow it and the journal would be damaged.
+func (r *registry) record(c change) error {
+	before, err := r.journal.Stat()
+	if err != nil {
+		return err
+	}
+	if err := json.NewEncoder(r.journal).Encode(c); err != nil {
+		return errors.Join(err, r.journal.Truncate(before.Size()))
+	}
+	return nil
 }
 
 func (r *registry) close() {

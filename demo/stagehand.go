@@ -84,17 +84,15 @@ func (s *Stagehand) set(topic [16]byte, staged *scene) {
 	s.active.Store(int32(len(s.scenes)))
 }
 
-// editMetadata reports whether it has changed the reply.
-func (s *Stagehand) editMetadata(reply *kmsg.MetadataResponse) (changed bool) {
+func (s *Stagehand) editMetadata(reply *kmsg.MetadataResponse) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, topic := range reply.Topics {
 		at := slices.IndexFunc(topic.Partitions, func(p kmsg.MetadataResponseTopicPartition) bool { return p.Partition == 0 })
 		if staged := s.scenes[topic.TopicID]; staged != nil && at >= 0 {
-			topic.Partitions[at].Replicas, topic.Partitions[at].ISR, changed = staged.topic.Partitions[0].Replicas, staged.isr(), true
+			topic.Partitions[at].Replicas, topic.Partitions[at].ISR = staged.topic.Partitions[0].Replicas, staged.isr()
 		}
 	}
-	return changed
 }
 
 func (s *scene) isr() []int32 {

@@ -33,7 +33,7 @@ type NewTopic struct {
 
 var legalName = regexp.MustCompile(`^[a-zA-Z0-9._-]+$`)
 
-// CheckName applies Kafka's rule for a topic's name, which the embedded cluster does not.
+// CheckName applies Kafka's rule for a topic's name.
 func CheckName(name string) error {
 	const longest = 249
 	if !legalName.MatchString(name) || len(name) > longest || name == "." || name == ".." {

@@ -32,12 +32,12 @@ memory, unless told otherwise. The first line of output is its bootstrap address
 	return command
 }
 
-func (s *shared) runDemo(ctx context.Context, options demo.Options) error {
+func (s *shared) runDemo(ctx context.Context, options demo.Options) (err error) {
 	const highestFirstPort = 65532
 	if options.Port < 0 || options.Port > highestFirstPort {
 		return badFlag("port", fmt.Errorf("give a number from 0 to %d", highestFirstPort))
 	}
-	options, err := options.Resolved()
+	options, err = options.Resolved()
 	if err != nil {
 		return badFlag("listen", err)
 	}
@@ -51,7 +51,12 @@ func (s *shared) runDemo(ctx context.Context, options demo.Options) error {
 		}
 		return problem
 	}
-	defer cluster.Close()
+	defer func() {
+		cluster.Close()
+		if failure := cluster.Err(); failure != nil {
+			err = &kafka.Problem{What: "the embedded cluster has stopped: " + failure.Error(), Try: "Free some space or check the folder, and start it again"}
+		}
+	}()
 	if err := cluster.AwaitTraffic(ctx); err != nil {
 		return err
 	}
@@ -60,6 +65,9 @@ func (s *shared) runDemo(ctx context.Context, options demo.Options) error {
 		s.warn("this cluster has no login and no TLS: anyone who can reach this machine can read, write and delete everything in it")
 	}
 	fmt.Fprintf(s.Err, "Serving until ctrl+c. In another terminal: batchscope -b %s -X schema.registry.url=%s\n", cluster.Addresses[0], cluster.Registry())
-	<-ctx.Done()
+	select {
+	case <-ctx.Done():
+	case <-cluster.Failed():
+	}
 	return nil
 }
