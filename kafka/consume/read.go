@@ -20,6 +20,9 @@ type Progress struct {
 	// Failures counts the records on which the filter failed.
 	Failures     int64
 	FirstFailure error
+	// Undecided counts the records that may match, but could not be decoded for a cause such as a registry that is down.
+	Undecided      int64
+	FirstUndecided error
 	// HeldBack counts the offsets behind open transactions, which a committed read does not reach.
 	HeldBack   int64
 	Partitions int
@@ -76,6 +79,8 @@ func (r *reading[T]) count(got harvest[T]) {
 	if r.progress.FirstFailure == nil {
 		r.progress.FirstFailure = got.firstFailure
 	}
+	r.progress.Undecided += got.undecided
+	r.progress.FirstUndecided = cmp.Or(r.progress.FirstUndecided, got.firstUndecided)
 }
 
 func (r *reading[T]) emit(items []T) error {

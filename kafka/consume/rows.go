@@ -147,10 +147,19 @@ func (r rowReaper) matches(b *Batch, record *batch.Record, got *harvest[Row]) bo
 		return matched
 	}
 	placed := func() error { return fmt.Errorf("%s offset %d: %w", b.TopicPartition, record.Offset, err) }
-	if errors.Is(err, filter.ErrTooSlow) || errors.Is(err, context.Canceled) {
+	switch {
+	case filter.EndsSearch(err):
 		got.stop, got.stoppedAt = placed(), record.Offset
-	} else if got.failures++; got.firstFailure == nil {
-		got.firstFailure = placed()
+	case filter.Undecided(err):
+		got.undecided++
+		if got.firstUndecided == nil {
+			got.firstUndecided = placed()
+		}
+	default:
+		got.failures++
+		if got.firstFailure == nil {
+			got.firstFailure = placed()
+		}
 	}
 	return false
 }

@@ -1,6 +1,7 @@
 package consume
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -117,6 +118,7 @@ func (p Progress) plus(next Progress) Progress {
 	if p.FirstFailure == nil {
 		p.FirstFailure = next.FirstFailure
 	}
+	p.Undecided, p.FirstUndecided = p.Undecided+next.Undecided, cmp.Or(p.FirstUndecided, next.FirstUndecided)
 	for tp, err := range next.Unreadable {
 		p.Coverage = p.with(Notice{tp, Unreadable, err})
 	}

@@ -7,16 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/itchyny/gojq"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
-
-const recordTimeLimit = time.Second
-
-// ErrTooSlow ends a search, since an expression that is this slow on one record would never finish a topic.
-var ErrTooSlow = fmt.Errorf("the filter ran for more than the limit of %s on one record", recordTimeLimit)
 
 // Record is what a filter looks at.
 type Record struct {
@@ -28,14 +22,14 @@ type Record struct {
 	Headers    []kmsg.Header
 }
 
-// Decoder turns a record's key or value into JSON, or gives nil to leave it as its bytes.
+// Decoder turns a record's key or value into JSON, or gives nil to leave it as its bytes. Its error may be an UndecidedError.
 type Decoder func(*Record) ([]byte, error)
 
 // Spec says what to look for. A record must meet every part that is set.
 type Spec struct {
 	// Key, if not nil, is the exact key.
 	Key []byte
-	// Text is looked for in the key, the value, and the headers' names and values.
+	// Text is looked for in the key, the value, and the headers' names and values. In JSON it is found however it is escaped.
 	Text string
 	// JQ matches when any of its results is neither false nor null.
 	JQ string
@@ -50,21 +44,27 @@ func (s Spec) decodes() bool { return s.DecodeKey != nil || s.DecodeValue != nil
 // Filter is a checked Spec, safe to share.
 type Filter struct {
 	spec     Spec
-	text     []byte
-	code     *gojq.Code
+	text     textSearch
 	shortcut shortcut
+	// code runs in this process, on inputs of up to largestInProcess bytes. Any other input goes to one of the children.
+	code             *gojq.Code
+	largestInProcess int
+	children         children
 	// needs is the fields of the record that the expression can reach; nil means all.
 	needs map[string]bool
 }
 
 // New checks spec. It returns nil for a spec that every record meets.
 func New(spec Spec) (*Filter, error) {
-	f := &Filter{spec: spec, text: []byte(spec.Text)}
+	f := &Filter{spec: spec, text: newTextSearch(spec.Text)}
 	if strings.TrimSpace(spec.JQ) == "" {
 		if spec.Key == nil && spec.Text == "" {
 			return nil, nil
 		}
 		return f, nil
+	}
+	if len(spec.JQ) > longestExpression {
+		return nil, fmt.Errorf("jq: the expression is longer than the limit of %d KiB", longestExpression>>10)
 	}
 	query, err := gojq.Parse(spec.JQ)
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
@@ -72,12 +72,13 @@ func New(spec Spec) (*Filter, error) {
 		return nil, fmt.Errorf("jq: %w at column %d", err, column)
 	}
 	if err == nil {
-		f.code, err = gojq.Compile(query)
+		f.code, f.largestInProcess, err = compileBounded(spec.JQ)
 	}
 	if err != nil {
 		return nil, fmt.Errorf(`jq: %w; an expression looks like .value.id == "a1"`, err)
 	}
-	if f.needs = map[string]bool{}; !collectNeeds(query, f.needs) {
+	f.children, f.needs = newChildren(), map[string]bool{}
+	if !collectNeeds(query, f.needs) {
 		f.needs = nil
 	}
 	if !spec.decodes() || spec.Plain != nil {
@@ -89,28 +90,36 @@ func New(spec Spec) (*Filter, error) {
 // Matcher applies a Filter. It serves one goroutine.
 type Matcher struct {
 	*Filter
-	ctx context.Context
-	// One timer, set again for each record, costs far less than a context for each.
-	watchdog *time.Timer
+	ctx      context.Context
+	watchdog *watchdog
+	// buffer is reused for unescaped text and for requests to a child.
+	buffer []byte
 }
 
-// NewMatcher prepares to match until ctx ends.
+// NewMatcher prepares to match until ctx ends, which also ends any child process that the matcher started.
 func (f *Filter) NewMatcher(ctx context.Context) *Matcher {
 	ctx, cancel := context.WithCancelCause(ctx)
-	watchdog := time.AfterFunc(time.Hour, func() { cancel(ErrTooSlow) })
-	watchdog.Stop()
-	return &Matcher{Filter: f, ctx: ctx, watchdog: watchdog}
+	return &Matcher{Filter: f, ctx: ctx, watchdog: newWatchdog(recordTimeLimit, func(expired bool) {
+		if expired {
+			cancel(ErrTooSlow)
+		}
+	})}
 }
 
 // RulesOut reports whether no record can match in a batch whose decompressed bytes are raw.
 func (m *Matcher) RulesOut(raw []byte) bool {
-	return !m.spec.decodes() && !bytes.Contains(raw, m.text) || !bytes.Contains(raw, m.spec.Key)
+	return !m.spec.decodes() && !m.text.mayBeIn(raw) || !bytes.Contains(raw, m.spec.Key)
 }
 
-// Match tests one record. An error is the expression's failure on it, ErrTooSlow, or the context's.
+// Match tests one record. An error is the expression's failure on it, an UndecidedError, or one that EndsSearch.
 func (m *Matcher) Match(record *Record) (bool, error) {
-	if m.spec.Key != nil && (record.Key == nil || !bytes.Equal(record.Key, m.spec.Key)) || !m.holdsText(record) {
+	if m.spec.Key != nil && (record.Key == nil || !bytes.Equal(record.Key, m.spec.Key)) {
 		return false, nil
+	}
+	if m.spec.Text != "" {
+		if found, err := m.holdsText(record); !found {
+			return false, err
+		}
 	}
 	if m.code == nil {
 		return true, nil
@@ -121,44 +130,76 @@ func (m *Matcher) Match(record *Record) (bool, error) {
 	return m.run(record)
 }
 
-func (m *Matcher) holdsText(record *Record) bool {
-	if bytes.Contains(record.Value, m.text) || bytes.Contains(record.Key, m.text) {
-		return true
+func (m *Matcher) holdsText(record *Record) (found bool, undecided error) {
+	if m.text.isIn(record.Value, &m.buffer) || m.text.isIn(record.Key, &m.buffer) {
+		return true, nil
 	}
 	for _, header := range record.Headers {
-		if bytes.Contains(header.Value, m.text) || strings.Contains(header.Key, m.spec.Text) {
-			return true
+		if m.text.isIn(header.Value, &m.buffer) || strings.Contains(header.Key, m.spec.Text) {
+			return true, nil
 		}
 	}
-	return m.decodedHoldsText(m.spec.DecodeValue, record) || m.decodedHoldsText(m.spec.DecodeKey, record)
-}
-
-func (m *Matcher) decodedHoldsText(decoder Decoder, record *Record) bool {
-	if decoder == nil {
-		return false
+	for _, decoder := range [...]Decoder{m.spec.DecodeValue, m.spec.DecodeKey} {
+		if decoder == nil {
+			continue
+		}
+		decoded, err := decoder(record)
+		if m.text.isIn(decoded, &m.buffer) {
+			return true, nil
+		}
+		// What can never be decoded has been searched as its bytes.
+		if err != nil && Undecided(err) {
+			undecided = err
+		}
 	}
-	// What cannot be decoded has been searched as its bytes.
-	decoded, _ := decoder(record)
-	return bytes.Contains(decoded, m.text)
+	return false, undecided
 }
 
 func (m *Matcher) run(record *Record) (bool, error) {
-	input, err := m.input(record)
+	in, err := m.input(record)
 	if err != nil {
 		return false, err
 	}
-	m.watchdog.Reset(recordTimeLimit)
-	defer m.watchdog.Stop()
-	for results := m.code.RunWithContext(m.ctx, input); ; {
+	if in.size() > m.largestInProcess || hasLongNumber(in.Key) || hasLongNumber(in.Value) {
+		return m.runInChild(&in)
+	}
+	object := in.object()
+	m.watchdog.start()
+	matched, err := evaluate(m.ctx, m.code, object)
+	m.watchdog.stop()
+	switch {
+	case err == nil:
+		return matched, nil
+	case m.ctx.Err() != nil:
+		return false, context.Cause(m.ctx)
+	case errors.Is(err, errUnboundedOperand):
+		return m.runInChild(&in)
+	}
+	return false, shortened(err)
+}
+
+func evaluate(ctx context.Context, code *gojq.Code, object jqValue) (matched bool, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			matched, err = false, fmt.Errorf("the jq library failed: %v", cause)
+		}
+	}()
+	for results := code.RunWithContext(ctx, object); ; {
 		result, ok := results.Next()
 		if err, failed := result.(error); failed {
-			if m.ctx.Err() != nil {
-				return false, context.Cause(m.ctx)
-			}
 			return false, err
 		}
 		if !ok || result != nil && result != false {
 			return ok, nil
 		}
 	}
+}
+
+// shortened is for jq's error(), whose message can be a whole value.
+func shortened(err error) error {
+	const longest = 1000
+	if message := err.Error(); len(message) > longest {
+		return errors.New(strings.ToValidUTF8(message[:longest], "") + "…")
+	}
+	return err
 }

@@ -10,36 +10,64 @@ import (
 // jqValue is what gojq works on: nil, a bool, a number, a string, or a slice or map of these.
 type jqValue = any
 
-// input builds the object that an expression sees, leaving out what it cannot reach.
-func (f *Filter) input(record *Record) (jqValue, error) {
+// input is a record once its decoders have run, less what the expression cannot reach.
+type input struct {
+	Record
+	// keyDecoded and valueDecoded say that the bytes are a decoder's JSON.
+	keyDecoded, valueDecoded bool
+}
+
+func (f *Filter) input(record *Record) (in input, err error) {
 	needs := func(field string) bool { return f.needs == nil || f.needs[field] }
-	input := map[string]jqValue{
-		"topic": record.Topic, "partition": int(record.Partition), "offset": int(record.Offset), "timestamp": int(record.Timestamp),
-	}
-	var err error
-	if needs("key") {
-		// A key such as 42 is far more often a name than a number.
-		if input["key"], err = decode(record, record.Key, f.spec.DecodeKey, isStructured); err != nil {
-			return nil, err
-		}
-	}
-	if needs("value") {
-		if input["value"], err = decode(record, record.Value, f.spec.DecodeValue, func([]byte) bool { return true }); err != nil {
-			return nil, err
-		}
-	}
+	in.Topic, in.Partition, in.Offset, in.Timestamp = record.Topic, record.Partition, record.Offset, record.Timestamp
 	if needs("headers") {
-		headers := make([]jqValue, len(record.Headers))
-		for i, header := range record.Headers {
-			var value jqValue
-			if header.Value != nil {
-				value = string(header.Value)
-			}
-			headers[i] = map[string]jqValue{"key": header.Key, "value": value}
-		}
-		input["headers"] = headers
+		in.Headers = record.Headers
 	}
-	return input, nil
+	if needs("key") {
+		in.Key, in.keyDecoded, err = decode(record, record.Key, f.spec.DecodeKey)
+	}
+	if needs("value") && err == nil {
+		in.Value, in.valueDecoded, err = decode(record, record.Value, f.spec.DecodeValue)
+	}
+	return in, err
+}
+
+func decode(record *Record, data []byte, decoder Decoder) (_ []byte, decoded bool, _ error) {
+	if data != nil && decoder != nil {
+		if asJSON, err := decoder(record); asJSON != nil || err != nil {
+			return asJSON, true, err
+		}
+	}
+	return data, false, nil
+}
+
+// size is about the length of the input as JSON.
+func (in *input) size() int {
+	const names, namesOfAHeader = 120, 20
+	size := names + len(in.Topic) + len(in.Key) + len(in.Value)
+	for _, header := range in.Headers {
+		size += namesOfAHeader + len(header.Key) + len(header.Value)
+	}
+	return size
+}
+
+// object builds what an expression sees.
+func (in *input) object() jqValue {
+	object := map[string]jqValue{
+		"topic": in.Topic, "partition": int(in.Partition), "offset": int(in.Offset), "timestamp": int(in.Timestamp),
+		// A key such as 42 is far more often a name than a number.
+		"key":     parseField(in.Key, in.keyDecoded, isStructured(in.Key)),
+		"value":   parseField(in.Value, in.valueDecoded, true),
+		"headers": []jqValue{},
+	}
+	if len(in.Headers) > 0 {
+		headers := make([]jqValue, len(in.Headers))
+		for i, header := range in.Headers {
+			headers[i] = map[string]jqValue{"key": header.Key, "value": parseField(header.Value, false, false)}
+		}
+		object["headers"] = headers
+	}
+	return object
 }
 
 const jsonSpace = " \t\r\n"
@@ -49,22 +77,17 @@ func isStructured(data []byte) bool {
 	return len(data) > 0 && (data[0] == '{' || data[0] == '[')
 }
 
-// decode gives null only for Kafka's null: the text null stays a string, as all that is not JSON does.
-func decode(record *Record, data []byte, decoder Decoder, mayBeJSON func([]byte) bool) (jqValue, error) {
+// parseField gives null only for Kafka's null or a decoder's: the text null stays a string, as all that is not JSON does.
+func parseField(data []byte, decoded, mayBeJSON bool) jqValue {
 	if data == nil {
-		return nil, nil
+		return nil
 	}
-	if decoder != nil {
-		if decoded, err := decoder(record); decoded != nil || err != nil {
-			return parseJSON(decoded), err
+	if decoded || mayBeJSON {
+		if value := parseJSON(data); value != nil || decoded {
+			return value
 		}
 	}
-	if mayBeJSON(data) {
-		if value := parseJSON(data); value != nil {
-			return value, nil
-		}
-	}
-	return string(data), nil
+	return string(data)
 }
 
 // parseJSON keeps the digits of numbers. It returns nil for what is not JSON.

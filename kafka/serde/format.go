@@ -129,20 +129,6 @@ func Guess(data []byte) Format {
 	return String
 }
 
-func checkJSON(text []byte) error {
-	if !utf8.Valid(text) {
-		return errors.New("not JSON: it is not UTF-8")
-	}
-	err := json.Unmarshal(text, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		before := text[:syntax.Offset]
-		line := 1 + bytes.Count(before, []byte("\n"))
-		column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
-		return fmt.Errorf("not JSON: line %d, column %d: %w", line, max(column, 1), err)
-	}
-	return err
-}
-
 func unless(err error, problem string) error {
 	if err != nil {
 		return errors.New(problem)

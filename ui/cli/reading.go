@@ -131,7 +131,7 @@ func (r *reading) finish(ctx context.Context, progress consume.Progress, noun st
 			r.warn(note)
 		}
 	}
-	if !progress.Whole() {
+	if !progress.Whole() || progress.Undecided > 0 {
 		return errReported
 	}
 	return nil

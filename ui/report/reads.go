@@ -42,12 +42,16 @@ func Scan(progress consume.Progress) string {
 	return fmt.Sprintf("scanned %s of %s", text.Count(progress.Scanned), text.Plural(max(progress.Total, progress.Scanned), "offset"))
 }
 
-// FilterFailures says on how many records the filter failed, or "" if on none.
+// FilterFailures says how many records could not be searched, and on how many the filter failed, or "" if there are none.
 func FilterFailures(progress consume.Progress) string {
-	if progress.Failures == 0 {
-		return ""
+	var said []string
+	if progress.Undecided > 0 {
+		said = append(said, fmt.Sprintf("%s could not be searched, and may match; first at %v", text.Plural(progress.Undecided, "record"), progress.FirstUndecided))
 	}
-	return fmt.Sprintf("the filter failed on %s, first at %v", text.Plural(progress.Failures, "record"), progress.FirstFailure)
+	if progress.Failures > 0 {
+		said = append(said, fmt.Sprintf("the filter failed on %s, first at %v", text.Plural(progress.Failures, "record"), progress.FirstFailure))
+	}
+	return text.Dots(said...)
 }
 
 // HeldBack says what a committed read cannot reach yet, or "" if nothing.
