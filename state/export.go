@@ -2,8 +2,12 @@ package state
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"sync/atomic"
 
@@ -23,7 +27,7 @@ type Export struct {
 	Decoder decode.Decoder
 }
 
-// Exported is an export at one moment. Hits counts the records written.
+// Exported is an export at one moment. Hits counts the whole lines in the file.
 type Exported struct {
 	consume.Progress
 	Done    bool
@@ -47,26 +51,37 @@ func (e Export) Start(ctx context.Context, cluster *kafka.Cluster, outbox *Outbo
 	return feed
 }
 
-func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(consume.Progress)) (progress consume.Progress, err error) {
+func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(consume.Progress)) (consume.Progress, error) {
 	file, err := CreateFile(e.Path)
 	if err != nil {
-		return progress, err
+		return consume.Progress{}, err
 	}
-	out := bufio.NewWriter(file)
-	defer func() {
-		if err = errors.Join(err, out.Flush(), file.Close()); err != nil && progress.Hits == 0 {
-			err = errors.Join(err, os.Remove(file.Name()))
-		}
-	}()
+	stored := &lineFile{file: file}
+	out := bufio.NewWriterSize(stored, 64<<10)
+	progress, err := e.write(ctx, cluster, out, func(progress consume.Progress) {
+		progress.Hits = stored.lines
+		show(progress)
+	})
+	// A failure to write matters more than a stop. The buffer gives that failure again, so it is named once.
+	err = cmp.Or(out.Flush(), err)
+	if closeErr := stored.close(); closeErr != nil {
+		err = closeErr
+	}
+	if progress.Hits = stored.lines; err != nil && stored.lines == 0 {
+		err = removeAfter(err, file)
+	}
+	return progress, err
+}
+
+func (e Export) write(ctx context.Context, cluster *kafka.Cluster, out io.Writer, show func(consume.Progress)) (consume.Progress, error) {
 	lines := jsonl.NewWriter(out, e.Decoder)
 	for i := range e.Records {
 		if err := lines.Write(&e.Records[i], ""); err != nil {
-			return progress, err
+			return consume.Progress{}, err
 		}
-		progress.Hits++
 	}
 	if len(e.Records) > 0 {
-		return progress, nil
+		return consume.Progress{}, nil
 	}
 	return consume.Records(ctx, cluster, consume.Read[consume.Row]{Query: e.Query, Emit: func(rows []consume.Row, progress consume.Progress) error {
 		for i := range rows {
@@ -77,4 +92,35 @@ func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(consu
 		show(progress)
 		return nil
 	}}, e.Filter)
+}
+
+// lineFile counts the whole lines that a file has accepted.
+type lineFile struct {
+	file *os.File
+	// whole is the size up to the end of the last line.
+	lines, whole, size int64
+}
+
+func (f *lineFile) Write(data []byte) (int, error) {
+	n, err := f.file.Write(data)
+	if last := bytes.LastIndexByte(data[:n], '\n'); last >= 0 {
+		f.lines, f.whole = f.lines+int64(bytes.Count(data[:n], []byte("\n"))), f.size+int64(last)+1
+	}
+	f.size += int64(n)
+	return n, err
+}
+
+// close cuts off a line that was written in part, and waits for the disk.
+func (f *lineFile) close() error {
+	var cutErr error
+	if f.size > f.whole {
+		cutErr = f.file.Truncate(f.whole)
+	}
+	if err := syncAndClose(f.file); err != nil {
+		return fmt.Errorf("the disk did not confirm the file, so it may hold fewer: %w", err)
+	}
+	if cutErr != nil {
+		return fmt.Errorf("the next line was written only in part, and could not be cut off: %w", cutErr)
+	}
+	return nil
 }

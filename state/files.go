@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 // LargestInput is the limit on a value or an input line.
@@ -36,6 +38,37 @@ func CreateFile(path string) (*os.File, error) {
 		return nil, fmt.Errorf("%s exists, and was left as it is: choose another name", path)
 	}
 	return file, err
+}
+
+// SaveFile writes a new file as CreateFile makes it. If that fails it leaves none, since a part would pass for the whole.
+func SaveFile(path string, data []byte) error {
+	file, err := CreateFile(path)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = cmp.Or(err, syncAndClose(file)); err != nil {
+		return removeAfter(err, file)
+	}
+	return nil
+}
+
+// syncAndClose finds the failures that a network or compressing file system reports only late.
+func syncAndClose(file *os.File) error {
+	err := file.Sync()
+	// Some file systems cannot sync.
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
+		err = nil
+	}
+	return cmp.Or(err, file.Close())
+}
+
+// removeAfter removes a file whose writing has failed, and returns that failure.
+func removeAfter(failure error, file *os.File) error {
+	if err := os.Remove(file.Name()); err != nil {
+		return fmt.Errorf("%w; %w", failure, err)
+	}
+	return failure
 }
 
 // expandHome does for a path typed in the UI what a shell would have done.

@@ -104,6 +104,11 @@ func (m *model) badges() themes.Line {
 	if m.env.Cluster.CheckWritable() != nil {
 		add(themes.Warn, "read-only")
 	}
+	// Most throttles are too short to be read while they last.
+	const throttleShownFor = 3 * time.Second
+	if throttle, ends := m.env.Cluster.Throttled(); time.Since(ends) < throttleShownFor {
+		add(themes.Warn, "throttled "+text.Duration(throttle.For))
+	}
 	if traffic := m.env.Outbox.Traffic(); traffic != nil {
 		badge := "▶ sending"
 		if traffic.Rate() > 0 {

@@ -6,10 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 
 	"batchscope/kafka/batch"
 )
@@ -24,7 +25,8 @@ type Record struct {
 	Uncommitted bool
 }
 
-type object map[string]json.RawMessage
+// object holds the JSON text of each field.
+type object map[string]string
 
 var (
 	// These tell where a record was, not what it is.
@@ -38,24 +40,26 @@ func Parse(line []byte) (Record, error) {
 	if !utf8.Valid(line) {
 		return Record{}, errors.New("it is not UTF-8. kcat -J writes binary data raw, which JSON cannot hold: export with `batchscope consume --json`")
 	}
-	var fields object
-	if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &fields); err != nil || fields == nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return Record{}, fmt.Errorf("not JSON: %w. Each record is one object on one line", syntax)
-		}
+	line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	if !json.Valid(line) {
+		return Record{}, fmt.Errorf("not JSON: %w. Each record is one object on one line", json.Unmarshal(line, new(struct{})))
+	}
+	whole := gjson.ParseBytes(line)
+	if !whole.IsObject() {
 		return Record{}, errors.New(`not a JSON object such as {"key":"k","value":"v"}`)
 	}
-	if err := fields.only(recordFields); err != nil {
+	fields, err := readObject(whole, recordFields)
+	if err != nil {
 		return Record{}, err
 	}
-	transaction := string(fields["transaction"])
+	transaction := fields["transaction"]
 	record := Record{Uncommitted: transaction == `"aborted"` || transaction == `"open"`}
 	var failures [5]error
 	record.Key, failures[0] = fields.bytes("key", "key_base64")
 	record.Value, failures[1] = fields.bytes("value", "value_base64", "payload")
 	record.Headers, failures[2] = parseHeaders(fields["headers"])
 	record.Partition, failures[3] = number[int32](fields, "partition")
-	if record.Timestamp, failures[4] = number[int64](fields, "timestamp"); fields["ts"] != nil {
+	if record.Timestamp, failures[4] = number[int64](fields, "timestamp"); fields["ts"] != "" {
 		record.Timestamp, failures[4] = number[int64](fields, "ts")
 	}
 	for _, err := range failures {
@@ -66,17 +70,20 @@ func Parse(line []byte) (Record, error) {
 	return record, nil
 }
 
-// only refuses other fields: a misspelt "value", or a file of bare values, would otherwise send tombstones.
-func (o object) only(known []string) error {
-	for _, name := range slices.Sorted(maps.Keys(o)) {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("unknown field %q: a record has key, value and headers. To send each line as a value, pipe the file in without --input", name)
+// readObject refuses other fields: a misspelt "value", or a file of bare values, would otherwise send tombstones.
+func readObject(value gjson.Result, known []string) (fields object, err error) {
+	fields = object{}
+	value.ForEach(func(name, field gjson.Result) bool {
+		if !slices.Contains(known, name.Str) {
+			err = fmt.Errorf("unknown field %.80q: a record has key, value and headers. To send each line as a value, pipe the file in without --input", name.Str)
 		}
-	}
-	return nil
+		fields[name.Str] = field.Raw
+		return err == nil
+	})
+	return fields, err
 }
 
-func isNull(raw json.RawMessage) bool { return raw == nil || string(raw) == "null" }
+func isNull(raw string) bool { return raw == "" || raw == "null" }
 
 // bytes reads whichever of the names is present.
 func (o object) bytes(names ...string) ([]byte, error) {
@@ -99,16 +106,16 @@ func (o object) bytes(names ...string) ([]byte, error) {
 	return data, nil
 }
 
-func parseText(raw json.RawMessage) ([]byte, error) {
+func parseText(raw string) ([]byte, error) {
 	if isNull(raw) {
 		return nil, nil
 	}
 	var text string
-	if json.Unmarshal(raw, &text) != nil {
+	if json.Unmarshal([]byte(raw), &text) != nil {
 		return nil, errors.New(`must be a string or null; write JSON inside a string, as in "{\"id\":1}"`)
 	}
 	// The decoder puts the replacement character, silently, for half of a surrogate pair.
-	if got := strings.Count(text, replacement); got > 0 && got > writtenReplacements(string(raw)) {
+	if got := strings.Count(text, replacement); got > 0 && got > writtenReplacements(raw) {
 		return nil, errors.New("holds half of a surrogate pair, which has no UTF-8 bytes")
 	}
 	return append([]byte{}, text...), nil
@@ -124,7 +131,7 @@ func writtenReplacements(raw string) int {
 
 func number[N int32 | int64](o object, name string) (*N, error) {
 	var n *N
-	if raw := o[name]; raw != nil && json.Unmarshal(raw, &n) != nil {
+	if raw := o[name]; raw != "" && json.Unmarshal([]byte(raw), &n) != nil {
 		return nil, fmt.Errorf("%s must be a whole number, not %.40s", name, raw)
 	}
 	return n, nil
@@ -132,29 +139,53 @@ func number[N int32 | int64](o object, name string) (*N, error) {
 
 var errHeaders = errors.New(`headers must be a list such as [{"key":"a","value":"1"}], or kcat's ["a","1"]`)
 
-func parseHeaders(raw json.RawMessage) ([]batch.Header, error) {
-	var list []json.RawMessage
-	if !isNull(raw) && json.Unmarshal(raw, &list) != nil {
+func parseHeaders(raw string) (headers []batch.Header, err error) {
+	if isNull(raw) {
+		return nil, nil
+	}
+	list := gjson.Parse(raw)
+	if !list.IsArray() {
 		return nil, errHeaders
 	}
-	var headers []batch.Header
-	for len(list) > 0 {
+	// name is the first of one of kcat's pairs, until the second comes.
+	name := ""
+	list.ForEach(func(_, entry gjson.Result) bool {
 		var fields object
 		switch {
-		case json.Unmarshal(list[0], &fields) == nil && fields != nil:
-			list = list[1:]
-		case len(list) >= 2:
-			fields, list = object{"key": list[0], "value": list[1]}, list[2:]
+		case len(headers) == batch.MaxHeaders:
+			err = batch.ErrTooManyHeaders
+		case name != "":
+			fields, name = object{"key": name, "value": entry.Raw}, ""
+		case !entry.IsObject():
+			name = entry.Raw
+			return true
+		default:
+			if fields, err = readObject(entry, pairFields); err != nil {
+				err = errHeaders
+			}
 		}
-		key, keyErr := fields.bytes("key", "key_base64")
-		if key == nil || keyErr != nil || fields.only(pairFields) != nil {
-			return nil, errHeaders
-		}
-		value, err := fields.bytes("value", "value_base64")
 		if err != nil {
-			return nil, fmt.Errorf("header %q: %w", key, err)
+			return false
 		}
-		headers = append(headers, batch.Header{Key: string(key), Value: value})
+		var header batch.Header
+		header, err = parseHeader(fields)
+		headers = append(headers, header)
+		return err == nil
+	})
+	if err == nil && name != "" {
+		err = errHeaders
 	}
-	return headers, nil
+	return headers, err
+}
+
+func parseHeader(fields object) (batch.Header, error) {
+	key, err := fields.bytes("key", "key_base64")
+	if key == nil || err != nil {
+		return batch.Header{}, errHeaders
+	}
+	value, err := fields.bytes("value", "value_base64")
+	if err != nil {
+		return batch.Header{}, fmt.Errorf("header %.80q: %w", key, err)
+	}
+	return batch.Header{Key: string(key), Value: value}, nil
 }

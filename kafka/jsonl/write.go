@@ -56,19 +56,27 @@ type decoded struct {
 
 // Writer writes one line for each record.
 type Writer struct {
+	out     io.Writer
 	encoder *json.Encoder
 	decoder decode.Decoder
 }
 
 // NewWriter makes a Writer. Where the decoder applies, lines also hold what the bytes decode to.
 func NewWriter(out io.Writer, decoder decode.Decoder) *Writer {
+	return &Writer{out, newEncoder(out), decoder}
+}
+
+func newEncoder(out io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	return &Writer{encoder, decoder}
+	return encoder
 }
 
 // Write writes a record. transaction, if not empty, says how the record's transaction stands.
 func (w *Writer) Write(record *kafka.Record, transaction string) error {
+	if record.Memory() > largeRecord {
+		return w.writeLarge(record, transaction)
+	}
 	out := line{
 		Topic: record.Topic, Partition: record.Partition, Offset: record.Offset, Timestamp: record.Timestamp,
 		pair: newPair(record.Key, record.Value), Headers: make([]pair, len(record.Headers)), Transaction: transaction,
@@ -77,11 +85,15 @@ func (w *Writer) Write(record *kafka.Record, transaction string) error {
 		out.Headers[i] = newPair(append([]byte{}, header.Key...), header.Value)
 	}
 	key, value := w.decoder.KeyOf(record.Topic, record.Key), w.decoder.ValueOf(record.Topic, record.Key, record.Value)
-	if key.Applies() || value.Applies() || w.decoder.Formats != (decode.Formats{}) {
+	if w.decodes(key, value) {
 		out.Decoded = &decoded{}
 		out.Decoded.Key, out.Decoded.Value = out.Decoded.take("key", key, record.Key), out.Decoded.take("value", value, record.Value)
 	}
 	return w.encoder.Encode(out)
+}
+
+func (w *Writer) decodes(key, value decode.Field) bool {
+	return key.Applies() || value.Applies() || w.decoder.Formats != (decode.Formats{})
 }
 
 // take gives a field that nothing decodes as text, if it is text.

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -147,6 +146,7 @@ type usageRow struct {
 	Codecs      map[string]int64 `json:"codecs"`
 	WouldStore  map[string]int64 `json:"would_store"`
 	Findings    []string         `json:"findings"`
+	Duplicates  int64            `json:"likely_duplicates"`
 }
 
 func newUsageRow(topic string, usage consume.Usage) usageRow {
@@ -157,11 +157,14 @@ func newUsageRow(topic string, usage consume.Usage) usageRow {
 		}
 		return byName
 	}
-	return usageRow{topic, &usage.ProducerID, usage.Batches, usage.Records, usage.StoredBytes, usage.RawBytes, named(usage.Codecs), named(usage.WouldStore), []string{}}
+	return usageRow{
+		topic, &usage.ProducerID, usage.Batches, usage.Records, usage.StoredBytes, usage.RawBytes,
+		named(usage.Codecs), named(usage.WouldStore), []string{}, usage.LikelyDuplicates,
+	}
 }
 
 func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query consume.Query, last int) error {
-	summary, err := consume.Summarize(ctx, cluster, query, last)
+	summary, err := consume.Summarize(ctx, cluster, query, last, s.newReading().notify)
 	if err != nil {
 		return err
 	}
@@ -171,7 +174,7 @@ func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query
 		whole.ProducerID, whole.Findings = nil, append(whole.Findings, report.Findings(summary)...)
 		err = newJSONEncoder(out).Encode(whole)
 		for _, usage := range summary.Producers {
-			err = errors.Join(err, newJSONEncoder(out).Encode(newUsageRow(summary.Topic, usage)))
+			err = cmp.Or(err, newJSONEncoder(out).Encode(newUsageRow(summary.Topic, usage)))
 		}
 	} else if summary.Batches > 0 {
 		table := newTable(out)
@@ -184,16 +187,10 @@ func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query
 			fmt.Fprintln(out, text.Safe(finding))
 		}
 	}
-	if err = errors.Join(err, out.Flush()); err != nil {
+	if err = cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
 	fmt.Fprintf(s.Err, "%s with data and %s. %s\n", text.Plural(summary.Batches, "batch"), text.Plural(summary.Markers, "marker"), report.UsageLegend)
-	for tp, err := range summary.Unreadable {
-		s.warn(consume.Notice{TopicPartition: tp, Err: err}.String())
-	}
-	if summary.Misses > 0 {
-		s.warn(summary.LastMiss.String())
-	}
 	if !summary.Whole() {
 		return errReported
 	}

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode/utf8"
 
 	"batchscope/ui/text"
 )
@@ -29,27 +31,26 @@ func (s *shared) results() *bufio.Writer {
 }
 
 type inertJSON struct {
-	out  io.Writer
-	line []byte
+	out io.Writer
+	// partial is the start of a character that the next write ends.
+	partial []byte
 }
 
 func (w *inertJSON) Write(data []byte) (int, error) {
-	for _, b := range data {
-		if w.line = append(w.line, b); b != '\n' {
-			continue
+	var safe strings.Builder
+	rest := append(w.partial, data...)
+	for len(rest) > 0 && utf8.FullRune(rest) {
+		r, size := utf8.DecodeRune(rest)
+		if r >= 0x7f && r < 0xa0 {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
 		}
-		var safe strings.Builder
-		for _, r := range string(w.line) {
-			if r >= 0x7f && r < 0xa0 {
-				fmt.Fprintf(&safe, `\u%04x`, r)
-			} else {
-				safe.WriteRune(r)
-			}
-		}
-		w.line = w.line[:0]
-		if _, err := io.WriteString(w.out, safe.String()); err != nil {
-			return 0, err
-		}
+		rest = rest[size:]
+	}
+	w.partial = bytes.Clone(rest)
+	if _, err := io.WriteString(w.out, safe.String()); err != nil {
+		return 0, err
 	}
 	return len(data), nil
 }

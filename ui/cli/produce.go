@@ -151,6 +151,7 @@ func (f *produceFlags) draft(s *shared, topic string) (draft produce.Draft, err 
 		if draft.Time, err = report.ParseTimestamp(f.timestamp, time.Now()); err != nil {
 			return draft, badFlag("timestamp", err)
 		}
+		s.warnOfTimeUnit("timestamp", f.timestamp)
 	}
 	return draft, nil
 }

@@ -42,6 +42,7 @@ func (f *rangeFlags) query(s *shared, topic string) (query consume.Query, err er
 	if query.From, err = report.ParsePosition(f.from, time.Now()); err != nil {
 		return query, badFlag("from", err)
 	}
+	s.warnOfTimeUnit("from", f.from)
 	if s.given("until") {
 		if f.follow {
 			return query, misuse("--until ends the read and --follow never does: give one of them")
@@ -50,12 +51,20 @@ func (f *rangeFlags) query(s *shared, topic string) (query consume.Query, err er
 		if err != nil {
 			return query, badFlag("until", err)
 		}
+		s.warnOfTimeUnit("until", f.until)
 		if query.From.After(until) {
 			return query, misuse("--from lies after --until, so there is nothing between them")
 		}
 		query.Until = &until
 	}
 	return query, nil
+}
+
+// warnOfTimeUnit speaks of a flag's time in epoch milliseconds that looks like another unit.
+func (s *shared) warnOfTimeUnit(flag, typed string) {
+	if warning := text.TimeWarning(typed); warning != "" {
+		s.warn("--" + flag + " " + warning)
+	}
 }
 
 // reader makes the RunE of a command that only reads.
@@ -79,11 +88,31 @@ type reading struct {
 	meter *meter
 	// told keeps one broker's failure from being repeated for each of its partitions.
 	told map[string]bool
+	// throttleTold is when each broker's throttling was last reported.
+	throttleTold map[int32]time.Time
 }
 
-func (s *shared) newReading() *reading { return &reading{s, s.newMeter(), map[string]bool{}} }
+func (s *shared) newReading() *reading {
+	return &reading{s, s.newMeter(), map[string]bool{}, map[int32]time.Time{}}
+}
+
+// notifyThrottle reports a broker's throttling now and then, since every reply may name a throttle time.
+func (r *reading) notifyThrottle(notice consume.Notice) {
+	const repeatAfter = 10 * time.Second
+	throttle, active := errors.AsType[kafka.Throttle](notice.Err)
+	if !active || time.Since(r.throttleTold[throttle.Broker]) < repeatAfter {
+		return
+	}
+	r.throttleTold[throttle.Broker] = time.Now()
+	r.meter.clear()
+	r.warn(throttle.Error())
+}
 
 func (r *reading) notify(notice consume.Notice) {
+	if notice.Kind == consume.Throttled {
+		r.notifyThrottle(notice)
+		return
+	}
 	r.meter.clear()
 	if notice.Kind == consume.Unreadable {
 		if r.told[notice.Err.Error()] {

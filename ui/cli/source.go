@@ -103,6 +103,7 @@ func eachLine(in io.Reader, convert func(line []byte, number int64) (*produce.Me
 	return func(yield func(*produce.Message, error) bool) {
 		lines := bufio.NewScanner(in)
 		lines.Buffer(make([]byte, 64<<10), state.LargestInput+len("\r\n"))
+		lines.Split(splitLines())
 		number := int64(1)
 		var err error
 		for ; lines.Scan(); number++ {
@@ -129,6 +130,19 @@ func eachLine(in io.Reader, convert func(line []byte, number int64) (*produce.Me
 		if err != nil {
 			yield(nil, fmt.Errorf("line %d: %w", number, err))
 		}
+	}
+}
+
+// splitLines is bufio.ScanLines, but searches each byte once. That searches a line from its start again after each read.
+func splitLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
 	}
 }
 

@@ -177,7 +177,7 @@ func (f *Follower[T]) askWhere() views.Effect {
 		if err != nil {
 			return nil, err
 		}
-		return f.seek(from, openingItems), nil
+		return views.All{f.seek(from, openingItems), TimeNotice(typed)}, nil
 	})
 }
 

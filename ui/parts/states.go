@@ -83,6 +83,14 @@ func Warning(prose string, width int) []themes.Line {
 	return widget.Paragraph(themes.Warn, "! "+prose, width)
 }
 
+// TimeNotice warns of a typed time that looks like another unit than milliseconds. It is nil for any other text.
+func TimeNotice(typed string) views.Effect {
+	if warning := text.TimeWarning(typed); warning != "" {
+		return views.Notice{Level: views.Result, Text: warning}
+	}
+	return nil
+}
+
 // Coverage says which partitions and offsets a read has left out.
 func Coverage(coverage consume.Coverage, partitions, width int) []themes.Line {
 	var lines []themes.Line
@@ -93,6 +101,9 @@ func Coverage(coverage consume.Coverage, partitions, width int) []themes.Line {
 			which += " and " + text.Count(len(unread)-1) + " more"
 		}
 		lines = Warning(fmt.Sprintf("only %d of %d partitions are covered; %s cannot be read: %v", max(0, partitions-len(unread)), partitions, which, err), width)
+	}
+	if coverage.Throttle != nil {
+		lines = append(lines, Warning(coverage.Throttle.Error(), width)...)
 	}
 	if coverage.Moved != nil {
 		lines = append(lines, Warning(coverage.Moved.String(), width)...)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -127,41 +126,4 @@ func UsageRows(summary consume.Summary) [][]string {
 		rows = append(rows, row(name, usage))
 	}
 	return rows
-}
-
-// Findings says what stands out in a summary.
-func Findings(s consume.Summary) []string {
-	// Fewer than this say nothing of how a producer is set up.
-	const enough = 10
-	var findings []string
-	if perBatch := float64(s.Records) / float64(max(s.Batches, 1)); s.Batches >= enough && perBatch < 5 && s.RawBytes/s.Batches < 1024 {
-		findings = append(findings, fmt.Sprintf("Tiny batches: %s records each, and batch headers are %s of what is stored. A higher linger.ms would fill them.",
-			text.Rate(perBatch), text.Percent(float64(s.Batches*batch.HeaderSize)/float64(s.StoredBytes))))
-	}
-	if s.Batches > 0 && s.Codecs[batch.None] == s.Batches {
-		best := batch.Gzip
-		for _, codec := range batch.Codecs[1:] {
-			if s.WouldStore[codec] < s.WouldStore[best] {
-				best = codec
-			}
-		}
-		advice := "No codec would save even a tenth on batches like these."
-		if saved := 1 - float64(s.WouldStore[best])/float64(s.StoredBytes); saved >= 0.1 {
-			advice = fmt.Sprintf("compression.type=%s would have stored %s less.", best, text.Percent(saved))
-		}
-		findings = append(findings, "No compression. "+advice)
-	}
-	for _, usage := range s.Producers {
-		if usage.ProducerID < 0 {
-			findings = append(findings, fmt.Sprintf("No idempotence in %s of %s: a retry can store a record twice, or out of order.",
-				text.Count(usage.Batches), text.Plural(s.Batches, "batch")))
-		}
-	}
-	if share := float64(s.HotRecords) / float64(max(s.Records, 1)); s.Records >= 2*enough && s.Partitions > 1 && share >= max(0.25, min(0.5, 1/float64(s.Partitions))) {
-		findings = append(findings, fmt.Sprintf("A hot key: %.60q has %s of the records, and one key keeps to one partition.", cmp.Or(string(s.HotKey), Empty), text.Percent(share)))
-	}
-	if s.Damaged > 0 {
-		findings = append(findings, text.Plural(s.Damaged, "batch")+" could not be read, and the figures leave them out.")
-	}
-	return findings
 }

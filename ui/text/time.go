@@ -65,6 +65,29 @@ func ParseTime(typed string, now time.Time) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%q is not a time; write it as %s", typed, TimeForms)
 }
 
+// TimeWarning says that a time in epoch milliseconds looks like another unit. It is "" for anything else that was typed.
+func TimeWarning(typed string) string {
+	digits, epoch := strings.CutPrefix(strings.TrimSpace(typed), "@")
+	given, err := strconv.ParseInt(digits, 10, 64)
+	var unit string
+	var meant int64
+	// In each unit, these ranges begin in 1973.
+	switch {
+	case !epoch || err != nil:
+		return ""
+	case given >= 1e17:
+		unit, meant = "nanoseconds", given/1e6
+	case given >= 1e14:
+		unit, meant = "microseconds", given/1e3
+	case given >= 1e8 && given < 1e11:
+		unit, meant = "seconds", given*1e3
+	default:
+		return ""
+	}
+	return fmt.Sprintf("@%d is in %s, and looks like %s. @ takes milliseconds: @%d is %s",
+		given, time.UnixMilli(given).UTC().Format("January 2006"), unit, meant, time.UnixMilli(meant).UTC().Format(dateLayout+" 15:04:05 UTC"))
+}
+
 func parseAgo(typed string) (time.Duration, bool) {
 	span, ok := strings.CutPrefix(typed, "-")
 	if !ok {

@@ -41,7 +41,9 @@ func (v *oneView) askReset(g groups.Group) views.Effect {
 		}
 		return views.Try(v.ctx, func() (groups.Reset, error) {
 			return groups.PlanReset(v.ctx, v.env.Cluster, g.Name, scopes[mode], target)
-		}, func(reset groups.Reset) views.Effect { return views.Open{View: views.Reset, Reset: &reset} }), nil
+		}, func(reset groups.Reset) views.Effect {
+			return views.All{views.Open{View: views.Reset, Reset: &reset}, parts.TimeNotice(typed)}
+		}), nil
 	}}
 }
 

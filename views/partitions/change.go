@@ -71,7 +71,9 @@ func (v *view) askDeletion(at kafka.TopicPartition) views.Effect {
 		}
 		return views.Try(v.ctx, func() (admin.Deletion, error) {
 			return admin.PlanDeletion(v.ctx, v.env.Cluster, v.name, func(partition int32) bool { return mode > 0 || partition == at.Partition }, target)
-		}, v.confirmDeletion), nil
+		}, func(deletion admin.Deletion) views.Effect {
+			return views.All{v.confirmDeletion(deletion), parts.TimeNotice(typed)}
+		}), nil
 	}}
 }
 

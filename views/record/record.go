@@ -4,7 +4,6 @@ package record
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,16 +59,9 @@ func (v *view) Bindings() []views.Binding {
 func (v *view) askPath() views.Effect {
 	name := fmt.Sprintf("%s-%d-%d.bin", v.row.Topic, v.row.Partition, v.row.Offset)
 	return views.Ask("Save the value to", "Writes the value's bytes, exactly as stored.", name, func(path string) (views.Effect, error) {
-		return views.Await(v.env.Life, func() error {
-			file, err := state.CreateFile(path)
+		return views.Await(v.env.Life, func() error { return state.SaveFile(path, v.row.Value) }, func(err error) views.Effect {
 			if err != nil {
-				return err
-			}
-			_, err = file.Write(v.row.Value)
-			return errors.Join(err, file.Close())
-		}, func(err error) views.Effect {
-			if err != nil {
-				return views.Fail(err)
+				return views.Fail(fmt.Errorf("nothing was saved: %w", err))
 			}
 			return views.Notice{Level: views.Success, Text: "Saved " + text.Size(len(v.row.Value)) + " in " + path}
 		}), nil

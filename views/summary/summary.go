@@ -31,7 +31,7 @@ func New(env *views.Env, target views.Open) views.View {
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	read := func(ctx context.Context) (consume.Summary, error) {
-		return consume.Summarize(ctx, v.env.Cluster, v.query, consume.SummaryBatches)
+		return consume.Summarize(ctx, v.env.Cluster, v.query, consume.SummaryBatches, nil)
 	}
 	// Compressing everything five times is too much work to repeat, so this polls only until it succeeds.
 	ctx, done := context.WithCancel(ctx)
