@@ -163,6 +163,7 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/metrics", "kafka kafka/groups kafka/task"},
 	{"kafka/decode", "kafka/serde kafka/filter kafka/schema"},
 	{"kafka/jsonl", "kafka kafka/batch kafka/decode kafka/serde"},
+	{"kafka/filter", "kafka/serde"},
 	{"kafka/*", ""},
 	{"state", "kafka kafka/* state/*"},
 	{"state/*", ""},

@@ -2,6 +2,7 @@
 package decode
 
 import (
+	"errors"
 	"slices"
 
 	"batchscope/kafka/filter"
@@ -82,17 +83,22 @@ func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
 		return spec
 	}
 	spec.DecodeKey = func(r *filter.Record) ([]byte, error) {
-		field := d.KeyOf(r.Topic, r.Key)
-		return field.JSON, field.Err
+		return d.KeyOf(r.Topic, r.Key).forFilter()
 	}
 	spec.DecodeValue = func(r *filter.Record) ([]byte, error) {
-		field := d.ValueOf(r.Topic, r.Key, r.Value)
-		return field.JSON, field.Err
+		return d.ValueOf(r.Topic, r.Key, r.Value).forFilter()
 	}
 	if !always {
 		spec.Plain = func(r *filter.Record) bool { return !schema.Framed(r.Key) && !schema.Framed(r.Value) }
 	}
 	return spec
+}
+
+func (f Field) forFilter() ([]byte, error) {
+	if errors.As(f.Err, new(schema.UnavailableError)) {
+		return nil, filter.UndecidedError{Cause: f.Err}
+	}
+	return f.JSON, f.Err
 }
 
 // EncodeKey gives the bytes of a key as it is typed into a search.

@@ -6,13 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
-	"github.com/google/uuid"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"batchscope/kafka/serde"
@@ -20,12 +17,13 @@ import (
 
 // jsonCodec compiles its schema only when a value is to be checked: reading needs none.
 type jsonCodec struct {
-	compiled func() (*jsonschema.Schema, error)
+	compiled func() (*validator, error)
 }
 
 // compileJSON lets only a local schema refer to files, and none refer to the network.
 func compileJSON(sources []source, local bool) jsonCodec {
-	return jsonCodec{sync.OnceValues(func() (*jsonschema.Schema, error) {
+	return jsonCodec{sync.OnceValues(func() (_ *validator, err error) {
+		defer recoverInto(&err)
 		compiler := jsonschema.NewCompiler()
 		// Confluent's registry takes this draft where a schema names none.
 		compiler.DefaultDraft(jsonschema.Draft7)
@@ -37,7 +35,7 @@ func compileJSON(sources []source, local bool) jsonCodec {
 		if err = cmp.Or(err, compiler.AddResource(main.name, document)); err != nil {
 			return nil, err
 		}
-		return compiler.Compile(main.name)
+		return newValidator(compiler, main.name)
 	})}
 }
 
@@ -60,67 +58,68 @@ func (c jsonCodec) encode(asJSON []byte) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the schema cannot be used: %w", err)
 	}
-	value, _ := parseJSON(asJSON)
-	if invalid, is := errors.AsType[*jsonschema.ValidationError](compiled.Validate(value)); is {
-		for len(invalid.Causes) > 0 {
-			invalid = slices.MaxFunc(invalid.Causes, func(a, b *jsonschema.ValidationError) int { return len(a.InstanceLocation) - len(b.InstanceLocation) })
-		}
-		return nil, fieldError("."+strings.Join(invalid.InstanceLocation, "."), invalid.BasicOutput().Error.String())
+	if err := compiled.check(asJSON); err != nil {
+		return nil, err
 	}
 	var compact bytes.Buffer
 	err = json.Compact(&compact, asJSON)
 	return compact.Bytes(), err
 }
 
-func (c jsonCodec) sample() []byte {
-	compiled, _ := c.compiled()
-	shown, _ := json.Marshal(sampleOf(compiled, nil))
-	return shown
+// validator counts the library's steps. With anyOf in a recursive schema they can double at each level of a value.
+type validator struct {
+	root *jsonschema.Schema
+
+	mu        sync.Mutex
+	stepsLeft int
 }
 
-// sampleOf meets types, choices and lower limits. A pattern is left for the user to meet.
-func sampleOf(s *jsonschema.Schema, within []*jsonschema.Schema) dynamic {
-	const deepest = 12
-	if s == nil || slices.Contains(within, s) || len(within) > deepest {
+const leastSteps, stepsForAByte = 200_000, 10
+
+var errTooManySteps = fmt.Errorf("checking it takes more than the limit of %d steps, and %d for each byte", leastSteps, stepsForAByte)
+
+// newValidator counts in each subschema's format, which is the one hook that the library calls before it goes deeper.
+func newValidator(compiler *jsonschema.Compiler, name string) (v *validator, err error) {
+	var all []*jsonschema.Schema
+	compiler.AssertVocabs()
+	compiler.RegisterVocabulary(&jsonschema.Vocabulary{URL: "urn:batchscope:steps", Compile: func(c *jsonschema.CompilerContext, _ map[string]dynamic) (jsonschema.SchemaExt, error) {
+		all = append(all, c.Enqueue(nil))
+		return nil, nil
+	}})
+	v = &validator{}
+	if v.root, err = compiler.Compile(name); err != nil {
+		return nil, err
+	}
+	for _, one := range all {
+		own := cmp.Or(one.Format, &jsonschema.Format{Validate: func(dynamic) error { return nil }})
+		one.Format = &jsonschema.Format{Name: own.Name, Validate: func(value dynamic) error {
+			v.stepsLeft--
+			if v.stepsLeft < 0 {
+				return errTooManySteps
+			}
+			return own.Validate(value)
+		}}
+	}
+	return v, nil
+}
+
+func (v *validator) check(asJSON []byte) error {
+	value, err := parseJSON(asJSON)
+	if err != nil {
+		return err
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.stepsLeft = leastSteps + stepsForAByte*len(asJSON)
+	invalid, is := errors.AsType[*jsonschema.ValidationError](v.root.Validate(value))
+	switch {
+	case v.stepsLeft < 0:
+		return errTooManySteps
+	case !is:
 		return nil
 	}
-	within = append(within, s)
-	kinds := slices.DeleteFunc(cmp.Or(s.Types, new(jsonschema.Types)).ToStrings(), func(kind string) bool { return kind == "null" })
-	switch kind := cmp.Or(kinds...); {
-	case s.Const != nil:
-		return *s.Const
-	case s.Enum != nil && len(s.Enum.Values) > 0:
-		return s.Enum.Values[0]
-	case s.Default != nil:
-		return *s.Default
-	case kind == "object" || s.Properties != nil:
-		members := map[string]dynamic{}
-		for name, property := range s.Properties {
-			if value := sampleOf(property, within); value != nil || slices.Contains(s.Required, name) {
-				members[name] = value
-			}
-		}
-		return members
-	case kind == "array":
-		items, _ := s.Items.(*jsonschema.Schema)
-		return slices.DeleteFunc([]dynamic{sampleOf(cmp.Or(items, s.Items2020), within)}, func(item dynamic) bool { return item == nil })
-	case kind == "string" && s.Format != nil:
-		return map[string]string{"date-time": time.Now().UTC().Format(time.RFC3339), "date": time.Now().Format(time.DateOnly), "uuid": uuid.NewString(), "email": "a@example.com"}[s.Format.Name]
-	case kind == "string":
-		return strings.Repeat("x", min(*cmp.Or(s.MinLength, new(0)), 100))
-	case kind == "boolean":
-		return false
-	case kind != "" && s.ExclusiveMinimum != nil:
-		return json.Number(new(big.Rat).Add(s.ExclusiveMinimum, big.NewRat(1, 1)).FloatString(0))
-	case kind != "":
-		least := cmp.Or(s.Minimum, new(big.Rat))
-		digits, _ := least.FloatPrec()
-		return json.Number(least.FloatString(digits))
+	for len(invalid.Causes) > 0 {
+		invalid = slices.MaxFunc(invalid.Causes, func(a, b *jsonschema.ValidationError) int { return len(a.InstanceLocation) - len(b.InstanceLocation) })
 	}
-	for _, other := range slices.Concat([]*jsonschema.Schema{s.Ref}, s.OneOf, s.AnyOf, s.AllOf) {
-		if value := sampleOf(other, within); value != nil {
-			return value
-		}
-	}
-	return nil
+	return fieldError("."+strings.Join(invalid.InstanceLocation, "."), invalid.BasicOutput().Error.String())
 }

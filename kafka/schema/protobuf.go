@@ -106,10 +106,8 @@ func loadDescriptors(path, message string) (protoCodec, error) {
 }
 
 func messagesOf(list protoreflect.MessageDescriptors) (all []protoreflect.MessageDescriptor) {
-	for i := range list.Len() {
-		if message := list.Get(i); !message.IsMapEntry() {
-			all = append(append(all, message), messagesOf(message.Messages())...)
-		}
+	for _, message := range declared(list, false) {
+		all = append(append(all, message), messagesOf(message.Messages())...)
 	}
 	return all
 }
@@ -133,23 +131,48 @@ func newProtoCodec(files *protoregistry.Files, file protoreflect.FileDescriptor,
 	return c, fmt.Errorf("it has no message %s: it has %s", message, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
+// declared lists messages as Confluent's Java serializers number them: a map's entry type is not in the schema's text.
+func declared(list protoreflect.MessageDescriptors, withEntries bool) (messages []protoreflect.MessageDescriptor) {
+	for i := range list.Len() {
+		if message := list.Get(i); withEntries || !message.IsMapEntry() {
+			messages = append(messages, message)
+		}
+	}
+	return messages
+}
+
 // index is the message's place in its file, and in each message around it.
 func (c protoCodec) index() (index []int) {
 	for at := protoreflect.Descriptor(c.MessageDescriptor); at.Parent() != nil; at = at.Parent() {
-		index = slices.Insert(index, 0, at.Index())
+		place := at.Index()
+		if outer, nested := at.Parent().(protoreflect.MessageDescriptor); nested {
+			place = slices.IndexFunc(declared(outer.Messages(), false), func(m protoreflect.MessageDescriptor) bool { return m.Name() == at.Name() })
+		}
+		index = slices.Insert(index, 0, place)
 	}
 	return index
 }
 
+// at numbers as Java does. Serializers that work from a descriptor count maps' entries too, so that is tried for an index past Java's.
 func (c protoCodec) at(index []int) (protoCodec, error) {
-	list := c.ParentFile().Messages()
-	for _, i := range index {
-		if i < 0 || i >= list.Len() {
-			return c, fmt.Errorf("it has no message at index %v", index)
+	for _, withEntries := range []bool{false, true} {
+		if found := messageAt(c.ParentFile().Messages(), index, withEntries); found != nil && !found.IsMapEntry() {
+			c.MessageDescriptor = found
+			return c, nil
 		}
-		c.MessageDescriptor, list = list.Get(i), list.Get(i).Messages()
 	}
-	return c, nil
+	return c, fmt.Errorf("it has no message at index %v", index)
+}
+
+func messageAt(list protoreflect.MessageDescriptors, index []int, withEntries bool) (found protoreflect.MessageDescriptor) {
+	for _, i := range index {
+		messages := declared(list, withEntries)
+		if i < 0 || i >= len(messages) {
+			return nil
+		}
+		found, list = messages[i], messages[i].Messages()
+	}
+	return found
 }
 
 // The library varies its spaces on purpose.
@@ -164,6 +187,9 @@ func protoError(err error) error {
 
 // decode says so where the bytes hold fields that the schema lacks. That member also keeps the JSON from being sent back without them.
 func (c protoCodec) decode(payload []byte) ([]byte, error) {
+	if err := (&protoSizer{c.types, roomFor(payload)}).message(c.MessageDescriptor, payload, 0); err != nil {
+		return nil, err
+	}
 	message, known := dynamicpb.NewMessage(c.MessageDescriptor), dynamicpb.NewMessage(c.MessageDescriptor)
 	if err := cmp.Or(proto.UnmarshalOptions{Resolver: c.types}.Unmarshal(payload, message), proto.UnmarshalOptions{Resolver: c.types, DiscardUnknown: true}.Unmarshal(payload, known)); err != nil {
 		return nil, protoError(err)
@@ -187,39 +213,8 @@ func (c protoCodec) show(message proto.Message) ([]byte, error) {
 
 func (c protoCodec) encode(asJSON []byte) ([]byte, error) {
 	message := dynamicpb.NewMessage(c.MessageDescriptor)
-	if err := (protojson.UnmarshalOptions{Resolver: c.types}).Unmarshal(asJSON, message); err != nil {
+	if err := (protojson.UnmarshalOptions{Resolver: c.types, RecursionLimit: deepestValue}).Unmarshal(asJSON, message); err != nil {
 		return nil, protoError(err)
 	}
 	return proto.MarshalOptions{Deterministic: true}.Marshal(message)
-}
-
-func (c protoCodec) sample() []byte {
-	message := dynamicpb.NewMessage(c.MessageDescriptor)
-	fill(message, nil)
-	if shown, err := c.show(message); err == nil {
-		return shown
-	}
-	return []byte("{}")
-}
-
-// fill sets every field, but for all except the first of a oneof, and for a message that would lead back to one that it is within.
-func fill(message protoreflect.Message, within []protoreflect.FullName) {
-	const deepest = 6
-	within = append(within, message.Descriptor().FullName())
-	for i := range message.Descriptor().Fields().Len() {
-		field := message.Descriptor().Fields().Get(i)
-		inner, choice := field.Message(), field.ContainingOneof()
-		switch {
-		case field.IsMap() || choice != nil && message.WhichOneof(choice) != nil:
-		case inner == nil && field.IsList():
-			message.Mutable(field).List().Append(message.Mutable(field).List().NewElement())
-		case inner == nil:
-			message.Set(field, field.Default())
-		case slices.Contains(within, inner.FullName()) || len(within) > deepest || inner.FullName().Parent() == "google.protobuf" && inner.Name() != "Timestamp":
-		case field.IsList():
-			fill(message.Mutable(field).List().AppendMutable().Message(), within)
-		default:
-			fill(message.Mutable(field).Message(), within)
-		}
-	}
 }

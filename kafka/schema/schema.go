@@ -94,12 +94,13 @@ func Indented(asJSON []byte) []byte {
 }
 
 // Encode serializes JSON. The bytes have the registry's framing if the schema has an id.
-func (s *Schema) Encode(asJSON []byte) ([]byte, error) {
+func (s *Schema) Encode(asJSON []byte) (_ []byte, err error) {
+	defer recoverInto(&err)
 	asJSON = bytes.TrimPrefix(asJSON, []byte("\ufeff"))
 	if _, err := serde.JSON.Encode(asJSON); err != nil {
 		return nil, err
 	}
-	payload, err := s.encode(asJSON)
+	payload, err := s.framedAs(s.Ref.ID).encode(asJSON)
 	if err != nil || s.Ref.ID == 0 {
 		return append([]byte{}, payload...), err
 	}
@@ -131,9 +132,19 @@ type Decoded struct {
 	Schema *Schema
 }
 
+// framedAs is the schema as it is used under a registry's id, or with no framing for 0.
+func (s Schema) framedAs(id int) Schema {
+	s.Ref.ID = id
+	if avro, is := s.codec.(avroCodec); is && avro.root.Type == "bytes" {
+		avro.unprefixed = id != 0
+		s.codec = avro
+	}
+	return s
+}
+
 // decodeFramed takes what follows the id: for Protobuf, the message's index comes first.
 func (s Schema) decodeFramed(id int, rest []byte) (d Decoded, err error) {
-	s.Ref.ID = id
+	s = s.framedAs(id)
 	if message, is := s.codec.(protoCodec); is {
 		const deepest = 100
 		var index []int
@@ -151,7 +162,8 @@ func (s Schema) decodeFramed(id int, rest []byte) (d Decoded, err error) {
 	return s.decodeBare(rest)
 }
 
-func (s *Schema) decodeBare(payload []byte) (Decoded, error) {
+func (s *Schema) decodeBare(payload []byte) (_ Decoded, err error) {
+	defer recoverInto(&err)
 	asJSON, err := s.decode(payload)
 	if err != nil {
 		return Decoded{}, fmt.Errorf("not %s: %w", s, err)

@@ -1,0 +1,64 @@
+package schema
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+const (
+	// deepestValue is also the Avro library's limit.
+	deepestValue = 1000
+	// mostDigits bounds a number's digits and its exponent, since exact arithmetic on it takes more than linear time.
+	mostDigits = 10_000
+	// A sample of a schema whose types use each other many times could be of any size.
+	mostSampled = 10_000
+
+	largestDecoded, decodedFloor, decodedGrowth = 128 << 20, 1 << 20, 1000
+)
+
+var (
+	errTooDeep  = fmt.Errorf("it is nested deeper than the limit of %d levels", deepestValue)
+	errTooLarge = fmt.Errorf("it decodes to more than the limit of %d MiB, or %d times its size", largestDecoded>>20, decodedGrowth)
+	errCutOff   = errors.New("it ends too soon")
+)
+
+// roomFor is how many bytes a payload may decode to. Nulls and empty messages take little or no room in it.
+func roomFor(payload []byte) int { return min(largestDecoded, decodedFloor+decodedGrowth*len(payload)) }
+
+// recoverInto is deferred around a library's work on one value or schema, so that its panic is that one's error.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the schema library failed on it: %v", cause)
+	}
+}
+
+// checkNumbers refuses JSON that has a number past the limit, and names its place.
+func checkNumbers(value dynamic, depth int) *misfit {
+	if depth > deepestValue {
+		return &misfit{problem: errTooDeep.Error}
+	}
+	switch value := value.(type) {
+	case json.Number:
+		digits, exponent, scaled := strings.Cut(strings.ToLower(string(value)), "e")
+		power, err := strconv.Atoi(exponent)
+		if len(digits) > mostDigits || scaled && (err != nil || power > mostDigits || power < -mostDigits) {
+			return misfitf("%.40s is past the limit of %d digits for a number", value, mostDigits)
+		}
+	case []dynamic:
+		for i, item := range value {
+			if wrong := checkNumbers(item, depth+1); wrong != nil {
+				return wrong.within(fmt.Sprintf("[%d]", i))
+			}
+		}
+	case map[string]dynamic:
+		for name, member := range value {
+			if wrong := checkNumbers(member, depth+1); wrong != nil {
+				return wrong.within("." + name)
+			}
+		}
+	}
+	return nil
+}
