@@ -35,6 +35,16 @@ type Partition struct {
 	Epoch    int32
 	Replicas []int32
 	ISR      []int32
+	// Adding and Removing are among Replicas during a reassignment. Only NoteReassignments sets them.
+	Adding, Removing []int32
+}
+
+// Reassigning reports whether the partition's replicas are being changed.
+func (p Partition) Reassigning() bool { return len(p.Adding)+len(p.Removing) > 0 }
+
+// OutOfSync lists the replicas that should be in the ISR and are not. One that a reassignment is still filling is not among them.
+func (p Partition) OutOfSync() []int32 {
+	return slices.DeleteFunc(slices.Clone(p.Replicas), func(id int32) bool { return slices.Contains(p.ISR, id) || slices.Contains(p.Adding, id) })
 }
 
 // Topic is a topic and its partitions, in order.

@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,6 +17,17 @@ type OpenTransaction struct {
 	// ID and Began come from the transaction's coordinator, and are zero if it would not say.
 	ID    string
 	Began time.Time
+}
+
+// Name is what to call it in a sentence.
+func (t OpenTransaction) Name() string {
+	switch {
+	case t.ID != "":
+		return fmt.Sprintf("transaction %q", t.ID)
+	case t.ProducerID >= 0:
+		return fmt.Sprintf("a transaction of producer %d", t.ProducerID)
+	}
+	return "a transaction"
 }
 
 // ActiveProducer is an idempotent producer that a partition's leader remembers. A leader keeps no note of any other kind.

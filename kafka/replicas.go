@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -61,4 +62,29 @@ func (c *Cluster) Sizes(ctx context.Context, topic Topic) (map[int32]int64, erro
 		return TopicProblem(topic.Name, kerr.ErrorForCode(reply.ErrorCode))
 	})
 	return sizes, cmp.Or(failures...)
+}
+
+// NoteReassignments asks the controller about the partitions whose ISR is short, and marks those that are being reassigned.
+// Without an answer, as for lack of the right to describe the cluster, they stay unmarked.
+func (c *Cluster) NoteReassignments(ctx context.Context, topics ...Topic) {
+	var short kadm.TopicsSet
+	for _, topic := range topics {
+		for _, p := range topic.Partitions {
+			if len(p.ISR) < len(p.Replicas) {
+				short.Add(topic.Name, p.ID)
+			}
+		}
+	}
+	if short == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	defer cancel()
+	moving, _ := kadm.NewClient(c.client).ListPartitionReassignments(ctx, short)
+	for _, topic := range topics {
+		for i, p := range topic.Partitions {
+			move := moving[topic.Name][p.ID]
+			topic.Partitions[i].Adding, topic.Partitions[i].Removing = move.AddingReplicas, move.RemovingReplicas
+		}
+	}
 }

@@ -48,3 +48,13 @@ func DraftOf(draft produce.Draft) Draft {
 	}
 	return typed
 }
+
+// Schemas lists those that the draft needs in order to be sent.
+func (d Draft) Schemas() (refs []schema.Ref) {
+	for _, field := range []Field{d.Key, d.Value} {
+		if !field.Null && field.Schema != (schema.Ref{}) {
+			refs = append(refs, field.Schema)
+		}
+	}
+	return refs
+}

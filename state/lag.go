@@ -9,11 +9,13 @@ import (
 	"batchscope/kafka/groups"
 )
 
-const lagWindow = time.Minute
+const lagWindow, standstillKept = time.Minute, 24 * time.Hour
 
 // LagHistory remembers the last minute of each group's commits, which is what verdicts are drawn from.
 type LagHistory struct {
 	samples map[groupIn][]lagSample
+	// unread has the last sample of each partition with unread records. It outlasts the window, so that the time stuck only grows.
+	unread map[groupIn]lagSample
 }
 
 type groupIn struct {
@@ -24,6 +26,8 @@ type groupIn struct {
 type lagSample struct {
 	at                     time.Time
 	committed, end, unread int64
+	// stillSince is when this commit was first seen with records to read.
+	stillSince time.Time
 }
 
 func (s lagSample) lag() int64 { return s.end - s.committed }
@@ -31,13 +35,13 @@ func (s lagSample) lag() int64 { return s.end - s.committed }
 // Observe takes a sample of each partition that has a commit.
 func (h *LagHistory) Observe(at time.Time, observed []groups.Group) {
 	if h.samples == nil {
-		h.samples = map[groupIn][]lagSample{}
+		h.samples, h.unread = map[groupIn][]lagSample{}, map[groupIn]lagSample{}
 	}
 	for _, g := range observed {
 		for _, l := range g.Partitions {
 			key := groupIn{g.Name, l.TopicPartition}
 			if samples := h.samples[key]; l.Known() && (len(samples) == 0 || at.After(samples[len(samples)-1].at)) {
-				h.samples[key] = append(samples, lagSample{at, l.Committed, l.End, l.Unread()})
+				h.samples[key] = append(samples, h.sample(key, at, l))
 			}
 		}
 	}
@@ -45,6 +49,20 @@ func (h *LagHistory) Observe(at time.Time, observed []groups.Group) {
 		h.samples[key] = slices.DeleteFunc(samples, func(s lagSample) bool { return at.Sub(s.at) > lagWindow })
 	}
 	maps.DeleteFunc(h.samples, func(_ groupIn, samples []lagSample) bool { return len(samples) == 0 })
+	maps.DeleteFunc(h.unread, func(_ groupIn, last lagSample) bool { return at.Sub(last.at) > standstillKept })
+}
+
+func (h *LagHistory) sample(key groupIn, at time.Time, l groups.Lag) lagSample {
+	s := lagSample{at, l.Committed, l.End, l.Unread(), at}
+	if s.unread == 0 {
+		delete(h.unread, key)
+		return s
+	}
+	if last, seen := h.unread[key]; seen && last.committed == s.committed {
+		s.stillSince = last.stillSince
+	}
+	h.unread[key] = s
+	return s
 }
 
 // Series is a group's total lag at each look that saw all of its committed partitions, oldest first.

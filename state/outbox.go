@@ -96,39 +96,68 @@ func (o *Outbox) Jobs() (names []string) {
 
 // Send sends messages of one topic, and returns a function that waits for their receipts.
 func (o *Outbox) Send(messages ...*produce.Message) (wait func() []produce.Receipt) {
+	_, wait = o.send(messages[0].Topic, len(messages), func() ([]*produce.Message, error) { return messages, nil })
+	return wait
+}
+
+// SendSerialized sends a message that is serialized in its turn, off the caller's goroutine. If that fails there is no receipt.
+func (o *Outbox) SendSerialized(topic string, serialize func() (*produce.Message, error)) (serialized func() error, wait func() []produce.Receipt) {
+	return o.send(topic, 1, func() ([]*produce.Message, error) {
+		m, err := serialize()
+		return []*produce.Message{m}, err
+	})
+}
+
+func (o *Outbox) send(topic string, count int, build func() ([]*produce.Message, error)) (built func() error, wait func() []produce.Receipt) {
 	var receipts []produce.Receipt
 	var awaited sync.WaitGroup
-	awaited.Add(len(messages))
-	topic := messages[0].Topic
+	awaited.Add(count)
+	forget := func(records int) {
+		o.unsettled[topic] -= records
+		if o.unsettled[topic] == 0 {
+			delete(o.unsettled, topic)
+		}
+		awaited.Add(-records)
+	}
 	settle := func(receipt produce.Receipt) {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		receipts = append(receipts, receipt)
 		o.tally.Add(receipt)
-		if o.unsettled[topic]--; o.unsettled[topic] == 0 {
-			delete(o.unsettled, topic)
-		}
-		awaited.Done()
+		forget(1)
 	}
 	o.mu.Lock()
-	o.queued += int64(len(messages))
-	o.unsettled[topic] += len(messages)
+	o.queued += int64(count)
+	o.unsettled[topic] += count
 	o.mu.Unlock()
 	o.limitFault(topic)
+	var messages []*produce.Message
+	built = o.Do(func(context.Context) (err error) {
+		messages, err = build()
+		return err
+	})
 	o.Do(func(ctx context.Context) error {
+		if built() != nil {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			o.queued -= int64(count)
+			forget(count)
+			return nil
+		}
 		unusable := o.producer.Prepare(ctx, topic)
 		for _, m := range messages {
 			err := unusable
 			if err == nil {
 				err = o.producer.Send(ctx, m, settle)
 			}
-			if o.queue(-1); err != nil {
+			o.queue(-1)
+			if err != nil {
 				settle(produce.Refusal(m, err))
 			}
 		}
 		return nil
 	})
-	return func() []produce.Receipt {
+	return built, func() []produce.Receipt {
 		awaited.Wait()
 		return receipts
 	}

@@ -20,13 +20,14 @@ const (
 	CatchingUp    Status = "catching up"
 	FallingBehind Status = "falling behind"
 	Rewound       Status = "rewound"
+	Held          Status = "held"
 	Stalled       Status = "stalled"
 	Stopped       Status = "stopped"
 	PastEnd       Status = "past end"
 	Unknown       Status = "unknown"
 )
 
-var mildestFirst = []Status{OK, NoCommit, Behind, CatchingUp, FallingBehind, Rewound, Stalled, Stopped, PastEnd, Unknown}
+var mildestFirst = []Status{OK, NoCommit, Behind, CatchingUp, FallingBehind, Rewound, Held, Stalled, Stopped, PastEnd, Unknown}
 
 // Verdict is a status with what it was drawn from.
 type Verdict struct {
@@ -72,8 +73,10 @@ func judge(g groups.Group, l groups.Lag, samples []lagSample, trend Trend) (Stat
 	switch {
 	case reachedRecentEnd(samples):
 		return OK, "it has read all that was there a few seconds ago"
+	case l.HeldBy != nil:
+		return Held, fmt.Sprintf("%s is open from offset %d, and read_committed stops there", l.HeldBy.Name(), l.HeldBy.FirstOffset)
 	case stalled(samples):
-		return Stalled, fmt.Sprintf("the commit has not moved for at least %.0f s", unmovedFor(samples).Seconds())
+		return Stalled, "the commit has not moved for at least " + seconds(unmovedFor(samples))
 	case !trend.Known || trend.Consuming == 0:
 		return Behind, "too few commits have been seen to tell a trend"
 	case trend.Growth < 0:
@@ -83,6 +86,13 @@ func judge(g groups.Group, l groups.Lag, samples []lagSample, trend Trend) (Stat
 	default:
 		return Behind, "the lag is steady"
 	}
+}
+
+func seconds(d time.Duration) string {
+	if d < 2*time.Minute {
+		return fmt.Sprintf("%d s", d/time.Second)
+	}
+	return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
 }
 
 func highestCommit(samples []lagSample) (peak int64) {
@@ -101,15 +111,11 @@ func reachedRecentEnd(samples []lagSample) bool {
 
 // unmovedFor is how long the commit has been seen to stand still with records to read.
 func unmovedFor(samples []lagSample) time.Duration {
-	var still time.Duration
-	for _, s := range slices.Backward(samples) {
-		now := samples[len(samples)-1]
-		if s.committed != now.committed || s.unread == 0 {
-			break
-		}
-		still = now.at.Sub(s.at)
+	if len(samples) == 0 {
+		return 0
 	}
-	return still
+	last := samples[len(samples)-1]
+	return last.at.Sub(last.stillSince)
 }
 
 // stalled allows more time to a group that has been seen to commit seldom.

@@ -135,3 +135,12 @@ func TestAGroupsRateCountsAPartitionWithOnlyOneCommitSeen(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestTheTimeStuckGrowsAcrossAVisitToAnotherScreen(t *testing.T) {
+	history, g := watchGroup(20, func(int64) groups.Group { return groupOf(1, placeIn(0, 5, 50)) })
+	history.Observe(atSecond(300), nil)
+	history.Observe(atSecond(600), []groups.Group{g})
+	if got := history.JudgeGroup(g); got.Status != Stalled || !strings.HasSuffix(got.Reason, "at least 10 min 0 s") {
+		t.Errorf("got %+v", got)
+	}
+}

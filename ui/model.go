@@ -39,7 +39,11 @@ type model struct {
 }
 
 func (m *model) Init() tea.Cmd {
-	m.env.ClusterPoll = kafka.PollPaced(m.env.Life, clusterPace, m.env.Cluster.AllMetadata)
+	m.env.ClusterPoll = kafka.PollPaced(m.env.Life, clusterPace, func(ctx context.Context) (kafka.Metadata, error) {
+		metadata, err := m.env.Cluster.AllMetadata(ctx)
+		m.env.Cluster.NoteReassignments(ctx, metadata.Topics...)
+		return metadata, err
+	})
 	m.apply(views.Subscribe(m.env.Life, m.env.ClusterPoll.Feed, func(reading kafka.Reading[kafka.Metadata]) {
 		if m.env.Session.Cluster = reading; reading.Err == nil {
 			m.env.Session.Failovers.ObserveCluster(reading.At, reading.Value)

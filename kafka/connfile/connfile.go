@@ -2,6 +2,7 @@
 package connfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -28,6 +29,8 @@ type File struct {
 	Entries []settings.Entry
 	// Unused names the keys that do not apply. Warnings are what the user must be told even so.
 	Unused, Warnings []string
+	// KeyWarning, if not "", is for a send with a key while no partitioner has been chosen.
+	KeyWarning string
 }
 
 // pair is a key and its value as they are written.
@@ -35,6 +38,8 @@ type pair struct {
 	key, value string
 	// literal is false where ${…} is Spring's to fill.
 	literal bool
+	// file is where it is written. origin is set instead for a variable.
+	file, origin string
 }
 
 // ReadText reads a small text file, which may begin with a byte-order mark.
@@ -60,9 +65,37 @@ func ReadText(path string) (string, error) {
 
 // Read reads a file in the syntax that its extension names.
 func Read(path string, getenv func(string) string) (File, error) {
-	text, err := ReadText(path)
+	documents, err := readDocuments(path)
 	if err != nil {
 		return File{}, err
+	}
+	r := reader{path: path, getenv: getenv, written: map[string]string{}}
+	pairs, err := r.active(documents)
+	if err != nil {
+		return File{}, err
+	}
+	r.remember(pairs)
+	// An overridden value is never used, so a placeholder in it need not be set.
+	last := map[string]int{}
+	for i, p := range pairs {
+		last[relaxed(p.key)] = i
+	}
+	for i, p := range pairs {
+		if last[relaxed(p.key)] == i {
+			r.take(p)
+		}
+	}
+	r.finish()
+	if len(r.Entries) == 0 {
+		return File{}, fmt.Errorf("%s holds no Kafka setting: expected names such as bootstrap.servers or spring.kafka.bootstrap-servers", path)
+	}
+	return r.File, nil
+}
+
+func readDocuments(path string) ([][]pair, error) {
+	text, err := ReadText(path)
+	if err != nil {
+		return nil, err
 	}
 	parse := parseProperties
 	switch strings.ToLower(filepath.Ext(path)) {
@@ -73,20 +106,21 @@ func Read(path string, getenv func(string) string) (File, error) {
 	}
 	documents, err := parse(text)
 	if err != nil {
-		return File{}, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	r := reader{path: path, getenv: getenv, written: map[string]string{}}
-	pairs := r.active(documents)
+	for _, document := range documents {
+		for i := range document {
+			document[i].file = path
+		}
+	}
+	return documents, nil
+}
+
+// remember keeps values for placeholders to refer to.
+func (r *reader) remember(pairs []pair) {
 	for _, p := range pairs {
 		r.written[p.key] = p.value
 	}
-	for _, p := range pairs {
-		r.take(p)
-	}
-	if r.finish(); len(r.Entries) == 0 {
-		return File{}, fmt.Errorf("%s holds no Kafka setting: expected names such as bootstrap.servers or spring.kafka.bootstrap-servers", path)
-	}
-	return r.File, nil
 }
 
 type reader struct {
@@ -111,7 +145,7 @@ func (r *reader) skip(key string) {
 }
 
 func (r *reader) take(p pair) {
-	entry, into := settings.Entry{Name: p.key, Value: p.value, Origin: r.path + ": " + p.key, File: r.path}, &r.common
+	entry, into := settings.Entry{Name: p.key, Value: p.value, Origin: cmp.Or(p.origin, p.file+": "+p.key), File: r.path}, &r.common
 	name, client, isSpring := springName(p.key)
 	if isSpring || !p.literal {
 		entry.Value, entry.Err = r.expand(p.value, 0)
@@ -166,17 +200,22 @@ func (r *reader) finish() {
 			}
 		}
 	}
+	if r.isKcats() {
+		r.KeyWarning = r.path + " names no partitioner, so keys are placed by murmur2, as Java does. kcat would use CRC-32: " +
+			"set partitioner=consistent_random to match it, or partitioner=murmur2_random to keep this"
+	}
 	r.Entries = slices.Concat(r.librdkafkaDefaults(), r.common, r.consumer, r.producer)
 }
+
+func (r *reader) isKcats() bool { return strings.EqualFold(filepath.Ext(r.path), ".conf") }
 
 // librdkafkaDefaults gives the settings that make librdkafka's, which Java's rules would refuse, mean what they do there.
 func (r *reader) librdkafkaDefaults() (implied []settings.Entry) {
 	const javaRequestTimeout, javaMostInFlight = 30_000, 5
-	kcats := strings.EqualFold(filepath.Ext(r.path), ".conf")
 	for i, entry := range r.common {
 		number, err := strconv.Atoi(strings.TrimSpace(entry.Value))
 		switch setting, _ := settings.Find(entry.Name); {
-		case err != nil || !kcats && entry.Name == setting.Name:
+		case err != nil || !r.isKcats() && entry.Name == setting.Name:
 		case setting.Name == settings.DeliveryTimeout && number == 0:
 			r.common[i].Value = strconv.Itoa(math.MaxInt32)
 		case setting.Name == settings.DeliveryTimeout && number < 2*javaRequestTimeout:

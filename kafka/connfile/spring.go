@@ -4,25 +4,27 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"batchscope/kafka/settings"
 )
 
-// springNames gives Kafka's name for each of Spring's own, written without its hyphens. The last two are refused by name.
+// springNames gives Kafka's name for each of Spring's own. The last two are refused by name.
 var springNames = map[string]string{
-	"bootstrapservers": settings.Bootstrap, "clientid": settings.ClientID, "security.protocol": settings.SecurityProtocol,
-	"ssl.truststorelocation": settings.TrustStore, "ssl.truststorepassword": settings.TrustStorePassword, "ssl.truststorecertificates": settings.TrustedPEM,
-	"ssl.keystorelocation": settings.KeyStore, "ssl.keystorepassword": settings.KeyStorePassword, "ssl.keystorekey": settings.KeyPEM,
-	"ssl.keystorecertificatechain": settings.ChainPEM, "ssl.keypassword": settings.KeyPassword,
-	"acks": settings.Acks, "retries": settings.Retries, "enableidempotence": settings.Idempotence, "batchsize": settings.BatchSize,
-	"buffermemory": settings.BufferMemory, "compressiontype": settings.Compression,
-	"groupid": settings.GroupID, "isolationlevel": settings.Isolation, "autooffsetreset": settings.OffsetReset, "enableautocommit": settings.AutoCommit,
-	"autocommitinterval": settings.CommitInterval, "heartbeatinterval": settings.Heartbeat, "maxpollrecords": settings.PollRecords, "maxpollinterval": settings.PollInterval,
-	"ssl.bundle": "ssl.bundle", "jaas.loginmodule": "sasl.login.module",
+	"bootstrap-servers": settings.Bootstrap, "client-id": settings.ClientID, "security.protocol": settings.SecurityProtocol,
+	"ssl.trust-store-location": settings.TrustStore, "ssl.trust-store-password": settings.TrustStorePassword, "ssl.trust-store-certificates": settings.TrustedPEM,
+	"ssl.key-store-location": settings.KeyStore, "ssl.key-store-password": settings.KeyStorePassword, "ssl.key-store-key": settings.KeyPEM,
+	"ssl.key-store-certificate-chain": settings.ChainPEM, "ssl.key-password": settings.KeyPassword,
+	"acks": settings.Acks, "retries": settings.Retries, "enable-idempotence": settings.Idempotence, "batch-size": settings.BatchSize,
+	"buffer-memory": settings.BufferMemory, "compression-type": settings.Compression,
+	"group-id": settings.GroupID, "isolation-level": settings.Isolation, "auto-offset-reset": settings.OffsetReset, "enable-auto-commit": settings.AutoCommit,
+	"auto-commit-interval": settings.CommitInterval, "heartbeat-interval": settings.Heartbeat, "max-poll-records": settings.PollRecords, "max-poll-interval": settings.PollInterval,
+	"ssl.bundle": "ssl.bundle", "jaas.login-module": "sasl.login.module",
 }
 
 var springKey = regexp.MustCompile(`^spring\.kafka\.(?:(producer|consumer|admin|streams)\.)?(?:properties[.\[]+([^\]]+)\]?|(.+))$`)
@@ -33,7 +35,47 @@ func springName(key string) (name, client string, isSpring bool) {
 	if found == nil {
 		return "", "", false
 	}
-	return cmp.Or(found[2], springNames[strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(found[3]))]), found[1], true
+	return cmp.Or(found[2], relaxedNames()[relaxed(found[3])]), found[1], true
+}
+
+var separators = strings.NewReplacer("-", "", "_", "")
+
+// relaxed is the form in which Spring compares keys.
+func relaxed(key string) string { return separators.Replace(strings.ToLower(key)) }
+
+var relaxedNames = sync.OnceValue(func() map[string]string {
+	names := map[string]string{}
+	for key, name := range springNames {
+		names[relaxed(key)] = name
+	}
+	return names
+})
+
+// variable finds the environment's value for a key, under either name that Spring takes.
+func (r *reader) variable(key string) (name, value string) {
+	for _, hyphen := range []string{"", "_"} {
+		name = strings.ToUpper(strings.NewReplacer(".", "_", "-", hyphen).Replace(key))
+		if value = r.getenv(name); value != "" {
+			break
+		}
+	}
+	return name, value
+}
+
+// overrides lists the variables, such as SPRING_KAFKA_BOOTSTRAP_SERVERS, that Spring puts before its files.
+func (r *reader) overrides() (pairs []pair) {
+	keys := slices.Sorted(maps.Keys(springNames))
+	for _, setting := range slices.Concat(settings.ConnectionCatalog, settings.ProducerCatalog, settings.ConsumerCatalog) {
+		keys = append(keys, "properties."+setting.Name)
+	}
+	for _, prefix := range []string{"spring.kafka.", "spring.kafka.consumer.", "spring.kafka.producer."} {
+		for _, key := range keys {
+			if name, value := r.variable(prefix + key); value != "" {
+				pairs = append(pairs, pair{key: prefix + key, value: value, origin: "$" + name})
+			}
+		}
+	}
+	return pairs
 }
 
 var withUnit = regexp.MustCompile(`^(\d{1,9})\s*(ms|s|m|h|B|KB|MB|GB)$`)
@@ -55,42 +97,6 @@ func springValue(name, value string) string {
 	return value
 }
 
-var indexed = regexp.MustCompile(`^(.+)\[(\d+)\]$`)
-
-// active joins the documents that apply: those for no profile, and those for one that is active.
-func (r *reader) active(documents [][]pair) (pairs []pair) {
-	split := func(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
-	lookUp := func(document []pair, keys ...string) string {
-		if at := slices.IndexFunc(document, func(p pair) bool { return slices.Contains(keys, p.key) }); at >= 0 {
-			return document[at].value
-		}
-		return ""
-	}
-	named, _ := r.expand(lookUp(slices.Concat(documents...), "spring.profiles.active"), 0)
-	profiles := split(cmp.Or(r.getenv("SPRING_PROFILES_ACTIVE"), named, "default"))
-	for _, document := range documents {
-		only := lookUp(document, "spring.config.activate.on-profile", "spring.profiles")
-		if only != "" && !slices.ContainsFunc(split(only), func(name string) bool {
-			return slices.Contains(profiles, strings.TrimPrefix(name, "!")) != strings.HasPrefix(name, "!")
-		}) {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: the part for profile %s is left out; SPRING_PROFILES_ACTIVE chooses it", r.path, only))
-			continue
-		}
-		for _, p := range document {
-			found := indexed.FindStringSubmatch(p.key)
-			if found != nil {
-				p.key = found[1]
-			}
-			if last := len(pairs) - 1; found != nil && found[2] != "0" && last >= 0 && pairs[last].key == p.key {
-				pairs[last].value += "," + p.value
-			} else {
-				pairs = append(pairs, p)
-			}
-		}
-	}
-	return pairs
-}
-
 // expand fills in ${NAME} and ${NAME:default}, from the environment or else from the file's other keys.
 func (r *reader) expand(value string, depth int) (string, error) {
 	const deepest = 16
@@ -106,7 +112,8 @@ func (r *reader) expand(value string, depth int) (string, error) {
 		}
 		name, fallback, hasDefault := strings.Cut(rest[:end], ":")
 		inner, isKey := r.written[name]
-		part := cmp.Or(r.getenv(name), r.getenv(strings.ToUpper(strings.NewReplacer(".", "_", "-", "_").Replace(name))))
+		_, part := r.variable(name)
+		part = cmp.Or(r.getenv(name), part)
 		if part == "" && !isKey && !hasDefault {
 			return "", fmt.Errorf("the variable %s is not set, and has no default", name)
 		}

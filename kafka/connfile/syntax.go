@@ -27,7 +27,7 @@ func parseProperties(text string) (documents [][]pair, err error) {
 		}
 		var pairs []pair
 		for _, key := range loaded.Keys() {
-			pairs = append(pairs, pair{key, loaded.GetString(key, ""), true})
+			pairs = append(pairs, pair{key: key, value: loaded.GetString(key, ""), literal: true})
 		}
 		documents, before = append(documents, pairs), before+strings.Count(part, "\n")
 	}
@@ -48,7 +48,7 @@ func parseKcat(text string) ([][]pair, error) {
 		if !found {
 			return nil, fmt.Errorf("line %d is not name=value, which a .conf file's lines are", i+1)
 		}
-		pairs = append(pairs, pair{strings.TrimPrefix(strings.TrimSpace(key), "topic."), strings.TrimSpace(value), true})
+		pairs = append(pairs, pair{key: strings.TrimPrefix(strings.TrimSpace(key), "topic."), value: strings.TrimSpace(value), literal: true})
 	}
 	return [][]pair{pairs}, nil
 }

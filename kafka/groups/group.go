@@ -48,6 +48,8 @@ type Lag struct {
 	Member *Member
 	// OldestUnread is the time of the next record to read. It is zero unless it was asked for and found.
 	OldestUnread time.Time
+	// HeldBy is the open transaction that begins at the next record, which a read_committed consumer cannot pass.
+	HeldBy *kafka.OpenTransaction
 }
 
 // Known reports whether Lag has both of its figures.

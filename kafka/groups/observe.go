@@ -47,6 +47,7 @@ type Observer struct {
 	cluster *kafka.Cluster
 	scope   Scope
 	peeks   peeks
+	holds   holds
 	// listed is the last listing, in order, less the groups that were found not to read the scope's topic. It holds until relistAt.
 	listed     []Group
 	incomplete error

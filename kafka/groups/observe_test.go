@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -249,5 +250,21 @@ func TestADeniedGroupDoesNotHideTheOthers(t *testing.T) {
 	for _, g := range []groups.Group{listing.Groups[0], listing.Groups[2]} {
 		tb.Must(t, g.Err)
 		tb.Equal(t, "lag", g.Lag(), 3)
+	}
+}
+
+func TestAGroupAtTheLastStableOffsetIsHeldByThatTransaction(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic := b.Topic(1)
+	b.Begin(topic, tb.Values(0, "a", "b")...).Commit()
+	open := b.Begin(topic, tb.Values(0, "c")...)
+	b.Write(topic, tb.Values(0, "d")...)
+	// Offset 2 is the first transaction's marker, and 4 is past the open one's record.
+	for committed, held := range map[int64]bool{1: false, 2: true, 3: true, 4: false} {
+		g := committedAt(t, b, topic, map[int32]int64{0: committed})
+		g.Members = make([]groups.Member, 1)
+		verdict := new(state.LagHistory).JudgeGroup(g)
+		tb.Equal(t, fmt.Sprint("at ", committed, ": ", verdict), verdict.Status == state.Held && strings.Contains(verdict.Reason, open.ID), held)
 	}
 }

@@ -36,6 +36,7 @@ func (o *Observer) place(ctx context.Context, all map[string]*described) ([]Grou
 	}
 	if !o.scope.NoPeeking {
 		o.peeks.refine(ctx, o.cluster, topics, groups, o.scope.Ages)
+		o.holds.find(ctx, peeker{o.cluster, topics}, groups)
 	}
 	return groups, ctx.Err()
 }

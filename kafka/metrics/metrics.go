@@ -75,6 +75,9 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	if err != nil {
 		return
 	}
+	for _, broker := range metadata.Brokers {
+		s.gauge("kafka_broker_info", "1 for each broker that is up.", 1, "id", strconv.Itoa(int(broker.ID)), "address", broker.Address)
+	}
 	var listing groups.Listing
 	observed := make(chan struct{})
 	task.Go(func() {
@@ -121,17 +124,25 @@ func (s *scrape) group(g groups.Group) {
 		return
 	}
 	s.gauge("kafka_consumergroup_members", "Members of the group.", int64(len(g.Members)), "consumergroup", g.Name)
-	sums, partial := map[string]int64{}, map[string]bool{}
+	sums, commits, partial := map[string]int64{}, map[string]int64{}, map[string]bool{}
 	for _, l := range g.Partitions {
 		labels := []string{"consumergroup", g.Name, "topic", l.Topic, "partition", strconv.Itoa(int(l.Partition))}
 		s.gauge("kafka_consumergroup_current_offset", "The commit, or -1 if there is none.", l.Committed, labels...)
 		lag := int64(-1)
 		if l.Known() {
-			lag, sums[l.Topic] = l.Lag(), sums[l.Topic]+l.Lag()
+			// A commit past the end must not hide another partition's lag.
+			lag, sums[l.Topic] = l.Lag(), sums[l.Topic]+max(0, l.Lag())
 		}
-		if partial[l.Topic] = partial[l.Topic] || l.Err != nil; l.Err == nil {
+		if l.Committed >= 0 {
+			commits[l.Topic] += l.Committed
+		}
+		partial[l.Topic] = partial[l.Topic] || l.Err != nil
+		if l.Err == nil {
 			s.gauge("kafka_consumergroup_lag", "The high watermark less the commit, or -1 if there is no commit.", lag, labels...)
 		}
+	}
+	for topic, sum := range commits {
+		s.gauge("kafka_consumergroup_current_offset_sum", "The sum of the commits.", sum, "consumergroup", g.Name, "topic", topic)
 	}
 	for topic, sum := range sums {
 		// A sum of only some partitions would look like a group that is catching up.

@@ -42,18 +42,21 @@ func TestThePageHasKafkaExportersFigures(t *testing.T) {
 		kafka_consumergroup_lag{G,partition="0",T} 7
 		kafka_consumergroup_lag{G,partition="1",T} -1
 		kafka_consumergroup_lag_sum{G,T} 7
+		kafka_consumergroup_current_offset_sum{G,T} 3
 		kafka_consumergroup_members{G} 0
 `)) {
 		if !strings.Contains(page, "\n"+strings.TrimLeft(line, "\t")) {
 			t.Errorf("the page lacks %s", line)
 		}
 	}
+	tb.Equal(t, "brokers", len(regexp.MustCompile(`\nkafka_broker_info\{address="127\.0\.0\.1:\d+",id="\d+"\} 1`).FindAllString(page, -1)), 3)
 	if b.Fake == nil {
-		// Its one complaint is of a name that the dashboards need.
+		// Its only complaints are of names that the dashboards need.
 		check := exec.Command("promtool", "check", "metrics")
 		check.Stdin = strings.NewReader(page)
 		said, _ := check.CombinedOutput()
-		tb.Equal(t, "promtool", string(said), `kafka_consumergroup_lag_sum non-histogram and non-summary metrics should not have "_sum" suffix`+"\n")
+		tb.Equal(t, "promtool", strings.ReplaceAll(string(said), ` non-histogram and non-summary metrics should not have "_sum" suffix`, ""),
+			"kafka_consumergroup_current_offset_sum\nkafka_consumergroup_lag_sum\n")
 	}
 }
 
@@ -64,4 +67,15 @@ func TestAClusterThatIsDownShowsNoOldNumbers(t *testing.T) {
 	tb.Equal(t, "up", strings.Contains(scrape(t, handler), topic), true)
 	b.Stop()
 	tb.Equal(t, "figures", regexp.MustCompile(`(?m)^\w.*`).FindAllString(scrape(t, handler), -1), []string{"batchscope_cluster_up 0", "kafka_brokers 0"})
+}
+
+func TestACommitPastTheEndHidesNoOtherPartitionsLag(t *testing.T) {
+	t.Parallel()
+	b := tb.New(t)
+	topic, group := b.Topic(2), tb.Name("g")
+	b.Flood(topic, 0, 1, 5)
+	b.Flood(topic, 1, 1, 5)
+	b.Commit(group, topic, map[int32]int64{0: 12, 1: 0})
+	want := fmt.Sprintf("kafka_consumergroup_lag_sum{consumergroup=%q,topic=%q} 5\n", group, topic)
+	tb.Equal(t, want, strings.Contains(scrape(t, metrics.Handler(b.Cluster())), want), true)
 }

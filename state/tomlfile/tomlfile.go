@@ -29,6 +29,8 @@ type File struct {
 	Entries []Entry
 	text    []byte
 	lines   map[string]int
+	// breaks has the offset of each line's end. The parser's own count starts from the top each time.
+	breaks []int
 }
 
 // Parse checks the syntax. name is what errors call the file.
@@ -40,16 +42,21 @@ func Parse(name, text string) (*File, error) {
 	if err := toml.Unmarshal(f.text, &map[string]any{}); err != nil {
 		return nil, f.explain(err)
 	}
+	for at, b := range f.text {
+		if b == '\n' {
+			f.breaks = append(f.breaks, at)
+		}
+	}
 	var parser unstable.Parser
 	var table []string
 	items := map[string]int{}
 	for parser.Reset(f.text); parser.NextExpression(); {
 		node := parser.Expression()
 		if node.Kind == unstable.KeyValue {
-			f.walk(&parser, table, node)
+			f.walk(table, node)
 			continue
 		}
-		parts, line := keyOf(&parser, node)
+		parts, line := f.keyOf(node)
 		table = nil
 		for i, part := range parts {
 			table = append(table, part)
@@ -66,34 +73,39 @@ func Parse(name, text string) (*File, error) {
 	return f, nil
 }
 
-func keyOf(parser *unstable.Parser, node *unstable.Node) (parts []string, line int) {
+func (f *File) lineOf(node *unstable.Node) int {
+	before, _ := slices.BinarySearch(f.breaks, int(node.Raw.Offset))
+	return before + 1
+}
+
+func (f *File) keyOf(node *unstable.Node) (parts []string, line int) {
 	for key := node.Key(); key.Next(); {
-		parts, line = append(parts, string(key.Node().Data)), parser.Shape(key.Node().Raw).Start.Line
+		parts, line = append(parts, string(key.Node().Data)), f.lineOf(key.Node())
 	}
 	return parts, line
 }
 
-func (f *File) walk(parser *unstable.Parser, table []string, pair *unstable.Node) {
-	parts, line := keyOf(parser, pair)
-	f.add(parser, Entry{Key: slices.Concat(table, parts), Line: line}, pair.Value())
+func (f *File) walk(table []string, pair *unstable.Node) {
+	parts, line := f.keyOf(pair)
+	f.add(Entry{Key: slices.Concat(table, parts), Line: line}, pair.Value())
 }
 
-func (f *File) add(parser *unstable.Parser, entry Entry, value *unstable.Node) {
+func (f *File) add(entry Entry, value *unstable.Node) {
 	f.lines[strings.Join(entry.Key, ".")] = entry.Line
 	switch children := value.Children(); value.Kind {
 	case unstable.InlineTable:
 		for children.Next() {
-			f.walk(parser, entry.Key, children.Node())
+			f.walk(entry.Key, children.Node())
 		}
 		return
 	case unstable.Array:
 		for i := 0; children.Next(); i++ {
 			if child := children.Node(); child.Kind == unstable.InlineTable {
-				f.add(parser, Entry{Key: append(slices.Clone(entry.Key), strconv.Itoa(i)), Line: entry.Line}, child)
+				f.add(Entry{Key: append(slices.Clone(entry.Key), strconv.Itoa(i)), Line: entry.Line}, child)
 			} else {
 				entry.Values = append(entry.Values, string(child.Data))
 				if child.Kind == unstable.String {
-					f.lines[fmt.Sprint(strings.Join(entry.Key, "."), ".", i)] = parser.Shape(child.Raw).Start.Line
+					f.lines[fmt.Sprint(strings.Join(entry.Key, "."), ".", i)] = f.lineOf(child)
 				}
 			}
 		}

@@ -23,6 +23,15 @@ type connection struct {
 	// profile is nil if none is in use.
 	profile          *state.Profile
 	unused, warnings []string
+	keyWarning       string
+}
+
+// warningForKeys is what must be said before a record with a key is sent, or "".
+func (c connection) warningForKeys() string {
+	if c.Settings.Chosen(settings.Partitioner) {
+		return ""
+	}
+	return c.keyWarning
 }
 
 // config resolves the connection once, since that can run a command for a secret.
@@ -70,6 +79,7 @@ func (s *shared) resolve(ctx context.Context) (c connection, err error) {
 		err = fmt.Errorf("%s names no brokers: add bootstrap.servers, or give -b", s.file)
 	}
 	c.unused, c.warnings = append(c.unused, file.Unused...), append(c.warnings, file.Warnings...)
+	c.keyWarning = cmp.Or(file.KeyWarning, c.keyWarning)
 	return c, err
 }
 
@@ -96,7 +106,7 @@ func (s *shared) layer(ctx context.Context, profile *state.Profile, below, above
 		if own, err = profile.Resolve(ctx, s.Getenv, s.Err); err != nil {
 			return c, err
 		}
-		c.ReadOnly, c.unused, c.warnings = c.ReadOnly || profile.ReadOnly, own.Unused, own.Warnings
+		c.ReadOnly, c.unused, c.warnings, c.keyWarning = c.ReadOnly || profile.ReadOnly, own.Unused, own.Warnings, own.KeyWarning
 		// The environment's brokers must not stand in for those of a profile.
 		own.Entries = slices.Insert(own.Entries, 0, settings.Entry{Name: settings.Bootstrap})
 	}

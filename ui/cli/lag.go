@@ -31,6 +31,9 @@ type lagRow struct {
 	Status    state.Status `json:"status"`
 	Reason    string       `json:"reason"`
 	Note      string       `json:"note"`
+	// OldestUnread is the next record's timestamp.
+	OldestUnread    *int64 `json:"oldest_unread_timestamp"`
+	OldestUnreadAge *int64 `json:"oldest_unread_age_ms"`
 }
 
 func newLagRow(group string, l groups.Lag, verdict state.Verdict) lagRow {
@@ -40,6 +43,9 @@ func newLagRow(group string, l groups.Lag, verdict state.Verdict) lagRow {
 		Committed: known(l.Committed, l.Committed >= 0), Lag: known(l.Lag(), l.Known()), Unread: known(l.Unread(), reached),
 		Status: verdict.Status, Reason: verdict.Reason, Note: report.LagNote(l),
 	}
+	if at := l.OldestUnread; !at.IsZero() {
+		row.OldestUnread, row.OldestUnreadAge = new(at.UnixMilli()), new(max(0, time.Since(at)).Milliseconds())
+	}
 	if l.Member != nil {
 		row.Member, row.ClientID = &l.Member.ID, &l.Member.ClientID
 	}
@@ -47,9 +53,13 @@ func newLagRow(group string, l groups.Lag, verdict state.Verdict) lagRow {
 }
 
 func (r lagRow) cells() []string {
+	age := ""
+	if r.OldestUnreadAge != nil {
+		age = "oldest unread " + text.Duration((time.Duration(*r.OldestUnreadAge) * time.Millisecond).Round(100*time.Millisecond)) + " old"
+	}
 	return []string{
 		r.Group, r.Topic, fmt.Sprint(r.Partition), orDash(r.Committed), orDash(r.End), orDash(r.Lag), orDash(r.Unread),
-		*cmp.Or(r.ClientID, new("-")), text.Dots(string(r.Status), r.Note),
+		*cmp.Or(r.ClientID, new("-")), text.Dots(string(r.Status), r.Note, age),
 	}
 }
 
@@ -94,7 +104,7 @@ func (s *shared) runLag(ctx context.Context, group string, f lagFlags) error {
 			return err
 		}
 	}
-	observer := groups.NewObserver(cluster, groups.Scope{Group: group, Topic: f.topic})
+	observer := groups.NewObserver(cluster, groups.Scope{Group: group, Topic: f.topic, Ages: true})
 	var history state.LagHistory
 	for first := true; ; first = false {
 		listing, err := observer.Observe(ctx)

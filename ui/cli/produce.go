@@ -178,6 +178,7 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	if err != nil {
 		return err
 	}
+	source.all = s.warningAtFirstKey(source.all)
 	defer func() {
 		if count := f.uncommitted.Load(); count > 0 {
 			s.warn("the input marks " + text.Plural(count, "record") + " as aborted or open; produce sends them like any other")

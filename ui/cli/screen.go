@@ -161,6 +161,9 @@ func (l *Launch) aim(c connection) (stop func(), err error) {
 		return nil, err
 	}
 	l.Cluster, l.Embedded, l.Profile, l.Warnings = cluster, embedded != nil, *cmp.Or(c.profile, &state.Profile{}), append(l.Warnings, c.warnings...)
+	if warning := c.warningForKeys(); warning != "" {
+		l.Warnings = append(l.Warnings, warning)
+	}
 	if l.Embedded {
 		l.Topic, l.Workshop.Nodes = cmp.Or(l.Topic, demo.CourierGPS), embedded.Stagehand
 	}

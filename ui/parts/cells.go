@@ -80,7 +80,11 @@ func Bytes(data []byte, format serde.Format) themes.Line {
 	}
 	switch {
 	case format == serde.JSON || guessed && format == serde.String && strings.ContainsAny(head[:1], "{["):
-		return widget.ColourJSON(head)
+		// A larger value is checked when it is opened.
+		if len(data) <= largestDecoded && serde.CheckIntendedJSON(data, format == serde.JSON && !guessed) != nil {
+			return themes.Line{themes.Warn.Of("broken JSON: "), themes.Plain.Of(head)}
+		}
+		return widget.ColourJSON(string(serde.Readable([]byte(head))))
 	case format == serde.String:
 		return themes.Plain.Line(head)
 	case format == serde.Hex:
@@ -115,7 +119,7 @@ func Status(status state.Status) themes.Span {
 		return themes.Good.Of(string(status))
 	case state.Behind, state.NoCommit:
 		return themes.Plain.Of(string(status))
-	case state.FallingBehind, state.Rewound, state.Unknown:
+	case state.FallingBehind, state.Rewound, state.Held, state.Unknown:
 		return themes.Warn.Of(string(status))
 	default:
 		return themes.Bad.Of(string(status))

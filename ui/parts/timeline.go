@@ -2,6 +2,7 @@ package parts
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -140,11 +141,19 @@ func ShiftEvents(shifts []state.Shift, withTopics bool) (events []Event) {
 				event.Role = themes.Warn
 			}
 			for _, id := range shift.Dropped() {
+				if !slices.Contains(shift.After.Replicas, id) {
+					b.add(fmt.Sprintf("b%d is no longer a replica of %%s", id), shift.TopicPartition)
+					continue
+				}
 				b.add(fmt.Sprintf("b%d left the ISR of %%s", id), shift.TopicPartition)
 				event.Role = themes.Warn
 			}
 			for _, id := range shift.Rejoined() {
-				b.add(fmt.Sprintf("b%d is back in the ISR of %%s", id), shift.TopicPartition)
+				how := "is back in"
+				if slices.Contains(shift.Before.Adding, id) || !slices.Contains(shift.Before.Replicas, id) {
+					how = "is new in"
+				}
+				b.add(fmt.Sprintf("b%d %s the ISR of %%s", id, how), shift.TopicPartition)
 			}
 		}
 		event.Text = b.join(withTopics)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"batchscope/kafka"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/groups"
@@ -72,6 +73,8 @@ func LagNote(l groups.Lag) string {
 		return "commit is " + text.Count(-l.Lag()) + " past the end"
 	case l.Deleted() > 0:
 		return text.Count(l.Deleted()) + " deleted unread"
+	case l.HeldBy != nil:
+		return "at " + l.HeldBy.Name()
 	case l.Markers > 0:
 		return text.Plural(l.Markers, "trailing marker")
 	}
@@ -126,4 +129,16 @@ func UsageRows(summary consume.Summary) [][]string {
 		rows = append(rows, row(name, usage))
 	}
 	return rows
+}
+
+// Reassignment names the replicas that a partition gains and loses.
+func Reassignment(p kafka.Partition) string {
+	var changes []string
+	if len(p.Adding) > 0 {
+		changes = append(changes, "adding "+text.IDs("b", p.Adding))
+	}
+	if len(p.Removing) > 0 {
+		changes = append(changes, "removing "+text.IDs("b", p.Removing))
+	}
+	return "reassigning: " + strings.Join(changes, ", ")
 }

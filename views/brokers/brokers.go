@@ -56,7 +56,7 @@ func weigh(metadata kafka.Metadata) []*load {
 				}
 				if byID[id].holds++; id == p.Leader {
 					byID[id].leads++
-				} else if !slices.Contains(p.ISR, id) {
+				} else if slices.Contains(p.OutOfSync(), id) {
 					byID[id].outOfSync++
 				}
 			}

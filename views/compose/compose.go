@@ -3,6 +3,7 @@ package compose
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -37,7 +38,9 @@ type view struct {
 	editors  [fieldCount]*widget.Editor
 	focus    field
 	typing   bool
-	// trial was made under generation schemas of the library.
+	// trials tries the latest draft off the UI's goroutine. It was last asked under generation schemas of the library.
+	trials  *kafka.Feed[trial]
+	latest  atomic.Pointer[state.Draft]
 	trial   trial
 	schemas int64
 	stored  map[string]stored
@@ -54,6 +57,7 @@ func New(env *views.Env, target views.Open) views.View {
 	if row := target.Row; row != nil {
 		v.composer, v.focus = &state.Composer{Draft: v.editStored(row.Record)}, valueField
 	}
+	v.trials = kafka.NewFeed(func() trial { return v.try(v.latest.Load()) })
 	v.load(v.composer.Draft)
 	return v
 }
@@ -76,13 +80,14 @@ func (v *view) changed() {
 	d := v.draft()
 	d.Key.Text, d.Value.Text, d.Headers = v.editors[keyField].Bytes(), v.editors[valueField].Bytes(), v.editors[headersField].Bytes()
 	d.Time, d.Partition = v.editors[timeField].Text(), v.editors[partitionField].Text()
-	v.schemas = v.env.Schemas.Generation()
-	v.trial, v.composer.Source = v.try(*d), nil
+	v.composer.Source = nil
+	v.latest.Store(new(*d))
+	v.trials.Signal()
 }
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx = ctx
-	return v.Retarget()
+	return views.All{v.Retarget(), views.Subscribe(ctx, v.trials, func(t trial) { v.trial = t })}
 }
 
 func (v *view) Retarget() views.Effect {

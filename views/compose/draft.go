@@ -3,11 +3,13 @@ package compose
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/batch"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
@@ -109,10 +111,13 @@ func parsePartition(typed string) (*int32, error) {
 
 // trial is what the draft would be if it were sent now.
 type trial struct {
+	of         *state.Draft
 	key, value serialized
 	asked      *int32
 	// err is the first reason why it cannot be sent.
 	err error
+	// warning is a likely mistake that does not stop it.
+	warning error
 }
 
 type serialized struct {
@@ -120,7 +125,7 @@ type serialized struct {
 	err   error
 }
 
-func (v *view) try(typed state.Draft) trial {
+func (v *view) try(typed *state.Draft) trial {
 	one := func(draft produce.Draft) (*produce.Message, error) {
 		draft.Templated = typed.Templated
 		source, err := produce.NewSource(draft, 1)
@@ -130,11 +135,14 @@ func (v *view) try(typed state.Draft) trial {
 		m, err := source.Next()
 		return cmp.Or(m, &produce.Message{}), err
 	}
-	whole, buildErr := v.build(typed, time.Now())
+	whole, buildErr := v.build(*typed, time.Now())
 	key, keyErr := one(produce.Draft{Key: whole.Key})
 	value, valueErr := one(produce.Draft{Value: whole.Value})
 	_, headersErr := one(produce.Draft{Headers: whole.Headers})
-	t := trial{key: serialized{key.Key, keyErr}, value: serialized{value.Value, valueErr}, err: cmp.Or(buildErr, keyErr, valueErr, headersErr)}
+	t := trial{of: typed, key: serialized{key.Key, keyErr}, value: serialized{value.Value, valueErr}, err: cmp.Or(buildErr, keyErr, valueErr, headersErr)}
 	t.asked, _ = parsePartition(typed.Partition)
+	if whole.Value.Name() == serde.String && value.Value != nil {
+		t.warning = serde.CheckIntendedJSON(value.Value, slices.ContainsFunc(whole.Headers, func(h batch.Header) bool { return serde.DeclaresJSON(h.Key, h.Value) }))
+	}
 	return t
 }

@@ -28,7 +28,8 @@ var labels = [fieldCount]string{"Key", "Value", "Headers", "Time", "Partition"}
 
 func (v *view) Render(width, height int) []themes.Line {
 	if generation := v.env.Schemas.Generation(); generation != v.schemas {
-		v.trial, v.schemas = v.try(*v.draft()), generation
+		v.schemas = generation
+		v.trials.Signal()
 	}
 	foresight, outcome := v.foresight(width), v.outcome(width)
 	editWidth := min(width, 140) - labelCells - noteCells - 1
@@ -113,7 +114,7 @@ func (v *view) foresight(width int) []themes.Line {
 		lines = widget.Paragraph(themes.Bad, "✗ "+v.topic.Err.Error(), width)
 	case v.topic.At.IsZero():
 		lines = []themes.Line{themes.Muted.Line(" → asking for the partitions of " + v.draft().Topic + "…")}
-	case v.trial.key.err == nil:
+	case v.trial.of != nil && v.trial.key.err == nil:
 		lines = v.destination(v.topic.Value, width)
 	}
 	for _, f := range []field{keyField, valueField} {
@@ -123,6 +124,8 @@ func (v *view) foresight(width int) []themes.Line {
 	}
 	if v.trial.err != nil {
 		lines = append(lines, widget.Paragraph(themes.Bad, "✗ "+v.trial.err.Error(), width)...)
+	} else if v.trial.warning != nil {
+		lines = append(lines, parts.Warning("the value is sent as it is, and is "+v.trial.warning.Error(), width)...)
 	}
 	return lines
 }

@@ -80,8 +80,14 @@ func (v *view) useSchema(f field, chosen *schema.Schema) views.Effect {
 		return sample()
 	}
 	v.changed()
-	if _, err := chosen.Encode(field.Text); err != nil {
+	typed := field.Text
+	return views.Await(v.ctx, func() error {
+		_, err := chosen.Encode(typed)
+		return err
+	}, func(err error) views.Effect {
+		if err == nil || !bytes.Equal(typed, field.Text) {
+			return nil
+		}
 		return views.Confirm{Question: "Replace the text with a sample of " + chosen.Ref.String() + "?", Detail: "It does not fit: " + err.Error(), Yes: sample}
-	}
-	return nil
+	})
 }

@@ -25,9 +25,10 @@ func (v *view) send() views.Effect {
 	if err == nil && composer.Source == nil {
 		composer.Source, err = produce.NewSource(draft, 0)
 	}
-	var m *produce.Message
-	if err == nil {
-		m, err = composer.Source.Next()
+	for _, ref := range composer.Draft.Schemas() {
+		if err == nil {
+			_, err = v.env.Schemas.Find(ref, false)
+		}
 	}
 	if errors.Is(err, schema.ErrPending) {
 		return v.sendOnceFetched()
@@ -35,19 +36,30 @@ func (v *view) send() views.Effect {
 		return notSent(err)
 	}
 	composer.Sent, composer.Awaited = composer.Sent+1, composer.Awaited+1
-	m.Time, m.Traced, m.Number = draft.Time, true, composer.Sent
-	return views.All{views.Await(v.env.Life, v.env.Outbox.Send(m), v.receive), v.remember()}
+	source, number := composer.Source, composer.Sent
+	serialized, receipts := v.env.Outbox.SendSerialized(draft.Topic, func() (*produce.Message, error) {
+		m, err := source.Next()
+		if err == nil {
+			m.Time, m.Traced, m.Number = draft.Time, true, number
+		}
+		return m, err
+	})
+	return views.All{v.remember(serialized), views.Await(v.env.Life, serialized, func(err error) views.Effect {
+		if err != nil {
+			composer.Awaited, composer.Unkept = composer.Awaited-1, true
+			return notSent(err)
+		}
+		return views.Await(v.env.Life, receipts, v.receive)
+	})}
 }
 
 // sendOnceFetched waits for the draft's schemas, and sends it only if it is still what was asked for.
 func (v *view) sendOnceFetched() views.Effect {
 	asked := v.composer.Draft
 	fetch := func() error {
-		for _, ref := range []schema.Ref{asked.Key.Schema, asked.Value.Schema} {
-			if ref != (schema.Ref{}) {
-				if _, err := v.env.Schemas.Find(ref, true); err != nil {
-					return err
-				}
+		for _, ref := range asked.Schemas() {
+			if _, err := v.env.Schemas.Find(ref, true); err != nil {
+				return err
 			}
 		}
 		return nil
@@ -79,10 +91,17 @@ func (v *view) receive(receipts []produce.Receipt) views.Effect {
 	return notice
 }
 
-func (v *view) remember() views.Effect {
+// remember adds the draft to the history, unless it could not be serialized.
+func (v *view) remember(serialized func() error) views.Effect {
 	draft, at := v.composer.Draft, time.Now()
 	v.composer.Unkept = false
-	return views.Await(v.env.Life, v.env.Outbox.Aside(func() error { return v.env.Store.Remember(draft, at) }), func(err error) views.Effect {
+	store := func() error {
+		if serialized() == nil {
+			return v.env.Store.Remember(draft, at)
+		}
+		return nil
+	}
+	return views.Await(v.env.Life, v.env.Outbox.Aside(store), func(err error) views.Effect {
 		if err == nil {
 			return nil
 		}
@@ -91,7 +110,7 @@ func (v *view) remember() views.Effect {
 }
 
 func (v *view) askMany() views.Effect {
-	if v.trial.err != nil {
+	if v.trial.of == v.latest.Load() && v.trial.err != nil {
 		return notSent(v.trial.err)
 	}
 	const help = "1000 sends so many at once; 20/s sends until stopped; 1000 20/s does both."
@@ -110,7 +129,7 @@ func (v *view) askMany() views.Effect {
 		}
 		return v.env.Confirmed(draft.Topic, fmt.Sprintf("Send %s to %s?", what, draft.Topic), "The topic's consumers will read them.", func() views.Effect {
 			v.composer.Receipt = nil
-			return views.All{parts.StartTraffic(v.env, draft, count, rate), v.remember()}
+			return views.All{parts.StartTraffic(v.env, draft, count, rate), v.remember(func() error { return nil })}
 		}), nil
 	})
 }

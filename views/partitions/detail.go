@@ -9,6 +9,7 @@ import (
 	"batchscope/kafka/admin"
 	"batchscope/themes"
 	"batchscope/ui/parts"
+	"batchscope/ui/report"
 	"batchscope/ui/text"
 	"batchscope/ui/widget"
 )
@@ -82,6 +83,9 @@ func (v *view) renderDetail(p kafka.Partition, width int) []themes.Line {
 		ends, producers = d.logEnds(p), d.activeProducers(width-label)
 	}
 	facts := text.Dots("", "leader "+parts.Broker(p.Leader)[0].Text, "epoch "+text.Count(p.Epoch), "replicas "+text.IDs("b", p.Replicas))
+	if p.Reassigning() {
+		facts = text.Dots("leader "+parts.Broker(p.Leader)[0].Text, report.Reassignment(p))
+	}
 	return []themes.Line{
 		widget.Rule(themes.Line{parts.Partition(p.ID), themes.Muted.Of(" · " + facts)}, width),
 		parts.Labelled("offsets", label, offsets), parts.Labelled("log ends", label, ends...), parts.Labelled("producers", label, producers...),
@@ -94,8 +98,14 @@ func (d detail) logEnds(p kafka.Partition) (line themes.Line) {
 		if found, asked := d.ends[id]; asked && found.Err == nil {
 			end = themes.Plain.Of(text.Count(found.Offset))
 		}
-		if line = append(line, themes.Muted.Of(fmt.Sprintf("b%d ", id)), end); !slices.Contains(p.ISR, id) {
+		line = append(line, themes.Muted.Of(fmt.Sprintf("b%d ", id)), end)
+		switch {
+		case slices.Contains(p.OutOfSync(), id):
 			line = append(line, themes.Warn.Of(" (out of sync)"))
+		case slices.Contains(p.Adding, id):
+			line = append(line, themes.Accent.Of(" (adding)"))
+		case slices.Contains(p.Removing, id):
+			line = append(line, themes.Accent.Of(" (removing)"))
 		}
 		line = append(line, widget.Space(3))
 	}

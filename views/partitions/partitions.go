@@ -42,7 +42,11 @@ func New(env *views.Env, _ views.Open) views.View { return &view{env: env, name:
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx, v.detailPoll = ctx, kafka.Poll(ctx, time.Second, v.readDetail)
-	describe := func(ctx context.Context) (kafka.Topic, error) { return v.env.Cluster.Topic(ctx, v.name) }
+	describe := func(ctx context.Context) (kafka.Topic, error) {
+		topic, err := v.env.Cluster.Topic(ctx, v.name)
+		v.env.Cluster.NoteReassignments(ctx, topic)
+		return topic, err
+	}
 	surveys, _ := parts.WatchTopic(ctx, v.env, v.name, time.Second, &v.survey)
 	return views.All{
 		views.Watch(ctx, time.Second, describe, func(reading kafka.Reading[kafka.Topic]) {
@@ -170,6 +174,8 @@ func (v *view) isr(p kafka.Partition) themes.Line {
 	switch least := v.storage.Value.minInSync; {
 	case len(p.ISR) < min(least, len(p.Replicas)):
 		return themes.Bad.Line(fmt.Sprintf("%s (below min %d)", ids, least))
+	case p.Reassigning() && len(p.OutOfSync()) == 0:
+		return themes.Accent.Line(ids + " (reassigning)")
 	case len(p.ISR) < len(p.Replicas) && len(p.ISR) == least:
 		return themes.Warn.Line(fmt.Sprintf("%s (%d of %d, at min)", ids, len(p.ISR), len(p.Replicas)))
 	case len(p.ISR) < len(p.Replicas):

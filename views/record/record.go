@@ -176,6 +176,9 @@ func field(name string, data []byte, format serde.Format, known decode.Field, wi
 		}
 		format = cmp.Or(format, serde.Guess(data))
 	}
+	if err := serde.CheckIntendedJSON(data, false); err != nil && notes == nil && format == serde.String {
+		notes = parts.Warning(err.Error(), width)
+	}
 	if len(data) > largestShown {
 		data, notes = data[:largestShown], parts.Warning("only the first "+text.Size(largestShown)+" is shown; save the record to have it all", width)
 	}
@@ -192,7 +195,7 @@ func field(name string, data []byte, format serde.Format, known decode.Field, wi
 	var body []themes.Line
 	switch format {
 	case serde.JSON:
-		body = widget.JSON(data, width-2)
+		body = widget.JSON(serde.Readable(data), width-2)
 	case serde.Hex:
 		body = widget.Hex(data, width-2)
 	default:

@@ -49,12 +49,14 @@ func table(rows []*row, width int) widget.Table {
 }
 
 func (r *row) note() themes.Line {
-	var leaderless, lax int
+	var leaderless, lax, moving int
 	for _, p := range r.Partitions {
 		if p.Leader < 0 {
 			leaderless++
-		} else if len(p.ISR) < len(p.Replicas) {
+		} else if len(p.OutOfSync()) > 0 {
 			lax++
+		} else if p.Reassigning() {
+			moving++
 		}
 	}
 	switch {
@@ -64,6 +66,8 @@ func (r *row) note() themes.Line {
 		return themes.Bad.Line(text.Count(leaderless) + " without leader")
 	case lax > 0:
 		return themes.Warn.Line(text.Count(lax) + " under-replicated")
+	case moving > 0:
+		return themes.Accent.Line(text.Count(moving) + " reassigning")
 	case r.Internal:
 		return themes.Muted.Line("internal")
 	}
