@@ -218,3 +218,12 @@ func TestReadOnlyTurnsWritingOffAndSaysWhy(t *testing.T) {
 	s.Press("1").WaitFor("accumulator").Press("space").WaitFor("sample traffic: writing is off")
 	wantValues(t, testbroker.ValuesOf(b.Log(topic)))
 }
+
+func TestBrokenJSONIsMarkedInTheComposerAndTheTail(t *testing.T) {
+	t.Parallel()
+	b := testbroker.New(t)
+	s := opening{view: views.Compose, topic: b.Topic(1)}.on(t, b.Addresses)
+	s.Press("tab").Type(`{"a":1,}`).WaitFor("broken JSON: line 1, column 8")
+	s.Press("ctrl+s").WaitFor("offset 0").Press("esc", "5").WaitFor(`broken JSON: {"a":1,}`)
+	s.Press("enter").WaitFor("broken JSON: line 1, column 8")
+}

@@ -6,13 +6,18 @@ import (
 	"testing"
 )
 
-// AddMutations seeds a fuzz test with sound inputs and with seeded damage to them, so that a plain test run fuzzes a little too.
+// AddMutations seeds a fuzz test with Mutations, so that a plain test run fuzzes a little too.
 func AddMutations(f *testing.F, sound ...[]byte) {
-	const mutations = 500
-	random := rand.New(rand.NewPCG(1, 1))
-	for _, data := range sound {
+	for _, data := range Mutations(sound...) {
 		f.Add(data)
 	}
+}
+
+// Mutations returns sound inputs, and copies with the same damage each time.
+func Mutations(sound ...[]byte) [][]byte {
+	const mutations = 500
+	random := rand.New(rand.NewPCG(1, 1))
+	all := slices.Clone(sound)
 	for range mutations {
 		data := slices.Clone(sound[random.IntN(len(sound))])
 		for range 1 + random.IntN(3) {
@@ -31,6 +36,7 @@ func AddMutations(f *testing.F, sound ...[]byte) {
 				data[at] = byte(random.Uint32())
 			}
 		}
-		f.Add(data)
+		all = append(all, data)
 	}
+	return all
 }

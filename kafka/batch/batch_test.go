@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/demo/testbroker"
 	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/batch"
 )
@@ -162,7 +163,9 @@ func TestABatchThatUnpacksToMoreThan256MiBIsRefused(t *testing.T) {
 
 func FuzzAnyBytesAreReadWithinTheirBounds(f *testing.F) {
 	for _, codec := range batch.Codecs {
-		f.Add(encodeSample(f, codec), true)
+		for _, data := range testbroker.Mutations(encodeSample(f, codec)) {
+			f.Add(data, true)
+		}
 	}
 	f.Add(slices.Concat(encodeSample(f, batch.None), encode(0x30, 1, encodeRecords([]kmsg.Record{{Key: make([]byte, 4)}}))), false)
 	f.Fuzz(func(t *testing.T, data []byte, sealed bool) {

@@ -3,8 +3,10 @@ package jsonl_test
 import (
 	"bytes"
 	"flag"
+	"maps"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -122,9 +124,11 @@ func TestALineThatCannotBeSentAsWrittenIsRefusedWithTheReason(t *testing.T) {
 }
 
 func FuzzWhateverParsesSurvivesARoundTrip(f *testing.F) {
-	for line := range accepted {
-		f.Add([]byte(line))
+	var sound [][]byte
+	for _, line := range slices.Sorted(maps.Keys(accepted)) {
+		sound = append(sound, []byte(line))
 	}
+	tb.AddMutations(f, sound...)
 	for line := range refused {
 		f.Add([]byte(line))
 	}

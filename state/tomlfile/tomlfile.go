@@ -2,9 +2,10 @@
 package tomlfile
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,7 +22,11 @@ type Entry struct {
 	Key    []string
 	Values []string
 	Line   int
+	// written is Key without the numbers of items.
+	written []string
 }
+
+func (e Entry) name() string { return strings.Join(e.written, ".") }
 
 // File is a valid TOML file.
 type File struct {
@@ -29,9 +34,17 @@ type File struct {
 	Entries []Entry
 	text    []byte
 	lines   map[string]int
+	// keys has the tables too.
+	keys []Entry
+	// tooDeep is the line of the first key past the limit.
+	tooDeep int
 	// breaks has the offset of each line's end. The parser's own count starts from the top each time.
 	breaks []int
 }
+
+const deepest = 32
+
+var errTooDeep = fmt.Errorf("a key has more than the limit of %d parts", deepest)
 
 // Parse checks the syntax. name is what errors call the file.
 func Parse(name, text string) (*File, error) {
@@ -39,16 +52,13 @@ func Parse(name, text string) (*File, error) {
 	if at := strings.IndexRune(text, utf8.RuneError); at >= 0 {
 		return nil, fmt.Errorf("%s:%d: this is not UTF-8: save the file as UTF-8", name, 1+strings.Count(text[:at], "\n"))
 	}
-	if err := toml.Unmarshal(f.text, &map[string]any{}); err != nil {
-		return nil, f.explain(err)
-	}
 	for at, b := range f.text {
 		if b == '\n' {
 			f.breaks = append(f.breaks, at)
 		}
 	}
 	var parser unstable.Parser
-	var table []string
+	var table Entry
 	items := map[string]int{}
 	for parser.Reset(f.text); parser.NextExpression(); {
 		node := parser.Expression()
@@ -57,20 +67,43 @@ func Parse(name, text string) (*File, error) {
 			continue
 		}
 		parts, line := f.keyOf(node)
-		table = nil
+		if len(parts) > deepest {
+			return nil, fmt.Errorf("%s:%d: %w", name, line, errTooDeep)
+		}
+		table = Entry{written: parts}
 		for i, part := range parts {
-			table = append(table, part)
-			path := strings.Join(table, ".")
+			table.Key = append(table.Key, part)
+			path := strings.Join(table.Key, ".")
 			if node.Kind == unstable.ArrayTable && i == len(parts)-1 {
 				items[path]++
 			}
 			if items[path] > 0 {
-				table = append(table, strconv.Itoa(items[path]-1))
+				table.Key = append(table.Key, strconv.Itoa(items[path]-1))
 			}
 		}
-		f.lines[strings.Join(table, ".")] = line
+		table.Line = line
+		f.note(table)
+	}
+	if f.tooDeep > 0 {
+		return nil, fmt.Errorf("%s:%d: %w", name, f.tooDeep, errTooDeep)
+	}
+	// The library's check for repeated keys takes the square of their number.
+	const mostKeys = 10_000
+	distinct := map[string]bool{}
+	for _, key := range f.keys {
+		distinct[key.name()] = true
+	}
+	if len(distinct) > mostKeys {
+		return nil, fmt.Errorf("%s has more than the limit of %d different keys", name, mostKeys)
+	}
+	if err := toml.Unmarshal(f.text, &map[string]any{}); err != nil {
+		return nil, f.explain(err)
 	}
 	return f, nil
+}
+
+func (f *File) note(key Entry) {
+	f.lines[strings.Join(key.Key, ".")], f.keys = key.Line, append(f.keys, key)
 }
 
 func (f *File) lineOf(node *unstable.Node) int {
@@ -85,23 +118,27 @@ func (f *File) keyOf(node *unstable.Node) (parts []string, line int) {
 	return parts, line
 }
 
-func (f *File) walk(table []string, pair *unstable.Node) {
+func (f *File) walk(table Entry, pair *unstable.Node) {
 	parts, line := f.keyOf(pair)
-	f.add(Entry{Key: slices.Concat(table, parts), Line: line}, pair.Value())
+	f.add(Entry{Key: slices.Concat(table.Key, parts), Line: line, written: slices.Concat(table.written, parts)}, pair.Value())
 }
 
 func (f *File) add(entry Entry, value *unstable.Node) {
-	f.lines[strings.Join(entry.Key, ".")] = entry.Line
+	if len(entry.Key) > deepest {
+		f.tooDeep = cmp.Or(f.tooDeep, entry.Line)
+		return
+	}
+	f.note(entry)
 	switch children := value.Children(); value.Kind {
 	case unstable.InlineTable:
 		for children.Next() {
-			f.walk(entry.Key, children.Node())
+			f.walk(entry, children.Node())
 		}
 		return
 	case unstable.Array:
 		for i := 0; children.Next(); i++ {
 			if child := children.Node(); child.Kind == unstable.InlineTable {
-				f.add(Entry{Key: append(slices.Clone(entry.Key), strconv.Itoa(i)), Line: entry.Line}, child)
+				f.add(Entry{Key: append(slices.Clone(entry.Key), strconv.Itoa(i)), Line: entry.Line, written: entry.written}, child)
 			} else {
 				entry.Values = append(entry.Values, string(child.Data))
 				if child.Kind == unstable.String {
@@ -117,19 +154,38 @@ func (f *File) add(entry Entry, value *unstable.Node) {
 	f.Entries = append(f.Entries, entry)
 }
 
-// Decode fills a struct, and refuses a key that it has no field for.
+// Decode fills a struct, and refuses a key that it has no field for. The library's strict mode reads the whole file again for each such key.
 func Decode[T any](f *File) (into T, err error) {
-	err = toml.NewDecoder(bytes.NewReader(f.text)).DisallowUnknownFields().Decode(&into)
+	for _, key := range f.keys {
+		if !hasField(reflect.TypeFor[T](), key.written) {
+			return into, fmt.Errorf("%s:%d: unknown key %s", f.Name, key.Line, key.name())
+		}
+	}
+	err = toml.Unmarshal(f.text, &into)
 	return into, f.explain(err)
+}
+
+// hasField leaves a value of the wrong type for the decoder to name.
+func hasField(t reflect.Type, key []string) bool {
+	switch {
+	case len(key) == 0:
+		return true
+	case t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer:
+		return hasField(t.Elem(), key)
+	case t.Kind() == reflect.Map:
+		return hasField(t.Elem(), key[1:])
+	case t.Kind() != reflect.Struct:
+		return true
+	}
+	return slices.ContainsFunc(reflect.VisibleFields(t), func(field reflect.StructField) bool {
+		name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+		return field.IsExported() && !field.Anonymous && strings.EqualFold(cmp.Or(name, field.Name), key[0]) && hasField(field.Type, key[1:])
+	})
 }
 
 var goWords = regexp.MustCompile(`cannot decode TOML (\w+) into .*`)
 
 func (f *File) explain(err error) error {
-	if strict, is := errors.AsType[*toml.StrictMissingError](err); is {
-		line, _ := strict.Errors[0].Position()
-		return fmt.Errorf("%s:%d: unknown key %s", f.Name, line, strings.Join(strict.Errors[0].Key(), "."))
-	}
 	if syntax, is := errors.AsType[*toml.DecodeError](err); is {
 		line, _ := syntax.Position()
 		return fmt.Errorf("%s:%d: %s", f.Name, line, goWords.ReplaceAllString(strings.TrimPrefix(syntax.Error(), "toml: "), "this cannot be of type $1"))

@@ -1,0 +1,44 @@
+//go:build unix
+
+package state_test
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	tb "batchscope/demo/testbroker"
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+	"batchscope/state"
+)
+
+const exportPath = "BATCHSCOPE_TEST_EXPORT"
+
+// A limit on file size holds for a whole process, so the export runs in another.
+func TestAnExportThatRunsOutOfRoomKeepsAndCountsWholeLines(t *testing.T) {
+	path := os.Getenv(exportPath)
+	if path == "" {
+		path = tb.NewFolder(t).Path("out.jsonl")
+		limited := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -f 200 && exec "$0" -test.run "$1"`, os.Args[0], t.Name())
+		limited.Env = append(os.Environ(), exportPath+"="+path)
+		if said, err := limited.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, said)
+		}
+		return
+	}
+	records := slices.Repeat([]kafka.Record{{Record: batch.Record{Value: bytes.Repeat([]byte("x"), 100)}}}, 5000)
+	feed := state.Export{Path: path, Records: records}.Start(t.Context(), nil, state.NewOutbox(nil))
+	var result state.Exported
+	for !result.Done {
+		result, _ = feed.Next(t.Context())
+	}
+	stored, err := os.ReadFile(path)
+	tb.Must(t, err)
+	tb.Equal(t, "records", result.Hits, int64(bytes.Count(stored, []byte("\n"))))
+	tb.Equal(t, "the file ends with a whole line", bytes.HasSuffix(stored, []byte("}\n")), true)
+	tb.Equal(t, "times that the cause is named", strings.Count(result.Err.Error(), "too large"), 1)
+}
