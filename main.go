@@ -6,7 +6,8 @@ import (
 	"os"
 	"runtime/debug"
 
-	"batchscope/state"
+	"batchscope/state/configfile"
+	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/ui"
 	"batchscope/ui/cli"
@@ -18,15 +19,16 @@ func main() {
 	ctx := terminal.UntilSignal()
 	app := cli.App{
 		Version: version(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv,
-		Screen: cli.Screen{Views: ui.ViewNames(), Themes: themes.Set{}.Names(), Check: ui.CheckConfig, Run: runScreen}, ConfigPath: state.UserConfigPath(),
+		Screen: cli.Screen{Views: ui.ViewNames(), ReplayViews: ui.ReplayViewNames(), Themes: themes.Set{}.Names(), Check: ui.CheckConfig, Run: runScreen}, ConfigPath: configfile.UserConfigPath(),
 	}
 	os.Exit(app.Run(ctx, os.Args[1:]))
 }
 
 func runScreen(ctx context.Context, launch cli.Launch) error {
-	store := state.UserStore()
-	store.Forgetful = launch.NoHistory
+	store := storage.UserStore()
+	store.NoHistory = launch.NoHistory
 	return ui.Run(ctx, ui.Options{
+		Recording: launch.Recording, Source: launch.Source, Program: version(),
 		Cluster: launch.Cluster, Embedded: launch.Embedded, View: views.Name(launch.View), Topic: launch.Topic, Theme: launch.Theme, Store: store,
 		Config: launch.Config, Profile: launch.Profile, Warnings: launch.Warnings, Switch: launch.Switch, Workshop: launch.Workshop, Tracer: launch.Tracer,
 	}.OnStdio())

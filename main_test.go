@@ -18,7 +18,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/task"
 	"batchscope/ui/screentest"
 )
@@ -50,10 +50,10 @@ func program(t *testing.T, args ...string) *exec.Cmd {
 func onTerminal(t *testing.T, command *exec.Cmd) (terminal *screentest.Terminal, checkRestored func()) {
 	terminal = screentest.New(t, 80, 24)
 	before, err := term.GetState(terminal.TTY.Fd())
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	command.Stdin, command.Stdout, command.Stderr = terminal.TTY, terminal.TTY, terminal.TTY
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	testbroker.Must(t, command.Start())
+	kafkatest.Must(t, command.Start())
 	return terminal, func() {
 		t.Helper()
 		terminal.WaitForOutput(ansi.ResetModeAltScreenSaveCursor).WaitForOutput(ansi.ShowCursor).WaitForOutput(ansi.ResetModeMouseButtonEvent)
@@ -70,7 +70,7 @@ func TestWithNoArgumentsItOpensOnTheEmbeddedCluster(t *testing.T) {
 
 	terminal.WaitFor("embedded · 3 brokers", "[1 Flow]", "courier-gps", "dispatch")
 	terminal.Press("6").WaitFor("audit", "billing", "stopped").Press("q")
-	testbroker.Must(t, command.Wait())
+	kafkatest.Must(t, command.Wait())
 	checkRestored()
 }
 
@@ -81,7 +81,7 @@ func TestNothingWaitsForASilentTerminal(t *testing.T) {
 		command := program(t, strings.Fields(args)...)
 		terminal, _ := onTerminal(t, command)
 		terminal.WaitForOutput(shows).Press("q")
-		testbroker.Must(t, command.Wait())
+		kafkatest.Must(t, command.Wait())
 		if strings.Contains(terminal.Output(), ansi.RequestCursorPositionReport) {
 			t.Errorf("%s asked the terminal a question that it waits for", args)
 		}
@@ -94,8 +94,8 @@ func TestTheTerminalIsRestoredOnASignal(t *testing.T) {
 		command := program(t)
 		terminal, checkRestored := onTerminal(t, command)
 		terminal.WaitFor("accumulator")
-		testbroker.Must(t, command.Process.Signal(signal))
-		testbroker.Must(t, command.Wait())
+		kafkatest.Must(t, command.Process.Signal(signal))
+		kafkatest.Must(t, command.Wait())
 		checkRestored()
 	}
 }
@@ -103,13 +103,13 @@ func TestTheTerminalIsRestoredOnASignal(t *testing.T) {
 func TestTheTerminalIsRestoredOnAPanic(t *testing.T) {
 	t.Parallel()
 	fuse, match, err := os.Pipe()
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	command := program(t)
 	command.Env, command.ExtraFiles = append(command.Env, beProgram+"=panics"), []*os.File{fuse}
 	terminal, checkRestored := onTerminal(t, command)
 
 	terminal.WaitFor("accumulator")
-	testbroker.Must(t, match.Close())
+	kafkatest.Must(t, match.Close())
 	if command.Wait() == nil {
 		t.Error("the program exited with success")
 	}
@@ -126,7 +126,7 @@ func TestTheValueIsEditedInTheUsersEditor(t *testing.T) {
 
 	terminal.WaitFor("Value").Press("tab").Type("typed").Press("ctrl+e").WaitFor("Value typed and edited string 16 B")
 	terminal.Press("ctrl+s").WaitFor("offset 0").Press("ctrl+c")
-	testbroker.Must(t, command.Wait())
+	kafkatest.Must(t, command.Wait())
 	if kept, _ := filepath.Glob(filepath.Join(state, "*")); len(kept) > 0 {
 		t.Errorf("--no-history left %v", kept)
 	}
@@ -134,13 +134,13 @@ func TestTheValueIsEditedInTheUsersEditor(t *testing.T) {
 
 func TestOnATerminalConsumePrintsValuesAsText(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	b.Write(topic, testbroker.Values(0, "\x1b]0;title\a\u009b")...)
+	b.Write(topic, kafkatest.Values(0, "\x1b]0;title\a\u009b")...)
 	for flag, shows := range map[string]string{"--json=false": `\x1b]0;title\x07\u009b`, "--json": `\u001b]0;title\u0007\u009b`} {
 		command := program(t, "consume", topic, "-b", b.Bootstrap(), flag)
 		terminal, _ := onTerminal(t, command)
-		testbroker.Must(t, command.Wait())
+		kafkatest.Must(t, command.Wait())
 		terminal.WaitForOutput(shows)
 	}
 }
@@ -148,42 +148,51 @@ func TestOnATerminalConsumePrintsValuesAsText(t *testing.T) {
 // mayImport gives, for each package, those of ours that it may import. A * stands for a folder's children.
 // The first pattern that matches a package is its rule.
 var mayImport = []struct{ importer, allowed string }{
-	{".", "state themes ui ui/cli ui/terminal views"},
+	{".", "state/* themes ui ui/cli ui/terminal views"},
 	{"kafka", "kafka/settings kafka/security kafka/batch kafka/task"},
 	{"kafka/security", "kafka/settings"},
 	{"kafka/connfile", "kafka/settings"},
-	{"kafka/wire", "kafka/batch kafka/task"},
-	{"kafka/produce", "kafka kafka/settings kafka/batch kafka/partition kafka/serde kafka/task kafka/wire"},
-	{"kafka/consume", "kafka kafka/batch kafka/partition kafka/filter kafka/task"},
+	{"kafka/event", "kafka kafka/batch"},
+	{"kafka/eventtest", "kafka kafka/batch kafka/event"},
+	{"kafka/trace", "kafka kafka/batch kafka/event"},
+	{"kafka/journal", "kafka/event kafka/trace"},
+	{"kafka/wire", "kafka kafka/batch kafka/event kafka/task"},
+	{"kafka/recording", "kafka kafka/event kafka/trace kafka/task"},
+	{"kafka/live", "kafka kafka/consume kafka/groups kafka/event kafka/journal kafka/recording kafka/trace kafka/task"},
+	{"kafka/produce", "kafka kafka/settings kafka/batch kafka/partition kafka/serde kafka/task kafka/wire kafka/event kafka/journal kafka/trace"},
+	{"kafka/consume", "kafka kafka/batch kafka/event kafka/partition kafka/filter kafka/task"},
 	{"kafka/groups", "kafka kafka/settings kafka/batch kafka/task"},
-	{"kafka/consumers", "kafka kafka/settings kafka/task"},
+	{"kafka/consumers", "kafka kafka/settings kafka/task kafka/wire kafka/event kafka/journal"},
 	{"kafka/admin", "kafka kafka/task"},
 	{"kafka/schema", "kafka kafka/settings kafka/security kafka/connfile kafka/serde kafka/task"},
 	{"kafka/connect", "kafka kafka/settings kafka/security kafka/batch"},
 	{"kafka/metrics", "kafka kafka/groups kafka/task"},
+	{"kafka/otel", "kafka kafka/batch kafka/produce kafka/task"},
 	{"kafka/decode", "kafka/serde kafka/filter kafka/schema"},
 	{"kafka/jsonl", "kafka kafka/batch kafka/decode kafka/serde"},
 	{"kafka/filter", "kafka/serde"},
+	{"kafka/kafkatest", "demo kafka kafka/* kafka/batch/batchtest"},
 	{"kafka/*", ""},
+	{"kafka/batch/batchtest", ""},
 	{"state", "kafka kafka/* state/*"},
-	{"state/*", ""},
+	{"state/tomlfile", ""},
+	{"state/*", "kafka kafka/* state/tomlfile"},
 	{"keymap", ""},
 	{"themes", ""},
-	{"ui/text", ""},
+	{"demo", "kafka kafka/* state/*"},
+	{"demo/lessons", "kafka kafka/* state/*"},
+	{"views", "state state/* kafka kafka/* keymap themes"},
+	{"views/kit/text", ""},
+	{"views/kit/widget", "keymap themes views/kit/text"},
+	{"views/kit/report", "kafka kafka/* views/kit/text"},
+	{"views/lesson", "views views/kit/* state state/* kafka kafka/* keymap themes demo/lessons"},
+	{"views/flow", "views views/kit/* views/flow/* state state/* kafka kafka/* keymap themes"},
+	{"views/*", "views views/kit/* state state/* kafka kafka/* keymap themes"},
+	{"views/*/*", "views views/kit/* state/* kafka kafka/* keymap themes"},
 	{"ui/terminal", "kafka/task"},
-	{"ui/widget", "keymap themes ui/text"},
-	{"ui/report", "kafka kafka/* ui/text"},
-	{"ui/cli", "kafka kafka/* state demo demo/lessons ui/text ui/report ui/spans ui/terminal"},
-	{"ui/spans", "kafka kafka/* ui/text ui/report"},
-	{"views", "state kafka kafka/* keymap themes"},
-	{"ui/parts", "views state kafka kafka/* keymap themes ui/text ui/widget ui/report"},
-	{"views/lesson", "views state kafka kafka/* keymap themes ui/text ui/widget ui/parts demo/lessons"},
-	{"views/*", "views state kafka kafka/* keymap themes ui/text ui/widget ui/report ui/parts"},
-	{"ui", "views views/* state kafka kafka/* keymap themes ui/terminal ui/text ui/widget ui/report ui/parts"},
-	{"demo", "kafka kafka/* state state/*"},
-	{"demo/lessons", "kafka kafka/* state state/*"},
-	{"demo/testbroker", "demo kafka kafka/*"},
-	{"ui/screentest", "demo/testbroker"},
+	{"ui/cli", "kafka kafka/* state/* demo demo/lessons views/kit/text views/kit/report ui/terminal"},
+	{"ui/screentest", "kafka/kafkatest"},
+	{"ui", "views views/* views/kit/* state state/* kafka kafka/* keymap themes ui/terminal"},
 }
 
 func matchesAny(patterns, path string) bool {
@@ -196,7 +205,7 @@ func matchesAny(patterns, path string) bool {
 func TestImportsRunOneWay(t *testing.T) {
 	t.Parallel()
 	listing, err := exec.Command("go", "list", "-json=ImportPath,Imports,Deps", "./...").Output()
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	local := func(path string) (string, bool) {
 		relative, err := filepath.Rel("batchscope", path)
 		return relative, err == nil && filepath.IsLocal(relative)
@@ -216,13 +225,13 @@ func TestImportsRunOneWay(t *testing.T) {
 		if rule < 0 {
 			t.Fatalf("%s has no rule", name)
 		}
-		below := matchesAny("kafka kafka/* demo demo/*", name)
+		below := matchesAny("kafka kafka/* kafka/*/* demo demo/*", name)
 		for _, path := range listed.Imports {
 			if imported, ours := local(path); ours && !matchesAny(mayImport[rule].allowed, imported) || !below && strings.Contains(path, "franz-go") {
 				t.Errorf("%s must not import %s", name, path)
 			}
 		}
-		if (below || name == "state") && slices.Contains(listed.Deps, "github.com/charmbracelet/bubbletea") {
+		if (below || matchesAny("state state/*", name)) && slices.Contains(listed.Deps, "github.com/charmbracelet/bubbletea") {
 			t.Errorf("%s must not depend on Bubble Tea", name)
 		}
 	}
@@ -231,7 +240,7 @@ func TestImportsRunOneWay(t *testing.T) {
 func TestTheTopLevelIsTheDesignCards(t *testing.T) {
 	t.Parallel()
 	entries, err := os.ReadDir(".")
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	// A build leaves the program itself here.
 	const allowed = "go.mod go.sum main.go ui views kafka state keymap themes demo README.md docs main_test.go .* batchscope"
 	for _, entry := range entries {
@@ -243,16 +252,16 @@ func TestTheTopLevelIsTheDesignCards(t *testing.T) {
 
 func TestSwitchingClustersLeavesNothingOfTheOldOne(t *testing.T) {
 	t.Parallel()
-	first, second := testbroker.Embedded(t), testbroker.Embedded(t)
+	first, second := kafkatest.Embedded(t), kafkatest.Embedded(t)
 	old, next := first.Topic(1), second.Topic(1)
 	command := program(t)
-	command.Env = append(command.Env, "BATCHSCOPE_CONFIG="+testbroker.NewFolder(t).Write("config.toml", `default_profile = "one"`,
+	command.Env = append(command.Env, "BATCHSCOPE_CONFIG="+kafkatest.NewFolder(t).Write("config.toml", `default_profile = "one"`,
 		"[profiles.one]", `brokers = "`+first.Bootstrap()+`"`, "[profiles.two]", `brokers = "`+second.Bootstrap()+`"`, "read_only = true", `colour = "red"`,
 		"[profiles.broken]", `file = "missing.properties"`, "[keys]", `sned = "x"`))
 	terminal, checkRestored := onTerminal(t, command)
 	terminal.WaitFor("one · 3 brokers", old, `there is no action "sned"`).Press("~").Type("broken").Press("enter").WaitFor("broken did not open", "no such file", old)
 	terminal.Press("~").Type("two").Press("enter").WaitFor("two · 3 brokers", "read-only", next).WaitForNo(old)
 	terminal.Press("!").WaitFor("There have been no messages").Escape("by name").WaitForNo("no messages").Press("q")
-	testbroker.Must(t, command.Wait())
+	kafkatest.Must(t, command.Wait())
 	checkRestored()
 }

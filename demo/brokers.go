@@ -31,10 +31,10 @@ const (
 
 // Brokers is three empty brokers.
 type Brokers struct {
-	// Fake lets a test move leaders and spoil replies.
-	Fake      *kfake.Cluster
-	Addresses []string
-	Stagehand *Stagehand
+	// Fake lets a test move leaders and inject errors.
+	Fake                 *kfake.Cluster
+	Addresses            []string
+	ReplicationSimulator *ReplicationSimulator
 
 	lock    io.Closer
 	stop    context.CancelFunc
@@ -45,6 +45,7 @@ type Brokers struct {
 	closing sync.RWMutex
 	closed  bool
 
+	tap     tap
 	failure storageFailure
 	// deletions is nil unless the data has a folder.
 	deletions *deletions
@@ -52,7 +53,8 @@ type Brokers struct {
 
 // StartBrokers starts them with no company.
 func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
-	b := &Brokers{Stagehand: &Stagehand{scenes: map[[16]byte]*scene{}}, lock: io.NopCloser(nil), loaded: make(chan struct{})}
+	b := &Brokers{ReplicationSimulator: &ReplicationSimulator{absences: map[[16]byte]*absence{}}, lock: io.NopCloser(nil), loaded: make(chan struct{})}
+	b.tap.journal, b.tap.decoder.Content = serve.Journal, serve.Journal != nil && serve.Journal.Content
 	b.failure.happened = make(chan struct{})
 	serveClients := sync.OnceFunc(func() { close(b.loaded) })
 	defer serveClients()
@@ -86,8 +88,8 @@ func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	b.Fake, b.Addresses, b.stop, b.Stagehand.fake = fake, fake.ListenAddrs(), stop, fake
-	fake.ControlKey(kmsg.Produce.Int16(), b.Stagehand.controlProduce)
+	b.Fake, b.Addresses, b.stop, b.ReplicationSimulator.fake = fake, fake.ListenAddrs(), stop, fake
+	fake.ControlKey(kmsg.Produce.Int16(), b.ReplicationSimulator.controlProduce)
 	if err := b.prepare(ctx, serveClients); err != nil {
 		b.Close()
 		return nil, cmp.Or(b.Err(), err)
@@ -109,7 +111,12 @@ func (b *Brokers) prepare(ctx context.Context, serveClients func()) error {
 		}
 	}
 	serveClients()
-	client, err := kgo.NewClient(kgo.SeedBrokers(b.Addresses[0]), kgo.DisableClientMetrics())
+	cluster, err := kafka.Open(kafka.Config{Brokers: b.Addresses[:1], Dialed: b.LeaveUntapped})
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	client, err := cluster.NewWriter()
 	if err != nil {
 		return err
 	}

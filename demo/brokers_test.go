@@ -7,12 +7,12 @@ import (
 	"testing"
 
 	"batchscope/demo"
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestABrokerHangsUpOnWhatIsNotKafkaAndServesOn(t *testing.T) {
 	t.Parallel()
-	b := tb.Embedded(t)
+	b := kafkatest.Embedded(t)
 	const header = "\x00\x00\x00\x01\xff\xff"
 	for name, sent := range map[string]string{
 		"HTTP":                 "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n",
@@ -26,24 +26,24 @@ func TestABrokerHangsUpOnWhatIsNotKafkaAndServesOn(t *testing.T) {
 		"a bad second request": "\x00\x00\x00\x0a" + "\x00\x12\x00\x00" + header + "GET / HTTP/1.1\r\n",
 	} {
 		conn, err := net.Dial("tcp", b.Addresses[0])
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		_, err = io.WriteString(conn, sent)
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		// This returns only when the broker hangs up, in order or with a reset.
 		_, _ = io.Copy(io.Discard, conn)
 		conn.Close()
 		metadata, err := b.Cluster().Metadata(t.Context())
-		tb.Must(t, err)
-		tb.Equal(t, "brokers after "+name, len(metadata.Brokers), 3)
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, "brokers after "+name, len(metadata.Brokers), 3)
 	}
 }
 
 func TestAPortThatIsTakenIsNamed(t *testing.T) {
 	t.Parallel()
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	defer taken.Close()
 	port := taken.Addr().(*net.TCPAddr).Port
 	_, err = demo.Start(demo.Options{Port: port})
-	tb.Says(t, err, strconv.Itoa(port), "in use")
+	kafkatest.Says(t, err, strconv.Itoa(port), "in use")
 }

@@ -63,13 +63,14 @@ func Start(options Options) (*Cluster, error) {
 	library, _ := schema.NewLibrary(chosen)
 	ctx, stop := context.WithCancel(context.Background())
 	writers, readers := newWriters(library), newReaders()
-	c.stop, c.clients = stop, len(writers)+len(readers)
+	c.stop, c.clients = stop, 1+len(writers)+len(readers)
 	c.settled = make(chan error, c.clients)
+	c.start("gps-gateway", func(settled func()) error { return c.runGateway(ctx, settled) })
 	for _, w := range writers {
-		c.employ(ctx, w.name, w.options, w.run)
+		c.startClient(ctx, w.name, w.options, w.run)
 	}
 	for _, r := range readers {
-		c.employ(ctx, r.name, r.options(), r.run)
+		c.startClient(ctx, r.name, r.options(), r.run)
 	}
 	return c, nil
 }
@@ -106,16 +107,23 @@ func createTopics(brokers *Brokers) error {
 // job is a client's whole life. It calls settled once its first work is done.
 type job func(ctx context.Context, client *kgo.Client, settled func()) error
 
-func (c *Cluster) employ(ctx context.Context, name string, options []kgo.Opt, run job) {
+func (c *Cluster) start(name string, run func(settled func()) error) {
 	c.running.Go(func() {
 		defer task.Guard()
 		var once sync.Once
-		client, closeClient, err := c.newClient(name, options)
-		if err == nil {
-			err = run(ctx, client, func() { once.Do(func() { c.settled <- nil }) })
-			closeClient()
-		}
+		err := run(func() { once.Do(func() { c.settled <- nil }) })
 		once.Do(func() { c.settled <- fmt.Errorf("the demo's %s did not start: %w", name, err) })
+	})
+}
+
+func (c *Cluster) startClient(ctx context.Context, name string, options []kgo.Opt, run job) {
+	c.start(name, func(settled func()) error {
+		client, closeClient, err := c.newClient(name, options)
+		if err != nil {
+			return err
+		}
+		defer closeClient()
+		return run(ctx, client, settled)
 	})
 }
 

@@ -11,27 +11,27 @@ import (
 	"go.uber.org/goleak"
 
 	"batchscope/demo"
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/groups"
-	"batchscope/state"
+	"batchscope/kafka/kafkatest"
+	"batchscope/state/stats"
 )
 
 // Closing must end every goroutine of the brokers and the company.
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func company(t *testing.T) *tb.Broker {
+func company(t *testing.T) *kafkatest.Broker {
 	t.Helper()
 	cluster, err := demo.Start(demo.Options{})
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	t.Cleanup(cluster.Close)
-	tb.Must(t, cluster.AwaitTraffic(t.Context()))
-	b := tb.At(t, cluster.Addresses)
+	kafkatest.Must(t, cluster.AwaitTraffic(t.Context()))
+	b := kafkatest.At(t, cluster.Addresses)
 	b.Fake = cluster.Fake
 	return b
 }
 
-func batchesOf(t *testing.T, b *tb.Broker, topic string) (all []*consume.Batch) {
+func batchesOf(t *testing.T, b *kafkatest.Broker, topic string) (all []*consume.Batch) {
 	t.Helper()
 	_, err := consume.Batches(t.Context(), b.Cluster(), consume.Read[*consume.Batch]{
 		Query: consume.Query{Topics: []string{topic}},
@@ -40,7 +40,7 @@ func batchesOf(t *testing.T, b *tb.Broker, topic string) (all []*consume.Batch) 
 			return nil
 		},
 	})
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return all
 }
 
@@ -48,7 +48,7 @@ func TestTheCompanyHasItsTopicsOnAllThreeBrokers(t *testing.T) {
 	t.Parallel()
 	b := company(t)
 	metadata, err := b.Cluster().AllMetadata(t.Context())
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	partitions := map[string]int32{}
 	for _, topic := range metadata.Topics {
 		leaders := map[int32]bool{}
@@ -56,15 +56,15 @@ func TestTheCompanyHasItsTopicsOnAllThreeBrokers(t *testing.T) {
 			leaders[p.Leader] = true
 		}
 		partitions[topic.Name] = topic.Count()
-		tb.Equal(t, "leaders of "+topic.Name, len(leaders), 3)
+		kafkatest.Equal(t, "leaders of "+topic.Name, len(leaders), 3)
 	}
-	tb.Equal(t, "topics", partitions, map[string]int32{"courier-gps": 3, "orders": 6, "payments": 3, "customers": 3, "playground": 3, "deliveries": 3, "scooters": 3})
-	tb.Equal(t, "records in the playground", len(b.Log("playground")), 0)
+	kafkatest.Equal(t, "topics", partitions, map[string]int32{"courier-gps": 3, "orders": 6, "payments": 3, "customers": 3, "playground": 3, "deliveries": 3, "scooters": 3})
+	kafkatest.Equal(t, "records in the playground", len(b.Log("playground")), 0)
 
 	positions := b.Log(demo.CourierGPS)
 	at := slices.IndexFunc(positions, func(r *kgo.Record) bool { return string(r.Key) == "courier-15" })
-	tb.Equal(t, "courier-15's partition", positions[at].Partition, 1)
-	tb.Equal(t, "headers", positions[at].Headers, []kgo.RecordHeader{{Key: "content-type", Value: []byte("application/json")}})
+	kafkatest.Equal(t, "courier-15's partition", positions[at].Partition, 1)
+	kafkatest.Equal(t, "headers", positions[at].Headers, []kgo.RecordHeader{{Key: "content-type", Value: []byte("application/json")}})
 }
 
 func TestOrdersHaveAHotKeyAndSomePaymentsAreAborted(t *testing.T) {
@@ -89,16 +89,17 @@ func TestOrdersHaveAHotKeyAndSomePaymentsAreAborted(t *testing.T) {
 func TestCustomersAreCompactedUnaskedIntoIntactBatchesWithTombstones(t *testing.T) {
 	t.Parallel()
 	b := company(t)
-	tb.Eventually(t, func() error {
+	kafkatest.Eventually(t, func() error {
 		var offsets, records, tombstones int64
 		for _, end := range b.Ends("customers") {
 			offsets += end
 		}
 		for _, stored := range batchesOf(t, b, "customers") {
 			rows, err := stored.Rows()
-			tb.Must(t, err)
+			kafkatest.Must(t, err)
 			for _, row := range rows {
-				if records++; row.Value == nil {
+				records++
+				if row.Value == nil {
 					tombstones++
 				}
 			}
@@ -113,11 +114,11 @@ func TestCustomersAreCompactedUnaskedIntoIntactBatchesWithTombstones(t *testing.
 func TestOneGroupIsHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
 	t.Parallel()
 	observer := groups.NewObserver(company(t).Cluster(), groups.Scope{})
-	var history state.LagHistory
+	var history stats.LagHistory
 	want := map[string]string{"dispatch": "ok with 2 members", "billing": "falling behind with 1 members", "audit": "stopped with 0 members"}
-	tb.Eventually(t, func() error {
+	kafkatest.Eventually(t, func() error {
 		listing, err := observer.Observe(t.Context())
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		history.Observe(time.Now(), listing.Groups)
 		got := map[string]string{}
 		for _, g := range listing.Groups {
@@ -134,7 +135,7 @@ func TestTheCompanysPartitionsDropTheirOldestDataUnasked(t *testing.T) {
 	t.Parallel()
 	b := company(t)
 	b.Flood("orders", 0, 40, 10_000)
-	tb.Eventually(t, func() error {
+	kafkatest.Eventually(t, func() error {
 		kept := 0
 		for _, stored := range batchesOf(t, b, "orders") {
 			if stored.Partition == 0 {
@@ -151,9 +152,9 @@ func TestTheCompanysPartitionsDropTheirOldestDataUnasked(t *testing.T) {
 func TestTheClusterClosesWhileTheCompanyIsStillStarting(t *testing.T) {
 	t.Parallel()
 	cluster, err := demo.Start(demo.Options{})
-	tb.Must(t, err)
-	b := tb.At(t, cluster.Addresses)
+	kafkatest.Must(t, err)
+	b := kafkatest.At(t, cluster.Addresses)
 	cluster.Close()
 	_, err = b.Cluster().Metadata(t.Context())
-	tb.Says(t, err, "cannot reach Kafka")
+	kafkatest.Says(t, err, "cannot reach Kafka")
 }

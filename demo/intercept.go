@@ -33,7 +33,7 @@ func (b *Brokers) intercept(frame []byte) (forward []byte, correlation int32, ed
 	b.whileOpen(func() { addRefusals = validate(b.Fake, request) })
 	forward = withSize(request.AppendTo(slices.Clone(frame[:len(frame)-len(r.Src)])))
 	key := kmsg.Key(request.Key())
-	staged := key == kmsg.Metadata && b.Stagehand.active.Load() > 0
+	staged := key == kmsg.Metadata && b.ReplicationSimulator.active.Load() > 0
 	deletes := b.deletions != nil && (key == kmsg.DeleteRecords || key == kmsg.DeleteGroups)
 	if addRefusals == nil && !staged && !deletes {
 		return forward, correlation, nil
@@ -43,7 +43,7 @@ func (b *Brokers) intercept(frame []byte) (forward []byte, correlation int32, ed
 			addRefusals(reply)
 		}
 		if staged {
-			b.Stagehand.editMetadata(reply.(*kmsg.MetadataResponse))
+			b.ReplicationSimulator.editMetadata(reply.(*kmsg.MetadataResponse))
 		}
 		if deletes {
 			b.saveDeletions(deletedGroups(reply)...)

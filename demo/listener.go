@@ -9,6 +9,10 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
+
+	"batchscope/kafka/task"
+	"batchscope/kafka/wire"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -50,13 +54,17 @@ func (l listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &checkedConn{Conn: conn, in: bufio.NewReader(conn), brokers: l.brokers}, nil
+	return &checkedConn{Conn: conn, in: bufio.NewReader(conn), brokers: l.brokers, address: l.Addr().String()}, nil
 }
 
 type checkedConn struct {
 	net.Conn
 	in      *bufio.Reader
 	brokers *Brokers
+	address string
+	// stream is set at the first request, if the connection is tapped.
+	begun  bool
+	stream atomic.Pointer[wire.Stream]
 	// frame is what kfake has yet to read of the current request: the bytes of an intercepted one, or else how many are to come.
 	frame []byte
 	left  int
@@ -69,6 +77,18 @@ const sizeField, correlationField = 4, 4
 var errNotKafka = errors.New("not a Kafka request")
 
 func (c *checkedConn) Read(into []byte) (int, error) {
+	defer task.Guard()
+	n, err := c.read(into)
+	if stream := c.stream.Load(); stream != nil {
+		stream.FromClient(into[:n])
+		if err != nil {
+			stream.Close(err)
+		}
+	}
+	return n, err
+}
+
+func (c *checkedConn) read(into []byte) (int, error) {
 	if c.left == 0 && len(c.frame) == 0 {
 		if err := c.nextRequest(); err != nil {
 			return 0, err
@@ -90,6 +110,10 @@ func (c *checkedConn) nextRequest() error {
 	head, err := c.in.Peek(sizeField + 2)
 	if err != nil {
 		return err
+	}
+	if !c.begun {
+		c.begun = true
+		c.stream.Store(c.brokers.tap.open(c.RemoteAddr(), c.address))
 	}
 	size, key := binary.BigEndian.Uint32(head), int16(binary.BigEndian.Uint16(head[sizeField:]))
 	if size < smallest || size > largest || kmsg.RequestForKey(key) == nil {
@@ -123,6 +147,10 @@ func (c *checkedConn) Write(frame []byte) (int, error) {
 	// The reply may say that something was stored which was not.
 	if err := c.brokers.failure.get(); err != nil {
 		return 0, err
+	}
+	if stream := c.stream.Load(); stream != nil {
+		defer task.Guard()
+		stream.FromBroker(reply)
 	}
 	_, err := c.Conn.Write(reply)
 	return len(frame), err

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"batchscope/kafka/journal"
+
 	"github.com/gofrs/flock"
 )
 
@@ -22,6 +24,8 @@ type Options struct {
 	Listen, Advertise string
 	// Dir keeps the data across restarts.
 	Dir string
+	// Journal, if set, is told what every client does.
+	Journal *journal.Journal
 }
 
 func (o Options) host() string       { return cmp.Or(o.Listen, "127.0.0.1") }

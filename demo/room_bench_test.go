@@ -13,14 +13,14 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/task"
 )
 
 // BenchmarkSoakARoomOfFiftyClients has each of fifty clients write 200 records a second to one topic, and read it in one group.
 func BenchmarkSoakARoomOfFiftyClients(t *testing.B) {
 	const clients, length, sampleEvery = 50, 10 * time.Minute, 10 * time.Second
-	b := tb.InOwnProcess(t, tb.Program(t))
+	b := kafkatest.InOwnProcess(t, kafkatest.Program(t))
 	// A quarter of the default, so that the log turns over many times.
 	topic := b.Topic(3, "retention.bytes=16777216", "segment.bytes=1048576")
 	var written, read atomic.Int64
@@ -31,7 +31,7 @@ func BenchmarkSoakARoomOfFiftyClients(t *testing.B) {
 		client := b.Client(kgo.ConsumeTopics(topic), kgo.ConsumerGroup("room"), kgo.ProducerBatchCompression(kgo.NoCompression()))
 		room.Go(func() {
 			for task.Pause(class, 100*time.Millisecond) {
-				records := tb.Values(rand.Int32N(3), slices.Repeat([]string{string(tb.Order(student))}, 20)...)
+				records := kafkatest.Values(rand.Int32N(3), slices.Repeat([]string{string(kafkatest.Order(student))}, 20)...)
 				for _, record := range records {
 					record.Topic = topic
 				}
@@ -51,11 +51,11 @@ func BenchmarkSoakARoomOfFiftyClients(t *testing.B) {
 	var resident []float64
 	for range length / sampleEvery {
 		task.Pause(class, sampleEvery)
-		resident = append(resident, tb.Megabytes(t, b.Pid, "VmRSS"))
+		resident = append(resident, kafkatest.Megabytes(t, b.Pid, "VmRSS"))
 	}
 	dismiss()
 	room.Wait()
 	t.ReportMetric(float64(written.Load()), "written")
 	t.ReportMetric(float64(read.Load()), "read")
-	tb.ReportQuarters(t, resident)
+	kafkatest.ReportQuarters(t, resident)
 }

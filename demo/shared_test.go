@@ -13,45 +13,45 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 
 	"batchscope/demo"
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestAFolderKeepsItsDataAndServesOneProcess(t *testing.T) {
 	t.Parallel()
 	options := demo.Options{Dir: t.TempDir(), Listen: "127.0.0.1", Advertise: "localhost"}
-	tb.Must(t, os.CopyFS(options.Dir, os.DirFS("testdata/dir-1")))
+	kafkatest.Must(t, os.CopyFS(options.Dir, os.DirFS("testdata/dir-1")))
 	want := []string{"kept"}
 	for run := range 2 {
 		cluster, err := demo.Start(options)
-		tb.Must(t, err)
-		tb.Must(t, cluster.AwaitTraffic(t.Context()))
+		kafkatest.Must(t, err)
+		kafkatest.Must(t, cluster.AwaitTraffic(t.Context()))
 		_, err = demo.Start(options)
-		tb.Says(t, err, "in use by another")
-		b := tb.At(t, cluster.Addresses)
-		tb.Equal(t, "advertised", strings.HasPrefix(cluster.Addresses[0], "localhost:"), true)
-		tb.Equal(t, "records", tb.ValuesOf(b.Log("mine")), want)
+		kafkatest.Says(t, err, "in use by another")
+		b := kafkatest.At(t, cluster.Addresses)
+		kafkatest.Equal(t, "advertised", strings.HasPrefix(cluster.Addresses[0], "localhost:"), true)
+		kafkatest.Equal(t, "records", kafkatest.ValuesOf(b.Log("mine")), want)
 		commits, err := b.Admin.FetchOffsets(t.Context(), "readers")
-		tb.Must(t, err)
-		tb.Equal(t, "commit", commits["mine"][0].At, int64(run+1))
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, "commit", commits["mine"][0].At, int64(run+1))
 		registry, err := sr.NewClient(sr.URLs(cluster.Registry()))
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		registered, err := registry.SchemaByVersion(t.Context(), "mine-value", 1)
-		tb.Must(t, err)
-		tb.Equal(t, "schema", registered.Schema.Schema, `"string"`)
-		b.Write("mine", tb.Values(0, "more")...)
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, "schema", registered.Schema.Schema, `"string"`)
+		b.Write("mine", kafkatest.Values(0, "more")...)
 		b.Commit("readers", "mine", map[int32]int64{0: 2})
 		want = append(want, "more")
 		cluster.Close()
 	}
-	foreign := tb.NewFolder(t)
+	foreign := kafkatest.NewFolder(t)
 	foreign.Write("thesis.txt")
 	_, err := demo.Start(demo.Options{Dir: foreign.Dir})
-	tb.Says(t, err, "name an empty folder")
+	kafkatest.Says(t, err, "name an empty folder")
 }
 
 func TestRequestsOfNoiseLeaveTheBrokersUp(t *testing.T) {
 	t.Parallel()
-	b, random := tb.Embedded(t), rand.New(rand.NewPCG(1, 1))
+	b, random := kafkatest.Embedded(t), rand.New(rand.NewPCG(1, 1))
 	topic := b.Topic(1)
 	for range 3000 {
 		frame := binary.BigEndian.AppendUint64(make([]byte, 4), uint64(random.IntN(kmsg.MaxKey+2))<<48|uint64(random.IntN(16))<<32)
@@ -61,10 +61,10 @@ func TestRequestsOfNoiseLeaveTheBrokersUp(t *testing.T) {
 		}
 		binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
 		conn, err := net.Dial("tcp", b.Addresses[0])
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		_, err = conn.Write(frame)
-		tb.Must(t, errors.Join(err, conn.Close()))
+		kafkatest.Must(t, errors.Join(err, conn.Close()))
 	}
-	b.Write(topic, tb.Values(0, "alive")...)
-	tb.Equal(t, "log", tb.ValuesOf(b.Log(topic)), []string{"alive"})
+	b.Write(topic, kafkatest.Values(0, "alive")...)
+	kafkatest.Equal(t, "log", kafkatest.ValuesOf(b.Log(topic)), []string{"alive"})
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/demo"
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 type stored struct {
-	*tb.Broker
+	*kafkatest.Broker
 	brokers *demo.Brokers
 	dir     string
 	close   func()
@@ -25,8 +25,8 @@ type stored struct {
 func startIn(t *testing.T, dir string) stored {
 	t.Helper()
 	brokers, err := demo.StartBrokers(demo.Options{Dir: dir})
-	tb.Must(t, err)
-	s := stored{tb.At(t, brokers.Addresses), brokers, dir, sync.OnceFunc(brokers.Close)}
+	kafkatest.Must(t, err)
+	s := stored{kafkatest.At(t, brokers.Addresses), brokers, dir, sync.OnceFunc(brokers.Close)}
 	t.Cleanup(s.close)
 	return s
 }
@@ -35,18 +35,18 @@ func startIn(t *testing.T, dir string) stored {
 func (s stored) killed(t *testing.T) stored {
 	t.Helper()
 	dir := t.TempDir()
-	tb.Must(t, os.CopyFS(dir, os.DirFS(s.dir)))
+	kafkatest.Must(t, os.CopyFS(dir, os.DirFS(s.dir)))
 	return startIn(t, dir)
 }
 
 func (s stored) commits(t *testing.T) map[string]map[int32]int64 {
 	t.Helper()
 	groups, err := s.Admin.ListGroups(t.Context())
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	all := map[string]map[int32]int64{}
 	for group := range groups {
 		commits, err := s.Admin.FetchOffsets(t.Context(), group)
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		all[group] = map[int32]int64{}
 		commits.Each(func(c kadm.OffsetResponse) { all[group][c.Partition] = c.At })
 	}
@@ -58,23 +58,23 @@ func TestEveryAcknowledgedChangeOutlivesAKillAndARestart(t *testing.T) {
 	s, ctx := startIn(t, t.TempDir()), t.Context()
 	for _, topic := range []string{"kept", "deleted", "remade"} {
 		s.Remake(topic, 2)
-		s.Write(topic, tb.Values(0, "a", "b", "c")...)
-		s.Write(topic, tb.Values(1, "d", "e")...)
+		s.Write(topic, kafkatest.Values(0, "a", "b", "c")...)
+		s.Write(topic, kafkatest.Values(1, "d", "e")...)
 		s.DeleteBefore(topic, 0, 2)
 		s.DeleteBefore(topic, 1, 2)
 	}
 	s.DeleteTopic("deleted")
 	s.DeleteTopic("remade")
 	s.Remake("remade", 1)
-	s.Write("remade", tb.Values(0, "new")...)
+	s.Write("remade", kafkatest.Values(0, "new")...)
 	s.AddPartitions("kept", 3)
 	_, err := s.Admin.AlterTopicConfigs(ctx, []kadm.AlterConfig{{Name: "max.message.bytes", Value: new("5000")}}, "kept")
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	for _, group := range []string{"kept", "deleted", "remade"} {
 		s.Commit(group, "kept", map[int32]int64{0: 2, 1: 2})
 	}
 	_, err = s.Admin.DeleteGroups(ctx, "deleted", "remade")
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	s.Commit("remade", "kept", map[int32]int64{0: 3})
 
 	for _, how := range []string{"a kill", "a second kill", "a restart"} {
@@ -84,15 +84,15 @@ func TestEveryAcknowledgedChangeOutlivesAKillAndARestart(t *testing.T) {
 		} else {
 			s = s.killed(t)
 		}
-		tb.Equal(t, "records after "+how, tb.ValuesOf(s.Log("kept")), []string{"c"})
-		tb.Equal(t, "ends after "+how, s.Ends("kept"), map[int32]int64{0: 3, 1: 2, 2: 0})
-		tb.Equal(t, "the remade topic after "+how, tb.ValuesOf(s.Log("remade")), []string{"new"})
-		tb.Equal(t, "the deleted topic after "+how, s.brokers.Fake.TopicInfo("deleted"), nil)
-		tb.Equal(t, "the config after "+how, *s.brokers.Fake.TopicInfo("kept").Configs["max.message.bytes"], "5000")
-		tb.Equal(t, "commits after "+how, s.commits(t), map[string]map[int32]int64{"kept": {0: 2, 1: 2}, "remade": {0: 3}})
+		kafkatest.Equal(t, "records after "+how, kafkatest.ValuesOf(s.Log("kept")), []string{"c"})
+		kafkatest.Equal(t, "ends after "+how, s.Ends("kept"), map[int32]int64{0: 3, 1: 2, 2: 0})
+		kafkatest.Equal(t, "the remade topic after "+how, kafkatest.ValuesOf(s.Log("remade")), []string{"new"})
+		kafkatest.Equal(t, "the deleted topic after "+how, s.brokers.Fake.TopicInfo("deleted"), nil)
+		kafkatest.Equal(t, "the config after "+how, *s.brokers.Fake.TopicInfo("kept").Configs["max.message.bytes"], "5000")
+		kafkatest.Equal(t, "commits after "+how, s.commits(t), map[string]map[int32]int64{"kept": {0: 2, 1: 2}, "remade": {0: 3}})
 	}
-	s.Write("kept", tb.Values(1, "f")...)
-	tb.Equal(t, "the emptied partition's end", s.killed(t).Ends("kept")[1], 3)
+	s.Write("kept", kafkatest.Values(1, "f")...)
+	kafkatest.Equal(t, "the emptied partition's end", s.killed(t).Ends("kept")[1], 3)
 }
 
 func TestAChangeThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
@@ -120,15 +120,15 @@ func TestAChangeThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 	} {
 		s := startIn(t, t.TempDir())
 		s.Remake("t", 1)
-		s.Write("t", tb.Values(0, "a", "b")...)
+		s.Write("t", kafkatest.Values(0, "a", "b")...)
 		// A folder in its place fails each write of the file, as a full disk would.
 		path := filepath.Join(s.dir, c.file)
-		tb.Must(t, errors.Join(os.RemoveAll(path), os.Mkdir(path, 0o700)))
+		kafkatest.Must(t, errors.Join(os.RemoveAll(path), os.Mkdir(path, 0o700)))
 		if c.change(t.Context(), kadm.NewClient(s.Client(kgo.RequestRetries(0)))) == nil {
 			t.Errorf("%s was acknowledged", what)
 		}
 		<-s.brokers.Failed()
-		tb.Says(t, s.brokers.Err(), "cannot be stored", path)
+		kafkatest.Says(t, s.brokers.Err(), "cannot be stored", path)
 	}
 }
 
@@ -137,9 +137,9 @@ func TestTheCompanyStopsWhenItsRecordsCannotBeStored(t *testing.T) {
 	dir := t.TempDir()
 	startIn(t, dir).close()
 	partitions := filepath.Join(dir, "kafka", "partitions")
-	tb.Must(t, errors.Join(os.RemoveAll(partitions), os.WriteFile(partitions, nil, 0o600)))
+	kafkatest.Must(t, errors.Join(os.RemoveAll(partitions), os.WriteFile(partitions, nil, 0o600)))
 	cluster, err := demo.Start(demo.Options{Dir: dir})
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	defer cluster.Close()
-	tb.Says(t, cluster.AwaitTraffic(t.Context()), "cannot be stored", partitions)
+	kafkatest.Says(t, cluster.AwaitTraffic(t.Context()), "cannot be stored", partitions)
 }

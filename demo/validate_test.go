@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 func answers(t *testing.T, what string, got error, want *kerr.Error) {
@@ -24,7 +24,7 @@ func answers(t *testing.T, what string, got error, want *kerr.Error) {
 
 func TestIllegalTopicsAreRefusedAsKafkaDoes(t *testing.T) {
 	t.Parallel()
-	b, ctx := tb.New(t), t.Context()
+	b, ctx := kafkatest.New(t), t.Context()
 	client := b.Client()
 	for _, name := range []string{"", ".", "..", "a b", "a/b", "заказы", strings.Repeat("x", 250)} {
 		_, err := b.Admin.CreateTopic(ctx, 1, 1, nil, name)
@@ -32,8 +32,8 @@ func TestIllegalTopicsAreRefusedAsKafkaDoes(t *testing.T) {
 		for _, create := range []bool{false, true} {
 			request := kmsg.MetadataRequest{AllowAutoTopicCreation: create, Topics: []kmsg.MetadataRequestTopic{{Topic: &name}}}
 			reply, err := request.RequestWith(ctx, client.SeedBrokers()[0])
-			tb.Must(t, err)
-			tb.Equal(t, "topics in the reply", len(reply.Topics), 1)
+			kafkatest.Must(t, err)
+			kafkatest.Equal(t, "topics in the reply", len(reply.Topics), 1)
 			answers(t, "metadata of "+name, kerr.ErrorForCode(reply.Topics[0].ErrorCode), kerr.InvalidTopicException)
 		}
 	}
@@ -63,15 +63,15 @@ func TestIllegalTopicsAreRefusedAsKafkaDoes(t *testing.T) {
 		"an uneven assignment": {assigned([]int32{1, 2}, []int32{1}), kerr.InvalidReplicaAssignment},
 		"a null config":        {topic{NumPartitions: 1, ReplicationFactor: 1, Configs: []kmsg.CreateTopicsRequestTopicConfig{{Name: "retention.ms"}}}, kerr.InvalidConfig},
 	} {
-		c.topic.Topic = tb.Name("t")
+		c.topic.Topic = kafkatest.Name("t")
 		reply, err := (&kmsg.CreateTopicsRequest{Topics: []topic{c.topic}, TimeoutMillis: 30_000, ValidateOnly: true}).RequestWith(ctx, client)
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		answers(t, what, kerr.ErrorForCode(reply.Topics[0].ErrorCode), c.want)
 	}
 
-	legal := tb.Name("t")
+	legal := kafkatest.Name("t")
 	created, err := b.Admin.CreateTopics(ctx, 2, 2, nil, "..", legal)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	answers(t, "the illegal one of two", created[".."].Err, kerr.InvalidTopicException)
 	answers(t, "the legal one of two", created[legal].Err, nil)
 	b.AwaitPartitions(legal, 2)
@@ -92,14 +92,14 @@ func TestIllegalTopicsAreRefusedAsKafkaDoes(t *testing.T) {
 			grown.Assignment = []kmsg.CreatePartitionsRequestTopicAssignment{{Replicas: c.replicas}}
 		}
 		reply, err := (&kmsg.CreatePartitionsRequest{Topics: []kmsg.CreatePartitionsRequestTopic{grown}, TimeoutMillis: 30_000, ValidateOnly: true}).RequestWith(ctx, client)
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		answers(t, "partitions: "+what, kerr.ErrorForCode(reply.Topics[0].ErrorCode), c.want)
 	}
 }
 
 func TestBadConfigsAreRefusedAsKafkaDoes(t *testing.T) {
 	t.Parallel()
-	b, ctx := tb.New(t), t.Context()
+	b, ctx := kafkatest.New(t), t.Context()
 	topic := b.Topic(1)
 	for want, cases := range map[*kerr.Error][]string{
 		nil: {
@@ -119,25 +119,25 @@ func TestBadConfigsAreRefusedAsKafkaDoes(t *testing.T) {
 				name, value, _ := strings.Cut(pair, "=")
 				configs[name], changes = &value, append(changes, kadm.AlterConfig{Name: name, Value: &value})
 			}
-			created, err := b.Admin.ValidateCreateTopics(ctx, 1, 1, configs, tb.Name("t"))
+			created, err := b.Admin.ValidateCreateTopics(ctx, 1, 1, configs, kafkatest.Name("t"))
 			answers(t, "creating with "+pairs, cmp.Or(err, created.Error()), want)
 			altered, err := b.Admin.ValidateAlterTopicConfigs(ctx, changes, topic)
-			tb.Must(t, err)
+			kafkatest.Must(t, err)
 			answers(t, "setting "+pairs, altered[0].Err, want)
 			altered, err = b.Admin.ValidateAlterTopicConfigsState(ctx, changes, topic)
-			tb.Must(t, err)
+			kafkatest.Must(t, err)
 			answers(t, "replacing all with "+pairs, altered[0].Err, want)
 		}
 	}
 	for name, want := range map[string]*kerr.Error{"cleanup.policy=compact": nil, "cleanup.policy=x": kerr.InvalidConfig, "retention.ms=1": kerr.InvalidConfig} {
 		name, value, _ := strings.Cut(name, "=")
 		altered, err := b.Admin.ValidateAlterTopicConfigs(ctx, []kadm.AlterConfig{{Op: kadm.AppendConfig, Name: name, Value: &value}}, topic)
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		answers(t, "appending "+value+" to "+name, altered[0].Err, want)
 	}
 
 	spaced := b.Topic(1, "max.message.bytes= 1000 ")
-	b.Write(spaced, tb.Values(0, "fits")...)
+	b.Write(spaced, kafkatest.Values(0, "fits")...)
 	compacted := b.Topic(1, "cleanup.policy=compact")
 	deleted, err := b.Admin.DeleteRecords(ctx, kadm.Offsets{compacted: {0: {Topic: compacted}}})
 	answers(t, "deleting from a compacted topic", cmp.Or(err, deleted.Error()), kerr.PolicyViolation)

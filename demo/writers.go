@@ -26,7 +26,6 @@ func newWriters(library *schema.Library) []writer {
 	return []writer{
 		{"doorstep", nil, time.Second, 6, typed(library, deliveries, nextDelivery)},
 		{"garage", nil, time.Second, 6, typed(library, scooters, nextScooter)},
-		{"gps-gateway", []kgo.Opt{kgo.ProducerBatchCompression(kgo.Lz4Compression())}, 500 * time.Millisecond, 12, plain(newFleet().report)},
 		{"shop", []kgo.Opt{kgo.ProducerBatchCompression(kgo.SnappyCompression())}, 500 * time.Millisecond, 12, plain((&shop{}).takeOrders)},
 		{"crm", []kgo.Opt{kgo.ProducerBatchCompression(kgo.NoCompression())}, time.Second, 12, plain((&crm{}).edit)},
 		{"till", []kgo.Opt{kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.TransactionalID("till-1")}, 1500 * time.Millisecond, 8, (&till{}).charge},
@@ -58,38 +57,6 @@ func jsonRecord(topic, key, value string) *kgo.Record {
 		Topic: topic, Key: []byte(key), Value: []byte(value),
 		Headers: []kgo.RecordHeader{{Key: "content-type", Value: []byte("application/json")}},
 	}
-}
-
-type position struct{ lat, lon float64 }
-
-var depot = position{56.838, 60.597}
-
-type fleet struct {
-	couriers [20]position
-	next     int
-}
-
-func newFleet() *fleet {
-	f := &fleet{}
-	for i := range f.couriers {
-		f.couriers[i] = position{depot.lat + rand.NormFloat64()/60, depot.lon + rand.NormFloat64()/40}
-	}
-	return f
-}
-
-func (f *fleet) report() []*kgo.Record {
-	// The pull towards the depot keeps the couriers in town however long they ride.
-	const pull, step = 0.002, 0.0004
-	records := make([]*kgo.Record, 3+rand.IntN(5))
-	for i := range records {
-		at := &f.couriers[f.next]
-		at.lat += (depot.lat-at.lat)*pull + rand.NormFloat64()*step
-		at.lon += (depot.lon-at.lon)*pull + rand.NormFloat64()*step
-		records[i] = jsonRecord(CourierGPS, fmt.Sprintf("courier-%d", f.next+1),
-			fmt.Sprintf(`{"lat":%.5f,"lon":%.5f,"speed_kmh":%d}`, at.lat, at.lon, rand.IntN(35)))
-		f.next = (f.next + 1) % len(f.couriers)
-	}
-	return records
 }
 
 type shop struct{ orders int }

@@ -38,7 +38,8 @@ type Step struct {
 func (c *Cluster) Check(ctx context.Context) (steps []Step) {
 	var reached *probe
 	for _, p := range c.probeAll(ctx, c.config.Brokers) {
-		if steps = append(steps, p.steps...); p.failure() == nil && reached == nil {
+		steps = append(steps, p.steps...)
+		if p.failure() == nil && reached == nil {
 			reached = p
 		}
 	}

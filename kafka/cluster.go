@@ -39,6 +39,8 @@ type Config struct {
 	ReadOnly bool
 	// Log, if set, hears of all that the clients do.
 	Log *slog.Logger
+	// Dialed, if set, is told the local address of each connection before anything is written to it.
+	Dialed func(local net.Addr)
 	// Throttled, if set, hears of each reply that names a throttle time. It must not block.
 	Throttled func(Throttle)
 }
@@ -102,6 +104,9 @@ func (c *Cluster) Unverified() string { return c.access.Unverified() }
 // Dial opens a connection to one broker, ready for Kafka's protocol.
 func (c *Cluster) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	if err == nil && c.config.Dialed != nil {
+		c.config.Dialed(conn.LocalAddr())
+	}
 	if err != nil || c.access.TLS == nil {
 		return conn, err
 	}

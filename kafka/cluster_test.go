@@ -16,8 +16,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"go.uber.org/goleak"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func open(t *testing.T, config kafka.Config) *kafka.Cluster {
 	t.Helper()
 	cluster, err := kafka.Open(config)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	t.Cleanup(cluster.Close)
 	return cluster
 }
@@ -34,7 +34,7 @@ func open(t *testing.T, config kafka.Config) *kafka.Cluster {
 func serve(t *testing.T, handle func(net.Conn)) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	t.Cleanup(func() { listener.Close() })
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
@@ -53,7 +53,7 @@ func staySilent(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) }
 func closedAddress(t *testing.T) string {
 	t.Helper()
 	conn, err := net.Dial("tcp", serve(t, staySilent))
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	t.Cleanup(func() { conn.Close() })
 	return conn.LocalAddr().String()
 }
@@ -68,34 +68,34 @@ func TestAPortThatIsNotKafkaIsNamedWithWhatToTry(t *testing.T) {
 		t.Run(says, func(t *testing.T) {
 			t.Parallel()
 			_, err := open(t, kafka.Config{Brokers: []string{address}}).AllMetadata(t.Context())
-			tb.Says(t, err, "cannot reach Kafka at "+address, says, "Check the host and port")
+			kafkatest.Says(t, err, "cannot reach Kafka at "+address, says, "Check the host and port")
 		})
 	}
 }
 
 func TestOneLiveAddressAmongTheBootstrapListIsEnough(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(3)
 	hangUp := func(net.Conn) {}
 	for _, dead := range [][]string{
 		{closedAddress(t), closedAddress(t), closedAddress(t), closedAddress(t)}, {serve(t, hangUp), serve(t, hangUp)}, {serve(t, staySilent), closedAddress(t)},
 	} {
-		survey, err := open(t, kafka.Config{Brokers: append(dead, b.Addresses[0])}).Survey(t.Context(), topic)
-		tb.Must(t, err)
-		tb.Equal(t, "bounds", survey.Bounds[kafka.TopicPartition{Topic: topic}], kafka.Bounds{})
+		listed, err := open(t, kafka.Config{Brokers: append(dead, b.Addresses[0])}).TopicOffsets(t.Context(), topic)
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, "bounds", listed.Bounds[kafka.TopicPartition{Topic: topic}], kafka.Bounds{})
 	}
 }
 
 func TestAClosedAdvertisedAddressIsNamedBesideTheBootstrapAddress(t *testing.T) {
 	t.Parallel()
-	b := tb.Embedded(t)
+	b := kafkatest.Embedded(t)
 	name, advertised := b.Topic(3), closedAddress(t)
 	truth, err := kmsg.NewPtrMetadataRequest().RequestWith(t.Context(), b.Client())
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	_, port, _ := net.SplitHostPort(advertised)
 	number, err := strconv.Atoi(port)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	lie := *truth
 	lie.Brokers = slices.Clone(truth.Brokers)
 	for i := range lie.Brokers {
@@ -110,101 +110,101 @@ func TestAClosedAdvertisedAddressIsNamedBesideTheBootstrapAddress(t *testing.T) 
 
 	cluster := open(t, kafka.Config{Brokers: b.Addresses[:1]})
 	for range 2 {
-		survey, err := cluster.Survey(t.Context(), name)
-		tb.Must(t, err)
-		tb.Says(t, survey.Bounds[kafka.TopicPartition{Topic: name}].Err, advertised, b.Addresses[0], "advertised.listeners")
-		tb.Says(t, cluster.ReachAnyLeader(t.Context(), survey.Topics[0]), advertised, b.Addresses[0], "advertised.listeners")
+		listed, err := cluster.TopicOffsets(t.Context(), name)
+		kafkatest.Must(t, err)
+		kafkatest.Says(t, listed.Bounds[kafka.TopicPartition{Topic: name}].Err, advertised, b.Addresses[0], "advertised.listeners")
+		kafkatest.Says(t, cluster.ReachAnyLeader(t.Context(), listed.Topics[0]), advertised, b.Addresses[0], "advertised.listeners")
 	}
 }
 
 func TestAMistypedTopicIsNamedWithTheNearestAndNeverCreated(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	cluster := b.Cluster()
 	for range 2 {
-		_, err := cluster.Survey(t.Context(), topic+"x")
-		tb.Says(t, err, strconv.Quote(topic+"x")+" does not exist on "+b.Bootstrap(), "Did you mean "+strconv.Quote(topic))
-		tb.Equal(t, "the cause is kept", errors.Is(err, kerr.UnknownTopicOrPartition), true)
+		_, err := cluster.TopicOffsets(t.Context(), topic+"x")
+		kafkatest.Says(t, err, strconv.Quote(topic+"x")+" does not exist on "+b.Bootstrap(), "Did you mean "+strconv.Quote(topic))
+		kafkatest.Equal(t, "the cause is kept", errors.Is(err, kerr.UnknownTopicOrPartition), true)
 	}
 	_, err := cluster.Topic(t.Context(), "")
-	tb.Says(t, err, "name is empty")
+	kafkatest.Says(t, err, "name is empty")
 	_, err = cluster.Topic(t.Context(), "no spaces")
-	tb.Says(t, err, `"no spaces"`)
+	kafkatest.Says(t, err, `"no spaces"`)
 }
 
 func TestMetadataGivesBrokersAndPartitionsInOrder(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	name, cluster := b.Topic(12), b.Cluster()
 	metadata, err := cluster.AllMetadata(t.Context())
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	for i, broker := range metadata.Brokers {
-		tb.Equal(t, "address", broker.Address, b.Addresses[i])
+		kafkatest.Equal(t, "address", broker.Address, b.Addresses[i])
 	}
 	topic := metadata.Topics[slices.IndexFunc(metadata.Topics, func(t kafka.Topic) bool { return t.Name == name })]
-	tb.Equal(t, "brokers, partitions and replicas", []int{len(metadata.Brokers), int(topic.Count()), topic.Replicas()}, []int{3, 12, 3})
+	kafkatest.Equal(t, "brokers, partitions and replicas", []int{len(metadata.Brokers), int(topic.Count()), topic.Replicas()}, []int{3, 12, 3})
 	for i, p := range topic.Partitions {
-		tb.Equal(t, "id and leader", []int32{p.ID, p.Leader}, []int32{int32(i), b.Leader(name, p.ID)})
+		kafkatest.Equal(t, "id and leader", []int32{p.ID, p.Leader}, []int32{int32(i), b.Leader(name, p.ID)})
 	}
-	tb.Must(t, cluster.ReachAnyLeader(t.Context(), topic))
+	kafkatest.Must(t, cluster.ReachAnyLeader(t.Context(), topic))
 }
 
 func TestBoundsTellTheStartTheLastStableOffsetAndTheEnd(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(2)
-	b.Write(topic, tb.Values(0, "a", "b", "c")...)
+	b.Write(topic, kafkatest.Values(0, "a", "b", "c")...)
 	b.DeleteBefore(topic, 0, 1)
-	b.Begin(topic, tb.Values(0, "d", "e")...)
-	survey, err := b.Cluster().Survey(t.Context(), topic)
-	tb.Must(t, err)
-	tb.Equal(t, "bounds", survey.Bounds, map[kafka.TopicPartition]kafka.Bounds{{Topic: topic}: {Start: 1, Stable: 3, End: 5}, {Topic: topic, Partition: 1}: {}})
+	b.Begin(topic, kafkatest.Values(0, "d", "e")...)
+	listed, err := b.Cluster().TopicOffsets(t.Context(), topic)
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "bounds", listed.Bounds, map[kafka.TopicPartition]kafka.Bounds{{Topic: topic}: {Start: 1, Stable: 3, End: 5}, {Topic: topic, Partition: 1}: {}})
 }
 
 func TestASearchByTimeFindsTheFirstRecordAtOrAfterIt(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	name, cluster := b.Topic(1), b.Cluster()
 	noon := time.Date(2024, 3, 1, 12, 0, 0, 0, time.FixedZone("east", 5*3600))
 	b.Write(name, &kgo.Record{Timestamp: noon}, &kgo.Record{Timestamp: noon.Add(time.Second)})
 	topic, err := cluster.Topic(t.Context(), name)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	for at, want := range map[time.Time]int64{time.Unix(-5, 0): 0, noon: 0, noon.Add(time.Millisecond): 1, noon.Add(time.Hour): -1} {
-		tb.Equal(t, at.String(), cluster.OffsetsAt(t.Context(), at, topic)[topic.At(0)], kafka.Found{Offset: want})
+		kafkatest.Equal(t, at.String(), cluster.OffsetsAt(t.Context(), at, topic)[topic.At(0)], kafka.Found{Offset: want})
 	}
 }
 
 func TestADenialFailsOnlyTheTopicThatItAppliesTo(t *testing.T) {
 	t.Parallel()
-	b := tb.Embedded(t)
+	b := kafkatest.Embedded(t)
 	allowed, denied := b.Topic(1), b.Topic(1)
 	b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ListOffsets}, Topic: denied, Err: kerr.TopicAuthorizationFailed, Count: -1})
-	survey, err := b.Cluster().Survey(t.Context(), allowed, denied)
-	tb.Must(t, err)
-	tb.Must(t, survey.Bounds[kafka.TopicPartition{Topic: allowed}].Err)
-	denial := survey.Bounds[kafka.TopicPartition{Topic: denied}].Err
-	tb.Equal(t, "brief", kafka.Brief(denial), "access to topic "+strconv.Quote(denied)+" is denied")
-	tb.Equal(t, "passing", kafka.Passing(denial), false)
+	listed, err := b.Cluster().TopicOffsets(t.Context(), allowed, denied)
+	kafkatest.Must(t, err)
+	kafkatest.Must(t, listed.Bounds[kafka.TopicPartition{Topic: allowed}].Err)
+	denial := listed.Bounds[kafka.TopicPartition{Topic: denied}].Err
+	kafkatest.Equal(t, "brief", kafka.Brief(denial), "access to topic "+strconv.Quote(denied)+" is denied")
+	kafkatest.Equal(t, "passing", kafka.IsRetriable(denial), false)
 }
 
 func TestOpenTransactionsAreListedOldestFirstAndIdentified(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic, cluster := b.Topic(2), b.Cluster()
 	before := time.Now().Truncate(time.Millisecond)
-	b.Write(topic, tb.Values(0, "plain")...)
-	b.Begin(topic, tb.Values(0, "ended")...).Commit()
-	first, second := b.Begin(topic, tb.Values(0, "a", "b")...), b.Begin(topic, tb.Values(0, "c")...)
-	first.Write(tb.Values(0, "d")...)
-	b.Begin(topic, tb.Values(1, "elsewhere")...)
+	b.Write(topic, kafkatest.Values(0, "plain")...)
+	b.Begin(topic, kafkatest.Values(0, "ended")...).Commit()
+	first, second := b.Begin(topic, kafkatest.Values(0, "a", "b")...), b.Begin(topic, kafkatest.Values(0, "c")...)
+	first.Write(kafkatest.Values(0, "d")...)
+	b.Begin(topic, kafkatest.Values(1, "elsewhere")...)
 
 	found, err := cluster.OpenTransactions(t.Context(), kafka.TopicPartition{Topic: topic})
-	tb.Must(t, err)
-	tb.Equal(t, "open transactions", len(found), 2)
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "open transactions", len(found), 2)
 	for i, want := range []kafka.OpenTransaction{{FirstOffset: 3, ID: first.ID}, {FirstOffset: 5, ID: second.ID}} {
 		got := cluster.Identify(t.Context(), found[i])
-		tb.Equal(t, "offset and id", kafka.OpenTransaction{FirstOffset: got.FirstOffset, ID: got.ID}, want)
+		kafkatest.Equal(t, "offset and id", kafka.OpenTransaction{FirstOffset: got.FirstOffset, ID: got.ID}, want)
 		if got.Began.Before(before) || got.Began.After(time.Now()) {
 			t.Errorf("%s began at %s, outside this test", got.ID, got.Began)
 		}
@@ -215,11 +215,11 @@ func TestAReadOnlyClusterHandsOutNoWriter(t *testing.T) {
 	t.Parallel()
 	cluster := open(t, kafka.Config{Brokers: []string{closedAddress(t)}, ReadOnly: true})
 	fork, err := cluster.Fork()
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	defer fork.Close()
 	for _, c := range []*kafka.Cluster{cluster, fork} {
 		_, err := c.NewWriter()
-		tb.Equal(t, "error", err, kafka.ErrReadOnly)
+		kafkatest.Equal(t, "error", err, kafka.ErrReadOnly)
 	}
 }
 
@@ -227,6 +227,6 @@ func TestACancelledLookupIsNotTakenForAMissingTopic(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := tb.New(t).Cluster().Topic(ctx, "any")
-	tb.Equal(t, "cancelled", errors.Is(err, context.Canceled), true)
+	_, err := kafkatest.New(t).Cluster().Topic(ctx, "any")
+	kafkatest.Equal(t, "cancelled", errors.Is(err, context.Canceled), true)
 }

@@ -80,7 +80,7 @@ func (c *Cluster) epochEndsOn(ctx context.Context, questions []EpochQuestion) ma
 			case err == nil:
 				// For an empty log the embedded brokers answer with their own epoch and offset 0, wherever the log starts.
 				ends[tp] = EpochEnd{Known: p.EndOffset >= 0 && p.LeaderEpoch >= 0 && p.LeaderEpoch <= asked[tp], Epoch: p.LeaderEpoch, Offset: p.EndOffset}
-			case Passing(err):
+			case IsRetriable(err):
 				ends[tp] = EpochEnd{Err: err}
 			}
 		}

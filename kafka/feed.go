@@ -26,7 +26,7 @@ func NewFeed[T any](snapshot func() T) *Feed[T] {
 }
 
 // Signal says that the state has changed. It never blocks.
-func (f *Feed[T]) Signal() { nudge(f.changed) }
+func (f *Feed[T]) Signal() { signalOnce(f.changed) }
 
 // Next waits for a change and returns the state. It reports false once ctx has ended.
 func (f *Feed[T]) Next(ctx context.Context) (state T, ok bool) {
@@ -42,7 +42,7 @@ func (f *Feed[T]) Next(ctx context.Context) (state T, ok bool) {
 	}
 }
 
-func nudge(slot chan struct{}) {
+func signalOnce(slot chan struct{}) {
 	select {
 	case slot <- struct{}{}:
 	default:
@@ -67,7 +67,7 @@ type Poller[T any] struct {
 }
 
 // Refresh brings the next poll forward.
-func (p *Poller[T]) Refresh() { nudge(p.hurry) }
+func (p *Poller[T]) Refresh() { signalOnce(p.hurry) }
 
 // Poll calls read every so often, one call at a time, until ctx ends. It waits
 // for each reading to be taken, so a screen that is covered costs nothing, and
@@ -87,7 +87,7 @@ func PollPaced[T any](ctx context.Context, pace func(T) time.Duration, read func
 	poller := &Poller[T]{hurry: make(chan struct{}, 1), Feed: NewFeed(func() Reading[T] {
 		mu.Lock()
 		defer mu.Unlock()
-		nudge(taken)
+		signalOnce(taken)
 		return latest
 	})}
 	task.Go(func() {
@@ -100,7 +100,8 @@ func PollPaced[T any](ctx context.Context, pace func(T) time.Duration, read func
 			}
 			rest := time.After(max(every, took))
 			mu.Lock()
-			if latest.Err = err; err == nil {
+			latest.Err = err
+			if err == nil {
 				latest.Value, latest.At, latest.Every = value, time.Now(), every
 			}
 			mu.Unlock()

@@ -8,8 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
+	"batchscope/kafka/kafkatest"
 )
 
 // These tests run on synctest's clock, so their durations are exact and cost nothing.
@@ -25,14 +25,14 @@ func TestASlowSubscriberGetsOnlyTheLatestStateAndAtMostTwentyASecond(t *testing.
 				feed.Signal()
 			}
 			got, _ := feed.Next(t.Context())
-			tb.Equal(t, "state", got, 100*round)
+			kafkatest.Equal(t, "state", got, 100*round)
 		}
-		tb.Equal(t, "time taken", time.Since(began), time.Second)
+		kafkatest.Equal(t, "time taken", time.Since(began), time.Second)
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		_, ok := feed.Next(ctx)
-		tb.Equal(t, "a state without a signal", ok, false)
+		kafkatest.Equal(t, "a state without a signal", ok, false)
 	})
 }
 
@@ -40,7 +40,8 @@ func TestAFailedPollKeepsTheLastGoodValue(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		down, calls, began := errors.New("down"), 0, time.Now()
 		poller := kafka.Poll(t.Context(), time.Second, func(context.Context) (int, error) {
-			if calls++; calls%2 == 1 {
+			calls++
+			if calls%2 == 1 {
 				return -1, down
 			}
 			return calls, nil
@@ -49,7 +50,7 @@ func TestAFailedPollKeepsTheLastGoodValue(t *testing.T) {
 			{Err: down}, {Value: 2, Every: time.Second, At: began.Add(time.Second)}, {Value: 2, Every: time.Second, At: began.Add(time.Second), Err: down}, {Value: 4, Every: time.Second, At: began.Add(3 * time.Second)},
 		} {
 			got, _ := poller.Next(t.Context())
-			tb.Equal(t, "reading", got, want)
+			kafkatest.Equal(t, "reading", got, want)
 		}
 	})
 }
@@ -59,7 +60,7 @@ func TestAPollerThatNobodyListensToAsksNoMore(t *testing.T) {
 		var calls atomic.Int32
 		kafka.Poll(t.Context(), time.Second, func(context.Context) (int32, error) { return calls.Add(1), nil })
 		<-time.After(time.Hour)
-		tb.Equal(t, "calls", calls.Load(), 1)
+		kafkatest.Equal(t, "calls", calls.Load(), 1)
 	})
 }
 
@@ -74,9 +75,9 @@ func TestAPollerRestsAsLongAsASlowReadTookUnlessItIsRefreshed(t *testing.T) {
 			reading, _ := poller.Next(t.Context())
 			return reading.Value
 		}
-		tb.Equal(t, "two readings", []time.Duration{next(), next()}, []time.Duration{slow, 3 * slow})
+		kafkatest.Equal(t, "two readings", []time.Duration{next(), next()}, []time.Duration{slow, 3 * slow})
 		poller.Refresh()
-		tb.Equal(t, "a refreshed one", next(), 4*slow)
+		kafkatest.Equal(t, "a refreshed one", next(), 4*slow)
 	})
 }
 
@@ -93,7 +94,7 @@ func TestAPollerAsksAgainSoonAfterATimeout(t *testing.T) {
 		})
 		poller.Next(t.Context())
 		reading, _ := poller.Next(t.Context())
-		tb.Equal(t, "the rest after the timeout", reading.Value-timeout, 2*time.Second)
+		kafkatest.Equal(t, "the rest after the timeout", reading.Value-timeout, 2*time.Second)
 	})
 }
 
@@ -108,6 +109,6 @@ func TestAnEasingPollSlowsWhileNothingChanges(t *testing.T) {
 			reading, _ := poller.Next(t.Context())
 			seconds = append(seconds, reading.At.Sub(began).Seconds())
 		}
-		tb.Equal(t, "the times of the readings", seconds, []float64{0, 2, 4, 6, 16, 26, 28})
+		kafkatest.Equal(t, "the times of the readings", seconds, []float64{0, 2, 4, 6, 16, 26, 28})
 	})
 }

@@ -200,7 +200,8 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 			if got.err == nil {
 				return c.readMetadata(got.reply), nil
 			}
-			if awaited--; unasked > 0 {
+			awaited--
+			if unasked > 0 {
 				next.Reset(0)
 			} else if awaited == 0 {
 				failure = c.unreachable(c.Address(), got.err)
@@ -214,7 +215,8 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 			if problem != nil && !timedOut(problem) {
 				return Metadata{}, problem
 			}
-			if diagnosing = false; failure != nil {
+			diagnosing = false
+			if failure != nil {
 				return Metadata{}, failure
 			}
 		case <-ctx.Done():

@@ -66,32 +66,32 @@ func (c *Cluster) OffsetsAt(ctx context.Context, t time.Time, topics ...Topic) m
 	return offsets
 }
 
-// Survey is some topics with the bounds of their partitions.
-type Survey struct {
+// TopicOffsets is some topics with the bounds of their partitions.
+type TopicOffsets struct {
 	Topics []Topic
 	Bounds map[TopicPartition]Bounds
 }
 
-// Survey describes topics that must exist. It waits out a change of leader, but not a broker that is down.
-func (c *Cluster) Survey(ctx context.Context, names ...string) (Survey, error) {
+// TopicOffsets describes topics that must exist. It waits out a change of leader, but not a broker that is down.
+func (c *Cluster) TopicOffsets(ctx context.Context, names ...string) (TopicOffsets, error) {
 	giveUp := time.Now().Add(1500 * time.Millisecond)
 	for {
-		var survey Survey
+		var listed TopicOffsets
 		for _, name := range names {
 			topic, err := c.Topic(ctx, name)
 			if err != nil {
-				return Survey{}, err
+				return TopicOffsets{}, err
 			}
-			survey.Topics = append(survey.Topics, topic)
+			listed.Topics = append(listed.Topics, topic)
 		}
-		survey.Bounds = c.Bounds(ctx, survey.Topics...)
-		if !survey.changing() || time.Now().After(giveUp) || !task.Pause(ctx, 100*time.Millisecond) {
-			return survey, ctx.Err()
+		listed.Bounds = c.Bounds(ctx, listed.Topics...)
+		if !listed.changing() || time.Now().After(giveUp) || !task.Pause(ctx, 100*time.Millisecond) {
+			return listed, ctx.Err()
 		}
 	}
 }
 
-func (s Survey) changing() bool {
+func (s TopicOffsets) changing() bool {
 	for _, bounds := range s.Bounds {
 		if code, ok := errors.AsType[*kerr.Error](bounds.Err); ok && code.Retriable && code != kerr.LeaderNotAvailable {
 			return true
@@ -129,7 +129,8 @@ func (c *Cluster) listOffsetsOn(ctx context.Context, leader int32, partitions []
 		found := map[TopicPartition]Found{}
 		if failure == nil {
 			var reply kmsg.Response
-			if reply, failure = c.ask(ctx, leader, listOffsetsRequest(partitions, question)); failure == nil {
+			reply, failure = c.ask(ctx, leader, listOffsetsRequest(partitions, question))
+			if failure == nil {
 				for _, t := range reply.(*kmsg.ListOffsetsResponse).Topics {
 					for _, p := range t.Partitions {
 						found[TopicPartition{t.Topic, p.Partition}] = Found{p.Offset, TopicProblem(t.Topic, kerr.ErrorForCode(p.ErrorCode))}

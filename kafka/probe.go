@@ -55,7 +55,8 @@ func (p *probe) run(ctx context.Context) {
 		if _, explained := errors.AsType[*Problem](err); err != nil && !explained {
 			err = p.cluster.unreachable(p.address, err)
 		}
-		if p.steps = append(p.steps, Step{step.name, p.address, detail, err, time.Since(began)}); err != nil {
+		p.steps = append(p.steps, Step{step.name, p.address, detail, err, time.Since(began)})
+		if err != nil {
 			return
 		}
 	}
@@ -182,7 +183,8 @@ func (p *probe) authenticate(ctx context.Context) error {
 		if err = exchange(p.conn, &kmsg.SASLAuthenticateRequest{SASLAuthBytes: message}, &reply); err == nil {
 			err = kerr.ErrorForCode(reply.ErrorCode)
 		}
-		if message = nil; err == nil && !done {
+		message = nil
+		if err == nil && !done {
 			done, message, err = session.Challenge(reply.SASLAuthBytes)
 		}
 	}

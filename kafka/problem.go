@@ -69,8 +69,8 @@ func Cause(err error) string {
 // tooOld goes by the words, since franz-go does not export this error.
 func tooOld(err error) bool { return err != nil && strings.Contains(err.Error(), "broker is too old") }
 
-// Passing reports whether err may go away by itself, as after a leader election or a restart.
-func Passing(err error) bool {
+// IsRetriable reports whether err may go away by itself, as after a leader election or a restart.
+func IsRetriable(err error) bool {
 	if code, ok := errors.AsType[*kerr.Error](err); ok {
 		return code.Retriable
 	}
@@ -164,6 +164,9 @@ func TopicProblem(topic string, err error) error {
 	}
 	return problem
 }
+
+// ErrUnknownTopic is the cause to give a Problem for which IsUnknownTopic is to hold.
+var ErrUnknownTopic error = kerr.UnknownTopicOrPartition
 
 // IsUnknownTopic reports whether err says that there is no such topic.
 func IsUnknownTopic(err error) bool {

@@ -9,8 +9,8 @@ import (
 
 // TopicPartition names a partition.
 type TopicPartition struct {
-	Topic     string
-	Partition int32
+	Topic     string `json:"topic"`
+	Partition int32  `json:"partition"`
 }
 
 func (tp TopicPartition) String() string { return fmt.Sprintf("%s p%d", tp.Topic, tp.Partition) }

@@ -1,9 +1,13 @@
+// Package state holds what the screens share while the program runs.
 package state
 
 import (
 	"batchscope/kafka"
 	"batchscope/kafka/decode"
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
+	"batchscope/state/stats"
+	"batchscope/state/storage"
 )
 
 // Session is what the screens share while the program runs. Only the UI's goroutine uses it.
@@ -12,12 +16,14 @@ type Session struct {
 	Topic string
 	// LessonTopic is the topic of the lesson's step that is under way. The user has agreed to its being written to.
 	LessonTopic string
+	// Watched is the client that the user has chosen to watch, or nil.
+	Watched *event.Client
 	// Cluster is the latest look at the brokers and all topics.
 	Cluster    kafka.Reading[kafka.Metadata]
-	Rates      Rates
-	Lag        LagHistory
-	Rebalances Rebalances
-	Failovers  Failovers
+	Rates      stats.Rates
+	Lag        stats.LagHistory
+	Rebalances stats.Rebalances
+	Failovers  stats.Failovers
 
 	Composer Composer
 	// Comparison is the compare screen's rows as typed: both sides, the count and the rate.
@@ -32,7 +38,7 @@ type Session struct {
 
 // Composer is what stands in a composer.
 type Composer struct {
-	Draft Draft
+	Draft storage.Draft
 	// Unkept means that the draft has been typed in since it was last sent, saved or loaded.
 	Unkept bool
 	// Source lasts while the draft is unchanged, so that {{counter}} counts on from send to send.
@@ -44,7 +50,7 @@ type Composer struct {
 
 // NewSession starts on a topic, which may be "".
 func NewSession(topic string) *Session {
-	return &Session{Topic: topic, Composer: Composer{Draft: BlankDraft()}, Rate: 20, Formats: map[string]decode.Formats{}}
+	return &Session{Topic: topic, Composer: Composer{Draft: storage.BlankDraft()}, Rate: 20, Formats: map[string]decode.Formats{}}
 }
 
 // IsLessonTopic reports whether a lesson made the topic for the step that is under way.

@@ -43,7 +43,8 @@ func (s *Set) Define(theme, role string, values []string) (err error) {
 	}
 	switch {
 	case role == "base":
-		if p, begun = palettes[value]; !begun {
+		p, begun = palettes[value]
+		if !begun {
 			err = fmt.Errorf("base is %s, %s or %s", Dark, Light, HighContrast)
 		}
 	case role == "partitions" && len(values) > 0 && len(values) <= partitionColours:

@@ -71,7 +71,8 @@ func (s Set) New(name string, terminal Terminal, cluster string) *Theme {
 	theme := &Theme{Opaque: name != Auto && !colourless, reverses: terminal.Profile >= termenv.ANSI}
 	colours, named := s.palette(name)
 	if !named {
-		if colours = palettes[Dark]; terminal.Light {
+		colours = palettes[Dark]
+		if terminal.Light {
 			colours = palettes[Light]
 		}
 	}

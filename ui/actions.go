@@ -6,32 +6,45 @@ import (
 
 	"batchscope/kafka/settings"
 	"batchscope/keymap"
-	"batchscope/ui/parts"
 	"batchscope/views"
+	"batchscope/views/kit/topicadmin"
 )
 
 // rootBindings is what can be done on every screen.
 func (m *model) rootBindings() []views.Binding {
 	bindings := []views.Binding{
-		views.Bind(keymap.ChooseTopic, func() views.Effect { return parts.PickTopic(m.env, "Topic", m.showTopic) }),
 		views.Bind(keymap.Messages, m.notices.list),
 		views.Bind(keymap.Theme, m.pickTheme),
-		views.Bind(keymap.Cluster, m.pickCluster).Unless(len(m.options.Config.Profiles) == 0, "there are no profiles in "+m.options.Config.Path),
 		views.Bind(keymap.Palette, m.palette),
 		views.Do(keymap.Help, func() { m.dialog = &help{keys: m.env.Keys, bindings: m.bindings(), close: m.closeDialog} }),
-		views.Bind(keymap.Quit, m.quit), m.suspendBinding(),
-		m.opener(keymap.Brokers, views.Brokers), m.opener(keymap.Consumers, views.Consumers),
-		m.opener(keymap.Configs, views.Configs).Unless(m.env.Session.Topic == "", "choose a topic first"),
+		views.Bind(keymap.Quit, m.quit), m.suspendBinding(), m.opener(keymap.WireLog, views.Wire),
 	}
-	for _, tab := range tabs {
+	for _, tab := range m.tabs() {
 		bindings = append(bindings, views.Do(tab.action, func() { m.showTab(tab.view) }))
 	}
-	bindings = append(bindings, m.producerBindings()...)
+	if m.env.Live() {
+		bindings = slices.Concat(bindings, m.clusterBindings(), m.producerBindings())
+	} else {
+		bindings = append(bindings, m.replayBindings()...)
+	}
 	for i := range bindings {
 		bindings[i].Quiet = true
 	}
 	if len(m.stack) > 1 {
 		bindings = append(bindings, views.Do(keymap.Back, m.pop))
+	}
+	return bindings
+}
+
+func (m *model) clusterBindings() []views.Binding {
+	bindings := []views.Binding{
+		views.Bind(keymap.ChooseTopic, func() views.Effect { return topicadmin.PickTopic(m.env, "Topic", m.showTopic) }),
+		views.Bind(keymap.Cluster, m.pickCluster).Unless(len(m.options.Config.Profiles) == 0, "there are no profiles in "+m.options.Config.Path),
+		m.opener(keymap.Brokers, views.Brokers), m.opener(keymap.Consumers, views.Consumers),
+		m.opener(keymap.Configs, views.Configs).Unless(m.env.Session.Topic == "", "choose a topic first"),
+	}
+	if name := m.top().name; slices.Contains(replayViews, name) || name == views.Wire || name == views.Trace {
+		bindings = append(bindings, views.Bind(keymap.Export, m.askRecordingPath).Means("save", "Save the last minutes as a recording"))
 	}
 	return bindings
 }
@@ -65,15 +78,18 @@ func (m *model) palette() views.Effect {
 	offered := slices.DeleteFunc(m.bindings(), func(b views.Binding) bool {
 		return b.Action == keymap.Palette || slices.Contains(views.Movements, b.Action)
 	})
-	options := append(m.asOptions(offered), parts.TopicOptions(m.env, m.showTopic)...)
+	if !m.env.Live() {
+		return views.Pick{Title: "Actions", Options: m.asOptions(offered)}
+	}
+	options := append(m.asOptions(offered), topicadmin.TopicOptions(m.env, m.showTopic)...)
 	for _, setting := range settings.ProducerCatalog {
 		options = append(options, views.Option{Label: setting.Name, Detail: "producer setting", Run: func() views.Effect {
-			return views.Open{View: views.Settings, Setting: setting.Name}
+			return views.OpenSettings{Setting: setting.Name}
 		}})
 	}
 	for _, setting := range settings.ConsumerCatalog {
 		options = append(options, views.Option{Label: setting.Name, Detail: "consumer setting", Run: func() views.Effect {
-			return views.Open{View: views.ConsumerSettings, Setting: setting.Name}
+			return views.OpenSettings{ForConsumers: true, Setting: setting.Name}
 		}})
 	}
 	return views.Pick{Title: "Actions, topics and settings", Options: options}

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"testing"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/views"
 )
 
 func TestKafkasConsoleConsumerReadsWhatWasTyped(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(3)
 	const value = `{"lat":56.838,"город":"Екатеринбург"}`
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
@@ -27,7 +27,7 @@ func TestKafkasConsoleConsumerReadsWhatWasTyped(t *testing.T) {
 
 func TestRecordsFromKcatAndTheConsoleProducerAppearInTheTailAndTheInspector(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
 
@@ -39,12 +39,12 @@ func TestRecordsFromKcatAndTheConsoleProducerAppearInTheTailAndTheInspector(t *t
 }
 
 func TestPartitionsShowAStoppedBrokerAndItsReturn(t *testing.T) {
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s := opening{view: views.Partitions, topic: b.Topic(1)}.on(t, b.Addresses)
 
 	var leader int32
 	_, err := fmt.Sscan(s.WaitForMatch(`p0 +b(\d)`)[1], &leader)
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	restore := b.Disable("stop", leader)
 	s.WaitFor("(2 of 3)", "2 brokers", fmt.Sprintf("b%d left the ISR of p0", leader), "not told (out of sync)").WaitForMatch(fmt.Sprintf(`p0 +b[^%d]`, leader))
 	s.Press("@").WaitFor(fmt.Sprintf("b%d down", leader), fmt.Sprintf("rack-%d", 1+leader%3)).Escape("log ends")

@@ -13,16 +13,16 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/partition"
-	"batchscope/state"
+	"batchscope/state/storage"
 	"batchscope/views"
 )
 
 func TestARecordGoesFromTheComposerToTheTailItsBatchAndAGroupsLag(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, group := b.Topic(3), testbroker.Name("g")
+	b := kafkatest.New(t)
+	topic, group := b.Topic(3), kafkatest.Name("g")
 	b.Commit(group, topic, map[int32]int64{0: 0, 1: 0, 2: 0})
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
 
@@ -48,7 +48,7 @@ func TestARecordGoesFromTheComposerToTheTailItsBatchAndAGroupsLag(t *testing.T) 
 
 func TestNullEmptyAndTheTextNullAreThreeThings(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
 
@@ -72,7 +72,7 @@ func TestNullEmptyAndTheTextNullAreThreeThings(t *testing.T) {
 
 func TestPastedJSONKeepsItsLinesAndTabsAndGoesWhereAsked(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(12)
 	const pasted = "{\n\t\"id\": 202201180000000014\n}"
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
@@ -83,7 +83,7 @@ func TestPastedJSONKeepsItsLinesAndTabsAndGoesWhereAsked(t *testing.T) {
 	s.Press("backspace").WaitFor("partition 6 of 12").Press("ctrl+s").WaitFor("✓ partition 6 · offset 0")
 
 	log := b.Log(topic)
-	wantValues(t, testbroker.ValuesOf(log), pasted, pasted)
+	wantValues(t, kafkatest.ValuesOf(log), pasted, pasted)
 	if got := log[0].Timestamp.UnixMilli(); got != 1580702706000 {
 		t.Errorf("the timestamp is %d", got)
 	}
@@ -91,19 +91,19 @@ func TestPastedJSONKeepsItsLinesAndTabsAndGoesWhereAsked(t *testing.T) {
 
 func TestAFailedSendKeepsTheDraftAndSaysWhy(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1, "max.message.bytes=200")
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
 
 	s.Type("kept-key").Press("tab", "ctrl+f").Type("{oops").Press("ctrl+s").WaitFor("not sent: value: not JSON: line 1, column 2")
 	s.Press("ctrl+l").Type(`"`+strings.Repeat("v", 300)+`"`).Press("ctrl+s").WaitFor("failed, not stored", "MESSAGE_TOO_LARGE", "kept-key", "vvvv")
 	s.Escape(outOfField).Press("4").WaitFor("No records yet").Press("3").WaitFor("kept-key", "vvvv")
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)))
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)))
 }
 
 func TestAMistypedTopicIsNamedAndNotCreated(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	mistyped := topic + "x"
 	s := opening{view: views.Compose, topic: mistyped}.on(t, b.Addresses)
@@ -115,14 +115,15 @@ func TestAMistypedTopicIsNamedAndNotCreated(t *testing.T) {
 	}
 	s.Press("2").WaitFor("does not exist on this cluster")
 	listed, err := b.Admin.ListTopics(t.Context())
-	if testbroker.Must(t, err); listed.Has(mistyped) {
+	kafkatest.Must(t, err)
+	if listed.Has(mistyped) {
 		t.Fatal("the mistyped topic was created")
 	}
 }
 
 func TestEachSerializerSendsItsBytes(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
 	const id = "123e4567-e89b-12d3-a456-426614174000"
@@ -131,31 +132,31 @@ func TestEachSerializerSendsItsBytes(t *testing.T) {
 	for i, typed := range []string{`{"a": 1}`, "0f da", "D9o=", "-2", "5", "1.5", id} {
 		s.Press("ctrl+f", "ctrl+l").Type(typed).Press("ctrl+s").WaitFor(fmt.Sprintf("✓ partition 0 · offset %d", i))
 	}
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)),
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)),
 		`{"a": 1}`, "\x0f\xda", "\x0f\xda", "\xff\xff\xff\xfe", "\x00\x00\x00\x00\x00\x00\x00\x05", "\x3f\xf8\x00\x00\x00\x00\x00\x00", id)
 }
 
 func TestTemplatesApplyOnlyWhenTurnedOn(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
 
 	s.Press("tab").Type("n{{counter}}").Press("ctrl+s").WaitFor("offset 0")
 	s.Press("ctrl+g").WaitFor("templates on").Press("ctrl+s", "ctrl+s").WaitFor("offset 2")
 	s.Press("ctrl+x").Type("3").Press("enter").WaitFor("Send 3 records to " + topic + "?").Press("y").WaitFor("3 records: 3 stored")
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "n{{counter}}", "n1", "n2", "n1", "n2", "n3")
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "n{{counter}}", "n1", "n2", "n1", "n2", "n3")
 }
 
 func TestDraftsAndHistorySurviveARestart(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, store := b.Topic(1), state.StoreIn(t.TempDir())
+	b := kafkatest.New(t)
+	topic, store := b.Topic(1), storage.StoreIn(t.TempDir())
 	s := opening{view: views.Compose, topic: topic, store: store}.on(t, b.Addresses)
 	s.Type("sent-key").Press("ctrl+s").WaitFor("offset 0")
 	s.Press("ctrl+l").Type("drafted-key").Press("f2").Type("my/draft").Press("enter").WaitFor("Saved the draft my/draft")
 	s.Press("ctrl+c")
-	testbroker.Must(t, s.ended())
+	kafkatest.Must(t, s.ended())
 
 	s = opening{view: views.Compose, topic: topic, store: store}.on(t, b.Addresses)
 	s.Press("ctrl+r").WaitFor("my/draft", "sent-key").Type("sent").Press("enter").WaitFor("Key sent-key")
@@ -168,9 +169,9 @@ func TestDraftsAndHistorySurviveARestart(t *testing.T) {
 
 func TestAFolderThatCannotBeWrittenStopsNeitherTheStartNorASend(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	// A file in the folder's place refuses even root.
-	s := opening{view: views.Compose, topic: b.Topic(1), store: state.StoreIn(testbroker.NewFolder(t).Write("taken"))}.on(t, b.Addresses)
+	s := opening{view: views.Compose, topic: b.Topic(1), store: storage.StoreIn(kafkatest.NewFolder(t).Write("taken"))}.on(t, b.Addresses)
 	s.Type("precious").Press("f2").Type("name").Press("enter").WaitFor("not a directory", "Key precious")
 	s.Press("ctrl+c").WaitFor("Quit now?", "unsent text").Press("n").WaitForNo("Quit now?")
 	s.Press("ctrl+s").WaitFor("offset 0").Escape(outOfField).Press("7").WaitFor("lost-ack")
@@ -178,10 +179,10 @@ func TestAFolderThatCannotBeWrittenStopsNeitherTheStartNorASend(t *testing.T) {
 
 func TestAValueComesFromAFileByteForByte(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic, path := b.Topic(1), filepath.Join(t.TempDir(), "value")
 	value := append([]byte("\ufeffa\r\n\x00\xff\t"), bytes.Repeat([]byte("x"), 512<<10)...)
-	testbroker.Must(t, os.WriteFile(path, value, 0o600))
+	kafkatest.Must(t, os.WriteFile(path, value, 0o600))
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
 
 	s.Press("ctrl+o").Type(path).Press("enter").WaitFor("Loaded 512 KiB").Type("!").Press("ctrl+s").WaitFor("offset 0")
@@ -193,7 +194,7 @@ func TestAValueComesFromAFileByteForByte(t *testing.T) {
 
 func TestTheComposerWarnsWhenStoredKeysFollowAnotherHash(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(6)
 	var records []*kgo.Record
 	for i := range 30 {
@@ -210,20 +211,20 @@ func TestTheComposerWarnsWhenStoredKeysFollowAnotherHash(t *testing.T) {
 
 func TestReadOnlyTurnsWritingOffAndSaysWhy(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Compose, topic: topic, readOnly: true}.on(t, b.Addresses)
 
 	s.WaitFor("read-only").Press("ctrl+s").WaitFor("Send: writing is off").Escape(outOfField)
 	s.Press("1").WaitFor("accumulator").Press("space").WaitFor("sample traffic: writing is off")
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)))
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)))
 }
 
 func TestBrokenJSONIsMarkedInTheComposerAndTheTail(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s := opening{view: views.Compose, topic: b.Topic(1)}.on(t, b.Addresses)
 	s.Press("tab").Type(`{"a":1,}`).WaitFor("broken JSON: line 1, column 8")
-	s.Press("ctrl+s").WaitFor("offset 0").Press("esc", "5").WaitFor(`broken JSON: {"a":1,}`)
+	s.Press("ctrl+s").WaitFor("offset 0").Escape(outOfField).Press("4").WaitFor(`broken JSON: {"a":1,}`)
 	s.Press("enter").WaitFor("broken JSON: line 1, column 8")
 }

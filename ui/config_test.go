@@ -13,8 +13,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
-	"batchscope/demo/testbroker"
-	"batchscope/state"
+	"batchscope/kafka/kafkatest"
+	"batchscope/state/configfile"
 	"batchscope/ui"
 	"batchscope/views"
 )
@@ -27,25 +27,25 @@ func TestAMistakeInTheConfigIsNamedWithItsLine(t *testing.T) {
 		"[profiles.a]\nreadonly = true": ":2: unknown key readonly", "[profiles.a.settings]\n\n'lingr.ms' = 1": ":3: unknown setting",
 		"default_profile = 'b'": `has no profile "b"`, "[profiles.a]\nbrokers = h:1": "config.toml:2: ",
 	} {
-		config, err := state.ReadConfig(testbroker.NewFolder(t).Write("config.toml", text))
-		testbroker.Says(t, cmp.Or(err, ui.CheckConfig(config)), says)
+		config, err := configfile.ReadConfig(kafkatest.NewFolder(t).Write("config.toml", text))
+		kafkatest.Says(t, cmp.Or(err, ui.CheckConfig(config)), says)
 	}
 }
 
 func TestTheConfigsKeysAndThemeAreInForce(t *testing.T) {
 	t.Parallel()
-	config, err := state.ReadConfig("../state/testdata/config-1.toml")
-	testbroker.Must(t, errors.Join(err, ui.CheckConfig(config)))
-	testbroker.Equal(t, "profiles", config.ProfileNames(), []string{"staging", "prod", "embedded"})
-	s := opening{config: config}.on(t, testbroker.New(t).Addresses)
+	config, err := configfile.ReadConfig("../state/configfile/testdata/config-1.toml")
+	kafkatest.Must(t, errors.Join(err, ui.CheckConfig(config)))
+	kafkatest.Equal(t, "profiles", config.ProfileNames(), []string{"staging", "prod", "embedded"})
+	s := opening{config: config}.on(t, kafkatest.New(t).Addresses)
 	s.WaitFor("Z Groups", "Q quit").WaitForOutput("38;2;255;0;255").Press("Z").WaitFor("[Z Groups]")
 }
 
 func TestWhatABrokerIsTooOldForOrDeniesIsSaidInItsPlace(t *testing.T) {
 	t.Parallel()
-	b := testbroker.Embedded(t, kfake.MaxVersions(kversion.V2_4_0()))
+	b := kafkatest.Embedded(t, kfake.MaxVersions(kversion.V2_4_0()))
 	topic := b.Topic(1)
-	b.Write(topic, testbroker.Values(0, "v")...)
+	b.Write(topic, kafkatest.Values(0, "v")...)
 	b.Fake.ControlKey(kmsg.DescribeConfigs.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		b.Fake.KeepControl()
 		reply := request.ResponseKind().(*kmsg.DescribeConfigsResponse)
@@ -58,7 +58,7 @@ func TestWhatABrokerIsTooOldForOrDeniesIsSaidInItsPlace(t *testing.T) {
 
 func TestTheHeaderSaysWhenCertificatesAreNotVerified(t *testing.T) {
 	t.Parallel()
-	addresses := []string{testbroker.Guarded(t, kfake.TLS(testbroker.NewAuthority(t).Server(tls.NoClientCert)))}
+	addresses := []string{kafkatest.Guarded(t, kfake.TLS(kafkatest.NewAuthority(t).Server(tls.NoClientCert)))}
 	opening{settings: []string{"security.protocol=SSL"}}.on(t, addresses).WaitFor("unknown authority", "ssl.truststore.location")
 	opening{settings: []string{"security.protocol=SSL", "enable.ssl.certificate.verification=false"}}.on(t, addresses).WaitFor("1 broker", "TLS unverified")
 }

@@ -5,13 +5,13 @@ package ui_test
 import (
 	"testing"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/views"
 )
 
 func TestAQuestionIsAboutTheTopicThatIsWrittenTo(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	shared := b.Topic(1)
 	s := opening{width: 120, height: 40}.on(t, b.Addresses)
 	s.Press("7").WaitFor("five parts").Press("enter").WaitFor("Run this lesson on").Press("y").WaitFor("Who chooses the partition")
@@ -24,15 +24,15 @@ func TestAQuestionIsAboutTheTopicThatIsWrittenTo(t *testing.T) {
 	choose(shared)
 	s.Press("space").WaitFor("Send sample records to " + shared).Press("y").WaitFor("lose-ack was taken back, since it was not armed for " + shared)
 	choose(own)
-	s.Press("L").WaitFor("Spoil the next Produce request to " + shared + " with lose-ack?").Press("y").WaitFor("lose-ack struck")
+	s.Press("L").WaitFor("Inject lose-ack into the next Produce request to " + shared + "?").Press("y").WaitFor("lose-ack was injected")
 }
 
-func TestAFaultStrikesOnlyTheTopicThatWasAgreed(t *testing.T) {
+func TestAFaultIsInjectedOnlyForTheTopicThatWasAgreed(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	agreed, other := b.Topic(1), b.Topic(1)
 	s := opening{view: views.Compose, topic: agreed, settings: []string{"enable.idempotence=false"}}.on(t, b.Addresses)
 	s.Press("tab").Type("once").Escape(outOfField).Press("L").WaitFor("request to " + agreed).Press("y").WaitFor("lose-ack armed")
 	s.Press("t").Type(other).Press("enter", "ctrl+s").WaitFor("offset 0", "lose-ack was taken back")
-	testbroker.Equal(t, "copies", len(b.Log(other)), 1)
+	kafkatest.Equal(t, "copies", len(b.Log(other)), 1)
 }

@@ -9,17 +9,17 @@ import (
 	"strings"
 	"testing"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/views"
 )
 
 func TestFlowNamesConnectorsAndADeadLetterGoesBack(t *testing.T) {
-	b, folder := testbroker.New(t), testbroker.NewFolder(t)
-	t.Cleanup(func() { testbroker.Output(t, exec.Command(testbroker.Script(), "disconnect"), "") })
+	b, folder := kafkatest.New(t), kafkatest.NewFolder(t)
+	t.Cleanup(func() { kafkatest.Output(t, exec.Command(kafkatest.Script(), "disconnect"), "") })
 	worker, topic, letters := strings.TrimSpace(b.Run("", "connect")), b.Topic(1), b.Topic(1)
 	call := func(method, path, body string) error {
 		request, err := http.NewRequest(method, worker+"/connectors/"+path, strings.NewReader(body))
-		testbroker.Must(t, err)
+		kafkatest.Must(t, err)
 		request.Header.Set("Content-Type", "application/json")
 		reply, err := http.DefaultClient.Do(request)
 		if err == nil && reply.Body.Close() == nil && reply.StatusCode >= http.StatusMultipleChoices {
@@ -33,8 +33,8 @@ func TestFlowNamesConnectorsAndADeadLetterGoesBack(t *testing.T) {
 		"strict":   sink + `"topics":"` + topic + `"`,
 		"tolerant": sink + `"topics.regex":"` + topic + `","errors.tolerance":"all","errors.deadletterqueue.context.headers.enable":"true","errors.deadletterqueue.topic.name":"` + letters + `"`,
 	} {
-		testbroker.Eventually(t, func() error { return call(http.MethodPut, name+"-"+topic+"/config", "{"+config+"}") })
-		t.Cleanup(func() { testbroker.Eventually(t, func() error { return call(http.MethodDelete, name+"-"+topic, "") }) })
+		kafkatest.Eventually(t, func() error { return call(http.MethodPut, name+"-"+topic+"/config", "{"+config+"}") })
+		t.Cleanup(func() { kafkatest.Eventually(t, func() error { return call(http.MethodDelete, name+"-"+topic, "") }) })
 	}
 	s := opening{view: views.Flow, topic: topic, width: 130, height: 40, settings: []string{"connect.url=" + worker}}.on(t, b.Addresses)
 	s.WaitFor("source-"+topic+" writes · running · 1 of 1 task running", "tolerant-"+topic+" reads · running", "strict-"+topic+" reads · running · 0 of 1 task",
@@ -44,5 +44,5 @@ func TestFlowNamesConnectorsAndADeadLetterGoesBack(t *testing.T) {
 	s.WaitForMatch(`(?m)^   \\tat org.apache`)
 	s.Escape("following")
 	s.Press("r").WaitFor("the original topic").Press("enter").WaitFor("Resend 1 record to " + topic + "?").Press("y").WaitFor("1 stored")
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "not json", "not json")
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "not json", "not json")
 }

@@ -5,7 +5,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestAWindowsConsolesUnitsBecomeTheCharactersThatWereTyped(t *testing.T) {
@@ -16,8 +16,8 @@ func TestAWindowsConsolesUnitsBecomeTheCharactersThatWereTyped(t *testing.T) {
 			typed += string(key.Runes)
 		}
 	}
-	testbroker.Equal(t, "typed", typed, "v🚀я")
+	kafkatest.Equal(t, "typed", typed, "v🚀я")
 
 	_, whole := c.character(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{0}, Paste: true})
-	testbroker.Equal(t, "a pasted NUL is kept", whole, true)
+	kafkatest.Equal(t, "a pasted NUL is kept", whole, true)
 }

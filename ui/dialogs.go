@@ -7,8 +7,8 @@ import (
 
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/widget"
 )
 
 // dialog takes the keyboard and covers the foot of the screen, with up to height lines.
@@ -75,7 +75,8 @@ func (p *prompt) Type(key tea.KeyMsg) views.Effect {
 func (p *prompt) Bindings() []views.Binding {
 	bindings := []views.Binding{
 		views.Bind(keymap.Open, func() (effect views.Effect) {
-			if effect, p.err = p.Submit(p.editor.Text(), p.Mode); p.err == nil {
+			effect, p.err = p.Submit(p.editor.Text(), p.Mode)
+			if p.err == nil {
 				p.close()
 			}
 			return effect

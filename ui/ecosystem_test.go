@@ -11,15 +11,15 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sr"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/schema"
-	"batchscope/state"
+	"batchscope/state/storage"
 	"batchscope/views"
 )
 
 func TestARecordIsComposedByASubjectReadBackAndCorrected(t *testing.T) {
 	t.Parallel()
-	b, registry := testbroker.New(t), testbroker.Registry(t)
+	b, registry := kafkatest.New(t), kafkatest.Registry(t)
 	topic := b.Topic(1)
 	registry.SeedSchema("another", 1, 1, sr.Schema{Schema: `"int"`})
 	registry.SeedSchema(topic+"-value", 1, 2, sr.Schema{Schema: `"string"`})
@@ -27,21 +27,21 @@ func TestARecordIsComposedByASubjectReadBackAndCorrected(t *testing.T) {
 	s := opening{view: views.Compose, topic: topic, settings: []string{"schema.registry.url=" + registry.URL()}}.on(t, b.Addresses)
 	s.Press("tab", "f3").WaitFor("this topic's").Press("enter").WaitFor("version 1").Press("enter").WaitFor(`"cents": 0`, "schema ✓ 6 B")
 	s.Press("left", "left").Type(".5").WaitFor("at .cents: 0.5 is not of type int").Press("backspace", "backspace", "backspace").Type("7").Press("ctrl+s").WaitFor("offset 0")
-	b.Write(topic, testbroker.Values(0, "\x00\x00\x00\x00\x09x")...)
+	b.Write(topic, kafkatest.Values(0, "\x00\x00\x00\x00\x09x")...)
 	s.Escape(outOfField).Press("4").WaitFor(`{"cents":7}`, "shown raw: the registry has no schema id 9").Press("up", "b").WaitFor("crc", `{"cents":7}`).Escape("paused")
 	s.Press("enter").WaitFor("avro id 3").Press("e").WaitFor("value by schema id 3").Press("left", "left").Type("0").Press("ctrl+s").WaitFor("offset 2")
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "\x00\x00\x00\x00\x03\x0e", "\x00\x00\x00\x00\x09x", "\x00\x00\x00\x00\x03\x8c\x01")
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "\x00\x00\x00\x00\x03\x0e", "\x00\x00\x00\x00\x09x", "\x00\x00\x00\x00\x03\x8c\x01")
 }
 
 func TestASilentRegistryHoldsUpNoScreenAndALocalFileStandsIn(t *testing.T) {
 	t.Parallel()
-	b, registry := testbroker.New(t), testbroker.Registry(t)
+	b, registry := kafkatest.New(t), kafkatest.Registry(t)
 	registry.Intercept(func(http.ResponseWriter, *http.Request) bool {
 		<-t.Context().Done()
 		return true
 	})
 	topic := b.Topic(1)
-	b.Write(topic, testbroker.Values(0, "\x00\x00\x00\x00\x01\x02\x02\x0a\x04late")...)
+	b.Write(topic, kafkatest.Values(0, "\x00\x00\x00\x00\x01\x02\x02\x0a\x04late")...)
 	s := opening{view: views.Tail, topic: topic, settings: []string{"schema.registry.url=" + registry.URL()}}.on(t, b.Addresses)
 	s.WaitFor("raw: hex 00", "shown raw: ").Press("$", "enter").Type("../kafka/schema/testdata/shop.proto").Press("enter").WaitFor("shop.Refund")
 	s.Type("Refund").Press("enter").WaitFor(`{"reason":"late"}`)
@@ -49,7 +49,7 @@ func TestASilentRegistryHoldsUpNoScreenAndALocalFileStandsIn(t *testing.T) {
 
 func TestATraceIdIsShownAndFoundInTheChosenTopics(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	first, second := b.Topic(1), b.Topic(1)
 	traced := func(value, id string) *kgo.Record {
 		return &kgo.Record{Value: []byte(value), Headers: []kgo.RecordHeader{{Key: "traceparent", Value: []byte("00-" + strings.Repeat(id, 32) + "-00f067aa0ba902b7-01")}}}
@@ -62,7 +62,7 @@ func TestATraceIdIsShownAndFoundInTheChosenTopics(t *testing.T) {
 
 func TestASendWaitsForASchemaThatIsBeingFetched(t *testing.T) {
 	t.Parallel()
-	b, registry, store := testbroker.New(t), testbroker.Registry(t), state.StoreIn(t.TempDir())
+	b, registry, store := kafkatest.New(t), kafkatest.Registry(t), storage.StoreIn(t.TempDir())
 	registry.SeedSchema("count", 1, 5, sr.Schema{Schema: `"int"`})
 	held, release := context.WithCancel(t.Context())
 	defer release()
@@ -70,12 +70,12 @@ func TestASendWaitsForASchemaThatIsBeingFetched(t *testing.T) {
 		<-held.Done()
 		return false
 	})
-	draft := state.BlankDraft()
+	draft := storage.BlankDraft()
 	draft.Topic, draft.Value.Text, draft.Value.Schema = b.Topic(1), []byte("1"), schema.Ref{Subject: "count"}
-	testbroker.Must(t, store.SaveDraft("typed", draft))
+	kafkatest.Must(t, store.SaveDraft("typed", draft))
 	s := opening{view: views.Compose, topic: draft.Topic, store: store, settings: []string{"schema.registry.url=" + registry.URL()}}.on(t, b.Addresses)
 	s.Press("ctrl+r").WaitFor("typed").Press("enter", "ctrl+s").WaitFor("Sending once the schema")
 	release()
 	s.WaitFor("offset 0")
-	wantValues(t, testbroker.ValuesOf(b.Log(draft.Topic)), "\x00\x00\x00\x00\x05\x02")
+	wantValues(t, kafkatest.ValuesOf(b.Log(draft.Topic)), "\x00\x00\x00\x00\x05\x02")
 }

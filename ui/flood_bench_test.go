@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/task"
-	"batchscope/ui/text"
+	"batchscope/views/kit/text"
 )
 
 // BenchmarkTailUnderFlood times keys in the program's tail while 500,000 records a second arrive. With no records it is the baseline.
 func BenchmarkTailUnderFlood(b *testing.B) {
-	program := testbroker.Program(b)
+	program := kafkatest.Program(b)
 	for _, records := range []int{0, 2_000_000, 20_000_000} {
 		b.Run(fmt.Sprint(records), func(b *testing.B) {
 			for b.Loop() {
@@ -26,13 +26,13 @@ func BenchmarkTailUnderFlood(b *testing.B) {
 }
 
 func floodOnce(b *testing.B, program string, records int) {
-	broker := testbroker.ForLoad(b, program)
+	broker := kafkatest.ForLoad(b, program)
 	topic := broker.Topic(12, "retention.bytes=16777216", "segment.bytes=8388608")
 	terminal, pid, _ := launch(b, program, "-b", broker.Bootstrap(), "--view", "tail", "--topic", topic, "--no-history")
 	terminal.WaitFor("No records yet").Press("/").WaitFor("Search")
 
 	flooded := make(chan time.Duration, 1)
-	write := broker.Repeater(topic, perBatch, testbroker.Order(1_000_000))
+	write := broker.Repeater(topic, perBatch, kafkatest.Order(1_000_000))
 	go func() { flooded <- flood(b, write, records) }()
 	// A key typed at the prompt shows in the next frame, while the tail goes on following above it.
 	const leastKeys, keysInALine = 100, 40
@@ -52,7 +52,7 @@ func floodOnce(b *testing.B, program string, records int) {
 	}
 	slices.Sort(waits)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(testbroker.Megabytes(b, pid, "VmHWM"), "peak-MB")
+	b.ReportMetric(kafkatest.Megabytes(b, pid, "VmHWM"), "peak-MB")
 	b.ReportMetric(waits[len(waits)/2].Seconds()*1000, "key-p50-ms")
 	b.ReportMetric(waits[len(waits)*99/100].Seconds()*1000, "key-p99-ms")
 }

@@ -6,19 +6,19 @@ import (
 	"strings"
 	"testing"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/views"
 )
 
 func TestFlowShowsOtherClientsWithoutOurProducer(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, group := b.Topic(2), testbroker.Name("g")
+	b := kafkatest.New(t)
+	topic, group := b.Topic(2), kafkatest.Name("g")
 	b.Commit(group, topic, map[int32]int64{0: 0, 1: 0})
 	s := opening{view: views.Flow, topic: topic}.on(t, b.Addresses)
 
-	s.WaitFor("Our producer is idle", "No batches yet")
-	b.Write(topic, testbroker.Values(1, "a")...)
+	s.WaitFor("Our producer is idle", "No batches in")
+	b.Write(topic, kafkatest.Values(1, "a")...)
 	s.WaitForMatch(`p1 .* b\d +1 .*lag 1`)
 	s.WaitForMatch(`›[\d:.]+ +p1 +0 +1 `)
 	b.Commit(group, topic, map[int32]int64{1: 1})
@@ -27,7 +27,7 @@ func TestFlowShowsOtherClientsWithoutOurProducer(t *testing.T) {
 
 func TestFlowPutsTheBusiestOfManyPartitionsFirst(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(30)
 	s := opening{view: views.Flow, topic: topic, sandbox: true, settings: []string{"partitioner=27"}}.on(t, b.Addresses)
 
@@ -36,7 +36,7 @@ func TestFlowPutsTheBusiestOfManyPartitionsFirst(t *testing.T) {
 
 func TestARecordWaitsInTheAccumulatorUntilASettingChangeFlushesIt(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Compose, topic: topic, settings: []string{"linger.ms=60000"}}.on(t, b.Addresses)
 
@@ -45,12 +45,12 @@ func TestARecordWaitsInTheAccumulatorUntilASettingChangeFlushesIt(t *testing.T) 
 	s.Press("s", "down", "down").WaitFor("How long a batch waits").Press("enter").Type("0").Press("enter").WaitFor("linger 0 ms")
 	s.Escape("batches sent").WaitForMatch(`p0 +2 +\d+ B +flush +0 +offset 0`)
 	s.Press("enter").WaitFor("record 1 of 2", "a flush sent it (inferred)").Press("b").WaitFor("batch 0–1")
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "A", "A")
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "A", "A")
 }
 
 func TestConflictingSettingsAreRefusedByBothNames(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s := opening{view: views.Flow, topic: b.Topic(1)}.on(t, b.Addresses)
 
 	s.Press("s", "left").WaitFor("acks 1 · not idempotent", "enable.idempotence false follows from the others")
@@ -60,27 +60,27 @@ func TestConflictingSettingsAreRefusedByBothNames(t *testing.T) {
 
 func TestALostAckLeavesTwoCopiesWithoutIdempotenceAndOneWithIt(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Compose, topic: topic, settings: []string{"enable.idempotence=false"}}.on(t, b.Addresses)
 
 	s.Press("tab").Type("A").WaitFor("Value A")
-	s.Escape(outOfField).Press("L").WaitFor("Spoil the next Produce request to " + topic + " with lose-ack?").Press("n").WaitForNo("Spoil")
+	s.Escape(outOfField).Press("L").WaitFor("Inject lose-ack into the next Produce request to " + topic + "?").Press("n").WaitForNo("Inject")
 	if strings.Contains(s.Screen(), "lose-ack armed") {
 		t.Fatal("the fault was armed after a no")
 	}
-	s.Press("L", "y").WaitFor("lose-ack armed").Press("ctrl+s").WaitFor("ack lost (simulated)", "lose-ack struck 1 record for "+topic+" p0: stored twice, at 0 and 1")
+	s.Press("L", "y").WaitFor("lose-ack armed").Press("ctrl+s").WaitFor("ack lost (simulated)", "lose-ack was injected into 1 record for "+topic+" p0: stored twice, at 0 and 1")
 	s.Press("s", "down", "right").WaitFor("· idempotent ·")
 	s.Escape("Value A").Press("enter").Type("B").WaitFor("Value AB")
 	s.Escape(outOfField).Press("L", "y", "ctrl+s").WaitFor("offset 2 · stored once")
 	s.Press("1").WaitFor("stored twice", "stored once", "retries 2")
 	s.Press("w").WaitFor("simulated lose-ack", "InitProducerID")
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "A", "A", "AB")
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "A", "A", "AB")
 }
 
 func TestATraceSaysWhyItsLastAttemptHadNoAnswer(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s := opening{view: views.Compose, topic: b.Topic(1), sandbox: true, settings: []string{"enable.idempotence=false", "retries=0"}}.on(t, b.Addresses)
 
 	s.Escape(outOfField).Press("D", "ctrl+s").WaitFor("acks all · no answer").Press("ctrl+y").WaitFor("the broker never got the request")
@@ -88,7 +88,7 @@ func TestATraceSaysWhyItsLastAttemptHadNoAnswer(t *testing.T) {
 
 func TestAcksZeroClaimsNoOffsetAndLosesADroppedRecord(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Compose, topic: topic, sandbox: true, settings: []string{"acks=0"}}.on(t, b.Addresses)
 
@@ -96,12 +96,12 @@ func TestAcksZeroClaimsNoOffsetAndLosesADroppedRecord(t *testing.T) {
 	s.Escape(outOfField).Press("D", "ctrl+s").WaitFor("offset unknown").Press("b").WaitFor("no offset is known")
 	s.Press("enter").Type("B").Press("ctrl+s").WaitFor("value 2 B")
 	s.Escape(outOfField).Press("1").WaitFor("lost: request dropped (simulated)").Press("4").WaitFor("p0 0 (null) AB")
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "AB")
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "AB")
 }
 
 func TestFlowCanBePausedAndWoundBack(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s := opening{view: views.Flow, topic: b.Topic(1), settings: []string{"linger.ms=1000"}}.on(t, b.Addresses)
 
 	s.WaitFor("accumulator").Press("space").WaitFor("Send sample records").Press("y")
@@ -113,7 +113,7 @@ func TestFlowCanBePausedAndWoundBack(t *testing.T) {
 
 func TestATransactionSpansTopicsAndAnAbortIsInvisibleToCommittedReaders(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	first, second := b.Topic(1), b.Topic(1)
 	s := opening{view: views.Compose, topic: first}.on(t, b.Addresses)
 
@@ -124,13 +124,13 @@ func TestATransactionSpansTopicsAndAnAbortIsInvisibleToCommittedReaders(t *testi
 	s.Escape(outOfField).Press("4").WaitFor("kept", "1 offset behind an open transaction").Press("u").WaitFor("open (null) dropped")
 	s.Press("A").WaitFor("Aborted 1 record", "aborted (null) dropped", "ABORT marker")
 	s.Press("u").WaitFor("· committed", "kept").WaitForNo("dropped")
-	wantValues(t, testbroker.ValuesOf(b.CommittedLog(first)), "kept")
-	wantValues(t, testbroker.ValuesOf(b.CommittedLog(second)), "kept")
+	wantValues(t, kafkatest.ValuesOf(b.CommittedLog(first)), "kept")
+	wantValues(t, kafkatest.ValuesOf(b.CommittedLog(second)), "kept")
 }
 
 func TestAFencedProducerSaysSoAndRecovers(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
 
@@ -139,34 +139,34 @@ func TestAFencedProducerSaysSoAndRecovers(t *testing.T) {
 	s.Press("C").WaitFor("another producer has taken", "R recover").Press("R").WaitFor("A new producer holds")
 	s.Press("enter").Type("B").Press("ctrl+s").WaitFor("txn open: 1")
 	s.Escape(outOfField).Press("C").WaitFor("Committed 1 record").Press("1").WaitFor("fenced 1")
-	wantValues(t, testbroker.ValuesOf(b.CommittedLog(topic)), "AB")
+	wantValues(t, kafkatest.ValuesOf(b.CommittedLog(topic)), "AB")
 }
 
 func TestQuittingAsksThenFlushesAbortsAndReports(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Compose, topic: topic, settings: []string{"linger.ms=60000", "transactional.id=" + topic}}.on(t, b.Addresses)
 
 	s.Press("tab").Type("A").Press("ctrl+s").WaitFor("txn open: 1")
 	s.Press("ctrl+c").WaitFor("flush 1 buffered record, then abort the open transaction").Press("n").WaitForNo("Quit now?")
 	s.Press("ctrl+c", "y")
-	testbroker.Must(t, s.ended())
+	kafkatest.Must(t, s.ended())
 	s.WaitFor("Flushed 1 record: 1 stored.", "Aborted transaction "+topic+", with 1 record.")
-	wantValues(t, testbroker.ValuesOf(b.Log(topic)), "A")
-	wantValues(t, testbroker.ValuesOf(b.CommittedLog(topic)))
+	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "A")
+	wantValues(t, kafkatest.ValuesOf(b.CommittedLog(topic)))
 }
 
 func TestCompareAsksThenSetsTwoRunsSideBySide(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Flow, topic: topic}.on(t, b.Addresses)
 
 	s.Press("c", "enter", "ctrl+u").Type("lingr.ms=1").Press("enter").WaitFor("did you mean linger.ms?")
 	s.Press("ctrl+u").Type("batch.size=0").Press("enter", "down", "down", "enter", "ctrl+u").Type("20").Press("enter")
 	s.Press("ctrl+s").WaitFor("Write 40 sample records to " + topic + "?").Press("y").WaitForMatch(`requests +20 +\d+\n +records a batch +1.0 `)
-	if log := testbroker.ValuesOf(b.Log(topic)); len(log) != 40 {
+	if log := kafkatest.ValuesOf(b.Log(topic)); len(log) != 40 {
 		t.Fatalf("the log holds %d records", len(log))
 	} else {
 		wantValues(t, log[:20], log[20:]...)

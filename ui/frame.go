@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"batchscope/kafka/produce"
+	"batchscope/kafka/event"
 	"batchscope/keymap"
-	"batchscope/state"
+	"batchscope/state/configfile"
 	"batchscope/themes"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 // Screens are laid out for 80×24, and lose detail down to this.
@@ -23,7 +23,7 @@ func (m *model) View() string {
 		return ""
 	}
 	if m.width < leastWidth || m.height < leastHeight {
-		complaint := fmt.Sprintf("The terminal is %d×%d. batchscope needs %d×%d, and is whole at 80×24.", m.width, m.height, leastWidth, leastHeight)
+		complaint := fmt.Sprintf("The terminal is %d×%d. batchscope needs %d×%d, and every screen fits 80×24.", m.width, m.height, leastWidth, leastHeight)
 		return widget.Paint(m.theme, widget.Wrap(themes.Warn, complaint, m.width), m.width, m.height)
 	}
 	head := []themes.Line{m.statusLine(), m.tabLine()}
@@ -37,7 +37,7 @@ func (m *model) View() string {
 // body sets a lesson's panel beside the screen where there is room, and else below it. No dialog covers the panel.
 func (m *model) body(height int) []themes.Line {
 	const besideFrom, panelCells, leastRows = 140, 52, 5
-	panel := m.school.Panel()
+	panel := m.controller.Panel()
 	switch {
 	case panel == nil:
 		return m.screen(m.width, height)
@@ -62,10 +62,13 @@ func (m *model) screen(width, height int) []themes.Line {
 }
 
 func (m *model) statusLine() themes.Line {
+	if !m.env.Live() {
+		return m.replayStatus()
+	}
 	cluster := m.env.Session.Cluster
 	name := themes.Plain.Of(m.env.Cluster.Config().Brokers[0])
 	if profile := m.options.Profile; m.env.Sandbox {
-		name.Text = state.EmbeddedProfile
+		name.Text = configfile.EmbeddedProfile
 	} else if profile.Name != "" {
 		name = themes.Cluster.Of(" " + profile.Name + " ")
 	}
@@ -95,7 +98,7 @@ func (m *model) topicName() themes.Line {
 func (m *model) badges() themes.Line {
 	var line themes.Line
 	add := func(role themes.Role, badge string) { line = append(line, role.Of(badge), widget.Space(2)) }
-	if panel := m.school.Panel(); panel != nil && panel.Badge() != "" {
+	if panel := m.controller.Panel(); panel != nil && panel.Badge() != "" {
 		add(themes.Warn, panel.Badge())
 	}
 	if unverified := m.env.Cluster.Unverified(); unverified != "" {
@@ -104,12 +107,17 @@ func (m *model) badges() themes.Line {
 	if m.env.Cluster.CheckWritable() != nil {
 		add(themes.Warn, "read-only")
 	}
+	if on, err := m.live.Recording(); err != nil {
+		add(themes.Bad, "recording failed")
+	} else if on {
+		add(themes.Warn, "● rec")
+	}
 	// Most throttles are too short to be read while they last.
 	const throttleShownFor = 3 * time.Second
 	if throttle, ends := m.env.Cluster.Throttled(); time.Since(ends) < throttleShownFor {
 		add(themes.Warn, "throttled "+text.Duration(throttle.For))
 	}
-	if traffic := m.env.Outbox.Traffic(); traffic != nil {
+	if traffic := m.env.SendQueue.Traffic(); traffic != nil {
 		badge := "▶ sending"
 		if traffic.Rate() > 0 {
 			badge = "▶ " + text.Rate(traffic.Rate()) + "/s"
@@ -128,13 +136,13 @@ func (m *model) badges() themes.Line {
 		add(themes.Warn, name+" armed")
 	}
 	switch txn := status.Transaction; {
-	case txn.State == produce.InTransaction && time.Since(txn.Began) > txn.Timeout:
+	case txn.State == event.InTransaction && time.Since(txn.Began) > txn.Timeout:
 		add(themes.Bad, "txn past its timeout")
-	case txn.State == produce.InTransaction:
+	case txn.State == event.InTransaction:
 		add(themes.Warn, "txn open: "+text.Count(int64(txn.Records)+status.Buffered))
-	case txn.State == produce.MustAbort:
+	case txn.State == event.MustAbort:
 		add(themes.Bad, "txn must abort")
-	case txn.State == produce.Fenced:
+	case txn.State == event.Fenced:
 		add(themes.Bad, "fenced")
 	}
 	return line
@@ -144,7 +152,7 @@ func (m *model) tabLine() themes.Line {
 	var line, trail themes.Line
 	// A narrow line has room for the other tabs' keys alone.
 	const namesFrom = 76
-	for _, tab := range tabs {
+	for _, tab := range m.tabs() {
 		if key := m.env.Key(tab.action); tab.view == m.stack[0].name {
 			line = append(line, themes.Badge.Of("["+key+" "+tab.title+"]"))
 		} else if m.width < namesFrom && tab.view != views.Flow {
@@ -196,15 +204,18 @@ func (m *model) hintLine() themes.Line {
 
 // urgentActions lead the hints on every screen, the last first: they end something that the user has left running.
 func (m *model) urgentActions() (actions []keymap.Action) {
-	if m.env.Outbox.Traffic() != nil {
+	if !m.env.Live() {
+		return nil
+	}
+	if m.env.SendQueue.Traffic() != nil {
 		actions = append(actions, keymap.Traffic)
 	}
 	switch m.env.Producer.Status().Transaction.State {
-	case produce.InTransaction:
+	case event.InTransaction:
 		actions = append(actions, keymap.Abort, keymap.Commit)
-	case produce.MustAbort:
+	case event.MustAbort:
 		actions = append(actions, keymap.Abort)
-	case produce.Fenced:
+	case event.Fenced:
 		actions = append(actions, keymap.Recover)
 	}
 	return actions

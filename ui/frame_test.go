@@ -10,7 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/themes"
 	"batchscope/ui"
 	"batchscope/views"
@@ -18,9 +18,9 @@ import (
 
 func TestEachViewOpensDirectlyOnLiveData(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, group := b.Topic(2), testbroker.Name("g")
-	b.Write(topic, testbroker.Values(1, "привет 世界")...)
+	b := kafkatest.New(t)
+	topic, group := b.Topic(2), kafkatest.Name("g")
+	b.Write(topic, kafkatest.Values(1, "привет 世界")...)
 	b.Commit(group, topic, map[int32]int64{1: 0})
 	shows := map[string]string{
 		"flow": `p1 .* b\d +1 .*lag 1`, "topics": `›` + topic + ` +2 +3 +1 `, "partitions": `p1 +b\d .*\d \d \d +\d \d \d +0 +1 +1 .* 100%`,
@@ -35,10 +35,10 @@ func TestEachViewOpensDirectlyOnLiveData(t *testing.T) {
 
 func TestTheTabsKeepTheTopicThatWasChosenInTheList(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(2)
 	b.Topic(1)
-	b.Write(topic, testbroker.Values(1, "here")...)
+	b.Write(topic, kafkatest.Values(1, "here")...)
 	s := opening{}.on(t, b.Addresses)
 
 	s.WaitFor("[2 Topics]", "offsets/s").Press("/").Type(topic).Press("enter").WaitFor("1 topic ·")
@@ -48,9 +48,9 @@ func TestTheTabsKeepTheTopicThatWasChosenInTheList(t *testing.T) {
 
 func TestAGroupShowsItsMembersAndLeadsToTheRecordItWillReadNext(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, group := b.Topic(2), testbroker.Name("g")
-	b.Write(topic, testbroker.Values(0, "done", "stuck", "later")...)
+	b := kafkatest.New(t)
+	topic, group := b.Topic(2), kafkatest.Name("g")
+	b.Write(topic, kafkatest.Values(0, "done", "stuck", "later")...)
 	b.Commit(group, topic, map[int32]int64{0: 1})
 	b.Client(kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.ClientID("worker-7"), kgo.DisableAutoCommit())
 	s := opening{view: views.Groups, topic: topic}.on(t, b.Addresses)
@@ -63,10 +63,10 @@ func TestAGroupShowsItsMembersAndLeadsToTheRecordItWillReadNext(t *testing.T) {
 
 func TestLongNamesGiveWayToTheFactsBesideThem(t *testing.T) {
 	t.Parallel()
-	b := testbroker.Embedded(t)
-	topic, group := testbroker.Name(strings.Repeat("topic-", 40)), testbroker.Name(strings.Repeat("группа-世界-", 9))
+	b := kafkatest.Embedded(t)
+	topic, group := kafkatest.Name(strings.Repeat("topic-", 40)), kafkatest.Name(strings.Repeat("группа-世界-", 9))
 	b.Remake(topic, 2)
-	b.Write(topic, testbroker.Values(0, make([]string, 1001)...)...)
+	b.Write(topic, kafkatest.Values(0, make([]string, 1001)...)...)
 	b.Commit(group, topic, map[int32]int64{0: 1, 1: 0})
 	b.Client(kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.ClientID("a-long-worker-7"), kgo.DisableAutoCommit())
 	s := opening{view: views.Flow, topic: topic}.on(t, b.Addresses)
@@ -77,7 +77,7 @@ func TestLongNamesGiveWayToTheFactsBesideThem(t *testing.T) {
 
 func TestThePaletteAndTheHelpComeFromTheSameBindings(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic, other := b.Topic(1), b.Topic(1)
 	s := opening{view: views.Tail, topic: topic, width: 140, height: 50}.on(t, b.Addresses)
 
@@ -90,7 +90,7 @@ func TestThePaletteAndTheHelpComeFromTheSameBindings(t *testing.T) {
 func TestAnUnreachableBrokerIsNamedOnEveryTab(t *testing.T) {
 	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	t.Cleanup(func() { listener.Close() })
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
@@ -107,7 +107,7 @@ func TestAnUnreachableBrokerIsNamedOnEveryTab(t *testing.T) {
 
 func TestDataIsMarkedStaleWhenTheClusterGoesAway(t *testing.T) {
 	t.Parallel()
-	b := testbroker.Embedded(t)
+	b := kafkatest.Embedded(t)
 	s := opening{view: views.Partitions, topic: b.Topic(1)}.on(t, b.Addresses)
 
 	s.WaitFor("ISR", "3 brokers")
@@ -121,14 +121,14 @@ func TestDataIsMarkedStaleWhenTheClusterGoesAway(t *testing.T) {
 
 func TestASmallTerminalIsToldSo(t *testing.T) {
 	t.Parallel()
-	s := opening{width: 40, height: 10}.on(t, testbroker.New(t).Addresses)
+	s := opening{width: 40, height: 10}.on(t, kafkatest.New(t).Addresses)
 
 	s.WaitFor("The terminal is 40×10").Resize(100, 30).WaitFor("[2 Topics]")
 }
 
 func TestThemesColourTheScreenAndNoColorDoesNot(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	const darkAccent, lightAccent = "38;2;97;175;239", "38;2;5;80;174"
 
 	s := opening{}.on(t, b.Addresses)

@@ -10,20 +10,20 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/partition"
 	"batchscope/views"
 )
 
 func TestOurConsumersShareATopicAndACrashIsCounted(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, group := b.Topic(2), testbroker.Name("g")
+	b := kafkatest.New(t)
+	topic, group := b.Topic(2), kafkatest.Name("g")
 	settings := []string{"group.id=" + group, "auto.offset.reset=earliest", "session.timeout.ms=3000", "heartbeat.interval.ms=200", "auto.commit.interval.ms=600000"}
 	s := opening{view: views.Groups, topic: topic, settings: settings}.on(t, b.Addresses)
 	s.Press("J").WaitFor("Consumers of our own").Press("a").WaitFor("Group to join", group).Press("enter")
 	s.WaitFor("c1 joined · p0 p1 to c1").Press("a").WaitFor("c2 joined", "from c1 to c2", "1 stayed", "stood still", "2 consumers")
-	b.Write(topic, slices.Concat(testbroker.Values(0, "a", "b", "c"), testbroker.Values(1, "a", "b", "c"))...)
+	b.Write(topic, slices.Concat(kafkatest.Values(0, "a", "b", "c"), kafkatest.Values(1, "a", "b", "c"))...)
 	s.WaitFor("processed 6 twice 0").Press("K").WaitFor("crashed", "c2 left", "processed 9 twice 3 never 0")
 
 	s.Press("s").WaitFor("partition.assignment.strategy").Press("down", "right").WaitFor("· roundrobin ·").Escape("in the last rebalance")
@@ -32,8 +32,8 @@ func TestOurConsumersShareATopicAndACrashIsCounted(t *testing.T) {
 
 func TestOneKeyRemovesOurConsumersInTurnAndALessonOffersToRemoveTheRest(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	s := opening{view: views.Groups, topic: b.Topic(3), sandbox: true, settings: []string{"group.id=" + testbroker.Name("g"), "heartbeat.interval.ms=200"}}.on(t, b.Addresses)
+	b := kafkatest.New(t)
+	s := opening{view: views.Groups, topic: b.Topic(3), sandbox: true, settings: []string{"group.id=" + kafkatest.Name("g"), "heartbeat.interval.ms=200"}}.on(t, b.Addresses)
 	s.Press("J", "a").WaitFor("Group to join").Press("enter").WaitFor("1 consumer").Press("a", "a").WaitFor("3 consumers")
 	s.Press("X", "X").WaitFor("c3 left", "c2 left", "›c1 joined")
 	s.Press("7").WaitFor("five parts").Press("enter").WaitFor("Remove your own consumers").Press("y").WaitFor("Who chooses the partition").WaitForNo("1 consumer")
@@ -41,8 +41,8 @@ func TestOneKeyRemovesOurConsumersInTurnAndALessonOffersToRemoveTheRest(t *testi
 
 func TestAnotherInstancesMemberOfTheSameNameIsNotTakenForOurs(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, group := b.Topic(2), testbroker.Name("g")
+	b := kafkatest.New(t)
+	topic, group := b.Topic(2), kafkatest.Name("g")
 	b.Client(kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.ClientID("batchscope-c1"), kgo.Balancers(kgo.RangeBalancer()), kgo.HeartbeatInterval(200*time.Millisecond))
 	s := opening{view: views.Groups, topic: topic}.on(t, b.Addresses)
 	s.WaitFor("─ "+group+" · Stable").Press("enter").WaitFor("batchscope-c1 127.0.0.1").Press("J", "a", "enter").WaitFor("Confirm").Press("y")
@@ -51,8 +51,8 @@ func TestAnotherInstancesMemberOfTheSameNameIsNotTakenForOurs(t *testing.T) {
 
 func TestJoiningAGroupThatExistsNeedsAYesEvenOnTheEmbeddedCluster(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, group := b.Topic(2), testbroker.Name("g")
+	b := kafkatest.New(t)
+	topic, group := b.Topic(2), kafkatest.Name("g")
 	b.Client(kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.ClientID("worker"), kgo.Balancers(kgo.RangeBalancer()), kgo.HeartbeatInterval(200*time.Millisecond))
 	s := opening{view: views.Groups, topic: topic, sandbox: true}.on(t, b.Addresses)
 	s.WaitFor("─ " + group + " · Stable").Press("enter").WaitFor("worker 127.0.0.1").Press("z").WaitFor("is active (worker on 127.0.0.1)")
@@ -62,8 +62,8 @@ func TestJoiningAGroupThatExistsNeedsAYesEvenOnTheEmbeddedCluster(t *testing.T) 
 
 func TestOffsetsMoveOnlyAfterAPreviewAndTheTypedName(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, group := b.Topic(2), testbroker.Name("g")
+	b := kafkatest.New(t)
+	topic, group := b.Topic(2), kafkatest.Name("g")
 	b.Flood(topic, 0, 1, 10)
 	b.Flood(topic, 1, 1, 10)
 	b.Commit(group, topic, map[int32]int64{0: 4, 1: 9})
@@ -77,7 +77,7 @@ func TestOffsetsMoveOnlyAfterAPreviewAndTheTypedName(t *testing.T) {
 
 func TestATopicIsAdministeredFromItsScreens(t *testing.T) {
 	t.Parallel()
-	b, topic := testbroker.New(t), testbroker.Name("t")
+	b, topic := kafkatest.New(t), kafkatest.Name("t")
 	s := opening{width: 100, height: 30}.on(t, b.Addresses)
 	s.WaitFor("by name").Press("a").Type(topic + " two").Press("enter").WaitFor("give a number of partitions")
 	s.Press("backspace", "backspace", "backspace").Type("2 3 min.insync.replicas=2").Press("enter").WaitFor("Created topic", "›"+topic)
@@ -90,13 +90,13 @@ func TestATopicIsAdministeredFromItsScreens(t *testing.T) {
 			moving++
 		}
 	}
-	open := b.Begin(topic, testbroker.Values(0, "open")...)
+	open := b.Begin(topic, kafkatest.Values(0, "open")...)
 	s.Press("enter").WaitFor("min.insync.replicas 2", "on the leaders", "skew", "active:", "in a transaction from")
 	open.Abort()
 	s.Press("a").Type("5").Press("enter").WaitFor(fmt.Sprint(moving, " of 20 recent keys would go")).Type(topic).Press("enter").WaitFor("· 5 partitions")
 	b.AwaitPartitions(topic, 5)
 	s.Press("d", "tab").Type("end").Press("enter").WaitFor("22 offsets in 2 partitions").Type(topic).Press("enter").WaitFor("Deleted 22 offsets")
-	testbroker.Equal(t, "records", len(b.Log(topic)), 0)
+	kafkatest.Equal(t, "records", len(b.Log(topic)), 0)
 
 	s.Press("*").WaitForMatch(`from *\n›min.insync.replicas +2 +topic`)
 	s.Press("enter", "backspace").Type("3").Press("enter").WaitFor(`from "2" to "3"?`).Press("y").WaitForMatch(`min.insync.replicas +3 +topic`)
@@ -105,7 +105,7 @@ func TestATopicIsAdministeredFromItsScreens(t *testing.T) {
 
 func TestALeaderThatMovesIsMarkedAndKeptInTheTimeline(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	s := opening{view: views.Partitions, topic: topic}.on(t, b.Addresses)
 	before := s.WaitForMatch(`p0 +(b\d)`)[1]

@@ -6,8 +6,8 @@ import (
 
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/widget"
 )
 
 // help lists the keys of the screen that it was opened on.
@@ -58,7 +58,8 @@ func (h *help) rows(section keymap.Section) []themes.Line {
 			continue
 		}
 		row := append(widget.Fit(themes.Accent.Line("   "+strings.Join(entry.Keys(), " ")), keyCells), themes.Plain.Of(h.bindings[at].Help))
-		if rows = append(rows, row); h.bindings[at].Off != "" {
+		rows = append(rows, row)
+		if h.bindings[at].Off != "" {
 			rows = append(rows, themes.Line{widget.Space(keyCells), themes.Muted.Of("off: " + h.bindings[at].Off)})
 		}
 	}

@@ -11,8 +11,8 @@ import (
 
 	"batchscope/keymap"
 	"batchscope/ui/terminal"
-	"batchscope/ui/text"
 	"batchscope/views"
+	"batchscope/views/kit/text"
 )
 
 // focus is what has the keyboard: the dialog if there is one, else the top view.
@@ -36,7 +36,7 @@ func (m *model) typist() (views.Typist, bool) {
 func (m *model) bindings() []views.Binding {
 	root, first := m.rootBindings(), []views.Binding(nil)
 	// The list of lessons needs its own keys, unless the step has yet to take the screen from it.
-	if panel := m.school.Panel(); panel != nil && m.dialog == nil && (m.top().name != views.Lessons || m.env.Session.LessonTopic == "") {
+	if panel := m.controller.Panel(); panel != nil && m.dialog == nil && (m.top().name != views.Lessons || m.env.Session.LessonTopic == "") {
 		first = panel.Bindings()
 	}
 	if m.dialog != nil {
@@ -50,8 +50,10 @@ func (m *model) bindings() []views.Binding {
 		}
 		entry := m.env.Keys.Entry(binding.Action)
 		binding.Hint, binding.Help = cmp.Or(binding.Hint, entry.Hint), cmp.Or(binding.Help, entry.Help)
-		if err := m.env.Cluster.CheckWritable(); err != nil && (entry.Writes || binding.Writes) {
-			binding.Off = cmp.Or(binding.Off, err.Error())
+		if m.env.Live() && (entry.Writes || binding.Writes) {
+			if err := m.env.Cluster.CheckWritable(); err != nil {
+				binding.Off = cmp.Or(binding.Off, err.Error())
+			}
 		}
 		if binding.Run != nil && !slices.ContainsFunc(all, same) {
 			all = append(all, binding)

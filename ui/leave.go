@@ -5,18 +5,28 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"batchscope/ui/text"
 	"batchscope/views"
+	"batchscope/views/kit/text"
 )
 
 const quitQuestion = "Quit now?"
 
+func (m *model) jobs() []string {
+	if !m.env.Live() {
+		return nil
+	}
+	return m.env.SendQueue.Jobs()
+}
+
 // unfinished lists what leaving this cluster has to see to first.
 func (m *model) unfinished() (steps []string) {
-	for _, job := range m.env.Outbox.Jobs() {
+	if !m.env.Live() {
+		return nil
+	}
+	for _, job := range m.jobs() {
 		steps = append(steps, "stop "+job)
 	}
-	if records := m.env.Outbox.Unsettled(); records > 0 {
+	if records := m.env.SendQueue.Unsettled(); records > 0 {
 		steps = append(steps, "flush "+text.Plural(records, "buffered record"))
 	}
 	if txn := m.env.Producer.Status().Transaction; txn.Open() {
@@ -47,6 +57,9 @@ func (m *model) quit() views.Effect {
 // pickCluster ends this UI for another, so that nothing of this cluster can show there.
 func (m *model) pickCluster() views.Effect {
 	steps := m.unfinished()
+	if on, _ := m.live.Recording(); on {
+		steps = append(steps, "end the recording")
+	}
 	if m.env.Sandbox {
 		steps = append(steps, "end the embedded cluster, with its records")
 	}

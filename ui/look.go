@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"batchscope/keymap"
-	"batchscope/state"
+	"batchscope/state/configfile"
 	"batchscope/themes"
 	"batchscope/views"
 )
@@ -21,20 +21,20 @@ type look struct {
 }
 
 // readLook always gives a look that works: a part with a mistake in it is left as it comes. theme, if set, beats the file's.
-func readLook(config state.Config, theme string) (l look, err error) {
+func readLook(config configfile.Config, theme string) (l look, err error) {
 	var changes []keymap.Rebinding
 	for _, choice := range config.Keys {
 		changes = append(changes, keymap.Rebinding{Action: keymap.Action(choice.Name), Keys: choice.Values, Place: choice.Place})
 	}
 	l.keys, err = keymap.With(changes...)
-	note := func(choice state.Choice, mistake error) {
+	note := func(choice configfile.Choice, mistake error) {
 		if err == nil && mistake != nil {
 			err = fmt.Errorf("%s: %w", choice.Place, mistake)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Themes)) {
 		choices := slices.Clone(config.Themes[name])
-		if at := slices.IndexFunc(choices, func(c state.Choice) bool { return c.Name == "base" }); at > 0 {
+		if at := slices.IndexFunc(choices, func(c configfile.Choice) bool { return c.Name == "base" }); at > 0 {
 			choices[0], choices[at] = choices[at], choices[0]
 		}
 		for _, choice := range choices {
@@ -46,7 +46,8 @@ func readLook(config state.Config, theme string) (l look, err error) {
 			note(profile.Colour, mistake)
 		}
 	}
-	if l.theme = cmp.Or(theme, config.Theme.Value(), themes.Auto); !slices.Contains(l.themes.Names(), l.theme) {
+	l.theme = cmp.Or(theme, config.Theme.Value(), themes.Auto)
+	if !slices.Contains(l.themes.Names(), l.theme) {
 		note(config.Theme, fmt.Errorf("there is no theme %q: choose from %s", l.theme, strings.Join(l.themes.Names(), ", ")))
 		l.theme = themes.Auto
 	}
@@ -54,7 +55,7 @@ func readLook(config state.Config, theme string) (l look, err error) {
 }
 
 // CheckConfig reports the first mistake in what a config file says of keys and colours.
-func CheckConfig(config state.Config) error {
+func CheckConfig(config configfile.Config) error {
 	_, err := readLook(config, "")
 	return err
 }

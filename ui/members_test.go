@@ -14,14 +14,14 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/views"
 )
 
 // background runs a client until the function that it returns interrupts it, or the test ends.
 func background(t testing.TB, command *exec.Cmd) (stop func()) {
 	t.Helper()
-	testbroker.Must(t, command.Start())
+	kafkatest.Must(t, command.Start())
 	stop = sync.OnceFunc(func() {
 		// It may have ended with the test, and its exit code says only that it was interrupted.
 		_, _ = command.Process.Signal(syscall.SIGTERM), command.Wait()
@@ -33,8 +33,8 @@ func background(t testing.TB, command *exec.Cmd) (stop func()) {
 var foreignClients = []struct{ client, protocol, shown string }{{"kcat", "classic", "classic"}, {"java", "classic", "classic"}, {"java", "consumer", "KIP-848"}}
 
 // foreignGroup opens a group's screen with one member in it. join starts another.
-func foreignGroup(t testing.TB, b *testbroker.Broker, client, protocol string) (s story, group string, join func(name string) (stop func())) {
-	topic, group := b.Topic(2), testbroker.Name("g")
+func foreignGroup(t testing.TB, b *kafkatest.Broker, client, protocol string) (s story, group string, join func(name string) (stop func())) {
+	topic, group := b.Topic(2), kafkatest.Name("g")
 	join = func(name string) func() {
 		if client == "kcat" {
 			return background(t, exec.Command("kcat", "-b", b.Bootstrap(), "-G", group, "-X", "client.id="+name, topic))
@@ -52,7 +52,7 @@ func TestKcatsAndJavasMembersAppearAndMove(t *testing.T) {
 	t.Parallel()
 	for _, c := range foreignClients {
 		t.Run(c.client+" "+c.protocol, func(t *testing.T) {
-			s, group, join := foreignGroup(t, testbroker.New(t), c.client, c.protocol)
+			s, group, join := foreignGroup(t, kafkatest.New(t), c.client, c.protocol)
 			stop := join("second")
 			s.WaitFor("Stable · "+c.shown, "second joined", "from first to second · 1 stayed · stable")
 			stop()
@@ -69,13 +69,13 @@ func TestKcatsAndJavasMembersAppearAndMove(t *testing.T) {
 func BenchmarkAMoveReachesTheScreen(t *testing.B) {
 	for _, c := range foreignClients {
 		t.Run(c.client+" "+c.protocol, func(t *testing.B) {
-			b := testbroker.New(t)
+			b := kafkatest.New(t)
 			s, group, join := foreignGroup(t, b, c.client, c.protocol)
 			var worst time.Duration
 			for round := 0; t.Loop(); round++ {
 				name := fmt.Sprint("second-", round)
 				stop := join(name)
-				testbroker.Eventually(t, func() error { return assignedTo(t.Context(), b.Admin, group, name) })
+				kafkatest.Eventually(t, func() error { return assignedTo(t.Context(), b.Admin, group, name) })
 				told := time.Now()
 				s.WaitForMatch(`p\d +` + name)
 				worst = max(worst, time.Since(told))

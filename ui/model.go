@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"batchscope/kafka"
+	"batchscope/kafka/live"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/lesson"
@@ -19,39 +20,52 @@ import (
 
 // model owns no screen's logic: it routes keys and deliveries, and applies the effects that come back.
 type model struct {
-	env     *views.Env
-	options Options
-	look    look
-	theme   *themes.Theme
-	school  *lesson.School
-	probe   backgroundProbe
-	console console
-	tty     *tty
+	env        *views.Env
+	options    Options
+	look       look
+	theme      *themes.Theme
+	controller *lesson.Controller
+	probe      backgroundProbe
+	console    console
+	tty        *tty
+	// One of these is set.
+	live   *live.Source
+	replay *replay
 
 	width, height int
 	stack         []*page
 	dialog        dialog
 	notices       notices
-	// strike awaits the batch that an armed fault meets.
-	strike views.Request
+	// injection awaits the batch that an armed fault meets.
+	injection views.Request
 	// commands gathers what the effects of one message have started.
 	commands []tea.Cmd
 }
 
-func (m *model) Init() tea.Cmd {
+func (m *model) watchCluster() {
 	m.env.ClusterPoll = kafka.PollPaced(m.env.Life, clusterPace, func(ctx context.Context) (kafka.Metadata, error) {
 		metadata, err := m.env.Cluster.AllMetadata(ctx)
 		m.env.Cluster.NoteReassignments(ctx, metadata.Topics...)
 		return metadata, err
 	})
 	m.apply(views.Subscribe(m.env.Life, m.env.ClusterPoll.Feed, func(reading kafka.Reading[kafka.Metadata]) {
-		if m.env.Session.Cluster = reading; reading.Err == nil {
+		m.env.Session.Cluster = reading
+		if reading.Err == nil {
 			m.env.Session.Failovers.ObserveCluster(reading.At, reading.Value)
 		}
 	}))
 	// A schema that arrives needs only a new frame.
 	m.apply(views.Subscribe(m.env.Life, m.env.Schemas.Feed, func(int64) {}))
-	m.openFirst(m.options.View)
+}
+
+func (m *model) Init() tea.Cmd {
+	if m.env.Live() {
+		m.watchCluster()
+		m.openFirst(m.options.View)
+	} else {
+		m.showTab(cmp.Or(m.options.View, views.Flow))
+		m.apply(views.WatchSource(m.env.Life, m.replay, m.followReplay))
+	}
 	if len(m.options.Warnings) > 0 {
 		m.apply(views.Notice{Level: views.Result, Text: strings.Join(m.options.Warnings, " · ")})
 	}
@@ -112,16 +126,12 @@ func (m *model) apply(effect views.Effect) {
 		m.commands = append(m.commands, tea.Cmd(effect))
 	case views.Exec:
 		m.commands = append(m.commands, m.tty.run(effect))
-	case views.Open:
+	case views.Screen:
 		m.push(effect)
 	case views.Show:
 		// A question or a prompt belongs to the screen that is going.
 		m.closeDialog()
-		if m.closeAll(); effect.Top.View != "" {
-			m.push(views.Open{View: effect.Tab})
-		}
-		effect.Top.View = cmp.Or(effect.Top.View, effect.Tab)
-		m.push(effect.Top)
+		m.showScreen(effect)
 	case views.Close:
 		if len(m.stack) > 1 {
 			m.pop()

@@ -13,7 +13,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/views"
 )
 
@@ -25,15 +25,15 @@ var monkeyKeys = strings.Fields(`1 2 3 4 5 6 t enter enter enter esc esc ? ! T y
 func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
 	// It runs alone, so that any new goroutine is its own.
 	before := goleak.IgnoreCurrent()
-	t.Cleanup(func() { testbroker.Eventually(t, func() error { return goleak.Find(before) }) })
+	t.Cleanup(func() { kafkatest.Eventually(t, func() error { return goleak.Find(before) }) })
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			// The keys write wherever they land, so the cluster must be this test's alone.
-			b := testbroker.Embedded(t)
+			b := kafkatest.Embedded(t)
 			topic := b.Topic(3)
 			b.Write(topic, numbered(300)...)
-			b.Begin(topic, testbroker.Values(1, "世界\x1b[2J", "")...).Abort()
+			b.Begin(topic, kafkatest.Values(1, "世界\x1b[2J", "")...).Abort()
 			b.Commit("readers", topic, map[int32]int64{0: 7})
 			s := opening{view: views.Flow, topic: topic, sandbox: true}.on(t, b.Addresses)
 			random := rand.New(rand.NewPCG(seed, 1))
@@ -60,11 +60,11 @@ func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
 	}
 }
 
-func vanishAndReturn(t *testing.T, b *testbroker.Broker, meanwhile func()) {
+func vanishAndReturn(t *testing.T, b *kafkatest.Broker, meanwhile func()) {
 	const node = 2
 	address, err := netip.ParseAddrPort(b.Addresses[node])
-	testbroker.Must(t, errors.Join(err, b.Fake.RemoveNode(node)))
+	kafkatest.Must(t, errors.Join(err, b.Fake.RemoveNode(node)))
 	meanwhile()
 	_, _, err = b.Fake.AddNode(node, int(address.Port()))
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 }

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"batchscope/themes"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 const (
@@ -34,7 +34,8 @@ func (n *notices) add(ctx context.Context, message views.Notice) views.Effect {
 	if message.Shown || n.shown != nil && n.shown.Level == views.Failure && message.Level != views.Failure {
 		return nil
 	}
-	if n.shown = added; message.Level >= views.Result {
+	n.shown = added
+	if message.Level >= views.Result {
 		return nil
 	}
 	return after(ctx, noticeTime, func() {

@@ -1,12 +1,12 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
 	"batchscope/views"
 	"batchscope/views/batch"
 	"batchscope/views/batches"
@@ -17,6 +17,7 @@ import (
 	"batchscope/views/consumers"
 	"batchscope/views/flow"
 	"batchscope/views/groups"
+	"batchscope/views/kit/feedback"
 	"batchscope/views/partitions"
 	"batchscope/views/record"
 	"batchscope/views/settings"
@@ -27,13 +28,58 @@ import (
 	"batchscope/views/wirelog"
 )
 
-var constructors = map[views.Name]func(*views.Env, views.Open) views.View{
-	views.Flow: flow.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Compose: compose.New,
-	views.Tail: tail.New, views.Search: tail.NewSearch, views.Export: tail.NewExport, views.Record: record.New,
-	views.Batches: batches.New, views.Batch: batch.New, views.Summary: summary.New,
-	views.Groups: groups.New, views.Group: groups.NewOne, views.Reset: groups.NewReset,
-	views.Consumers: consumers.New, views.ConsumerSettings: settings.NewForConsumers, views.Brokers: brokers.New, views.Configs: configs.New,
-	views.Trace: trace.New, views.Wire: wirelog.New, views.Settings: settings.New, views.Compare: compare.New,
+// newView makes a screen's view. One that is opened by name alone gets empty arguments.
+func (m *model) newView(screen views.Screen) views.View {
+	switch screen := screen.(type) {
+	case views.OpenLog:
+		if screen.View == views.Batches {
+			return batches.New(m.env, screen)
+		}
+		return tail.New(m.env, screen)
+	case views.OpenSettings:
+		if screen.ForConsumers {
+			return settings.NewForConsumers(m.env, screen)
+		}
+		return settings.New(m.env, screen)
+	case views.OpenRecord:
+		return record.New(m.env, screen)
+	case views.OpenBatch:
+		return batch.New(m.env, screen)
+	case views.OpenSummary:
+		return summary.New(m.env, screen)
+	case views.OpenSearch:
+		return tail.NewSearch(m.env, screen)
+	case views.OpenExport:
+		return tail.NewExport(m.env, screen)
+	case views.OpenCompose:
+		return compose.New(m.env, screen)
+	case views.OpenTrace:
+		return trace.New(m.env, screen)
+	case views.OpenGroup:
+		return groups.NewOne(m.env, screen)
+	case views.OpenConsumers:
+		return consumers.New(m.env, screen)
+	case views.OpenReset:
+		return groups.NewReset(m.env, screen)
+	}
+	name, _ := screen.Destination()
+	if name == views.Lessons {
+		return m.controller.NewList()
+	}
+	if withArguments, ok := emptyArguments[name]; ok {
+		return m.newView(withArguments)
+	}
+	return constructors[name](m.env)
+}
+
+var emptyArguments = map[views.Name]views.Screen{
+	views.Tail: views.OpenLog{View: views.Tail}, views.Batches: views.OpenLog{View: views.Batches}, views.Compose: views.OpenCompose{},
+	views.Consumers: views.OpenConsumers{}, views.Settings: views.OpenSettings{}, views.ConsumerSettings: views.OpenSettings{ForConsumers: true},
+}
+
+var constructors = map[views.Name]func(*views.Env) views.View{
+	views.Flow: flow.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Groups: groups.New,
+	views.Brokers: brokers.New, views.Configs: configs.New, views.Wire: wirelog.New, views.Compare: compare.New,
 }
 
 var needsTopic = []views.Name{views.Flow, views.Partitions, views.Compose, views.Tail, views.Batches, views.Compare, views.Configs}
@@ -58,11 +104,29 @@ var tabs = []tab{
 func ViewNames() []string {
 	var names []string
 	for _, tab := range tabs {
-		if names = append(names, string(tab.view)); tab.view == views.Topics {
+		names = append(names, string(tab.view))
+		if tab.view == views.Topics {
 			names = append(names, string(views.Partitions))
 		}
 	}
 	return names
+}
+
+var replayViews = []views.Name{views.Flow}
+
+// ReplayViewNames lists the views that a recording can open on.
+func ReplayViewNames() (names []string) {
+	for _, name := range replayViews {
+		names = append(names, string(name))
+	}
+	return names
+}
+
+func (m *model) tabs() []tab {
+	if m.env.Live() {
+		return tabs
+	}
+	return slices.DeleteFunc(slices.Clone(tabs), func(t tab) bool { return !slices.Contains(replayViews, t.view) })
 }
 
 // page is a view on the stack.
@@ -101,7 +165,7 @@ func (m *model) openFirst(name views.Name) {
 	m.push(views.Open{View: name})
 }
 
-func (m *model) push(target views.Open) {
+func (m *model) push(screen views.Screen) {
 	// Every figure leads on to another, so a stack can be made to grow for ever.
 	const deepest = 12
 	if len(m.stack) == deepest {
@@ -111,14 +175,11 @@ func (m *model) push(target views.Open) {
 	if len(m.stack) > 0 {
 		m.top().topic = m.env.Session.Topic
 	}
-	if target.At != nil {
-		m.env.Session.Topic = target.At.Topic
-	}
-	p := &page{name: target.View, view: noTopic{m.env}}
-	if target.View == views.Lessons {
-		p.view = m.school.NewList(m.env, target)
-	} else if m.env.Session.Topic != "" || !slices.Contains(needsTopic, target.View) {
-		p.view = constructors[target.View](m.env, target)
+	name, topic := screen.Destination()
+	m.env.Session.Topic = cmp.Or(topic, m.env.Session.Topic)
+	p := &page{name: name, view: noTopic{m.env}}
+	if m.env.Session.Topic != "" || !slices.Contains(needsTopic, name) {
+		p.view = m.newView(screen)
 	}
 	var ctx context.Context
 	ctx, p.close = context.WithCancel(context.WithValue(m.env.Life, pageKey{}, p))
@@ -143,11 +204,22 @@ func (m *model) closeAll() {
 		p.close()
 	}
 	m.stack = nil
+	// A pause belongs to the screens that show it. A recording's clock stays as it is.
+	if m.env.Live() {
+		m.env.Source.SetPaused(false)
+	}
 }
 
-func (m *model) showTab(name views.Name) {
+func (m *model) showTab(name views.Name) { m.showScreen(views.Show{Tab: name}) }
+
+func (m *model) showScreen(target views.Show) {
 	m.closeAll()
-	m.push(views.Open{View: name})
+	if target.Front() != target.Tab || target.Top == nil {
+		m.push(views.Open{View: target.Tab})
+	}
+	if target.Top != nil {
+		m.push(target.Top)
+	}
 }
 
 // showTopic opens the present tab on another topic.
@@ -175,8 +247,11 @@ func (noTopic) Start(context.Context) views.Effect { return nil }
 func (noTopic) Bindings() []views.Binding { return []views.Binding{views.Mention(keymap.ChooseTopic)} }
 
 func (n noTopic) Render(width, _ int) []themes.Line {
-	if cluster := n.env.Session.Cluster; cluster.Err != nil {
-		return parts.Failure(n.env, cluster.Err, width)
+	if !n.env.Live() {
+		return feedback.Note("No topic has been polled up to this moment of the recording.", width)
 	}
-	return parts.Note("No topic is chosen. Press "+n.env.Key(keymap.ChooseTopic)+" to choose one, or "+n.env.Key(keymap.ShowTopics)+" to look through them.", width)
+	if cluster := n.env.Session.Cluster; cluster.Err != nil {
+		return feedback.Failure(n.env, cluster.Err, width)
+	}
+	return feedback.Note("No topic is chosen. Press "+n.env.Key(keymap.ChooseTopic)+" to choose one, or "+n.env.Key(keymap.ShowTopics)+" to look through them.", width)
 }

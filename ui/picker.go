@@ -10,9 +10,9 @@ import (
 
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 // picker narrows a list of options by fuzzy matching.

@@ -8,14 +8,16 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
+	"batchscope/kafka/trace"
 	"batchscope/kafka/wire"
 	"batchscope/keymap"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
 	"batchscope/views"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
 )
 
 // producerBindings acts on the one producer that all screens share.
@@ -23,14 +25,13 @@ func (m *model) producerBindings() []views.Binding {
 	faults, steps := m.faultBindings(), m.transactionBindings()
 	bindings := []views.Binding{
 		m.opener(keymap.Settings, views.Settings).Means("settings", "Change the producer's settings"),
-		m.opener(keymap.WireLog, views.Wire),
 		m.opener(keymap.Compare, views.Compare).Unless(m.env.Session.Topic == "", "choose a topic first"),
 		views.Bind(keymap.Presets, m.pickPreset),
 		views.Bind(keymap.Faults, func() views.Effect { return m.pickFault(faults) }),
 		views.Bind(keymap.Transaction, func() views.Effect { return views.Pick{Title: "Transaction", Options: m.asOptions(steps)} }),
 	}
-	if m.env.Outbox.Traffic() != nil {
-		bindings = append(bindings, parts.StopTraffic(m.env))
+	if m.env.SendQueue.Traffic() != nil {
+		bindings = append(bindings, sending.StopTraffic(m.env))
 	}
 	return slices.Concat(bindings, faults, steps)
 }
@@ -38,7 +39,7 @@ func (m *model) producerBindings() []views.Binding {
 // inTurn runs a step after the sends that were asked for before it, and reports how it went.
 func (m *model) inTurn(step func(context.Context) (string, error)) views.Effect {
 	var done string
-	wait := m.env.Outbox.Do(func(ctx context.Context) (err error) {
+	wait := m.env.SendQueue.Do(func(ctx context.Context) (err error) {
 		done, err = step(ctx)
 		return err
 	})
@@ -63,15 +64,14 @@ func (m *model) pickPreset() views.Effect {
 }
 
 func (m *model) faultBindings() []views.Binding {
-	const notEnoughReplicas = 19
-	offer := func(action keymap.Action, fault wire.Fault) views.Binding {
+	offer := func(action keymap.Action, fault event.Fault) views.Binding {
 		return views.Bind(action, func() views.Effect { return m.arm(fault) })
 	}
 	return []views.Binding{
-		offer(keymap.LoseAck, wire.Fault{Harm: wire.LoseAck}),
-		offer(keymap.DropRequest, wire.Fault{Harm: wire.DropRequest}),
-		offer(keymap.DelayReply, wire.Fault{Delay: 2 * time.Second}),
-		offer(keymap.AnswerError, wire.Fault{Harm: wire.AnswerError, Code: notEnoughReplicas}),
+		offer(keymap.LoseAck, event.Fault{Kind: event.LoseAck}),
+		offer(keymap.DropRequest, event.Fault{Kind: event.DropRequest}),
+		offer(keymap.DelayReply, event.Fault{Delay: 2 * time.Second}),
+		offer(keymap.AnswerError, event.Fault{Kind: event.AnswerError, Error: "NOT_ENOUGH_REPLICAS"}),
 	}
 }
 
@@ -87,58 +87,59 @@ func (m *model) pickFault(faults []views.Binding) views.Effect {
 	}})
 	if armed := m.env.Producer.Status().Fault; !armed.Idle() {
 		options = slices.Insert(options, 0, views.Option{Label: "Take back " + armed.String(), Run: func() views.Effect {
-			m.env.Producer.Arm(wire.Fault{})
-			m.strike.Cancel()
+			m.env.Producer.Arm(event.Fault{})
+			m.injection.Cancel()
 			return nil
 		}})
 	}
 	return views.Pick{Title: "Fault for the next Produce request", Options: options}
 }
 
-// arm asks about the topics that are being written to, or else the chosen one. The fault then strikes no other.
-func (m *model) arm(fault wire.Fault) views.Effect {
-	const risk = "It strikes only batchscope's own connection, but it can leave a record in the topic twice, or not at all."
-	topics := m.env.Outbox.Writing()
+// arm asks about the topics that are being written to, or else the chosen one. The fault is then injected for no other.
+func (m *model) arm(fault event.Fault) views.Effect {
+	const risk = "It affects only batchscope's own connection, but it can leave a record in the topic twice, or not at all."
+	topics := m.env.SendQueue.Writing()
 	if chosen := m.env.Session.Topic; len(topics) == 0 && chosen != "" {
 		topics = []string{chosen}
 	}
-	question, atRisk := "Spoil the next Produce request with "+fault.String()+"?", ""
+	question, atRisk := "Inject "+fault.String()+" into the next Produce request?", ""
 	if len(topics) > 0 {
-		question = "Spoil the next Produce request to " + strings.Join(topics, " or ") + " with " + fault.String() + "?"
+		question = "Inject " + fault.String() + " into the next Produce request to " + strings.Join(topics, " or ") + "?"
 		atRisk = topics[max(0, slices.IndexFunc(topics, func(topic string) bool { return !m.env.Session.IsLessonTopic(topic) }))]
 	}
 	if m.env.Sandbox {
 		topics = nil
 	}
 	return m.env.Confirmed(atRisk, question, risk, func() views.Effect {
-		m.env.Outbox.Arm(fault, topics)
-		return views.All{views.Notice{Text: "Armed " + fault.String() + ". It strikes one Produce request."}, m.reportStrike(fault)}
+		m.env.SendQueue.Arm(fault, topics)
+		m.env.Session.Watched = nil
+		return views.All{views.Notice{Text: "Armed " + fault.String() + ", for one Produce request of our producer."}, m.reportInjection(fault)}
 	})
 }
 
-// reportStrike says what became of the batch that a fault meets, since under traffic its row soon scrolls away.
-func (m *model) reportStrike(fault wire.Fault) views.Effect {
-	ctx, armed := m.strike.Renew(m.env.Life), time.Now()
-	find := func(context.Context) (*produce.Batch, error) {
+// reportInjection says what became of the batch that a fault meets, since under traffic its row soon scrolls away.
+func (m *model) reportInjection(fault event.Fault) views.Effect {
+	ctx, armed := m.injection.Renew(m.env.Life), event.Now()
+	find := func(context.Context) (*trace.Batch, error) {
 		for _, b := range m.env.Producer.Snapshot().Batches {
-			if b.Struck() && b.Outcome != produce.Pending && b.Attempts[len(b.Attempts)-1].Sent.After(armed) {
+			if b.Faulted() && b.Outcome != event.Pending && b.Last().Sent > armed {
 				return b, nil
 			}
 		}
 		return nil, nil
 	}
-	return views.React(ctx, kafka.Poll(ctx, 200*time.Millisecond, find).Feed, func(found kafka.Reading[*produce.Batch]) views.Effect {
-		if topic := m.env.Outbox.FaultStoppedBy(); topic != "" {
-			m.strike.Cancel()
+	return views.React(ctx, kafka.Poll(ctx, 200*time.Millisecond, find).Feed, func(found kafka.Reading[*trace.Batch]) views.Effect {
+		if topic := m.env.SendQueue.FaultStoppedBy(); topic != "" {
+			m.injection.Cancel()
 			return views.Notice{Level: views.Result, Text: fmt.Sprintf("%s was taken back, since it was not armed for %s.", fault, topic)}
 		}
 		b := found.Value
 		if b == nil {
 			return nil
 		}
-		m.strike.Cancel()
+		m.injection.Cancel()
 		fate, _ := report.Fate(b)
-		return views.Notice{Level: views.Result, Text: fmt.Sprintf("%s struck %s for %s: %s.", fault, text.Plural(b.Records, "record"), b.TopicPartition, fate)}
+		return views.Notice{Level: views.Result, Text: fmt.Sprintf("%s was injected into %s for %s: %s.", fault, text.Plural(b.Records, "record"), b.TopicPartition, fate)}
 	})
 }
 
@@ -153,18 +154,18 @@ func (m *model) transactionBindings() []views.Binding {
 		return step(action, func(ctx context.Context) (string, error) {
 			ended, err := finish(ctx)
 			return outcome + text.Plural(ended.Records, "record") + ". The next send begins another transaction, until transactional.id is cleared.", err
-		}).Unless(txn.State == produce.Fenced, fenced)
+		}).Unless(txn.State == event.Fenced, fenced)
 	}
 	return []views.Binding{
-		step(keymap.Begin, m.begin).Unless(txn.State == produce.Fenced, fenced).Unless(txn.State != produce.NoTransaction, "one is open already"),
+		step(keymap.Begin, m.begin).Unless(txn.State == event.Fenced, fenced).Unless(txn.State != event.NoTransaction, "one is open already"),
 		end(keymap.Commit, producer.Commit, "Committed "),
 		end(keymap.Abort, producer.Abort, "Aborted "),
 		step(keymap.Fence, func(ctx context.Context) (string, error) {
-			return "A second producer has taken the transactional id. This one finds out at its next send or commit.", producer.StartRival(ctx)
+			return "A second producer has taken the transactional id. This one finds out at its next send or commit.", producer.StartSecond(ctx)
 		}).Unless(txn.ID == "", "begin a transaction first"),
 		step(keymap.Recover, func(ctx context.Context) (string, error) {
 			return "A new producer holds " + txn.ID + ", with a new epoch.", producer.Recover(ctx)
-		}).Unless(txn.State != produce.Fenced, "this producer is not fenced"),
+		}).Unless(txn.State != event.Fenced, "this producer is not fenced"),
 	}
 }
 

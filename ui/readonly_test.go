@@ -3,6 +3,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -15,11 +16,11 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/groups"
+	"batchscope/kafka/kafkatest"
 	"batchscope/keymap"
-	"batchscope/state"
+	"batchscope/state/storage"
 	"batchscope/views"
 )
 
@@ -45,7 +46,7 @@ func (d driver) start(command tea.Cmd) {
 func (d driver) until(text string) {
 	d.t.Helper()
 	d.start(d.started())
-	for giveUp := time.After(testbroker.Patience); !strings.Contains(ansi.Strip(d.View()), text); {
+	for giveUp := time.After(kafkatest.Patience); !strings.Contains(ansi.Strip(d.View()), text); {
 		select {
 		case message := <-d.messages:
 			if batch, is := message.(tea.BatchMsg); is {
@@ -77,7 +78,8 @@ func (d driver) agree(answers []string) {
 				}
 			}
 		case *picker:
-			if d.closeDialog(); len(dialog.Options) > 0 {
+			d.closeDialog()
+			if len(dialog.Options) > 0 {
 				d.apply(dialog.Options[0].Run())
 			}
 		}
@@ -88,22 +90,22 @@ func (d driver) agree(answers []string) {
 // The actions are run even where they are marked off, so that the guard of the kafka layer alone is on trial.
 func TestInReadOnlyModeNoActionSendsAWrite(t *testing.T) {
 	t.Parallel()
-	b := testbroker.Embedded(t)
+	b := kafkatest.Embedded(t)
 	topic := b.Topic(1)
 	b.Write(topic, &kgo.Record{Key: []byte("k"), Value: []byte("the value")})
 	b.Commit("readers", topic, map[int32]int64{0: 0})
 	writes := b.RecordWrites()
 	cluster, err := kafka.Open(kafka.Config{Brokers: b.Addresses, ReadOnly: true})
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	defer cluster.Close()
 
 	discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	defer io.Closer(discard).Close()
 
 	life, end := context.WithCancel(t.Context())
-	root, err := newModel(life, Options{Cluster: cluster, Topic: topic, Store: state.StoreIn(t.TempDir()), Out: discard})
-	testbroker.Must(t, err)
+	root, err := newModel(life, Options{Cluster: cluster, Topic: topic, Store: storage.StoreIn(t.TempDir()), Out: discard})
+	kafkatest.Must(t, err)
 	d := driver{root, t, make(chan tea.Msg)}
 	d.width, d.height = 120, 40
 	d.start(d.Init())
@@ -113,6 +115,10 @@ func TestInReadOnlyModeNoActionSendsAWrite(t *testing.T) {
 		views.Tail: "the value", views.Batches: "codec", views.Groups: "stopped", views.Group: "No members", views.Reset: "preview", views.Consumers: "of our own",
 		views.ConsumerSettings: "group.protocol", views.Settings: "linger.ms", views.Compare: "compare", views.Lessons: "lost-ack",
 	}
+	withArguments := map[views.Name]views.Screen{
+		views.Group: views.OpenGroup{Name: "readers"}, views.Consumers: views.OpenConsumers{Group: "readers"},
+		views.Reset: views.OpenReset{Reset: groups.Reset{Group: "readers", Moves: []groups.Move{move}}},
+	}
 	// These leave the program, or write files.
 	local := []keymap.Action{keymap.Quit, keymap.Editor, keymap.Export, keymap.SaveValue}
 	refused := map[keymap.Action]bool{}
@@ -120,7 +126,7 @@ func TestInReadOnlyModeNoActionSendsAWrite(t *testing.T) {
 		open := func() []views.Binding {
 			d.closeAll()
 			d.env.Session.Topic = topic
-			d.apply(views.Open{View: name, Group: "readers", Reset: &groups.Reset{Group: "readers", Moves: []groups.Move{move}}})
+			d.apply(cmp.Or(withArguments[name], views.Screen(views.Open{View: name})))
 			d.until(shows)
 			return d.bindings()
 		}
@@ -139,8 +145,8 @@ func TestInReadOnlyModeNoActionSendsAWrite(t *testing.T) {
 	d.until("read-only")
 	end()
 	d.env.Consumers.Close(t.Context())
-	d.env.Outbox.Close(t.Context())
-	testbroker.Equal(t, "writes", writes(), nil)
+	d.env.SendQueue.Close(t.Context())
+	kafkatest.Equal(t, "writes", writes(), nil)
 	for _, section := range d.env.Keys.Sections {
 		for _, entry := range section.Entries {
 			if entry.Writes && !refused[entry.Action] {

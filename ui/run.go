@@ -17,30 +17,41 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/connect"
 	"batchscope/kafka/consumers"
+	"batchscope/kafka/journal"
+	"batchscope/kafka/live"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/recording"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/task"
 	"batchscope/state"
+	"batchscope/state/configfile"
+	"batchscope/state/storage"
 	"batchscope/themes"
-	"batchscope/ui/report"
 	"batchscope/ui/terminal"
-	"batchscope/ui/text"
 	"batchscope/views"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 	"batchscope/views/lesson"
 )
 
 // Options is how the UI is to run.
 type Options struct {
+	// Recording, if set, is played in place of a cluster.
+	Recording *recording.Recording
+	// Program is the version that a saved recording names.
+	Program string
 	Cluster *kafka.Cluster
+	// Source may be nil. It is given if other clients or a recording share its journal.
+	Source *live.Source
 	// Embedded means that the cluster is ours alone.
 	Embedded bool
 	View     views.Name
 	Topic    string
 	Theme    string
-	Store    *state.Store
-	Config   state.Config
+	Store    *storage.Store
+	Config   configfile.Config
 	// Profile is the one in use, if it has a name.
-	Profile  state.Profile
+	Profile  configfile.Profile
 	Warnings []string
 	// Tracer may be nil.
 	Tracer   produce.Tracer
@@ -66,26 +77,43 @@ func (o Options) OnStdio() Options {
 }
 
 func newModel(life context.Context, options Options) (*model, error) {
-	schemas, err := schema.NewLibrary(options.Cluster.Config().Settings)
-	worker, connectErr := connect.New(options.Cluster.Config().Settings)
-	if err = cmp.Or(err, connectErr); err != nil {
-		return nil, err
-	}
-	producer := produce.New(options.Cluster, options.Cluster.Config().Settings)
-	producer.Tracer = options.Tracer
 	// The caller has reported any mistake.
 	look, _ := readLook(options.Config, options.Theme)
-	env := &views.Env{
-		Life: life, Cluster: options.Cluster, Producer: producer, Outbox: state.NewOutbox(producer),
-		Schemas: schemas, Connect: worker, Consumers: consumers.New(options.Cluster, options.Cluster.Config().Settings),
-		Session: state.NewSession(options.Topic), Store: options.Store, Keys: look.keys, Sandbox: options.Embedded,
-	}
-	env.Session.Uncommitted = options.Cluster.Config().Settings.Uncommitted()
-	root := &model{env: env, options: options, look: look, school: lesson.NewSchool(env, options.Workshop), tty: newTTY(life, options.In, options.Out)}
+	env := &views.Env{Life: life, Session: state.NewSession(options.Topic), Store: options.Store, Keys: look.keys}
+	root := &model{env: env, options: options, look: look, tty: newTTY(life, options.In, options.Out)}
 	env.InFront = func(ctx context.Context) bool { return ctx.Value(pageKey{}) == root.top() }
 	env.Front = root.front
+	if options.Recording != nil {
+		root.replay = &replay{Player: recording.NewPlayer(life, options.Recording), topicChosen: options.Topic != ""}
+		env.Source, env.Own, env.Session.Topic = root.replay.Player, options.Recording.Client, cmp.Or(options.Topic, options.Recording.Topic)
+	} else if err := root.connect(); err != nil {
+		return nil, err
+	}
+	root.controller = lesson.NewController(env, options.Workshop)
 	root.restyle()
 	return root, nil
+}
+
+// connect makes the clients of a live run.
+func (m *model) connect() error {
+	env, options := m.env, m.options
+	chosen := options.Cluster.Config().Settings
+	schemas, err := schema.NewLibrary(chosen)
+	worker, connectErr := connect.New(chosen)
+	if err = cmp.Or(err, connectErr); err != nil {
+		return err
+	}
+	m.live = options.Source
+	if m.live == nil {
+		m.live = live.New(options.Cluster, &journal.Journal{})
+		m.live.Journal.KeepRecent()
+	}
+	env.Source, env.Own, env.Cluster, env.Sandbox = m.live, produce.ClientOf(options.Cluster), options.Cluster, options.Embedded
+	env.Producer = produce.New(options.Cluster, chosen, m.live.Journal)
+	env.Producer.Tracer = options.Tracer
+	env.SendQueue, env.Consumers = produce.NewSendQueue(env.Producer), consumers.New(options.Cluster, chosen, m.live.Journal)
+	env.Schemas, env.Connect, env.Session.Uncommitted = schemas, worker, chosen.Uncommitted()
+	return nil
 }
 
 // Bubble Tea's renderer wakes for each frame, changed or not: more of them cost idle time, and fewer delay a key.
@@ -112,16 +140,22 @@ func Run(ctx context.Context, options Options) error {
 	for _, line := range stopped {
 		fmt.Fprintln(messages, text.Safe(line))
 	}
-	err = errors.Join(err, root.school.Close())
-	leaving, cancel := context.WithTimeout(context.Background(), windDown)
-	defer cancel()
-	var consumers sync.WaitGroup
-	consumers.Go(func() { root.env.Consumers.Close(leaving) })
-	err = errors.Join(err, settle(root.env, messages))
-	consumers.Wait()
+	if root.env.Live() {
+		err = errors.Join(err, root.closeClients(messages))
+	}
 	// A terminal that takes nothing cannot be told so.
 	_, _ = tty.output.Drain(time.Second), messages.Drain(time.Second)
 	return err
+}
+
+func (m *model) closeClients(messages io.Writer) error {
+	err := m.controller.Close()
+	leaving, cancel := context.WithTimeout(context.Background(), windDown)
+	defer cancel()
+	var consumers sync.WaitGroup
+	defer consumers.Wait()
+	consumers.Go(func() { m.env.Consumers.Close(leaving) })
+	return errors.Join(err, settle(m.env, messages))
 }
 
 // show runs the program, and ends the UI's life. It returns with the terminal restored, and says what it had to stop.
@@ -145,7 +179,7 @@ func (m *model) show(ctx context.Context, program *tea.Program, end func()) (sto
 	case <-ctx.Done():
 	case <-m.tty.closed:
 	}
-	for _, job := range m.env.Outbox.Jobs() {
+	for _, job := range m.jobs() {
 		stopped = append(stopped, "Stopped "+job+" before its end.")
 	}
 	end()
@@ -166,14 +200,14 @@ func (m *model) show(ctx context.Context, program *tea.Program, end func()) (sto
 }
 
 func settle(env *views.Env, out io.Writer) error {
-	ctx, cancel := context.WithTimeout(context.Background(), state.FlushTime(windDown, env.Producer.Settings()))
+	ctx, cancel := context.WithTimeout(context.Background(), produce.FlushTime(windDown, env.Producer.Settings()))
 	defer cancel()
-	if records := env.Outbox.Unsettled(); records > 0 {
+	if records := env.SendQueue.Unsettled(); records > 0 {
 		fmt.Fprintf(out, "Flushing %s, for up to %s…\n", text.Plural(records, "record"), windDown)
 	}
-	closing := env.Outbox.Close(ctx)
+	closing := env.SendQueue.Close(ctx)
 	if closing.AbortErr != nil && ctx.Err() != nil {
-		closing.AbortErr = state.AbortByNewProducer(env.Cluster, env.Producer.Settings())
+		closing.AbortErr = produce.AbortByNewProducer(env.Cluster, env.Producer.Settings())
 	}
 	if closing.Total() > 0 {
 		fmt.Fprintln(out, "Flushed "+report.Tally(closing.Tally)+".")

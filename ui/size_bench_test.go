@@ -16,7 +16,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/task"
 	"batchscope/ui/screentest"
 )
@@ -36,7 +36,7 @@ func against(met bool) string {
 }
 
 // enlarge adds 5,000 topics of ten partitions, and a group with commits on each.
-func enlarge(t *testing.B, b *testbroker.Broker) {
+func enlarge(t *testing.B, b *kafkatest.Broker) {
 	const count, atOnce = 5000, 100
 	names := make([]string, count)
 	for i := range names {
@@ -44,7 +44,7 @@ func enlarge(t *testing.B, b *testbroker.Broker) {
 	}
 	for lot := range slices.Chunk(names, atOnce) {
 		created, err := b.Admin.CreateTopics(t.Context(), 10, 1, nil, lot...)
-		testbroker.Must(t, cmp.Or(err, created.Error()))
+		kafkatest.Must(t, cmp.Or(err, created.Error()))
 		b.AwaitPartitions(lot[atOnce-1], 10)
 	}
 	for i, name := range names {
@@ -55,10 +55,10 @@ func enlarge(t *testing.B, b *testbroker.Broker) {
 func processTime(t testing.TB, pid int) time.Duration {
 	const tick, userField = 10 * time.Millisecond, 13
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	var user, system time.Duration
 	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[userField:], " "), &user, &system)
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	return (user + system) * tick
 }
 
@@ -68,8 +68,8 @@ func launch(t *testing.B, program string, args ...string) (term *screentest.Term
 	command.Stdin, command.Stdout, command.Stderr = term.TTY, term.TTY, term.TTY
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	began = time.Now()
-	testbroker.Must(t, command.Start())
-	t.Cleanup(func() { testbroker.Must(t, errors.Join(command.Process.Signal(syscall.SIGTERM), command.Wait())) })
+	kafkatest.Must(t, command.Start())
+	t.Cleanup(func() { kafkatest.Must(t, errors.Join(command.Process.Signal(syscall.SIGTERM), command.Wait())) })
 	return term, command.Process.Pid, began
 }
 
@@ -78,9 +78,9 @@ func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 // The baseline is a bare client's one request for all metadata. The screens are opened in turn, and then idle side by side.
 // It leaves its topics behind, so on Apache Kafka it wants a cluster of its own, with a heap of 2g.
 func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
-	program := testbroker.Program(t)
-	b := testbroker.ForLoad(t, program)
-	topic, group := b.Topic(10), testbroker.Name("a-group")
+	program := kafkatest.Program(t)
+	b := kafkatest.ForLoad(t, program)
+	topic, group := b.Topic(10), kafkatest.Name("a-group")
 	b.Commit(group, topic, map[int32]int64{0: 0})
 	t.Run("small", func(t *testing.B) { measureScreens(t, program, b, topic, group, smallGoalMB) })
 	t.Run("large", func(t *testing.B) {
@@ -89,12 +89,12 @@ func BenchmarkScreensOnALargeAndASmallCluster(t *testing.B) {
 	})
 }
 
-func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, group string, goalMB float64) {
+func measureScreens(t *testing.B, program string, b *kafkatest.Broker, topic, group string, goalMB float64) {
 	// This spans one reading of a large cluster's whole lists.
 	const watched = time.Minute
 	asked := time.Now()
 	_, err := kmsg.NewPtrMetadataRequest().RequestWith(t.Context(), b.Client())
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	t.ReportMetric(millis(time.Since(asked)), "baseline-ms")
 
 	type running struct {
@@ -121,23 +121,23 @@ func measureScreens(t *testing.B, program string, b *testbroker.Broker, topic, g
 	// The pause is what is measured.
 	task.Pause(t.Context(), watched)
 	for _, screen := range screens {
-		idle, peak := 100*float64(processTime(t, screen.pid)-screen.used)/float64(watched), testbroker.Megabytes(t, screen.pid, "VmHWM")
+		idle, peak := 100*float64(processTime(t, screen.pid)-screen.used)/float64(watched), kafkatest.Megabytes(t, screen.pid, "VmHWM")
 		t.Logf("%-10s drawn in %3.0f ms, filled in %5.0f ms, slowest key %2.0f ms%s, idle %.1f%% of a core%s, peak %.1f MB%s, own %.0f MB",
 			screen.view, millis(screen.drawn), millis(screen.shown), millis(screen.worstKey), against(screen.worstKey <= keyGoal),
-			idle, against(idle <= idleGoalPercent), peak, against(peak <= goalMB), testbroker.Megabytes(t, screen.pid, "RssAnon"))
+			idle, against(idle <= idleGoalPercent), peak, against(peak <= goalMB), kafkatest.Megabytes(t, screen.pid, "RssAnon"))
 	}
 	t.ReportMetric(0, "ns/op")
 }
 
 func BenchmarkFirstScreenOnTheEmbeddedCluster(t *testing.B) {
-	program := testbroker.Program(t)
+	program := kafkatest.Program(t)
 	var times []time.Duration
 	var peak float64
 	for t.Loop() {
 		term, pid, began := launch(t, program)
 		times = append(times, term.WhenWritten("accumulator").Sub(began))
 		term.WaitFor("dispatch")
-		peak = max(peak, testbroker.Megabytes(t, pid, "VmHWM"))
+		peak = max(peak, kafkatest.Megabytes(t, pid, "VmHWM"))
 		term.Press("q")
 	}
 	slices.Sort(times)

@@ -9,17 +9,17 @@ import (
 	"testing"
 	"time"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/task"
-	"batchscope/ui/text"
+	"batchscope/views/kit/text"
 )
 
 // BenchmarkSoakWithRollingRestarts leaves the program on Flow for twenty minutes, sending, while each node in turn stops and starts.
 func BenchmarkSoakWithRollingRestarts(t *testing.B) {
 	const length, rest = 20 * time.Minute, 30 * time.Second
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(6, "min.insync.replicas=2")
-	term, pid, began := launch(t, testbroker.Program(t), "-b", b.Bootstrap(), "--view", "flow", "--topic", topic)
+	term, pid, began := launch(t, kafkatest.Program(t), "-b", b.Bootstrap(), "--view", "flow", "--topic", topic)
 	term.WaitFor("Our producer is idle")
 	for !strings.Contains(term.Screen(), "run at 500 ") {
 		before := term.Screen()
@@ -31,17 +31,17 @@ func BenchmarkSoakWithRollingRestarts(t *testing.B) {
 		b.Disable("stop", 1+turn%3)()
 		// The time under load is what is measured.
 		task.Pause(t.Context(), rest)
-		resident = append(resident, testbroker.Megabytes(t, pid, "VmRSS"))
+		resident = append(resident, kafkatest.Megabytes(t, pid, "VmRSS"))
 	}
 	tally := term.Press("space").WaitForMatch(`([\d,]+) records: ([\d,]+) stored`)
 	log, distinct := b.Log(topic), map[string]bool{}
 	for _, record := range log {
 		distinct[string(record.Value)] = true
 	}
-	testbroker.Equal(t, "sent, acknowledged and distinct", []string{tally[1], tally[2], text.Count(len(distinct))}, slices.Repeat([]string{text.Count(len(log))}, 3))
+	kafkatest.Equal(t, "sent, acknowledged and distinct", []string{tally[1], tally[2], text.Count(len(distinct))}, slices.Repeat([]string{text.Count(len(log))}, 3))
 	t.ReportMetric(float64(len(log)), "records")
 	t.ReportMetric(float64(len(resident)), "restarts")
-	testbroker.ReportQuarters(t, resident)
+	kafkatest.ReportQuarters(t, resident)
 }
 
 var rateOffered = regexp.MustCompile(`run at [\d,]+ `)

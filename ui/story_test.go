@@ -11,9 +11,10 @@ import (
 	"github.com/muesli/termenv"
 
 	"batchscope/demo/lessons"
-	"batchscope/demo/testbroker"
 	"batchscope/kafka"
-	"batchscope/state"
+	"batchscope/kafka/kafkatest"
+	"batchscope/state/configfile"
+	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/ui"
 	"batchscope/ui/screentest"
@@ -39,9 +40,9 @@ type opening struct {
 	sandbox       bool
 	theme         string
 	colourless    bool
-	store         *state.Store
+	store         *storage.Store
 	workshop      lessons.Workshop
-	config        state.Config
+	config        configfile.Config
 }
 
 func (o opening) on(t testing.TB, brokers []string) story {
@@ -50,10 +51,10 @@ func (o opening) on(t testing.TB, brokers []string) story {
 		o.width, o.height = 80, 24
 	}
 	if o.store == nil {
-		o.store = state.StoreIn(t.TempDir())
+		o.store = storage.StoreIn(t.TempDir())
 	}
-	cluster, err := kafka.Open(kafka.Config{Brokers: brokers, Settings: testbroker.Settings(t, o.settings...), ReadOnly: o.readOnly})
-	testbroker.Must(t, err)
+	cluster, err := kafka.Open(kafka.Config{Brokers: brokers, Settings: kafkatest.Settings(t, o.settings...), ReadOnly: o.readOnly})
+	kafkatest.Must(t, err)
 	t.Cleanup(cluster.Close)
 	term := screentest.New(t, o.width, o.height)
 	terminal := themes.Terminal{Profile: termenv.TrueColor}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/views"
 )
 
@@ -32,7 +32,7 @@ func numbered(count int) []*kgo.Record {
 
 func TestTheTailOpensOnTheNewestPausesPagesAndSeeks(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	records := numbered(3000)
 	b.Write(topic, records...)
@@ -40,7 +40,7 @@ func TestTheTailOpensOnTheNewestPausesPagesAndSeeks(t *testing.T) {
 
 	s.WaitFor("following").WaitForMatch(`^›.*\{"n":2999\}`)
 	s.Press("wheel-up").WaitFor("paused").WaitForMatch(`^›.*\{"n":2998\}`)
-	b.Write(topic, testbroker.Values(0, "late")...)
+	b.Write(topic, kafkatest.Values(0, "late")...)
 	s.WaitFor("1 newer offset").Press("p").WaitForMatch(`^›.*late`)
 
 	s.Type(strings.Repeat("k", 150)).WaitForMatch(`paused · (601|1,001) held`)
@@ -61,10 +61,10 @@ func TestTheTailOpensOnTheNewestPausesPagesAndSeeks(t *testing.T) {
 
 func TestTheTailNarrowsToPartitionsAndWidensToTopics(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic, other := b.Topic(3), b.Topic(1)
 	b.Write(topic, &kgo.Record{Value: []byte("zero")}, &kgo.Record{Partition: 1, Value: []byte("one")}, &kgo.Record{Partition: 2, Value: []byte("two")})
-	b.Write(other, testbroker.Values(0, "elsewhere")...)
+	b.Write(other, kafkatest.Values(0, "elsewhere")...)
 	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
 
 	s.WaitFor("3 brokers", "zero", "one", "two").Press("]", "]").WaitFor("only p1", "1 seen", "one")
@@ -75,7 +75,7 @@ func TestTheTailNarrowsToPartitionsAndWidensToTopics(t *testing.T) {
 
 func TestTextFromABrokerStaysText(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	const hostile = "\x1b[2J\x1b]0;pwned\a\u009b31m\u202e"
 	b.Write(topic, &kgo.Record{Key: []byte(hostile), Value: []byte(hostile), Headers: []kgo.RecordHeader{{Key: hostile, Value: []byte(hostile)}}})
@@ -94,7 +94,7 @@ func TestTextFromABrokerStaysText(t *testing.T) {
 
 func TestTheDetailShowsTheSelectedRecordAsStored(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic, dir := b.Topic(1), t.TempDir()
 	const second = `{"z":202201180000000014,"a":1.10}`
 	b.Write(topic, &kgo.Record{Key: []byte("same"), Value: []byte{0, 0, 1, 0}}, &kgo.Record{Key: []byte("same"), Value: []byte(second)},
@@ -115,9 +115,9 @@ func TestTheDetailShowsTheSelectedRecordAsStored(t *testing.T) {
 
 func TestSearchRunsOverTheTopicAndExplainsItself(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	b.Write(topic, append(numbered(5000), testbroker.Values(0, "not JSON", "nor this")...)...)
+	b.Write(topic, append(numbered(5000), kafkatest.Values(0, "not JSON", "nor this")...)...)
 	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
 
 	s.Press("/").Type(`"n":17}`).Press("enter").WaitFor("done · scanned 5,002 of 5,002 offsets", "1 hit", `{"n":17}`)
@@ -129,7 +129,7 @@ func TestSearchRunsOverTheTopicAndExplainsItself(t *testing.T) {
 
 func TestEscStopsASearchAndItSaysHowFarItGot(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Write(topic, numbered(5000)...)
 	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
@@ -139,7 +139,7 @@ func TestEscStopsASearchAndItSaysHowFarItGot(t *testing.T) {
 
 	path := filepath.Join(t.TempDir(), "hits.jsonl")
 	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("Export", "scanning").Press("q").WaitFor("will first stop the export").Press("y")
-	testbroker.Must(t, s.ended())
+	kafkatest.Must(t, s.ended())
 	s.WaitFor("Stopped the export to")
 	if _, err := os.Stat(path); err == nil {
 		t.Error("an export of nothing left its file")
@@ -148,7 +148,7 @@ func TestEscStopsASearchAndItSaysHowFarItGot(t *testing.T) {
 
 func TestEditAndResendKeepsTheBytesOfUntouchedFields(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	headers := []kgo.RecordHeader{{Key: "a=b", Value: []byte(" \xff\n")}, {Key: "", Value: nil}, {Key: "q", Value: []byte(`"(null)"`)}}
 	b.Write(topic, &kgo.Record{Key: []byte{0, 0xff, 7}, Value: []byte("a\tb\r\nc"), Headers: headers})
@@ -163,9 +163,9 @@ func TestEditAndResendKeepsTheBytesOfUntouchedFields(t *testing.T) {
 
 func TestHitsAreSavedAndRedrivenAfterAConfirmation(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	dead, live, path := b.Topic(1), b.Topic(1), filepath.Join(t.TempDir(), "hits.jsonl")
-	b.Write(dead, testbroker.Values(0, "retry 1", "poison", "retry 2", "retry 3")...)
+	b.Write(dead, kafkatest.Values(0, "retry 1", "poison", "retry 2", "retry 3")...)
 	s := opening{view: views.Tail, topic: dead, sandbox: true}.on(t, b.Addresses)
 
 	s.WaitFor("3 brokers").Press("/").Type("retry").Press("enter").WaitFor("3 hits", "done")
@@ -176,16 +176,16 @@ func TestHitsAreSavedAndRedrivenAfterAConfirmation(t *testing.T) {
 	}
 	s.Escape("3 hits").Press("M", "down", "m").WaitFor("2 marked")
 	s.Press("r").Type(live).Press("enter").WaitFor("Resend 2 records to " + live + "?").Press("y").WaitFor("2 records: 2 stored")
-	wantValues(t, testbroker.ValuesOf(b.Log(live)), "retry 1", "retry 3")
+	wantValues(t, kafkatest.ValuesOf(b.Log(live)), "retry 1", "retry 3")
 }
 
 func TestTheInspectorShowsOutcomesAndWhoHoldsATransactionOpen(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	b.Begin(topic, testbroker.Values(0, "a")...).Commit()
-	b.Begin(topic, testbroker.Values(0, "b")...).Abort()
-	open := b.Begin(topic, testbroker.Values(0, "c")...)
+	b.Begin(topic, kafkatest.Values(0, "a")...).Commit()
+	b.Begin(topic, kafkatest.Values(0, "b")...).Abort()
+	open := b.Begin(topic, kafkatest.Values(0, "c")...)
 	s := opening{view: views.Batches, topic: topic}.on(t, b.Addresses)
 
 	s.WaitFor("committed", "COMMIT marker", "aborted", "ABORT marker", "▇ | ▒ | ░", "last stable 4 · end 5", "p0 is held at offset 4 by "+open.ID, "since")

@@ -6,12 +6,6 @@ import (
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
-
-	"batchscope/kafka"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/filter"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/produce"
 )
 
 // Effect is what a view asks of the root; nil asks nothing. The root applies it before it reads
@@ -30,70 +24,6 @@ type Exec struct {
 	// Then runs off the UI's goroutine. If batchscope is ended first, StopNote is printed instead.
 	Then     func(error) Delivery
 	StopNote string
-}
-
-// Name names a view.
-type Name string
-
-// The views that --view opens.
-const (
-	Flow       Name = "flow"
-	Topics     Name = "topics"
-	Partitions Name = "partitions"
-	Compose    Name = "compose"
-	Tail       Name = "tail"
-	Batches    Name = "batches"
-	Groups     Name = "groups"
-	Lessons    Name = "lessons"
-)
-
-// The views that are reached from others.
-const (
-	Record    Name = "record"
-	Search    Name = "search"
-	Export    Name = "export"
-	Batch     Name = "batch"
-	Summary   Name = "summary"
-	Group     Name = "group"
-	Trace     Name = "trace"
-	Wire      Name = "wire"
-	Settings  Name = "settings"
-	Compare   Name = "compare"
-	Brokers   Name = "brokers"
-	Configs   Name = "configs"
-	Reset     Name = "offsets"
-	Consumers Name = "consumers"
-	// ConsumerSettings is Settings for our consumers.
-	ConsumerSettings Name = "consumer settings"
-)
-
-// Open puts a view on top of the present one. Each view reads the fields that concern it.
-type Open struct {
-	View Name
-	// At and Offset are a place in the log. With no At, a view shows the chosen topic.
-	At     *kafka.TopicPartition
-	Offset *int64
-	Row    *consume.Row
-	Batch  *consume.Batch
-	// Receipt has a Trace.
-	Receipt *produce.Receipt
-	Group   string
-	Reset   *groups.Reset
-	Setting string
-	// Ready opens the composer with no field in use, on a draft that needs no typing.
-	Ready bool
-	// Query and Filter are what to search or export, and Path where to save it.
-	Query  consume.Query
-	Filter filter.Spec
-	Path   string
-	// Records, if set, are exported in place of what Query reads.
-	Records []kafka.Record
-}
-
-// Show goes to a tab, and opens Top on it. A Top that names no view is for the tab itself.
-type Show struct {
-	Tab Name
-	Top Open
 }
 
 // Close takes the present view off the stack, unless it is a tab.
@@ -194,13 +124,13 @@ func (e *Env) Confirmed(topic, question, detail string, yes func() Effect) Effec
 }
 
 // Invites reports whether an empty screen may suggest a write. In a lesson that would compete with the panel.
-func (e *Env) Invites() bool { return e.Cluster.CheckWritable() == nil && e.Session.LessonTopic == "" }
+func (e *Env) Invites() bool {
+	return e.Live() && e.Cluster.CheckWritable() == nil && e.Session.LessonTopic == ""
+}
 
 func (All) effect()     {}
 func (Command) effect() {}
 func (Exec) effect()    {}
-func (Open) effect()    {}
-func (Show) effect()    {}
 func (Close) effect()   {}
 func (Notice) effect()  {}
 func (Pick) effect()    {}

@@ -11,10 +11,12 @@ import (
 	"batchscope/kafka/connect"
 	"batchscope/kafka/consumers"
 	"batchscope/kafka/decode"
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
 	"batchscope/keymap"
 	"batchscope/state"
+	"batchscope/state/storage"
 	"batchscope/themes"
 )
 
@@ -55,18 +57,22 @@ type Retargeter interface {
 // Env is what all views share.
 type Env struct {
 	// Life ends when the program does. A receipt waits on it, so that it outlives the view that asked.
-	Life    context.Context
+	Life context.Context
+	// Source is what has happened, and Own the name that our producer has in it.
+	Source Source
+	Own    event.Client
+	// Cluster and all that acts on it are nil while a recording is played.
 	Cluster *kafka.Cluster
 	// ClusterPoll keeps Session.Cluster fresh.
 	ClusterPoll *kafka.Poller[kafka.Metadata]
 	Producer    *produce.Producer
-	Outbox      *state.Outbox
-	Consumers   *consumers.Team
+	SendQueue   *produce.SendQueue
+	Consumers   *consumers.Group
 	Schemas     *schema.Library
 	// Connect is nil if no Kafka Connect is named.
 	Connect *connect.Worker
 	Session *state.Session
-	Store   *state.Store
+	Store   *storage.Store
 	Keys    keymap.Map
 	// Sandbox means that the cluster is ours alone and ends with the program, so nothing needs confirming.
 	Sandbox bool
@@ -81,7 +87,7 @@ func (e *Env) Key(action keymap.Action) string { return e.Keys.Key(action, false
 
 // Decoder reads a topic's records as the user has chosen, and never waits for the registry.
 func (e *Env) Decoder(topic string) decode.Decoder {
-	return decode.Decoder{Formats: e.Session.Formats[topic], Schemas: e.Schemas, Hurried: true}
+	return decode.Decoder{Formats: e.Session.Formats[topic], Schemas: e.Schemas, NonBlocking: true}
 }
 
 // Binding offers an action.

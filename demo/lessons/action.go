@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/serde"
 	"batchscope/kafka/settings"
@@ -64,7 +65,7 @@ type Action struct {
 	Count     int64
 	Rate      float64
 	pace      time.Duration
-	fault     wire.Fault
+	fault     event.Fault
 	condition Condition
 	written   string
 }
@@ -136,7 +137,8 @@ func (a *Action) parseOptions(allowed []string) error {
 			return fmt.Errorf("%s takes %s", a.Verb, cmp.Or(strings.Join(append(slices.Clone(allowed), ""), "=… "), "nothing more"))
 		}
 		name, value := rest[found[2]:found[3]], rest[found[1]:]
-		if rest = ""; name != "value" {
+		rest = ""
+		if name != "value" {
 			if next := optionStart.FindStringIndex(value); next != nil {
 				value, rest = value[:next[0]], value[next[0]:]
 			}
@@ -168,7 +170,8 @@ func (a *Action) setOption(name, value string) (err error) {
 	case "value":
 		a.Draft.Value.Text = text
 	case "format":
-		if a.BySchema = value == "schema"; a.BySchema {
+		a.BySchema = value == "schema"
+		if a.BySchema {
 			value = string(serde.JSON)
 		}
 		a.Draft.Value.Format, err = serde.ParseFormat(value)

@@ -9,9 +9,9 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/consumers"
+	"batchscope/kafka/journal"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
-	"batchscope/state"
 )
 
 // Workshop is how the lessons are to be given.
@@ -24,22 +24,22 @@ type Workshop struct {
 
 // Check plays a lesson with no student, on clients of its own. tell hears of each step that is explained,
 // and of each command that someone must run. A step fails if it makes no headway within patience.
-func Check(ctx context.Context, cluster *kafka.Cluster, nodes Nodes, lesson *Lesson, patience time.Duration, tell func(Status)) (err error) {
+func Check(ctx context.Context, cluster *kafka.Cluster, events *journal.Journal, nodes Nodes, lesson *Lesson, patience time.Duration, tell func(Status)) (err error) {
 	schemas, err := schema.NewLibrary(cluster.Config().Settings)
 	if err != nil {
 		return err
 	}
-	producer := produce.New(cluster, cluster.Config().Settings)
-	bench := Bench{cluster, producer, state.NewOutbox(producer), consumers.New(cluster, cluster.Config().Settings), schemas, nodes}
-	run, err := NewRun(bench, lesson)
+	producer := produce.New(cluster, cluster.Config().Settings, events)
+	clients := Clients{cluster, producer, produce.NewSendQueue(producer), consumers.New(cluster, cluster.Config().Settings, events), schemas, nodes}
+	run, err := NewRun(clients, lesson)
 	defer func() {
 		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
 		defer cancel()
 		if run != nil {
 			err = errors.Join(err, run.Close(closing))
 		}
-		bench.Team.Close(closing)
-		bench.Outbox.Close(closing)
+		clients.Group.Close(closing)
+		clients.SendQueue.Close(closing)
 	}()
 	for i := 0; i < len(lesson.Steps) && err == nil; i++ {
 		if err = run.checkStep(ctx, i, patience, tell); err != nil {
@@ -49,24 +49,38 @@ func Check(ctx context.Context, cluster *kafka.Cluster, nodes Nodes, lesson *Les
 	return err
 }
 
+// unmetError is a step that made no headway after its last status.
+type unmetError struct {
+	last     Status
+	patience time.Duration
+}
+
+func (e unmetError) Error() string {
+	return fmt.Sprintf("not met within %s: %s", e.patience, cmp.Or(e.last.Unmet, e.last.Command, "its set-up"))
+}
+
 func (r *Run) checkStep(ctx context.Context, index int, patience time.Duration, tell func(Status)) error {
 	r.GoTo(index)
 	var last Status
 	for giveUp := time.Now().Add(patience); ; {
 		waiting, cancel := context.WithDeadline(ctx, giveUp)
 		status, inTime := r.Next(waiting)
-		if cancel(); !inTime {
-			return cmp.Or(ctx.Err(), fmt.Errorf("not met within %s: %s", patience, cmp.Or(last.Unmet, last.Command, "its set-up")))
+		cancel()
+		if !inTime {
+			return cmp.Or[error](ctx.Err(), unmetError{last, patience})
 		}
 		news := status.Phase != last.Phase || status.Action != last.Action
-		if last = status; !news {
+		last = status
+		if !news {
 			continue
 		}
-		switch giveUp = time.Now().Add(patience); status.Phase {
+		giveUp = time.Now().Add(patience)
+		switch status.Phase {
 		case Predicting:
 			r.Answer(r.lesson.Steps[index].Right())
 		case Acting:
-			if r.Assist(status.Action); status.Command != "" && r.bench.Nodes == nil {
+			r.Assist(status.Action)
+			if status.Command != "" && r.clients.Nodes == nil {
 				tell(status)
 			}
 		case Explained:

@@ -14,23 +14,23 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/consumers"
 	"batchscope/kafka/groups"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
-	"batchscope/state"
 )
 
-func check(t *testing.T, b *tb.Broker, lesson *Lesson, patience time.Duration) error {
-	nodes := Nodes(Script(tb.Script()))
-	if b.Stagehand != nil {
-		nodes = b.Stagehand
+func check(t *testing.T, b *kafkatest.Broker, lesson *Lesson, patience time.Duration) error {
+	nodes := Nodes(Script(kafkatest.Script()))
+	if b.ReplicationSimulator != nil {
+		nodes = b.ReplicationSimulator
 	}
-	return Check(t.Context(), b.Cluster("schema.registry.url="+tb.Registry(t).URL()), nodes, lesson, patience, func(status Status) {
+	return Check(t.Context(), b.Cluster("schema.registry.url="+kafkatest.Registry(t).URL()), nil, nodes, lesson, patience, func(status Status) {
 		step := lesson.Steps[status.Step]
 		explained := status.Fill(step.Explain.In(English))
-		if t.Log(explained); slices.Contains(slices.Collect(maps.Values(status.figures)), none) {
+		t.Log(explained)
+		if slices.Contains(slices.Collect(maps.Values(status.figures)), none) {
 			t.Errorf("a figure is missing from: %s", explained)
 		}
 	})
@@ -41,25 +41,39 @@ func alone(lesson *Lesson, index int) *Lesson {
 	return &Lesson{Name: lesson.Name, Steps: []Step{lesson.Steps[index]}}
 }
 
+// checkUnmet wants a step to wait in vain once it is under way. A time-out in its set-up shows nothing, so that is tried again.
+func checkUnmet(t *testing.T, b *kafkatest.Broker, lesson *Lesson, patience time.Duration, leftOut Action) {
+	for ; patience < kafkatest.Patience; patience *= 2 {
+		err := check(t, b, lesson, patience)
+		unmet, timedOut := errors.AsType[unmetError](err)
+		if !timedOut {
+			t.Fatalf("without %q the check should time out, and gave %v", leftOut, err)
+		}
+		if unmet.last.Phase > Predicting {
+			return
+		}
+	}
+	t.Fatal("the step was never set up")
+}
+
 func TestEveryStepComesTrueAndNotWithoutItsAction(t *testing.T) {
 	for _, lesson := range Course() {
 		for i, step := range lesson.Steps {
 			t.Run(fmt.Sprint(lesson.Name, " ", i+1), func(t *testing.T) {
-				b := tb.New(t)
+				b := kafkatest.New(t)
 				// Apache Kafka's nodes are shared by all tests.
 				if b.Fake != nil || !step.TouchesNodes() {
 					t.Parallel()
 				}
 				began := time.Now()
-				if tb.Must(t, check(t, b, alone(lesson, i), tb.Patience)); b.Fake == nil {
+				kafkatest.Must(t, check(t, b, alone(lesson, i), kafkatest.Patience))
+				if b.Fake == nil {
 					return
 				}
 				idle := alone(lesson, i)
 				first := slices.IndexFunc(step.Do, func(a Action) bool { return !a.Automatic })
 				idle.Steps[0].Do = slices.Delete(slices.Clone(step.Do), first, first+1)
-				if err := check(t, b, idle, min(time.Since(began), 4*time.Second)+200*time.Millisecond); err == nil {
-					t.Errorf("the check passes without %q", step.Do[first])
-				}
+				checkUnmet(t, b, idle, min(time.Since(began), 4*time.Second)+200*time.Millisecond, step.Do[first])
 			})
 		}
 	}
@@ -67,20 +81,20 @@ func TestEveryStepComesTrueAndNotWithoutItsAction(t *testing.T) {
 
 func TestALessonRemovesWhatItMadeAndNothingElse(t *testing.T) {
 	t.Parallel()
-	b := tb.Embedded(t)
+	b := kafkatest.Embedded(t)
 	topic := b.Topic(1)
 	b.Commit("lesson-rebalance-theirs", topic, map[int32]int64{0: 0})
 	lesson, err := Find("rebalance")
-	tb.Must(t, errors.Join(err, check(t, b, lesson, tb.Patience)))
-	tb.Equal(t, "groups", groups.Names(t.Context(), b.Cluster()), []string{"lesson-rebalance-theirs"})
+	kafkatest.Must(t, errors.Join(err, check(t, b, lesson, kafkatest.Patience)))
+	kafkatest.Equal(t, "groups", groups.Names(t.Context(), b.Cluster()), []string{"lesson-rebalance-theirs"})
 	metadata, err := b.Cluster().AllMetadata(t.Context())
-	tb.Must(t, err)
-	tb.Equal(t, "topics", len(metadata.Topics), 1)
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "topics", len(metadata.Topics), 1)
 }
 
 func TestALessonThatEndsOnASilentClusterNamesWhatItMayHaveLeft(t *testing.T) {
 	t.Parallel()
-	b := tb.Embedded(t)
+	b := kafkatest.Embedded(t)
 	ctx, giveUp := context.WithCancel(t.Context())
 	defer giveUp()
 	b.Fake.ControlKey(kmsg.CreateTopics.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
@@ -89,12 +103,12 @@ func TestALessonThatEndsOnASilentClusterNamesWhatItMayHaveLeft(t *testing.T) {
 		return nil, errors.New("the test is over"), true
 	})
 	cluster := b.Cluster()
-	producer := produce.New(cluster, settings.Settings{})
-	run, err := NewRun(Bench{Cluster: cluster, Producer: producer, Outbox: state.NewOutbox(producer), Team: consumers.New(cluster, settings.Settings{})}, Course()[0])
-	tb.Must(t, err)
+	producer := produce.New(cluster, settings.Settings{}, nil)
+	run, err := NewRun(Clients{Cluster: cluster, Producer: producer, SendQueue: produce.NewSendQueue(producer), Group: consumers.New(cluster, settings.Settings{}, nil)}, Course()[0])
+	kafkatest.Must(t, err)
 	run.GoTo(0)
 	<-ctx.Done()
-	tb.Says(t, run.Close(ctx), "could not remove its topic or group lesson-record-")
+	kafkatest.Says(t, run.Close(ctx), "could not remove its topic or group lesson-record-")
 }
 
 func TestTheCourseIsWholeInBothLanguages(t *testing.T) {
@@ -119,9 +133,9 @@ func TestTheCourseIsWholeInBothLanguages(t *testing.T) {
 
 func TestAMistakeInALessonIsNamedWithItsLine(t *testing.T) {
 	sample, err := os.ReadFile("testdata/lesson-1.toml")
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	lesson, err := Parse("own.toml", string(sample))
-	tb.Must(t, errors.Join(err, check(t, tb.New(t), lesson, tb.Patience)))
+	kafkatest.Must(t, errors.Join(err, check(t, kafkatest.New(t), lesson, kafkatest.Patience)))
 	for _, c := range [][3]string{
 		{"version = 1", "version = 2", ":1: this batchscope reads version 1 only"}, {"partitions = 2", `partitions = "two"`, ":6: this cannot be of type string"},
 		{"partitions = 2", "partitons = 2", ":6: unknown key"}, {`"linger.ms=0"`, `"bootstrap.servers=h:1"`, ":7: a lesson sets only producer and consumer"},
@@ -131,13 +145,13 @@ func TestAMistakeInALessonIsNamedWithItsLine(t *testing.T) {
 		{`wrong = "A`, `# "A`, ":9: a step needs two"}, {`ask = "`, `ask = "` + strings.Repeat("long ", 200), ":8: this and what is shown"},
 	} {
 		_, err := Parse("own.toml", strings.Replace(string(sample), c[0], c[1], 1))
-		tb.Says(t, err, "own.toml"+c[2])
+		kafkatest.Says(t, err, "own.toml"+c[2])
 	}
 }
 
 func TestTheGuideListsTheWholeVocabulary(t *testing.T) {
 	guide, err := os.ReadFile("../../docs/workshop.md")
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	for _, word := range slices.Concat(figureNames(), Views, strings.Fields(strings.Trim(fmt.Sprint(verbs), "[]"))) {
 		if !regexp.MustCompile("`" + word + "[` ]").Match(guide) {
 			t.Errorf("docs/workshop.md lacks `%s`", word)

@@ -2,15 +2,14 @@ package lessons
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strconv"
 	"time"
 
-	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/consumers"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
 )
 
 // none is a figure that there is nothing to take from yet.
@@ -22,27 +21,27 @@ func millis(d time.Duration) string { return number(d.Milliseconds()) }
 
 func quotient(a, b int) string { return strconv.FormatFloat(float64(a)/float64(max(b, 1)), 'f', 1, 64) }
 
-func sum(batches []*produce.Batch, of func(*produce.Batch) int) (total int) {
+func sum(batches []*trace.Batch, of func(*trace.Batch) int) (total int) {
 	for _, b := range batches {
 		total += of(b)
 	}
 	return total
 }
 
-func summed(of func(*produce.Batch) int) func(*look) string {
+func summed(of func(*trace.Batch) int) func(*look) string {
 	return func(l *look) string { return number(sum(l.batches, of)) }
 }
 
-func records(b *produce.Batch) int     { return b.Records }
-func rawBytes(b *produce.Batch) int    { return b.RawBytes }
-func storedBytes(b *produce.Batch) int { return b.StoredBytes }
+func records(b *trace.Batch) int     { return b.Records }
+func rawBytes(b *trace.Batch) int    { return b.RawBytes }
+func storedBytes(b *trace.Batch) int { return b.StoredBytes }
 
-func ended(outcome produce.Outcome) func(*produce.Batch) int {
-	return func(b *produce.Batch) int { return map[bool]int{true: b.Records}[b.Outcome == outcome] }
+func ended(outcome event.Outcome) func(*trace.Batch) int {
+	return func(b *trace.Batch) int { return map[bool]int{true: b.Records}[b.Outcome == outcome] }
 }
 
 // ofBatch takes a figure from the batch that the step is about: the first that met trouble, or else the last.
-func ofBatch(of func(*produce.Batch) string) func(*look) string {
+func ofBatch(of func(*trace.Batch) string) func(*look) string {
 	return func(l *look) string {
 		if b := l.notable(); b != nil {
 			return of(b)
@@ -51,7 +50,7 @@ func ofBatch(of func(*produce.Batch) string) func(*look) string {
 	}
 }
 
-func distinct(batches []*produce.Batch, of func(*produce.Batch) int64) string {
+func distinct(batches []*trace.Batch, of func(*trace.Batch) int64) string {
 	seen := map[int64]bool{}
 	for _, b := range batches {
 		seen[of(b)] = true
@@ -62,8 +61,8 @@ func distinct(batches []*produce.Batch, of func(*produce.Batch) int64) string {
 func ofMembers(of func(consumers.Snapshot, consumers.Member) int) func(*look) string {
 	return func(l *look) string {
 		total := 0
-		for _, m := range l.team.Members {
-			total += of(l.team, m)
+		for _, m := range l.ourGroup.Members {
+			total += of(l.ourGroup, m)
 		}
 		return number(total)
 	}
@@ -72,48 +71,48 @@ func ofMembers(of func(consumers.Snapshot, consumers.Member) int) func(*look) st
 func ofPlaces(counts func(owner string, still time.Duration) bool) func(*look) string {
 	return func(l *look) string {
 		total := 0
-		for partition, place := range l.team.Places {
-			total += map[bool]int{true: 1}[counts(place.Owner, l.team.StoodStill(partition))]
+		for partition, place := range l.ourGroup.Places {
+			total += map[bool]int{true: 1}[counts(place.Owner, l.ourGroup.StoodStill(partition))]
 		}
 		return number(total)
 	}
 }
 
 var figures = map[string]func(*look) string{
-	"stored": summed(ended(produce.Stored)), "sent": summed(ended(produce.Unacknowledged)),
-	"failed": summed(ended(produce.Failed)), "unknown": summed(ended(produce.Unknown)),
+	"stored": summed(ended(event.Stored)), "sent": summed(ended(event.Unacknowledged)),
+	"failed": summed(ended(event.Failed)), "unknown": summed(ended(event.Unknown)),
 	"raw_bytes": summed(rawBytes), "stored_bytes": summed(storedBytes),
-	"retries":      summed(func(b *produce.Batch) int { return len(b.Attempts) - 1 }),
-	"full_batches": summed(func(b *produce.Batch) int { return map[produce.Reason]int{produce.Full: 1}[b.Reason] }),
+	"retries":      summed(func(b *trace.Batch) int { return len(b.Attempts) - 1 }),
+	"full_batches": summed(func(b *trace.Batch) int { return map[bool]int{true: 1}[b.Full] }),
 	"batches":      func(l *look) string { return number(len(l.batches)) },
 	"per_batch":    func(l *look) string { return quotient(sum(l.batches, records), len(l.batches)) },
 	"ratio":        func(l *look) string { return quotient(sum(l.batches, rawBytes), sum(l.batches, storedBytes)) },
 	"requests": func(l *look) string {
-		return distinct(l.batches, func(b *produce.Batch) int64 { return b.Attempts[0].Request })
+		return distinct(l.batches, func(b *trace.Batch) int64 { return b.Attempts[0].RequestNumber })
 	},
 	"partitions_used": func(l *look) string {
-		return distinct(l.batches, func(b *produce.Batch) int64 { return int64(b.Partition) })
+		return distinct(l.batches, func(b *trace.Batch) int64 { return int64(b.Partition) })
 	},
 	"errors":     func(l *look) string { return number(l.producer.Metrics.Errors - l.stage.mark.errors) },
 	"unsettled":  func(l *look) string { return number(l.unsettled) },
 	"slowest_ms": (*look).slowest, "metadata_requests": (*look).metadataRequests,
 	"transaction": func(l *look) string {
-		return [...]string{"none", "open", "failed", "fenced"}[l.producer.Transaction.State]
+		return cmp.Or(string(l.producer.Status.Transaction), "none")
 	},
 
-	"partition":   ofBatch(func(b *produce.Batch) string { return number(b.Partition) }),
-	"offset":      ofBatch(func(b *produce.Batch) string { return number(b.Offset) }),
-	"broker":      ofBatch(func(b *produce.Batch) string { return number(b.Attempts[len(b.Attempts)-1].Broker) }),
-	"sequence":    ofBatch(func(b *produce.Batch) string { return number(b.Attempts[0].Sequence) }),
-	"copies":      ofBatch(func(b *produce.Batch) string { return number(len(b.Copies())) }),
-	"codec":       ofBatch(func(b *produce.Batch) string { return b.Codec.String() }),
-	"key_bytes":   ofBatch(func(b *produce.Batch) string { return number(b.First.Key.Size) }),
-	"value_bytes": ofBatch(func(b *produce.Batch) string { return number(b.First.Value.Size) }),
-	"hashed":      ofBatch(func(b *produce.Batch) string { return strconv.FormatBool(b.First.Choice.Rule == produce.ByHash) }),
-	"cause": ofBatch(func(b *produce.Batch) string {
-		return kafka.Cause(cmp.Or(b.Attempts[0].Err, errors.New(none)))
+	"partition":   ofBatch(func(b *trace.Batch) string { return number(b.Partition) }),
+	"offset":      ofBatch(func(b *trace.Batch) string { return number(b.Offset) }),
+	"broker":      ofBatch(func(b *trace.Batch) string { return number(b.Last().Broker) }),
+	"sequence":    ofBatch(func(b *trace.Batch) string { return number(b.Attempts[0].Sequence) }),
+	"copies":      ofBatch(func(b *trace.Batch) string { return number(len(b.Copies())) }),
+	"codec":       ofBatch(func(b *trace.Batch) string { return b.Codec.String() }),
+	"key_bytes":   ofBatch(func(b *trace.Batch) string { return number(b.First.Key.Size) }),
+	"value_bytes": ofBatch(func(b *trace.Batch) string { return number(b.First.Value.Size) }),
+	"hashed":      ofBatch(func(b *trace.Batch) string { return strconv.FormatBool(b.First.Choice.Rule == event.ByHash) }),
+	"cause": ofBatch(func(b *trace.Batch) string {
+		return cmp.Or(b.Attempts[0].Error, none)
 	}),
-	"backoff_ms": ofBatch(func(b *produce.Batch) string {
+	"backoff_ms": ofBatch(func(b *trace.Batch) string {
 		if len(b.Attempts) < 2 {
 			return none
 		}
@@ -124,7 +123,7 @@ var figures = map[string]func(*look) string{
 	"output":     func(l *look) string { return number(len(l.read(l.stage.output(), false))) },
 	"duplicates": func(l *look) string { return number(len(l.log()) - len(firstCopies(l.log()))) },
 	"lost": func(l *look) string {
-		return number(max(0, sum(l.stage.batches, ended(produce.Stored))-len(firstCopies(l.log()))))
+		return number(max(0, sum(l.stage.batches, ended(event.Stored))-len(firstCopies(l.log()))))
 	},
 	"tombstones": func(l *look) string {
 		return number(len(slices.DeleteFunc(l.log(), func(row consume.Row) bool { return row.Value != nil })))
@@ -137,9 +136,9 @@ var figures = map[string]func(*look) string{
 	"isr":       func(l *look) string { return number(len(l.first().ISR)) },
 	"least_isr": func(l *look) string { return number(min(len(l.first().ISR), l.stage.leastISR)) },
 
-	"processed": func(l *look) string { return number(l.team.Processed) }, "twice": func(l *look) string { return number(l.team.Twice) },
-	"never": func(l *look) string { return number(l.team.Never) }, "undone": func(l *look) string { return number(l.team.Aborted) },
-	"members": ofMembers(func(team consumers.Snapshot, m consumers.Member) int { return min(1, len(team.Owned(m.Name))) }),
+	"processed": func(l *look) string { return number(l.ourGroup.Processed) }, "twice": func(l *look) string { return number(l.ourGroup.Twice) },
+	"never": func(l *look) string { return number(l.ourGroup.Never) }, "undone": func(l *look) string { return number(l.ourGroup.Aborted) },
+	"members": ofMembers(func(ourGroup consumers.Snapshot, m consumers.Member) int { return min(1, len(ourGroup.Owned(m.Name))) }),
 	"crashed": ofMembers(func(_ consumers.Snapshot, m consumers.Member) int {
 		return map[consumers.State]int{consumers.Crashed: 1}[m.State]
 	}),

@@ -115,7 +115,8 @@ var Course = sync.OnceValue(func() (all []*Lesson) {
 func Find(name string) (*Lesson, error) {
 	var names []string
 	for i, lesson := range Course() {
-		if names = append(names, lesson.Name); name == lesson.Name || name == strconv.Itoa(i+1) {
+		names = append(names, lesson.Name)
+		if name == lesson.Name || name == strconv.Itoa(i+1) {
 			return lesson, nil
 		}
 	}

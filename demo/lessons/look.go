@@ -12,20 +12,21 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/consumers"
+	"batchscope/kafka/event"
 	"batchscope/kafka/groups"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/trace"
 )
 
 // look is one moment of a step. It asks the cluster only for the figures that are wanted, and only once.
 type look struct {
 	ctx      context.Context
 	stage    *stage
-	producer produce.Snapshot
+	producer *trace.Client
 	// batches are those that have left since the stage's mark.
-	batches []*produce.Batch
+	batches []*trace.Batch
 	// unsettled counts the records with no receipt, and one more while others are to come.
 	unsettled int64
-	team      consumers.Snapshot
+	ourGroup  consumers.Snapshot
 	logs      map[string][]consume.Row
 	shape     *kafka.Topic
 	// err is the first failure to read, which makes every figure doubtful.
@@ -34,11 +35,11 @@ type look struct {
 
 func (s *stage) look(ctx context.Context) *look {
 	l := &look{ctx: ctx, stage: s, logs: map[string][]consume.Row{}}
-	if s.Outbox.Traffic() != nil {
+	if s.SendQueue.Traffic() != nil {
 		l.unsettled++
 	}
-	l.unsettled += s.Outbox.Unsettled()
-	l.producer, l.team = s.Producer.Snapshot(), s.Team.Snapshot()
+	l.unsettled += s.SendQueue.Unsettled()
+	l.producer, l.ourGroup = s.Producer.Snapshot(), s.Group.Snapshot()
 	// The producer keeps only its latest batches.
 	for _, b := range l.producer.Batches {
 		if at, seen := slices.BinarySearchFunc(s.batches, b.Number, byNumber); seen {
@@ -48,13 +49,14 @@ func (s *stage) look(ctx context.Context) *look {
 		}
 	}
 	from, _ := slices.BinarySearchFunc(s.batches, s.mark.batch+1, byNumber)
-	if l.batches = s.batches[from:]; s.step.TouchesNodes() && len(l.first().ISR) > 0 {
+	l.batches = s.batches[from:]
+	if s.step.TouchesNodes() && len(l.first().ISR) > 0 {
 		s.leastISR = min(s.leastISR, len(l.first().ISR))
 	}
 	return l
 }
 
-func byNumber(b *produce.Batch, number int64) int { return cmp.Compare(b.Number, number) }
+func byNumber(b *trace.Batch, number int64) int { return cmp.Compare(b.Number, number) }
 
 func (l *look) figure(name string) string {
 	if strings.HasPrefix(name, earlier) {
@@ -63,8 +65,8 @@ func (l *look) figure(name string) string {
 	return figures[name](l)
 }
 
-func (l *look) notable() *produce.Batch {
-	if at := slices.IndexFunc(l.batches, func(b *produce.Batch) bool { return b.Struck() || b.Attempts[0].Err != nil }); at >= 0 {
+func (l *look) notable() *trace.Batch {
+	if at := slices.IndexFunc(l.batches, func(b *trace.Batch) bool { return b.Faulted() || b.Attempts[0].Error != "" }); at >= 0 {
 		return l.batches[at]
 	} else if len(l.batches) > 0 {
 		return l.batches[len(l.batches)-1]
@@ -75,14 +77,14 @@ func (l *look) notable() *produce.Batch {
 func (l *look) slowest() string {
 	var slowest time.Duration
 	for _, b := range l.batches {
-		slowest = max(slowest, b.Trace().Ended.Sub(b.First.Handed))
+		slowest = max(slowest, b.Last().Ended.Sub(b.First.Handed))
 	}
 	return millis(slowest)
 }
 
 func (l *look) metadataRequests() string {
-	return number(len(slices.DeleteFunc(slices.Clone(l.producer.Requests), func(r *produce.Request) bool {
-		return r.API != "Metadata" || r.Sent.Before(l.stage.mark.at)
+	return number(len(slices.DeleteFunc(slices.Clone(l.producer.Requests), func(r *trace.Request) bool {
+		return r.API != "Metadata" || r.Sent < event.TimeOf(l.stage.mark.at)
 	})))
 }
 
@@ -116,7 +118,8 @@ func (l *look) answers(node int32) bool {
 
 func (l *look) lag() string {
 	listing, err := groups.NewObserver(l.stage.Cluster, groups.Scope{Group: l.stage.topic}).Observe(l.ctx)
-	if l.err = cmp.Or(l.err, err); err != nil {
+	l.err = cmp.Or(l.err, err)
+	if err != nil {
 		return none
 	}
 	return number(listing.Groups[0].Unread())

@@ -8,6 +8,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/admin"
 	"batchscope/kafka/consumers"
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 )
 
@@ -19,28 +20,28 @@ func (s *stage) perform(ctx context.Context, a *Action) (err error) {
 	case Send, Type, Burst, Traffic:
 		return s.send(a)
 	case Quiet:
-		s.Outbox.StopTraffic()
+		s.SendQueue.StopTraffic()
 	case Fault:
-		if others := slices.DeleteFunc(s.Outbox.Writing(), func(topic string) bool { return topic == s.topic }); len(others) > 0 {
-			return errors.New("the fault was not armed, since it could strike the records that are being sent to " + others[0])
+		if others := slices.DeleteFunc(s.SendQueue.Writing(), func(topic string) bool { return topic == s.topic }); len(others) > 0 {
+			return errors.New("the fault was not armed, since it could hit the records that are being sent to " + others[0])
 		}
-		s.Outbox.Arm(a.fault, []string{s.topic})
+		s.SendQueue.Arm(a.fault, []string{s.topic})
 	case Commit:
 		return s.inTurn(func() error { return s.endTransaction(ctx, s.Producer.Commit) })
 	case Abort:
 		return s.inTurn(func() error { return s.endTransaction(ctx, s.Producer.Abort) })
 	case Fence:
-		return s.inTurn(func() error { return s.Producer.StartRival(ctx) })
+		return s.inTurn(func() error { return s.Producer.StartSecond(ctx) })
 	case Grow:
 		return admin.Grow(ctx, s.Cluster, s.topic, int32(a.Count))
 	case MoveLeader:
 		return admin.MoveLeader(ctx, s.Cluster, kafka.TopicPartition{Topic: s.topic})
 	case Join:
-		_, err = s.Team.Add(a.pace)
+		_, err = s.Group.Add(a.pace)
 	case Crash:
-		for _, member := range slices.Backward(s.Team.Snapshot().Members) {
+		for _, member := range slices.Backward(s.Group.Snapshot().Members) {
 			if member.Ended.IsZero() {
-				s.Team.Crash(member.Name)
+				s.Group.Crash(member.Name)
 				break
 			}
 		}
@@ -52,12 +53,12 @@ func (s *stage) perform(ctx context.Context, a *Action) (err error) {
 }
 
 func (s *stage) inTurn(step func() error) error {
-	return s.Outbox.Do(func(context.Context) error { return step() })()
+	return s.SendQueue.Do(func(context.Context) error { return step() })()
 }
 
 // endTransaction takes being fenced for an outcome, since a step may be about that.
 func (s *stage) endTransaction(ctx context.Context, end func(context.Context) (produce.Transaction, error)) error {
-	if _, err := end(ctx); err != nil && s.Producer.Status().Transaction.State != produce.Fenced {
+	if _, err := end(ctx); err != nil && s.Producer.Status().Transaction.State != event.Fenced {
 		return err
 	}
 	return nil
@@ -65,7 +66,8 @@ func (s *stage) endTransaction(ctx context.Context, end func(context.Context) (p
 
 func (s *stage) send(a *Action) error {
 	draft := a.Draft
-	if draft.Topic = s.topic; a.Verb == Traffic {
+	draft.Topic = s.topic
+	if a.Verb == Traffic {
 		draft = produce.SampleDraft(s.topic)
 	}
 	if a.BySchema {
@@ -80,12 +82,12 @@ func (s *stage) send(a *Action) error {
 		return err
 	}
 	if a.Verb == Burst || a.Verb == Traffic {
-		s.Outbox.StartTraffic(s.topic, source, a.Count, a.Rate)
+		s.SendQueue.StartTraffic(s.topic, source, a.Count, a.Rate)
 		return nil
 	}
 	m, err := source.Next()
 	if err == nil {
-		s.Outbox.Send(m)
+		s.SendQueue.Send(m)
 	}
 	return err
 }
@@ -97,7 +99,7 @@ func (s *stage) seen(a *Action, since mark, l *look) bool {
 	case Set:
 		chosen := s.Producer.Settings()
 		if a.ForConsumers() {
-			chosen = l.team.Settings
+			chosen = l.ourGroup.Settings
 		}
 		name, _ := a.Setting()
 		wanted, _ := chosen.With(a.Argument)
@@ -107,11 +109,11 @@ func (s *stage) seen(a *Action, since mark, l *look) bool {
 	case Send, Type:
 		return now.batch > since.batch || now.errors > since.errors || l.unsettled > 0
 	case Traffic, Quiet:
-		return (s.Outbox.Traffic() != nil) == (a.Verb == Traffic)
+		return (s.SendQueue.Traffic() != nil) == (a.Verb == Traffic)
 	case Fault:
-		return l.producer.Fault.String() == a.fault.String()
+		return l.producer.Status.Fault.String() == a.fault.String()
 	case Commit, Abort:
-		return !l.producer.Transaction.Open()
+		return !s.Producer.Status().Transaction.Open()
 	case Fence:
 		bounds := l.bounds()
 		return l.err == nil && bounds.Stable == bounds.End
@@ -122,7 +124,7 @@ func (s *stage) seen(a *Action, since mark, l *look) bool {
 	case Join:
 		return now.members > since.members
 	case Crash:
-		return slices.ContainsFunc(l.team.Members, func(m consumers.Member) bool { return m.State == consumers.Crashed && m.Ended.After(since.at) })
+		return slices.ContainsFunc(l.ourGroup.Members, func(m consumers.Member) bool { return m.State == consumers.Crashed && m.Ended.After(since.at) })
 	case Pause, Stop, Outrun, Restore:
 		command, _ := s.commandFor(a)
 		return (s.Nodes == nil || !s.Nodes.Simulated()) && l.answers(command.nodes[0]) == (a.Verb == Restore)

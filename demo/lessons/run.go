@@ -13,8 +13,8 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/admin"
 	"batchscope/kafka/groups"
-	"batchscope/kafka/produce"
 	"batchscope/kafka/task"
+	"batchscope/kafka/trace"
 )
 
 const lookEvery = 50 * time.Millisecond
@@ -47,7 +47,7 @@ type Status struct {
 	// Unmet is the condition that is awaited, while Watching.
 	Unmet string
 	// Batch is the one that the figures are of, if any left.
-	Batch   *produce.Batch
+	Batch   *trace.Batch
 	figures map[string]string
 	Err     error
 }
@@ -60,8 +60,8 @@ func (s Status) Fill(text string) string {
 // Run is a lesson under way. Only Close blocks.
 type Run struct {
 	*kafka.Feed[Status]
-	lesson *Lesson
-	bench  Bench
+	lesson  *Lesson
+	clients Clients
 	// usual holds the clients' settings from before the lesson.
 	usual [2][]string
 
@@ -84,19 +84,19 @@ type Run struct {
 // ErrConsumersRunning refuses a lesson, which would take the place of the user's own consumers.
 var ErrConsumersRunning = errors.New("a lesson cannot begin while consumers of your own are running")
 
-// NewRun borrows a bench that is idle. GoTo begins, and Close must follow.
-func NewRun(bench Bench, lesson *Lesson) (*Run, error) {
-	team := bench.Team.Snapshot()
+// NewRun borrows a clients that is idle. GoTo begins, and Close must follow.
+func NewRun(clients Clients, lesson *Lesson) (*Run, error) {
+	ourGroup := clients.Group.Snapshot()
 	switch {
-	case bench.Cluster.CheckWritable() != nil:
+	case clients.Cluster.CheckWritable() != nil:
 		return nil, fmt.Errorf("a lesson makes topics and sends records, and %w", kafka.ErrReadOnly)
-	case bench.Producer.Status().Transaction.Open():
+	case clients.Producer.Status().Transaction.Open():
 		return nil, errors.New("a lesson needs the producer: commit or abort the open transaction first")
-	case team.Running() > 0:
+	case ourGroup.Running() > 0:
 		return nil, ErrConsumersRunning
 	}
-	bench.Outbox.StopTraffic()
-	r := &Run{lesson: lesson, bench: bench, usual: [2][]string{everySetting(bench.Producer.Settings()), everySetting(team.Settings)}, stop: func() {}, done: make(chan struct{})}
+	clients.SendQueue.StopTraffic()
+	r := &Run{lesson: lesson, clients: clients, usual: [2][]string{everySetting(clients.Producer.Settings()), everySetting(ourGroup.Settings)}, stop: func() {}, done: make(chan struct{})}
 	close(r.done)
 	r.life, r.abandon = context.WithCancel(context.Background())
 	r.Feed = kafka.NewFeed(r.Status)
@@ -151,7 +151,7 @@ func offer(slot chan int, n int) {
 }
 
 func (r *Run) newStage(step *Step) *stage {
-	return &stage{Bench: r.bench, step: step, topic: "lesson-" + r.lesson.Name + "-" + strings.ToLower(rand.Text()[:6])}
+	return &stage{Clients: r.clients, step: step, topic: "lesson-" + r.lesson.Name + "-" + strings.ToLower(rand.Text()[:6])}
 }
 
 // clear ends the last step, and removes what it can of all that the steps have made.
@@ -160,7 +160,7 @@ func (r *Run) clear(ctx context.Context) (err error) {
 		err, r.stage = r.stage.clear(ctx), nil
 	}
 	r.made = slices.DeleteFunc(r.made, func(name string) bool {
-		topicErr, groupErr := admin.Delete(ctx, r.bench.Cluster, name), groups.Delete(ctx, r.bench.Cluster, name)
+		topicErr, groupErr := admin.Delete(ctx, r.clients.Cluster, name), groups.Delete(ctx, r.clients.Cluster, name)
 		return (topicErr == nil || kafka.IsUnknownTopic(topicErr)) && (groupErr == nil || groups.IsUnknown(groupErr))
 	})
 	return err
@@ -172,7 +172,7 @@ func (r *Run) Close(ctx context.Context) error {
 	defer context.AfterFunc(ctx, r.abandon)()
 	r.stop()
 	<-r.done
-	err := errors.Join(r.clear(ctx), r.bench.Team.Aim("", ""), r.bench.configure(ctx, r.usual[0], r.usual[1]))
+	err := errors.Join(r.clear(ctx), r.clients.Group.SetTarget("", ""), r.clients.configure(ctx, r.usual[0], r.usual[1]))
 	// A member that has crashed holds its group until its session ends.
 	for len(r.made) > 0 && task.Pause(ctx, 500*time.Millisecond) {
 		err = errors.Join(err, r.clear(ctx))

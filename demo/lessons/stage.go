@@ -12,32 +12,32 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/admin"
 	"batchscope/kafka/consumers"
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/settings"
-	"batchscope/kafka/wire"
-	"batchscope/state"
+	"batchscope/kafka/trace"
 )
 
-// Bench is the clients that a lesson is played on. In the UI they are the user's own.
-type Bench struct {
-	Cluster  *kafka.Cluster
-	Producer *produce.Producer
-	Outbox   *state.Outbox
-	Team     *consumers.Team
-	Schemas  *schema.Library
+// Clients is the clients that a lesson is played on. In the UI they are the user's own.
+type Clients struct {
+	Cluster   *kafka.Cluster
+	Producer  *produce.Producer
+	SendQueue *produce.SendQueue
+	Group     *consumers.Group
+	Schemas   *schema.Library
 	// Nodes is nil where only the student can reach the brokers.
 	Nodes Nodes
 }
 
 // stage is one playing of a step. Only its run's goroutine uses it.
 type stage struct {
-	Bench
+	Clients
 	step *Step
 	// topic names the step's group and its transactional id too.
 	topic    string
 	shape    kafka.Topic
-	batches  []*produce.Batch
+	batches  []*trace.Batch
 	mark     mark
 	before   map[string]string
 	leastISR int
@@ -55,7 +55,7 @@ type mark struct {
 }
 
 func (l *look) mark() mark {
-	m := mark{at: l.producer.At, errors: l.producer.Metrics.Errors, members: len(l.team.Members), trafficStarts: l.stage.Outbox.TrafficStarts()}
+	m := mark{at: time.Now(), errors: l.producer.Metrics.Errors, members: len(l.ourGroup.Members), trafficStarts: l.stage.SendQueue.TrafficStarts()}
 	if batches := l.stage.batches; len(batches) > 0 {
 		m.batch = batches[len(batches)-1].Number
 	}
@@ -79,8 +79,8 @@ func everySetting(chosen settings.Settings) (pairs []string) {
 	return pairs
 }
 
-func (b Bench) configure(ctx context.Context, producer, team []string) error {
-	return cmp.Or(b.Team.Configure(team...), b.Outbox.Do(func(context.Context) error { return b.Producer.Configure(ctx, producer...) })())
+func (b Clients) configure(ctx context.Context, producer, ourGroup []string) error {
+	return cmp.Or(b.Group.Configure(ourGroup...), b.SendQueue.Do(func(context.Context) error { return b.Producer.Configure(ctx, producer...) })())
 }
 
 // setUp makes the step's topics, and tells made of each just before. What it makes, it makes under the run's life.
@@ -93,7 +93,8 @@ func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err e
 	named := strings.NewReplacer(settings.TransactionalID+"="+own, settings.TransactionalID+"="+s.topic, settings.OutputTopic+"="+own, settings.OutputTopic+"="+s.output())
 	topics, pairs := []string{s.topic}, append(everySetting(settings.Settings{}), settings.AutoCommit+"=")
 	for _, pair := range s.step.Settings {
-		if pairs = append(pairs, named.Replace(pair)); strings.HasPrefix(pair, settings.OutputTopic) {
+		pairs = append(pairs, named.Replace(pair))
+		if strings.HasPrefix(pair, settings.OutputTopic) {
 			topics = append(topics, s.output())
 		}
 	}
@@ -119,7 +120,7 @@ func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err e
 	}
 	s.leastISR = len(s.shape.Partitions[0].Replicas)
 	s.mark = s.look(ctx).mark()
-	return cmp.Or(s.Team.Aim(s.topic, s.topic), s.configure(ctx, pairs, pairs))
+	return cmp.Or(s.Group.SetTarget(s.topic, s.topic), s.configure(ctx, pairs, pairs))
 }
 
 // remember takes the figures that the step wants as they were before the student's actions.
@@ -153,8 +154,8 @@ func (s *Step) placeholders() (names []string) {
 
 // clear stops all that the step has set going.
 func (s *stage) clear(ctx context.Context) (err error) {
-	s.Outbox.StopTraffic()
-	s.Producer.Arm(wire.Fault{})
+	s.SendQueue.StopTraffic()
+	s.Producer.Arm(event.Fault{})
 	if s.undo != nil && s.Nodes != nil {
 		err = s.Nodes.Do(ctx, s.shape, s.undo.name, s.undo.nodes...)
 	} else if s.undo != nil && !s.look(ctx).answers(s.undo.nodes[0]) {
@@ -163,12 +164,12 @@ func (s *stage) clear(ctx context.Context) (err error) {
 	if s.unregister != nil {
 		err = errors.Join(err, s.unregister(ctx))
 	}
-	err = errors.Join(err, s.Outbox.Do(func(context.Context) error {
+	err = errors.Join(err, s.SendQueue.Do(func(context.Context) error {
 		if err := s.Producer.Flush(ctx); err != nil || !s.Producer.Status().Transaction.Open() {
 			return err
 		}
 		return s.endTransaction(ctx, s.Producer.Abort)
 	})())
-	s.Team.RemoveAll(ctx)
+	s.Group.RemoveAll(ctx)
 	return err
 }

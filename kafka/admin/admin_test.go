@@ -8,18 +8,18 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/admin"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestATopicIsCreatedChangedGrownTrimmedAndDeleted(t *testing.T) {
 	t.Parallel()
-	b, ctx, name := tb.New(t), t.Context(), tb.Name("t")
+	b, ctx, name := kafkatest.New(t), t.Context(), kafkatest.Name("t")
 	cluster := b.Cluster()
-	tb.Says(t, admin.Create(ctx, cluster, admin.NewTopic{Name: "no spaces"}), "cannot be used")
+	kafkatest.Says(t, admin.Create(ctx, cluster, admin.NewTopic{Name: "no spaces"}), "cannot be used")
 	topic := admin.NewTopic{Name: name, Partitions: 2, Replicas: admin.BrokerDefault, Configs: map[string]string{"retention.ms": "-1"}}
-	tb.Must(t, admin.Create(ctx, cluster, topic))
+	kafkatest.Must(t, admin.Create(ctx, cluster, topic))
 	if err := admin.Create(ctx, cluster, topic); !errors.Is(err, kerr.TopicAlreadyExists) {
 		t.Errorf("creating it again gave %v", err)
 	}
@@ -27,7 +27,7 @@ func TestATopicIsCreatedChangedGrownTrimmedAndDeleted(t *testing.T) {
 
 	own := func(want ...string) {
 		t.Helper()
-		tb.Eventually(t, func() error {
+		kafkatest.Eventually(t, func() error {
 			configs, err := admin.Configs(ctx, cluster, name)
 			var got []string
 			for i := 0; i < len(configs) && configs[i].Origin == admin.OnTopic; i++ {
@@ -39,23 +39,23 @@ func TestATopicIsCreatedChangedGrownTrimmedAndDeleted(t *testing.T) {
 			return nil
 		})
 	}
-	tb.Must(t, admin.SetConfig(ctx, cluster, name, "min.insync.replicas", new("2")))
+	kafkatest.Must(t, admin.SetConfig(ctx, cluster, name, "min.insync.replicas", new("2")))
 	own("min.insync.replicas=2", "retention.ms=-1")
-	tb.Must(t, admin.SetConfig(ctx, cluster, name, "min.insync.replicas", nil))
+	kafkatest.Must(t, admin.SetConfig(ctx, cluster, name, "min.insync.replicas", nil))
 	own("retention.ms=-1")
 
-	tb.Must(t, admin.Grow(ctx, cluster, name, 3))
+	kafkatest.Must(t, admin.Grow(ctx, cluster, name, 3))
 	b.AwaitPartitions(name, 3)
-	b.Write(name, slices.Concat(tb.Values(0, "a", "b", "c"), tb.Values(1, "d"), tb.Values(2, "e"))...)
+	b.Write(name, slices.Concat(kafkatest.Values(0, "a", "b", "c"), kafkatest.Values(1, "d"), kafkatest.Values(2, "e"))...)
 	deletion, err := admin.PlanDeletion(ctx, cluster, name, func(p int32) bool { return p < 2 }, kafka.Target{Offset: new(int64(2))})
-	tb.Must(t, err)
-	tb.Equal(t, "offsets planned", deletion.Offsets, 3)
-	tb.Equal(t, "records after the plan", len(b.Log(name)), 5)
-	tb.Must(t, deletion.Apply(ctx, cluster))
-	tb.Equal(t, "records left", tb.ValuesOf(b.Log(name)), []string{"c", "e"})
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "offsets planned", deletion.Offsets, 3)
+	kafkatest.Equal(t, "records after the plan", len(b.Log(name)), 5)
+	kafkatest.Must(t, deletion.Apply(ctx, cluster))
+	kafkatest.Equal(t, "records left", kafkatest.ValuesOf(b.Log(name)), []string{"c", "e"})
 
-	tb.Must(t, admin.Delete(ctx, cluster, name))
-	tb.Eventually(t, func() error {
+	kafkatest.Must(t, admin.Delete(ctx, cluster, name))
+	kafkatest.Eventually(t, func() error {
 		if _, err := cluster.Topic(ctx, name); !kafka.IsUnknownTopic(err) {
 			return errors.New("the topic is still there")
 		}

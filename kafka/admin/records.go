@@ -24,12 +24,12 @@ type Deletion struct {
 
 // PlanDeletion works out what lies before a target in the chosen partitions. It changes nothing.
 func PlanDeletion(ctx context.Context, cluster *kafka.Cluster, name string, chosen func(partition int32) bool, target kafka.Target) (Deletion, error) {
-	survey, err := cluster.Survey(ctx, name)
+	listed, err := cluster.TopicOffsets(ctx, name)
 	if err != nil {
 		return Deletion{}, err
 	}
-	deletion, locate := Deletion{Before: map[kafka.TopicPartition]int64{}}, cluster.Locate(ctx, target, survey.Topics...)
-	for tp, bounds := range survey.Bounds {
+	deletion, locate := Deletion{Before: map[kafka.TopicPartition]int64{}}, cluster.Locate(ctx, target, listed.Topics...)
+	for tp, bounds := range listed.Bounds {
 		switch offset, note := locate(tp, bounds, -1); {
 		case !chosen(tp.Partition):
 		case offset < 0:

@@ -66,11 +66,11 @@ func awaitLeaders(ctx context.Context, cluster *kafka.Cluster, name string, part
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	for {
-		survey, err := cluster.Survey(ctx, name)
-		for _, bounds := range survey.Bounds {
+		listed, err := cluster.TopicOffsets(ctx, name)
+		for _, bounds := range listed.Bounds {
 			err = cmp.Or(err, bounds.Err)
 		}
-		if err == nil && survey.Topics[0].Count() >= partitions || !task.Pause(ctx, 50*time.Millisecond) {
+		if err == nil && listed.Topics[0].Count() >= partitions || !task.Pause(ctx, 50*time.Millisecond) {
 			return
 		}
 	}

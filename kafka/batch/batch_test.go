@@ -13,9 +13,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"batchscope/demo/testbroker"
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/kafkatest"
 )
 
 var sample = []kmsg.Record{
@@ -36,7 +35,7 @@ func pack(t testing.TB, codec batch.Codec, raw []byte) []byte {
 		return raw
 	}
 	compressor, err := kgo.DefaultCompressor(codec.Option())
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	packed, _ := compressor.Compress(new(bytes.Buffer), raw)
 	return packed
 }
@@ -62,8 +61,8 @@ func encodeSample(t testing.TB, codec batch.Codec) []byte {
 func next(t *testing.T, stored []byte) *batch.Batch {
 	t.Helper()
 	b, rest, err := batch.Next(stored)
-	tb.Must(t, err)
-	tb.Equal(t, "bytes left", len(rest), 0)
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "bytes left", len(rest), 0)
 	return &b
 }
 
@@ -72,19 +71,19 @@ func TestRecordsAreDecodedInEveryCodecWithNullApartFromEmpty(t *testing.T) {
 	for _, codec := range batch.Codecs {
 		b := next(t, encodeSample(t, codec))
 		records, err := b.Records()
-		tb.Must(t, err)
-		tb.Equal(t, codec.String(), []batch.Record{records[0].Clone(), records[1].Clone()}, []batch.Record{
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, codec.String(), []batch.Record{records[0].Clone(), records[1].Clone()}, []batch.Record{
 			{Offset: 100, Timestamp: 1000, Key: sample[0].Key, Value: sample[0].Value, Headers: sample[0].Headers, Size: len(raw) - 7},
 			{Offset: 104, Timestamp: 970, TimestampDelta: -30, Key: []byte{}, Size: 7},
 		})
-		tb.Equal(t, "stored size", codec.StoredSize(raw), len(b.Bytes))
+		kafkatest.Equal(t, "stored size", codec.StoredSize(raw), len(b.Bytes))
 	}
 }
 
 func TestUnderLogAppendTimeEveryRecordHasTheBrokersTime(t *testing.T) {
 	records, err := next(t, encode(0x08, 2, encodeRecords(sample))).Records()
-	tb.Must(t, err)
-	tb.Equal(t, "times", []int64{records[0].Timestamp, records[1].Timestamp}, []int64{2000, 2000})
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "times", []int64{records[0].Timestamp, records[1].Timestamp}, []int64{2000, 2000})
 }
 
 func TestFieldsCoverTheHeaderByteForByte(t *testing.T) {
@@ -94,8 +93,8 @@ func TestFieldsCoverTheHeaderByteForByte(t *testing.T) {
 	for _, field := range b.Fields(func(at int64) string { return "@" + strconv.FormatInt(at, 10) }) {
 		header, shown = append(header, field.Bytes...), append(shown, field.Value)
 	}
-	tb.Equal(t, "bytes", header, b.Bytes[:batch.HeaderSize])
-	tb.Equal(t, "values", shown, []string{
+	kafkatest.Equal(t, "bytes", header, b.Bytes[:batch.HeaderSize])
+	kafkatest.Equal(t, "values", shown, []string{
 		"100", "49", "3", "2", strconv.Itoa(int(b.CRC)) + ", matches", "zstd · create time · transactional", "5", "@1000", "@2000", "7", "8", "9", "2",
 	})
 }
@@ -103,8 +102,8 @@ func TestFieldsCoverTheHeaderByteForByte(t *testing.T) {
 func TestAControlBatchTellsItsMarker(t *testing.T) {
 	for key, want := range map[string]batch.Marker{"\x00\x00\x00\x00": batch.Abort, "\x00\x00\x00\x01": batch.Commit, "\x00\x00\x00\x02": batch.NoMarker, "": batch.NoMarker} {
 		body := encodeRecords([]kmsg.Record{{Key: []byte(key)}})
-		tb.Equal(t, "of a control batch", next(t, encode(0x30, 1, body)).Marker(), want)
-		tb.Equal(t, "of a data batch", next(t, encode(0x10, 1, body)).Marker(), batch.NoMarker)
+		kafkatest.Equal(t, "of a control batch", next(t, encode(0x30, 1, body)).Marker(), want)
+		kafkatest.Equal(t, "of a data batch", next(t, encode(0x10, 1, body)).Marker(), batch.NoMarker)
 	}
 }
 
@@ -112,9 +111,9 @@ func TestBytesThatEndInsideABatchAreCutOff(t *testing.T) {
 	stored := encodeSample(t, batch.None)
 	for size := range stored {
 		_, rest, err := batch.Next(slices.Concat(stored, stored[:size]))
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		_, _, err = batch.Next(rest)
-		tb.Equal(t, "cut off", errors.Is(err, batch.ErrCutOff), true)
+		kafkatest.Equal(t, "cut off", errors.Is(err, batch.ErrCutOff), true)
 	}
 }
 
@@ -139,8 +138,8 @@ func TestAnUnreadableBatchSaysWhyAndGivesTheRecordsBeforeTheFault(t *testing.T) 
 		"more than the records that it": {encode(0, 1, raw), 1},
 	} {
 		records, err := next(t, c.stored).Records()
-		tb.Says(t, err, says)
-		tb.Equal(t, "records", len(records), c.records)
+		kafkatest.Says(t, err, says)
+		kafkatest.Equal(t, "records", len(records), c.records)
 	}
 }
 
@@ -152,18 +151,18 @@ func TestABatchThatUnpacksToMoreThan256MiBIsRefused(t *testing.T) {
 		batch.Zstd:   binary.LittleEndian.AppendUint32([]byte(zstdHeader), tooLarge),
 	} {
 		_, err := next(t, encode(int16(codec), 1, body)).Raw()
-		tb.Says(t, err, "more than the limit of 256 MiB")
+		kafkatest.Says(t, err, "more than the limit of 256 MiB")
 	}
 	// Each of these frames is one block that repeats a byte 128 Ki times.
 	_, err := next(t, encode(int16(batch.Zstd), 1, slices.Repeat([]byte("\x28\xb5\x2f\xfd\xa0\x00\x00\x02\x00\x03\x00\x10x"), 2049))).Raw()
-	tb.Says(t, err, "more than the limit of 256 MiB")
+	kafkatest.Says(t, err, "more than the limit of 256 MiB")
 	_, err = next(t, encode(int16(batch.Snappy), 1, binary.AppendUvarint(nil, tooLarge-1))).Raw()
-	tb.Says(t, err, "cannot be unpacked")
+	kafkatest.Says(t, err, "cannot be unpacked")
 }
 
 func FuzzAnyBytesAreReadWithinTheirBounds(f *testing.F) {
 	for _, codec := range batch.Codecs {
-		for _, data := range testbroker.Mutations(encodeSample(f, codec)) {
+		for _, data := range kafkatest.Mutations(encodeSample(f, codec)) {
 			f.Add(data, true)
 		}
 	}

@@ -120,7 +120,8 @@ func readStream(stream io.Reader, budget int, rewind func() error) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	if size += rest; size > int64(budget) {
+	size += rest
+	if size > int64(budget) {
 		return nil, ErrPastBudget
 	}
 	if err := rewind(); err != nil {

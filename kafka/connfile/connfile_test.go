@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/connfile"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/settings"
 )
 
 func read(t *testing.T, name, text string) (settings.Settings, connfile.File, error) {
 	variables := map[string]string{"HOST": "h:1", "SECRET": "p${x}"}
-	file, err := connfile.Read(tb.NewFolder(t).Write(name, text), func(name string) string { return variables[name] })
+	file, err := connfile.Read(kafkatest.NewFolder(t).Write(name, text), func(name string) string { return variables[name] })
 	if err != nil {
 		return settings.Settings{}, file, err
 	}
@@ -35,10 +35,10 @@ func TestEachFamilysFileGivesItsSettings(t *testing.T) {
 			"bootstrap.servers=h:1,i:2 acks=1 linger.ms=7 sasl.password=007 security.protocol=ssl ssl.truststore.location=/etc/t.jks group.id=g heartbeat.interval.ms=2000"},
 	} {
 		chosen, _, err := read(t, c.name, c.text)
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		for pair := range strings.FieldsSeq(c.want) {
 			name, want, _ := strings.Cut(pair, "=")
-			tb.Equal(t, c.name+": "+name, chosen.Value(name), want)
+			kafkatest.Equal(t, c.name+": "+name, chosen.Value(name), want)
 		}
 	}
 }
@@ -61,7 +61,8 @@ func TestAnErrorNamesFileKeyAndCauseAndNoSecret(t *testing.T) {
 		{"a.yml", "spring.kafka.producer.properties.sasl.password: hunter2\nspring.kafka.consumer.properties.sasl.password: hunter3", "the consumer's differs"},
 	} {
 		_, _, err := read(t, c[0], c[1])
-		if tb.Says(t, err, c[0], c[2]); strings.Contains(err.Error(), "hunter") {
+		kafkatest.Says(t, err, c[0], c[2])
+		if strings.Contains(err.Error(), "hunter") {
 			t.Errorf("a secret shows: %v", err)
 		}
 	}
@@ -69,8 +70,8 @@ func TestAnErrorNamesFileKeyAndCauseAndNoSecret(t *testing.T) {
 
 func TestWhatDoesNotApplyIsNamedAndStopsNothing(t *testing.T) {
 	chosen, file, err := read(t, "a.properties", "acks=1\nvalue.serializer=a.B\npartitioner.class=com.acme.Mine\nMIIEvQIBADAN")
-	tb.Must(t, err)
-	tb.Equal(t, "partitioner", chosen.Value(settings.Partitioner), "murmur2")
-	tb.Equal(t, "unused", file.Unused, []string{"value.serializer", "(a line that is not a setting)"})
-	tb.Says(t, errors.New(strings.Join(file.Warnings, "")), "cannot run com.acme.Mine")
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "partitioner", chosen.Value(settings.Partitioner), "murmur2")
+	kafkatest.Equal(t, "unused", file.Unused, []string{"value.serializer", "(a line that is not a setting)"})
+	kafkatest.Says(t, errors.New(strings.Join(file.Warnings, "")), "cannot run com.acme.Mine")
 }

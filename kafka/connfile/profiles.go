@@ -67,7 +67,8 @@ func (r *reader) list(values byKey, key string) (items []string, err error) {
 
 func splitList(value string) (items []string) {
 	for item := range strings.SplitSeq(value, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

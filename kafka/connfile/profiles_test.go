@@ -4,14 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/connfile"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/settings"
 )
 
 // brokersOf reads application.yml among some files, with variables as NAME=value.
 func brokersOf(t *testing.T, files map[string]string, variables ...string) (string, error) {
-	folder := tb.NewFolder(t)
+	folder := kafkatest.NewFolder(t)
 	for name, text := range files {
 		folder.Write(name, text)
 	}
@@ -39,12 +39,12 @@ func TestAPartAppliesBySpringsRulesForExpressions(t *testing.T) {
 		`dev, eu`: true, `[dev, "!prod"]`: false, `"${WHICH:prod}"`: true,
 	} {
 		got, err := brokersOf(t, withPart(expression), "SPRING_PROFILES_ACTIVE=prod, eu")
-		tb.Must(t, err)
-		tb.Equal(t, expression, got == "part:1", applies)
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, expression, got == "part:1", applies)
 	}
 	for expression, says := range map[string]string{`"a & b | c"`: "parentheses", `"(a"`: "not a profile expression", `"a &"`: "not a profile expression"} {
 		_, err := brokersOf(t, withPart(expression))
-		tb.Says(t, err, "application.yml: on-profile", says)
+		kafkatest.Says(t, err, "application.yml: on-profile", says)
 	}
 }
 
@@ -61,7 +61,7 @@ func TestProfilesFilesAndVariablesComeBeforeTheFile(t *testing.T) {
 		"STAGE=eu SPRING_MAIN_CLOUD_PLATFORM=kubernetes": "pod:1", "STAGE=prod SPRING_KAFKA_BOOTSTRAP_SERVERS=env:1": "env:1", "SPRING_KAFKA_BOOTSTRAPSERVERS=env:2": "env:2",
 	} {
 		got, err := brokersOf(t, files, strings.Fields(variables)...)
-		tb.Must(t, err)
-		tb.Equal(t, variables, got, want)
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, variables, got, want)
 	}
 }

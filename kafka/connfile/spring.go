@@ -55,7 +55,8 @@ var relaxedNames = sync.OnceValue(func() map[string]string {
 func (r *reader) variable(key string) (name, value string) {
 	for _, hyphen := range []string{"", "_"} {
 		name = strings.ToUpper(strings.NewReplacer(".", "_", "-", hyphen).Replace(key))
-		if value = r.getenv(name); value != "" {
+		value = r.getenv(name)
+		if value != "" {
 			break
 		}
 	}
@@ -107,7 +108,8 @@ func (r *reader) expand(value string, depth int) (string, error) {
 		if !found || end < 0 {
 			return filled.String() + value, nil
 		}
-		if r.expansions++; depth > deepest || r.expansions > Largest/16 || filled.Len() > Largest {
+		r.expansions++
+		if depth > deepest || r.expansions > Largest/16 || filled.Len() > Largest {
 			return "", errors.New("its placeholders refer to each other without end")
 		}
 		name, fallback, hasDefault := strings.Cut(rest[:end], ":")
@@ -131,7 +133,8 @@ func (r *reader) expand(value string, depth int) (string, error) {
 func closingBrace(text string) int {
 	open := 1
 	for at, r := range text {
-		if open += map[rune]int{'{': 1, '}': -1}[r]; open == 0 {
+		open += map[rune]int{'{': 1, '}': -1}[r]
+		if open == 0 {
 			return at
 		}
 	}

@@ -41,7 +41,8 @@ func lineOf(err error) string { return strings.ToLower(lineNumber.FindString(err
 func parseKcat(text string) ([][]pair, error) {
 	var pairs []pair
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		key, value, found := strings.Cut(line, "=")
@@ -62,7 +63,8 @@ func parseYAML(text string) (documents [][]pair, err error) {
 			return nil, fmt.Errorf("%sthis is not valid YAML. Indent with spaces, and quote a value that holds a colon or begins with a sign", lineOf(err))
 		}
 		f := flattener{budget: Largest}
-		if f.walk("", &root, 0); f.budget < 0 {
+		f.walk("", &root, 0)
+		if f.budget < 0 {
 			return nil, errors.New("its aliases or its nesting make it too large")
 		}
 		documents = append(documents, f.pairs)
@@ -78,7 +80,8 @@ type flattener struct {
 // walk writes nested keys as dotted ones, and a list with commas, as Spring does.
 func (f *flattener) walk(key string, node *yaml.Node, depth int) {
 	const deepest = 64
-	if f.budget -= 1 + len(key)/16; f.budget < 0 || depth > deepest {
+	f.budget -= 1 + len(key)/16
+	if f.budget < 0 || depth > deepest {
 		f.budget = -1
 		return
 	}

@@ -14,7 +14,7 @@ type candidate[T Item] struct {
 	extent
 	// item is nil if there was no room for it. It is then read again if it is wanted.
 	item *T
-	// borrowed means that item still points into its harvest.
+	// borrowed means that item still points into its decoded part.
 	borrowed bool
 }
 
@@ -28,11 +28,11 @@ func byTime(a, b extent) int {
 	return cmp.Or(a.Compare(b.TopicPartition), cmp.Compare(a.from, b.from))
 }
 
-// keeper bounds the memory of the candidates of all partitions together.
-type keeper[T Item] struct{ room int }
+// candidateBudget bounds the memory of the candidates of all partitions together.
+type candidateBudget[T Item] struct{ room int }
 
 // keep gives borrowed candidates their own copy of their item, while there is room.
-func (k *keeper[T]) keep(candidates []candidate[T]) {
+func (k *candidateBudget[T]) keep(candidates []candidate[T]) {
 	for i := range candidates {
 		switch c := &candidates[i]; {
 		case !c.borrowed:
@@ -44,7 +44,7 @@ func (k *keeper[T]) keep(candidates []candidate[T]) {
 	}
 }
 
-func (k *keeper[T]) drop(candidates []candidate[T]) {
+func (k *candidateBudget[T]) drop(candidates []candidate[T]) {
 	for _, c := range candidates {
 		if c.item != nil && !c.borrowed {
 			k.room += c.bytes
@@ -56,7 +56,8 @@ func (k *keeper[T]) drop(candidates []candidate[T]) {
 // fitting counts the first candidates that fit in so many bytes. The first always does.
 func fitting[T Item](candidates []candidate[T], bytes int) int {
 	for i, c := range candidates {
-		if bytes -= c.bytes; bytes < 0 && i > 0 {
+		bytes -= c.bytes
+		if bytes < 0 && i > 0 {
 			return i
 		}
 	}
@@ -83,12 +84,12 @@ func (p pager[T]) load(ctx context.Context, wanted []candidate[T]) ([]T, error) 
 		}
 		return some[at]
 	}
-	reap := p.reap
-	p.reaped, p.reap = nil, func(c chunk, budget int) harvest[T] {
+	decode := p.decode
+	p.onDecoded, p.decode = nil, func(c chunk, budget int) decoded[T] {
 		c.batches = slices.DeleteFunc(slices.Clone(c.batches), func(b *Batch) bool { return firstIn(c.TopicPartition, b.extent().span) == nil })
-		return reap(c, budget)
+		return decode(c, budget)
 	}
-	err := p.scan(ctx, todo, func(tp kafka.TopicPartition, got harvest[T]) bool {
+	err := p.scan(ctx, todo, func(tp kafka.TopicPartition, got decoded[T]) bool {
 		for _, item := range got.items {
 			if c := firstIn(tp, item.extent().span); c != nil {
 				c.item = new(detach(item))

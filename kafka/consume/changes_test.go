@@ -9,15 +9,15 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/filter"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestATailRidesOutLeaderMoves(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(2)
 	w := tail(t, b, fromEnd(topic), 10)
 	for n := 0; n < 30; n += 10 {
@@ -26,7 +26,7 @@ func TestATailRidesOutLeaderMoves(t *testing.T) {
 		awaitSeen(t, w, int64(n+10))
 	}
 	page := await(t, w, "whole coverage", rowPage.Whole)
-	tb.Equal(t, "values", sorted(values(page.Items)), sorted(numbers(0, 30)))
+	kafkatest.Equal(t, "values", sorted(values(page.Items)), sorted(numbers(0, 30)))
 }
 
 // followingAndPaused runs a story twice: a paused window learns of changes by another path than one that follows.
@@ -44,7 +44,7 @@ func followingAndPaused(t *testing.T, story func(t *testing.T, maybePause func(*
 func TestATailReadsAnAddedPartitionFromItsStart(t *testing.T) {
 	t.Parallel()
 	followingAndPaused(t, func(t *testing.T, maybePause func(*consume.Window[consume.Row])) {
-		b := tb.New(t)
+		b := kafkatest.New(t)
 		topic := b.Topic(1)
 		w := tail(t, b, fromEnd(topic), 10)
 		maybePause(w)
@@ -52,14 +52,14 @@ func TestATailReadsAnAddedPartitionFromItsStart(t *testing.T) {
 		b.Write(topic, numbered(0, 6, 3)...)
 		await(t, w, "six offsets", func(page rowPage) bool { return page.Seen+page.Newer == 6 })
 		w.Follow()
-		tb.Equal(t, "values", sorted(values(awaitSeen(t, w, 6).Items)), numbers(0, 6))
+		kafkatest.Equal(t, "values", sorted(values(awaitSeen(t, w, 6).Items)), numbers(0, 6))
 	})
 }
 
 func TestATailThatRetentionOvertakesSaysOnceWhatItMissed(t *testing.T) {
 	t.Parallel()
 	for _, start := range []int{95, 100} {
-		b := tb.New(t)
+		b := kafkatest.New(t)
 		topic := b.Topic(1)
 		b.Write(topic, numbered(0, 10, 1)...)
 		w := tail(t, b, fromEnd(topic), 2)
@@ -70,20 +70,20 @@ func TestATailThatRetentionOvertakesSaysOnceWhatItMissed(t *testing.T) {
 		w.Follow()
 		b.Write(topic, numbered(100, 101, 1)...)
 		page := awaitValue(t, w, "100")
-		tb.Equal(t, "values", values(page.Items), append(numbers(8, 10), numbers(start, 101)...))
-		tb.Equal(t, "misses", page.Misses, 1)
-		tb.Says(t, page.LastMiss.Err, "offsets 10 to "+numbers(start-1, start)[0]+" were deleted")
+		kafkatest.Equal(t, "values", values(page.Items), append(numbers(8, 10), numbers(start, 101)...))
+		kafkatest.Equal(t, "misses", page.Misses, 1)
+		kafkatest.Says(t, page.LastMiss.Err, "offsets 10 to "+numbers(start-1, start)[0]+" were deleted")
 	}
 }
 
 func TestAReadThatRetentionOvertakesGoesOnFromInsideABatch(t *testing.T) {
 	t.Parallel()
 	const batches, size = 40, 30_000
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Flood(topic, 0, batches, size)
 	test, err := filter.New(filter.Spec{Text: "absent"})
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	var notices []consume.Notice
 	deleted := false
 	// The read fetches only a few megabytes ahead of whoever takes its records.
@@ -97,102 +97,102 @@ func TestAReadThatRetentionOvertakesGoesOnFromInsideABatch(t *testing.T) {
 			return nil
 		},
 	}, test)
-	tb.Must(t, err)
-	tb.Equal(t, "misses", progress.Misses, 1)
-	tb.Says(t, notices[0].Err, "to 1199994 were deleted")
-	tb.Equal(t, "records read of the last batch", progress.Records%size, 5)
-	tb.Equal(t, "scanned", progress.Scanned, progress.Total)
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "misses", progress.Misses, 1)
+	kafkatest.Says(t, notices[0].Err, "to 1199994 were deleted")
+	kafkatest.Equal(t, "records read of the last batch", progress.Records%size, 5)
+	kafkatest.Equal(t, "scanned", progress.Scanned, progress.Total)
 }
 
 func TestATailStartsOverOnATopicThatIsDeletedAndMadeAnew(t *testing.T) {
 	t.Parallel()
 	followingAndPaused(t, func(t *testing.T, maybePause func(*consume.Window[consume.Row])) {
-		b := tb.New(t)
+		b := kafkatest.New(t)
 		topic := b.Topic(2)
 		b.Write(topic, numbered(0, 10, 2)...)
 		w := tail(t, b, fromEnd(topic), 10)
 		maybePause(w)
 		b.DeleteTopic(topic)
-		tb.Says(t, await(t, w, "error", func(page rowPage) bool { return page.Err != nil }).Err, topic, "does not exist")
+		kafkatest.Says(t, await(t, w, "error", func(page rowPage) bool { return page.Err != nil }).Err, topic, "does not exist")
 
 		// The new log is longer than the old, so that the old place is a valid one in it.
 		b.Remake(topic, 1)
 		b.Write(topic, numbered(100, 120, 1)...)
-		tb.Says(t, await(t, w, "miss", func(page rowPage) bool { return page.Misses > 0 }).LastMiss.Err, "made anew")
+		kafkatest.Says(t, await(t, w, "miss", func(page rowPage) bool { return page.Misses > 0 }).LastMiss.Err, "made anew")
 		w.Follow()
 		page := awaitValue(t, w, "119")
-		tb.Equal(t, "values", values(page.Items), numbers(100, 120))
-		tb.Equal(t, "older, newer and unreadable", []int64{page.Older, page.Newer, int64(len(page.Unreadable))}, []int64{0, 0, 0})
-		tb.Must(t, page.Err)
+		kafkatest.Equal(t, "values", values(page.Items), numbers(100, 120))
+		kafkatest.Equal(t, "older, newer and unreadable", []int64{page.Older, page.Newer, int64(len(page.Unreadable))}, []int64{0, 0, 0})
+		kafkatest.Must(t, page.Err)
 	})
 }
 
 // Before topic ids, a topic made anew looks like a log that an unclean election has cut back.
 func TestATailSaysWhenTheLogIsCutBackAndDropsWhatIsGone(t *testing.T) {
 	t.Parallel()
-	b := tb.Embedded(t, kfake.MaxVersions(kversion.V2_7_0()))
+	b := kafkatest.Embedded(t, kfake.MaxVersions(kversion.V2_7_0()))
 	topic := b.Topic(1)
 	b.Write(topic, numbered(0, 10, 1)...)
 	w := tail(t, b, fromEnd(topic), 10)
 	b.DeleteTopic(topic)
 	b.Remake(topic, 1)
-	tb.Says(t, await(t, w, "miss", func(page rowPage) bool { return page.Misses > 0 }).LastMiss.Err, "cut back from offset 10 to 0")
+	kafkatest.Says(t, await(t, w, "miss", func(page rowPage) bool { return page.Misses > 0 }).LastMiss.Err, "cut back from offset 10 to 0")
 	b.Write(topic, numbered(100, 103, 1)...)
-	tb.Equal(t, "values", values(awaitValue(t, w, "102").Items), numbers(100, 103))
+	kafkatest.Equal(t, "values", values(awaitValue(t, w, "102").Items), numbers(100, 103))
 }
 
 func TestOneDeletedTopicDoesNotStopTheTailOfAnother(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	doomed, kept := b.Topic(1), b.Topic(1)
 	w := tail(t, b, fromEnd(doomed, kept), 10)
 	b.DeleteTopic(doomed)
 	b.MoveLeader(kept, 0)
-	b.Write(kept, tb.Values(0, "still here")...)
+	b.Write(kept, kafkatest.Values(0, "still here")...)
 	awaitValue(t, w, "still here")
 	page := await(t, w, "one unreadable partition", func(page rowPage) bool { return len(page.Unreadable) == 1 })
-	tb.Equal(t, "the deleted topic is the one", page.Unreadable[kafka.TopicPartition{Topic: doomed}] != nil, true)
+	kafkatest.Equal(t, "the deleted topic is the one", page.Unreadable[kafka.TopicPartition{Topic: doomed}] != nil, true)
 }
 
 func TestAWindowOnAMissingTopicOpensOnceItExists(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.DeleteTopic(topic)
 	w := consume.OpenTail(t.Context(), b.Cluster(), fromEnd(topic), 10)
 	page, _ := w.Next(t.Context())
-	tb.Says(t, page.Err, "does not exist")
+	kafkatest.Says(t, page.Err, "does not exist")
 	b.Remake(topic, 1)
-	b.Write(topic, tb.Values(0, "first")...)
-	tb.Must(t, awaitValue(t, w, "first").Err)
+	b.Write(topic, kafkatest.Values(0, "first")...)
+	kafkatest.Must(t, awaitValue(t, w, "first").Err)
 }
 
 func TestAPartitionThatCannotBeReadIsNamedAndLaterCaughtUp(t *testing.T) {
 	t.Parallel()
 	for _, key := range []kmsg.Key{kmsg.Fetch, kmsg.ListOffsets} {
-		b := tb.Embedded(t)
+		b := kafkatest.Embedded(t)
 		topic := b.Topic(2)
 		denied := kafka.TopicPartition{Topic: topic, Partition: 1}
 		fault := b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{key}, Topic: topic, Partitions: []int32{1}, Err: kerr.TopicAuthorizationFailed, Count: -1})
 		w := tail(t, b, fromEnd(topic), 10)
-		b.Write(topic, append(tb.Values(0, "open"), tb.Values(1, "denied")...)...)
+		b.Write(topic, append(kafkatest.Values(0, "open"), kafkatest.Values(1, "denied")...)...)
 		awaitValue(t, w, "open")
 		page := await(t, w, "denial", func(page rowPage) bool { return page.Unreadable[denied] != nil })
-		tb.Says(t, page.FirstUnreadable(), topic, "denied")
+		kafkatest.Says(t, page.FirstUnreadable(), topic, "denied")
 
 		rows, progress := readRows(t, b, rowRead{Query: fromStart(topic)}, filter.Spec{})
-		tb.Equal(t, "what a read gives", values(rows), []string{"open"})
-		tb.Says(t, progress.Unreadable[denied], topic, "denied")
+		kafkatest.Equal(t, "what a read gives", values(rows), []string{"open"})
+		kafkatest.Says(t, progress.Unreadable[denied], topic, "denied")
 
 		fault.Remove()
-		tb.Equal(t, "values", values(awaitValue(t, w, "denied").Items), []string{"open", "denied"})
+		kafkatest.Equal(t, "values", values(awaitValue(t, w, "denied").Items), []string{"open", "denied"})
 		await(t, w, "whole coverage", rowPage.Whole)
 	}
 }
 
 func TestCancellingAReadEndsItWhileABrokerHoldsItsFetch(t *testing.T) {
 	t.Parallel()
-	b := tb.Embedded(t)
+	b := kafkatest.Embedded(t)
 	topic := b.Topic(1)
 	b.Write(topic, numbered(0, 3, 1)...)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -201,6 +201,6 @@ func TestCancellingAReadEndsItWhileABrokerHoldsItsFetch(t *testing.T) {
 		return nil, nil, true
 	})
 	progress, err := consume.Records(ctx, b.Cluster(), rowRead{Query: fromStart(topic), Emit: func([]consume.Row, consume.Progress) error { return nil }}, nil)
-	tb.Equal(t, "error", err, context.Canceled)
-	tb.Equal(t, "progress", progress, consume.Progress{Total: 3, Partitions: 1})
+	kafkatest.Equal(t, "error", err, context.Canceled)
+	kafkatest.Equal(t, "progress", progress, consume.Progress{Total: 3, Partitions: 1})
 }

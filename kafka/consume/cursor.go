@@ -27,7 +27,7 @@ type reply struct {
 	throttle time.Duration
 }
 
-func fetchReplies(ctx context.Context, cluster *kafka.Cluster, ledger *ledger, fetch kafka.Fetch) []reply {
+func fetchReplies(ctx context.Context, cluster *kafka.Cluster, readState *readState, fetch kafka.Fetch) []reply {
 	all, throttle, err := cluster.FetchThrottled(ctx, fetch)
 	replies := make([]reply, len(fetch.Parts))
 	size := 0
@@ -47,7 +47,7 @@ func fetchReplies(ctx context.Context, cluster *kafka.Cluster, ledger *ledger, f
 		case fetch.Committed:
 			judgeByList(r.batches, fetched.Aborted)
 		case r.bounds.Err == nil:
-			r.bounds.Err = judge{cluster, ledger, fetch.Leader, part}.all(ctx, r.batches, r.bounds)
+			r.bounds.Err = txnResolver{cluster, readState, fetch.Leader, part}.all(ctx, r.batches, r.bounds)
 		}
 		size += len(fetched.Data)
 		replies[i] = r
@@ -78,7 +78,7 @@ func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 		return chunk{}, false
 	case r.garbled != nil:
 		// The same bytes come back for each offset that they stand for.
-		for _, notice := range s.ledger.unreported([]Notice{{tp, Missed, r.garbled}}) {
+		for _, notice := range s.readState.unreported([]Notice{{tp, Missed, r.garbled}}) {
 			s.report(notice)
 		}
 	case len(batches) > 0:
@@ -96,11 +96,11 @@ func (s *scanner) advance(c *cursor, r reply) (chunk, bool) {
 		s.fail(tp, fmt.Errorf("the broker returns nothing at offset %d", c.from))
 		return chunk{}, false
 	default:
-		s.ledger.epochs.fetched(tp, r.bounds.End, nil)
+		s.readState.epochs.fetched(tp, r.bounds.End, nil)
 		s.recovered(tp, c)
 		return chunk{}, false
 	}
-	s.ledger.epochs.fetched(tp, r.bounds.End, got.batches)
+	s.readState.epochs.fetched(tp, r.bounds.End, got.batches)
 	s.recovered(tp, c)
 	c.from, c.fed = got.until, time.Now()
 	if c.from >= c.until {
@@ -129,7 +129,7 @@ func (s *scanner) recovered(tp kafka.TopicPartition, c *cursor) {
 	c.failure = nil
 }
 
-// fail rests a cursor until the next survey, or gives it up.
+// fail rests a cursor until the next refresh of the offsets, or gives it up.
 func (s *scanner) fail(tp kafka.TopicPartition, err error) {
 	// A change of leader is over sooner than this, and is not worth a word.
 	const reportAfter = time.Second
@@ -137,10 +137,10 @@ func (s *scanner) fail(tp kafka.TopicPartition, err error) {
 	if c.failure == nil {
 		c.failure = &failure{since: time.Now()}
 	}
-	s.ledger.epochs.failed(tp)
+	s.readState.epochs.failed(tp)
 	f := c.failure
 	f.resting, f.outOfRange = true, errors.Is(err, kerr.OffsetOutOfRange)
-	lasting := !kafka.Passing(err) && !f.outOfRange
+	lasting := !kafka.IsRetriable(err) && !f.outOfRange
 	giveUp := s.following == nil && (lasting || time.Since(f.since) > s.patience)
 	slow := time.Since(f.since) > reportAfter || errors.Is(err, context.DeadlineExceeded)
 	if !f.reported && (giveUp || lasting || slow) {

@@ -8,32 +8,32 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/filter"
+	"batchscope/kafka/kafkatest"
 )
 
 const damagedBatchSize = 5
 
-// damage writes three batches of five records, and spoils one of them in the leader's file.
-func damage(t *testing.T, b *tb.Broker, segments func(topic string, partition int32) []string, nth int, spoil func(stored []byte)) (topic string) {
+// damage writes three batches of five records, and corrupts one of them in the leader's file.
+func damage(t *testing.T, b *kafkatest.Broker, segments func(topic string, partition int32) []string, nth int, corruptBytes func(stored []byte)) (topic string) {
 	t.Helper()
 	topic = b.Topic(1)
 	b.Flood(topic, 0, 3, damagedBatchSize)
 	file, err := os.OpenFile(segments(topic, 0)[0], os.O_RDWR, 0)
-	tb.Must(t, err)
-	defer func() { tb.Must(t, file.Close()) }()
+	kafkatest.Must(t, err)
+	defer func() { kafkatest.Must(t, file.Close()) }()
 	stored := make([]byte, len(readBatches(t, b, fromStart(topic))[nth].Bytes))
 	at := int64(nth * len(stored))
 	_, err = file.ReadAt(stored, at)
-	tb.Must(t, err)
-	spoil(stored)
+	kafkatest.Must(t, err)
+	corruptBytes(stored)
 	_, err = file.WriteAt(stored, at)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return topic
 }
 
-func checkOnlyThatBatchIsMissed(t *testing.T, b *tb.Broker, topic string, nth int, says string) {
+func checkOnlyThatBatchIsMissed(t *testing.T, b *kafkatest.Broker, topic string, nth int, says string) {
 	t.Helper()
 	var want []int64
 	for offset := range int64(3 * damagedBatchSize) {
@@ -43,9 +43,9 @@ func checkOnlyThatBatchIsMissed(t *testing.T, b *tb.Broker, topic string, nth in
 	}
 	check := func(how string, rows []consume.Row, coverage consume.Coverage) {
 		t.Helper()
-		tb.Equal(t, how+": offsets", offsets(rows), want)
-		tb.Equal(t, how+": misses and unreadable partitions", []int{coverage.Misses, len(coverage.Unreadable)}, []int{1, 0})
-		tb.Says(t, coverage.LastMiss.Err, says)
+		kafkatest.Equal(t, how+": offsets", offsets(rows), want)
+		kafkatest.Equal(t, how+": misses and unreadable partitions", []int{coverage.Misses, len(coverage.Unreadable)}, []int{1, 0})
+		kafkatest.Says(t, coverage.LastMiss.Err, says)
 	}
 	rows, progress := readRows(t, b, rowRead{Query: fromStart(topic)}, filter.Spec{})
 	check("read", rows, progress.Coverage)
@@ -65,8 +65,8 @@ func TestADamagedBatchIsReportedOnceAndTheRestIsRead(t *testing.T) {
 	t.Parallel()
 	const attributesEnd, countAt = 22, 57
 	for name, c := range map[string]struct {
-		spoil func([]byte)
-		says  string
+		corruptBytes func([]byte)
+		says         string
 	}{
 		"a flipped bit":  {func(stored []byte) { stored[len(stored)-2] ^= 1 }, "CRC"},
 		"a false count":  {func(stored []byte) { binary.BigEndian.PutUint32(stored[countAt:], 1<<30) }, "CRC"},
@@ -74,13 +74,13 @@ func TestADamagedBatchIsReportedOnceAndTheRestIsRead(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			b, segments := tb.OnDisk(t)
+			b, segments := kafkatest.OnDisk(t)
 			for nth := range 3 {
-				topic := damage(t, b, segments, nth, c.spoil)
+				topic := damage(t, b, segments, nth, c.corruptBytes)
 				checkOnlyThatBatchIsMissed(t, b, topic, nth, c.says)
 				batches := readBatches(t, b, fromStart(topic))
-				tb.Equal(t, "batches", baseOffsets(batches), []int64{0, 5, 10})
-				tb.Equal(t, "the damaged one", slices.IndexFunc(batches, func(b *consume.Batch) bool { return !b.Intact() }), nth)
+				kafkatest.Equal(t, "batches", baseOffsets(batches), []int64{0, 5, 10})
+				kafkatest.Equal(t, "the damaged one", slices.IndexFunc(batches, func(b *consume.Batch) bool { return !b.Intact() }), nth)
 			}
 		})
 	}
@@ -91,15 +91,15 @@ func TestACutOffOrPreV2BatchIsReportedOnceAndTheRestIsRead(t *testing.T) {
 	t.Parallel()
 	const lengthAt, magicAt = 8, 16
 	dir := t.TempDir()
-	b := tb.Embedded(t, kfake.DataDir(dir))
+	b := kafkatest.Embedded(t, kfake.DataDir(dir))
 	segments := func(topic string, _ int32) []string { return []string{dir + "/partitions/" + topic + "-0/0.dat"} }
-	for says, spoil := range map[string]func([]byte){
+	for says, corruptBytes := range map[string]func([]byte){
 		"cut off":             func(stored []byte) { binary.BigEndian.PutUint32(stored[lengthAt:], 1<<20) },
 		"length field says 0": func(stored []byte) { binary.BigEndian.PutUint32(stored[lengthAt:], 0) },
 		"before Kafka 0.11":   func(stored []byte) { stored[magicAt] = 1 },
 	} {
 		for nth := range 3 {
-			topic := damage(t, b, segments, nth, spoil)
+			topic := damage(t, b, segments, nth, corruptBytes)
 			checkOnlyThatBatchIsMissed(t, b, topic, nth, says)
 		}
 	}
@@ -107,11 +107,11 @@ func TestACutOffOrPreV2BatchIsReportedOnceAndTheRestIsRead(t *testing.T) {
 
 func TestABatchCutShortByTheEndOfAReplyIsReadWholeNextTime(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(6)
 	for partition := range int32(6) {
 		b.Flood(topic, partition, 3, 30_000)
 	}
 	_, progress := readRows(t, b, rowRead{Query: fromStart(topic)}, filter.Spec{Text: "absent"})
-	tb.Equal(t, "progress", progress, consume.Progress{Scanned: 540_000, Total: 540_000, Records: 540_000, Partitions: 6})
+	kafkatest.Equal(t, "progress", progress, consume.Progress{Scanned: 540_000, Total: 540_000, Records: 540_000, Partitions: 6})
 }

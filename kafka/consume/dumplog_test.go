@@ -12,9 +12,9 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/consume"
+	"batchscope/kafka/kafkatest"
 )
 
 // dumpLines words a batch as Kafka's dump-log does.
@@ -46,7 +46,7 @@ func dumpLines(t *testing.T, b *consume.Batch) []string {
 		b.Transactional(), b.Control(), horizon, clock, b.MaxTimestamp, len(b.Bytes), b.Magic, b.Codec(), b.CRC, b.Intact(),
 	)}
 	rows, err := b.Rows()
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	for _, row := range rows {
 		line := fmt.Sprintf("| offset: %d %s: %d keySize: %d valueSize: %d sequence: %d headerKeys: [%s]",
 			row.Offset, clock, row.Timestamp, size(row.Key), size(row.Value), sequence(row.Offset-b.BaseOffset),
@@ -66,8 +66,8 @@ func dumpLines(t *testing.T, b *consume.Batch) []string {
 
 func TestEveryFieldAgreesWithKafkasDumpLog(t *testing.T) {
 	t.Parallel()
-	b, segments := tb.OnDisk(t)
-	java, compacted, kcat, stamped := b.Topic(1), b.Topic(1, tb.Compacted...), b.Topic(1), b.Topic(1, "message.timestamp.type=LogAppendTime")
+	b, segments := kafkatest.OnDisk(t)
+	java, compacted, kcat, appendTimed := b.Topic(1), b.Topic(1, kafkatest.Compacted...), b.Topic(1), b.Topic(1, "message.timestamp.type=LogAppendTime")
 	b.MoveLeader(kcat, 0)
 	b.Run("", "java", "testdata/Writer.java", b.Bootstrap(), java, compacted)
 	input := strings.Repeat("k:"+strings.Repeat("kcat", 50)+"\n", 3) + "gone:\n"
@@ -76,12 +76,12 @@ func TestEveryFieldAgreesWithKafkasDumpLog(t *testing.T) {
 			b.Kcat(input, "-P", "-t", kcat, "-K:", "-Z", "-H", "a=1", "-z", codec.String(), "-X", mode, "-X", "linger.ms=200")
 		}
 	}
-	b.Kcat(input, "-P", "-t", stamped, "-K:")
+	b.Kcat(input, "-P", "-t", appendTimed, "-K:")
 	b.Write(compacted, &kgo.Record{Key: []byte("begins a segment")})
 	b.CommittedLog(java)
 	b.CommittedLog(kcat)
 	var files []string
-	tb.Eventually(t, func() error {
+	kafkatest.Eventually(t, func() error {
 		// The cleaner leaves the first batch two of its four records.
 		files = segments(compacted, 0)
 		if first := readBatches(t, b, fromStart(compacted))[0]; first.Count != 2 || len(files) != 2 {
@@ -92,7 +92,7 @@ func TestEveryFieldAgreesWithKafkasDumpLog(t *testing.T) {
 
 	var ours []string
 	kinds := map[string]bool{}
-	for _, topic := range []string{compacted, java, kcat, stamped} {
+	for _, topic := range []string{compacted, java, kcat, appendTimed} {
 		if topic != compacted {
 			files = append(files, segments(topic, 0)...)
 		}
@@ -102,17 +102,17 @@ func TestEveryFieldAgreesWithKafkasDumpLog(t *testing.T) {
 				kinds[fmt.Sprint(topic, stored.Codec(), stored.ProducerID >= 0, stored.Outcome())] = true
 			}
 			if rows, _ := stored.Rows(); topic == java && stored.Transactional() && !stored.Control() {
-				tb.Equal(t, "outcome", stored.Outcome().String(), string(rows[0].Key))
+				kafkatest.Equal(t, "outcome", stored.Outcome().String(), string(rows[0].Key))
 			}
 		}
 	}
 	// Each codec: compacted; plain, idempotent, committed and aborted from Java; the first three from kcat. And one with the broker's time.
-	tb.Equal(t, "kinds of batch", len(kinds), 5*(1+4+3)+1)
+	kafkatest.Equal(t, "kinds of batch", len(kinds), 5*(1+4+3)+1)
 
 	dump := b.Run("", "tool", "dump-log", "--print-data-log", "--files", strings.Join(files, ","))
 	theirs := regexp.MustCompile(`(?m)^(baseOffset|\|).*$`).FindAllString(regexp.MustCompile(` position: \d+`).ReplaceAllString(dump, ""), -1)
 	for i := range min(len(ours), len(theirs)) {
-		tb.Equal(t, "line", ours[i], theirs[i])
+		kafkatest.Equal(t, "line", ours[i], theirs[i])
 	}
-	tb.Equal(t, "lines", len(ours), len(theirs))
+	kafkatest.Equal(t, "lines", len(ours), len(theirs))
 }

@@ -114,7 +114,8 @@ func (e *epochs) check(ctx context.Context, cluster *kafka.Cluster, topics []kaf
 				if log.end > 0 {
 					ofEnd = append(ofEnd, question)
 				}
-				if question.Epoch = log.batchEpoch; log.read.until > 0 {
+				question.Epoch = log.batchEpoch
+				if log.read.until > 0 {
 					ofRead = append(ofRead, question)
 				}
 			})
@@ -145,7 +146,8 @@ func (e *epochs) apply(checks []epochCheck) (cuts []truncation) {
 	for _, check := range checks {
 		e.edit(check.TopicPartition, func(log *seenLog) {
 			// The old leader may have sent more meanwhile, which the next check will cover.
-			if check.seen.failing = log.failing; *log != check.seen {
+			check.seen.failing = log.failing
+			if *log != check.seen {
 				return
 			}
 			if check.agreed < log.end {

@@ -29,16 +29,17 @@ func (r *reader[T]) follow(ctx context.Context) {
 	s := r.scanner()
 	s.fetchBytes, s.following, s.alarm, s.alarmed = bulkFetchBytes, r.plan, waiting.due.C, settle
 	// The scan gives its own notice of a topic that was made anew.
-	s.surveyed = func(survey kafka.Survey, err error) {
+	s.refreshed = func(listed kafka.TopicOffsets, err error) {
 		settle()
-		r.change(func() { r.adopt(survey, err) })
+		r.change(func() { r.adopt(listed, err) })
 	}
 	s.cutBack = func(tp kafka.TopicPartition, end int64) {
 		settle()
 		r.cutBack(tp, end)
 	}
 	s.visit = func(c chunk) (bool, error) {
-		if waiting.add(c); waiting.bytes > ringBytes/2 {
+		waiting.add(c)
+		if waiting.bytes > ringBytes/2 {
 			settle()
 		}
 		return false, ctx.Err()
@@ -63,14 +64,16 @@ type backlog struct {
 }
 
 func (b *backlog) add(c chunk) {
-	if b.chunks = append(b.chunks, c); len(b.chunks) == 1 {
+	b.chunks = append(b.chunks, c)
+	if len(b.chunks) == 1 {
 		b.due.Reset(time.Until(b.taken.Add(kafka.SnapshotGap)))
 	}
 	b.bytes += c.storedBytes()
 }
 
 func (b *backlog) take() (chunks []chunk) {
-	if chunks, b.chunks, b.bytes = b.chunks, nil, 0; len(chunks) > 0 {
+	chunks, b.chunks, b.bytes = b.chunks, nil, 0
+	if len(chunks) > 0 {
 		b.taken = time.Now()
 	}
 	return chunks
@@ -79,7 +82,7 @@ func (b *backlog) take() (chunks []chunk) {
 // admit moves chunks into the ring. Of more than it could hold, a page of the newest is kept and the rest are counted.
 func (r *reader[T]) admit(ctx context.Context, chunks []chunk) {
 	overrun := r.overrun(chunks)
-	var skimmed harvest[T]
+	var skimmed decoded[T]
 	for _, c := range chunks[:overrun] {
 		for got := range r.skim.all(c) {
 			skimmed.records, skimmed.missed = skimmed.records+got.records, append(skimmed.missed, got.missed...)
@@ -89,7 +92,7 @@ func (r *reader[T]) admit(ctx context.Context, chunks []chunk) {
 	// The partitions share their reply, so aborted batches in one would be kept in memory by the rows of another.
 	sparse := !r.query.Uncommitted && slices.ContainsFunc(chunks, chunk.holdsAborted)
 	for _, c := range chunks[overrun:] {
-		for got := range r.reap.all(c) {
+		for got := range r.decode.all(c) {
 			if sparse || got.shared > 2*got.memory {
 				for i, item := range got.items {
 					got.items[i] = detach(item)
@@ -108,7 +111,8 @@ func (r *reader[T]) admit(ctx context.Context, chunks []chunk) {
 				r.pass(got.missed, chunk{TopicPartition: c.TopicPartition, span: got.covered, bounds: c.bounds})
 				r.ring.append(got.items)
 			})
-			if skipped = nil; ctx.Err() != nil {
+			skipped = nil
+			if ctx.Err() != nil {
 				return
 			}
 		}
@@ -119,7 +123,7 @@ func (c chunk) holdsAborted() bool {
 	return slices.ContainsFunc(c.batches, func(b *Batch) bool { return !b.Control() && b.Outcome() == Aborted })
 }
 
-// overrun counts the first chunks that are not worth reaping. It always leaves one.
+// overrun counts the first chunks that are not worth decoding. It always leaves one.
 func (r *reader[T]) overrun(chunks []chunk) int {
 	later, keptFrom := 0, 0
 	for i, c := range slices.Backward(chunks) {
@@ -136,7 +140,7 @@ func (r *reader[T]) overrun(chunks []chunk) int {
 
 // pass notes that chunks have been read. The caller holds mu.
 func (r *reader[T]) pass(missed []Notice, chunks ...chunk) {
-	for _, notice := range r.ledger.unreported(missed) {
+	for _, notice := range r.readState.unreported(missed) {
 		r.page.Coverage = r.page.with(notice)
 	}
 	for _, c := range chunks {

@@ -10,9 +10,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"go.uber.org/goleak"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/filter"
+	"batchscope/kafka/kafkatest"
 )
 
 // Every read and window of this suite must have ended with its context.
@@ -36,10 +36,10 @@ func numbered(from, until, partitions int) (records []*kgo.Record) {
 	return records
 }
 
-func numbers(from, until int) []string { return tb.ValuesOf(numbered(from, until, 1)) }
+func numbers(from, until int) []string { return kafkatest.ValuesOf(numbered(from, until, 1)) }
 
 // writeInLots keeps batches small, as a steady producer does.
-func writeInLots(b *tb.Broker, topic string, size int, records []*kgo.Record) {
+func writeInLots(b *kafkatest.Broker, topic string, size int, records []*kgo.Record) {
 	for lot := range slices.Chunk(records, size) {
 		b.Write(topic, lot...)
 	}
@@ -76,21 +76,21 @@ func baseOffsets(batches []*consume.Batch) []int64 {
 
 func sorted(texts []string) []string { return slices.Sorted(slices.Values(texts)) }
 
-func readRows(t *testing.T, b *tb.Broker, read rowRead, spec filter.Spec) (rows []consume.Row, progress consume.Progress) {
+func readRows(t *testing.T, b *kafkatest.Broker, read rowRead, spec filter.Spec) (rows []consume.Row, progress consume.Progress) {
 	t.Helper()
 	test, err := filter.New(spec)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	read.Emit = func(lot []consume.Row, _ consume.Progress) error {
 		rows = append(rows, lot...)
 		return nil
 	}
 	progress, err = consume.Records(t.Context(), b.Cluster(), read, test)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return rows, progress
 }
 
 // readWhole fails the test if the read leaves anything out.
-func readWhole(t *testing.T, b *tb.Broker, read rowRead) []consume.Row {
+func readWhole(t *testing.T, b *kafkatest.Broker, read rowRead) []consume.Row {
 	t.Helper()
 	rows, progress := readRows(t, b, read, filter.Spec{})
 	if !progress.Whole() {
@@ -99,20 +99,21 @@ func readWhole(t *testing.T, b *tb.Broker, read rowRead) []consume.Row {
 	return rows
 }
 
-func readBatches(t *testing.T, b *tb.Broker, query consume.Query) (batches []*consume.Batch) {
+func readBatches(t *testing.T, b *kafkatest.Broker, query consume.Query) (batches []*consume.Batch) {
 	t.Helper()
 	_, err := consume.Batches(t.Context(), b.Cluster(), consume.Read[*consume.Batch]{Query: query, Emit: func(lot []*consume.Batch, _ consume.Progress) error {
 		batches = append(batches, lot...)
 		return nil
 	}})
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return batches
 }
 
 func await[T consume.Item](t *testing.T, w *consume.Window[T], what string, reached func(consume.Page[T]) bool) (page consume.Page[T]) {
 	t.Helper()
-	tb.Eventually(t, func() error {
-		if page = w.Now(); page.Loaded && reached(page) {
+	kafkatest.Eventually(t, func() error {
+		page = w.Now()
+		if page.Loaded && reached(page) {
 			return nil
 		}
 		held := len(page.Items)
@@ -145,7 +146,7 @@ func turn[T consume.Item](t *testing.T, w *consume.Window[T], ask func()) consum
 	return awaitSeen(t, w, seen+1)
 }
 
-func tail(t *testing.T, b *tb.Broker, query consume.Query, last int) *consume.Window[consume.Row] {
+func tail(t *testing.T, b *kafkatest.Broker, query consume.Query, last int) *consume.Window[consume.Row] {
 	t.Helper()
 	w := consume.OpenTail(t.Context(), b.Cluster(), query, last)
 	loaded(t, w)

@@ -14,10 +14,10 @@ const newestBytes = 128 << 20
 // newest emits the items with the latest timestamps, oldest first. They mostly end their partitions, but
 // producers set the times, so each leader is then asked whether anything further back is later than these.
 func (p pager[T]) newest(ctx context.Context, todo spans, emit func([]T) error) error {
-	best := latest[T]{count: p.count, keeper: keeper[T]{newestBytes}}
+	best := latest[T]{count: p.count, candidateBudget: candidateBudget[T]{newestBytes}}
 	counts := map[kafka.TopicPartition]int{}
 	found, err := p.back(todo, func(p pager[T], step spans, found runs[T]) error {
-		return p.scan(ctx, step, func(tp kafka.TopicPartition, got harvest[T]) bool {
+		return p.scan(ctx, step, func(tp kafka.TopicPartition, got decoded[T]) bool {
 			best.add(got.items)
 			counts[tp] += len(got.items)
 			found[tp].full = counts[tp] >= p.count
@@ -28,8 +28,9 @@ func (p pager[T]) newest(ctx context.Context, todo spans, emit func([]T) error) 
 	if err != nil {
 		return err
 	}
-	if best.trim(); len(best.candidates) == p.count {
-		err = p.scan(ctx, p.laterThan(ctx, best.candidates[0].time, todo, found), func(_ kafka.TopicPartition, got harvest[T]) bool {
+	best.trim()
+	if len(best.candidates) == p.count {
+		err = p.scan(ctx, p.laterThan(ctx, best.candidates[0].time, todo, found), func(_ kafka.TopicPartition, got decoded[T]) bool {
 			best.add(got.items)
 			return false
 		})
@@ -66,7 +67,7 @@ func (p pager[T]) laterThan(ctx context.Context, millis int64, todo spans, found
 
 // latest keeps the count latest of the items that it is given, and at most as many again.
 type latest[T Item] struct {
-	keeper[T]
+	candidateBudget[T]
 	count      int
 	candidates []candidate[T]
 	// floor, once set, is earlier than count of the candidates.

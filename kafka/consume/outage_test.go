@@ -6,13 +6,13 @@ import (
 	"slices"
 	"testing"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/filter"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestATailRidesOutABrokersRestartAndNamesWhatItCannotReadMeanwhile(t *testing.T) {
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	replicated := b.Topic(3)
 	node := b.Leader(replicated, 0)
 	lone := b.TopicOn(node)
@@ -24,21 +24,21 @@ func TestATailRidesOutABrokersRestartAndNamesWhatItCannotReadMeanwhile(t *testin
 	restore := b.Disable("stop", node)
 	b.Write(replicated, numbered(40, 70, 3)...)
 	page := await(t, w, "one unreadable partition", func(page rowPage) bool { return page.Seen == 70 && len(page.Unreadable) == 1 })
-	tb.Equal(t, "it is the one without replicas", page.Unreadable[kafka.TopicPartition{Topic: lone}] != nil, true)
+	kafkatest.Equal(t, "it is the one without replicas", page.Unreadable[kafka.TopicPartition{Topic: lone}] != nil, true)
 	rows, progress := readRows(t, b, rowRead{Query: fromStart(replicated, lone)}, filter.Spec{})
-	tb.Equal(t, "what a read gives", len(rows), 60)
-	tb.Says(t, progress.FirstUnreadable(), "no leader")
+	kafkatest.Equal(t, "what a read gives", len(rows), 60)
+	kafkatest.Says(t, progress.FirstUnreadable(), "no leader")
 	late := tail(t, b, fromEnd(lone), 10)
 
 	restore()
-	b.Write(lone, tb.Values(0, "70")...)
+	b.Write(lone, kafkatest.Values(0, "70")...)
 	page = await(t, w, "whole coverage", func(page rowPage) bool { return page.Seen >= 71 && page.Whole() })
-	tb.Equal(t, "values", sorted(values(page.Items)), sorted(numbers(0, 71)))
-	tb.Equal(t, "a tail opened meanwhile", values(awaitValue(t, late, "70").Items), []string{"70"})
+	kafkatest.Equal(t, "values", sorted(values(page.Items)), sorted(numbers(0, 71)))
+	kafkatest.Equal(t, "a tail opened meanwhile", values(awaitValue(t, late, "70").Items), []string{"70"})
 }
 
 func TestATailNamesAFrozenLeaderAndMovesToItsSuccessor(t *testing.T) {
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	w := tail(t, b, fromEnd(topic), 10)
 	b.Write(topic, numbered(0, 10, 1)...)
@@ -47,9 +47,9 @@ func TestATailNamesAFrozenLeaderAndMovesToItsSuccessor(t *testing.T) {
 	node := b.Leader(topic, 0)
 	b.Disable("pause", node)
 	page := await(t, w, "unreadable partition", func(page rowPage) bool { return !page.Whole() })
-	tb.Says(t, page.FirstUnreadable(), b.Addresses[node-1], "no answer in time")
+	kafkatest.Says(t, page.FirstUnreadable(), b.Addresses[node-1], "no answer in time")
 	await(t, w, "whole coverage", rowPage.Whole)
 	// The test's own producer would first wait out its requests to the frozen broker.
-	tb.At(t, slices.Delete(slices.Clone(b.Addresses), int(node-1), int(node))).Write(topic, numbered(10, 20, 1)...)
-	tb.Equal(t, "values", values(awaitSeen(t, w, 20).Items), numbers(0, 20))
+	kafkatest.At(t, slices.Delete(slices.Clone(b.Addresses), int(node-1), int(node))).Write(topic, numbered(10, 20, 1)...)
+	kafkatest.Equal(t, "values", values(awaitSeen(t, w, 20).Items), numbers(0, 20))
 }

@@ -43,8 +43,8 @@ func endedBy(marker *Batch) *transaction {
 	return committed
 }
 
-// ledger remembers what a read has met and may meet again: open transactions, damaged batches and leader epochs.
-type ledger struct {
+// readState remembers what a read has met and may meet again: open transactions, damaged batches and leader epochs.
+type readState struct {
 	mu      sync.Mutex
 	open    map[producerIn]openSince
 	damaged map[string]bool
@@ -52,7 +52,7 @@ type ledger struct {
 }
 
 // unreported drops the notices of damage that have been given before, since pages overlap in batches.
-func (l *ledger) unreported(notices []Notice) []Notice {
+func (l *readState) unreported(notices []Notice) []Notice {
 	const remembered = 10_000
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -76,7 +76,7 @@ type openSince struct {
 	offset int64
 }
 
-func (l *ledger) opened(b *Batch) *transaction {
+func (l *readState) opened(b *Batch) *transaction {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	key := producerIn{b.TopicPartition, b.ProducerID}
@@ -89,7 +89,7 @@ func (l *ledger) opened(b *Batch) *transaction {
 	return l.open[key].transaction
 }
 
-func (l *ledger) ended(marker *Batch) {
+func (l *readState) ended(marker *Batch) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	key := producerIn{marker.TopicPartition, marker.ProducerID}
@@ -146,7 +146,8 @@ func judgeByMarkers(batches []*Batch) (undecided []*Batch) {
 		if b.Control() {
 			nextMarker[b.ProducerID] = b.transaction
 		} else if b.Transactional() {
-			if b.transaction = nextMarker[b.ProducerID]; b.transaction == nil {
+			b.transaction = nextMarker[b.ProducerID]
+			if b.transaction == nil {
 				undecided = append(undecided, b)
 			}
 		}
@@ -155,18 +156,18 @@ func judgeByMarkers(batches []*Batch) (undecided []*Batch) {
 	return undecided
 }
 
-// judge finds the outcome of each batch of an uncommitted fetch, which carries no list of aborts.
-type judge struct {
-	cluster *kafka.Cluster
-	ledger  *ledger
-	leader  int32
-	part    kafka.FetchPart
+// txnResolver finds the outcome of each batch of an uncommitted fetch, which carries no list of aborts.
+type txnResolver struct {
+	cluster   *kafka.Cluster
+	readState *readState
+	leader    int32
+	part      kafka.FetchPart
 }
 
-func (j judge) all(ctx context.Context, batches []*Batch, bounds kafka.Bounds) error {
+func (j txnResolver) all(ctx context.Context, batches []*Batch, bounds kafka.Bounds) error {
 	for _, b := range batches {
 		if b.Control() {
-			j.ledger.ended(b)
+			j.readState.ended(b)
 		}
 	}
 	undecided := judgeByMarkers(batches)
@@ -184,7 +185,7 @@ func (j judge) all(ctx context.Context, batches []*Batch, bounds kafka.Bounds) e
 }
 
 // askForAborts fetches the undecided batches again as a committed reader would.
-func (j judge) askForAborts(ctx context.Context, undecided []*Batch) error {
+func (j txnResolver) askForAborts(ctx context.Context, undecided []*Batch) error {
 	verdicts := map[int64]*transaction{}
 	for _, b := range undecided {
 		// A producer's undecided batches are all of one transaction, so one of them is enough to ask about.
@@ -203,7 +204,7 @@ func (j judge) askForAborts(ctx context.Context, undecided []*Batch) error {
 
 // lookAhead decides batches past the last stable offset. One older
 // transaction can hold that back, so these may well have ended.
-func (j judge) lookAhead(ctx context.Context, undecided []*Batch, ahead span) error {
+func (j txnResolver) lookAhead(ctx context.Context, undecided []*Batch, ahead span) error {
 	if len(undecided) > 0 && ahead.from < ahead.until {
 		// Where the broker will not say, reading on to the end gives the same answer more slowly.
 		open, _ := j.cluster.OpenTransactions(ctx, j.part.TopicPartition)
@@ -211,7 +212,7 @@ func (j judge) lookAhead(ctx context.Context, undecided []*Batch, ahead span) er
 			if slices.ContainsFunc(open, func(t kafka.OpenTransaction) bool {
 				return t.ProducerID == b.ProducerID && t.FirstOffset <= b.BaseOffset
 			}) {
-				b.transaction = j.ledger.opened(b)
+				b.transaction = j.readState.opened(b)
 			}
 			return b.transaction != nil
 		})
@@ -225,13 +226,13 @@ func (j judge) lookAhead(ctx context.Context, undecided []*Batch, ahead span) er
 		undecided = judgeByMarkers(append(undecided, slices.DeleteFunc(later, func(b *Batch) bool { return !b.Control() })...))
 	}
 	for _, b := range undecided {
-		b.transaction = j.ledger.opened(b)
+		b.transaction = j.readState.opened(b)
 	}
 	return nil
 }
 
 // fetch returns at least one batch, or an error.
-func (j judge) fetch(ctx context.Context, offset int64, committed bool, maxBytes int32) ([]*Batch, []kafka.AbortedTransaction, error) {
+func (j txnResolver) fetch(ctx context.Context, offset int64, committed bool, maxBytes int32) ([]*Batch, []kafka.AbortedTransaction, error) {
 	part := j.part
 	part.Offset, part.MaxBytes = offset, maxBytes
 	fetch := kafka.Fetch{Leader: j.leader, Parts: []kafka.FetchPart{part}, Committed: committed}

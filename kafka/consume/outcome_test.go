@@ -10,10 +10,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/filter"
+	"batchscope/kafka/kafkatest"
 )
 
 func outcomes(rows []consume.Row) []string {
@@ -25,49 +25,49 @@ func outcomes(rows []consume.Row) []string {
 	})
 }
 
-func outcomeAt(t *testing.T, b *tb.Broker, topic string, offset int64) consume.Outcome {
+func outcomeAt(t *testing.T, b *kafkatest.Broker, topic string, offset int64) consume.Outcome {
 	t.Helper()
 	found, err := consume.BatchAt(t.Context(), b.Cluster(), kafka.TopicPartition{Topic: topic}, offset)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return found.Outcome()
 }
 
 func TestUncommittedReadingShowsEveryOutcomeAndCommittedReadingOnlyWhatIsSettled(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	b.Write(topic, tb.Values(0, "plain")...)
-	kept, dropped := b.Begin(topic, tb.Values(0, "a")...), b.Begin(topic, tb.Values(0, "b")...)
+	b.Write(topic, kafkatest.Values(0, "plain")...)
+	kept, dropped := b.Begin(topic, kafkatest.Values(0, "a")...), b.Begin(topic, kafkatest.Values(0, "b")...)
 	kept.Commit()
 	dropped.Abort()
-	b.Begin(topic, tb.Values(0, "c")...)
-	b.Write(topic, tb.Values(0, "behind")...)
+	b.Begin(topic, kafkatest.Values(0, "c")...)
+	b.Write(topic, kafkatest.Values(0, "behind")...)
 
-	tb.Equal(t, "uncommitted tail", outcomes(tail(t, b, uncommitted(fromEnd(topic)), 10).Now().Items),
+	kafkatest.Equal(t, "uncommitted tail", outcomes(tail(t, b, uncommitted(fromEnd(topic)), 10).Now().Items),
 		[]string{"plain", "a committed", "b aborted", "commit marker", "abort marker", "c open", "behind"})
-	tb.Equal(t, "uncommitted read", outcomes(readWhole(t, b, rowRead{Query: uncommitted(fromStart(topic))})),
+	kafkatest.Equal(t, "uncommitted read", outcomes(readWhole(t, b, rowRead{Query: uncommitted(fromStart(topic))})),
 		[]string{"plain", "a committed", "b aborted", "c open", "behind"})
-	tb.Equal(t, "committed tail", outcomes(tail(t, b, fromEnd(topic), 10).Now().Items), []string{"plain", "a committed"})
+	kafkatest.Equal(t, "committed tail", outcomes(tail(t, b, fromEnd(topic), 10).Now().Items), []string{"plain", "a committed"})
 	rows, progress := readRows(t, b, rowRead{Query: fromStart(topic)}, filter.Spec{})
-	tb.Equal(t, "committed read", outcomes(rows), []string{"plain", "a committed"})
-	tb.Equal(t, "held back", progress.HeldBack, 2)
+	kafkatest.Equal(t, "committed read", outcomes(rows), []string{"plain", "a committed"})
+	kafkatest.Equal(t, "held back", progress.HeldBack, 2)
 }
 
 func TestOneProducersTransactionsAreEachJudgedByTheirOwnEnd(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	tx := b.Begin(topic, tb.Values(0, "a")...)
+	tx := b.Begin(topic, kafkatest.Values(0, "a")...)
 	tx.Abort()
-	tx.Again(tb.Values(0, "b")...)
+	tx.Again(kafkatest.Values(0, "b")...)
 	tx.Commit()
-	tx.Again(tb.Values(0, "c")...)
+	tx.Again(kafkatest.Values(0, "c")...)
 	tx.Abort()
-	tx.Again(tb.Values(0, "d")...)
-	tb.Equal(t, "committed", outcomes(readWhole(t, b, rowRead{Query: fromStart(topic)})), []string{"b committed"})
-	tb.Equal(t, "uncommitted", outcomes(readWhole(t, b, rowRead{Query: uncommitted(fromStart(topic))})), []string{"a aborted", "b committed", "c aborted", "d open"})
+	tx.Again(kafkatest.Values(0, "d")...)
+	kafkatest.Equal(t, "committed", outcomes(readWhole(t, b, rowRead{Query: fromStart(topic)})), []string{"b committed"})
+	kafkatest.Equal(t, "uncommitted", outcomes(readWhole(t, b, rowRead{Query: uncommitted(fromStart(topic))})), []string{"a aborted", "b committed", "c aborted", "d open"})
 	for i, want := range []consume.Outcome{consume.Aborted, consume.Committed, consume.Aborted, consume.Open} {
-		tb.Equal(t, "fetched alone", outcomeAt(t, b, topic, int64(2*i)), want)
+		kafkatest.Equal(t, "fetched alone", outcomeAt(t, b, topic, int64(2*i)), want)
 	}
 }
 
@@ -80,17 +80,17 @@ func TestATransactionIsJudgedWhenItsMarkerLiesBeyondTheFetch(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var b *tb.Broker
+			var b *kafkatest.Broker
 			if c.describeDenied {
-				b = tb.Embedded(t)
+				b = kafkatest.Embedded(t)
 				b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.DescribeProducers}, Err: kerr.TopicAuthorizationFailed, Count: -1})
 			} else {
-				b = tb.New(t)
+				b = kafkatest.New(t)
 			}
 			topic := b.Topic(1)
-			older := b.Begin(topic, tb.Values(0, "older")...)
-			kept, dropped := b.Begin(topic, tb.Values(0, "a")...), b.Begin(topic, tb.Values(0, "b")...)
-			b.Write(topic, tb.Values(0, slices.Repeat([]string{strings.Repeat("x", 600<<10)}, 4)...)...)
+			older := b.Begin(topic, kafkatest.Values(0, "older")...)
+			kept, dropped := b.Begin(topic, kafkatest.Values(0, "a")...), b.Begin(topic, kafkatest.Values(0, "b")...)
+			b.Write(topic, kafkatest.Values(0, slices.Repeat([]string{strings.Repeat("x", 600<<10)}, 4)...)...)
 			kept.Commit()
 			dropped.Abort()
 			want := []string{"older open", "a committed", "b aborted"}
@@ -99,52 +99,52 @@ func TestATransactionIsJudgedWhenItsMarkerLiesBeyondTheFetch(t *testing.T) {
 				want[0] = "older committed"
 			}
 			query := uncommitted(fromStart(topic))
-			tb.Equal(t, "read", outcomes(readWhole(t, b, rowRead{Query: query})[:3]), want)
-			tb.Equal(t, "window", outcomes(tail(t, b, query, 10).Now().Items[:3]), want)
-			tb.Equal(t, "fetched alone", outcomeAt(t, b, topic, 2), consume.Aborted)
+			kafkatest.Equal(t, "read", outcomes(readWhole(t, b, rowRead{Query: query})[:3]), want)
+			kafkatest.Equal(t, "window", outcomes(tail(t, b, query, 10).Now().Items[:3]), want)
+			kafkatest.Equal(t, "fetched alone", outcomeAt(t, b, topic, 2), consume.Aborted)
 		})
 	}
 }
 
 func TestAnOpenTransactionOnScreenIsSettledWhenItsMarkerArrives(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	dropped := b.Begin(topic, tb.Values(0, "a")...)
+	dropped := b.Begin(topic, kafkatest.Values(0, "a")...)
 	all, committed := tail(t, b, uncommitted(fromEnd(topic)), 10), tail(t, b, fromEnd(topic), 10)
 	batches := consume.OpenBatches(t.Context(), b.Cluster(), fromEnd(topic), 10)
-	kept := b.Begin(topic, tb.Values(0, "b")...)
-	dropped.Write(tb.Values(0, "c")...)
-	tb.Equal(t, "while open", outcomes(awaitSeen(t, all, 3).Items), []string{"a open", "b open", "c open"})
+	kept := b.Begin(topic, kafkatest.Values(0, "b")...)
+	dropped.Write(kafkatest.Values(0, "c")...)
+	kafkatest.Equal(t, "while open", outcomes(awaitSeen(t, all, 3).Items), []string{"a open", "b open", "c open"})
 	awaitSeen(t, batches, 3)
 
 	kept.Commit()
-	tb.Equal(t, "after the commit", outcomes(awaitSeen(t, all, 4).Items), []string{"a open", "b committed", "c open", "commit marker"})
-	tb.Equal(t, "what a committed tail has seen", committed.Now().Seen, 0)
+	kafkatest.Equal(t, "after the commit", outcomes(awaitSeen(t, all, 4).Items), []string{"a open", "b committed", "c open", "commit marker"})
+	kafkatest.Equal(t, "what a committed tail has seen", committed.Now().Seen, 0)
 
 	dropped.Abort()
-	tb.Equal(t, "after the abort", outcomes(awaitSeen(t, all, 5).Items), []string{"a aborted", "b committed", "c aborted", "commit marker", "abort marker"})
-	tb.Equal(t, "the committed tail", outcomes(awaitSeen(t, committed, 1).Items), []string{"b committed"})
+	kafkatest.Equal(t, "after the abort", outcomes(awaitSeen(t, all, 5).Items), []string{"a aborted", "b committed", "c aborted", "commit marker", "abort marker"})
+	kafkatest.Equal(t, "the committed tail", outcomes(awaitSeen(t, committed, 1).Items), []string{"b committed"})
 	settled := await(t, batches, "both markers", func(page batchPage) bool { return page.Seen == 5 })
-	tb.Equal(t, "batches", each(settled.Items, (*consume.Batch).Outcome),
+	kafkatest.Equal(t, "batches", each(settled.Items, (*consume.Batch).Outcome),
 		[]consume.Outcome{consume.Aborted, consume.Committed, consume.Aborted, consume.Committed, consume.Aborted})
 }
 
 func TestATailFindsItsLastRecordsBehindALongAbortedStretch(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Write(topic, numbered(0, 5, 1)...)
 	b.Begin(topic, numbered(5, 2000, 1)...).Abort()
-	tb.Equal(t, "values", values(tail(t, b, fromEnd(topic), 3).Now().Items), numbers(2, 5))
+	kafkatest.Equal(t, "values", values(tail(t, b, fromEnd(topic), 3).Now().Items), numbers(2, 5))
 }
 
 func TestThereIsNoBatchPastTheEnd(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	b.Write(topic, tb.Values(0, "only")...)
+	b.Write(topic, kafkatest.Values(0, "only")...)
 	found, err := consume.BatchAt(t.Context(), b.Cluster(), kafka.TopicPartition{Topic: topic}, 1)
-	tb.Must(t, err)
-	tb.Equal(t, "batch", found, nil)
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "batch", found, nil)
 }

@@ -13,11 +13,11 @@ type pager[T Item] struct {
 	// scanner is a pattern: each scan runs on a copy.
 	scanner scanner
 	topics  []kafka.Topic
-	reap    reaper[T]
+	decode  chunkDecoder[T]
 	// count and bytes limit what is taken from each partition. One item is always taken.
 	count, bytes int
-	// reaped, if set, hears of each harvest.
-	reaped func(harvest[T]) error
+	// onDecoded, if set, hears of each decoded part.
+	onDecoded func(decoded[T]) error
 }
 
 // run is one partition's items, in offset order, and the offsets that were searched for them.
@@ -48,22 +48,23 @@ type runs[T Item] map[kafka.TopicPartition]*run[T]
 func (p pager[T]) spare(items []candidate[T]) (count int, enough bool) {
 	bytes := 0
 	for i, item := range slices.Backward(items) {
-		if bytes += item.bytes; len(items)-i >= p.count || bytes >= p.bytes {
+		bytes += item.bytes
+		if len(items)-i >= p.count || bytes >= p.bytes {
 			return i, true
 		}
 	}
 	return 0, false
 }
 
-func (p pager[T]) scan(ctx context.Context, todo spans, take func(kafka.TopicPartition, harvest[T]) (enough bool)) error {
+func (p pager[T]) scan(ctx context.Context, todo spans, take func(kafka.TopicPartition, decoded[T]) (enough bool)) error {
 	s := p.scanner
 	s.visit = func(c chunk) (bool, error) {
-		for got := range p.reap.all(c) {
-			for _, notice := range s.ledger.unreported(got.missed) {
+		for got := range p.decode.all(c) {
+			for _, notice := range s.readState.unreported(got.missed) {
 				s.report(notice)
 			}
-			if p.reaped != nil {
-				got.stop = cmp.Or(got.stop, p.reaped(got))
+			if p.onDecoded != nil {
+				got.stop = cmp.Or(got.stop, p.onDecoded(got))
 			}
 			if enough, err := take(c.TopicPartition, got), cmp.Or(got.stop, ctx.Err()); enough || err != nil {
 				return enough, err
@@ -76,11 +77,11 @@ func (p pager[T]) scan(ctx context.Context, todo spans, take func(kafka.TopicPar
 
 // first reads forward from the start of each span.
 func (p pager[T]) first(ctx context.Context, todo spans) (runs[T], error) {
-	found, held := runs[T]{}, keeper[T]{ringBytes}
+	found, held := runs[T]{}, candidateBudget[T]{ringBytes}
 	for tp, one := range todo {
 		found[tp] = &run[T]{span: span{one.from, one.from}}
 	}
-	err := p.scan(ctx, todo, func(tp kafka.TopicPartition, got harvest[T]) bool {
+	err := p.scan(ctx, todo, func(tp kafka.TopicPartition, got decoded[T]) bool {
 		r := found[tp]
 		if room := p.count - len(r.items); room < len(got.items) {
 			got.items, got.covered.until = got.items[:room], got.items[room].extent().from
@@ -97,13 +98,13 @@ func (p pager[T]) first(ctx context.Context, todo spans) (runs[T], error) {
 
 // last reads back from the end of each span.
 func (p pager[T]) last(ctx context.Context, todo spans) (runs[T], error) {
-	held := keeper[T]{ringBytes}
+	held := candidateBudget[T]{ringBytes}
 	return p.back(todo, func(p pager[T], step spans, found runs[T]) error {
 		earlier := runs[T]{}
 		for tp, one := range step {
 			earlier[tp] = &run[T]{span: one}
 		}
-		err := p.scan(ctx, step, func(tp kafka.TopicPartition, got harvest[T]) bool {
+		err := p.scan(ctx, step, func(tp kafka.TopicPartition, got decoded[T]) bool {
 			r := earlier[tp]
 			r.add(got.items)
 			if spare, _ := p.spare(r.items); spare > 0 {
@@ -152,7 +153,8 @@ func (p pager[T]) back(todo spans, read func(p pager[T], step spans, found runs[
 			return nil, err
 		}
 		for tp := range step {
-			if found[tp].more = found[tp].from > todo[tp].from; failed[tp] {
+			found[tp].more = found[tp].from > todo[tp].from
+			if failed[tp] {
 				found[tp] = &run[T]{span: span{todo[tp].until, todo[tp].until}}
 			}
 		}
@@ -185,7 +187,8 @@ func (p pager[T]) page(ctx context.Context, found runs[T], newest bool) ([]T, er
 	page := all[:min(p.count, fitting(all, ringBytes/2))]
 	for i, item := range page {
 		tp := item.TopicPartition
-		if taken[tp]++; taken[tp] == len(found[tp].items) && found[tp].more {
+		taken[tp]++
+		if taken[tp] == len(found[tp].items) && found[tp].more {
 			page = page[:i+1]
 			break
 		}

@@ -74,25 +74,26 @@ func (q Query) visibleEnd(bounds kafka.Bounds) int64 {
 	return bounds.Stable
 }
 
-// survey describes the query's topics. With an error it still returns those that it could,
+// listOffsets describes the query's topics. With an error it still returns those that it could,
 // so that one deleted topic does not stop the reading of the others.
-func (q Query) survey(ctx context.Context, cluster *kafka.Cluster) (kafka.Survey, error) {
+func (q Query) listOffsets(ctx context.Context, cluster *kafka.Cluster) (kafka.TopicOffsets, error) {
 	type result struct {
-		kafka.Survey
+		kafka.TopicOffsets
 		err error
 	}
-	all := kafka.Survey{Bounds: map[kafka.TopicPartition]kafka.Bounds{}}
+	all := kafka.TopicOffsets{Bounds: map[kafka.TopicPartition]kafka.Bounds{}}
 	var failure error
 	for _, one := range task.Map(slices.Compact(slices.Sorted(slices.Values(q.Topics))), func(name string) result {
-		survey, err := cluster.Survey(ctx, name)
+		listed, err := cluster.TopicOffsets(ctx, name)
 		for _, partition := range q.Partitions {
 			if err == nil {
-				err = survey.Topics[0].CheckPartition(partition)
+				err = listed.Topics[0].CheckPartition(partition)
 			}
 		}
-		return result{survey, err}
+		return result{listed, err}
 	}) {
-		if failure = cmp.Or(failure, one.err); one.err == nil {
+		failure = cmp.Or(failure, one.err)
+		if one.err == nil {
 			all.Topics = append(all.Topics, one.Topics...)
 			maps.Copy(all.Bounds, one.Bounds)
 		}
@@ -103,14 +104,14 @@ func (q Query) survey(ctx context.Context, cluster *kafka.Cluster) (kafka.Survey
 	return all, failure
 }
 
-// resolve turns a position into an offset within each surveyed partition's visible log.
-func (q Query) resolve(ctx context.Context, cluster *kafka.Cluster, survey kafka.Survey, at Position) map[kafka.TopicPartition]kafka.Found {
+// resolve turns a position into an offset within each listed partition's visible log.
+func (q Query) resolve(ctx context.Context, cluster *kafka.Cluster, listed kafka.TopicOffsets, at Position) map[kafka.TopicPartition]kafka.Found {
 	var byTime map[kafka.TopicPartition]kafka.Found
 	if !at.time.IsZero() {
-		byTime = cluster.OffsetsAt(ctx, at.time, survey.Topics...)
+		byTime = cluster.OffsetsAt(ctx, at.time, listed.Topics...)
 	}
 	offsets := map[kafka.TopicPartition]kafka.Found{}
-	for tp, bounds := range survey.Bounds {
+	for tp, bounds := range listed.Bounds {
 		found, timed := byTime[tp]
 		if !timed {
 			found.Offset = at.offset
@@ -132,7 +133,7 @@ type plan struct {
 	cluster *kafka.Cluster
 	query   Query
 	began   time.Time
-	first   kafka.Survey
+	first   kafka.TopicOffsets
 	placed  map[kafka.TopicPartition]bool
 }
 
@@ -140,7 +141,7 @@ type plan struct {
 func newPlan(ctx context.Context, cluster *kafka.Cluster, query Query, report func(Notice)) (*plan, spans, error) {
 	p := &plan{cluster: cluster, query: query, began: time.Now(), placed: map[kafka.TopicPartition]bool{}}
 	var err error
-	if p.first, err = query.survey(ctx, cluster); err != nil {
+	if p.first, err = query.listOffsets(ctx, cluster); err != nil {
 		return nil, nil, err
 	}
 	until := End
@@ -191,15 +192,15 @@ func (p *plan) forget(tp kafka.TopicPartition) {
 	delete(p.first.Bounds, tp)
 }
 
-// latecomers returns where to start in the surveyed partitions that have had no place yet.
-func (p *plan) latecomers(ctx context.Context, survey kafka.Survey) map[kafka.TopicPartition]int64 {
+// newPartitions returns where to start in the listed partitions that have had no place yet.
+func (p *plan) newPartitions(ctx context.Context, listed kafka.TopicOffsets) map[kafka.TopicPartition]int64 {
 	from := p.query.From
 	if from == End {
 		from = AtTime(p.began)
 	}
 	var starts map[kafka.TopicPartition]kafka.Found
 	late := map[kafka.TopicPartition]int64{}
-	for tp, bounds := range survey.Bounds {
+	for tp, bounds := range listed.Bounds {
 		if p.placed[tp] || bounds.Err != nil {
 			continue
 		}
@@ -208,7 +209,7 @@ func (p *plan) latecomers(ctx context.Context, survey kafka.Survey) map[kafka.To
 			continue
 		}
 		if starts == nil {
-			starts = p.query.resolve(ctx, p.cluster, survey, from)
+			starts = p.query.resolve(ctx, p.cluster, listed, from)
 		}
 		if starts[tp].Err == nil {
 			late[tp] = starts[tp].Offset

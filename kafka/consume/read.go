@@ -46,13 +46,13 @@ type Read[T Item] struct {
 func Records(ctx context.Context, cluster *kafka.Cluster, read Read[Row], test *filter.Filter) (Progress, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return read.run(ctx, cluster, func() reaper[Row] { return newRowReaper(ctx, read.Query, test) })
+	return read.run(ctx, cluster, func() chunkDecoder[Row] { return newRowDecoder(ctx, read.Query, test) })
 }
 
 // Batches reads stored batches, whatever became of their transactions.
 func Batches(ctx context.Context, cluster *kafka.Cluster, read Read[*Batch]) (Progress, error) {
 	read.Uncommitted = true
-	return read.run(ctx, cluster, func() reaper[*Batch] { return reapBatches })
+	return read.run(ctx, cluster, func() chunkDecoder[*Batch] { return decodeBatches })
 }
 
 // reading is a Read under way.
@@ -68,7 +68,7 @@ func (r *reading[T]) report(notice Notice) {
 	}
 }
 
-func (r *reading[T]) count(got harvest[T]) {
+func (r *reading[T]) count(got decoded[T]) {
 	covered := got.covered
 	if got.stop != nil {
 		covered.until = got.stoppedAt
@@ -88,7 +88,7 @@ func (r *reading[T]) emit(items []T) error {
 	return r.Emit(items, r.progress)
 }
 
-func (read Read[T]) run(ctx context.Context, cluster *kafka.Cluster, newReaper func() reaper[T]) (Progress, error) {
+func (read Read[T]) run(ctx context.Context, cluster *kafka.Cluster, newReaper func() chunkDecoder[T]) (Progress, error) {
 	// Its own connection keeps a long read, and its cancelling, out of the way of everything else.
 	cluster, err := cluster.Fork()
 	if err != nil {
@@ -107,7 +107,7 @@ func (read Read[T]) run(ctx context.Context, cluster *kafka.Cluster, newReaper f
 	if err := r.emit(nil); err != nil {
 		return r.progress, err
 	}
-	s := scanner{cluster: cluster, query: r.Query, ledger: &ledger{}, fetchBytes: bulkFetchBytes, patience: readPatience, report: r.report}
+	s := scanner{cluster: cluster, query: r.Query, readState: &readState{}, fetchBytes: bulkFetchBytes, patience: readPatience, report: r.report}
 	if r.Last > 0 {
 		next := spans{}
 		for tp, one := range todo {
@@ -118,11 +118,11 @@ func (read Read[T]) run(ctx context.Context, cluster *kafka.Cluster, newReaper f
 				next[tp] = span{end, end}
 			}
 		}
-		reaped := func(got harvest[T]) error {
+		onDecoded := func(got decoded[T]) error {
 			r.count(got)
 			return r.emit(nil)
 		}
-		last := pager[T]{scanner: s, topics: plan.first.Topics, reap: newReaper(), count: r.Last, reaped: reaped}
+		last := pager[T]{scanner: s, topics: plan.first.Topics, decode: newReaper(), count: r.Last, onDecoded: onDecoded}
 		if err := last.newest(ctx, todo, r.emit); err != nil {
 			return r.progress, err
 		}
@@ -144,8 +144,8 @@ func BatchAt(ctx context.Context, cluster *kafka.Cluster, tp kafka.TopicPartitio
 	if err != nil {
 		return nil, err
 	}
-	s := scanner{cluster: cluster, query: query, ledger: &ledger{}, fetchBytes: 1, patience: pagePatience, report: report}
-	p := pager[*Batch]{scanner: s, topics: plan.first.Topics, reap: reapBatches, count: 1, bytes: 1}
+	s := scanner{cluster: cluster, query: query, readState: &readState{}, fetchBytes: 1, patience: pagePatience, report: report}
+	p := pager[*Batch]{scanner: s, topics: plan.first.Topics, decode: decodeBatches, count: 1, bytes: 1}
 	found, err := p.first(ctx, todo)
 	if err != nil {
 		return nil, err

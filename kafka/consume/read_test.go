@@ -10,17 +10,17 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/filter"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestAReadOfACompactedPartitionCrossesItsGapsAndEnds(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
-	topic := b.Topic(1, tb.Compacted...)
+	b := kafkatest.New(t)
+	topic := b.Topic(1, kafkatest.Compacted...)
 	records := numbered(0, 10, 1)
 	for i, key := range "abbbbbcccc" {
 		records[i].Key = []byte{byte(key)}
@@ -28,7 +28,7 @@ func TestAReadOfACompactedPartitionCrossesItsGapsAndEnds(t *testing.T) {
 	writeInLots(b, topic, 2, records)
 	// Brokers spare the newest data, so the log ends in some that a committed reader does not see.
 	b.Begin(topic, &kgo.Record{Key: []byte("unseen")}).Abort()
-	tb.Eventually(t, func() error {
+	kafkatest.Eventually(t, func() error {
 		if b.Fake != nil {
 			b.Fake.Compact()
 		}
@@ -38,58 +38,58 @@ func TestAReadOfACompactedPartitionCrossesItsGapsAndEnds(t *testing.T) {
 		return nil
 	})
 
-	tb.Equal(t, "last 2", offsets(readWhole(t, b, rowRead{Query: fromStart(topic), Last: 2})), []int64{5, 9})
-	tb.Equal(t, "the tail's last 2", offsets(tail(t, b, fromEnd(topic), 2).Now().Items), []int64{5, 9})
+	kafkatest.Equal(t, "last 2", offsets(readWhole(t, b, rowRead{Query: fromStart(topic), Last: 2})), []int64{5, 9})
+	kafkatest.Equal(t, "the tail's last 2", offsets(tail(t, b, fromEnd(topic), 2).Now().Items), []int64{5, 9})
 	inGaps := consume.Query{Topics: []string{topic}, From: consume.AtOffset(2), Until: new(consume.AtOffset(7))}
-	tb.Equal(t, "from one gap to another", offsets(readWhole(t, b, rowRead{Query: inGaps})), []int64{5})
+	kafkatest.Equal(t, "from one gap to another", offsets(readWhole(t, b, rowRead{Query: inGaps})), []int64{5})
 	next, err := consume.BatchAt(t.Context(), b.Cluster(), kafka.TopicPartition{Topic: topic}, 2)
-	tb.Must(t, err)
-	tb.Equal(t, "the batch after a gap", []int64{next.LastOffset(), int64(next.Count)}, []int64{5, 1})
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "the batch after a gap", []int64{next.LastOffset(), int64(next.Count)}, []int64{5, 1})
 }
 
 func TestMarkersAreOffsetsButNotRecords(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	for _, value := range numbers(0, 3) {
-		b.Begin(topic, tb.Values(0, value)...).Commit()
+		b.Begin(topic, kafkatest.Values(0, value)...).Commit()
 	}
 	b.CommittedLog(topic)
 	for _, read := range []rowRead{{Query: fromStart(topic)}, {Query: fromStart(topic), Last: 3}, {Query: uncommitted(fromStart(topic))}} {
 		rows, progress := readRows(t, b, read, filter.Spec{})
-		tb.Equal(t, "offsets", offsets(rows), []int64{0, 2, 4})
-		tb.Equal(t, "progress", progress, consume.Progress{Scanned: 6, Total: 6, Records: 3, Hits: 3, Partitions: 1})
+		kafkatest.Equal(t, "offsets", offsets(rows), []int64{0, 2, 4})
+		kafkatest.Equal(t, "progress", progress, consume.Progress{Scanned: 6, Total: 6, Records: 3, Hits: 3, Partitions: 1})
 	}
 }
 
 func TestAPartitionWhoseRecordsHaveAllExpiredGivesNothingAndSucceeds(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Write(topic, numbered(0, 100, 1)...)
 	b.DeleteBefore(topic, 0, 100)
-	tb.Equal(t, "last 5", len(readWhole(t, b, rowRead{Query: fromStart(topic), Last: 5})), 0)
-	tb.Equal(t, "all", len(readWhole(t, b, rowRead{Query: fromStart(topic)})), 0)
+	kafkatest.Equal(t, "last 5", len(readWhole(t, b, rowRead{Query: fromStart(topic), Last: 5})), 0)
+	kafkatest.Equal(t, "all", len(readWhole(t, b, rowRead{Query: fromStart(topic)})), 0)
 	page := tail(t, b, fromEnd(topic), 5).Now()
-	tb.Equal(t, "the tail's items, older and newer", []int64{page.Seen, page.Older, page.Newer}, []int64{0, 0, 0})
+	kafkatest.Equal(t, "the tail's items, older and newer", []int64{page.Seen, page.Older, page.Newer}, []int64{0, 0, 0})
 }
 
 func TestTheLastTwentyAreTheNewestOfAllTwelvePartitions(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(12)
 	records := numbered(0, 600, 12)
 	for _, record := range records[585:597] {
 		record.Partition = 7
 	}
 	b.Write(topic, records...)
-	tb.Equal(t, "read", values(readWhole(t, b, rowRead{Query: fromStart(topic), Last: 20})), numbers(580, 600))
-	tb.Equal(t, "tail", values(tail(t, b, fromEnd(topic), 20).Now().Items), numbers(580, 600))
+	kafkatest.Equal(t, "read", values(readWhole(t, b, rowRead{Query: fromStart(topic), Last: 20})), numbers(580, 600))
+	kafkatest.Equal(t, "tail", values(tail(t, b, fromEnd(topic), 20).Now().Items), numbers(580, 600))
 }
 
 func TestAReadKeepsToItsOffsetsTimesAndPartitions(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(2)
 	b.Write(topic, numbered(0, 20, 2)...)
 	for name, c := range map[string]struct {
@@ -106,19 +106,19 @@ func TestAReadKeepsToItsOffsetsTimesAndPartitions(t *testing.T) {
 		c.query.Topics = []string{topic, topic}
 		got := values(readWhole(t, b, rowRead{Query: c.query}))
 		slices.Sort(got)
-		tb.Equal(t, name, got, c.want)
+		kafkatest.Equal(t, name, got, c.want)
 	}
 	_, err := consume.Records(t.Context(), b.Cluster(), rowRead{Query: consume.Query{Topics: []string{topic}, Partitions: []int32{2}}}, nil)
-	tb.Says(t, err, "no partition 2", "0 to 1")
+	kafkatest.Says(t, err, "no partition 2", "0 to 1")
 }
 
 func TestRecordsComeBackAsTheyWereStoredInEveryCodec(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	headers := []kgo.RecordHeader{{Key: "a", Value: []byte("1,2")}, {Key: "a", Value: []byte{}}, {Key: "a"}, {Key: "a", Value: []byte("null")}}
 	for _, codec := range batch.Codecs {
-		tb.Must(t, b.Client(kgo.DefaultProduceTopic(topic), kgo.ProducerBatchCompression(codec.Option())).ProduceSync(t.Context(),
+		kafkatest.Must(t, b.Client(kgo.DefaultProduceTopic(topic), kgo.ProducerBatchCompression(codec.Option())).ProduceSync(t.Context(),
 			&kgo.Record{}, &kgo.Record{Key: []byte{}, Value: []byte{}}, &kgo.Record{Key: []byte("null"), Value: []byte("null"), Headers: headers},
 			&kgo.Record{Key: []byte("null"), Value: make([]byte, 512<<10), Timestamp: epoch},
 		).FirstErr())
@@ -127,11 +127,11 @@ func TestRecordsComeBackAsTheyWereStoredInEveryCodec(t *testing.T) {
 		return batch.Record{Offset: r.Offset, Timestamp: r.Timestamp.UnixMilli(), Key: r.Key, Value: r.Value, Headers: each(r.Headers, func(h kgo.RecordHeader) batch.Header { return batch.Header(h) })}
 	})
 	for name, rows := range map[string][]consume.Row{"read": readWhole(t, b, rowRead{Query: fromStart(topic)}), "tail": tail(t, b, fromEnd(topic), 20).Now().Items} {
-		tb.Equal(t, name, each(rows, func(r consume.Row) batch.Record {
+		kafkatest.Equal(t, name, each(rows, func(r consume.Row) batch.Record {
 			return batch.Record{Offset: r.Offset, Timestamp: r.Timestamp, Key: r.Key, Value: r.Value, Headers: append([]batch.Header{}, r.Headers...)}
 		}), want)
 		for i, codec := range batch.Codecs {
-			tb.Equal(t, "codec", rows[4*i+3].Batch.Codec(), codec)
+			kafkatest.Equal(t, "codec", rows[4*i+3].Batch.Codec(), codec)
 		}
 	}
 }
@@ -139,12 +139,12 @@ func TestRecordsComeBackAsTheyWereStoredInEveryCodec(t *testing.T) {
 func TestASearchFindsARecordAMillionBackAndSaysHowFarItHasCome(t *testing.T) {
 	t.Parallel()
 	const total = 1_000_001
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Write(topic, &kgo.Record{Value: []byte("needle")})
 	b.Flood(topic, 0, 50, (total-1)/50)
 	test, err := filter.New(filter.Spec{Text: "needle"})
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	for _, last := range []int{0, 1} {
 		var hits []consume.Row
 		var scanned []int64
@@ -152,9 +152,9 @@ func TestASearchFindsARecordAMillionBackAndSaysHowFarItHasCome(t *testing.T) {
 			hits, scanned = append(hits, lot...), append(scanned, progress.Scanned)
 			return nil
 		}}, test)
-		tb.Must(t, err)
-		tb.Equal(t, "hits", offsets(hits), []int64{0})
-		tb.Equal(t, "progress", progress, consume.Progress{Scanned: total, Total: total, Records: total, Hits: 1, Partitions: 1})
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, "hits", offsets(hits), []int64{0})
+		kafkatest.Equal(t, "progress", progress, consume.Progress{Scanned: total, Total: total, Records: total, Hits: 1, Partitions: 1})
 		if len(scanned) < 5 || !slices.IsSorted(scanned) {
 			t.Errorf("with last %d, progress should rise in steps: %v", last, scanned)
 		}
@@ -163,49 +163,50 @@ func TestASearchFindsARecordAMillionBackAndSaysHowFarItHasCome(t *testing.T) {
 
 func TestRecordsOnWhichAFilterFailsAreCountedAndTheSearchGoesOn(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	b.Write(topic, tb.Values(0, `{"id":"a"}`, "plain", `{"id":"b"}`, "[1]", `{"id":"\u0062"}`)...)
+	b.Write(topic, kafkatest.Values(0, `{"id":"a"}`, "plain", `{"id":"b"}`, "[1]", `{"id":"\u0062"}`)...)
 	rows, progress := readRows(t, b, rowRead{Query: fromStart(topic)}, filter.Spec{JQ: `.value.id == "b"`})
-	tb.Equal(t, "hits", offsets(rows), []int64{2, 4})
-	tb.Equal(t, "failures", progress.Failures, 2)
-	tb.Says(t, progress.FirstFailure, "p0 offset 1")
+	kafkatest.Equal(t, "hits", offsets(rows), []int64{2, 4})
+	kafkatest.Equal(t, "failures", progress.Failures, 2)
+	kafkatest.Says(t, progress.FirstFailure, "p0 offset 1")
 }
 
 func TestAFilterThatNeverEndsStopsTheReadAndNamesTheRecord(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Write(topic, numbered(0, 100, 1)...)
 	test, err := filter.New(filter.Spec{JQ: `.offset == 3 and until(false; .)`})
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	_, err = consume.Records(t.Context(), b.Cluster(), rowRead{Query: fromStart(topic), Emit: func([]consume.Row, consume.Progress) error { return nil }}, test)
-	tb.Says(t, err, "offset 3", filter.ErrTooSlow.Error())
+	kafkatest.Says(t, err, "offset 3", filter.ErrTooSlow.Error())
 }
 
 func TestAFollowingReadGoesOnFromItsLastRecordsUntilItIsEnded(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Write(topic, numbered(0, 10, 1)...)
-	ctx, cancel := context.WithTimeout(t.Context(), tb.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), kafkatest.Patience)
 	defer cancel()
 	var got []string
 	_, err := consume.Records(ctx, b.Cluster(), rowRead{Query: fromStart(topic), Last: 2, Follow: true, Emit: func(lot []consume.Row, _ consume.Progress) error {
-		if got = append(got, values(lot)...); len(got) == 2 && len(lot) > 0 {
+		got = append(got, values(lot)...)
+		if len(got) == 2 && len(lot) > 0 {
 			b.Write(topic, numbered(10, 13, 1)...)
 		} else if len(got) >= 5 {
 			cancel()
 		}
 		return nil
 	}}, nil)
-	tb.Equal(t, "ended by its context", errors.Is(err, context.Canceled), true)
-	tb.Equal(t, "values", got, numbers(8, 13))
+	kafkatest.Equal(t, "ended by its context", errors.Is(err, context.Canceled), true)
+	kafkatest.Equal(t, "values", got, numbers(8, 13))
 }
 
 func TestAReadEndsWithTheErrorOfWhoeverTakesItsRecords(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(3)
 	b.Write(topic, numbered(0, 30, 3)...)
 	closed := errors.New("closed pipe")
@@ -215,30 +216,30 @@ func TestAReadEndsWithTheErrorOfWhoeverTakesItsRecords(t *testing.T) {
 			calls++
 			return closed
 		}}, nil)
-		tb.Equal(t, "error", err, closed)
-		tb.Equal(t, "calls", calls, 1)
+		kafkatest.Equal(t, "error", err, closed)
+		kafkatest.Equal(t, "calls", calls, 1)
 	}
 }
 
 func TestReadingJoinsNoGroupCommitsNothingAndCreatesNoTopic(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
-	topic, mistyped := b.Topic(1), tb.Name("mistyped")
+	b := kafkatest.New(t)
+	topic, mistyped := b.Topic(1), kafkatest.Name("mistyped")
 	b.Write(topic, numbered(0, 3, 1)...)
 	readWhole(t, b, rowRead{Query: fromStart(topic)})
 	awaitValue(t, tail(t, b, fromEnd(topic), 3), "2")
 	_, err := consume.Records(t.Context(), b.Cluster(), rowRead{Query: fromStart(mistyped)}, nil)
-	tb.Says(t, err, mistyped, "does not exist")
+	kafkatest.Says(t, err, mistyped, "does not exist")
 	w := consume.OpenTail(t.Context(), b.Cluster(), fromEnd(mistyped), 3)
 	page, _ := w.Next(t.Context())
-	tb.Says(t, page.Err, mistyped, "does not exist")
+	kafkatest.Says(t, page.Err, mistyped, "does not exist")
 
 	topics, err := b.Admin.ListTopics(t.Context(), mistyped)
-	tb.Must(t, err)
-	tb.Equal(t, "the topic is unknown", errors.Is(topics[mistyped].Err, kerr.UnknownTopicOrPartition), true)
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "the topic is unknown", errors.Is(topics[mistyped].Err, kerr.UnknownTopicOrPartition), true)
 	// The cluster may be shared, so only groups that touch this topic count.
 	listed, err := b.Admin.ListGroups(t.Context())
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	for _, group := range listed.Groups() {
 		commits, _ := b.Admin.FetchOffsets(t.Context(), group)
 		described, _ := b.Admin.DescribeGroups(t.Context(), group)

@@ -21,12 +21,12 @@ const (
 type reader[T Item] struct {
 	*Window[T]
 	cluster *kafka.Cluster
-	reap    reaper[T]
-	// skim, if set, counts a chunk's items more cheaply than reap makes them.
-	skim   reaper[T]
-	ledger *ledger
-	plan   *plan
-	topics []kafka.Topic
+	decode  chunkDecoder[T]
+	// skim, if set, counts a chunk's items more cheaply than decode makes them.
+	skim      chunkDecoder[T]
+	readState *readState
+	plan      *plan
+	topics    []kafka.Topic
 }
 
 func (r *reader[T]) run(ctx context.Context, last int) {
@@ -41,7 +41,8 @@ func (r *reader[T]) run(ctx context.Context, last int) {
 	}
 	for got := 0; got < min(last, ringItems); {
 		more := r.readOlder(ctx, min(last, ringItems)-got)
-		if got += more; more == 0 || last <= pageItems {
+		got += more
+		if more == 0 || last <= pageItems {
 			break
 		}
 	}
@@ -55,7 +56,8 @@ func (r *reader[T]) run(ctx context.Context, last int) {
 func (r *reader[T]) place(ctx context.Context) bool {
 	plan, todo, err := newPlan(ctx, r.cluster, r.query, r.report)
 	r.change(func() {
-		if r.page.Err = err; err != nil {
+		r.page.Err = err
+		if err != nil {
 			return
 		}
 		r.plan, r.topics, r.page.Bounds, r.ring.covers = plan, slices.Clone(plan.first.Topics), maps.Clone(plan.first.Bounds), spans{}
@@ -85,7 +87,7 @@ func (r *reader[T]) serve(ctx context.Context) {
 		case <-r.wake:
 		case <-ctx.Done():
 		case <-time.After(time.Second):
-			r.resurvey(ctx)
+			r.refreshOffsets(ctx)
 		}
 	}
 }
@@ -94,26 +96,26 @@ func (r *reader[T]) report(notice Notice) {
 	r.change(func() { r.page.Coverage = r.page.with(notice) })
 }
 
-// resurvey keeps a paused window's counts and coverage true.
-func (r *reader[T]) resurvey(ctx context.Context) {
-	survey, err := r.query.survey(ctx, r.cluster)
-	late := r.plan.latecomers(ctx, survey)
-	checks := r.ledger.epochs.check(ctx, r.cluster, survey.Topics)
+// refreshOffsets keeps a paused window's counts and coverage true.
+func (r *reader[T]) refreshOffsets(ctx context.Context) {
+	listed, err := r.query.listOffsets(ctx, r.cluster)
+	late := r.plan.newPartitions(ctx, listed)
+	checks := r.readState.epochs.check(ctx, r.cluster, listed.Topics)
 	if ctx.Err() != nil {
 		return
 	}
-	for _, cut := range r.ledger.epochs.apply(checks) {
+	for _, cut := range r.readState.epochs.apply(checks) {
 		r.report(cut.notice())
 		r.cutBack(cut.TopicPartition, cut.at)
 	}
 	r.change(func() {
 		r.page.Unreadable = nil
-		for tp, bounds := range survey.Bounds {
+		for tp, bounds := range listed.Bounds {
 			if bounds.Err != nil {
 				r.page.Coverage = r.page.with(Notice{tp, Unreadable, bounds.Err})
 			}
 		}
-		for _, notice := range r.adopt(survey, err) {
+		for _, notice := range r.adopt(listed, err) {
 			r.page.Coverage = r.page.with(notice)
 		}
 		for tp, from := range late {
@@ -122,15 +124,16 @@ func (r *reader[T]) resurvey(ctx context.Context) {
 	})
 }
 
-// adopt takes in a survey, and returns a notice for each partition of a topic that was made anew. The caller holds mu.
-func (r *reader[T]) adopt(survey kafka.Survey, err error) (notices []Notice) {
+// adopt takes in a refresh of the offsets, and returns a notice for each partition of a topic that was made anew. The caller holds mu.
+func (r *reader[T]) adopt(listed kafka.TopicOffsets, err error) (notices []Notice) {
 	bounds := map[kafka.TopicPartition]kafka.Bounds{}
-	if r.page.Err = err; err != nil {
+	r.page.Err = err
+	if err != nil {
 		maps.Copy(bounds, r.page.Bounds)
 	}
-	maps.Copy(bounds, survey.Bounds)
+	maps.Copy(bounds, listed.Bounds)
 	r.page.Bounds = bounds
-	for _, topic := range survey.Topics {
+	for _, topic := range listed.Topics {
 		known := &r.topics[slices.IndexFunc(r.topics, func(t kafka.Topic) bool { return t.Name == topic.Name })]
 		if known.ID != topic.ID {
 			notices = append(notices, r.startOver(topic)...)
@@ -147,7 +150,8 @@ func (r *reader[T]) startOver(topic kafka.Topic) (notices []Notice) {
 			continue
 		}
 		notices = append(notices, remade(tp, held.until))
-		if r.ring.covers[tp] = (span{}); tp.Partition >= topic.Count() {
+		r.ring.covers[tp] = (span{})
+		if tp.Partition >= topic.Count() {
 			delete(r.ring.covers, tp)
 			r.plan.forget(tp)
 		}
@@ -156,14 +160,14 @@ func (r *reader[T]) startOver(topic kafka.Topic) (notices []Notice) {
 }
 
 func (r *reader[T]) scanner() scanner {
-	return scanner{cluster: r.cluster, query: r.query, ledger: r.ledger, fetchBytes: pageFetchBytes, patience: pagePatience, report: r.report}
+	return scanner{cluster: r.cluster, query: r.query, readState: r.readState, fetchBytes: pageFetchBytes, patience: pagePatience, report: r.report}
 }
 
 func (r *reader[T]) pager(count int) (p pager[T], before, after spans) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	before, after = r.outside()
-	return pager[T]{scanner: r.scanner(), topics: r.topics, reap: r.reap, count: count, bytes: 1 + pageBytes/max(1, len(before))}, before, after
+	return pager[T]{scanner: r.scanner(), topics: r.topics, decode: r.decode, count: count, bytes: 1 + pageBytes/max(1, len(before))}, before, after
 }
 
 // readPage gives nothing if it fails, or if a log was truncated meanwhile: the page may then hold what is gone.

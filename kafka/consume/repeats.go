@@ -89,7 +89,8 @@ func (r *repeats) repeated(b *Batch, record *batch.Record, key uint64) bool {
 	if len(r.recent) == DuplicateReach {
 		r.recent, r.older = map[uint64]int64{}, r.recent
 	}
-	if r.recent[hash] = record.Offset; !seen {
+	r.recent[hash] = record.Offset
+	if !seen {
 		return false
 	}
 	sameBatch := original >= b.BaseOffset && original <= b.LastOffset()

@@ -10,8 +10,8 @@ import (
 	"batchscope/kafka/filter"
 )
 
-// rowReaper decodes chunks into rows.
-type rowReaper struct {
+// rowDecoder decodes chunks into rows.
+type rowDecoder struct {
 	uncommitted bool
 	markers     bool
 	// matcher, if set, chooses the rows.
@@ -22,16 +22,16 @@ type rowReaper struct {
 	skim bool
 }
 
-func newRowReaper(ctx context.Context, query Query, test *filter.Filter) reaper[Row] {
-	r := rowReaper{uncommitted: query.Uncommitted}
+func newRowDecoder(ctx context.Context, query Query, test *filter.Filter) chunkDecoder[Row] {
+	r := rowDecoder{uncommitted: query.Uncommitted}
 	if test != nil {
 		r.matcher, r.candidate = test.NewMatcher(ctx), &filter.Record{}
 	}
-	return r.reap
+	return r.decode
 }
 
-func (r rowReaper) reap(c chunk, budget int) harvest[Row] {
-	got := harvest[Row]{covered: c.span}
+func (r rowDecoder) decode(c chunk, budget int) decoded[Row] {
+	got := decoded[Row]{covered: c.span}
 	if r.matcher == nil && !r.skim {
 		got.items = make([]Row, 0, min(c.claimedRecords(), lotBytes/itemBytes+1))
 	}
@@ -44,7 +44,7 @@ func (r rowReaper) reap(c chunk, budget int) harvest[Row] {
 		}
 		if got.full() {
 			got.leave(c, i, b.BaseOffset, nil)
-		} else if err := r.reapBatch(c, i, budget, &got); err != nil {
+		} else if err := r.decodeBatch(c, i, budget, &got); err != nil {
 			got.missed = append(got.missed, b.missed(err))
 		}
 		if got.rest != nil || got.stop != nil {
@@ -64,10 +64,10 @@ func (c chunk) claimedRecords() (count int) {
 	return min(count, int(c.until-c.from))
 }
 
-func (r rowReaper) reapBatch(c chunk, index, budget int, got *harvest[Row]) error {
+func (r rowDecoder) decodeBatch(c chunk, index, budget int, got *decoded[Row]) error {
 	b := c.batches[index]
 	if index == 0 && c.begun != nil {
-		return r.reapRecords(c, index, *c.begun, budget, got)
+		return r.decodeRecords(c, index, *c.begun, budget, got)
 	}
 	whole := b.BaseOffset >= c.from && b.LastOffset() < c.until
 	if whole && r.skim && b.Intact() {
@@ -86,10 +86,10 @@ func (r rowReaper) reapBatch(c chunk, index, budget int, got *harvest[Row]) erro
 		got.records += int64(b.Count)
 		return nil
 	}
-	return r.reapRecords(c, index, b.Decoder(raw), budget, got)
+	return r.decodeRecords(c, index, b.Decoder(raw), budget, got)
 }
 
-func (r rowReaper) reapRecords(c chunk, index int, decoder batch.Decoder, budget int, got *harvest[Row]) error {
+func (r rowDecoder) decodeRecords(c chunk, index int, decoder batch.Decoder, budget int, got *decoded[Row]) error {
 	b := c.batches[index]
 	if r.matcher == nil {
 		got.shared += b.RawSize
@@ -123,8 +123,9 @@ func (r rowReaper) reapRecords(c chunk, index int, decoder batch.Decoder, budget
 	return nil
 }
 
-func (r rowReaper) take(b *Batch, record *batch.Record, got *harvest[Row]) {
-	switch got.records++; {
+func (r rowDecoder) take(b *Batch, record *batch.Record, got *decoded[Row]) {
+	got.records++
+	switch {
 	case r.skim:
 		return
 	case r.matcher == nil:
@@ -137,7 +138,7 @@ func (r rowReaper) take(b *Batch, record *batch.Record, got *harvest[Row]) {
 	got.memory += itemBytes + record.Memory()
 }
 
-func (r rowReaper) matches(b *Batch, record *batch.Record, got *harvest[Row]) bool {
+func (r rowDecoder) matches(b *Batch, record *batch.Record, got *decoded[Row]) bool {
 	*r.candidate = filter.Record{
 		Topic: b.Topic, Partition: b.Partition, Offset: record.Offset, Timestamp: record.Timestamp,
 		Key: record.Key, Value: record.Value, Headers: record.Headers,

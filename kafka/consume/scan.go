@@ -17,7 +17,7 @@ const (
 	followWait     = 1500 * time.Millisecond
 	retryAfter     = 250 * time.Millisecond
 	// How often a follower looks for new partitions.
-	resurveyEvery = 2 * time.Second
+	refreshEvery = 2 * time.Second
 )
 
 // scanner reads spans of partitions, with one fetch in flight to each leader.
@@ -25,7 +25,7 @@ const (
 type scanner struct {
 	cluster    *kafka.Cluster
 	query      Query
-	ledger     *ledger
+	readState  *readState
 	fetchBytes int32
 	// patience is how long a partition may fail before a scan with an end gives it up.
 	patience time.Duration
@@ -34,8 +34,8 @@ type scanner struct {
 	report    func(Notice)
 	// visit gets each partition's chunks in order. It reports whether that partition has given enough.
 	visit func(chunk) (enough bool, err error)
-	// surveyed, if set, hears of each new look at the topics.
-	surveyed func(kafka.Survey, error)
+	// refreshed, if set, hears of each new look at the topics.
+	refreshed func(kafka.TopicOffsets, error)
 	// cutBack, if set, hears that a partition's log has lost its offsets from end on.
 	cutBack func(tp kafka.TopicPartition, end int64)
 	// alarmed is called, between visits, each time that alarm sounds.
@@ -66,7 +66,7 @@ type failure struct {
 	since      time.Time
 	reported   bool
 	outOfRange bool
-	// resting cursors wait for a new survey before they fetch again.
+	// resting cursors wait for a new refresh of the offsets before they fetch again.
 	resting bool
 }
 
@@ -85,20 +85,21 @@ func (s *scanner) run(ctx context.Context, topics []kafka.Topic, todo spans) err
 	}
 	s.relocate(topics)
 
-	surveys := make(chan surveyResult, 1)
-	// A survey reads the plan, so it must not outlive the scan.
-	surveying := false
+	refreshes := make(chan refreshResult, 1)
+	// A refresh of the offsets reads the plan, so it must not outlive the scan.
+	refreshing := false
 	defer func() {
-		if cancel(); surveying {
-			<-surveys
+		cancel()
+		if refreshing {
+			<-refreshes
 		}
 	}()
-	lastSurvey := time.Now()
+	lastRefresh := time.Now()
 	for s.following != nil || len(s.cursors) > 0 {
 		s.launch(ctx)
 		var due <-chan time.Time
-		if wait, needed := s.surveyDue(); needed && !surveying {
-			due = time.After(time.Until(lastSurvey.Add(wait)))
+		if wait, needed := s.refreshDue(); needed && !refreshing {
+			due = time.After(time.Until(lastRefresh.Add(wait)))
 		}
 		var chunks []chunk
 		select {
@@ -106,12 +107,12 @@ func (s *scanner) run(ctx context.Context, topics []kafka.Topic, todo spans) err
 		case <-s.alarm:
 			s.alarmed()
 		case <-due:
-			surveying = true
-			task.Go(func() { surveys <- s.survey(ctx) })
-		case result := <-surveys:
-			surveying, lastSurvey = false, time.Now()
+			refreshing = true
+			task.Go(func() { refreshes <- s.listOffsets(ctx) })
+		case result := <-refreshes:
+			refreshing, lastRefresh = false, time.Now()
 			if ctx.Err() == nil {
-				chunks = s.applySurvey(result)
+				chunks = s.applyRefresh(result)
 			}
 		case replies := <-s.fetched:
 			if ctx.Err() == nil {
@@ -129,13 +130,13 @@ func (s *scanner) run(ctx context.Context, topics []kafka.Topic, todo spans) err
 	return nil
 }
 
-func (s *scanner) surveyDue() (wait time.Duration, needed bool) {
+func (s *scanner) refreshDue() (wait time.Duration, needed bool) {
 	for _, c := range s.cursors {
 		if c.failure != nil && c.failure.resting {
-			return min(retryAfter+time.Since(c.failure.since)/10, resurveyEvery), true
+			return min(retryAfter+time.Since(c.failure.since)/10, refreshEvery), true
 		}
 	}
-	return resurveyEvery, s.following != nil
+	return refreshEvery, s.following != nil
 }
 
 // launch starts a fetch to each leader that has none in flight and has partitions to read.
@@ -147,7 +148,7 @@ func (s *scanner) launch(ctx context.Context) {
 			continue
 		}
 		fetches[c.leader] = append(fetches[c.leader], kafka.FetchPart{
-			TopicPartition: tp, TopicID: c.topicID, Offset: c.from, MaxBytes: s.fetchBytes, LeaderEpoch: new(s.ledger.epochs.current(tp)),
+			TopicPartition: tp, TopicID: c.topicID, Offset: c.from, MaxBytes: s.fetchBytes, LeaderEpoch: new(s.readState.epochs.current(tp)),
 		})
 	}
 	leaders := len(s.busy) + len(fetches)
@@ -166,10 +167,10 @@ func (s *scanner) launch(ctx context.Context) {
 			fetch.Wait = followWait
 		}
 		s.busy[leader] = true
-		cluster, ledger, fetched := s.cluster, s.ledger, s.fetched
+		cluster, readState, fetched := s.cluster, s.readState, s.fetched
 		task.Go(func() {
 			select {
-			case fetched <- fetchReplies(ctx, cluster, ledger, fetch):
+			case fetched <- fetchReplies(ctx, cluster, readState, fetch):
 			case <-ctx.Done():
 			}
 		})
@@ -180,14 +181,15 @@ func (s *scanner) applyReplies(replies []reply) (chunks []chunk) {
 	// A broker sends a batch whole, however large, so only fewer fetches can bound the memory.
 	const serialFetches = 32
 	delete(s.busy, replies[0].leader)
-	if s.serial = max(0, s.serial-1); replies[0].size > largeBytes {
+	s.serial = max(0, s.serial-1)
+	if replies[0].size > largeBytes {
 		s.serial = serialFetches
 	}
 	s.noteThrottle(replies[0])
 	for _, r := range replies {
 		c := s.cursors[r.TopicPartition]
-		// A survey may have moved the cursor while the fetch was under way.
-		if c == nil || r.leader != c.leader || r.Offset != c.from || r.TopicID != c.topicID || *r.LeaderEpoch != s.ledger.epochs.current(r.TopicPartition) {
+		// A refresh of the offsets may have moved the cursor while the fetch was under way.
+		if c == nil || r.leader != c.leader || r.Offset != c.from || r.TopicID != c.topicID || *r.LeaderEpoch != s.readState.epochs.current(r.TopicPartition) {
 			continue
 		}
 		if got, ok := s.advance(c, r); ok {

@@ -93,17 +93,17 @@ func passesFor(ctx context.Context, cluster *kafka.Cluster, query Query, key []b
 	if key == nil || len(query.Topics) > 1 || len(query.Partitions) > 0 {
 		return []Query{query}, 0, nil
 	}
-	survey, err := query.survey(ctx, cluster)
+	listed, err := query.listOffsets(ctx, cluster)
 	if err != nil {
 		return nil, 0, err
 	}
-	topic, likely, rest := survey.Topics[0], query, query
+	topic, likely, rest := listed.Topics[0], query, query
 	for _, p := range topic.Partitions {
 		if slices.ContainsFunc(partition.Hashes, func(h partition.Hash) bool { return h.Partition(key, topic.Count()) == p.ID }) {
 			likely.Partitions = append(likely.Partitions, p.ID)
 			continue
 		}
-		bounds := survey.Bounds[topic.At(p.ID)]
+		bounds := listed.Bounds[topic.At(p.ID)]
 		rest.Partitions, later = append(rest.Partitions, p.ID), later+query.visibleEnd(bounds)-bounds.Start
 	}
 	if len(rest.Partitions) == 0 {

@@ -14,16 +14,16 @@ const aheadBytes = 96 << 20
 
 // step is a chunk on its way through a worker, or a notice that keeps its place among the chunks.
 type step[T Item] struct {
-	chunk  chunk
-	notice *Notice
-	reaped chan harvest[T]
+	chunk     chunk
+	notice    *Notice
+	onDecoded chan decoded[T]
 	// taken, if set, is closed once the step has been emitted.
 	taken chan struct{}
 }
 
 // stream decodes chunks on all cores, and emits them in the order in which they were fetched. A worker takes one
-// harvest from its chunk, within its share of the memory. What is larger is decoded at its turn, one batch at a time.
-func (r *reading[T]) stream(ctx context.Context, s scanner, topics []kafka.Topic, todo spans, newReaper func() reaper[T]) error {
+// decoded from its chunk, within its share of the memory. What is larger is decoded at its turn, one batch at a time.
+func (r *reading[T]) stream(ctx context.Context, s scanner, topics []kafka.Topic, todo spans, newReaper func() chunkDecoder[T]) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	workers := min(runtime.GOMAXPROCS(0), 8)
@@ -31,16 +31,16 @@ func (r *reading[T]) stream(ctx context.Context, s scanner, topics []kafka.Topic
 	share := aheadBytes / (cap(ordered) + 2)
 	for range workers {
 		task.Go(func() {
-			reap := newReaper()
+			decode := newReaper()
 			for next := range work {
-				next.reaped <- reap(next.chunk, share)
+				next.onDecoded <- decode(next.chunk, share)
 			}
 		})
 	}
 	s.report = func(notice Notice) { ordered <- step[T]{notice: &notice} }
 	s.visit = func(c chunk) (bool, error) {
 		for _, piece := range c.pieces() {
-			next := step[T]{chunk: piece, reaped: make(chan harvest[T], 1)}
+			next := step[T]{chunk: piece, onDecoded: make(chan decoded[T], 1)}
 			if piece.storedBytes() > share {
 				next.taken = make(chan struct{})
 			}
@@ -58,10 +58,10 @@ func (r *reading[T]) stream(ctx context.Context, s scanner, topics []kafka.Topic
 		defer close(work)
 		scanErr = s.run(ctx, topics, todo)
 	})
-	reap := newReaper()
+	decode := newReaper()
 	for next := range ordered {
 		if emitErr == nil {
-			emitErr = r.take(ctx, next, reap)
+			emitErr = r.take(ctx, next, decode)
 		}
 		if emitErr != nil {
 			cancel()
@@ -73,12 +73,12 @@ func (r *reading[T]) stream(ctx context.Context, s scanner, topics []kafka.Topic
 	return cmp.Or(emitErr, scanErr)
 }
 
-func (r *reading[T]) take(ctx context.Context, next step[T], reap reaper[T]) error {
+func (r *reading[T]) take(ctx context.Context, next step[T], decode chunkDecoder[T]) error {
 	if next.notice != nil {
 		r.report(*next.notice)
 		return r.emit(nil)
 	}
-	got := <-next.reaped
+	got := <-next.onDecoded
 	for {
 		for _, notice := range got.missed {
 			r.report(notice)
@@ -90,6 +90,6 @@ func (r *reading[T]) take(ctx context.Context, next step[T], reap reaper[T]) err
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		got = reap(*got.rest, unlimited)
+		got = decode(*got.rest, unlimited)
 	}
 }

@@ -64,7 +64,7 @@ func Summarize(ctx context.Context, cluster *kafka.Cluster, query Query, last in
 		}
 		return nil
 	}}
-	progress, err := read.run(ctx, cluster, func() reaper[*Batch] { return listBatches })
+	progress, err := read.run(ctx, cluster, func() chunkDecoder[*Batch] { return listBatches })
 	s.Partitions, s.Coverage = progress.Partitions, progress.Coverage
 	s.HotKey, s.Duplicates = s.repeats.hottest(), s.repeats.duplicates
 	for _, usage := range s.producers {

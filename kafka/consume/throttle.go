@@ -39,7 +39,8 @@ func (s *scanner) noteThrottle(r reply) {
 		if t.empty == 0 {
 			t.since = time.Now()
 		}
-		if t.empty++; r.size > 0 {
+		t.empty++
+		if r.size > 0 {
 			t.empty = 0
 		} else if t.empty > 1 {
 			t.replyBytes = max(1, t.limit(mostReplyBytes)>>5)

@@ -54,19 +54,19 @@ const (
 
 // OpenTail opens a window on records. From End it shows the newest records, as many as last, and follows.
 func OpenTail(ctx context.Context, cluster *kafka.Cluster, query Query, last int) *Window[Row] {
-	rows := rowReaper{uncommitted: query.Uncommitted, markers: query.Uncommitted}
+	rows := rowDecoder{uncommitted: query.Uncommitted, markers: query.Uncommitted}
 	skimmer := rows
 	skimmer.skim = true
-	return open(ctx, cluster, query, last, rows.reap, skimmer.reap)
+	return open(ctx, cluster, query, last, rows.decode, skimmer.decode)
 }
 
 // OpenBatches opens a window on stored batches, as OpenTail does on records.
 func OpenBatches(ctx context.Context, cluster *kafka.Cluster, query Query, last int) *Window[*Batch] {
 	query.Uncommitted = true
-	return open(ctx, cluster, query, last, reapBatches, nil)
+	return open(ctx, cluster, query, last, decodeBatches, nil)
 }
 
-func open[T Item](ctx context.Context, cluster *kafka.Cluster, query Query, last int, reap, skim reaper[T]) *Window[T] {
+func open[T Item](ctx context.Context, cluster *kafka.Cluster, query Query, last int, decode, skim chunkDecoder[T]) *Window[T] {
 	w := &Window[T]{query: query, wake: make(chan struct{}, 1), stopFollow: func() {}}
 	w.Feed = kafka.NewFeed(w.snapshot)
 	w.page.Following = query.From == End
@@ -77,7 +77,7 @@ func open[T Item](ctx context.Context, cluster *kafka.Cluster, query Query, last
 			return
 		}
 		defer fork.Close()
-		(&reader[T]{Window: w, cluster: fork, reap: reap, skim: skim, ledger: &ledger{}}).run(ctx, last)
+		(&reader[T]{Window: w, cluster: fork, decode: decode, skim: skim, readState: &readState{}}).run(ctx, last)
 	})
 	return w
 }

@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"testing"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/consume"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestATailOpensOnTheNewestRecordsAndFollows(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(3)
 	b.Write(topic, numbered(0, 100, 3)...)
 	w := consume.OpenTail(t.Context(), b.Cluster(), fromEnd(topic), 10)
@@ -21,74 +21,74 @@ func TestATailOpensOnTheNewestRecordsAndFollows(t *testing.T) {
 	for !page.Loaded {
 		page, _ = w.Next(t.Context())
 	}
-	tb.Equal(t, "values", values(page.Items), numbers(90, 100))
-	tb.Equal(t, "first, older and newer", []int64{page.First, page.Older, page.Newer}, []int64{-10, 90, 0})
+	kafkatest.Equal(t, "values", values(page.Items), numbers(90, 100))
+	kafkatest.Equal(t, "first, older and newer", []int64{page.First, page.Older, page.Newer}, []int64{-10, 90, 0})
 
 	b.Write(topic, numbered(100, 101, 3)...)
 	later := awaitSeen(t, w, 11)
-	tb.Equal(t, "values", values(later.Items), numbers(90, 101))
-	tb.Equal(t, "following, with nothing left out", later.Following && later.Whole(), true)
-	tb.Equal(t, "the earlier page", values(page.Items), numbers(90, 100))
+	kafkatest.Equal(t, "values", values(later.Items), numbers(90, 101))
+	kafkatest.Equal(t, "following, with nothing left out", later.Following && later.Whole(), true)
+	kafkatest.Equal(t, "the earlier page", values(page.Items), numbers(90, 100))
 }
 
 func TestATailOpensOnMoreRecordsThanAPageHolds(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(3)
 	b.Write(topic, numbered(0, 3000, 3)...)
-	tb.Equal(t, "values", values(tail(t, b, fromEnd(topic), 1500).Now().Items), numbers(1500, 3000))
+	kafkatest.Equal(t, "values", values(tail(t, b, fromEnd(topic), 1500).Now().Items), numbers(1500, 3000))
 }
 
 func TestAWindowOpensAtTheBeginningAnOffsetOrATime(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(2)
 	b.Write(topic, numbered(0, 2000, 2)...)
 	for want, from := range map[string]consume.Position{"0": {}, "1200": consume.AtOffset(600), "777": consume.AtTime(timeOf(777))} {
 		page := tail(t, b, consume.Query{Topics: []string{topic}, From: from}, 10).Now()
-		tb.Equal(t, "item 0", string(page.Items[-page.First].Value), want)
-		tb.Equal(t, "values", values(page.Items), numbers(int(page.Older), 2000-int(page.Newer)))
-		tb.Equal(t, "following", page.Following, false)
+		kafkatest.Equal(t, "item 0", string(page.Items[-page.First].Value), want)
+		kafkatest.Equal(t, "values", values(page.Items), numbers(int(page.Older), 2000-int(page.Newer)))
+		kafkatest.Equal(t, "following", page.Following, false)
 	}
 }
 
 func TestATailReadsSeveralTopicsAndOnlyTheChosenPartitions(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	first, second := b.Topic(3), b.Topic(3)
 	b.Write(first, numbered(0, 3, 3)...)
 	b.Write(second, numbered(3, 6, 3)...)
 	query := fromEnd(first, second)
 	query.Partitions = []int32{0, 2}
 	w := tail(t, b, query, 10)
-	tb.Equal(t, "values", values(w.Now().Items), []string{"0", "2", "3", "5"})
+	kafkatest.Equal(t, "values", values(w.Now().Items), []string{"0", "2", "3", "5"})
 	b.Write(first, numbered(7, 8, 3)...)
 	b.Write(second, numbered(8, 9, 3)...)
-	tb.Equal(t, "values", values(awaitValue(t, w, "8").Items), []string{"0", "2", "3", "5", "8"})
+	kafkatest.Equal(t, "values", values(awaitValue(t, w, "8").Items), []string{"0", "2", "3", "5", "8"})
 }
 
 func TestATailCountsEveryRecordOfAFloodAndKeepsOnlyTheNewest(t *testing.T) {
 	t.Parallel()
 	const total = 300_000
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(3)
 	w := tail(t, b, fromEnd(topic), 10)
 	for partition := range int32(3) {
 		b.Flood(topic, partition, 20, total/3/20)
 	}
 	awaitSeen(t, w, total)
-	b.Write(topic, tb.Values(1, "newest")...)
+	b.Write(topic, kafkatest.Values(1, "newest")...)
 	page := awaitSeen(t, w, total+1)
 	kept := int64(len(page.Items))
-	tb.Equal(t, "seen, first and older", []int64{page.Seen, page.First, page.Older}, []int64{total + 1, total + 1 - kept, total + 1 - kept})
-	tb.Equal(t, "a page is kept, and no more than the ring", kept >= consume.PageItems && kept <= consume.RingItems, true)
-	tb.Equal(t, "the last item", string(page.Items[len(page.Items)-1].Value), "newest")
+	kafkatest.Equal(t, "seen, first and older", []int64{page.Seen, page.First, page.Older}, []int64{total + 1, total + 1 - kept, total + 1 - kept})
+	kafkatest.Equal(t, "a page is kept, and no more than the ring", kept >= consume.PageItems && kept <= consume.RingItems, true)
+	kafkatest.Equal(t, "the last item", string(page.Items[len(page.Items)-1].Value), "newest")
 }
 
 func TestAWindowOnLargeRecordsIsBoundedByBytes(t *testing.T) {
 	t.Parallel()
 	const size, total = 512 << 10, 70
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	w := tail(t, b, fromEnd(topic), 10)
 	records := numbered(0, total, 1)
@@ -106,7 +106,7 @@ func TestAWindowOnLargeRecordsIsBoundedByBytes(t *testing.T) {
 
 func TestPausingAndResumingSkipsAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(3)
 	w := tail(t, b, fromEnd(topic), 10)
 	b.Write(topic, numbered(0, 30, 3)...)
@@ -114,7 +114,7 @@ func TestPausingAndResumingSkipsAndRepeatsNothing(t *testing.T) {
 	w.Pause()
 	b.Write(topic, numbered(30, 3000, 3)...)
 	paused := await(t, w, "count of newer records", func(page rowPage) bool { return page.Newer == 2970 })
-	tb.Equal(t, "seen while paused", paused.Seen, 30)
+	kafkatest.Equal(t, "seen while paused", paused.Seen, 30)
 
 	for n := 3000; n < 3300; n += 10 {
 		w.Follow()
@@ -124,21 +124,21 @@ func TestPausingAndResumingSkipsAndRepeatsNothing(t *testing.T) {
 	}
 	w.Follow()
 	page := awaitSeen(t, w, 3300)
-	tb.Equal(t, "values", sorted(values(page.Items)), sorted(numbers(0, 3300)))
-	tb.Equal(t, "nothing left out", page.Whole(), true)
+	kafkatest.Equal(t, "values", sorted(values(page.Items)), sorted(numbers(0, 3300)))
+	kafkatest.Equal(t, "nothing left out", page.Whole(), true)
 }
 
 func TestPagingThroughALogLongerThanTheRingShowsEachRecordOnceUnderOneNumber(t *testing.T) {
 	t.Parallel()
 	const total = consume.RingItems + 3000
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(3)
 	writeInLots(b, topic, 900, numbered(0, total, 3))
 	w := tail(t, b, fromEnd(topic), consume.RingItems-2000)
 	check := func(page rowPage) {
 		t.Helper()
-		tb.Equal(t, "older, held and newer", page.Older+int64(len(page.Items))+page.Newer, total)
-		tb.Equal(t, "older", page.Older, total+page.First)
+		kafkatest.Equal(t, "older, held and newer", page.Older+int64(len(page.Items))+page.Newer, total)
+		kafkatest.Equal(t, "older", page.Older, total+page.First)
 		for i, row := range page.Items {
 			if n := int(page.Older) + i; string(row.Value) != strconv.Itoa(n) || i >= consume.RingItems {
 				t.Fatalf("item %d of the page is %s, and should be %d", i, row.Value, n)
@@ -151,19 +151,19 @@ func TestPagingThroughALogLongerThanTheRingShowsEachRecordOnceUnderOneNumber(t *
 			page = turn(t, w, w.Older)
 			check(page)
 		}
-		tb.Equal(t, "newer at the beginning", page.Newer, 3000)
+		kafkatest.Equal(t, "newer at the beginning", page.Newer, 3000)
 		for page.Newer > 0 {
 			page = turn(t, w, w.Newer)
 			check(page)
 		}
-		tb.Equal(t, "older at the end", page.Older, 3000)
+		kafkatest.Equal(t, "older at the end", page.Older, 3000)
 	}
 }
 
 func TestPagingKeepsOffsetOrderWhenTimesRunBackwardsOrPartitionsAreUneven(t *testing.T) {
 	t.Parallel()
 	const total = 2500
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(4)
 	records := numbered(0, total, 1)
 	for n, record := range records {
@@ -180,49 +180,49 @@ func TestPagingKeepsOffsetOrderWhenTimesRunBackwardsOrPartitionsAreUneven(t *tes
 	}
 	next := map[int32]int64{}
 	for _, row := range page.Items {
-		tb.Equal(t, fmt.Sprint("the next offset of ", row.TopicPartition), row.Offset, next[row.Partition])
+		kafkatest.Equal(t, fmt.Sprint("the next offset of ", row.TopicPartition), row.Offset, next[row.Partition])
 		next[row.Partition]++
 	}
-	tb.Equal(t, "items", len(page.Items), total)
+	kafkatest.Equal(t, "items", len(page.Items), total)
 }
 
 func TestABatchWindowOpensOnTheNewestFollowsAndPagesBack(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Flood(topic, 0, 450, 3)
 	w := consume.OpenBatches(t.Context(), b.Cluster(), fromEnd(topic), 2)
-	tb.Equal(t, "the newest", baseOffsets(loaded(t, w).Items), []int64{1344, 1347})
+	kafkatest.Equal(t, "the newest", baseOffsets(loaded(t, w).Items), []int64{1344, 1347})
 	b.Flood(topic, 0, 1, 3)
 	page := awaitSeen(t, w, 3)
 	for page.Older > 0 {
 		page = turn(t, w, w.Older)
 	}
-	tb.Equal(t, "all", baseOffsets(page.Items), baseOffsets(readBatches(t, b, fromStart(topic))))
-	tb.Equal(t, "count", len(page.Items), 451)
+	kafkatest.Equal(t, "all", baseOffsets(page.Items), baseOffsets(readBatches(t, b, fromStart(topic))))
+	kafkatest.Equal(t, "count", len(page.Items), 451)
 }
 
 func TestABatchWindowOpenedInsideABatchShowsThatBatchOnce(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Flood(topic, 0, 3, 10)
 	page := loaded(t, consume.OpenBatches(t.Context(), b.Cluster(), consume.Query{Topics: []string{topic}, From: consume.AtOffset(15)}, 10))
-	tb.Equal(t, "batches", baseOffsets(page.Items), []int64{0, 10, 20})
-	tb.Equal(t, "item 0", slices.Index(baseOffsets(page.Items), 10), int(-page.First))
+	kafkatest.Equal(t, "batches", baseOffsets(page.Items), []int64{0, 10, 20})
+	kafkatest.Equal(t, "item 0", slices.Index(baseOffsets(page.Items), 10), int(-page.First))
 }
 
 func TestWhatAFloodOverranIsCountedAndPagedBackOnce(t *testing.T) {
 	t.Parallel()
 	const total = 4 * consume.RingItems
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(4)
 	w := tail(t, b, fromEnd(topic), 10)
 	w.Pause()
 	writeInLots(b, topic, 4000, numbered(0, total, 4))
 	w.Follow()
 	page := awaitSeen(t, w, total)
-	tb.Equal(t, "seen", page.Seen, total)
+	kafkatest.Equal(t, "seen", page.Seen, total)
 	found := map[int64]string{}
 	for ; ; page = turn(t, w, w.Older) {
 		for i, value := range values(page.Items) {
@@ -232,5 +232,5 @@ func TestWhatAFloodOverranIsCountedAndPagedBackOnce(t *testing.T) {
 			break
 		}
 	}
-	tb.Equal(t, "values", sorted(slices.Collect(maps.Values(found))), sorted(numbers(0, total)))
+	kafkatest.Equal(t, "values", sorted(slices.Collect(maps.Values(found))), sorted(numbers(0, total)))
 }

@@ -22,11 +22,11 @@ var balancers = map[string]func() kgo.GroupBalancer{
 	"cooperative-sticky": kgo.CooperativeStickyBalancer, "uniform": kgo.StickyBalancer,
 }
 
-func (s *stay) connect() (err error) {
+func (s *memberSession) connect() (err error) {
 	config := s.config
 	start := map[string]kgo.Offset{"earliest": kgo.NewOffset().AtStart(), "latest": kgo.NewOffset().AtEnd(), "none": kgo.NewOffset().AtCommitted()}[config.OffsetReset]
 	options := []kgo.Opt{
-		kgo.WithContext(s.ctx), kgo.ClientID(ClientPrefix + s.Name), kgo.ConsumerGroup(s.group), kgo.ConsumeTopics(s.topic),
+		kgo.WithContext(s.ctx), kgo.Dialer(s.owner.dial), kgo.ClientID(ClientPrefix + s.Name), kgo.ConsumerGroup(s.group), kgo.ConsumeTopics(s.topic),
 		kgo.Balancers(balancers[config.Assignor]()), kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start),
 		kgo.SessionTimeout(config.SessionTimeout), kgo.HeartbeatInterval(config.Heartbeat), kgo.RebalanceTimeout(config.PollInterval),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.FetchMaxWait(500 * time.Millisecond), kgo.FetchMaxBytes(4 << 20),
@@ -41,17 +41,17 @@ func (s *stay) connect() (err error) {
 		options = append(options, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	}
 	if config.Commit != settings.CommitInTransaction {
-		s.client, err = s.team.cluster.NewWriter(options...)
+		s.client, err = s.owner.cluster.NewWriter(options...)
 		return err
 	}
-	s.session, err = s.team.cluster.NewTransactSession(append(options, kgo.TransactionalID(s.transactionalID), kgo.TransactionTimeout(config.TransactionTimeout))...)
+	s.session, err = s.owner.cluster.NewTransactSession(append(options, kgo.TransactionalID(s.transactionalID), kgo.TransactionTimeout(config.TransactionTimeout))...)
 	if err == nil {
 		s.client = s.session.Client()
 	}
 	return err
 }
 
-func (s *stay) assigned(_ context.Context, client *kgo.Client, partitions map[string][]int32) {
+func (s *memberSession) assigned(_ context.Context, client *kgo.Client, partitions map[string][]int32) {
 	defer task.Guard()
 	id, _ := client.GroupMetadata()
 	s.locked(func() {
@@ -62,12 +62,12 @@ func (s *stay) assigned(_ context.Context, client *kgo.Client, partitions map[st
 			s.Trouble = nil
 		}
 		s.State = Joined
-		s.team.ledger.take(s.Name, partitions[s.topic])
+		s.owner.tracking.take(s.Name, partitions[s.topic])
 	})
 }
 
 // revoking commits what has been processed, so that an orderly rebalance repeats nothing.
-func (s *stay) revoking(ctx context.Context, client *kgo.Client, partitions map[string][]int32) {
+func (s *memberSession) revoking(ctx context.Context, client *kgo.Client, partitions map[string][]int32) {
 	defer task.Guard()
 	var records []*kgo.Record
 	s.locked(func() { records = slices.Collect(maps.Values(s.uncommitted)) })
@@ -77,11 +77,11 @@ func (s *stay) revoking(ctx context.Context, client *kgo.Client, partitions map[
 	s.lost(ctx, client, partitions)
 }
 
-func (s *stay) lost(_ context.Context, _ *kgo.Client, partitions map[string][]int32) {
+func (s *memberSession) lost(_ context.Context, _ *kgo.Client, partitions map[string][]int32) {
 	defer task.Guard()
 	s.locked(func() {
 		s.revoked = true
-		s.team.ledger.release(s.Name, partitions[s.topic])
+		s.owner.tracking.release(s.Name, partitions[s.topic])
 		for _, partition := range partitions[s.topic] {
 			delete(s.uncommitted, partition)
 			delete(s.reached, partition)
@@ -89,7 +89,7 @@ func (s *stay) lost(_ context.Context, _ *kgo.Client, partitions map[string][]in
 	})
 }
 
-func (s *stay) explain(err error) error {
+func (s *memberSession) explain(err error) error {
 	for code, words := range map[*kerr.Error]string{
 		kerr.InconsistentGroupProtocol: "the group's other members do not offer the assignor " + s.config.Assignor,
 		kerr.InvalidSessionTimeout:     settings.SessionTimeout + " is outside the broker's group.min.session.timeout.ms and group.max.session.timeout.ms",

@@ -49,51 +49,51 @@ func (m Member) Is(memberID, clientID string) bool {
 	return slices.Contains(m.ids, memberID) || m.State == Joining && clientID == ClientPrefix+m.Name
 }
 
-// member is guarded by its team's lock.
+// member is guarded by its Group's lock.
 type member struct {
 	Member
-	team            *Team
+	owner           *Group
 	transactionalID string
 	wake            chan struct{}
 	// fate is Left or Crashed once the user has asked for its end.
 	fate State
-	// inForce is the settings of its present stay in the group, and nil between two stays.
+	// inForce is the settings of its present session in the group, and nil between two sessions.
 	inForce *settings.Consumer
 }
 
 func (m *member) alive() bool { return m.Ended.IsZero() }
 
 func (m *member) locked(fn func()) {
-	m.team.mu.Lock()
-	defer m.team.mu.Unlock()
+	m.owner.mu.Lock()
+	defer m.owner.mu.Unlock()
 	fn()
 }
 
-// run is the member's whole life: one stay in the group after another.
+// run is the member's whole life: one session in the group after another.
 func (m *member) run() {
-	for s := m.nextStay(); s != nil; s = m.nextStay() {
+	for s := m.nextSession(); s != nil; s = m.nextSession() {
 		err := s.run()
 		m.locked(func() {
 			m.inForce, m.Holding = nil, 0
 			if err != nil {
 				m.Trouble, m.fate = err, Left
 			}
-			m.team.wakeAll()
+			m.owner.wakeAll()
 		})
 	}
 	m.locked(func() { m.State, m.Ended = m.fate, time.Now() })
 }
 
-// nextStay waits for the members that still have earlier settings, since a group refuses a second assignor.
-func (m *member) nextStay() (next *stay) {
+// nextSession waits for the members that still have earlier settings, since a group refuses a second assignor.
+func (m *member) nextSession() (next *memberSession) {
 	for ended := false; ; <-m.wake {
 		m.locked(func() {
-			t := m.team
+			t := m.owner
 			config := t.settings.Consumer()
 			ended = m.fate != ""
 			if !ended && !slices.ContainsFunc(t.members, func(other *member) bool { return other.inForce != nil && *other.inForce != config }) {
 				m.inForce, m.State, m.LastPoll = &config, Joining, time.Now()
-				next = &stay{member: m, config: config, group: t.group, topic: t.topic, reached: map[int32]int64{}, uncommitted: map[int32]*kgo.Record{}}
+				next = &memberSession{member: m, config: config, group: t.group, topic: t.topic, reached: map[int32]int64{}, uncommitted: map[int32]*kgo.Record{}}
 			}
 		})
 		if ended || next != nil {

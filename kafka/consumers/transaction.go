@@ -11,7 +11,7 @@ import (
 )
 
 // transact copies the records to the output topic, and commits the copies and the offsets together.
-func (s *stay) transact(records []*kgo.Record) {
+func (s *memberSession) transact(records []*kgo.Record) {
 	var revoked bool
 	s.locked(func() { revoked, s.revoked = s.revoked, false })
 	// The session would abort the first transaction after a rebalance, so it is given an empty one.
@@ -34,7 +34,7 @@ func (s *stay) transact(records []*kgo.Record) {
 	}
 	s.locked(func() {
 		if !committed {
-			s.team.ledger.counts.Aborted += int64(written)
+			s.owner.tracking.counts.Aborted += int64(written)
 			return
 		}
 		s.Trouble = nil
@@ -45,14 +45,15 @@ func (s *stay) transact(records []*kgo.Record) {
 }
 
 // copyOut stops early at a crash, or once the member is out of the group.
-func (s *stay) copyOut(records []*kgo.Record) (written int, err error) {
+func (s *memberSession) copyOut(records []*kgo.Record) (written int, err error) {
 	for _, record := range records {
 		if !s.spend(true) || s.overdue {
 			break
 		}
 		ctx, cancel := context.WithTimeout(s.ctx, answerTimeout)
 		err = s.session.ProduceSync(ctx, &kgo.Record{Topic: s.config.OutputTopic, Key: record.Key, Value: record.Value, Headers: record.Headers}).FirstErr()
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			break
 		}
 		written++
@@ -61,7 +62,7 @@ func (s *stay) copyOut(records []*kgo.Record) (written int, err error) {
 	return written, err
 }
 
-func (s *stay) endTransaction(how kgo.TransactionEndTry) (committed bool) {
+func (s *memberSession) endTransaction(how kgo.TransactionEndTry) (committed bool) {
 	ctx, cancel := context.WithTimeout(s.ctx, answerTimeout)
 	defer cancel()
 	committed, err := s.session.End(ctx, how)
@@ -72,7 +73,7 @@ func (s *stay) endTransaction(how kgo.TransactionEndTry) (committed bool) {
 }
 
 // giveUp ends the member, since a producer whose transaction has failed cannot go on.
-func (s *stay) giveUp(err error) {
+func (s *memberSession) giveUp(err error) {
 	s.locked(func() {
 		s.Trouble, s.fate = fmt.Errorf("its transaction failed: %w", s.explain(err)), cmp.Or(s.fate, Left)
 	})

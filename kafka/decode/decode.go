@@ -33,8 +33,8 @@ type Decoder struct {
 	Formats
 	// Schemas may be nil.
 	Schemas *schema.Library
-	// Hurried keeps a screen from waiting for the registry. A field then fails with schema.ErrPending at first.
-	Hurried bool
+	// NonBlocking keeps a screen from waiting for the registry. A field then fails with schema.ErrPending at first.
+	NonBlocking bool
 }
 
 // KeyOf decodes a record's key.
@@ -65,7 +65,7 @@ func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema) F
 	case local != nil:
 		decoded, err = local.Decode(data)
 	case schema.Framed(data) && d.Schemas.Registry() != "":
-		decoded, err = d.Schemas.Decode(data, !d.Hurried)
+		decoded, err = d.Schemas.Decode(data, !d.NonBlocking)
 	default:
 		return Field{}
 	}
@@ -77,7 +77,7 @@ func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema) F
 
 // Search makes a search look at what the records of some topics decode to. Records that have nothing to decode keep its shortcuts.
 func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
-	d.Hurried = false
+	d.NonBlocking = false
 	always := slices.Contains(topics, offsetsTopic) || d.Formats != Formats{}
 	if !always && d.Schemas.Registry() == "" {
 		return spec

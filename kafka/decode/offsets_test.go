@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"testing"
 
-	"batchscope/demo/testbroker"
 	"batchscope/kafka/decode"
+	"batchscope/kafka/kafkatest"
 )
 
 // FuzzCoordinatorRecords takes the record's type from the first byte.
@@ -14,7 +14,7 @@ func FuzzCoordinatorRecords(f *testing.F) {
 	for kind := range byte(17) {
 		sound = append(sound, append([]byte{kind, 0, 0, 0, 0, 0, 1, 2, 2, 'a', 2, 'b', 2, 2, 't'}, make([]byte, 24)...))
 	}
-	testbroker.AddMutations(f, sound...)
+	kafkatest.AddMutations(f, sound...)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if len(data) == 0 {
 			return

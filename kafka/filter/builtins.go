@@ -116,7 +116,8 @@ func (e *estimate) regexpCall(f *gojq.Func, in stream) stream {
 	var literals [2]string
 	for i, arg := range f.Args {
 		var isText bool
-		if literals[i], isText = textOf(arg); !isText || len(literals[i]) > longestPattern {
+		literals[i], isText = textOf(arg)
+		if !isText || len(literals[i]) > longestPattern {
 			return e.giveUp()
 		}
 	}

@@ -190,7 +190,8 @@ func TestTheEstimateIsNeverBelowWhatAnExpressionGives(t *testing.T) {
 			}
 			// The estimate leaves out that a null can be longer than the value that it was looked for in.
 			const slack = 4
-			if total += sizeOf(result); sizeOf(result) > slack*bound.size || total > slack*bound.total {
+			total += sizeOf(result)
+			if sizeOf(result) > slack*bound.size || total > slack*bound.total {
 				rt.Fatalf("%s on %v gave %v bytes, %v in all, against %+v", jq, object, sizeOf(result), total, bound)
 			}
 			compared++

@@ -24,7 +24,8 @@ func (o *Observer) list(ctx context.Context) {
 	const restPerGroup = 10 * time.Millisecond
 	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
 		listed, err := admin.ListGroups(ctx)
-		if o.incomplete = o.explain(err); len(listed) > few {
+		o.incomplete = o.explain(err)
+		if len(listed) > few {
 			o.relistAt = time.Now().Add(time.Duration(len(listed)) * restPerGroup)
 		}
 		o.listed = make([]Group, 0, len(listed))

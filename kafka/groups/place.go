@@ -15,7 +15,8 @@ func (o *Observer) place(ctx context.Context, all map[string]*described) ([]Grou
 	wanted := map[string]bool{}
 	for name, g := range all {
 		if only := o.scope.Topic; only != "" {
-			if maps.DeleteFunc(g.topics, func(topic string, _ bool) bool { return topic != only }); len(g.topics) == 0 {
+			maps.DeleteFunc(g.topics, func(topic string, _ bool) bool { return topic != only })
+			if len(g.topics) == 0 {
 				delete(all, name)
 			}
 		}
@@ -55,7 +56,8 @@ func (g *described) against(topics map[string]kafka.Topic, bounds map[kafka.Topi
 		if !exists {
 			place.TopicPartition, place.Err = tp, cmp.Or(topics[tp.Topic].Err, errors.New("the partition no longer exists"))
 		}
-		if place.Committed = committed; g.topics[tp.Topic] {
+		place.Committed = committed
+		if g.topics[tp.Topic] {
 			places[tp] = place
 		}
 	}

@@ -11,25 +11,26 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/groups"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestLagEqualsThatOfKafkasConsumerGroupsTool(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
-	topic, group := b.Topic(6), tb.Name("g")
+	b := kafkatest.New(t)
+	topic, group := b.Topic(6), kafkatest.Name("g")
 	for partition := range int32(6) {
 		b.Flood(topic, partition, 1, 100)
 	}
-	b.Begin(topic, tb.Values(1, "before a marker")...).Commit()
+	b.Begin(topic, kafkatest.Values(1, "before a marker")...).Commit()
 	b.DeleteBefore(topic, 2, 95)
-	b.Begin(topic, tb.Values(4, "still open")...)
+	b.Begin(topic, kafkatest.Values(4, "still open")...)
 	b.Commit(group, topic, map[int32]int64{0: 40, 1: 101, 2: 10, 3: 150, 4: 100})
 	b.Client(kgo.ClientID("idle"), kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit())
 	var g groups.Group
-	tb.Eventually(t, func() error {
-		if g = observe(t, b, groups.Scope{Group: group}); g.Partitions[0].Member == nil {
+	kafkatest.Eventually(t, func() error {
+		g = observe(t, b, groups.Scope{Group: group})
+		if g.Partitions[0].Member == nil {
 			return fmt.Errorf("the group is %s", g.State)
 		}
 		return nil
@@ -49,5 +50,5 @@ func TestLagEqualsThatOfKafkasConsumerGroupsTool(t *testing.T) {
 		}
 	}
 	slices.Sort(theirs)
-	tb.Equal(t, "rows", ours, theirs)
+	kafkatest.Equal(t, "rows", ours, theirs)
 }

@@ -12,11 +12,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/decode"
 	"batchscope/kafka/jsonl"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/serde"
 )
 
@@ -74,8 +74,8 @@ func TestALineHasTheFieldsThatScriptsDependOn(t *testing.T) {
 		Offset: 2, Timestamp: 3, Value: []byte{0, 0, 0, 0xff}, Headers: []batch.Header{{Key: "a", Value: []byte("<1>")}, {Key: "a", Value: []byte{}}},
 	}}
 	const common = `{"topic":"t","partition":1,"offset":2,"timestamp":3,"key":null,"value_base64":"AAAA/w==","headers":[{"key":"a","value":"<1>"},{"key":"a","value":""}]`
-	tb.Equal(t, "plain", write(t, record, decode.Formats{}, ""), common+"}\n")
-	tb.Equal(t, "decoded", write(t, record, decode.Formats{Value: serde.Int32}, "open"), common+`,"decoded":{"key":null,"value":255},"transaction":"open"}`+"\n")
+	kafkatest.Equal(t, "plain", write(t, record, decode.Formats{}, ""), common+"}\n")
+	kafkatest.Equal(t, "decoded", write(t, record, decode.Formats{Value: serde.Int32}, "open"), common+`,"decoded":{"key":null,"value":255},"transaction":"open"}`+"\n")
 }
 
 var accepted = map[string]jsonl.Record{
@@ -90,8 +90,8 @@ var accepted = map[string]jsonl.Record{
 func TestPartialLinesAndKcatsAreAccepted(t *testing.T) {
 	for line, want := range accepted {
 		got, err := jsonl.Parse([]byte(line))
-		tb.Must(t, err)
-		tb.Equal(t, line, got, want)
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, line, got, want)
 	}
 }
 
@@ -119,7 +119,7 @@ var refused = map[string]string{
 func TestALineThatCannotBeSentAsWrittenIsRefusedWithTheReason(t *testing.T) {
 	for line, says := range refused {
 		_, err := jsonl.Parse([]byte(line))
-		tb.Says(t, err, says)
+		kafkatest.Says(t, err, says)
 	}
 }
 
@@ -128,7 +128,7 @@ func FuzzWhateverParsesSurvivesARoundTrip(f *testing.F) {
 	for _, line := range slices.Sorted(maps.Keys(accepted)) {
 		sound = append(sound, []byte(line))
 	}
-	tb.AddMutations(f, sound...)
+	kafkatest.AddMutations(f, sound...)
 	for line := range refused {
 		f.Add([]byte(line))
 	}

@@ -9,13 +9,13 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/jsonl"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestKcatsOwnLinesParseToTheRecordsThatItRead(t *testing.T) {
-	b := tb.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	texts := []*kgo.Record{
 		{},
@@ -32,9 +32,9 @@ func TestKcatsOwnLinesParseToTheRecordsThatItRead(t *testing.T) {
 			want.Headers = append(want.Headers, batch.Header(header))
 		}
 		got, err := jsonl.Parse([]byte(lines[i]))
-		tb.Must(t, err)
-		tb.Equal(t, lines[i], got, want)
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, lines[i], got, want)
 	}
 	_, err := jsonl.Parse([]byte(lines[len(texts)]))
-	tb.Says(t, err, "not UTF-8", "consume --json")
+	kafkatest.Says(t, err, "not UTF-8", "consume --json")
 }

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	tb "batchscope/demo/testbroker"
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/decode"
 	"batchscope/kafka/jsonl"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/serde"
 )
 
@@ -18,8 +18,8 @@ func TestALargeRecordHasTheSameLineAsASmallOne(t *testing.T) {
 		var out bytes.Buffer
 		record := &kafka.Record{Record: batch.Record{Key: []byte{0xff}, Value: []byte(`"ё` + fill + `\n<"`), Headers: []batch.Header{{Key: "h"}}}}
 		record.Topic = "t"
-		tb.Must(t, jsonl.NewWriter(&out, decode.Decoder{Formats: decode.Formats{Value: serde.JSON}}).Write(record, "open"))
+		kafkatest.Must(t, jsonl.NewWriter(&out, decode.Decoder{Formats: decode.Formats{Value: serde.JSON}}).Write(record, "open"))
 		return strings.ReplaceAll(out.String(), fill, "")
 	}
-	tb.Equal(t, "the line", line(strings.Repeat("ж", 1<<20)), line("ж"))
+	kafkatest.Equal(t, "the line", line(strings.Repeat("ж", 1<<20)), line("ж"))
 }

@@ -59,7 +59,8 @@ func Parse(line []byte) (Record, error) {
 	record.Value, failures[1] = fields.bytes("value", "value_base64", "payload")
 	record.Headers, failures[2] = parseHeaders(fields["headers"])
 	record.Partition, failures[3] = number[int32](fields, "partition")
-	if record.Timestamp, failures[4] = number[int64](fields, "timestamp"); fields["ts"] != "" {
+	record.Timestamp, failures[4] = number[int64](fields, "timestamp")
+	if fields["ts"] != "" {
 		record.Timestamp, failures[4] = number[int64](fields, "ts")
 	}
 	for _, err := range failures {

@@ -110,7 +110,8 @@ func (s *scrape) topics(topics []kafka.Topic, bounds map[kafka.TopicPartition]ka
 			gauge("in_sync_replica", "Replicas that are in sync.", int64(len(p.ISR)))
 			gauge("under_replicated_partition", "1 if a replica is out of sync.", flag(len(p.ISR) < len(p.Replicas)))
 			b := bounds[topic.At(p.ID)]
-			if s.failures += flag(b.Err != nil); b.Err == nil {
+			s.failures += flag(b.Err != nil)
+			if b.Err == nil {
 				gauge("current_offset", "The high watermark.", b.End)
 				gauge("oldest_offset", "The start of the log.", b.Start)
 			}

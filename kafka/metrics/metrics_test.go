@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/metrics"
 )
 
@@ -17,14 +17,14 @@ func scrape(t *testing.T, handler http.Handler) string {
 	t.Helper()
 	reply := httptest.NewRecorder()
 	handler.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	tb.Equal(t, "status", reply.Code, http.StatusOK)
+	kafkatest.Equal(t, "status", reply.Code, http.StatusOK)
 	return reply.Body.String()
 }
 
 func TestThePageHasKafkaExportersFigures(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
-	topic, suffix := b.Topic(2), tb.Name("")
+	b := kafkatest.New(t)
+	topic, suffix := b.Topic(2), kafkatest.Name("")
 	b.Flood(topic, 0, 1, 10)
 	b.DeleteBefore(topic, 0, 2)
 	b.Commit("a\"}\nb"+suffix, topic, map[int32]int64{0: 3})
@@ -49,33 +49,33 @@ func TestThePageHasKafkaExportersFigures(t *testing.T) {
 			t.Errorf("the page lacks %s", line)
 		}
 	}
-	tb.Equal(t, "brokers", len(regexp.MustCompile(`\nkafka_broker_info\{address="127\.0\.0\.1:\d+",id="\d+"\} 1`).FindAllString(page, -1)), 3)
+	kafkatest.Equal(t, "brokers", len(regexp.MustCompile(`\nkafka_broker_info\{address="127\.0\.0\.1:\d+",id="\d+"\} 1`).FindAllString(page, -1)), 3)
 	if b.Fake == nil {
 		// Its only complaints are of names that the dashboards need.
 		check := exec.Command("promtool", "check", "metrics")
 		check.Stdin = strings.NewReader(page)
 		said, _ := check.CombinedOutput()
-		tb.Equal(t, "promtool", strings.ReplaceAll(string(said), ` non-histogram and non-summary metrics should not have "_sum" suffix`, ""),
+		kafkatest.Equal(t, "promtool", strings.ReplaceAll(string(said), ` non-histogram and non-summary metrics should not have "_sum" suffix`, ""),
 			"kafka_consumergroup_current_offset_sum\nkafka_consumergroup_lag_sum\n")
 	}
 }
 
 func TestAClusterThatIsDownShowsNoOldNumbers(t *testing.T) {
 	t.Parallel()
-	b := tb.Embedded(t)
+	b := kafkatest.Embedded(t)
 	topic, handler := b.Topic(1), metrics.Handler(b.Cluster())
-	tb.Equal(t, "up", strings.Contains(scrape(t, handler), topic), true)
+	kafkatest.Equal(t, "up", strings.Contains(scrape(t, handler), topic), true)
 	b.Stop()
-	tb.Equal(t, "figures", regexp.MustCompile(`(?m)^\w.*`).FindAllString(scrape(t, handler), -1), []string{"batchscope_cluster_up 0", "kafka_brokers 0"})
+	kafkatest.Equal(t, "figures", regexp.MustCompile(`(?m)^\w.*`).FindAllString(scrape(t, handler), -1), []string{"batchscope_cluster_up 0", "kafka_brokers 0"})
 }
 
 func TestACommitPastTheEndHidesNoOtherPartitionsLag(t *testing.T) {
 	t.Parallel()
-	b := tb.New(t)
-	topic, group := b.Topic(2), tb.Name("g")
+	b := kafkatest.New(t)
+	topic, group := b.Topic(2), kafkatest.Name("g")
 	b.Flood(topic, 0, 1, 5)
 	b.Flood(topic, 1, 1, 5)
 	b.Commit(group, topic, map[int32]int64{0: 12, 1: 0})
 	want := fmt.Sprintf("kafka_consumergroup_lag_sum{consumergroup=%q,topic=%q} 5\n", group, topic)
-	tb.Equal(t, want, strings.Contains(scrape(t, metrics.Handler(b.Cluster())), want), true)
+	kafkatest.Equal(t, want, strings.Contains(scrape(t, metrics.Handler(b.Cluster())), want), true)
 }

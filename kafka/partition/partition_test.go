@@ -55,35 +55,35 @@ func TestEachHashAgreesWithFranzGosVersionOfIt(t *testing.T) {
 	})
 }
 
-func censusOf(keys int, writers ...partition.Hash) *partition.Census {
-	var census partition.Census
+func hashStatsOf(keys int, writers ...partition.Hash) *partition.HashStats {
+	var stats partition.HashStats
 	for i := range keys {
 		key := fmt.Append(nil, "key-", i)
-		census.Add(key, writers[i%len(writers)].Partition(key, 12), 12)
+		stats.Add(key, writers[i%len(writers)].Partition(key, 12), 12)
 	}
-	return &census
+	return &stats
 }
 
 func TestACensusNamesARivalOnlyOnGoodEvidence(t *testing.T) {
-	hot := censusOf(0)
+	hot := hashStatsOf(0)
 	for range 100 {
 		hot.Add([]byte("foobar"), 5, 12)
 		hot.Add(nil, 0, 12)
 	}
 	for name, c := range map[string]struct {
-		census *partition.Census
-		rival  partition.Hash
+		stats    *partition.HashStats
+		dominant partition.Hash
 	}{
-		"keys by crc32":           {censusOf(50, partition.CRC32), partition.CRC32},
-		"keys by fnv1a":           {censusOf(5, partition.FNV1a), partition.FNV1a},
-		"keys by the chosen hash": {censusOf(50, partition.Murmur2), ""},
-		"keys by two hashes":      {censusOf(50, partition.CRC32, partition.FNV1a), ""},
-		"too few keys":            {censusOf(4, partition.CRC32), ""},
-		"no keys":                 {censusOf(0), ""},
+		"keys by crc32":           {hashStatsOf(50, partition.CRC32), partition.CRC32},
+		"keys by fnv1a":           {hashStatsOf(5, partition.FNV1a), partition.FNV1a},
+		"keys by the chosen hash": {hashStatsOf(50, partition.Murmur2), ""},
+		"keys by two hashes":      {hashStatsOf(50, partition.CRC32, partition.FNV1a), ""},
+		"too few keys":            {hashStatsOf(4, partition.CRC32), ""},
+		"no keys":                 {hashStatsOf(0), ""},
 		"one hot key":             {hot, ""},
 	} {
-		if rival, found := c.census.Rival(partition.Murmur2); rival != c.rival || found != (c.rival != "") {
-			t.Errorf("%s: the rival is %q", name, rival)
+		if dominant, found := c.stats.Dominant(partition.Murmur2); dominant != c.dominant || found != (c.dominant != "") {
+			t.Errorf("%s: the dominant is %q", name, dominant)
 		}
 	}
 }

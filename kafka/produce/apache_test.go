@@ -11,14 +11,18 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"batchscope/demo/testbroker"
+	"github.com/twmb/franz-go/pkg/kadm"
+
+	"batchscope/kafka/event"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/trace"
 )
 
 func TestCourier15LandsOnPartitionOneOfThree(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 3)
-	r.post(r.keyed("courier-15")).is(produce.Stored)
+	r.post(r.keyed("courier-15")).is(event.Stored)
 	equal(t, "the partition that kcat reads it from", r.broker.Kcat("", "-C", "-t", r.topic, "-e", "-f", "%k %p"), "courier-15 1")
 }
 
@@ -72,7 +76,7 @@ func TestTenThousandKeysLandWhereOtherClientsPutThem(t *testing.T) {
 func TestLosingTheLeaderDuringIdempotentSendsLosesAndRepeatsNothing(t *testing.T) {
 	for _, how := range []string{"stop", "kill"} {
 		t.Run(how, func(t *testing.T) {
-			broker := testbroker.New(t)
+			broker := kafkatest.New(t)
 			r := rigOn(t, broker, broker.Topic(1, "min.insync.replicas=2"), "buffer.memory=65536")
 			leader, values := r.leader(0), numbered(100_000, 20)
 			var stored atomic.Int64
@@ -84,14 +88,14 @@ func TestLosingTheLeaderDuringIdempotentSendsLosesAndRepeatsNothing(t *testing.T
 				var err error
 				for i := 0; i < len(values) && err == nil && pacer.Wait(t.Context()); i++ {
 					err = r.Send(t.Context(), &produce.Message{Topic: r.topic, Value: []byte(values[i])}, func(receipt produce.Receipt) {
-						if receipt.Outcome == produce.Stored && receipt.Offset == int64(i) {
+						if receipt.Outcome == event.Stored && receipt.Offset == int64(i) {
 							stored.Add(1)
 						}
 					})
 				}
 				sent <- err
 			}()
-			r.await("a thousand records", func(s produce.Snapshot) bool { return s.Metrics.Records > 1000 })
+			r.await("a thousand records", func(s *trace.Client) bool { return s.Metrics.Records > 1000 })
 			restore := broker.Disable(how, leader)
 			pacer.SetRate(0)
 			must(t, <-sent)
@@ -108,8 +112,8 @@ func TestLosingTheLeaderDuringIdempotentSendsLosesAndRepeatsNothing(t *testing.T
 }
 
 func TestARecordThatNeverLeftForAStoppedBrokerIsFailed(t *testing.T) {
-	broker := testbroker.New(t)
-	r := rigOn(t, broker, testbroker.Name("lone"), "request.timeout.ms=2000", "delivery.timeout.ms=3000")
+	broker := kafkatest.New(t)
+	r := rigOn(t, broker, kafkatest.Name("lone"), "request.timeout.ms=2000", "delivery.timeout.ms=3000")
 	_, err := broker.Admin.CreateTopic(t.Context(), 1, 1, nil, r.topic)
 	must(t, err)
 	broker.AwaitPartitions(r.topic, 1)
@@ -117,11 +121,30 @@ func TestARecordThatNeverLeftForAStoppedBrokerIsFailed(t *testing.T) {
 	restore := broker.Disable("stop", r.leader(0))
 	// The first record finds out that the old connection is gone, perhaps by leaving on it.
 	says(t, (<-r.post(r.message("B")).receipts).Err, "delivery.timeout.ms=3000")
-	says(t, r.post(r.message("C")).is(produce.Failed).Err, "delivery.timeout.ms=3000")
+	says(t, r.post(r.message("C")).is(event.Failed).Err, "delivery.timeout.ms=3000")
 	restore()
 	must(t, r.Configure(t.Context(), "request.timeout.ms=", "delivery.timeout.ms="))
 	r.store("D")
 	r.wantLog("A", "D")
 	_, err = broker.Admin.DeleteTopic(t.Context(), r.topic)
 	must(t, err)
+}
+
+func TestAQuotaIsShownAsThrottling(t *testing.T) {
+	broker, client := kafkatest.New(t), kafkatest.Name("quota")
+	entity := kadm.ClientQuotaEntity{{Type: "client-id", Name: &client}}
+	_, err := broker.Admin.AlterClientQuotas(t.Context(), []kadm.AlterClientQuotaEntry{{Entity: entity, Ops: []kadm.AlterClientQuotaOp{{Key: "producer_byte_rate", Value: 10_000}}}})
+	must(t, err)
+	producer := produce.New(broker.Cluster("client.id="+client), kafkatest.Settings(t), nil)
+	t.Cleanup(producer.Close)
+	r := &rig{producer, t, broker, broker.Topic(1)}
+	var last *trace.Batch
+	kafkatest.Eventually(t, func() error {
+		last = r.store(padded("A", 12_000)).Trace.Batch
+		if last.Reason != event.Throttled {
+			return fmt.Errorf("the reason is %s", last.Reason)
+		}
+		return nil
+	})
+	equal(t, "the client's throttle is known", r.Snapshot().Throttle.For > 0 && last.Waited > 0, true)
 }

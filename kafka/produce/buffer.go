@@ -40,15 +40,16 @@ func (b *buffer) release(records, bytes int64) {
 
 // awaitRoom blocks until the buffer can take size more bytes.
 func (s *session) awaitRoom(ctx context.Context, size int64) error {
-	s.tracker.blocked.Add(1)
-	defer s.tracker.blocked.Add(-1)
+	s.tracker.blocked.enter()
+	defer s.tracker.blocked.leave()
 	defer s.buffer.wake.Store(nil)
 	// Even max.block.ms=0 waits a moment, so that a sender that keeps trying does not spin.
 	limited, cancel := context.WithTimeout(ctx, max(s.config.MaxBlock, time.Millisecond))
 	defer cancel()
 	for !s.buffer.fits(size) && limited.Err() == nil {
 		waiting, wake := context.WithCancel(limited)
-		if s.buffer.wake.Store(&wake); !s.buffer.fits(size) {
+		s.buffer.wake.Store(&wake)
+		if !s.buffer.fits(size) {
 			// A flush ends all lingering, as a full buffer does in Java. Being cut short is its only error.
 			_ = s.active.Load().Flush(waiting)
 		}

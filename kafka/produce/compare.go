@@ -8,7 +8,9 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 
 	"batchscope/kafka"
+	"batchscope/kafka/event"
 	"batchscope/kafka/settings"
+	"batchscope/kafka/trace"
 )
 
 // Workload is a run of records that can be repeated under other settings.
@@ -23,7 +25,7 @@ type Workload struct {
 // Trial is what a workload did under one set of settings.
 type Trial struct {
 	Tally
-	Totals
+	trace.Totals
 	// Elapsed runs from the first send to the last receipt, and takes in a transaction's commit.
 	Elapsed  time.Duration
 	P50, P99 time.Duration
@@ -41,7 +43,7 @@ func Try(ctx context.Context, cluster *kafka.Cluster, chosen settings.Settings, 
 	if err != nil {
 		return Trial{}, err
 	}
-	p := New(cluster, chosen)
+	p := New(cluster, chosen, nil)
 	defer p.Close()
 	if err := p.Prepare(ctx, workload.Draft.Topic); err != nil {
 		return Trial{}, err
@@ -52,8 +54,10 @@ func Try(ctx context.Context, cluster *kafka.Cluster, chosen settings.Settings, 
 	settle := func(receipt Receipt) {
 		mu.Lock()
 		defer mu.Unlock()
-		if tally.Add(receipt); receipt.Err == nil {
-			recordLatency(latencies, receipt.Latency)
+		tally.Add(receipt)
+		if receipt.Err == nil {
+			// The value is within the histogram's range, which is all that can fail.
+			_ = latencies.RecordValue(max(1, min(receipt.Latency.Microseconds(), longestLatency)))
 		}
 	}
 	var pacer Pacer
@@ -73,18 +77,27 @@ func Try(ctx context.Context, cluster *kafka.Cluster, chosen settings.Settings, 
 	return Trial{tally, p.Snapshot().Metrics.Totals, elapsed, latencyAt(latencies, 50), latencyAt(latencies, 99)}, nil
 }
 
+// Latencies are kept in microseconds.
+const longestLatency = int64(time.Hour / time.Microsecond)
+
+func latencyAt(histogram *hdrhistogram.Histogram, percentile float64) time.Duration {
+	return time.Duration(histogram.ValueAtQuantile(percentile)) * time.Microsecond
+}
+
 // conclude flushes a run. If it is a transaction, it commits one that went well and aborts any other.
 func (p *Producer) conclude(ctx context.Context, failure error) error {
 	if failure == nil {
-		if failure = p.Flush(ctx); failure == nil {
+		failure = p.Flush(ctx)
+		if failure == nil {
 			failure = ctx.Err()
 		}
 	}
-	if p.Status().Transaction.State == NoTransaction {
+	if p.Status().Transaction.State == event.NoTransaction {
 		return failure
 	}
 	if failure == nil {
-		if _, failure = p.Commit(ctx); failure == nil {
+		_, failure = p.Commit(ctx)
+		if failure == nil {
 			return nil
 		}
 	}

@@ -11,34 +11,36 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka"
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
 )
 
 // entry follows one record through the client. It is also the record's
 // context, which is how the client's hooks get from the record back to it.
 type entry struct {
-	*cohort
+	*deadline
 	record kgo.Record
 	done   func(Receipt)
 	number int64
 
 	serialized *Serialized
 	handed     time.Time
-	// lane is nil until the record has a partition.
-	lane *lane
+	// queue is nil until the record has a partition.
+	queue *queue
 	// placed is the time from handed until the record joined a batch. It is measured
-	// for a traced record and for the first in an empty lane, and is otherwise zero.
+	// for a traced record and for the first in an empty queue, and is otherwise zero.
 	placed time.Duration
-	// wireMark is the first request that belongs to a traced record's setup.
-	wireMark int64
+	// setupFrom is when the requests began that belong to a traced record's setup.
+	setupFrom event.Time
 
 	body    body
 	choices int32
-	rule    Rule
+	rule    rule
 	traced  bool
 }
 
-// cohort is shared by records that were sent close together. Its context ends at their delivery timeout.
-type cohort struct {
+// deadline is shared by records that were sent close together. Its context ends at their delivery timeout.
+type deadline struct {
 	context.Context
 	session *session
 }
@@ -127,23 +129,25 @@ func (e *entry) looksLike(other *entry) bool {
 }
 
 func (e *entry) at() kafka.TopicPartition {
-	if e.lane == nil {
+	if e.queue == nil {
 		return kafka.TopicPartition{Topic: e.record.Topic, Partition: -1}
 	}
 	return kafka.TopicPartition{Topic: e.record.Topic, Partition: e.record.Partition}
 }
 
-func (e *entry) path() Path {
-	path := Path{
-		Began: e.handed, Handed: e.handed,
-		Key: sample(e.record.Key), Value: sample(e.record.Value), HeaderCount: len(e.record.Headers),
+func (e *entry) path() event.Path {
+	const shownBytes = 32
+	handed := event.TimeOf(e.handed)
+	path := event.Path{
+		Began: handed, Handed: handed,
+		Key: trace.SampleOf(e.record.Key, shownBytes), Value: trace.SampleOf(e.record.Value, shownBytes), Headers: len(e.record.Headers),
 		Choice: e.session.chooser.describe(e.rule, e.at().Partition, e.record.Key, e.choices),
 	}
-	if e.serialized != nil {
-		path.Serialized, path.Began = *e.serialized, e.handed.Add(-e.serialized.Took)
+	if s := e.serialized; s != nil {
+		path.Key.Format, path.Value.Format, path.Began = event.Text(string(s.Key)), event.Text(string(s.Value)), event.TimeOf(e.handed.Add(-s.Took))
 	}
-	if e.lane != nil {
-		path.Placed = e.handed.Add(e.placed)
+	if e.queue != nil {
+		path.Placed = event.TimeOf(e.handed.Add(e.placed))
 	}
 	return path
 }

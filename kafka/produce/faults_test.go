@@ -8,9 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
+	"batchscope/kafka"
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
 
-	"batchscope/kafka/produce"
+	"github.com/twmb/franz-go/pkg/kerr"
 )
 
 func TestALostAckLeavesTwoCopiesWithoutIdempotenceAndOneWithIt(t *testing.T) {
@@ -40,7 +42,7 @@ func TestALostAckWithNoRetriesIsUnknownThoughTheRecordIsStored(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1, "retries=0")
 	r.arm("lose-ack")
-	receipt := r.post(r.message("A")).is(produce.Unknown)
+	receipt := r.post(r.message("A")).is(event.Unknown)
 	equal(t, "offset", receipt.Offset, -1)
 	says(t, receipt.Err, "retries=0")
 	r.wantLog("A")
@@ -51,7 +53,7 @@ func TestADroppedRequestIsLostUnnoticedUnderAcksZero(t *testing.T) {
 	r := newRig(t, 1, "acks=0")
 	r.arm("drop-request")
 	for _, value := range []string{"lost", "kept"} {
-		receipt := r.post(r.message(value)).is(produce.Unacknowledged)
+		receipt := r.post(r.message(value)).is(event.Unacknowledged)
 		equal(t, "offset", receipt.Offset, -1)
 		equal(t, "the batch's offset", receipt.Trace.Batch.Offset, -1)
 		equal(t, "withheld", receipt.Trace.Batch.Attempts[0].Withheld, value == "lost")
@@ -66,7 +68,7 @@ func TestAFaultThatKeepsTheRequestFromTheBrokerIsRetriedIntoOneCopy(t *testing.T
 			r.arm(caseName(t))
 			attempts := r.store("A").Trace.Batch.Attempts
 			r.wantLog("A")
-			if len(attempts) != 2 || attempts[0].Err == nil || attempts[0].Answered != answered || attempts[1].Err != nil {
+			if len(attempts) != 2 || attempts[0].Error == "" || attempts[0].Answered != answered || attempts[1].Error != "" {
 				t.Errorf("attempts: %+v", attempts)
 			}
 		})
@@ -76,7 +78,7 @@ func TestAnErrorThatIsNotRetriedFailsTheRecordAndNotTheProducer(t *testing.T) {
 	each(t, map[string]error{"MESSAGE_TOO_LARGE": kerr.MessageTooLarge, "CORRUPT_MESSAGE": kerr.CorruptMessage}, func(t *testing.T, code error) {
 		r := newRig(t, 1)
 		r.arm("error=" + caseName(t))
-		receipt := r.post(r.message("A")).is(produce.Failed)
+		receipt := r.post(r.message("A")).is(event.Failed)
 		if !errors.Is(receipt.Err, code) || receipt.Attempts != 1 {
 			t.Errorf("receipt: %+v", receipt)
 		}
@@ -90,13 +92,13 @@ func TestABatchThatTheBrokerItselfRefusesIsFailed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1)
 	r.topic = r.broker.Topic(1, "max.message.bytes=1000")
-	says(t, r.post(r.message(padded("A", 2000))).is(produce.Failed).Err, "max.message.bytes")
+	says(t, r.post(r.message(padded("A", 2000))).is(event.Failed).Err, "max.message.bytes")
 	r.store("B")
 	r.wantLog("B")
 }
 
 func TestADelayHoldsBackTheReplyOrUnderAcksZeroTheRequest(t *testing.T) {
-	each(t, map[string]produce.Outcome{"acks=all": produce.Stored, "acks=0": produce.Unacknowledged}, func(t *testing.T, outcome produce.Outcome) {
+	each(t, map[string]event.Outcome{"acks=all": event.Stored, "acks=0": event.Unacknowledged}, func(t *testing.T, outcome event.Outcome) {
 		r := newRig(t, 1, caseName(t))
 		r.arm("delay=150ms")
 		if receipt := r.post(r.message("A")).is(outcome); receipt.Latency < 150*time.Millisecond || receipt.Attempts != 1 {
@@ -151,7 +153,7 @@ func TestIdempotenceKeepsFiveRequestsInFlightWhateverIsSet(t *testing.T) {
 	r.store("W")
 	r.arm(silence)
 	r.postAll(numbered(8, 300)...)
-	r.awaitLane(func(l produce.Lane) bool { return l.Requests == 5 && l.Flying == 5 && l.Waiting == 3 })
+	r.awaitPartition(func(l trace.Partition) bool { return l.Requests == 5 && l.InFlight == 5 && l.Waiting.Records == 3 })
 	equal(t, "records in the log", len(r.log(6)), 6)
 }
 
@@ -160,7 +162,7 @@ func TestARequestThatTimesOutIsTriedAgain(t *testing.T) {
 	r := newRig(t, 1, "request.timeout.ms=500")
 	r.arm(silence)
 	first := r.store("A").Trace.Batch.Attempts[0]
-	if !errors.Is(first.Err, os.ErrDeadlineExceeded) || first.Ended.Sub(first.Sent) < 450*time.Millisecond {
+	if first.Error != kafka.Cause(os.ErrDeadlineExceeded) || first.Ended.Sub(first.Sent) < 450*time.Millisecond {
 		t.Errorf("the first attempt: %+v", first)
 	}
 	r.wantLog("A")
@@ -170,7 +172,7 @@ func TestADeliveryTimeoutAfterTheRequestLeftIsUnknown(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1, "request.timeout.ms=1500", "delivery.timeout.ms=1500", "linger.ms=0", "retry.backoff.ms=1000")
 	r.arm(silence)
-	receipt := r.post(r.message("A")).is(produce.Unknown)
+	receipt := r.post(r.message("A")).is(event.Unknown)
 	says(t, receipt.Err, "delivery.timeout.ms=1500")
 	if receipt.Latency < 1500*time.Millisecond {
 		t.Errorf("it was given up after %s", receipt.Latency)
@@ -187,8 +189,8 @@ func TestRecordsThatWaitBehindAFailedBatchFailWithoutLeaving(t *testing.T) {
 	r.arm("error=NOT_ENOUGH_REPLICAS,delay=1s")
 	// The partition's first batch has no answer yet, so the second does not overlap it.
 	promises := r.postAll(numbered(2, 300)...)
-	equal(t, "the first record's attempts", promises[0].is(produce.Failed).Attempts, 1)
-	equal(t, "the second record's batch", promises[1].is(produce.Failed).Trace.Batch, nil)
+	equal(t, "the first record's attempts", promises[0].is(event.Failed).Attempts, 1)
+	equal(t, "the second record's batch", promises[1].is(event.Failed).Trace.Batch, nil)
 	r.store("C")
 	r.wantLog("C")
 }

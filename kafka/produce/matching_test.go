@@ -10,11 +10,12 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 )
 
-// storm sends numbered records to three partitions, arming one of the faults whenever the last has struck.
-func (r *rig) storm(count int, faults []string, shape func(*produce.Message)) []produce.Receipt {
+// sendUnderFaults sends numbered records to three partitions, arming one of the faults whenever the last has been injected.
+func (r *rig) sendUnderFaults(count int, faults []string, shape func(*produce.Message)) []produce.Receipt {
 	r.t.Helper()
 	random := rand.New(rand.NewPCG(1, 2))
 	receipts := make([]produce.Receipt, count)
@@ -37,7 +38,7 @@ type place struct {
 	offset    int64
 }
 
-// placesByNumber lists where each of a storm's records is stored.
+// placesByNumber lists where each of a sendUnderFaults's records is stored.
 func (r *rig) placesByNumber() map[int][]place {
 	places := map[int][]place{}
 	for _, record := range r.broker.Log(r.topic) {
@@ -57,7 +58,7 @@ func TestRecordsAreMatchedToTheirBatchesThroughManyResends(t *testing.T) {
 		r := newRig(t, 3, slices.Concat(stormSettings, pairs)...)
 		// With one timestamp for all, only their order tells the batches apart.
 		moment := time.Now()
-		receipts := r.storm(20_000, []string{"lose-ack", "drop-request", "error=NOT_ENOUGH_REPLICAS"}, func(m *produce.Message) { m.Time = moment })
+		receipts := r.sendUnderFaults(20_000, []string{"lose-ack", "drop-request", "error=NOT_ENOUGH_REPLICAS"}, func(m *produce.Message) { m.Time = moment })
 		stored := map[place]kmsg.RecordBatch{}
 		for partition := range int32(3) {
 			for _, b := range r.storedBatches(partition) {
@@ -71,7 +72,7 @@ func TestRecordsAreMatchedToTheirBatchesThroughManyResends(t *testing.T) {
 			if traced == nil || !slices.Contains(places[i], place{receipt.Partition, receipt.Offset}) || idempotent && len(places[i]) != 1 {
 				t.Fatalf("record %d is at %v, and its receipt is %+v", i, places[i], receipt)
 			}
-			want, last := stored[place{receipt.Partition, traced.Offset}], traced.Attempts[len(traced.Attempts)-1]
+			want, last := stored[place{receipt.Partition, traced.Offset}], traced.Last()
 			if traced.Records != int(want.NumRecords) || traced.StoredBytes != storedSize(want) || last.Sequence != want.FirstSequence || last.Offset != traced.Offset {
 				t.Fatalf("record %d was matched to %d records in %d bytes at %d, sent so: %+v", i, traced.Records, traced.StoredBytes, traced.Offset, traced.Attempts)
 			}
@@ -96,23 +97,23 @@ func TestNoRecordIsCalledFailedAndFoundInTheLog(t *testing.T) {
 		r := newRig(t, 3, slices.Concat(stormSettings, pairs, []string{"compression.type=gzip", "batch.size=512", "buffer.memory=8192"})...)
 		// One timestamp and batches of one or two records make failed records look like those sent after them.
 		moment := time.Now()
-		receipts := r.storm(6000, []string{"lose-ack", "error=MESSAGE_TOO_LARGE", "error=INVALID_RECORD"}, func(m *produce.Message) {
+		receipts := r.sendUnderFaults(6000, []string{"lose-ack", "error=MESSAGE_TOO_LARGE", "error=INVALID_RECORD"}, func(m *produce.Message) {
 			m.Time, m.Value = moment, []byte(padded(string(m.Value), 200))
 		})
 		places := r.placesByNumber()
 		var tally produce.Tally
 		for i, receipt := range receipts {
 			tally.Add(receipt)
-			if receipt.Outcome == produce.Failed && len(places[i]) > 0 ||
-				receipt.Outcome == produce.Stored && (receipt.Attempts == 0 || !slices.Equal(places[i], []place{{receipt.Partition, receipt.Offset}})) {
+			if receipt.Outcome == event.Failed && len(places[i]) > 0 ||
+				receipt.Outcome == event.Stored && (receipt.Attempts == 0 || !slices.Equal(places[i], []place{{receipt.Partition, receipt.Offset}})) {
 				t.Fatalf("record %d is at %v, and is called %s at %d after %d attempts", i, places[i], receipt.Outcome, receipt.Offset, receipt.Attempts)
 			}
 		}
 		if tally.Stored == 0 || tally.Failed == 0 {
 			t.Errorf("tally: %+v", tally)
 		}
-		for at, lane := range r.Snapshot().Lanes {
-			equal(t, "what is left of "+at.String(), lane, produce.Lane{Last: lane.Last})
+		for at, lane := range r.Snapshot().Partitions {
+			equal(t, "what is left of "+at.String(), lane.Waiting.Records+lane.InFlight+lane.Retrying+lane.Requests, 0)
 		}
 	})
 }

@@ -8,84 +8,69 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"batchscope/kafka/event"
 	"batchscope/kafka/partition"
 	"batchscope/kafka/settings"
 )
 
-// Rule is how a record's partition is chosen.
-type Rule uint8
+// rule is an event.Rule in a form that is quick to compare for each record.
+type rule uint8
 
-// The rules.
 const (
-	// ByHash hashes the key.
-	ByHash Rule = iota
-	// AsAsked takes the partition that the record names.
-	AsAsked
-	// Fixed takes the partition that the partitioner setting names.
-	Fixed
-	// InTurn goes round the partitions, whatever the key.
-	InTurn
-	// Sticky keeps to one partition for about batch.size bytes.
-	Sticky
-	// Random draws a partition for each record.
-	Random
+	byHash rule = iota
+	asAsked
+	fixed
+	roundRobin
+	sticky
+	random
 )
 
-// Choice is how a partition was, or would be, chosen. Partition is -1 if only sending can tell.
-type Choice struct {
-	Rule      Rule
-	Partition int32
-	// Count is the number of partitions that there were to choose from.
-	Count int32
-	// Hash and Arithmetic are set for ByHash.
-	Hash       partition.Hash
-	Arithmetic string
-}
+var ruleNames = [...]event.Rule{event.ByHash, event.AsAsked, event.Fixed, event.RoundRobin, event.Sticky, event.Random}
 
 // chooser is the partitioner setting, parsed.
 type chooser struct {
 	hash  partition.Hash
 	fixed int32
-	rule  Rule
+	rule  rule
 }
 
 func newChooser(name string) chooser {
 	if hash := partition.Hash(name); slices.Contains(partition.Hashes, hash) {
-		return chooser{hash: hash, rule: ByHash}
+		return chooser{hash: hash, rule: byHash}
 	}
 	if name == settings.RoundRobin {
-		return chooser{rule: InTurn}
+		return chooser{rule: roundRobin}
 	}
-	fixed, _ := strconv.Atoi(name)
-	return chooser{fixed: int32(fixed), rule: Fixed}
+	number, _ := strconv.Atoi(name)
+	return chooser{fixed: int32(number), rule: fixed}
 }
 
 // decide gives the rule for a record, and its partition where no more than that decides it.
-func (c chooser) decide(key []byte, asked *int32) (Rule, int32) {
+func (c chooser) decide(key []byte, asked *int32) (rule, int32) {
 	switch {
 	case asked != nil:
-		return AsAsked, *asked
-	case c.rule == Fixed:
-		return Fixed, c.fixed
-	case c.rule == InTurn || c.hash.Applies(key):
+		return asAsked, *asked
+	case c.rule == fixed:
+		return fixed, c.fixed
+	case c.rule == roundRobin || c.hash.Applies(key):
 		return c.rule, -1
 	case c.hash == partition.FNV1a:
-		return Random, -1
+		return random, -1
 	default:
-		return Sticky, -1
+		return sticky, -1
 	}
 }
 
-func (c chooser) describe(rule Rule, chosen int32, key []byte, count int32) Choice {
-	choice := Choice{Rule: rule, Partition: chosen, Count: count}
-	if rule == ByHash && count > 0 {
-		choice.Hash, choice.Partition, choice.Arithmetic = c.hash, c.hash.Partition(key, count), c.hash.Arithmetic(key, count)
+func (c chooser) describe(by rule, chosen int32, key []byte, count int32) event.Choice {
+	choice := event.Choice{Rule: ruleNames[by], Partition: chosen, Count: count}
+	if by == byHash && count > 0 {
+		choice.Hash, choice.Partition, choice.Arithmetic = string(c.hash), c.hash.Partition(key, count), c.hash.Arithmetic(key, count)
 	}
 	return choice
 }
 
-// Foresee says where a producer with these settings would put a record, in a topic of count partitions.
-func Foresee(config settings.Producer, key []byte, asked *int32, count int32) Choice {
+// PredictPartition says where a producer with these settings would put a record, in a topic of count partitions.
+func PredictPartition(config settings.Producer, key []byte, asked *int32, count int32) event.Choice {
 	c := newChooser(config.Partitioner)
 	rule, chosen := c.decide(key, asked)
 	return c.describe(rule, chosen, key, count)
@@ -120,21 +105,21 @@ type topicPartitioner struct {
 // RequiresConsistency is false where any partition that has a leader will do.
 func (*topicPartitioner) RequiresConsistency(record *kgo.Record) bool {
 	rule := entryOf(record).rule
-	return rule == ByHash || rule == AsAsked || rule == Fixed
+	return rule == byHash || rule == asAsked || rule == fixed
 }
 
 func (p *topicPartitioner) Partition(record *kgo.Record, count int) int {
 	e := entryOf(record)
 	e.choices = int32(count)
 	switch e.rule {
-	case ByHash:
+	case byHash:
 		return int(p.hash.Partition(record.Key, int32(count)))
-	case InTurn:
+	case roundRobin:
 		p.turn++
 		return (p.turn - 1) % count
-	case Random:
+	case random:
 		return rand.IntN(count)
-	case Sticky:
+	case sticky:
 		if p.stuckTo < 0 || p.stuckTo >= count || p.stuckBytes >= p.batchSize {
 			p.stuckTo, p.stuckBytes = rand.IntN(count), 0
 		}

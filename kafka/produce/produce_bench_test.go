@@ -10,7 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/produce"
 )
 
@@ -19,7 +19,7 @@ const recordsPerRound = 500_000
 
 // BenchmarkTracedBesideBare gives the two producers rounds in turn, so that a busy machine slows both alike.
 func BenchmarkTracedBesideBare(b *testing.B) {
-	broker, chosen := testbroker.New(b), testbroker.Settings(b)
+	broker, chosen := kafkatest.New(b), kafkatest.Settings(b)
 	topic := broker.Topic(3, "retention.bytes=16777216", "segment.bytes=8388608")
 	keys, value := make([][]byte, 1000), make([]byte, 190)
 	for i := range keys {
@@ -43,7 +43,7 @@ func BenchmarkTracedBesideBare(b *testing.B) {
 		must(b, client.Flush(b.Context()))
 	}
 
-	producer := produce.New(broker.Cluster(), chosen)
+	producer := produce.New(broker.Cluster(), chosen, nil)
 	defer producer.Close()
 	received := func(receipt produce.Receipt) { count(receipt.Err) }
 	traced := func() {

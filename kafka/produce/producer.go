@@ -3,6 +3,7 @@
 package produce
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -10,8 +11,9 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/event"
+	"batchscope/kafka/journal"
 	"batchscope/kafka/settings"
-	"batchscope/kafka/wire"
 )
 
 // Producer sends records and reports on each. It connects at its first send.
@@ -42,9 +44,10 @@ func CheckTimestamp(at time.Time) error {
 	return nil
 }
 
-// New makes a producer.
-func New(cluster *kafka.Cluster, chosen settings.Settings) *Producer {
-	p := &Producer{cluster: cluster, tracker: newTracker(cluster)}
+// New makes a producer that tells events of its work. With nil, it has a journal of its own.
+func New(cluster *kafka.Cluster, chosen settings.Settings, events *journal.Journal) *Producer {
+	p := &Producer{cluster: cluster, tracker: newTracker(cluster, cmp.Or(events, &journal.Journal{}))}
+	p.tracker.sampler.sample = p.sample
 	p.session.Store(newSession(cluster, p.tracker, chosen))
 	return p
 }
@@ -53,7 +56,10 @@ func New(cluster *kafka.Cluster, chosen settings.Settings) *Producer {
 func (p *Producer) Settings() settings.Settings { return p.session.Load().settings }
 
 // Arm sets a fault for the next Produce request. The zero Fault takes it back.
-func (p *Producer) Arm(fault wire.Fault) { p.tracker.tap.Arm(fault) }
+func (p *Producer) Arm(fault event.Fault) {
+	p.tracker.tap.Arm(fault)
+	p.sample()
+}
 
 // Send hands a message to the client, blocking while the buffer is full. ctx bounds only that wait.
 // If it returns nil, done is called once with the receipt: on the client's goroutine, which it must not block
@@ -91,7 +97,7 @@ func (p *Producer) send(ctx context.Context, m *Message, done func(Receipt)) err
 			return err
 		}
 	}
-	if rule == AsAsked || rule == Fixed {
+	if rule == asAsked || rule == fixed {
 		if count := s.shapeOf(m.Topic).partitions; chosen < 0 || chosen >= count {
 			return kafka.Topic{Name: m.Topic, Partitions: make([]kafka.Partition, count)}.CheckPartition(chosen)
 		}
@@ -106,8 +112,8 @@ func (p *Producer) send(ctx context.Context, m *Message, done func(Receipt)) err
 	err := s.send(ctx, e)
 	// A send that its caller took back is no failure, and leaves a transaction sound.
 	if err != nil && ctx.Err() == nil {
-		p.tracker.count(func(totals *Totals) { totals.Errors++ })
-		s.noteOutcome(&Receipt{Outcome: Failed, Err: err})
+		p.tracker.count(func(counts *event.Counts) { counts.Errors++ })
+		s.noteOutcome(&Receipt{Outcome: event.Failed, Err: err})
 	}
 	return err
 }
@@ -141,7 +147,7 @@ func (p *Producer) prepare(ctx context.Context, name string) (*session, error) {
 	}
 	// The client would go on hashing over the old count for minutes, or writing to a deleted topic of the same name.
 	changed := known && before != shape
-	if state := s.transaction().State; (changed || s.ctx.Err() != nil) && state == NoTransaction {
+	if state := s.transaction().State; (changed || s.ctx.Err() != nil) && state == event.NoTransaction {
 		if s, err = p.restart(ctx, s.settings); err != nil {
 			return nil, err
 		}
@@ -194,4 +200,5 @@ func (p *Producer) Close() {
 	p.turn.Lock()
 	defer p.turn.Unlock()
 	p.session.Load().close(context.Canceled)
+	p.sample()
 }

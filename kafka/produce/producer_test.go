@@ -13,9 +13,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"go.uber.org/goleak"
 
-	"batchscope/demo/testbroker"
 	"batchscope/kafka"
+	"batchscope/kafka/event"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/trace"
 )
 
 func TestConfigureFlushesUnderTheOldSettingsFirst(t *testing.T) {
@@ -24,8 +26,8 @@ func TestConfigureFlushesUnderTheOldSettingsFirst(t *testing.T) {
 	before := r.post(r.message("A"))
 	must(t, r.Configure(t.Context(), "linger.ms=0", "acks=1"))
 	equal(t, "receipts in by then", len(before.receipts), 1)
-	old := before.is(produce.Stored).Trace.Batch
-	equal(t, "the old batch", fmt.Sprint(old.Acks, old.Reason), fmt.Sprint("all", produce.Flushed))
+	old := before.is(event.Stored).Trace.Batch
+	equal(t, "the old batch", fmt.Sprint(old.Acks, old.Reason), fmt.Sprint("all", event.Flushed))
 	equal(t, "the new batch's acks", r.store("B").Trace.Batch.Acks, "1")
 	r.wantLog("A", "B")
 	equal(t, "the new batch's producer id", r.storedBatches(0)[1].ProducerID, -1)
@@ -45,7 +47,7 @@ func TestAMistypedTopicIsRefusedAndNotCreated(t *testing.T) {
 	r := newRig(t, 1, "max.block.ms=2147483647")
 	mistyped := r.topic + "x"
 	receipt := r.SendOne(t.Context(), &produce.Message{Topic: mistyped})
-	equal(t, "outcome", receipt.Outcome, produce.Failed)
+	equal(t, "outcome", receipt.Outcome, event.Failed)
 	says(t, receipt.Err, "does not exist")
 	topics, err := r.broker.Admin.ListTopics(t.Context())
 	must(t, err)
@@ -58,18 +60,18 @@ func TestATopicThatWasDeletedAndMadeAgainIsSentTo(t *testing.T) {
 	r.store("A")
 	_, err := r.broker.Admin.DeleteTopic(t.Context(), r.topic)
 	must(t, err)
-	testbroker.Eventually(t, func() error {
+	kafkatest.Eventually(t, func() error {
 		_, err := r.broker.Admin.CreateTopic(t.Context(), 1, 3, nil, r.topic)
 		return err
 	})
-	r.broker = testbroker.At(t, r.broker.Addresses)
-	testbroker.Eventually(t, func() error {
+	r.broker = kafkatest.At(t, r.broker.Addresses)
+	kafkatest.Eventually(t, func() error {
 		if ends := r.broker.Ends(r.topic); len(ends) != 1 || ends[0] != 0 {
 			return fmt.Errorf("the new topic ends at %v", ends)
 		}
 		return nil
 	})
-	testbroker.Eventually(t, func() error { return r.SendOne(t.Context(), r.message("B")).Err })
+	kafkatest.Eventually(t, func() error { return r.SendOne(t.Context(), r.message("B")).Err })
 	r.wantLog("B")
 }
 
@@ -79,11 +81,11 @@ func TestAReadOnlyClusterRefusesEveryWrite(t *testing.T) {
 	cluster, err := kafka.Open(kafka.Config{Brokers: r.broker.Addresses, ReadOnly: true})
 	must(t, err)
 	defer cluster.Close()
-	chosen := testbroker.Settings(t, transactional())
-	p := produce.New(cluster, chosen)
+	chosen := kafkatest.Settings(t, transactional())
+	p := produce.New(cluster, chosen, nil)
 	defer p.Close()
 	_, tried := produce.Try(t.Context(), cluster, chosen, produce.Workload{Draft: produce.SampleDraft(r.topic), Records: 1})
-	for i, err := range []error{p.SendOne(t.Context(), r.message("A")).Err, p.Begin(t.Context()), p.Recover(t.Context()), p.StartRival(t.Context()), tried} {
+	for i, err := range []error{p.SendOne(t.Context(), r.message("A")).Err, p.Begin(t.Context()), p.Recover(t.Context()), p.StartSecond(t.Context()), tried} {
 		if !errors.Is(err, kafka.ErrReadOnly) {
 			t.Errorf("write %d: %v", i, err)
 		}
@@ -100,20 +102,20 @@ func TestCloseCallsWhatLeftUnknownAndWhatWaitedFailed(t *testing.T) {
 	r.wantLog(padded("0", 300))
 	r.Close()
 	equal(t, "receipts in by then", len(promises[0].receipts)+len(promises[1].receipts), 2)
-	promises[0].is(produce.Unknown)
-	says(t, promises[1].is(produce.Failed).Err, "stopped")
+	promises[0].is(event.Unknown)
+	says(t, promises[1].is(event.Failed).Err, "stopped")
 	says(t, r.refusal(r.message("late")), "closed")
 	says(t, r.Configure(t.Context(), "acks=1"), "closed")
 	r.wantLog(padded("0", 300))
 }
 
 func TestCloseAmidSendsGivesEachRecordOneReceiptAndLeavesNoGoroutine(t *testing.T) {
-	broker := testbroker.New(t)
+	broker := kafkatest.New(t)
 	topic := broker.Topic(3)
 	for _, pairs := range [][]string{nil, {"buffer.memory=4096"}, {"acks=0"}, {"batch.size=600"}, {transactional()}} {
 		before := goleak.IgnoreCurrent()
 		cluster := broker.Cluster()
-		p := produce.New(cluster, testbroker.Settings(t, pairs...))
+		p := produce.New(cluster, kafkatest.Settings(t, pairs...), nil)
 		var taken, receipts atomic.Int64
 		var senders sync.WaitGroup
 		for sender := range 3 {
@@ -121,7 +123,8 @@ func TestCloseAmidSendsGivesEachRecordOneReceiptAndLeavesNoGoroutine(t *testing.
 				for m := (&produce.Message{Topic: topic, Value: make([]byte, 300*sender)}); ; taken.Add(1) {
 					var seen atomic.Bool
 					if p.Send(t.Context(), m, func(produce.Receipt) {
-						if receipts.Add(1); seen.Swap(true) {
+						receipts.Add(1)
+						if seen.Swap(true) {
 							t.Error("a record got a second receipt")
 						}
 					}) != nil {
@@ -130,19 +133,19 @@ func TestCloseAmidSendsGivesEachRecordOneReceiptAndLeavesNoGoroutine(t *testing.
 				}
 			})
 		}
-		(&rig{Producer: p, t: t}).await("a hundred receipts", func(produce.Snapshot) bool { return receipts.Load() > 100 })
+		(&rig{Producer: p, t: t}).await("a hundred receipts", func(*trace.Client) bool { return receipts.Load() > 100 })
 		p.Close()
 		atClose := receipts.Load()
 		senders.Wait()
 		equal(t, fmt.Sprint("receipts under ", pairs), atClose, taken.Load())
 		cluster.Close()
-		testbroker.Eventually(t, func() error { return goleak.Find(before) })
+		kafkatest.Eventually(t, func() error { return goleak.Find(before) })
 	}
 }
 
 func TestARecordFailsAtTheDeliveryTimeoutWhileTheBrokersAreAway(t *testing.T) {
 	each(t, map[string][]string{"idempotent": nil, "acks=1": {"acks=1"}, "in a transaction": {transactional()}}, func(t *testing.T, pairs []string) {
-		broker := testbroker.Embedded(t, kfake.SeedTopics(1, "orders"))
+		broker := kafkatest.Embedded(t, kfake.SeedTopics(1, "orders"))
 		r := rigOn(t, broker, "orders", append(pairs, "retry.backoff.max.ms=100", "request.timeout.ms=1000", "delivery.timeout.ms=1000", "linger.ms=0")...)
 		r.store("A")
 		broker.Fake.Close()
@@ -157,7 +160,7 @@ func TestARecordFailsAtTheDeliveryTimeoutWhileTheBrokersAreAway(t *testing.T) {
 }
 
 // refuseAll has the embedded brokers answer each Produce request with an error, and counts them.
-func refuseAll(broker *testbroker.Broker, code *kerr.Error) *atomic.Int32 {
+func refuseAll(broker *kafkatest.Broker, code *kerr.Error) *atomic.Int32 {
 	var count atomic.Int32
 	broker.Fake.ControlKey(kmsg.Produce.Int16(), func(asked kmsg.Request) (kmsg.Response, error, bool) {
 		broker.Fake.KeepControl()
@@ -176,14 +179,14 @@ func TestRetriesAreCounted(t *testing.T) {
 		retries  string
 		code     *kerr.Error
 		attempts int
-		outcome  produce.Outcome
+		outcome  event.Outcome
 	}
 	each(t, map[string]expected{
-		"refused":               {"retries=3", kerr.NotEnoughReplicas, 4, produce.Failed},
-		"timed out at a broker": {"retries=2", kerr.RequestTimedOut, 3, produce.Unknown},
-		"an unknown topic":      {"retries=100", kerr.UnknownTopicOrPartition, 5, produce.Failed},
+		"refused":               {"retries=3", kerr.NotEnoughReplicas, 4, event.Failed},
+		"timed out at a broker": {"retries=2", kerr.RequestTimedOut, 3, event.Unknown},
+		"an unknown topic":      {"retries=100", kerr.UnknownTopicOrPartition, 5, event.Failed},
 	}, func(t *testing.T, want expected) {
-		broker := testbroker.Embedded(t)
+		broker := kafkatest.Embedded(t)
 		r := rigOn(t, broker, broker.Topic(1), want.retries, "retry.backoff.ms=10")
 		requests := refuseAll(broker, want.code)
 		receipt := r.post(r.message("A")).is(want.outcome)
@@ -195,13 +198,13 @@ func TestRetriesAreCounted(t *testing.T) {
 
 func TestTheBackoffDoublesWhileConnectionsBreak(t *testing.T) {
 	t.Parallel()
-	broker := testbroker.Embedded(t)
+	broker := kafkatest.Embedded(t)
 	r := rigOn(t, broker, broker.Topic(1), "retries=3", "retry.backoff.ms=50")
 	broker.Fake.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
 		broker.Fake.KeepControl()
 		return nil, errors.New("hang up"), true
 	})
-	attempts := r.post(r.message("A")).is(produce.Unknown).Trace.Batch.Attempts
+	attempts := r.post(r.message("A")).is(event.Unknown).Trace.Batch.Attempts
 	equal(t, "attempts", len(attempts), 4)
 	for i, later := range attempts[1:] {
 		if pause := later.Sent.Sub(attempts[i].Ended); pause < 40*time.Millisecond<<i {
@@ -212,7 +215,7 @@ func TestTheBackoffDoublesWhileConnectionsBreak(t *testing.T) {
 
 func TestTheBrokerIsAskedForTheChosenAcksAndTimeout(t *testing.T) {
 	each(t, map[string]int16{"acks=0": 0, "acks=1": 1, "acks=all": -1}, func(t *testing.T, acks int16) {
-		broker := testbroker.Embedded(t)
+		broker := kafkatest.Embedded(t)
 		r := rigOn(t, broker, broker.Topic(1), caseName(t), "request.timeout.ms=12345")
 		asked := make(chan [2]int32, 1)
 		broker.Fake.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {

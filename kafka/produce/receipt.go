@@ -5,7 +5,9 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/event"
 	"batchscope/kafka/serde"
+	"batchscope/kafka/trace"
 )
 
 // Message is a record to send. A nil Key or Value is Kafka's null.
@@ -31,41 +33,30 @@ type Serialized struct {
 	Took       time.Duration
 }
 
-// Outcome is what is known of a record or a batch.
-type Outcome int
-
-// The outcomes.
-const (
-	Pending Outcome = iota
-	// Stored means that the leader acknowledged it.
-	Stored
-	// Unacknowledged means that it was written to the connection under acks=0.
-	Unacknowledged
-	// Failed means that it is not in the log: it never left, or every try was refused.
-	Failed
-	// Unknown means that it left and no answer settled it. It may be in the log.
-	Unknown
-)
-
-func (o Outcome) String() string {
-	return [...]string{"pending", "stored", "sent", "failed", "unknown"}[o]
-}
-
 // Receipt is a message's outcome. Partition and Offset are -1 where they are not known.
 type Receipt struct {
 	kafka.TopicPartition
 	Number   int64
-	Outcome  Outcome
+	Outcome  event.Outcome
 	Offset   int64
 	Attempts int
 	Latency  time.Duration
 	// Transactional means that committed readers see the record only after a commit.
 	Transactional bool
 	Err           error
-	Trace         *Trace
+	Trace         *trace.Record
 }
 
 // Refusal is the receipt of a message that was not handed to the client.
 func Refusal(m *Message, err error) Receipt {
-	return Receipt{TopicPartition: kafka.TopicPartition{Topic: m.Topic, Partition: -1}, Number: m.Number, Outcome: Failed, Offset: -1, Err: err}
+	return Receipt{TopicPartition: kafka.TopicPartition{Topic: m.Topic, Partition: -1}, Number: m.Number, Outcome: event.Failed, Offset: -1, Err: err}
+}
+
+// ReceiptOf is the receipt of a batch's first record, as far as it has come.
+func ReceiptOf(b *trace.Batch) *Receipt {
+	record := b.FirstRecord()
+	return &Receipt{
+		TopicPartition: b.TopicPartition, Outcome: b.Outcome, Offset: b.Offset, Attempts: len(b.Attempts),
+		Latency: record.Ended.Sub(max(record.Began, record.Handed)), Transactional: b.Transactional, Err: b.Problem.Err(), Trace: record,
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka/batch"
+	"batchscope/kafka/event"
 	"batchscope/kafka/partition"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/serde"
@@ -25,7 +26,7 @@ func TestNullEmptyAndTheWordNullAreThreeThings(t *testing.T) {
 			m, err := source.Next()
 			must(t, err)
 			m.Traced = true
-			equal(t, "the trace shows null", r.post(m).is(produce.Stored).Trace.Value.Size < 0, text == nil)
+			equal(t, "the trace shows null", r.post(m).is(event.Stored).Trace.Value.Size < 0, text == nil)
 		}
 		for i, record := range r.log(3) {
 			if got := [][]byte{record.Key, record.Value, record.Headers[0].Value}; !reflect.DeepEqual(got, [][]byte{texts[i], texts[i], texts[i]}) {
@@ -40,7 +41,7 @@ func TestHeadersOfOneNameKeepTheirOrder(t *testing.T) {
 	r := newRig(t, 1)
 	m := r.message("A")
 	m.Headers = []batch.Header{{Key: "a", Value: []byte("2")}, {Key: "b", Value: []byte("x,y")}, {Key: "a", Value: []byte("1")}}
-	traced := r.post(m).is(produce.Stored).Trace.Batch
+	traced := r.post(m).is(event.Stored).Trace.Batch
 	equal(t, "headers", fmt.Sprintf("%s", r.log(1)[0].Headers), "[{a 2} {b x,y} {a 1}]")
 	equal(t, "raw size", traced.RawBytes, storedSize(r.storedBatches(0)[0]))
 }
@@ -82,8 +83,8 @@ func TestANamedPartitionAndAKeyEachDecideInOneSitting(t *testing.T) {
 		r := newRig(t, 12, "partitioner="+caseName(t))
 		asked := r.keyed("foobar")
 		asked.Partition, asked.Value = new(int32(7)), []byte("asked")
-		equal(t, "rule", r.post(asked).is(produce.Stored).Trace.Choice.Rule, produce.AsAsked)
-		equal(t, "the receipt's partition", r.post(r.keyed("foobar")).is(produce.Stored).Partition, byKey)
+		equal(t, "rule", r.post(asked).is(event.Stored).Trace.Choice.Rule, event.AsAsked)
+		equal(t, "the receipt's partition", r.post(r.keyed("foobar")).is(event.Stored).Partition, byKey)
 		log := r.log(2)
 		wantValues(t, log, "foobar", "asked")
 		equal(t, "partitions", [2]int32{log[0].Partition, log[1].Partition}, [2]int32{byKey, 7})
@@ -110,7 +111,7 @@ func TestNullKeysStickToAPartitionForBatchSizeBytes(t *testing.T) {
 	r := newRig(t, 3, "batch.size=1000")
 	// Ten of these make 1000 bytes.
 	values := numbered(400, 91)
-	equal(t, "rule", r.storeAll(values...)[0].Trace.Choice.Rule, produce.Sticky)
+	equal(t, "rule", r.storeAll(values...)[0].Trace.Choice.Rule, event.Sticky)
 	partitions, moves := partitionsOf(r.log(len(values))), 0
 	for i := 1; i < len(values); i++ {
 		if partitions[values[i]] != partitions[values[i-1]] {
@@ -139,12 +140,12 @@ func TestRoundRobinTakesThePartitionsInTurnWhateverTheKey(t *testing.T) {
 }
 
 func TestEachPartitionerTreatsNullAndEmptyKeysAsItsClientsDo(t *testing.T) {
-	each(t, map[string][2]produce.Rule{
-		"murmur2": {produce.Sticky, produce.ByHash}, "crc32": {produce.Sticky, produce.Sticky}, "fnv1a": {produce.Random, produce.ByHash},
-	}, func(t *testing.T, rules [2]produce.Rule) {
+	each(t, map[string][2]event.Rule{
+		"murmur2": {event.Sticky, event.ByHash}, "crc32": {event.Sticky, event.Sticky}, "fnv1a": {event.Random, event.ByHash},
+	}, func(t *testing.T, rules [2]event.Rule) {
 		r := newRig(t, 3, "partitioner="+caseName(t))
 		for i, m := range []*produce.Message{r.message("null"), r.keyed("")} {
-			choice := r.post(m).is(produce.Stored).Trace.Choice
+			choice := r.post(m).is(event.Stored).Trace.Choice
 			equal(t, "rule", choice.Rule, rules[i])
 			equal(t, "the stored partition", partitionsOf(r.log(i + 1))[string(m.Value)], choice.Partition)
 		}
@@ -158,6 +159,6 @@ func TestAddedPartitionsAreTakenIn(t *testing.T) {
 	r.broker.AddPartitions(r.topic, 8)
 	equal(t, "the key's partition of 8", r.SendOne(t.Context(), r.keyed("foobar")).Partition, partition.Murmur2.Partition([]byte("foobar"), 8))
 	r.broker.AddPartitions(r.topic, 9)
-	r.post(r.messageTo(8, "newest")).is(produce.Stored)
+	r.post(r.messageTo(8, "newest")).is(event.Stored)
 	equal(t, "the stored partition", partitionsOf(r.log(3))["newest"], 8)
 }

@@ -12,9 +12,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"batchscope/demo/testbroker"
 	"batchscope/kafka"
+	"batchscope/kafka/event"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/trace"
 	"batchscope/kafka/wire"
 )
 
@@ -26,30 +28,30 @@ const (
 	silence = "delay=1h"
 )
 
-var must = testbroker.Must
+var must = kafkatest.Must
 
 // rig is a producer with a topic of its own.
 type rig struct {
 	*produce.Producer
 	t      *testing.T
-	broker *testbroker.Broker
+	broker *kafkatest.Broker
 	topic  string
 }
 
 func newRig(t *testing.T, partitions int32, pairs ...string) *rig {
 	t.Helper()
-	broker := testbroker.New(t)
+	broker := kafkatest.New(t)
 	return rigOn(t, broker, broker.Topic(partitions), pairs...)
 }
 
-func rigOn(t *testing.T, broker *testbroker.Broker, topic string, pairs ...string) *rig {
+func rigOn(t *testing.T, broker *kafkatest.Broker, topic string, pairs ...string) *rig {
 	t.Helper()
-	producer := produce.New(broker.Cluster(), testbroker.Settings(t, pairs...))
+	producer := produce.New(broker.Cluster(), kafkatest.Settings(t, pairs...), nil)
 	t.Cleanup(producer.Close)
 	return &rig{producer, t, broker, topic}
 }
 
-func transactional() string { return "transactional.id=" + testbroker.Name("txn") }
+func transactional() string { return "transactional.id=" + kafkatest.Name("txn") }
 
 func (r *rig) message(value string) *produce.Message {
 	return &produce.Message{Topic: r.topic, Value: []byte(value), Traced: true}
@@ -84,7 +86,7 @@ func (r *rig) postAll(values ...string) []promise {
 }
 
 // is waits for the receipt, which must have this outcome.
-func (p promise) is(outcome produce.Outcome) produce.Receipt {
+func (p promise) is(outcome event.Outcome) produce.Receipt {
 	p.t.Helper()
 	select {
 	case receipt := <-p.receipts:
@@ -92,7 +94,7 @@ func (p promise) is(outcome produce.Outcome) produce.Receipt {
 			p.t.Fatalf("the record is %s (%v), want %s", receipt.Outcome, receipt.Err, outcome)
 		}
 		return receipt
-	case <-time.After(testbroker.Patience):
+	case <-time.After(kafkatest.Patience):
 		p.t.Fatal("no receipt came")
 		return produce.Receipt{}
 	}
@@ -100,7 +102,7 @@ func (p promise) is(outcome produce.Outcome) produce.Receipt {
 
 func (r *rig) store(value string) produce.Receipt {
 	r.t.Helper()
-	return r.post(r.message(value)).is(produce.Stored)
+	return r.post(r.message(value)).is(event.Stored)
 }
 
 // storeAll sends the values in one run, and flushes.
@@ -112,11 +114,12 @@ func (r *rig) storeAll(values ...string) []produce.Receipt {
 // storeUndisturbed is storeAll, done again if a sender that was still at work took the first batch early.
 func (r *rig) storeUndisturbed(values ...string) (receipts []produce.Receipt) {
 	r.t.Helper()
-	testbroker.Eventually(r.t, func() error {
+	kafkatest.Eventually(r.t, func() error {
 		promises := r.postAll(values...)
 		// A flush must not meet records that still await metadata, or it sends them one by one.
-		r.awaitLane(func(l produce.Lane) bool { return l.Waiting > 0 || l.Last != nil })
-		if receipts = r.allStored(promises); receipts[0].Trace.Batch.Reason == produce.SenderAwake {
+		r.awaitPartition(func(l trace.Partition) bool { return l.Waiting.Records > 0 || l.Last != nil })
+		receipts = r.allStored(promises)
+		if receipts[0].Trace.Batch.Reason == event.SenderBusy {
 			return errors.New("the first batch left early")
 		}
 		return nil
@@ -133,7 +136,7 @@ func (r *rig) allStored(promises []promise) []produce.Receipt {
 	r.flush()
 	receipts := make([]produce.Receipt, len(promises))
 	for i, p := range promises {
-		receipts[i] = p.is(produce.Stored)
+		receipts[i] = p.is(event.Stored)
 	}
 	return receipts
 }
@@ -159,35 +162,36 @@ func (r *rig) arm(text string) {
 	r.Arm(fault)
 }
 
-func (r *rig) await(what string, holds func(produce.Snapshot) bool) {
+func (r *rig) await(what string, holds func(*trace.Client) bool) {
 	r.t.Helper()
-	testbroker.Eventually(r.t, func() error {
+	kafkatest.Eventually(r.t, func() error {
 		if snapshot := r.Snapshot(); !holds(snapshot) {
-			return fmt.Errorf("never %s: %+v", what, snapshot.Lanes)
+			return fmt.Errorf("never %s: %+v", what, snapshot.Partitions)
 		}
 		return nil
 	})
 }
 
-// awaitLane waits on partition 0.
-func (r *rig) awaitLane(holds func(produce.Lane) bool) {
+// awaitPartition waits on partition 0.
+func (r *rig) awaitPartition(holds func(trace.Partition) bool) {
 	r.t.Helper()
-	r.await("the lane that was awaited", func(s produce.Snapshot) bool {
-		return holds(s.Lanes[kafka.TopicPartition{Topic: r.topic}])
+	r.await("the lane that was awaited", func(s *trace.Client) bool {
+		return holds(s.Partitions[kafka.TopicPartition{Topic: r.topic}])
 	})
 }
 
 func (r *rig) awaitInFlight(requests int) {
 	r.t.Helper()
-	r.awaitLane(func(l produce.Lane) bool { return l.Requests == requests })
+	r.awaitPartition(func(l trace.Partition) bool { return l.Requests == requests })
 }
 
 // log reads the topic back once it holds count records, since only acks=all tells when a record can be read.
 func (r *rig) log(count int) []*kgo.Record {
 	r.t.Helper()
 	var records []*kgo.Record
-	testbroker.Eventually(r.t, func() error {
-		if records = r.broker.Log(r.topic); len(records) < count {
+	kafkatest.Eventually(r.t, func() error {
+		records = r.broker.Log(r.topic)
+		if len(records) < count {
 			return fmt.Errorf("the log holds %d records, want %d", len(records), count)
 		}
 		return nil
@@ -202,7 +206,7 @@ func (r *rig) wantLog(values ...string) {
 
 func wantValues(t *testing.T, records []*kgo.Record, values ...string) {
 	t.Helper()
-	if got := testbroker.ValuesOf(records); !slices.Equal(got, values) {
+	if got := kafkatest.ValuesOf(records); !slices.Equal(got, values) {
 		t.Fatalf("the log holds %.8q, want %.8q", got, values)
 	}
 }

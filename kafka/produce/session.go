@@ -13,6 +13,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/event"
 	"batchscope/kafka/settings"
 )
 
@@ -45,20 +46,20 @@ type session struct {
 	blanks      []entry
 	// activeIsNarrow spares most sends the lock on the clients.
 	activeIsNarrow bool
-	cohort         *cohort
+	deadline       *deadline
 	renewAt        time.Time
-	// wireMark is the session's first request, until a record has been sent.
-	wireMark int64
+	// began is when the session did, until a record has been sent.
+	began event.Time
 	// unplaced is the size of the latest run of records that had to wait for metadata.
 	unplaced int
 
 	// These belong to the client's promises: the batch that they last settled, and its records that await theirs.
-	settling   *Batch
+	settling   *pendingBatch
 	unpromised []slot
 
 	// These are under the tracker's lock.
-	lanesTopic string
-	lanes      []*lane
+	queuesTopic string
+	queues      []*queue
 
 	mu           sync.Mutex
 	narrow, wide *kgo.Client
@@ -89,9 +90,12 @@ func newSession(cluster *kafka.Cluster, t *tracker, chosen settings.Settings) *s
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s.wireMark, t.log.identity, t.trouble = t.log.count+1, Identity{}, nil
-	clear(t.lanes)
-	t.meter.restartSampling()
+	s.began, t.trouble, t.changed = event.Now(), nil, nil
+	clear(t.queues)
+	t.emit(s.began, event.Event{Settings: &event.Settings{
+		Acks: config.Acks, Idempotent: config.Idempotent, TransactionalID: event.Text(config.TransactionalID),
+		Compression: config.Compression, Linger: config.Linger, BatchSize: config.BatchSize,
+	}})
 	return s
 }
 
@@ -139,8 +143,8 @@ func (s *session) flush(ctx context.Context) error {
 	if client == nil {
 		return nil
 	}
-	s.tracker.flushing.Add(1)
-	defer s.tracker.flushing.Add(-1)
+	s.tracker.flushing.enter()
+	defer s.tracker.flushing.leave()
 	return client.Flush(ctx)
 }
 
@@ -175,11 +179,12 @@ func (s *session) send(ctx context.Context, e *entry) error {
 		}
 	}
 	s.buffer.add(1, size)
-	e.cohort = s.cohortAt(e.handed)
+	s.tracker.sampler.wake()
+	e.deadline = s.deadlineAt(e.handed)
 	if e.traced {
-		e.wireMark = s.setupMark()
+		e.setupFrom = cmp.Or(s.began, event.TimeOf(e.handed))
 	}
-	s.wireMark = 0
+	s.began = 0
 	s.active.Load().Produce(e.Context, &e.record, s.promise)
 	if oversized || wide && batch.HeaderSize+s.bytesBeside(e) >= limit {
 		// If this wait runs out, the records are still on their way and get their own receipts.
@@ -207,12 +212,12 @@ func (s *session) activate(ctx context.Context, wide, alone bool) error {
 func (s *session) bytesBeside(e *entry) int {
 	s.tracker.mu.Lock()
 	defer s.tracker.mu.Unlock()
-	if e.lane == nil {
+	if e.queue == nil {
 		s.unplaced += e.body.sizeAt(math.MaxInt32, math.MaxInt64)
 		return s.unplaced
 	}
 	s.unplaced = 0
-	return e.lane.waitingBytes
+	return e.queue.waitingBytes
 }
 
 // CheckSize refuses a message that a producer with these settings would refuse as too large.
@@ -234,27 +239,21 @@ func checkSize(config *settings.Producer, size int) error {
 	}
 }
 
-func (s *session) setupMark() int64 {
-	s.tracker.mu.Lock()
-	defer s.tracker.mu.Unlock()
-	return cmp.Or(s.wireMark, s.tracker.log.count+1)
-}
-
-// cohortAt returns a cohort that ends delivery.timeout.ms after now, or up to a hundredth later.
+// deadlineAt returns a context that ends delivery.timeout.ms after now, or up to a hundredth later.
 // The client's own timeout counts from the timestamp, which fails an old record at once.
-func (s *session) cohortAt(now time.Time) *cohort {
+func (s *session) deadlineAt(now time.Time) *deadline {
 	if now.Before(s.renewAt) {
-		return s.cohort
+		return s.deadline
 	}
 	s.renewAt = now.Add(s.config.DeliveryTimeout / 100)
 	renewedAt := s.renewAt
-	deadline, cancel := context.WithDeadline(s.ctx, renewedAt.Add(s.config.DeliveryTimeout))
-	s.cohort = &cohort{deadline, s}
-	context.AfterFunc(deadline, func() {
+	ctx, cancel := context.WithDeadline(s.ctx, renewedAt.Add(s.config.DeliveryTimeout))
+	s.deadline = &deadline{ctx, s}
+	context.AfterFunc(ctx, func() {
 		cancel()
 		s.enforceDeadline(renewedAt)
 	})
-	return s.cohort
+	return s.deadline
 }
 
 // enforceDeadline closes the session if the client holds on to records past their time, as it does in a transaction.
@@ -276,8 +275,8 @@ func (s *session) enforceDeadline(handedBefore time.Time) {
 func (t *tracker) holdsFrom(before time.Time) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, l := range t.lanes {
-		if oldest, ok := l.oldest(); ok && oldest.Before(before) {
+	for _, q := range t.queues {
+		if oldest, ok := q.oldest(); ok && oldest.Before(before) {
 			return true
 		}
 	}

@@ -1,12 +1,15 @@
 package produce
 
 import (
+	"cmp"
 	"slices"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"batchscope/kafka"
+	"batchscope/kafka/event"
 	"batchscope/kafka/task"
+	"batchscope/kafka/trace"
 )
 
 // promise is called by the client, from one goroutine at a time, once for each record and batch by batch.
@@ -17,7 +20,7 @@ func (t *tracker) promise(record *kgo.Record, err error) {
 	// All but the first record of a stored batch pass here without the lock.
 	if s := e.session; err == nil && !e.traced && s.promisesNext(e) {
 		s.advance()
-		receipt = e.receipt(s.settling, s.settling.ended(), nil)
+		receipt = e.receipt(s.settling, s.settling.ended, nil)
 	} else {
 		receipt = t.settle(e, err)
 	}
@@ -29,9 +32,10 @@ func (s *session) promisesNext(e *entry) bool {
 	return len(s.unpromised) > 0 && s.unpromised[0].entry == e
 }
 
-// advance lets go of the next record, whose slot may lie in an array that its lane still uses.
+// advance lets go of the next record, whose slot may lie in an array that its queue still uses.
 func (s *session) advance() {
-	if s.unpromised[0].entry = nil; len(s.unpromised) > 1 {
+	s.unpromised[0].entry = nil
+	if len(s.unpromised) > 1 {
 		s.unpromised = s.unpromised[1:]
 	} else {
 		s.unpromised = nil
@@ -43,96 +47,121 @@ func (t *tracker) settle(e *entry, err error) Receipt {
 	defer t.mu.Unlock()
 	if err != nil {
 		err = e.explain(err, t.trouble)
-		t.meter.Errors++
+		t.counts.Errors++
 	}
+	t.sampler.wake()
 	left, index, mayHaveLeft := t.withdraw(e, err)
-	ended := time.Now()
+	ended := event.Now()
 	if left != nil && err == nil {
-		ended = left.ended()
+		ended = left.ended
 	}
 	receipt := e.receipt(left, ended, err)
 	if err != nil && left == nil && mayHaveLeft {
-		receipt.Outcome = Unknown
+		receipt.Outcome = event.Unknown
 	}
 	if e.traced {
-		receipt.Trace = &Trace{Path: e.path(), Batch: left, Index: index, Ended: ended, Setup: t.log.setupSince(e.wireMark)}
+		record := &trace.Record{Path: e.path(), Index: index, Ended: ended}
+		t.journal.Read(func(state *trace.State) {
+			record.Setup = state.Setup(t.client, e.setupFrom)
+			if left != nil {
+				record.Batch = state.Batch(t.client, left.id)
+			}
+		})
+		receipt.Trace = record
 	}
 	return receipt
 }
 
-// withdraw takes a record out of its lane and the buffer, along with the rest of its batch if it left in one.
-func (t *tracker) withdraw(e *entry, err error) (left *Batch, index int, mayHaveLeft bool) {
-	s, l := e.session, e.lane
-	if l == nil {
+// withdraw takes a record out of its queue and the buffer, along with the rest of its batch if it left in one.
+func (t *tracker) withdraw(e *entry, err error) (left *pendingBatch, index int, mayHaveLeft bool) {
+	s, q := e.session, e.queue
+	if q == nil {
 		s.buffer.release(1, int64(e.payload()))
 		return nil, 0, false
 	}
 	if err != nil {
-		l.noteFailure()
+		q.noteFailure()
 	}
 	if !s.promisesNext(e) {
-		f, at := l.flightOf(e)
-		if f == nil {
-			waited := l.forget(e)
+		b, at := q.batchOf(e)
+		if b == nil {
+			waited := q.forget(e)
 			if waited {
 				s.buffer.release(1, int64(e.payload()))
+				t.noteChange(q)
 			}
-			return nil, 0, !waited || l.unmatched.After(e.handed)
+			return nil, 0, !waited || q.unmatched.After(e.handed)
 		}
-		s.settling, s.unpromised = &f.Batch, f.slots[at:]
-		t.settleFlight(f, e, at, err)
+		s.settling, s.unpromised = b, b.slots[at:]
+		t.settleBatch(b, e, at, err)
 	}
-	index = s.settling.Records - len(s.unpromised)
+	index = s.settling.records - len(s.unpromised)
 	s.advance()
 	return s.settling, index, true
 }
 
-func (t *tracker) settleFlight(f *flight, e *entry, index int, err error) {
-	for i := range f.Attempts {
-		if attempt := &f.Attempts[i]; attempt.Ended.IsZero() {
-			attempt.Ended, attempt.Err = time.Now(), err
-		}
-	}
+func (t *tracker) settleBatch(b *pendingBatch, e *entry, index int, err error) {
+	now := event.Now()
+	b.ended = cmp.Or(b.ended, now)
+	settled := &event.Settled{TopicPartition: b.queue.TopicPartition, ID: b.id, Offset: -1}
 	switch {
 	case err != nil:
-		f.Outcome, f.Err = f.outcomeOfFailure(), err
-	case f.Acks == "0":
-		f.Outcome = Unacknowledged
+		settled.Outcome, settled.Problem, settled.Cause = b.outcomeOfFailure(), event.ProblemOf(err), event.Text(kafka.Cause(err))
+	case e.session.config.Acks == "0":
+		settled.Outcome, settled.Latencies = event.Unacknowledged, b.latencies()
 	default:
-		f.Outcome, f.Offset = Stored, e.record.Offset-int64(index)
+		settled.Outcome, settled.Offset, settled.Latencies = event.Stored, e.record.Offset-int64(index), b.latencies()
 	}
-	if err == nil {
-		t.meter.delivered(f)
-	}
+	t.emit(now, event.Event{Settled: settled})
 	var payload int64
-	for _, s := range f.slots {
+	for _, s := range b.slots {
 		payload += int64(s.payload)
 	}
-	e.session.buffer.release(int64(f.Records), payload)
-	f.settled, f.slots = &f.Batch, nil
-	l := f.lane
-	l.flights = slices.DeleteFunc(l.flights, func(other *flight) bool { return other == f })
+	e.session.buffer.release(int64(b.records), payload)
+	b.settled, b.slots = true, nil
+	b.queue.pending = slices.DeleteFunc(b.queue.pending, func(other *pendingBatch) bool { return other == b })
+}
+
+// latencies measures each record of a small batch, and of a large one the middle record of each sixteenth.
+func (b *pendingBatch) latencies() []int64 {
+	const most = 16
+	micros := make([]int64, min(most, b.records))
+	sinceOrigin := b.ended.Sub(event.TimeOf(b.queue.origin))
+	for i := range micros {
+		middle := (2*i + 1) * b.records / (2 * len(micros))
+		micros[i] = max(0, sinceOrigin-b.slots[middle].handed).Microseconds()
+	}
+	return micros
+}
+
+// outcomeOfFailure is that of a batch that the client gave up, by what a producer can know:
+// a request that a fault dropped looks, from here, like one whose reply was lost.
+func (b *pendingBatch) outcomeOfFailure() event.Outcome {
+	if b.refusals < b.attempts {
+		return event.Unknown
+	}
+	return event.Failed
 }
 
 // receipt takes the outcome and offset from the client, and only what the client does not tell from the batch.
-func (e *entry) receipt(left *Batch, ended time.Time, err error) Receipt {
+func (e *entry) receipt(left *pendingBatch, ended event.Time, err error) Receipt {
 	config := &e.session.config
 	receipt := Receipt{
-		TopicPartition: e.at(), Number: e.number, Offset: -1, Latency: ended.Sub(e.handed),
+		TopicPartition: e.at(), Number: e.number, Offset: -1, Latency: max(0, ended.Sub(event.Time(e.handed.UnixMicro()))),
 		Transactional: config.TransactionalID != "", Err: err,
 	}
 	if left != nil {
-		receipt.Attempts = len(left.Attempts)
+		receipt.Attempts = left.attempts
 	}
 	switch {
 	case err != nil && left != nil:
 		receipt.Outcome = left.outcomeOfFailure()
 	case err != nil:
-		receipt.Outcome = Failed
+		receipt.Outcome = event.Failed
 	case config.Acks == "0":
-		receipt.Outcome = Unacknowledged
+		receipt.Outcome = event.Unacknowledged
 	default:
-		receipt.Outcome, receipt.Offset = Stored, e.record.Offset
+		receipt.Outcome, receipt.Offset = event.Stored, e.record.Offset
 	}
 	return receipt
 }

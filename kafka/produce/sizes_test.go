@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 )
 
@@ -43,7 +44,7 @@ func TestALargerRecordGoesAloneAtOnceUnderASecondProducerID(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1, noLingerEnds)
 	values := []string{"before", padded("large", 512<<10), padded("large too", 20_000), "after"}
-	equal(t, "reason", r.storeAll(values...)[1].Trace.Batch.Reason, produce.Full)
+	equal(t, "reason", r.storeAll(values...)[1].Trace.Batch.Reason, event.Full)
 	r.wantLog(values...)
 	stored := r.storedBatches(0)
 	if len(stored) != 4 || stored[0].ProducerID == stored[1].ProducerID || stored[0].ProducerID != stored[3].ProducerID {
@@ -79,8 +80,8 @@ func TestBatchSizeBoundsEachBatch(t *testing.T) {
 		r.storeAll(padded("warm", 10))
 		receipts := r.storeUndisturbed(numbered(want.most/5, 10)...)
 		first := receipts[0].Trace.Batch
-		if first.RawBytes < want.least || first.RawBytes > want.most || first.Reason != produce.Full {
-			t.Errorf("the batch has %d bytes, and left for reason %d", first.RawBytes, first.Reason)
+		if first.RawBytes < want.least || first.RawBytes > want.most || first.Reason != event.Full {
+			t.Errorf("the batch has %d bytes, and left for reason %s", first.RawBytes, first.Reason)
 		}
 		equal(t, "the stored batch's records", int(holding(r.storedBatches(0), first.Offset).NumRecords), first.Records)
 	})
@@ -99,8 +100,8 @@ func TestMaxRequestSizeSplitsARequestOfSeveralBatches(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 12, noLingerEnds, "max.request.size=5000", "partitioner=round-robin")
 	for _, receipt := range r.storeAll(numbered(12, 2000)...) {
-		if attempt := receipt.Trace.Batch.Attempts[0]; attempt.RequestBytes > 5000+1024 {
-			t.Errorf("a request has %d bytes", attempt.RequestBytes)
+		if attempt := receipt.Trace.Batch.Attempts[0]; attempt.Bytes > 5000+1024 {
+			t.Errorf("a request has %d bytes", attempt.Bytes)
 		}
 	}
 }
@@ -115,7 +116,7 @@ func TestASendFailsWhenTheBufferStaysFullForMaxBlock(t *testing.T) {
 		equal(t, "it is ErrBufferFull", errors.Is(err, produce.ErrBufferFull), true)
 		r.wantLog(padded("A", 600))
 		r.Close()
-		held.is(produce.Unknown)
+		held.is(event.Unknown)
 	})
 }
 
@@ -161,5 +162,5 @@ func TestABlockedSendEndsWithItsContextAndLeavesTheTransactionSound(t *testing.T
 	r.awaitInFlight(1)
 	cancel()
 	equal(t, "the error", <-result, context.Canceled)
-	equal(t, "state", r.Status().Transaction.State, produce.InTransaction)
+	equal(t, "state", r.Status().Transaction.State, event.InTransaction)
 }

@@ -13,8 +13,12 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/event"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/serde"
+	"batchscope/kafka/trace"
+	"batchscope/views/kit/report"
 )
 
 func TestATraceFollowsARecordFromTheSerializersToItsOffset(t *testing.T) {
@@ -32,23 +36,23 @@ func TestATraceFollowsARecordFromTheSerializersToItsOffset(t *testing.T) {
 	receipt := r.SendOne(t.Context(), m)
 	must(t, receipt.Err)
 
-	trace, stored := receipt.Trace, r.log(1)[0]
-	attempt := trace.Batch.Attempts[0]
-	times := []time.Time{trace.Began, trace.Handed, trace.Placed, attempt.Sent, attempt.Ended, trace.Ended}
-	if trace.Began.IsZero() || !slices.IsSortedFunc(times, time.Time.Compare) || attempt.Sent.Sub(trace.Handed) < 50*time.Millisecond {
+	record, stored := receipt.Trace, r.log(1)[0]
+	attempt := record.Batch.Attempts[0]
+	times := []event.Time{record.Began, record.Handed, record.Placed, attempt.Sent, attempt.Ended, record.Ended}
+	if record.Began == 0 || !slices.IsSorted(times) || attempt.Sent.Sub(record.Handed) < 50*time.Millisecond {
 		t.Errorf("the stages' times: %v", times)
 	}
-	equal(t, "latency", receipt.Latency, trace.Ended.Sub(trace.Handed))
+	equal(t, "latency", receipt.Latency, record.Ended.Sub(record.Handed))
 	equal(t, "the stored partition", stored.Partition, 6)
-	equal(t, "choice", trace.Choice, produce.Foresee(r.Settings().Producer(), m.Key, nil, 12))
-	equal(t, "arithmetic", trace.Choice.Arithmetic, "murmur2 0xd0e47bbe & 0x7fffffff = 1357151166, % 12 = 6")
+	equal(t, "choice", record.Choice, produce.PredictPartition(r.Settings().Producer(), m.Key, nil, 12))
+	equal(t, "arithmetic", record.Choice.Arithmetic, "murmur2 0xd0e47bbe & 0x7fffffff = 1357151166, % 12 = 6")
 	equal(t, "place", receipt.TopicPartition, kafka.TopicPartition{Topic: r.topic, Partition: 6})
-	equal(t, "value", string(trace.Value.Head), string(stored.Value))
-	equal(t, "the value's format", trace.Serialized.Value, serde.Int32)
-	equal(t, "headers", trace.HeaderCount, 1)
+	equal(t, "value", string(record.Value.Head), string(stored.Value))
+	equal(t, "the value's format", record.Value.Format, string(serde.Int32))
+	equal(t, "headers", record.Headers, 1)
 	equal(t, "broker", attempt.Broker, r.leader(6))
-	equal(t, "reason", trace.Batch.Reason, produce.Lingered)
-	equal(t, "the batch's own trace", trace.Batch.Trace().Ended, trace.Ended)
+	equal(t, "reason", record.Batch.Reason, event.Lingered)
+	equal(t, "the batch's own trace", record.Batch.FirstRecord().Ended, record.Ended)
 }
 
 func TestATracedBatchIsTheOneInTheLogInEveryCodec(t *testing.T) {
@@ -80,7 +84,7 @@ func TestATracedBatchIsTheOneInTheLogInEveryCodec(t *testing.T) {
 		fullest := slices.MaxFunc(stored, func(a, b kmsg.RecordBatch) int { return int(a.NumRecords - b.NumRecords) })
 		equal(t, "the stored codec", batch.Codec(fullest.Attributes&7), codec)
 		snapshot := r.Snapshot()
-		equal(t, "identity", snapshot.Identity, produce.Identity{Granted: true, ID: stored[0].ProducerID, Epoch: stored[0].ProducerEpoch})
+		equal(t, "identity", *snapshot.Producer, event.ProducerID{ID: stored[0].ProducerID, Epoch: stored[0].ProducerEpoch})
 		equal(t, "compression shows in the ratio", snapshot.Metrics.Ratio > 1, codec != batch.None)
 	})
 }
@@ -95,13 +99,13 @@ func TestABatchThatWouldNotShrinkIsSentUncompressed(t *testing.T) {
 func TestTheFirstTraceShowsTheSetupAndLaterOnesDoNot(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1)
-	trace := r.store("A").Trace
+	record := r.store("A").Trace
 	var lines []string
-	for _, request := range trace.Setup {
-		lines = append(lines, request.API+": "+request.Answer)
+	for _, request := range record.Setup {
+		lines = append(lines, request.API+": "+report.Answer(request))
 	}
 	setup := strings.Join(lines, "\n")
-	equal(t, "the first step", trace.Setup[0].API, produce.Connect)
+	equal(t, "the first step", record.Setup[0].API, trace.Connect)
 	for _, want := range []string{
 		fmt.Sprintf("Metadata: brokers: 3 · %s leaders: p0→b%d", r.topic, r.leader(0)),
 		fmt.Sprintf("InitProducerID: granted producer id %d, epoch 0", r.log(1)[0].ProducerID),
@@ -111,11 +115,11 @@ func TestTheFirstTraceShowsTheSetupAndLaterOnesDoNot(t *testing.T) {
 		}
 	}
 	second := r.store("B").Trace
-	if slices.ContainsFunc(second.Setup, func(request produce.Request) bool { return request.API == "InitProducerID" }) {
+	if slices.ContainsFunc(second.Setup, func(request *trace.Request) bool { return request.API == "InitProducerID" }) {
 		t.Errorf("the second setup: %+v", second.Setup)
 	}
-	logged := r.Snapshot().Requests[second.Batch.Attempts[0].Request-1]
-	equal(t, "the wire log's entry", logged.API+": "+logged.Answer, "Produce: p0 at 1")
+	logged := r.Snapshot().Requests[second.Batch.Attempts[0].RequestNumber-1]
+	equal(t, "the wire log's entry", logged.API+": "+report.Answer(logged), "Produce: p0 at 1")
 	equal(t, "its end", logged.Ended, second.Ended)
 }
 
@@ -125,41 +129,53 @@ func TestABatchLeavesBecauseItIsFullOrFlushed(t *testing.T) {
 	// The first round is cut by the cautious measure that the client uses until a broker has answered.
 	for _, size := range []int{10, 100} {
 		receipts := r.storeUndisturbed(numbered(1200/size, size)...)
-		equal(t, "the first batch's reason", receipts[0].Trace.Batch.Reason, produce.Full)
-		if last := receipts[len(receipts)-1].Trace.Batch; last.Reason == produce.Full || last.Reason == produce.Lingered {
-			t.Errorf("the last batch's reason is %d", last.Reason)
+		equal(t, "the first batch's reason", receipts[0].Trace.Batch.Reason, event.Full)
+		if last := receipts[len(receipts)-1].Trace.Batch; last.Reason == event.Full || last.Reason == event.Lingered {
+			t.Errorf("the last batch's reason is %s", last.Reason)
 		}
 	}
-	equal(t, "a lone batch's reason", r.storeUndisturbed("A")[0].Trace.Batch.Reason, produce.Flushed)
+	equal(t, "a lone batch's reason", r.storeUndisturbed("A")[0].Trace.Batch.Reason, event.Flushed)
 }
 
 func TestABatchLeavesBecauseASendIsBlocked(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1, noLingerEnds, "buffer.memory=1000")
 	promises := r.postAll(numbered(3, 400)...)
-	equal(t, "reason", promises[0].is(produce.Stored).Trace.Batch.Reason, produce.Squeezed)
+	equal(t, "reason", promises[0].is(event.Stored).Trace.Batch.Reason, event.BufferFull)
 	r.allStored(promises[1:])
 	r.wantLog(numbered(3, 400)...)
 }
 
-func TestABatchRidesAlongWithAnotherPartitionsFullOne(t *testing.T) {
+func TestABatchIsSentTogetherWithAnotherPartitionsFullOne(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 4, noLingerEnds, "batch.size=512")
-	var full, rider int32
-	for ledBy := map[int32]int32{}; ; rider++ {
+	var full, other int32
+	for ledBy := map[int32]int32{}; ; other++ {
 		var shared bool
-		if full, shared = ledBy[r.leader(rider)]; shared {
+		full, shared = ledBy[r.leader(other)]
+		if shared {
 			break
 		}
-		ledBy[r.leader(rider)] = rider
+		ledBy[r.leader(other)] = other
 	}
-	riding := r.post(r.messageTo(rider, "rider"))
+	waiting := r.post(r.messageTo(other, "other"))
 	for _, value := range numbered(2, 300) {
 		r.post(r.messageTo(full, value))
 	}
-	rode := riding.is(produce.Stored).Trace.Batch
-	equal(t, "reason", rode.Reason, produce.RodeAlong)
-	equal(t, "batches in the request", len(rode.Attempts[0].Manifest), 2)
+	along := waiting.is(event.Stored).Trace.Batch
+	equal(t, "reason", along.Reason, event.SentAlong)
+	equal(t, "batches in the request", len(along.Attempts[0].Batches()), 2)
+}
+
+func TestABatchThatWaitsForAFreeRequestSlotSaysSo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1, "linger.ms=5", noIdempotence, "max.in.flight=1")
+	r.arm("delay=1s")
+	r.post(r.message("A"))
+	r.awaitInFlight(1)
+	second := r.store("B").Trace.Batch
+	equal(t, "reason", second.Reason, event.AwaitedBroker)
+	equal(t, "the wait is most of the delay", second.Waited > 100*time.Millisecond, true)
 }
 
 func TestABatchLeavesBecauseTheSenderWasAlreadyAtWork(t *testing.T) {
@@ -173,32 +189,32 @@ func TestABatchLeavesBecauseTheSenderWasAlreadyAtWork(t *testing.T) {
 		says(t, r.Flush(ctx), "canceled")
 	}
 	r.post(r.message("A"))
-	r.awaitLane(func(l produce.Lane) bool { return l.Waiting == 1 })
+	r.awaitPartition(func(l trace.Partition) bool { return l.Waiting.Records == 1 })
 	flushBriefly()
 	r.awaitInFlight(1)
 	second := r.post(r.message("B"))
 	flushBriefly()
-	equal(t, "reason", second.is(produce.Stored).Trace.Batch.Reason, produce.SenderAwake)
+	equal(t, "reason", second.is(event.Stored).Trace.Batch.Reason, event.SenderBusy)
 }
 
 func TestASnapshotShowsWhatWaitsAndDoesNotChangeAfterwards(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1, noLingerEnds)
 	promises := r.postAll(numbered(100, 10)...)
-	r.awaitLane(func(l produce.Lane) bool { return l.Waiting == 100 })
+	r.awaitPartition(func(l trace.Partition) bool { return l.Waiting.Records == 100 })
 	before, at := r.Snapshot(), kafka.TopicPartition{Topic: r.topic}
 	left := r.allStored(promises)[0].Trace.Batch
 	after := r.Snapshot()
 
-	equal(t, "buffered before", [2]int64{before.Buffered, before.BufferedBytes}, [2]int64{100, 1000})
-	equal(t, "bytes that waited", batch.HeaderSize+before.Lanes[at].WaitingBytes, left.RawBytes)
+	equal(t, "buffered before", [2]int64{before.Status.Buffered, before.Status.BufferedBytes}, [2]int64{100, 1000})
+	equal(t, "bytes that waited", batch.HeaderSize+before.Partitions[at].Waiting.Bytes, left.RawBytes)
 	equal(t, "batches before", len(before.Batches), 0)
-	equal(t, "buffered after", [2]int64{after.Buffered, after.BufferedBytes}, [2]int64{})
-	equal(t, "the lane after", after.Lanes[at], produce.Lane{Last: left})
-	equal(t, "totals", after.Metrics.Totals, produce.Totals{Records: 100, Batches: 1, Requests: 1, WireBytes: int64(left.Attempts[0].RequestBytes)})
+	equal(t, "buffered after", [2]int64{after.Status.Buffered, after.Status.BufferedBytes}, [2]int64{})
+	kafkatest.Equal(t, "the partition after", after.Partitions[at], trace.Partition{Waiting: event.Waiting{TopicPartition: at}, Last: left})
+	equal(t, "totals", after.Metrics.Totals, trace.Totals{Records: 100, Batches: 1, Requests: 1, WireBytes: int64(left.Attempts[0].Bytes)})
 	equal(t, "fill", after.Metrics.Fill, float64(left.RawBytes)/16384)
 	if recent := after.Metrics.Recent; !recent.Sampled || recent.P50 <= 0 || recent.P99 < recent.P50 {
 		t.Errorf("latencies: %+v", recent)
 	}
-	r.await("a second in the history", func(s produce.Snapshot) bool { return slices.Contains(s.Metrics.History, 100) })
+	r.await("a second in the history", func(s *trace.Client) bool { return slices.Contains(s.Metrics.History, 100) })
 }

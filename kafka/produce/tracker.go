@@ -3,58 +3,74 @@ package produce
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka"
+	"batchscope/kafka/batch"
+	"batchscope/kafka/event"
+	"batchscope/kafka/journal"
 	"batchscope/kafka/wire"
 )
 
-const keptBatches = 2000
-
-// tracker joins what the client's hooks say of records to what the tap sees of batches.
+// tracker joins what the client's hooks say of records to what the tap sees of batches, and tells the journal.
+// It keeps only what receipts need, so that they depend on nothing that is inferred.
 type tracker struct {
 	cluster *kafka.Cluster
+	journal *journal.Journal
+	client  event.Client
 	tap     *wire.Tap
-	// flushing and blocked count the callers that make batches leave early.
-	flushing, blocked atomic.Int32
+	// flushing and blocked are the callers that make batches leave early.
+	flushing, blocked callers
+	sampler           sampler
 
-	mu      sync.Mutex
-	lanes   map[kafka.TopicPartition]*lane
-	history []*flight
-	// aloft holds the attempts that each unanswered request makes.
-	aloft   map[int64][]try
-	batches int64
-	log     wireLog
-	meter   meter
+	mu     sync.Mutex
+	queues map[kafka.TopicPartition]*queue
+	// inFlight holds the attempts that each unanswered request makes.
+	inFlight map[event.RequestID][]attempt
+	waits    waits
+	counts   event.Counts
+	// changed lists the queues that the journal has yet to be told of. So many more records may be told of at once.
+	changed   []*queue
+	allowance int
 	// trouble is the latest failure to reach a broker or to have a batch stored, until one is stored.
 	trouble error
 }
 
-// try is one of a flight's attempts.
-type try struct {
-	*flight
-	attempt int
+// attempt is one sending of a batch, counted from 1.
+type attempt struct {
+	*pendingBatch
+	number int
 }
 
-func newTracker(cluster *kafka.Cluster) *tracker {
-	t := &tracker{cluster: cluster, lanes: map[kafka.TopicPartition]*lane{}, aloft: map[int64][]try{}}
-	t.tap = wire.NewTap(t)
+// batchIDs numbers the batches of all producers, since one may follow another in a journal.
+var batchIDs atomic.Int64
+
+func newTracker(cluster *kafka.Cluster, events *journal.Journal) *tracker {
+	t := &tracker{
+		cluster: cluster, journal: events, client: ClientOf(cluster), allowance: recordsPerSample,
+		queues: map[kafka.TopicPartition]*queue{}, inFlight: map[event.RequestID][]attempt{}, waits: waits{brokers: map[string]brokerWait{}},
+	}
+	t.tap = wire.NewTap(&wire.Decoder{Content: events.Content}, t)
 	return t
 }
 
-func (t *tracker) lane(tp kafka.TopicPartition) *lane {
-	l := t.lanes[tp]
-	if l == nil {
-		l = &lane{origin: time.Now()}
-		t.lanes[tp] = l
+func (t *tracker) emit(at event.Time, e event.Event) {
+	e.At, e.Client = at, t.client
+	t.journal.Append(e)
+}
+
+func (t *tracker) queue(tp kafka.TopicPartition) *queue {
+	q := t.queues[tp]
+	if q == nil {
+		q = &queue{TopicPartition: tp, origin: time.Now()}
+		t.queues[tp] = q
 	}
-	return l
+	return q
 }
 
 // OnProduceRecordPartitioned runs under the client's lock for the partition, so it sees records in batch order.
@@ -62,154 +78,118 @@ func (t *tracker) OnProduceRecordPartitioned(record *kgo.Record, _ int32) {
 	e := entryOf(record)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e.lane = e.session.laneOf(record)
-	if e.traced || len(e.lane.waiting) == 0 {
+	e.queue = e.session.queueOf(record)
+	if e.traced || len(e.queue.waiting) == 0 {
 		e.placed = time.Since(e.handed)
 	}
-	e.lane.add(e)
+	e.queue.add(e)
+	t.noteChange(e.queue)
 }
 
-// laneOf keeps the latest topic's lanes by number, which spares most records a map. The caller holds the tracker's lock.
-func (s *session) laneOf(record *kgo.Record) *lane {
-	if record.Topic != s.lanesTopic {
-		s.lanesTopic, s.lanes = record.Topic, nil
+// queueOf keeps the latest topic's queues by number, which spares most records a map. The caller holds the tracker's lock.
+func (s *session) queueOf(record *kgo.Record) *queue {
+	if record.Topic != s.queuesTopic {
+		s.queuesTopic, s.queues = record.Topic, nil
 	}
-	for len(s.lanes) <= int(record.Partition) {
-		s.lanes = append(s.lanes, nil)
+	for len(s.queues) <= int(record.Partition) {
+		s.queues = append(s.queues, nil)
 	}
-	if s.lanes[record.Partition] == nil {
-		s.lanes[record.Partition] = s.tracker.lane(kafka.TopicPartition{Topic: record.Topic, Partition: record.Partition})
+	if s.queues[record.Partition] == nil {
+		s.queues[record.Partition] = s.tracker.queue(kafka.TopicPartition{Topic: record.Topic, Partition: record.Partition})
 	}
-	return s.lanes[record.Partition]
+	return s.queues[record.Partition]
 }
 
 // Dialed implements wire.Observer.
-func (t *tracker) Dialed(address string, began time.Time, err error) {
+func (t *tracker) Dialed(connect *event.Connect, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	broker := t.log.dialed(address, began, err)
-	if err != nil && !errors.Is(err, context.Canceled) && broker >= 0 {
-		t.trouble = t.cluster.BrokerProblem(broker, err)
+	t.waits.setupEnded = event.Now()
+	t.emit(t.waits.setupEnded, event.Event{Connect: connect})
+	if err != nil && !errors.Is(err, context.Canceled) && connect.Broker >= 0 {
+		t.trouble = t.cluster.BrokerProblem(connect.Broker, err)
 	}
 }
 
 // Sent implements wire.Observer.
 func (t *tracker) Sent(exchange *wire.Exchange) {
-	manifest := make([]Parcel, len(exchange.Batches))
-	prints := make([]fingerprint, len(exchange.Batches))
-	for i := range exchange.Batches {
-		carried := &exchange.Batches[i]
-		manifest[i] = Parcel{kafka.TopicPartition{Topic: carried.Topic, Partition: carried.Partition}, int(carried.Count)}
-		prints[i] = fingerprintOf(&carried.Batch)
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	request := t.log.sent(exchange, manifest)
-	if len(manifest) == 0 {
-		return
-	}
-	t.meter.Requests++
-	t.meter.WireBytes += int64(exchange.RequestBytes)
-	tries := make([]try, 0, len(manifest))
-	for i, parcel := range manifest {
-		carried, l := &exchange.Batches[i], t.lane(parcel.TopicPartition)
-		f := l.resent(carried, prints[i])
-		if f != nil {
-			t.meter.Retries++
-			f.acked = false
-		} else {
-			f = t.launch(l, carried, prints[i], exchange)
+	request := exchange.Request
+	if request.Produce != nil {
+		for i := range exchange.Batches {
+			t.match(exchange, &request.Produce.Batches[i], &exchange.Batches[i])
 		}
-		// The client can give a batch up between encoding and writing it. Its receipts have said that it never left.
-		carried.Recalled, l.givenUp = f == nil && l.givenUp, false
-		if f == nil {
-			if !carried.Recalled {
-				l.unmatched = exchange.Sent
-			}
-			continue
+		if len(exchange.Recalled) > 0 {
+			recalled := func(b event.Batch) bool { return slices.Contains(exchange.Recalled, b.TopicPartition) }
+			request.Produce.Batches = slices.Clip(append([]event.Batch(nil), slices.DeleteFunc(request.Produce.Batches, recalled)...))
 		}
-		f.ProducerID = carried.ProducerID
-		f.Attempts = append(f.Attempts, Attempt{
-			Request: request.Number, RequestBytes: exchange.RequestBytes, Broker: request.Broker, Manifest: manifest,
-			Epoch: carried.ProducerEpoch, Sequence: carried.BaseSequence,
-			Fault: exchange.Fault, Withheld: exchange.Withheld, Sent: exchange.Sent, Offset: -1,
-		})
-		tries, l.last = append(tries, try{f, len(f.Attempts) - 1}), f
 	}
-	t.aloft[exchange.ID] = tries
+	t.emit(exchange.Sent, event.Event{Request: request})
 }
 
-// launch makes a flight of a batch that leaves for the first time.
-func (t *tracker) launch(l *lane, carried *wire.Carried, print fingerprint, exchange *wire.Exchange) *flight {
-	slots, rawBytes := l.take(carried)
-	if slots == nil {
-		return nil
+// match finds the records of a batch that is leaving, and adds what is known of them to its description.
+func (t *tracker) match(exchange *wire.Exchange, described *event.Batch, leaving *batch.Batch) {
+	q := t.queue(described.TopicPartition)
+	b := q.resent(described)
+	if b != nil {
+		b.acked, b.troubled = false, true
+		described.Accumulated = &event.Accumulated{ID: b.id}
+	} else if slots, rawBytes := q.take(leaving); slots != nil {
+		b = &pendingBatch{id: batchIDs.Add(1), queue: q, slots: slots, records: len(slots), hash: described.Hash, handed: slots[0].entry.handed, rawBytes: rawBytes}
+		described.Accumulated = t.describe(b, exchange)
+		q.pending = append(q.pending, b)
 	}
-	t.batches++
-	first := slots[0].entry
-	config := &first.session.config
-	f := &flight{lane: l, slots: slots, print: print, Batch: Batch{
-		TopicPartition: first.at(), Number: t.batches, Records: len(slots),
-		RawBytes: rawBytes, StoredBytes: len(carried.Bytes), Codec: carried.Codec(), Transactional: carried.Transactional(),
-		Linger: config.Linger, Limit: batchLimit(config), Acks: config.Acks, First: first.path(), Offset: -1,
-	}}
-	f.Reason = t.reason(l, f, exchange)
-	l.flights = append(l.flights, f)
-	t.history = append(t.history[max(0, len(t.history)+1-keptBatches):], f)
-	return f
-}
-
-func (t *tracker) reason(l *lane, f *flight, exchange *wire.Exchange) Reason {
-	// The linger timer starts just before the record is seen to be placed.
-	const timerLead = 200 * time.Microsecond
+	givenUp := q.givenUp
+	q.givenUp = false
 	switch {
-	case l.overflowed(f):
-		return Full
-	case exchange.Sent.Sub(f.First.Placed)+timerLead >= f.Linger:
-		return Lingered
-	case t.blocked.Load() > 0:
-		return Squeezed
-	case t.flushing.Load() > 0:
-		return Flushed
-	case len(exchange.Batches) > 1:
-		return RodeAlong
+	case b != nil:
+		described.RawBytes = b.rawBytes
+		b.producerID, b.epoch, b.sequence = described.ProducerID, described.Epoch, described.Sequence
+		b.attempts, b.ended = b.attempts+1, 0
+		t.inFlight[exchange.Request.RequestID] = append(t.inFlight[exchange.Request.RequestID], attempt{b, b.attempts})
+	case givenUp:
+		// The client can give a batch up between encoding and writing it. Its receipts have said that it never left.
+		exchange.Recalled = append(exchange.Recalled, described.TopicPartition)
 	default:
-		return SenderAwake
+		q.unmatched = time.Now()
 	}
 }
 
 // Ended implements wire.Observer.
 func (t *tracker) Ended(exchange *wire.Exchange) {
-	answers := map[kafka.TopicPartition]*kmsg.ProduceResponseTopicPartition{}
-	if reply, ok := exchange.Reply.(*kmsg.ProduceResponse); ok {
-		for _, topic := range reply.Topics {
-			name := t.tap.TopicName(topic.Topic, topic.TopicID)
-			for i, p := range topic.Partitions {
-				answers[kafka.TopicPartition{Topic: name, Partition: p.Partition}] = &topic.Partitions[i]
-			}
-		}
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.log.ended(exchange)
-	tries := t.aloft[exchange.ID]
-	delete(t.aloft, exchange.ID)
-	for _, f := range tries {
-		if f.settled != nil {
+	reply := exchange.Reply
+	t.emit(exchange.Ended, event.Event{Reply: reply})
+	t.waits.note(exchange)
+	attempts := t.inFlight[reply.RequestID]
+	delete(t.inFlight, reply.RequestID)
+	for _, a := range attempts {
+		if a.settled {
 			continue
 		}
-		attempt := &f.Attempts[f.attempt]
-		attempt.Ended, attempt.Err = exchange.Ended, exchange.Err
-		if answer := answers[f.TopicPartition]; answer != nil {
-			if answer.ErrorCode == 0 {
-				attempt.Offset = answer.BaseOffset
-			}
-			if exchange.Err == nil {
-				attempt.Answered, attempt.Err = true, kerr.ErrorForCode(answer.ErrorCode)
+		if a.number == a.attempts {
+			a.ended = exchange.Ended
+		}
+		t.trouble = exchange.Err
+		if answer, _ := reply.For(a.queue.TopicPartition); exchange.Err == nil && answer.Error != "" {
+			t.trouble = wire.ErrorNamed(answer.Error)
+			if event.IsRefusal(answer.Error) {
+				a.refusals++
 			}
 		}
-		if t.trouble = attempt.Err; attempt.Err == nil {
-			f.lane.acknowledge(f.flight, exchange.Ended)
+		if t.trouble == nil {
+			a.queue.acknowledge(a.pendingBatch)
+		} else {
+			a.troubled = true
 		}
 	}
+}
+
+func (t *tracker) count(add func(*event.Counts)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	add(&t.counts)
+	t.sampler.wake()
 }

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"batchscope/kafka/event"
 	"batchscope/kafka/task"
 )
 
@@ -21,11 +22,11 @@ type Tally struct {
 // Add counts a receipt.
 func (t *Tally) Add(receipt Receipt) {
 	switch receipt.Outcome {
-	case Stored:
+	case event.Stored:
 		t.Stored++
-	case Unacknowledged:
+	case event.Unacknowledged:
 		t.Unacknowledged++
-	case Unknown:
+	case event.Unknown:
 		t.Unknown++
 	default:
 		t.Failed++
@@ -111,7 +112,7 @@ func (p *Producer) StartTraffic(ctx context.Context, source *Source, count int64
 		}
 		if err != nil && ctx.Err() == nil {
 			awaited.Add(1)
-			settle(Receipt{Outcome: Failed, Err: err})
+			settle(Receipt{Outcome: event.Failed, Err: err})
 		}
 	})
 	return t

@@ -6,9 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/serde"
+	"batchscope/kafka/trace"
 )
 
 func (r *rig) draft(template string, format serde.Format) produce.Draft {
@@ -26,7 +27,7 @@ func finished(t *testing.T, traffic *produce.Traffic) produce.Tally {
 	t.Helper()
 	select {
 	case <-traffic.Done():
-	case <-time.After(testbroker.Patience):
+	case <-time.After(kafkatest.Patience):
 		t.Fatalf("the traffic never ended: %+v", traffic.Tally())
 	}
 	equal(t, "still sending", traffic.Sending(), false)
@@ -56,9 +57,9 @@ func TestTrafficGoesOnThroughAChangeOfSettingsAndStopsWithEveryReceipt(t *testin
 	t.Parallel()
 	r := newRig(t, 1, "buffer.memory=200")
 	traffic := r.startTraffic(r.draft("{{counter}}", serde.String), 0, 0)
-	r.await("100 records", func(s produce.Snapshot) bool { return s.Metrics.Records > 100 })
+	r.await("100 records", func(s *trace.Client) bool { return s.Metrics.Records > 100 })
 	must(t, r.Configure(t.Context(), "acks=1"))
-	r.await("a batch under acks=1", func(s produce.Snapshot) bool { return s.Batches[len(s.Batches)-1].Acks == "1" })
+	r.await("a batch under acks=1", func(s *trace.Client) bool { return s.Batches[len(s.Batches)-1].Acks == "1" })
 	traffic.Stop()
 	tally := finished(t, traffic)
 	equal(t, "tally", tally, produce.Tally{Stored: tally.Total()})
@@ -70,7 +71,7 @@ func TestTrafficCountsWhatAFullBufferTurnsAwayAndGoesOn(t *testing.T) {
 	r := newRig(t, 1, "buffer.memory=1000", "max.block.ms=0")
 	r.arm(silence)
 	traffic := r.startTraffic(r.draft(padded("", 600), serde.String), 5, 0)
-	r.await("the end of sending", func(produce.Snapshot) bool { return !traffic.Sending() })
+	r.await("the end of sending", func(*trace.Client) bool { return !traffic.Sending() })
 	r.awaitInFlight(1)
 	r.Close()
 	tally := finished(t, traffic)
@@ -87,7 +88,7 @@ func TestTrafficEndsAtAMessageThatCannotBeSerialized(t *testing.T) {
 }
 
 func (r *rig) try(ctx context.Context, workload produce.Workload, pairs ...string) (produce.Trial, error) {
-	return produce.Try(ctx, r.broker.Cluster(), testbroker.Settings(r.t, pairs...), workload)
+	return produce.Try(ctx, r.broker.Cluster(), kafkatest.Settings(r.t, pairs...), workload)
 }
 
 func TestTwoTrialsSendTheSameRecordsAndShowWhatTheSettingsChanged(t *testing.T) {
@@ -100,7 +101,7 @@ func TestTwoTrialsSendTheSameRecordsAndShowWhatTheSettingsChanged(t *testing.T) 
 	must(t, err)
 	log := r.broker.CommittedLog(r.topic)
 	equal(t, "records", len(log), 1000)
-	wantValues(t, log[500:], testbroker.ValuesOf(log[:500])...)
+	wantValues(t, log[500:], kafkatest.ValuesOf(log[:500])...)
 	equal(t, "batches", small.Batches+large.Batches, int64(len(r.storedBatches(0))))
 	equal(t, "records a batch", large.RecordsPerBatch(), 500/float64(large.Batches))
 	equal(t, "larger batches are fewer", large.Batches < small.Batches, true)

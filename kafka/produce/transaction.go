@@ -10,27 +10,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka"
+	"batchscope/kafka/event"
 	"batchscope/kafka/task"
-)
-
-// TransactionState is where a transactional producer stands.
-type TransactionState int
-
-// The states.
-const (
-	// NoTransaction also holds between transactions, when the next send begins one.
-	NoTransaction TransactionState = iota
-	InTransaction
-	// MustAbort follows a record that was not stored: committing would leave it out.
-	MustAbort
-	// Fenced is fatal. Only Recover, which starts a new producer, leads out of it.
-	Fenced
 )
 
 // Transaction is the producer's transaction. ID is empty if it is not transactional.
 type Transaction struct {
 	ID      string
-	State   TransactionState
+	State   event.TransactionState
 	Began   time.Time
 	Timeout time.Duration
 	Records int
@@ -39,7 +26,7 @@ type Transaction struct {
 }
 
 // Open reports whether the transaction still waits for a commit or an abort.
-func (t Transaction) Open() bool { return t.State == InTransaction || t.State == MustAbort }
+func (t Transaction) Open() bool { return t.State == event.InTransaction || t.State == event.MustAbort }
 
 // ErrOutcomeUnknown is in the error of a commit or abort that got no answer.
 var ErrOutcomeUnknown = errors.New("the outcome is unknown")
@@ -54,9 +41,9 @@ func (s *session) transaction() Transaction {
 
 func (s *session) joinTransaction(ctx context.Context) error {
 	switch txn := s.transaction(); txn.State {
-	case NoTransaction:
+	case event.NoTransaction:
 		return s.begin(ctx)
-	case MustAbort:
+	case event.MustAbort:
 		return &kafka.Problem{What: "the transaction must be aborted: " + kafka.Brief(txn.Err), Cause: txn.Err}
 	default:
 		return txn.Err
@@ -77,7 +64,7 @@ func (s *session) begin(ctx context.Context) error {
 	s.active.Store(client)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.txn = Transaction{ID: s.txn.ID, State: InTransaction, Began: time.Now(), Timeout: s.config.TransactionTimeout}
+	s.txn = Transaction{ID: s.txn.ID, State: event.InTransaction, Began: time.Now(), Timeout: s.config.TransactionTimeout}
 	return nil
 }
 
@@ -91,7 +78,7 @@ func (s *session) claimID(ctx context.Context, client *kgo.Client) error {
 			return nil
 		}
 		// A cluster's first transaction waits for the coordinator's topic to be made.
-		if !kafka.Passing(err) || s.ctx.Err() != nil || !task.Pause(ctx, 100*time.Millisecond) {
+		if !kafka.IsRetriable(err) || s.ctx.Err() != nil || !task.Pause(ctx, 100*time.Millisecond) {
 			return &kafka.Problem{What: fmt.Sprintf("no producer id was granted for %s: %s", s.config.TransactionalID, kafka.Cause(err)), Cause: err}
 		}
 	}
@@ -114,10 +101,10 @@ func (s *session) noteOutcome(receipt *Receipt) {
 func (s *session) noteFailure(err error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.txn.State == Fenced {
+	if s.txn.State == event.Fenced {
 		return s.txn.Err
 	}
-	overdue := s.txn.State != NoTransaction && time.Since(s.txn.Began) > s.txn.Timeout
+	overdue := s.txn.State != event.NoTransaction && time.Since(s.txn.Began) > s.txn.Timeout
 	// INVALID_TXN_STATE says that the transaction was ended behind our back. It is fatal in Java too.
 	outdated := errors.Is(err, kerr.ProducerFenced) || errors.Is(err, kerr.InvalidProducerEpoch) || errors.Is(err, kerr.InvalidTxnState)
 	problem := &kafka.Problem{Try: "That is fatal: only a new producer can go on", Cause: err}
@@ -128,31 +115,26 @@ func (s *session) noteFailure(err error) error {
 	case outdated:
 		problem.What = fmt.Sprintf("fenced (%s): another producer has taken %s, which aborted this one's transaction", kafka.Cause(err), s.txn.ID)
 	default:
-		if s.txn.State == InTransaction {
-			s.txn.State, s.txn.Err = MustAbort, err
+		if s.txn.State == event.InTransaction {
+			s.txn.State, s.txn.Err = event.MustAbort, err
 		}
 		return err
 	}
-	s.txn.State, s.txn.Err = Fenced, problem
-	s.tracker.count(func(totals *Totals) { totals.Fencing++ })
+	s.txn.State, s.txn.Err = event.Fenced, problem
+	s.tracker.count(func(counts *event.Counts) { counts.Fencing++ })
 	return problem
-}
-
-func (t *tracker) count(add func(*Totals)) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	add(&t.meter.Totals)
 }
 
 // Begin opens a transaction. A send opens one too, if none is open.
 func (p *Producer) Begin(ctx context.Context) error {
+	defer p.sample()
 	p.turn.Lock()
 	defer p.turn.Unlock()
 	s := p.session.Load()
 	if s.config.TransactionalID == "" {
 		return errors.New("a transaction needs transactional.id")
 	}
-	if s.ctx.Err() != nil && s.transaction().State == NoTransaction {
+	if s.ctx.Err() != nil && s.transaction().State == event.NoTransaction {
 		var err error
 		if s, err = p.restart(ctx, s.settings); err != nil {
 			return err
@@ -168,6 +150,7 @@ func (p *Producer) Commit(ctx context.Context) (Transaction, error) { return p.e
 func (p *Producer) Abort(ctx context.Context) (Transaction, error) { return p.end(ctx, kgo.TryAbort) }
 
 func (p *Producer) end(ctx context.Context, how kgo.TransactionEndTry) (Transaction, error) {
+	defer p.sample()
 	p.turn.Lock()
 	defer p.turn.Unlock()
 	s := p.session.Load()
@@ -176,9 +159,9 @@ func (p *Producer) end(ctx context.Context, how kgo.TransactionEndTry) (Transact
 	}
 	txn := s.transaction()
 	switch {
-	case txn.State == NoTransaction:
+	case txn.State == event.NoTransaction:
 		return txn, errNoTransaction
-	case txn.State == Fenced, txn.State == MustAbort && how == kgo.TryCommit:
+	case txn.State == event.Fenced, txn.State == event.MustAbort && how == kgo.TryCommit:
 		return txn, s.joinTransaction(ctx)
 	case s.ctx.Err() != nil && how == kgo.TryCommit:
 		return txn, s.noteFailure(errClosed)
@@ -188,8 +171,9 @@ func (p *Producer) end(ctx context.Context, how kgo.TransactionEndTry) (Transact
 	ctx, cancel := context.WithTimeout(ctx, max(s.config.MaxBlock, s.config.RequestTimeout))
 	defer cancel()
 	err := s.active.Load().EndTransaction(ctx, how)
-	if err != nil && !kafka.Passing(err) && !errors.Is(err, kerr.UnknownServerError) {
-		if err = s.noteFailure(err); how == kgo.TryAbort && s.transaction().State != Fenced {
+	if err != nil && !kafka.IsRetriable(err) && !errors.Is(err, kerr.UnknownServerError) {
+		err = s.noteFailure(err)
+		if how == kgo.TryAbort && s.transaction().State != event.Fenced {
 			err = p.abortByReclaiming(ctx)
 		}
 		return txn, err
@@ -202,11 +186,11 @@ func (p *Producer) end(ctx context.Context, how kgo.TransactionEndTry) (Transact
 		s.close(err)
 		return txn, fmt.Errorf("%w: the coordinator did not answer (%s)", ErrOutcomeUnknown, kafka.Cause(err))
 	}
-	p.tracker.count(func(totals *Totals) {
+	p.tracker.count(func(counts *event.Counts) {
 		if how == kgo.TryCommit {
-			totals.Commits++
+			counts.Commits++
 		} else {
-			totals.Aborts++
+			counts.Aborts++
 		}
 	})
 	return txn, nil
@@ -216,13 +200,14 @@ func (p *Producer) end(ctx context.Context, how kgo.TransactionEndTry) (Transact
 func (p *Producer) abortByReclaiming(ctx context.Context) error {
 	err := p.reclaim(ctx)
 	if err == nil {
-		p.tracker.count(func(totals *Totals) { totals.Aborts++ })
+		p.tracker.count(func(counts *event.Counts) { counts.Aborts++ })
 	}
 	return err
 }
 
 // Recover starts a new producer under the same transactional id, which fences whoever holds it now.
 func (p *Producer) Recover(ctx context.Context) error {
+	defer p.sample()
 	p.turn.Lock()
 	defer p.turn.Unlock()
 	if p.session.Load().config.TransactionalID == "" {
@@ -243,17 +228,17 @@ func (p *Producer) reclaim(ctx context.Context) error {
 	return s.claimID(ctx, client)
 }
 
-// StartRival starts a second producer under the same transactional id, and closes it.
+// StartSecond starts a second producer under the same transactional id, and closes it.
 // This producer is then fenced, and finds out at its next send or commit.
-func (p *Producer) StartRival(ctx context.Context) error {
+func (p *Producer) StartSecond(ctx context.Context) error {
 	s := p.session.Load()
 	if s.config.TransactionalID == "" {
 		return errors.New("fencing needs transactional.id")
 	}
-	rival, err := p.cluster.NewWriter(ClientOptions(s.config)...)
+	second, err := p.cluster.NewWriter(ClientOptions(s.config)...)
 	if err != nil {
 		return err
 	}
-	defer rival.Close()
-	return s.claimID(ctx, rival)
+	defer second.Close()
+	return s.claimID(ctx, second)
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/event"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/produce"
 )
 
@@ -24,10 +25,10 @@ func (r *rig) abort() {
 	must(r.t, err)
 }
 
-func (r *rig) wantState(state produce.TransactionState) {
+func (r *rig) wantState(state event.TransactionState) {
 	r.t.Helper()
 	if txn := r.Status().Transaction; txn.State != state {
-		r.t.Fatalf("the transaction is %+v, want state %d", txn, state)
+		r.t.Fatalf("the transaction is %+v, want state %q", txn, state)
 	}
 }
 
@@ -44,7 +45,7 @@ func TestAnAbortedRecordIsInTheLogAndHiddenFromCommittedReaders(t *testing.T) {
 	r := newRig(t, 1, noLingerEnds, transactional())
 	aborted := r.post(r.message("aborted"))
 	r.abort()
-	receipt := aborted.is(produce.Stored)
+	receipt := aborted.is(event.Stored)
 	equal(t, "transactional", receipt.Transactional && receipt.Trace.Batch.Transactional, true)
 	r.commitOneMore()
 	r.wantLog("aborted", "next")
@@ -62,7 +63,7 @@ func TestOneCommitCoversSeveralTopics(t *testing.T) {
 	equal(t, "records that linger", r.Status().Buffered, 3)
 	says(t, r.Configure(t.Context(), "linger.ms=0"), "a transaction is open")
 	equal(t, "records committed", r.commit().Records, 3)
-	r.wantState(produce.NoTransaction)
+	r.wantState(event.NoTransaction)
 	wantValues(t, r.broker.CommittedLog(r.topic), "A", "B")
 	wantValues(t, r.broker.CommittedLog(other), "C")
 }
@@ -80,7 +81,7 @@ func TestAnEmptyTransactionCommitsAndNoneDoesNot(t *testing.T) {
 func TestTransactionsNeedATransactionalID(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1)
-	for _, err := range []error{r.Begin(t.Context()), r.StartRival(t.Context()), r.Recover(t.Context())} {
+	for _, err := range []error{r.Begin(t.Context()), r.StartSecond(t.Context()), r.Recover(t.Context())} {
 		says(t, err, "needs transactional.id")
 	}
 }
@@ -97,7 +98,7 @@ func TestACommitIsRefusedAfterAFailedRecord(t *testing.T) {
 	refusedWith := func(code string) func(*rig) {
 		return func(r *rig) {
 			r.arm("error=" + code)
-			r.post(r.message("B")).is(produce.Failed)
+			r.post(r.message("B")).is(event.Failed)
 		}
 	}
 	each(t, map[string]func(*rig){
@@ -119,7 +120,7 @@ func TestACommitIsRefusedAfterAFailedRecord(t *testing.T) {
 
 // The two ways in which a producer finds out that its transaction is gone.
 var findingOut = map[string]func(*rig) error{
-	"at a send": func(r *rig) error { return r.post(r.message("B")).is(produce.Failed).Err },
+	"at a send": func(r *rig) error { return r.post(r.message("B")).is(event.Failed).Err },
 	"at the commit": func(r *rig) error {
 		_, err := r.Commit(r.t.Context())
 		return err
@@ -130,10 +131,10 @@ func TestARivalFencesTheProducerUntilItRecovers(t *testing.T) {
 	each(t, findingOut, func(t *testing.T, findOut func(*rig) error) {
 		r := newRig(t, 1, transactional())
 		r.store("A")
-		must(t, r.StartRival(t.Context()))
+		must(t, r.StartSecond(t.Context()))
 		wantValues(t, r.broker.CommittedLog(r.topic))
 		says(t, findOut(r), "fenced")
-		r.wantState(produce.Fenced)
+		r.wantState(event.Fenced)
 		_, err := r.Abort(t.Context())
 		says(t, err, "fenced")
 		says(t, r.refusal(r.message("C")), "fenced")
@@ -147,8 +148,8 @@ func TestARivalFencesAProducerBetweenTransactionsToo(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1, transactional())
 	r.commitOneMore()
-	must(t, r.StartRival(t.Context()))
-	says(t, r.post(r.message("B")).is(produce.Failed).Err, "fenced")
+	must(t, r.StartSecond(t.Context()))
+	says(t, r.post(r.message("B")).is(event.Failed).Err, "fenced")
 	r.wantLog("next")
 }
 
@@ -158,7 +159,7 @@ func TestTheBrokerAbortsATransactionThatOutlastsItsTimeout(t *testing.T) {
 		r.store("A")
 		wantValues(t, r.broker.CommittedLog(r.topic))
 		says(t, findOut(r), "transaction.timeout.ms=1500")
-		r.wantState(produce.Fenced)
+		r.wantState(event.Fenced)
 		must(t, r.Configure(t.Context(), "transaction.timeout.ms="))
 		r.commitOneMore()
 	})
@@ -169,8 +170,8 @@ func TestADeliveryTimeoutInATransactionEndsInAnAbort(t *testing.T) {
 	r := newRig(t, 1, transactional(), "linger.ms=0", "request.timeout.ms=1500", "delivery.timeout.ms=1500", "retry.backoff.ms=3000", "retry.backoff.max.ms=3000")
 	must(t, r.Begin(t.Context()))
 	r.arm(silence)
-	says(t, r.post(r.message("A")).is(produce.Unknown).Err, "delivery.timeout.ms=1500")
-	r.wantState(produce.MustAbort)
+	says(t, r.post(r.message("A")).is(event.Unknown).Err, "delivery.timeout.ms=1500")
+	r.wantState(event.MustAbort)
 	r.abort()
 	equal(t, "aborts", r.Snapshot().Metrics.Aborts, 1)
 	must(t, r.Configure(t.Context(), "request.timeout.ms=", "delivery.timeout.ms=", "retry.backoff.ms="))
@@ -188,7 +189,7 @@ func TestACommitAfterCloseIsRefused(t *testing.T) {
 
 func TestACommitWithNoClearAnswerIsUnknown(t *testing.T) {
 	each(t, map[string]*kerr.Error{"the coordinator is away": kerr.CoordinatorNotAvailable, "it breaks down": kerr.UnknownServerError}, func(t *testing.T, code *kerr.Error) {
-		broker := testbroker.Embedded(t)
+		broker := kafkatest.Embedded(t)
 		r := rigOn(t, broker, broker.Topic(1), transactional(), "max.block.ms=0", "request.timeout.ms=1000")
 		r.store("A")
 		mended := make(chan struct{})

@@ -48,7 +48,8 @@ func resolve(node *avro.SchemaNode, namespace string, named map[string]*avroType
 	t := &avroType{SchemaNode: node, name: node.Type, logical: logicalType(node)}
 	switch node.Type {
 	case "record", "error", "enum", "fixed":
-		if t.name = strings.TrimPrefix(node.Namespace+"."+node.Name, "."); strings.Contains(node.Name, ".") {
+		t.name = strings.TrimPrefix(node.Namespace+"."+node.Name, ".")
+		if strings.Contains(node.Name, ".") {
 			t.name = node.Name
 		}
 		named[t.name] = t

@@ -64,7 +64,8 @@ func (f fitter) take(t *avroType, value dynamic) (taken dynamic, wrong *misfit) 
 	case t.Type == "array" && isList:
 		items = slices.Clone(items)
 		for i := range items {
-			if items[i], wrong = f.take(t.inner[0], items[i]); wrong != nil {
+			items[i], wrong = f.take(t.inner[0], items[i])
+			if wrong != nil {
 				return nil, wrong.within(fmt.Sprintf("[%d]", i))
 			}
 		}
@@ -115,7 +116,8 @@ func (f fitter) takeMembers(t *avroType, members map[string]dynamic) (_ dynamic,
 		if at < 0 && t.Type != "map" {
 			return nil, misfitf("the schema has no such field: it has %s", strings.Join(names, ", ")).within("." + name)
 		}
-		if taken[name], wrong = f.take(t.inner[max(at, 0)], members[name]); wrong != nil {
+		taken[name], wrong = f.take(t.inner[max(at, 0)], members[name])
+		if wrong != nil {
 			return nil, wrong.within("." + name)
 		}
 	}
@@ -158,7 +160,8 @@ func (t *avroType) takeScalar(value dynamic) (taken dynamic, fits bool) {
 		at, err := time.Parse(t.layout(), text)
 		// Finer digits than the type has would be lost.
 		unit := map[string]time.Duration{"millis": time.Millisecond, "micros": time.Microsecond}[t.logical[strings.Index(t.logical, "-m")+1:]]
-		if fits = err == nil && at.Equal(at.Truncate(unit)); t.layout() == clockLayout {
+		fits = err == nil && at.Equal(at.Truncate(unit))
+		if t.layout() == clockLayout {
 			return at.Sub(at.Truncate(24 * time.Hour)), fits
 		}
 		return at, fits

@@ -157,7 +157,8 @@ func (l *Library) mayAsk(ref Ref) error {
 	case time.Now().Before(l.downUntil):
 		return l.down
 	case ref.ID >= wildFrom:
-		if l.wild++; l.wild > mostWild {
+		l.wild++
+		if l.wild > mostWild {
 			return fmt.Errorf("it begins with a zero byte, and %d is unlikely to be a schema id", ref.ID)
 		}
 	}

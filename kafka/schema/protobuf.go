@@ -119,7 +119,8 @@ func newProtoCodec(files *protoregistry.Files, file protoreflect.FileDescriptor,
 	c := protoCodec{all: messagesOf(file.Messages()), types: dynamicpb.NewTypes(files)}
 	var names []string
 	for _, one := range c.all {
-		if names = append(names, string(one.FullName())); message == "" || strings.HasSuffix("."+string(one.FullName()), "."+message) {
+		names = append(names, string(one.FullName()))
+		if message == "" || strings.HasSuffix("."+string(one.FullName()), "."+message) {
 			c.MessageDescriptor = one
 			return c, nil
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestAvrosBytesAreThoseOfItsJavaLibrary(t *testing.T) {
@@ -19,24 +19,24 @@ func TestAvrosBytesAreThoseOfItsJavaLibrary(t *testing.T) {
 	s, shown := load(t, "testdata/all.avsc"), strings.Replace(allShown, `"NaN"`, "0.5", 1)
 	ours := hex.EncodeToString(encode(t, s, shown))
 	ascii := strings.NewReplacer("Ú", `\u00da`, "ÿ", `\u00ff`).Replace(javas)
-	theirs, read, _ := strings.Cut(tb.Output(t, tb.Java(t, "testdata/Avro.java", "testdata/all.avsc", ascii, ours), ""), "\n")
-	tb.Equal(t, "the bytes", ours, theirs)
-	tb.Equal(t, "what Java reads", strings.Replace(read, "0.10000000149011612", "0.1", 1), javas)
+	theirs, read, _ := strings.Cut(kafkatest.Output(t, kafkatest.Java(t, "testdata/Avro.java", "testdata/all.avsc", ascii, ours), ""), "\n")
+	kafkatest.Equal(t, "the bytes", ours, theirs)
+	kafkatest.Equal(t, "what Java reads", strings.Replace(read, "0.10000000149011612", "0.1", 1), javas)
 	data, err := hex.DecodeString(theirs)
-	tb.Must(t, err)
-	tb.Equal(t, "what we read", decode(t, s, data), shown)
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "what we read", decode(t, s, data), shown)
 }
 
 func TestProtobufsBytesAreThoseOfProtoc(t *testing.T) {
 	const written = `id: 18446744073709551615 items { name: "\321\221\320\266" cents: -5 } state: PAID gift: false token: "\000\377" scores { key: "a" value: 0.5 }`
 	protoc := func(input string, args ...string) string {
-		return tb.Output(t, exec.Command("protoc", append(args, "-I", "testdata", "shop.proto")...), input)
+		return kafkatest.Output(t, exec.Command("protoc", append(args, "-I", "testdata", "shop.proto")...), input)
 	}
-	descriptors := tb.NewFolder(t).Path("shop.desc")
+	descriptors := kafkatest.NewFolder(t).Path("shop.desc")
 	protoc("", "--include_imports", "-o", descriptors)
 	for _, path := range []string{"testdata/shop.proto", descriptors + "#Order"} {
 		s := load(t, path)
-		tb.Equal(t, "what we read", decode(t, s, []byte(protoc(written, "--encode", "shop.Order"))), orderShown)
-		tb.Equal(t, "what protoc reads", strings.Join(strings.Fields(protoc(string(encode(t, s, orderShown)), "--decode", "shop.Order")), " "), written)
+		kafkatest.Equal(t, "what we read", decode(t, s, []byte(protoc(written, "--encode", "shop.Order"))), orderShown)
+		kafkatest.Equal(t, "what protoc reads", strings.Join(strings.Fields(protoc(string(encode(t, s, orderShown)), "--decode", "shop.Order")), " "), written)
 	}
 }

@@ -18,7 +18,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/sr"
 
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/schema"
 )
 
@@ -32,41 +32,41 @@ const (
 func load(t testing.TB, path string) *schema.Schema {
 	t.Helper()
 	loaded, err := schema.Load(t.Context(), schema.FileRef(path))
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return loaded
 }
 
 func inline(t *testing.T, name, text string) *schema.Schema {
-	return load(t, tb.NewFolder(t).Write(name, text))
+	return load(t, kafkatest.NewFolder(t).Write(name, text))
 }
 
 func encode(t *testing.T, s *schema.Schema, asJSON string) []byte {
 	t.Helper()
 	data, err := s.Encode([]byte(asJSON))
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return data
 }
 
 func decode(t *testing.T, s *schema.Schema, data []byte) string {
 	t.Helper()
 	decoded, err := s.Decode(data)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return string(decoded.JSON)
 }
 
 func TestADecimalAndAUnionHaveTheBytesOfTheSpecification(t *testing.T) {
 	decimal := inline(t, "a.avsc", `{"type":"bytes","logicalType":"decimal","precision":6,"scale":2}`)
-	tb.Equal(t, "decimal", decode(t, decimal, []byte{4, 0x0f, 0xda}), "40.58")
+	kafkatest.Equal(t, "decimal", decode(t, decimal, []byte{4, 0x0f, 0xda}), "40.58")
 	union := inline(t, "a.avsc", `["null","int"]`)
 	for _, given := range []string{"141", `{"int":141}`} {
-		tb.Equal(t, given, encode(t, union, given), []byte{2, 0x9a, 2})
+		kafkatest.Equal(t, given, encode(t, union, given), []byte{2, 0x9a, 2})
 	}
 }
 
 func TestWhatIsShownIsSentBackAndASampleFits(t *testing.T) {
 	for path, shown := range map[string]string{"testdata/all.avsc": allShown, "testdata/shop.proto": orderShown} {
 		s := load(t, path)
-		tb.Equal(t, path, decode(t, s, encode(t, s, shown)), shown)
+		kafkatest.Equal(t, path, decode(t, s, encode(t, s, shown)), shown)
 		encode(t, s, string(s.Sample()))
 	}
 }
@@ -86,12 +86,12 @@ func TestAnyBytesThatDecodeComeBackAsTheSameValue(t *testing.T) {
 			// A decimal can outgrow its precision, and Protobuf can hold unknown fields. Both are refused, and not changed.
 			if again, err := s.Encode(decoded.JSON); err == nil {
 				decodable++
-				tb.Equal(t, fmt.Sprintf("% x", data), decode(t, s, again), string(decoded.JSON))
+				kafkatest.Equal(t, fmt.Sprintf("% x", data), decode(t, s, again), string(decoded.JSON))
 			} else if !regexp.MustCompile(`a decimal of|the schema lacks`).MatchString(err.Error()) {
 				t.Fatalf("%s was refused: %v", decoded.JSON, err)
 			}
 		}
-		tb.Equal(t, "enough were tried", decodable > 500, true)
+		kafkatest.Equal(t, "enough were tried", decodable > 500, true)
 	}
 }
 
@@ -104,22 +104,22 @@ func TestAnErrorPointsAtTheField(t *testing.T) {
 		{`{"next":null}`, `{"next":1}`, "at .next.next.next"}, {`"id":`, `"id"`, "line 1, column"},
 	} {
 		_, err := all.Encode([]byte(strings.Replace(allShown, c[0], c[1], 1)))
-		tb.Says(t, err, c[2])
+		kafkatest.Says(t, err, c[2])
 	}
 	_, err := load(t, "testdata/shop.proto").Encode([]byte(`{"items":[{"cents":"x"}]}`))
-	tb.Says(t, err, "cents", "line 1:")
+	kafkatest.Says(t, err, "cents", "line 1:")
 }
 
 func library(t *testing.T, pairs ...string) *schema.Library {
-	l, err := schema.NewLibrary(tb.Settings(t, pairs...))
-	tb.Must(t, err)
+	l, err := schema.NewLibrary(kafkatest.Settings(t, pairs...))
+	kafkatest.Must(t, err)
 	return l
 }
 
 func find(t *testing.T, l *schema.Library, subject string) *schema.Schema {
 	t.Helper()
 	found, err := l.Find(schema.SubjectRef(subject, 0), true)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return found
 }
 
@@ -136,49 +136,49 @@ func TestEachKindResolvesItsReferences(t *testing.T) {
 		{sr.TypeJSON, "in.json", `{"type":"object","required":["x"],"properties":{"x":{"type":"integer","minimum":3}}}`, `{"type":"object","properties":{"in":{"$ref":"in.json"}}}`,
 			`{"in":{"x":4}}`, `{"in":{"x":1}}`, "at .in.x: minimum"},
 	} {
-		registry := tb.Registry(t)
+		registry := kafkatest.Registry(t)
 		registry.SeedSchema("in", 1, 1, sr.Schema{Type: c.kind, Schema: c.referred})
 		registry.SeedSchema("out", 1, 2, sr.Schema{Type: c.kind, Schema: c.text, References: []sr.SchemaReference{{Name: c.name, Subject: "in", Version: 1}}})
 		l := library(t, "schema.registry.url="+registry.URL())
 		s := find(t, l, "out")
 		decoded, err := l.Decode(encode(t, s, c.good), true)
-		tb.Must(t, err)
-		tb.Equal(t, c.name, string(decoded.JSON), c.good)
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, c.name, string(decoded.JSON), c.good)
 		encode(t, s, string(s.Sample()))
 		_, err = s.Encode([]byte(c.bad))
-		tb.Says(t, err, c.error)
+		kafkatest.Says(t, err, c.error)
 	}
 }
 
 func TestARegistrysSchemaReadsNoLocalFile(t *testing.T) {
-	registry, path := tb.Registry(t), tb.NewFolder(t).Write("local.json", "{}")
+	registry, path := kafkatest.Registry(t), kafkatest.NewFolder(t).Write("local.json", "{}")
 	registry.SeedSchema("s", 1, 1, sr.Schema{Type: sr.TypeJSON, Schema: `{"$ref":"file://` + path + `"}`})
 	_, err := find(t, library(t, "schema.registry.url="+registry.URL()), "s").Encode([]byte("1"))
-	tb.Says(t, err, "not among the schema's references")
+	kafkatest.Says(t, err, "not among the schema's references")
 }
 
 func TestAMessagesIndexIsWrittenAndRead(t *testing.T) {
 	text, err := os.ReadFile("testdata/shop.proto")
-	tb.Must(t, err)
-	registry := tb.Registry(t)
+	kafkatest.Must(t, err)
+	registry := kafkatest.Registry(t)
 	registry.SeedSchema("shop", 1, 7, sr.Schema{Type: sr.TypeProtobuf, Schema: string(text)})
 	l := library(t, "schema.registry.url="+registry.URL())
 	for message, index := range map[string][]byte{"shop.Order": {0}, "shop.Refund": {2, 2}, "shop.Order.Item": {4, 0, 2}} {
 		data := encode(t, find(t, l, "shop#"+message), "{}")
-		tb.Equal(t, message, data, append([]byte{0, 0, 0, 0, 7}, index...))
+		kafkatest.Equal(t, message, data, append([]byte{0, 0, 0, 0, 7}, index...))
 		decoded, err := l.Decode(data, true)
 		local, localErr := load(t, "testdata/shop.proto").Decode(data)
-		tb.Must(t, errors.Join(err, localErr))
-		tb.Equal(t, "read as", []string{decoded.Schema.Ref.Message, local.Schema.Ref.Message}, []string{message, message})
+		kafkatest.Must(t, errors.Join(err, localErr))
+		kafkatest.Equal(t, "read as", []string{decoded.Schema.Ref.Message, local.Schema.Ref.Message}, []string{message, message})
 	}
 	for data, says := range map[string]string{"\x00\x01": "no schema id", "\x00\x00\x00\x00\x09x": "the registry has no schema id 9", "\x00\x00\x00\x00\x07\x02\x08": "no message at index [4]"} {
 		_, err := l.Decode([]byte(data), true)
-		tb.Says(t, err, says)
+		kafkatest.Says(t, err, says)
 	}
 }
 
 func TestLookupsAndTheirFailuresAreKeptAndAHurriedOneNeverWaits(t *testing.T) {
-	registry, release := tb.Registry(t), make(chan struct{})
+	registry, release := kafkatest.Registry(t), make(chan struct{})
 	registry.SeedSchema("s", 1, 1, sr.Schema{Schema: `"int"`})
 	var asked atomic.Int32
 	registry.Intercept(func(http.ResponseWriter, *http.Request) bool {
@@ -188,20 +188,20 @@ func TestLookupsAndTheirFailuresAreKeptAndAHurriedOneNeverWaits(t *testing.T) {
 	})
 	l, known, unknown := library(t, "schema.registry.url="+registry.URL()), []byte{0, 0, 0, 0, 1, 2}, []byte{0, 0, 0, 0, 2, 2}
 	if _, err := l.Decode(known, false); !errors.Is(err, schema.ErrPending) {
-		t.Errorf("a hurried lookup gave %v", err)
+		t.Errorf("a nonBlocking lookup gave %v", err)
 	}
 	close(release)
 	for range 50 {
 		_, err := l.Decode(known, true)
-		tb.Must(t, err)
+		kafkatest.Must(t, err)
 		_, err = l.Decode(unknown, true)
-		tb.Says(t, err, "has no schema")
+		kafkatest.Says(t, err, "has no schema")
 	}
-	tb.Equal(t, "requests", asked.Load(), 2)
+	kafkatest.Equal(t, "requests", asked.Load(), 2)
 }
 
 func TestTheRegistryIsReachedOverTLSWithEachLogin(t *testing.T) {
-	authority, issuer, handler := tb.NewAuthority(t), tb.NewIssuer(t, "id", "hunter2"), tb.Registry(t).Handler()
+	authority, issuer, handler := kafkatest.NewAuthority(t), kafkatest.NewIssuer(t, "id", "hunter2"), kafkatest.Registry(t).Handler()
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != "hunter2" && !strings.HasPrefix(r.Header.Get("Authorization"), "Bearer eyJ") {
 			w.WriteHeader(http.StatusUnauthorized)
@@ -212,7 +212,7 @@ func TestTheRegistryIsReachedOverTLSWithEachLogin(t *testing.T) {
 	server.TLS, server.Config.ErrorLog = authority.Server(tls.NoClientCert), log.New(io.Discard, "", 0)
 	server.StartTLS()
 	t.Cleanup(server.Close)
-	trust := "schema.registry.ssl.truststore.location=" + tb.NewFolder(t).Write("ca.pem", tb.CertificatePEM(authority.Certificate))
+	trust := "schema.registry.ssl.truststore.location=" + kafkatest.NewFolder(t).Write("ca.pem", kafkatest.CertificatePEM(authority.Certificate))
 	for says, logins := range map[string][][]string{
 		"": {
 			{trust, "basic.auth.user.info=u:hunter2"}, {trust, "bearer.auth.token=eyJfixed"}, {trust, "schema.registry.url=" + strings.Replace(server.URL, "//", "//u:hunter2@", 1)},
@@ -223,8 +223,11 @@ func TestTheRegistryIsReachedOverTLSWithEachLogin(t *testing.T) {
 		for _, pairs := range logins {
 			_, err := library(t, append([]string{"schema.registry.url=" + server.URL}, pairs...)...).Subjects(t.Context())
 			if says == "" {
-				tb.Must(t, err)
-			} else if tb.Says(t, err, says); strings.Contains(err.Error(), "hunter") {
+				kafkatest.Must(t, err)
+				continue
+			}
+			kafkatest.Says(t, err, says)
+			if strings.Contains(err.Error(), "hunter") {
 				t.Errorf("a secret shows: %v", err)
 			}
 		}

@@ -29,7 +29,8 @@ func newAWS(module jaas) awsLogin {
 		if role := module.option("awsRoleArn"); err == nil && role != "" {
 			client := sts.NewFromConfig(loaded, func(o *sts.Options) { o.Region = cmp.Or(module.option("awsStsRegion"), o.Region, "aws-global") })
 			loaded.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(client, role, func(o *stscreds.AssumeRoleOptions) {
-				if o.RoleSessionName = cmp.Or(module.option("awsRoleSessionName"), "batchscope"); module.option("awsRoleExternalId") != "" {
+				o.RoleSessionName = cmp.Or(module.option("awsRoleSessionName"), "batchscope")
+				if module.option("awsRoleExternalId") != "" {
 					o.ExternalID = new(module.option("awsRoleExternalId"))
 				}
 			}))

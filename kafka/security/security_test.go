@@ -7,17 +7,17 @@ import (
 	"strings"
 	"testing"
 
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/security"
 )
 
 // firstMessage is what a login would send to a broker at address.
 func firstMessage(t *testing.T, address string, pairs ...string) string {
 	t.Helper()
-	access, err := security.Load(tb.Settings(t, append(pairs, "security.protocol=SASL_SSL")...))
-	tb.Must(t, err)
+	access, err := security.Load(kafkatest.Settings(t, append(pairs, "security.protocol=SASL_SSL")...))
+	kafkatest.Must(t, err)
 	_, message, err := access.Login.Authenticate(t.Context(), address)
-	tb.Must(t, err)
+	kafkatest.Must(t, err)
 	return string(message)
 }
 
@@ -26,7 +26,7 @@ func TestJAASIsReadAsJavaReadsIt(t *testing.T) {
 		`username="u" password="a;b=c#d//e\\f\"g";`: "u\x00a;b=c#d//e\\f\"g", `username='u'  password = 'p"q' ;`: "u\x00p\"q", `username=u password=p-1.x;`: "u\x00p-1.x",
 		`username="$ConnectionString" password="Endpoint=sb://h/;SharedAccessKey=K=";`: "$ConnectionString\x00Endpoint=sb://h/;SharedAccessKey=K=",
 	} {
-		tb.Equal(t, options, firstMessage(t, "h:1", "sasl.mechanism=PLAIN", "sasl.jaas.config=a.PlainLoginModule required "+options), "\x00"+want)
+		kafkatest.Equal(t, options, firstMessage(t, "h:1", "sasl.mechanism=PLAIN", "sasl.jaas.config=a.PlainLoginModule required "+options), "\x00"+want)
 	}
 }
 
@@ -39,26 +39,27 @@ func TestALoginThatCannotWorkIsRefusedByName(t *testing.T) {
 		"com.acme.Vault is not supported":    {"sasl.mechanism=PLAIN", "sasl.login.callback.handler.class=com.acme.Vault"},
 		"the token endpoint is not a URL":    {"sasl.mechanism=OAUTHBEARER", "sasl.oauthbearer.token.endpoint.url=u:hunter2@h"},
 	} {
-		_, err := security.Load(tb.Settings(t, append(pairs, "security.protocol=SASL_PLAINTEXT")...))
-		if tb.Says(t, err, says); strings.Contains(err.Error(), "hunter2") {
+		_, err := security.Load(kafkatest.Settings(t, append(pairs, "security.protocol=SASL_PLAINTEXT")...))
+		kafkatest.Says(t, err, says)
+		if strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("a secret shows: %v", err)
 		}
 	}
 }
 
 func TestStrimzisAndLibrdkafkasOAuthSettingsGetAToken(t *testing.T) {
-	issuer := tb.NewIssuer(t, "id", "secret")
+	issuer := kafkatest.NewIssuer(t, "id", "secret")
 	for _, pairs := range [][]string{
 		{`sasl.jaas.config=a.OAuthBearerLoginModule required oauth.token.endpoint.uri="` + issuer.URL + `" oauth.client.id="id" oauth.client.secret="secret" extension_pool="p";`},
 		{"sasl.oauthbearer.method=oidc", "sasl.oauthbearer.token.endpoint.url=" + issuer.URL, "sasl.oauthbearer.client.id=id", "sasl.oauthbearer.client.secret=secret", "sasl.oauthbearer.extensions=pool=p"},
 	} {
-		tb.Says(t, errors.New(firstMessage(t, "h:1", append(pairs, "sasl.mechanism=OAUTHBEARER")...)), "auth=Bearer eyJ", "\x01pool=p\x01")
+		kafkatest.Says(t, errors.New(firstMessage(t, "h:1", append(pairs, "sasl.mechanism=OAUTHBEARER")...)), "auth=Bearer eyJ", "\x01pool=p\x01")
 	}
 }
 
 // Nothing is sent: the address only gives the region.
 func TestMSKLoginsAreSignedWithTheNamedProfile(t *testing.T) {
-	folder := tb.NewFolder(t)
+	folder := kafkatest.NewFolder(t)
 	for name, value := range map[string]string{
 		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": folder.Write("config"),
 		"AWS_SHARED_CREDENTIALS_FILE": folder.Write("credentials", "[kafka]", "aws_access_key_id=AKIDFIXED", "aws_secret_access_key=fixed"),
@@ -66,10 +67,10 @@ func TestMSKLoginsAreSignedWithTheNamedProfile(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	const address, module = "b-1.c.x.c2.kafka.eu-west-1.amazonaws.com:9098", `sasl.jaas.config=a.IAMLoginModule required awsProfileName="kafka";`
-	tb.Says(t, errors.New(firstMessage(t, address, "sasl.mechanism=AWS_MSK_IAM", module)), `"kafka-cluster:Connect"`, "AKIDFIXED/", "/eu-west-1/kafka-cluster/aws4_request", "x-amz-signature")
+	kafkatest.Says(t, errors.New(firstMessage(t, address, "sasl.mechanism=AWS_MSK_IAM", module)), `"kafka-cluster:Connect"`, "AKIDFIXED/", "/eu-west-1/kafka-cluster/aws4_request", "x-amz-signature")
 
 	bearer := firstMessage(t, address, "sasl.mechanism=OAUTHBEARER", module, "sasl.login.callback.handler.class=software.amazon.msk.auth.iam.IAMOAuthBearerLoginCallbackHandler")
 	signed, err := base64.RawURLEncoding.DecodeString(regexp.MustCompile(`Bearer ([\w-]+)`).FindStringSubmatch(bearer)[1])
-	tb.Must(t, err)
-	tb.Says(t, errors.New(string(signed)), "https://kafka.eu-west-1.amazonaws.com/", "AKIDFIXED", "X-Amz-Signature")
+	kafkatest.Must(t, err)
+	kafkatest.Says(t, errors.New(string(signed)), "https://kafka.eu-west-1.amazonaws.com/", "AKIDFIXED", "X-Amz-Signature")
 }

@@ -108,7 +108,8 @@ func LoadRegistry(chosen settings.Settings) (*Service, error) {
 			TokenURL: chosen.Value(settings.RegistryTokenEndpoint), ClientID: chosen.Value(settings.RegistryOAuthClient),
 			ClientSecret: chosen.Value(settings.RegistryOAuthSecret), Scopes: strings.Fields(chosen.Value(settings.RegistryOAuthScope)),
 		}}
-		if login.token = source.get; source.check() != nil {
+		login.token = source.get
+		if source.check() != nil {
 			return nil, chosen.Blame(settings.RegistryTokenEndpoint, source.check())
 		}
 	case chosen.Value(settings.RegistryUserSource) == "sasl_inherit":

@@ -53,7 +53,8 @@ func (s stores) gather(password, keyPassword string, names ...string) (all mater
 		if err != nil {
 			return all, s.chosen.Blame(s.prefix+name, err)
 		}
-		if all.certificates = append(all.certificates, found.certificates...); found.key != nil {
+		all.certificates = append(all.certificates, found.certificates...)
+		if found.key != nil {
 			all.key = found.key
 		}
 	}
@@ -151,7 +152,8 @@ func readAll(path string) (data []byte, err error) {
 		if err = errors.Join(err, file.Close()); err != nil {
 			return nil, err
 		}
-		if data = append(data, part...); len(data) > largest {
+		data = append(data, part...)
+		if len(data) > largest {
 			return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, largest>>20)
 		}
 	}

@@ -56,7 +56,8 @@ func (t *TLS) Config(host string) *tls.Config {
 		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &t.own, nil },
 	}
 	// Go's own check cannot leave out the host name alone, nor take it from the common name.
-	if config.InsecureSkipVerify = host != "" || !t.verify || !t.checkHost; config.InsecureSkipVerify && t.verify {
+	config.InsecureSkipVerify = host != "" || !t.verify || !t.checkHost
+	if config.InsecureSkipVerify && t.verify {
 		config.VerifyConnection = func(state tls.ConnectionState) error { return t.check(host, state.PeerCertificates) }
 	}
 	return config

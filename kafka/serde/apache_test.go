@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/serde"
 )
 
@@ -23,7 +23,7 @@ func TestNumbersAndUUIDsAreTheBytesOfJavasSerializers(t *testing.T) {
 	for range 100 {
 		lines = append(lines, fmt.Sprint("int32 ", int32(random.Uint32())), fmt.Sprint("int64 ", int64(random.Uint64())), fmt.Sprint("double ", random.NormFloat64()*1e6))
 	}
-	javas := strings.Fields(testbroker.New(t).Run(strings.Join(lines, "\n"), "java", "testdata/Serialize.java"))
+	javas := strings.Fields(kafkatest.New(t).Run(strings.Join(lines, "\n"), "java", "testdata/Serialize.java"))
 	if len(javas) != len(lines) {
 		t.Fatalf("Java printed %q", javas)
 	}

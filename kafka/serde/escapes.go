@@ -39,7 +39,8 @@ func ReadEscape(text []byte) (r rune, size int) {
 	if !utf16.IsSurrogate(first) {
 		return first, unitSize
 	}
-	if r = utf16.DecodeRune(first, readCodeUnit(text[unitSize:])); r == utf8.RuneError {
+	r = utf16.DecodeRune(first, readCodeUnit(text[unitSize:]))
+	if r == utf8.RuneError {
 		return 0, 0
 	}
 	return r, 2 * unitSize

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/settings"
 )
 
@@ -23,7 +23,7 @@ func TestJavaJudgesTheCombinationsAlikeAndHasTheSameDefaults(t *testing.T) {
 	for _, c := range combinations {
 		input.WriteString(c.pairs + "\n")
 	}
-	broker := testbroker.New(t)
+	broker := kafkatest.New(t)
 	output := broker.Run(input.String(), append([]string{"java", "testdata/Judge.java", broker.Bootstrap()}, names...)...)
 	answers := strings.Split(strings.TrimSpace(output), "\n")
 	if len(answers) != len(combinations) {

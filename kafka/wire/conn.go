@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"batchscope/kafka/event"
 	"batchscope/kafka/task"
 )
 
@@ -16,6 +17,7 @@ import (
 type conn struct {
 	net.Conn
 	tap          *Tap
+	id           int64
 	address      string
 	replyTimeout time.Duration
 
@@ -24,40 +26,55 @@ type conn struct {
 
 	mu      sync.Mutex
 	pending []*Exchange
-	// severed is set once a fault has doomed the connection: nothing more reaches the broker.
-	severed  bool
+	// cut is set once a fault has dropped a request: nothing more reaches the broker.
+	cut      bool
 	deadline time.Time
 
-	redated   chan struct{}
-	closed    chan struct{}
-	closeOnce sync.Once
+	deadlineSet chan struct{}
+	closed      chan struct{}
+	closeOnce   sync.Once
 }
 
 func (c *conn) Write(frame []byte) (int, error) {
 	defer task.Guard()
-	exchange := c.tap.open(frame, c.address)
-	if exchange == nil {
+	h, ok := readHeader(frame)
+	if !ok {
 		return c.Conn.Write(frame)
 	}
-	harm := exchange.Fault.Harm
-	c.mu.Lock()
-	exchange.Withheld = c.severed || harm == DropRequest || harm == AnswerError
-	c.severed = c.severed || harm == DropRequest && !exchange.NoReply
-	c.mu.Unlock()
-	exchange.Sent = time.Now()
+	exchange := c.open(h, len(frame))
 	c.tap.observer.Sent(exchange)
-	outgoing := exchange.withoutRecalled(frame, c.tap.TopicName)
-	for i := range exchange.Batches {
-		exchange.Batches[i].Bytes = nil
+	exchange.Batches = nil
+	outgoing := frame
+	if len(exchange.Recalled) > 0 {
+		outgoing = c.tap.decoder.without(exchange.Recalled, h, frame)
 	}
 	write := c.writeAnswered
-	if exchange.NoReply {
+	if exchange.Request.NoReply() {
 		write = c.writeUnanswered
 	}
 	if n, err := write(exchange, outgoing); err != nil {
 		return n, err
 	}
 	return len(frame), nil
+}
+
+// open reads a request on its way out, and gives it the fault that is due.
+func (c *conn) open(h header, size int) *Exchange {
+	request, batches := c.tap.decoder.readRequest(h, c.id, c.address, size)
+	exchange := &Exchange{Request: request, Batches: batches, awaited: await(h, request)}
+	if request.Produce != nil {
+		request.Fault = c.tap.takeFault()
+	}
+	kind := request.Fault.Kind
+	if kind == event.AnswerError {
+		exchange.refusal = refusal(h, errorCode(request.Fault.Error))
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	request.Withheld = c.cut || kind == event.DropRequest || kind == event.AnswerError
+	c.cut = c.cut || kind == event.DropRequest && !request.NoReply()
+	exchange.Sent = event.Now()
+	return exchange
 }
 
 func (c *conn) writeAnswered(exchange *Exchange, frame []byte) (n int, err error) {
@@ -68,7 +85,7 @@ func (c *conn) writeAnswered(exchange *Exchange, frame []byte) (n int, err error
 	case <-c.closed:
 		err = net.ErrClosed
 	default:
-		if !exchange.Withheld {
+		if !exchange.Request.Withheld {
 			n, err = c.Conn.Write(frame)
 		}
 	}
@@ -79,7 +96,7 @@ func (c *conn) writeAnswered(exchange *Exchange, frame []byte) (n int, err error
 }
 
 func (c *conn) writeUnanswered(exchange *Exchange, frame []byte) (n int, err error) {
-	if delay := exchange.Fault.Delay; delay > 0 {
+	if delay := exchange.Request.Fault.Delay; delay > 0 {
 		select {
 		case <-time.After(delay):
 		case <-c.closed:
@@ -88,7 +105,7 @@ func (c *conn) writeUnanswered(exchange *Exchange, frame []byte) (n int, err err
 			return 0, net.ErrClosed
 		}
 	}
-	if !exchange.Withheld {
+	if !exchange.Request.Withheld {
 		n, err = c.Conn.Write(frame)
 	}
 	c.tap.end(exchange, err)
@@ -112,20 +129,22 @@ func (c *conn) Read(into []byte) (int, error) {
 func (c *conn) nextReply() (frame []byte, err error) {
 	exchange := c.oldest()
 	switch {
-	case exchange == nil || !exchange.Withheld:
+	case exchange == nil || !exchange.Request.Withheld:
 		if frame, err = c.readFrame(); err != nil {
 			return nil, err
 		}
-	case exchange.Fault.Harm == AnswerError:
+	case exchange.Request.Fault.Kind == event.AnswerError:
 		frame = exchange.refusal
 	}
-	if exchange = c.takeOldest(); exchange == nil {
-		return frame, err
+	exchange = c.takeOldest()
+	if exchange == nil {
+		return frame, nil
 	}
 	if frame != nil {
-		exchange.readReply(frame)
+		exchange.Reply = c.tap.decoder.readReply(exchange.awaited, frame)
 	}
-	if err = c.hold(exchange.Fault.Delay); err == nil && (frame == nil || exchange.Fault.Harm == LoseAck) {
+	err = c.hold(exchange.Request.Fault.Delay)
+	if err == nil && (frame == nil || exchange.Request.Fault.Kind == event.LoseAck) {
 		err = io.EOF
 	}
 	c.tap.end(exchange, err)
@@ -133,14 +152,13 @@ func (c *conn) nextReply() (frame []byte, err error) {
 }
 
 func (c *conn) readFrame() ([]byte, error) {
-	// What claims to be larger is not Kafka's protocol. The client has words for that.
-	const largestReply = 100 << 20
 	var size [sizeField]byte
 	if _, err := io.ReadFull(c.Conn, size[:]); err != nil {
 		return nil, err
 	}
 	length := binary.BigEndian.Uint32(size[:])
-	if length > largestReply {
+	if length > largestFrame {
+		// The client has words for that.
 		return size[:], nil
 	}
 	frame := make([]byte, sizeField+length)
@@ -168,7 +186,7 @@ func (c *conn) hold(delay time.Duration) error {
 			return &net.OpError{Op: "read", Net: "tcp", Err: os.ErrDeadlineExceeded}
 		case <-c.closed:
 			return net.ErrClosed
-		case <-c.redated:
+		case <-c.deadlineSet:
 		}
 	}
 }
@@ -177,13 +195,13 @@ func (c *conn) SetReadDeadline(deadline time.Time) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.pending) > 0 {
-		if limit := c.pending[0].Sent.Add(c.replyTimeout); deadline.After(limit) {
+		if limit := c.pending[0].Sent.Local().Add(c.replyTimeout); deadline.After(limit) {
 			deadline = limit
 		}
 	}
 	c.deadline = deadline
 	select {
-	case c.redated <- struct{}{}:
+	case c.deadlineSet <- struct{}{}:
 	default:
 	}
 	return c.Conn.SetReadDeadline(deadline)

@@ -5,17 +5,18 @@ import (
 	"testing"
 	"time"
 
+	"batchscope/kafka/event"
 	"batchscope/kafka/wire"
 )
 
 func TestAFaultIsReadAndWrittenBack(t *testing.T) {
-	for text, want := range map[string]wire.Fault{
-		"lose-ack":                             {Harm: wire.LoseAck},
-		"drop-request, after=2":                {Harm: wire.DropRequest, After: 2},
+	for text, want := range map[string]event.Fault{
+		"lose-ack":                             {Kind: event.LoseAck},
+		"drop-request, after=2":                {Kind: event.DropRequest, After: 2},
 		"delay=1.5s":                           {Delay: 1500 * time.Millisecond},
-		"error=not_enough_replicas":            {Harm: wire.AnswerError, Code: 19},
-		"error=NOT_LEADER_OR_FOLLOWER":         {Harm: wire.AnswerError, Code: 6},
-		"delay=2ms,error=UNKNOWN_SERVER_ERROR": {Harm: wire.AnswerError, Code: -1, Delay: 2 * time.Millisecond},
+		"error=not_enough_replicas":            {Kind: event.AnswerError, Error: "NOT_ENOUGH_REPLICAS"},
+		"error=NOT_LEADER_OR_FOLLOWER":         {Kind: event.AnswerError, Error: "NOT_LEADER_FOR_PARTITION"},
+		"delay=2ms,error=UNKNOWN_SERVER_ERROR": {Kind: event.AnswerError, Error: "UNKNOWN_SERVER_ERROR", Delay: 2 * time.Millisecond},
 	} {
 		fault, err := wire.ParseFault(text)
 		if fault != want {

@@ -1,5 +1,3 @@
-// Package wire taps a client's own connections: it sees each request and
-// reply as it passes, and can spoil the next Produce request on purpose.
 package wire
 
 import (
@@ -8,125 +6,108 @@ import (
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kmsg"
-
+	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/event"
 )
 
 // Observer hears of what passes the tap, on the client's goroutines. It must not block.
 type Observer interface {
-	Dialed(address string, began time.Time, err error)
+	Dialed(connect *event.Connect, err error)
 	// Sent is called just before a request is written, and Ended once when it is answered or lost.
 	Sent(*Exchange)
 	Ended(*Exchange)
 }
 
+// Exchange is a request and what became of it.
+type Exchange struct {
+	Sent    event.Time
+	Request *event.Request
+	// Batches has the bytes of each of Request's batches. They last only through Observer.Sent.
+	Batches []batch.Batch
+	// Recalled may be set by Observer.Sent, to take the batches for these partitions out of the request.
+	Recalled []kafka.TopicPartition
+
+	Ended event.Time
+	Reply *event.Reply
+	// Err says why the client got no answer.
+	Err error
+
+	awaited awaited
+	// refusal is the reply that an AnswerError fault has made.
+	refusal []byte
+}
+
 // DialFunc opens a connection that is ready for Kafka's protocol, so the tap lies above any TLS.
 type DialFunc func(ctx context.Context, network, address string) (net.Conn, error)
 
-// Tap watches the connections that its dialers make.
+// Tap watches the connections of our own producer, and injects faults into its Produce requests.
 type Tap struct {
+	decoder  *Decoder
 	observer Observer
 
-	mu     sync.Mutex
-	lastID int64
-	armed  Fault
-	// topics is learnt from metadata replies, since newer Produce requests carry only ids.
-	topics map[[16]byte]string
+	mu    sync.Mutex
+	armed event.Fault
 }
 
 // NewTap makes a tap that reports to observer.
-func NewTap(observer Observer) *Tap {
-	return &Tap{observer: observer, topics: map[[16]byte]string{}}
+func NewTap(decoder *Decoder, observer Observer) *Tap {
+	return &Tap{decoder: decoder, observer: observer}
 }
 
 // Dialer wraps dial. A request that has no reply after replyTimeout breaks its connection,
 // as in Java; franz-go by itself would wait for the broker's timeout and then its own.
 func (t *Tap) Dialer(dial DialFunc, replyTimeout time.Duration) DialFunc {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		began := time.Now()
+		connect := &event.Connect{Peer: t.decoder.peer(address), Began: event.Now()}
 		inner, err := dial(ctx, network, address)
-		t.observer.Dialed(address, began, err)
+		if err != nil {
+			connect.Error = event.Text(kafka.Cause(err))
+		}
+		t.observer.Dialed(connect, err)
 		if err != nil {
 			return nil, err
 		}
-		return &conn{Conn: inner, tap: t, address: address, replyTimeout: replyTimeout, closed: make(chan struct{}), redated: make(chan struct{}, 1)}, nil
+		return &conn{
+			Conn: inner, tap: t, id: connections.Add(1), address: address, replyTimeout: replyTimeout,
+			closed: make(chan struct{}), deadlineSet: make(chan struct{}, 1),
+		}, nil
 	}
 }
 
-// Arm sets the fault for the next Produce request, in place of any that has not struck.
-func (t *Tap) Arm(fault Fault) {
+// Arm sets the fault for the next Produce request, in place of any that has not been injected.
+func (t *Tap) Arm(fault event.Fault) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.armed = fault
 }
 
-// Armed is the fault that has yet to strike.
-func (t *Tap) Armed() Fault {
+// Armed is the fault that has yet to be injected.
+func (t *Tap) Armed() event.Fault {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.armed
 }
 
-// TopicName gives the name of a topic that a request or reply has by name or by id.
-func (t *Tap) TopicName(name string, id [16]byte) string {
-	if name != "" {
-		return name
-	}
+// takeFault gives the fault for a Produce request that is leaving.
+func (t *Tap) takeFault() (fault event.Fault) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.topics[id]
-}
-
-// open reads a request on its way out. It returns nil for bytes that are not one.
-func (t *Tap) open(frame []byte, address string) *Exchange {
-	exchange, body, ok := readRequest(frame)
-	if !ok {
-		return nil
-	}
-	exchange.Address = address
-	request := kmsg.ProduceRequest{Version: exchange.Version}
-	producing := exchange.API == kmsg.Produce && request.ReadFrom(body) == nil
-	exchange.ID, exchange.Fault = t.number(producing)
-	if producing {
-		exchange.NoReply = request.Acks == 0
-		for _, topic := range request.Topics {
-			name := t.TopicName(topic.Topic, topic.TopicID)
-			for _, p := range topic.Partitions {
-				if carried, _, err := batch.Next(p.Records); err == nil {
-					exchange.Batches = append(exchange.Batches, Carried{Topic: name, Partition: p.Partition, Batch: carried})
-				}
-			}
-		}
-		if exchange.Fault.Harm == AnswerError {
-			exchange.refuse(&request, exchange.Fault.Code)
-		}
-	}
-	return exchange
-}
-
-func (t *Tap) number(producing bool) (id int64, fault Fault) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.lastID++
-	if producing && t.armed.After > 0 {
+	if t.armed.After > 0 {
 		t.armed.After--
-	} else if producing {
-		fault, t.armed = t.armed, Fault{}
+	} else {
+		fault, t.armed = t.armed, event.Fault{}
 	}
-	return t.lastID, fault
+	return fault
 }
 
 func (t *Tap) end(exchange *Exchange, err error) {
-	exchange.Ended, exchange.Err = time.Now(), err
-	if metadata, ok := exchange.Reply.(*kmsg.MetadataResponse); ok {
-		t.mu.Lock()
-		for _, topic := range metadata.Topics {
-			if topic.Topic != nil {
-				t.topics[topic.TopicID] = *topic.Topic
-			}
-		}
-		t.mu.Unlock()
+	exchange.Ended, exchange.Err = event.Now(), err
+	if exchange.Reply == nil {
+		exchange.Reply = &event.Reply{RequestID: exchange.Request.RequestID}
+	}
+	if err != nil {
+		exchange.Reply.Lost = event.Text(kafka.Cause(err))
 	}
 	t.observer.Ended(exchange)
 }

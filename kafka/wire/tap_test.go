@@ -11,7 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/event"
+	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/wire"
 )
 
@@ -25,7 +26,7 @@ type witness struct {
 	ended []*wire.Exchange
 }
 
-func (*witness) Dialed(string, time.Time, error) {}
+func (*witness) Dialed(*event.Connect, error) {}
 
 func (w *witness) Sent(exchange *wire.Exchange) {
 	w.mu.Lock()
@@ -33,14 +34,15 @@ func (w *witness) Sent(exchange *wire.Exchange) {
 	w.open++
 	if len(exchange.Batches) > 0 && w.recall > 0 {
 		w.recall--
-		exchange.Batches[0].Recalled = true
+		exchange.Recalled = append(exchange.Recalled, exchange.Request.Batches()[0].TopicPartition)
 	}
 }
 
 func (w *witness) Ended(exchange *wire.Exchange) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.open--; exchange.API == kmsg.Produce {
+	w.open--
+	if exchange.Request.Produce != nil {
 		w.ended = append(w.ended, exchange)
 	}
 }
@@ -51,8 +53,8 @@ func (w *witness) produced() []*wire.Exchange {
 	return slices.Clone(w.ended)
 }
 
-func tapped(broker *testbroker.Broker, w *witness, options ...kgo.Opt) (*wire.Tap, *kgo.Client) {
-	tap := wire.NewTap(w)
+func tapped(broker *kafkatest.Broker, w *witness, options ...kgo.Opt) (*wire.Tap, *kgo.Client) {
+	tap := wire.NewTap(&wire.Decoder{}, w)
 	return tap, broker.Client(append(options, kgo.Dialer(tap.Dialer(broker.Cluster().Dial, time.Hour)), kgo.DisableIdempotentWrite())...)
 }
 
@@ -61,18 +63,18 @@ func TestTheTapReadsAndRefusesProduceInItsOldAndNewForms(t *testing.T) {
 	for _, version := range []int16{7, 9, 13} {
 		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
 			t.Parallel()
-			broker, versions, w := testbroker.New(t), kversion.Stable(), &witness{}
+			broker, versions, w := kafkatest.New(t), kversion.Stable(), &witness{}
 			topic := broker.Topic(1)
 			versions.SetMaxKeyVersion(kmsg.Produce.Int16(), version)
 			tap, client := tapped(broker, w, kgo.MaxVersions(versions))
-			tap.Arm(wire.Fault{Harm: wire.AnswerError, Code: 19})
-			testbroker.Must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic}).FirstErr())
+			tap.Arm(event.Fault{Kind: event.AnswerError, Error: "NOT_ENOUGH_REPLICAS"})
+			kafkatest.Must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic}).FirstErr())
 			var seen []string
 			for _, e := range w.produced() {
-				code := e.Reply.(*kmsg.ProduceResponse).Topics[0].Partitions[0].ErrorCode
-				seen = append(seen, fmt.Sprint(e.Version, e.Batches[0].Topic == topic, e.Batches[0].Count, e.Withheld, code))
+				sent := e.Request.Batches()[0]
+				seen = append(seen, fmt.Sprint(e.Request.Version, sent.Topic == topic, sent.Records, e.Request.Withheld, e.Reply.Error))
 			}
-			if want := []string{fmt.Sprint(version, true, 1, true, 19), fmt.Sprint(version, true, 1, false, 0)}; !slices.Equal(seen, want) {
+			if want := []string{fmt.Sprint(version, true, 1, true, "NOT_ENOUGH_REPLICAS"), fmt.Sprint(version, true, 1, false, "")}; !slices.Equal(seen, want) {
 				t.Errorf("the tap saw %q, want %q", seen, want)
 			}
 			if log := broker.Log(topic); len(log) != 1 {
@@ -87,17 +89,17 @@ func TestARecalledBatchDoesNotReachTheBrokerAndTheRestOfItsRequestDoes(t *testin
 	for _, partitions := range []int32{1, 4} {
 		t.Run(fmt.Sprint(partitions, " partitions"), func(t *testing.T) {
 			t.Parallel()
-			broker, w := testbroker.New(t), &witness{recall: 3}
+			broker, w := kafkatest.New(t), &witness{recall: 3}
 			topic := broker.Topic(partitions)
 			_, client := tapped(broker, w, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ManualFlushing())
 			for p := range partitions {
 				client.Produce(t.Context(), &kgo.Record{Topic: topic, Partition: p}, nil)
 			}
 			// The client takes a batch that has no answer for one to send again.
-			testbroker.Must(t, client.Flush(t.Context()))
+			kafkatest.Must(t, client.Flush(t.Context()))
 			carried := 0
 			for _, exchange := range w.produced() {
-				carried += len(exchange.Batches)
+				carried += len(exchange.Request.Batches())
 			}
 			if stored := len(broker.Log(topic)); stored != int(partitions) || carried != stored+3 {
 				t.Errorf("%d batches were carried and %d stored", carried, stored)
@@ -110,18 +112,18 @@ func TestClosingEndsEveryExchangeEvenOneThatIsHeldBack(t *testing.T) {
 	for name, acks := range map[string]kgo.Acks{"a reply": kgo.AllISRAcks(), "a request": kgo.NoAck()} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			broker, w := testbroker.New(t), &witness{}
+			broker, w := kafkatest.New(t), &witness{}
 			tap, client := tapped(broker, w, kgo.RequiredAcks(acks))
-			tap.Arm(wire.Fault{Delay: time.Hour})
+			tap.Arm(event.Fault{Delay: time.Hour})
 			client.Produce(t.Context(), &kgo.Record{Topic: broker.Topic(1)}, nil)
-			testbroker.Eventually(t, func() error {
+			kafkatest.Eventually(t, func() error {
 				if !tap.Armed().Idle() {
-					return fmt.Errorf("%s has not struck", tap.Armed())
+					return fmt.Errorf("%s has not been injected", tap.Armed())
 				}
 				return nil
 			})
 			client.Close()
-			testbroker.Eventually(t, func() error {
+			kafkatest.Eventually(t, func() error {
 				w.mu.Lock()
 				defer w.mu.Unlock()
 				if w.open != 0 || len(w.ended) != 1 || w.ended[0].Err == nil {

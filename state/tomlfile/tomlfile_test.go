@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	tb "batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/state/tomlfile"
 )
 
@@ -26,6 +26,6 @@ func TestAMistakeInALargeFileIsNamedWithItsLine(t *testing.T) {
 		if err == nil {
 			_, err = tomlfile.Decode[lesson](file)
 		}
-		tb.Says(t, err, says)
+		kafkatest.Says(t, err, says)
 	}
 }

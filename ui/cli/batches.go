@@ -11,8 +11,8 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/consume"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 type batchRow struct {
@@ -45,7 +45,8 @@ func newBatchRow(b *consume.Batch) batchRow {
 		Control:       known(b.Ends.String(), b.Ends != batch.NoMarker),
 		BaseTimestamp: b.BaseTimestamp, MaxTimestamp: b.MaxTimestamp,
 	}
-	if row.RawBytes = known(b.RawSize, b.Damage == nil); b.Damage != nil {
+	row.RawBytes = known(b.RawSize, b.Damage == nil)
+	if b.Damage != nil {
 		row.Error = new(b.Damage.Error())
 	}
 	return row
@@ -60,8 +61,8 @@ func (r batchRow) line(b *consume.Batch) string {
 		crc = "WRONG"
 	}
 	return fmt.Sprintf(batchColumns, fmt.Sprint(r.Partition), fmt.Sprintf("%d-%d", r.BaseOffset, r.LastOffset), fmt.Sprint(r.Records),
-		r.Codec, fmt.Sprint(r.StoredBytes), orDash(r.RawBytes), crc, cmp.Or(report.Producer(b), "-"),
-		orDash(known(r.BaseSequence, r.BaseSequence >= 0)), cmp.Or(report.Transaction(b), "-"))
+		r.Codec, fmt.Sprint(r.StoredBytes), orDash(r.RawBytes), crc, cmp.Or(report.Producer(b.Header()), "-"),
+		orDash(known(r.BaseSequence, r.BaseSequence >= 0)), cmp.Or(report.Transaction(b.Header()), "-"))
 }
 
 func (s *shared) batchesCommand() *cobra.Command {

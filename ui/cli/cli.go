@@ -19,9 +19,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka/schema"
-	"batchscope/state"
+	"batchscope/state/configfile"
 	"batchscope/ui/terminal"
-	"batchscope/ui/text"
+	"batchscope/views/kit/text"
 )
 
 // The exit codes.
@@ -52,7 +52,7 @@ type shared struct {
 	json                            bool
 	// command is set once it has accepted its arguments. Any earlier error is wrong usage.
 	command          *cobra.Command
-	userConfig       func() (state.Config, error)
+	userConfig       func() (configfile.Config, error)
 	resolved         *connection
 	noDefaultProfile bool
 	library          *schema.Library
@@ -92,8 +92,8 @@ func (app App) Run(ctx context.Context, args []string) int {
 }
 
 func (s *shared) run(ctx context.Context, args []string, out *terminal.Output) int {
-	s.userConfig = sync.OnceValues(func() (state.Config, error) {
-		return state.ReadConfig(cmp.Or(s.Getenv("BATCHSCOPE_CONFIG"), s.ConfigPath))
+	s.userConfig = sync.OnceValues(func() (configfile.Config, error) {
+		return configfile.ReadConfig(cmp.Or(s.Getenv("BATCHSCOPE_CONFIG"), s.ConfigPath))
 	})
 	defer func() {
 		if s.logFile != nil {
@@ -155,7 +155,7 @@ func (s *shared) rootCommand() *cobra.Command {
 	flags.BoolVar(&s.readOnly, "read-only", false, "refuse every write")
 	flags.BoolVar(&s.json, "json", false, "print one JSON object a line")
 	root.AddCommand(s.demoCommand(), s.topicsCommand(), s.partitionCommand(), s.produceCommand(),
-		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand(), s.checkCommand(), s.lessonCommand(), s.metricsCommand())
+		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand(), s.checkCommand(), s.lessonCommand(), s.metricsCommand(), s.replayCommand())
 	s.addCompletions(root)
 	return root
 }
@@ -190,7 +190,8 @@ func needs(name string) cobra.PositionalArgs {
 
 // warn writes a line to stderr. It may hold text from a broker.
 func (s *shared) warn(message string) {
-	if fmt.Fprintln(s.Err, "batchscope:", text.Safe(message)); s.log != nil {
+	fmt.Fprintln(s.Err, "batchscope:", text.Safe(message))
+	if s.log != nil {
 		s.log.Warn(message)
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"batchscope/demo/testbroker"
-	"batchscope/state"
+	"batchscope/kafka/kafkatest"
+	"batchscope/state/configfile"
 	"batchscope/ui/cli"
 )
 
@@ -25,7 +25,7 @@ type result struct {
 
 func app(in io.Reader, out, err io.Writer, brokers string) cli.App {
 	return cli.App{
-		Version: "1.2.3", In: in, Out: out, Err: err, Screen: cli.Screen{Views: []string{"tail"}, Themes: []string{"dark"}, Check: func(state.Config) error { return nil }},
+		Version: "1.2.3", In: in, Out: out, Err: err, Screen: cli.Screen{Views: []string{"tail"}, Themes: []string{"dark"}, Check: func(configfile.Config) error { return nil }},
 		Getenv: func(name string) string { return map[string]string{"BATCHSCOPE_BROKERS": brokers}[name] },
 	}
 }
@@ -36,7 +36,7 @@ type shell struct {
 	brokers string
 }
 
-func on(t testing.TB, b *testbroker.Broker) shell { return shell{t, b.Bootstrap()} }
+func on(t testing.TB, b *kafkatest.Broker) shell { return shell{t, b.Bootstrap()} }
 
 func (s shell) pipe(input string, args ...string) result {
 	var out, err bytes.Buffer
@@ -74,7 +74,7 @@ func (r result) objects() (objects []object) {
 	r.t.Helper()
 	for line := range strings.Lines(r.out) {
 		var o object
-		testbroker.Must(r.t, json.Unmarshal([]byte(line), &o))
+		kafkatest.Must(r.t, json.Unmarshal([]byte(line), &o))
 		objects = append(objects, o)
 	}
 	return objects
@@ -131,10 +131,11 @@ func (r *running) interrupt() result {
 
 func (r *running) awaitOutput(text string) (output string) {
 	r.t.Helper()
-	testbroker.Eventually(r.t, func() error {
+	kafkatest.Eventually(r.t, func() error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if output = r.out.String(); !strings.Contains(output, text) {
+		output = r.out.String()
+		if !strings.Contains(output, text) {
 			return errors.New("stdout lacks " + text + ": " + output)
 		}
 		return nil
@@ -188,10 +189,10 @@ func TestVersionAndPartitionNeedNoCluster(t *testing.T) {
 func TestEveryCommandNamesAnUnreachableBrokerOrUnknownTopic(t *testing.T) {
 	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	closed := listener.Addr().String()
 	listener.Close()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	for _, line := range []string{"topics", "lag", "consume T", "batches T", "produce T --value a", "compare T --a acks=1"} {
 		args := strings.Fields(strings.Replace(line, "T", topic+"x", 1))

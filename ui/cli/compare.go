@@ -11,8 +11,8 @@ import (
 
 	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 type trialRow struct {

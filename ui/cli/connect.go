@@ -10,9 +10,10 @@ import (
 	"batchscope/demo"
 	"batchscope/kafka"
 	"batchscope/kafka/connfile"
+	"batchscope/kafka/journal"
+	"batchscope/kafka/otel"
 	"batchscope/kafka/settings"
-	"batchscope/state"
-	"batchscope/ui/spans"
+	"batchscope/state/configfile"
 )
 
 const brokersVariable = "BATCHSCOPE_BROKERS"
@@ -21,7 +22,7 @@ const brokersVariable = "BATCHSCOPE_BROKERS"
 type connection struct {
 	kafka.Config
 	// profile is nil if none is in use.
-	profile          *state.Profile
+	profile          *configfile.Profile
 	unused, warnings []string
 	keyWarning       string
 }
@@ -83,7 +84,7 @@ func (s *shared) resolve(ctx context.Context) (c connection, err error) {
 	return c, err
 }
 
-func (s *shared) chosenProfile() (*state.Profile, error) {
+func (s *shared) chosenProfile() (*configfile.Profile, error) {
 	config, err := s.userConfig()
 	name := cmp.Or(s.Getenv("BATCHSCOPE_PROFILE"), config.DefaultProfile.Value())
 	// An empty name, as from an unset shell variable, must not fall back on another cluster.
@@ -92,14 +93,14 @@ func (s *shared) chosenProfile() (*state.Profile, error) {
 	} else if name == "" && (err == nil || !s.command.HasParent()) {
 		return nil, nil
 	}
-	if err != nil && name != state.EmbeddedProfile {
+	if err != nil && name != configfile.EmbeddedProfile {
 		return nil, err
 	}
 	return config.Profile(name)
 }
 
 // layer sets a profile, which may be nil, between other entries.
-func (s *shared) layer(ctx context.Context, profile *state.Profile, below, above []settings.Entry) (c connection, err error) {
+func (s *shared) layer(ctx context.Context, profile *configfile.Profile, below, above []settings.Entry) (c connection, err error) {
 	c = connection{profile: profile, Config: kafka.Config{ReadOnly: s.readOnly, Log: s.log}}
 	var own connfile.File
 	if profile != nil {
@@ -118,7 +119,7 @@ func (s *shared) layer(ctx context.Context, profile *state.Profile, below, above
 	}
 	if c.Settings.Chosen(settings.Bootstrap) {
 		c.Brokers, err = settings.ParseBrokers(c.Settings.Value(settings.Bootstrap))
-	} else if profile != nil && profile.Name != state.EmbeddedProfile {
+	} else if profile != nil && profile.Name != configfile.EmbeddedProfile {
 		err = fmt.Errorf("profile %s names no brokers: add brokers to it, or give -b", profile.Name)
 	}
 	return c, err
@@ -181,15 +182,15 @@ func open(config kafka.Config) (*kafka.Cluster, error) {
 }
 
 // openOrEmbed starts the embedded cluster if the config names none.
-func openOrEmbed(config kafka.Config) (cluster *kafka.Cluster, embedded *demo.Cluster, stop func(), err error) {
+func openOrEmbed(config kafka.Config, events *journal.Journal) (cluster *kafka.Cluster, embedded *demo.Cluster, stop func(), err error) {
 	if config.Brokers != nil {
 		cluster, err = open(config)
 		return cluster, nil, cluster.Close, err
 	}
-	if embedded, err = demo.Start(demo.Options{}); err != nil {
+	if embedded, err = demo.Start(demo.Options{Journal: events}); err != nil {
 		return nil, nil, nil, fmt.Errorf("the embedded cluster did not start: %w", err)
 	}
-	config.Brokers = embedded.Addresses
+	config.Brokers, config.Dialed = embedded.Addresses, embedded.LeaveUntapped
 	if config.Settings, err = config.Settings.With(embedded.Settings()...); err == nil {
 		cluster, err = open(config)
 	}
@@ -204,8 +205,8 @@ func openOrEmbed(config kafka.Config) (cluster *kafka.Cluster, embedded *demo.Cl
 }
 
 // exporter is nil unless the OTEL_ variables name a collector. Whatever goes wrong with spans is a warning, since the records are stored.
-func (s *shared) exporter(ctx context.Context) (_ *spans.Exporter, warnings []string, stop func()) {
-	exporter, warnings := spans.FromEnvironment(ctx)
+func (s *shared) exporter(ctx context.Context) (_ *otel.Exporter, warnings []string, stop func()) {
+	exporter, warnings := otel.FromEnvironment(ctx)
 	for _, warning := range warnings {
 		s.warn(warning)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 // withVariables runs a command line in an environment of name, value, name, value.
@@ -31,22 +31,22 @@ func withVariables(t *testing.T, variables []string, args ...string) result {
 
 func TestTLSIsVerifiedUnlessTheUserSaysOtherwise(t *testing.T) {
 	t.Parallel()
-	authority, folder, sh := testbroker.NewAuthority(t), testbroker.NewFolder(t), shell{t: t}
+	authority, folder, sh := kafkatest.NewAuthority(t), kafkatest.NewFolder(t), shell{t: t}
 	identity := authority.Issue("client")
-	folder.Write("ca.pem", testbroker.CertificatePEM(authority.Certificate))
-	folder.Write("service.cert", testbroker.CertificatePEM(identity.Leaf))
-	folder.Write("service.key", testbroker.KeyPEM(t, identity, "key-password"))
+	folder.Write("ca.pem", kafkatest.CertificatePEM(authority.Certificate))
+	folder.Write("service.cert", kafkatest.CertificatePEM(identity.Leaf))
+	folder.Write("service.key", kafkatest.KeyPEM(t, identity, "key-password"))
 	file := folder.Write("kcat.conf", "security.protocol=ssl", "ssl.ca.location=ca.pem", "ssl.certificate.location=service.cert", "ssl.key.location=service.key", "ssl.key.password=key-password")
-	address := testbroker.Guarded(t, kfake.TLS(authority.Server(tls.RequireAndVerifyClientCert)))
+	address := kafkatest.Guarded(t, kfake.TLS(authority.Server(tls.RequireAndVerifyClientCert)))
 	sh.run("produce", "secured", "-F", file, "-b", address, "--value", "v", "--trace").exits(0)
 	sh.run("consume", "secured", "-F", file, "-b", address).exits(0).prints("v\n")
 	sh.run("topics", "-F", file, "-b", address, "-X", "ssl.key.password=other").exits(2, "kcat.conf: ssl.key.location", "ssl.key.password is wrong")
 	sh.run("topics", "-F", file, "-b", address, "-X", "ssl.ca.location=").exits(1, "unknown authority")
 	sh.run("topics", "-F", file, "-b", address, "-X", "ssl.ca.location=", "-X", "enable.ssl.certificate.verification=false").exits(0)
 	sh.run("topics", "-b", address).exits(1, "speaks TLS")
-	sh.run("topics", "-F", file, "-b", testbroker.Embedded(t).Bootstrap()).exits(1, "is a plaintext listener")
+	sh.run("topics", "-F", file, "-b", kafkatest.Embedded(t).Bootstrap()).exits(1, "is a plaintext listener")
 
-	misnamed := testbroker.Guarded(t, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{authority.Issue("elsewhere.test")}}))
+	misnamed := kafkatest.Guarded(t, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{authority.Issue("elsewhere.test")}}))
 	sh.run("check", "-F", file, "-b", misnamed).exits(1, "the step tls failed", "is for elsewhere.test, and not for 127.0.0.1")
 	sh.run("check", "-F", file, "-b", misnamed, "-X", "ssl.endpoint.identification.algorithm=").exits(0)
 	sh.run("check", "-F", file, "-b", misnamed, "-X", "ssl.endpoint.identification.algorithm=", "-X", "ssl.ca.location=").exits(1, "unknown authority")
@@ -55,8 +55,8 @@ func TestTLSIsVerifiedUnlessTheUserSaysOtherwise(t *testing.T) {
 func TestAProfileLogsInWithASecretFromElsewhere(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter-two"
-	address, open := testbroker.Guarded(t, kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-256", "ann", secret)), testbroker.Embedded(t).Bootstrap()
-	folder := testbroker.NewFolder(t)
+	address, open := kafkatest.Guarded(t, kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-256", "ann", secret)), kafkatest.Embedded(t).Bootstrap()
+	folder := kafkatest.NewFolder(t)
 	folder.Write("login.properties", "bootstrap.servers=SASL_PLAINTEXT://"+address, "sasl.mechanism=SCRAM-SHA-256", "sasl.username=ann")
 	config := []string{"BATCHSCOPE_CONFIG", folder.Write("config.toml", `default_profile = "by-variable"`,
 		`[profiles.by-variable]`, `file = "login.properties"`, `read_only = true`, `settings.sasl.password = { env = "SECRET" }`,
@@ -74,15 +74,15 @@ func TestAProfileLogsInWithASecretFromElsewhere(t *testing.T) {
 		withVariables(t, append(config, "SECRET", "not-"+secret), "check").exits(1, "the step login failed", "refused the login by SCRAM-SHA-256 as ann"),
 		withVariables(t, nil, "topics", "-X", "sasl.password:"+secret).exits(2, "write name=value"),
 	} {
-		testbroker.Equal(t, "the secret shows", strings.Contains(wrong.out+wrong.err, secret), false)
+		kafkatest.Equal(t, "the secret shows", strings.Contains(wrong.out+wrong.err, secret), false)
 	}
 }
 
 func TestCheckNamesAnAdvertisedAddressThatIsClosed(t *testing.T) {
 	t.Parallel()
-	b := testbroker.Embedded(t)
+	b := kafkatest.Embedded(t)
 	closed, err := net.Listen("tcp", "127.0.0.1:0")
-	testbroker.Must(t, errors.Join(err, closed.Close()))
+	kafkatest.Must(t, errors.Join(err, closed.Close()))
 	b.Fake.ControlKey(kmsg.Metadata.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		reply := request.ResponseKind().(*kmsg.MetadataResponse)
 		reply.Brokers = []kmsg.MetadataResponseBroker{{NodeID: 7, Host: "127.0.0.1", Port: int32(closed.Addr().(*net.TCPAddr).Port)}}
@@ -94,13 +94,13 @@ func TestCheckNamesAnAdvertisedAddressThatIsClosed(t *testing.T) {
 
 func TestTheCommandsWorkOnKafka24(t *testing.T) {
 	t.Parallel()
-	b := testbroker.Embedded(t, kfake.MaxVersions(kversion.V2_4_0()))
+	b := kafkatest.Embedded(t, kfake.MaxVersions(kversion.V2_4_0()))
 	sh, topic := on(t, b), b.Topic(1)
 	sh.run("produce", topic, "--value", "v", "--trace", "-X", "transactional.id=old").exits(0, "committed")
 	b.Commit("readers", topic, map[int32]int64{0: 0})
 	sh.run("consume", topic).exits(0).prints("v\n")
-	testbroker.Equal(t, "batches", len(sh.run("batches", topic, "--json").exits(0).objects()), 2)
-	testbroker.Equal(t, "unread", string(sh.run("lag", "readers", "--json").exits(0).objects()[0]["unread"]), "1")
+	kafkatest.Equal(t, "batches", len(sh.run("batches", topic, "--json").exits(0).objects()), 2)
+	kafkatest.Equal(t, "unread", string(sh.run("lag", "readers", "--json").exits(0).objects()[0]["unread"]), "1")
 	if checked := sh.run("check").exits(0).out; !strings.Contains(checked, "too old for active producers") {
 		t.Errorf("check said %s", checked)
 	}
@@ -108,7 +108,7 @@ func TestTheCommandsWorkOnKafka24(t *testing.T) {
 
 func TestCompletionOffersTopicsAndGroupsThatAShellLeavesAlone(t *testing.T) {
 	t.Parallel()
-	b := testbroker.Embedded(t)
+	b := kafkatest.Embedded(t)
 	topic := b.Topic(1)
 	b.Commit("readers", topic, map[int32]int64{0: 0})
 	b.Commit("$(touch x)", topic, map[int32]int64{0: 0})
@@ -120,9 +120,9 @@ func TestCompletionOffersTopicsAndGroupsThatAShellLeavesAlone(t *testing.T) {
 
 func TestInReadOnlyModeNoCommandSendsAWrite(t *testing.T) {
 	t.Parallel()
-	b := testbroker.Embedded(t)
+	b := kafkatest.Embedded(t)
 	topic := b.Topic(1)
-	b.Write(topic, testbroker.Values(0, "v")...)
+	b.Write(topic, kafkatest.Values(0, "v")...)
 	b.Commit("readers", topic, map[int32]int64{0: 0})
 	writes := b.RecordWrites()
 	tried := map[string]int{
@@ -132,7 +132,7 @@ func TestInReadOnlyModeNoCommandSendsAWrite(t *testing.T) {
 	for line, code := range tried {
 		on(t, b).run(strings.Fields(strings.Replace(line, " T", " "+topic, 1) + " --read-only")...).exits(code)
 	}
-	testbroker.Equal(t, "writes", writes(), nil)
+	kafkatest.Equal(t, "writes", writes(), nil)
 	on(t, b).run("produce", topic, "--value", "v").exits(0)
-	testbroker.Equal(t, "a write is seen", slices.Contains(writes(), "Produce"), true)
+	kafkatest.Equal(t, "a write is seen", slices.Contains(writes(), "Produce"), true)
 }

@@ -14,8 +14,8 @@ import (
 	"batchscope/kafka/filter"
 	"batchscope/kafka/jsonl"
 	"batchscope/kafka/serde"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 type consumeFlags struct {

@@ -16,14 +16,14 @@ import (
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 const payment = `{"type":"record","name":"P","fields":[{"name":"who","type":"string"},{"name":"cents","type":"int"}]}`
 
 func TestRecordsAreSentAndSearchedByASubjectAndNothingIsRegistered(t *testing.T) {
 	t.Parallel()
-	b, registry := testbroker.New(t), testbroker.Registry(t)
+	b, registry := kafkatest.New(t), kafkatest.Registry(t)
 	registry.SeedSchema("pay", 1, 5, sr.Schema{Schema: payment})
 	var writes atomic.Int32
 	registry.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
@@ -37,25 +37,25 @@ func TestRecordsAreSentAndSearchedByASubjectAndNothingIsRegistered(t *testing.T)
 	sh.run("produce", topic, named, "--subject", "pay", "--value", `{"who":1}`).exits(2, "at .who")
 	sh.run("produce", topic, named, "--subject", "other", "--value", `{}`).exits(1, "the registry has no schema other")
 	sh.run("produce", topic, "--subject", "pay", "--value", `{}`).exits(2, "schema.registry.url")
-	b.Write(topic, testbroker.Values(0, "\x00junk!", `{"who":"cat"}`)...)
-	testbroker.Equal(t, "stored", string(b.Log(topic)[0].Value), "\x00\x00\x00\x00\x05\x06ann\x02")
+	b.Write(topic, kafkatest.Values(0, "\x00junk!", `{"who":"cat"}`)...)
+	kafkatest.Equal(t, "stored", string(b.Log(topic)[0].Value), "\x00\x00\x00\x00\x05\x06ann\x02")
 
 	sh.run("consume", topic, named).exits(0, "1 value printed raw").prints(`{"who":"ann","cents":1}` + "\n" + `{"who":"bob","cents":250}` + "\n\x00junk!\n" + `{"who":"cat"}` + "\n")
 	sh.run("consume", topic, named, "--filter", `.value.who == "bob" or .value.who == "cat"`).exits(0, "2 records", "failed on 1 record")
 	found := sh.run("consume", topic, named, "--grep", "250", "--json").exits(0).objects()
-	testbroker.Equal(t, "decoded", string(found[0]["decoded"]), `{"key":null,"value":{"who":"bob","cents":250}}`)
-	testbroker.Equal(t, "writes to the registry", writes.Load(), 0)
+	kafkatest.Equal(t, "decoded", string(found[0]["decoded"]), `{"key":null,"value":{"who":"bob","cents":250}}`)
+	kafkatest.Equal(t, "writes to the registry", writes.Load(), 0)
 
 	registry.Close()
 	sh.run("consume", topic, named).exits(0, "3 values printed raw", "cannot reach the registry")
 	sh.run("check", named).exits(1, "the step registry failed")
-	file := testbroker.NewFolder(t).Write("pay.avsc", payment)
+	file := kafkatest.NewFolder(t).Write("pay.avsc", payment)
 	sh.run("produce", topic, "--schema", file, "--value", `{"who":"dan","cents":2}`).exits(0)
 	sh.run("consume", topic, "--schema", file, "--filter", ".value.cents < 3").prints(`{"who":"ann","cents":1}` + "\n" + `{"who":"dan","cents":2}` + "\n")
 }
 
 func TestATracedSendIsExportedOnlyWhenACollectorIsNamed(t *testing.T) {
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	sh, topic, spans := on(t, b), b.Topic(1), make(chan string, 100)
 	attributes := make(chan map[string]string, 10)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -82,23 +82,23 @@ func TestATracedSendIsExportedOnlyWhenACollectorIsNamed(t *testing.T) {
 	sh.run("produce", topic, "--value", "not traced").exits(0)
 	sh.run("produce", topic, "--value", "traced", "--trace", "--fault", "lose-ack").exits(0)
 	log := b.Log(topic)
-	testbroker.Equal(t, "headers", []int{len(log[0].Headers), len(log[1].Headers), len(log[2].Headers)}, []int{0, 0, 1})
-	testbroker.Equal(t, "spans", len(spans), 8)
+	kafkatest.Equal(t, "headers", []int{len(log[0].Headers), len(log[1].Headers), len(log[2].Headers)}, []int{0, 0, 1})
+	kafkatest.Equal(t, "spans", len(spans), 8)
 	for _, name := range []string{"serialize", "partition", "accumulate", "send", "retry", "send", "ack", "send " + topic} {
-		testbroker.Equal(t, "span", <-spans, strings.Split(string(log[2].Headers[0].Value), "-")[1]+" "+name)
+		kafkatest.Equal(t, "span", <-spans, strings.Split(string(log[2].Headers[0].Value), "-")[1]+" "+name)
 	}
 	stored := <-attributes
 	for name, want := range map[string]string{
 		"messaging.system": "kafka", "messaging.operation.name": "send", "messaging.operation.type": "send", "messaging.destination.name": topic,
 		"messaging.destination.partition.id": "0", "server.address": "127.0.0.1", "error.type": "",
 	} {
-		testbroker.Equal(t, name, stored[name], want)
+		kafkatest.Equal(t, name, stored[name], want)
 	}
 	sh.run("produce", topic, "--tombstone", "--key", "k", "--trace", "--fault", "error=NOT_ENOUGH_REPLICAS", "-X", "retries=0").exits(1)
 	failed := <-attributes
 	_, tombstone := failed["messaging.kafka.message.tombstone"]
-	testbroker.Equal(t, "error.type", failed["error.type"], "NOT_ENOUGH_REPLICAS")
-	testbroker.Equal(t, "tombstone", tombstone, true)
+	kafkatest.Equal(t, "error.type", failed["error.type"], "NOT_ENOUGH_REPLICAS")
+	kafkatest.Equal(t, "tombstone", tombstone, true)
 
 	server.Close()
 	t.Setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "100")
@@ -110,12 +110,12 @@ func TestATracedSendIsExportedOnlyWhenACollectorIsNamed(t *testing.T) {
 func TestALessonIsCheckedAndListed(t *testing.T) {
 	t.Parallel()
 	sh := shell{t: t}
-	testbroker.Equal(t, "first", sh.run("lesson", "--list", "--json", "--lang", "ru").exits(0).objects()[0]["title"], json.RawMessage(`"Пять частей записи и сериализаторы"`))
-	testbroker.Equal(t, "steps", len(sh.run("lesson", "schemas", "--check", "--json").exits(0).objects()), 2)
+	kafkatest.Equal(t, "first", sh.run("lesson", "--list", "--json", "--lang", "ru").exits(0).objects()[0]["title"], json.RawMessage(`"Пять частей записи и сериализаторы"`))
+	kafkatest.Equal(t, "steps", len(sh.run("lesson", "schemas", "--check", "--json").exits(0).objects()), 2)
 	sample, err := os.ReadFile("../../demo/lessons/testdata/lesson-1.toml")
-	testbroker.Must(t, err)
-	untrue := testbroker.NewFolder(t).Write("own.toml", strings.Replace(string(sample), "stored >= 1", "ratio > 5", 1))
+	kafkatest.Must(t, err)
+	untrue := kafkatest.NewFolder(t).Write("own.toml", strings.Replace(string(sample), "stored >= 1", "ratio > 5", 1))
 	sh.run("lesson", untrue, "--check", "--patience", "2s").exits(1, "tiny-gzip, step 1: not met within 2s")
 	sh.run("lesson", "nope").exits(2, "neither a file nor a lesson")
-	on(t, testbroker.Embedded(t)).run("lesson", "replication", "--check").exits(1, "a shared demo cluster has none to stop")
+	on(t, kafkatest.Embedded(t)).run("lesson", "replication", "--check").exits(1, "a shared demo cluster has none to stop")
 }

@@ -11,15 +11,15 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sr"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 func TestASearchThatCouldNotJudgeARecordExits1(t *testing.T) {
 	t.Parallel()
-	b, registry := testbroker.New(t), testbroker.Registry(t)
+	b, registry := kafkatest.New(t), kafkatest.Registry(t)
 	topic := b.Topic(1)
 	registry.SeedSchema("s", 1, 1, sr.Schema{Schema: `"string"`})
-	b.Write(topic, testbroker.Values(0, "\x00\x00\x00\x00\x01\x02a")...)
+	b.Write(topic, kafkatest.Values(0, "\x00\x00\x00\x00\x01\x02a")...)
 	var failures atomic.Int32
 	registry.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
 		fails := failures.Add(-1) >= 0
@@ -37,31 +37,31 @@ func TestASearchThatCouldNotJudgeARecordExits1(t *testing.T) {
 
 func TestTextIsFoundHoweverJSONSpellsIt(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	b.Write(topic, testbroker.Values(0, `{"city":"\u041a\u0430\u0437\u0430\u043d\u044c"}`, `{"city":"Perm"}`)...)
+	b.Write(topic, kafkatest.Values(0, `{"city":"\u041a\u0430\u0437\u0430\u043d\u044c"}`, `{"city":"Perm"}`)...)
 	on(t, b).run("consume", topic, "--grep", "Казань").exits(0, "1 record")
 	on(t, b).run("consume", topic, "--from", "@1766000000").exits(0, "1970", "seconds")
 }
 
 func TestAKeyedSendWarnsOnceOfKcatsOtherPartitioner(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, file := b.Topic(3), testbroker.NewFolder(t).Write("kcat.conf", "bootstrap.servers="+b.Bootstrap())
+	b := kafkatest.New(t)
+	topic, file := b.Topic(3), kafkatest.NewFolder(t).Write("kcat.conf", "bootstrap.servers="+b.Bootstrap())
 	for flags, warnings := range map[string]int{"--key k": 1, "": 0, "--key k -X partitioner=crc32": 0} {
 		sent := on(t, b).pipe("a\nb\n", append([]string{"produce", topic, "-F", file}, strings.Fields(flags)...)...).exits(0)
-		testbroker.Equal(t, flags, strings.Count(sent.err, "partitioner=consistent_random"), warnings)
+		kafkatest.Equal(t, flags, strings.Count(sent.err, "partitioner=consistent_random"), warnings)
 	}
 }
 
 func TestLagGivesTheAgeOfTheOldestUnreadRecord(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	topic, group, written := b.Topic(1), testbroker.Name("g"), time.Now().Add(-10*time.Minute)
+	b := kafkatest.New(t)
+	topic, group, written := b.Topic(1), kafkatest.Name("g"), time.Now().Add(-10*time.Minute)
 	b.Write(topic, &kgo.Record{Timestamp: written})
 	b.Commit(group, topic, map[int32]int64{0: 0})
 	row := on(t, b).run("lag", group, "--json").exits(0).objects()[0]
-	testbroker.Equal(t, "its timestamp", string(row["oldest_unread_timestamp"]), fmt.Sprint(written.UnixMilli()))
+	kafkatest.Equal(t, "its timestamp", string(row["oldest_unread_timestamp"]), fmt.Sprint(written.UnixMilli()))
 	if out := on(t, b).run("lag", group).exits(0).out; !strings.Contains(out, "oldest unread 10") {
 		t.Errorf("it printed\n%s", out)
 	}
@@ -69,16 +69,16 @@ func TestLagGivesTheAgeOfTheOldestUnreadRecord(t *testing.T) {
 
 func TestASummaryNamesWhatTheLogShowsAndGivesNoAdviceBeyondIt(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic, at := b.Topic(1), time.Now()
 	for i := range 12 {
 		// Each write has a new producer, and the last two repeat the first.
 		client := b.Client()
-		testbroker.Must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Value: fmt.Append(nil, i%10), Timestamp: at}).FirstErr())
+		kafkatest.Must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Value: fmt.Append(nil, i%10), Timestamp: at}).FirstErr())
 	}
 	done := on(t, b).run("batches", topic, "--summary").exits(0)
 	said := strings.Join(strings.Fields(done.out+done.err), " ")
 	for part, wanted := range map[string]bool{"Likely duplicates: 2 of 12": true, "offset 10 repeats offset 0": true, "likely short-lived: 12 of 12": true, "linger.ms": false} {
-		testbroker.Equal(t, part+" in "+said, strings.Contains(said, part), wanted)
+		kafkatest.Equal(t, part+" in "+said, strings.Contains(said, part), wanted)
 	}
 }

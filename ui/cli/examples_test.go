@@ -11,24 +11,24 @@ import (
 	"testing"
 
 	"batchscope/demo"
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 // An example for the demo cluster runs in full. Any other names the reader's own files or hosts, so only its command and flags are checked.
 func TestTheExamplesInTheDocsRun(t *testing.T) {
 	t.Parallel()
 	cluster, err := demo.Start(demo.Options{})
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	defer cluster.Close()
-	testbroker.Must(t, cluster.AwaitTraffic(t.Context()))
+	kafkatest.Must(t, cluster.AwaitTraffic(t.Context()))
 	here := strings.NewReplacer("http://localhost:19095", cluster.Registry(), "localhost:19092", cluster.Addresses[0], "--follow", "--follow | head -3")
-	environment := []string{"HOME=" + t.TempDir(), "PATH=" + filepath.Dir(testbroker.Program(t)) + ":" + os.Getenv("PATH")}
+	environment := []string{"HOME=" + t.TempDir(), "PATH=" + filepath.Dir(kafkatest.Program(t)) + ":" + os.Getenv("PATH")}
 	pages, err := filepath.Glob("../../docs/*.md")
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	ran := 0
 	for _, page := range append(pages, "../../README.md") {
 		content, err := os.ReadFile(page)
-		testbroker.Must(t, err)
+		kafkatest.Must(t, err)
 		for _, example := range regexp.MustCompile(`(?m)^    (?:batchscope|go run \.)( [^#\n]*)`).FindAllStringSubmatch(string(content), -1) {
 			line := "batchscope" + here.Replace(example[1])
 			if !strings.Contains(example[1], "localhost:19092") {
@@ -43,5 +43,5 @@ func TestTheExamplesInTheDocsRun(t *testing.T) {
 			}
 		}
 	}
-	testbroker.Equal(t, "some examples ran in full", ran > 0, true)
+	kafkatest.Equal(t, "some examples ran in full", ran > 0, true)
 }

@@ -12,9 +12,9 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/groups"
 	"batchscope/kafka/task"
-	"batchscope/state"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/state/stats"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 type lagRow struct {
@@ -28,7 +28,7 @@ type lagRow struct {
 	Unread    *int64       `json:"unread"`
 	Member    *string      `json:"member"`
 	ClientID  *string      `json:"client_id"`
-	Status    state.Status `json:"status"`
+	Status    stats.Status `json:"status"`
 	Reason    string       `json:"reason"`
 	Note      string       `json:"note"`
 	// OldestUnread is the next record's timestamp.
@@ -36,7 +36,7 @@ type lagRow struct {
 	OldestUnreadAge *int64 `json:"oldest_unread_age_ms"`
 }
 
-func newLagRow(group string, l groups.Lag, verdict state.Verdict) lagRow {
+func newLagRow(group string, l groups.Lag, verdict stats.Verdict) lagRow {
 	reached := l.Err == nil
 	row := lagRow{
 		Group: group, Topic: l.Topic, Partition: l.Partition, Start: known(l.Start, reached), End: known(l.End, reached),
@@ -105,7 +105,7 @@ func (s *shared) runLag(ctx context.Context, group string, f lagFlags) error {
 		}
 	}
 	observer := groups.NewObserver(cluster, groups.Scope{Group: group, Topic: f.topic, Ages: true})
-	var history state.LagHistory
+	var history stats.LagHistory
 	for first := true; ; first = false {
 		listing, err := observer.Observe(ctx)
 		switch {
@@ -136,7 +136,7 @@ func (s *shared) runLag(ctx context.Context, group string, f lagFlags) error {
 	}
 }
 
-func (s *shared) printLag(listing groups.Listing, history *state.LagHistory) (whole bool, err error) {
+func (s *shared) printLag(listing groups.Listing, history *stats.LagHistory) (whole bool, err error) {
 	told := map[string]bool{}
 	tell := func(about string, problem error) {
 		if problem == nil || told[about] {
@@ -156,7 +156,8 @@ func (s *shared) printLag(listing groups.Listing, history *state.LagHistory) (wh
 	}
 	rows := newListing[lagRow](s, "GROUP", "TOPIC", "PART", "COMMITTED", "END", "LAG", "UNREAD", "CLIENT", "STATUS")
 	for _, g := range listing.Groups {
-		if tell("group "+g.Name, g.Err); g.Err == nil && len(g.Partitions) == 0 {
+		tell("group "+g.Name, g.Err)
+		if g.Err == nil && len(g.Partitions) == 0 {
 			s.warn(fmt.Sprintf("group %q has no commits and no partitions", g.Name))
 		}
 		for _, l := range g.Partitions {

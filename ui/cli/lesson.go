@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/demo/lessons"
+	"batchscope/kafka/live"
 	"batchscope/kafka/schema"
-	"batchscope/ui/text"
+	"batchscope/views/kit/text"
 )
 
 type lessonRow struct {
@@ -88,7 +89,7 @@ func (s *shared) runLesson(ctx context.Context, args []string, f *lessonFlags) (
 		}
 		return errors.Join(err, rows.flush())
 	case f.check:
-		return s.checkLessons(ctx, chosen, *workshop, f.patience)
+		return s.checkLessons(ctx, chosen, f)
 	}
 	return s.runScreen(ctx, f.launch)
 }
@@ -97,21 +98,27 @@ func checkLanguage(language lessons.Language) error {
 	return checkChoice("lang", string(language), []string{string(lessons.English), string(lessons.Russian)})
 }
 
-func (s *shared) checkLessons(ctx context.Context, chosen []*lessons.Lesson, workshop lessons.Workshop, patience time.Duration) (failed error) {
+func (s *shared) checkLessons(ctx context.Context, chosen []*lessons.Lesson, f *lessonFlags) (failed error) {
+	workshop, events := f.launch.Workshop, f.launch.record.newJournal()
 	config, err := s.config()
 	if err != nil {
 		return err
 	}
-	cluster, embedded, stop, err := openOrEmbed(config)
+	cluster, embedded, stop, err := openOrEmbed(config, events)
 	if err != nil {
 		return err
 	}
 	defer stop()
+	finishRecording, err := s.record(f.launch.record, live.New(cluster, events), cluster, "")
+	if err != nil {
+		return err
+	}
+	defer func() { failed = cmp.Or(finishRecording(), failed) }()
 	if embedded != nil {
-		workshop.Nodes = embedded.Stagehand
+		workshop.Nodes = embedded.ReplicationSimulator
 	}
 	for _, lesson := range chosen {
-		err := lessons.Check(ctx, cluster, workshop.Nodes, lesson, patience, func(status lessons.Status) {
+		err := lessons.Check(ctx, cluster, events, workshop.Nodes, lesson, f.patience, func(status lessons.Status) {
 			step := &lesson.Steps[status.Step]
 			row := checkedStep{lesson.Name, status.Step + 1, embedded != nil && step.TouchesNodes(), status.Fill(step.Explain.In(workshop.Language))}
 			switch {

@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"batchscope/ui/text"
+	"batchscope/views/kit/text"
 )
 
 func newJSONEncoder(out io.Writer) *json.Encoder {

@@ -12,16 +12,20 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/event"
+	"batchscope/kafka/journal"
+	"batchscope/kafka/live"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/serde"
 	"batchscope/kafka/settings"
 	"batchscope/kafka/wire"
-	"batchscope/state"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/state/storage"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 type produceFlags struct {
+	record                         recordFlags
 	key, value, valueFile, input   string
 	tombstone                      bool
 	headers, faults                []string
@@ -76,8 +80,9 @@ It never creates a topic. With -X transactional.id the whole run is one transact
 	flags.Int64Var(&f.count, "count", 1, "send the record `N` times; 0 sends until interrupted")
 	flags.Float64Var(&f.rate, "rate", 0, "send at most `N` records a second")
 	flags.BoolVar(&f.trace, "trace", false, "print each record's path, with measured times")
-	flags.StringArrayVar(&f.faults, "fault", nil, "spoil the next Produce request with a `FAULT`: "+wire.FaultForms)
+	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT` into the next Produce request: "+wire.FaultForms)
 	flags.BoolVar(&f.abort, "abort", false, "abort the transaction in place of committing it")
+	f.record.declare(command)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check the records and send nothing")
 	return command
 }
@@ -132,7 +137,7 @@ func (f *produceFlags) draft(s *shared, topic string) (draft produce.Draft, err 
 		draft.Value.Text = append([]byte{}, f.value...)
 	}
 	if s.given("value-file") {
-		if draft.Value.Text, err = state.ReadValueFile(f.valueFile); err != nil {
+		if draft.Value.Text, err = storage.ReadValueFile(f.valueFile); err != nil {
 			return draft, badFlag("value-file", err)
 		}
 	}
@@ -156,7 +161,7 @@ func (f *produceFlags) draft(s *shared, topic string) (draft produce.Draft, err 
 	return draft, nil
 }
 
-func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) error {
+func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) (err error) {
 	config, err := s.config()
 	if err != nil {
 		return err
@@ -164,7 +169,7 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	if err := f.check(s, config.Settings.Producer()); err != nil {
 		return err
 	}
-	var fault wire.Fault
+	var fault event.Fault
 	if len(f.faults) > 0 {
 		if fault, err = wire.ParseFault(strings.Join(f.faults, ",")); err != nil {
 			return usageError{err}
@@ -215,8 +220,14 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	}
 	exporter, _, stopTracing := s.exporter(ctx)
 	defer stopTracing()
-	producer := produce.New(cluster, config.Settings)
-	producer.Tracer = exporter.Tracer(cluster)
+	events := &journal.Journal{Content: f.record.contents}
+	finishRecording, err := s.record(f.record, live.New(cluster, events), cluster, topic)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(finishRecording(), err) }()
+	producer := produce.New(cluster, config.Settings, events)
+	producer.Tracer = exporter.Tracer(cluster, report.SpanStages)
 	defer producer.Close()
 	if err := producer.Prepare(ctx, topic); err != nil {
 		return err

@@ -16,26 +16,26 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"batchscope/demo/testbroker"
-	"batchscope/state"
+	"batchscope/kafka/kafkatest"
+	"batchscope/state/storage"
 )
 
 func wantLog(t *testing.T, log []*kgo.Record, want ...string) {
 	t.Helper()
-	if got := testbroker.ValuesOf(log); !slices.Equal(got, want) {
+	if got := kafkatest.ValuesOf(log); !slices.Equal(got, want) {
 		t.Fatalf("the log holds %.200q, want %.200q", got, want)
 	}
 }
 
 func file(t *testing.T, content string) string {
 	path := filepath.Join(t.TempDir(), "input")
-	testbroker.Must(t, os.WriteFile(path, []byte(content), 0o600))
+	kafkatest.Must(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
 func TestProduceSendsEachPartOfARecordAsGiven(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, topic := on(t, b), b.Topic(3)
 
 	s.run("produce", topic, "--key", "courier-15", "--value", "", "-H", "a=1,2", "-H", "a=", "-H", "n", "--timestamp", "@1000", "--json").
@@ -54,7 +54,7 @@ func TestProduceSendsEachPartOfARecordAsGiven(t *testing.T) {
 
 func TestProduceSendsEachLineOfStdinAndKeepsTheReceiptsInOrder(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, single, spread := on(t, b), b.Topic(1), b.Topic(6)
 	long := strings.Repeat("x", 100<<10)
 
@@ -67,7 +67,7 @@ func TestProduceSendsEachLineOfStdinAndKeepsTheReceiptsInOrder(t *testing.T) {
 
 func TestProduceSaysWhichRecordsAreNotKnownToBeStored(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, topic := on(t, b), b.Topic(1)
 
 	big := strings.Repeat("x", 2000) + "\n"
@@ -81,12 +81,12 @@ func TestProduceSaysWhichRecordsAreNotKnownToBeStored(t *testing.T) {
 
 func TestATraceListsTheStagesInOrderWithTheirFacts(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, topic := on(t, b), b.Topic(1)
 
 	receipt := s.run("produce", topic, "--key", "k", "--value", "A", "--trace", "--fault", "lose-ack", "-X", "linger.ms=300", "--json").exits(0).objects()[0]
 	var trace []object
-	testbroker.Must(t, json.Unmarshal(receipt["trace"], &trace))
+	kafkatest.Must(t, json.Unmarshal(receipt["trace"], &trace))
 	var last time.Duration
 	for i, stage := range []string{"serialize", "partition", "accumulate", "send", "retry", "send", "ack"} {
 		trace[i].has(t, `stage="`+stage+`"`)
@@ -111,7 +111,7 @@ func TestATraceListsTheStagesInOrderWithTheirFacts(t *testing.T) {
 
 func TestARunWithATransactionalIDIsOneTransaction(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, topic := on(t, b), b.Topic(1)
 	transactional := []string{"produce", topic, "-X", "transactional.id=" + topic}
 
@@ -120,7 +120,7 @@ func TestARunWithATransactionalIDIsOneTransaction(t *testing.T) {
 	s.pipe("{\"value\":\"d\"}\nnonsense\n", append(transactional, "--input", "-")...).exits(1, "line 2", "transaction aborted")
 	interrupted := s.start(transactional...)
 	_, err := io.WriteString(interrupted.in, "e\n")
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	interrupted.awaitOutput("offset")
 	interrupted.interrupt().exits(1, "interrupted", "transaction aborted")
 
@@ -131,7 +131,7 @@ func TestARunWithATransactionalIDIsOneTransaction(t *testing.T) {
 
 func TestAFileIsCheckedWholeBeforeAnythingIsSent(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, topic := on(t, b), b.Topic(1)
 	const good = `{"value":"a"}` + "\n\n"
 
@@ -143,17 +143,17 @@ func TestAFileIsCheckedWholeBeforeAnythingIsSent(t *testing.T) {
 	wantLog(t, b.Log(topic))
 
 	s.pipe(good+"{", "produce", topic, "--input", "-").exits(1, "line 3", "after 1 record had been sent")
-	s.pipe(strings.Repeat("x", state.LargestInput+10), "produce", topic).exits(1, "line 1: larger than the limit of 64 MiB")
+	s.pipe(strings.Repeat("x", storage.LargestInput+10), "produce", topic).exits(1, "line 1: larger than the limit of 64 MiB")
 	wantLog(t, b.Log(topic), "a")
 }
 
 func TestAFileAsWindowsSavesItGivesTheSameRecords(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, topic := on(t, b), b.Topic(1)
 	const saved = "{\"value\":\"é\"}\r\n \r\n{\"payload\":\"k\",\"ts\":5,\"headers\":[\"a\",null]}"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(saved)
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 
 	for _, content := range []string{"\ufeff" + saved, wide} {
 		s.run("produce", topic, "--input", file(t, content)).exits(0)
@@ -163,7 +163,7 @@ func TestAFileAsWindowsSavesItGivesTheSameRecords(t *testing.T) {
 
 func TestExportThenImportIsByteExact(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, from, to := on(t, b), b.Topic(3), b.Topic(3)
 	data := rapid.OneOf(rapid.Just([]byte(nil)), rapid.Just([]byte{}), rapid.Just([]byte("null")), rapid.SliceOfN(rapid.Byte(), 1, 40),
 		rapid.Map(rapid.String(), func(text string) []byte { return append([]byte{}, text...) }))
@@ -197,7 +197,7 @@ func TestExportThenImportIsByteExact(t *testing.T) {
 
 func TestCompareSendsTheSameRecordsUnderBothSides(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 
 	sides := on(t, b).run("compare", topic, "--a", "batch.size=0", "--b", "throughput", "--b", "linger.ms=60000", "--records", "30", "--json").exits(0).objects()
@@ -205,19 +205,19 @@ func TestCompareSendsTheSameRecordsUnderBothSides(t *testing.T) {
 	stored := len(on(t, b).run("batches", topic, "--from", "30", "--json").exits(0).objects())
 	sides[1].has(t, `side="b"`, "records=30", fmt.Sprint("requests=", stored), fmt.Sprint("records_per_batch=", 30/float64(stored)))
 	log := b.Log(topic)
-	wantLog(t, log[30:], testbroker.ValuesOf(log[:30])...)
+	wantLog(t, log[30:], kafkatest.ValuesOf(log[:30])...)
 }
 
 // The fixture is an export as a release wrote it. It must never be edited.
 func TestAnExportOfVersionOneOpensWhole(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(2)
 	on(t, b).run("produce", topic, "--input", "testdata/export-1.jsonl", "--keep-partitions", "--keep-timestamps").exits(0, "2 stored")
 	var got []string
 	for _, r := range b.Log(topic) {
 		got = append(got, fmt.Sprintf("p%d %d %q %q %t %q", r.Partition, r.Timestamp.UnixMilli(), r.Key, r.Value, r.Value == nil, r.Headers))
 	}
-	testbroker.Equal(t, "log", got, []string{
+	kafkatest.Equal(t, "log", got, []string{
 		`p1 1772366400000 "store-1" "{\"total\":1.50}" false [{"a" "1"} {"b" ""}]`, `p1 1772366400001 "\xff\x00" "" true []`})
 }

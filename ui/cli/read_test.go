@@ -10,13 +10,13 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/demo/testbroker"
-	"batchscope/ui/text"
+	"batchscope/kafka/kafkatest"
+	"batchscope/views/kit/text"
 )
 
 func TestConsumeReadsTheRangeThatIsAskedFor(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, topic := on(t, b), b.Topic(3)
 	for i := range 9 {
 		b.Write(topic, &kgo.Record{
@@ -45,10 +45,10 @@ func TestConsumeReadsTheRangeThatIsAskedFor(t *testing.T) {
 
 func TestConsumeSaysWhatItCouldNotShow(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, topic := on(t, b), b.Topic(1)
 	b.Write(topic, &kgo.Record{Value: []byte{0, 0, 0, 7}}, &kgo.Record{}, &kgo.Record{Value: []byte("ab")})
-	b.Begin(topic, testbroker.Values(0, "open")...)
+	b.Begin(topic, kafkatest.Values(0, "open")...)
 
 	s.run("consume", topic, "--value-format", "int32").
 		exits(0, "1 null value printed as an empty line", "1 value printed raw", "1 offset behind an open transaction").prints("7\n\nab\n")
@@ -59,7 +59,7 @@ func TestConsumeSaysWhatItCouldNotShow(t *testing.T) {
 
 func TestAnInterruptedSearchCountsOnlyWhatItLookedAt(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	b.Flood(topic, 0, 3, 1000)
 
@@ -71,13 +71,13 @@ func TestAnInterruptedSearchCountsOnlyWhatItLookedAt(t *testing.T) {
 
 func TestFollowGoesOnUntilInterrupted(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	b.Write(topic, testbroker.Values(0, "old", "last")...)
+	b.Write(topic, kafkatest.Values(0, "old", "last")...)
 
 	follower := on(t, b).start("consume", topic, "--last", "1", "--follow")
 	follower.awaitOutput("last\n")
-	b.Write(topic, testbroker.Values(0, "new")...)
+	b.Write(topic, kafkatest.Values(0, "new")...)
 	follower.awaitOutput("new\n")
 	follower.interrupt().exits(0).prints("last\nnew\n")
 }
@@ -88,9 +88,9 @@ func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
 
 func TestAClosedPipeEndsACommandQuietly(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	b.Write(topic, testbroker.Values(0, "a")...)
+	b.Write(topic, kafkatest.Values(0, "a")...)
 	for _, command := range []string{"consume", "batches"} {
 		var said strings.Builder
 		if code := app(io.MultiReader(), closedPipe{}, &said, b.Bootstrap()).Run(t.Context(), []string{command, topic, "--follow"}); code != 0 || said.Len() > 0 {
@@ -101,12 +101,12 @@ func TestAClosedPipeEndsACommandQuietly(t *testing.T) {
 
 func TestBatchesListsWhatIsStoredAndSumsItUp(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
+	b := kafkatest.New(t)
 	s, topic := on(t, b), b.Topic(2)
 	s.pipe(strings.Repeat(strings.Repeat("abc", 50)+"\n", 20), "produce", topic, "--key", "hot", "--partition", "0",
 		"-X", "compression.type=zstd", "-X", "linger.ms=1000", "-X", "acks=1", "--trace").exits(0)
-	b.Begin(topic, testbroker.Values(0, "a")...).Abort()
-	b.Begin(topic, testbroker.Values(0, "b")...)
+	b.Begin(topic, kafkatest.Values(0, "a")...).Abort()
+	b.Begin(topic, kafkatest.Values(0, "b")...)
 
 	batches := s.run("batches", topic, "--json").exits(0, "4 batches").objects()
 	batches[0].has(t, "partition=0", "base_offset=0", "last_offset=19", "records=20", `codec="zstd"`, "crc_ok=true",
@@ -130,11 +130,11 @@ func TestBatchesListsWhatIsStoredAndSumsItUp(t *testing.T) {
 
 func TestLagHidesNothingAndMaxSetsTheExitCode(t *testing.T) {
 	t.Parallel()
-	b := testbroker.New(t)
-	s, topic, group := on(t, b), b.Topic(3), testbroker.Name("g")
-	b.Write(topic, testbroker.Values(0, make([]string, 100)...)...)
-	b.Begin(topic, testbroker.Values(1, "a")...).Commit()
-	b.Write(topic, testbroker.Values(2, "a", "b")...)
+	b := kafkatest.New(t)
+	s, topic, group := on(t, b), b.Topic(3), kafkatest.Name("g")
+	b.Write(topic, kafkatest.Values(0, make([]string, 100)...)...)
+	b.Begin(topic, kafkatest.Values(1, "a")...).Commit()
+	b.Write(topic, kafkatest.Values(2, "a", "b")...)
 	b.Commit(group, topic, map[int32]int64{0: 10, 1: 1})
 	b.DeleteBefore(topic, 0, 95)
 

@@ -11,8 +11,8 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/task"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 // rangeFlags choose a stretch of a topic, for consume and batches.

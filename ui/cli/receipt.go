@@ -3,10 +3,10 @@ package cli
 import (
 	"fmt"
 
-	"batchscope/kafka"
 	"batchscope/kafka/produce"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/kafka/trace"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 type receiptRow struct {
@@ -57,17 +57,17 @@ type accumulateFacts struct {
 }
 
 type sendFacts struct {
-	Broker        int32       `json:"broker"`
-	Request       int64       `json:"request"`
-	RequestBytes  int         `json:"request_bytes"`
-	Batches       []parcelRow `json:"batches"`
-	ProducerID    int64       `json:"producer_id"`
-	ProducerEpoch int16       `json:"producer_epoch"`
-	BaseSequence  int32       `json:"base_sequence"`
-	Fault         string      `json:"fault,omitempty"`
+	Broker        int32             `json:"broker"`
+	Request       int64             `json:"request"`
+	RequestBytes  int               `json:"request_bytes"`
+	Batches       []requestBatchRow `json:"batches"`
+	ProducerID    int64             `json:"producer_id"`
+	ProducerEpoch int16             `json:"producer_epoch"`
+	BaseSequence  int32             `json:"base_sequence"`
+	Fault         string            `json:"fault,omitempty"`
 }
 
-type parcelRow struct {
+type requestBatchRow struct {
 	Topic     string `json:"topic"`
 	Partition int32  `json:"partition"`
 	Records   int    `json:"records"`
@@ -102,17 +102,17 @@ func newReceiptRow(receipt produce.Receipt) receiptRow {
 	if receipt.Err != nil {
 		row.Error = new(row.Outcome + ": " + receipt.Err.Error())
 	}
-	if trace := receipt.Trace; trace != nil {
-		for _, stage := range report.Stages(trace) {
-			row.Trace = append(row.Trace, newStageRow(stage, trace))
+	if record := receipt.Trace; record != nil {
+		for _, stage := range report.Stages(record) {
+			row.Trace = append(row.Trace, newStageRow(stage, record))
 		}
-		for _, request := range trace.Setup {
+		for _, request := range record.Setup {
 			setup := setupRow{
-				API: request.API, Broker: known(request.Broker, request.Broker >= 0), Address: request.Address, Answer: request.Answer,
-				AtMicros: request.Sent.Sub(trace.Began).Microseconds(), TookMicros: known(request.Ended.Sub(request.Sent).Microseconds(), !request.Ended.IsZero()),
+				API: request.API, Broker: known(request.Broker, request.Broker >= 0), Address: request.Address, Answer: report.Answer(request),
+				AtMicros: request.Sent.Sub(record.Began).Microseconds(), TookMicros: known(request.Ended.Sub(request.Sent).Microseconds(), request.Ended != 0),
 			}
-			if request.Err != nil {
-				setup.Error = new(kafka.Cause(request.Err))
+			if request.Error() != "" {
+				setup.Error = new(request.Error())
 			}
 			row.Setup = append(row.Setup, setup)
 		}
@@ -120,26 +120,26 @@ func newReceiptRow(receipt produce.Receipt) receiptRow {
 	return row
 }
 
-func newStageRow(stage report.Stage, trace *produce.Trace) stageRow {
+func newStageRow(stage report.Stage, record *trace.Record) stageRow {
 	row := stageRow{Stage: stage.Name, AtMicros: stage.At.Microseconds(), TookMicros: stage.Took.Microseconds(), Summary: stage.Summary}
-	b, attempt := trace.Batch, stage.Attempt
+	b, attempt := record.Batch, stage.Attempt
 	switch {
 	case stage.Name == report.Serialize:
-		row.serializeFacts = &serializeFacts{known(trace.Key.Size, trace.Key.Size >= 0), known(trace.Value.Size, trace.Value.Size >= 0)}
+		row.serializeFacts = &serializeFacts{known(record.Key.Size, record.Key.Size >= 0), known(record.Value.Size, record.Value.Size >= 0)}
 	case stage.Name == report.Partition:
-		row.partitionFacts = &partitionFacts{trace.Choice.Partition, trace.Choice.Count, string(trace.Choice.Hash), trace.Choice.Arithmetic}
+		row.partitionFacts = &partitionFacts{record.Choice.Partition, record.Choice.Count, record.Choice.Hash, record.Choice.Arithmetic}
 	case stage.Name == report.Accumulate && b != nil:
 		reason, _ := report.Reason(b)
 		row.accumulateFacts = &accumulateFacts{b.Number, b.Records, b.Codec.String(), b.RawBytes, b.StoredBytes, reason}
 	case stage.Name == report.Send:
-		row.sendFacts = &sendFacts{attempt.Broker, attempt.Request, attempt.RequestBytes, nil, b.ProducerID, attempt.Epoch, attempt.Sequence, attempt.Fault.String()}
-		for _, parcel := range attempt.Manifest {
-			row.Batches = append(row.Batches, parcelRow{parcel.Topic, parcel.Partition, parcel.Records})
+		row.sendFacts = &sendFacts{attempt.Broker, attempt.RequestNumber, attempt.Bytes, nil, b.ProducerID, attempt.Epoch, attempt.Sequence, attempt.Fault.String()}
+		for _, sent := range attempt.Batches() {
+			row.Batches = append(row.Batches, requestBatchRow{sent.Topic, sent.Partition, sent.Records})
 		}
 	case stage.Name == report.Retry:
 		row.retryFacts = &retryFacts{stage.Summary, row.TookMicros}
 	case stage.Name == report.Ack:
-		row.ackFacts = &ackFacts{known(attempt.Offset+int64(trace.Index), attempt.Offset >= 0), append([]int64{}, b.Copies()...)}
+		row.ackFacts = &ackFacts{known(attempt.Offset+int64(record.Index), attempt.Offset >= 0), append([]int64{}, b.Copies()...)}
 	}
 	return row
 }
@@ -161,7 +161,7 @@ func (r *produceRun) printReceipt(receipt produce.Receipt) {
 		}
 	}
 	for _, request := range receipt.Trace.Setup {
-		line := fmt.Sprintf("  %-11s%9s  %s", "setup", report.RoundTrip(&request), text.Dots(request.API+" "+report.Peer(&request), report.Exchange(&request)))
+		line := fmt.Sprintf("  %-11s%9s  %s", "setup", report.RoundTrip(request), text.Dots(request.API+" "+report.Peer(request.Peer), report.Exchange(request)))
 		fmt.Fprintln(r.out, text.Safe(line))
 	}
 }

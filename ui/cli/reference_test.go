@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/themes"
 	"batchscope/ui"
 )
@@ -46,7 +46,7 @@ func TestTheDocsListEveryFlag(t *testing.T) {
 		want += fmt.Sprintf("\n## `%s`\n\n%s.\n%s", strings.TrimSuffix(c.UseLine(), " [flags]"), c.Short, flagTable(c.LocalNonPersistentFlags()))
 	}
 	if *rewrite {
-		testbroker.Must(t, os.WriteFile(path, []byte(want), 0o600))
+		kafkatest.Must(t, os.WriteFile(path, []byte(want), 0o600))
 	}
 	if doc, err := os.ReadFile(path); err != nil || string(doc) != want {
 		t.Fatalf("docs/flags.md is out of date (%v): run %s", err, command)

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/task"
-	"batchscope/state"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 // An interrupted run gets windDown to flush and abort, and then some time to export its spans.
@@ -60,7 +60,7 @@ func (r *produceRun) send(ctx context.Context) error {
 	// finishing outlives an interrupt by the time to wind down.
 	finishing, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(state.FlushTime(windDown, r.producer.Settings()), stop) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(produce.FlushTime(windDown, r.producer.Settings()), stop) })()
 	defer context.AfterFunc(finishing, r.producer.Close)()
 	task.Go(func() {
 		for task.Pause(finishing, 100*time.Millisecond) {
@@ -139,10 +139,12 @@ func (r *produceRun) settle(receipt produce.Receipt) {
 	}
 	for ready := true; ready; {
 		r.record(receipt)
-		if r.order = r.order[1:]; len(r.order) == 0 {
+		r.order = r.order[1:]
+		if len(r.order) == 0 {
 			break
 		}
-		if receipt, ready = r.arrived[r.order[0]]; ready {
+		receipt, ready = r.arrived[r.order[0]]
+		if ready {
 			delete(r.arrived, receipt.Number)
 		}
 	}
@@ -150,7 +152,8 @@ func (r *produceRun) settle(receipt produce.Receipt) {
 
 func (r *produceRun) record(receipt produce.Receipt) {
 	r.printReceipt(receipt)
-	if r.tally.Add(receipt); receipt.Err == nil {
+	r.tally.Add(receipt)
+	if receipt.Err == nil {
 		return
 	}
 	fate := report.Receipt(produce.Receipt{Outcome: receipt.Outcome, Err: receipt.Err, TopicPartition: kafka.TopicPartition{Partition: -1}})
@@ -186,12 +189,12 @@ func (r *produceRun) tick() {
 func (r *produceRun) endTransaction(ctx context.Context, cutShort bool) (verdict string, err error) {
 	txn := r.producer.Status().Transaction
 	switch {
-	case txn.State == produce.NoTransaction:
+	case txn.State == event.NoTransaction:
 		return "", nil
-	case r.flags.abort || cutShort || txn.State != produce.InTransaction:
+	case r.flags.abort || cutShort || txn.State != event.InTransaction:
 		_, err = r.producer.Abort(ctx)
 		if err != nil && ctx.Err() != nil {
-			err = state.AbortByNewProducer(r.cluster, r.producer.Settings())
+			err = produce.AbortByNewProducer(r.cluster, r.producer.Settings())
 		}
 		if err == nil {
 			return "transaction aborted: committed readers see none of it", nil
@@ -221,7 +224,7 @@ func (r *produceRun) finish(cut error, verdict string, transactionErr error) err
 		r.warn(which + ": " + lost.fate)
 	}
 	if fault := r.producer.Status().Fault; !fault.Idle() {
-		r.warn("the fault " + fault.String() + " never struck: there were too few requests")
+		r.warn("the fault " + fault.String() + " was never injected: there were too few requests")
 	}
 	if cut != nil {
 		r.warn(fmt.Sprintf("%v. Stopped there, after %s had been sent", cut, text.Plural(r.tally.Total(), "record")))

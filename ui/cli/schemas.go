@@ -11,7 +11,7 @@ import (
 	"batchscope/kafka/connect"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/settings"
-	"batchscope/ui/text"
+	"batchscope/views/kit/text"
 )
 
 // schemaFlags name the schema of keys, or that of values.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,34 +15,42 @@ import (
 	"batchscope/demo/lessons"
 	"batchscope/kafka"
 	"batchscope/kafka/connect"
+	"batchscope/kafka/live"
+	"batchscope/kafka/otel"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/recording"
 	"batchscope/kafka/schema"
-	"batchscope/state"
-	"batchscope/ui/spans"
+	"batchscope/state/configfile"
+	"batchscope/views/kit/report"
 )
 
 // Screen is the terminal UI, which this package starts and does not import.
 type Screen struct {
-	Views, Themes []string
+	Views, ReplayViews, Themes []string
 	// Check reports a mistake in what the config file says of the UI.
-	Check func(state.Config) error
+	Check func(configfile.Config) error
 	Run   func(context.Context, Launch) error
 }
 
 // Launch is how the terminal UI is to start.
 type Launch struct {
+	// Either Recording is set, or Cluster and Source are.
+	Recording          *recording.Recording
+	Source             *live.Source
 	Cluster            *kafka.Cluster
 	Embedded           bool
 	View, Topic, Theme string
 	NoHistory          bool
-	Config             state.Config
-	Profile            state.Profile
+	Config             configfile.Config
+	Profile            configfile.Profile
 	Tracer             produce.Tracer
 	Workshop           lessons.Workshop
 	// Warnings are shown at the start.
 	Warnings []string
 	// Switch is called by a UI that is about to end, so that it is run again on another profile.
 	Switch func(profile, theme string)
+
+	record recordFlags
 }
 
 func (s *shared) screenCommand() *cobra.Command {
@@ -66,9 +75,14 @@ names, or else on an embedded one that needs nothing installed.`,
 	return command
 }
 
+func (s *shared) declareTheme(command *cobra.Command, launch *Launch) {
+	command.Flags().StringVar(&launch.Theme, "theme", "", "colours, by `NAME`: "+strings.Join(s.Screen.Themes, ", ")+" (default $BATCHSCOPE_THEME, else the config's, else auto)")
+}
+
 func (s *shared) declareScreenFlags(command *cobra.Command, launch *Launch) {
 	flags := command.Flags()
-	flags.StringVar(&launch.Theme, "theme", "", "colours, by `NAME`: "+strings.Join(s.Screen.Themes, ", ")+" (default $BATCHSCOPE_THEME, else the config's, else auto)")
+	s.declareTheme(command, launch)
+	launch.record.declare(command)
 	flags.StringVar((*string)(&launch.Workshop.Language), "lang", "en", "the lessons' language: `en|ru`")
 	flags.BoolVar(&launch.NoHistory, "no-history", false, "keep no history of what the composer sends (or set $BATCHSCOPE_NO_HISTORY)")
 }
@@ -80,24 +94,39 @@ func checkChoice(flag, value string, choices []string) error {
 	return badFlag(flag, fmt.Errorf("%q is not one of %s", value, strings.Join(choices, ", ")))
 }
 
-func (s *shared) runScreen(ctx context.Context, launch Launch) error {
+// prepareScreen reads how the UI is to look.
+func (s *shared) prepareScreen(launch *Launch, views []string) error {
 	launch.Theme = cmp.Or(launch.Theme, s.Getenv("BATCHSCOPE_THEME"))
-	launch.NoHistory = launch.NoHistory || s.Getenv("BATCHSCOPE_NO_HISTORY") != ""
 	var mistake error
 	launch.Config, mistake = s.userConfig()
 	themes := slices.AppendSeq(slices.Clone(s.Screen.Themes), maps.Keys(launch.Config.Themes))
-	_, err := s.config()
-	if err = cmp.Or(checkChoice("view", launch.View, s.Screen.Views), checkChoice("theme", launch.Theme, themes), checkLanguage(launch.Workshop.Language), err); err != nil {
+	if err := cmp.Or(checkChoice("view", launch.View, views), checkChoice("theme", launch.Theme, themes), checkLanguage(launch.Workshop.Language)); err != nil {
 		return err
 	}
 	// A mistake in the config file must not keep someone on call from their cluster.
-	if mistake = cmp.Or(mistake, s.Screen.Check(launch.Config)); mistake != nil {
+	mistake = cmp.Or(mistake, s.Screen.Check(launch.Config))
+	if mistake != nil {
 		launch.Warnings = []string{mistake.Error() + ". batchscope goes on without that."}
 		s.warn(mistake.Error())
 	}
+	return nil
+}
+
+func (s *shared) checkTerminal() error {
 	if s.json || !s.typedAt() || !isTerminal(s.Out) {
 		return misuse("the UI needs a terminal. For scripts and pipes there are commands, " +
 			"such as topics, produce, consume, batches, lag, check and demo. See `batchscope --help`")
+	}
+	return nil
+}
+
+func (s *shared) runScreen(ctx context.Context, launch Launch) error {
+	launch.NoHistory = launch.NoHistory || s.Getenv("BATCHSCOPE_NO_HISTORY") != ""
+	if _, err := s.config(); err != nil {
+		return err
+	}
+	if err := cmp.Or(s.prepareScreen(&launch, s.Screen.Views), s.checkTerminal()); err != nil {
+		return err
 	}
 	exporter, warnings, stopTracing := s.exporter(ctx)
 	defer stopTracing()
@@ -106,21 +135,28 @@ func (s *shared) runScreen(ctx context.Context, launch Launch) error {
 }
 
 // showClusters runs the UI on one cluster after another. If the next cannot be opened, the last is shown again with the reason.
-func (s *shared) showClusters(ctx context.Context, launch Launch, exporter *spans.Exporter) error {
-	stop, err := launch.aim(*s.resolved)
+func (s *shared) showClusters(ctx context.Context, launch Launch, exporter *otel.Exporter) error {
+	stop, err := launch.connect(*s.resolved)
 	if err != nil {
 		return err
 	}
 	defer func() { stop() }()
+	finishRecording, err := s.record(launch.record, launch.Source, launch.Cluster, launch.Topic)
+	if err != nil {
+		return err
+	}
 	for {
 		next := ""
 		launch.Switch = func(profile, theme string) { next, launch.Theme = profile, theme }
-		launch.Tracer = exporter.Tracer(launch.Cluster)
-		err := s.Screen.Run(ctx, launch)
+		launch.Tracer = exporter.Tracer(launch.Cluster, report.SpanStages)
+		// A recording is of one cluster, so a switch ends it.
+		err := errors.Join(s.Screen.Run(ctx, launch), finishRecording())
+		finishRecording = func() error { return nil }
 		if next == "" || ctx.Err() != nil {
 			return err
 		}
-		if launch.View, launch.Topic, launch.Warnings, launch.Workshop.First = "", "", nil, nil; err != nil {
+		launch.View, launch.Topic, launch.Warnings, launch.Workshop.First = "", "", nil, nil
+		if err != nil {
 			launch.Warnings = []string{err.Error()}
 		}
 		if stopNext, err := s.switchTo(ctx, &launch, next); err != nil {
@@ -143,29 +179,31 @@ func (s *shared) switchTo(ctx context.Context, launch *Launch, name string) (sto
 		return nil, err
 	}
 	// What could reach the last cluster's brokers must not be used on this one's.
-	aimed := *launch
-	aimed.Workshop.Nodes = nil
-	if stop, err = aimed.aim(next); err == nil {
-		*launch = aimed
+	switched := *launch
+	switched.Workshop.Nodes = nil
+	if stop, err = switched.connect(next); err == nil {
+		*launch = switched
 	}
 	return stop, err
 }
 
-func (l *Launch) aim(c connection) (stop func(), err error) {
+func (l *Launch) connect(c connection) (stop func(), err error) {
 	_, registryErr := schema.NewLibrary(c.Settings)
 	if _, err := connect.New(c.Settings); cmp.Or(registryErr, err) != nil {
 		return nil, usageError{cmp.Or(registryErr, err)}
 	}
-	cluster, embedded, stop, err := openOrEmbed(c.Config)
+	events := l.record.newJournal()
+	cluster, embedded, stop, err := openOrEmbed(c.Config, events)
 	if err != nil {
 		return nil, err
 	}
-	l.Cluster, l.Embedded, l.Profile, l.Warnings = cluster, embedded != nil, *cmp.Or(c.profile, &state.Profile{}), append(l.Warnings, c.warnings...)
+	l.Cluster, l.Embedded, l.Profile, l.Warnings = cluster, embedded != nil, *cmp.Or(c.profile, &configfile.Profile{}), append(l.Warnings, c.warnings...)
+	l.Source = live.New(cluster, events)
 	if warning := c.warningForKeys(); warning != "" {
 		l.Warnings = append(l.Warnings, warning)
 	}
 	if l.Embedded {
-		l.Topic, l.Workshop.Nodes = cmp.Or(l.Topic, demo.CourierGPS), embedded.Stagehand
+		l.Topic, l.Workshop.Nodes = cmp.Or(l.Topic, demo.CourierGPS), embedded.ReplicationSimulator
 	}
 	return stop, nil
 }

@@ -10,21 +10,21 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 const searchedRecords = 2_000_000
 
 // BenchmarkSearch finds one record among two million, in each way in turn, and reports the median times. It needs kcat and jq.
 func BenchmarkSearch(b *testing.B) {
-	program := testbroker.Program(b)
-	broker := testbroker.ForLoad(b, program)
+	program := kafkatest.Program(b)
+	broker := kafkatest.ForLoad(b, program)
 	topic := broker.Topic(12)
 	writer := broker.Client(kgo.ProducerBatchCompression(kgo.NoCompression()))
 	for n := range searchedRecords {
-		writer.Produce(b.Context(), &kgo.Record{Topic: topic, Key: fmt.Appendf(nil, "k%d", n), Value: testbroker.Order(n)}, nil)
+		writer.Produce(b.Context(), &kgo.Record{Topic: topic, Key: fmt.Appendf(nil, "k%d", n), Value: kafkatest.Order(n)}, nil)
 	}
-	testbroker.Must(b, writer.Flush(b.Context()))
+	kafkatest.Must(b, writer.Flush(b.Context()))
 
 	// Each way prints the one record that is sought.
 	script := func(line string) func() {

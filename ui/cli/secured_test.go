@@ -17,47 +17,47 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
-const password = testbroker.SecuredPassword
+const password = kafkatest.SecuredPassword
 
 // keytoolStores makes a key store and a trust store by the steps of Kafka's manual.
-func keytoolStores(t *testing.T, s *testbroker.Secured, kind, keyPassword string) (keyStore, trustStore string) {
+func keytoolStores(t *testing.T, s *kafkatest.Secured, kind, keyPassword string) (keyStore, trustStore string) {
 	keyStore, trustStore = s.Path(kind+"-client.jks"), s.Path(kind+"-trust.jks")
 	keytool := func(store, input string, args ...string) string {
-		return testbroker.Output(t, exec.Command("keytool", append(args, "-noprompt", "-keystore", store, "-storetype", kind, "-storepass", password, "-keypass", keyPassword)...), input)
+		return kafkatest.Output(t, exec.Command("keytool", append(args, "-noprompt", "-keystore", store, "-storetype", kind, "-storepass", password, "-keypass", keyPassword)...), input)
 	}
-	authority := testbroker.CertificatePEM(s.Authority.Certificate)
+	authority := kafkatest.CertificatePEM(s.Authority.Certificate)
 	keytool(trustStore, authority, "-importcert", "-alias", "root")
 	keytool(keyStore, authority, "-importcert", "-alias", "root")
 	keytool(keyStore, "", "-genkeypair", "-alias", "client", "-keyalg", "RSA", "-keysize", "2048", "-dname", "CN=admin")
 	block, _ := pem.Decode([]byte(keytool(keyStore, "", "-certreq", "-alias", "client")))
 	request, err := x509.ParseCertificateRequest(block.Bytes)
-	testbroker.Must(t, err)
-	keytool(keyStore, testbroker.CertificatePEM(s.Authority.Sign(&x509.Certificate{Subject: request.Subject}, request.PublicKey)), "-importcert", "-alias", "client")
+	kafkatest.Must(t, err)
+	keytool(keyStore, kafkatest.CertificatePEM(s.Authority.Sign(&x509.Certificate{Subject: request.Subject}, request.PublicKey)), "-importcert", "-alias", "client")
 	return keyStore, trustStore
 }
 
-func saslLines(s *testbroker.Secured, mechanism, module string) []string {
+func saslLines(s *kafkatest.Secured, mechanism, module string) []string {
 	return []string{
 		"bootstrap.servers=" + s.SASL, "security.protocol=SASL_SSL", "ssl.truststore.type=PEM", "ssl.truststore.location=" + s.Path("ca.pem"),
 		"sasl.mechanism=" + mechanism, "sasl.jaas.config=org.apache.kafka.common.security." + module + ";",
 	}
 }
 
-func userLines(s *testbroker.Secured, mechanism, user, password string) []string {
+func userLines(s *kafkatest.Secured, mechanism, user, password string) []string {
 	module := map[bool]string{true: "plain.PlainLoginModule", false: "scram.ScramLoginModule"}[mechanism == "PLAIN"]
 	return saslLines(s, mechanism, fmt.Sprintf("%s required \\\n  username=\"%s\" \\\n  password=\"%s\"", module, user, password))
 }
 
-func oauthLines(s *testbroker.Secured, secret string) []string {
+func oauthLines(s *kafkatest.Secured, secret string) []string {
 	return append(saslLines(s, "OAUTHBEARER", `oauthbearer.OAuthBearerLoginModule required clientId='admin' clientSecret='`+secret+`'`),
 		"sasl.oauthbearer.token.endpoint.url="+s.Issuer.URL, "sasl.login.callback.handler.class=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler")
 }
 
 func TestOnSecuredListeners(t *testing.T) {
-	s := testbroker.NewSecured(t)
+	s := kafkatest.NewSecured(t)
 	t.Run("the files of Kafka's own tools work", func(t *testing.T) { checkJavasFiles(t, s) })
 	t.Run("each mistake is named", func(t *testing.T) { checkMistakes(t, s) })
 	t.Run("a limited user sees what is allowed", func(t *testing.T) { checkLimitedUser(t, s) })
@@ -72,7 +72,7 @@ func TestOnSecuredListeners(t *testing.T) {
 	})
 }
 
-func checkJavasFiles(t *testing.T, s *testbroker.Secured) {
+func checkJavasFiles(t *testing.T, s *kafkatest.Secured) {
 	jks, jksTrust := keytoolStores(t, s, "JKS", "key-"+password)
 	p12, p12Trust := keytoolStores(t, s, "PKCS12", password)
 	identity := s.Authority.Issue("admin")
@@ -82,23 +82,23 @@ func checkJavasFiles(t *testing.T, s *testbroker.Secured) {
 		"TLS, JKS with no password": {"bootstrap.servers=" + s.TLS, "security.protocol=SSL", "ssl.truststore.location=" + jksTrust},
 		"mutual, JKS":               append(mutual, "ssl.truststore.location="+jksTrust, "ssl.keystore.location="+jks, "ssl.keystore.password="+password, "ssl.key.password=key-"+password),
 		"mutual, PKCS12 in .jks":    append(mutual, "ssl.truststore.location="+p12Trust, "ssl.truststore.password="+password, "ssl.keystore.location="+p12, "ssl.keystore.password="+password),
-		"mutual, inline PEM": append(mutual, "ssl.truststore.type=PEM", "ssl.keystore.type=PEM", "ssl.truststore.certificates="+oneLine(testbroker.CertificatePEM(s.Authority.Certificate)),
-			"ssl.keystore.key="+oneLine(testbroker.KeyPEM(t, identity, "")), "ssl.keystore.certificate.chain="+oneLine(testbroker.CertificatePEM(identity.Leaf))),
+		"mutual, inline PEM": append(mutual, "ssl.truststore.type=PEM", "ssl.keystore.type=PEM", "ssl.truststore.certificates="+oneLine(kafkatest.CertificatePEM(s.Authority.Certificate)),
+			"ssl.keystore.key="+oneLine(kafkatest.KeyPEM(t, identity, "")), "ssl.keystore.certificate.chain="+oneLine(kafkatest.CertificatePEM(identity.Leaf))),
 		"PLAIN": userLines(s, "PLAIN", "admin", password), "SCRAM-SHA-512": userLines(s, "SCRAM-SHA-512", "admin", password), "OAUTHBEARER": oauthLines(s, password),
 		"SCRAM-SHA-256, no TLS": append(userLines(s, "SCRAM-SHA-256", "admin", password), "bootstrap.servers="+s.SASLPlaintext, "security.protocol=SASL_PLAINTEXT"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			sh, topic, file, log := shell{t: t}, s.Topic(1), s.Folder.Write("client.properties", lines...), filepath.Join(t.TempDir(), "log")
 			address := sh.run("check", "-F", file, "--json").exits(0).objects()[0]["address"]
-			listed := testbroker.Output(t, testbroker.Java(t, "-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls="+s.Issuer.URL, "org.apache.kafka.tools.TopicCommand",
+			listed := kafkatest.Output(t, kafkatest.Java(t, "-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls="+s.Issuer.URL, "org.apache.kafka.tools.TopicCommand",
 				"--list", "--command-config", file, "--bootstrap-server", strings.Trim(string(address), `"`)), "")
-			testbroker.Equal(t, "Kafka's own tool takes the file", strings.Contains(listed, topic), true)
+			kafkatest.Equal(t, "Kafka's own tool takes the file", strings.Contains(listed, topic), true)
 
 			sent := sh.run("produce", topic, "-F", file, "--value", "v", "--trace", "--fault", "lose-ack", "--log", log).exits(0)
 			sh.run("consume", topic, "-F", file).exits(0).prints("v\n")
-			testbroker.Equal(t, "batches", len(sh.run("batches", topic, "-F", file, "--json").exits(0).objects()), 1)
+			kafkatest.Equal(t, "batches", len(sh.run("batches", topic, "-F", file, "--json").exits(0).objects()), 1)
 			logged, err := os.ReadFile(log)
-			testbroker.Must(t, err)
+			kafkatest.Must(t, err)
 			if all := sent.out + sent.err + string(logged); !strings.Contains(sent.out, "retry") || !strings.Contains(all, "level=DEBUG") || regexp.MustCompile(password+"|PRIVATE|eyJ").MatchString(all) {
 				t.Errorf("the trace should show a retry, and nothing a secret:\n%s", all)
 			}
@@ -107,10 +107,10 @@ func checkJavasFiles(t *testing.T, s *testbroker.Secured) {
 	shell{t: t}.run("check", "-F", s.Folder.Write("odd.properties", userLines(s, "PLAIN", "odd", `a;b=c#d//e\\\\f\\"g`)...)).exits(0)
 }
 
-func checkMistakes(t *testing.T, s *testbroker.Secured) {
+func checkMistakes(t *testing.T, s *kafkatest.Secured) {
 	trusting := []string{"security.protocol=SSL", "ssl.truststore.location=ca.pem"}
-	stranger := testbroker.NewAuthority(t).Issue("admin")
-	s.Folder.Write("stranger.pem", testbroker.KeyPEM(t, stranger, ""), testbroker.CertificatePEM(stranger.Leaf))
+	stranger := kafkatest.NewAuthority(t).Issue("admin")
+	s.Folder.Write("stranger.pem", kafkatest.KeyPEM(t, stranger, ""), kafkatest.CertificatePEM(stranger.Leaf))
 	const wrong = "wrong-" + password
 	for _, c := range []struct {
 		lines               []string
@@ -137,21 +137,21 @@ func checkMistakes(t *testing.T, s *testbroker.Secured) {
 	}
 }
 
-func checkLimitedUser(t *testing.T, s *testbroker.Secured) {
-	readable, described, hidden, group := s.Topic(1), s.Topic(1), s.Topic(1), testbroker.Name("g")
-	s.Broker.Write(readable, testbroker.Values(0, "a", "b")...)
-	s.Broker.Write(described, testbroker.Values(0, "c")...)
+func checkLimitedUser(t *testing.T, s *kafkatest.Secured) {
+	readable, described, hidden, group := s.Topic(1), s.Topic(1), s.Topic(1), kafkatest.Name("g")
+	s.Broker.Write(readable, kafkatest.Values(0, "a", "b")...)
+	s.Broker.Write(described, kafkatest.Values(0, "c")...)
 	s.Commit(group, readable, map[int32]int64{0: 1})
 	s.Commit("theirs", readable, map[int32]int64{0: 1})
 	for _, acl := range []*kadm.ACLBuilder{
 		kadm.NewACLs().Topics(readable).Operations(kadm.OpRead), kadm.NewACLs().Topics(described).Groups(group).Operations(kadm.OpDescribe),
 	} {
 		_, err := s.Admin.CreateACLs(t.Context(), acl.Allow("User:limited").AllowHosts().ResourcePatternType(kmsg.ACLResourcePatternTypeLiteral))
-		testbroker.Must(t, err)
+		kafkatest.Must(t, err)
 	}
 	file := s.Folder.Write("limited.properties", userLines(s, "SCRAM-SHA-512", "limited", password)...)
 	run := func(args ...string) result { return shell{t: t}.run(append(args, "-F", file)...) }
-	testbroker.Eventually(t, func() error {
+	kafkatest.Eventually(t, func() error {
 		if listed := run("topics").exits(0).out; !strings.Contains(listed, readable) || !strings.Contains(listed, described) || strings.Contains(listed, hidden) {
 			return errors.New("the topics are " + listed)
 		}
@@ -161,6 +161,6 @@ func checkLimitedUser(t *testing.T, s *testbroker.Secured) {
 	run("consume", described).exits(1, `access to topic "`+described+`" is denied`)
 	run("consume", hidden).exits(1, "is denied")
 	run("produce", readable, "--value", "v").exits(1, "denied")
-	testbroker.Equal(t, "lag rows", len(run("lag", "--json").exits(0).objects()), 1)
+	kafkatest.Equal(t, "lag rows", len(run("lag", "--json").exits(0).objects()), 1)
 	run("lag", "theirs").exits(1, "access to the group is denied")
 }

@@ -20,8 +20,8 @@ import (
 	"batchscope/kafka/jsonl"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
-	"batchscope/state"
-	"batchscope/ui/text"
+	"batchscope/state/storage"
+	"batchscope/views/kit/text"
 )
 
 type messages = iter.Seq2[*produce.Message, error]
@@ -102,7 +102,7 @@ func repeated(draft produce.Draft, count int64) messages {
 func eachLine(in io.Reader, convert func(line []byte, number int64) (*produce.Message, error)) messages {
 	return func(yield func(*produce.Message, error) bool) {
 		lines := bufio.NewScanner(in)
-		lines.Buffer(make([]byte, 64<<10), state.LargestInput+len("\r\n"))
+		lines.Buffer(make([]byte, 64<<10), storage.LargestInput+len("\r\n"))
 		lines.Split(splitLines())
 		number := int64(1)
 		var err error
@@ -116,7 +116,8 @@ func eachLine(in io.Reader, convert func(line []byte, number int64) (*produce.Me
 				break
 			}
 			if m != nil {
-				if m.Number = number; !yield(m, nil) {
+				m.Number = number
+				if !yield(m, nil) {
 					return
 				}
 			}
@@ -125,7 +126,7 @@ func eachLine(in io.Reader, convert func(line []byte, number int64) (*produce.Me
 			err = lines.Err()
 		}
 		if errors.Is(err, bufio.ErrTooLong) {
-			err = state.ErrTooLarge
+			err = storage.ErrTooLarge
 		}
 		if err != nil {
 			yield(nil, fmt.Errorf("line %d: %w", number, err))

@@ -18,7 +18,7 @@ import (
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 )
 
 // Terminal is a pseudo-terminal with an emulator at its far end.
@@ -41,9 +41,9 @@ type Terminal struct {
 func New(t testing.TB, width, height int) *Terminal {
 	t.Helper()
 	keyboard, tty, err := pty.Open()
-	testbroker.Must(t, err)
+	kafkatest.Must(t, err)
 	term := &Terminal{TTY: tty, t: t, keyboard: keyboard, screen: vt.NewEmulator(width, height), wrote: make(chan struct{}, 1)}
-	testbroker.Must(t, pty.Setsize(keyboard, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
+	kafkatest.Must(t, pty.Setsize(keyboard, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
 	var copying sync.WaitGroup
 	// Both copies end with an error, when the test closes their source.
 	copying.Go(func() { _, _ = io.Copy(io.Discard, term.screen) })
@@ -52,9 +52,9 @@ func New(t testing.TB, width, height int) *Terminal {
 		term.screen.InputPipe().(io.Closer).Close()
 	})
 	t.Cleanup(func() {
-		testbroker.Must(t, tty.Close())
+		kafkatest.Must(t, tty.Close())
 		copying.Wait()
-		testbroker.Must(t, keyboard.Close())
+		kafkatest.Must(t, keyboard.Close())
 	})
 	return term
 }
@@ -110,7 +110,7 @@ func (term *Terminal) Escape(text string) *Terminal {
 func (term *Terminal) Type(text string) *Terminal {
 	term.t.Helper()
 	_, err := term.keyboard.WriteString(text)
-	testbroker.Must(term.t, err)
+	kafkatest.Must(term.t, err)
 	return term
 }
 
@@ -126,8 +126,8 @@ func (term *Terminal) Resize(width, height int) *Terminal {
 	term.mu.Lock()
 	term.emulator().Resize(width, height)
 	term.mu.Unlock()
-	testbroker.Must(term.t, pty.Setsize(term.TTY, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
-	testbroker.Must(term.t, syscall.Kill(os.Getpid(), syscall.SIGWINCH))
+	kafkatest.Must(term.t, pty.Setsize(term.TTY, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
+	kafkatest.Must(term.t, syscall.Kill(os.Getpid(), syscall.SIGWINCH))
 	return term
 }
 
@@ -148,7 +148,7 @@ func (term *Terminal) Output() string {
 // Until waits for the screen to satisfy check, and fails the test with a picture of it if it never does.
 func (term *Terminal) Until(what string, check func(screen string) bool) *Terminal {
 	term.t.Helper()
-	testbroker.Eventually(term.t, func() error {
+	kafkatest.Eventually(term.t, func() error {
 		if screen := term.Screen(); !check(screen) {
 			return fmt.Errorf("the screen never showed %s:\n%s", what, screen)
 		}
@@ -191,10 +191,11 @@ func (term *Terminal) WaitForOutput(sequence string) *Terminal {
 
 // WhenWritten waits, without polling, for the program to write text anew, and returns the time. It is for benchmarks.
 func (term *Terminal) WhenWritten(text string) time.Time {
-	for giveUp := time.After(testbroker.Patience); ; {
+	for giveUp := time.After(kafkatest.Patience); ; {
 		term.mu.Lock()
 		at := bytes.Index(term.output.Bytes()[term.searched:], []byte(text))
-		if term.searched += at + 1; at < 0 {
+		term.searched += at + 1
+		if at < 0 {
 			term.searched = max(term.searched, term.output.Len()-len(text))
 		}
 		term.mu.Unlock()

@@ -94,7 +94,8 @@ func (in *Input) filter(data []byte, more bool) (keys []byte) {
 }
 
 func (p *Paste) add(text []byte) {
-	if p.Size += len(text); p.Size > LargestPaste {
+	p.Size += len(text)
+	if p.Size > LargestPaste {
 		p.Text = nil
 	} else {
 		p.Text = append(p.Text, text...)

@@ -18,7 +18,7 @@ import (
 	"github.com/creack/pty"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"batchscope/demo/testbroker"
+	"batchscope/kafka/kafkatest"
 	"batchscope/ui/screentest"
 )
 
@@ -26,7 +26,7 @@ import (
 type rig struct {
 	*testing.T
 	program, topic string
-	broker         *testbroker.Broker
+	broker         *kafkatest.Broker
 }
 
 var inTransaction = []string{"-X", "linger.ms=60000", "-X", "transactional.id=ours"}
@@ -43,7 +43,7 @@ func (r rig) startOn(tty *os.File, command *exec.Cmd) *exec.Cmd {
 		command.Stderr = tty
 	}
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	testbroker.Must(r, command.Start())
+	kafkatest.Must(r, command.Start())
 	return command
 }
 
@@ -67,7 +67,7 @@ func (r rig) inShell(variables string) (*screentest.Terminal, int) {
 	_, rest, _ := strings.Cut(term.Output(), "\npid ")
 	number, _, _ := strings.Cut(rest, ".")
 	pid, err := strconv.Atoi(number)
-	testbroker.Must(r, err)
+	kafkatest.Must(r, err)
 	r.Cleanup(func() {
 		// The job is still there only if the test has failed.
 		if r.Failed() {
@@ -81,23 +81,23 @@ func (r rig) inShell(variables string) (*screentest.Terminal, int) {
 // wantAborted waits for a log of one record and its abort marker.
 func (r rig) wantAborted() {
 	r.Helper()
-	testbroker.Eventually(r, func() error {
+	kafkatest.Eventually(r, func() error {
 		if end := r.broker.Ends(r.topic)[0]; end != 2 {
 			return fmt.Errorf("the log ends at %d", end)
 		}
 		return nil
 	})
-	testbroker.Equal(r, "stored", string(r.broker.Log(r.topic)[0].Value), "kept")
-	testbroker.Equal(r, "committed", len(r.broker.CommittedLog(r.topic)), 0)
+	kafkatest.Equal(r, "stored", string(r.broker.Log(r.topic)[0].Value), "kept")
+	kafkatest.Equal(r, "committed", len(r.broker.CommittedLog(r.topic)), 0)
 }
 
 // fullPipe is a pipe on which the next write blocks.
 func (r rig) fullPipe() *os.File {
 	from, to, err := os.Pipe()
-	testbroker.Must(r, err)
-	r.Cleanup(func() { testbroker.Must(r, errors.Join(from.Close(), to.Close())) })
+	kafkatest.Must(r, err)
+	r.Cleanup(func() { kafkatest.Must(r, errors.Join(from.Close(), to.Close())) })
 	for _, size := range []int{1 << 20, 1} {
-		testbroker.Must(r, to.SetWriteDeadline(time.Now().Add(20*time.Millisecond)))
+		kafkatest.Must(r, to.SetWriteDeadline(time.Now().Add(20*time.Millisecond)))
 		for err = nil; err == nil; {
 			_, err = to.Write(make([]byte, size))
 		}
@@ -130,7 +130,7 @@ func (r rig) withoutAcks(stderr *strings.Builder) *exec.Cmd {
 	})
 	command := r.command("produce", r.topic, "--value", "kept", "-X", "transactional.id=ours")
 	command.Stderr = stderr
-	testbroker.Must(r, command.Start())
+	kafkatest.Must(r, command.Start())
 	<-asked
 	return command
 }
@@ -140,7 +140,7 @@ var endings = map[string]func(rig){
 		term := screentest.New(r, 80, 24)
 		command := r.startOn(term.TTY, r.composer())
 		linger(term)
-		testbroker.Equal(r, "exit code", repeat(command, syscall.SIGHUP, syscall.SIGTERM), 0)
+		kafkatest.Equal(r, "exit code", repeat(command, syscall.SIGHUP, syscall.SIGTERM), 0)
 		term.WaitForOutput(ansi.ResetModeAltScreenSaveCursor).WaitFor("Aborted transaction ours, with 1 record")
 		r.wantAborted()
 	},
@@ -158,24 +158,24 @@ var endings = map[string]func(rig){
 		r.startOn(term.TTY, command)
 		linger(term)
 		term.Press("ctrl+e").WaitFor("editing")
-		testbroker.Equal(r, "exit code", repeat(command, syscall.SIGTERM), 0)
+		kafkatest.Equal(r, "exit code", repeat(command, syscall.SIGTERM), 0)
 		r.wantAborted()
 		_, rest, _ := strings.Cut(term.WaitFor("Aborted").Output(), "saved is in ")
 		saved, err := os.ReadFile(strings.Fields(rest)[0])
-		testbroker.Must(r, err)
-		testbroker.Equal(r, "the editor's file", string(saved), "kept")
+		kafkatest.Must(r, err)
+		kafkatest.Equal(r, "the editor's file", string(saved), "kept")
 	},
 	"a terminal that closes with no signal": func(r rig) {
 		for _, command := range []*exec.Cmd{r.composer(), r.command("produce", r.topic, "-X", "transactional.id=ours")} {
 			keyboard, tty, err := pty.Open()
-			testbroker.Must(r, err)
+			kafkatest.Must(r, err)
 			command.Stdin, command.Stdout = tty, tty
-			testbroker.Must(r, errors.Join(command.Start(), tty.Close()))
+			kafkatest.Must(r, errors.Join(command.Start(), tty.Close()))
 			screen := bufio.NewReader(keyboard)
 			await := func(text string) {
 				for seen := ""; !strings.Contains(seen, text); {
 					next, err := screen.ReadByte()
-					testbroker.Must(r, err)
+					kafkatest.Must(r, err)
 					seen += string(next)
 				}
 			}
@@ -183,38 +183,38 @@ var endings = map[string]func(rig){
 				fmt.Fprintln(keyboard, "typed")
 				await("offset")
 			} else {
-				testbroker.Must(r, pty.Setsize(keyboard, &pty.Winsize{Cols: 80, Rows: 24}))
-				testbroker.Must(r, command.Process.Signal(syscall.SIGWINCH))
+				kafkatest.Must(r, pty.Setsize(keyboard, &pty.Winsize{Cols: 80, Rows: 24}))
+				kafkatest.Must(r, command.Process.Signal(syscall.SIGWINCH))
 				await("the only partition")
 				fmt.Fprint(keyboard, "\tkept\x13")
 				await("txn open")
 			}
-			testbroker.Must(r, keyboard.Close())
+			kafkatest.Must(r, keyboard.Close())
 			_ = command.Wait()
 		}
-		testbroker.Equal(r, "records and markers", r.broker.Ends(r.topic)[0], 4)
-		testbroker.Equal(r, "committed", len(r.broker.CommittedLog(r.topic)), 0)
+		kafkatest.Equal(r, "records and markers", r.broker.Ends(r.topic)[0], 4)
+		kafkatest.Equal(r, "committed", len(r.broker.CommittedLog(r.topic)), 0)
 	},
 	"produce with stdout and stderr blocked": func(r rig) {
 		command := r.command("produce", r.topic, "--value", "v", "--count", "1000000", "-X", "transactional.id=ours")
 		command.Stdout = r.fullPipe()
 		command.Stderr = command.Stdout
-		testbroker.Must(r, command.Start())
-		testbroker.Eventually(r, func() error {
+		kafkatest.Must(r, command.Start())
+		kafkatest.Eventually(r, func() error {
 			return map[bool]error{true: errors.New("nothing is stored")}[r.broker.Ends(r.topic)[0] == 0]
 		})
-		testbroker.Equal(r, "exit code", repeat(command, syscall.SIGTERM), 1)
+		kafkatest.Equal(r, "exit code", repeat(command, syscall.SIGTERM), 1)
 		// A committed reader could not pass an open transaction.
-		r.broker.Write(r.topic, testbroker.Values(0, "later")...)
-		testbroker.Equal(r, "committed", len(r.broker.CommittedLog(r.topic)), 1)
+		r.broker.Write(r.topic, kafkatest.Values(0, "later")...)
+		kafkatest.Equal(r, "committed", len(r.broker.CommittedLog(r.topic)), 1)
 	},
 	"servers with stdout blocked": func(r rig) {
 		for _, args := range [][]string{{"metrics", "--listen", "127.0.0.1:0"}, {"demo", "--port", "0"}} {
-			log := testbroker.NewFolder(r).Write("log", "")
+			log := kafkatest.NewFolder(r).Write("log", "")
 			command := r.command(append(args, "--log", log)...)
 			command.Stdout = r.fullPipe()
-			testbroker.Must(r, command.Start())
-			testbroker.Eventually(r, func() error {
+			kafkatest.Must(r, command.Start())
+			kafkatest.Eventually(r, func() error {
 				written, err := os.ReadFile(log)
 				return errors.Join(err, map[bool]error{true: errors.New("it has not started")}[!strings.Contains(string(written), "start")])
 			})
@@ -225,19 +225,19 @@ var endings = map[string]func(rig){
 	},
 	"a flush that gets no answer": func(r rig) {
 		var stderr strings.Builder
-		testbroker.Equal(r, "exit code", repeat(r.withoutAcks(&stderr), syscall.SIGTERM), 1)
+		kafkatest.Equal(r, "exit code", repeat(r.withoutAcks(&stderr), syscall.SIGTERM), 1)
 		if !strings.Contains(stderr.String(), "transaction aborted") {
 			r.Errorf("it said: %s", &stderr)
 		}
 	},
 	"a second interrupt": func(r rig) {
-		testbroker.Equal(r, "exit code", repeat(r.withoutAcks(new(strings.Builder)), os.Interrupt), 130)
+		kafkatest.Equal(r, "exit code", repeat(r.withoutAcks(new(strings.Builder)), os.Interrupt), 130)
 	},
 	"suspending and coming back": func(r rig) {
 		term, pid := r.inShell("")
 		for i, suspend := range []func(){
 			func() { term.Press("ctrl+z") },
-			func() { testbroker.Must(r, syscall.Kill(pid, syscall.SIGTSTP)) },
+			func() { kafkatest.Must(r, syscall.Kill(pid, syscall.SIGTSTP)) },
 			func() { term.Press("ctrl+t").WaitFor("type to narrow").Press("ctrl+z") },
 		} {
 			suspend()
@@ -254,23 +254,23 @@ var endings = map[string]func(rig){
 	"suspending inside the editor": func(r rig) {
 		term, pid := r.inShell(`EDITOR='echo editing; read more; echo $more >>'`)
 		term.Press("ctrl+e").WaitForOutput("editing\r\n").Press("ctrl+z").WaitFor("Stopped").Type("fg\r").Type("on\r").WaitFor("Value kepton")
-		testbroker.Must(r, syscall.Kill(pid, syscall.SIGHUP))
+		kafkatest.Must(r, syscall.Kill(pid, syscall.SIGHUP))
 		r.wantAborted()
 	},
 	"no shell to come back from": func(r rig) {
 		term := screentest.New(r, 80, 24)
 		command := r.startOn(term.TTY, r.composer())
 		term.WaitFor("Value").Press("ctrl+z").WaitFor("not started from a shell").Press("ctrl+c")
-		testbroker.Must(r, command.Wait())
+		kafkatest.Must(r, command.Wait())
 	},
 }
 
 func TestHoweverTheProgramEndsItFlushesAndAborts(t *testing.T) {
-	program := testbroker.Program(t)
+	program := kafkatest.Program(t)
 	for name, ending := range endings {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			broker := testbroker.Embedded(t)
+			broker := kafkatest.Embedded(t)
 			ending(rig{t, program, broker.Topic(1), broker})
 		})
 	}

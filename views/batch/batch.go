@@ -12,10 +12,12 @@ import (
 	"batchscope/kafka/consume"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 // opened is a batch, decoded.
@@ -39,7 +41,7 @@ func open(b *consume.Batch, offset int64) *opened {
 
 type view struct {
 	env     *views.Env
-	target  views.Open
+	target  views.OpenBatch
 	reading kafka.Reading[*opened]
 	// One selection runs through the fields and on into the records.
 	selection       widget.Cursor
@@ -47,7 +49,7 @@ type view struct {
 }
 
 // New makes the view, on target.Batch or on the batch that holds target.Offset.
-func New(env *views.Env, target views.Open) views.View { return &view{env: env, target: target} }
+func New(env *views.Env, target views.OpenBatch) views.View { return &view{env: env, target: target} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	given, offset := v.target.Batch, v.target.Offset
@@ -59,7 +61,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 			given = nil
 			return open(b, *offset), nil
 		}
-		b, err := consume.BatchAt(ctx, v.env.Cluster, *v.target.At, *offset)
+		b, err := consume.BatchAt(ctx, v.env.Cluster, v.target.At, *offset)
 		return open(b, *offset), err
 	}
 	// A batch never changes, except that its transaction ends.
@@ -91,21 +93,21 @@ func (v *view) Bindings() []views.Binding {
 	}
 	return append(views.Moves(func(action keymap.Action) { v.selection.Move(action, count) }),
 		views.Bind(keymap.Open, func() views.Effect {
-			return views.Open{View: views.Record, At: &b.TopicPartition, Row: &b.rows[index]}
+			return views.OpenRecord{Row: b.rows[index]}
 		}).As("open record").Unless(len(b.rows) == 0, "the batch holds no record"),
 		other,
 		views.Bind(keymap.Seek, func() views.Effect {
-			return views.Open{View: views.Batches, At: &b.TopicPartition, Offset: &b.BaseOffset}
+			return views.OpenLog{View: views.Batches, At: &b.TopicPartition, Offset: &b.BaseOffset}
 		}).As("show in log"))
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	if lines := parts.Unready(v.env, v.reading, "Fetching the batch", width); lines != nil {
+	if lines := feedback.Unready(v.env, v.reading, "Fetching the batch", width); lines != nil {
 		return lines
 	}
 	b := v.reading.Value
 	if b == nil {
-		return parts.Note(fmt.Sprintf("Nothing can be read at offset %s of %s. It has been deleted, or the in-sync replicas do not have it yet.",
+		return feedback.Note(fmt.Sprintf("Nothing can be read at offset %s of %s. It has been deleted, or the in-sync replicas do not have it yet.",
 			text.Count(*v.target.Offset), v.target.At), width)
 	}
 	lines := v.header(b, width)
@@ -130,14 +132,14 @@ func (v *view) header(b *opened, width int) []themes.Line {
 	if b.err == nil && b.Codec() != batch.None {
 		size += fmt.Sprintf(" · raw %s · %.1f×", text.Size(b.RawSize), float64(b.RawSize)/float64(len(b.Bytes)))
 	}
-	heading := append(parts.Place(b.TopicPartition), themes.Muted.Of(" · "), themes.Strong.Of("batch "+text.Offsets(b.BaseOffset, b.LastOffset())), themes.Muted.Of(" · "+size))
-	lines := []themes.Line{parts.Title(heading, parts.Transaction(b.Batch), width)}
+	heading := append(cells.Place(b.TopicPartition), themes.Muted.Of(" · "), themes.Strong.Of("batch "+text.Offsets(b.BaseOffset, b.LastOffset())), themes.Muted.Of(" · "+size))
+	lines := []themes.Line{cells.Title(heading, cells.Transaction(b.Header()), width)}
 	if wanted := v.target.Offset; wanted != nil && (*wanted < b.BaseOffset || *wanted > b.LastOffset()) {
-		lines = append(lines, parts.Warning("offset "+text.Count(*wanted)+" is no longer in the log; this is the next batch", width)...)
+		lines = append(lines, feedback.Warning("offset "+text.Count(*wanted)+" is no longer in the log; this is the next batch", width)...)
 	}
 	if !b.whole {
 		listed := text.Offsets(b.rows[0].Offset, b.rows[len(b.rows)-1].Offset)
-		lines = append(lines, parts.Warning("too many records to list: these are "+listed+". The tail shows them all", width)...)
+		lines = append(lines, feedback.Warning("too many records to list: these are "+listed+". The tail shows them all", width)...)
 	}
 	if gone := b.LastOffsetDelta + 1 - b.Count; b.err != nil {
 		lines = append(lines, widget.Paragraph(themes.Bad, "✗ "+b.err.Error(), width)...)
@@ -174,9 +176,9 @@ func (v *view) recordTable(b *opened, passive bool, width int) widget.Table {
 		Count: len(b.rows), Passive: passive,
 		Row: func(index int) widget.Row {
 			row := b.rows[index]
-			key, value := parts.KeyAndValue(v.env, &row.Record, width)
+			key, value := browsing.KeyAndValue(v.env, &row.Record, width)
 			return widget.Row{
-				parts.Count(row.Offset), themes.Muted.Line(fmt.Sprintf("+%d", row.Offset-b.BaseOffset)), themes.Muted.Line(fmt.Sprintf("%+d ms", row.TimestampDelta)),
+				cells.Count(row.Offset), themes.Muted.Line(fmt.Sprintf("+%d", row.Offset-b.BaseOffset)), themes.Muted.Line(fmt.Sprintf("%+d ms", row.TimestampDelta)),
 				themes.Plain.Line(text.Size(row.Size)), key, value,
 			}
 		},

@@ -10,17 +10,20 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
+	"batchscope/kafka/event"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 type view struct {
 	env      *views.Env
-	follower *parts.Follower[*consume.Batch]
+	follower *browsing.Follower[*consume.Batch]
 	// held is the partition to ask about: one whose last stable offset is behind its end.
 	held   atomic.Pointer[kafka.TopicPartition]
 	holder kafka.Reading[holder]
@@ -34,8 +37,8 @@ type holder struct {
 }
 
 // New makes the view.
-func New(env *views.Env, target views.Open) views.View {
-	return &view{env: env, follower: parts.NewFollower(env, target, consume.OpenBatches)}
+func New(env *views.Env, target views.OpenLog) views.View {
+	return &view{env: env, follower: browsing.NewFollower(env, target, consume.OpenBatches)}
 }
 
 func (v *view) Start(ctx context.Context) views.Effect {
@@ -74,8 +77,8 @@ func (v *view) findHolder(ctx context.Context) (holder, error) {
 }
 
 func (v *view) Bindings() []views.Binding {
-	summary := views.Bind(keymap.Summary, func() views.Effect { return views.Open{View: views.Summary, Query: v.follower.Query} })
-	return slices.Concat(parts.BatchBindings(v.follower.Selected()), []views.Binding{summary}, v.follower.Bindings())
+	summary := views.Bind(keymap.Summary, func() views.Effect { return views.OpenSummary{Query: v.follower.Query} })
+	return slices.Concat(browsing.BatchBindings(v.follower.Selected()), []views.Binding{summary}, v.follower.Bindings())
 }
 
 func (v *view) Render(width, height int) []themes.Line {
@@ -87,12 +90,12 @@ func (v *view) Render(width, height int) []themes.Line {
 	b, _ := f.Selected()
 	foot := slices.Concat(v.partitionPanel(b, width), v.holderLines(width))
 	rows := height - len(lines) - len(foot)
-	return slices.Concat(lines, widget.Pad(parts.BatchTable(f.Page.Items).Render(&f.Cursor, width, rows), rows), foot)
+	return slices.Concat(lines, widget.Pad(browsing.BatchTable(len(f.Page.Items), func(index int) event.StoredBatch { return f.Page.Items[index].Header() }).Render(&f.Cursor, width, rows), rows), foot)
 }
 
 // partitionPanel draws the selected batch's partition around it, a cell for each offset.
 func (v *view) partitionPanel(selected *consume.Batch, width int) []themes.Line {
-	title := themes.Line{parts.Partition(selected.Partition)}
+	title := themes.Line{cells.Partition(selected.Partition)}
 	if bounds := v.follower.Page.Bounds[selected.TopicPartition]; bounds.Err == nil && bounds.End > 0 {
 		title = append(title, themes.Muted.Of(fmt.Sprintf(" · start %s · last stable %s · end %s", text.Count(bounds.Start), text.Count(bounds.Stable), text.Count(bounds.End))))
 	}
@@ -122,7 +125,8 @@ func (v *view) strip(selected *consume.Batch, width int) (strip themes.Line, poi
 		if cells+widget.Width(piece) > width {
 			break
 		}
-		if strip, cells = append(piece, strip...), cells+widget.Width(piece); b == selected {
+		strip, cells = append(piece, strip...), cells+widget.Width(piece)
+		if b == selected {
 			fromEnd = cells
 		}
 	}
@@ -156,7 +160,7 @@ func run(role themes.Role, glyph string, count int64) (line themes.Line) {
 func (v *view) holderLines(width int) []themes.Line {
 	h := v.holder.Value
 	if v.holder.Err != nil {
-		return parts.Warning("a transaction is open, and the broker does not say whose: "+kafka.Brief(v.holder.Err), width)
+		return feedback.Warning("a transaction is open, and the broker does not say whose: "+kafka.Brief(v.holder.Err), width)
 	}
 	if h.count == 0 {
 		return nil
@@ -173,5 +177,5 @@ func (v *view) holderLines(width int) []themes.Line {
 	if h.count > 1 {
 		others = text.Plural(h.count-1, "later transaction") + " open too"
 	}
-	return parts.Warning(text.Dots(fmt.Sprintf("p%d is held at offset %s by %s%s", h.Partition, text.Count(h.FirstOffset), who, since), others), width)
+	return feedback.Warning(text.Dots(fmt.Sprintf("p%d is held at offset %s by %s%s", h.Partition, text.Count(h.FirstOffset), who, since), others), width)
 }

@@ -12,10 +12,12 @@ import (
 	"batchscope/kafka"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/timeline"
+	"batchscope/views/kit/widget"
 )
 
 // load is a broker with its share of the partitions that the user may see.
@@ -31,11 +33,11 @@ type view struct {
 	loads    []*load
 	at       time.Time
 	cursor   widget.Cursor
-	timeline parts.Timeline
+	timeline timeline.Timeline
 }
 
 // New makes the view.
-func New(env *views.Env, _ views.Open) views.View { return &view{env: env} }
+func New(env *views.Env) views.View { return &view{env: env} }
 
 func (v *view) Start(context.Context) views.Effect {
 	v.env.ClusterPoll.Refresh()
@@ -54,7 +56,8 @@ func weigh(metadata kafka.Metadata) []*load {
 				if byID[id] == nil {
 					byID[id] = &load{Broker: kafka.Broker{ID: id}}
 				}
-				if byID[id].holds++; id == p.Leader {
+				byID[id].holds++
+				if id == p.Leader {
 					byID[id].leads++
 				} else if slices.Contains(p.OutOfSync(), id) {
 					byID[id].outOfSync++
@@ -74,14 +77,14 @@ func (v *view) Bindings() []views.Binding {
 
 func (v *view) Render(width, height int) []themes.Line {
 	cluster := v.env.Session.Cluster
-	if lines := parts.Unready(v.env, cluster, "Reading the brokers", width); lines != nil {
+	if lines := feedback.Unready(v.env, cluster, "Reading the brokers", width); lines != nil {
 		return lines
 	}
 	if !v.at.Equal(cluster.At) {
 		v.loads, v.at = weigh(cluster.Value), cluster.At
 	}
-	heading := parts.Heading(text.Plural(len(cluster.Value.Brokers), "broker")+" up", "partitions of "+text.Plural(len(cluster.Value.Topics), "topic"))
-	lines := append([]themes.Line{parts.Title(heading, nil, width)}, parts.Stale(cluster, width)...)
+	heading := cells.Heading(text.Plural(len(cluster.Value.Brokers), "broker")+" up", "partitions of "+text.Plural(len(cluster.Value.Topics), "topic"))
+	lines := append([]themes.Line{cells.Title(heading, nil, width)}, feedback.Stale(cluster, width)...)
 	if !v.timeline.Whole {
 		lines = append(append(lines, v.table().Render(&v.cursor, width, min(len(v.loads)+1, height/2))...), nil)
 	}
@@ -101,7 +104,7 @@ func (v *view) table() widget.Table {
 		Count: len(v.loads),
 		Row: func(index int) widget.Row {
 			l := v.loads[index]
-			address, lagging := themes.Plain.Line(l.Address), parts.Count(0)
+			address, lagging := themes.Plain.Line(l.Address), cells.Count(0)
 			if !l.up {
 				address = themes.Bad.Line("down")
 			}
@@ -109,26 +112,26 @@ func (v *view) table() widget.Table {
 				lagging = themes.Warn.Line(text.Count(l.outOfSync))
 			}
 			return widget.Row{
-				parts.Broker(l.ID), address, themes.Plain.Line(cmp.Or(l.Rack, "–")), parts.Count(l.leads), widget.Bar(themes.Accent, float64(l.leads)/total, 12),
-				parts.Count(l.holds), lagging,
+				cells.Broker(l.ID), address, themes.Plain.Line(cmp.Or(l.Rack, "–")), cells.Count(l.leads), widget.Bar(themes.Accent, float64(l.leads)/total, 12),
+				cells.Count(l.holds), lagging,
 			}
 		},
 	}
 }
 
-func (v *view) events() []parts.Event {
+func (v *view) events() []timeline.Event {
 	failovers := &v.env.Session.Failovers
-	events := parts.ShiftEvents(failovers.Shifts, true)
+	events := timeline.ShiftEvents(failovers.Shifts, true)
 	if failovers.Forgotten > 0 {
-		events = slices.Insert(events, 0, parts.Event{At: events[0].At, Role: themes.Muted, Text: text.Plural(failovers.Forgotten, "earlier change") + " no longer kept"})
+		events = slices.Insert(events, 0, timeline.Event{At: events[0].At, Role: themes.Muted, Text: text.Plural(failovers.Forgotten, "earlier change") + " no longer kept"})
 	}
 	for _, presence := range failovers.Presences {
-		event := parts.Event{At: presence.At, Role: themes.Bad, Text: fmt.Sprintf("b%d left the cluster", presence.Broker)}
+		event := timeline.Event{At: presence.At, Role: themes.Bad, Text: fmt.Sprintf("b%d left the cluster", presence.Broker)}
 		if presence.Up {
 			event.Role, event.Text = themes.Good, fmt.Sprintf("b%d joined the cluster", presence.Broker)
 		}
 		events = append(events, event)
 	}
-	slices.SortStableFunc(events, func(a, b parts.Event) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(events, func(a, b timeline.Event) int { return a.At.Compare(b.At) })
 	return events
 }

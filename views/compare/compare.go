@@ -13,11 +13,13 @@ import (
 	"batchscope/kafka/settings"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 const (
@@ -52,7 +54,7 @@ type view struct {
 }
 
 // New makes the view.
-func New(env *views.Env, _ views.Open) views.View {
+func New(env *views.Env) views.View {
 	typed := &env.Session.Comparison
 	if typed[recordsRow] == "" {
 		*typed = [rowCount]string{"linger.ms=0", "linger.ms=50 compression.type=lz4", "2000", "2000"}
@@ -137,7 +139,7 @@ func (v *view) confirm() views.Effect {
 		return views.Fail(err)
 	}
 	question := fmt.Sprintf("Write %s to %s?", text.Plural(2*p.workload.Records, "sample record"), p.workload.Draft.Topic)
-	return v.env.Confirmed(p.workload.Draft.Topic, question, parts.SampleWarning, func() views.Effect {
+	return v.env.Confirmed(p.workload.Draft.Topic, question, sending.SampleWarning, func() views.Effect {
 		v.reset()
 		return v.run(v.request.Renew(v.ctx), p, sideA)
 	})
@@ -146,7 +148,7 @@ func (v *view) confirm() views.Effect {
 func (v *view) run(ctx context.Context, p plan, side int) views.Effect {
 	v.running = side
 	var trial produce.Trial
-	wait := v.env.Outbox.Job("the comparison", func() (err error) {
+	wait := v.env.SendQueue.Job("the comparison", func() (err error) {
 		trial, err = produce.Try(ctx, v.env.Cluster, p.sides[side], p.workload)
 		return err
 	})
@@ -154,10 +156,12 @@ func (v *view) run(ctx context.Context, p plan, side int) views.Effect {
 		if ctx.Err() != nil {
 			return views.Notice{Text: "The comparison was stopped. What it had sent stays in " + p.workload.Draft.Topic + "."}
 		}
-		if v.running, v.err = -1, err; err != nil {
+		v.running, v.err = -1, err
+		if err != nil {
 			return nil
 		}
-		if v.trials = append(v.trials, trial); side == sideA {
+		v.trials = append(v.trials, trial)
+		if side == sideA {
 			return v.run(ctx, p, sideB)
 		}
 		return nil
@@ -172,15 +176,15 @@ func (v *view) Render(width, height int) []themes.Line {
 		}
 		return widget.Row{themes.Muted.Line(labels[index]), themes.Plain.Line(value)}
 	}}
-	lines := slices.Concat([]themes.Line{parts.Title(parts.Heading("compare", "the same seeded records, twice, to "+v.env.Session.Topic), nil, width)},
+	lines := slices.Concat([]themes.Line{cells.Title(cells.Heading("compare", "the same seeded records, twice, to "+v.env.Session.Topic), nil, width)},
 		form.Render(&v.cursor, width, height))
 	switch {
 	case v.err != nil:
 		return slices.Concat(lines, []themes.Line{nil}, widget.Paragraph(themes.Bad, "✗ "+v.err.Error(), width))
 	case v.running >= 0:
-		return append(lines, parts.Note("Sending side "+labels[v.running]+"…", width)...)
+		return append(lines, feedback.Note("Sending side "+labels[v.running]+"…", width)...)
 	case len(v.trials) < 2:
-		return append(lines, parts.Note("Press "+v.env.Key(keymap.Send)+" to run A, then B. Each gets a new producer, and its time includes connecting.", width)...)
+		return append(lines, feedback.Note("Press "+v.env.Key(keymap.Send)+" to run A, then B. Each gets a new producer, and its time includes connecting.", width)...)
 	}
 	rows := report.Comparison(v.trials[sideA], v.trials[sideB])
 	lines = slices.Concat(lines, []themes.Line{nil}, widget.Table{
@@ -191,7 +195,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	}.All(width))
 	for _, trial := range v.trials {
 		if trial.FirstErr != nil {
-			lines = append(lines, parts.Warning(trial.FirstErr.Error(), width)...)
+			lines = append(lines, feedback.Warning(trial.FirstErr.Error(), width)...)
 		}
 	}
 	return lines

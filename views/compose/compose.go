@@ -15,9 +15,10 @@ import (
 	"batchscope/kafka/serde"
 	"batchscope/keymap"
 	"batchscope/state"
-	"batchscope/ui/parts"
-	"batchscope/ui/widget"
+	"batchscope/state/storage"
 	"batchscope/views"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/widget"
 )
 
 type field int
@@ -40,19 +41,19 @@ type view struct {
 	typing   bool
 	// trials tries the latest draft off the UI's goroutine. It was last asked under generation schemas of the library.
 	trials  *kafka.Feed[trial]
-	latest  atomic.Pointer[state.Draft]
+	latest  atomic.Pointer[storage.Draft]
 	trial   trial
 	schemas int64
 	stored  map[string]stored
 
-	ctx     context.Context
-	request views.Request
-	topic   kafka.Reading[kafka.Topic]
-	census  partition.Census
+	ctx       context.Context
+	request   views.Request
+	topic     kafka.Reading[kafka.Topic]
+	hashStats partition.HashStats
 }
 
 // New makes the composer, on the session's draft or on target.Row.
-func New(env *views.Env, target views.Open) views.View {
+func New(env *views.Env, target views.OpenCompose) views.View {
 	v := &view{env: env, composer: &env.Session.Composer, typing: !target.Ready, stored: map[string]stored{}}
 	if row := target.Row; row != nil {
 		v.composer, v.focus = &state.Composer{Draft: v.editStored(row.Record)}, valueField
@@ -62,10 +63,10 @@ func New(env *views.Env, target views.Open) views.View {
 	return v
 }
 
-func (v *view) draft() *state.Draft { return &v.composer.Draft }
+func (v *view) draft() *storage.Draft { return &v.composer.Draft }
 
 // load fills the fields. The topic stays the chosen one.
-func (v *view) load(draft state.Draft) {
+func (v *view) load(draft storage.Draft) {
 	draft.Topic = v.env.Session.Topic
 	v.composer.Draft = draft
 	for f, text := range [fieldCount][]byte{draft.Key.Text, draft.Value.Text, draft.Headers, []byte(draft.Time), []byte(draft.Partition)} {
@@ -92,16 +93,16 @@ func (v *view) Start(ctx context.Context) views.Effect {
 
 func (v *view) Retarget() views.Effect {
 	ctx, name := v.request.Renew(v.ctx), v.env.Session.Topic
-	v.draft().Topic, v.topic, v.census, v.composer.Source = name, kafka.Reading[kafka.Topic]{}, partition.Census{}, nil
+	v.draft().Topic, v.topic, v.hashStats, v.composer.Source = name, kafka.Reading[kafka.Topic]{}, partition.HashStats{}, nil
 	read := func(ctx context.Context) (kafka.Topic, error) { return v.env.Cluster.Topic(ctx, name) }
 	return views.All{
 		views.Watch(ctx, time.Second, read, func(reading kafka.Reading[kafka.Topic]) { v.topic = reading }),
-		views.Await(ctx, func() partition.Census {
-			// The census only adds a warning, so keys that cannot be read are no failure here.
-			census, _ := consume.KeyCensus(ctx, v.env.Cluster, name, 100)
-			return census
-		}, func(census partition.Census) views.Effect {
-			v.census = census
+		views.Await(ctx, func() partition.HashStats {
+			// The hashStats only adds a warning, so keys that cannot be read are no failure here.
+			hashStats, _ := consume.KeyHashStats(ctx, v.env.Cluster, name, 100)
+			return hashStats
+		}, func(hashStats partition.HashStats) views.Effect {
+			v.hashStats = hashStats
 			return nil
 		}),
 	}
@@ -110,9 +111,9 @@ func (v *view) Retarget() views.Effect {
 func (v *view) Typing() bool { return v.typing }
 
 // record is the key or the value, if one of them has the focus.
-func (v *view) record() *state.Field { return v.fieldOf(v.focus) }
+func (v *view) record() *storage.Field { return v.fieldOf(v.focus) }
 
-func (v *view) fieldOf(f field) *state.Field {
+func (v *view) fieldOf(f field) *storage.Field {
 	switch f {
 	case keyField:
 		return &v.draft().Key
@@ -155,15 +156,15 @@ func (v *view) step(by field) { v.focus = (v.focus + by + fieldCount) % fieldCou
 func (v *view) Bindings() []views.Binding {
 	receipt := v.composer.Receipt
 	bindings := []views.Binding{views.Bind(keymap.Send, v.send)}
-	if v.env.Outbox.Traffic() != nil {
-		bindings = append(bindings, views.Do(keymap.SendMany, v.env.Outbox.StopTraffic).As("stop"))
+	if v.env.SendQueue.Traffic() != nil {
+		bindings = append(bindings, views.Do(keymap.SendMany, v.env.SendQueue.StopTraffic).As("stop"))
 	}
 	if !v.typing {
 		bindings = append(bindings, views.Do(keymap.Open, func() { v.typing = true }).As("type"))
 	}
 	if receipt != nil {
-		bindings = append(bindings, parts.OpenStored(receipt.TopicPartition, receipt.Offset), views.Bind(keymap.Trace, func() views.Effect {
-			return views.Open{View: views.Trace, Receipt: receipt}
+		bindings = append(bindings, browsing.OpenStored(receipt.TopicPartition, receipt.Offset), views.Bind(keymap.Trace, func() views.Effect {
+			return views.OpenTrace{Receipt: receipt}
 		}).Unless(receipt.Trace == nil, "the record never reached the producer"))
 	}
 	move := func(action keymap.Action, by field) views.Binding {
@@ -215,7 +216,8 @@ func (v *view) toggleNull() views.Effect {
 func (v *view) stepFormat() {
 	field := v.record()
 	field.Schema = schema.Ref{}
-	if field.Format = parts.NextFormat(field.Format); field.Format == "" {
+	field.Format = browsing.NextFormat(field.Format)
+	if field.Format == "" {
 		field.Format = serde.Formats[0]
 	}
 	v.changed()

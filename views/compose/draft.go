@@ -13,20 +13,20 @@ import (
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
-	"batchscope/state"
-	"batchscope/ui/report"
+	"batchscope/state/storage"
+	"batchscope/views/kit/report"
 )
 
 // editStored puts a stored record in the composer. Fields that are left alone are sent with the same bytes.
-func (v *view) editStored(record kafka.Record) state.Draft {
+func (v *view) editStored(record kafka.Record) storage.Draft {
 	decoder := v.env.Decoder(record.Topic)
-	draft := state.Draft{Key: fieldOf(record.Key, decoder.Key), Value: fieldOf(record.Value, decoder.Value), Headers: []byte(formatHeaders(record.Headers))}
+	draft := storage.Draft{Key: fieldOf(record.Key, decoder.Key), Value: fieldOf(record.Value, decoder.Value), Headers: []byte(formatHeaders(record.Headers))}
 	if key := decoder.KeyOf(record.Topic, record.Key); key.Schema != nil {
-		draft.Key, v.stored[string(key.JSON)] = state.Field{Text: key.JSON, Format: serde.JSON, Schema: key.Schema.Ref}, stored{key.Schema.Ref, record.Key}
+		draft.Key, v.stored[string(key.JSON)] = storage.Field{Text: key.JSON, Format: serde.JSON, Schema: key.Schema.Ref}, stored{key.Schema.Ref, record.Key}
 	}
 	if value := decoder.ValueOf(record.Topic, record.Key, record.Value); value.Schema != nil {
 		text := schema.Indented(value.JSON)
-		draft.Value, v.stored[string(text)] = state.Field{Text: text, Format: serde.JSON, Schema: value.Schema.Ref}, stored{value.Schema.Ref, record.Value}
+		draft.Value, v.stored[string(text)] = storage.Field{Text: text, Format: serde.JSON, Schema: value.Schema.Ref}, stored{value.Schema.Ref, record.Value}
 	}
 	return draft
 }
@@ -57,22 +57,22 @@ func (s bySchema) Encode(text []byte) ([]byte, error) {
 	return found.Encode(text)
 }
 
-func fieldOf(data []byte, chosen serde.Format) state.Field {
+func fieldOf(data []byte, chosen serde.Format) storage.Field {
 	if data == nil {
-		return state.Field{Null: true, Format: serde.String}
+		return storage.Field{Null: true, Format: serde.String}
 	}
 	if typed, err := chosen.Decode(data); chosen != "" && err == nil {
 		// A binary UUID or an odd NaN would come back as other bytes.
 		if again, _ := chosen.Encode([]byte(typed)); string(again) == string(data) {
-			return state.Field{Text: []byte(typed), Format: chosen}
+			return storage.Field{Text: []byte(typed), Format: chosen}
 		}
 	}
 	guessed := serde.Guess(data)
 	typed, _ := guessed.Decode(data)
-	return state.Field{Text: []byte(typed), Format: guessed}
+	return storage.Field{Text: []byte(typed), Format: guessed}
 }
 
-func (v *view) typedField(field state.Field) produce.Field {
+func (v *view) typedField(field storage.Field) produce.Field {
 	typed := produce.Field{Format: field.Format}
 	if !field.Null {
 		typed.Text = append([]byte{}, field.Text...)
@@ -84,7 +84,7 @@ func (v *view) typedField(field state.Field) produce.Field {
 }
 
 // build reads the typed fields.
-func (v *view) build(typed state.Draft, now time.Time) (draft produce.Draft, err error) {
+func (v *view) build(typed storage.Draft, now time.Time) (draft produce.Draft, err error) {
 	draft = produce.Draft{Topic: typed.Topic, Key: v.typedField(typed.Key), Value: v.typedField(typed.Value), Templated: typed.Templated}
 	if draft.Headers, err = parseHeaders(string(typed.Headers)); err != nil {
 		return draft, err
@@ -99,7 +99,8 @@ func (v *view) build(typed state.Draft, now time.Time) (draft produce.Draft, err
 }
 
 func parsePartition(typed string) (*int32, error) {
-	if typed = strings.TrimSpace(typed); typed == "" {
+	typed = strings.TrimSpace(typed)
+	if typed == "" {
 		return nil, nil
 	}
 	id, err := strconv.ParseUint(strings.TrimPrefix(typed, "p"), 10, 31)
@@ -111,7 +112,7 @@ func parsePartition(typed string) (*int32, error) {
 
 // trial is what the draft would be if it were sent now.
 type trial struct {
-	of         *state.Draft
+	of         *storage.Draft
 	key, value serialized
 	asked      *int32
 	// err is the first reason why it cannot be sent.
@@ -125,7 +126,7 @@ type serialized struct {
 	err   error
 }
 
-func (v *view) try(typed *state.Draft) trial {
+func (v *view) try(typed *storage.Draft) trial {
 	one := func(draft produce.Draft) (*produce.Message, error) {
 		draft.Templated = typed.Templated
 		source, err := produce.NewSource(draft, 1)

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"batchscope/kafka/serde"
-	"batchscope/state"
-	"batchscope/ui/text"
+	"batchscope/state/storage"
 	"batchscope/views"
+	"batchscope/views/kit/text"
 )
 
 type loaded struct {
@@ -30,7 +30,7 @@ func (v *view) setValue(data []byte) {
 func (v *view) askFile() views.Effect {
 	return views.Ask("Value from a file", "The file's bytes become the value, exactly.", "", func(path string) (views.Effect, error) {
 		return views.Await(v.ctx, func() loaded {
-			data, err := state.ReadValueFile(strings.TrimSpace(path))
+			data, err := storage.ReadValueFile(strings.TrimSpace(path))
 			return loaded{data, err}
 		}, func(file loaded) views.Effect {
 			if file.err != nil {
@@ -65,7 +65,7 @@ func (v *view) edit() views.Effect {
 		return file.Name(), nil
 	}, func(path string) views.Effect {
 		return views.Exec{Command: editorCommand(path), StopNote: "Stopped the editor. What it had saved is in " + path, Then: func(failure error) views.Delivery {
-			data, err := state.ReadValueFile(path)
+			data, err := storage.ReadValueFile(path)
 			// Editors end a file with a line end that the value did not have.
 			if trimmed, ended := bytes.CutSuffix(data, []byte("\n")); ended && !bytes.HasSuffix(value.Text, []byte("\n")) {
 				data = bytes.TrimSuffix(trimmed, []byte("\r"))

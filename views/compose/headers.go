@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"batchscope/kafka/batch"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 // parseHeaders reads one "name = value" a line. A name or value in Go's double quotes may hold any bytes.

@@ -6,17 +6,21 @@ import (
 	"strings"
 
 	"batchscope/kafka"
+	"batchscope/kafka/event"
 	"batchscope/kafka/partition"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
+	"batchscope/kafka/trace"
 	"batchscope/keymap"
-	"batchscope/state"
+	"batchscope/state/storage"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 const (
@@ -31,11 +35,11 @@ func (v *view) Render(width, height int) []themes.Line {
 		v.schemas = generation
 		v.trials.Signal()
 	}
-	foresight, outcome := v.foresight(width), v.outcome(width)
+	placement, outcome := v.placement(width), v.outcome(width)
 	editWidth := min(width, 140) - labelCells - noteCells - 1
 	// The value and the headers share what the rest leaves, and keep a few rows whatever a long trace would take.
 	const blankLines, leastSpare = 3, 4
-	spare := max(leastSpare, height-int(fieldCount)-len(foresight)-len(outcome)-blankLines)
+	spare := max(leastSpare, height-int(fieldCount)-len(placement)-len(outcome)-blankLines)
 	rows := [fieldCount]int{1, 1, 1, 1, 1}
 	for _, f := range []field{v.focus, headersField, valueField, keyField} {
 		most := spare
@@ -49,7 +53,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	for f := range fieldCount {
 		lines = append(lines, v.renderField(f, editWidth, rows[f])...)
 	}
-	lines = slices.Concat(lines, []themes.Line{nil}, foresight, []themes.Line{nil})
+	lines = slices.Concat(lines, []themes.Line{nil}, placement, []themes.Line{nil})
 	if room := height - len(lines); len(outcome) > room && room > 1 {
 		outcome = append(outcome[:room-1], themes.Muted.Line("   … "+v.env.Key(keymap.Trace)+" shows the whole trace"))
 	}
@@ -90,7 +94,7 @@ func (v *view) renderField(f field, width, rows int) []themes.Line {
 	return lines
 }
 
-func sizeNote(typed state.Field, result serialized) themes.Line {
+func sizeNote(typed storage.Field, result serialized) themes.Line {
 	if typed.Schema != (schema.Ref{}) {
 		typed.Format = "schema"
 	}
@@ -106,8 +110,8 @@ func sizeNote(typed state.Field, result serialized) themes.Line {
 	}
 }
 
-// foresight says where the record will go, or why it cannot.
-func (v *view) foresight(width int) []themes.Line {
+// placement says where the record will go, or why it cannot.
+func (v *view) placement(width int) []themes.Line {
 	var lines []themes.Line
 	switch {
 	case v.topic.Err != nil:
@@ -125,14 +129,14 @@ func (v *view) foresight(width int) []themes.Line {
 	if v.trial.err != nil {
 		lines = append(lines, widget.Paragraph(themes.Bad, "✗ "+v.trial.err.Error(), width)...)
 	} else if v.trial.warning != nil {
-		lines = append(lines, parts.Warning("the value is sent as it is, and is "+v.trial.warning.Error(), width)...)
+		lines = append(lines, feedback.Warning("the value is sent as it is, and is "+v.trial.warning.Error(), width)...)
 	}
 	return lines
 }
 
 func (v *view) destination(topic kafka.Topic, width int) []themes.Line {
 	key := v.trial.key.bytes
-	choice := produce.Foresee(v.env.Producer.Settings().Producer(), key, v.trial.asked, topic.Count())
+	choice := produce.PredictPartition(v.env.Producer.Settings().Producer(), key, v.trial.asked, topic.Count())
 	line := themes.Line{themes.Accent.Of(" → "), themes.Plain.Of("one of " + text.Plural(topic.Count(), "partition"))}
 	if topic.Count() == 1 {
 		line[1].Text = "the only partition"
@@ -143,20 +147,20 @@ func (v *view) destination(topic kafka.Topic, width int) []themes.Line {
 		}
 		line = slices.Concat(line[:1], themes.Line{
 			themes.Partition(choice.Partition).Of(fmt.Sprintf("partition %d", choice.Partition)), themes.Plain.Of(fmt.Sprintf(" of %d, leader ", topic.Count())),
-		}, parts.Broker(topic.Partitions[choice.Partition].Leader))
+		}, cells.Broker(topic.Partitions[choice.Partition].Leader))
 	}
 	rule := report.Rule(choice)
 	if d := v.draft(); d.Templated && !d.Key.Null && strings.Contains(string(d.Key.Text), "{{") {
 		rule = "for a key such as " + string(key)
 	}
 	lines := []themes.Line{append(line, themes.Muted.Of(" · "+text.Dots(rule, map[bool]string{true: "templates on"}[v.draft().Templated])))}
-	if choice.Rule != produce.ByHash {
+	if choice.Rule != event.ByHash {
 		return lines
 	}
 	lines = append(lines, themes.Muted.Line("   "+choice.Arithmetic), hashes(key, topic.Count(), width))
-	if rival, ok := v.census.Rival(choice.Hash); ok {
-		lines = append(lines, parts.Warning(fmt.Sprintf("%d of %d stored keys follow %s (%s), not %s: change the partitioner setting to keep each key in one partition",
-			v.census.Agree[rival], v.census.Keys, rival, rival.Clients(), choice.Hash), width)...)
+	if dominant, ok := v.hashStats.Dominant(partition.Hash(choice.Hash)); ok {
+		lines = append(lines, feedback.Warning(fmt.Sprintf("%d of %d stored keys follow %s (%s), not %s: change the partitioner setting to keep each key in one partition",
+			v.hashStats.Agree[dominant], v.hashStats.Keys, dominant, dominant.Clients(), choice.Hash), width)...)
 	}
 	return lines
 }
@@ -166,7 +170,7 @@ func hashes(key []byte, count int32, width int) themes.Line {
 	for _, hash := range partition.Hashes {
 		chosen := themes.Plain.Of("any")
 		if hash.Applies(key) {
-			chosen = parts.Partition(hash.Partition(key, count))
+			chosen = cells.Partition(hash.Partition(key, count))
 		}
 		clients := hash.Clients()
 		if width < 90 {
@@ -188,34 +192,34 @@ func (v *view) outcome(width int) []themes.Line {
 	}
 	receipt := v.composer.Receipt
 	if err := v.env.Cluster.CheckWritable(); err != nil {
-		return parts.Warning(err.Error(), width)
+		return feedback.Warning(err.Error(), width)
 	}
 	if receipt == nil {
 		return widget.Paragraph(themes.Muted, v.env.Key(keymap.Send)+" sends the record to "+v.draft().Topic+", and its path appears here.", width)
 	}
-	lines := parts.Receipt(*receipt, receipt.Topic != v.draft().Topic, width)
-	if v.env.Producer.Status().Transaction.State == produce.Fenced && v.typing {
+	lines := sending.Receipt(*receipt, receipt.Topic != v.draft().Topic, width)
+	if v.env.Producer.Status().Transaction.State == event.Fenced && v.typing {
 		lines = append(lines, themes.Accent.Line("   "+v.env.Key(keymap.Back)+" and then "+v.env.Key(keymap.Recover)+" starts a new producer."))
 	}
 	if receipt.Trace == nil {
 		return lines
 	}
 	const roomForDetails = 120
-	return slices.Concat(lines, parts.Waterfall(receipt.Trace, width >= roomForDetails, width), setupLines(receipt.Trace.Setup, width))
+	return slices.Concat(lines, sending.Waterfall(receipt.Trace, width >= roomForDetails, width), setupLines(receipt.Trace.Setup, width))
 }
 
 // setupLines gives what the producer had to learn first: the last answer of each kind.
-func setupLines(setup []produce.Request, width int) []themes.Line {
+func setupLines(setup []*trace.Request, width int) []themes.Line {
 	var lines []themes.Line
 	for i, request := range setup {
-		answer := request.Answer
-		if request.API == produce.Connect && request.Broker < 0 && request.Err == nil {
+		answer := report.Answer(request)
+		if request.API == trace.Connect && request.Broker < 0 && request.Error() == "" {
 			answer = "connected to the bootstrap address " + request.Address
-		} else if slices.ContainsFunc(setup[i+1:], func(later produce.Request) bool { return later.API == request.API && later.Answer != "" }) {
+		} else if slices.ContainsFunc(setup[i+1:], func(later *trace.Request) bool { return later.API == request.API && report.Answer(later) != "" }) {
 			continue
 		}
 		if answer != "" {
-			lines = append(lines, widget.Cut(parts.Labelled("  setup", 14, themes.Muted.Of(answer)), width-1))
+			lines = append(lines, widget.Cut(cells.Labelled("  setup", 14, themes.Muted.Of(answer)), width-1))
 		}
 	}
 	return lines

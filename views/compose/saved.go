@@ -6,28 +6,28 @@ import (
 	"strings"
 
 	"batchscope/keymap"
-	"batchscope/state"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
+	"batchscope/state/storage"
 	"batchscope/views"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
-type shelf struct {
-	saved []state.Saved
+type savedDrafts struct {
+	saved []storage.Saved
 	err   error
 }
 
 // pickFrom reads the store, then offers what it holds. Files that cannot be read are named, and the rest offered.
-func (v *view) pickFrom(withHistory bool, pick views.Pick, take func(state.Saved) views.Effect) views.Effect {
+func (v *view) pickFrom(withHistory bool, pick views.Pick, take func(storage.Saved) views.Effect) views.Effect {
 	store := v.env.Store
-	return views.Await(v.ctx, func() shelf {
+	return views.Await(v.ctx, func() savedDrafts {
 		drafts, err := store.Drafts()
 		if !withHistory {
-			return shelf{drafts, err}
+			return savedDrafts{drafts, err}
 		}
 		history, historyErr := store.History()
-		return shelf{append(drafts, history...), errors.Join(err, historyErr)}
-	}, func(found shelf) views.Effect {
+		return savedDrafts{append(drafts, history...), errors.Join(err, historyErr)}
+	}, func(found savedDrafts) views.Effect {
 		for _, saved := range found.saved {
 			option := views.Option{Label: gist(saved.Draft), Detail: "sent " + text.Clock(saved.At.Local()) + " to " + saved.Draft.Topic}
 			if saved.Name != "" {
@@ -40,8 +40,8 @@ func (v *view) pickFrom(withHistory bool, pick views.Pick, take func(state.Saved
 	})
 }
 
-func gist(draft state.Draft) string {
-	show := func(field state.Field) string {
+func gist(draft storage.Draft) string {
+	show := func(field storage.Field) string {
 		switch {
 		case field.Null:
 			return report.Null
@@ -55,10 +55,10 @@ func gist(draft state.Draft) string {
 
 func (v *view) pickSaved() views.Effect {
 	pick := views.Pick{Title: "Drafts and history", Empty: "Nothing yet. Sends are listed here, and " + v.env.Keys.Key(keymap.SaveDraft, true) + " saves a named draft."}
-	if v.env.Store.Forgetful {
+	if v.env.Store.NoHistory {
 		pick.Title += " (history is off)"
 	}
-	return v.pickFrom(true, pick, func(saved state.Saved) views.Effect {
+	return v.pickFrom(true, pick, func(saved storage.Saved) views.Effect {
 		if !v.composer.Unkept || v.draft().Size() == 0 {
 			return v.take(saved)
 		}
@@ -66,7 +66,7 @@ func (v *view) pickSaved() views.Effect {
 	})
 }
 
-func (v *view) take(saved state.Saved) views.Effect {
+func (v *view) take(saved storage.Saved) views.Effect {
 	v.load(saved.Draft)
 	v.composer.Unkept = false
 	if chosen := v.env.Session.Topic; saved.Draft.Topic != chosen {
@@ -76,9 +76,9 @@ func (v *view) take(saved state.Saved) views.Effect {
 }
 
 func (v *view) pickToDelete() views.Effect {
-	return v.pickFrom(false, views.Pick{Title: "Delete a draft", Empty: "There are no named drafts."}, func(saved state.Saved) views.Effect {
+	return v.pickFrom(false, views.Pick{Title: "Delete a draft", Empty: "There are no named drafts."}, func(saved storage.Saved) views.Effect {
 		return views.Confirm{Question: "Delete the draft " + saved.Name + "?", Detail: gist(saved.Draft), Yes: func() views.Effect {
-			remove := v.env.Outbox.Aside(func() error { return v.env.Store.DeleteDraft(saved.Name) })
+			remove := v.env.SendQueue.Aside(func() error { return v.env.Store.DeleteDraft(saved.Name) })
 			return views.Await(v.env.Life, remove, func(err error) views.Effect { return outcome(err, "Deleted the draft "+saved.Name) })
 		}}
 	})
@@ -86,13 +86,14 @@ func (v *view) pickToDelete() views.Effect {
 
 func (v *view) askName() views.Effect {
 	return views.Ask("Save the draft as", v.env.Key(keymap.History)+" loads it again, in this run or a later one.", "", func(name string) (views.Effect, error) {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			return nil, errors.New("give it a name")
 		}
 		draft := *v.draft()
 		save := func() views.Effect {
 			v.composer.Unkept = false
-			return views.Await(v.env.Life, v.env.Outbox.Aside(func() error { return v.env.Store.SaveDraft(name, draft) }), func(err error) views.Effect {
+			return views.Await(v.env.Life, v.env.SendQueue.Aside(func() error { return v.env.Store.SaveDraft(name, draft) }), func(err error) views.Effect {
 				v.composer.Unkept = v.composer.Unkept || err != nil
 				return outcome(err, "Saved the draft "+name)
 			})

@@ -8,8 +8,8 @@ import (
 
 	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
-	"batchscope/ui/parts"
 	"batchscope/views"
+	"batchscope/views/kit/browsing"
 )
 
 // pickSchema offers the registry's subjects, the topic's own first, and a local file.
@@ -17,7 +17,7 @@ func (v *view) pickSchema() views.Effect {
 	f := v.focus
 	pick := views.Pick{Title: "Schema of the " + strings.ToLower(labels[f])}
 	other := []views.Option{{Label: "A local file", Detail: ".avsc, .proto, .json or a descriptor set", Run: func() views.Effect {
-		return parts.AskSchemaFile(v.ctx, v.env, func(chosen *schema.Schema) views.Effect { return v.useSchema(f, chosen) })
+		return browsing.AskSchemaFile(v.ctx, v.env, func(chosen *schema.Schema) views.Effect { return v.useSchema(f, chosen) })
 	}}}
 	if v.record().Schema != (schema.Ref{}) {
 		other = append(other, views.Option{Label: "No schema", Run: func() views.Effect {
@@ -40,7 +40,8 @@ func (v *view) pickSchema() views.Effect {
 				pick.Options = append(pick.Options, option)
 			}
 		}
-		if pick.Options = append(pick.Options, other...); err != nil {
+		pick.Options = append(pick.Options, other...)
+		if err != nil {
 			return views.All{pick, views.Notice{Text: err.Error()}}
 		}
 		return pick
@@ -52,7 +53,7 @@ func (v *view) pickVersion(f field, subject string) views.Effect {
 		var options []views.Option
 		for _, version := range versions {
 			options = append(options, views.Option{Label: fmt.Sprint("version ", version), Run: func() views.Effect {
-				return parts.ChooseSchema(v.ctx, v.env, schema.Ref{Subject: subject, Version: version}, func(chosen *schema.Schema) views.Effect { return v.useSchema(f, chosen) })
+				return browsing.ChooseSchema(v.ctx, v.env, schema.Ref{Subject: subject, Version: version}, func(chosen *schema.Schema) views.Effect { return v.useSchema(f, chosen) })
 			}})
 		}
 		if len(options) == 1 {
@@ -70,7 +71,8 @@ func (v *view) useSchema(f field, chosen *schema.Schema) views.Effect {
 	field.Schema.ID = 0
 	sample := func() views.Effect {
 		v.focus = f
-		if v.editors[f].Set(chosen.Sample()); f == keyField {
+		v.editors[f].Set(chosen.Sample())
+		if f == keyField {
 			v.editors[f].Set(bytes.Join(bytes.Fields(chosen.Sample()), []byte(" ")))
 		}
 		v.edited()

@@ -10,10 +10,10 @@ import (
 
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
 	"batchscope/views"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
 )
 
 func notSent(err error) views.Effect { return views.Fail(fmt.Errorf("not sent: %w", err)) }
@@ -37,7 +37,7 @@ func (v *view) send() views.Effect {
 	}
 	composer.Sent, composer.Awaited = composer.Sent+1, composer.Awaited+1
 	source, number := composer.Source, composer.Sent
-	serialized, receipts := v.env.Outbox.SendSerialized(draft.Topic, func() (*produce.Message, error) {
+	serialized, receipts := v.env.SendQueue.SendSerialized(draft.Topic, func() (*produce.Message, error) {
 		m, err := source.Next()
 		if err == nil {
 			m.Time, m.Traced, m.Number = draft.Time, true, number
@@ -79,7 +79,8 @@ func (v *view) receive(receipts []produce.Receipt) views.Effect {
 	receipt := receipts[0]
 	composer := v.composer
 	latest := receipt.Number == composer.Sent
-	if composer.Awaited--; latest {
+	composer.Awaited--
+	if latest {
 		composer.Receipt = &receipt
 	}
 	notice := views.Notice{Level: views.Success, Text: receipt.Topic + " · " + report.Receipt(receipt)}
@@ -101,7 +102,7 @@ func (v *view) remember(serialized func() error) views.Effect {
 		}
 		return nil
 	}
-	return views.Await(v.env.Life, v.env.Outbox.Aside(store), func(err error) views.Effect {
+	return views.Await(v.env.Life, v.env.SendQueue.Aside(store), func(err error) views.Effect {
 		if err == nil {
 			return nil
 		}
@@ -129,7 +130,7 @@ func (v *view) askMany() views.Effect {
 		}
 		return v.env.Confirmed(draft.Topic, fmt.Sprintf("Send %s to %s?", what, draft.Topic), "The topic's consumers will read them.", func() views.Effect {
 			v.composer.Receipt = nil
-			return views.All{parts.StartTraffic(v.env, draft, count, rate), v.remember(func() error { return nil })}
+			return views.All{sending.StartTraffic(v.env, draft, count, rate), v.remember(func() error { return nil })}
 		}), nil
 	})
 }

@@ -15,10 +15,12 @@ import (
 	"batchscope/kafka/admin"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/topicadmin"
+	"batchscope/views/kit/widget"
 )
 
 type view struct {
@@ -33,7 +35,7 @@ type view struct {
 }
 
 // New makes the view.
-func New(env *views.Env, _ views.Open) views.View { return &view{env: env, topic: env.Session.Topic} }
+func New(env *views.Env) views.View { return &view{env: env, topic: env.Session.Topic} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.poller = kafka.Poll(ctx, 2*time.Second, func(ctx context.Context) ([]admin.Config, error) { return admin.Configs(ctx, v.env.Cluster, v.topic) })
@@ -62,14 +64,15 @@ func (v *view) Bindings() []views.Binding {
 		views.Bind(keymap.Delete, func() views.Effect { return v.set(config, nil) }).Means("unset", "Remove the topic's own value").Writing().
 			Unless(len(rows) == 0 || config.Origin != admin.OnTopic, "the topic has no value of its own"),
 		views.Bind(keymap.Filter, func() views.Effect {
-			return parts.FilterPrompt("configs", v.filter, func(typed string) { v.filter = typed })
+			return feedback.FilterPrompt("configs", v.filter, func(typed string) { v.filter = typed })
 		}),
 	}
 	if v.filter != "" {
 		bindings = append(bindings, views.Do(keymap.Back, func() { v.filter = "" }).As("all configs"))
 	}
 	return append(bindings, views.Moves(func(action keymap.Action) {
-		if v.cursor.Move(action, len(rows)); len(rows) > 0 {
+		v.cursor.Move(action, len(rows))
+		if len(rows) > 0 {
 			v.chosen = rows[v.cursor.Index].Name
 		}
 	})...)
@@ -84,7 +87,7 @@ func (v *view) set(config admin.Config, value *string) views.Effect {
 	change := fmt.Sprintf("%s of %s from %q to %s", config.Name, v.topic, config.Value, after)
 	apply := func() views.Effect {
 		v.chosen = config.Name
-		return parts.Change(v.env, parts.Done("Changed "+change+"."), func(ctx context.Context) error {
+		return topicadmin.Change(v.env, topicadmin.Done("Changed "+change+"."), func(ctx context.Context) error {
 			defer v.poller.Refresh()
 			return admin.SetConfig(ctx, v.env.Cluster, v.topic, config.Name, value)
 		}, nil)
@@ -96,13 +99,13 @@ func (v *view) set(config admin.Config, value *string) views.Effect {
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	if lines := parts.Unready(v.env, v.reading, "Reading the configs of "+v.topic, width); lines != nil {
+	if lines := feedback.Unready(v.env, v.reading, "Reading the configs of "+v.topic, width); lines != nil {
 		return lines
 	}
 	rows := v.rows()
-	lines := append([]themes.Line{parts.Title(parts.Heading(v.topic, text.Plural(len(rows), "config"), "the changed ones first"), nil, width)}, parts.Stale(v.reading, width)...)
+	lines := append([]themes.Line{cells.Title(cells.Heading(v.topic, text.Plural(len(rows), "config"), "the changed ones first"), nil, width)}, feedback.Stale(v.reading, width)...)
 	if len(rows) == 0 {
-		return append(lines, parts.NoNameMatches(v.env, width)...)
+		return append(lines, feedback.NoNameMatches(v.env, width)...)
 	}
 	return append(lines, widget.Table{
 		Columns: []widget.Column{{Title: "config", Least: 30}, {Title: "value", Least: 20}, {Spare: 1}, {Title: "from", Least: 7}},

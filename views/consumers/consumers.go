@@ -15,10 +15,12 @@ import (
 	"batchscope/kafka/groups"
 	"batchscope/kafka/settings"
 	"batchscope/keymap"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/membership"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/timeline"
+	"batchscope/views/kit/widget"
 )
 
 // paces are the times that a member can take over a record.
@@ -33,17 +35,17 @@ type view struct {
 	ctx context.Context
 	// wanted is the group that the view was opened on, if any, and topic what new members would read.
 	wanted, topic string
-	team          consumers.Snapshot
+	ourGroup      consumers.Snapshot
 	// reading is of the group that watched names.
 	reading  kafka.Reading[groups.Listing]
 	watched  string
 	watching views.Request
 	cursor   widget.Cursor
-	timeline parts.Timeline
+	timeline timeline.Timeline
 }
 
 // New makes the view.
-func New(env *views.Env, target views.Open) views.View {
+func New(env *views.Env, target views.OpenConsumers) views.View {
 	return &view{env: env, wanted: target.Group, topic: env.Session.Topic}
 }
 
@@ -52,31 +54,33 @@ func (v *view) Start(ctx context.Context) views.Effect {
 	return views.All{v.look(), views.Redraw(ctx, 100*time.Millisecond, v.look)}
 }
 
-// look takes the team's state, and follows it to another group.
+// look takes the group's state, and follows it to another group.
 func (v *view) look() views.Effect {
-	if v.team = v.env.Consumers.Snapshot(); v.team.Group == v.watched {
+	v.ourGroup = v.env.Consumers.Snapshot()
+	if v.ourGroup.Group == v.watched {
 		return nil
 	}
-	v.watched, v.reading = v.team.Group, kafka.Reading[groups.Listing]{}
-	return parts.WatchGroups(v.watching.Renew(v.ctx), v.env, groups.Scope{Group: v.watched}, 250*time.Millisecond, &v.reading)
+	v.watched, v.reading = v.ourGroup.Group, kafka.Reading[groups.Listing]{}
+	return membership.WatchGroups(v.watching.Renew(v.ctx), v.env, groups.Scope{Group: v.watched}, 250*time.Millisecond, &v.reading)
 }
 
-// aimed reports whether another member joins the team's group, rather than one that the user has yet to name.
+// aimed reports whether another member joins the group's group, rather than one that the user has yet to name.
 func (v *view) aimed() bool {
-	return v.team.Running() > 0 || v.team.Group != "" && v.team.Topic == v.topic && (v.wanted == "" || v.wanted == v.team.Group)
+	return v.ourGroup.Running() > 0 || v.ourGroup.Group != "" && v.ourGroup.Topic == v.topic && (v.wanted == "" || v.wanted == v.ourGroup.Group)
 }
 
 func (v *view) Bindings() []views.Binding {
 	if v.timeline.Whole {
 		return v.timeline.Bindings()
 	}
-	team, add := v.env.Consumers, v.askGroup
+	ourGroup, add := v.env.Consumers, v.askGroup
 	if v.aimed() {
 		add = v.add
 	}
 	var member consumers.Member
-	if v.cursor.Set(v.cursor.Index, len(v.team.Members)); len(v.team.Members) > 0 {
-		member = v.team.Members[v.cursor.Index]
+	v.cursor.Set(v.cursor.Index, len(v.ourGroup.Members))
+	if len(v.ourGroup.Members) > 0 {
+		member = v.ourGroup.Members[v.cursor.Index]
 	}
 	onMember := func(action keymap.Action, hint, help string, run func()) views.Binding {
 		return views.Bind(action, func() views.Effect {
@@ -89,16 +93,16 @@ func (v *view) Bindings() []views.Binding {
 	return slices.Concat([]views.Binding{
 		views.Bind(keymap.Add, add).Means("add", "Add a member").Writing().Unless(v.topic == "" && !v.aimed(), "choose a topic first"),
 		onMember(keymap.Delete, "remove", "Have the member commit and leave", func() { v.remove(member.Name) }),
-		onMember(keymap.Crash, "crash", "", func() { team.Crash(member.Name) }),
-		onMember(keymap.Pause, pause, "Pause the member as if it hung, or resume it", func() { team.SetPaused(member.Name, !member.Paused) }),
-		onMember(keymap.Slower, "slower", "Make the member take longer over a record", func() { team.SetWork(member.Name, paces[min(pace+1, len(paces)-1)]) }),
-		onMember(keymap.Faster, "faster", "Make the member quicker", func() { team.SetWork(member.Name, paces[max(pace-1, 0)]) }).Quietly(),
+		onMember(keymap.Crash, "crash", "", func() { ourGroup.Crash(member.Name) }),
+		onMember(keymap.Pause, pause, "Pause the member as if it hung, or resume it", func() { ourGroup.SetPaused(member.Name, !member.Paused) }),
+		onMember(keymap.Slower, "slower", "Make the member take longer over a record", func() { ourGroup.SetWork(member.Name, paces[min(pace+1, len(paces)-1)]) }),
+		onMember(keymap.Faster, "faster", "Make the member quicker", func() { ourGroup.SetWork(member.Name, paces[max(pace-1, 0)]) }).Quietly(),
 		views.Bind(keymap.Settings, func() views.Effect { return views.Open{View: views.ConsumerSettings} }).Means("settings", "Change the consumers' settings"),
-		parts.TrafficBindings(v.env, cmp.Or(v.team.Topic, v.topic))[0],
+		sending.TrafficBindings(v.env, cmp.Or(v.ourGroup.Topic, v.topic))[0],
 		views.Bind(keymap.Open, v.askGroup).Means("other group", "Start afresh, in this group or another").Writing().
-			Unless(v.team.Group == "", "no group is chosen yet").Unless(v.team.Running() > 0, "remove the members first").Unless(v.topic == "", "choose a topic first"),
-		v.timeline.Offer(v.team.Group != ""),
-	}, views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.team.Members)) }))
+			Unless(v.ourGroup.Group == "", "no group is chosen yet").Unless(v.ourGroup.Running() > 0, "remove the members first").Unless(v.topic == "", "choose a topic first"),
+		v.timeline.Offer(v.ourGroup.Group != ""),
+	}, views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.ourGroup.Members)) }))
 }
 
 func (v *view) add() views.Effect {
@@ -106,15 +110,15 @@ func (v *view) add() views.Effect {
 		return views.Fail(err)
 	}
 	watch := v.look()
-	v.cursor.Index = len(v.team.Members) - 1
+	v.cursor.Index = len(v.ourGroup.Members) - 1
 	return watch
 }
 
 // remove moves the cursor up to the next running member, and round, so that the same key removes them all.
 func (v *view) remove(name string) {
 	v.env.Consumers.Remove(name)
-	for count, step := len(v.team.Members), 1; step < count; step++ {
-		if at := (v.cursor.Index - step + count) % count; v.team.Members[at].Ended.IsZero() {
+	for count, step := len(v.ourGroup.Members), 1; step < count; step++ {
+		if at := (v.cursor.Index - step + count) % count; v.ourGroup.Members[at].Ended.IsZero() {
 			v.cursor.Index = at
 			return
 		}
@@ -125,7 +129,8 @@ func (v *view) askGroup() views.Effect {
 	name := cmp.Or(v.wanted, v.env.Cluster.Config().Settings.Value(settings.GroupID), consumers.ClientPrefix+"readers")
 	help := "Our members read " + v.topic + " and commit as this group. A new name makes a new group."
 	return views.Ask("Group to join", help, name, func(typed string) (views.Effect, error) {
-		if name = strings.TrimSpace(typed); name == "" {
+		name = strings.TrimSpace(typed)
+		if name == "" {
 			return nil, errors.New("give the group a name")
 		}
 		return views.Try(v.ctx, func() (*groups.Group, error) { return v.find(name) }, func(g *groups.Group) views.Effect {
@@ -159,7 +164,7 @@ func (v *view) find(name string) (*groups.Group, error) {
 }
 
 func (v *view) join(name string) views.Effect {
-	if err := v.env.Consumers.Aim(name, v.topic); err != nil {
+	if err := v.env.Consumers.SetTarget(name, v.topic); err != nil {
 		return views.Fail(err)
 	}
 	v.wanted = name

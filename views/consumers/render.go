@@ -9,24 +9,27 @@ import (
 	"batchscope/kafka/groups"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/membership"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/timeline"
+	"batchscope/views/kit/widget"
 )
 
 func (v *view) Render(width, height int) []themes.Line {
 	if !v.aimed() {
 		return v.invitation(width)
 	}
-	g := parts.OnlyGroup(v.reading)
-	lines := append(parts.ConsumerPanel(v.team, themes.Muted.Line(g.State), width), v.remarks(g, width)...)
-	events := parts.RebalanceEvents(v.env.Session.Rebalances.Of(v.team.Group))
+	g := membership.OnlyGroup(v.reading)
+	lines := append(membership.ConsumerPanel(v.ourGroup, themes.Muted.Line(g.State), width), v.remarks(g, width)...)
+	events := timeline.RebalanceEvents(v.env.Session.Rebalances.Of(v.ourGroup.Group))
 	for i := range events {
 		events[i].Text = strings.ReplaceAll(events[i].Text, consumers.ClientPrefix, "")
 	}
 	if !v.timeline.Whole {
 		const leastForTimeline = 3
-		lines = append(lines, v.members().Render(&v.cursor, width, min(len(v.team.Members)+1, height/3))...)
+		lines = append(lines, v.members().Render(&v.cursor, width, min(len(v.ourGroup.Members)+1, height/3))...)
 		lines = append(lines, v.trouble(width)...)
 		lines = append(lines, v.places(g, width, height-len(lines)-leastForTimeline)...)
 	}
@@ -40,29 +43,29 @@ func (v *view) invitation(width int) []themes.Line {
 	} else if v.topic == "" {
 		next = "Press " + v.env.Key(keymap.ChooseTopic) + " to choose the topic that they read."
 	}
-	return slices.Concat([]themes.Line{parts.Title(parts.Heading("Consumers of our own"), nil, width)},
-		parts.Note("These are real members of a group. Add, slow, pause or crash them, and watch the partitions move and what is processed twice or never.", width),
-		parts.Note(next, width))
+	return slices.Concat([]themes.Line{cells.Title(cells.Heading("Consumers of our own"), nil, width)},
+		feedback.Note("These are real members of a group. Add, slow, pause or crash them, and watch the partitions move and what is processed twice or never.", width),
+		feedback.Note(next, width))
 }
 
 func (v *view) remarks(g groups.Group, width int) []themes.Line {
-	lines := parts.Stale(v.reading, width)
-	if v.wanted != "" && v.wanted != v.team.Group || v.topic != "" && v.topic != v.team.Topic {
-		lines = append(lines, parts.Warning("our members are in one group at a time: remove these to join another, or to read another topic", width)...)
+	lines := feedback.Stale(v.reading, width)
+	if v.wanted != "" && v.wanted != v.ourGroup.Group || v.topic != "" && v.topic != v.ourGroup.Topic {
+		lines = append(lines, feedback.Warning("our members are in one group at a time: remove these to join another, or to read another topic", width)...)
 	}
 	if slices.ContainsFunc(g.Members, func(m groups.Member) bool { return v.ours(&m) == nil }) {
-		lines = append(lines, parts.Warning("the group has other members too; the counts are of ours alone", width)...)
+		lines = append(lines, feedback.Warning("the group has other members too; the counts are of ours alone", width)...)
 	}
 	return lines
 }
 
 // ours finds which of our members the coordinator describes.
 func (v *view) ours(described *groups.Member) *consumers.Member {
-	at := slices.IndexFunc(v.team.Members, func(m consumers.Member) bool { return m.Is(described.ID, described.ClientID) })
+	at := slices.IndexFunc(v.ourGroup.Members, func(m consumers.Member) bool { return m.Is(described.ID, described.ClientID) })
 	if at < 0 {
 		return nil
 	}
-	return &v.team.Members[at]
+	return &v.ourGroup.Members[at]
 }
 
 func (v *view) members() widget.Table {
@@ -74,19 +77,19 @@ func (v *view) members() widget.Table {
 			{Title: "member"}, {Title: "state"}, {Title: "pace", Right: true}, {Title: "polls", Right: true}, {Title: "last poll", Right: true, Spare: 2},
 			{Title: "in hand", Right: true}, {Title: "processed", Right: true, Spare: 1}, {Title: "partitions", Least: 11},
 		},
-		Count: len(v.team.Members),
+		Count: len(v.ourGroup.Members),
 		Row: func(index int) widget.Row {
-			m := v.team.Members[index]
-			status, polled := roles[m.State].Line(string(m.State)), parts.Missing
+			m := v.ourGroup.Members[index]
+			status, polled := roles[m.State].Line(string(m.State)), cells.Missing
 			if m.Paused && m.State == consumers.Joined {
 				status = themes.Warn.Line("paused")
 			}
 			if m.Ended.IsZero() && m.Polls > 0 {
-				polled = themes.Plain.Line(fmt.Sprintf("%.1f s", v.team.At.Sub(m.LastPoll).Seconds()))
+				polled = themes.Plain.Line(fmt.Sprintf("%.1f s", v.ourGroup.At.Sub(m.LastPoll).Seconds()))
 			}
 			return widget.Row{
-				themes.Plain.Line(m.Name), status, themes.Plain.Line(text.Duration(m.Work)), parts.Count(m.Polls), polled,
-				parts.Count(m.Holding), parts.Count(m.Processed), parts.Partitions(v.team.Owned(m.Name)),
+				themes.Plain.Line(m.Name), status, themes.Plain.Line(text.Duration(m.Work)), cells.Count(m.Polls), polled,
+				cells.Count(m.Holding), cells.Count(m.Processed), cells.Partitions(v.ourGroup.Owned(m.Name)),
 			}
 		},
 	}
@@ -94,19 +97,19 @@ func (v *view) members() widget.Table {
 
 // trouble is the selected member's, or else any running member's. It is at least one line, so that nothing jumps.
 func (v *view) trouble(width int) []themes.Line {
-	for i := range v.team.Members {
-		if m := v.team.Members[(v.cursor.Index+i)%len(v.team.Members)]; m.Trouble != nil && (i == 0 || m.Ended.IsZero()) {
-			return parts.Warning(m.Name+": "+m.Trouble.Error(), width)
+	for i := range v.ourGroup.Members {
+		if m := v.ourGroup.Members[(v.cursor.Index+i)%len(v.ourGroup.Members)]; m.Trouble != nil && (i == 0 || m.Ended.IsZero()) {
+			return feedback.Warning(m.Name+": "+m.Trouble.Error(), width)
 		}
 	}
-	if v.team.Processed == 0 && v.team.Running() > 0 && v.team.Settings.Consumer().OffsetReset == "latest" && v.env.Outbox.Traffic() == nil {
+	if v.ourGroup.Processed == 0 && v.ourGroup.Running() > 0 && v.ourGroup.Settings.Consumer().OffsetReset == "latest" && v.env.SendQueue.Traffic() == nil {
 		return []themes.Line{themes.Muted.Line(" With no commit, members start at the end. " + v.env.Key(keymap.Traffic) + " sends records for them.")}
 	}
 	return []themes.Line{nil}
 }
 
 func (v *view) places(g groups.Group, width, height int) []themes.Line {
-	lags := slices.DeleteFunc(slices.Clone(g.Partitions), func(l groups.Lag) bool { return l.Topic != v.team.Topic })
+	lags := slices.DeleteFunc(slices.Clone(g.Partitions), func(l groups.Lag) bool { return l.Topic != v.ourGroup.Topic })
 	table := widget.Table{
 		Columns: []widget.Column{
 			{Title: "part"}, {Title: "member", Least: 8}, {Title: "position", Right: true}, {Title: "committed", Right: true},
@@ -117,9 +120,11 @@ func (v *view) places(g groups.Group, width, height int) []themes.Line {
 	if len(lags) < height {
 		return table.All(width)
 	}
-	if len(v.team.Members) > 0 {
-		selected := v.team.Members[v.cursor.Index].Name
-		rank := func(l groups.Lag) int { return map[bool]int{true: -1}[v.team.Places[l.Partition].Owner == selected] }
+	if len(v.ourGroup.Members) > 0 {
+		selected := v.ourGroup.Members[v.cursor.Index].Name
+		rank := func(l groups.Lag) int {
+			return map[bool]int{true: -1}[v.ourGroup.Places[l.Partition].Owner == selected]
+		}
 		slices.SortStableFunc(lags, func(a, b groups.Lag) int { return rank(a) - rank(b) })
 	}
 	table.Count = max(0, height-2)
@@ -127,16 +132,16 @@ func (v *view) places(g groups.Group, width, height int) []themes.Line {
 }
 
 func (v *view) place(l groups.Lag) widget.Row {
-	place, touched := v.team.Places[l.Partition]
-	member, position, committed, end := parts.Missing, parts.Missing, themes.Muted.Line("no commit"), parts.Missing
+	place, touched := v.ourGroup.Places[l.Partition]
+	member, position, committed, end := cells.Missing, cells.Missing, themes.Muted.Line("no commit"), cells.Missing
 	var fate themes.Line
-	still := text.Duration(v.team.StoodStill(l.Partition))
+	still := text.Duration(v.ourGroup.StoodStill(l.Partition))
 	switch {
 	case place.Owner != "":
 		member = themes.Plain.Line(place.Owner)
-		if v.team.StoodStill(l.Partition) > 0 {
+		if v.ourGroup.StoodStill(l.Partition) > 0 {
 			fate = themes.Warn.Line("stood still " + still)
-		} else if place.Taken.Before(v.team.Disturbed) {
+		} else if place.Taken.Before(v.ourGroup.Disturbed) {
 			fate = themes.Good.Line("kept")
 		}
 	case l.Member != nil && v.ours(l.Member) == nil:
@@ -144,21 +149,21 @@ func (v *view) place(l groups.Lag) widget.Row {
 	case l.Member != nil && v.ours(l.Member).State == consumers.Crashed:
 		// Under KIP-848 the broker sets the timeout, and does not say what it is.
 		limit := "until it times out"
-		if config := v.team.Settings.Consumer(); !config.ServerSide {
+		if config := v.ourGroup.Settings.Consumer(); !config.ServerSide {
 			limit = "times out at " + text.Duration(config.SessionTimeout)
 		}
 		member, fate = themes.Bad.Line(v.ours(l.Member).Name), themes.Bad.Line("still for "+still+" · "+limit)
-	case touched && v.team.Running() > 0:
+	case touched && v.ourGroup.Running() > 0:
 		fate = themes.Warn.Line("still for " + still)
 	}
 	if touched && place.Position >= 0 {
-		position = parts.Count(place.Position)
+		position = cells.Count(place.Position)
 	}
 	if l.Committed >= 0 {
-		committed = parts.Count(l.Committed)
+		committed = cells.Count(l.Committed)
 	}
 	if l.Err == nil {
-		end = parts.Count(max(l.End, place.Position))
+		end = cells.Count(max(l.End, place.Position))
 	}
-	return widget.Row{{parts.Partition(l.Partition)}, member, position, committed, end, fate}
+	return widget.Row{{cells.Partition(l.Partition)}, member, position, committed, end, fate}
 }

@@ -10,10 +10,10 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/connect"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 func (v *view) watchConnectors(ctx context.Context) views.Effect {
@@ -28,12 +28,12 @@ func (v *view) watchConnectors(ctx context.Context) views.Effect {
 func (v *view) connectorLines(width, height int) []themes.Line {
 	const label = 11
 	if v.connectors.Err != nil {
-		return []themes.Line{widget.Cut(parts.Labelled("connect", label, themes.Warn.Of(v.connectors.Err.Error())), width)}
+		return []themes.Line{widget.Cut(cells.Labelled("connect", label, themes.Warn.Of(v.connectors.Err.Error())), width)}
 	}
 	var failed, sound []themes.Line
 	for _, c := range v.connectors.Value {
 		running := slices.DeleteFunc(slices.Clone(c.Tasks), func(task connect.Status) bool { return task.State != "RUNNING" })
-		line := parts.Labelled("connect", label, themes.Strong.Of(c.Name),
+		line := cells.Labelled("connect", label, themes.Strong.Of(c.Name),
 			themes.Plain.Of(fmt.Sprintf(" %s · %s · %d of %s running", c.Role, strings.ToLower(c.Connector.State), len(running), text.Plural(len(c.Tasks), "task"))))
 		all := append(slices.Clone(c.Tasks), c.Connector)
 		at := slices.IndexFunc(all, func(s connect.Status) bool { return s.State == "FAILED" })
@@ -47,7 +47,7 @@ func (v *view) connectorLines(width, height int) []themes.Line {
 	}
 	lines := append(failed, sound...)
 	if len(lines) > height {
-		lines = append(lines[:height-1], parts.Labelled("", label, themes.Muted.Of("… "+text.Plural(len(v.connectors.Value), "connector")+" in all; a taller terminal shows more")))
+		lines = append(lines[:height-1], cells.Labelled("", label, themes.Muted.Of("… "+text.Plural(len(v.connectors.Value), "connector")+" in all; a taller terminal shows more")))
 	}
 	return lines
 }

@@ -4,181 +4,114 @@ package flow
 
 import (
 	"context"
-	"slices"
-	"time"
+	"fmt"
 
 	"batchscope/kafka"
 	"batchscope/kafka/connect"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
 )
 
 type view struct {
 	env        *views.Env
 	topic      string
-	survey     kafka.Reading[kafka.Survey]
-	groups     kafka.Reading[groups.Listing]
 	connectors kafka.Reading[[]connect.Connector]
-	// resurvey and rereadGroups bring those two polls forward.
-	resurvey, rereadGroups func()
-	// arrived is how many batches had come at the last frame.
-	arrived int64
+
+	// snapshot is the latest, and client and polled its parts that are on screen.
+	snapshot trace.Snapshot
+	client   *trace.Client
+	polled   *trace.Topic
+	// observed is the time of the last poll that the session has been given.
+	observed event.Time
 	// order is the partitions, the busiest first. It is worked out only now and then, so that lanes hold still.
 	order     []int32
-	orderedAt time.Time
+	orderedAt event.Time
 
-	film   film
-	paused bool
-
-	sent       []*produce.Batch
-	sentCursor widget.Cursor
-	arrivals   *parts.Follower[*consume.Batch]
-	// onSent says which of the two lists has the keys.
-	onSent bool
+	tables tables
 }
 
 // New makes the view.
-func New(env *views.Env, _ views.Open) views.View {
-	return &view{env: env, topic: env.Session.Topic, arrivals: parts.NewFollower(env, views.Open{}, consume.OpenBatches)}
-}
-
-const surveyEvery = 500 * time.Millisecond
+func New(env *views.Env) views.View { return &view{env: env, topic: env.Session.Topic} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
-	var surveys views.Effect
-	surveys, v.resurvey = parts.WatchTopic(ctx, v.env, v.topic, surveyEvery, &v.survey)
-	observer := groups.NewObserver(v.env.Cluster, groups.Scope{Topic: v.topic})
-	readers := kafka.PollPaced(ctx, kafka.Easing[groups.Listing](time.Second, 3*time.Second), observer.Observe)
-	v.rereadGroups = readers.Refresh
-	return views.All{
-		surveys, views.Subscribe(ctx, readers.Feed, func(reading kafka.Reading[groups.Listing]) { v.groups = reading }),
-		v.arrivals.Start(ctx), v.watchConnectors(ctx),
-		parts.WatchProducer(ctx, v.env, v.take),
-	}
+	v.env.Source.Follow(ctx, v.topic)
+	return views.All{v.watchConnectors(ctx), views.WatchSource(ctx, v.env.Source, v.take)}
 }
 
-// rouse ends the polls' long rests as soon as a batch arrives.
-func (v *view) rouse() {
-	if v.arrived != v.arrivals.Page.Seen && v.survey.Every > surveyEvery {
-		v.resurvey()
-		v.rereadGroups()
+func (v *view) take(snapshot trace.Snapshot) views.Effect {
+	moved := v.client == nil || snapshot.At != v.snapshot.At || v.env.Watched(snapshot, v.topic).Client != v.client.Client
+	v.snapshot, v.client, v.polled = snapshot, v.env.Watched(snapshot, v.topic), snapshot.Topic(v.topic)
+	if latest := v.polled.Latest(); latest.At > v.observed {
+		topic, bounds := latest.Poll.Describe()
+		v.observed = latest.At
+		v.env.Session.Rates.Observe(latest.At.Local(), bounds)
+		v.env.Session.Failovers.Observe(latest.At.Local(), []kafka.Topic{topic})
 	}
-	v.arrived = v.arrivals.Page.Seen
-}
-
-func (v *view) take(snapshot produce.Snapshot) {
-	v.rouse()
-	if v.paused {
-		return
+	if moved {
+		v.takeTables()
+		v.reorder()
 	}
-	sent := slices.DeleteFunc(snapshot.Batches, func(b *produce.Batch) bool { return b.Topic != v.topic })
-	if len(v.sent) == 0 && len(sent) > 0 {
-		v.onSent = true
-	}
-	v.sent = sent
-	v.sentCursor.Set(len(sent), len(sent))
-	snapshot.Batches, snapshot.Requests = nil, nil
-	v.film.add(frame{snapshot, v.survey.Value, v.groups.Value.Groups})
-	v.reorder(snapshot)
-}
-
-func (v *view) setPaused(paused bool) {
-	v.paused = paused
-	v.arrivals.Follow(!paused)
-	v.film.rewind(0)
-}
-
-func (v *view) move(action keymap.Action) {
-	count, cursor := len(v.sent), &v.sentCursor
-	if !v.onSent {
-		count, cursor = len(v.arrivals.Page.Items), &v.arrivals.Cursor
-	}
-	if action == keymap.Bottom || !v.paused && cursor.Distance(action, count) >= 0 {
-		v.setPaused(false)
-		return
-	}
-	v.setPaused(true)
-	if cursor.Move(action, count); v.onSent && count > 0 {
-		v.film.seek(v.sent[cursor.Index].Attempts[0].Sent)
-	} else if b, ok := v.arrivals.Selected(); ok {
-		v.film.seek(time.UnixMilli(b.MaxTimestamp))
-	}
-}
-
-func (v *view) stepFrames(by int) {
-	if !v.paused {
-		v.setPaused(true)
-	}
-	v.film.rewind(v.film.back + by)
+	return nil
 }
 
 func (v *view) Bindings() []views.Binding {
-	pause := views.Do(keymap.Pause, func() { v.setPaused(!v.paused) })
-	earlier, later := views.Do(keymap.Less, func() { v.stepFrames(1) }).As("earlier"), views.Do(keymap.More, func() { v.stepFrames(-1) }).As("later")
-	traffic := parts.TrafficBindings(v.env, v.topic)
-	bindings := slices.Concat(traffic, []views.Binding{views.Mention(keymap.Settings), views.Mention(keymap.Faults)}, v.selectionBindings(), []views.Binding{pause})
-	if v.paused {
-		bindings = slices.Concat([]views.Binding{pause.As("go live"), earlier, later}, v.selectionBindings(), bindings)
-	}
-	other := views.Do(keymap.Next, func() { v.onSent = !v.onSent }).As("other list").Unless(len(v.sent) == 0, "our producer has sent nothing here")
-	return slices.Concat(bindings, views.Moves(v.move), []views.Binding{
-		other, views.Mention(keymap.Transaction), views.Mention(keymap.WireLog), views.Mention(keymap.Compare), earlier.Quietly(), later.Quietly(),
-	})
+	return v.tableBindings()
 }
 
-func (v *view) selectionBindings() []views.Binding {
-	if v.onSent && len(v.sent) > 0 {
-		b := v.sent[v.sentCursor.Index]
-		return []views.Binding{
-			views.Bind(keymap.Open, func() views.Effect { return views.Open{View: views.Trace, Receipt: b.Receipt()} }).As("trace"),
-			parts.OpenStored(b.TopicPartition, b.Offset).Quietly(),
-		}
+// actions are those on our own producer, or on the recording's clock.
+func (v *view) actions() []views.Binding {
+	if !v.env.Live() {
+		return []views.Binding{views.Mention(keymap.Seek), views.Mention(keymap.Faster), views.Mention(keymap.Slower)}
 	}
-	return parts.BatchBindings(v.arrivals.Selected())
+	return append(sending.TrafficBindings(v.env, v.topic), views.Mention(keymap.Settings), views.Mention(keymap.Faults))
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	if lines := parts.Unready(v.env, v.survey, "Reading "+v.topic, width); lines != nil {
-		return lines
+	if len(v.polled.Polls) == 0 {
+		return v.unready(width)
 	}
-	f := v.film.shown()
-	if len(f.survey.Topics) == 0 {
-		f.survey = v.survey.Value
-	}
-	lines := append(parts.ProducerPanel(f.producer, width), v.remarks(f, width)...)
-	lines = append(lines, v.connectorLines(width, max(2, height/4))...)
-	const leastForLists = 6
-	lines = append(lines, v.lanes(f, width, max(3, min(height-len(lines)-leastForLists, height/2)))...)
-	return append(lines, v.lists(width, height-len(lines))...)
+	return v.renderTables(width, height)
 }
 
-// remarks is always at least one line, so that the lanes do not move when there is something to say.
-func (v *view) remarks(f frame, width int) []themes.Line {
-	lines := append(parts.Stale(v.survey, width), parts.Unreached(f.survey.Bounds, width)...)
-	switch txn := f.producer.Transaction; {
-	case v.paused:
-		moment := " paused · the lanes as they were at " + text.Clock(f.producer.At) + " " + text.Zone()
-		if v.film.beyond {
-			moment += ", the earliest kept"
-		}
-		return append(lines, themes.Warn.Line(moment))
-	case txn.Err != nil:
-		return append(lines, parts.Warning(kafka.Brief(txn.Err), width)...)
-	case f.producer.Trouble != nil:
-		return append(lines, widget.Cut(themes.Warn.Line(" ! retrying: "+kafka.Brief(f.producer.Trouble)), width))
-	case f.producer.Metrics.Requests == 0 && f.producer.Buffered == 0 && v.env.Invites() && len(lines) == 0:
-		return []themes.Line{themes.Accent.Line(" Our producer is idle: " + v.env.Key(keymap.Traffic) + " sends sample records, " + v.env.Key(keymap.ShowCompose) + " composes one.")}
-	case len(lines) == 0 && v.env.Invites() && v.env.Outbox.Traffic() != nil && len(v.sent) > 0 && f.producer.Config.Linger <= 5*time.Millisecond && f.producer.Metrics.Fill < 0.05:
-		return []themes.Line{themes.Muted.Line(" Batches leave nearly empty. To watch them fill, press " + v.env.Key(keymap.Settings) + " and raise linger.ms.")}
-	case len(lines) == 0:
-		return []themes.Line{nil}
+func (v *view) unready(width int) []themes.Line {
+	switch failure := v.polled.Failure; {
+	case !v.env.Live():
+		return feedback.Note("The recording has no poll of "+v.topic+" up to this moment.", width)
+	case failure != nil:
+		return feedback.Failure(v.env, failure.Err(), width)
+	}
+	return feedback.Note("Reading "+v.topic+" from "+v.env.Cluster.Address()+"…", width)
+}
+
+// warnings say what the polls cannot vouch for.
+func (v *view) warnings(poll *event.TopicPoll, width int) []themes.Line {
+	reading := kafka.Reading[struct{}]{At: v.polled.Latest().At.Local(), Every: poll.Every}
+	if v.polled.Failure != nil {
+		reading.Err = v.polled.Failure.Problem.Err()
+	}
+	_, bounds := poll.Describe()
+	lines := append(feedback.StaleAt(v.snapshot.At.Local(), reading, width), feedback.Unreached(bounds, width)...)
+	if missed := v.snapshot.Missed; missed > 0 {
+		lines = append(lines, feedback.Warning(text.Plural(missed, "event")+" came too fast to be recorded, and are missing", width)...)
 	}
 	return lines
+}
+
+// trouble is what holds a producer up at a moment, or "".
+func trouble(c *trace.Client, now event.Time) string {
+	switch status := c.Status; {
+	case status.TransactionProblem.What != "":
+		return status.TransactionProblem.What
+	case status.Trouble.What != "":
+		return "retrying: " + status.Trouble.What
+	case c.Throttle.Lately(now):
+		return fmt.Sprintf("throttled by b%d for %s: the client is over a quota", c.Throttle.Broker, text.Duration(c.Throttle.For))
+	}
+	return ""
 }

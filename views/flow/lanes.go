@@ -9,42 +9,39 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/state/stats"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 // An answer comes within a frame or two, so it is shown for a while after.
 const afterglow = 400 * time.Millisecond
 
-func (v *view) reorder(snapshot produce.Snapshot) {
+func (v *view) reorder() {
 	const holdStill = 5 * time.Second
-	if len(v.survey.Value.Topics) == 0 {
-		return
-	}
-	topic := v.survey.Value.Topics[0]
-	if len(v.order) == len(topic.Partitions) && time.Since(v.orderedAt) < holdStill {
+	topic, _ := v.polled.Latest().Poll.Describe()
+	if len(v.order) == len(topic.Partitions) && v.snapshot.At.Sub(v.orderedAt).Abs() < holdStill {
 		return
 	}
 	busy := make([]float64, len(topic.Partitions))
-	v.order, v.orderedAt = nil, time.Now()
+	v.order, v.orderedAt = nil, v.snapshot.At
 	for i, p := range topic.Partitions {
-		lane := snapshot.Lanes[topic.At(p.ID)]
-		busy[i] = float64(lane.Waiting + lane.Flying + lane.Retrying)
+		lane := v.client.Partitions[topic.At(p.ID)]
+		busy[i] = float64(lane.Waiting.Records + lane.InFlight + lane.Retrying)
 		// The whole history changes less from one look to the next than the present rate does.
-		for _, rate := range v.env.Session.Rates.Partition(topic.At(p.ID)).History {
-			busy[i] += rate
-		}
+		rate, _ := v.polled.Rate(p.ID, len(v.polled.Polls))
+		busy[i] += rate * time.Minute.Seconds()
 		v.order = append(v.order, int32(i))
 	}
 	slices.SortStableFunc(v.order, func(a, b int32) int { return cmp.Compare(busy[b], busy[a]) })
 }
 
 func (v *view) lanes(f frame, width, height int) []themes.Line {
-	topic := f.survey.Topics[0]
+	topic, bounds := f.poll.Describe()
 	shown := topic.Partitions
 	var foot []themes.Line
 	if len(shown) >= height {
@@ -64,29 +61,26 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 	for i, g := range readers {
 		columns = append(columns, widget.Column{Title: g.Name, Least: 12})
 		for _, p := range shown {
-			place, _ := g.In(topic.At(p.ID))
-			lagCells[i] = max(lagCells[i], len("lag 999"), widget.Width(lag(place)))
+			lagCells[i] = max(lagCells[i], len("lag 999"), widget.Width(lag(g.In(p.ID))))
 		}
 	}
 	if more := len(f.groups) - len(readers); more > 0 {
 		columns = append(columns, widget.Column{Title: "+" + text.Count(more)})
-	} else if len(f.groups) == 0 && !v.groups.At.IsZero() {
+	} else if len(f.groups) == 0 && len(v.polled.Groups) > 0 {
 		columns = append(columns, widget.Column{Title: "no group reads it", Spare: 1})
 	}
 	return append(widget.Table{Columns: columns, Count: len(shown), Row: func(index int) widget.Row {
 		p := shown[index]
 		tp := topic.At(p.ID)
-		lane, end, rate := f.producer.Lanes[tp], parts.Missing, parts.Rate(v.env.Session.Rates.Partition(tp))
-		if bounds := f.survey.Bounds[tp]; bounds.Err == nil {
-			end = parts.Count(f.logEnd(tp))
+		const polls = 5
+		perSecond, known := v.polled.Rate(p.ID, polls)
+		lane, end, rate := f.client.Partitions[tp], cells.Missing, cells.Rate(stats.Rate{Known: known && f.at == v.snapshot.At, PerSecond: perSecond})
+		if bounds[tp].Err == nil {
+			end = cells.Count(f.logEnd(tp))
 		}
-		if v.paused {
-			rate = parts.Missing
-		}
-		row := widget.Row{{parts.Partition(p.ID)}, accumulator(f.producer, lane, p.ID, barCells), inFlight(f.producer.At, lane, p.ID, wireCells), parts.Broker(p.Leader), end, rate}
+		row := widget.Row{{cells.Partition(p.ID)}, f.accumulator(lane.Waiting, p.ID, barCells), inFlight(f.at, lane, p.ID, wireCells), cells.Broker(p.Leader), end, rate}
 		for i, g := range readers {
-			place, _ := g.In(tp)
-			row = append(row, reader(place, lagCells[i], width < 96 || len(readers) > 1))
+			row = append(row, reader(g.In(p.ID), lagCells[i], width < 96 || len(readers) > 1))
 		}
 		return row
 	}}.All(width), foot...)
@@ -94,43 +88,45 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 
 // logEnd is the furthest that any source has seen. They are read at different moments, and one would trail another.
 func (f frame) logEnd(tp kafka.TopicPartition) int64 {
-	end := f.survey.Bounds[tp].End
+	end := f.poll.Partitions[tp.Partition].End
 	for _, g := range f.groups {
-		place, _ := g.In(tp)
-		end = max(end, place.End)
+		end = max(end, g.In(tp.Partition).End)
 	}
-	if last := f.producer.Lanes[tp].Last; last != nil && last.Outcome == produce.Stored && f.producer.At.Sub(last.Attempts[0].Sent) < time.Second {
+	if last := f.client.Partitions[tp].Last; last != nil && last.Outcome == event.Stored && f.at.Sub(last.Attempts[0].Sent) < time.Second {
 		end = max(end, last.Offset+int64(last.Records))
 	}
 	return end
 }
 
 // accumulator draws how much of batch.size the waiting records fill.
-func accumulator(s produce.Snapshot, lane produce.Lane, partition int32, barCells int) themes.Line {
+func (f frame) accumulator(waiting event.Waiting, partition int32, barCells int) themes.Line {
 	const labelCells = 15
 	share, label := 0.0, ""
-	if lane.Waiting > 0 {
-		share = float64(batch.HeaderSize+lane.WaitingBytes) / float64(max(1, s.Config.BatchSize))
-		label = fmt.Sprintf(" %s rec %.1f s", text.Count(lane.Waiting), s.At.Sub(lane.Since).Seconds())
+	if !f.client.Reports {
+		return widget.Fit(themes.Muted.Line("not seen"), barCells+labelCells)
+	}
+	if waiting.Records > 0 {
+		share = float64(batch.HeaderSize+waiting.Bytes) / float64(max(1, f.client.Settings.BatchSize))
+		label = fmt.Sprintf(" %s rec %.1f s", text.Count(waiting.Records), f.at.Sub(waiting.Since).Seconds())
 	}
 	return append(widget.Bar(themes.Partition(partition), share, barCells), widget.Fit(themes.Plain.Line(label), labelCells)...)
 }
 
-func inFlight(now time.Time, lane produce.Lane, partition int32, cells int) themes.Line {
+func inFlight(now event.Time, lane trace.Partition, partition int32, cells int) themes.Line {
 	arrow := func(role themes.Role, tail, label, head string) themes.Line {
 		room := max(0, cells-widget.Width(themes.Plain.Line(tail+label+head)))
 		return role.Line(tail + strings.Repeat("─", room/2) + label + strings.Repeat("─", room-room/2) + head)
 	}
 	switch last := lane.Last; {
 	case lane.Requests > 1:
-		return arrow(themes.Partition(partition), "", fmt.Sprintf("[%d in %d]", lane.Flying, lane.Requests), "▶")
+		return arrow(themes.Partition(partition), "", fmt.Sprintf("[%d in %d]", lane.InFlight, lane.Requests), "▶")
 	case lane.Requests == 1:
-		return arrow(themes.Partition(partition), "", fmt.Sprintf("[ %d ]", lane.Flying), "▶")
+		return arrow(themes.Partition(partition), "", fmt.Sprintf("[ %d ]", lane.InFlight), "▶")
 	case lane.Retrying > 0:
 		return arrow(themes.Warn, "", fmt.Sprintf(" retry %d ", lane.Retrying), "✗")
-	case last == nil || now.Sub(last.Attempts[len(last.Attempts)-1].Ended) > afterglow:
+	case last == nil || now.Sub(last.Last().Ended) > afterglow:
 		return themes.Faint.Line(strings.Repeat("·", cells))
-	case last.Err != nil:
+	case last.Problem.What != "":
 		return arrow(themes.Bad, "", " "+last.Outcome.String()+" ", "✗")
 	case last.Acks == "0":
 		return arrow(themes.Muted, "", " no ack ", "▶")
@@ -139,25 +135,25 @@ func inFlight(now time.Time, lane produce.Lane, partition int32, cells int) them
 	}
 }
 
-func lag(place groups.Lag) themes.Line {
+func lag(place event.Position) themes.Line {
 	switch {
-	case place.Known():
-		return themes.Plain.Line("lag " + text.Count(place.Lag()))
-	case place.Err != nil:
-		return parts.Missing
+	case place.End >= 0 && place.Committed >= 0:
+		return themes.Plain.Line("lag " + text.Count(place.End-place.Committed))
+	case place.End < 0:
+		return cells.Missing
 	}
 	return themes.Muted.Line("no commit")
 }
 
 // reader is a group's lag and the member that has the partition. Where it is cramped, the name gives way to the figure.
-func reader(place groups.Lag, lagCells int, cramped bool) themes.Line {
+func reader(place event.Position, lagCells int, cramped bool) themes.Line {
 	const crampedCells, leastKept = 16, 2
 	kept := crampedCells - lagCells - widget.Width(themes.Plain.Line(" …"))
-	if place.Member == nil || cramped && kept < leastKept {
+	if place.Member == "" || cramped && kept < leastKept {
 		return lag(place)
 	}
 	// The names of a group's members mostly differ at the end.
-	member := place.Member.ClientID
+	member := place.Member
 	if letters := []rune(member); cramped && len(letters) > kept+1 {
 		member = "…" + string(letters[len(letters)-kept:])
 	}

@@ -3,18 +3,21 @@ package flow
 import (
 	"slices"
 
-	"batchscope/kafka/produce"
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/widget"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/widget"
 )
 
 // lists shows our batches and all that are stored: both where there is room, else the one that has the keys.
 func (v *view) lists(width, height int) []themes.Line {
 	const rowsForBoth, cellsForBoth, headingRows = 18, 180, 2
 	switch {
-	case len(v.sent) == 0:
+	case len(v.tables.sent) == 0:
 		return v.storedList(width, height)
 	case width >= cellsForBoth:
 		ours := width*11/20 - 1
@@ -24,9 +27,9 @@ func (v *view) lists(width, height int) []themes.Line {
 		}
 		return lines
 	case height >= rowsForBoth:
-		ours := min(height*3/5, len(v.sent)+headingRows)
+		ours := min(height*3/5, len(v.tables.sent)+headingRows)
 		return append(widget.Pad(v.sentList(width, ours), ours), v.storedList(width, height-ours)...)
-	case v.onSent:
+	case v.tables.onSent:
 		return v.sentList(width, height)
 	default:
 		return v.storedList(width, height)
@@ -34,47 +37,57 @@ func (v *view) lists(width, height int) []themes.Line {
 }
 
 func (v *view) storedList(width, height int) []themes.Line {
-	a := v.arrivals
-	lines := append([]themes.Line{widget.Rule(parts.Heading("batches stored", "from every client"), width)}, parts.Coverage(a.Page.Coverage, len(a.Page.Bounds), width)...)
-	if unready := a.Unready("batches", width); unready != nil {
-		return append(lines, unready...)
+	log := v.polled.Log
+	lines := append([]themes.Line{widget.Rule(cells.Heading("batches stored", "from every client"), width)}, feedback.Warnings(log.Warnings, width)...)
+	switch {
+	case len(log.Batches) > 0:
+	case log.Problem.What != "":
+		return append(lines, feedback.Warning(log.Problem.Err().Error(), width)...)
+	case !log.Read:
+		return append(lines, feedback.Note("Reading the batches of "+v.topic+"…", width)...)
+	default:
+		return append(lines, feedback.Note("No batches in "+v.topic+" yet."+feedback.Invitation(v.env), width)...)
 	}
-	table := parts.BatchTable(a.Page.Items)
-	table.Passive = v.onSent && len(v.sent) > 0
-	return append(lines, table.Render(&a.Cursor, width, height-len(lines))...)
+	table := browsing.BatchTable(len(log.Batches), func(index int) event.StoredBatch { return log.Batches[index].StoredBatch })
+	table.Passive = v.tables.onSent
+	return append(lines, table.Render(&v.tables.storedCursor, width, height-len(lines))...)
 }
 
 func (v *view) sentList(width, height int) []themes.Line {
-	title := widget.Rule(parts.Heading("batches sent", "by our producer", "why each left is inferred"), width)
+	inferred := "why each left is inferred"
+	if !v.client.Reports {
+		inferred = "retries are matched by their bytes"
+	}
+	title := widget.Rule(cells.Heading("batches sent", "by "+v.env.Name(v.client.Client), inferred), width)
 	return slices.Concat([]themes.Line{title}, widget.Table{
 		Columns: []widget.Column{
-			parts.TimeColumn("sent", 0), {Title: "part"}, {Title: "recs", Right: true}, {Title: "size", Right: true, Spare: 1}, {Title: "why"},
+			cells.TimeColumn("sent", 0), {Title: "part"}, {Title: "recs", Right: true}, {Title: "size", Right: true, Spare: 1}, {Title: "why"},
 			{Title: "seq", Right: true, Spare: 2}, {Title: "outcome", Least: 28},
 		},
-		Count: len(v.sent), Passive: !v.onSent,
+		Count: len(v.tables.sent), Passive: !v.tables.onSent,
 		Row: func(index int) widget.Row {
-			b := v.sent[index]
+			b := v.tables.sent[index]
 			why, _ := report.Reason(b)
-			sequence := parts.Missing
+			sequence := cells.Missing
 			if b.ProducerID >= 0 {
-				sequence = parts.Count(b.Attempts[len(b.Attempts)-1].Sequence)
+				sequence = cells.Count(b.Last().Sequence)
 			}
 			return widget.Row{
-				parts.Clock(b.Attempts[0].Sent.UnixMilli()), {parts.Partition(b.Partition)}, parts.Count(b.Records),
+				cells.Clock(b.Attempts[0].Sent.Local().UnixMilli()), {cells.Partition(b.Partition)}, cells.Count(b.Records),
 				themes.Plain.Line(report.Packing(b)), themes.Muted.Line(why), sequence, outcome(b),
 			}
 		},
-	}.Render(&v.sentCursor, width, height-1))
+	}.Render(&v.tables.sentCursor, width, height-1))
 }
 
-func outcome(b *produce.Batch) themes.Line {
-	role, last := themes.Plain, b.Attempts[len(b.Attempts)-1]
+func outcome(b *trace.Batch) themes.Line {
+	role, last := themes.Plain, b.Last()
 	switch {
-	case b.Err != nil || len(b.Copies()) > 1 || b.Outcome == produce.Unacknowledged && last.Withheld:
+	case b.Problem.What != "" || len(b.Copies()) > 1 || b.Outcome == event.Unacknowledged && last.Withheld:
 		role = themes.Bad
-	case len(b.Attempts) > 1 || last.Err != nil:
+	case len(b.Attempts) > 1 || last.Error != "":
 		role = themes.Warn
-	case b.Outcome == produce.Stored:
+	case b.Outcome == event.Stored:
 		role = themes.Good
 	}
 	fate, history := report.Fate(b)

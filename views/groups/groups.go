@@ -11,10 +11,12 @@ import (
 	"batchscope/kafka/groups"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/membership"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 type listView struct {
@@ -29,13 +31,13 @@ type listView struct {
 }
 
 // New makes the list of groups.
-func New(env *views.Env, _ views.Open) views.View { return &listView{env: env} }
+func New(env *views.Env) views.View { return &listView{env: env} }
 
 func (v *listView) Start(ctx context.Context) views.Effect {
 	v.observer = groups.NewObserver(v.env.Cluster, groups.Scope{})
 	v.observer.Focus(nil)
 	v.poller = kafka.PollPaced(ctx, kafka.Easing[groups.Listing](time.Second, 1500*time.Millisecond), v.observer.Observe)
-	return views.Subscribe(ctx, v.poller.Feed, parts.TakeGroups(v.env, &v.reading))
+	return views.Subscribe(ctx, v.poller.Feed, membership.TakeGroups(v.env, &v.reading))
 }
 
 // focus has the groups that are on screen described, and soon if they are new there.
@@ -44,7 +46,8 @@ func (v *listView) focus(onScreen []groups.Group) {
 	for i, g := range onScreen {
 		names[i] = g.Name
 	}
-	if v.observer.Focus(names); slices.ContainsFunc(onScreen, func(g groups.Group) bool { return g.OnlyListed }) && v.reading.Err == nil {
+	v.observer.Focus(names)
+	if slices.ContainsFunc(onScreen, func(g groups.Group) bool { return g.OnlyListed }) && v.reading.Err == nil {
 		v.poller.Refresh()
 	}
 }
@@ -71,10 +74,10 @@ func (v *listView) Bindings() []views.Binding {
 	}
 	bindings := []views.Binding{
 		views.Bind(keymap.Open, func() views.Effect {
-			return views.Open{View: views.Group, Group: selected.Name}
+			return views.OpenGroup{Name: selected.Name}
 		}).Unless(len(rows) == 0, "there is no group"),
 		views.Bind(keymap.Filter, func() views.Effect {
-			return parts.FilterPrompt("groups", v.filter, func(typed string) { v.filter = typed })
+			return feedback.FilterPrompt("groups", v.filter, func(typed string) { v.filter = typed })
 		}),
 		views.Mention(keymap.Consumers), deleteGroup(v.env, selected, nil), views.Mention(keymap.Palette),
 	}
@@ -82,29 +85,30 @@ func (v *listView) Bindings() []views.Binding {
 		bindings = append(bindings, views.Do(keymap.Back, func() { v.filter = "" }).As("all groups"))
 	}
 	return append(bindings, views.Moves(func(action keymap.Action) {
-		if v.cursor.Move(action, len(rows)); len(rows) > 0 {
+		v.cursor.Move(action, len(rows))
+		if len(rows) > 0 {
 			v.chosen = rows[v.cursor.Index].Name
 		}
 	})...)
 }
 
 func (v *listView) Render(width, height int) []themes.Line {
-	if lines := parts.Unready(v.env, v.reading, "Reading the groups", width); lines != nil {
+	if lines := feedback.Unready(v.env, v.reading, "Reading the groups", width); lines != nil {
 		return lines
 	}
 	rows, narrowed := v.rows(), ""
 	if v.filter != "" {
 		narrowed = "of " + text.Count(len(v.reading.Value.Groups)) + ", with " + v.filter
 	}
-	lines := append([]themes.Line{parts.Title(parts.Heading(text.Plural(len(rows), "group"), narrowed), nil, width)}, parts.Stale(v.reading, width)...)
+	lines := append([]themes.Line{cells.Title(cells.Heading(text.Plural(len(rows), "group"), narrowed), nil, width)}, feedback.Stale(v.reading, width)...)
 	if err := v.reading.Value.Incomplete; err != nil {
-		lines = append(lines, parts.Warning("groups may be missing: "+kafka.Brief(err), width)...)
+		lines = append(lines, feedback.Warning("groups may be missing: "+kafka.Brief(err), width)...)
 	}
 	if len(rows) == 0 && v.filter != "" {
-		return append(lines, parts.NoNameMatches(v.env, width)...)
+		return append(lines, feedback.NoNameMatches(v.env, width)...)
 	}
 	if len(rows) == 0 {
-		return append(lines, parts.Note("There are no consumer groups. One appears here when a consumer joins it or commits.", width)...)
+		return append(lines, feedback.Note("There are no consumer groups. One appears here when a consumer joins it or commits.", width)...)
 	}
 	listHeight := min(len(rows)+1, (height-len(lines))/2)
 	from, to := v.cursor.Show(len(rows), listHeight-1)
@@ -112,9 +116,9 @@ func (v *listView) Render(width, height int) []themes.Line {
 	lines = append(lines, v.table(rows, width).Render(&v.cursor, width, listHeight)...)
 	g := rows[v.cursor.Index]
 	if g.OnlyListed {
-		return append(lines, parts.Note("Reading "+g.Name+"…", width)...)
+		return append(lines, feedback.Note("Reading "+g.Name+"…", width)...)
 	}
-	lines = slices.Concat(lines, []themes.Line{nil, parts.Section(heading(g), width)}, standing(v.env, g, width))
+	lines = slices.Concat(lines, []themes.Line{nil, cells.Section(heading(g), width)}, standing(v.env, g, width))
 	room := height - len(lines)
 	if len(g.Partitions) < room {
 		return append(lines, lagTable(v.env, g, false).All(width)...)
@@ -139,12 +143,12 @@ func (v *listView) table(rows []groups.Group, width int) widget.Table {
 				if g.Err != nil {
 					note = themes.Warn.Line(kafka.Brief(g.Err))
 				}
-				return widget.Row{themes.Plain.Line(g.Name), parts.Missing, parts.Missing, parts.Missing, nil, note}
+				return widget.Row{themes.Plain.Line(g.Name), cells.Missing, cells.Missing, cells.Missing, nil, note}
 			}
 			return widget.Row{
-				themes.Plain.Line(g.Name), parts.Count(len(g.Members)), parts.Count(g.Lag()), parts.Count(g.Unread()),
+				themes.Plain.Line(g.Name), cells.Count(len(g.Members)), cells.Count(g.Lag()), cells.Count(g.Unread()),
 				widget.Sparkline(themes.Accent, history.Series(g), min(30, width/7)),
-				{parts.Status(history.JudgeGroup(g).Status)}, themes.Muted.Line(strings.Join(g.Topics(), ", ")),
+				{cells.Status(history.JudgeGroup(g).Status)}, themes.Muted.Line(strings.Join(g.Topics(), ", ")),
 			}
 		},
 	}

@@ -9,11 +9,15 @@ import (
 	"batchscope/kafka/groups"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/membership"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/timeline"
+	"batchscope/views/kit/topicadmin"
+	"batchscope/views/kit/widget"
 )
 
 type oneView struct {
@@ -24,50 +28,50 @@ type oneView struct {
 	// One selection runs through the partitions and on into the members.
 	selection           widget.Cursor
 	partitions, members widget.Cursor
-	timeline            parts.Timeline
+	timeline            timeline.Timeline
 }
 
 // NewOne makes the view of one group.
-func NewOne(env *views.Env, target views.Open) views.View {
-	return &oneView{env: env, name: target.Group}
+func NewOne(env *views.Env, target views.OpenGroup) views.View {
+	return &oneView{env: env, name: target.Name}
 }
 
 func (v *oneView) Start(ctx context.Context) views.Effect {
 	v.ctx = ctx
-	return parts.WatchGroups(ctx, v.env, groups.Scope{Group: v.name, Ages: true}, 500*time.Millisecond, &v.reading)
+	return membership.WatchGroups(ctx, v.env, groups.Scope{Group: v.name, Ages: true}, 500*time.Millisecond, &v.reading)
 }
 
 func (v *oneView) Bindings() []views.Binding {
 	if v.timeline.Whole {
 		return v.timeline.Bindings()
 	}
-	g := parts.OnlyGroup(v.reading)
+	g := membership.OnlyGroup(v.reading)
 	return slices.Concat(views.Moves(func(action keymap.Action) { v.selection.Move(action, len(g.Partitions)+len(g.Members)) }), []views.Binding{
 		views.Bind(keymap.Open, func() views.Effect {
 			l := g.Partitions[v.selection.Index]
-			return views.Open{View: views.Tail, At: &l.TopicPartition, Offset: new(max(l.Committed, l.Start))}
+			return views.OpenLog{View: views.Tail, At: &l.TopicPartition, Offset: new(max(l.Committed, l.Start))}
 		}).Means("next record", "Open the record that the group reads next").Unless(v.selection.Index >= len(g.Partitions), "no partition is selected"),
 		views.Bind(keymap.MoveOffsets, func() views.Effect { return v.askReset(g) }).Unless(len(g.Partitions) == 0, "the group has no partitions"),
 		views.Bind(keymap.Consumers, func() views.Effect { return v.join(g) }).Means("join", "Join this group with consumers of our own"),
-		v.timeline.Offer(!v.reading.At.IsZero()), deleteGroup(v.env, g, parts.CloseIfInFront(v.ctx, v.env)),
+		v.timeline.Offer(!v.reading.At.IsZero()), deleteGroup(v.env, g, topicadmin.CloseIfInFront(v.ctx, v.env)),
 	})
 }
 
 func (v *oneView) join(g groups.Group) views.Effect {
-	open := views.Open{View: views.Consumers, Group: v.name}
+	open := views.OpenConsumers{Group: v.name}
 	if len(g.Partitions) > 0 {
-		open.At = &g.Partitions[min(v.selection.Index, len(g.Partitions)-1)].TopicPartition
+		open.Topic = g.Partitions[min(v.selection.Index, len(g.Partitions)-1)].Topic
 	}
 	return open
 }
 
 func (v *oneView) Render(width, height int) []themes.Line {
-	if lines := parts.Unready(v.env, v.reading, "Reading group "+v.name, width); lines != nil {
+	if lines := feedback.Unready(v.env, v.reading, "Reading group "+v.name, width); lines != nil {
 		return lines
 	}
-	g := parts.OnlyGroup(v.reading)
-	lines := slices.Concat([]themes.Line{parts.Title(heading(g), nil, width)}, parts.Stale(v.reading, width), standing(v.env, g, width))
-	events := parts.RebalanceEvents(v.env.Session.Rebalances.Of(v.name))
+	g := membership.OnlyGroup(v.reading)
+	lines := slices.Concat([]themes.Line{cells.Title(heading(g), nil, width)}, feedback.Stale(v.reading, width), standing(v.env, g, width))
+	events := timeline.RebalanceEvents(v.env.Session.Rebalances.Of(v.name))
 	if !v.timeline.Whole {
 		forTimeline := min(1+max(1, 2*len(events)), height/4)
 		lines = append(lines, v.tables(g, width, height-len(lines)-forTimeline)...)

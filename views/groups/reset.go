@@ -11,11 +11,13 @@ import (
 	"batchscope/kafka/groups"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/topicadmin"
+	"batchscope/views/kit/widget"
 )
 
 // askReset asks where the offsets are to go. Nothing moves before the preview is confirmed.
@@ -42,7 +44,7 @@ func (v *oneView) askReset(g groups.Group) views.Effect {
 		return views.Try(v.ctx, func() (groups.Reset, error) {
 			return groups.PlanReset(v.ctx, v.env.Cluster, g.Name, scopes[mode], target)
 		}, func(reset groups.Reset) views.Effect {
-			return views.All{views.Open{View: views.Reset, Reset: &reset}, parts.TimeNotice(typed)}
+			return views.All{views.OpenReset{Reset: reset}, feedback.TimeNotice(typed)}
 		}), nil
 	}}
 }
@@ -54,7 +56,7 @@ func deleteGroup(env *views.Env, g groups.Group, then func() views.Effect) views
 		}
 		const detail = "Its commits go for good: a consumer that joins under this name starts where its auto.offset.reset says."
 		return views.ConfirmByName("Delete group "+g.Name, detail, g.Name, func() views.Effect {
-			return parts.Change(env, parts.Done("Deleted group "+g.Name+"."), func(ctx context.Context) error { return groups.Delete(ctx, env.Cluster, g.Name) }, then)
+			return topicadmin.Change(env, topicadmin.Done("Deleted group "+g.Name+"."), func(ctx context.Context) error { return groups.Delete(ctx, env.Cluster, g.Name) }, then)
 		})
 	}).Means("delete", "Delete the group").Writing().Unless(g.Name == "", "there is no group")
 }
@@ -67,8 +69,8 @@ type resetView struct {
 }
 
 // NewReset makes the preview of a move of offsets.
-func NewReset(env *views.Env, target views.Open) views.View {
-	return &resetView{env: env, reset: *target.Reset}
+func NewReset(env *views.Env, target views.OpenReset) views.View {
+	return &resetView{env: env, reset: target.Reset}
 }
 
 func (v *resetView) Start(ctx context.Context) views.Effect {
@@ -103,13 +105,13 @@ func (v *resetView) apply(changed []groups.Move) views.Effect {
 		before[i] = move.String() + " " + commitCell(move.Lag)[0].Text
 	}
 	done := views.Notice{Level: views.Result, Text: "Moved the offsets of " + v.reset.Group + ". They were: " + strings.Join(before, "; ") + "."}
-	return parts.Change(v.env, done, func(ctx context.Context) error { return v.reset.Apply(ctx, v.env.Cluster) }, parts.CloseIfInFront(v.ctx, v.env))
+	return topicadmin.Change(v.env, done, func(ctx context.Context) error { return v.reset.Apply(ctx, v.env.Cluster) }, topicadmin.CloseIfInFront(v.ctx, v.env))
 }
 
 func (v *resetView) Render(width, height int) []themes.Line {
 	_, words := v.effect()
 	lines := slices.Concat(
-		[]themes.Line{parts.Title(parts.Heading(v.reset.Group, "preview: nothing has moved yet"), nil, width)},
+		[]themes.Line{cells.Title(cells.Heading(v.reset.Group, "preview: nothing has moved yet"), nil, width)},
 		widget.Paragraph(themes.Plain, words, width), []themes.Line{nil})
 	return append(lines, widget.Table{
 		Columns: []widget.Column{
@@ -123,7 +125,7 @@ func (v *resetView) Render(width, height int) []themes.Line {
 			if move.Changes() {
 				after, lagAfter = themes.Accent.Line(text.Count(move.To)), themes.Accent.Line(text.Count(move.End-move.To))
 			}
-			return widget.Row{themes.Plain.Line(move.Topic), {parts.Partition(move.Partition)}, commitCell(move.Lag), after, lagCell(move.Lag), lagAfter, themes.Warn.Line(move.Note)}
+			return widget.Row{themes.Plain.Line(move.Topic), {cells.Partition(move.Partition)}, commitCell(move.Lag), after, lagCell(move.Lag), lagAfter, themes.Warn.Line(move.Note)}
 		},
 	}.Render(&v.cursor, width, height-len(lines))...)
 }

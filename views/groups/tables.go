@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"batchscope/kafka/groups"
-	"batchscope/state"
+	"batchscope/state/stats"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 func heading(g groups.Group) themes.Line {
@@ -23,14 +23,14 @@ func heading(g groups.Group) themes.Line {
 	if protocol == "consumer" {
 		protocol = "KIP-848"
 	}
-	return parts.Heading(g.Name, g.State, protocol, g.Assignor, coordinator)
+	return cells.Heading(g.Name, g.State, protocol, g.Assignor, coordinator)
 }
 
 // A slower change than this would be shown as 0.0.
 const leastGrowth = 0.05
 
 // course says where a lag is heading, or is "" while that is not known.
-func course(trend state.Trend, lag int64) string {
+func course(trend stats.Trend, lag int64) string {
 	if !trend.Known {
 		return ""
 	}
@@ -44,7 +44,7 @@ func course(trend state.Trend, lag int64) string {
 	return words
 }
 
-func catchUp(trend state.Trend, lag int64) string {
+func catchUp(trend stats.Trend, lag int64) string {
 	if wait, ok := trend.CatchUp(lag); ok && trend.Growth <= -leastGrowth {
 		return text.Duration(max(time.Second, wait.Round(time.Second)))
 	}
@@ -57,19 +57,19 @@ func standing(env *views.Env, g groups.Group, width int) []themes.Line {
 	figures := themes.Line{
 		themes.Muted.Of(" lag "), themes.Strong.Of(text.Count(g.Lag())), themes.Muted.Of(" · " + text.Dots(text.Count(g.Unread())+" unread", course(verdict.Trend, g.Lag()))),
 	}
-	return []themes.Line{widget.Cut(figures, width), {widget.Space(1), parts.Status(verdict.Status), themes.Muted.Of(": " + verdict.Reason)}}
+	return []themes.Line{widget.Cut(figures, width), {widget.Space(1), cells.Status(verdict.Status), themes.Muted.Of(": " + verdict.Reason)}}
 }
 
 func commitCell(l groups.Lag) themes.Line {
 	if l.Committed < 0 {
 		return themes.Muted.Line("no commit")
 	}
-	return parts.Count(l.Committed)
+	return cells.Count(l.Committed)
 }
 
 func lagCell(l groups.Lag) themes.Line {
 	if !l.Known() {
-		return parts.Missing
+		return cells.Missing
 	}
 	return themes.Strong.Line(text.Count(l.Lag()))
 }
@@ -93,7 +93,7 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 			l := g.Partitions[index]
 			verdict := env.Session.Lag.Judge(g, l)
 			var topic, age themes.Line
-			member, end, unread := parts.Missing, parts.Missing, parts.Missing
+			member, end, unread := cells.Missing, cells.Missing, cells.Missing
 			if topicTitle != "" {
 				topic = themes.Plain.Line(l.Topic)
 			}
@@ -101,20 +101,20 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 				member = themes.Plain.Line(l.Member.ClientID)
 			}
 			if l.Err == nil {
-				end, unread = parts.Count(l.End), parts.Count(l.Unread())
+				end, unread = cells.Count(l.End), cells.Count(l.Unread())
 			}
 			if !l.OldestUnread.IsZero() {
 				age = themes.Plain.Line(text.Duration(max(0, time.Since(l.OldestUnread)).Round(100 * time.Millisecond)))
 			}
-			status := themes.Line{parts.Status(verdict.Status)}
+			status := themes.Line{cells.Status(verdict.Status)}
 			if note := report.LagNote(l); l.Committed < 0 && note != "" {
 				status = themes.Plain.Line(note)
 			} else if note != "" {
 				status = append(status, themes.Muted.Of(" · "+note))
 			}
 			return widget.Row{
-				topic, {parts.Partition(l.Partition)}, member, commitCell(l), end, lagCell(l), unread, age,
-				parts.Rate(state.Rate{Known: verdict.Trend.Known, PerSecond: verdict.Trend.Consuming}), themes.Plain.Line(catchUp(verdict.Trend, l.Lag())), status,
+				topic, {cells.Partition(l.Partition)}, member, commitCell(l), end, lagCell(l), unread, age,
+				cells.Rate(stats.Rate{Known: verdict.Trend.Known, PerSecond: verdict.Trend.Consuming}), themes.Plain.Line(catchUp(verdict.Trend, l.Lag())), status,
 			}
 		},
 	}
@@ -135,7 +135,7 @@ func memberTable(g groups.Group, width int) widget.Table {
 				} else if tp.Topic != m.Assigned[i-1].Topic {
 					assigned = slices.Concat(assigned, themes.Plain.Line(", "), topic(tp.Topic))
 				}
-				assigned = append(assigned, widget.Space(1), parts.Partition(tp.Partition))
+				assigned = append(assigned, widget.Space(1), cells.Partition(tp.Partition))
 			}
 			return widget.Row{themes.Plain.Line(m.ClientID), themes.Plain.Line(m.Host), assigned, themes.Muted.Line(m.ID)}
 		},

@@ -9,7 +9,7 @@ import (
 	"batchscope/demo/lessons"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/widget"
+	"batchscope/views/kit/widget"
 )
 
 var faultKeys = map[string]keymap.Action{
@@ -21,12 +21,12 @@ var verbKeys = map[lessons.Verb]keymap.Action{
 	lessons.Fence: keymap.Fence, lessons.Join: keymap.Add, lessons.Crash: keymap.Crash,
 }
 
-func (p *panel) key(action keymap.Action) string { return "[" + p.school.env.Key(action) + "]" }
+func (p *panel) key(action keymap.Action) string { return "[" + p.controller.env.Key(action) + "]" }
 
 // keys writes each key as [key], and each text to type as «text». They come from the keymap, so a rebinding shows.
 func (p *panel) keys(action *lessons.Action) []string {
-	press := func(key keymap.Action) string { return p.school.words(press) + " " + p.key(key) }
-	write := func(typed string) string { return p.school.words(write) + " «" + typed + "»" }
+	press := func(key keymap.Action) string { return p.controller.words(press) + " " + p.key(key) }
+	write := func(typed string) string { return p.controller.words(write) + " «" + typed + "»" }
 	switch action.Verb {
 	case lessons.Set:
 		_, value := action.Setting()
@@ -55,7 +55,8 @@ func (p *panel) instruction(width int) []themes.Line {
 	action, number, total := p.due(), 0, 0
 	for i, other := range p.step().Do {
 		if !other.Automatic || i == p.status.Action {
-			if total++; i <= p.status.Action {
+			total++
+			if i <= p.status.Action {
 				number++
 			}
 		}
@@ -64,12 +65,12 @@ func (p *panel) instruction(width int) []themes.Line {
 	if words := strings.Fields(p.status.Command); len(words) > 2 {
 		argument = words[2]
 	}
-	aim := fmt.Sprintf("▶ %d/%d %s", number, total, strings.ReplaceAll(p.school.words(aims[action.Verb]), "%s", argument))
+	aim := fmt.Sprintf("▶ %d/%d %s", number, total, strings.ReplaceAll(p.controller.words(aims[action.Verb]), "%s", argument))
 	if p.strayed() {
-		return widget.Paragraph(themes.Strong, aim+". "+fmt.Sprintf(p.school.words(elsewhere), p.key(keymap.Open)), width)
+		return widget.Paragraph(themes.Strong, aim+". "+fmt.Sprintf(p.controller.words(elsewhere), p.key(keymap.Open)), width)
 	}
 	if p.status.Command == "" || p.Badge() != "" {
 		return widget.Paragraph(themes.Strong, aim+": "+strings.Join(p.keys(action), ", "), width)
 	}
-	return append(widget.Paragraph(themes.Strong, aim+". "+p.school.words(inAnotherTerminal), width), widget.Paragraph(themes.Accent, "$ "+p.status.Command, width)...)
+	return append(widget.Paragraph(themes.Strong, aim+". "+p.controller.words(inAnotherTerminal), width), widget.Paragraph(themes.Accent, "$ "+p.status.Command, width)...)
 }

@@ -12,21 +12,22 @@ import (
 
 	"batchscope/demo/lessons"
 	"batchscope/keymap"
-	"batchscope/state"
+	"batchscope/state/storage"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/widget"
 )
 
 // Workshop is how the lessons are to be given.
 type Workshop = lessons.Workshop
 
-// School is the workshop as it goes on. It outlives the list.
-type School struct {
+// Controller is the workshop as it goes on. It outlives the list.
+type Controller struct {
 	Workshop
 	env      *views.Env
-	progress map[string]state.Progress
+	progress map[string]storage.Progress
 	// current is nil between lessons, and ending is closed once the last has been cleared away.
 	current *panel
 	ending  chan struct{}
@@ -35,14 +36,14 @@ type School struct {
 	own    *lessons.Lesson
 }
 
-// NewSchool opens with no lesson under way. Close must follow.
-func NewSchool(env *views.Env, workshop Workshop) *School {
-	s := &School{Workshop: workshop, env: env, progress: map[string]state.Progress{}, ending: make(chan struct{}), own: workshop.First}
+// NewController opens with no lesson under way. Close must follow.
+func NewController(env *views.Env, workshop Workshop) *Controller {
+	s := &Controller{Workshop: workshop, env: env, progress: map[string]storage.Progress{}, ending: make(chan struct{}), own: workshop.First}
 	close(s.ending)
 	return s
 }
 
-func (s *School) lessons() []*lessons.Lesson {
+func (s *Controller) lessons() []*lessons.Lesson {
 	if s.own == nil || slices.Contains(lessons.Course(), s.own) {
 		return lessons.Course()
 	}
@@ -50,14 +51,14 @@ func (s *School) lessons() []*lessons.Lesson {
 }
 
 // Panel is the guide of the lesson that is under way, or nil.
-func (s *School) Panel() views.Panel {
+func (s *Controller) Panel() views.Panel {
 	if s.current == nil {
 		return nil
 	}
 	return s.current
 }
 
-func (s *School) ask(lesson *lessons.Lesson) views.Effect {
+func (s *Controller) ask(lesson *lessons.Lesson) views.Effect {
 	if s.env.Sandbox || s.env.Cluster.CheckWritable() != nil {
 		return s.begin(lesson)
 	}
@@ -67,7 +68,7 @@ func (s *School) ask(lesson *lessons.Lesson) views.Effect {
 	}
 }
 
-func (s *School) begin(lesson *lessons.Lesson) views.Effect {
+func (s *Controller) begin(lesson *lessons.Lesson) views.Effect {
 	ended, ending := s.end(), s.ending
 	return views.All{ended, views.Await(s.env.Life, func() bool {
 		<-ending
@@ -77,19 +78,19 @@ func (s *School) begin(lesson *lessons.Lesson) views.Effect {
 			return nil
 		}
 		env := s.env
-		run, err := lessons.NewRun(lessons.Bench{Cluster: env.Cluster, Producer: env.Producer, Outbox: env.Outbox, Team: env.Consumers, Schemas: env.Schemas, Nodes: s.Nodes}, lesson)
+		run, err := lessons.NewRun(lessons.Clients{Cluster: env.Cluster, Producer: env.Producer, SendQueue: env.SendQueue, Group: env.Consumers, Schemas: env.Schemas, Nodes: s.Nodes}, lesson)
 		if errors.Is(err, lessons.ErrConsumersRunning) {
 			return s.askToRemoveConsumers(lesson)
 		}
 		if err != nil {
 			return views.Fail(err)
 		}
-		s.current = &panel{school: s, lesson: lesson, run: run, usual: *env.Session}
+		s.current = &panel{controller: s, lesson: lesson, run: run, usual: *env.Session}
 		return s.current.start(min(s.progress[lesson.Name].Step, len(lesson.Steps)-1))
 	})}
 }
 
-func (s *School) askToRemoveConsumers(lesson *lessons.Lesson) views.Effect {
+func (s *Controller) askToRemoveConsumers(lesson *lessons.Lesson) views.Effect {
 	return views.Confirm{Question: s.words(askRemove), Detail: s.words(askRemoveDetail), Yes: func() views.Effect {
 		return views.Await(s.env.Life, func() bool {
 			s.env.Consumers.RemoveAll(s.env.Life)
@@ -99,7 +100,7 @@ func (s *School) askToRemoveConsumers(lesson *lessons.Lesson) views.Effect {
 }
 
 // end puts the user's own topic and draft back at once, and clears the lesson away in the background.
-func (s *School) end() views.Effect {
+func (s *Controller) end() views.Effect {
 	const patience = 15 * time.Second
 	p := s.current
 	if p == nil {
@@ -110,7 +111,7 @@ func (s *School) end() views.Effect {
 	session.Topic, session.Composer, session.Rate, session.Uncommitted, session.LessonTopic = p.usual.Topic, p.usual.Composer, p.usual.Rate, p.usual.Uncommitted, ""
 	ending := make(chan struct{})
 	s.current, s.ending = nil, ending
-	return views.All{views.Show{Tab: views.Lessons}, views.Await(s.env.Life, s.env.Outbox.Aside(func() error {
+	return views.All{views.Show{Tab: views.Lessons}, views.Await(s.env.Life, s.env.SendQueue.Aside(func() error {
 		defer close(ending)
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()
@@ -120,25 +121,26 @@ func (s *School) end() views.Effect {
 }
 
 // Close clears away a lesson that is under way, once the screen has gone.
-func (s *School) Close() error {
+func (s *Controller) Close() error {
 	underWay := s.current != nil
 	s.end()
-	if <-s.ending; underWay {
+	<-s.ending
+	if underWay {
 		return s.endErr
 	}
 	return nil
 }
 
 type list struct {
-	*School
+	*Controller
 	cursor widget.Cursor
 }
 
 // NewList makes the view.
-func (s *School) NewList(*views.Env, views.Open) views.View { return &list{School: s} }
+func (s *Controller) NewList() views.View { return &list{Controller: s} }
 
 func (l *list) Start(ctx context.Context) views.Effect {
-	all, stored := l.lessons(), map[string]state.Progress{}
+	all, stored := l.lessons(), map[string]storage.Progress{}
 	return views.Await(ctx, func() (failure error) {
 		for _, lesson := range all {
 			progress, err := l.env.Store.Progress(lesson.Name)
@@ -153,7 +155,8 @@ func (l *list) Start(ctx context.Context) views.Effect {
 			return l.current != nil && lesson == l.current.lesson || l.current == nil && !stored[lesson.Name].Done
 		}), len(all))
 		first := l.First
-		if l.First = nil; first != nil {
+		l.First = nil
+		if first != nil {
 			return views.All{views.Fail(err), l.ask(first)}
 		}
 		return views.Fail(err)
@@ -173,7 +176,7 @@ func (l *list) Render(width, height int) []themes.Line {
 	all := l.lessons()
 	lines := widget.Paragraph(themes.Muted, l.words(introduction), width)
 	if err := l.env.Cluster.CheckWritable(); err != nil {
-		lines = parts.Warning(err.Error(), width)
+		lines = feedback.Warning(err.Error(), width)
 	}
 	return append(lines, widget.Table{
 		Columns: []widget.Column{{Right: true}, {Least: 30}, {}, {Spare: 1}},
@@ -186,7 +189,7 @@ func (l *list) Render(width, height int) []themes.Line {
 			} else if progress.Done {
 				standing = themes.Good.Line("✓")
 			}
-			return widget.Row{parts.Count(index + 1), themes.Plain.Line(lesson.Title.In(l.Language)), standing, themes.Muted.Line(lesson.Name)}
+			return widget.Row{cells.Count(index + 1), themes.Plain.Line(lesson.Title.In(l.Language)), standing, themes.Muted.Line(lesson.Name)}
 		},
 	}.Render(&l.cursor, width, height-len(lines))...)
 }

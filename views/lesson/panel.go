@@ -8,22 +8,24 @@ import (
 	"time"
 
 	"batchscope/demo/lessons"
+	"batchscope/kafka/produce"
 	"batchscope/keymap"
 	"batchscope/state"
+	"batchscope/state/storage"
 	"batchscope/themes"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 // panel follows a run: it opens the screen that each action needs, and says what to do there.
 type panel struct {
-	school   *School
-	lesson   *lessons.Lesson
-	run      *lessons.Run
-	status   lessons.Status
-	watching views.Request
-	choice   int
+	controller *Controller
+	lesson     *lessons.Lesson
+	run        *lessons.Run
+	status     lessons.Status
+	watching   views.Request
+	choice     int
 	// usual is the session from before the lesson.
 	usual state.Session
 	// watched is the step's view, while the panel has opened no other since.
@@ -31,15 +33,15 @@ type panel struct {
 }
 
 func (p *panel) start(step int) views.Effect {
-	return views.All{p.goTo(step), views.React(p.watching.Renew(p.school.env.Life), p.run.Feed, func(lessons.Status) views.Effect { return p.follow() })}
+	return views.All{p.goTo(step), views.React(p.watching.Renew(p.controller.env.Life), p.run.Feed, func(lessons.Status) views.Effect { return p.follow() })}
 }
 
 func (p *panel) step() *lessons.Step { return &p.lesson.Steps[p.status.Step] }
 
 func (p *panel) goTo(step int) views.Effect {
 	if step == len(p.lesson.Steps) {
-		over := views.Notice{Level: views.Success, Text: p.school.words(lessonOver) + " " + p.school.words(p.lesson.Title)}
-		return views.All{p.save(0, p.status.Phase == lessons.Explained), p.school.end(), over}
+		over := views.Notice{Level: views.Success, Text: p.controller.words(lessonOver) + " " + p.controller.words(p.lesson.Title)}
+		return views.All{p.save(0, p.status.Phase == lessons.Explained), p.controller.end(), over}
 	}
 	p.run.GoTo(step)
 	p.choice, p.watched = 0, ""
@@ -47,10 +49,10 @@ func (p *panel) goTo(step int) views.Effect {
 }
 
 func (p *panel) save(step int, done bool) views.Effect {
-	school, name := p.school, p.lesson.Name
-	school.progress[name] = state.Progress{Step: step, Done: done || school.progress[name].Done}
+	controller, name := p.controller, p.lesson.Name
+	controller.progress[name] = storage.Progress{Step: step, Done: done || controller.progress[name].Done}
 	// In turn, so that a later save is never overtaken by an earlier one.
-	return views.Await(school.env.Life, school.env.Outbox.Do(func(context.Context) error { return school.env.Store.SaveProgress(name, step, done) }), func(err error) views.Effect {
+	return views.Await(controller.env.Life, controller.env.SendQueue.Do(func(context.Context) error { return controller.env.Store.SaveProgress(name, step, done) }), func(err error) views.Effect {
 		if err == nil {
 			return nil
 		}
@@ -60,7 +62,7 @@ func (p *panel) save(step int, done bool) views.Effect {
 
 // follow opens another screen when the step has moved on. In between, the student may look wherever they like.
 func (p *panel) follow() views.Effect {
-	last, now, session := p.status, p.run.Status(), p.school.env.Session
+	last, now, session := p.status, p.run.Status(), p.controller.env.Session
 	p.status = now
 	switch {
 	case now.Topic == "" && now.Playing != last.Playing:
@@ -69,8 +71,8 @@ func (p *panel) follow() views.Effect {
 	case now.Topic == "" || now.Topic == last.Topic && now.Phase == last.Phase && now.Action == last.Action:
 		return nil
 	case now.Topic != last.Topic:
-		p.school.env.ClusterPoll.Refresh()
-		p.school.env.Session.Rebalances.Expect(time.Now(), now.Topic)
+		p.controller.env.ClusterPoll.Refresh()
+		p.controller.env.Session.Rebalances.Expect(time.Now(), now.Topic)
 	}
 	if session.Topic != now.Topic {
 		p.watched = ""
@@ -94,22 +96,23 @@ func (p *panel) strayed() bool {
 	if p.status.Phase != lessons.Acting {
 		return false
 	}
-	view, setting := p.school.env.Front()
+	view, setting := p.controller.env.Front()
 	wanted := screenFor(p.due())
-	return wanted.Tab != "" && (view != cmp.Or(wanted.Top.View, wanted.Tab) || setting != wanted.Top.Setting)
+	settings, _ := wanted.Top.(views.OpenSettings)
+	return wanted.Tab != "" && (view != wanted.Front() || setting != settings.Setting)
 }
 
 // stage opens the due action's screen, with the draft or the rate that it needs.
 func (p *panel) stage() views.Effect {
-	session, action := p.school.env.Session, p.due()
+	session, action := p.controller.env.Session, p.due()
 	switch action.Verb {
 	case lessons.Send, lessons.Burst:
-		session.Composer = state.Composer{Draft: state.DraftOf(action.Draft)}
+		session.Composer = state.Composer{Draft: storage.DraftOf(action.Draft)}
 		if action.BySchema {
 			session.Composer.Draft.Value.Schema = lessons.SchemaOf(p.status.Topic)
 		}
 	case lessons.Type:
-		session.Composer = state.Composer{Draft: state.BlankDraft()}
+		session.Composer = state.Composer{Draft: storage.BlankDraft()}
 	case lessons.Traffic, lessons.Quiet:
 		session.Rate = cmp.Or(action.Rate, session.Rate)
 	}
@@ -121,9 +124,9 @@ func screenFor(action *lessons.Action) views.Show {
 	switch action.Verb {
 	case lessons.Set:
 		name, _ := action.Setting()
-		return views.Show{Tab: views.Flow, Top: views.Open{View: map[bool]views.Name{true: views.ConsumerSettings, false: views.Settings}[action.ForConsumers()], Setting: name}}
+		return views.Show{Tab: views.Flow, Top: views.OpenSettings{ForConsumers: action.ForConsumers(), Setting: name}}
 	case lessons.Send, lessons.Burst:
-		return views.Show{Tab: views.Compose, Top: views.Open{Ready: true}}
+		return views.Show{Tab: views.Compose, Top: views.OpenCompose{Ready: true}}
 	case lessons.Type:
 		return views.Show{Tab: views.Compose}
 	case lessons.Traffic, lessons.Quiet:
@@ -146,25 +149,25 @@ var screens = map[string]views.Show{
 func (p *panel) watch() views.Effect {
 	name := p.step().View
 	if name == "trace" && p.status.Batch != nil {
-		return views.Show{Tab: views.Flow, Top: views.Open{View: views.Trace, Receipt: p.status.Batch.Receipt()}}
+		return views.Show{Tab: views.Flow, Top: views.OpenTrace{Receipt: produce.ReceiptOf(p.status.Batch)}}
 	} else if name == "trace" {
 		name = "flow"
 	}
 	if p.watched == name {
 		return nil
 	}
-	p.watched, p.school.env.Session.Uncommitted = name, name == "uncommitted"
+	p.watched, p.controller.env.Session.Uncommitted = name, name == "uncommitted"
 	return screens[name]
 }
 
 // Bindings takes enter, and the arrows for a prediction, only while the panel asks for them.
 func (p *panel) Bindings() []views.Binding {
-	status, words := p.status, p.school.words
+	status, words := p.status, p.controller.words
 	back := status.Step
 	if status.Phase <= lessons.Predicting {
 		back = max(0, back-1)
 	}
-	byHand := status.Phase == lessons.Acting && status.Command != "" && p.school.Nodes == nil
+	byHand := status.Phase == lessons.Acting && status.Command != "" && p.controller.Nodes == nil
 	bindings := []views.Binding{
 		views.Do(keymap.Assist, func() { p.run.Assist(status.Action) }).As(words(hintAssist)).
 			Unless(status.Phase != lessons.Acting, "no action is due").Unless(byHand, "run the command yourself, or start the lesson with --nodes"),
@@ -196,14 +199,14 @@ func (p *panel) Bindings() []views.Binding {
 
 // Badge marks every screen while replication is staged.
 func (p *panel) Badge() string {
-	if nodes := p.school.Nodes; nodes != nil && nodes.Simulated() && p.step().TouchesNodes() {
+	if nodes := p.controller.Nodes; nodes != nil && nodes.Simulated() && p.step().TouchesNodes() {
 		return "simulated"
 	}
 	return ""
 }
 
 func (p *panel) Render(width int) []themes.Line {
-	status, step, words := p.status, p.step(), p.school.words
+	status, step, words := p.status, p.step(), p.controller.words
 	title := themes.Line{themes.Accent.Of(fmt.Sprintf("%d/%d ", status.Step+1, len(p.lesson.Steps))), themes.Strong.Of(words(p.lesson.Title))}
 	if p.Badge() != "" {
 		title = slices.Insert(title, 1, themes.Warn.Of(words(simulated)+" · "))
@@ -240,7 +243,7 @@ func (p *panel) Render(width int) []themes.Line {
 
 func (p *panel) choices(width int) (lines []themes.Line) {
 	for i, choice := range p.step().Choices {
-		rows := widget.Indent(3, widget.Wrap(themes.Plain, p.school.words(choice.Text), width-4)...)
+		rows := widget.Indent(3, widget.Wrap(themes.Plain, p.controller.words(choice.Text), width-4)...)
 		if i == p.choice {
 			rows[0] = widget.Select(rows[0], width)
 		}

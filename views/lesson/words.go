@@ -2,7 +2,7 @@ package lesson
 
 import "batchscope/demo/lessons"
 
-func (s *School) words(text lessons.Text) string { return text.In(s.Language) }
+func (s *Controller) words(text lessons.Text) string { return text.In(s.Language) }
 
 func both(english, russian string) lessons.Text { return lessons.Text{En: english, Ru: russian} }
 

@@ -11,28 +11,29 @@ import (
 	"batchscope/kafka/admin"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/partition"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
 	"batchscope/views"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/topicadmin"
 )
 
 func (v *view) askGrowth(topic kafka.Topic) views.Effect {
 	const sampled = 2000
 	help := "The new total. " + topic.Name + " has " + text.Count(topic.Count()) + ". You will first see how many keys would move."
 	return views.Ask("Partitions", help, "", func(typed string) (views.Effect, error) {
-		total, err := parts.ParsePartitionCount(typed, topic.Count()+1)
+		total, err := topicadmin.ParsePartitionCount(typed, topic.Count()+1)
 		if err != nil {
 			return nil, err
 		}
 		return views.Await(v.ctx, func() string {
-			census, err := consume.KeyCensus(v.ctx, v.env.Cluster, topic.Name, sampled)
-			return movingKeys(census, err, topic.Count(), total)
+			hashStats, err := consume.KeyHashStats(v.ctx, v.env.Cluster, topic.Name, sampled)
+			return movingKeys(hashStats, err, topic.Count(), total)
 		}, func(moving string) views.Effect {
 			title, detail := fmt.Sprintf("Go from %d to %d partitions", topic.Count(), total), moving+" Partitions cannot be taken away again."
 			grow := func() views.Effect {
-				done := parts.Done(topic.Name + " has " + text.Plural(total, "partition") + ".")
-				return parts.Change(v.env, done, func(ctx context.Context) error { return admin.Grow(ctx, v.env.Cluster, topic.Name, total) }, nil)
+				done := topicadmin.Done(topic.Name + " has " + text.Plural(total, "partition") + ".")
+				return topicadmin.Change(v.env, done, func(ctx context.Context) error { return admin.Grow(ctx, v.env.Cluster, topic.Name, total) }, nil)
 			}
 			// A lesson's topic has a random name, and is thrown away.
 			if v.env.Session.IsLessonTopic(topic.Name) {
@@ -43,19 +44,19 @@ func (v *view) askGrowth(topic kafka.Topic) views.Effect {
 	})
 }
 
-func movingKeys(census partition.Census, err error, from, to int32) string {
+func movingKeys(hashStats partition.HashStats, err error, from, to int32) string {
 	hash := partition.Murmur2
-	if rival, found := census.Rival(hash); found {
-		hash = rival
+	if dominant, found := hashStats.Dominant(hash); found {
+		hash = dominant
 	}
 	words := fmt.Sprintf("%s of %s would go to another partition under %s, so their new records can be read before their old ones.",
-		text.Count(census.Moving(hash, from, to)), text.Plural(census.Keys, "recent key"), hash)
+		text.Count(hashStats.Moving(hash, from, to)), text.Plural(hashStats.Keys, "recent key"), hash)
 	switch {
-	case err != nil && census.Keys == 0:
+	case err != nil && hashStats.Keys == 0:
 		return "How many keys would move is not known: " + kafka.Brief(err) + "."
 	case err != nil:
 		return words + " Some partitions could not be read."
-	case census.Keys == 0:
+	case hashStats.Keys == 0:
 		return "The latest records have no keys, so none would move."
 	}
 	return words
@@ -72,7 +73,7 @@ func (v *view) askDeletion(at kafka.TopicPartition) views.Effect {
 		return views.Try(v.ctx, func() (admin.Deletion, error) {
 			return admin.PlanDeletion(v.ctx, v.env.Cluster, v.name, func(partition int32) bool { return mode > 0 || partition == at.Partition }, target)
 		}, func(deletion admin.Deletion) views.Effect {
-			return views.All{v.confirmDeletion(deletion), parts.TimeNotice(typed)}
+			return views.All{v.confirmDeletion(deletion), feedback.TimeNotice(typed)}
 		}), nil
 	}}
 }
@@ -83,6 +84,6 @@ func (v *view) confirmDeletion(deletion admin.Deletion) views.Effect {
 	}
 	what := text.Plural(deletion.Offsets, "offset") + " in " + text.Plural(len(deletion.Before), "partition") + " of " + v.name
 	return views.ConfirmByName("Delete records", what+" go for good, whether or not every group has read them.", v.name, func() views.Effect {
-		return parts.Change(v.env, parts.Done("Deleted "+what+"."), func(ctx context.Context) error { return deletion.Apply(ctx, v.env.Cluster) }, nil)
+		return topicadmin.Change(v.env, topicadmin.Done("Deleted "+what+"."), func(ctx context.Context) error { return deletion.Apply(ctx, v.env.Cluster) }, nil)
 	})
 }

@@ -8,10 +8,10 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/admin"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 // storage is what changes slowly. Each part takes a right of its own, and so can fail alone.
@@ -74,21 +74,21 @@ func (v *view) readDetail(ctx context.Context) (d detail, err error) {
 // renderDetail always has the same height, so that the table above holds still.
 func (v *view) renderDetail(p kafka.Partition, width int) []themes.Line {
 	const label = 12
-	offsets := parts.Missing[0]
+	offsets := cells.Missing[0]
 	if b, known := v.bounds(v.shape.Value.At(p.ID)); known {
 		offsets = themes.Plain.Of(fmt.Sprintf("start %s · last stable %s · high watermark %s", text.Count(b.Start), text.Count(b.Stable), text.Count(b.End)))
 	}
-	ends, producers := parts.Missing, parts.Missing
+	ends, producers := cells.Missing, cells.Missing
 	if d := v.detail.Value; d.partition == p.ID && d.ends != nil && v.detail.Err == nil {
 		ends, producers = d.logEnds(p), d.activeProducers(width-label)
 	}
-	facts := text.Dots("", "leader "+parts.Broker(p.Leader)[0].Text, "epoch "+text.Count(p.Epoch), "replicas "+text.IDs("b", p.Replicas))
+	facts := text.Dots("", "leader "+cells.Broker(p.Leader)[0].Text, "epoch "+text.Count(p.Epoch), "replicas "+text.IDs("b", p.Replicas))
 	if p.Reassigning() {
-		facts = text.Dots("leader "+parts.Broker(p.Leader)[0].Text, report.Reassignment(p))
+		facts = text.Dots("leader "+cells.Broker(p.Leader)[0].Text, report.Reassignment(p))
 	}
 	return []themes.Line{
-		widget.Rule(themes.Line{parts.Partition(p.ID), themes.Muted.Of(" · " + facts)}, width),
-		parts.Labelled("offsets", label, offsets), parts.Labelled("log ends", label, ends...), parts.Labelled("producers", label, producers...),
+		widget.Rule(themes.Line{cells.Partition(p.ID), themes.Muted.Of(" · " + facts)}, width),
+		cells.Labelled("offsets", label, offsets), cells.Labelled("log ends", label, ends...), cells.Labelled("producers", label, producers...),
 	}
 }
 
@@ -121,7 +121,7 @@ func (d detail) activeProducers(width int) themes.Line {
 	}
 	line := themes.Plain.Line(text.Count(len(d.producers)) + " active:")
 	for i, p := range d.producers {
-		words := fmt.Sprintf(" %s seq %s", parts.ShortProducer(p.ID, fmt.Sprintf("%d/%d", p.ID, p.Epoch)), text.Count(p.Sequence))
+		words := fmt.Sprintf(" %s seq %s", cells.ShortProducer(p.ID, fmt.Sprintf("%d/%d", p.ID, p.Epoch)), text.Count(p.Sequence))
 		if p.TransactionFrom >= 0 {
 			words += " in a transaction from " + text.Count(p.TransactionFrom)
 		}

@@ -10,12 +10,15 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/keymap"
-	"batchscope/state"
+	"batchscope/state/stats"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/timeline"
+	"batchscope/views/kit/topicadmin"
+	"batchscope/views/kit/widget"
 )
 
 // A change of leader or ISR stays marked for this long.
@@ -27,18 +30,18 @@ type view struct {
 	name string
 	// Each reading has a poll of its own, so that a frozen broker holds up only what it must answer.
 	shape   kafka.Reading[kafka.Topic]
-	survey  kafka.Reading[kafka.Survey]
+	listed  kafka.Reading[kafka.TopicOffsets]
 	storage kafka.Reading[storage]
 	detail  kafka.Reading[detail]
 	// selected tells the detail's poll which partition to ask about.
 	selected   atomic.Int32
 	detailPoll *kafka.Poller[detail]
 	cursor     widget.Cursor
-	timeline   parts.Timeline
+	timeline   timeline.Timeline
 }
 
 // New makes the view.
-func New(env *views.Env, _ views.Open) views.View { return &view{env: env, name: env.Session.Topic} }
+func New(env *views.Env) views.View { return &view{env: env, name: env.Session.Topic} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx, v.detailPoll = ctx, kafka.Poll(ctx, time.Second, v.readDetail)
@@ -47,14 +50,15 @@ func (v *view) Start(ctx context.Context) views.Effect {
 		v.env.Cluster.NoteReassignments(ctx, topic)
 		return topic, err
 	}
-	surveys, _ := parts.WatchTopic(ctx, v.env, v.name, time.Second, &v.survey)
+	offsetPolls, _ := topicadmin.WatchTopic(ctx, v.env, v.name, time.Second, &v.listed)
 	return views.All{
 		views.Watch(ctx, time.Second, describe, func(reading kafka.Reading[kafka.Topic]) {
-			if v.shape = reading; reading.Err == nil {
+			v.shape = reading
+			if reading.Err == nil {
 				v.env.Session.Failovers.Observe(reading.At, []kafka.Topic{reading.Value})
 			}
 		}),
-		surveys,
+		offsetPolls,
 		views.Watch(ctx, 3*time.Second, v.readStorage, func(reading kafka.Reading[storage]) { v.storage = reading }),
 		views.Subscribe(ctx, v.detailPoll.Feed, func(reading kafka.Reading[detail]) { v.detail = reading }),
 	}
@@ -67,12 +71,12 @@ func (v *view) Bindings() []views.Binding {
 	topic := v.shape.Value
 	at := topic.At(int32(v.cursor.Index))
 	bindings := []views.Binding{
-		views.Bind(keymap.Open, func() views.Effect { return views.Open{View: views.Tail, At: &at} }).As("tail"),
-		views.Bind(keymap.StoredBatch, func() views.Effect { return views.Open{View: views.Batches, At: &at} }).As("batches"),
+		views.Bind(keymap.Open, func() views.Effect { return views.OpenLog{View: views.Tail, At: &at} }).As("tail"),
+		views.Bind(keymap.StoredBatch, func() views.Effect { return views.OpenLog{View: views.Batches, At: &at} }).As("batches"),
 		views.Mention(keymap.Configs), views.Mention(keymap.Brokers),
 		views.Bind(keymap.Add, func() views.Effect { return v.askGrowth(topic) }).Means("add", "Add partitions").Writing().Unless(topic.Internal, "Kafka finds its own state by this count"),
 		views.Bind(keymap.DeleteRecords, func() views.Effect { return v.askDeletion(at) }).Unless(topic.Internal, "Kafka keeps its own state in this topic"),
-		parts.DeleteTopic(v.env, topic, parts.CloseIfInFront(v.ctx, v.env)),
+		topicadmin.DeleteTopic(v.env, topic, topicadmin.CloseIfInFront(v.ctx, v.env)),
 	}
 	for i := range bindings {
 		bindings[i] = bindings[i].Unless(topic.Count() == 0, "no partition is shown")
@@ -85,12 +89,12 @@ func (v *view) Bindings() []views.Binding {
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	if lines := parts.Unready(v.env, v.shape, "Reading "+v.name, width); lines != nil {
+	if lines := feedback.Unready(v.env, v.shape, "Reading "+v.name, width); lines != nil {
 		return lines
 	}
 	topic, shifts := v.shape.Value, v.env.Session.Failovers.In(v.name)
-	lines := slices.Concat(v.heading(topic, width), parts.Stale(v.shape, width), parts.Unreached(v.survey.Value.Bounds, width))
-	events := parts.ShiftEvents(shifts, false)
+	lines := slices.Concat(v.heading(topic, width), feedback.Stale(v.shape, width), feedback.Unreached(v.listed.Value.Bounds, width))
+	events := timeline.ShiftEvents(shifts, false)
 	if !v.timeline.Whole && topic.Count() > 0 {
 		v.cursor.Set(v.cursor.Index, len(topic.Partitions))
 		detail, forTimeline := v.renderDetail(topic.Partitions[v.cursor.Index], width), min(1+max(1, 2*len(events)), height/4)
@@ -102,13 +106,13 @@ func (v *view) Render(width, height int) []themes.Line {
 
 // bounds reports false for offsets that are not known.
 func (v *view) bounds(tp kafka.TopicPartition) (kafka.Bounds, bool) {
-	bounds, asked := v.survey.Value.Bounds[tp]
+	bounds, asked := v.listed.Value.Bounds[tp]
 	return bounds, asked && bounds.Err == nil
 }
 
 // spread is the offsets in all partitions, and in the largest.
 func (v *view) spread() (total, most int64) {
-	for _, bounds := range v.survey.Value.Bounds {
+	for _, bounds := range v.listed.Value.Bounds {
 		total, most = total+bounds.End-bounds.Start, max(most, bounds.End-bounds.Start)
 	}
 	return total, most
@@ -123,11 +127,11 @@ func (v *view) heading(topic kafka.Topic, width int) []themes.Line {
 		skew = fmt.Sprintf("skew: the largest holds %.1f× the mean", float64(most)*float64(topic.Count())/float64(total))
 	}
 	least, size := v.storage.Value.words()
-	heading := parts.Heading(topic.Name, text.Plural(topic.Count(), "partition"), text.Plural(topic.Replicas(), "replica"), least)
-	return append([]themes.Line{parts.Title(heading, nil, width)}, widget.Paragraph(themes.Muted, text.Dots(speed, size, skew), width)...)
+	heading := cells.Heading(topic.Name, text.Plural(topic.Count(), "partition"), text.Plural(topic.Replicas(), "replica"), least)
+	return append([]themes.Line{cells.Title(heading, nil, width)}, widget.Paragraph(themes.Muted, text.Dots(speed, size, skew), width)...)
 }
 
-func (v *view) table(topic kafka.Topic, shifts []state.Shift, width int) widget.Table {
+func (v *view) table(topic kafka.Topic, shifts []stats.Shift, width int) widget.Table {
 	total, _ := v.spread()
 	led, synced := map[int32]bool{}, map[int32]bool{}
 	for _, shift := range shifts {
@@ -145,9 +149,9 @@ func (v *view) table(topic kafka.Topic, shifts []state.Shift, width int) widget.
 		Count: len(topic.Partitions),
 		Row: func(index int) widget.Row {
 			p := topic.Partitions[index]
-			start, stable, end, size, share := parts.Missing, parts.Missing, parts.Missing, parts.Missing, parts.Missing
+			start, stable, end, size, share := cells.Missing, cells.Missing, cells.Missing, cells.Missing, cells.Missing
 			if bounds, known := v.bounds(topic.At(p.ID)); known {
-				start, stable, end = parts.Count(bounds.Start), parts.Count(bounds.Stable), parts.Count(bounds.End)
+				start, stable, end = cells.Count(bounds.Start), cells.Count(bounds.Stable), cells.Count(bounds.End)
 				share = themes.Plain.Line(text.Percent(float64(bounds.End-bounds.Start) / float64(max(total, 1))))
 			}
 			if bytes, known := v.storage.Value.sizes[p.ID]; known {
@@ -155,8 +159,8 @@ func (v *view) table(topic kafka.Topic, shifts []state.Shift, width int) widget.
 			}
 			rate := v.env.Session.Rates.Partition(topic.At(p.ID))
 			return widget.Row{
-				{parts.Partition(p.ID)}, mark(parts.Broker(p.Leader), led[p.ID]), parts.Count(p.Epoch), themes.Plain.Line(text.IDs("", p.Replicas)), mark(v.isr(p), synced[p.ID]),
-				start, stable, end, size, share, parts.Rate(rate), widget.Sparkline(themes.Partition(p.ID), rate.History, min(30, max(5, width-96))),
+				{cells.Partition(p.ID)}, mark(cells.Broker(p.Leader), led[p.ID]), cells.Count(p.Epoch), themes.Plain.Line(text.IDs("", p.Replicas)), mark(v.isr(p), synced[p.ID]),
+				start, stable, end, size, share, cells.Rate(rate), widget.Sparkline(themes.Partition(p.ID), rate.History, min(30, max(5, width-96))),
 			}
 		},
 	}

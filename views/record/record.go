@@ -16,13 +16,15 @@ import (
 	"batchscope/kafka/groups"
 	"batchscope/kafka/serde"
 	"batchscope/keymap"
-	"batchscope/state"
+	"batchscope/state/storage"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 const labelCells = 10
@@ -44,7 +46,7 @@ type layout struct {
 }
 
 // New makes the view.
-func New(env *views.Env, target views.Open) views.View { return &view{env: env, row: *target.Row} }
+func New(env *views.Env, target views.OpenRecord) views.View { return &view{env: env, row: target.Row} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	observer := groups.NewObserver(v.env.Cluster, groups.Scope{Topic: v.row.Topic})
@@ -52,14 +54,14 @@ func (v *view) Start(ctx context.Context) views.Effect {
 }
 
 func (v *view) Bindings() []views.Binding {
-	return slices.Concat(parts.RecordBindings(v.env, v.row, true), views.Moves(v.scroller.Move),
-		[]views.Binding{parts.FindTrace(v.env, v.row, []string{v.row.Topic}), views.Bind(keymap.SaveValue, v.askPath).Unless(v.row.Value == nil, "the value is null")})
+	return slices.Concat(browsing.RecordBindings(v.env, v.row, true), views.Moves(v.scroller.Move),
+		[]views.Binding{browsing.FindTrace(v.env, v.row, []string{v.row.Topic}), views.Bind(keymap.SaveValue, v.askPath).Unless(v.row.Value == nil, "the value is null")})
 }
 
 func (v *view) askPath() views.Effect {
 	name := fmt.Sprintf("%s-%d-%d.bin", v.row.Topic, v.row.Partition, v.row.Offset)
 	return views.Ask("Save the value to", "Writes the value's bytes, exactly as stored.", name, func(path string) (views.Effect, error) {
-		return views.Await(v.env.Life, func() error { return state.SaveFile(path, v.row.Value) }, func(err error) views.Effect {
+		return views.Await(v.env.Life, func() error { return storage.SaveFile(path, v.row.Value) }, func(err error) views.Effect {
 			if err != nil {
 				return views.Fail(fmt.Errorf("nothing was saved: %w", err))
 			}
@@ -78,13 +80,13 @@ func (v *view) Render(width, height int) []themes.Line {
 		clock = "log append time, set by the broker"
 	}
 	head := []themes.Line{
-		parts.Title(append(parts.Place(row.TopicPartition), themes.Muted.Of(" · "), themes.Strong.Of("offset "+text.Count(row.Offset))), parts.Transaction(row.Batch), width),
-		parts.Labelled("time", labelCells, themes.Plain.Of(text.Moment(row.Timestamp)), themes.Muted.Of("  "+clock)),
-		parts.Labelled("size", labelCells, themes.Plain.Of(text.Size(row.Size)),
+		cells.Title(append(cells.Place(row.TopicPartition), themes.Muted.Of(" · "), themes.Strong.Of("offset "+text.Count(row.Offset))), cells.Transaction(row.Batch.Header()), width),
+		cells.Labelled("time", labelCells, themes.Plain.Of(text.Moment(row.Timestamp)), themes.Muted.Of("  "+clock)),
+		cells.Labelled("size", labelCells, themes.Plain.Of(text.Size(row.Size)),
 			themes.Muted.Of(" before compression, in a batch of "+text.Plural(row.Batch.Count, "record"))),
 	}
 	if id := report.TraceID(row.Headers); id != "" {
-		head = append(head, parts.Labelled("trace", labelCells, themes.Plain.Of(id)))
+		head = append(head, cells.Labelled("trace", labelCells, themes.Plain.Of(id)))
 	}
 	head = append(head, v.readers(width)...)
 	return append(head, v.scroller.Render(v.body, width, height-len(head))...)
@@ -125,21 +127,21 @@ func (v *view) readers(width int) []themes.Line {
 		lines = []themes.Line{themes.Plain.Line(fmt.Sprintf("passed by %d, not yet by %d", len(passed), len(notYet)))}
 	}
 	lines = widget.Indent(labelCells, lines...)
-	lines[0] = parts.Labelled("groups", labelCells, lines[0][1:]...)
+	lines[0] = cells.Labelled("groups", labelCells, lines[0][1:]...)
 	return lines
 }
 
 func (v *view) layOut(l layout) []themes.Line {
 	row := v.row
 	decoder := v.env.Decoder(row.Topic)
-	lines := append(parts.Warning(parts.Cause(&row.Record), l.width), field("key", row.Key, decoder.Key, decoder.KeyOf(row.Topic, row.Key), l.width)...)
+	lines := append(feedback.Warning(browsing.Cause(&row.Record), l.width), field("key", row.Key, decoder.Key, decoder.KeyOf(row.Topic, row.Key), l.width)...)
 	value := field("value", row.Value, decoder.Value, decoder.ValueOf(row.Topic, row.Key, row.Value), l.width)
 	// A dead letter's headers hold a stack trace, which would bury the value.
-	if parts.Cause(&row.Record) != "" {
+	if browsing.Cause(&row.Record) != "" {
 		lines, value = append(lines, value...), nil
 	}
 	if len(row.Headers) > 0 {
-		lines = append(lines, widget.Rule(parts.Heading("headers", text.Count(len(row.Headers))+", in order"), l.width))
+		lines = append(lines, widget.Rule(cells.Heading("headers", text.Count(len(row.Headers))+", in order"), l.width))
 	}
 	for _, header := range row.Headers {
 		lines = append(lines, widget.Indent(1, headerLines(header, l.width-2)...)...)
@@ -153,41 +155,42 @@ func headerLines(header batch.Header, width int) []themes.Line {
 	switch {
 	case format == serde.String && strings.Contains(strings.TrimSpace(whole), "\n"):
 		return append(widget.Fold(name, width), widget.Indent(2, widget.TextLines(whole, width-2)...)...)
-	case len(header.Value) > parts.ShownBytes:
+	case len(header.Value) > cells.ShownBytes:
 		return widget.Fold(append(name, themes.Plain.Of(whole)), width)
 	}
-	return widget.Fold(append(name, parts.Bytes(header.Value, "")...), width)
+	return widget.Fold(append(name, cells.Bytes(header.Value, "")...), width)
 }
 
 func field(name string, data []byte, format serde.Format, known decode.Field, width int) []themes.Line {
 	// Laying out more would stall the screen.
 	const largestShown = 1 << 20
 	if len(data) == 0 && known.Schema == nil {
-		return []themes.Line{widget.Rule(parts.Heading(name), width), append(themes.Line{widget.Space(1)}, parts.Bytes(data, "")...)}
+		return []themes.Line{widget.Rule(cells.Heading(name), width), append(themes.Line{widget.Space(1)}, cells.Bytes(data, "")...)}
 	}
 	var notes []themes.Line
 	size := text.Size(len(data))
 	var label string
 	if format == "" {
 		if known.Err != nil {
-			notes = parts.Warning("shown raw: "+known.Err.Error(), width)
+			notes = feedback.Warning("shown raw: "+known.Err.Error(), width)
 		} else if known.JSON != nil {
 			data, format, label = known.JSON, serde.JSON, known.As
 		}
 		format = cmp.Or(format, serde.Guess(data))
 	}
 	if err := serde.CheckIntendedJSON(data, false); err != nil && notes == nil && format == serde.String {
-		notes = parts.Warning(err.Error(), width)
+		notes = feedback.Warning(err.Error(), width)
 	}
 	if len(data) > largestShown {
-		data, notes = data[:largestShown], parts.Warning("only the first "+text.Size(largestShown)+" is shown; save the record to have it all", width)
+		data, notes = data[:largestShown], feedback.Warning("only the first "+text.Size(largestShown)+" is shown; save the record to have it all", width)
 	}
 	decoded, err := format.Decode(data)
 	if err != nil {
 		if notes == nil {
-			notes = parts.Warning(err.Error(), width)
+			notes = feedback.Warning(err.Error(), width)
 		}
-		if format = serde.Guess(data); format == serde.JSON {
+		format = serde.Guess(data)
+		if format == serde.JSON {
 			format = serde.String
 		}
 		decoded = string(data)
@@ -204,5 +207,5 @@ func field(name string, data []byte, format serde.Format, known decode.Field, wi
 		}
 		body = widget.TextLines(decoded, width-2)
 	}
-	return slices.Concat([]themes.Line{widget.Rule(parts.Heading(name, cmp.Or(label, string(format)), size), width)}, notes, widget.Indent(1, body...))
+	return slices.Concat([]themes.Line{widget.Rule(cells.Heading(name, cmp.Or(label, string(format)), size), width)}, notes, widget.Indent(1, body...))
 }

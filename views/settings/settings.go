@@ -9,9 +9,9 @@ import (
 	"batchscope/kafka/settings"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/widget"
 )
 
 type view struct {
@@ -20,7 +20,7 @@ type view struct {
 	cursor  widget.Cursor
 }
 
-func newView(of subject, catalog []settings.Setting, target views.Open) views.View {
+func newView(of subject, catalog []settings.Setting, target views.OpenSettings) views.View {
 	v := &view{subject: of, catalog: catalog}
 	v.cursor.Set(slices.IndexFunc(catalog, func(s settings.Setting) bool { return s.Name == target.Setting }), len(catalog))
 	return v
@@ -108,7 +108,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	}
 	list := table.Render(&v.cursor, width, max(2, rows+1))[1:]
 	if rows < len(v.catalog) {
-		lines[len(lines)-1] = parts.Title(nil, themes.Muted.Line(strconv.Itoa(v.cursor.Index+1)+" of "+strconv.Itoa(len(v.catalog))), width)
+		lines[len(lines)-1] = cells.Title(nil, themes.Muted.Line(strconv.Itoa(v.cursor.Index+1)+" of "+strconv.Itoa(len(v.catalog))), width)
 	}
 	return slices.Concat(lines, list, foot)
 }

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"time"
 
-	"batchscope/kafka/produce"
 	"batchscope/kafka/settings"
+	"batchscope/kafka/trace"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
 	"batchscope/views"
+	"batchscope/views/kit/membership"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/topicadmin"
 )
 
 // subject is the client whose settings the panel changes.
@@ -25,25 +27,28 @@ type subject interface {
 }
 
 // New makes the producer's panel, on target.Setting if that is set.
-func New(env *views.Env, target views.Open) views.View {
+func New(env *views.Env, target views.OpenSettings) views.View {
 	return newView(&producer{env: env}, settings.ProducerCatalog, target)
 }
 
 // NewForConsumers makes the consumers' panel.
-func NewForConsumers(env *views.Env, target views.Open) views.View {
-	return newView(&team{env}, settings.ConsumerCatalog, target)
+func NewForConsumers(env *views.Env, target views.OpenSettings) views.View {
+	return newView(&ourGroup{env}, settings.ConsumerCatalog, target)
 }
 
 type producer struct {
 	env      *views.Env
-	snapshot produce.Snapshot
+	snapshot *trace.Client
 	// wanted is what the settings will be once the changes that await a flush are through.
 	wanted   settings.Settings
 	awaiting int
 }
 
 func (p *producer) start(ctx context.Context) views.Effect {
-	return parts.WatchProducer(ctx, p.env, func(snapshot produce.Snapshot) { p.snapshot = snapshot })
+	return views.WatchSource(ctx, p.env.Source, func(snapshot trace.Snapshot) views.Effect {
+		p.snapshot = snapshot.Client(p.env.Own)
+		return nil
+	})
 }
 
 func (p *producer) current() settings.Settings {
@@ -59,7 +64,7 @@ func (p *producer) change(pair string) (views.Effect, error) {
 		return nil, err
 	}
 	p.wanted, p.awaiting = wanted, p.awaiting+1
-	wait := p.env.Outbox.Do(func(ctx context.Context) error { return p.env.Producer.Configure(ctx, pair) })
+	wait := p.env.SendQueue.Do(func(ctx context.Context) error { return p.env.Producer.Configure(ctx, pair) })
 	return views.Await(p.env.Life, wait, func(err error) views.Effect {
 		p.awaiting--
 		return views.Fail(err)
@@ -67,10 +72,10 @@ func (p *producer) change(pair string) (views.Effect, error) {
 }
 
 func (p *producer) bindings() []views.Binding {
-	return append([]views.Binding{views.Mention(keymap.Presets)}, parts.TrafficBindings(p.env, p.env.Session.Topic)...)
+	return append([]views.Binding{views.Mention(keymap.Presets)}, sending.TrafficBindings(p.env, p.env.Session.Topic)...)
 }
 
-func (p *producer) panel(width int) []themes.Line { return parts.ProducerPanel(p.snapshot, width) }
+func (p *producer) panel(width int) []themes.Line { return sending.ProducerPanel(p.snapshot, width) }
 
 func (p *producer) remark() (span themes.Span) {
 	if p.awaiting > 0 {
@@ -79,34 +84,34 @@ func (p *producer) remark() (span themes.Span) {
 	return span
 }
 
-type team struct{ env *views.Env }
+type ourGroup struct{ env *views.Env }
 
-func (t *team) start(ctx context.Context) views.Effect {
+func (t *ourGroup) start(ctx context.Context) views.Effect {
 	return views.Redraw(ctx, 250*time.Millisecond, nil)
 }
 
-func (t *team) current() settings.Settings { return t.env.Consumers.Snapshot().Settings }
+func (t *ourGroup) current() settings.Settings { return t.env.Consumers.Snapshot().Settings }
 
-func (t *team) change(pair string) (views.Effect, error) {
+func (t *ourGroup) change(pair string) (views.Effect, error) {
 	err := t.env.Consumers.Configure(pair)
 	if !errors.Is(err, settings.ErrNoOutputTopic) || t.current().Chosen(settings.OutputTopic) {
 		return nil, err
 	}
-	return parts.PickTopic(t.env, "Topic that the members write a copy of each record to", func(topic string) views.Effect {
+	return topicadmin.PickTopic(t.env, "Topic that the members write a copy of each record to", func(topic string) views.Effect {
 		return views.Fail(t.env.Consumers.Configure(pair, settings.OutputTopic+"="+topic))
 	}), nil
 }
 
 // bindings keeps the key that opened this panel from opening the producer's on top of it.
-func (t *team) bindings() []views.Binding {
+func (t *ourGroup) bindings() []views.Binding {
 	return []views.Binding{views.Bind(keymap.Settings, func() views.Effect { return nil }).Means("", "Change the consumers' settings").Quietly()}
 }
 
-func (t *team) panel(width int) []themes.Line {
-	return parts.ConsumerPanel(t.env.Consumers.Snapshot(), nil, width)
+func (t *ourGroup) panel(width int) []themes.Line {
+	return membership.ConsumerPanel(t.env.Consumers.Snapshot(), nil, width)
 }
 
-func (t *team) remark() (span themes.Span) {
+func (t *ourGroup) remark() (span themes.Span) {
 	if t.env.Consumers.Snapshot().Running() > 0 {
 		span = themes.Muted.Of(" · at a change, the members leave and join again")
 	}

@@ -9,11 +9,12 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 type view struct {
@@ -24,7 +25,7 @@ type view struct {
 }
 
 // New makes the view.
-func New(env *views.Env, target views.Open) views.View {
+func New(env *views.Env, target views.OpenSummary) views.View {
 	target.Query.From = consume.Position{}
 	return &view{env: env, query: target.Query}
 }
@@ -36,7 +37,8 @@ func (v *view) Start(ctx context.Context) views.Effect {
 	// Compressing everything five times is too much work to repeat, so this polls only until it succeeds.
 	ctx, done := context.WithCancel(ctx)
 	return views.Watch(ctx, time.Second, read, func(reading kafka.Reading[consume.Summary]) {
-		if v.reading = reading; reading.Err == nil {
+		v.reading = reading
+		if reading.Err == nil {
 			done()
 		}
 	})
@@ -45,24 +47,24 @@ func (v *view) Start(ctx context.Context) views.Effect {
 func (v *view) Bindings() []views.Binding { return views.Moves(v.scroller.Move) }
 
 func (v *view) Render(width, height int) []themes.Line {
-	if lines := parts.Unready(v.env, v.reading, "Reading the last batches, to compress them again in every codec,", width); lines != nil {
+	if lines := feedback.Unready(v.env, v.reading, "Reading the last batches, to compress them again in every codec,", width); lines != nil {
 		return lines
 	}
 	s := v.reading.Value
-	heading := parts.Heading(s.Topic, text.IDs("p", v.query.Partitions), "the last "+text.Plural(s.Batches, "data batch"), text.Plural(s.Records, "record"))
-	lines := append([]themes.Line{parts.Title(heading, themes.Muted.Line(text.Clock(v.reading.At)+" "+text.Zone()), width)}, parts.Coverage(s.Coverage, s.Partitions, width)...)
+	heading := cells.Heading(s.Topic, text.IDs("p", v.query.Partitions), "the last "+text.Plural(s.Batches, "data batch"), text.Plural(s.Records, "record"))
+	lines := append([]themes.Line{cells.Title(heading, themes.Muted.Line(text.Clock(v.reading.At)+" "+text.Zone()), width)}, feedback.Coverage(s.Coverage, s.Partitions, width)...)
 	if s.Batches == 0 {
-		return append(lines, parts.Note("There are no batches with data to sum up.", width)...)
+		return append(lines, feedback.Note("There are no batches with data to sum up.", width)...)
 	}
 	body := []themes.Line{nil}
 	findings := report.Findings(s)
 	for _, finding := range findings {
-		body = append(body, parts.Warning(finding, width)...)
+		body = append(body, feedback.Warning(finding, width)...)
 	}
 	if len(findings) == 0 {
 		body = append(body, themes.Good.Line(" ✓ Nothing stands out."))
 	}
-	body = slices.Concat(body, []themes.Line{nil}, table(s).All(width), parts.Note(report.UsageLegend, width))
+	body = slices.Concat(body, []themes.Line{nil}, table(s).All(width), feedback.Note(report.UsageLegend, width))
 	return append(lines, v.scroller.Render(body, width, height-len(lines))...)
 }
 
@@ -70,7 +72,7 @@ func table(s consume.Summary) widget.Table {
 	rows := report.UsageRows(s)
 	t := widget.Table{Count: len(rows), Row: func(index int) (row widget.Row) {
 		if index > 0 {
-			rows[index][0] = parts.ShortProducer(s.Producers[index-1].ProducerID, rows[index][0])
+			rows[index][0] = cells.ShortProducer(s.Producers[index-1].ProducerID, rows[index][0])
 		}
 		for _, cell := range rows[index] {
 			row = append(row, themes.Plain.Line(cell))

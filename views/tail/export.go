@@ -6,40 +6,42 @@ import (
 
 	"batchscope/kafka/filter"
 	"batchscope/keymap"
-	"batchscope/state"
+	"batchscope/state/storage"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 type exportView struct {
 	env    *views.Env
-	target views.Open
-	state  state.Exported
+	target views.OpenExport
+	state  storage.Exported
 	stop   context.CancelFunc
 }
 
 // NewExport makes the view that saves records to a file.
-func NewExport(env *views.Env, target views.Open) views.View {
+func NewExport(env *views.Env, target views.OpenExport) views.View {
 	return &exportView{env: env, target: target}
 }
 
 func (v *exportView) Start(ctx context.Context) views.Effect {
 	var reading context.Context
 	reading, v.stop = context.WithCancel(ctx)
-	test, err := filter.New(v.target.Filter)
+	test, err := filter.New(v.target.Search.Filter)
 	if err != nil {
 		return views.Fail(err)
 	}
-	export := state.Export{Path: v.target.Path, Records: v.target.Records, Query: v.target.Query, Filter: test, Decoder: v.env.Decoder(v.target.Query.Topics[0])}
-	export.Decoder.Hurried = false
+	export := storage.Export{Path: v.target.Path, Records: v.target.Records, Query: v.target.Search.Query, Filter: test, Decoder: v.env.Decoder(v.target.Search.Query.Topics[0])}
+	export.Decoder.NonBlocking = false
 	// The feed is the program's, so that an export cut short by leaving this view still says so.
 	life, over := context.WithCancel(v.env.Life)
-	return views.React(life, export.Start(reading, v.env.Cluster, v.env.Outbox), func(exported state.Exported) views.Effect {
-		if v.state = exported; !exported.Done {
+	return views.React(life, export.Start(reading, v.env.Cluster, v.env.SendQueue), func(exported storage.Exported) views.Effect {
+		v.state = exported
+		if !exported.Done {
 			return nil
 		}
 		over()
@@ -72,13 +74,13 @@ func (v *exportView) outcome() string {
 
 func (v *exportView) Render(width, _ int) []themes.Line {
 	s := v.state
-	lines := []themes.Line{parts.Title(parts.Heading("Export", v.target.Path), themes.Strong.Line(text.Plural(s.Hits, "record")), width)}
+	lines := []themes.Line{cells.Title(cells.Heading("Export", v.target.Path), themes.Strong.Line(text.Plural(s.Hits, "record")), width)}
 	if v.target.Records == nil {
 		lines = append(lines, progressLine(s.Progress, !s.Done, s.Err != nil))
 	}
-	lines = slices.Concat(lines, parts.Coverage(s.Coverage, s.Partitions, width), parts.Warning(report.FilterFailures(s.Progress), width))
+	lines = slices.Concat(lines, feedback.Coverage(s.Coverage, s.Partitions, width), feedback.Warning(report.FilterFailures(s.Progress), width))
 	if s.HeldBack > 0 {
-		lines = append(lines, parts.Warning("not saved: "+report.HeldBack(s.HeldBack), width)...)
+		lines = append(lines, feedback.Warning("not saved: "+report.HeldBack(s.HeldBack), width)...)
 	}
 	switch {
 	case !s.Done:

@@ -12,11 +12,14 @@ import (
 	"batchscope/kafka/produce"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/topicadmin"
+	"batchscope/views/kit/widget"
 )
 
 // list draws rows and acts on them, for the tail and for search alike.
@@ -47,14 +50,15 @@ func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cur
 		topicTitle = "topic"
 	}
 	var foot []themes.Line
-	if cursor.Set(cursor.Index, len(rows)); len(rows) > 0 && !rows[cursor.Index].Batch.Control() {
-		if remark := parts.Remark(l.env, &rows[cursor.Index].Record); remark != "" {
+	cursor.Set(cursor.Index, len(rows))
+	if len(rows) > 0 && !rows[cursor.Index].Batch.Control() {
+		if remark := browsing.Remark(l.env, &rows[cursor.Index].Record); remark != "" {
 			foot = []themes.Line{widget.Cut(themes.Warn.Line(" ! "+remark), width)}
 		}
 	}
 	return append(widget.Table{
 		Columns: []widget.Column{
-			{}, parts.TimeColumn("stamped", 0), {Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "offset", Right: true}, {}, {Spare: 1},
+			{}, cells.TimeColumn("timestamp", 0), {Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "offset", Right: true}, {}, {Spare: 1},
 			{Title: "key", Least: 10}, {Title: "value", Least: 16},
 		},
 		Count: len(rows),
@@ -70,13 +74,13 @@ func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cur
 			if topicTitle != "" {
 				topic = themes.Plain.Line(row.Topic)
 			}
-			key, value := parts.KeyAndValue(l.env, &row.Record, width)
+			key, value := browsing.KeyAndValue(l.env, &row.Record, width)
 			if row.Batch.Control() {
-				key, value = nil, parts.Transaction(row.Batch)
+				key, value = nil, cells.Transaction(row.Batch.Header())
 			} else if query.Uncommitted {
-				outcome = parts.Transaction(row.Batch)
+				outcome = cells.Transaction(row.Batch.Header())
 			}
-			return widget.Row{mark, parts.Clock(row.Timestamp), topic, {parts.Partition(row.Partition)}, parts.Count(row.Offset), outcome, trace, key, value}
+			return widget.Row{mark, cells.Clock(row.Timestamp), topic, {cells.Partition(row.Partition)}, cells.Count(row.Offset), outcome, trace, key, value}
 		},
 	}.Render(cursor, width, height-len(foot)), foot...)
 }
@@ -87,12 +91,12 @@ func (l list) bindings(row consume.Row, selected bool, topics []string) []views.
 	data := selected && !row.Batch.Control()
 	resend := views.Bind(keymap.Resend, func() views.Effect { return l.askResend(row) }).Unless(!data && len(l.marks) == 0, none)
 	bindings := []views.Binding{views.Bind(keymap.Open, func() views.Effect {
-		return views.Open{View: views.Record, At: &row.TopicPartition, Row: &row}
-	}).Unless(!selected, none), parts.FindTrace(l.env, row, topics)}
+		return views.OpenRecord{Row: row}
+	}).Unless(!selected, none), browsing.FindTrace(l.env, row, topics)}
 	if len(l.marks) > 0 {
 		bindings = append(bindings, resend)
 	}
-	return slices.Concat(bindings, parts.RecordBindings(l.env, row, selected), []views.Binding{
+	return slices.Concat(bindings, browsing.RecordBindings(l.env, row, selected), []views.Binding{
 		views.Do(keymap.Mark, func() {
 			if _, marked := l.marks[spotOf(row)]; marked {
 				delete(l.marks, spotOf(row))
@@ -128,7 +132,7 @@ func (l list) askResend(selected consume.Row) views.Effect {
 			Yes:      func() views.Effect { return l.resend(records, topic) },
 		}
 	}
-	pick := parts.PickTopic(l.env, "Resend "+count+" to", confirm)
+	pick := topicadmin.PickTopic(l.env, "Resend "+count+" to", confirm)
 	origins := map[string]int{}
 	for _, record := range records {
 		letter, _ := connect.ReadDeadLetter(record.Headers)
@@ -148,28 +152,30 @@ func (l list) resend(records []kafka.Record, topic string) views.Effect {
 	for i, record := range records {
 		messages[i] = &produce.Message{Topic: topic, Key: record.Key, Value: record.Value, Headers: record.Headers, Number: int64(i)}
 	}
-	return views.Await(l.env.Life, l.env.Outbox.Send(messages...), func(receipts []produce.Receipt) views.Effect {
+	return views.Await(l.env.Life, l.env.SendQueue.Send(messages...), func(receipts []produce.Receipt) views.Effect {
 		var tally produce.Tally
 		for _, receipt := range receipts {
 			// What did not arrive stays marked, so that it can be sent again alone.
-			if tally.Add(receipt); receipt.Err == nil {
+			tally.Add(receipt)
+			if receipt.Err == nil {
 				record := records[receipt.Number]
 				delete(l.marks, spot{record.TopicPartition, record.Offset})
 			}
 		}
-		return parts.TallyNotice("Resending to "+topic+" ended", tally)
+		return sending.TallyNotice("Resending to "+topic+" ended", tally)
 	})
 }
 
-// export offers to save the marked records, or else all that scope reads.
-func (l list) export(scope views.Open, what string) views.Binding {
+// export offers to save the marked records, or else all that search finds.
+func (l list) export(search views.OpenSearch, what string) views.Binding {
 	return views.Bind(keymap.Export, func() views.Effect {
+		scope := views.OpenExport{Search: search}
 		if len(l.marks) > 0 {
 			scope.Records, what = l.inOrder(), "the "+text.Plural(len(l.marks), "marked record")
 		}
 		help := "Saves " + what + " as JSON lines, which produce --input sends again."
-		return views.Ask("Save to", help, scope.Query.Topics[0]+".jsonl", func(path string) (views.Effect, error) {
-			scope.View, scope.Path = views.Export, path
+		return views.Ask("Save to", help, search.Query.Topics[0]+".jsonl", func(path string) (views.Effect, error) {
+			scope.Path = path
 			return scope, nil
 		})
 	})

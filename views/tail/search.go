@@ -10,11 +10,12 @@ import (
 	"batchscope/kafka/filter"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 const (
@@ -35,7 +36,7 @@ type asker struct {
 	mode  int
 }
 
-func (a *asker) ask(env *views.Env, query consume.Query, run func(views.Open) views.Effect) views.Effect {
+func (a *asker) ask(env *views.Env, query consume.Query, run func(views.OpenSearch) views.Effect) views.Effect {
 	return views.Prompt{Title: "Search", Modes: modes, Mode: a.mode, Text: a.typed, Submit: func(typed string, mode int) (views.Effect, error) {
 		a.typed, a.mode = typed, mode
 		spec, err := a.spec(env, query.Topics)
@@ -45,7 +46,7 @@ func (a *asker) ask(env *views.Env, query consume.Query, run func(views.Open) vi
 		if err != nil {
 			return nil, err
 		}
-		return run(views.Open{View: views.Search, Query: query, Filter: spec}), nil
+		return run(views.OpenSearch{Query: query, Filter: spec}), nil
 	}}
 }
 
@@ -66,7 +67,7 @@ func (a *asker) spec(env *views.Env, topics []string) (spec filter.Spec, err err
 
 type searchView struct {
 	env     *views.Env
-	target  views.Open
+	target  views.OpenSearch
 	ctx     context.Context
 	request views.Request
 	hits    consume.Hits
@@ -77,7 +78,7 @@ type searchView struct {
 }
 
 // NewSearch makes the view of a search's hits.
-func NewSearch(env *views.Env, target views.Open) views.View {
+func NewSearch(env *views.Env, target views.OpenSearch) views.View {
 	v := &searchView{env: env, target: target, list: newList(env), asker: asker{typed: target.Filter.Text}}
 	if target.Filter.JQ != "" {
 		v.asker = asker{target.Filter.JQ, byJQ}
@@ -93,7 +94,7 @@ func (v *searchView) Start(ctx context.Context) views.Effect {
 	return v.search(v.target)
 }
 
-func (v *searchView) search(target views.Open) views.Effect {
+func (v *searchView) search(target views.OpenSearch) views.Effect {
 	test, err := filter.New(target.Filter)
 	if err != nil {
 		return views.Fail(err)
@@ -115,7 +116,7 @@ func (v *searchView) Bindings() []views.Binding {
 	bindings = slices.Insert(bindings, 1,
 		views.Bind(keymap.Filter, func() views.Effect { return v.asker.ask(v.env, v.target.Query, v.search) }).As("search"),
 		views.Bind(keymap.Seek, func() views.Effect {
-			return views.Open{View: views.Tail, At: &row.TopicPartition, Offset: &row.Offset}
+			return views.OpenLog{View: views.Tail, At: &row.TopicPartition, Offset: &row.Offset}
 		}).As("show in log").Unless(len(rows) == 0, "there is no hit"),
 		v.list.export(v.target, "every hit"),
 		views.Bind(keymap.MarkAll, v.markAll).Unless(len(rows) == 0, "there is no hit"))
@@ -146,19 +147,19 @@ func (v *searchView) Render(width, height int) []themes.Line {
 	hits, spec := v.hits, v.target.Filter
 	sought := themes.Plain.Line(spec.Text + spec.JQ)
 	if spec.Key != nil {
-		sought = parts.Bytes(spec.Key, v.env.Session.Formats[v.target.Query.Topics[0]].Key)
+		sought = cells.Bytes(spec.Key, v.env.Session.Formats[v.target.Query.Topics[0]].Key)
 	}
 	scope := text.Dots(text.IDs("p", v.target.Query.Partitions), isolationWord(v.target.Query), v.list.marked(), modes[v.asker.mode].Name+" ")
 	found := text.Plural(hits.Hits, "hit")
 	if hits.Hits > int64(len(hits.Rows)) {
 		found += " · first " + text.Count(len(hits.Rows)) + " kept"
 	}
-	heading := append(parts.Heading(strings.Join(v.target.Query.Topics, ", "), scope), sought...)
+	heading := append(cells.Heading(strings.Join(v.target.Query.Topics, ", "), scope), sought...)
 	lines := slices.Concat(
-		[]themes.Line{parts.Title(heading, themes.Strong.Line(found), width), progressLine(hits.Progress, v.running(), v.stopped || hits.Err != nil)},
-		parts.Coverage(hits.Coverage, hits.Partitions, width), parts.Warning(report.FilterFailures(hits.Progress), width))
+		[]themes.Line{cells.Title(heading, themes.Strong.Line(found), width), progressLine(hits.Progress, v.running(), v.stopped || hits.Err != nil)},
+		feedback.Coverage(hits.Coverage, hits.Partitions, width), feedback.Warning(report.FilterFailures(hits.Progress), width))
 	if hits.HeldBack > 0 {
-		lines = append(lines, parts.Warning("not searched: "+report.HeldBack(hits.HeldBack), width)...)
+		lines = append(lines, feedback.Warning("not searched: "+report.HeldBack(hits.HeldBack), width)...)
 	}
 	if hits.Err != nil {
 		lines = append(lines, widget.Paragraph(themes.Bad, "✗ "+hits.Err.Error(), width)...)
@@ -170,13 +171,13 @@ func (v *searchView) Render(width, height int) []themes.Line {
 		return lines
 	}
 	if hits.Err != nil {
-		return append(lines, parts.Note("The search did not finish, so the topic may hold matches. Press "+v.env.Key(keymap.Filter)+" to search again.", width)...)
+		return append(lines, feedback.Note("The search did not finish, so the topic may hold matches. Press "+v.env.Key(keymap.Filter)+" to search again.", width)...)
 	}
 	next := "Press " + v.env.Key(keymap.Filter) + " to search for something else."
 	if strings.HasPrefix(spec.Text, ".") {
 		next = "This was sought as plain text. To run it as jq, press " + v.env.Key(keymap.Filter) + ", then " + v.env.Key(keymap.Next) + " twice."
 	}
-	return append(lines, parts.Note("Nothing that was scanned matches. "+next, width)...)
+	return append(lines, feedback.Note("Nothing that was scanned matches. "+next, width)...)
 }
 
 func progressLine(progress consume.Progress, running, cutShort bool) themes.Line {

@@ -8,21 +8,23 @@ import (
 	"batchscope/kafka/consume"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
 	"batchscope/views"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/topicadmin"
 )
 
 type tailView struct {
 	env      *views.Env
-	follower *parts.Follower[consume.Row]
+	follower *browsing.Follower[consume.Row]
 	list     list
 	asker    asker
 }
 
 // New makes the live tail.
-func New(env *views.Env, target views.Open) views.View {
-	v := &tailView{env: env, follower: parts.NewFollower(env, target, consume.OpenTail), list: newList(env)}
+func New(env *views.Env, target views.OpenLog) views.View {
+	v := &tailView{env: env, follower: browsing.NewFollower(env, target, consume.OpenTail), list: newList(env)}
 	v.follower.Query.Uncommitted = env.Session.Uncommitted
 	return v
 }
@@ -48,17 +50,17 @@ func (v *tailView) Bindings() []views.Binding {
 		isolation = isolation.As("committed")
 	}
 	search := views.Bind(keymap.Filter, func() views.Effect {
-		return v.asker.ask(v.env, v.whole(), func(search views.Open) views.Effect { return search })
+		return v.asker.ask(v.env, v.whole(), func(search views.OpenSearch) views.Effect { return search })
 	}).As("search")
 	following := v.follower.Bindings()
 	return slices.Concat(rowBindings[:1], []views.Binding{search}, following[:2], []views.Binding{isolation}, rowBindings[1:], []views.Binding{
 		views.Bind(keymap.Add, v.askTopic).Means("add topic", "Read another topic too, or no longer"),
-		v.list.export(views.Open{Query: v.whole()}, "every record of the topics and partitions shown"),
+		v.list.export(views.OpenSearch{Query: v.whole()}, "every record of the topics and partitions shown"),
 	}, following[2:])
 }
 
 func (v *tailView) askTopic() views.Effect {
-	return parts.PickTopic(v.env, "Read another topic too, or one no longer", func(topic string) views.Effect {
+	return topicadmin.PickTopic(v.env, "Read another topic too, or one no longer", func(topic string) views.Effect {
 		query := &v.follower.Query
 		topics := slices.Clone(query.Topics)
 		if at := slices.Index(topics, topic); at < 0 {
@@ -80,7 +82,7 @@ func (v *tailView) Render(width, height int) []themes.Line {
 			held += bounds.End - bounds.Stable
 		}
 		if held > 0 {
-			lines = append(lines, parts.Warning(report.HeldBack(held)+": "+v.env.Key(keymap.Uncommitted)+" shows them", width)...)
+			lines = append(lines, feedback.Warning(report.HeldBack(held)+": "+v.env.Key(keymap.Uncommitted)+" shows them", width)...)
 		}
 	}
 	if unready := f.Unready("records", width); unready != nil {

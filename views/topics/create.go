@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"batchscope/kafka/admin"
-	"batchscope/ui/parts"
 	"batchscope/views"
+	"batchscope/views/kit/topicadmin"
 )
 
 func (v *view) askNew() views.Effect {
@@ -19,7 +19,7 @@ func (v *view) askNew() views.Effect {
 		if err != nil {
 			return nil, err
 		}
-		return parts.Change(v.env, parts.Done("Created topic "+topic.Name+"."), func(ctx context.Context) error { return admin.Create(ctx, v.env.Cluster, topic) },
+		return topicadmin.Change(v.env, topicadmin.Done("Created topic "+topic.Name+"."), func(ctx context.Context) error { return admin.Create(ctx, v.env.Cluster, topic) },
 			func() views.Effect {
 				if v.env.InFront(v.ctx) {
 					v.env.Session.Topic, v.created, v.filter = topic.Name, topic.Name, ""
@@ -46,7 +46,7 @@ func parseNewTopic(typed string) (topic admin.NewTopic, err error) {
 		case isConfig:
 			topic.Configs[name] = value
 		case i == 0:
-			if topic.Partitions, err = parts.ParsePartitionCount(word, 1); err != nil {
+			if topic.Partitions, err = topicadmin.ParsePartitionCount(word, 1); err != nil {
 				return topic, err
 			}
 		case i == 1 && notNumber == nil && replicas > 0:

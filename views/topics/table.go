@@ -2,11 +2,11 @@ package topics
 
 import (
 	"batchscope/kafka"
-	"batchscope/state"
+	"batchscope/state/stats"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 // row is a topic with its partitions summed up.
@@ -15,10 +15,10 @@ type row struct {
 	offsets int64
 	// measured is set once a leader has given offsets.
 	measured bool
-	rate     state.Rate
+	rate     stats.Rate
 }
 
-func (r *row) measure(topic kafka.Topic, all map[kafka.TopicPartition]kafka.Bounds, rates *state.Rates) {
+func (r *row) measure(topic kafka.Topic, all map[kafka.TopicPartition]kafka.Bounds, rates *stats.Rates) {
 	r.Topic, r.rate = topic, rates.Topic(topic)
 	for _, p := range topic.Partitions {
 		if bounds, ok := all[topic.At(p.ID)]; ok && bounds.Err == nil {
@@ -36,12 +36,12 @@ func table(rows []*row, width int) widget.Table {
 		Count: len(rows),
 		Row: func(index int) widget.Row {
 			r := rows[index]
-			offsets := parts.Missing
+			offsets := cells.Missing
 			if r.measured {
-				offsets = parts.Count(r.offsets)
+				offsets = cells.Count(r.offsets)
 			}
 			return widget.Row{
-				themes.Plain.Line(r.Name), parts.Count(r.Count()), parts.Count(r.Replicas()), offsets, parts.Rate(r.rate),
+				themes.Plain.Line(r.Name), cells.Count(r.Count()), cells.Count(r.Replicas()), offsets, cells.Rate(r.rate),
 				widget.Sparkline(themes.Accent, r.rate.History, min(30, width/6)), r.note(),
 			}
 		},

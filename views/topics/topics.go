@@ -12,10 +12,12 @@ import (
 	"batchscope/kafka"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/topicadmin"
+	"batchscope/views/kit/widget"
 )
 
 type order int
@@ -32,9 +34,9 @@ type view struct {
 	env *views.Env
 	ctx context.Context
 	// asked names the topics whose offsets are polled.
-	asked  atomic.Pointer[[]string]
-	poller *kafka.Poller[kafka.Survey]
-	survey kafka.Reading[kafka.Survey]
+	asked   atomic.Pointer[[]string]
+	poller  *kafka.Poller[kafka.TopicOffsets]
+	offsets kafka.Reading[kafka.TopicOffsets]
 	// shown is the rows that arranged was worked out for, since a large cluster has thousands.
 	shown    []*row
 	store    []row
@@ -49,24 +51,25 @@ type view struct {
 }
 
 type arrangement struct {
-	listed, surveyed time.Time
-	filter, chosen   string
-	order            order
-	internal         bool
+	listed, polled time.Time
+	filter, chosen string
+	order          order
+	internal       bool
 }
 
 // New makes the view.
-func New(env *views.Env, _ views.Open) views.View { return &view{env: env} }
+func New(env *views.Env) views.View { return &view{env: env} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx = ctx
 	v.asked.Store(new([]string))
-	v.poller = kafka.PollPaced(ctx, kafka.Easing[kafka.Survey](time.Second, 3*time.Second), func(ctx context.Context) (kafka.Survey, error) {
+	v.poller = kafka.PollPaced(ctx, kafka.Easing[kafka.TopicOffsets](time.Second, 3*time.Second), func(ctx context.Context) (kafka.TopicOffsets, error) {
 		metadata, err := v.env.Cluster.Metadata(ctx, *v.asked.Load()...)
-		return kafka.Survey{Topics: metadata.Topics, Bounds: v.env.Cluster.Bounds(ctx, metadata.Topics...)}, err
+		return kafka.TopicOffsets{Topics: metadata.Topics, Bounds: v.env.Cluster.Bounds(ctx, metadata.Topics...)}, err
 	})
-	return views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[kafka.Survey]) {
-		if v.survey = reading; reading.Err == nil {
+	return views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[kafka.TopicOffsets]) {
+		v.offsets = reading
+		if reading.Err == nil {
 			v.env.Session.Rates.Observe(reading.At, reading.Value.Bounds)
 		}
 	})
@@ -82,7 +85,8 @@ func (v *view) ask(rows, onScreen []*row) {
 	for i, r := range rows {
 		names[i] = r.Name
 	}
-	if slices.Sort(names); !slices.Equal(*v.asked.Swap(&names), names) {
+	slices.Sort(names)
+	if !slices.Equal(*v.asked.Swap(&names), names) {
 		v.poller.Refresh()
 	}
 }
@@ -90,7 +94,7 @@ func (v *view) ask(rows, onScreen []*row) {
 // rows is the topics that are shown. It keeps the cursor on the chosen topic, wherever that has moved to.
 func (v *view) rows() []*row {
 	session := v.env.Session
-	now := arrangement{session.Cluster.At, v.survey.At, v.filter, v.arranged.chosen, v.order, v.internal}
+	now := arrangement{session.Cluster.At, v.offsets.At, v.filter, v.arranged.chosen, v.order, v.internal}
 	if v.arranged != now || v.chosenInternal() != v.arranged.chosen {
 		now.chosen = v.chosenInternal()
 		v.arranged, v.shown = now, v.arrange()
@@ -111,7 +115,7 @@ func (v *view) chosenInternal() string {
 }
 
 func (v *view) arrange() (rows []*row) {
-	wanted, fresh := strings.ToLower(strings.TrimSpace(v.filter)), kafka.Metadata{Topics: v.survey.Value.Topics}
+	wanted, fresh := strings.ToLower(strings.TrimSpace(v.filter)), kafka.Metadata{Topics: v.offsets.Value.Topics}
 	listed := v.env.Session.Cluster.Value.Topics
 	// The rows of the last arrangement are written over, since a large cluster has thousands.
 	v.store = slices.Grow(v.store[:0], len(listed))[:len(listed)]
@@ -122,8 +126,8 @@ func (v *view) arrange() (rows []*row) {
 		}
 		r := &v.store[i]
 		*r = row{Topic: topic}
-		if surveyed, found := fresh.Find(topic.Name); found {
-			r.measure(surveyed, v.survey.Value.Bounds, &v.env.Session.Rates)
+		if polled, found := fresh.Find(topic.Name); found {
+			r.measure(polled, v.offsets.Value.Bounds, &v.env.Session.Rates)
 		}
 		rows = append(rows, r)
 	}
@@ -159,12 +163,12 @@ func (v *view) Bindings() []views.Binding {
 	}
 	bindings := []views.Binding{
 		open(keymap.Open, views.Partitions).As("partitions"),
-		views.Bind(keymap.Filter, func() views.Effect { return parts.FilterPrompt("topics", v.filter, v.setFilter) }),
+		views.Bind(keymap.Filter, func() views.Effect { return feedback.FilterPrompt("topics", v.filter, v.setFilter) }),
 		views.Do(keymap.Sort, func() { v.order = (v.order + 1) % orderCount }),
 		views.Bind(keymap.Add, v.askNew).Means("new", "Create a topic").Writing(),
 		open(keymap.Configs, views.Configs),
 		views.Mention(keymap.Brokers),
-		parts.DeleteTopic(v.env, selected, func() views.Effect { return v.moveOff(selected.Name) }),
+		topicadmin.DeleteTopic(v.env, selected, func() views.Effect { return v.moveOff(selected.Name) }),
 		views.Do(keymap.Internal, func() { v.internal = !v.internal }),
 		views.Mention(keymap.Palette),
 	}
@@ -194,7 +198,7 @@ func (v *view) setFilter(filter string) {
 
 func (v *view) Render(width, height int) []themes.Line {
 	cluster := v.env.Session.Cluster
-	if lines := parts.Unready(v.env, cluster, "Reading the topics", width); lines != nil {
+	if lines := feedback.Unready(v.env, cluster, "Reading the topics", width); lines != nil {
 		return lines
 	}
 	rows := v.rows()
@@ -205,22 +209,22 @@ func (v *view) Render(width, height int) []themes.Line {
 		hidden = text.Count(count) + " internal not shown"
 	}
 	sorted := "by " + [orderCount]string{"name", "rate", "offsets", "partitions"}[v.order]
-	stale := parts.Stale(v.survey, width)
-	if v.survey.At.IsZero() {
-		stale = parts.Stale(cluster, width)
+	stale := feedback.Stale(v.offsets, width)
+	if v.offsets.At.IsZero() {
+		stale = feedback.Stale(cluster, width)
 	}
 	lines := slices.Concat(
-		[]themes.Line{parts.Title(parts.Heading(text.Plural(len(rows), "topic"), hidden), themes.Muted.Line(sorted), width)},
-		stale, parts.Unreached(v.survey.Value.Bounds, width), v.missing(width))
+		[]themes.Line{cells.Title(cells.Heading(text.Plural(len(rows), "topic"), hidden), themes.Muted.Line(sorted), width)},
+		stale, feedback.Unreached(v.offsets.Value.Bounds, width), v.missing(width))
 	if len(rows) == 0 && v.filter != "" {
-		return append(lines, parts.NoNameMatches(v.env, width)...)
+		return append(lines, feedback.NoNameMatches(v.env, width)...)
 	}
 	if len(rows) == 0 {
 		note := "The cluster has no topics that you may see."
 		if v.env.Invites() {
 			note += " Press " + v.env.Key(keymap.Add) + " to create one."
 		}
-		return append(lines, parts.Note(note, width)...)
+		return append(lines, feedback.Note(note, width)...)
 	}
 	from, to := v.cursor.Show(len(rows), height-len(lines)-1)
 	v.ask(rows, rows[from:to])
@@ -233,5 +237,5 @@ func (v *view) missing(width int) []themes.Line {
 	if _, listed := v.env.Session.Cluster.Value.Find(chosen); listed || chosen == "" || chosen == v.created {
 		return nil
 	}
-	return parts.Warning("topic \""+chosen+"\" does not exist on this cluster. Choose one of these.", width)
+	return feedback.Warning("topic \""+chosen+"\" does not exist on this cluster. Choose one of these.", width)
 }

@@ -8,38 +8,43 @@ import (
 	"batchscope/kafka/produce"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/widget"
 )
 
 type view struct {
+	env      *views.Env
 	receipt  produce.Receipt
 	scroller widget.Scroller
 }
 
 // New makes the view.
-func New(_ *views.Env, target views.Open) views.View { return &view{receipt: *target.Receipt} }
+func New(env *views.Env, target views.OpenTrace) views.View {
+	return &view{env: env, receipt: *target.Receipt}
+}
 
 func (*view) Start(context.Context) views.Effect { return nil }
 
 func (v *view) Bindings() []views.Binding {
-	return append(views.Moves(v.scroller.Move), parts.OpenStored(v.receipt.TopicPartition, v.receipt.Offset), views.Mention(keymap.WireLog))
+	return append(views.Moves(v.scroller.Move), browsing.OpenStored(v.receipt.TopicPartition, v.receipt.Offset).Unless(!v.env.Live(), "a recording holds only its header"), views.Mention(keymap.WireLog))
 }
 
 func (v *view) Render(width, height int) []themes.Line {
 	trace := v.receipt.Trace
-	head := parts.Receipt(v.receipt, true, width)
-	body := parts.Waterfall(trace, true, width)
+	head := sending.Receipt(v.receipt, true, width)
+	body := sending.Waterfall(trace, true, width)
 	if len(trace.Setup) > 0 {
-		body = append(body, nil, widget.Rule(parts.Heading("setup", "other requests that the producer made meanwhile"), width))
+		body = append(body, nil, widget.Rule(cells.Heading("setup", "other requests that the producer made meanwhile"), width))
 	}
 	const indent = 36
 	for _, request := range trace.Setup {
-		start := slices.Concat(parts.Labelled("  "+request.API, 18), widget.Fit(themes.Plain.Line(report.Peer(&request)), 9),
-			widget.FitRight(themes.Plain.Line(report.RoundTrip(&request)), 8))
-		answer := widget.Indent(indent, widget.Wrap(themes.Plain, report.Exchange(&request), width-indent-1)...)
+		start := slices.Concat(cells.Labelled("  "+request.API, 18), widget.Fit(themes.Plain.Line(report.Peer(request.Peer)), 9),
+			widget.FitRight(themes.Plain.Line(report.RoundTrip(request)), 8))
+		answer := widget.Indent(indent, widget.Wrap(themes.Plain, report.Exchange(request), width-indent-1)...)
 		if len(answer) > 0 {
 			start, answer = append(widget.Fit(start, indent), answer[0][1:]...), answer[1:]
 		}

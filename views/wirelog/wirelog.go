@@ -1,4 +1,4 @@
-// Package wirelog lists the producer's own requests and their replies.
+// Package wirelog lists a client's requests and their replies.
 package wirelog
 
 import (
@@ -7,32 +7,37 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/produce"
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/ui/parts"
-	"batchscope/ui/report"
-	"batchscope/ui/text"
-	"batchscope/ui/widget"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
 )
 
 type view struct {
 	env      *views.Env
-	requests []*produce.Request
+	requests []*trace.Request
+	client   event.Client
 	paused   bool
 	cursor   widget.Cursor
 }
 
 // New makes the view.
-func New(env *views.Env, _ views.Open) views.View { return &view{env: env} }
+func New(env *views.Env) views.View { return &view{env: env} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
-	return parts.WatchProducer(ctx, v.env, func(snapshot produce.Snapshot) {
+	return views.WatchSource(ctx, v.env.Source, func(snapshot trace.Snapshot) views.Effect {
 		if !v.paused {
-			v.requests = snapshot.Requests
+			watched := v.env.Watched(snapshot, v.env.Session.Topic)
+			v.client, v.requests = watched.Client, watched.Requests
 			v.cursor.Set(len(v.requests), len(v.requests))
 		}
+		return nil
 	})
 }
 
@@ -49,7 +54,7 @@ func (v *view) Bindings() []views.Binding {
 
 func (v *view) Render(width, height int) []themes.Line {
 	if len(v.requests) == 0 {
-		return parts.Note("The producer has made no request yet: it connects at its first send."+parts.Invitation(v.env), width)
+		return feedback.Note("The producer has made no request yet: it connects at its first send."+feedback.Invitation(v.env), width)
 	}
 	total := v.requests[len(v.requests)-1].Number
 	extent := text.Count(total) + " seen"
@@ -57,10 +62,10 @@ func (v *view) Render(width, height int) []themes.Line {
 		extent += " · newest " + text.Count(kept) + " kept"
 	}
 	state := themes.Good.Of("following")
-	if v.paused {
+	if v.paused || v.env.Source.Paused() {
 		state = themes.Warn.Of("paused")
 	}
-	title := parts.Title(parts.Heading("wire log", "our producer's requests"), themes.Line{state, themes.Muted.Of(" · " + extent)}, width)
+	title := cells.Title(cells.Heading("wire log", v.env.Name(v.client)+"'s requests"), themes.Line{state, themes.Muted.Of(" · " + extent)}, width)
 	const leastForDetail = 3
 	selected := v.requests[v.cursor.Index]
 	detail := widget.Clip(widget.Paragraph(themes.Plain, report.Exchange(selected), width), max(leastForDetail, height-2-height/3))
@@ -68,16 +73,16 @@ func (v *view) Render(width, height int) []themes.Line {
 	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows), []themes.Line{widget.Rule(detailHeading(selected), width)}, detail)
 }
 
-func detailHeading(request *produce.Request) themes.Line {
-	if request.API == produce.Connect {
-		return parts.Heading("connection to " + request.Address)
+func detailHeading(request *trace.Request) themes.Line {
+	if request.API == trace.Connect {
+		return cells.Heading("connection to " + request.Address)
 	}
 	reply := ""
-	if request.ReplyBytes > 0 {
-		reply = text.Size(request.ReplyBytes) + " back"
+	if request.Reply != nil && request.Reply.Bytes > 0 {
+		reply = text.Size(request.Reply.Bytes) + " back"
 	}
-	return parts.Heading(fmt.Sprintf("request %d", request.Number), fmt.Sprintf("%s v%d", request.API, request.Version), request.Address,
-		text.Size(request.RequestBytes)+" out", reply)
+	return cells.Heading(fmt.Sprintf("request %d", request.Number), fmt.Sprintf("%s v%d", request.API, request.Version), request.Address,
+		text.Size(request.Bytes)+" out", reply)
 }
 
 func (v *view) table() widget.Table {
@@ -86,20 +91,20 @@ func (v *view) table() widget.Table {
 	unnamed := strings.NewReplacer(topic+" p", " p", topic+" leaders:", " leaders:")
 	return widget.Table{
 		Columns: []widget.Column{
-			parts.TimeColumn("sent", 0), {Title: "request"}, {Title: "to"}, {Title: "size", Right: true, Spare: 1}, {Title: "round trip", Right: true}, {Title: "carried → answer", Least: 24},
+			cells.TimeColumn("sent", 0), {Title: "request"}, {Title: "to"}, {Title: "size", Right: true, Spare: 1}, {Title: "round trip", Right: true}, {Title: "carried → answer", Least: 24},
 		},
 		Count: len(v.requests),
 		Row: func(index int) widget.Row {
 			request := v.requests[index]
 			role, size := themes.Plain, ""
-			if request.Err != nil || !request.Fault.Idle() {
+			if request.Error() != "" || !request.Fault.Idle() {
 				role = themes.Warn
 			}
-			if request.API != produce.Connect {
-				size = text.Size(request.RequestBytes)
+			if request.API != trace.Connect {
+				size = text.Size(request.Bytes)
 			}
 			return widget.Row{
-				parts.Clock(request.Sent.UnixMilli()), role.Line(request.API), themes.Plain.Line(report.Peer(request)),
+				cells.Clock(request.Sent.Local().UnixMilli()), role.Line(request.API), themes.Plain.Line(report.Peer(request.Peer)),
 				themes.Plain.Line(size), themes.Plain.Line(report.RoundTrip(request)), role.Line(unnamed.Replace(" " + report.Exchange(request))[1:]),
 			}
 		},

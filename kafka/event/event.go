@@ -1,0 +1,103 @@
+// Package event is what happened between Kafka clients and brokers, as plain data.
+//
+// An event holds no error value and no pointer into a client, and nothing in it changes once it has been handed on.
+// Its JSON is a line of a recording, so the field names and the string constants here are a stored format.
+package event
+
+import (
+	"errors"
+	"time"
+
+	"batchscope/kafka"
+)
+
+// Event is one thing that happened. Exactly one of its pointers is set.
+type Event struct {
+	At Time `json:"at_us"`
+	// Client is zero in a poll and in a Gap.
+	Client Client `json:"client,omitzero"`
+
+	// A tap sees these, of any client.
+	Connect *Connect `json:"connect,omitempty"`
+	Request *Request `json:"request,omitempty"`
+	Reply   *Reply   `json:"reply,omitempty"`
+
+	// Only a client that reports on itself gives these.
+	Settings    *Settings    `json:"settings,omitempty"`
+	Accumulator *Accumulator `json:"accumulator,omitempty"`
+	Status      *Status      `json:"status,omitempty"`
+	Settled     *Settled     `json:"settled,omitempty"`
+
+	// These are polls of the cluster.
+	Topic    *TopicPoll    `json:"topic,omitempty"`
+	Replicas *ReplicasPoll `json:"replicas,omitempty"`
+	Groups   *GroupsPoll   `json:"groups,omitempty"`
+	Stored   *StoredPoll   `json:"stored,omitempty"`
+
+	Gap *Gap `json:"gap,omitempty"`
+}
+
+// Gap stands for events that were dropped, since they came faster than they could be written.
+type Gap struct {
+	Events int64 `json:"events"`
+}
+
+// Client names a Kafka client. Processes on one host that share a client id count as one client.
+type Client struct {
+	ID string `json:"id"`
+	// Host is where its connections come from. It is "" for a client that batchscope itself runs.
+	Host string `json:"host,omitempty"`
+}
+
+// Time is microseconds since 1970. Zero means that it has not happened.
+type Time int64
+
+// TimeOf converts a time.
+func TimeOf(t time.Time) Time {
+	if t.IsZero() {
+		return 0
+	}
+	return Time(t.UnixMicro())
+}
+
+// Now is the present.
+func Now() Time { return TimeOf(time.Now()) }
+
+// Local converts back.
+func (t Time) Local() time.Time {
+	if t == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(int64(t))
+}
+
+// Sub is the time from earlier until t.
+func (t Time) Sub(earlier Time) time.Duration { return time.Duration(t-earlier) * time.Microsecond }
+
+// Add is the time d after t.
+func (t Time) Add(d time.Duration) Time { return t + Time(d/time.Microsecond) }
+
+// Problem is an error in words. The zero Problem is no error.
+type Problem struct {
+	What string `json:"what"`
+	Try  string `json:"try,omitempty"`
+}
+
+// ProblemOf words an error, which may be nil.
+func ProblemOf(err error) Problem {
+	if err == nil {
+		return Problem{}
+	}
+	if problem, ok := errors.AsType[*kafka.Problem](err); ok {
+		return Problem{Text(problem.What), Text(problem.Try)}
+	}
+	return Problem{What: Text(kafka.Cause(err))}
+}
+
+// Err makes an error of it again, and nil of the zero Problem.
+func (p Problem) Err() error {
+	if p.What == "" {
+		return nil
+	}
+	return &kafka.Problem{What: p.What, Try: p.Try}
+}

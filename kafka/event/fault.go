@@ -1,0 +1,47 @@
+package event
+
+import (
+	"strings"
+	"time"
+)
+
+// FaultKind is what a fault does to a request, apart from delaying it.
+type FaultKind string
+
+// The kinds, as --fault names them. A fault that only delays has none.
+const (
+	// LoseAck lets the request through, then breaks the connection in place of its reply.
+	LoseAck FaultKind = "lose-ack"
+	// DropRequest keeps the request from the broker, and breaks the connection if a reply is awaited.
+	DropRequest FaultKind = "drop-request"
+	// AnswerError keeps the request from the broker, and answers it with an error code.
+	AnswerError FaultKind = "error"
+)
+
+// Fault is injected into one Produce request. The zero Fault does nothing.
+type Fault struct {
+	Kind FaultKind `json:"kind,omitempty"`
+	// Error is Kafka's name for the code that AnswerError gives.
+	Error string `json:"error,omitempty"`
+	// Delay holds back the reply, or the request when acks=0 asks for no reply.
+	Delay time.Duration `json:"delay_ns,omitempty"`
+	// After is the number of Produce requests to let pass first.
+	After int `json:"after,omitempty"`
+}
+
+// Idle reports whether the fault does nothing.
+func (f Fault) Idle() bool { return f.Kind == "" && f.Delay == 0 }
+
+// String is the fault as --fault takes it, without After.
+func (f Fault) String() string {
+	var parts []string
+	if f.Kind == AnswerError {
+		parts = append(parts, "error="+f.Error)
+	} else if f.Kind != "" {
+		parts = append(parts, string(f.Kind))
+	}
+	if f.Delay > 0 {
+		parts = append(parts, "delay="+f.Delay.String())
+	}
+	return strings.Join(parts, ",")
+}

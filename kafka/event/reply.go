@@ -1,0 +1,91 @@
+package event
+
+import (
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+)
+
+// Reply is the end of a request. Every request has one, even if no answer came or none was asked for.
+type Reply struct {
+	RequestID
+	// Bytes is 0 if the broker gave no answer.
+	Bytes int `json:"bytes,omitempty"`
+	// Lost says why the client got no answer. The other fields may still say what the broker had answered.
+	Lost string `json:"lost,omitempty"`
+	// Error is Kafka's name for the reply's error code, or for that of the first partition that has one.
+	Error string `json:"error,omitempty"`
+	// Throttle is how long the broker tells the client to pause, for being over a quota.
+	Throttle time.Duration `json:"throttle_ns,omitempty"`
+
+	// Partitions has all those of a Produce, and those of a Fetch that gave records or an error.
+	Partitions  []PartitionReply `json:"partitions,omitempty"`
+	Metadata    *Metadata        `json:"metadata,omitempty"`
+	Producer    *ProducerID      `json:"producer,omitempty"`
+	Coordinator *Coordinator     `json:"coordinator,omitempty"`
+	Member      *Member          `json:"member,omitempty"`
+}
+
+// For finds one partition's part of the reply.
+func (r *Reply) For(tp kafka.TopicPartition) (PartitionReply, bool) {
+	for _, p := range r.Partitions {
+		if p.TopicPartition == tp {
+			return p, true
+		}
+	}
+	return PartitionReply{}, false
+}
+
+// PartitionReply is what a broker said of one partition.
+type PartitionReply struct {
+	kafka.TopicPartition
+	Error string `json:"error,omitempty"`
+	// Offset is where the batch was stored, or where the first fetched batch begins. It is -1 with an error.
+	Offset int64 `json:"offset"`
+	// These are a Fetch's. Next is the offset after its last whole batch, and Records leaves out transaction markers.
+	Next          int64 `json:"next,omitempty"`
+	Records       int   `json:"records,omitempty"`
+	HighWatermark int64 `json:"high_watermark,omitempty"`
+}
+
+// A broker gives these before it appends. Any other code, such as
+// NOT_LEADER_OR_FOLLOWER or REQUEST_TIMED_OUT, can follow an append.
+var refusals = []string{
+	"CORRUPT_MESSAGE", "MESSAGE_TOO_LARGE", "RECORD_LIST_TOO_LARGE", "INVALID_RECORD", "INVALID_TIMESTAMP",
+	"NOT_ENOUGH_REPLICAS", "INVALID_REQUIRED_ACKS", "INVALID_TOPIC_EXCEPTION", "UNKNOWN_TOPIC_OR_PARTITION",
+	"UNKNOWN_TOPIC_ID", "UNSUPPORTED_COMPRESSION_TYPE", "UNSUPPORTED_FOR_MESSAGE_FORMAT", "POLICY_VIOLATION",
+	"TOPIC_AUTHORIZATION_FAILED", "CLUSTER_AUTHORIZATION_FAILED", "TRANSACTIONAL_ID_AUTHORIZATION_FAILED",
+	"OUT_OF_ORDER_SEQUENCE_NUMBER", "UNKNOWN_PRODUCER_ID", "INVALID_PRODUCER_EPOCH", "PRODUCER_FENCED",
+	"INVALID_TXN_STATE", "INVALID_PRODUCER_ID_MAPPING", "CONCURRENT_TRANSACTIONS", "TRANSACTION_ABORTABLE",
+}
+
+// IsRefusal reports whether a Produce reply's error, by its name, proves that the batch was not appended.
+func IsRefusal(name string) bool { return slices.Contains(refusals, name) }
+
+// Metadata is a Metadata reply in short.
+type Metadata struct {
+	Brokers int       `json:"brokers"`
+	Topics  []Leaders `json:"topics,omitempty"`
+	// MoreTopics counts those that are left out, since a client may ask for thousands.
+	MoreTopics int `json:"more_topics,omitempty"`
+}
+
+// Leaders is the leader of each of a topic's partitions, in order. It is -1 where there is none.
+type Leaders struct {
+	Topic   string  `json:"topic"`
+	Leaders []int32 `json:"leaders,omitempty"`
+}
+
+// ProducerID is what InitProducerID granted.
+type ProducerID struct {
+	ID    int64 `json:"id"`
+	Epoch int16 `json:"epoch"`
+}
+
+// Coordinator is the answer to FindCoordinator.
+type Coordinator struct {
+	Broker int32 `json:"broker"`
+	// OfGroup is false for a transaction's.
+	OfGroup bool `json:"of_group,omitempty"`
+}

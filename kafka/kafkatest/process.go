@@ -1,0 +1,53 @@
+package kafkatest
+
+import (
+	"bufio"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// Program builds batchscope, and returns its path.
+func Program(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "batchscope")
+	command := exec.Command("go", "build", "-o", path, "batchscope")
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return path
+}
+
+// InOwnProcess runs the program's embedded cluster, so that a benchmark's client shares no heap with its broker.
+func InOwnProcess(t testing.TB, program string) *Broker {
+	t.Helper()
+	demo := exec.Command(program, "demo", "--port", "0")
+	out, err := demo.StdoutPipe()
+	Must(t, err)
+	Must(t, demo.Start())
+	t.Cleanup(func() {
+		Must(t, demo.Process.Kill())
+		// Being killed is its error.
+		_ = demo.Wait()
+	})
+	addresses, err := bufio.NewReader(out).ReadString('\n')
+	Must(t, err)
+	b := At(t, strings.Split(strings.TrimSpace(addresses), ","))
+	b.Pid = demo.Process.Pid
+	return b
+}
+
+// Order is the nth JSON value of the benchmarks, of about 200 bytes.
+func Order(n int) []byte {
+	return fmt.Appendf(nil, `{"id":"order-%d","customer":{"id":%d,"tier":"regular"},"total":%d.%02d,"currency":"EUR",`+
+		`"items":["pelmeni","coffee"],"address":"%d Malysheva Street, Yekaterinburg","paid":true,"note":null}`, n, n%9973, n%97, n%100, n%211)
+}
+
+// Script is the path of demo/apache/cluster.
+func Script() string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(here), "..", "..", "demo", "apache", "cluster")
+}

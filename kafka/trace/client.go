@@ -1,0 +1,247 @@
+package trace
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/event"
+)
+
+// Client is what one client has done.
+type Client struct {
+	event.Client
+	Software string
+	LastSeen event.Time
+	// Reports means that the client tells its settings, its accumulator and its outcomes.
+	// Without that, Settings and Status hold only what its requests show.
+	Reports  bool
+	Settings event.Settings
+	Status   event.Status
+	// Producer is its producer id, or nil if it has none.
+	Producer *event.ProducerID
+	// Group is the one that it last acted in.
+	Group    string
+	Throttle Throttle
+	Metrics  Metrics
+	// Partitions has those that it has written to, or holds records for.
+	Partitions map[kafka.TopicPartition]Partition
+	// Reads lists the topics that it has fetched from, in order.
+	Reads []string
+	// Batches and Requests are the latest, oldest first. Their numbers show how many came before.
+	Batches  []*Batch
+	Requests []*Request
+	// Waits are the latest changes in its accumulator, oldest first, apart from those that a batch's leaving made.
+	Waits []*Wait
+}
+
+// Wait is what waited in a partition from a moment on.
+type Wait struct {
+	At event.Time
+	event.Waiting
+	// Serial and Settings are as in the Batch that these records will make.
+	Serial   int64
+	Settings *event.Settings
+}
+
+// Writes reports whether the client has written to a topic, or holds records for it.
+func (c *Client) Writes(topic string) bool {
+	for tp := range c.Partitions {
+		if tp.Topic == topic {
+			return true
+		}
+	}
+	return false
+}
+
+// Throttle is the last time that a broker told a client to pause.
+type Throttle struct {
+	Broker int32
+	At     event.Time
+	For    time.Duration
+}
+
+// Lately reports whether the pause lasts still, or has only just ended. A client over its quota gets one after another.
+func (t Throttle) Lately(now event.Time) bool {
+	return t.For > 0 && now < t.At.Add(t.For+3*time.Second)
+}
+
+// Request is a request and its reply, or the opening of a connection.
+type Request struct {
+	*event.Request
+	Number int64
+	// Ended is zero, and Reply nil, while the reply is awaited.
+	Sent, Ended event.Time
+	Reply       *event.Reply
+}
+
+// Connect stands in Request.API for the opening of a connection.
+const Connect = "connect"
+
+// Error is why the client got no answer, or else the answer's error code. It is "" if all went well.
+func (r *Request) Error() string {
+	if r.Reply == nil {
+		return ""
+	}
+	return cmp.Or(r.Reply.Lost, r.Reply.Error)
+}
+
+// client is a Client that is being folded. A Batch or a Request is replaced and never changed, so snapshots can share them.
+type client struct {
+	Client
+	kept              int
+	batches, requests int64
+	partitions        map[kafka.TopicPartition]*partition
+	inFlight          map[event.RequestID]inFlight
+	meter             meter
+	// reported is the last Settings event, and serials counts the records sent to each partition under any settings.
+	reported *event.Settings
+	serials  map[kafka.TopicPartition]int64
+}
+
+// inFlight is a request that awaits its reply.
+type inFlight struct {
+	request *Request
+	// attempts has one for each of its batches.
+	attempts []attemptRef
+}
+
+type attemptRef struct {
+	batch   int64
+	attempt int
+}
+
+func newClient(name event.Client) *client {
+	return &client{
+		Client: Client{Client: name}, partitions: map[kafka.TopicPartition]*partition{}, inFlight: map[event.RequestID]inFlight{},
+		serials: map[kafka.TopicPartition]int64{},
+	}
+}
+
+func (c *client) clone() *client {
+	clone := *c
+	clone.Batches, clone.Requests, clone.meter = slices.Clone(c.Batches), slices.Clone(c.Requests), c.meter.clone()
+	clone.Waits, clone.serials = slices.Clone(c.Waits), maps.Clone(c.serials)
+	clone.partitions, clone.inFlight = maps.Clone(c.partitions), maps.Clone(c.inFlight)
+	for tp, p := range clone.partitions {
+		clone.partitions[tp] = &partition{waiting: p.waiting, open: slices.Clone(p.open), last: p.last}
+	}
+	return &clone
+}
+
+func (c *client) snapshot(now event.Time) *Client {
+	snapshot := c.Client
+	snapshot.Batches, snapshot.Requests, snapshot.Metrics = slices.Clone(c.Batches), slices.Clone(c.Requests), c.meter.metrics(now)
+	snapshot.Waits, snapshot.Metrics.Counts = slices.Clone(c.Waits), c.Status.Counts
+	snapshot.Partitions = make(map[kafka.TopicPartition]Partition, len(c.partitions))
+	for tp, p := range c.partitions {
+		snapshot.Partitions[tp] = p.snapshot(now)
+	}
+	return &snapshot
+}
+
+func (c *client) apply(e *event.Event) {
+	c.LastSeen = max(c.LastSeen, e.At)
+	switch {
+	case e.Connect != nil:
+		c.addRequest(&Request{
+			Request: &event.Request{API: Connect, Peer: e.Connect.Peer}, Sent: e.Connect.Began, Ended: e.At, Reply: &event.Reply{Lost: e.Connect.Error},
+		})
+	case e.Request != nil:
+		c.request(e.At, e.Request)
+	case e.Reply != nil:
+		c.reply(e.At, e.Reply)
+	case e.Settings != nil:
+		c.Reports, c.Settings, c.reported, c.Producer = true, *e.Settings, e.Settings, nil
+		clear(c.partitions)
+		c.meter.restartSampling()
+	case e.Status != nil:
+		c.Status = *e.Status
+	case e.Accumulator != nil:
+		for _, waiting := range e.Accumulator.Partitions {
+			c.partition(waiting.TopicPartition).waiting = waiting
+			c.Waits = keepLast(c.Waits, c.kept, &Wait{e.At, waiting, c.serials[waiting.TopicPartition], c.reported})
+		}
+	case e.Settled != nil:
+		c.settle(e.At, e.Settled)
+	}
+}
+
+func (c *client) addRequest(request *Request) {
+	c.requests++
+	request.Number, c.Requests = c.requests, keepLast(c.Requests, c.kept, request)
+}
+
+func (c *client) request(at event.Time, seen *event.Request) {
+	request := &Request{Request: withoutRecords(seen), Sent: at}
+	c.addRequest(request)
+	c.Software = cmp.Or(seen.Software, c.Software)
+	if seen.Member != nil {
+		c.Group = seen.Member.Group
+	}
+	if seen.Fetch != nil {
+		for _, from := range seen.Offsets {
+			c.noteRead(from.Topic)
+		}
+	}
+	flight := inFlight{request: request}
+	if seen.Produce != nil {
+		c.meter.Requests++
+		c.meter.WireBytes += int64(seen.Bytes)
+		for i := range seen.Produce.Batches {
+			flight.attempts = append(flight.attempts, c.send(request, &seen.Produce.Batches[i]))
+		}
+	}
+	c.inFlight[seen.RequestID] = flight
+}
+
+// withoutRecords keeps a log of requests from holding all that they carried.
+func withoutRecords(request *event.Request) *event.Request {
+	if !slices.ContainsFunc(request.Batches(), func(b event.Batch) bool { return b.Content != nil }) {
+		return request
+	}
+	return event.Event{Request: request}.WithoutContent().Request
+}
+
+func (c *client) noteRead(topic string) {
+	if at, known := slices.BinarySearch(c.Reads, topic); !known && len(c.Reads) < mostKept {
+		c.Reads = slices.Insert(slices.Clip(c.Reads), at, topic)
+	}
+}
+
+func (c *client) reply(at event.Time, reply *event.Reply) {
+	flight, awaited := c.inFlight[reply.RequestID]
+	if !awaited {
+		return
+	}
+	delete(c.inFlight, reply.RequestID)
+	request := *flight.request
+	request.Ended, request.Reply = at, reply
+	if index := len(c.Requests) - 1 - int(c.requests-request.Number); index >= 0 {
+		c.Requests[index] = &request
+	}
+	if reply.Throttle > 0 {
+		c.Throttle = Throttle{request.Broker, at, reply.Throttle}
+	}
+	if reply.Lost == "" {
+		c.Producer = cmp.Or(reply.Producer, c.Producer)
+	}
+	if request.API == event.APIFetch {
+		for _, p := range reply.Partitions {
+			c.noteRead(p.Topic)
+		}
+	}
+	if request.API == event.APIEndTxn && request.Error() == "" && !c.Reports {
+		c.Status.Transaction = event.NoTransaction
+		if request.Commit {
+			c.Status.Commits++
+		} else {
+			c.Status.Aborts++
+		}
+	}
+	for i, ref := range flight.attempts {
+		c.answer(request.Produce.Batches[i].TopicPartition, ref, &request)
+	}
+}

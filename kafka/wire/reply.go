@@ -1,0 +1,189 @@
+package wire
+
+import (
+	"cmp"
+	"reflect"
+
+	"github.com/twmb/franz-go/pkg/kbin"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+	"batchscope/kafka/event"
+)
+
+// awaited is what must be remembered of a request to read its reply.
+type awaited struct {
+	id      event.RequestID
+	api     kmsg.Key
+	version int16
+	// readable is false for a login, and for a version that is newer than we know.
+	readable bool
+	// ofGroup is set in a FindCoordinator for a group.
+	ofGroup bool
+}
+
+func await(h header, request *event.Request) awaited {
+	a := awaited{id: request.RequestID, api: h.api, version: h.version, readable: h.readable()}
+	if h.api == kmsg.FindCoordinator {
+		find := kmsg.FindCoordinatorRequest{Version: h.version}
+		a.ofGroup = a.readable && find.ReadFrom(h.body) == nil && find.CoordinatorType == 0
+	}
+	return a
+}
+
+// correlationOf is the correlation id of a reply.
+func correlationOf(frame []byte) int32 {
+	r := kbin.Reader{Src: frame[sizeField:]}
+	return r.Int32()
+}
+
+func (d *Decoder) readReply(a awaited, frame []byte) *event.Reply {
+	described := &event.Reply{RequestID: a.id, Bytes: len(frame)}
+	r := kbin.Reader{Src: frame[sizeField:]}
+	// An error in ApiVersions is how versions are agreed on, and its body then has another form.
+	if r.Int32() != a.id.Correlation || !a.readable || a.api == kmsg.ApiVersions {
+		return described
+	}
+	reply := a.api.Response()
+	reply.SetVersion(a.version)
+	if reply.IsFlexible() {
+		kmsg.SkipTags(&r)
+	}
+	if reply.ReadFrom(r.Src) != nil {
+		return described
+	}
+	if throttled, ok := reply.(kmsg.ThrottleResponse); ok {
+		pause, _ := throttled.Throttle()
+		described.Throttle = millis(max(0, pause))
+	}
+	// kmsg has no interface for this field, which most replies have.
+	if code := reflect.ValueOf(reply).Elem().FieldByName("ErrorCode"); code.IsValid() {
+		described.Error = errorName(int16(code.Int()))
+	}
+	switch reply := reply.(type) {
+	case *kmsg.ProduceResponse:
+		d.readAcks(described, reply)
+	case *kmsg.FetchResponse:
+		d.readFetched(described, reply)
+	case *kmsg.MetadataResponse:
+		metadata := kafka.ReadMetadata(reply)
+		d.learn(metadata)
+		described.Metadata = summarize(metadata)
+	case *kmsg.InitProducerIDResponse:
+		if described.Error == "" {
+			described.Producer = &event.ProducerID{ID: reply.ProducerID, Epoch: reply.ProducerEpoch}
+		}
+	case *kmsg.FindCoordinatorResponse:
+		node := reply.NodeID
+		if len(reply.Coordinators) > 0 {
+			node, described.Error = reply.Coordinators[0].NodeID, errorName(reply.Coordinators[0].ErrorCode)
+		}
+		if described.Error == "" {
+			described.Coordinator = &event.Coordinator{Broker: node, OfGroup: a.ofGroup}
+		}
+	default:
+		d.readMemberReply(described, reply)
+	}
+	return described
+}
+
+func (d *Decoder) readAcks(into *event.Reply, reply *kmsg.ProduceResponse) {
+	for _, topic := range reply.Topics {
+		name := d.topicName(topic.Topic, topic.TopicID)
+		for _, p := range topic.Partitions {
+			addPartition(into, event.PartitionReply{TopicPartition: kafka.TopicPartition{Topic: name, Partition: p.Partition}, Offset: p.BaseOffset}, p.ErrorCode)
+		}
+	}
+}
+
+func addPartition(into *event.Reply, p event.PartitionReply, code int16) {
+	if code != 0 {
+		p = event.PartitionReply{TopicPartition: p.TopicPartition, Error: errorName(code), Offset: -1}
+	}
+	into.Partitions, into.Error = append(into.Partitions, p), cmp.Or(into.Error, p.Error)
+}
+
+func (d *Decoder) readFetched(into *event.Reply, reply *kmsg.FetchResponse) {
+	for _, topic := range reply.Topics {
+		name := d.topicName(topic.Topic, topic.TopicID)
+		for _, p := range topic.Partitions {
+			fetched := event.PartitionReply{TopicPartition: kafka.TopicPartition{Topic: name, Partition: p.Partition}, Offset: -1, HighWatermark: p.HighWatermark}
+			// A broker cuts the last batch short when the reply is full.
+			for b, rest, err := batch.Next(p.RecordBatches); err == nil; b, rest, err = batch.Next(rest) {
+				if fetched.Offset < 0 {
+					fetched.Offset = b.BaseOffset
+				}
+				fetched.Next = b.LastOffset() + 1
+				if !b.Control() {
+					fetched.Records += max(0, int(b.Count))
+				}
+			}
+			if fetched.Offset >= 0 || p.ErrorCode != 0 {
+				addPartition(into, fetched, p.ErrorCode)
+			}
+		}
+	}
+}
+
+func summarize(metadata kafka.Metadata) *event.Metadata {
+	const mostTopics = 32
+	kept := metadata.Topics[:min(mostTopics, len(metadata.Topics))]
+	summary := &event.Metadata{Brokers: len(metadata.Brokers), MoreTopics: len(metadata.Topics) - len(kept)}
+	for _, topic := range kept {
+		leaders := event.Leaders{Topic: event.Text(topic.Name)}
+		for _, p := range topic.Partitions {
+			leaders.Leaders = append(leaders.Leaders, p.Leader)
+		}
+		summary.Topics = append(summary.Topics, leaders)
+	}
+	return summary
+}
+
+func (d *Decoder) readMemberReply(into *event.Reply, reply kmsg.Response) {
+	if into.Error != "" {
+		return
+	}
+	assign := func(topic string, partitions []int32) {
+		for _, p := range partitions {
+			into.Member.Assigned = append(into.Member.Assigned, kafka.TopicPartition{Topic: topic, Partition: p})
+		}
+	}
+	switch reply := reply.(type) {
+	case *kmsg.JoinGroupResponse:
+		into.Member = member("", reply.MemberID, reply.Generation)
+		if reply.Protocol != nil {
+			into.Member.Assignors = []string{optional(reply.Protocol)}
+		}
+	case *kmsg.SyncGroupResponse:
+		// Groups of other kinds, such as Connect's, have assignments in forms of their own.
+		var assignment kmsg.ConsumerMemberAssignment
+		if cmp.Or(optional(reply.ProtocolType), "consumer") != "consumer" || len(reply.MemberAssignment) > 0 && assignment.ReadFrom(reply.MemberAssignment) != nil {
+			return
+		}
+		into.Member = &event.Member{Assigns: true}
+		for _, topic := range assignment.Topics {
+			assign(event.Text(topic.Topic), topic.Partitions)
+		}
+	case *kmsg.ConsumerGroupHeartbeatResponse:
+		into.Member = member("", optional(reply.MemberID), reply.MemberEpoch)
+		if reply.Assignment != nil {
+			into.Member.Assigns = true
+			for _, topic := range reply.Assignment.Topics {
+				assign(d.topicName("", topic.TopicID), topic.Partitions)
+			}
+		}
+	case *kmsg.OffsetCommitResponse:
+		for _, topic := range reply.Topics {
+			for _, p := range topic.Partitions {
+				into.Error = cmp.Or(into.Error, errorName(p.ErrorCode))
+			}
+		}
+	case *kmsg.TxnOffsetCommitResponse:
+		for _, topic := range reply.Topics {
+			for _, p := range topic.Partitions {
+				into.Error = cmp.Or(into.Error, errorName(p.ErrorCode))
+			}
+		}
+	}
+}

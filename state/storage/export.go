@@ -1,0 +1,128 @@
+package storage
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/decode"
+	"batchscope/kafka/filter"
+	"batchscope/kafka/jsonl"
+	"batchscope/kafka/produce"
+)
+
+// Export saves records as JSON lines: Records if it has any, else what Query and Filter read, streamed.
+type Export struct {
+	Path    string
+	Records []kafka.Record
+	Query   consume.Query
+	Filter  *filter.Filter
+	Decoder decode.Decoder
+}
+
+// Exported is an export at one moment. Hits counts the whole lines in the file.
+type Exported struct {
+	consume.Progress
+	Done    bool
+	Stopped bool
+	Err     error
+}
+
+// Start writes in the background until all is saved or ctx ends. The file always ends with a whole line.
+func (e Export) Start(ctx context.Context, cluster *kafka.Cluster, queue *produce.SendQueue) *kafka.Feed[Exported] {
+	var latest atomic.Pointer[Exported]
+	feed := kafka.NewFeed(func() Exported { return *latest.Load() })
+	show := func(exported Exported) {
+		latest.Store(&exported)
+		feed.Signal()
+	}
+	queue.Job("the export to "+e.Path, func() error {
+		progress, err := e.run(ctx, cluster, func(progress consume.Progress) { show(Exported{Progress: progress}) })
+		show(Exported{progress, true, errors.Is(err, context.Canceled), err})
+		return nil
+	})
+	return feed
+}
+
+func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(consume.Progress)) (consume.Progress, error) {
+	file, err := CreateFile(e.Path)
+	if err != nil {
+		return consume.Progress{}, err
+	}
+	stored := &lineFile{file: file}
+	out := bufio.NewWriterSize(stored, 64<<10)
+	progress, err := e.write(ctx, cluster, out, func(progress consume.Progress) {
+		progress.Hits = stored.lines
+		show(progress)
+	})
+	// A failure to write matters more than a stop. The buffer gives that failure again, so it is named once.
+	err = cmp.Or(out.Flush(), err)
+	if closeErr := stored.close(); closeErr != nil {
+		err = closeErr
+	}
+	progress.Hits = stored.lines
+	if err != nil && stored.lines == 0 {
+		err = removeAfter(err, file)
+	}
+	return progress, err
+}
+
+func (e Export) write(ctx context.Context, cluster *kafka.Cluster, out io.Writer, show func(consume.Progress)) (consume.Progress, error) {
+	lines := jsonl.NewWriter(out, e.Decoder)
+	for i := range e.Records {
+		if err := lines.Write(&e.Records[i], ""); err != nil {
+			return consume.Progress{}, err
+		}
+	}
+	if len(e.Records) > 0 {
+		return consume.Progress{}, nil
+	}
+	return consume.Records(ctx, cluster, consume.Read[consume.Row]{Query: e.Query, Emit: func(rows []consume.Row, progress consume.Progress) error {
+		for i := range rows {
+			if err := lines.Write(&rows[i].Record, e.Query.Mention(rows[i].Batch)); err != nil {
+				return err
+			}
+		}
+		show(progress)
+		return nil
+	}}, e.Filter)
+}
+
+// lineFile counts the whole lines that a file has accepted.
+type lineFile struct {
+	file *os.File
+	// whole is the size up to the end of the last line.
+	lines, whole, size int64
+}
+
+func (f *lineFile) Write(data []byte) (int, error) {
+	n, err := f.file.Write(data)
+	if last := bytes.LastIndexByte(data[:n], '\n'); last >= 0 {
+		f.lines, f.whole = f.lines+int64(bytes.Count(data[:n], []byte("\n"))), f.size+int64(last)+1
+	}
+	f.size += int64(n)
+	return n, err
+}
+
+// close cuts off a line that was written in part, and waits for the disk.
+func (f *lineFile) close() error {
+	var cutErr error
+	if f.size > f.whole {
+		cutErr = f.file.Truncate(f.whole)
+	}
+	if err := syncAndClose(f.file); err != nil {
+		return fmt.Errorf("the disk did not confirm the file, so it may hold fewer: %w", err)
+	}
+	if cutErr != nil {
+		return fmt.Errorf("the next line was written only in part, and could not be cut off: %w", cutErr)
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/kafka"
+	"batchscope/kafka/journal"
+	"batchscope/kafka/live"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/recording"
+	"batchscope/views/kit/text"
+)
+
+// recordFlags are those of a command that can be recorded.
+type recordFlags struct {
+	path     string
+	contents bool
+}
+
+func (f *recordFlags) declare(command *cobra.Command) {
+	command.Flags().StringVar(&f.path, "record", "", "write what happens to this new `FILE`, for replay")
+	command.Flags().BoolVar(&f.contents, "record-contents", false, "keep the keys, values and headers of produced records in a recording")
+}
+
+// newJournal keeps the last minutes, since clients may be at work before a recording begins.
+func (f *recordFlags) newJournal() *journal.Journal {
+	events := &journal.Journal{Content: f.contents}
+	events.KeepRecent()
+	return events
+}
+
+// record begins the recording, if one was asked for. finish says how it went.
+func (s *shared) record(f recordFlags, source *live.Source, cluster *kafka.Cluster, topic string) (finish func() error, err error) {
+	if !s.given("record") {
+		return func() error { return nil }, nil
+	}
+	stop, err := source.Record(f.path, recording.Header{Program: s.Version, Topic: topic, Client: produce.ClientOf(cluster)})
+	if err != nil {
+		return nil, fmt.Errorf("--record: %w", err)
+	}
+	return func() error {
+		written, err := stop()
+		if err != nil {
+			return fmt.Errorf("the recording stops after %s: %w", text.Plural(written.Events, "event"), err)
+		}
+		if written.Dropped > 0 {
+			s.warn(text.Plural(written.Dropped, "event") + " came too fast to be written. The recording marks where")
+		}
+		fmt.Fprintf(s.Err, "Recorded %s in %s\n", text.Plural(written.Events, "event"), text.Safe(f.path))
+		return nil
+	}, nil
+}
+
+func (s *shared) replayCommand() *cobra.Command {
+	var launch Launch
+	command := &cobra.Command{
+		Use:   "replay FILE",
+		Short: "Open the UI on a recording, with no cluster",
+		Long: `Plays a file that --record wrote, or that was saved from Flow. It can be paused, stepped through,
+wound to any moment, and played faster or slower.`,
+		Example: `  batchscope replay lost-ack.jsonl
+  batchscope replay lost-ack.jsonl --view sequence`,
+		Args: cobra.ExactArgs(1),
+		RunE: s.action(func(ctx context.Context, args []string) error { return s.runReplay(ctx, args[0], launch) }),
+	}
+	command.Flags().StringVar(&launch.View, "view", "", "open on this view, by `NAME`: "+strings.Join(s.Screen.ReplayViews, ", "))
+	command.Flags().StringVar(&launch.Topic, "topic", "", "stay on this `TOPIC` (default: the one that is being written to)")
+	s.declareTheme(command, &launch)
+	return command
+}
+
+func (s *shared) runReplay(ctx context.Context, path string, launch Launch) (err error) {
+	if err := s.prepareScreen(&launch, s.Screen.ReplayViews); err != nil {
+		return err
+	}
+	if launch.Recording, err = recording.Open(ctx, path); err != nil {
+		return err
+	}
+	defer io.Closer(launch.Recording).Close()
+	for _, warning := range launch.Recording.Warnings {
+		s.warn(warning)
+	}
+	if err := s.checkTerminal(); err != nil {
+		return err
+	}
+	launch.Warnings = append(launch.Warnings, launch.Recording.Warnings...)
+	return s.Screen.Run(ctx, launch)
+}

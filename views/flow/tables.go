@@ -1,0 +1,143 @@
+package flow
+
+import (
+	"slices"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/views"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// tables is the exact side of the screen: a lane for each partition, and the lists of batches.
+type tables struct {
+	history history
+	sent    []*trace.Batch
+	// onSent says which of the two lists has the keys.
+	onSent                   bool
+	sentCursor, storedCursor widget.Cursor
+}
+
+func (v *view) takeTables() {
+	t := &v.tables
+	sent := slices.DeleteFunc(slices.Clone(v.client.Batches), func(b *trace.Batch) bool { return b.Topic != v.topic })
+	if len(t.sent) == 0 && len(sent) > 0 {
+		t.onSent = true
+	}
+	t.sent, t.onSent = sent, t.onSent && len(sent) > 0
+	t.sentCursor.Set(len(sent), len(sent))
+	t.storedCursor.Set(len(v.polled.Log.Batches), len(v.polled.Log.Batches))
+	t.history.add(frameOf(v.snapshot.At, v.client, v.polled))
+}
+
+func (v *view) setPaused(paused bool) {
+	v.env.Source.SetPaused(paused)
+	v.take(v.env.Source.Snapshot())
+	if !paused {
+		v.takeTables()
+	}
+}
+
+func (v *view) move(action keymap.Action) {
+	t := &v.tables
+	cursor, count := &t.storedCursor, func() int { return len(v.polled.Log.Batches) }
+	if t.onSent {
+		cursor, count = &t.sentCursor, func() int { return len(t.sent) }
+	}
+	if action == keymap.Bottom || !v.env.Source.Paused() && cursor.Distance(action, count()) >= 0 {
+		v.setPaused(false)
+		return
+	}
+	v.setPaused(true)
+	cursor.Move(action, count())
+	if count() > 0 && t.onSent {
+		t.history.seek(t.sent[cursor.Index].Attempts[0].Sent)
+	} else if count() > 0 {
+		t.history.seek(event.TimeOf(time.UnixMilli(v.polled.Log.Batches[cursor.Index].MaxTimestamp)))
+	}
+}
+
+func (v *view) stepFrames(by int) {
+	v.setPaused(true)
+	v.tables.history.rewind(v.tables.history.back + by)
+}
+
+func (v *view) tableBindings() []views.Binding {
+	t, paused := &v.tables, v.env.Source.Paused()
+	pause := views.Do(keymap.Pause, func() { v.setPaused(!paused) })
+	earlier, later := views.Do(keymap.Less, func() { v.stepFrames(1) }).As("earlier"), views.Do(keymap.More, func() { v.stepFrames(-1) }).As("later")
+	bindings := slices.Concat(v.actions(), v.selectionBindings(), []views.Binding{pause})
+	if paused {
+		bindings = slices.Concat([]views.Binding{pause.As(feedback.ResumeHint(v.env)), earlier, later}, v.selectionBindings(), bindings)
+	}
+	other := views.Do(keymap.Next, func() { t.onSent = !t.onSent }).As("other list").Unless(len(t.sent) == 0, "no batch has been sent here")
+	return slices.Concat(bindings, views.Moves(v.move), []views.Binding{
+		other, views.Mention(keymap.Transaction), views.Mention(keymap.WireLog), views.Mention(keymap.Compare), earlier.Quietly(), later.Quietly(),
+	})
+}
+
+func (v *view) selectionBindings() []views.Binding {
+	t := &v.tables
+	if t.onSent {
+		return sending.SentBindings(v.env, t.sent[t.sentCursor.Index])
+	}
+	at, offset := kafka.TopicPartition{Topic: v.topic}, int64(-1)
+	if stored := v.polled.Log.Batches; len(stored) > 0 {
+		at.Partition, offset = stored[t.storedCursor.Index].Partition, stored[t.storedCursor.Index].BaseOffset
+	}
+	open := views.Binding{}.Unless(offset < 0, "no batch is selected").Unless(!v.env.Live(), "a recording holds only its header")
+	open.Action, open.Run = keymap.Open, browsing.OpenStored(at, offset).Run
+	quiet := open.Quietly()
+	quiet.Action = keymap.StoredBatch
+	return []views.Binding{open, quiet}
+}
+
+func (v *view) renderTables(width, height int) []themes.Line {
+	f := v.tables.history.shown()
+	if len(f.poll.Partitions) == 0 {
+		f.poll = v.polled.Latest().Poll
+	}
+	lines := append(sending.ProducerPanel(f.client, width), v.remarks(f, width)...)
+	lines = append(lines, v.connectorLines(width, max(2, height/4))...)
+	const leastForLists = 6
+	lines = append(lines, v.lanes(f, width, max(3, min(height-len(lines)-leastForLists, height/2)))...)
+	return append(lines, v.lists(width, height-len(lines))...)
+}
+
+// remarks is always at least one line, so that the lanes do not move when there is something to say.
+func (v *view) remarks(f frame, width int) []themes.Line {
+	lines := v.warnings(f.poll, width)
+	switch held := trouble(f.client, f.at); {
+	case v.env.Source.Paused():
+		moment := " paused · the lanes as they were at " + text.Clock(f.at.Local()) + " " + text.Zone()
+		if v.tables.history.beyond {
+			moment += ", the earliest kept"
+		}
+		return append(lines, themes.Warn.Line(moment))
+	case held != "":
+		return append(lines, widget.Clip(feedback.Warning(held, width), 2)...)
+	case len(lines) > 0:
+		return lines
+	}
+	return []themes.Line{v.advice(f.client)}
+}
+
+// advice is a first step for a user who has not taken it, or nil.
+func (v *view) advice(c *trace.Client) themes.Line {
+	switch {
+	case !v.env.Invites() || c.Client != v.env.Own:
+	case c.Metrics.Requests == 0 && c.Status.Buffered == 0:
+		return themes.Accent.Line(" Our producer is idle: " + v.env.Key(keymap.Traffic) + " sends sample records, " + v.env.Key(keymap.ShowCompose) + " composes one.")
+	case v.env.SendQueue.Traffic() != nil && len(v.tables.sent) > 0 && c.Settings.Linger <= 5*time.Millisecond && c.Metrics.Fill < 0.05:
+		return themes.Muted.Line(" Batches leave nearly empty. To watch them fill, press " + v.env.Key(keymap.Settings) + " and raise linger.ms.")
+	}
+	return nil
+}

@@ -1,0 +1,276 @@
+// Package browsing is shared by the screens that list records and batches.
+package browsing
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+const (
+	// So many of the newest items are read when a list opens.
+	openingItems = 200
+	// A page is read when the selection comes this near to an end of what is held.
+	readAhead = 100
+)
+
+// Follower is a list on a window of the log: it follows the end, pauses, pages and seeks.
+type Follower[T consume.Item] struct {
+	Query  consume.Query
+	Page   consume.Page[T]
+	Cursor widget.Cursor
+
+	env       *views.Env
+	open      func(context.Context, *kafka.Cluster, consume.Query, int) *consume.Window[T]
+	ctx       context.Context
+	request   views.Request
+	window    *consume.Window[T]
+	following bool
+	askedAt   time.Time
+}
+
+// NewFollower makes a list on the place that target names, or else on the chosen topic's newest items.
+func NewFollower[T consume.Item](env *views.Env, target views.OpenLog, open func(context.Context, *kafka.Cluster, consume.Query, int) *consume.Window[T]) *Follower[T] {
+	query := consume.Query{Topics: []string{env.Session.Topic}, From: consume.End}
+	if target.At != nil {
+		query.Topics, query.Partitions = []string{target.At.Topic}, []int32{target.At.Partition}
+	}
+	if target.Offset != nil {
+		query.From = consume.AtOffset(*target.Offset)
+	}
+	return &Follower[T]{env: env, open: open, Query: query}
+}
+
+// Start opens the window, for as long as ctx lasts.
+func (f *Follower[T]) Start(ctx context.Context) views.Effect {
+	f.ctx = ctx
+	return f.Reopen()
+}
+
+// Reopen reads anew, after Query has changed.
+func (f *Follower[T]) Reopen() views.Effect { return f.seek(f.Query.From, openingItems) }
+
+func (f *Follower[T]) seek(from consume.Position, last int) views.Effect {
+	ctx := f.request.Renew(f.ctx)
+	f.Query.From, f.following = from, from == consume.End
+	f.Page, f.Cursor = consume.Page[T]{}, widget.Cursor{}
+	f.window = f.open(ctx, f.env.Cluster, f.Query, last)
+	return views.Subscribe(ctx, f.window.Feed, f.take)
+}
+
+func (f *Follower[T]) take(page consume.Page[T]) {
+	if page.Seen != f.Page.Seen {
+		f.askedAt = time.Time{}
+	}
+	if f.Page.Loaded {
+		f.Cursor.Shift(int(f.Page.First - page.First))
+	} else if exact := consume.FindIn(page.Items, f.Query.From); exact >= 0 {
+		// Kafka finds the first record that is late enough, which is not the one sought if that was backdated.
+		f.Cursor.Land(exact)
+	} else {
+		f.Cursor.Land(int(-page.First))
+	}
+	f.Page = page
+	if f.following {
+		f.Cursor.Index = len(page.Items) - 1
+	}
+	f.Cursor.Set(f.Cursor.Index, len(page.Items))
+}
+
+// Selected is the item under the cursor.
+func (f *Follower[T]) Selected() (item T, ok bool) {
+	if !f.Page.Loaded || len(f.Page.Items) == 0 {
+		return item, false
+	}
+	return f.Page.Items[f.Cursor.Index], true
+}
+
+// Following reports whether new items are being added.
+func (f *Follower[T]) Following() bool { return f.following }
+
+// Follow follows the end again, or pauses.
+func (f *Follower[T]) Follow(on bool) {
+	switch {
+	case on == f.following:
+	case on:
+		f.window.Follow()
+		f.Cursor.Set(len(f.Page.Items), len(f.Page.Items))
+	default:
+		f.window.Pause()
+	}
+	f.following = on
+}
+
+// Move moves the selection, pausing and reading pages as it needs.
+func (f *Follower[T]) Move(action keymap.Action) views.Effect {
+	count := len(f.Page.Items)
+	distance := f.Cursor.Distance(action, count)
+	switch {
+	case action == keymap.Top:
+		return f.seek(consume.Position{}, 0)
+	case f.following && (action == keymap.Bottom || distance > 0):
+	case action == keymap.Bottom:
+		return f.seek(consume.End, openingItems)
+	case !f.Page.Loaded:
+	case distance > 0 && f.Cursor.Index >= count-1 && f.Page.Newer == 0:
+		f.Follow(true)
+	default:
+		f.Follow(false)
+		f.Cursor.Move(action, count)
+		if distance < 0 && f.Cursor.Index < readAhead && f.Page.Older > 0 {
+			f.askForPage(f.window.Older)
+		} else if distance > 0 && f.Cursor.Index >= count-readAhead && f.Page.Newer > 0 {
+			f.askForPage(f.window.Newer)
+		}
+	}
+	return nil
+}
+
+// askForPage asks once, however long a key is held, until the page comes or has had its time.
+func (f *Follower[T]) askForPage(ask func()) {
+	if time.Since(f.askedAt) > time.Second {
+		f.askedAt = time.Now()
+		ask()
+	}
+}
+
+// Bindings offers pausing, seeking, moving and the choice of partitions.
+func (f *Follower[T]) Bindings() []views.Binding {
+	pause := views.Do(keymap.Pause, func() { f.Follow(!f.following) })
+	if !f.following {
+		pause = pause.As("follow")
+	}
+	bindings := []views.Binding{
+		pause,
+		views.Bind(keymap.Seek, f.askWhere),
+		views.Bind(keymap.NextPartition, func() views.Effect { return f.stepPartition(1) }),
+		views.Bind(keymap.PrevPartition, func() views.Effect { return f.stepPartition(-1) }).Quietly(),
+		views.Bind(keymap.ChoosePartitions, f.askPartitions).Quietly(),
+	}
+	for _, action := range views.Movements {
+		bindings = append(bindings, views.Bind(action, func() views.Effect { return f.Move(action) }).Quietly())
+	}
+	return bindings
+}
+
+func (f *Follower[T]) askWhere() views.Effect {
+	help := "start, end, an offset, last 500, or a time: " + text.TimeForms
+	return views.Ask("Go to", help, "", func(typed string) (views.Effect, error) {
+		if count, ok := strings.CutPrefix(strings.TrimSpace(typed), "last"); ok {
+			last, err := strconv.Atoi(strings.ReplaceAll(strings.TrimSpace(count), ",", ""))
+			if err != nil || last < 1 {
+				return nil, errors.New("give a number from 1 up, as in: last 500")
+			}
+			return f.seek(consume.End, last), nil
+		}
+		from, err := report.ParsePosition(typed, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		return views.All{f.seek(from, openingItems), feedback.TimeNotice(typed)}, nil
+	})
+}
+
+// partitionCount is how many partitions all the topics have.
+func (f *Follower[T]) partitionCount() (count int32) {
+	for _, topic := range f.env.Session.Cluster.Value.Topics {
+		if slices.Contains(f.Query.Topics, topic.Name) && (count == 0 || topic.Count() < count) {
+			count = topic.Count()
+		}
+	}
+	return count
+}
+
+// stepPartition goes round: all, then each alone.
+func (f *Follower[T]) stepPartition(by int32) views.Effect {
+	stops, at := f.partitionCount()+1, int32(0)
+	if len(f.Query.Partitions) > 0 {
+		at = f.Query.Partitions[0] + 1
+	}
+	f.Query.Partitions = nil
+	at = (at + by + stops) % stops
+	if at > 0 {
+		f.Query.Partitions = []int32{at - 1}
+	}
+	return f.Reopen()
+}
+
+func (f *Follower[T]) askPartitions() views.Effect {
+	return views.Ask("Partitions", "Numbers, such as 0 2 5. Leave it empty for all.", text.IDs("", f.Query.Partitions), func(typed string) (views.Effect, error) {
+		var chosen []int32
+		for word := range strings.FieldsSeq(strings.ReplaceAll(typed, ",", " ")) {
+			id, err := strconv.ParseUint(strings.TrimPrefix(word, "p"), 10, 31)
+			if count := f.partitionCount(); err != nil || count > 0 && int32(id) >= count {
+				return nil, errors.New(strconv.Quote(word) + " is not one of the " + text.Plural(count, "partition") + ", which count from 0")
+			}
+			chosen = append(chosen, int32(id))
+		}
+		slices.Sort(chosen)
+		f.Query.Partitions = slices.Compact(chosen)
+		return f.Reopen(), nil
+	})
+}
+
+// Header says what the list covers and what it lacks.
+func (f *Follower[T]) Header(width int, facts ...string) []themes.Line {
+	page := f.Page
+	scope := ""
+	if len(f.Query.Partitions) > 0 {
+		scope = "only " + text.IDs("p", f.Query.Partitions)
+	} else if len(page.Bounds) > 0 {
+		scope = text.Plural(len(page.Bounds), "partition")
+	}
+	heading := cells.Heading(strings.Join(f.Query.Topics, ", "), append([]string{scope}, facts...)...)
+	lines := []themes.Line{cells.Title(heading, f.extent(), width)}
+	if page.Loaded && page.Err != nil {
+		return append(lines, feedback.Warning("stale: "+page.Err.Error(), width)...)
+	}
+	return append(lines, feedback.Coverage(page.Coverage, len(page.Bounds), width)...)
+}
+
+func (f *Follower[T]) extent() themes.Line {
+	page := f.Page
+	if !page.Loaded {
+		return nil
+	}
+	if !f.following {
+		return themes.Line{themes.Warn.Of("paused"), themes.Muted.Of(" · " + text.Count(len(page.Items)) + " held · " + text.Plural(page.Newer, "newer offset"))}
+	}
+	extent := " · " + text.Count(page.Seen) + " seen"
+	if kept := int64(len(page.Items)); kept < page.Seen {
+		extent += " · newest " + text.Count(kept) + " kept"
+	}
+	return themes.Line{themes.Good.Of("following"), themes.Muted.Of(extent)}
+}
+
+// Unready is what to show in place of the items while there are none, and nil after.
+func (f *Follower[T]) Unready(things string, width int) []themes.Line {
+	switch page := f.Page; {
+	case !page.Loaded && page.Err != nil:
+		return feedback.Failure(f.env, page.Err, width)
+	case !page.Loaded:
+		return feedback.Note("Reading "+things+" from "+f.env.Cluster.Address()+"…", width)
+	case len(page.Items) > 0:
+		return nil
+	case !page.Whole():
+		return feedback.Note("No "+things+" could be read.", width)
+	case f.following:
+		return feedback.Note("No "+things+" yet. They appear as they arrive."+feedback.Invitation(f.env), width)
+	default:
+		return feedback.Note("No "+things+" here. Press "+f.env.Key(keymap.Pause)+" to follow the end of the log.", width)
+	}
+}

@@ -1,0 +1,58 @@
+package browsing
+
+import (
+	"context"
+
+	"batchscope/kafka/decode"
+	"batchscope/kafka/schema"
+	"batchscope/views"
+)
+
+// AskSchemaFile asks for a local schema, and reads it.
+func AskSchemaFile(ctx context.Context, env *views.Env, take func(*schema.Schema) views.Effect) views.Effect {
+	return views.Ask("Schema file", "An .avsc, .proto or .json file, or a descriptor set.", "", func(typed string) (views.Effect, error) {
+		return ChooseSchema(ctx, env, schema.FileRef(typed), take), nil
+	})
+}
+
+// ChooseSchema fetches a schema, and asks which message is meant if it has several.
+func ChooseSchema(ctx context.Context, env *views.Env, ref schema.Ref, take func(*schema.Schema) views.Effect) views.Effect {
+	return views.Try(ctx, func() (*schema.Schema, error) { return env.Schemas.Refetch(ref) }, func(found *schema.Schema) views.Effect {
+		if ref.Message != "" || len(found.Messages()) < 2 {
+			return take(found)
+		}
+		pick := views.Pick{Title: "Message of " + ref.String()}
+		for _, name := range found.Messages() {
+			pick.Options = append(pick.Options, views.Option{Label: name, Run: func() views.Effect {
+				ref.Message = name
+				return ChooseSchema(ctx, env, ref, take)
+			}})
+		}
+		return pick
+	})
+}
+
+// pickReadingSchema sets a local schema for a topic's values or keys. A registry's schemas need no choosing.
+func pickReadingSchema(env *views.Env, topic string) views.Effect {
+	change := func(set func(*decode.Formats)) {
+		formats := env.Session.Formats[topic]
+		set(&formats)
+		env.Session.Formats[topic] = formats
+	}
+	fromFile := func(set func(*decode.Formats, *schema.Schema)) func() views.Effect {
+		return func() views.Effect {
+			return AskSchemaFile(env.Life, env, func(chosen *schema.Schema) views.Effect {
+				change(func(f *decode.Formats) { set(f, chosen) })
+				return nil
+			})
+		}
+	}
+	return views.Pick{Title: "Read " + topic + " by a local schema", Options: []views.Option{
+		{Label: "A file for the values", Run: fromFile(func(f *decode.Formats, s *schema.Schema) { f.Value, f.ValueSchema = "", s })},
+		{Label: "A file for the keys", Run: fromFile(func(f *decode.Formats, s *schema.Schema) { f.Key, f.KeySchema = "", s })},
+		{Label: "No file", Run: func() views.Effect {
+			change(func(f *decode.Formats) { f.KeySchema, f.ValueSchema = nil, nil })
+			return nil
+		}},
+	}}
+}

@@ -1,0 +1,33 @@
+package membership
+
+import (
+	"cmp"
+	"slices"
+
+	"batchscope/kafka/consumers"
+	"batchscope/kafka/settings"
+	"batchscope/themes"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// ConsumerPanel is our consumers' group, settings and counts, in two lines.
+func ConsumerPanel(ourGroup consumers.Snapshot, right themes.Line, width int) []themes.Line {
+	config := ourGroup.Settings.Consumer()
+	assignor, commit := config.Assignor, "commit "+string(config.Commit)
+	if config.ServerSide {
+		assignor = "KIP-848 " + assignor
+	}
+	if config.Commit == settings.CommitInTransaction {
+		commit = "transactions to " + config.OutputTopic
+	}
+	if ourGroup.Topic == ourGroup.Group {
+		ourGroup.Topic = ""
+	}
+	counts := slices.Concat(themes.Line{widget.Space(1)}, cells.Figure("processed ", text.Count(ourGroup.Processed), false), cells.Counter("twice ", ourGroup.Twice), cells.Counter("never ", ourGroup.Never))
+	if config.Commit == settings.CommitInTransaction || ourGroup.Aborted > 0 {
+		counts = append(counts, cells.Counter("undone by aborts ", ourGroup.Aborted)...)
+	}
+	return []themes.Line{cells.Title(cells.Heading(cmp.Or(ourGroup.Group, "consumers"), assignor, commit, ourGroup.Topic), right, width), counts}
+}

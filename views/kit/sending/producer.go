@@ -1,0 +1,136 @@
+// Package sending is shared by the screens that show or drive a producer.
+package sending
+
+import (
+	"fmt"
+	"slices"
+
+	"batchscope/kafka/event"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/trace"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/views"
+	"batchscope/views/kit/browsing"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// ProducerSetup is a producer's settings in a few words. Of a client that does not report on itself, it has what its requests show.
+func ProducerSetup(c *trace.Client, withID bool) string {
+	config := c.Settings
+	if config.Acks == "" {
+		return ""
+	}
+	idempotence := "not idempotent"
+	if config.Idempotent {
+		idempotence = "idempotent"
+	}
+	if config.TransactionalID != "" {
+		idempotence = "transactional"
+	}
+	if c.Producer != nil && config.Idempotent && withID {
+		idempotence += fmt.Sprintf(" (id %d)", c.Producer.ID)
+	}
+	codec := config.Compression
+	if codec == "none" {
+		codec = "no codec"
+	}
+	if !c.Reports {
+		return text.Dots("acks "+config.Acks, idempotence, codec, c.Software)
+	}
+	return text.Dots("acks "+config.Acks, idempotence, "linger "+text.Count(config.Linger.Milliseconds())+" ms", "batch "+text.Size(config.BatchSize), codec)
+}
+
+// ProducerPanel is a producer's settings and figures, in three lines.
+func ProducerPanel(c *trace.Client, width int) []themes.Line {
+	const label = 11
+	m := c.Metrics
+	p50, p99, fill, ratio, buffer := "–", "–", "–", "–", "–"
+	if m.Sampled {
+		p50, p99 = text.Duration(m.P50), text.Duration(m.P99)
+	}
+	if m.Fill > 0 {
+		fill = text.Percent(m.Fill)
+	}
+	if m.Ratio > 0 {
+		ratio = fmt.Sprintf("%.1f×", m.Ratio)
+	}
+	failures := cells.Counter("error replies ", m.ErrorReplies)
+	if c.Reports {
+		buffer, failures = text.Size(c.Status.BufferedBytes), cells.Counter("errors ", m.Errors)
+	}
+	speed := slices.Concat(
+		cells.Figure("", text.Rate(m.RecordRate)+" rec/s", false), cells.Figure("", text.Size(int64(m.ByteRate))+"/s", false),
+		cells.Figure("p50 ", p50, false), cells.Figure("p99 ", p99, false), cells.Figure("fill ", fill, false))
+	counts := slices.Concat(cells.Figure("ratio ", ratio, false), cells.Figure("buffer ", buffer, false), cells.Counter("retries ", m.Retries), failures)
+	if c.Settings.TransactionalID != "" || m.Aborts+m.Fencing > 0 {
+		counts = slices.Concat(counts, cells.Counter("aborts ", m.Aborts), cells.Counter("fenced ", m.Fencing))
+	}
+	spark := widget.Sparkline(themes.Accent, m.History, label-3)
+	if wide := width - label - widget.Width(speed) - 2; wide > len(m.History) {
+		speed, spark = append(speed, widget.Sparkline(themes.Accent, m.History, len(m.History))...), nil
+	}
+	return []themes.Line{
+		slices.Concat(widget.Fit(themes.Strong.Line(" producer"), label), themes.Plain.Line(ProducerSetup(c, width >= 100))),
+		slices.Concat(widget.Fit(append(themes.Line{widget.Space(1)}, spark...), label), speed),
+		slices.Concat(themes.Line{widget.Space(label)}, counts),
+	}
+}
+
+// Waterfall draws a trace's stages on one time line, with their details if asked.
+func Waterfall(record *trace.Record, detailed bool, width int) []themes.Line {
+	const nameCells, timeCells = 14, 9
+	barCells := max(8, min(40, width/8))
+	indent := nameCells + barCells + timeCells + 2
+	stages := report.Stages(record)
+	last := stages[len(stages)-1]
+	total := float64(max(1, last.At+last.Took))
+	var lines []themes.Line
+	for _, stage := range stages {
+		bar, summary := themes.Accent, themes.Plain
+		if stage.Trouble {
+			bar, summary = themes.Warn, themes.Warn
+		}
+		lines = append(lines, slices.Concat(
+			cells.Labelled("  "+stage.Name, nameCells), widget.Stretch(bar, float64(stage.At)/total, float64(stage.At+stage.Took)/total, barCells),
+			widget.FitRight(themes.Plain.Line(stage.Time()), timeCells), themes.Line{widget.Space(2), summary.Of(stage.Summary)}))
+		if !detailed {
+			continue
+		}
+		if width-indent < 70 {
+			indent = 5
+		}
+		for _, detail := range stage.Details {
+			lines = append(lines, widget.Indent(indent, widget.Wrap(themes.Muted, detail, width-indent-1)...)...)
+		}
+	}
+	return lines
+}
+
+// Receipt shows what is known of a send.
+func Receipt(receipt produce.Receipt, withTopic bool, width int) []themes.Line {
+	role, words := themes.Good, "✓ "
+	switch receipt.Outcome {
+	case event.Pending, event.Unacknowledged:
+		role, words = themes.Plain, "→ "
+	case event.Unknown:
+		role, words = themes.Warn, "? "
+	case event.Failed:
+		role, words = themes.Bad, "✗ "
+	}
+	if withTopic {
+		words += receipt.Topic + " · "
+	}
+	return widget.Paragraph(role, words+report.Receipt(receipt), width)
+}
+
+// SentBindings offers the trace of a batch that was sent, and what the log holds of it.
+func SentBindings(env *views.Env, b *trace.Batch) []views.Binding {
+	return []views.Binding{
+		views.Bind(keymap.Open, func() views.Effect { return views.OpenTrace{Receipt: produce.ReceiptOf(b)} }).As("trace"),
+		browsing.OpenStored(b.TopicPartition, b.Offset).Quietly().Unless(!env.Live(), "a recording holds only its header"),
+	}
+}

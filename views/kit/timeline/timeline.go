@@ -1,0 +1,205 @@
+// Package timeline lists rebalances and changes of leader.
+package timeline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/keymap"
+	"batchscope/state/stats"
+	"batchscope/themes"
+	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// Event is one entry of a timeline.
+type Event struct {
+	At   time.Time
+	Role themes.Role
+	Text string
+}
+
+// Timeline shows the latest events at the foot of a screen, or all of them in its place.
+type Timeline struct {
+	Whole    bool
+	scroller widget.Scroller
+}
+
+// Offer is the way to the whole timeline, on a screen that is showing its foot.
+func (t *Timeline) Offer(showing bool) views.Binding {
+	return views.Do(keymap.Next, t.toggle).Means("timeline", "Show the whole timeline").Unless(!showing, "there is none yet")
+}
+
+// Bindings is the ways through the whole timeline, and back.
+func (t *Timeline) Bindings() []views.Binding {
+	return append(views.Moves(t.scroller.Move), views.Do(keymap.Back, t.toggle), views.Do(keymap.Next, t.toggle).Means("", "Leave the timeline").Quietly())
+}
+
+func (t *Timeline) toggle() { t.Whole, t.scroller = !t.Whole, widget.Scroller{} }
+
+// Render draws events that are oldest first, the newest at the top. empty stands in for none.
+func (t *Timeline) Render(title string, events []Event, empty string, width, height int) []themes.Line {
+	const clockCells = len(" 15:04:05  ")
+	if height < 2 {
+		return nil
+	}
+	var lines []themes.Line
+	left := len(events)
+	for ; left > 0 && (t.Whole || len(lines) < height-1); left-- {
+		event := events[left-1]
+		wrapped := widget.Indent(clockCells, widget.Wrap(event.Role, event.Text, width-clockCells-1)...)
+		wrapped[0][0] = themes.Muted.Of(event.At.Format(" " + time.TimeOnly + "  "))
+		lines = append(lines, wrapped...)
+	}
+	more := ""
+	switch {
+	case len(events) == 0:
+		lines = widget.Paragraph(themes.Muted, empty, width)
+	case t.Whole:
+		lines = t.scroller.Render(lines, width, height-1)
+	case left > 0 || len(lines) >= height:
+		more = text.Count(len(events)) + " in all, more than fit"
+	}
+	return append([]themes.Line{widget.Rule(cells.Heading(title, "as polling saw them, "+text.Zone(), more), width)}, lines[:min(len(lines), height-1)]...)
+}
+
+// RebalanceEvents words a group's rebalances.
+func RebalanceEvents(rebalances []stats.Rebalance) []Event {
+	const step = 100 * time.Millisecond
+	events := make([]Event, len(rebalances))
+	for i, r := range rebalances {
+		// An upper bound is rounded up.
+		event, course := Event{At: r.At}, "stable within "+text.Duration(r.AtMost.Truncate(step)+step)
+		switch {
+		case !r.Settled:
+			event.Role, course = themes.Warn, "rebalancing for "+text.Duration(r.Seen.Round(step))
+		case r.Unwatched:
+			course = "while no screen was on the group"
+		case text.Rate(r.Seen.Seconds()) == text.Rate(r.AtMost.Seconds()):
+		case r.Seen > 0:
+			course = "stable after " + text.Rate(r.Seen.Seconds()) + " to " + text.Rate(r.AtMost.Seconds()) + " s"
+		}
+		stayed := ""
+		if r.Stayed > 0 {
+			stayed = text.Count(r.Stayed) + " stayed"
+		}
+		event.Text = text.Dots(did(r.Joined, "joined"), did(r.Left, "left"), handovers(r.Moves), stayed, course)
+		events[i] = event
+	}
+	return events
+}
+
+// did counts the clients that share a name, as all of an application's instances often do.
+func did(clients []string, verb string) string {
+	var names []string
+	counts := map[string]int{}
+	for _, client := range clients {
+		counts[client]++
+		if counts[client] == 1 {
+			names = append(names, client)
+		}
+	}
+	for i, name := range names {
+		if counts[name] > 1 {
+			names[i] = text.Count(counts[name]) + " × " + name
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return strings.Join(names, ", ") + " " + verb
+}
+
+func handovers(moves []stats.Handover) string {
+	var b byPhrase
+	for _, move := range moves {
+		switch {
+		case move.From == "":
+			b.add("%s to "+escaped(move.To), move.TopicPartition)
+		case move.To == "":
+			b.add("nobody has %s", move.TopicPartition)
+		default:
+			b.add("%s from "+escaped(move.From)+" to "+escaped(move.To), move.TopicPartition)
+		}
+	}
+	return b.join(b.spansTopics())
+}
+
+func escaped(name string) string { return strings.ReplaceAll(name, "%", "%%") }
+
+// ShiftEvents words changes of leader and ISR, one event for all that one poll saw.
+func ShiftEvents(shifts []stats.Shift, withTopics bool) (events []Event) {
+	for len(shifts) > 0 {
+		var b byPhrase
+		event := Event{At: shifts[0].At, Role: themes.Good}
+		for ; len(shifts) > 0 && shifts[0].At.Equal(event.At); shifts = shifts[1:] {
+			shift := shifts[0]
+			if shift.LeaderMoved() {
+				b.add("leader of %s: "+cells.Broker(shift.Before.Leader)[0].Text+" → "+cells.Broker(shift.After.Leader)[0].Text, shift.TopicPartition)
+				event.Role = themes.Warn
+			}
+			for _, id := range shift.Dropped() {
+				if !slices.Contains(shift.After.Replicas, id) {
+					b.add(fmt.Sprintf("b%d is no longer a replica of %%s", id), shift.TopicPartition)
+					continue
+				}
+				b.add(fmt.Sprintf("b%d left the ISR of %%s", id), shift.TopicPartition)
+				event.Role = themes.Warn
+			}
+			for _, id := range shift.Rejoined() {
+				how := "is back in"
+				if slices.Contains(shift.Before.Adding, id) || !slices.Contains(shift.Before.Replicas, id) {
+					how = "is new in"
+				}
+				b.add(fmt.Sprintf("b%d %s the ISR of %%s", id, how), shift.TopicPartition)
+			}
+		}
+		event.Text = b.join(withTopics)
+		events = append(events, event)
+	}
+	return events
+}
+
+// byPhrase gathers the partitions that the same thing happened to. A phrase has a %s for them.
+type byPhrase struct {
+	phrases    []string
+	partitions map[string][]kafka.TopicPartition
+	topics     map[string]bool
+}
+
+func (b *byPhrase) add(phrase string, tp kafka.TopicPartition) {
+	if b.partitions == nil {
+		b.partitions, b.topics = map[string][]kafka.TopicPartition{}, map[string]bool{}
+	}
+	if b.partitions[phrase] == nil {
+		b.phrases = append(b.phrases, phrase)
+	}
+	b.partitions[phrase], b.topics[tp.Topic] = append(b.partitions[phrase], tp), true
+}
+
+func (b *byPhrase) spansTopics() bool { return len(b.topics) > 1 }
+
+func (b *byPhrase) join(withTopics bool) string {
+	const mostNamed = 8
+	var told []string
+	for _, phrase := range b.phrases {
+		partitions := b.partitions[phrase]
+		var words []string
+		for i, tp := range partitions[:min(len(partitions), mostNamed)] {
+			if withTopics && (i == 0 || tp.Topic != partitions[i-1].Topic) {
+				words = append(words, tp.Topic)
+			}
+			words = append(words, cells.Partition(tp.Partition).Text)
+		}
+		if len(partitions) > mostNamed {
+			words = []string{text.Plural(len(partitions), "partition")}
+		}
+		told = append(told, fmt.Sprintf(phrase, strings.Join(words, " ")))
+	}
+	return text.Dots(told...)
+}

@@ -1,0 +1,63 @@
+// Package topicadmin is shared by the screens that choose, watch or change a topic.
+package topicadmin
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"batchscope/kafka"
+	"batchscope/kafka/admin"
+	"batchscope/keymap"
+	"batchscope/views"
+	"batchscope/views/kit/text"
+)
+
+// Change makes a change to the cluster off the UI's goroutine, and reports it whatever is on screen by then.
+// Quitting waits for it. then, if it is not nil, follows a success.
+func Change(env *views.Env, done views.Notice, change func(context.Context) error, then func() views.Effect) views.Effect {
+	wait := env.SendQueue.Aside(func() error { return change(context.WithoutCancel(env.Life)) })
+	return views.Await(env.Life, wait, func(err error) views.Effect {
+		env.ClusterPoll.Refresh()
+		if err != nil {
+			return views.Fail(err)
+		}
+		if then == nil {
+			return done
+		}
+		return views.All{then(), done}
+	})
+}
+
+// Done is the notice of a change that needs no more words.
+func Done(prose string) views.Notice { return views.Notice{Level: views.Success, Text: prose} }
+
+// CloseIfInFront closes the view that was started with ctx, unless the user has gone elsewhere.
+func CloseIfInFront(ctx context.Context, env *views.Env) func() views.Effect {
+	return func() views.Effect {
+		if env.InFront(ctx) {
+			return views.Close{}
+		}
+		return nil
+	}
+}
+
+// DeleteTopic offers to delete a topic once its name is typed.
+func DeleteTopic(env *views.Env, topic kafka.Topic, then func() views.Effect) views.Binding {
+	return views.Bind(keymap.Delete, func() views.Effect {
+		detail := "All records in its " + text.Plural(topic.Count(), "partition") + " go for good, and so do the groups' commits on it."
+		return views.ConfirmByName("Delete topic "+topic.Name, detail, topic.Name, func() views.Effect {
+			return Change(env, Done("Deleted topic "+topic.Name+"."), func(ctx context.Context) error { return admin.Delete(ctx, env.Cluster, topic.Name) }, then)
+		})
+	}).Means("delete", "Delete the topic").Writing().Unless(topic.Name == "", "there is no topic").Unless(topic.Internal, "Kafka keeps its own state in this topic")
+}
+
+// ParsePartitionCount reads a typed number of partitions.
+func ParsePartitionCount(typed string, least int32) (int32, error) {
+	count, err := strconv.ParseInt(strings.ReplaceAll(strings.TrimSpace(typed), ",", ""), 10, 32)
+	if err != nil || int32(count) < least || count > admin.MostPartitions {
+		return 0, fmt.Errorf("give a number of partitions from %d to %s", least, text.Count(admin.MostPartitions))
+	}
+	return int32(count), nil
+}

@@ -1,0 +1,260 @@
+package widget
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/bubbles/cursor"
+	keys "github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/bubbles/textinput"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"batchscope/themes"
+	"batchscope/views/kit/text"
+)
+
+// Bubbles' inputs drop or change tabs, line ends, control bytes and what is not UTF-8. So each such
+// byte is held as a character of the last private-use plane, and the bytes come back exactly.
+const (
+	standIns = 0x10fe00
+	newline  = standIns + '\n'
+)
+
+// editableBytes is the most that an Editor lets a person edit. More is held, and shown in part.
+const editableBytes = 1 << 20
+
+// Editor edits bytes as text, on one line or several.
+type Editor struct {
+	Multiline bool
+
+	input textinput.Model
+	runes []rune
+	data  []byte
+	// rows holds where each row starts when folded to width. It is nil when out of date.
+	rows  []int
+	width int
+	view  Cursor
+}
+
+// NewEditor makes an editor that holds data, with the cursor at its end.
+func NewEditor(data []byte) *Editor {
+	e := &Editor{input: textinput.New(), width: 80}
+	// That key runs a clipboard program; a terminal's own paste works everywhere.
+	e.input.KeyMap.Paste.SetEnabled(false)
+	e.input.Cursor.SetMode(cursor.CursorStatic)
+	e.input.Focus()
+	e.Set(data)
+	return e
+}
+
+// Bytes is the text. It is never nil, and must not be changed.
+func (e *Editor) Bytes() []byte { return e.data }
+
+// Text is Bytes as a string.
+func (e *Editor) Text() string { return string(e.data) }
+
+// Held reports whether the text is too long to edit.
+func (e *Editor) Held() bool { return len(e.data) > editableBytes }
+
+// Set replaces the text and puts the cursor at its end.
+func (e *Editor) Set(data []byte) {
+	const heldShown = 4 << 10
+	e.data = append([]byte{}, data...)
+	if e.Held() {
+		data = data[:heldShown]
+	}
+	e.runes, e.rows = encode(data), nil
+	e.input.SetValue(string(e.runes))
+	e.input.CursorEnd()
+	if e.Held() {
+		e.input.CursorStart()
+	}
+}
+
+// Line is the number of the line that has the cursor, from 0.
+func (e *Editor) Line() int {
+	return bytes.Count(decode(e.runes[:e.input.Position()]), []byte("\n"))
+}
+
+func encode(data []byte) []rune {
+	runes := make([]rune, 0, len(data))
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		if r == utf8.RuneError || unicode.IsControl(r) || r >= standIns {
+			r, size = standIns+rune(data[0]), 1
+		}
+		runes, data = append(runes, r), data[size:]
+	}
+	return runes
+}
+
+func decode(runes []rune) []byte {
+	data := make([]byte, 0, len(runes))
+	for _, r := range runes {
+		if r >= standIns {
+			data = append(data, byte(r-standIns))
+		} else {
+			data = utf8.AppendRune(data, r)
+		}
+	}
+	return data
+}
+
+// Key applies a key or a paste. It reports false for ↑ on the first row and ↓ on the last, which are the caller's.
+func (e *Editor) Key(key tea.KeyMsg) bool {
+	switch key.Type {
+	case tea.KeyUp:
+		return e.moveRows(-1)
+	case tea.KeyDown:
+		return e.moveRows(1)
+	case tea.KeyHome, tea.KeyEnd:
+		e.moveInLine(key.Type == tea.KeyEnd)
+		return true
+	case tea.KeyEnter:
+		if !e.Multiline {
+			return false
+		}
+		key = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{newline}}
+	case tea.KeyRunes:
+		// Letters that arrive together and spell a key's name, such as end, would be taken for that key.
+		key.Runes, key.Paste = encode([]byte(e.typed(key))), !key.Alt
+	}
+	if e.Held() {
+		return true
+	}
+	// Bubbles panics when asked to delete the next word from the last character.
+	if keys.Matches(key, e.input.KeyMap.DeleteWordForward) && e.input.Position() == len(e.runes)-1 {
+		key = tea.KeyMsg{Type: tea.KeyDelete}
+	}
+	e.input, _ = e.input.Update(key)
+	e.runes, e.rows = []rune(e.input.Value()), nil
+	e.data = decode(e.runes)
+	if e.Held() {
+		e.Set(e.data)
+	}
+	return true
+}
+
+func (e *Editor) typed(key tea.KeyMsg) string {
+	// A terminal pastes each line end as a lone CR.
+	typed := strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(key.Runes))
+	if !e.Multiline {
+		// Copying a whole line takes its end along.
+		typed = strings.TrimRight(typed, "\r\n")
+	}
+	return typed
+}
+
+func (e *Editor) moveInLine(toEnd bool) {
+	at := e.input.Position()
+	for toEnd && at < len(e.runes) && e.runes[at] != newline {
+		at++
+	}
+	for !toEnd && at > 0 && e.runes[at-1] != newline {
+		at--
+	}
+	e.input.SetCursor(at)
+}
+
+func (e *Editor) moveRows(by int) bool {
+	row := e.cursorRow()
+	if row+by < 0 || row+by >= len(e.rows) {
+		return false
+	}
+	last := len(e.runes)
+	if row+by+1 < len(e.rows) {
+		last = e.rows[row+by+1] - 1
+	}
+	e.input.SetCursor(min(last, e.rows[row+by]+e.input.Position()-e.rows[row]))
+	return true
+}
+
+func (e *Editor) cursorRow() int {
+	e.Height(e.width)
+	return sort.SearchInts(e.rows, e.input.Position()+1) - 1
+}
+
+// Height is the number of rows that the text takes at a width.
+func (e *Editor) Height(width int) int {
+	if e.rows != nil && e.width == width {
+		return len(e.rows)
+	}
+	e.rows, e.width = []int{0}, width
+	// The last cell is kept for the cursor.
+	used := 1
+	cellsByRune := map[rune]int{}
+	for at, r := range e.runes {
+		if r == newline && e.Multiline {
+			e.rows, used = append(e.rows, at+1), 1
+			continue
+		}
+		cells, known := 1, true
+		if r > '~' {
+			cells, known = cellsByRune[r]
+		}
+		if !known {
+			cells = cellsOf(shownAs(r))
+			cellsByRune[r] = cells
+		}
+		used += cells
+		if used > width && at > e.rows[len(e.rows)-1] {
+			e.rows, used = append(e.rows, at), 1+cells
+		}
+	}
+	return len(e.rows)
+}
+
+func shownAs(r rune) string { return text.Safe(string(decode([]rune{r}))) }
+
+// Render draws up to height rows, those around the cursor. hint shows while there is no text.
+func (e *Editor) Render(hint string, focused bool, width, height int) []themes.Line {
+	if len(e.runes) == 0 {
+		if focused {
+			return []themes.Line{{themes.Caret.Of(" "), themes.Muted.Of(hint)}}
+		}
+		return []themes.Line{themes.Muted.Line(hint)}
+	}
+	count := e.Height(width)
+	e.view.Index = 0
+	if focused {
+		e.view.Index = e.cursorRow()
+	}
+	from, to := e.view.Show(count, height)
+	var lines []themes.Line
+	for row := from; row < to; row++ {
+		end := len(e.runes)
+		if row+1 < count {
+			end = e.rows[row+1]
+		}
+		lines = append(lines, e.renderRow(e.rows[row], end, focused && row == e.view.Index))
+	}
+	return lines
+}
+
+func (e *Editor) renderRow(from, to int, hasCursor bool) themes.Line {
+	if e.Multiline && to > from && e.runes[to-1] == newline {
+		to--
+	}
+	var line themes.Line
+	for at := from; at < to; at++ {
+		span := themes.Plain.Of(shownAs(e.runes[at]))
+		if hasCursor && at == e.input.Position() {
+			span.Role = themes.Caret
+		} else if e.runes[at] >= standIns {
+			span.Role = themes.Muted
+		}
+		if last := len(line) - 1; last >= 0 && line[last].Role == span.Role {
+			line[last].Text += span.Text
+		} else {
+			line = append(line, span)
+		}
+	}
+	if hasCursor && !slices.ContainsFunc(line, func(span themes.Span) bool { return span.Role == themes.Caret }) {
+		line = append(line, themes.Caret.Of(" "))
+	}
+	return line
+}

@@ -1,0 +1,196 @@
+package views
+
+import (
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/filter"
+	"batchscope/kafka/groups"
+	"batchscope/kafka/produce"
+)
+
+// Name names a view.
+type Name string
+
+// The views that --view opens.
+const (
+	Flow       Name = "flow"
+	Topics     Name = "topics"
+	Partitions Name = "partitions"
+	Compose    Name = "compose"
+	Tail       Name = "tail"
+	Batches    Name = "batches"
+	Groups     Name = "groups"
+	Lessons    Name = "lessons"
+)
+
+// The views that are reached from others.
+const (
+	Record    Name = "record"
+	Search    Name = "search"
+	Export    Name = "export"
+	Batch     Name = "batch"
+	Summary   Name = "summary"
+	Group     Name = "group"
+	Trace     Name = "trace"
+	Wire      Name = "wire"
+	Settings  Name = "settings"
+	Compare   Name = "compare"
+	Brokers   Name = "brokers"
+	Configs   Name = "configs"
+	Reset     Name = "offsets"
+	Consumers Name = "consumers"
+	// ConsumerSettings is Settings for our consumers.
+	ConsumerSettings Name = "consumer settings"
+)
+
+// Screen is a view with its arguments. As an effect it opens that view on top of the present one.
+type Screen interface {
+	Effect
+	// Destination gives the view, and the topic that becomes the chosen one, or "" to keep it.
+	Destination() (view Name, topic string)
+}
+
+// Open opens a view with no arguments, on the chosen topic.
+type Open struct{ View Name }
+
+// OpenLog opens Tail or Batches. With no At it shows all of the chosen topic, and with no Offset the newest.
+type OpenLog struct {
+	View   Name
+	At     *kafka.TopicPartition
+	Offset *int64
+}
+
+// OpenRecord opens one record.
+type OpenRecord struct{ Row consume.Row }
+
+// OpenBatch opens Batch, or else the batch that holds Offset.
+type OpenBatch struct {
+	At     kafka.TopicPartition
+	Offset *int64
+	Batch  *consume.Batch
+}
+
+// OpenSummary adds up the batches that Query reads.
+type OpenSummary struct{ Query consume.Query }
+
+// OpenSearch starts a search.
+type OpenSearch struct {
+	Query  consume.Query
+	Filter filter.Spec
+}
+
+// OpenExport saves what a search finds, or Records if there are any, to Path.
+type OpenExport struct {
+	Search  OpenSearch
+	Records []kafka.Record
+	Path    string
+}
+
+// OpenCompose opens the composer, on a copy of Row if that is set.
+type OpenCompose struct {
+	Row *consume.Row
+	// Ready leaves no field in use, for a draft that needs no typing.
+	Ready bool
+}
+
+// OpenTrace opens the trace of a receipt that has one.
+type OpenTrace struct{ Receipt *produce.Receipt }
+
+// OpenGroup opens one group.
+type OpenGroup struct{ Name string }
+
+// OpenConsumers opens our consumers, to join Group on Topic if those are set.
+type OpenConsumers struct{ Group, Topic string }
+
+// OpenReset previews a move of a group's offsets.
+type OpenReset struct{ Reset groups.Reset }
+
+// OpenSettings opens the producer's settings or our consumers', with the cursor on Setting.
+type OpenSettings struct {
+	ForConsumers bool
+	Setting      string
+}
+
+// Show goes to a tab. Top, if set, opens on it, or is the tab itself with arguments.
+type Show struct {
+	Tab Name
+	Top Screen
+}
+
+// Front names the view that ends up on screen.
+func (s Show) Front() Name {
+	if s.Top == nil {
+		return s.Tab
+	}
+	name, _ := s.Top.Destination()
+	return name
+}
+
+// Destination implements Screen.
+func (o OpenLog) Destination() (Name, string) {
+	if o.At == nil {
+		return o.View, ""
+	}
+	return o.View, o.At.Topic
+}
+
+// Destination implements Screen.
+func (o OpenCompose) Destination() (Name, string) {
+	if o.Row == nil {
+		return Compose, ""
+	}
+	return Compose, o.Row.Topic
+}
+
+// Destination implements Screen.
+func (o OpenSettings) Destination() (Name, string) {
+	if o.ForConsumers {
+		return ConsumerSettings, ""
+	}
+	return Settings, ""
+}
+
+// Destination implements Screen.
+func (o Open) Destination() (Name, string) { return o.View, "" }
+
+// Destination implements Screen.
+func (o OpenRecord) Destination() (Name, string) { return Record, o.Row.Topic }
+
+// Destination implements Screen.
+func (o OpenBatch) Destination() (Name, string) { return Batch, o.At.Topic }
+
+// Destination implements Screen.
+func (OpenSummary) Destination() (Name, string) { return Summary, "" }
+
+// Destination implements Screen.
+func (OpenSearch) Destination() (Name, string) { return Search, "" }
+
+// Destination implements Screen.
+func (OpenExport) Destination() (Name, string) { return Export, "" }
+
+// Destination implements Screen.
+func (OpenTrace) Destination() (Name, string) { return Trace, "" }
+
+// Destination implements Screen.
+func (OpenGroup) Destination() (Name, string) { return Group, "" }
+
+// Destination implements Screen.
+func (o OpenConsumers) Destination() (Name, string) { return Consumers, o.Topic }
+
+// Destination implements Screen.
+func (OpenReset) Destination() (Name, string) { return Reset, "" }
+
+func (Open) effect()          {}
+func (OpenLog) effect()       {}
+func (OpenRecord) effect()    {}
+func (OpenBatch) effect()     {}
+func (OpenSummary) effect()   {}
+func (OpenSearch) effect()    {}
+func (OpenExport) effect()    {}
+func (OpenCompose) effect()   {}
+func (OpenTrace) effect()     {}
+func (OpenGroup) effect()     {}
+func (OpenConsumers) effect() {}
+func (OpenReset) effect()     {}
+func (OpenSettings) effect()  {}
+func (Show) effect()          {}

@@ -1,0 +1,64 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+)
+
+// Source is what has happened, up to the time on its clock. It is the live run, or a recording that is being played.
+// Its methods do no I/O, and are safe on any goroutine.
+type Source interface {
+	// Snapshot is the state at the time on the clock.
+	Snapshot() trace.Snapshot
+	// Watch gives snapshots until ctx ends: up to ten a second while events come, and at once when the clock is moved, paused or started.
+	Watch(ctx context.Context) *kafka.Feed[trace.Snapshot]
+	// Follow asks for polls of a topic, until ctx ends. A recording has only those that were made.
+	Follow(ctx context.Context, topic string)
+
+	// Paused reports whether the clock stands.
+	Paused() bool
+	SetPaused(bool)
+	// Advance moves a paused clock on to take in at least one later event, and reports false if there is none.
+	Advance() bool
+}
+
+// WatchSource hands take the present snapshot, and then each later one.
+func WatchSource(ctx context.Context, source Source, take func(trace.Snapshot) Effect) Effect {
+	return All{take(source.Snapshot()), React(ctx, source.Watch(ctx), take)}
+}
+
+// Live reports whether there is a cluster to act on. A recording has none.
+func (e *Env) Live() bool { return e.Cluster != nil }
+
+// Watched is the client whose traffic is shown: the user's choice, or ours if it has written to the topic, or else the first that has.
+func (e *Env) Watched(snapshot trace.Snapshot, topic string) *trace.Client {
+	if chosen := e.Session.Watched; chosen != nil {
+		return snapshot.Client(*chosen)
+	}
+	own := snapshot.Client(e.Own)
+	if own.Writes(topic) || e.Session.IsLessonTopic(topic) {
+		return own
+	}
+	// One that has gone quiet gives way to one that is at work.
+	const quiet = 30 * time.Second
+	found := own
+	for _, client := range snapshot.Clients {
+		if client.Writes(topic) && (found == own || client.LastSeen.Sub(found.LastSeen) > quiet) {
+			found = client
+		}
+	}
+	return found
+}
+
+// Name is what a screen calls a client.
+func (e *Env) Name(client event.Client) string {
+	if client == e.Own {
+		return "our producer"
+	}
+	return cmp.Or(client.ID, "(no client id)")
+}
