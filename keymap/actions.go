@@ -2,23 +2,29 @@ package keymap
 
 // The actions.
 const (
-	ShowFlow    Action = "flow"
-	ShowTopics  Action = "topics"
-	ShowCompose Action = "compose"
-	ShowTail    Action = "tail"
-	ShowBatches Action = "batches"
-	ShowGroups  Action = "groups"
-	ShowLessons Action = "lessons"
-	ChooseTopic Action = "choose-topic"
-	Cluster     Action = "cluster"
-	Open        Action = "open"
-	Back        Action = "back"
-	Palette     Action = "palette"
-	Help        Action = "help"
-	Messages    Action = "messages"
-	Theme       Action = "theme"
-	Quit        Action = "quit"
-	Suspend     Action = "suspend"
+	ShowFlow     Action = "flow"
+	ShowTopics   Action = "topics"
+	ShowCompose  Action = "compose"
+	ShowTail     Action = "tail"
+	ShowBatches  Action = "batches"
+	ShowGroups   Action = "groups"
+	ShowLessons  Action = "lessons"
+	ShowSequence Action = "sequence"
+	ChooseTopic  Action = "choose-topic"
+	Cluster      Action = "cluster"
+	Open         Action = "open"
+	Back         Action = "back"
+	Palette      Action = "palette"
+	Help         Action = "help"
+	Messages     Action = "messages"
+	Theme        Action = "theme"
+	Quit         Action = "quit"
+	Suspend      Action = "suspend"
+	Mouse        Action = "mouse"
+
+	Watch       Action = "watch"
+	LastProblem Action = "last-problem"
+	Motion      Action = "motion"
 
 	Up       Action = "up"
 	Down     Action = "down"
@@ -67,6 +73,9 @@ const (
 	SaveDraft  Action = "save-draft"
 	ClearField Action = "clear"
 	Trace      Action = "trace"
+	Undo       Action = "undo"
+	Redo       Action = "redo"
+	Reformat   Action = "reformat"
 
 	Traffic     Action = "traffic"
 	Faster      Action = "faster"
@@ -113,6 +122,7 @@ func sections() []Section {
 			bind(ShowBatches, "5 alt+5", "batches", "Batches as they are stored"),
 			bind(ShowGroups, "6 alt+6", "groups", "Groups and their lag"),
 			bind(ShowLessons, "7 alt+7", "lessons", "Lessons: guided, on a real producer"),
+			yielding(bind(ShowSequence, "8 alt+8", "sequence", "Sequence: requests between clients and brokers")),
 			bind(ChooseTopic, "t ctrl+t", "topic", "Choose the topic"),
 			bind(Cluster, "~", "cluster", "Switch to another profile's cluster"),
 			bind(Open, "enter", "open", "Open what is selected"),
@@ -121,6 +131,7 @@ func sections() []Section {
 			bind(Help, "? f1", "help", "Show the keys"),
 			bind(Messages, "!", "messages", "Show earlier messages"),
 			bind(Theme, "T", "theme", "Choose a theme"),
+			bind(Mouse, "", "mouse", "Turn mouse capture off or on"),
 			bind(Quit, "q ctrl+c", "quit", "Quit"),
 			yielding(bind(Suspend, "ctrl+z", "suspend", "Suspend, until the shell's fg")),
 			bind(Yes, "y", "yes", "Answer a question with yes"),
@@ -142,6 +153,11 @@ func sections() []Section {
 			bind(Internal, "I", "internal", "Show or hide internal topics"),
 			bind(Add, "a", "add", "Add a topic, partitions or a consumer"),
 			bind(Delete, "X", "delete", "Delete a topic, a group or a draft, or remove a consumer"),
+		}},
+		{"Flow and Sequence", []Entry{
+			yielding(bind(Watch, "U", "whose traffic", "Choose whose traffic to watch")),
+			yielding(bind(LastProblem, "<", "last problem", "Go to the last thing that went wrong")),
+			bind(Motion, "", "motion", "Turn slow motion off or on"),
 		}},
 		{"Reading", []Entry{
 			bind(Pause, "p", "pause", "Pause, or follow again"),
@@ -175,6 +191,9 @@ func sections() []Section {
 			bind(History, "ctrl+r", "history", "Load a draft or an earlier send"),
 			bind(SaveDraft, "S f2", "save draft", "Save as a named draft"),
 			bind(ClearField, "ctrl+l", "clear", "Clear the field"),
+			yielding(bind(Undo, "ctrl+z", "undo", "Undo the last edit of the field")),
+			yielding(bind(Redo, "alt+z", "redo", "Redo the edit that was undone")),
+			yielding(bind(Reformat, "f4", "indent", "Indent the JSON, or make it compact")),
 			bind(Trace, "ctrl+y", "trace", "Open the last send's whole trace"),
 		}},
 		{"Topics and groups", []Entry{

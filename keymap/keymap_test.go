@@ -14,7 +14,11 @@ func TestTheDocsListEveryKey(t *testing.T) {
 	for _, section := range keymap.Default().Sections {
 		fmt.Fprintf(&want, "\n## %s\n\n| Keys | Action | Name in the config |\n|---|---|---|\n", section.Title)
 		for _, entry := range section.Entries {
-			fmt.Fprintf(&want, "| `%s` | %s | `%s` |\n", strings.Join(entry.Keys(), "` `"), entry.Help, entry.Action)
+			keys := "by `:`"
+			if len(entry.Keys()) > 0 {
+				keys = "`" + strings.Join(entry.Keys(), "` `") + "`"
+			}
+			fmt.Fprintf(&want, "| %s | %s | `%s` |\n", keys, entry.Help, entry.Action)
 		}
 	}
 	if doc, err := os.ReadFile("../docs/keys.md"); err != nil || !strings.HasSuffix(string(doc), want.String()) {
@@ -22,8 +26,8 @@ func TestTheDocsListEveryKey(t *testing.T) {
 	}
 }
 
-// These never meet on one screen: a question has the keyboard to itself, and S saves what the screen holds.
-var shared = map[string]bool{"y": true, "S": true}
+// These never meet on one screen: a question has the keyboard to itself, S saves what the screen holds, and ctrl+z undoes only in a field.
+var shared = map[string]bool{"y": true, "S": true, "ctrl+z": true}
 
 func TestAKeyHasOneMeaning(t *testing.T) {
 	meanings := map[string]keymap.Action{}

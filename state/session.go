@@ -16,8 +16,12 @@ type Session struct {
 	Topic string
 	// LessonTopic is the topic of the lesson's step that is under way. The user has agreed to its being written to.
 	LessonTopic string
-	// Watched is the client that the user has chosen to watch, or nil.
-	Watched *event.Client
+	// Watched has the client that the user has chosen to watch on a topic.
+	Watched map[string]event.Client
+	// Tables means that Flow shows its tables in place of the picture, and Still that the picture has no slow motion.
+	Tables, Still bool
+	// Dismissed is the time of the last problem that the user has dismissed.
+	Dismissed event.Time
 	// Cluster is the latest look at the brokers and all topics.
 	Cluster    kafka.Reading[kafka.Metadata]
 	Rates      stats.Rates
@@ -50,7 +54,7 @@ type Composer struct {
 
 // NewSession starts on a topic, which may be "".
 func NewSession(topic string) *Session {
-	return &Session{Topic: topic, Composer: Composer{Draft: storage.BlankDraft()}, Rate: 20, Formats: map[string]decode.Formats{}}
+	return &Session{Topic: topic, Composer: Composer{Draft: storage.BlankDraft()}, Rate: 20, Watched: map[string]event.Client{}, Formats: map[string]decode.Formats{}}
 }
 
 // IsLessonTopic reports whether a lesson made the topic for the step that is under way.

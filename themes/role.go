@@ -34,6 +34,15 @@ const (
 // Partition is the role that a partition has on every screen.
 func Partition(id int32) Role { return firstPartition + Role(max(id, 0)%partitionColours) }
 
+// Key is the role of the records with a key, by the key's hash.
+func Key(hash uint64) Role { return firstPartition + Role(hash%partitionColours) }
+
+// Click is what a click on some text does: the action of that name, so many times.
+type Click struct {
+	Action string
+	Times  int
+}
+
 // Span is text in one role. The text may hold anything: it is made safe when it is measured or drawn.
 type Span struct {
 	Text     string
@@ -41,6 +50,7 @@ type Span struct {
 	Selected bool
 	// Chart means that its blocks show a quantity.
 	Chart bool
+	Click *Click
 }
 
 // Line is one row of a screen.

@@ -15,6 +15,7 @@ func (m *model) rootBindings() []views.Binding {
 	bindings := []views.Binding{
 		views.Bind(keymap.Messages, m.notices.list),
 		views.Bind(keymap.Theme, m.pickTheme),
+		views.Bind(keymap.Mouse, m.toggleMouse),
 		views.Bind(keymap.Palette, m.palette),
 		views.Do(keymap.Help, func() { m.dialog = &help{keys: m.env.Keys, bindings: m.bindings(), close: m.closeDialog} }),
 		views.Bind(keymap.Quit, m.quit), m.suspendBinding(), m.opener(keymap.WireLog, views.Wire),

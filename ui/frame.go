@@ -11,6 +11,7 @@ import (
 	"batchscope/state/configfile"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/kit/cells"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
@@ -31,7 +32,8 @@ func (m *model) View() string {
 	foot := append(notice[:min(len(notice), m.height/3)], m.hintLine())
 	height := m.height - len(head) - len(foot)
 	body := m.body(height)
-	return widget.Paint(m.theme, slices.Concat(head, body, foot), m.width, m.height)
+	m.frame = slices.Concat(head, body, foot)
+	return widget.Paint(m.theme, m.frame, m.width, m.height)
 }
 
 // body sets a lesson's panel beside the screen where there is room, and else below it. No dialog covers the panel.
@@ -53,8 +55,19 @@ func (m *model) body(height int) []themes.Line {
 }
 
 func (m *model) screen(width, height int) []themes.Line {
-	lines := widget.Pad(m.top().view.Render(width, height), height)
+	const leastAboveSheet = 8
+	var lines []themes.Line
+	if above := m.underSheet(); above != nil {
+		sheet := m.top().view.(views.Sheet).RenderSheet(width)
+		if rows := height - len(sheet); rows >= leastAboveSheet {
+			lines = append(widget.Unclickable(widget.Pad(above.view.Render(width, rows), rows)), sheet...)
+		}
+	}
+	if lines == nil {
+		lines = widget.Pad(m.top().view.Render(width, height), height)
+	}
 	if m.dialog != nil {
+		lines = widget.Unclickable(lines)
 		sheet := m.dialog.Render(width, height)
 		copy(lines[max(0, height-len(sheet)):], sheet)
 	}
@@ -148,25 +161,37 @@ func (m *model) badges() themes.Line {
 	return line
 }
 
+// tabLine leaves the last tabs their keys alone, as far as the name of the view in front needs the room.
 func (m *model) tabLine() themes.Line {
 	var line, trail themes.Line
-	// A narrow line has room for the other tabs' keys alone.
-	const namesFrom = 76
-	for _, tab := range m.tabs() {
-		if key := m.env.Key(tab.action); tab.view == m.stack[0].name {
-			line = append(line, themes.Badge.Of("["+key+" "+tab.title+"]"))
-		} else if m.width < namesFrom && tab.view != views.Flow {
-			line = append(line, themes.Accent.Of(" "+key+" "))
-		} else {
-			line = append(line, themes.Accent.Of(" "+key), themes.Muted.Of(" "+tab.title+" "))
+	crumb := func(p *page) themes.Line {
+		return themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(string(p.name))}
+	}
+	room := m.width
+	if len(m.stack) > 1 {
+		room -= widget.Width(crumb(m.top()))
+	}
+	for named := len(tabs); named > 0 && (line == nil || widget.Width(line) > room); named-- {
+		line = nil
+		for i, tab := range m.tabs() {
+			key := m.env.Key(tab.action)
+			label := themes.Accent.Line(" " + key)
+			if tab.view == m.stack[0].name {
+				label = themes.Line{widget.Space(min(1, i)), themes.Badge.Of("[" + key + " " + tab.title + "]")}
+			} else if i < named {
+				label = append(label, themes.Muted.Of(" "+tab.title))
+			}
+			if m.width >= 90 {
+				label = append(label, widget.Space(1))
+			}
+			line = append(line, widget.Clickable(label, tab.action, 1)...)
 		}
 	}
 	for _, p := range slices.Backward(m.stack[1:]) {
-		crumb := themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(string(p.name))}
-		if widget.Width(line)+widget.Width(trail)+widget.Width(crumb) > m.width {
+		if widget.Width(line)+widget.Width(trail)+widget.Width(crumb(p)) > m.width {
 			break
 		}
-		trail = append(crumb, trail...)
+		trail = append(crumb(p), trail...)
 	}
 	return append(line, trail...)
 }
@@ -180,7 +205,7 @@ func (m *model) hintLine() themes.Line {
 	slices.SortStableFunc(bindings, func(a, b views.Binding) int { return slices.Index(urgent, b.Action) - slices.Index(urgent, a.Action) })
 	for _, binding := range bindings {
 		key := m.env.Keys.Key(binding.Action, typing)
-		hint := themes.Line{themes.Accent.Of(" " + key), themes.Muted.Of(" " + binding.Hint + " ")}
+		hint := cells.Hint(key, binding.Hint, binding.Action)
 		switch {
 		case key == "" || binding.Off != "":
 		case binding.Action == keymap.Back && !binding.Quiet:

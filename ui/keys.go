@@ -122,8 +122,3 @@ func (m *model) trigger(wanted func(keymap.Action) bool) bool {
 	}
 	return false
 }
-
-func (m *model) wheel(mouse tea.MouseMsg) {
-	movement := map[tea.MouseButton]keymap.Action{tea.MouseButtonWheelUp: keymap.Up, tea.MouseButtonWheelDown: keymap.Down}[mouse.Button]
-	m.trigger(func(action keymap.Action) bool { return action == movement })
-}

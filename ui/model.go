@@ -33,9 +33,11 @@ type model struct {
 	replay *replay
 
 	width, height int
-	stack         []*page
-	dialog        dialog
-	notices       notices
+	// frame is the last that was drawn, for finding what a click is on.
+	frame   []themes.Line
+	stack   []*page
+	dialog  dialog
+	notices notices
 	// injection awaits the batch that an armed fault meets.
 	injection views.Request
 	// commands gathers what the effects of one message have started.
@@ -69,6 +71,9 @@ func (m *model) Init() tea.Cmd {
 	if len(m.options.Warnings) > 0 {
 		m.apply(views.Notice{Level: views.Result, Text: strings.Join(m.options.Warnings, " · ")})
 	}
+	if m.tty.mouse.Load() {
+		m.apply(views.Command(tea.EnableMouseCellMotion))
+	}
 	if m.options.AskBackground {
 		m.apply(m.emit(ansi.RequestBackgroundColor))
 	}
@@ -91,7 +96,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg:
 		m.readKey(msg)
 	case tea.MouseMsg:
-		m.wheel(msg)
+		m.readMouse(msg)
 	case views.Delivery:
 		m.deliver(msg)
 	}
@@ -109,7 +114,7 @@ func (m *model) deliver(delivery views.Delivery) {
 	if delivery.Context.Err() != nil {
 		return
 	}
-	if owner, ok := delivery.Context.Value(pageKey{}).(*page); ok && owner != m.top() {
+	if owner, ok := delivery.Context.Value(pageKey{}).(*page); ok && owner != m.top() && owner != m.underSheet() {
 		owner.held = append(owner.held, delivery)
 		return
 	}
@@ -157,14 +162,4 @@ func (m *model) emit(sequence string) views.Effect {
 		_, err := io.WriteString(m.tty.output, sequence)
 		return err
 	}, views.Fail)
-}
-
-// after runs fn later, on the UI's goroutine.
-func after(ctx context.Context, wait time.Duration, fn func()) views.Effect {
-	return views.Command(tea.Tick(wait, func(time.Time) tea.Msg {
-		return views.Delivery{Context: ctx, Apply: func() views.Effect {
-			fn()
-			return nil
-		}}
-	}))
 }

@@ -38,10 +38,11 @@ func (n *notices) add(ctx context.Context, message views.Notice) views.Effect {
 	if message.Level >= views.Result {
 		return nil
 	}
-	return after(ctx, noticeTime, func() {
+	return views.After(ctx, noticeTime, func() views.Effect {
 		if n.shown == added {
 			n.dismiss()
 		}
+		return nil
 	})
 }
 

@@ -20,6 +20,7 @@ import (
 	"batchscope/views/kit/feedback"
 	"batchscope/views/partitions"
 	"batchscope/views/record"
+	"batchscope/views/sequence"
 	"batchscope/views/settings"
 	"batchscope/views/summary"
 	"batchscope/views/tail"
@@ -78,11 +79,11 @@ var emptyArguments = map[views.Name]views.Screen{
 }
 
 var constructors = map[views.Name]func(*views.Env) views.View{
-	views.Flow: flow.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Groups: groups.New,
+	views.Flow: flow.New, views.Sequence: sequence.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Groups: groups.New,
 	views.Brokers: brokers.New, views.Configs: configs.New, views.Wire: wirelog.New, views.Compare: compare.New,
 }
 
-var needsTopic = []views.Name{views.Flow, views.Partitions, views.Compose, views.Tail, views.Batches, views.Compare, views.Configs}
+var needsTopic = []views.Name{views.Flow, views.Sequence, views.Partitions, views.Compose, views.Tail, views.Batches, views.Compare, views.Configs}
 
 type tab struct {
 	title  string
@@ -98,6 +99,7 @@ var tabs = []tab{
 	{"Batches", views.Batches, keymap.ShowBatches},
 	{"Groups", views.Groups, keymap.ShowGroups},
 	{"Lessons", views.Lessons, keymap.ShowLessons},
+	{"Sequence", views.Sequence, keymap.ShowSequence},
 }
 
 // ViewNames lists the views that the UI can open on.
@@ -112,7 +114,7 @@ func ViewNames() []string {
 	return names
 }
 
-var replayViews = []views.Name{views.Flow}
+var replayViews = []views.Name{views.Flow, views.Sequence}
 
 // ReplayViewNames lists the views that a recording can open on.
 func ReplayViewNames() (names []string) {
@@ -143,6 +145,14 @@ type page struct {
 type pageKey struct{}
 
 func (m *model) top() *page { return m.stack[len(m.stack)-1] }
+
+// underSheet is the picture that stays in view above a sheet, or nil.
+func (m *model) underSheet() *page {
+	if _, sheet := m.top().view.(views.Sheet); sheet && len(m.stack) == 2 && slices.Contains(replayViews, m.stack[0].name) {
+		return m.stack[0]
+	}
+	return nil
+}
 
 func (m *model) front() (view views.Name, setting string) {
 	if chooser, ok := m.top().view.(views.SettingChooser); ok {

@@ -112,7 +112,7 @@ func (m *model) arm(fault event.Fault) views.Effect {
 	}
 	return m.env.Confirmed(atRisk, question, risk, func() views.Effect {
 		m.env.SendQueue.Arm(fault, topics)
-		m.env.Session.Watched = nil
+		m.env.Session.Watched[m.env.Session.Topic] = m.env.Own
 		return views.All{views.Notice{Text: "Armed " + fault.String() + ", for one Produce request of our producer."}, m.reportInjection(fault)}
 	})
 }

@@ -82,7 +82,8 @@ func newModel(life context.Context, options Options) (*model, error) {
 	env := &views.Env{Life: life, Session: state.NewSession(options.Topic), Store: options.Store, Keys: look.keys}
 	root := &model{env: env, options: options, look: look, tty: newTTY(life, options.In, options.Out)}
 	env.InFront = func(ctx context.Context) bool { return ctx.Value(pageKey{}) == root.top() }
-	env.Front = root.front
+	env.Front, env.Session.Still = root.front, options.Config.NoMotion
+	root.tty.mouse.Store(!options.Config.NoMouse)
 	if options.Recording != nil {
 		root.replay = &replay{Player: recording.NewPlayer(life, options.Recording), topicChosen: options.Topic != ""}
 		env.Source, env.Own, env.Session.Topic = root.replay.Player, options.Recording.Client, cmp.Or(options.Topic, options.Recording.Topic)
@@ -132,7 +133,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	tty := root.tty
 	program := tea.NewProgram(root, tea.WithFPS(framesPerSecond), tea.WithInput(tty.input), tea.WithOutput(screenFile{options.Out, tty.output}),
-		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
+		tea.WithAltScreen(), tea.WithoutSignalHandler())
 	defer tty.watch(program)()
 	stopped, err := root.show(ctx, program, end)
 

@@ -32,6 +32,8 @@ type tty struct {
 	cannotSuspend error
 	// handedOver is set while the terminal is in its usual mode.
 	handedOver atomic.Bool
+	// mouse means that the mouse is captured.
+	mouse atomic.Bool
 	// abandoned is closed if the program is to end while the shell has the terminal.
 	abandoned chan struct{}
 	// stopNote is what to tell the user if the program ends before another has given the terminal back.
@@ -71,6 +73,9 @@ func (t *tty) handOver(work func() error, then tea.ExecCallback) tea.Msg {
 		t.awaitForeground()
 		return err
 	}), func(err error) tea.Msg {
+		if !t.mouse.Load() {
+			return then(err)
+		}
 		// Bubble Tea does not turn the mouse back on.
 		return tea.BatchMsg{tea.EnableMouseCellMotion, func() tea.Msg { return then(err) }}
 	})()

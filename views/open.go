@@ -21,6 +21,7 @@ const (
 	Batches    Name = "batches"
 	Groups     Name = "groups"
 	Lessons    Name = "lessons"
+	Sequence   Name = "sequence"
 )
 
 // The views that are reached from others.

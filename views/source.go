@@ -37,8 +37,8 @@ func (e *Env) Live() bool { return e.Cluster != nil }
 
 // Watched is the client whose traffic is shown: the user's choice, or ours if it has written to the topic, or else the first that has.
 func (e *Env) Watched(snapshot trace.Snapshot, topic string) *trace.Client {
-	if chosen := e.Session.Watched; chosen != nil {
-		return snapshot.Client(*chosen)
+	if chosen, ok := e.Session.Watched[topic]; ok {
+		return snapshot.Client(chosen)
 	}
 	own := snapshot.Client(e.Own)
 	if own.Writes(topic) || e.Session.IsLessonTopic(topic) {

@@ -91,3 +91,8 @@ func (r *Request) Cancel() {
 		r.cancel()
 	}
 }
+
+// After runs then once, later, on the UI's goroutine.
+func After(ctx context.Context, wait time.Duration, then func() Effect) Effect {
+	return Command(tea.Tick(wait, func(time.Time) tea.Msg { return Delivery{ctx, then} }))
+}

@@ -37,6 +37,11 @@ type Panel interface {
 	Badge() string
 }
 
+// Sheet is a view that may take only the foot of the screen, and leave a picture in view above it.
+type Sheet interface {
+	RenderSheet(width int) []themes.Line
+}
+
 // SettingChooser is a view with its cursor on a setting.
 type SettingChooser interface {
 	Setting() string

@@ -56,6 +56,15 @@ func (c *Client) Writes(topic string) bool {
 	return false
 }
 
+// Topics lists those that the client Writes, in order.
+func (c *Client) Topics() (topics []string) {
+	for tp := range c.Partitions {
+		topics = append(topics, tp.Topic)
+	}
+	slices.Sort(topics)
+	return slices.Compact(topics)
+}
+
 // Throttle is the last time that a broker told a client to pause.
 type Throttle struct {
 	Broker int32

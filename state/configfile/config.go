@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -31,10 +32,11 @@ func (c Choice) Value() string { return strings.Join(c.Values, ",") }
 
 // Config is the user's config file. The zero Config is that of a user who has none.
 type Config struct {
-	Path           string
-	DefaultProfile Choice
-	Profiles       []*Profile
-	Theme          Choice
+	Path              string
+	DefaultProfile    Choice
+	Profiles          []*Profile
+	Theme             Choice
+	NoMouse, NoMotion bool
 	// Keys are named for their actions, and each theme's colours for their roles.
 	Keys   []Choice
 	Themes map[string][]Choice
@@ -76,6 +78,16 @@ func (c *Config) take(key []string, choice Choice) error {
 		c.DefaultProfile = choice
 	case "theme/1":
 		c.Theme = choice
+	case "mouse/1", "motion/1":
+		on, err := strconv.ParseBool(choice.Value())
+		if err != nil {
+			return fmt.Errorf("%s is true or false", key[0])
+		}
+		if key[0] == "mouse" {
+			c.NoMouse = !on
+		} else {
+			c.NoMotion = !on
+		}
 	case "keys/2":
 		c.Keys = append(c.Keys, choice)
 	case "themes/3":
@@ -91,7 +103,7 @@ func (c *Config) take(key []string, choice Choice) error {
 		}
 		return profile.take(key[2:], choice)
 	default:
-		return fmt.Errorf("unknown key %s: the file takes default_profile and theme, and then [profiles.NAME], [keys] and [themes.NAME]", strings.Join(key, "."))
+		return fmt.Errorf("unknown key %s: the file takes default_profile, theme, mouse and motion, and then [profiles.NAME], [keys] and [themes.NAME]", strings.Join(key, "."))
 	}
 	return nil
 }

@@ -1,10 +1,10 @@
-// Package flow shows the producer path live: a lane for each partition, from
-// the accumulator to the groups that read it, and the batches that pass.
+// Package flow shows the producer path live, from the accumulator to the groups that read it: as a picture that moves, and as tables.
 package flow
 
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"batchscope/kafka"
 	"batchscope/kafka/connect"
@@ -13,6 +13,7 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/flow/picture"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/sending"
 	"batchscope/views/kit/text"
@@ -20,6 +21,7 @@ import (
 
 type view struct {
 	env        *views.Env
+	ctx        context.Context
 	topic      string
 	connectors kafka.Reading[[]connect.Connector]
 
@@ -33,18 +35,31 @@ type view struct {
 	order     []int32
 	orderedAt event.Time
 
+	// paused is whether the source's clock stood at that snapshot.
+	paused bool
+
 	tables tables
+	player picture.Player
+	// animating means that a frame is due, and advancing that a step on awaits later events.
+	animating, advancing bool
 }
 
 // New makes the view.
 func New(env *views.Env) views.View { return &view{env: env, topic: env.Session.Topic} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
+	v.ctx = ctx
 	v.env.Source.Follow(ctx, v.topic)
 	return views.All{v.watchConnectors(ctx), views.WatchSource(ctx, v.env.Source, v.take)}
 }
 
 func (v *view) take(snapshot trace.Snapshot) views.Effect {
+	wasPaused := v.paused
+	v.paused = v.env.Source.Paused()
+	// A snapshot that was on its way is older than the one at which the clock stands.
+	if v.paused {
+		snapshot = v.env.Source.Snapshot()
+	}
 	moved := v.client == nil || snapshot.At != v.snapshot.At || v.env.Watched(snapshot, v.topic).Client != v.client.Client
 	v.snapshot, v.client, v.polled = snapshot, v.env.Watched(snapshot, v.topic), snapshot.Topic(v.topic)
 	if latest := v.polled.Latest(); latest.At > v.observed {
@@ -53,15 +68,58 @@ func (v *view) take(snapshot trace.Snapshot) views.Effect {
 		v.env.Session.Rates.Observe(latest.At.Local(), bounds)
 		v.env.Session.Failovers.Observe(latest.At.Local(), []kafka.Topic{topic})
 	}
-	if moved {
-		v.takeTables()
-		v.reorder()
+	if !moved && v.paused == wasPaused {
+		return nil
 	}
-	return nil
+	v.takeTables()
+	v.reorder()
+	if v.env.Session.Tables {
+		return nil
+	}
+	return v.takePicture(wasPaused && v.paused)
+}
+
+func (v *view) setPaused(paused bool) views.Effect {
+	v.advancing = false
+	v.env.Source.SetPaused(paused)
+	return v.take(v.env.Source.Snapshot())
+}
+
+func (v *view) pauseBinding() views.Binding {
+	pause := views.Bind(keymap.Pause, func() views.Effect { return v.setPaused(!v.paused) })
+	if v.paused {
+		return pause.As(feedback.ResumeHint(v.env))
+	}
+	return pause
+}
+
+// nextMode goes from the picture to the batches sent, then to those stored, and round again.
+func (v *view) nextMode() views.Binding {
+	t, session := &v.tables, v.env.Session
+	switch {
+	case !session.Tables:
+		return views.Do(keymap.Next, func() { session.Tables, t.onSent = true, len(t.sent) > 0 }).Means("tables", "Show the tables")
+	case t.onSent:
+		return views.Do(keymap.Next, func() { t.onSent = false }).Means("other list", "Go to the batches stored")
+	}
+	return views.Bind(keymap.Next, func() views.Effect {
+		session.Tables, t.onSent, v.player = false, len(t.sent) > 0, picture.Player{}
+		return v.takePicture(false)
+	}).Means("picture", "Show the picture")
+}
+
+// writers are the clients that have been seen to write to the topic.
+func (v *view) writers() []*trace.Client {
+	return slices.DeleteFunc(slices.Clone(v.snapshot.Clients), func(c *trace.Client) bool { return !c.Writes(v.topic) })
 }
 
 func (v *view) Bindings() []views.Binding {
-	return v.tableBindings()
+	bindings := v.pictureBindings
+	if v.env.Session.Tables {
+		bindings = v.tableBindings
+	}
+	return append(bindings(), sending.ChooseWatched(v.env, v.snapshot, views.Flow), views.Mention(keymap.Transaction), views.Mention(keymap.WireLog), views.Mention(keymap.Compare),
+		views.Do(keymap.Motion, func() { v.env.Session.Still = !v.env.Session.Still }))
 }
 
 // actions are those on our own producer, or on the recording's clock.
@@ -69,14 +127,21 @@ func (v *view) actions() []views.Binding {
 	if !v.env.Live() {
 		return []views.Binding{views.Mention(keymap.Seek), views.Mention(keymap.Faster), views.Mention(keymap.Slower)}
 	}
-	return append(sending.TrafficBindings(v.env, v.topic), views.Mention(keymap.Settings), views.Mention(keymap.Faults))
+	return sending.TrafficBindings(v.env, v.topic)
+}
+
+func (v *view) settingBindings() []views.Binding {
+	return []views.Binding{views.Mention(keymap.Settings), views.Mention(keymap.Faults)}
 }
 
 func (v *view) Render(width, height int) []themes.Line {
 	if len(v.polled.Polls) == 0 {
 		return v.unready(width)
 	}
-	return v.renderTables(width, height)
+	if v.env.Session.Tables {
+		return v.renderTables(width, height)
+	}
+	return v.renderPicture(width, height)
 }
 
 func (v *view) unready(width int) []themes.Line {

@@ -49,7 +49,7 @@ func (v *view) storedList(width, height int) []themes.Line {
 		return append(lines, feedback.Note("No batches in "+v.topic+" yet."+feedback.Invitation(v.env), width)...)
 	}
 	table := browsing.BatchTable(len(log.Batches), func(index int) event.StoredBatch { return log.Batches[index].StoredBatch })
-	table.Passive = v.tables.onSent
+	table.Passive = v.tables.onSent || !v.env.Session.Tables
 	return append(lines, table.Render(&v.tables.storedCursor, width, height-len(lines))...)
 }
 
@@ -64,7 +64,7 @@ func (v *view) sentList(width, height int) []themes.Line {
 			cells.TimeColumn("sent", 0), {Title: "part"}, {Title: "recs", Right: true}, {Title: "size", Right: true, Spare: 1}, {Title: "why"},
 			{Title: "seq", Right: true, Spare: 2}, {Title: "outcome", Least: 28},
 		},
-		Count: len(v.tables.sent), Passive: !v.tables.onSent,
+		Count: len(v.tables.sent), Passive: !v.tables.onSent || !v.env.Session.Tables,
 		Row: func(index int) widget.Row {
 			b := v.tables.sent[index]
 			why, _ := report.Reason(b)

@@ -38,14 +38,6 @@ func (v *view) takeTables() {
 	t.history.add(frameOf(v.snapshot.At, v.client, v.polled))
 }
 
-func (v *view) setPaused(paused bool) {
-	v.env.Source.SetPaused(paused)
-	v.take(v.env.Source.Snapshot())
-	if !paused {
-		v.takeTables()
-	}
-}
-
 func (v *view) move(action keymap.Action) {
 	t := &v.tables
 	cursor, count := &t.storedCursor, func() int { return len(v.polled.Log.Batches) }
@@ -71,17 +63,13 @@ func (v *view) stepFrames(by int) {
 }
 
 func (v *view) tableBindings() []views.Binding {
-	t, paused := &v.tables, v.env.Source.Paused()
-	pause := views.Do(keymap.Pause, func() { v.setPaused(!paused) })
 	earlier, later := views.Do(keymap.Less, func() { v.stepFrames(1) }).As("earlier"), views.Do(keymap.More, func() { v.stepFrames(-1) }).As("later")
-	bindings := slices.Concat(v.actions(), v.selectionBindings(), []views.Binding{pause})
-	if paused {
-		bindings = slices.Concat([]views.Binding{pause.As(feedback.ResumeHint(v.env)), earlier, later}, v.selectionBindings(), bindings)
+	actions := v.actions()
+	bindings := slices.Concat(actions[:1], []views.Binding{v.nextMode()}, v.settingBindings(), v.selectionBindings(), []views.Binding{v.pauseBinding()}, actions[1:])
+	if v.paused {
+		bindings = slices.Concat([]views.Binding{v.pauseBinding(), earlier, later}, v.selectionBindings(), bindings)
 	}
-	other := views.Do(keymap.Next, func() { t.onSent = !t.onSent }).As("other list").Unless(len(t.sent) == 0, "no batch has been sent here")
-	return slices.Concat(bindings, views.Moves(v.move), []views.Binding{
-		other, views.Mention(keymap.Transaction), views.Mention(keymap.WireLog), views.Mention(keymap.Compare), earlier.Quietly(), later.Quietly(),
-	})
+	return slices.Concat(bindings, views.Moves(v.move), []views.Binding{earlier.Quietly(), later.Quietly()})
 }
 
 func (v *view) selectionBindings() []views.Binding {
@@ -134,7 +122,7 @@ func (v *view) remarks(f frame, width int) []themes.Line {
 func (v *view) advice(c *trace.Client) themes.Line {
 	switch {
 	case !v.env.Invites() || c.Client != v.env.Own:
-	case c.Metrics.Requests == 0 && c.Status.Buffered == 0:
+	case !c.Writes(v.topic) && c.Status.Buffered == 0:
 		return themes.Accent.Line(" Our producer is idle: " + v.env.Key(keymap.Traffic) + " sends sample records, " + v.env.Key(keymap.ShowCompose) + " composes one.")
 	case v.env.SendQueue.Traffic() != nil && len(v.tables.sent) > 0 && c.Settings.Linger <= 5*time.Millisecond && c.Metrics.Fill < 0.05:
 		return themes.Muted.Line(" Batches leave nearly empty. To watch them fill, press " + v.env.Key(keymap.Settings) + " and raise linger.ms.")

@@ -37,7 +37,11 @@ func (v *view) Bindings() []views.Binding {
 		views.Bind(keymap.Less, func() views.Effect { return v.step(setting, -1) }).Unless(setting.Steps == nil, typed),
 		views.Bind(keymap.More, func() views.Effect { return v.step(setting, 1) }).Unless(setting.Steps == nil, typed),
 		views.Bind(keymap.Open, func() views.Effect {
-			return views.Ask(setting.Name, "Now "+shown(v.current().Value(setting.Name))+". Leave it empty for the default, "+shown(setting.Default)+".", "",
+			help := "Now " + shown(v.current().Value(setting.Name)) + ". Leave it empty for the default, " + shown(setting.Default) + ". " + setting.Help
+			if setting.Differs != "" {
+				help += " Unlike Java: " + setting.Differs
+			}
+			return views.Ask(setting.Name, help, "",
 				func(value string) (views.Effect, error) { return v.change(setting.Name + "=" + value) })
 		}).As("type a value"),
 	}, v.bindings(), views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.catalog)) }))
@@ -80,7 +84,7 @@ func (v *view) step(setting settings.Setting, by int) views.Effect {
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	setting, chosen := v.catalog[v.cursor.Index], v.current()
+	setting := v.catalog[v.cursor.Index]
 	title := themes.Line{themes.Strong.Of(setting.Name), v.remark()}
 	foot := append([]themes.Line{widget.Rule(title, width)}, widget.Paragraph(themes.Plain, setting.Help, width)...)
 	if setting.Differs != "" {
@@ -90,7 +94,16 @@ func (v *view) Render(width, height int) []themes.Line {
 	foot = widget.Pad(foot, max(len(foot), 6))
 	lines := append(v.panel(width), nil)
 	rows := min(len(v.catalog), height-len(lines)-len(foot))
-	table := widget.Table{
+	list := v.table().Render(&v.cursor, width, max(2, rows+1))[1:]
+	if rows < len(v.catalog) {
+		lines[len(lines)-1] = cells.Title(nil, themes.Muted.Line(strconv.Itoa(v.cursor.Index+1)+" of "+strconv.Itoa(len(v.catalog))), width)
+	}
+	return slices.Concat(lines, list, foot)
+}
+
+func (v *view) table() widget.Table {
+	chosen := v.current()
+	return widget.Table{
 		Columns: []widget.Column{{}, {Least: 12}, {Least: 8}, {Least: 70, Spare: 1}},
 		Count:   len(v.catalog),
 		Row: func(index int) widget.Row {
@@ -106,9 +119,19 @@ func (v *view) Render(width, height int) []themes.Line {
 			return row
 		},
 	}
-	list := table.Render(&v.cursor, width, max(2, rows+1))[1:]
-	if rows < len(v.catalog) {
-		lines[len(lines)-1] = cells.Title(nil, themes.Muted.Line(strconv.Itoa(v.cursor.Index+1)+" of "+strconv.Itoa(len(v.catalog))), width)
+}
+
+// RenderSheet keeps one height, so that the picture above does not jump as the selection moves.
+func (v *view) RenderSheet(width int) []themes.Line {
+	const rows, helpRows = 3, 2
+	setting := v.catalog[v.cursor.Index]
+	place := strconv.Itoa(v.cursor.Index+1) + " of " + strconv.Itoa(len(v.catalog))
+	help := widget.Paragraph(themes.Muted, setting.Help, width)
+	if len(help) > helpRows || setting.Differs != "" {
+		help = append(help[:min(len(help), helpRows)], nil)[:helpRows]
+		help[helpRows-1] = widget.Spread(help[helpRows-1], themes.Muted.Line("(more when typing a value)"), width)
 	}
-	return slices.Concat(lines, list, foot)
+	table := v.table()
+	table.Columns[len(table.Columns)-1].Least = width
+	return slices.Concat([]themes.Line{widget.Rule(append(cells.Heading(v.title(), place), v.remark()), width)}, table.Render(&v.cursor, width, rows+1)[1:], widget.Pad(help, helpRows))
 }

@@ -18,6 +18,7 @@ import (
 // subject is the client whose settings the panel changes.
 type subject interface {
 	start(ctx context.Context) views.Effect
+	title() string
 	current() settings.Settings
 	change(pair string) (views.Effect, error)
 	bindings() []views.Binding
@@ -51,6 +52,8 @@ func (p *producer) start(ctx context.Context) views.Effect {
 	})
 }
 
+func (*producer) title() string { return "our producer's settings" }
+
 func (p *producer) current() settings.Settings {
 	if p.awaiting > 0 {
 		return p.wanted
@@ -63,6 +66,7 @@ func (p *producer) change(pair string) (views.Effect, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.env.Session.Watched[p.env.Session.Topic] = p.env.Own
 	p.wanted, p.awaiting = wanted, p.awaiting+1
 	wait := p.env.SendQueue.Do(func(ctx context.Context) error { return p.env.Producer.Configure(ctx, pair) })
 	return views.Await(p.env.Life, wait, func(err error) views.Effect {
@@ -85,6 +89,8 @@ func (p *producer) remark() (span themes.Span) {
 }
 
 type ourGroup struct{ env *views.Env }
+
+func (*ourGroup) title() string { return "our consumers' settings" }
 
 func (t *ourGroup) start(ctx context.Context) views.Effect {
 	return views.Redraw(ctx, 250*time.Millisecond, nil)

@@ -15,6 +15,7 @@ import (
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/report"
+	"batchscope/views/kit/sending"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
@@ -70,19 +71,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	selected := v.requests[v.cursor.Index]
 	detail := widget.Clip(widget.Paragraph(themes.Plain, report.Exchange(selected), width), max(leastForDetail, height-2-height/3))
 	rows := height - 2 - max(leastForDetail, len(detail))
-	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows), []themes.Line{widget.Rule(detailHeading(selected), width)}, detail)
-}
-
-func detailHeading(request *trace.Request) themes.Line {
-	if request.API == trace.Connect {
-		return cells.Heading("connection to " + request.Address)
-	}
-	reply := ""
-	if request.Reply != nil && request.Reply.Bytes > 0 {
-		reply = text.Size(request.Reply.Bytes) + " back"
-	}
-	return cells.Heading(fmt.Sprintf("request %d", request.Number), fmt.Sprintf("%s v%d", request.API, request.Version), request.Address,
-		text.Size(request.Bytes)+" out", reply)
+	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows), []themes.Line{widget.Rule(sending.RequestHeading(fmt.Sprint("request ", selected.Number), selected), width)}, detail)
 }
 
 func (v *view) table() widget.Table {

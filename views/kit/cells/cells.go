@@ -11,6 +11,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/event"
 	"batchscope/kafka/serde"
+	"batchscope/keymap"
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views/kit/report"
@@ -189,3 +190,8 @@ func Counter(name string, n int64) themes.Line { return Figure(name, text.Count(
 
 // Decoding a screenful of larger values for each frame would slow the keys.
 const LargestDecoded = 128 << 10
+
+// Hint is a key with a word on what it does. A click on it does the same.
+func Hint(key, word string, action keymap.Action) themes.Line {
+	return widget.Clickable(themes.Line{themes.Accent.Of(" " + key), themes.Muted.Of(" " + word + " ")}, action, 1)
+}

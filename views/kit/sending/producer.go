@@ -134,3 +134,16 @@ func SentBindings(env *views.Env, b *trace.Batch) []views.Binding {
 		browsing.OpenStored(b.TopicPartition, b.Offset).Quietly().Unless(!env.Live(), "a recording holds only its header"),
 	}
 }
+
+// RequestHeading names a request in the heading of its detail.
+func RequestHeading(name string, request *trace.Request) themes.Line {
+	if request.API == trace.Connect {
+		return cells.Heading("connection to " + request.Address)
+	}
+	reply := ""
+	if request.Reply != nil && request.Reply.Bytes > 0 {
+		reply = text.Size(request.Reply.Bytes) + " back"
+	}
+	return cells.Heading(name, fmt.Sprintf("%s v%d", request.API, request.Version), request.Address,
+		text.Size(request.Bytes)+" out", reply)
+}

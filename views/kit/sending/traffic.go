@@ -65,7 +65,7 @@ func StartTraffic(env *views.Env, draft produce.Draft, count int64, rate float64
 	if err != nil {
 		return views.Fail(err)
 	}
-	env.Session.Watched = nil
+	env.Session.Watched[draft.Topic] = env.Own
 	traffic := env.SendQueue.StartTraffic(draft.Topic, source, count, rate)
 	return views.Await(env.Life, func() produce.Tally {
 		<-traffic.Done()

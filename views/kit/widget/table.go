@@ -47,8 +47,8 @@ func (t Table) Render(cursor *Cursor, width, height int) []themes.Line {
 	lines := make([]themes.Line, len(rows))
 	for i, row := range rows {
 		lines[i] = t.line(row, widths)
-		if i > 0 && from+i-1 == cursor.Index && !t.Passive {
-			lines[i] = Select(lines[i], width)
+		if i > 0 && !t.Passive {
+			lines[i] = cursor.Row(from+i-1, lines[i], width)
 		}
 	}
 	return lines

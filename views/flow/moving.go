@@ -1,0 +1,171 @@
+package flow
+
+import (
+	"slices"
+	"time"
+
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/views"
+	"batchscope/views/flow/picture"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// A token moves by a cell or two between frames.
+const frameTime = 70 * time.Millisecond
+
+// takePicture gives the player the latest snapshot. sought means that the user has set a paused clock to another moment.
+func (v *view) takePicture(sought bool) views.Effect {
+	v.player.Still, v.player.Dismissed = v.env.Session.Still, v.env.Session.Dismissed
+	v.player.Take(picture.NewTimeline(v.snapshot, v.client, v.topic), v.paused, time.Now())
+	switch {
+	case v.advancing:
+		// A recording's next events may be about something else, so its clock is moved on until a step comes.
+		v.advancing = !v.player.Step(1) && !v.env.Live() && v.env.Source.Advance()
+	case sought:
+		v.player.ShowLatest()
+	}
+	return v.animate()
+}
+
+// animate draws frames only while something moves.
+func (v *view) animate() views.Effect {
+	if v.animating || !v.player.Moving() {
+		return nil
+	}
+	v.animating = true
+	return views.After(v.ctx, frameTime, func() views.Effect {
+		v.animating = false
+		v.player.Play(time.Now())
+		return v.animate()
+	})
+}
+
+func (v *view) step(by int) views.Effect {
+	paused := v.setPaused(true)
+	switch {
+	case v.player.Step(by):
+	case by < 0:
+		return views.Notice{Text: "This is the earliest event that is kept."}
+	case !v.env.Source.Advance():
+		return views.Notice{Text: "Nothing has happened since."}
+	default:
+		v.advancing = true
+		return v.take(v.env.Source.Snapshot())
+	}
+	return paused
+}
+
+func (v *view) showProblem() views.Effect {
+	if !v.player.ShowProblem() {
+		return views.Notice{Text: "Nothing has gone wrong here lately."}
+	}
+	v.setPaused(true)
+	v.player.ShowProblem()
+	return nil
+}
+
+func (v *view) pictureBindings() []views.Binding {
+	step := func(action keymap.Action, by int) views.Binding {
+		return views.Bind(action, func() views.Effect { return v.step(by) })
+	}
+	steps := []views.Binding{step(keymap.Less, -1).Means("back", "Step back one event"), step(keymap.More, 1).Means("on", "Step on one event")}
+	problem := views.Bind(keymap.LastProblem, v.showProblem)
+	var trace []views.Binding
+	if b := v.player.Batch(); b != nil {
+		trace = sending.SentBindings(v.env, b)
+	}
+	actions := v.actions()
+	bindings := slices.Concat(actions[:1], []views.Binding{v.pauseBinding()}, v.settingBindings(), []views.Binding{v.nextMode()}, actions[1:], trace, steps)
+	if v.paused {
+		bindings = slices.Concat(steps, []views.Binding{v.pauseBinding()}, trace, []views.Binding{v.nextMode()}, bindings)
+	}
+	if v.player.HasProblem() {
+		bindings = append(bindings, views.Do(keymap.Back, func() {
+			v.player.Dismiss()
+			v.env.Session.Dismissed = v.player.Dismissed
+		}).Means("dismiss", "Dismiss the problem").Quietly())
+	}
+	return append(bindings, problem.Quietly(), step(keymap.Up, -1).Quietly(), step(keymap.Down, 1).Quietly(),
+		views.Bind(keymap.Bottom, func() views.Effect { return v.setPaused(false) }).Quietly())
+}
+
+// renderPicture sets the lists beside the picture on a wide screen, and below it on a tall one.
+func (v *view) renderPicture(width, height int) []themes.Line {
+	const besideFrom, listCells, leastListRows = 160, 76, 6
+	if width >= besideFrom {
+		left := v.pictureWithWords(width-listCells-1, height)
+		return widget.Beside(left, width-listCells, v.lists(listCells, height))
+	}
+	lines := v.pictureWithWords(width, height)
+	if spare := height - len(lines); spare >= leastListRows {
+		lines = append(lines, v.lists(width, spare)...)
+	}
+	return lines
+}
+
+func (v *view) pictureWithWords(width, height int) []themes.Line {
+	const captionRows, roomy = 2, 14
+	f := v.player.Frame(time.Now())
+	role, sentence := f.Caption()
+	if held := trouble(v.client, v.snapshot.At); held != "" && !v.paused && role == themes.Plain {
+		role, sentence = themes.Warn, "The producer is held up: "+held
+	}
+	caption := widget.Paragraph(role, sentence, width)
+	if sentence == "" {
+		caption = v.firstWords(width)
+	}
+	caption = widget.Pad(caption, max(captionRows, min(len(caption), height/5)))
+	head := append(v.warnings(v.polled.Latest().Poll, width), v.connectorLines(width, max(2, height/5))...)
+	foot := append([]themes.Line{widget.Rule(f.Mode(), width)}, caption...)
+	if height >= roomy || f.Problem() != nil && height >= roomy-3 {
+		foot = append(foot, v.lastLine(f, width))
+	}
+	if height >= roomy-4 {
+		client := *v.client
+		client.Settings = f.Settings()
+		head = slices.Insert(head, 0, themes.Muted.Line(" "+sending.ProducerSetup(&client, width >= 100)))
+	}
+	return slices.Concat(head, f.Draw(v.env.Name(v.client.Client), v.order, width, height-len(head)-len(foot)), foot)
+}
+
+// firstWords stand in for the sentence until something has happened.
+func (v *view) firstWords(width int) []themes.Line {
+	if log := v.polled.Log; log.Problem.What != "" {
+		return feedback.Warning(log.Problem.Err().Error(), width)
+	}
+	return widget.Paragraph(themes.Muted, "Nothing has been written to "+v.topic+" since this screen opened.", width)
+}
+
+// lastLine is the problem, or a first step for the user, or else the producer's figures.
+func (v *view) lastLine(f picture.Frame, width int) themes.Line {
+	if problem := f.Problem(); problem != nil {
+		keys := slices.Concat(cells.Hint(v.env.Key(keymap.LastProblem), "show", keymap.LastProblem), cells.Hint(v.env.Key(keymap.Back), "dismiss", keymap.Back))
+		return widget.Spread(append(themes.Line{widget.Space(1)}, problem...), keys, width)
+	}
+	if advice := v.advice(v.client); advice != nil {
+		return advice
+	}
+	m := v.client.Metrics
+	if m.Requests == 0 {
+		return nil
+	}
+	line := slices.Concat(themes.Plain.Line(" "+text.Rate(m.RecordRate)+" rec/s "), widget.Sparkline(themes.Accent, m.History, min(len(m.History), width/5)), themes.Line{widget.Space(2)})
+	if m.Sampled {
+		line = append(line, cells.Figure("p99 ", text.Duration(m.P99), false)...)
+	}
+	if m.Retries > 0 {
+		line = append(line, cells.Counter("retries ", m.Retries)...)
+	}
+	if m.Errors > 0 {
+		line = append(line, cells.Counter("errors ", m.Errors)...)
+	}
+	if len(v.writers()) > 1 || v.client.Client != v.env.Own {
+		return widget.Spread(line, cells.Hint(v.env.Key(keymap.Watch), "whose traffic", keymap.Watch), width)
+	}
+	return line
+}

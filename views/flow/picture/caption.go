@@ -1,0 +1,272 @@
+package picture
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"batchscope/kafka/event"
+	"batchscope/themes"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/tokens"
+)
+
+// Caption is a plain sentence on what has just happened, or "" if nothing has.
+func (f Frame) Caption() (themes.Role, string) {
+	s := f.told
+	if waits := f.awaitedFollowers(); waits != "" && (s == nil || !f.paused || s.kind == replicate) {
+		return themes.Warn, waits
+	}
+	switch {
+	case s == nil:
+		return themes.Plain, ""
+	case s.wrong():
+		return s.role(), s.sentence()
+	}
+	return themes.Plain, s.sentence()
+}
+
+func (s *Step) role() themes.Role {
+	switch s.kind {
+	case recognize:
+		return themes.Good
+	case store, lose, fail:
+		return themes.Bad
+	}
+	return themes.Warn
+}
+
+// awaitedFollowers explains an ack that is late for want of a follower, or gives "".
+func (f Frame) awaitedFollowers() string {
+	var polled []int32
+	for _, replicas := range f.timeline.topic.Replicas {
+		if !slices.Contains(polled, replicas.Poll.Partition) {
+			polled = append(polled, replicas.Poll.Partition)
+		}
+	}
+	scene := f.timeline.sceneAt(f.cursor, f.now, polled)
+	for _, p := range polled {
+		l := scene.lanes[p]
+		if s := l.inFlight(); s != nil && s.Batch.Acks == "all" && l.unreplicated() > 0 && len(l.awaited()) > 0 {
+			return fmt.Sprintf("The leader has %s, but acks=all waits until every in-sync replica has it. Still missing after %s: %s.",
+				label(s.Batch), text.Duration(f.now.Sub(s.try().Sent)), text.IDs("broker ", l.awaited()))
+		}
+	}
+	return ""
+}
+
+func (s *Step) sentence() string {
+	switch s.kind {
+	case gather:
+		return s.gathered()
+	case send:
+		return s.sent()
+	case store, recognize:
+		return s.stored()
+	case ack, refuse, lose, fail:
+		return s.answered()
+	case appear:
+		return s.appeared()
+	case fetch:
+		return fmt.Sprintf("%s of group %s fetches %s from p%d. Reading leaves the records in the log.", s.read.member, s.read.group, offsets(s.read.from, s.read.next-1), s.partition)
+	case commit:
+		if s.read.took == 0 {
+			return fmt.Sprintf("Group %s has committed offset %s in p%d: the next that it will read (polled).", s.read.group, text.Count(s.read.next), s.partition)
+		}
+		return fmt.Sprintf("%s commits offset %s in p%d: the next that group %s will read.", s.read.member, text.Count(s.read.next), s.partition, s.read.group)
+	case rebalance:
+		return "Group " + s.group.after.Name + " rebalances, sharing its partitions among its members: " + s.group.moves() + " (polled)."
+	case reassign:
+		return fmt.Sprintf("p%d %s.", s.partition, s.leaders.words())
+	}
+	var ends []string
+	for _, end := range s.ends.Ends {
+		if end.End < 0 {
+			ends = append(ends, fmt.Sprintf("broker %d gives no answer", end.Broker))
+		} else {
+			ends = append(ends, fmt.Sprintf("broker %d's ends at %s", end.Broker, text.Count(end.End)))
+		}
+	}
+	return fmt.Sprintf("The copies of p%d were polled: %s.", s.partition, strings.Join(ends, ", "))
+}
+
+func offsets(first, last int64) string {
+	if first == last {
+		return "offset " + text.Count(first)
+	}
+	return "offsets " + text.Offsets(first, last)
+}
+
+func (s *Step) gathered() string {
+	w := s.wait
+	if w.Records == 0 {
+		return fmt.Sprintf("Nothing waits for p%d any more.", s.partition)
+	}
+	sentence := fmt.Sprintf("The batch for p%d now holds %s.", s.partition, text.Plural(w.Records, "record"))
+	if w.Records <= tokens.Most {
+		sentence = fmt.Sprintf("Record %s joins the batch for p%d.", waitingTokens(w).Letter(w.Records-1), s.partition)
+	}
+	if w.Settings == nil {
+		return sentence
+	}
+	return sentence + fmt.Sprintf(" The batch waits in the producer until it is %s old (linger.ms) or has %s (batch.size).", text.Duration(w.Settings.Linger), text.Size(w.Settings.BatchSize))
+}
+
+func (s *Step) sent() string {
+	b, try := s.Batch, s.try()
+	if s.attempt == 0 {
+		sentence := fmt.Sprintf("The producer sends batch %s to broker %d, the leader of p%d", label(b), try.Broker, s.partition)
+		if b.Reason == "" {
+			return sentence + "."
+		}
+		_, why := report.Reason(b)
+		if b.First.Placed != 0 {
+			sentence += ", " + text.Duration(try.Sent.Sub(b.First.Placed)) + " after its first record came"
+		}
+		return sentence + ": " + why + " (inferred)."
+	}
+	before := &b.Attempts[s.attempt-1]
+	again := fmt.Sprintf("sends %s again, %s later.", label(b), text.Duration(max(0, try.Sent.Sub(cmp.Or(before.Ended, before.Sent)))))
+	switch {
+	case before.Error == "":
+		return "An earlier batch failed, so the producer " + again
+	case before.Answered:
+		return "After " + before.Error + " the producer retries: it " + again
+	}
+	return "With no ack, the producer cannot know that the batch arrived. It retries: it " + again
+}
+
+func (s *Step) stored() string {
+	e, name, broker := s.entry, label(s.Batch), s.try().Broker
+	at := offsets(e.base, e.last)
+	if e.matched {
+		at += " (polled)"
+	}
+	switch {
+	case s.kind == recognize:
+		return fmt.Sprintf("Idempotence is on: broker %d knows %s by its producer id and sequence number, and does not store it again. It stays at %s.", broker, name, at)
+	case e.duplicateOf >= 0 && s.Batch.ProducerID < 0:
+		return fmt.Sprintf("Broker %d stores %s a second time, at %s. Without idempotence it cannot tell a retry from new records.", broker, name, at)
+	case e.duplicateOf >= 0:
+		return fmt.Sprintf("Broker %d stores %s a second time, at %s, though the producer is idempotent.", broker, name, at)
+	case e.overtakenBy != nil:
+		return fmt.Sprintf("Broker %d stores %s at %s, after %s, which was sent later. The log is out of order.", broker, name, at, label(e.overtakenBy))
+	case s.Batch.Transactional:
+		return fmt.Sprintf("Broker %d stores %s at %s, in an open transaction: read_committed consumers wait for its end.", broker, name, at)
+	}
+	return fmt.Sprintf("Broker %d stores %s in the log of p%d, at %s.", broker, name, s.partition, at)
+}
+
+func (s *Step) answered() string {
+	b, try := s.Batch, s.try()
+	name, took, injected := label(b), text.Duration(try.Ended.Sub(try.Sent)), ""
+	if !try.Fault.Idle() {
+		injected = " (an injected fault)"
+	}
+	switch {
+	case s.kind == fail && b.Outcome == event.Unknown:
+		return fmt.Sprintf("The producer gives %s up, and cannot know if it is in the log: %s.", name, b.Problem.What)
+	case s.kind == fail:
+		return fmt.Sprintf("The producer gives %s up. It is not in the log: %s.", name, b.Problem.What)
+	case s.kind == refuse:
+		return fmt.Sprintf("Broker %d answers %s with the error %s%s, after %s.", try.Broker, name, try.Error, injected, took)
+	case s.kind == lose && try.Withheld && b.Acks == "0":
+		return fmt.Sprintf("%s never reaches the broker%s. With acks=0 the producer awaits no ack, so it never learns of the loss.", name, injected)
+	case s.kind == lose && try.Withheld:
+		return fmt.Sprintf("%s never reaches the broker%s, and no ack comes.", name, injected)
+	case s.kind == lose && try.Offset >= 0:
+		return fmt.Sprintf("The broker's ack (its receipt) for %s is lost on the way back%s. The batch is stored, but the producer does not know.", name, injected)
+	case s.kind == lose:
+		return fmt.Sprintf("No ack came for %s in %s: %s. It may be in the log or not.", name, took, try.Error)
+	case try.Throttle > 0:
+		return fmt.Sprintf("Broker %d acks %s, and tells the producer to pause for %s: it is over its quota.", try.Broker, name, text.Duration(try.Throttle))
+	case len(b.Copies()) > 1:
+		return fmt.Sprintf("This ack arrives, after %s. The producer knows only of offset %s, but the log holds %s twice, and consumers read both.", took, text.Count(try.Offset), name)
+	}
+	return fmt.Sprintf("The ack for %s tells the producer that it is stored at offset %s. The round trip took %s%s.", name, text.Count(try.Offset), took, injected)
+}
+
+func (s *Step) appeared() string {
+	e := s.entry
+	switch {
+	case e.control && e.outcome == event.Aborted:
+		return fmt.Sprintf("An abort marker at offset %s ends a transaction in p%d. Its records stay in the log, and read_committed consumers skip them.", text.Count(e.base), s.partition)
+	case e.control:
+		return fmt.Sprintf("A commit marker at offset %s ends a transaction in p%d. Now read_committed consumers can read its records.", text.Count(e.base), s.partition)
+	}
+	return fmt.Sprintf("Another client has written %s to p%d, at %s (polled).", text.Plural(e.records, "record"), s.partition, offsets(e.base, e.last))
+}
+
+func (g *groupChange) moves() string {
+	var order []string
+	partitions := map[string][]int32{}
+	for _, p := range g.moved() {
+		from, to := g.before.In(p).Member, g.after.In(p).Member
+		move := "from " + from + " to " + to
+		if from == "" {
+			move = "to " + to
+		} else if to == "" {
+			move = "away from " + from
+		}
+		if partitions[move] == nil {
+			order = append(order, move)
+		}
+		partitions[move] = append(partitions[move], p)
+	}
+	for i, move := range order {
+		order[i] = text.IDs("p", partitions[move]) + " " + move
+	}
+	return strings.Join(order, "; ")
+}
+
+func (l *leaderChange) words() string {
+	known := " (polled)"
+	if l.simulated {
+		known = " (simulated)"
+	}
+	switch {
+	case l.after.Leader < 0:
+		return "has no leader" + known
+	case l.before.Leader != l.after.Leader:
+		return fmt.Sprintf("has a new leader, broker %d%s", l.after.Leader, known)
+	}
+	return fmt.Sprintf("has %d of its %d replicas in sync: %s%s", len(l.after.ISR), len(l.after.Replicas), text.IDs("broker ", l.after.ISR), known)
+}
+
+// Problem is the last thing that went wrong in a few words, or nil once it is dismissed.
+func (f Frame) Problem() themes.Line {
+	s := f.problem
+	if s == nil {
+		return nil
+	}
+	sign, words := "✗ ", ""
+	switch s.kind {
+	case appear:
+		words = fmt.Sprintf("p%d: a transaction was aborted", s.partition)
+	case rebalance:
+		sign, words = "! ", s.group.after.Name+" rebalanced: "+s.group.moves()
+	case reassign:
+		sign, words = "! ", fmt.Sprintf("p%d %s", s.partition, s.leaders.words())
+	case recognize:
+		sign, words = "✓ ", fmt.Sprintf("p%d %s was sent again, and stored once, at %s", s.partition, label(s.Batch), text.Count(s.entry.base))
+	default:
+		words = fmt.Sprintf("p%d %s %s", s.partition, label(s.Batch), s.setback())
+	}
+	return themes.Line{s.role().Of(sign + words), themes.Muted.Of(" · " + text.Clock(s.at.Local()))}
+}
+
+func (s *Step) setback() string {
+	switch {
+	case s.kind == store && s.entry.duplicateOf >= 0:
+		return "is stored twice, at " + text.Count(s.entry.duplicateOf) + " and " + text.Count(s.entry.base)
+	case s.kind == store:
+		return "is stored out of order, at " + text.Count(s.entry.base)
+	case s.kind == ack:
+		return "was " + report.Throttled(s.try().Throttle)
+	case s.kind == fail:
+		return "was given up: " + s.Batch.Problem.What
+	}
+	return "met trouble: " + report.Setback(s.Batch, s.try())
+}

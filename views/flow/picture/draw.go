@@ -1,0 +1,143 @@
+package picture
+
+import (
+	"fmt"
+	"slices"
+
+	"batchscope/themes"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// drawing is a frame that is being drawn.
+type drawing struct {
+	Frame
+	scene
+	layout
+	// These are the cells inside the producer's box, between the boxes, and inside a broker's.
+	producerCells, wireCells, brokerCells int
+	// nameCells is what a partition's name takes at the start of a lane.
+	nameCells int
+}
+
+// Draw gives the picture in at most height lines. name is the producer's, and busiest has the partitions in the order in which they get room.
+func (f Frame) Draw(name string, busiest []int32, width, height int) []themes.Line {
+	shown := f.important(busiest, height)
+	d := drawing{Frame: f, scene: f.timeline.sceneAt(f.cursor, f.now, shown)}
+	lanes := make([]*lane, len(shown))
+	for i, p := range shown {
+		lanes[i], d.nameCells = d.lanes[p], max(d.nameCells, len(fmt.Sprint("p", p, " ")))
+	}
+	d.layout = arrange(lanes, height)
+	d.producerCells, d.wireCells = min(28, width/4-1), min(36, width/5)
+	d.brokerCells = width - d.producerCells - d.wireCells - 2*widget.BoxCells
+
+	var accumulator, wires, brokers []themes.Line
+	drawn := 0
+	for i, b := range d.boxes {
+		var logs []themes.Line
+		for _, l := range b.leads {
+			accumulator = append(widget.Pad(accumulator, len(brokers)+len(logs)), d.producerLane(l)...)
+			wires = append(widget.Pad(wires, len(brokers)+1+len(logs)), d.wire(l)...)
+			logs = append(logs, d.brokerLane(l)...)
+		}
+		for _, l := range b.follows {
+			logs = append(logs, d.followerLane(l, b.broker))
+		}
+		drawn += len(b.leads)
+		frame := widget.Box{Title: d.brokerTitle(b), Joins: d.joined && i > 0, Open: d.joined && i < len(d.boxes)-1}
+		if i == len(d.boxes)-1 {
+			frame.Foot = d.legend(drawn, len(busiest))
+		}
+		brokers = append(brokers, frame.Around(logs, d.brokerCells)...)
+	}
+	title := themes.Line{themes.Strong.Of(name)}
+	if widget.Width(title)+len(" · producer")+2 <= d.producerCells && name != "our producer" {
+		title = append(title, themes.Muted.Of(" · producer"))
+	}
+	producer := widget.Box{Title: title, Foot: d.producerFoot()}.Around(widget.Pad(accumulator, len(brokers)-2), d.producerCells)
+	return widget.Beside(widget.Beside(producer, d.producerCells+widget.BoxCells, wires), d.producerCells+widget.BoxCells+d.wireCells, brokers)
+}
+
+// important puts first the partitions that the sentence and the problem are about, if there may not be room for all.
+func (f Frame) important(busiest []int32, height int) []int32 {
+	var first []int32
+	if f.paused && f.told != nil {
+		first = append(first, f.told.partition)
+	}
+	if f.problem != nil && !slices.Contains(first, f.problem.partition) {
+		first = append(first, f.problem.partition)
+	}
+	first = slices.DeleteFunc(first, func(p int32) bool { return !slices.Contains(busiest, p) })
+	for _, p := range busiest[:min(len(busiest), height)] {
+		if !slices.Contains(first, p) {
+			first = append(first, p)
+		}
+	}
+	return first
+}
+
+func (d *drawing) brokerTitle(b box) themes.Line {
+	if b.broker < 0 {
+		return themes.Bad.Line("no leader")
+	}
+	title := themes.Strong.Line(fmt.Sprint("broker ", b.broker))
+	if slices.ContainsFunc(b.leads, func(l *lane) bool { return len(l.followers()) > 0 }) {
+		title = append(title, themes.Muted.Of(" · leader"))
+	}
+	switch {
+	case len(b.follows) > 0 && d.poll.Simulated:
+		title = append(title, themes.Muted.Of(" · follower, simulated"))
+	case len(b.follows) > 0:
+		title = append(title, themes.Muted.Of(" · follower, polled"))
+	}
+	return title
+}
+
+// legend says what is left out, or else what the signs in view mean.
+func (d *drawing) legend(drawn, all int) themes.Line {
+	if drawn < all {
+		return themes.Warn.Line(fmt.Sprintf("the %d busiest of %s", drawn, text.Plural(all, "partition")))
+	}
+	var watermark, committed, fetched, others string
+	for _, l := range d.lanes {
+		if l.unreplicated() > 0 {
+			watermark = "┃ high watermark"
+		}
+		if len(l.readers) > 0 && d.rows > 1 {
+			committed = "▲ group's commit"
+		}
+		if slices.ContainsFunc(l.readers, func(r reader) bool { return r.fetched >= 0 }) && d.rows > 1 {
+			fetched = "△ fetched"
+		}
+		if slices.ContainsFunc(d.fit(l).entries, func(e placed) bool { return e.batch == nil && !e.control }) {
+			others = "• polled record"
+		}
+	}
+	legend := ""
+	for _, sign := range []string{watermark, committed, fetched, others} {
+		if longer := text.Dots(legend, sign); len([]rune(longer)) <= d.brokerCells-2 {
+			legend = longer
+		}
+	}
+	if legend == "" {
+		return nil
+	}
+	return themes.Muted.Line(legend)
+}
+
+func (d *drawing) name(l *lane) themes.Line {
+	return widget.Fit(themes.Partition(l.partition).Line(fmt.Sprint("p", l.partition)), d.nameCells)
+}
+
+// row is a line that is written from left to right.
+type row struct {
+	line  themes.Line
+	cells int
+}
+
+// put writes at a column, or as soon after it as there is room.
+func (r *row) put(column int, line themes.Line) {
+	r.line = append(append(r.line, widget.Space(column-r.cells)), line...)
+	r.cells = max(column, r.cells) + widget.Width(line)
+}

@@ -1,0 +1,250 @@
+package picture
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"batchscope/kafka/event"
+	"batchscope/themes"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/tokens"
+	"batchscope/views/kit/widget"
+)
+
+// strip is the end of a log, as much as fits in a lane.
+type strip struct {
+	entries []placed
+	line    themes.Line
+	// end is the column after the last batch below the high watermark.
+	end int
+}
+
+// placed is a batch with its columns.
+type placed struct {
+	*entry
+	column, cells int
+}
+
+func (d *drawing) fit(l *lane) strip {
+	// The marker of a group that has read everything stands after the last batch.
+	room := d.brokerCells - d.nameCells - 2
+	beyond := d.pastWatermark(l)
+	room -= widget.Width(beyond)
+	var lines []themes.Line
+	first := len(l.log)
+	for ; first > 0; first-- {
+		line := d.drawEntry(l, l.log[first-1])
+		if first < len(l.log) && l.log[first-1].last+1 < l.log[first].base {
+			line = append(line, themes.Muted.Of(" …"))
+		}
+		room -= widget.Width(line) + 1
+		if room < 1 && first < len(l.log) {
+			break
+		}
+		lines = append(lines, line)
+	}
+	slices.Reverse(lines)
+	var s strip
+	var r row
+	r.put(0, d.name(l))
+	switch {
+	case len(l.log) > 0 && l.log[first].base > l.poll.Start:
+		r.put(r.cells, themes.Muted.Line("…"))
+	case len(l.log) > 0 || beyond != nil:
+	case l.poll.End > l.poll.Start && d.timeline.logs[l.partition] == nil:
+		r.put(r.cells, themes.Muted.Line("… up to "+text.Count(l.poll.End-1)))
+	default:
+		r.put(r.cells, themes.Faint.Line("empty"))
+	}
+	for i, line := range lines {
+		column := r.cells + min(1, i)
+		e := l.log[first+i]
+		s.entries = append(s.entries, placed{e, column, widget.Width(e.tokens(l.partition).Line())})
+		r.put(column, line)
+	}
+	s.end = r.cells
+	r.put(r.cells, beyond)
+	s.line = r.line
+	return s
+}
+
+func (d *drawing) drawEntry(l *lane, e *entry) themes.Line {
+	brackets, tag := themes.Partition(l.partition), ""
+	outcome := e.outcome
+	if e.endedAt > d.now {
+		outcome = event.Open
+	}
+	switch {
+	case e.control && outcome == event.Aborted:
+		return themes.Bad.Line("ABORT")
+	case e.control:
+		return themes.Good.Line("COMMIT")
+	case e.duplicateOf >= 0:
+		brackets, tag = themes.Bad, "◀duplicate"
+	case e.overtakenBy != nil:
+		brackets, tag = themes.Bad, "◀late"
+	case outcome == event.Aborted:
+		brackets, tag = themes.Bad, "✗"
+	case outcome == event.Open:
+		brackets, tag = themes.Warn, "?"
+	}
+	line := e.tokens(l.partition).Draw(brackets)
+	// The batch that the step is about stands out.
+	if m := d.moving[l.partition]; m.step != nil && m.step.entry == e && (m.step.kind == store || m.step.kind == recognize || m.step.kind == appear) {
+		for i := range line {
+			line[i].Role = themes.Badge
+		}
+	}
+	return append(line, brackets.Of(tag))
+}
+
+// pastWatermark is what the leader has and some follower lacks. It is the batches in flight if their records add up to that.
+func (d *drawing) pastWatermark(l *lane) themes.Line {
+	records := l.unreplicated()
+	if records == 0 {
+		return nil
+	}
+	var sent themes.Line
+	left := records
+	for _, s := range l.kept {
+		if s.kind == send && left > 0 {
+			sent, left = append(sent, tokens.Of(s.Batch).Line()...), left-int64(s.Batch.Records)
+		}
+	}
+	if left != 0 || widget.Width(sent) > d.brokerCells/2 {
+		sent = polledTokens(l.partition, int(records), nil).Line()
+	}
+	return append(themes.Warn.Line("┃"), sent...)
+}
+
+// column is where an offset is drawn, or -1 if it is before all that is in view.
+func (s strip) column(offset int64, l *lane) int {
+	if offset >= l.end() {
+		return s.end
+	}
+	for i, e := range s.entries {
+		switch {
+		case offset < e.base && i == 0:
+			return -1
+		case offset <= e.base:
+			return e.column
+		case offset <= e.last:
+			return e.column + 1 + int(int64(e.cells-1)*(offset-e.base)/(e.last-e.base+1))
+		}
+	}
+	return -1
+}
+
+// brokerLane is a log, its offsets and the groups that read it.
+func (d *drawing) brokerLane(l *lane) []themes.Line {
+	s := d.fit(l)
+	lines := []themes.Line{s.line}
+	if d.rows > 2 || len(l.readers) == 0 {
+		lines = append(lines, d.offsetRow(l, s))
+	}
+	for i, r := range l.readers {
+		if len(lines) == d.rows-1 && i < len(l.readers)-1 {
+			lines = append(lines, d.markerRow(l, s, r, "+"+text.Plural(len(l.readers)-i-1, "group")))
+		} else {
+			lines = append(lines, d.markerRow(l, s, r, ""))
+		}
+	}
+	return widget.Pad(lines, d.rows)
+}
+
+// offsetRow gives each batch's first offset, the newest first where there is no room for all.
+func (d *drawing) offsetRow(l *lane, s strip) themes.Line {
+	labels, free := make([]string, len(s.entries)), d.brokerCells
+	for i, e := range slices.Backward(s.entries) {
+		label := text.Count(e.base)
+		if e.outcome == event.Open || e.endedAt > d.now {
+			label += " open"
+		} else if e.outcome == event.Aborted && !e.control {
+			label += " aborted"
+		}
+		if e.column+len(label) > free {
+			label = text.Count(e.base)
+		}
+		if e.column+len(label) <= free {
+			labels[i], free = label, e.column-1
+		}
+	}
+	var r row
+	if len(labels) > 0 && labels[0] != "" && s.entries[0].column >= d.nameCells && d.nameCells >= len("at ") {
+		r.put(0, themes.Muted.Line("at"))
+	}
+	for i, label := range labels {
+		if label != "" {
+			r.put(s.entries[i].column, themes.Muted.Line(label))
+		}
+	}
+	return r.line
+}
+
+// markerRow points at the next record that a group will read.
+func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line {
+	role, name, lag := themes.Accent, cmp.Or(r.member, r.group), ""
+	switch {
+	case r.member == "":
+		name += ": no member"
+	case !strings.Contains(r.member, r.group) && len(l.readers) > 1:
+		name = r.group + ": " + name
+	}
+	if r.former != "" && r.former != r.member {
+		role, name = themes.Warn, r.former+" → "+cmp.Or(r.member, "no member")
+	} else if behind := l.end() - r.committed; r.committed >= 0 && behind > 0 {
+		lag = "lag " + text.Count(behind)
+	}
+	label := role.Line(name)
+	if note := text.Dots(lag, more); note != "" {
+		label = append(label, themes.Muted.Of(" "+note))
+	}
+	from, marker := s.column(r.committed, l), "▲"
+	if r.committed < 0 {
+		from, marker = d.nameCells, ""
+	} else if from < 0 {
+		from, marker = d.nameCells-1, "◀"
+	}
+	if to := s.column(r.fetched, l); r.fetched > r.committed && to > from {
+		marker += strings.Repeat("╌", to-from-len([]rune(marker))) + "△"
+	}
+	var out row
+	left, right := from-1, d.brokerCells-from-len([]rune(marker))-1
+	switch cells := widget.Width(label); {
+	case cells <= right || right >= left && right >= cells/2:
+		out.put(from, role.Line(marker+" "))
+		out.put(out.cells, label)
+	case cells <= left || left >= cells/2:
+		label = widget.Cut(label, left)
+		out.put(left-widget.Width(label), label)
+		out.put(from, role.Line(marker))
+	default:
+		// The two markers are so far apart that the name goes between them.
+		ends := []rune(marker)
+		out.put(from, role.Line(string(ends[0])+" "))
+		out.put(out.cells, widget.Fit(label, len(ends)-3))
+		out.put(out.cells, role.Line(string(ends[len(ends)-1])))
+	}
+	return out.line
+}
+
+// followerLane is a partition's copy on another broker.
+func (d *drawing) followerLane(l *lane, broker int32) themes.Line {
+	end, leaders := l.replicaEnd(broker), l.replicaEnd(l.poll.Leader)
+	role, state := themes.Good, "in sync"
+	switch {
+	case !slices.Contains(l.poll.ISR, broker):
+		role, state = themes.Bad, "✗ out of the in-sync replicas"
+	case l.ends == nil:
+	case end < 0:
+		role, state = themes.Bad, "✗ no answer, but counted in sync"
+	case end < leaders:
+		role, state = themes.Warn, "behind: lacks "+text.Plural(leaders-end, "record")
+	case l.unreplicated() > 0:
+		return slices.Concat(d.name(l), themes.Muted.Line("copy …"), d.pastWatermark(l), themes.Good.Line(" has it"))
+	default:
+		state += ", ends at " + text.Count(end)
+	}
+	return slices.Concat(d.name(l), themes.Muted.Line("copy "), role.Line(state))
+}

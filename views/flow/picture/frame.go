@@ -1,0 +1,127 @@
+package picture
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"batchscope/kafka/event"
+	"batchscope/themes"
+	"batchscope/views/kit/text"
+)
+
+// Frame is what is on screen at one moment.
+type Frame struct {
+	timeline      *Timeline
+	cursor        place
+	now           event.Time
+	paused, still bool
+	// moving has the step on screen in each lane that has one.
+	moving map[int32]motion
+	// skipping means that some batches are not drawn on their way.
+	skipping bool
+	told     *Step
+	problem  *Step
+	mode     themes.Line
+}
+
+// motion is a step, and how much of its time on screen has passed.
+type motion struct {
+	step *Step
+	done float64
+}
+
+// Frame is the picture at a time on the wall clock.
+func (p *Player) Frame(wall time.Time) Frame {
+	const lately = 3 * time.Second
+	t := p.shown()
+	f := Frame{timeline: t, cursor: p.cursor, now: t.at, paused: p.paused, still: p.Still, moving: map[int32]motion{}, told: p.told}
+	if p.problem != nil {
+		f.problem = p.problem.step
+	}
+	shown := t.upTo(p.cursor)
+	if shown < len(t.steps) {
+		f.now = p.cursor.at
+	}
+	if p.paused {
+		f.told, f.mode = nil, p.pausedMode(shown)
+		if shown > 0 {
+			f.told = &t.steps[shown-1]
+			f.moving[f.told.partition] = motion{f.told, 0.5}
+		}
+		return f
+	}
+	for partition, h := range p.held {
+		// A token that went wrong reaches its place at the usual speed, and rests there.
+		f.moving[partition] = motion{h.step, min(1, float64(wall.Sub(h.from))/float64(min(h.until.Sub(h.from), 2*crossingHold)))}
+	}
+	f.skipping = wall.Sub(p.skippedAt) < lately && !p.Still
+	f.mode = themes.Good.Line("live")
+	switch {
+	case p.Still:
+		f.mode = append(f.mode, themes.Muted.Of(" · motion is off"))
+	case len(p.held) > 0 || wall.Sub(p.slowedAt) < lately:
+		f.mode = themes.Accent.Line("slowed")
+		if behind := t.at.Sub(f.now); behind >= time.Second {
+			f.mode = append(f.mode, themes.Muted.Of(fmt.Sprintf(" · %d s behind", behind/time.Second)))
+		}
+	}
+	if f.skipping {
+		f.mode = append(f.mode, themes.Muted.Of(" · "+p.drawnShare()))
+	}
+	return f
+}
+
+func (p *Player) drawnShare() string {
+	const over = 5 * time.Second
+	sent, drawn := 0, 0
+	for _, b := range slices.Backward(p.timeline.batches) {
+		if p.timeline.at.Sub(b.Attempts[0].Sent) > over {
+			break
+		}
+		sent++
+		if slices.Contains(p.drawn, b.Number) {
+			drawn++
+		}
+	}
+	if drawn == 0 {
+		return text.Count(p.timeline.batchRate()) + " batches a second, drawn as streams"
+	}
+	return fmt.Sprintf("%d of the last %s batches drawn crossing", drawn, text.Count(sent))
+}
+
+func (p *Player) pausedMode(shown int) themes.Line {
+	t := p.shown()
+	if shown == 0 {
+		return themes.Line{themes.Warn.Of("paused"), themes.Muted.Of(" · before the first event")}
+	}
+	step := &t.steps[shown-1]
+	place, count, of, before := shown, len(t.steps), "", shown-2
+	if p.following != 0 && step.Batch != nil {
+		place, count, of, before = 0, 0, " of "+label(step.Batch), -1
+		for i := range t.steps {
+			if t.steps[i].Batch != step.Batch {
+				continue
+			}
+			count++
+			if i < shown {
+				place++
+			}
+			if i < shown-1 {
+				before = i
+			}
+		}
+	}
+	gap := ""
+	if before >= 0 && step.at > t.steps[before].at {
+		gap = text.Duration(step.at.Sub(t.steps[before].at)) + " later"
+	}
+	facts := text.Dots(fmt.Sprintf("step %s/%s%s", text.Count(place), text.Count(count), of), text.Clock(step.at.Local()), gap)
+	return themes.Line{themes.Warn.Of("paused"), themes.Muted.Of(" · " + facts)}
+}
+
+// Mode says whether the picture is live, slowed or paused, and what it leaves out.
+func (f Frame) Mode() themes.Line { return f.mode }
+
+// Settings are those that the producer had at the step on screen.
+func (f Frame) Settings() event.Settings { return f.timeline.sceneAt(f.cursor, f.now, nil).settings }

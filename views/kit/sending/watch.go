@@ -1,0 +1,40 @@
+package sending
+
+import (
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/keymap"
+	"batchscope/views"
+	"batchscope/views/kit/text"
+)
+
+// ChooseWatched offers every producer that has been seen, with each topic that it writes to.
+func ChooseWatched(env *views.Env, snapshot trace.Snapshot, tab views.Name) views.Binding {
+	return views.Bind(keymap.Watch, func() views.Effect {
+		var here, elsewhere []views.Option
+		offer := func(c *trace.Client, topic string) {
+			option := views.Option{Label: env.Name(c.Client) + " → " + topic, Detail: text.Dots(c.Host, ProducerSetup(c, false)), Run: watch(env, c.Client, topic, tab)}
+			if topic == env.Session.Topic {
+				here = append(here, option)
+			} else {
+				elsewhere = append(elsewhere, option)
+			}
+		}
+		if own := snapshot.Client(env.Own); env.Live() && !own.Writes(env.Session.Topic) {
+			offer(own, env.Session.Topic)
+		}
+		for _, c := range snapshot.Clients {
+			for _, topic := range c.Topics() {
+				offer(c, topic)
+			}
+		}
+		return views.Pick{Title: "Whose traffic", Options: append(here, elsewhere...), Empty: "No producer has been seen."}
+	})
+}
+
+func watch(env *views.Env, client event.Client, topic string, tab views.Name) func() views.Effect {
+	return func() views.Effect {
+		env.Session.Topic, env.Session.Watched[topic] = topic, client
+		return views.Show{Tab: tab}
+	}
+}

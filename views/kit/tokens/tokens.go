@@ -1,0 +1,69 @@
+// Package tokens draws records as letters in brackets, the same on every screen so that the eye can follow a batch.
+package tokens
+
+import (
+	"strings"
+
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/themes"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// Most is how many records are drawn one by one. More are counted.
+const Most = 9
+
+// Up to so many are drawn apart.
+const spaced = 4
+
+// Records is some records of one partition.
+type Records struct {
+	Partition int32
+	// Serial counts the records that the watched client sent to the partition before these. It is -1 for another client's.
+	Serial int64
+	Count  int
+	Keys   []event.Hash
+}
+
+// Of is a batch's records.
+func Of(b *trace.Batch) Records { return Records{b.Partition, b.Serial, b.Records, b.Keys} }
+
+// Letter names a record. Letters go through the alphabet in the order of sending, from another start in each partition.
+func (t Records) Letter(index int) string {
+	const letters, apart = 26, 9
+	if t.Serial < 0 {
+		return "•"
+	}
+	return string(rune('a' + (t.Serial+int64(index)+apart*int64(t.Partition))%letters))
+}
+
+// Draw gives the brackets a role, and each record the colour of its key.
+func (t Records) Draw(brackets themes.Role) themes.Line {
+	line := brackets.Line("[")
+	if t.Count > Most {
+		return append(line, themes.Plain.Of(text.Count(t.Count)+" rec"), brackets.Of("]"))
+	}
+	for i := range t.Count {
+		if i > 0 && t.Count <= spaced {
+			line = append(line, widget.Space(1))
+		}
+		role := themes.Plain
+		if i < len(t.Keys) && t.Keys[i] != 0 {
+			role = themes.Key(uint64(t.Keys[i]))
+		}
+		line = append(line, role.Of(t.Letter(i)))
+	}
+	return append(line, brackets.Of("]"))
+}
+
+// Line gives the brackets their partition's colour.
+func (t Records) Line() themes.Line { return t.Draw(themes.Partition(t.Partition)) }
+
+func (t Records) String() string {
+	var plain strings.Builder
+	for _, span := range t.Line() {
+		plain.WriteString(span.Text)
+	}
+	return plain.String()
+}

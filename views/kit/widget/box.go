@@ -1,0 +1,55 @@
+package widget
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"batchscope/themes"
+)
+
+// BoxCells is what a box's borders and padding add to its width.
+const BoxCells = 4
+
+// Box is a border round a real thing, such as a broker. Lip Gloss draws borders only round painted text, and a line is not painted until the end.
+type Box struct {
+	Title, Foot themes.Line
+	// Open leaves out the bottom border, for a box below that Joins it.
+	Open, Joins bool
+}
+
+// Around draws the box round lines that are cut or padded to so many cells.
+func (b Box) Around(lines []themes.Line, cells int) []themes.Line {
+	border := lipgloss.RoundedBorder()
+	edge := func(left, fill, right string, words themes.Line) themes.Line {
+		line := themes.Faint.Line(left + fill)
+		if len(words) > 0 {
+			line = slices.Concat(line, themes.Line{Space(1)}, Cut(words, cells-1), themes.Line{Space(1)})
+		}
+		return append(line, themes.Faint.Of(strings.Repeat(fill, max(0, cells+BoxCells-1-Width(line)))+right))
+	}
+	boxed := []themes.Line{edge(border.TopLeft, border.Top, border.TopRight, b.Title)}
+	if b.Joins {
+		boxed[0] = edge(border.MiddleLeft, border.Top, border.MiddleRight, b.Title)
+	}
+	for _, line := range lines {
+		boxed = append(boxed, slices.Concat(themes.Faint.Line(border.Left+" "), Fit(line, cells), themes.Faint.Line(" "+border.Right)))
+	}
+	if b.Open {
+		return boxed
+	}
+	return append(boxed, edge(border.BottomLeft, border.Bottom, border.BottomRight, b.Foot))
+}
+
+// Beside sets right at a column, with left cut or padded to end there.
+func Beside(left []themes.Line, column int, right []themes.Line) []themes.Line {
+	lines := Pad(left, max(len(left), len(right)))
+	for i := range lines {
+		lines[i] = Fit(lines[i], column)
+		if i < len(right) {
+			lines[i] = append(lines[i], right[i]...)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,149 @@
+package sequence
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/themes"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/tokens"
+)
+
+// row is one arrow: a request, or its reply.
+type row struct {
+	at      event.Time
+	client  *trace.Client
+	request *trace.Request
+	reply   bool
+	// batches are those to the topic that the request carried.
+	batches []*trace.Batch
+}
+
+func (r row) compare(other row) int {
+	rank := func(r row) int64 {
+		if r.reply {
+			return 2*r.request.Number + 1
+		}
+		return 2 * r.request.Number
+	}
+	return cmp.Or(cmp.Compare(r.at, other.at), cmp.Compare(r.client.Host, other.client.Host), cmp.Compare(r.client.ID, other.client.ID), cmp.Compare(rank(r), rank(other)))
+}
+
+// rowsOf lists the arrows of the clients that write to a topic or read it. Unless all is set, routine ones are only counted.
+func rowsOf(snapshot trace.Snapshot, topic string, all bool) (rows []row, routine int) {
+	for _, c := range snapshot.Clients {
+		// A reader with no group is a tool that looks at the log, as batchscope's own screens do.
+		if !c.Writes(topic) && (!slices.Contains(c.Reads, topic) || c.Group == "" && !all) {
+			continue
+		}
+		carried := map[int64][]*trace.Batch{}
+		for _, b := range c.Batches {
+			for i := range b.Attempts {
+				if number := b.Attempts[i].RequestNumber; b.Topic == topic {
+					carried[number] = append(carried[number], b)
+				}
+			}
+		}
+		for _, request := range c.Requests {
+			asks, answers := worthShowing(request, topic)
+			if asks || all {
+				rows = append(rows, row{request.Sent, c, request, false, carried[request.Number]})
+			}
+			if (answers || all) && request.Ended != 0 && !request.NoReply() {
+				rows = append(rows, row{request.Ended, c, request, true, carried[request.Number]})
+			}
+			if !asks && !answers && !all {
+				routine++
+			}
+		}
+	}
+	slices.SortFunc(rows, row.compare)
+	return rows, routine
+}
+
+// worthShowing leaves out heartbeats, empty fetches and a connection's set-up, unless they fail.
+func worthShowing(r *trace.Request, topic string) (request, reply bool) {
+	switch {
+	case r.Produce != nil:
+		here := slices.ContainsFunc(r.Batches(), func(b event.Batch) bool { return b.Topic == topic })
+		return here, here
+	case r.Fetch != nil:
+		return false, r.Reply != nil && (r.Reply.Error != "" || slices.ContainsFunc(r.Reply.Partitions, func(p event.PartitionReply) bool { return p.Topic == topic }))
+	case r.Error() != "" || r.Reply != nil && r.Reply.Member != nil && r.Reply.Member.Assigns:
+		return true, true
+	}
+	return slices.Contains([]string{event.APICommit, event.APIEndTxn, "TxnOffsetCommit", "JoinGroup", "LeaveGroup"}, r.API), false
+}
+
+// lost reports whether the arrow never reached its end.
+func (r row) lost() bool {
+	if r.reply {
+		return r.request.Reply.Lost != ""
+	}
+	return r.request.Withheld && r.request.Fault.Kind == event.DropRequest
+}
+
+// words are what stands on the arrow, and what follows it where there is room.
+func (r row) words(topic string) (label themes.Line, note themes.Span) {
+	request, here := r.request, strings.NewReplacer(topic+" p", "p")
+	if !r.reply {
+		return r.requestWords(here)
+	}
+	took := report.RoundTrip(request)
+	switch {
+	case r.lost():
+		if stored := report.Answer(request); stored != "" && request.Produce != nil {
+			return themes.Bad.Line("ack lost"), themes.Bad.Of(text.Dots("it is stored: "+stored, injected(request)))
+		}
+		return themes.Bad.Line("no reply"), themes.Bad.Of(text.Dots(injected(request), request.Error()))
+	case request.Error() != "":
+		return themes.Warn.Line("error"), themes.Warn.Of(text.Dots(request.Error(), injected(request), took))
+	case request.Produce != nil:
+		note = themes.Muted.Of(text.Dots(took, injected(request), report.Throttled(request.Reply.Throttle)))
+		for _, b := range r.batches {
+			if copies := report.Copies(b); copies != "" && b.Last().RequestNumber == request.Number {
+				note = themes.Warn.Of(text.Dots(copies, note.Text))
+			}
+		}
+		return themes.Good.Line("ack " + report.Answer(request)), note
+	case request.Fetch != nil:
+		return themes.Accent.Line("Fetch: " + here.Replace(report.Answer(request))), themes.Muted.Of(took)
+	}
+	return themes.Plain.Line(cmp.Or(here.Replace(report.Answer(request)), "ok")), themes.Muted.Of(took)
+}
+
+func (r row) requestWords(here *strings.Replacer) (label themes.Line, note themes.Span) {
+	request := r.request
+	if len(r.batches) == 0 {
+		return themes.Plain.Line(strings.TrimSpace(request.API + " " + here.Replace(report.Carried(request)))), note
+	}
+	label = themes.Plain.Line(request.API)
+	for _, b := range r.batches {
+		label = slices.Concat(label, themes.Partition(b.Partition).Line(fmt.Sprint(" p", b.Partition, " ")), tokens.Of(b).Line())
+		if first := &b.Attempts[0]; first.RequestNumber != request.Number {
+			note = themes.Warn.Of("a retry, " + text.Duration(request.Sent.Sub(first.Sent)) + " after the first try")
+		}
+	}
+	if r.lost() {
+		note = themes.Bad.Of("never arrived (injected)")
+	}
+	return label, note
+}
+
+func injected(request *trace.Request) string {
+	if request.Fault.Idle() {
+		return ""
+	}
+	return "injected"
+}
+
+// matches reports whether each word is in the row's client id, request type, broker or content.
+func (r row) matches(words []string) bool {
+	all := strings.ToLower(text.Dots(r.client.ID, r.request.API, report.Peer(r.request.Peer), report.Exchange(r.request)))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) })
+}

@@ -1,0 +1,214 @@
+// Package sequence draws the requests about one topic as a diagram between clients and brokers.
+package sequence
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"batchscope/kafka/produce"
+	"batchscope/kafka/trace"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+type view struct {
+	env      *views.Env
+	topic    string
+	snapshot trace.Snapshot
+
+	rows []row
+	// routine counts the requests that are left out, unless all is set.
+	routine int
+	all     bool
+	filter  string
+	cursor  widget.Cursor
+	// detail is set while the selected row has the whole screen.
+	detail *widget.Scroller
+}
+
+// New makes the view.
+func New(env *views.Env) views.View { return &view{env: env, topic: env.Session.Topic} }
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	// A recording that is saved from here should open on Flow too.
+	v.env.Source.Follow(ctx, v.topic)
+	return views.WatchSource(ctx, v.env.Source, func(snapshot trace.Snapshot) views.Effect {
+		if v.env.Source.Paused() {
+			snapshot = v.env.Source.Snapshot()
+		}
+		if snapshot.At != v.snapshot.At {
+			v.snapshot = snapshot
+			v.list(false)
+		}
+		return nil
+	})
+}
+
+// list makes the rows. It selects the last, unless the selection is to be kept.
+func (v *view) list(keep bool) {
+	before := v.rows
+	v.rows, v.routine = rowsOf(v.snapshot, v.topic, v.all)
+	if words := strings.Fields(strings.ToLower(v.filter)); len(words) > 0 {
+		v.rows = slices.DeleteFunc(v.rows, func(r row) bool { return !r.matches(words) })
+	}
+	selected := len(v.rows)
+	if keep && len(before) > 0 {
+		selected, _ = slices.BinarySearchFunc(v.rows, before[v.cursor.Index], row.compare)
+	}
+	v.cursor.Set(selected, len(v.rows))
+}
+
+func (v *view) setPaused(paused bool) {
+	v.env.Source.SetPaused(paused)
+	v.snapshot = v.env.Source.Snapshot()
+	v.list(paused)
+}
+
+func (v *view) move(action keymap.Action) {
+	if action == keymap.Bottom || !v.env.Source.Paused() && v.cursor.Distance(action, len(v.rows)) >= 0 {
+		v.setPaused(false)
+		return
+	}
+	v.setPaused(true)
+	v.cursor.Move(action, len(v.rows))
+}
+
+func (v *view) showProblem() views.Effect {
+	for i, r := range slices.Backward(v.rows) {
+		if r.lost() || r.reply && r.request.Error() != "" {
+			v.cursor.Land(i)
+			v.setPaused(true)
+			return nil
+		}
+	}
+	return views.Notice{Text: "No request here has failed lately."}
+}
+
+func (v *view) open() views.Effect {
+	v.setPaused(true)
+	if len(v.rows) == 0 {
+		return nil
+	}
+	if r := v.rows[v.cursor.Index]; len(r.batches) == 1 {
+		return views.OpenTrace{Receipt: produce.ReceiptOf(r.batches[0])}
+	}
+	v.detail = &widget.Scroller{}
+	return nil
+}
+
+func (v *view) Bindings() []views.Binding {
+	if v.detail != nil {
+		return append(views.Moves(v.detail.Move), views.Do(keymap.Back, func() { v.detail = nil }))
+	}
+	paused := v.env.Source.Paused()
+	pause := views.Do(keymap.Pause, func() { v.setPaused(!paused) })
+	if paused {
+		pause = pause.As(feedback.ResumeHint(v.env))
+	}
+	bindings := []views.Binding{
+		views.Bind(keymap.Open, v.open).Unless(len(v.rows) == 0, "no request is selected"), pause,
+		views.Bind(keymap.Filter, func() views.Effect {
+			return views.Prompt{
+				Title: "Filter", Text: v.filter, Modes: []views.Mode{{Help: "Keeps the requests that have all these words, such as a client id, Fetch, b2 or p0."}},
+				Submit: func(string, int) (views.Effect, error) { return nil, nil },
+				Change: func(typed string) {
+					v.filter = typed
+					v.list(paused)
+				},
+			}
+		}),
+		views.Do(keymap.Internal, func() {
+			v.all = !v.all
+			v.list(paused)
+		}).Means(map[bool]string{false: "all requests", true: "fewer"}[v.all], "Show or hide heartbeats, empty fetches and set-up requests"),
+	}
+	if v.env.Live() {
+		bindings = slices.Concat(bindings, sending.TrafficBindings(v.env, v.topic), []views.Binding{views.Mention(keymap.Faults), views.Mention(keymap.Settings)})
+	}
+	return slices.Concat(bindings, []views.Binding{views.Bind(keymap.LastProblem, v.showProblem), sending.ChooseWatched(v.env, v.snapshot, views.Sequence)}, views.Moves(v.move))
+}
+
+func (v *view) Render(width, height int) []themes.Line {
+	state := themes.Good.Line("following")
+	if v.env.Source.Paused() {
+		state = themes.Warn.Line("paused")
+	}
+	hidden, filter := "", ""
+	if v.routine > 0 {
+		hidden = text.Plural(v.routine, "routine request") + " hidden"
+	}
+	if v.filter != "" {
+		filter = "with " + v.filter
+	}
+	lines := []themes.Line{cells.Title(cells.Heading("sequence", filter, hidden), state, width)}
+	if missed := v.snapshot.Missed; missed > 0 {
+		lines = append(lines, feedback.Warning(text.Plural(missed, "event")+" came too fast to be recorded, and are missing", width)...)
+	}
+	if len(v.rows) == 0 {
+		return append(lines, v.empty(width)...)
+	}
+	selected := v.rows[v.cursor.Index]
+	heading := widget.Rule(sending.RequestHeading(v.env.Name(selected.client.Client), selected.request), width)
+	exchange := widget.Paragraph(themes.Plain, report.Exchange(selected.request), width)
+	if v.detail != nil {
+		return append([]themes.Line{heading}, v.detail.Render(append(exchange, requestFacts(selected.request, width)...), width, height-1)...)
+	}
+	const detailRows = 2
+	if len(exchange) > detailRows {
+		exchange = append(exchange[:detailRows-1], themes.Muted.Line(" … "+v.env.Key(keymap.Open)+" shows the rest"))
+	}
+	d := newDiagram(v.rows, v.topic, v.env.Name, width)
+	lines = append(lines, d.heading())
+	rows := height - len(lines) - 1 - detailRows
+	from, to := v.cursor.Show(len(v.rows), rows)
+	for i := from; i < to; i++ {
+		lines = append(lines, v.cursor.Row(i, d.draw(v.rows[i]), width))
+	}
+	return slices.Concat(widget.Pad(lines, height-1-detailRows), []themes.Line{heading}, exchange)
+}
+
+func (v *view) empty(width int) []themes.Line {
+	switch {
+	case v.filter != "":
+		return feedback.Note("No request has all those words.", width)
+	case v.env.Sandbox || !v.env.Live():
+		return feedback.Note("No client has written to "+v.topic+" or read it yet."+feedback.Invitation(v.env), width)
+	}
+	return feedback.Note("On this cluster only the requests of our own producer and consumers are seen, and they have made none about "+v.topic+"."+feedback.Invitation(v.env), width)
+}
+
+func requestFacts(request *trace.Request, width int) []themes.Line {
+	lines := []themes.Line{nil}
+	add := func(name, value string) {
+		const nameCells = 22
+		if value != "" {
+			lines = append(lines, widget.Cut(cells.Labelled(name, nameCells, themes.Plain.Of(value)), width))
+		}
+	}
+	add("sent", text.Moment(request.Sent.Local().UnixMilli()))
+	add("to", text.Dots(report.Peer(request.Peer), request.Address))
+	add("round trip", report.RoundTrip(request))
+	if p := request.Produce; p != nil {
+		add("acks", p.Acks)
+		add("transactional.id", p.TransactionalID)
+	}
+	if f := request.Fetch; f != nil {
+		add("fetch.max.wait.ms", text.Count(f.MaxWait.Milliseconds()))
+		add("fetch.min.bytes", text.Count(f.MinBytes))
+		add("fetch.max.bytes", text.Count(f.MaxBytes))
+		add("isolation.level", map[bool]string{true: "read_committed", false: "read_uncommitted"}[f.ReadCommitted])
+	}
+	if m := request.Member; m != nil {
+		add("group", m.Group)
+		add("member", m.ID)
+	}
+	return lines
+}
