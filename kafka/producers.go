@@ -42,22 +42,39 @@ type ActiveProducer struct {
 }
 
 // ActiveProducers asks a partition's leader for them, the latest to write first.
-func (c *Cluster) ActiveProducers(ctx context.Context, tp TopicPartition) (active []ActiveProducer, err error) {
-	c.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
-		var topics kadm.DescribedProducersTopics
-		if topics, err = admin.DescribeProducers(ctx, kadm.TopicsSet{tp.Topic: {tp.Partition: {}}}); err != nil {
-			return
-		}
-		partition := topics[tp.Topic].Partitions[tp.Partition]
-		err = partition.Err
-		for _, p := range partition.ActiveProducers {
-			active = append(active, ActiveProducer{p.ProducerID, p.ProducerEpoch, p.LastSequence, p.LastTimestamp, p.CurrentTxnStartOffset})
-		}
-	})
+func (c *Cluster) ActiveProducers(ctx context.Context, tp TopicPartition) ([]ActiveProducer, error) {
+	all, err := c.describeProducers(ctx, tp.Topic, tp.Partition)
+	active := all[tp.Partition]
 	slices.SortFunc(active, func(a, b ActiveProducer) int {
 		return cmp.Or(cmp.Compare(b.LastWrite, a.LastWrite), cmp.Compare(a.ID, b.ID))
 	})
-	return active, TopicProblem(tp.Topic, err)
+	return active, err
+}
+
+// TopicProducers asks the leaders of all a topic's partitions. It gives what it can, and the first failure.
+func (c *Cluster) TopicProducers(ctx context.Context, topic Topic) (map[int32][]ActiveProducer, error) {
+	partitions := make([]int32, len(topic.Partitions))
+	for i, p := range topic.Partitions {
+		partitions[i] = p.ID
+	}
+	return c.describeProducers(ctx, topic.Name, partitions...)
+}
+
+func (c *Cluster) describeProducers(ctx context.Context, topic string, partitions ...int32) (active map[int32][]ActiveProducer, err error) {
+	active = map[int32][]ActiveProducer{}
+	c.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
+		var asked kadm.TopicsSet
+		asked.Add(topic, partitions...)
+		var topics kadm.DescribedProducersTopics
+		topics, err = admin.DescribeProducers(ctx, asked)
+		for id, partition := range topics[topic].Partitions {
+			err = cmp.Or(err, partition.Err)
+			for _, p := range partition.ActiveProducers {
+				active[id] = append(active[id], ActiveProducer{p.ProducerID, p.ProducerEpoch, p.LastSequence, p.LastTimestamp, p.CurrentTxnStartOffset})
+			}
+		}
+	})
+	return active, TopicProblem(topic, err)
 }
 
 // OpenTransactions lists the producers that are in a transaction in a partition, oldest first.

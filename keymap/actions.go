@@ -76,6 +76,7 @@ const (
 	Undo       Action = "undo"
 	Redo       Action = "redo"
 	Reformat   Action = "reformat"
+	InsertTab  Action = "insert-tab"
 
 	Traffic     Action = "traffic"
 	Faster      Action = "faster"
@@ -194,6 +195,7 @@ func sections() []Section {
 			yielding(bind(Undo, "ctrl+z", "undo", "Undo the last edit of the field")),
 			yielding(bind(Redo, "alt+z", "redo", "Redo the edit that was undone")),
 			yielding(bind(Reformat, "f4", "indent", "Indent the JSON, or make it compact")),
+			bind(InsertTab, "", "tab", "Insert a tab"),
 			bind(Trace, "ctrl+y", "trace", "Open the last send's whole trace"),
 		}},
 		{"Topics and groups", []Entry{

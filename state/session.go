@@ -36,8 +36,18 @@ type Session struct {
 	Rate float64
 
 	Uncommitted bool
+	// TailTopics are read together whenever one of them is the chosen topic.
+	TailTopics []string
+	// Searches are the latest that were typed, oldest first.
+	Searches []Answer
 	// Formats holds the formats that the user has chosen to read each topic in.
 	Formats map[string]decode.Formats
+}
+
+// Answer is what was typed at a prompt, and in which of its modes.
+type Answer struct {
+	Text string
+	Mode int
 }
 
 // Composer is what stands in a composer.

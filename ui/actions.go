@@ -21,7 +21,7 @@ func (m *model) rootBindings() []views.Binding {
 		views.Bind(keymap.Quit, m.quit), m.suspendBinding(), m.opener(keymap.WireLog, views.Wire),
 	}
 	for _, tab := range m.tabs() {
-		bindings = append(bindings, views.Do(tab.action, func() { m.showTab(tab.view) }))
+		bindings = append(bindings, views.Do(tab.action, func() { m.visitTab(tab.view) }))
 	}
 	if m.env.Live() {
 		bindings = slices.Concat(bindings, m.clusterBindings(), m.producerBindings())

@@ -6,6 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/keymap"
+	"batchscope/state"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/widget"
@@ -54,13 +55,49 @@ type prompt struct {
 	editor *widget.Editor
 	err    error
 	close  func()
+	// answers are the history and then what is being typed. shown is the one in the editor.
+	answers []state.Answer
+	shown   int
 }
 
 func newPrompt(request views.Prompt, close func()) *prompt {
 	if request.Change == nil {
 		request.Change = func(string) {}
 	}
-	return &prompt{Prompt: request, editor: widget.NewEditor([]byte(request.Text)), close: close}
+	p := &prompt{Prompt: request, editor: widget.NewEditor([]byte(request.Text)), close: close}
+	if p.History != nil {
+		p.answers = p.remembered()
+		p.shown = len(p.answers) - 1
+	}
+	return p
+}
+
+func (p *prompt) answer() state.Answer { return state.Answer{Text: p.editor.Text(), Mode: p.Mode} }
+
+// remembered is the history with the present answer as its last, and nowhere else.
+func (p *prompt) remembered() []state.Answer {
+	const kept = 100
+	earlier := slices.DeleteFunc(slices.Clone(*p.History), func(a state.Answer) bool { return a == p.answer() })
+	return append(earlier[max(0, len(earlier)+1-kept):], p.answer())
+}
+
+func (p *prompt) recall(by int) {
+	p.answers[p.shown] = p.answer()
+	p.shown = max(0, min(len(p.answers)-1, p.shown+by))
+	p.editor.Set([]byte(p.answers[p.shown].Text))
+	p.Mode, p.err = p.answers[p.shown].Mode, nil
+}
+
+func (p *prompt) submit() (effect views.Effect) {
+	effect, p.err = p.Submit(p.editor.Text(), p.Mode)
+	if p.err != nil {
+		return effect
+	}
+	if p.History != nil {
+		*p.History = p.remembered()
+	}
+	p.close()
+	return effect
 }
 
 func (p *prompt) Typing() bool { return true }
@@ -74,13 +111,7 @@ func (p *prompt) Type(key tea.KeyMsg) views.Effect {
 
 func (p *prompt) Bindings() []views.Binding {
 	bindings := []views.Binding{
-		views.Bind(keymap.Open, func() (effect views.Effect) {
-			effect, p.err = p.Submit(p.editor.Text(), p.Mode)
-			if p.err == nil {
-				p.close()
-			}
-			return effect
-		}).As("accept"),
+		views.Bind(keymap.Open, p.submit).As("accept"),
 		views.Do(keymap.Back, func() {
 			p.Change("")
 			p.close()
@@ -89,6 +120,11 @@ func (p *prompt) Bindings() []views.Binding {
 	if len(p.Modes) > 1 {
 		next := (p.Mode + 1) % len(p.Modes)
 		bindings = append(bindings, views.Do(keymap.Next, func() { p.Mode, p.err = next, nil }).As(p.Modes[next].Name))
+	}
+	if len(p.answers) > 1 {
+		bindings = append(bindings,
+			views.Do(keymap.Up, func() { p.recall(-1) }).Means("earlier", "Take an earlier answer"),
+			views.Do(keymap.Down, func() { p.recall(1) }).Means("later", "Take a later answer").Quietly())
 	}
 	return bindings
 }

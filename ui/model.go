@@ -34,8 +34,10 @@ type model struct {
 
 	width, height int
 	// frame is the last that was drawn, for finding what a click is on.
-	frame   []themes.Line
-	stack   []*page
+	frame []themes.Line
+	stack []*page
+	// search is the one that was open on Tail when the user went to another tab.
+	search  *page
 	dialog  dialog
 	notices notices
 	// injection awaits the batch that an armed fault meets.

@@ -133,9 +133,10 @@ func (m *model) tabs() []tab {
 
 // page is a view on the stack.
 type page struct {
-	name  views.Name
-	view  views.View
-	close context.CancelFunc
+	name   views.Name
+	screen views.Screen
+	view   views.View
+	close  context.CancelFunc
 	// topic is the chosen topic when the page was covered, and held what has arrived for it since.
 	topic string
 	held  []views.Delivery
@@ -187,7 +188,7 @@ func (m *model) push(screen views.Screen) {
 	}
 	name, topic := screen.Destination()
 	m.env.Session.Topic = cmp.Or(topic, m.env.Session.Topic)
-	p := &page{name: name, view: noTopic{m.env}}
+	p := &page{name: name, screen: screen, view: noTopic{m.env}}
 	if m.env.Session.Topic != "" || !slices.Contains(needsTopic, name) {
 		p.view = m.newView(screen)
 	}
@@ -200,6 +201,10 @@ func (m *model) push(screen views.Screen) {
 func (m *model) pop() {
 	m.top().close()
 	m.stack = m.stack[:len(m.stack)-1]
+	m.uncover()
+}
+
+func (m *model) uncover() {
 	uncovered := m.top()
 	m.env.Session.Topic = uncovered.topic
 	held := uncovered.held
@@ -221,6 +226,27 @@ func (m *model) closeAll() {
 }
 
 func (m *model) showTab(name views.Name) { m.showScreen(views.Show{Tab: name}) }
+
+// visitTab is showTab for the user, who finds Tail's search as it was left.
+func (m *model) visitTab(name views.Name) {
+	at := slices.IndexFunc(m.stack, func(p *page) bool { return p.name == views.Search })
+	if at > 0 && m.stack[0].name == views.Tail && name != views.Tail {
+		if m.search != nil {
+			m.search.close()
+		}
+		m.search = m.stack[at]
+		m.stack = slices.Delete(m.stack, at, at+1)
+	}
+	m.showTab(name)
+	if m.search == nil || name != views.Tail {
+		return
+	}
+	if search, ok := m.search.screen.(views.OpenSearch); ok && slices.Contains(search.Query.Topics, m.env.Session.Topic) {
+		m.top().topic, m.search.topic = m.env.Session.Topic, m.env.Session.Topic
+		m.stack, m.search = append(m.stack, m.search), nil
+		m.uncover()
+	}
+}
 
 func (m *model) showScreen(target views.Show) {
 	m.closeAll()

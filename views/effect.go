@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"strings"
 
+	"batchscope/state"
+
 	tea "github.com/charmbracelet/bubbletea"
 )
 
@@ -87,6 +89,8 @@ type Prompt struct {
 	Mode   int
 	Text   string
 	Submit func(typed string, mode int) (Effect, error)
+	// History, if set, is offered by the up and down keys, and gains each answer that is accepted.
+	History *[]state.Answer
 	// Change, if set, hears of each edit, and of an empty text if the prompt is dismissed.
 	Change func(typed string)
 }

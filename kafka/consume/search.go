@@ -15,6 +15,7 @@ import (
 const keptHits = 50_000
 
 // Hits is a search at one moment. Rows holds the first hits, up to a number and a size; Progress counts them all.
+// Those of several topics are in order of their timestamps.
 type Hits struct {
 	Progress
 	Rows []Row
@@ -30,6 +31,11 @@ func Search(ctx context.Context, cluster *kafka.Cluster, query Query, test *filt
 	s.feed = kafka.NewFeed(func() Hits {
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		if len(query.Topics) > 1 && s.sorted < len(s.hits.Rows) {
+			// Earlier readers still hold the rows.
+			s.hits.Rows, s.sorted = slices.Clone(s.hits.Rows), len(s.hits.Rows)
+			slices.SortStableFunc(s.hits.Rows, func(a, b Row) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
+		}
 		return s.hits
 	})
 	task.Go(func() {
@@ -45,6 +51,8 @@ type search struct {
 	mu    sync.Mutex
 	hits  Hits
 	bytes int
+	// sorted counts the rows that are in order of time.
+	sorted int
 }
 
 func (s *search) change(edit func()) {

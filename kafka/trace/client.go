@@ -254,3 +254,18 @@ func (c *client) reply(at event.Time, reply *event.Reply) {
 		c.answer(request.Produce.Batches[i].TopicPartition, ref, &request)
 	}
 }
+
+// RecordRate is how many records a second it has lately sent to a topic.
+func (c *Client) RecordRate(topic string, now event.Time) float64 {
+	over, records := 5*time.Second, 0
+	if len(c.Batches) > 0 && c.Batches[0].Number > 1 {
+		// The batches that are kept may cover less.
+		over = min(over, max(time.Millisecond, now.Sub(c.Batches[0].Attempts[0].Sent)))
+	}
+	for _, b := range c.Batches {
+		if b.Topic == topic && now.Sub(b.Attempts[0].Sent) < over {
+			records += b.Records
+		}
+	}
+	return float64(records) / over.Seconds()
+}

@@ -66,7 +66,7 @@ func (h *LagHistory) sample(key groupIn, at time.Time, l groups.Lag) lagSample {
 }
 
 // Series is a group's total lag at each look that saw all of its committed partitions, oldest first.
-func (h *LagHistory) Series(g groups.Group) []float64 {
+func (h *LagHistory) Series(g groups.Group) []Sample {
 	totals, counts, partitions := map[time.Time]float64{}, map[time.Time]int{}, 0
 	for _, l := range g.Partitions {
 		if l.Known() {
@@ -76,10 +76,10 @@ func (h *LagHistory) Series(g groups.Group) []float64 {
 			}
 		}
 	}
-	var series []float64
+	var series []Sample
 	for _, at := range slices.SortedFunc(maps.Keys(totals), time.Time.Compare) {
 		if counts[at] == partitions {
-			series = append(series, totals[at])
+			series = append(series, Sample{at, totals[at]})
 		}
 	}
 	return series

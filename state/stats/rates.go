@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	keptSamples = 30
+	keptSamples = 60
 	// A rate is taken over this many of the latest samples, to steady it.
 	rateSamples = 5
 	// After a longer gap, as when the screen was away, the samples start afresh.
@@ -23,6 +23,21 @@ type Rate struct {
 	PerSecond float64
 	// History is the rate between each two samples, oldest first.
 	History []float64
+}
+
+// Sample is a figure at one poll.
+type Sample struct {
+	At    time.Time
+	Value float64
+}
+
+// Values drops the samples' times.
+func Values(samples []Sample) []float64 {
+	values := make([]float64, len(samples))
+	for i, sample := range samples {
+		values[i] = sample.Value
+	}
+	return values
 }
 
 // Rates turns successive log ends into rates.
@@ -85,4 +100,19 @@ func (r *Rates) Topic(topic kafka.Topic) Rate {
 		}
 	}
 	return total
+}
+
+// Series is Topic's history, with the time at which each rate was measured.
+func (r *Rates) Series(topic kafka.Topic) []Sample {
+	var longest []endSample
+	for _, p := range topic.Partitions {
+		if samples := r.ends[topic.At(p.ID)]; len(samples) > len(longest) {
+			longest = samples
+		}
+	}
+	var series []Sample
+	for i, rate := range r.Topic(topic).History {
+		series = append(series, Sample{longest[i+1].at, rate})
+	}
+	return series
 }

@@ -3,6 +3,7 @@ package compose
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -70,7 +71,11 @@ func (v *view) load(draft storage.Draft) {
 	draft.Topic = v.env.Session.Topic
 	v.composer.Draft = draft
 	for f, text := range [fieldCount][]byte{draft.Key.Text, draft.Value.Text, draft.Headers, []byte(draft.Time), []byte(draft.Partition)} {
-		v.editors[f] = widget.NewEditor(text)
+		if v.editors[f] == nil {
+			v.editors[f] = widget.NewEditor(text)
+		} else {
+			v.editors[f].Replace(text)
+		}
 	}
 	v.editors[valueField].Multiline, v.editors[headersField].Multiline = true, true
 	v.changed()
@@ -81,6 +86,7 @@ func (v *view) changed() {
 	d := v.draft()
 	d.Key.Text, d.Value.Text, d.Headers = v.editors[keyField].Bytes(), v.editors[valueField].Bytes(), v.editors[headersField].Bytes()
 	d.Time, d.Partition = v.editors[timeField].Text(), v.editors[partitionField].Text()
+	v.editors[keyField].JSON, v.editors[valueField].JSON = looksLikeJSON(d.Key), looksLikeJSON(d.Value)
 	v.composer.Source = nil
 	v.latest.Store(new(*d))
 	v.trials.Signal()
@@ -179,7 +185,7 @@ func (v *view) Bindings() []views.Binding {
 		bindings = append(bindings, move(keymap.Down, 1), move(keymap.Up, -1),
 			views.Mention(keymap.Settings), views.Mention(keymap.Faults), views.Mention(keymap.Transaction))
 	}
-	return append(bindings,
+	return slices.Concat(bindings, []views.Binding{
 		views.Bind(keymap.Null, v.toggleNull).Unless(v.focus > headersField, "only a key, a value or a header can be null"),
 		views.Do(keymap.Format, v.stepFormat).Unless(v.record() == nil, "only the key and the value have a serializer"),
 		views.Bind(keymap.Schema, v.pickSchema).Unless(v.record() == nil, "only the key and the value have a schema"),
@@ -191,11 +197,7 @@ func (v *view) Bindings() []views.Binding {
 		views.Bind(keymap.SendMany, v.askMany),
 		views.Bind(keymap.SaveDraft, v.askName),
 		views.Bind(keymap.Delete, v.pickToDelete).Means("delete draft", "Delete a named draft").Quietly(),
-		views.Do(keymap.ClearField, func() {
-			v.editors[v.focus].Set(nil)
-			v.edited()
-		}).Quietly(),
-	)
+	}, v.editBindings())
 }
 
 func (v *view) toggleNull() views.Effect {
@@ -207,7 +209,7 @@ func (v *view) toggleNull() views.Effect {
 		if err != nil {
 			return views.Notice{Text: err.Error()}
 		}
-		editor.Set([]byte(typed))
+		editor.Replace([]byte(typed))
 	}
 	v.changed()
 	return nil

@@ -23,7 +23,7 @@ type loaded struct {
 
 func (v *view) setValue(data []byte) {
 	v.focus = valueField
-	v.editors[valueField].Set(data)
+	v.editors[valueField].Replace(data)
 	v.edited()
 }
 

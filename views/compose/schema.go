@@ -71,9 +71,9 @@ func (v *view) useSchema(f field, chosen *schema.Schema) views.Effect {
 	field.Schema.ID = 0
 	sample := func() views.Effect {
 		v.focus = f
-		v.editors[f].Set(chosen.Sample())
+		v.editors[f].Replace(chosen.Sample())
 		if f == keyField {
-			v.editors[f].Set(bytes.Join(bytes.Fields(chosen.Sample()), []byte(" ")))
+			v.editors[f].Replace(bytes.Join(bytes.Fields(chosen.Sample()), []byte(" ")))
 		}
 		v.edited()
 		return nil

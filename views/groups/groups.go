@@ -10,6 +10,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/groups"
 	"batchscope/keymap"
+	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
@@ -119,14 +120,14 @@ func (v *listView) Render(width, height int) []themes.Line {
 		return append(lines, feedback.Note("Reading "+g.Name+"…", width)...)
 	}
 	lines = slices.Concat(lines, []themes.Line{nil, cells.Section(heading(g), width)}, standing(v.env, g, width))
-	room := height - len(lines)
-	if len(g.Partitions) < room {
-		return append(lines, lagTable(v.env, g, false).All(width)...)
+	if len(g.Partitions) == 0 {
+		return lines
 	}
-	preview := lagTable(v.env, g, false)
-	preview.Count = max(0, room-2)
-	more := " and " + text.Count(len(g.Partitions)-preview.Count) + " more: " + v.env.Key(keymap.Open) + " shows all"
-	return slices.Concat(lines, preview.All(width), []themes.Line{themes.Muted.Line(more)})
+	var table []themes.Line
+	if rows := len(g.Partitions) + 2; height-len(lines) > 2*rows+cells.LeastChartRows+2 {
+		table = append([]themes.Line{nil}, lagTable(v.env, g, false).All(width)...)
+	}
+	return slices.Concat(lines, picture(v.env, g, width, height-len(lines)-len(table)), table)
 }
 
 func (v *listView) table(rows []groups.Group, width int) widget.Table {
@@ -147,7 +148,7 @@ func (v *listView) table(rows []groups.Group, width int) widget.Table {
 			}
 			return widget.Row{
 				themes.Plain.Line(g.Name), cells.Count(len(g.Members)), cells.Count(g.Lag()), cells.Count(g.Unread()),
-				widget.Sparkline(themes.Accent, history.Series(g), min(30, width/7)),
+				widget.Sparkline(themes.Accent, stats.Values(history.Series(g)), min(30, width/7)),
 				{cells.Status(history.JudgeGroup(g).Status)}, themes.Muted.Line(strings.Join(g.Topics(), ", ")),
 			}
 		},

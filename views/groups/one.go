@@ -75,6 +75,9 @@ func (v *oneView) Render(width, height int) []themes.Line {
 	if !v.timeline.Whole {
 		forTimeline := min(1+max(1, 2*len(events)), height/4)
 		lines = append(lines, v.tables(g, width, height-len(lines)-forTimeline)...)
+		if room := height - len(lines) - forTimeline - 2; len(g.Partitions) > 0 && room > len(g.Partitions)+1 {
+			lines = slices.Concat(lines, []themes.Line{nil}, picture(v.env, g, width, room), []themes.Line{nil})
+		}
 	}
 	return append(lines, v.timeline.Render("rebalances", events, "None so far. Joins, leaves and moves appear here.", width, height-len(lines))...)
 }

@@ -2,26 +2,20 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/batch"
 	"batchscope/kafka/consume"
-	"batchscope/kafka/decode"
 	"batchscope/kafka/groups"
-	"batchscope/kafka/serde"
 	"batchscope/keymap"
 	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
@@ -34,15 +28,7 @@ type view struct {
 	row      consume.Row
 	groups   kafka.Reading[groups.Listing]
 	scroller widget.Scroller
-	// body is kept between frames, since a large value takes a while to lay out.
-	body    []themes.Line
-	laidFor layout
-}
-
-type layout struct {
-	width   int
-	formats decode.Formats
-	schemas int64
+	contents browsing.Contents
 }
 
 // New makes the view.
@@ -72,9 +58,6 @@ func (v *view) askPath() views.Effect {
 
 func (v *view) Render(width, height int) []themes.Line {
 	row := v.row
-	if wanted := (layout{width, v.env.Session.Formats[row.Topic], v.env.Schemas.Generation()}); wanted != v.laidFor {
-		v.body, v.laidFor = v.layOut(wanted), wanted
-	}
 	clock := "create time, set by the producer"
 	if row.Batch.AppendTime() {
 		clock = "log append time, set by the broker"
@@ -89,7 +72,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		head = append(head, cells.Labelled("trace", labelCells, themes.Plain.Of(id)))
 	}
 	head = append(head, v.readers(width)...)
-	return append(head, v.scroller.Render(v.body, width, height-len(head))...)
+	return append(head, v.scroller.Render(v.contents.Lines(v.env, &row.Record, width), width, height-len(head))...)
 }
 
 // readers says which groups have committed past the record.
@@ -129,83 +112,4 @@ func (v *view) readers(width int) []themes.Line {
 	lines = widget.Indent(labelCells, lines...)
 	lines[0] = cells.Labelled("groups", labelCells, lines[0][1:]...)
 	return lines
-}
-
-func (v *view) layOut(l layout) []themes.Line {
-	row := v.row
-	decoder := v.env.Decoder(row.Topic)
-	lines := append(feedback.Warning(browsing.Cause(&row.Record), l.width), field("key", row.Key, decoder.Key, decoder.KeyOf(row.Topic, row.Key), l.width)...)
-	value := field("value", row.Value, decoder.Value, decoder.ValueOf(row.Topic, row.Key, row.Value), l.width)
-	// A dead letter's headers hold a stack trace, which would bury the value.
-	if browsing.Cause(&row.Record) != "" {
-		lines, value = append(lines, value...), nil
-	}
-	if len(row.Headers) > 0 {
-		lines = append(lines, widget.Rule(cells.Heading("headers", text.Count(len(row.Headers))+", in order"), l.width))
-	}
-	for _, header := range row.Headers {
-		lines = append(lines, widget.Indent(1, headerLines(header, l.width-2)...)...)
-	}
-	return append(lines, value...)
-}
-
-func headerLines(header batch.Header, width int) []themes.Line {
-	name, format := themes.Line{themes.Name.Of(header.Key), themes.Muted.Of(" = ")}, serde.Guess(header.Value)
-	whole, _ := format.Decode(header.Value)
-	switch {
-	case format == serde.String && strings.Contains(strings.TrimSpace(whole), "\n"):
-		return append(widget.Fold(name, width), widget.Indent(2, widget.TextLines(whole, width-2)...)...)
-	case len(header.Value) > cells.ShownBytes:
-		return widget.Fold(append(name, themes.Plain.Of(whole)), width)
-	}
-	return widget.Fold(append(name, cells.Bytes(header.Value, "")...), width)
-}
-
-func field(name string, data []byte, format serde.Format, known decode.Field, width int) []themes.Line {
-	// Laying out more would stall the screen.
-	const largestShown = 1 << 20
-	if len(data) == 0 && known.Schema == nil {
-		return []themes.Line{widget.Rule(cells.Heading(name), width), append(themes.Line{widget.Space(1)}, cells.Bytes(data, "")...)}
-	}
-	var notes []themes.Line
-	size := text.Size(len(data))
-	var label string
-	if format == "" {
-		if known.Err != nil {
-			notes = feedback.Warning("shown raw: "+known.Err.Error(), width)
-		} else if known.JSON != nil {
-			data, format, label = known.JSON, serde.JSON, known.As
-		}
-		format = cmp.Or(format, serde.Guess(data))
-	}
-	if err := serde.CheckIntendedJSON(data, false); err != nil && notes == nil && format == serde.String {
-		notes = feedback.Warning(err.Error(), width)
-	}
-	if len(data) > largestShown {
-		data, notes = data[:largestShown], feedback.Warning("only the first "+text.Size(largestShown)+" is shown; save the record to have it all", width)
-	}
-	decoded, err := format.Decode(data)
-	if err != nil {
-		if notes == nil {
-			notes = feedback.Warning(err.Error(), width)
-		}
-		format = serde.Guess(data)
-		if format == serde.JSON {
-			format = serde.String
-		}
-		decoded = string(data)
-	}
-	var body []themes.Line
-	switch format {
-	case serde.JSON:
-		body = widget.JSON(serde.Readable(data), width-2)
-	case serde.Hex:
-		body = widget.Hex(data, width-2)
-	default:
-		if decoded == report.Null || decoded == report.Empty {
-			decoded = `"` + decoded + `"`
-		}
-		body = widget.TextLines(decoded, width-2)
-	}
-	return slices.Concat([]themes.Line{widget.Rule(cells.Heading(name, cmp.Or(label, string(format)), size), width)}, notes, widget.Indent(1, body...))
 }

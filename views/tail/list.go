@@ -24,8 +24,9 @@ import (
 
 // list draws rows and acts on them, for the tail and for search alike.
 type list struct {
-	env   *views.Env
-	marks map[spot]kafka.Record
+	env      *views.Env
+	marks    map[spot]kafka.Record
+	contents *browsing.Contents
 }
 
 type spot struct {
@@ -35,7 +36,7 @@ type spot struct {
 
 func spotOf(row consume.Row) spot { return spot{row.TopicPartition, row.Offset} }
 
-func newList(env *views.Env) list { return list{env, map[spot]kafka.Record{}} }
+func newList(env *views.Env) list { return list{env, map[spot]kafka.Record{}, &browsing.Contents{}} }
 
 func (l list) marked() string {
 	if len(l.marks) == 0 {
@@ -44,7 +45,38 @@ func (l list) marked() string {
 	return text.Count(len(l.marks)) + " marked"
 }
 
+// render sets the selected record beside the list on a wide screen.
 func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cursor, width, height int) []themes.Line {
+	const besideFrom = 120
+	if width < besideFrom || len(rows) == 0 {
+		return l.table(rows, query, cursor, width, height)
+	}
+	paneCells := min(80, width*3/10)
+	left := width - paneCells - widget.BoxCells
+	table := l.table(rows, query, cursor, left, height)
+	return widget.Beside(table, left, l.pane(&rows[cursor.Index], paneCells, height))
+}
+
+func (l list) pane(row *consume.Row, width, height int) []themes.Line {
+	// The selection may move with every frame, and a larger record takes too long to lay out.
+	const largest = 64 << 10
+	box := widget.Box{Title: themes.Line{cells.Partition(row.Partition), themes.Muted.Of(" · offset "), themes.Strong.Of(text.Count(row.Offset))}}
+	var lines []themes.Line
+	switch open := l.env.Key(keymap.Open); {
+	case row.Batch.Control():
+		lines = []themes.Line{cells.Transaction(row.Batch.Header())}
+	case row.Size > largest:
+		lines = widget.Wrap(themes.Muted, "This record has "+text.Size(row.Size)+". Press "+open+" to see it.", width)
+	default:
+		lines = l.contents.Lines(l.env, &row.Record, width)
+		if more := len(lines) - (height - 2); more > 0 {
+			box.Foot = themes.Muted.Line(text.Plural(more, "more row") + ": " + open + " shows all")
+		}
+	}
+	return box.Around(widget.Pad(lines, height-2), width)
+}
+
+func (l list) table(rows []consume.Row, query consume.Query, cursor *widget.Cursor, width, height int) []themes.Line {
 	topicTitle := ""
 	if len(query.Topics) > 1 {
 		topicTitle = "topic"

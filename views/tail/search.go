@@ -30,14 +30,21 @@ var modes = []views.Mode{
 	byJQ:   {Name: "jq", Help: `For example .value.total > 40, over {topic, partition, offset, timestamp, key, value, headers}.`},
 }
 
-// asker asks what to search for, and remembers the answer for the next time.
+// asker asks what to search for, and starts from its last answer.
 type asker struct {
 	typed string
 	mode  int
 }
 
+func lastAsked(env *views.Env) *asker {
+	if searches := env.Session.Searches; len(searches) > 0 {
+		return &asker{searches[len(searches)-1].Text, searches[len(searches)-1].Mode}
+	}
+	return &asker{}
+}
+
 func (a *asker) ask(env *views.Env, query consume.Query, run func(views.OpenSearch) views.Effect) views.Effect {
-	return views.Prompt{Title: "Search", Modes: modes, Mode: a.mode, Text: a.typed, Submit: func(typed string, mode int) (views.Effect, error) {
+	return views.Prompt{Title: "Search", Modes: modes, Mode: a.mode, Text: a.typed, History: &env.Session.Searches, Submit: func(typed string, mode int) (views.Effect, error) {
 		a.typed, a.mode = typed, mode
 		spec, err := a.spec(env, query.Topics)
 		if err == nil {
@@ -101,7 +108,16 @@ func (v *searchView) search(target views.OpenSearch) views.Effect {
 	}
 	v.target, v.hits, v.stopped, v.cursor = target, consume.Hits{}, false, widget.Cursor{}
 	ctx := v.request.Renew(v.ctx)
-	return views.Subscribe(ctx, consume.Search(ctx, v.env.Cluster, target.Query, test, target.Filter.Key), func(hits consume.Hits) { v.hits = hits })
+	return views.Subscribe(ctx, consume.Search(ctx, v.env.Cluster, target.Query, test, target.Filter.Key), v.take)
+}
+
+// take keeps the selection on its hit, once the user has moved it, while earlier ones come in.
+func (v *searchView) take(hits consume.Hits) {
+	if at := v.cursor.Index; at > 0 && at < len(v.hits.Rows) {
+		selected := spotOf(v.hits.Rows[at])
+		v.cursor.Shift(max(0, slices.IndexFunc(hits.Rows[at:], func(row consume.Row) bool { return spotOf(row) == selected })))
+	}
+	v.hits = hits
 }
 
 func (v *searchView) running() bool { return !v.hits.Done && !v.stopped }

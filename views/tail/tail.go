@@ -19,13 +19,15 @@ type tailView struct {
 	env      *views.Env
 	follower *browsing.Follower[consume.Row]
 	list     list
-	asker    asker
 }
 
 // New makes the live tail.
 func New(env *views.Env, target views.OpenLog) views.View {
 	v := &tailView{env: env, follower: browsing.NewFollower(env, target, consume.OpenTail), list: newList(env)}
 	v.follower.Query.Uncommitted = env.Session.Uncommitted
+	if target.At == nil && slices.Contains(env.Session.TailTopics, env.Session.Topic) {
+		v.follower.Query.Topics = env.Session.TailTopics
+	}
 	return v
 }
 
@@ -50,11 +52,11 @@ func (v *tailView) Bindings() []views.Binding {
 		isolation = isolation.As("committed")
 	}
 	search := views.Bind(keymap.Filter, func() views.Effect {
-		return v.asker.ask(v.env, v.whole(), func(search views.OpenSearch) views.Effect { return search })
+		return lastAsked(v.env).ask(v.env, v.whole(), func(search views.OpenSearch) views.Effect { return search })
 	}).As("search")
+	add := views.Bind(keymap.Add, v.askTopic).Means("add topic", "Read another topic too, or no longer")
 	following := v.follower.Bindings()
-	return slices.Concat(rowBindings[:1], []views.Binding{search}, following[:2], []views.Binding{isolation}, rowBindings[1:], []views.Binding{
-		views.Bind(keymap.Add, v.askTopic).Means("add topic", "Read another topic too, or no longer"),
+	return slices.Concat(rowBindings[:1], []views.Binding{search}, following[:2], []views.Binding{add, isolation}, rowBindings[1:], []views.Binding{
 		v.list.export(views.OpenSearch{Query: v.whole()}, "every record of the topics and partitions shown"),
 	}, following[2:])
 }
@@ -68,7 +70,7 @@ func (v *tailView) askTopic() views.Effect {
 		} else if len(topics) > 1 {
 			topics = slices.Delete(topics, at, at+1)
 		}
-		query.Topics, query.Partitions = topics, nil
+		query.Topics, query.Partitions, v.env.Session.TailTopics = topics, nil, topics
 		return v.follower.Reopen()
 	})
 }

@@ -48,6 +48,7 @@ type view struct {
 	// created is a topic that the user has made, which the list may not hold yet.
 	created string
 	cursor  widget.Cursor
+	detail  detail
 }
 
 type arrangement struct {
@@ -58,7 +59,7 @@ type arrangement struct {
 }
 
 // New makes the view.
-func New(env *views.Env) views.View { return &view{env: env} }
+func New(env *views.Env) views.View { return &view{env: env, detail: detail{env: env}} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx = ctx
@@ -67,12 +68,12 @@ func (v *view) Start(ctx context.Context) views.Effect {
 		metadata, err := v.env.Cluster.Metadata(ctx, *v.asked.Load()...)
 		return kafka.TopicOffsets{Topics: metadata.Topics, Bounds: v.env.Cluster.Bounds(ctx, metadata.Topics...)}, err
 	})
-	return views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[kafka.TopicOffsets]) {
+	return views.All{v.detail.start(ctx), views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[kafka.TopicOffsets]) {
 		v.offsets = reading
 		if reading.Err == nil {
 			v.env.Session.Rates.Observe(reading.At, reading.Value.Bounds)
 		}
-	})
+	})}
 }
 
 // ask polls the rows that are on screen, or all if they are few or the order depends on their offsets.
@@ -226,9 +227,20 @@ func (v *view) Render(width, height int) []themes.Line {
 		}
 		return append(lines, feedback.Note(note, width)...)
 	}
-	from, to := v.cursor.Show(len(rows), height-len(lines)-1)
+	// A long list keeps all of a small screen.
+	const leastDetailRows, roomy = 4, 28
+	listRows := min(len(rows)+1, height-len(lines))
+	if height >= roomy {
+		listRows = min(listRows, height*3/5)
+	}
+	from, to := v.cursor.Show(len(rows), listRows-1)
 	v.ask(rows, rows[from:to])
-	return append(lines, table(rows, width).Render(&v.cursor, width, height-len(lines))...)
+	lines = append(lines, table(rows, width).Render(&v.cursor, width, listRows)...)
+	if room := height - len(lines) - 1; room >= leastDetailRows {
+		return slices.Concat(lines, []themes.Line{nil}, v.detail.render(rows[v.cursor.Index].Topic, width, room))
+	}
+	v.detail.asked.Store(nil)
+	return lines
 }
 
 // missing speaks up for a topic that was named on the command line, or has been deleted.

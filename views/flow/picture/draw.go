@@ -3,6 +3,7 @@ package picture
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"batchscope/themes"
 	"batchscope/views/kit/text"
@@ -51,9 +52,9 @@ func (f Frame) Draw(name string, busiest []int32, width, height int) []themes.Li
 		}
 		brokers = append(brokers, frame.Around(logs, d.brokerCells)...)
 	}
-	title := themes.Line{themes.Strong.Of(name)}
-	if widget.Width(title)+len(" · producer")+2 <= d.producerCells && name != "our producer" {
-		title = append(title, themes.Muted.Of(" · producer"))
+	title := themes.Strong.Line(name)
+	if !strings.Contains(name, "producer") {
+		title = slices.Concat(themes.Muted.Line("producer "), title)
 	}
 	producer := widget.Box{Title: title, Foot: d.producerFoot()}.Around(widget.Pad(accumulator, len(brokers)-2), d.producerCells)
 	return widget.Beside(widget.Beside(producer, d.producerCells+widget.BoxCells, wires), d.producerCells+widget.BoxCells+d.wireCells, brokers)

@@ -65,7 +65,10 @@ func (d *drawing) gauges(w trace.Wait, room int) []themes.Line {
 		if figure = " " + figure; room < wordCells+len(figure)+6 {
 			figure = ""
 		}
-		return slices.Concat(line, widget.Bar(themes.Partition(w.Partition), share, max(3, room-wordCells-len(figure))), themes.Muted.Line(figure))
+		// Full blocks on two rows would run into each other.
+		cells := max(3, room-wordCells-len(figure))
+		filled := min(cells, int(math.Ceil(share*float64(cells))))
+		return append(line, themes.Partition(w.Partition).Of(strings.Repeat("■", filled)), themes.Faint.Of(strings.Repeat("·", cells-filled)), themes.Muted.Of(figure))
 	}
 	age, size := max(0, d.now.Sub(w.Since)), batch.HeaderSize+w.Bytes
 	byAge, bySize := float64(age)/float64(max(1, d.settings.Linger)), float64(size)/float64(max(1, d.settings.BatchSize))
@@ -100,6 +103,8 @@ func (d *drawing) wire(l *lane) []themes.Line {
 		if waited := d.now.Sub(s.try().Sent); waited >= trace.SlowAck && s.Batch.Acks != "0" {
 			back = d.centred(themes.Warn.Line("no ack " + text.Duration(waited)))
 		}
+	case s.kind < ack:
+		out = d.track(themes.Partition(s.partition).Line("▶"), 1, themes.Partition(s.partition), false)
 	case s.kind == lose && s.try().Withheld:
 		out = d.track(slices.Concat(tokens.Of(s.Batch).Line(), themes.Bad.Line("─✗")), 0.3, themes.Bad, false)
 		back = d.centred(themes.Bad.Line("request lost"))

@@ -152,12 +152,12 @@ func (p *Player) hold(s *Step, now time.Time) {
 
 // tell chooses the step that the sentence is about. Most steps pass faster than a sentence can be read.
 func (p *Player) tell(s *Step, held bool, now time.Time) {
-	urgent := s.wrong() || held && troubled(s.Batch) || s.kind >= rebalance
+	urgent := s.wrong() || held && troubled(s.Batch) || s.kind > rebalance
 	wait := readingTime
 	switch {
 	case p.told == nil || urgent:
 		wait = 0
-	case p.told.wrong() || p.told.kind >= rebalance:
+	case p.told.wrong() || p.told.kind > rebalance:
 		wait = 3 * readingTime
 	case held && s.kind != store:
 		wait = readingTime / 2

@@ -40,17 +40,27 @@ func TextLines(data string, width int) []themes.Line {
 
 // JSON indents and colours valid JSON. It never decodes it, so digits and key order stay as stored.
 func JSON(data []byte, width int) []themes.Line {
-	// Indenting multiplies the size by the depth, which a hostile value can make thousands.
-	const mostGrowth = 64
-	var indented bytes.Buffer
-	if nesting(data) > mostGrowth || json.Indent(&indented, bytes.TrimSpace(data), "", "  ") != nil {
+	indented, err := IndentJSON(data)
+	if err != nil {
 		return Fold(ColourJSON(string(data)), width)
 	}
 	var lines []themes.Line
-	for row := range strings.SplitSeq(indented.String(), "\n") {
+	for row := range strings.SplitSeq(string(indented), "\n") {
 		lines = append(lines, Fold(ColourJSON(row), width)...)
 	}
 	return lines
+}
+
+// IndentJSON changes only the space between tokens.
+func IndentJSON(data []byte) ([]byte, error) {
+	// Indenting multiplies the size by the depth, which a hostile value can make thousands.
+	const deepest = 64
+	if nesting(data) > deepest {
+		return nil, fmt.Errorf("it is nested more than %d deep", deepest)
+	}
+	var indented bytes.Buffer
+	err := json.Indent(&indented, bytes.TrimSpace(data), "", "  ")
+	return indented.Bytes(), err
 }
 
 func nesting(data []byte) (deepest int) {

@@ -1,9 +1,14 @@
 package widget
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/NimbleMarkets/ntcharts/canvas"
+	"github.com/NimbleMarkets/ntcharts/canvas/graph"
+	"github.com/charmbracelet/lipgloss"
 
 	"batchscope/themes"
 )
@@ -48,4 +53,32 @@ func Stretch(role themes.Role, from, to float64, width int) themes.Line {
 		mark = strings.Repeat("█", cells)
 	}
 	return charted(Fit(themes.Line{Space(start), role.Of(mark)}, width))
+}
+
+// Columns draws values as columns that are one cell wide, scaled from zero to top. NaN is a gap.
+func Columns(role themes.Role, values []float64, top float64, height int) []themes.Line {
+	grid := canvas.New(len(values), height)
+	for x, value := range values {
+		if value > 0 {
+			// The least that can be drawn is an eighth of a cell.
+			graph.DrawColumnBottomToTop(&grid, canvas.Point{X: x, Y: height - 1}, max(0.125, value/top*float64(height)), lipgloss.Style{})
+		}
+	}
+	lines := make([]themes.Line, height)
+	for y := range lines {
+		for x, value := range values {
+			span := role.Of(string(cmp.Or(grid.Cell(canvas.Point{X: x, Y: y}).Rune, ' ')))
+			if y == height-1 && math.IsNaN(value) {
+				span = themes.Faint.Of("·")
+			} else if y == height-1 && value <= 0 {
+				span = themes.Faint.Of("▁")
+			}
+			if last := len(lines[y]) - 1; last >= 0 && lines[y][last].Role == span.Role {
+				lines[y][last].Text += span.Text
+			} else {
+				lines[y] = append(lines[y], span)
+			}
+		}
+	}
+	return lines
 }

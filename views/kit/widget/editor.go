@@ -2,7 +2,6 @@ package widget
 
 import (
 	"bytes"
-	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -14,7 +13,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 )
 
 // Bubbles' inputs drop or change tabs, line ends, control bytes and what is not UTF-8. So each such
@@ -22,6 +20,7 @@ import (
 const (
 	standIns = 0x10fe00
 	newline  = standIns + '\n'
+	tab      = standIns + '\t'
 )
 
 // editableBytes is the most that an Editor lets a person edit. More is held, and shown in part.
@@ -30,6 +29,8 @@ const editableBytes = 1 << 20
 // Editor edits bytes as text, on one line or several.
 type Editor struct {
 	Multiline bool
+	// JSON colours the text as JSON.
+	JSON bool
 
 	input textinput.Model
 	runes []rune
@@ -38,6 +39,9 @@ type Editor struct {
 	rows  []int
 	width int
 	view  Cursor
+	// roles colours each rune. It is nil when out of date.
+	roles   []themes.Role
+	history history
 }
 
 // NewEditor makes an editor that holds data, with the cursor at its end.
@@ -67,7 +71,7 @@ func (e *Editor) Set(data []byte) {
 	if e.Held() {
 		data = data[:heldShown]
 	}
-	e.runes, e.rows = encode(data), nil
+	e.runes, e.rows, e.roles = encode(data), nil, nil
 	e.input.SetValue(string(e.runes))
 	e.input.CursorEnd()
 	if e.Held() {
@@ -130,9 +134,11 @@ func (e *Editor) Key(key tea.KeyMsg) bool {
 	if keys.Matches(key, e.input.KeyMap.DeleteWordForward) && e.input.Position() == len(e.runes)-1 {
 		key = tea.KeyMsg{Type: tea.KeyDelete}
 	}
+	before := e.version()
 	e.input, _ = e.input.Update(key)
-	e.runes, e.rows = []rune(e.input.Value()), nil
+	e.runes, e.rows, e.roles = []rune(e.input.Value()), nil, nil
 	e.data = decode(e.runes)
+	e.history.note(before, e.version(), key)
 	if e.Held() {
 		e.Set(e.data)
 	}
@@ -176,85 +182,4 @@ func (e *Editor) moveRows(by int) bool {
 func (e *Editor) cursorRow() int {
 	e.Height(e.width)
 	return sort.SearchInts(e.rows, e.input.Position()+1) - 1
-}
-
-// Height is the number of rows that the text takes at a width.
-func (e *Editor) Height(width int) int {
-	if e.rows != nil && e.width == width {
-		return len(e.rows)
-	}
-	e.rows, e.width = []int{0}, width
-	// The last cell is kept for the cursor.
-	used := 1
-	cellsByRune := map[rune]int{}
-	for at, r := range e.runes {
-		if r == newline && e.Multiline {
-			e.rows, used = append(e.rows, at+1), 1
-			continue
-		}
-		cells, known := 1, true
-		if r > '~' {
-			cells, known = cellsByRune[r]
-		}
-		if !known {
-			cells = cellsOf(shownAs(r))
-			cellsByRune[r] = cells
-		}
-		used += cells
-		if used > width && at > e.rows[len(e.rows)-1] {
-			e.rows, used = append(e.rows, at), 1+cells
-		}
-	}
-	return len(e.rows)
-}
-
-func shownAs(r rune) string { return text.Safe(string(decode([]rune{r}))) }
-
-// Render draws up to height rows, those around the cursor. hint shows while there is no text.
-func (e *Editor) Render(hint string, focused bool, width, height int) []themes.Line {
-	if len(e.runes) == 0 {
-		if focused {
-			return []themes.Line{{themes.Caret.Of(" "), themes.Muted.Of(hint)}}
-		}
-		return []themes.Line{themes.Muted.Line(hint)}
-	}
-	count := e.Height(width)
-	e.view.Index = 0
-	if focused {
-		e.view.Index = e.cursorRow()
-	}
-	from, to := e.view.Show(count, height)
-	var lines []themes.Line
-	for row := from; row < to; row++ {
-		end := len(e.runes)
-		if row+1 < count {
-			end = e.rows[row+1]
-		}
-		lines = append(lines, e.renderRow(e.rows[row], end, focused && row == e.view.Index))
-	}
-	return lines
-}
-
-func (e *Editor) renderRow(from, to int, hasCursor bool) themes.Line {
-	if e.Multiline && to > from && e.runes[to-1] == newline {
-		to--
-	}
-	var line themes.Line
-	for at := from; at < to; at++ {
-		span := themes.Plain.Of(shownAs(e.runes[at]))
-		if hasCursor && at == e.input.Position() {
-			span.Role = themes.Caret
-		} else if e.runes[at] >= standIns {
-			span.Role = themes.Muted
-		}
-		if last := len(line) - 1; last >= 0 && line[last].Role == span.Role {
-			line[last].Text += span.Text
-		} else {
-			line = append(line, span)
-		}
-	}
-	if hasCursor && !slices.ContainsFunc(line, func(span themes.Span) bool { return span.Role == themes.Caret }) {
-		line = append(line, themes.Caret.Of(" "))
-	}
-	return line
 }

@@ -1,0 +1,118 @@
+package browsing
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+	"batchscope/kafka/decode"
+	"batchscope/kafka/serde"
+	"batchscope/themes"
+	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// Contents is a record's key, headers and value. They are kept between frames, since a large value takes a while to lay out.
+type Contents struct {
+	lines   []themes.Line
+	laidFor layout
+}
+
+type layout struct {
+	kafka.TopicPartition
+	offset  int64
+	width   int
+	formats decode.Formats
+	schemas int64
+}
+
+// Lines lays a record out, unless it already has.
+func (c *Contents) Lines(env *views.Env, row *kafka.Record, width int) []themes.Line {
+	if wanted := (layout{row.TopicPartition, row.Offset, width, env.Session.Formats[row.Topic], env.Schemas.Generation()}); wanted != c.laidFor {
+		c.lines, c.laidFor = layOut(env.Decoder(row.Topic), row, width), wanted
+	}
+	return c.lines
+}
+
+func layOut(decoder decode.Decoder, row *kafka.Record, width int) []themes.Line {
+	lines := append(feedback.Warning(Cause(row), width), fieldLines("key", row.Key, decoder.Key, decoder.KeyOf(row.Topic, row.Key), width)...)
+	value := fieldLines("value", row.Value, decoder.Value, decoder.ValueOf(row.Topic, row.Key, row.Value), width)
+	// A dead letter's headers hold a stack trace, which would bury the value.
+	if Cause(row) != "" {
+		lines, value = append(lines, value...), nil
+	}
+	if len(row.Headers) > 0 {
+		lines = append(lines, widget.Rule(cells.Heading("headers", text.Count(len(row.Headers))+", in order"), width))
+	}
+	for _, header := range row.Headers {
+		lines = append(lines, widget.Indent(1, headerLines(header, width-2)...)...)
+	}
+	return append(lines, value...)
+}
+
+func headerLines(header batch.Header, width int) []themes.Line {
+	name, format := themes.Line{themes.Name.Of(header.Key), themes.Muted.Of(" = ")}, serde.Guess(header.Value)
+	whole, _ := format.Decode(header.Value)
+	switch {
+	case format == serde.String && strings.Contains(strings.TrimSpace(whole), "\n"):
+		return append(widget.Fold(name, width), widget.Indent(2, widget.TextLines(whole, width-2)...)...)
+	case len(header.Value) > cells.ShownBytes:
+		return widget.Fold(append(name, themes.Plain.Of(whole)), width)
+	}
+	return widget.Fold(append(name, cells.Bytes(header.Value, "")...), width)
+}
+
+func fieldLines(name string, data []byte, format serde.Format, known decode.Field, width int) []themes.Line {
+	// Laying out more would stall the screen.
+	const largestShown = 1 << 20
+	if len(data) == 0 && known.Schema == nil {
+		return []themes.Line{widget.Rule(cells.Heading(name), width), append(themes.Line{widget.Space(1)}, cells.Bytes(data, "")...)}
+	}
+	var notes []themes.Line
+	size := text.Size(len(data))
+	var label string
+	if format == "" {
+		if known.Err != nil {
+			notes = feedback.Warning("shown raw: "+known.Err.Error(), width)
+		} else if known.JSON != nil {
+			data, format, label = known.JSON, serde.JSON, known.As
+		}
+		format = cmp.Or(format, serde.Guess(data))
+	}
+	if err := serde.CheckIntendedJSON(data, false); err != nil && notes == nil && format == serde.String {
+		notes = feedback.Warning(err.Error(), width)
+	}
+	if len(data) > largestShown {
+		data, notes = data[:largestShown], feedback.Warning("only the first "+text.Size(largestShown)+" is shown; save the record to have it all", width)
+	}
+	decoded, err := format.Decode(data)
+	if err != nil {
+		if notes == nil {
+			notes = feedback.Warning(err.Error(), width)
+		}
+		format = serde.Guess(data)
+		if format == serde.JSON {
+			format = serde.String
+		}
+		decoded = string(data)
+	}
+	var body []themes.Line
+	switch format {
+	case serde.JSON:
+		body = widget.JSON(serde.Readable(data), width-2)
+	case serde.Hex:
+		body = widget.Hex(data, width-2)
+	default:
+		if decoded == report.Null || decoded == report.Empty {
+			decoded = `"` + decoded + `"`
+		}
+		body = widget.TextLines(decoded, width-2)
+	}
+	return slices.Concat([]themes.Line{widget.Rule(cells.Heading(name, cmp.Or(label, string(format)), size), width)}, notes, widget.Indent(1, body...))
+}

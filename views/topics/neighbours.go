@@ -1,0 +1,166 @@
+package topics
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/groups"
+	"batchscope/kafka/trace"
+	"batchscope/state/stats"
+	"batchscope/themes"
+	"batchscope/views"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// detail shows the selected topic: who writes it, who reads it, and its rate.
+type detail struct {
+	env *views.Env
+	// asked is the topic to poll. It is nil while there is no room to show one.
+	asked   atomic.Pointer[kafka.Topic]
+	poller  *kafka.Poller[neighbours]
+	polled  neighbours
+	writers stats.Writers
+}
+
+// neighbours is one poll of a topic's producers and groups.
+type neighbours struct {
+	topic                  string
+	producers              map[int32][]kafka.ActiveProducer
+	groups                 groups.Listing
+	producersErr, groupErr error
+	took                   time.Duration
+}
+
+func (d *detail) start(ctx context.Context) views.Effect {
+	var observer *groups.Observer
+	observed := ""
+	// Finding a topic's groups asks about every group, so a cluster with many is asked less often.
+	pace := func(n neighbours) time.Duration { return max(2*time.Second, 20*n.took) }
+	d.poller = kafka.PollPaced(ctx, pace, func(ctx context.Context) (n neighbours, _ error) {
+		topic, began := d.asked.Load(), time.Now()
+		if topic == nil {
+			return n, nil
+		}
+		if topic.Name != observed {
+			observer, observed = groups.NewObserver(d.env.Cluster, groups.Scope{Topic: topic.Name}), topic.Name
+		}
+		n.groups, n.groupErr = observer.Observe(ctx)
+		n.producers, n.producersErr = d.env.Cluster.TopicProducers(ctx, *topic)
+		n.topic, n.took = topic.Name, time.Since(began)
+		return n, nil
+	})
+	return views.Subscribe(ctx, d.poller.Feed, func(reading kafka.Reading[neighbours]) {
+		n := reading.Value
+		if n.topic != d.polled.topic || n.producersErr != nil {
+			d.writers = stats.Writers{}
+		}
+		if n.producersErr == nil {
+			d.writers.Observe(reading.At, n.producers)
+		}
+		d.env.Session.Lag.Observe(reading.At, n.groups.Groups)
+		d.polled = n
+	})
+}
+
+func (d *detail) render(topic kafka.Topic, width, height int) []themes.Line {
+	if before := d.asked.Swap(&topic); before == nil || before.Name != topic.Name {
+		d.poller.Refresh()
+	}
+	var writers, readers []themes.Line
+	if d.polled.topic == topic.Name {
+		writers, readers = d.writerLines(topic.Name), d.readerLines()
+	} else {
+		writers, readers = []themes.Line{themes.Muted.Line("asking…")}, []themes.Line{themes.Muted.Line("asking…")}
+	}
+	facts := "writers with no producer id are not seen"
+	if d.env.Sandbox {
+		facts = ""
+	}
+	lines := []themes.Line{cells.Section(cells.Heading(topic.Name, "who writes and reads it", facts), width)}
+	rows := min(max(len(writers), len(readers)), max(2, height-len(lines)-cells.LeastChartRows-1))
+	lines = append(lines, diagram(atMost(writers, rows), themes.Strong.Line(topic.Name), atMost(readers, rows), width)...)
+	if room := height - len(lines) - 1; room >= cells.LeastChartRows {
+		lines = slices.Concat(lines, []themes.Line{nil}, cells.Chart("offsets a second", d.env.Session.Rates.Series(topic), width, room))
+	}
+	return lines
+}
+
+// writerLines name the clients that a tap has seen, and give the rest by producer id.
+func (d *detail) writerLines(topic string) (lines []themes.Line) {
+	snapshot, polled := d.env.Source.Snapshot(), d.writers.List()
+	for _, c := range snapshot.Clients {
+		if !c.Writes(topic) {
+			continue
+		}
+		polled = slices.DeleteFunc(polled, func(w stats.Writer) bool {
+			return slices.ContainsFunc(c.Batches, func(b *trace.Batch) bool { return b.ProducerID == w.ID })
+		})
+		lines = append(lines, themes.Line{themes.Plain.Of(d.env.Name(c.Client)), themes.Muted.Of("  " + text.Rate(c.RecordRate(topic, snapshot.At)) + "/s")})
+	}
+	for _, w := range polled {
+		pace := text.Rate(w.Rate.PerSecond) + "/s"
+		if w.Rate.PerSecond == 0 {
+			pace = "last " + text.Duration(max(0, time.Since(w.LastWrite)).Round(time.Second)) + " ago"
+		}
+		lines = append(lines, themes.Line{themes.Plain.Of(fmt.Sprint("producer id ", w.ID)), themes.Muted.Of("  " + pace)})
+	}
+	if err := d.polled.producersErr; err != nil {
+		return append(lines, themes.Warn.Line("not known: "+kafka.Brief(err)))
+	}
+	if len(lines) == 0 {
+		return []themes.Line{themes.Muted.Line("no writer seen")}
+	}
+	return lines
+}
+
+func (d *detail) readerLines() (lines []themes.Line) {
+	for _, g := range d.polled.groups.Groups {
+		lines = append(lines, themes.Line{themes.Plain.Of(g.Name), themes.Muted.Of("  lag " + text.Count(g.Lag()) + " "), cells.Status(d.env.Session.Lag.JudgeGroup(g).Status)})
+	}
+	switch {
+	case d.polled.groupErr != nil:
+		return append(lines, themes.Warn.Line("not known: "+kafka.Brief(d.polled.groupErr)))
+	case d.polled.groups.Incomplete != nil:
+		return append(lines, themes.Warn.Line("some may be missing: "+kafka.Brief(d.polled.groups.Incomplete)))
+	case len(lines) == 0:
+		return []themes.Line{themes.Muted.Line("no group")}
+	}
+	return lines
+}
+
+func atMost(lines []themes.Line, rows int) []themes.Line {
+	if len(lines) <= rows {
+		return lines
+	}
+	return append(lines[:rows-1], themes.Muted.Line("and "+text.Count(len(lines)-rows+1)+" more"))
+}
+
+// diagram joins the writers to the topic, and the topic to its readers.
+func diagram(writers []themes.Line, topic themes.Line, readers []themes.Line, width int) []themes.Line {
+	topic = widget.Cut(topic, width/4)
+	left := 0
+	for _, writer := range writers {
+		left = min(width/3, max(left, widget.Width(writer)))
+	}
+	lines := make([]themes.Line, max(len(writers), len(readers)))
+	for i := range lines {
+		in, middle, out := themes.Line{widget.Space(left + 4)}, themes.Line{widget.Space(widget.Width(topic) + 5)}, themes.Line(nil)
+		if i < len(writers) {
+			in = append(widget.FitRight(writers[i], left), themes.Faint.Of(" ──"+widget.Join(i > 0, i < len(writers)-1, true, i == 0)))
+		}
+		if i == 0 {
+			middle = slices.Concat(themes.Faint.Line("─▶ "), topic, themes.Faint.Line(" ─"))
+		}
+		if i < len(readers) {
+			out = append(themes.Faint.Line(widget.Join(i > 0, i < len(readers)-1, i == 0, true)+"─▶ "), readers[i]...)
+		}
+		lines[i] = slices.Concat(themes.Line{widget.Space(1)}, in, middle, out)
+	}
+	return lines
+}
