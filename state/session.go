@@ -64,7 +64,7 @@ type Composer struct {
 
 // NewSession starts on a topic, which may be "".
 func NewSession(topic string) *Session {
-	return &Session{Topic: topic, Composer: Composer{Draft: storage.BlankDraft()}, Rate: 20, Watched: map[string]event.Client{}, Formats: map[string]decode.Formats{}}
+	return &Session{Topic: topic, Composer: Composer{Draft: storage.BlankDraft()}, Rate: 2, Watched: map[string]event.Client{}, Formats: map[string]decode.Formats{}}
 }
 
 // IsLessonTopic reports whether a lesson made the topic for the step that is under way.

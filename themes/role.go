@@ -2,6 +2,8 @@
 // of text, and only the last step of drawing turns roles into escape codes.
 package themes
 
+import "strings"
+
 // Role is what a piece of text means.
 type Role uint8
 
@@ -61,3 +63,12 @@ func (r Role) Of(text string) Span { return Span{Text: text, Role: r} }
 
 // Line makes a line of one span.
 func (r Role) Line(text string) Line { return Line{r.Of(text)} }
+
+// String is the text alone.
+func (l Line) String() string {
+	var plain strings.Builder
+	for _, span := range l {
+		plain.WriteString(span.Text)
+	}
+	return plain.String()
+}

@@ -89,7 +89,7 @@ func readers(g groups.Group, moves []stats.Handover, width, height int) []themes
 	if len(left) > 0 {
 		lines = append(lines, themes.Muted.Line(" not drawn: "+strings.Join(left, ", and ")))
 	}
-	return append(lines, themes.Muted.Line(" each bar is a log's last "+text.Count(span)+" offsets: █ committed ░ not yet"))
+	return append(lines, themes.Muted.Line(" each bar is a log's last "+text.Count(span)+" offsets: ▇ committed ░ not yet"))
 }
 
 func lagWords(l groups.Lag) string {
@@ -112,7 +112,7 @@ func position(l groups.Lag, span int64, width int) themes.Line {
 	}
 	log := cellsFor(l.End - l.Start)
 	unread := min(log, cellsFor(l.End-max(l.Start, l.Committed)))
-	return themes.Line{themes.Faint.Of(strings.Repeat("·", width-log)), themes.Partition(l.Partition).Of(strings.Repeat("█", log-unread)), themes.Warn.Of(strings.Repeat("░", unread))}
+	return themes.Line{themes.Faint.Of(strings.Repeat("·", width-log)), themes.Partition(l.Partition).Of(strings.Repeat("▇", log-unread)), themes.Warn.Of(strings.Repeat("░", unread))}
 }
 
 // handover says where the last rebalance took a partition from, or is "".

@@ -244,9 +244,8 @@ func (p *panel) Render(width int) []themes.Line {
 func (p *panel) choices(width int) (lines []themes.Line) {
 	for i, choice := range p.step().Choices {
 		rows := widget.Indent(3, widget.Wrap(themes.Plain, p.controller.words(choice.Text), width-4)...)
-		if i == p.choice {
-			rows[0] = widget.Select(rows[0], width)
-		}
+		cursor := widget.Cursor{Index: p.choice}
+		rows[0] = cursor.Row(i, rows[0], width)
 		lines = append(lines, rows...)
 	}
 	return lines

@@ -125,13 +125,20 @@ func (d *diagram) lifelines(from, to int) themes.Span {
 func (d *diagram) draw(r row) themes.Line {
 	client, broker := d.ends(r)
 	label, note := r.words(d.topic)
+	var peer themes.Line
 	if d.merged[brokers] {
-		label = append(themes.Muted.Line(report.Peer(r.request.Peer)+" "), label...)
+		peer = themes.Muted.Line(report.Peer(r.request.Peer) + " ")
 	}
+	left, right := min(d.column(client), d.column(broker)), max(d.column(client), d.column(broker))
+	// What a short arrow cannot hold stands beside it.
+	if widget.Width(peer)+widget.Width(label) > right-left-4 {
+		first, rest, _ := strings.Cut(label.String(), " ")
+		label, note.Text = label[0].Role.Line(strings.TrimSuffix(first, ":")), text.Dots(rest, note.Text)
+	}
+	label = append(peer, label...)
 	if d.merged[client.side] {
 		note.Text = text.Dots(d.name(r.client.Client), note.Text)
 	}
-	left, right := min(d.column(client), d.column(broker)), max(d.column(client), d.column(broker))
 	line := widget.Fit(themes.Muted.Line(" "+r.at.Local().Format("15:04:05.000")), d.first-1)
 	before, after := themes.Line{d.lifelines(d.first-1, left+1)}, themes.Line{d.lifelines(right, d.width)}
 	switch cells := widget.Width(themes.Line{note}); {

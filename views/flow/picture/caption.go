@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"batchscope/kafka"
 	"batchscope/kafka/event"
+	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
@@ -51,7 +53,7 @@ func (f Frame) awaitedFollowers() string {
 		l := scene.lanes[p]
 		if s := l.inFlight(); s != nil && s.Batch.Acks == "all" && l.unreplicated() > 0 && len(l.awaited()) > 0 {
 			return fmt.Sprintf("The leader has %s, but acks=all waits until every in-sync replica has it. Still missing after %s: %s.",
-				label(s.Batch), text.Duration(f.now.Sub(s.try().Sent)), text.IDs("broker ", l.awaited()))
+				label(s.Batch), text.Duration(f.now.Sub(s.try().Sent)), brokerList(l.awaited()))
 		}
 	}
 	return ""
@@ -232,7 +234,18 @@ func (l *leaderChange) words() string {
 	case l.before.Leader != l.after.Leader:
 		return fmt.Sprintf("has a new leader, broker %d%s", l.after.Leader, known)
 	}
-	return fmt.Sprintf("has %d of its %d replicas in sync: %s%s", len(l.after.ISR), len(l.after.Replicas), text.IDs("broker ", l.after.ISR), known)
+	shift := stats.Shift{Before: kafka.Partition{ISR: l.before.ISR}, After: kafka.Partition{ISR: l.after.ISR}}
+	if dropped := shift.Dropped(); len(dropped) > 0 {
+		return "has dropped " + brokerList(dropped) + " from its in-sync replicas" + known
+	}
+	return "has " + brokerList(shift.Rejoined()) + " back among its in-sync replicas" + known
+}
+
+func brokerList(ids []int32) string {
+	if len(ids) == 1 {
+		return fmt.Sprint("broker ", ids[0])
+	}
+	return "brokers " + strings.ReplaceAll(text.IDs("", ids), " ", ", ")
 }
 
 // Problem is the last thing that went wrong in a few words, or nil once it is dismissed.

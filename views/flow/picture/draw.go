@@ -3,8 +3,8 @@ package picture
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"batchscope/kafka/event"
 	"batchscope/themes"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
@@ -52,11 +52,7 @@ func (f Frame) Draw(name string, busiest []int32, width, height int) []themes.Li
 		}
 		brokers = append(brokers, frame.Around(logs, d.brokerCells)...)
 	}
-	title := themes.Strong.Line(name)
-	if !strings.Contains(name, "producer") {
-		title = slices.Concat(themes.Muted.Line("producer "), title)
-	}
-	producer := widget.Box{Title: title, Foot: d.producerFoot()}.Around(widget.Pad(accumulator, len(brokers)-2), d.producerCells)
+	producer := d.producerBox(name).Around(widget.Pad(accumulator, len(brokers)-2), d.producerCells)
 	return widget.Beside(widget.Beside(producer, d.producerCells+widget.BoxCells, wires), d.producerCells+widget.BoxCells+d.wireCells, brokers)
 }
 
@@ -100,7 +96,7 @@ func (d *drawing) legend(drawn, all int) themes.Line {
 	if drawn < all {
 		return themes.Warn.Line(fmt.Sprintf("the %d busiest of %s", drawn, text.Plural(all, "partition")))
 	}
-	var watermark, committed, fetched, others string
+	var watermark, open, committed, fetched, others string
 	for _, l := range d.lanes {
 		if l.unreplicated() > 0 {
 			watermark = "┃ high watermark"
@@ -111,12 +107,17 @@ func (d *drawing) legend(drawn, all int) themes.Line {
 		if slices.ContainsFunc(l.readers, func(r reader) bool { return r.fetched >= 0 }) && d.rows > 1 {
 			fetched = "△ fetched"
 		}
-		if slices.ContainsFunc(d.fit(l).entries, func(e placed) bool { return e.batch == nil && !e.control }) {
-			others = "• polled record"
+		for _, e := range d.fit(l).entries {
+			if e.batch == nil && !e.control {
+				others = "• polled record"
+			}
+			if e.outcome == event.Open || e.endedAt > d.now {
+				open = "? open transaction"
+			}
 		}
 	}
 	legend := ""
-	for _, sign := range []string{watermark, committed, fetched, others} {
+	for _, sign := range []string{watermark, open, committed, others, fetched} {
 		if longer := text.Dots(legend, sign); len([]rune(longer)) <= d.brokerCells-2 {
 			legend = longer
 		}

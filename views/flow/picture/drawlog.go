@@ -238,12 +238,12 @@ func (d *drawing) followerLane(l *lane, broker int32) themes.Line {
 		role, state = themes.Bad, "✗ out of the in-sync replicas"
 	case l.ends == nil:
 	case end < 0:
-		role, state = themes.Bad, "✗ no answer, but counted in sync"
+		role, state = themes.Bad, "✗ no answer; counted in sync"
 	case end < leaders:
 		role, state = themes.Warn, "behind: lacks "+text.Plural(leaders-end, "record")
 	case l.unreplicated() > 0:
 		return slices.Concat(d.name(l), themes.Muted.Line("copy …"), d.pastWatermark(l), themes.Good.Line(" has it"))
-	default:
+	case end >= l.end():
 		state += ", ends at " + text.Count(end)
 	}
 	return slices.Concat(d.name(l), themes.Muted.Line("copy "), role.Line(state))

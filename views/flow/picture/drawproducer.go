@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,11 +16,20 @@ import (
 	"batchscope/views/kit/widget"
 )
 
-func (d *drawing) producerFoot() themes.Line {
-	if c := d.timeline.client; !c.Reports && len(c.Batches) > 0 {
-		return themes.Muted.Line("inside not seen")
+// producerBox has the word "producer" wherever there is room for it.
+func (d *drawing) producerBox(name string) widget.Box {
+	title, foot := themes.Strong.Line(name), "accumulator"
+	switch named := slices.Concat(themes.Muted.Line("producer "), title); {
+	case strings.Contains(name, "producer"):
+	case widget.Width(named) < d.producerCells:
+		title = named
+	default:
+		foot = "producer"
 	}
-	return themes.Muted.Line("accumulator")
+	if c := d.timeline.client; !c.Reports && len(c.Batches) > 0 {
+		foot = "inside not seen"
+	}
+	return widget.Box{Title: title, Foot: themes.Muted.Line(foot)}
 }
 
 // producerLane is the batch that is filling, what will make it leave, and the batches that are kept until their acks come.
@@ -100,7 +110,7 @@ func (d *drawing) wire(l *lane) []themes.Line {
 	case s == nil:
 	case s.kind == send || s.kind < ack && s.try().Ended == 0 && m.done == 1:
 		out = d.request(s, m.done)
-		if waited := d.now.Sub(s.try().Sent); waited >= trace.SlowAck && s.Batch.Acks != "0" {
+		if waited := d.now.Sub(cmp.Or(l.inFlight(), s).try().Sent); waited >= trace.SlowAck && s.Batch.Acks != "0" {
 			back = d.centred(themes.Warn.Line("no ack " + text.Duration(waited)))
 		}
 	case s.kind < ack:

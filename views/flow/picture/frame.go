@@ -84,7 +84,7 @@ func (p *Player) drawnShare() string {
 			drawn++
 		}
 	}
-	if drawn == 0 {
+	if drawn == 0 && p.timeline.batchRate() >= streamRate {
 		return text.Count(p.timeline.batchRate()) + " batches a second, drawn as streams"
 	}
 	return fmt.Sprintf("%d of the last %s batches drawn crossing", drawn, text.Count(sent))

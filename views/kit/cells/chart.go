@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -15,16 +16,20 @@ import (
 // LeastChartRows is the height below which a chart says too little.
 const LeastChartRows = 4
 
-// Chart draws the minute up to the last sample, with its scale. Dots stand for the time in which nothing was polled.
+// Chart draws up to a minute before the last sample, with its scale. Dots stand for the time in which nothing was polled.
 func Chart(title string, samples []stats.Sample, width, height int) []themes.Line {
 	const axisCells, longestGap = 9, 10 * time.Second
+	window := 15 * time.Second
+	for len(samples) > 0 && window < min(time.Minute, samples[len(samples)-1].At.Sub(samples[0].At)) {
+		window *= 2
+	}
 	values, top := make([]float64, width-axisCells-1), 0.0
 	for x := range values {
 		values[x] = math.NaN()
 		if len(samples) == 0 {
 			continue
 		}
-		at := samples[len(samples)-1].At.Add(-time.Minute * time.Duration(len(values)-1-x) / time.Duration(len(values)-1))
+		at := samples[len(samples)-1].At.Add(-window * time.Duration(len(values)-1-x) / time.Duration(len(values)-1))
 		// A sample stands for the time since the one before it.
 		i := sort.Search(len(samples), func(i int) bool { return !samples[i].At.Before(at) })
 		if gap := samples[i].At.Sub(samples[max(0, i-1)].At); gap <= longestGap && (i > 0 || samples[0].At.Sub(at) < time.Second) {
@@ -42,7 +47,7 @@ func Chart(title string, samples []stats.Sample, width, height int) []themes.Lin
 		}
 		lines[y] = slices.Concat(widget.FitRight(themes.Muted.Line(label), axisCells-2), themes.Faint.Line(tick), lines[y])
 	}
-	past := themes.Line{widget.Space(axisCells), themes.Muted.Of("−60 s")}
+	past := themes.Line{widget.Space(axisCells), themes.Muted.Of(fmt.Sprintf("−%d s", window/time.Second))}
 	foot := append(past, widget.Space((len(values)-len(title))/2-len("-60 s")), themes.Plain.Of(title))
 	return append(lines, widget.Spread(foot, themes.Muted.Line("now"), width-1))
 }

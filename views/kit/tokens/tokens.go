@@ -2,8 +2,6 @@
 package tokens
 
 import (
-	"strings"
-
 	"batchscope/kafka/event"
 	"batchscope/kafka/trace"
 	"batchscope/themes"
@@ -60,10 +58,4 @@ func (t Records) Draw(brackets themes.Role) themes.Line {
 // Line gives the brackets their partition's colour.
 func (t Records) Line() themes.Line { return t.Draw(themes.Partition(t.Partition)) }
 
-func (t Records) String() string {
-	var plain strings.Builder
-	for _, span := range t.Line() {
-		plain.WriteString(span.Text)
-	}
-	return plain.String()
-}
+func (t Records) String() string { return t.Line().String() }
