@@ -17,6 +17,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/task"
@@ -68,10 +69,53 @@ func TestWithNoArgumentsItOpensOnTheEmbeddedCluster(t *testing.T) {
 	command := program(t)
 	terminal, checkRestored := onTerminal(t, command)
 
-	terminal.WaitFor("embedded · 3 brokers", "[1 Flow]", "courier-gps", "dispatch")
+	terminal.WaitFor("embedded · 3 brokers", "[1 Flow]", "courier-gps", "dispatch", "slowed", "The producer sends batch [")
+	terminal.Press("U").WaitFor("gps-gateway → courier-gps").Type("shop").Press("enter").WaitFor("producer shop", "inside not seen", "billing")
 	terminal.Press("6").WaitFor("audit", "billing", "stopped").Press("q")
 	kafkatest.Must(t, command.Wait())
 	checkRestored()
+}
+
+// embeddedAddress reads a broker's address from the screen.
+func embeddedAddress(terminal *screentest.Terminal) string {
+	address := terminal.WaitFor("[1 Flow]").Press("@").WaitForMatch(`b0 +(127\S+)`)[1]
+	terminal.Escape("accumulator")
+	return address
+}
+
+func TestARunIsRecordedAndReplayedWithoutItsCluster(t *testing.T) {
+	t.Parallel()
+	folder := kafkatest.NewFolder(t)
+	command := program(t, "--topic", "playground", "--record", folder.Path("whole.jsonl"))
+	terminal, _ := onTerminal(t, command)
+	other := kafkatest.At(t, []string{embeddedAddress(terminal)}).Client(kgo.ClientID("checkout"), kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	kafkatest.Must(t, other.ProduceSync(t.Context(), &kgo.Record{Topic: "playground", Key: []byte("secret-key"), Value: []byte("secret-value")}).FirstErr())
+	terminal.WaitFor("producer checkout", "p0 [a]").Press("S", "ctrl+u").Type(folder.Path("recent.jsonl")).Press("enter").WaitFor("Saved the last").Press("q")
+	kafkatest.Must(t, command.Wait())
+
+	for _, name := range []string{"whole.jsonl", "recent.jsonl"} {
+		if data, err := os.ReadFile(folder.Path(name)); err != nil || strings.Contains(string(data), "secret") {
+			t.Errorf("%s has a key or a value (%v)", name, err)
+		}
+		command := program(t, "replay", folder.Path(name))
+		terminal, checkRestored := onTerminal(t, command)
+		terminal.WaitFor("replay "+name).Press("o").Type("end").Press("enter").WaitFor("ended", "producer checkout", "p0 [a]")
+		terminal.Press("8").WaitFor("Produce p0 [a]", "ack p0 at 0").Press("q")
+		kafkatest.Must(t, command.Wait())
+		checkRestored()
+	}
+}
+
+func TestALostAckOnApacheKafkaReplaysStepByStep(t *testing.T) {
+	t.Parallel()
+	command := program(t, "replay", "kafka/recording/testdata/lost-ack.jsonl")
+	terminal, _ := onTerminal(t, command)
+
+	terminal.WaitFor("ended", "stored twice, at 1 and 2").Press("<").WaitFor("step 3/6 of [b]", "✗ ack lost")
+	terminal.Press("right", "right").WaitFor("p0 [a] [b] [b]◀duplicate", "a second time, at offset 2")
+	terminal.Press("o").Type("start").Press("enter").WaitForNo("[b]")
+	terminal.Press("q")
+	kafkatest.Must(t, command.Wait())
 }
 
 // Lip Gloss follows its question about the background with this one, and waits five seconds for the answers.
@@ -93,7 +137,7 @@ func TestTheTerminalIsRestoredOnASignal(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		command := program(t)
 		terminal, checkRestored := onTerminal(t, command)
-		terminal.WaitFor("accumulator")
+		terminal.WaitFor("gps-gateway")
 		kafkatest.Must(t, command.Process.Signal(signal))
 		kafkatest.Must(t, command.Wait())
 		checkRestored()
@@ -108,7 +152,7 @@ func TestTheTerminalIsRestoredOnAPanic(t *testing.T) {
 	command.Env, command.ExtraFiles = append(command.Env, beProgram+"=panics"), []*os.File{fuse}
 	terminal, checkRestored := onTerminal(t, command)
 
-	terminal.WaitFor("accumulator")
+	terminal.WaitFor("gps-gateway")
 	kafkatest.Must(t, match.Close())
 	if command.Wait() == nil {
 		t.Error("the program exited with success")

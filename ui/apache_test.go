@@ -51,3 +51,16 @@ func TestPartitionsShowAStoppedBrokerAndItsReturn(t *testing.T) {
 	restore()
 	s.WaitForNo("(2 of 3)").WaitFor("3 brokers", fmt.Sprintf("b%d is back in the ISR of p0", leader)).WaitForMatch(`log ends +b\d 0 +b\d 0 +b\d 0`)
 }
+
+func TestThePictureShowsAcksAllWaitingForAFollower(t *testing.T) {
+	b := kafkatest.New(t)
+	topic := b.Topic(1)
+	follower := b.Leader(topic, 0)%3 + 1
+	s := opening{view: views.Flow, topic: topic, sandbox: true}.on(t, b.Addresses)
+
+	s.Press("space").WaitFor("◀ ack")
+	restore := b.Disable("pause", follower)
+	s.WaitFor("┃ high watermark", "acks=all waits until every in-sync replica has it")
+	restore()
+	s.WaitForNo("high watermark").WaitFor("◀ ack")
+}

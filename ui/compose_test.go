@@ -35,7 +35,8 @@ func TestARecordGoesFromTheComposerToTheTailItsBatchAndAGroupsLag(t *testing.T) 
 	s.Press("enter").WaitFor(`"lat": 56.838`, "content-type = application/json", "not yet passed by "+group)
 	s.Press("5").WaitFor("batches").WaitForMatch(`p1 +0 +1 `)
 
-	s.Press("6").WaitForMatch(`p1 +– +0 +1 +1 +1 .*stopped`)
+	s.Press("6").WaitForMatch(`p1 ·+░+ +lag 1 +no member`)
+	s.Press("enter").WaitForMatch(`p1 +– +0 +1 +1 +1 .*stopped`)
 	b.Commit(group, topic, map[int32]int64{1: 1})
 	s.WaitForMatch(`p1 +– +1 +1 +0 +0 .*ok`)
 
@@ -77,7 +78,7 @@ func TestPastedJSONKeepsItsLinesAndTabsAndGoesWhereAsked(t *testing.T) {
 	const pasted = "{\n\t\"id\": 202201180000000014\n}"
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
 
-	s.Type("foobar").Press("tab").Paste(pasted).Press("ctrl+f").WaitFor("json ✓")
+	s.Type("foobar").Press("tab").Paste(pasted).Press("ctrl+f").WaitFor("json ✓", `→ "id"`)
 	s.Press("tab", "tab").Type("2020-02-03T04:05:06Z").Press("tab").Type("7").WaitFor("partition 7 of 12")
 	s.Press("ctrl+s").WaitFor("✓ partition 7 · offset 0")
 	s.Press("backspace").WaitFor("partition 6 of 12").Press("ctrl+s").WaitFor("✓ partition 6 · offset 0")

@@ -17,7 +17,7 @@ func TestFlowShowsOtherClientsWithoutOurProducer(t *testing.T) {
 	b.Commit(group, topic, map[int32]int64{0: 0, 1: 0})
 	s := opening{view: views.Flow, topic: topic}.on(t, b.Addresses)
 
-	s.WaitFor("Our producer is idle", "No batches in")
+	s.WaitFor("Our producer is idle", "No batches in").Press("tab")
 	b.Write(topic, kafkatest.Values(1, "a")...)
 	s.WaitForMatch(`p1 .* b\d +1 .*lag 1`)
 	s.WaitForMatch(`›[\d:.]+ +p1 +0 +1 `)
@@ -31,7 +31,8 @@ func TestFlowPutsTheBusiestOfManyPartitionsFirst(t *testing.T) {
 	topic := b.Topic(30)
 	s := opening{view: views.Flow, topic: topic, sandbox: true, settings: []string{"partitioner=27"}}.on(t, b.Addresses)
 
-	s.WaitFor("of 30 partitions").Press("space").WaitForMatch(`accumulator.*\n p27 `)
+	s.WaitFor("of 30 partitions").Press("space").WaitForMatch(`p27 .*\[\w\]`)
+	s.Press("tab").WaitForMatch(`accumulator.*\n p27 `)
 }
 
 func TestARecordWaitsInTheAccumulatorUntilASettingChangeFlushesIt(t *testing.T) {
@@ -41,7 +42,7 @@ func TestARecordWaitsInTheAccumulatorUntilASettingChangeFlushesIt(t *testing.T) 
 	s := opening{view: views.Compose, topic: topic, settings: []string{"linger.ms=60000"}}.on(t, b.Addresses)
 
 	s.Press("tab").Type("A").Press("ctrl+s", "ctrl+s").WaitFor("2 records on the way").Escape(outOfField)
-	s.Press("1").WaitForMatch(`p0 +█░+ 2 rec`)
+	s.Press("1").WaitFor("p0 [a b]", "Record b joins the batch").Press("tab").WaitForMatch(`p0 +█░+ 2 rec`)
 	s.Press("s", "down", "down").WaitFor("How long a batch waits").Press("enter").Type("0").Press("enter").WaitFor("linger 0 ms")
 	s.Escape("batches sent").WaitForMatch(`p0 +2 +\d+ B +flush +0 +offset 0`)
 	s.Press("enter").WaitFor("record 1 of 2", "a flush sent it (inferred)").Press("b").WaitFor("batch 0–1")
@@ -73,7 +74,7 @@ func TestALostAckLeavesTwoCopiesWithoutIdempotenceAndOneWithIt(t *testing.T) {
 	s.Press("s", "down", "right").WaitFor("· idempotent ·")
 	s.Escape("Value A").Press("enter").Type("B").WaitFor("Value AB")
 	s.Escape(outOfField).Press("L", "y", "ctrl+s").WaitFor("offset 2 · stored once")
-	s.Press("1").WaitFor("stored twice", "stored once", "retries 2")
+	s.Press("1").WaitFor("p0 [a] [a]◀duplicate [b]").Press("tab").WaitFor("stored twice", "stored once", "retries 2")
 	s.Press("w").WaitFor("simulated lose-ack", "InitProducerID")
 	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "A", "A", "AB")
 }
@@ -104,7 +105,7 @@ func TestFlowCanBePausedAndWoundBack(t *testing.T) {
 	b := kafkatest.New(t)
 	s := opening{view: views.Flow, topic: b.Topic(1), settings: []string{"linger.ms=1000"}}.on(t, b.Addresses)
 
-	s.WaitFor("accumulator").Press("space").WaitFor("Send sample records").Press("y")
+	s.WaitFor("accumulator").Press("tab", "space").WaitFor("Send sample records").Press("y")
 	s.Until("two batches", func(screen string) bool { return strings.Count(screen, " linger ") > 2 })
 	s.Press("space").WaitFor("Traffic to").WaitForMatch(`p0 +░+ `)
 	s.Press("up").WaitFor("paused · the lanes as they were").WaitForMatch(`p0 +█+░* \d+ rec`)
@@ -138,7 +139,7 @@ func TestAFencedProducerSaysSoAndRecovers(t *testing.T) {
 	s.Escape(outOfField).Press("B", "ctrl+s").WaitFor("txn open: 1").Press("F").WaitFor("A second producer has taken")
 	s.Press("C").WaitFor("another producer has taken", "R recover").Press("R").WaitFor("A new producer holds")
 	s.Press("enter").Type("B").Press("ctrl+s").WaitFor("txn open: 1")
-	s.Escape(outOfField).Press("C").WaitFor("Committed 1 record").Press("1").WaitFor("fenced 1")
+	s.Escape(outOfField).Press("C").WaitFor("Committed 1 record").Press("1").WaitFor("[a]✗ ABORT [b] COMMIT").Press("tab").WaitFor("fenced 1")
 	wantValues(t, kafkatest.ValuesOf(b.CommittedLog(topic)), "AB")
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka/kafkatest"
@@ -23,7 +24,7 @@ func TestEachViewOpensDirectlyOnLiveData(t *testing.T) {
 	b.Write(topic, kafkatest.Values(1, "привет 世界")...)
 	b.Commit(group, topic, map[int32]int64{1: 0})
 	shows := map[string]string{
-		"flow": `p1 .* b\d +1 .*lag 1`, "topics": `›` + topic + ` +2 +3 +1 `, "partitions": `p1 +b\d .*\d \d \d +\d \d \d +0 +1 +1 .* 100%`,
+		"flow": `▲ ` + group + `: no member lag 1`, "sequence": `only the requests of our own`, "topics": `›` + topic + ` +2 +3 +1 `, "partitions": `p1 +b\d .*\d \d \d +\d \d \d +0 +1 +1 .* 100%`,
 		"lessons": `1 +A record's five parts`, "compose": `one of 2 partitions`, "tail": `p1 +0 +\(null\) +привет 世界`, "batches": `p1 +0 +1 +\d+ B`, "groups": `›` + group + ` +0 +1 `,
 	}
 	for _, name := range ui.ViewNames() {
@@ -71,7 +72,7 @@ func TestLongNamesGiveWayToTheFactsBesideThem(t *testing.T) {
 	b.Client(kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.ClientID("a-long-worker-7"), kgo.DisableAutoCommit())
 	s := opening{view: views.Flow, topic: topic}.on(t, b.Addresses)
 
-	s.WaitFor("lag 1,000 …ker-7", "lag 0 …ker-7")
+	s.WaitFor("a-long-worker-7 lag 1,000").Press("tab").WaitFor("lag 1,000 …ker-7", "lag 0 …ker-7")
 	s.Press("6").WaitFor("… · Stable · classic").Press("enter").WaitFor("… p0 p1")
 }
 
@@ -145,4 +146,16 @@ func TestThemesColourTheScreenAndNoColorDoesNot(t *testing.T) {
 			t.Fatalf("NO_COLOR wrote the style %q", style[1])
 		}
 	}
+}
+
+func TestAClickSelectsATabARowOrAHint(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	topic := b.Topic(1)
+	b.Write(topic, kafkatest.Values(0, "first", "second", "third")...)
+	s := opening{view: views.Flow, topic: topic}.on(t, b.Addresses)
+
+	s.Click("Tail").WaitFor("[4 Tail]").Click("first").WaitForMatch(`^›.*first`)
+	s.Click("open").WaitFor("offset 0", "› record")
+	s.Press(":").Type("mouse capture").Press("enter").WaitFor("The terminal has the mouse").WaitForOutput(ansi.ResetModeMouseButtonEvent)
 }

@@ -114,3 +114,30 @@ func TestALeaderThatMovesIsMarkedAndKeptInTheTimeline(t *testing.T) {
 	s.WaitFor("leader of p0: "+before+" → "+after, after+" ◆")
 	s.Press("@").WaitFor("3 brokers up", "rack", topic+" p0: "+before+" → "+after)
 }
+
+func TestTopicsShowsWhoWritesAndReadsTheSelectedOne(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	topic, group := b.Topic(1), kafkatest.Name("g")
+	b.Write(topic, kafkatest.Values(0, "a", "b")...)
+	b.Commit(group, topic, map[int32]int64{0: 1})
+	s := opening{view: views.Topics, topic: topic, width: 120, height: 36}.on(t, b.Addresses)
+
+	s.WaitForMatch(`producer id \d+ .*▶ ` + topic + ` ─+▶ ` + group + ` +lag 1 stopped`)
+	s.WaitFor("offsets a second")
+}
+
+func TestGroupsDrawsPartitionsToMembersAndWhatARebalanceMoved(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	topic, group := b.Topic(2), kafkatest.Name("g")
+	join := func(name string) {
+		b.Client(kgo.ConsumerGroup(group), kgo.ConsumeTopics(topic), kgo.ClientID(name), kgo.HeartbeatInterval(200*time.Millisecond))
+	}
+	join("first")
+	s := opening{view: views.Groups, topic: topic}.on(t, b.Addresses)
+
+	s.WaitFor("Stable").WaitForMatch(`p0 .*┬─▶ first *\n p1 .*╯`)
+	join("second")
+	s.WaitForMatch(`▶ second +p\d moved from first`)
+}

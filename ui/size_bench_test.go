@@ -135,7 +135,7 @@ func BenchmarkFirstScreenOnTheEmbeddedCluster(t *testing.B) {
 	var peak float64
 	for t.Loop() {
 		term, pid, began := launch(t, program)
-		times = append(times, term.WhenWritten("accumulator").Sub(began))
+		times = append(times, term.WhenWritten("broker 0").Sub(began))
 		term.WaitFor("dispatch")
 		peak = max(peak, kafkatest.Megabytes(t, pid, "VmHWM"))
 		term.Press("q")

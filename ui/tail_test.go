@@ -194,3 +194,31 @@ func TestTheInspectorShowsOutcomesAndWhoHoldsATransactionOpen(t *testing.T) {
 	s.WaitForMatch(`batch 4 .* committed`)
 	s.Escape("▇ | ▒ | ▇ |").WaitForNo("is held at").Press("i").WaitFor("the last 3 data batches", "No compression")
 }
+
+func TestASearchOfSeveralTopicsIsInTimeOrderAndSurvivesAnotherTab(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	first, second := b.Topic(1), b.Topic(1)
+	at := func(value string, minutesAgo time.Duration) *kgo.Record {
+		return &kgo.Record{Value: []byte(value), Timestamp: time.Now().Add(-minutesAgo * time.Minute)}
+	}
+	b.Write(first, at("hit one", 4), at("hit three", 2), at("other", 1))
+	b.Write(second, at("hit two", 3), at("hit four", 1))
+	s := opening{view: views.Tail, topic: first}.on(t, b.Addresses)
+	const inOrder = `hit one *\n.*hit two *\n.*hit three *\n.*hit four`
+
+	s.WaitFor("a add topic").Press("a").Type(second).Press("enter").WaitFor("hit two").Press("/").Type("other").Press("enter").WaitFor("1 hit")
+	s.Press("/", "ctrl+u").Type("hit").Press("enter").WaitFor("4 hits", "done").WaitForMatch(inOrder)
+	s.Press("down", "6").WaitFor("no consumer groups").Press("4").WaitFor("4 hits").WaitForMatch(`^›.*hit two`)
+	s.Escape("following").WaitFor(first + ", " + second).Press("/").WaitFor("> hit").Press("up").WaitFor("> other").Press("enter").WaitFor("1 hit")
+}
+
+func TestAWideTailShowsTheSelectedRecordBesideTheList(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	topic := b.Topic(1)
+	b.Write(topic, kafkatest.Values(0, `{"n":1}`, strings.Repeat("x", 70<<10))...)
+	s := opening{view: views.Tail, topic: topic, width: 120, height: 36}.on(t, b.Addresses)
+
+	s.WaitFor("p0 · offset 1", "This record has 70").Press("up").WaitFor("p0 · offset 0", `"n": 1`)
+}

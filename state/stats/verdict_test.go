@@ -115,7 +115,7 @@ func TestTheLagSeriesLeavesOutLooksThatMissedAPartitionAndKeepsOneMinute(t *test
 		}
 		return g
 	}
-	if history, g := watchGroup(3, look); !slices.Equal(history.Series(g), []float64{100, 102, 103}) {
+	if history, g := watchGroup(3, look); !slices.Equal(Values(history.Series(g)), []float64{100, 102, 103}) {
 		t.Errorf("got %v", history.Series(g))
 	}
 	history, g := watchGroup(500, look)

@@ -9,11 +9,13 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
@@ -82,7 +84,7 @@ func (term *Terminal) emulator() *vt.Emulator {
 var sequences = map[string]string{
 	"enter": "\r", "esc": "\x1b", "tab": "\t", "shift+tab": "\x1b[Z", "space": " ", "backspace": "\x7f",
 	"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D", "home": "\x1b[H", "end": "\x1b[F",
-	"pgup": "\x1b[5~", "pgdown": "\x1b[6~", "f1": "\x1bOP", "f2": "\x1bOQ", "f3": "\x1bOR", "f7": "\x1b[18~", "wheel-up": "\x1b[<64;5;5M",
+	"pgup": "\x1b[5~", "pgdown": "\x1b[6~", "f1": "\x1bOP", "f2": "\x1bOQ", "f3": "\x1bOR", "f4": "\x1bOS", "alt+z": "\x1bz", "f7": "\x1b[18~", "wheel-up": "\x1b[<64;5;5M",
 }
 
 // Press presses keys by their names.
@@ -112,6 +114,18 @@ func (term *Terminal) Type(text string) *Terminal {
 	_, err := term.keyboard.WriteString(text)
 	kafkatest.Must(term.t, err)
 	return term
+}
+
+// Click clicks on the first place where a text is on screen.
+func (term *Terminal) Click(text string) *Terminal {
+	term.t.Helper()
+	var before string
+	term.Until(strconv.Quote(text), func(screen string) (found bool) {
+		before, _, found = strings.Cut(screen, text)
+		return found
+	})
+	x, y := 1+utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:]), 1+strings.Count(before, "\n")
+	return term.Type(fmt.Sprintf("\x1b[<0;%d;%dM\x1b[<0;%[1]d;%[2]dm", x, y))
 }
 
 // Paste pastes text as terminals do: bracketed, with each line end as a CR.

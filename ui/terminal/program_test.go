@@ -236,7 +236,7 @@ var endings = map[string]func(rig){
 	"suspending and coming back": func(r rig) {
 		term, pid := r.inShell("")
 		for i, suspend := range []func(){
-			func() { term.Press("ctrl+z") },
+			func() { term.Escape("enter type").Press("ctrl+z") },
 			func() { kafkatest.Must(r, syscall.Kill(pid, syscall.SIGTSTP)) },
 			func() { term.Press("ctrl+t").WaitFor("type to narrow").Press("ctrl+z") },
 		} {
@@ -244,10 +244,13 @@ var endings = map[string]func(rig){
 			// The shell runs a line only if the terminal is in its usual mode.
 			term.WaitForNo("Partition").Until("the job as stopped", func(string) bool { return strings.Count(term.Output(), "Stopped") > i })
 			term.Type(fmt.Sprintf("echo $((%d+100)); fg\r", i)).WaitForOutput(fmt.Sprint(100+i, "\r\n")).WaitFor("3 Compose")
+			if i == 0 {
+				term.Press("enter")
+			}
 			term.Type(fmt.Sprint("back", i)).WaitFor(fmt.Sprint("back", i))
 		}
 		term.Until("the mouse on again", func(string) bool { return strings.Count(term.Output(), ansi.SetModeMouseButtonEvent) >= 4 })
-		term.Press("ctrl+z").Until("the job as stopped", func(string) bool { return strings.Count(term.Output(), "Stopped") > 3 })
+		term.Type("\x1b1").WaitFor("[1 Flow]").Press("ctrl+z").Until("the job as stopped", func(string) bool { return strings.Count(term.Output(), "Stopped") > 3 })
 		term.Type("kill %1; bg\r").WaitFor("Aborted transaction ours")
 		r.wantAborted()
 	},
@@ -260,7 +263,7 @@ var endings = map[string]func(rig){
 	"no shell to come back from": func(r rig) {
 		term := screentest.New(r, 80, 24)
 		command := r.startOn(term.TTY, r.composer())
-		term.WaitFor("Value").Press("ctrl+z").WaitFor("not started from a shell").Press("ctrl+c")
+		term.WaitFor("Value").Escape("enter type").Press("ctrl+z").WaitFor("not started from a shell").Press("ctrl+c")
 		kafkatest.Must(r, command.Wait())
 	},
 }

@@ -138,7 +138,7 @@ func (v *view) firstWords(width int) []themes.Line {
 	if log := v.polled.Log; log.Problem.What != "" {
 		return feedback.Warning(log.Problem.Err().Error(), width)
 	}
-	return widget.Paragraph(themes.Muted, "Nothing has been written to "+v.topic+" since this screen opened.", width)
+	return widget.Paragraph(themes.Muted, "Nothing has been written to this topic since the screen opened.", width)
 }
 
 // lastLine is the problem, or a first step for the user, or else the producer's figures.

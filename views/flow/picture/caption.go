@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"batchscope/kafka"
 	"batchscope/kafka/event"
@@ -267,7 +268,7 @@ func (f Frame) Problem() themes.Line {
 	default:
 		words = fmt.Sprintf("p%d %s %s", s.partition, label(s.Batch), s.setback())
 	}
-	return themes.Line{s.role().Of(sign + words), themes.Muted.Of(" · " + text.Clock(s.at.Local()))}
+	return themes.Line{s.role().Of(sign + words), themes.Muted.Of(" · " + s.at.Local().Format(time.TimeOnly))}
 }
 
 func (s *Step) setback() string {
@@ -281,5 +282,5 @@ func (s *Step) setback() string {
 	case s.kind == fail:
 		return "was given up: " + s.Batch.Problem.What
 	}
-	return "met trouble: " + report.Setback(s.Batch, s.try())
+	return "failed an attempt: " + report.Setback(s.Batch, s.try())
 }
