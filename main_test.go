@@ -76,19 +76,14 @@ func TestWithNoArgumentsItOpensOnTheEmbeddedCluster(t *testing.T) {
 	checkRestored()
 }
 
-// embeddedAddress reads a broker's address from the screen.
-func embeddedAddress(terminal *screentest.Terminal) string {
-	address := terminal.WaitFor("[1 Flow]").Press("@").WaitForMatch(`b0 +(127\S+)`)[1]
-	terminal.Escape("accumulator")
-	return address
-}
-
 func TestARunIsRecordedAndReplayedWithoutItsCluster(t *testing.T) {
 	t.Parallel()
 	folder := kafkatest.NewFolder(t)
 	command := program(t, "--topic", "playground", "--record", folder.Path("whole.jsonl"))
 	terminal, _ := onTerminal(t, command)
-	other := kafkatest.At(t, []string{embeddedAddress(terminal)}).Client(kgo.ClientID("checkout"), kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	address := terminal.WaitFor("[1 Flow]").Press("@").WaitForMatch(`b0 +(127\S+)`)[1]
+	terminal.Escape("accumulator")
+	other := kafkatest.At(t, []string{address}).Client(kgo.ClientID("checkout"), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	kafkatest.Must(t, other.ProduceSync(t.Context(), &kgo.Record{Topic: "playground", Key: []byte("secret-key"), Value: []byte("secret-value")}).FirstErr())
 	terminal.WaitFor("producer checkout", "p0 [a]").Press("S", "ctrl+u").Type(folder.Path("recent.jsonl")).Press("enter").WaitFor("Saved the last").Press("q")
 	kafkatest.Must(t, command.Wait())

@@ -4,9 +4,11 @@ package ui_test
 
 import (
 	"fmt"
+	"os/exec"
 	"testing"
 
 	"batchscope/kafka/kafkatest"
+	"batchscope/ui/screentest"
 	"batchscope/views"
 )
 
@@ -63,4 +65,19 @@ func TestThePictureShowsAcksAllWaitingForAFollower(t *testing.T) {
 	s.WaitFor("┃ high watermark", "acks=all waits until every in-sync replica has it")
 	restore()
 	s.WaitForNo("high watermark").WaitFor("◀ ack")
+}
+
+func TestAKcatProducerOnTheEmbeddedClusterIsDrawnLikeOurs(t *testing.T) {
+	t.Parallel()
+	term, command := screentest.New(t, 80, 24), exec.CommandContext(t.Context(), kafkatest.Program(t), "--topic", "playground")
+	command.Env = []string{"HOME=" + t.TempDir(), "TERM=xterm-256color"}
+	command.Stdin, command.Stdout, command.Stderr = term.TTY, term.TTY, term.TTY
+	kafkatest.Must(t, command.Start())
+	address := term.WaitFor("[1 Flow]").Press("@").WaitForMatch(`b0 +(127\S+)`)[1]
+	term.Escape("accumulator")
+
+	kafkatest.At(t, []string{address}).Kcat("one\ntwo\n", "-P", "-t", "playground", "-p", "0", "-X", "client.id=kcat", "-X", "linger.ms=500")
+	term.WaitFor("producer kcat", "not idempotent").WaitForMatch(`p0 \[a( |\] \[)b\]`)
+	term.Press("8").WaitFor("Produce p0 [a", "ack p0 at 0").Press("q")
+	kafkatest.Must(t, command.Wait())
 }

@@ -119,7 +119,7 @@ func TestTopicsShowsWhoWritesAndReadsTheSelectedOne(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.New(t)
 	topic, group := b.Topic(1), kafkatest.Name("g")
-	b.Write(topic, kafkatest.Values(0, "a", "b")...)
+	kafkatest.Must(t, b.Client().ProduceSync(t.Context(), &kgo.Record{Topic: topic}, &kgo.Record{Topic: topic}).FirstErr())
 	b.Commit(group, topic, map[int32]int64{0: 1})
 	s := opening{view: views.Topics, topic: topic, width: 120, height: 36}.on(t, b.Addresses)
 

@@ -30,7 +30,7 @@ func TestASettingChangesUnderThePicture(t *testing.T) {
 	s := opening{view: views.Flow, topic: b.Topic(1), sandbox: true}.on(t, b.Addresses)
 
 	s.Press("s", "down", "down", "right", "right", "right", "right").WaitFor("our producer's settings", "accumulator").WaitForNo("linger 5 ms")
-	s.Press(":").Type("traffic").Press("enter").WaitFor("our producer's settings", "p0 [a")
+	s.Press("space").WaitFor("our producer's settings", "p0 [a")
 }
 
 func TestMotionCanBeTurnedOff(t *testing.T) {

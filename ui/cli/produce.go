@@ -233,7 +233,11 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 		return err
 	}
 	producer.Arm(fault)
-	return s.newRun(cluster, producer, f, source).send(ctx)
+	err = s.newRun(cluster, producer, f, source).send(ctx)
+	if throttle := producer.Snapshot().Throttle; throttle.For > 0 {
+		s.warn(kafka.Throttle{Broker: throttle.Broker, For: throttle.For}.Error())
+	}
+	return err
 }
 
 func (s *shared) dryRun(ctx context.Context, source messageSource, config settings.Producer, target *kafka.Topic) error {

@@ -250,7 +250,7 @@ var endings = map[string]func(rig){
 			term.Type(fmt.Sprint("back", i)).WaitFor(fmt.Sprint("back", i))
 		}
 		term.Until("the mouse on again", func(string) bool { return strings.Count(term.Output(), ansi.SetModeMouseButtonEvent) >= 4 })
-		term.Type("\x1b1").WaitFor("[1 Flow]").Press("ctrl+z").Until("the job as stopped", func(string) bool { return strings.Count(term.Output(), "Stopped") > 3 })
+		term.Escape("leave field").Escape("enter type").Press("ctrl+z").Until("the job as stopped", func(string) bool { return strings.Count(term.Output(), "Stopped") > 3 })
 		term.Type("kill %1; bg\r").WaitFor("Aborted transaction ours")
 		r.wantAborted()
 	},

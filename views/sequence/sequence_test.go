@@ -39,7 +39,7 @@ func TestALostAckAndItsReaderAsArrows(t *testing.T) {
 		"✗ ack lost it is stored: p0 at 0",
 		"Produce p0 [a] ▶ a retry, 2.0 ms after the first try",
 		"◀ ack p0 at 1 stored twice, at 0 and 1 · 1.0 ms",
-		"1.0 ms Fetch: p0 0–1 ▶",
+		"Fetch: p0 0–1 ▶ 1.0 ms",
 		"◀ OffsetCommit p0 at 2",
 	})
 	if !rows[4].matches([]string{"reader", "fetch"}) || rows[0].matches([]string{"reader"}) {
