@@ -12,7 +12,7 @@ Set Padding 12
 Set Framerate 15
 
 Hide
-Type "BATCHSCOPE_CONFIG=/dev/null batchscope --theme dark --topic playground -X enable.idempotence=false"
+Type "COLORTERM=truecolor BATCHSCOPE_CONFIG=/dev/null batchscope --theme dark --topic playground -X enable.idempotence=false"
 Enter
 Wait+Screen /Our producer is idle/
 Show

@@ -145,6 +145,10 @@ func (v *view) firstWords(width int) []themes.Line {
 func (v *view) lastLine(f picture.Frame, width int) themes.Line {
 	if problem := f.Problem(); problem != nil {
 		keys := slices.Concat(cells.Hint(v.env.Key(keymap.LastProblem), "show", keymap.LastProblem), cells.Hint(v.env.Key(keymap.Back), "dismiss", keymap.Back))
+		// Its time is the last span, and goes first.
+		if 1+widget.Width(problem)+2+widget.Width(keys) > width {
+			problem = problem[:len(problem)-1]
+		}
 		return widget.Spread(append(themes.Line{widget.Space(1)}, problem...), keys, width)
 	}
 	if advice := v.advice(v.client); advice != nil {

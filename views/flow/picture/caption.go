@@ -80,19 +80,27 @@ func (s *Step) sentence() string {
 		}
 		return fmt.Sprintf("%s commits offset %s in p%d: the next that group %s will read.", s.read.member, text.Count(s.read.next), s.partition, s.read.group)
 	case rebalance:
-		return "Group " + s.group.after.Name + " rebalances, sharing its partitions among its members: " + s.group.moves() + " (polled)."
+		return "Group " + s.group.after.Name + " rebalances, sharing the partitions among its consumers: " + s.group.moves() + " (polled). Each reads on from the group's commit."
 	case reassign:
 		return fmt.Sprintf("p%d %s.", s.partition, s.leaders.words())
+	}
+	return s.replicated()
+}
+
+func (s *Step) replicated() string {
+	all := s.ends.Ends
+	if len(all) > 0 && all[0].End > 0 && !slices.ContainsFunc(all, func(e event.ReplicaEnd) bool { return e.End != all[0].End }) {
+		return fmt.Sprintf("Every replica of p%d now has all its records, up to offset %s (polled), so acks=all has nothing to wait for.", s.partition, text.Count(all[0].End-1))
 	}
 	var ends []string
 	for _, end := range s.ends.Ends {
 		if end.End < 0 {
 			ends = append(ends, fmt.Sprintf("broker %d gives no answer", end.Broker))
 		} else {
-			ends = append(ends, fmt.Sprintf("broker %d's ends at %s", end.Broker, text.Count(end.End)))
+			ends = append(ends, fmt.Sprintf("on broker %d it ends at %s", end.Broker, text.Count(end.End)))
 		}
 	}
-	return fmt.Sprintf("The copies of p%d were polled: %s.", s.partition, strings.Join(ends, ", "))
+	return fmt.Sprintf("Each copy of p%d was polled: %s.", s.partition, strings.Join(ends, ", "))
 }
 
 func offsets(first, last int64) string {
@@ -206,12 +214,14 @@ func (g *groupChange) moves() string {
 	var order []string
 	partitions := map[string][]int32{}
 	for _, p := range g.moved() {
-		from, to := g.before.In(p).Member, g.after.In(p).Member
+		from, to := g.from(p), g.after.In(p).Member
 		move := "from " + from + " to " + to
 		if from == "" {
 			move = "to " + to
 		} else if to == "" {
 			move = "away from " + from
+		} else if to == from {
+			move = "back to " + to
 		}
 		if partitions[move] == nil {
 			order = append(order, move)

@@ -122,6 +122,7 @@ func TestEachFateLooksDifferent(t *testing.T) {
 		}, []string{"◀ ack, pause", "throttled", "over its quota"}},
 		"a rebalance": {func(run *eventtest.Run) {
 			run.Group("g", event.Position{Member: "old"})
+			run.Group("g", event.Position{})
 			run.Group("g", event.Position{Member: "new"})
 		}, []string{"old → new", "p0 from old to new (polled)"}},
 		"a follower that is behind": {func(run *eventtest.Run) {

@@ -49,7 +49,19 @@ func (t *Timeline) addReads(clients []*trace.Client) {
 }
 
 // groupChange is a group in two polls between which partitions changed hands.
-type groupChange struct{ before, after *event.GroupPoll }
+type groupChange struct {
+	before, after *event.GroupPoll
+	// earlier is the change before, if it may be the first half of the same rebalance.
+	earlier *groupChange
+}
+
+// from is the member that last had a partition, or "".
+func (g *groupChange) from(p int32) string {
+	if member := g.before.In(p).Member; member != "" || g.earlier == nil {
+		return member
+	}
+	return g.earlier.from(p)
+}
 
 // moved lists those partitions.
 func (g *groupChange) moved() (partitions []int32) {
@@ -62,7 +74,7 @@ func (g *groupChange) moved() (partitions []int32) {
 }
 
 func (g *groupChange) takesAway() bool {
-	return slices.ContainsFunc(g.moved(), func(p int32) bool { return g.before.In(p).Member != "" })
+	return slices.ContainsFunc(g.moved(), func(p int32) bool { return g.from(p) != "" })
 }
 
 // leaderChange is a partition in two polls between which its leader or its ISR changed.
@@ -101,16 +113,21 @@ func (t *Timeline) addGroupChanges() {
 			tapped[s.read.group] = true
 		}
 	}
+	changes := map[string]Step{}
 	for i := 1; i < len(t.topic.Groups); i++ {
 		polled := t.topic.Groups[i]
 		for number := range polled.Poll.Groups {
-			change := &groupChange{&event.GroupPoll{}, &polled.Poll.Groups[number]}
+			change := &groupChange{before: &event.GroupPoll{}, after: &polled.Poll.Groups[number]}
 			earlier := t.topic.Groups[i-1].Poll.Groups
 			if at := slices.IndexFunc(earlier, func(g event.GroupPoll) bool { return g.Name == change.after.Name }); at >= 0 {
 				change.before = &earlier[at]
 			}
 			if moved := change.moved(); len(moved) > 0 {
-				t.steps = append(t.steps, Step{place: place{polled.At, rebalance, moved[0], int64(number)}, group: change})
+				if last := changes[change.after.Name]; polled.At.Sub(last.at) < shownFor {
+					change.earlier = last.group
+				}
+				changes[change.after.Name] = Step{place: place{polled.At, rebalance, moved[0], int64(number)}, group: change}
+				t.steps = append(t.steps, changes[change.after.Name])
 			}
 			for p, position := range change.after.Partitions {
 				if !tapped[change.after.Name] && polled.At >= t.since && position.Committed >= 0 && position.Committed != change.before.In(int32(p)).Committed {

@@ -118,8 +118,8 @@ func (t *Timeline) logAt(partition int32, cursor place) (log []*entry) {
 
 func (s *scene) noteRebalance(change *groupChange) {
 	for _, p := range change.moved() {
-		if l := s.lanes[p]; l != nil && change.before.In(p).Member != "" {
-			l.reader(change.after.Name).former = change.before.In(p).Member
+		if l := s.lanes[p]; l != nil && change.from(p) != "" {
+			l.reader(change.after.Name).former = change.from(p)
 		}
 	}
 }
