@@ -11,7 +11,7 @@ import (
 	"batchscope/kafka/kafkatest"
 )
 
-func TestOneBrokerOfThreeDownIsNamedAndTheRestAreShown(t *testing.T) {
+func TestOutageOneBrokerOfThreeDownIsNamedAndTheRestAreShown(t *testing.T) {
 	for how, says := range map[string]string{"stop": "connection refused", "pause": "no answer in time"} {
 		t.Run(how, func(t *testing.T) {
 			const node = 2

@@ -40,7 +40,7 @@ func TestRecordsFromKcatAndTheConsoleProducerAppearInTheTailAndTheInspector(t *t
 	s.Press("enter").WaitFor("matches", "gzip", "from Java")
 }
 
-func TestPartitionsShowAStoppedBrokerAndItsReturn(t *testing.T) {
+func TestOutagePartitionsShowAStoppedBrokerAndItsReturn(t *testing.T) {
 	b := kafkatest.New(t)
 	s := opening{view: views.Partitions, topic: b.Topic(1)}.on(t, b.Addresses)
 
@@ -54,7 +54,7 @@ func TestPartitionsShowAStoppedBrokerAndItsReturn(t *testing.T) {
 	s.WaitForNo("(2 of 3)").WaitFor("3 brokers", fmt.Sprintf("b%d is back in the ISR of p0", leader)).WaitForMatch(`log ends +b\d 0 +b\d 0 +b\d 0`)
 }
 
-func TestThePictureShowsAcksAllWaitingForAFollower(t *testing.T) {
+func TestOutageThePictureShowsAcksAllWaitingForAFollower(t *testing.T) {
 	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	follower := b.Leader(topic, 0)%3 + 1
@@ -62,7 +62,7 @@ func TestThePictureShowsAcksAllWaitingForAFollower(t *testing.T) {
 
 	s.Press("space").WaitFor("◀ ack")
 	restore := b.Disable("pause", follower)
-	s.WaitFor("┃ high watermark", "acks=all waits until every in-sync replica has it")
+	s.WaitFor("┃ marks the high watermark", "acks=all waits until every in-sync replica has it")
 	restore()
 	s.WaitForNo("high watermark").WaitFor("◀ ack")
 }

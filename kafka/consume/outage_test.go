@@ -11,7 +11,7 @@ import (
 	"batchscope/kafka/kafkatest"
 )
 
-func TestATailRidesOutABrokersRestartAndNamesWhatItCannotReadMeanwhile(t *testing.T) {
+func TestOutageATailRidesOutABrokersRestartAndNamesWhatItCannotReadMeanwhile(t *testing.T) {
 	b := kafkatest.New(t)
 	replicated := b.Topic(3)
 	node := b.Leader(replicated, 0)
@@ -37,7 +37,7 @@ func TestATailRidesOutABrokersRestartAndNamesWhatItCannotReadMeanwhile(t *testin
 	kafkatest.Equal(t, "a tail opened meanwhile", values(awaitValue(t, late, "70").Items), []string{"70"})
 }
 
-func TestATailNamesAFrozenLeaderAndMovesToItsSuccessor(t *testing.T) {
+func TestOutageATailNamesAFrozenLeaderAndMovesToItsSuccessor(t *testing.T) {
 	b := kafkatest.New(t)
 	topic := b.Topic(1)
 	w := tail(t, b, fromEnd(topic), 10)

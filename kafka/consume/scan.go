@@ -66,7 +66,7 @@ type failure struct {
 	since      time.Time
 	reported   bool
 	outOfRange bool
-	// resting cursors wait for a new refresh of the offsets before they fetch again.
+	// resting cursors wait for the next refresh of the offsets before they fetch again.
 	resting bool
 }
 

@@ -103,7 +103,7 @@ func (e *Event) Size() int {
 		size += 2 * perItem * len(e.Topic.Partitions)
 	case e.Groups != nil:
 		for _, group := range e.Groups.Groups {
-			size += perItem * (1 + len(group.Partitions))
+			size += perItem * (1 + len(group.Members) + len(group.Partitions))
 		}
 	case e.Stored != nil:
 		size += 2 * perItem * len(e.Stored.Batches)

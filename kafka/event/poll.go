@@ -57,6 +57,8 @@ type GroupsPoll struct {
 type GroupPoll struct {
 	Name  string `json:"name"`
 	State string `json:"state,omitempty"`
+	// Members has their client ids, in order.
+	Members []string `json:"members,omitempty"`
 	// Partitions are in order of number, from 0.
 	Partitions []Position `json:"partitions,omitempty"`
 }

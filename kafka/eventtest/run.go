@@ -4,6 +4,7 @@ package eventtest
 import (
 	"cmp"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -153,7 +154,13 @@ func (r *Run) Stored(batches ...event.StoredBatch) {
 
 // Group shows a group whose members have these commits, one for each partition.
 func (r *Run) Group(name string, positions ...event.Position) {
-	r.Add(event.Event{Groups: &event.GroupsPoll{Topic: r.Topic, Groups: []event.GroupPoll{{Name: name, State: "Stable", Partitions: positions}}}})
+	group := event.GroupPoll{Name: name, State: "Stable", Partitions: positions}
+	for _, position := range positions {
+		if position.Member != "" && !slices.Contains(group.Members, position.Member) {
+			group.Members = append(group.Members, position.Member)
+		}
+	}
+	r.Add(event.Event{Groups: &event.GroupsPoll{Topic: r.Topic, Groups: []event.GroupPoll{group}}})
 }
 
 // Random is a run of so many batches with every fate, the same for the same seed.

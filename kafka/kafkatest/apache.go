@@ -89,9 +89,13 @@ func Output(t testing.TB, command *exec.Cmd, input string) string {
 }
 
 // Disable applies stop, kill or pause to a node. The function that it returns brings the node back, and runs
-// at the end of the test at the latest. The cluster is shared: the test must not be parallel, and go test needs -p 1.
+// at the end of the test at the latest. The test must not be parallel. Its name begins with TestOutage, by which
+// .ci/run gives such tests a cluster of their own, one package at a time.
 func (b *Broker) Disable(how string, node int32) (restore func()) {
 	b.t.Helper()
+	if _, test := b.t.(*testing.T); test && !strings.HasPrefix(b.t.Name(), "TestOutage") {
+		b.t.Fatal("the name of a test that disables a node must begin with TestOutage")
+	}
 	undo := "start"
 	if how == "pause" {
 		undo = "resume"

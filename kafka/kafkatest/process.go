@@ -14,7 +14,7 @@ import (
 func Program(t testing.TB) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "batchscope")
-	command := exec.Command("go", "build", "-o", path, "batchscope")
+	command := exec.Command("go", "build", "-race=false", "-o", path, "batchscope")
 	if out, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

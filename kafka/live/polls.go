@@ -79,6 +79,10 @@ func (f *followed) pollGroups(ctx context.Context) {
 
 func describeGroup(group groups.Group, topic string) event.GroupPoll {
 	poll := event.GroupPoll{Name: event.Text(group.Name), State: event.Text(group.State)}
+	for _, member := range group.Members {
+		poll.Members = append(poll.Members, event.Text(member.ClientID))
+	}
+	slices.Sort(poll.Members)
 	for _, place := range group.Partitions {
 		if place.Topic != topic || place.Partition < 0 {
 			continue

@@ -73,7 +73,7 @@ func TestTenThousandKeysLandWhereOtherClientsPutThem(t *testing.T) {
 	})
 }
 
-func TestLosingTheLeaderDuringIdempotentSendsLosesAndRepeatsNothing(t *testing.T) {
+func TestOutageLosingTheLeaderDuringIdempotentSendsLosesAndRepeatsNothing(t *testing.T) {
 	for _, how := range []string{"stop", "kill"} {
 		t.Run(how, func(t *testing.T) {
 			broker := kafkatest.New(t)
@@ -111,7 +111,7 @@ func TestLosingTheLeaderDuringIdempotentSendsLosesAndRepeatsNothing(t *testing.T
 	}
 }
 
-func TestARecordThatNeverLeftForAStoppedBrokerIsFailed(t *testing.T) {
+func TestOutageARecordThatNeverLeftForAStoppedBrokerIsFailed(t *testing.T) {
 	broker := kafkatest.New(t)
 	r := rigOn(t, broker, kafkatest.Name("lone"), "request.timeout.ms=2000", "delivery.timeout.ms=3000")
 	_, err := broker.Admin.CreateTopic(t.Context(), 1, 1, nil, r.topic)

@@ -180,9 +180,9 @@ func (r *rig) awaitPartition(holds func(trace.Partition) bool) {
 	})
 }
 
-func (r *rig) awaitInFlight(requests int) {
+func (r *rig) awaitInFlight() {
 	r.t.Helper()
-	r.awaitPartition(func(l trace.Partition) bool { return l.Requests == requests })
+	r.awaitPartition(func(l trace.Partition) bool { return l.Requests == 1 })
 }
 
 // log reads the topic back once it holds count records, since only acks=all tells when a record can be read.

@@ -159,7 +159,7 @@ func TestABlockedSendEndsWithItsContextAndLeavesTheTransactionSound(t *testing.T
 	defer cancel()
 	result := make(chan error)
 	go func() { result <- r.Send(ctx, r.message(padded("B", 600)), func(produce.Receipt) {}) }()
-	r.awaitInFlight(1)
+	r.awaitInFlight()
 	cancel()
 	equal(t, "the error", <-result, context.Canceled)
 	equal(t, "state", r.Status().Transaction.State, event.InTransaction)

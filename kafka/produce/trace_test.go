@@ -172,7 +172,7 @@ func TestABatchThatWaitsForAFreeRequestSlotSaysSo(t *testing.T) {
 	r := newRig(t, 1, "linger.ms=5", noIdempotence, "max.in.flight=1")
 	r.arm("delay=1s")
 	r.post(r.message("A"))
-	r.awaitInFlight(1)
+	r.awaitInFlight()
 	second := r.store("B").Trace.Batch
 	equal(t, "reason", second.Reason, event.AwaitedBroker)
 	equal(t, "the wait is most of the delay", second.Waited > 100*time.Millisecond, true)
@@ -191,7 +191,7 @@ func TestABatchLeavesBecauseTheSenderWasAlreadyAtWork(t *testing.T) {
 	r.post(r.message("A"))
 	r.awaitPartition(func(l trace.Partition) bool { return l.Waiting.Records == 1 })
 	flushBriefly()
-	r.awaitInFlight(1)
+	r.awaitInFlight()
 	second := r.post(r.message("B"))
 	flushBriefly()
 	equal(t, "reason", second.is(event.Stored).Trace.Batch.Reason, event.SenderBusy)

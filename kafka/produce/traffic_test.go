@@ -72,7 +72,7 @@ func TestTrafficCountsWhatAFullBufferTurnsAwayAndGoesOn(t *testing.T) {
 	r.arm(silence)
 	traffic := r.startTraffic(r.draft(padded("", 600), serde.String), 5, 0)
 	r.await("the end of sending", func(*trace.Client) bool { return !traffic.Sending() })
-	r.awaitInFlight(1)
+	r.awaitInFlight()
 	r.Close()
 	tally := finished(t, traffic)
 	says(t, tally.FirstErr, "max.block.ms=0")

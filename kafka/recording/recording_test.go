@@ -2,11 +2,9 @@ package recording_test
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -26,9 +24,9 @@ import (
 	"batchscope/kafka/trace"
 )
 
-func save(t testing.TB, header recording.Header, events []event.Event) string {
+func save(t testing.TB, events []event.Event) string {
 	path := kafkatest.NewFolder(t).Path("run.jsonl")
-	written, err := recording.Save(path, header, events)
+	written, err := recording.Save(path, recording.Header{}, events)
 	kafkatest.Must(t, err)
 	kafkatest.Equal(t, "written", written, recording.Written{Events: int64(len(events))})
 	return path
@@ -61,7 +59,7 @@ func TestAnyMomentOfAReplayIsTheFoldOfItsEvents(t *testing.T) {
 	t.Parallel()
 	for seed, batches := range []int{50, 300, 4000} {
 		run, random := eventtest.Random(uint64(seed), batches), rand.New(rand.NewPCG(1, 1))
-		player := open(t, save(t, recording.Header{}, run.Events))
+		player := open(t, save(t, run.Events))
 		for range 8 {
 			last := random.IntN(len(run.Events))
 			at := run.Events[last].At
@@ -130,7 +128,7 @@ func TestARecordingIsPrivateAndHasNoContentUnlessAsked(t *testing.T) {
 }
 
 func TestAFileThatIsCutAnywhereOpensUpToItsLastWholeEvent(t *testing.T) {
-	whole, err := os.ReadFile(save(t, recording.Header{}, eventtest.Random(1, 3).Events))
+	whole, err := os.ReadFile(save(t, eventtest.Random(1, 3).Events))
 	kafkatest.Must(t, err)
 	path := kafkatest.NewFolder(t).Path("cut.jsonl")
 	for size := bytes.IndexByte(whole, '\n'); size < len(whole)-1; size += 7 {
@@ -144,7 +142,7 @@ func TestAFileThatIsCutAnywhereOpensUpToItsLastWholeEvent(t *testing.T) {
 }
 
 func TestWhatIsWrongWithAFileIsNamed(t *testing.T) {
-	stored, err := os.ReadFile(save(t, recording.Header{}, eventtest.Random(1, 3).Events))
+	stored, err := os.ReadFile(save(t, eventtest.Random(1, 3).Events))
 	kafkatest.Must(t, err)
 	whole, folder := string(stored), kafkatest.NewFolder(t)
 	lines := strings.SplitAfter(whole, "\n")
@@ -170,27 +168,4 @@ func TestARecordingOfALostAckShowsBothCopies(t *testing.T) {
 	kafkatest.Equal(t, "copies", batches[at].Copies(), []int64{1, 2})
 	kafkatest.Equal(t, "batches in the log", len(snapshot.Topic(player.Topic).Log.Batches), len(batches)+1)
 	kafkatest.Equal(t, "what is wrong", fmt.Sprint(player.Warnings, player.Position().Damage), "[] <nil>")
-}
-
-// BenchmarkOpen reports beside the time that it takes only to read the file.
-func BenchmarkOpen(b *testing.B) {
-	const events = 1_000_000
-	path := kafkatest.NewFolder(b).Path("large.jsonl")
-	part, err := os.ReadFile(save(b, recording.Header{}, eventtest.Random(1, 2000).Events))
-	kafkatest.Must(b, err)
-	header, body, _ := bytes.Cut(part[:bytes.LastIndex(part, []byte(`{"end"`))], []byte("\n"))
-	kafkatest.Must(b, os.WriteFile(path, slices.Concat(header, []byte("\n"), bytes.Repeat(body, events/bytes.Count(body, []byte("\n"))+1)), 0o600))
-	b.Run("baseline", func(b *testing.B) {
-		for b.Loop() {
-			file, err := os.Open(path)
-			kafkatest.Must(b, err)
-			_, err = io.Copy(io.Discard, file)
-			kafkatest.Must(b, cmp.Or(err, file.Close()))
-		}
-	})
-	b.Run("open", func(b *testing.B) {
-		for b.Loop() {
-			open(b, path)
-		}
-	})
 }

@@ -107,14 +107,18 @@ func (r rig) fullPipe() *os.File {
 
 // repeat sends signals until the process has ended, and returns its exit code.
 func repeat(command *exec.Cmd, signals ...os.Signal) int {
-	ended := make(chan error)
-	go func() { ended <- command.Wait() }()
+	ended := make(chan int)
+	go func() {
+		// The exit code says all that the error does.
+		_ = command.Wait()
+		ended <- command.ProcessState.ExitCode()
+	}()
 	for i := 0; ; i++ {
 		// It fails only once the process has ended.
 		_ = command.Process.Signal(signals[i%len(signals)])
 		select {
-		case <-ended:
-			return command.ProcessState.ExitCode()
+		case code := <-ended:
+			return code
 		case <-time.After(time.Millisecond):
 		}
 	}

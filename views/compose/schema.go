@@ -69,17 +69,9 @@ func (v *view) useSchema(f field, chosen *schema.Schema) views.Effect {
 	field.Schema, field.Format = chosen.Ref, serde.JSON
 	// A subject may have another id in the registry that a saved draft is next used with.
 	field.Schema.ID = 0
-	sample := func() views.Effect {
-		v.focus = f
-		v.editors[f].Replace(chosen.Sample())
-		if f == keyField {
-			v.editors[f].Replace(bytes.Join(bytes.Fields(chosen.Sample()), []byte(" ")))
-		}
-		v.edited()
-		return nil
-	}
 	if len(field.Text) == 0 {
-		return sample()
+		v.putSample(f, chosen)
+		return nil
 	}
 	v.changed()
 	typed := field.Text
@@ -90,6 +82,19 @@ func (v *view) useSchema(f field, chosen *schema.Schema) views.Effect {
 		if err == nil || !bytes.Equal(typed, field.Text) {
 			return nil
 		}
-		return views.Confirm{Question: "Replace the text with a sample of " + chosen.Ref.String() + "?", Detail: "It does not fit: " + err.Error(), Yes: sample}
+		return views.Confirm{Question: "Replace the text with a sample of " + chosen.Ref.String() + "?", Detail: "It does not fit: " + err.Error(), Yes: func() views.Effect {
+			v.putSample(f, chosen)
+			return nil
+		}}
 	})
+}
+
+func (v *view) putSample(f field, chosen *schema.Schema) {
+	sample := chosen.Sample()
+	if f == keyField {
+		sample = bytes.Join(bytes.Fields(sample), []byte(" "))
+	}
+	v.focus = f
+	v.editors[f].Replace(sample)
+	v.edited()
 }

@@ -54,7 +54,7 @@ func (v *view) storedList(width, height int) []themes.Line {
 }
 
 func (v *view) sentList(width, height int) []themes.Line {
-	inferred := "why each left is inferred"
+	inferred := "the column \"why\" is inferred"
 	if !v.client.Reports {
 		inferred = "retries are matched by their bytes"
 	}

@@ -158,9 +158,9 @@ func (v *view) lastLine(f picture.Frame, width int) themes.Line {
 	if m.Requests == 0 {
 		return nil
 	}
-	line := slices.Concat(themes.Plain.Line(" "+text.Rate(m.RecordRate)+" rec/s "), widget.Sparkline(themes.Accent, m.History, min(len(m.History), width/5)), themes.Line{widget.Space(2)})
+	line := slices.Concat(themes.Plain.Line(" "+text.Rate(m.RecordRate)+" records/s acked "), widget.Sparkline(themes.Accent, m.History, min(len(m.History), width/8)), themes.Line{widget.Space(2)})
 	if m.Sampled {
-		line = append(line, cells.Figure("p99 ", text.Duration(m.P99), false)...)
+		line = append(line, cells.Figure("send to ack, p99 ", text.Duration(m.P99), false)...)
 	}
 	if m.Retries > 0 {
 		line = append(line, cells.Counter("retries ", m.Retries)...)

@@ -4,16 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
-	"batchscope/kafka"
 	"batchscope/kafka/event"
-	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
-	"batchscope/views/kit/tokens"
 )
 
 // Caption is a plain sentence on what has just happened, or "" if nothing has.
@@ -53,7 +48,7 @@ func (f Frame) awaitedFollowers() string {
 	for _, p := range polled {
 		l := scene.lanes[p]
 		if s := l.inFlight(); s != nil && s.Batch.Acks == "all" && l.unreplicated() > 0 && len(l.awaited()) > 0 {
-			return fmt.Sprintf("The leader has %s, but acks=all waits until every in-sync replica has it. Still missing after %s: %s.",
+			return fmt.Sprintf("The leader has %s, but acks=all waits until every in-sync replica has it. Still missing after %s: %s. Consumers can read only up to the high watermark, ┃.",
 				label(s.Batch), text.Duration(f.now.Sub(s.try().Sent)), brokerList(l.awaited()))
 		}
 	}
@@ -80,27 +75,11 @@ func (s *Step) sentence() string {
 		}
 		return fmt.Sprintf("%s commits offset %s in p%d: the next that group %s will read.", s.read.member, text.Count(s.read.next), s.partition, s.read.group)
 	case rebalance:
-		return "Group " + s.group.after.Name + " rebalances, sharing the partitions among its consumers: " + s.group.moves() + " (polled). Each reads on from the group's commit."
+		return s.group.sentence()
 	case reassign:
 		return fmt.Sprintf("p%d %s.", s.partition, s.leaders.words())
 	}
 	return s.replicated()
-}
-
-func (s *Step) replicated() string {
-	all := s.ends.Ends
-	if len(all) > 0 && all[0].End > 0 && !slices.ContainsFunc(all, func(e event.ReplicaEnd) bool { return e.End != all[0].End }) {
-		return fmt.Sprintf("Every replica of p%d now has all its records, up to offset %s (polled), so acks=all has nothing to wait for.", s.partition, text.Count(all[0].End-1))
-	}
-	var ends []string
-	for _, end := range s.ends.Ends {
-		if end.End < 0 {
-			ends = append(ends, fmt.Sprintf("broker %d gives no answer", end.Broker))
-		} else {
-			ends = append(ends, fmt.Sprintf("on broker %d it ends at %s", end.Broker, text.Count(end.End)))
-		}
-	}
-	return fmt.Sprintf("Each copy of p%d was polled: %s.", s.partition, strings.Join(ends, ", "))
 }
 
 func offsets(first, last int64) string {
@@ -116,13 +95,10 @@ func (s *Step) gathered() string {
 		return fmt.Sprintf("Nothing waits for p%d any more.", s.partition)
 	}
 	sentence := fmt.Sprintf("The batch for p%d now holds %s.", s.partition, text.Plural(w.Records, "record"))
-	if w.Records <= tokens.Most {
-		sentence = fmt.Sprintf("Record %s joins the batch for p%d.", waitingTokens(w).Letter(w.Records-1), s.partition)
-	}
 	if w.Settings == nil {
 		return sentence
 	}
-	return sentence + fmt.Sprintf(" The batch waits in the producer until it is %s old (linger.ms) or has %s (batch.size).", text.Duration(w.Settings.Linger), text.Size(w.Settings.BatchSize))
+	return sentence + fmt.Sprintf(" It waits for more in the producer, until it is %s old (linger.ms) or has %s (batch.size).", text.Duration(w.Settings.Linger), text.Size(w.Settings.BatchSize))
 }
 
 func (s *Step) sent() string {
@@ -208,89 +184,4 @@ func (s *Step) appeared() string {
 		return fmt.Sprintf("A commit marker at offset %s ends a transaction in p%d. Now read_committed consumers can read its records.", text.Count(e.base), s.partition)
 	}
 	return fmt.Sprintf("Another client has written %s to p%d, at %s (polled).", text.Plural(e.records, "record"), s.partition, offsets(e.base, e.last))
-}
-
-func (g *groupChange) moves() string {
-	var order []string
-	partitions := map[string][]int32{}
-	for _, p := range g.moved() {
-		from, to := g.from(p), g.after.In(p).Member
-		move := "from " + from + " to " + to
-		if from == "" {
-			move = "to " + to
-		} else if to == "" {
-			move = "away from " + from
-		} else if to == from {
-			move = "back to " + to
-		}
-		if partitions[move] == nil {
-			order = append(order, move)
-		}
-		partitions[move] = append(partitions[move], p)
-	}
-	for i, move := range order {
-		order[i] = text.IDs("p", partitions[move]) + " " + move
-	}
-	return strings.Join(order, "; ")
-}
-
-func (l *leaderChange) words() string {
-	known := " (polled)"
-	if l.simulated {
-		known = " (simulated)"
-	}
-	switch {
-	case l.after.Leader < 0:
-		return "has no leader" + known
-	case l.before.Leader != l.after.Leader:
-		return fmt.Sprintf("has a new leader, broker %d%s", l.after.Leader, known)
-	}
-	shift := stats.Shift{Before: kafka.Partition{ISR: l.before.ISR}, After: kafka.Partition{ISR: l.after.ISR}}
-	if dropped := shift.Dropped(); len(dropped) > 0 {
-		return "has dropped " + brokerList(dropped) + " from its in-sync replicas" + known
-	}
-	return "has " + brokerList(shift.Rejoined()) + " back among its in-sync replicas" + known
-}
-
-func brokerList(ids []int32) string {
-	if len(ids) == 1 {
-		return fmt.Sprint("broker ", ids[0])
-	}
-	return "brokers " + strings.ReplaceAll(text.IDs("", ids), " ", ", ")
-}
-
-// Problem is the last thing that went wrong in a few words, or nil once it is dismissed.
-func (f Frame) Problem() themes.Line {
-	s := f.problem
-	if s == nil {
-		return nil
-	}
-	sign, words := "✗ ", ""
-	switch s.kind {
-	case appear:
-		words = fmt.Sprintf("p%d: a transaction was aborted", s.partition)
-	case rebalance:
-		sign, words = "! ", s.group.after.Name+" rebalanced: "+s.group.moves()
-	case reassign:
-		sign, words = "! ", fmt.Sprintf("p%d %s", s.partition, s.leaders.words())
-	case recognize:
-		sign, words = "✓ ", fmt.Sprintf("p%d %s was sent again, and stored once, at %s", s.partition, label(s.Batch), text.Count(s.entry.base))
-	default:
-		words = fmt.Sprintf("p%d %s %s", s.partition, label(s.Batch), s.setback())
-	}
-	return themes.Line{s.role().Of(sign + words), themes.Muted.Of(" · " + s.at.Local().Format(time.TimeOnly))}
-}
-
-func (s *Step) setback() string {
-	switch {
-	case s.kind == store && s.entry.duplicateOf >= 0:
-		return "is stored twice, at " + text.Count(s.entry.duplicateOf) + " and " + text.Count(s.entry.base)
-	case s.kind == store:
-		return "is stored out of order, at " + text.Count(s.entry.base)
-	case s.kind == ack:
-		return "was " + report.Throttled(s.try().Throttle)
-	case s.kind == fail:
-		return "was given up: " + s.Batch.Problem.What
-	}
-	return "failed an attempt: " + report.Setback(s.Batch, s.try())
 }

@@ -99,7 +99,7 @@ func (d *drawing) legend(drawn, all int) themes.Line {
 	var watermark, open, committed, fetched, others string
 	for _, l := range d.lanes {
 		if l.unreplicated() > 0 {
-			watermark = "┃ high watermark"
+			watermark = "┃ marks the high watermark"
 		}
 		if len(l.readers) > 0 && d.rows > 1 {
 			committed = "▲ group's commit"

@@ -141,7 +141,7 @@ func (d *drawing) brokerLane(l *lane) []themes.Line {
 	s := d.fit(l)
 	lines := []themes.Line{s.line}
 	if d.rows > 2 || len(l.readers) == 0 {
-		lines = append(lines, d.offsetRow(l, s))
+		lines = append(lines, d.offsetRow(s))
 	}
 	for i, r := range l.readers {
 		if len(lines) == d.rows-1 && i < len(l.readers)-1 {
@@ -154,7 +154,7 @@ func (d *drawing) brokerLane(l *lane) []themes.Line {
 }
 
 // offsetRow gives each batch's first offset, the newest first where there is no room for all.
-func (d *drawing) offsetRow(l *lane, s strip) themes.Line {
+func (d *drawing) offsetRow(s strip) themes.Line {
 	labels, free := make([]string, len(s.entries)), d.brokerCells
 	for i, e := range slices.Backward(s.entries) {
 		label := text.Count(e.base)
@@ -238,13 +238,13 @@ func (d *drawing) followerLane(l *lane, broker int32) themes.Line {
 		role, state = themes.Bad, "✗ out of the in-sync replicas"
 	case l.ends == nil:
 	case end < 0:
-		role, state = themes.Bad, "✗ no answer; counted in sync"
+		role, state = themes.Bad, "✗ no answer, still waited for"
 	case end < leaders:
 		role, state = themes.Warn, "behind: lacks "+text.Plural(leaders-end, "record")
 	case l.unreplicated() > 0:
 		return slices.Concat(d.name(l), themes.Muted.Line("copy …"), d.pastWatermark(l), themes.Good.Line(" has it"))
-	case end >= l.end():
-		state += ", ends at " + text.Count(end)
+	case end >= max(1, l.end()):
+		state += ", up to offset " + text.Count(end-1)
 	}
 	return slices.Concat(d.name(l), themes.Muted.Line("copy "), role.Line(state))
 }

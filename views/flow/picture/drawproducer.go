@@ -46,7 +46,11 @@ func (d *drawing) producerLane(l *lane) []themes.Line {
 	} else if c := d.timeline.client; !c.Reports && len(c.Batches) > 0 {
 		filling = themes.Faint.Line("?")
 	}
-	return widget.Pad(append([]themes.Line{slices.Concat(d.name(l), filling)}, widget.Indent(d.nameCells, notes...)...), d.rows)
+	lines := []themes.Line{slices.Concat(d.name(l), filling)}
+	for _, note := range notes {
+		lines = append(lines, widget.Indent(min(d.nameCells, d.producerCells-widget.Width(note)), note)...)
+	}
+	return widget.Pad(lines, d.rows)
 }
 
 func (d *drawing) keptNote(l *lane) themes.Line {
@@ -61,10 +65,14 @@ func (d *drawing) keptNote(l *lane) themes.Line {
 	if oldest.kind >= refuse || oldest.attempt > 0 {
 		note = slices.Concat(themes.Warn.Line("retry "), tokens.Of(oldest.Batch).Line())
 	}
-	if len(l.kept) > 1 {
-		note = append(note, themes.Muted.Of(fmt.Sprintf(" +%d", len(l.kept)-1)))
+	all := slices.Clone(note)
+	for _, s := range l.kept[1:min(len(l.kept), d.producerCells)] {
+		all = append(all, tokens.Of(s.Batch).Line()...)
 	}
-	return note
+	if len(l.kept) == 1 || widget.Width(all) <= d.producerCells {
+		return all
+	}
+	return append(note, themes.Muted.Of(fmt.Sprintf(" +%d more", len(l.kept)-1)))
 }
 
 // gauges show how near the batch is to linger.ms and to batch.size, the nearer first.

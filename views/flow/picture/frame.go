@@ -63,7 +63,7 @@ func (p *Player) Frame(wall time.Time) Frame {
 	case len(p.held) > 0 || wall.Sub(p.slowedAt) < lately:
 		f.mode = themes.Accent.Line("slowed")
 		if behind := t.at.Sub(f.now); behind >= time.Second {
-			f.mode = append(f.mode, themes.Muted.Of(fmt.Sprintf(" · %d s behind", behind/time.Second)))
+			f.mode = append(f.mode, themes.Muted.Of(fmt.Sprintf(" · %d s behind real time", behind/time.Second)))
 		}
 	}
 	if f.skipping {
@@ -87,7 +87,7 @@ func (p *Player) drawnShare() string {
 	if drawn == 0 && p.timeline.batchRate() >= streamRate {
 		return text.Count(p.timeline.batchRate()) + " batches a second, drawn as streams"
 	}
-	return fmt.Sprintf("%d of the last %s batches drawn crossing", drawn, text.Count(sent))
+	return fmt.Sprintf("%d of the last %s batches drawn in flight", drawn, text.Count(sent))
 }
 
 func (p *Player) pausedMode(shown int) themes.Line {

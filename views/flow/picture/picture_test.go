@@ -96,7 +96,7 @@ func TestEachFateLooksDifferent(t *testing.T) {
 		"a filling batch": {func(run *eventtest.Run) {
 			run.Report(event.Settings{Acks: "all", Linger: time.Second, BatchSize: 1024})
 			run.Gather(0, "x", "y")
-		}, []string{"p0 [a b]", "linger ■", "size ■■", "Record b joins"}},
+		}, []string{"p0 [a b]", "linger ■", "size ■■", "now holds 2 records"}},
 		"an error": {func(run *eventtest.Run) {
 			run.Refuse(run.Send(run.Batch(0, "x")), "NOT_ENOUGH_REPLICAS")
 		}, []string{"◀ error", "retry [a]", "p0 empty", "NOT_ENOUGH_REPLICAS"}},
@@ -124,7 +124,7 @@ func TestEachFateLooksDifferent(t *testing.T) {
 			run.Group("g", event.Position{Member: "old"})
 			run.Group("g", event.Position{})
 			run.Group("g", event.Position{Member: "new"})
-		}, []string{"old → new", "p0 from old to new (polled)"}},
+		}, []string{"old → new", "new joined, and old left", "p0 from old to new (polled)"}},
 		"a follower that is behind": {func(run *eventtest.Run) {
 			run.Send(run.Batch(0, "x"))
 			run.Wait(time.Second)

@@ -113,9 +113,9 @@ func (p *Player) Play(now time.Time) {
 	streaming := p.timeline.batchRate() >= streamRate
 	for ; next < len(steps); next++ {
 		s := &steps[next]
-		hurried := p.Still || p.timeline.at.Sub(s.at) > furthestBehind
+		unheld := p.Still || p.timeline.at.Sub(s.at) > furthestBehind
 		// A record may join the accumulator while a batch is on its way, and a consumer may fetch while the ack is.
-		if _, busy := p.held[s.partition]; busy && !hurried && (s.crosses() || s.kind == appear) {
+		if _, busy := p.held[s.partition]; busy && !unheld && (s.crosses() || s.kind == appear) {
 			return
 		}
 		if s.kind == send && s.attempt == 0 {
@@ -128,7 +128,7 @@ func (p *Player) Play(now time.Time) {
 		}
 		p.cursor = s.place
 		p.noteProblem(s)
-		holds := !hurried && s.crosses() && (troubled(s.Batch) || slices.Contains(p.drawn, s.Batch.Number))
+		holds := !unheld && s.crosses() && (troubled(s.Batch) || slices.Contains(p.drawn, s.Batch.Number))
 		if holds {
 			p.hold(s, now)
 		}
@@ -156,6 +156,9 @@ func (p *Player) tell(s *Step, held bool, now time.Time) {
 	wait := readingTime
 	switch {
 	case p.told == nil || urgent:
+		wait = 0
+	case p.told.kind == gather && s.kind == gather && p.told.partition == s.partition:
+		// Only the count changes.
 		wait = 0
 	case p.told.wrong() || p.told.kind > rebalance:
 		wait = 3 * readingTime

@@ -53,6 +53,8 @@ type groupChange struct {
 	before, after *event.GroupPoll
 	// earlier is the change before, if it may be the first half of the same rebalance.
 	earlier *groupChange
+	// members are those of the last poll in which every partition had one.
+	members []string
 }
 
 // from is the member that last had a partition, or "".
@@ -113,7 +115,7 @@ func (t *Timeline) addGroupChanges() {
 			tapped[s.read.group] = true
 		}
 	}
-	changes := map[string]Step{}
+	changes, settled := map[string]Step{}, map[string][]string{}
 	for i := 1; i < len(t.topic.Groups); i++ {
 		polled := t.topic.Groups[i]
 		for number := range polled.Poll.Groups {
@@ -122,6 +124,10 @@ func (t *Timeline) addGroupChanges() {
 			if at := slices.IndexFunc(earlier, func(g event.GroupPoll) bool { return g.Name == change.after.Name }); at >= 0 {
 				change.before = &earlier[at]
 			}
+			if change.before.State == "Stable" && !slices.ContainsFunc(change.before.Partitions, func(p event.Position) bool { return p.Member == "" }) || change.before.State == "Empty" {
+				settled[change.after.Name] = change.before.Members
+			}
+			change.members = settled[change.after.Name]
 			if moved := change.moved(); len(moved) > 0 {
 				if last := changes[change.after.Name]; polled.At.Sub(last.at) < shownFor {
 					change.earlier = last.group

@@ -9,11 +9,11 @@ import (
 	"batchscope/views/kit/widget"
 )
 
-// Most is how many records are drawn one by one. More are counted.
-const Most = 9
+// most is how many records are drawn one by one. More are counted.
+const most = 9
 
 // Up to so many are drawn apart.
-const spaced = 4
+const spaced = 6
 
 // Records is some records of one partition.
 type Records struct {
@@ -27,8 +27,8 @@ type Records struct {
 // Of is a batch's records.
 func Of(b *trace.Batch) Records { return Records{b.Partition, b.Serial, b.Records, b.Keys} }
 
-// Letter names a record. Letters go through the alphabet in the order of sending, from another start in each partition.
-func (t Records) Letter(index int) string {
+// letter names a record. Letters go through the alphabet in the order of sending, from another start in each partition.
+func (t Records) letter(index int) string {
 	const letters, apart = 26, 9
 	if t.Serial < 0 {
 		return "•"
@@ -39,7 +39,7 @@ func (t Records) Letter(index int) string {
 // Draw gives the brackets a role, and each record the colour of its key.
 func (t Records) Draw(brackets themes.Role) themes.Line {
 	line := brackets.Line("[")
-	if t.Count > Most {
+	if t.Count > most {
 		return append(line, themes.Plain.Of(text.Count(t.Count)+" rec"), brackets.Of("]"))
 	}
 	for i := range t.Count {
@@ -50,7 +50,7 @@ func (t Records) Draw(brackets themes.Role) themes.Line {
 		if i < len(t.Keys) && t.Keys[i] != 0 {
 			role = themes.Key(uint64(t.Keys[i]))
 		}
-		line = append(line, role.Of(t.Letter(i)))
+		line = append(line, role.Of(t.letter(i)))
 	}
 	return append(line, brackets.Of("]"))
 }
