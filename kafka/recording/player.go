@@ -92,7 +92,8 @@ func (p *Player) publish(c *cursor, to event.Time, arrived bool) (running bool) 
 	snapshot := c.state.Snapshot(to)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.shown, p.next, p.seeking, p.damage = snapshot, next, !arrived, c.damage
+	// A seek that was asked for meanwhile has yet to begin.
+	p.shown, p.next, p.seeking, p.damage = snapshot, next, !arrived || p.seeking && len(p.wake) > 0, c.damage
 	for feed := range p.feeds {
 		feed.Signal()
 	}
@@ -151,7 +152,9 @@ func (p *Player) Advance() (more bool) {
 }
 
 // Seek sets the clock, counted from the start of the recording.
-func (p *Player) Seek(to time.Duration) { p.change(func() { p.base = p.From.Add(to) }) }
+func (p *Player) Seek(to time.Duration) {
+	p.change(func() { p.base, p.seeking = p.From.Add(to), true })
+}
 
 // SetSpeed sets how many recorded seconds pass in one.
 func (p *Player) SetSpeed(speed float64) { p.change(func() { p.speed = speed }) }

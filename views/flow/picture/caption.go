@@ -68,12 +68,12 @@ func (s *Step) sentence() string {
 	case appear:
 		return s.appeared()
 	case fetch:
-		return fmt.Sprintf("%s of group %s fetches %s from p%d. Reading leaves the records in the log.", s.read.member, s.read.group, offsets(s.read.from, s.read.next-1), s.partition)
+		return fmt.Sprintf("Consumer %s, of the group %q, fetches %s from p%d. Reading leaves the records in the log.", s.read.member, s.read.group, offsets(s.read.from, s.read.next-1), s.partition)
 	case commit:
 		if s.read.took == 0 {
-			return fmt.Sprintf("Group %s has committed offset %s in p%d: the next that it will read (polled).", s.read.group, text.Count(s.read.next), s.partition)
+			return fmt.Sprintf("The group %q has committed offset %s in p%d, and will read on from there (polled).", s.read.group, text.Count(s.read.next), s.partition)
 		}
-		return fmt.Sprintf("%s commits offset %s in p%d: the next that group %s will read.", s.read.member, text.Count(s.read.next), s.partition, s.read.group)
+		return fmt.Sprintf("%s commits offset %s in p%d: its group, %s, will read on from there.", s.read.member, text.Count(s.read.next), s.partition, s.read.group)
 	case rebalance:
 		return s.group.sentence()
 	case reassign:

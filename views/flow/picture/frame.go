@@ -61,9 +61,9 @@ func (p *Player) Frame(wall time.Time) Frame {
 	case p.Still:
 		f.mode = append(f.mode, themes.Muted.Of(" · motion is off"))
 	case len(p.held) > 0 || wall.Sub(p.slowedAt) < lately:
-		f.mode = themes.Accent.Line("slowed")
+		f.mode = themes.Accent.Line("picture slowed")
 		if behind := t.at.Sub(f.now); behind >= time.Second {
-			f.mode = append(f.mode, themes.Muted.Of(fmt.Sprintf(" · %d s behind real time", behind/time.Second)))
+			f.mode = append(f.mode, themes.Muted.Of(fmt.Sprintf(" · %d s behind", behind/time.Second)))
 		}
 	}
 	if f.skipping {
