@@ -119,11 +119,12 @@ func TestTopicsShowsWhoWritesAndReadsTheSelectedOne(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.New(t)
 	topic, group := b.Topic(1), kafkatest.Name("g")
-	kafkatest.Must(t, b.Client().ProduceSync(t.Context(), &kgo.Record{Topic: topic}, &kgo.Record{Topic: topic}).FirstErr())
+	// The embedded brokers list only the producers that are in a transaction.
+	b.Begin(topic, kafkatest.Values(0, "a", "b")...)
 	b.Commit(group, topic, map[int32]int64{0: 1})
 	s := opening{view: views.Topics, topic: topic, width: 120, height: 36}.on(t, b.Addresses)
 
-	s.WaitForMatch(`producer id \d+ .*▶ ` + topic + ` ─+▶ ` + group + ` +lag 1 stopped`)
+	s.WaitForMatch(`producer id \d+ .*▶ ` + topic + ` ─+▶ ` + group + ` +lag 1 `)
 	s.WaitFor("offsets a second")
 }
 
