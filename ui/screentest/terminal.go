@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,6 +23,13 @@ import (
 
 	"batchscope/kafka/kafkatest"
 )
+
+// Under nohup, the programs that a test starts would ignore a hang-up too. A signal that is caught is not passed on as ignored.
+func init() {
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+}
 
 // Terminal is a pseudo-terminal with an emulator at its far end.
 type Terminal struct {
