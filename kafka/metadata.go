@@ -173,7 +173,7 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 		err   error
 	}
 	unasked, awaited := min(len(known)+len(c.config.Brokers), mostAsked), 0
-	answers := make(chan answer, unasked)
+	answers := make(chan answer, unasked+mostAsked)
 	next := time.NewTimer(0)
 	defer next.Stop()
 	// A first connection that is not quick is tried by hand too, which tells why it fails.
@@ -216,6 +216,13 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 				return Metadata{}, problem
 			}
 			diagnosing = false
+			// One address lets us in, but the client's turns through the list may have missed it so far.
+			if problem == nil && len(c.config.Brokers) > 1 {
+				if unasked == 0 {
+					next.Reset(0)
+				}
+				unasked, failure = unasked+mostAsked, nil
+			}
 			if failure != nil {
 				return Metadata{}, failure
 			}
