@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"batchscope/keymap"
+	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/flow/picture"
@@ -99,6 +100,9 @@ func (v *view) renderPicture(width, height int) []themes.Line {
 	const besideFrom, listCells, leastListRows = 160, 76, 6
 	if width >= besideFrom {
 		left := v.pictureWithWords(width-listCells-1, height)
+		if spare := height - len(left) - 1; spare >= cells.LeastChartRows && v.client.Metrics.Requests > 0 {
+			left = slices.Concat(left, []themes.Line{nil}, cells.Chart("records acked a second", v.rates(), width-listCells-1, spare))
+		}
 		return widget.Beside(left, width-listCells, v.lists(listCells, height))
 	}
 	lines := v.pictureWithWords(width, height)
@@ -106,6 +110,14 @@ func (v *view) renderPicture(width, height int) []themes.Line {
 		lines = append(lines, v.lists(width, spare)...)
 	}
 	return lines
+}
+
+func (v *view) rates() (samples []stats.Sample) {
+	history := v.client.Metrics.History
+	for i, records := range history {
+		samples = append(samples, stats.Sample{At: v.snapshot.At.Local().Add(time.Duration(i-len(history)) * time.Second), Value: records})
+	}
+	return samples
 }
 
 func (v *view) pictureWithWords(width, height int) []themes.Line {
