@@ -94,6 +94,9 @@ func (s *Step) gathered() string {
 	if w.Records == 0 {
 		return fmt.Sprintf("Nothing waits for p%d any more.", s.partition)
 	}
+	if w.Settings != nil && severalBatches(w, *w.Settings) {
+		return fmt.Sprintf("%s wait in the producer for p%d, which is more than one batch holds.", text.Plural(w.Records, "record"), s.partition)
+	}
 	sentence := fmt.Sprintf("The batch for p%d now holds %s.", s.partition, text.Plural(w.Records, "record"))
 	if w.Settings == nil {
 		return sentence

@@ -42,6 +42,9 @@ func (d *drawing) producerLane(l *lane) []themes.Line {
 	}
 	if w.Records > 0 {
 		filling = waitingTokens(&w).Line()
+		if severalBatches(&w, d.settings) {
+			filling = themes.Warn.Line(text.Count(w.Records) + " wait")
+		}
 		notes = append(notes, d.gauges(w, room)...)
 	} else if c := d.timeline.client; !c.Reports && len(c.Batches) > 0 {
 		filling = themes.Faint.Line("?")

@@ -97,6 +97,10 @@ func TestEachFateLooksDifferent(t *testing.T) {
 			run.Report(event.Settings{Acks: "all", Linger: time.Second, BatchSize: 1024})
 			run.Gather(0, "x", "y")
 		}, []string{"p0 [a b]", "linger ■", "size ■■", "now holds 2 records"}},
+		"a backlog": {func(run *eventtest.Run) {
+			run.Report(event.Settings{Acks: "all", Linger: time.Second, BatchSize: 250})
+			run.Gather(0, "x", "y", "z")
+		}, []string{"p0 3 wait", "more than one batch holds"}},
 		"an error": {func(run *eventtest.Run) {
 			run.Refuse(run.Send(run.Batch(0, "x")), "NOT_ENOUGH_REPLICAS")
 		}, []string{"◀ error", "retry [a]", "p0 empty", "NOT_ENOUGH_REPLICAS"}},

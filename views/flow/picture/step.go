@@ -101,3 +101,8 @@ func label(b *trace.Batch) string { return tokens.Of(b).String() }
 func waitingTokens(w *trace.Wait) tokens.Records {
 	return tokens.Records{Partition: w.Partition, Serial: w.Serial, Count: w.Records, Keys: w.Keys}
 }
+
+// severalBatches reports whether more waits than fits in one batch.
+func severalBatches(w *trace.Wait, settings event.Settings) bool {
+	return w.Records > 1 && w.Bytes > settings.BatchSize
+}
