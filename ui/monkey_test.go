@@ -36,6 +36,11 @@ func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
 			b.Begin(topic, kafkatest.Values(1, "世界\x1b[2J", "")...).Abort()
 			b.Commit("readers", topic, map[int32]int64{0: 7})
 			s := opening{view: views.Flow, topic: topic, sandbox: true}.on(t, b.Addresses)
+			t.Cleanup(func() {
+				if output := s.Output(); t.Failed() {
+					t.Logf("the output ends with %q", output[max(0, len(output)-2000):])
+				}
+			})
 			random := rand.New(rand.NewPCG(seed, 1))
 			for step := range 150 {
 				for range 5 {

@@ -37,7 +37,7 @@ func TestTheExamplesInTheDocsRun(t *testing.T) {
 				ran++
 			}
 			command := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", line)
-			command.Env = environment
+			command.Env, command.Dir = environment, t.TempDir()
 			if out, err := command.CombinedOutput(); err != nil || len(out) == 0 {
 				t.Errorf("%s: %s: %v\n%s", page, line, err, out)
 			}
