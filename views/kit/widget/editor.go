@@ -123,6 +123,9 @@ func (e *Editor) Key(key tea.KeyMsg) bool {
 			return false
 		}
 		key = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{newline}}
+	case tea.KeySpace:
+		// Bubbles writes to the runes, and Bubble Tea gives every program the same ones for a space.
+		key.Runes = []rune{' '}
 	case tea.KeyRunes:
 		// Letters that arrive together and spell a key's name, such as end, would be taken for that key.
 		key.Runes, key.Paste = encode([]byte(e.typed(key))), !key.Alt
