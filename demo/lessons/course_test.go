@@ -56,7 +56,8 @@ func checkUnmet(t *testing.T, b *kafkatest.Broker, lesson *Lesson, patience time
 	t.Fatal("the step was never set up")
 }
 
-func TestEveryStepComesTrueAndNotWithoutItsAction(t *testing.T) {
+// Some steps stop nodes, so it runs with the outage tests.
+func TestOutageEveryStepComesTrueAndNotWithoutItsAction(t *testing.T) {
 	for _, lesson := range Course() {
 		for i, step := range lesson.Steps {
 			t.Run(fmt.Sprint(lesson.Name, " ", i+1), func(t *testing.T) {
