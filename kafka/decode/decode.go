@@ -101,9 +101,12 @@ func (f Field) forFilter() ([]byte, error) {
 	return f.JSON, f.Err
 }
 
+// HasKeySchema reports whether keys are read and typed by a local schema.
+func (d Decoder) HasKeySchema() bool { return d.Key == "" && d.KeySchema != nil }
+
 // EncodeKey gives the bytes of a key as it is typed into a search.
 func (d Decoder) EncodeKey(typed []byte) ([]byte, error) {
-	if d.Key == "" && d.KeySchema != nil {
+	if d.HasKeySchema() {
 		return d.KeySchema.Encode(typed)
 	}
 	return d.Key.Encode(typed)

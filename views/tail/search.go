@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"batchscope/kafka/consume"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/filter"
 	"batchscope/keymap"
 	"batchscope/themes"
@@ -43,22 +44,28 @@ func lastAsked(env *views.Env) *asker {
 	return &asker{}
 }
 
-func (a *asker) ask(env *views.Env, query consume.Query, run func(views.OpenSearch) views.Effect) views.Effect {
+func (a *asker) ask(ctx context.Context, env *views.Env, query consume.Query, run func(views.OpenSearch) views.Effect) views.Effect {
 	return views.Prompt{Title: "Search", Modes: modes, Mode: a.mode, Text: a.typed, History: &env.Session.Searches, Submit: func(typed string, mode int) (views.Effect, error) {
 		a.typed, a.mode = typed, mode
-		spec, err := a.spec(env, query.Topics)
+		asked, decoder := *a, env.Decoder(query.Topics[0])
+		read := func() (filter.Spec, error) { return asked.spec(decoder, query.Topics) }
+		search := func(spec filter.Spec) views.Effect { return run(views.OpenSearch{Query: query, Filter: spec}) }
+		// A schema can take long to check a key.
+		if mode == byKey && decoder.HasKeySchema() {
+			return views.Try(ctx, read, search), nil
+		}
+		spec, err := read()
 		if err == nil {
 			_, err = filter.New(spec)
 		}
 		if err != nil {
 			return nil, err
 		}
-		return run(views.OpenSearch{Query: query, Filter: spec}), nil
+		return search(spec), nil
 	}}
 }
 
-func (a *asker) spec(env *views.Env, topics []string) (spec filter.Spec, err error) {
-	decoder := env.Decoder(topics[0])
+func (a *asker) spec(decoder decode.Decoder, topics []string) (spec filter.Spec, err error) {
 	switch {
 	case a.mode == byKey:
 		spec.Key, err = decoder.EncodeKey([]byte(a.typed))
@@ -90,10 +97,19 @@ func NewSearch(env *views.Env, target views.OpenSearch) views.View {
 	if target.Filter.JQ != "" {
 		v.asker = asker{target.Filter.JQ, byJQ}
 	} else if target.Filter.Key != nil {
-		typed, _ := env.Session.Formats[target.Query.Topics[0]].Key.Decode(target.Filter.Key)
-		v.asker = asker{typed, byKey}
+		v.asker = asker{typedKey(env, target.Query.Topics[0], target.Filter.Key), byKey}
 	}
 	return v
+}
+
+// typedKey is the text that finds a key again, or nothing if there is none.
+func typedKey(env *views.Env, topic string, key []byte) string {
+	decoder := env.Decoder(topic)
+	if decoder.HasKeySchema() {
+		return string(decoder.KeyOf(topic, key).JSON)
+	}
+	typed, _ := decoder.Key.Decode(key)
+	return typed
 }
 
 func (v *searchView) Start(ctx context.Context) views.Effect {
@@ -130,7 +146,7 @@ func (v *searchView) Bindings() []views.Binding {
 	}
 	bindings := v.list.bindings(row, len(rows) > 0, v.target.Query.Topics)
 	bindings = slices.Insert(bindings, 1,
-		views.Bind(keymap.Filter, func() views.Effect { return v.asker.ask(v.env, v.target.Query, v.search) }).As("search"),
+		views.Bind(keymap.Filter, func() views.Effect { return v.asker.ask(v.ctx, v.env, v.target.Query, v.search) }).As("search"),
 		views.Bind(keymap.Seek, func() views.Effect {
 			return views.OpenLog{View: views.Tail, At: &row.TopicPartition, Offset: &row.Offset}
 		}).As("show in log").Unless(len(rows) == 0, "there is no hit"),

@@ -17,6 +17,7 @@ import (
 
 type tailView struct {
 	env      *views.Env
+	ctx      context.Context
 	follower *browsing.Follower[consume.Row]
 	list     list
 }
@@ -31,7 +32,10 @@ func New(env *views.Env, target views.OpenLog) views.View {
 	return v
 }
 
-func (v *tailView) Start(ctx context.Context) views.Effect { return v.follower.Start(ctx) }
+func (v *tailView) Start(ctx context.Context) views.Effect {
+	v.ctx = ctx
+	return v.follower.Start(ctx)
+}
 
 // whole is all of the log that the tail is a window on.
 func (v *tailView) whole() consume.Query {
@@ -52,7 +56,7 @@ func (v *tailView) Bindings() []views.Binding {
 		isolation = isolation.As("committed")
 	}
 	search := views.Bind(keymap.Filter, func() views.Effect {
-		return lastAsked(v.env).ask(v.env, v.whole(), func(search views.OpenSearch) views.Effect { return search })
+		return lastAsked(v.env).ask(v.ctx, v.env, v.whole(), func(search views.OpenSearch) views.Effect { return search })
 	}).As("search")
 	add := views.Bind(keymap.Add, v.askTopic).Means("add topic", "Read another topic too, or no longer")
 	following := v.follower.Bindings()
