@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"regexp"
+	"runtime/pprof"
 	"strings"
 	"testing"
 
@@ -39,6 +40,7 @@ func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
 			t.Cleanup(func() {
 				if output := s.Output(); t.Failed() {
 					t.Logf("the output ends with %q", output[max(0, len(output)-2000):])
+					kafkatest.Must(t, pprof.Lookup("goroutine").WriteTo(t.Output(), 1))
 				}
 			})
 			random := rand.New(rand.NewPCG(seed, 1))
