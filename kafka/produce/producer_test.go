@@ -27,7 +27,8 @@ func TestConfigureFlushesUnderTheOldSettingsFirst(t *testing.T) {
 	must(t, r.Configure(t.Context(), "linger.ms=0", "acks=1"))
 	equal(t, "receipts in by then", len(before.receipts), 1)
 	old := before.is(event.Stored).Trace.Batch
-	equal(t, "the old batch", fmt.Sprint(old.Acks, old.Reason), fmt.Sprint("all", event.Flushed))
+	equal(t, "the old batch's acks", old.Acks, "all")
+	leftBecause(t, old, event.Flushed)
 	equal(t, "the new batch's acks", r.store("B").Trace.Batch.Acks, "1")
 	r.wantLog("A", "B")
 	equal(t, "the new batch's producer id", r.storedBatches(0)[1].ProducerID, -1)

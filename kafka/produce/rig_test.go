@@ -119,8 +119,8 @@ func (r *rig) storeUndisturbed(values ...string) (receipts []produce.Receipt) {
 		// A flush must not meet records that still await metadata, or it sends them one by one.
 		r.awaitPartition(func(l trace.Partition) bool { return l.Waiting.Records > 0 || l.Last != nil })
 		receipts = r.allStored(promises)
-		if receipts[0].Trace.Batch.Reason == event.SenderBusy {
-			return errors.New("the first batch left early")
+		if reason := receipts[0].Trace.Batch.Reason; reason == event.SenderBusy || reason == event.AwaitedBroker {
+			return errors.New("the first batch left early or late")
 		}
 		return nil
 	})

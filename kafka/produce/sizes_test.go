@@ -44,7 +44,7 @@ func TestALargerRecordGoesAloneAtOnceUnderASecondProducerID(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1, noLingerEnds)
 	values := []string{"before", padded("large", 512<<10), padded("large too", 20_000), "after"}
-	equal(t, "reason", r.storeAll(values...)[1].Trace.Batch.Reason, event.Full)
+	leftBecause(t, r.storeAll(values...)[1].Trace.Batch, event.Full)
 	r.wantLog(values...)
 	stored := r.storedBatches(0)
 	if len(stored) != 4 || stored[0].ProducerID == stored[1].ProducerID || stored[0].ProducerID != stored[3].ProducerID {

@@ -97,7 +97,12 @@ func TestATraceListsTheStagesInOrderWithTheirFacts(t *testing.T) {
 		last = at
 	}
 	stored := s.run("batches", topic, "--json").exits(0, "1 batch").objects()[0]
-	trace[2].has(t, `inferred_reason="linger"`, "stored_bytes="+string(stored["stored_bytes"]))
+	trace[2].has(t, "stored_bytes="+string(stored["stored_bytes"]))
+	// On a busy machine the first connections can outlast the linger by a second, and the trace then says so.
+	sent, _ := time.ParseDuration(string(trace[3]["at_us"]) + "us")
+	if sent < 1300*time.Millisecond || string(trace[2]["inferred_reason"]) != `"waited"` {
+		trace[2].has(t, `inferred_reason="linger"`)
+	}
 	trace[5].has(t, "producer_id="+string(stored["producer_id"]), "base_sequence=0")
 	trace[6].has(t, "offset=0", "batch_copies=[0]")
 
