@@ -79,6 +79,9 @@ func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 		}
 		base = append(base, kfake.DataDir(filepath.Join(serve.Dir, kfakeFolder)), kfake.WithLogger(&b.failure))
 	}
+	if serve.CreateTopics {
+		base = append(base, kfake.AllowAutoTopicCreation())
+	}
 	if port := serve.Port; port != 0 {
 		base = append(base, kfake.Ports(port, port+1, port+2))
 	}

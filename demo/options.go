@@ -24,6 +24,8 @@ type Options struct {
 	Listen, Advertise string
 	// Dir keeps the data across restarts.
 	Dir string
+	// CreateTopics makes a topic when a client asks for that on first use, as Apache Kafka does by default.
+	CreateTopics bool
 	// Journal, if set, is told what every client does.
 	Journal *journal.Journal
 }

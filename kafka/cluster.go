@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/plugin/kslog"
 
 	"batchscope/kafka/security"
@@ -100,6 +101,14 @@ func (c *Cluster) Address() string { return strings.Join(c.config.Brokers, ",") 
 
 // Unverified says which check of the brokers' certificates is off, and is "" if none is.
 func (c *Cluster) Unverified() string { return c.access.Unverified() }
+
+// Login is how to log in on a connection that Dial has opened, or nil if there is no login.
+func (c *Cluster) Login() sasl.Mechanism { return c.access.Login }
+
+// HasIdentity reports whether the brokers are shown a login or a client certificate.
+func (c *Cluster) HasIdentity() bool {
+	return c.access.Login != nil || c.access.TLS != nil && c.access.TLS.HasCertificate()
+}
 
 // Dial opens a connection to one broker, ready for Kafka's protocol.
 func (c *Cluster) Dial(ctx context.Context, network, address string) (net.Conn, error) {

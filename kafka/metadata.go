@@ -204,7 +204,7 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 			if unasked > 0 {
 				next.Reset(0)
 			} else if awaited == 0 {
-				failure = c.unreachable(c.Address(), got.err)
+				failure = c.Unreachable(c.Address(), got.err)
 			}
 			if diagnosing {
 				diagnose()
@@ -227,7 +227,7 @@ func (c *Cluster) metadata(ctx context.Context, topics []kmsg.MetadataRequestTop
 				return Metadata{}, failure
 			}
 		case <-ctx.Done():
-			return Metadata{}, c.unreachable(c.Address(), ctx.Err())
+			return Metadata{}, c.Unreachable(c.Address(), ctx.Err())
 		}
 	}
 }

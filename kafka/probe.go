@@ -53,7 +53,7 @@ func (p *probe) run(ctx context.Context) {
 		began := time.Now()
 		detail, err := step.take(ctx)
 		if _, explained := errors.AsType[*Problem](err); err != nil && !explained {
-			err = p.cluster.unreachable(p.address, err)
+			err = p.cluster.Unreachable(p.address, err)
 		}
 		p.steps = append(p.steps, Step{step.name, p.address, detail, err, time.Since(began)})
 		if err != nil {

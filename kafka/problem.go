@@ -77,7 +77,8 @@ func IsRetriable(err error) bool {
 	return true
 }
 
-func (c *Cluster) unreachable(address string, err error) error {
+// Unreachable explains a failure to connect or to log in.
+func (c *Cluster) Unreachable(address string, err error) error {
 	if problem, refused := explainRefusal(address, err); refused {
 		return problem
 	}

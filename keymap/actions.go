@@ -10,6 +10,7 @@ const (
 	ShowGroups   Action = "groups"
 	ShowLessons  Action = "lessons"
 	ShowSequence Action = "sequence"
+	ShowApps     Action = "apps"
 	ChooseTopic  Action = "choose-topic"
 	Cluster      Action = "cluster"
 	Open         Action = "open"
@@ -124,6 +125,7 @@ func sections() []Section {
 			bind(ShowGroups, "6 alt+6", "groups", "Groups and their lag"),
 			bind(ShowLessons, "7 alt+7", "lessons", "Lessons: guided, on a real producer"),
 			yielding(bind(ShowSequence, "8 alt+8", "sequence", "Sequence: requests between clients and brokers")),
+			yielding(bind(ShowApps, "9 alt+9", "apps", "Apps: the clients that are seen, and their findings")),
 			bind(ChooseTopic, "t ctrl+t", "topic", "Choose the topic"),
 			bind(Cluster, "~", "cluster", "Switch to another profile's cluster"),
 			bind(Open, "enter", "open", "Open what is selected"),

@@ -18,6 +18,8 @@ type Session struct {
 	LessonTopic string
 	// Watched has the client that the user has chosen to watch on a topic.
 	Watched map[string]event.Client
+	// App is the client that was last followed from Apps.
+	App event.Client
 	// Tables means that Flow shows its tables in place of the picture, and Still that the picture has no slow motion.
 	Tables, Still bool
 	// Dismissed is the time of the last problem that the user has dismissed.

@@ -40,7 +40,8 @@ func (m *model) rootBindings() []views.Binding {
 func (m *model) clusterBindings() []views.Binding {
 	bindings := []views.Binding{
 		views.Bind(keymap.ChooseTopic, func() views.Effect { return topicadmin.PickTopic(m.env, "Topic", m.showTopic) }),
-		views.Bind(keymap.Cluster, m.pickCluster).Unless(len(m.options.Config.Profiles) == 0, "there are no profiles in "+m.options.Config.Path),
+		views.Bind(keymap.Cluster, m.pickCluster).Unless(len(m.options.Config.Profiles) == 0, "there are no profiles in "+m.options.Config.Path).
+			Unless(m.env.Proxy != nil, "the proxy's clients are connected to this one"),
 		m.opener(keymap.Brokers, views.Brokers), m.opener(keymap.Consumers, views.Consumers),
 		m.opener(keymap.Configs, views.Configs).Unless(m.env.Session.Topic == "", "choose a topic first"),
 	}

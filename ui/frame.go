@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"batchscope/kafka/event"
+	"batchscope/kafka/proxy"
 	"batchscope/keymap"
 	"batchscope/state/configfile"
 	"batchscope/themes"
@@ -119,6 +120,12 @@ func (m *model) badges() themes.Line {
 	}
 	if m.env.Cluster.CheckWritable() != nil {
 		add(themes.Warn, "read-only")
+	}
+	if p := m.env.Proxy; p != nil {
+		add(themes.Good, "proxy")
+		if slices.ContainsFunc(p.Rules(), func(rule proxy.Armed) bool { return !rule.Done() }) {
+			add(themes.Warn, "fault armed")
+		}
 	}
 	if on, err := m.live.Recording(); err != nil {
 		add(themes.Bad, "recording failed")

@@ -32,6 +32,9 @@ func (m *model) unfinished() (steps []string) {
 	if txn := m.env.Producer.Status().Transaction; txn.Open() {
 		steps = append(steps, "abort the open transaction "+txn.ID)
 	}
+	if m.env.Proxy != nil && m.env.Proxy.Connections() > 0 {
+		steps = append(steps, "close "+text.Plural(m.env.Proxy.Connections(), "connection")+" of the proxy's clients")
+	}
 	if m.env.Session.Composer.Unkept {
 		steps = append(steps, "drop the composer's unsent text")
 	}

@@ -67,7 +67,11 @@ func (m *model) Init() tea.Cmd {
 		m.watchCluster()
 		m.openFirst(m.options.View)
 	} else {
-		m.showTab(cmp.Or(m.options.View, views.Flow))
+		first := views.Flow
+		if m.replay.Proxy {
+			first = views.Apps
+		}
+		m.showTab(cmp.Or(m.options.View, first))
 		m.apply(views.WatchSource(m.env.Life, m.replay, m.followReplay))
 	}
 	if len(m.options.Warnings) > 0 {

@@ -8,6 +8,7 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/apps"
 	"batchscope/views/batch"
 	"batchscope/views/batches"
 	"batchscope/views/brokers"
@@ -79,7 +80,7 @@ var emptyArguments = map[views.Name]views.Screen{
 }
 
 var constructors = map[views.Name]func(*views.Env) views.View{
-	views.Flow: flow.New, views.Sequence: sequence.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Groups: groups.New,
+	views.Apps: apps.New, views.Flow: flow.New, views.Sequence: sequence.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Groups: groups.New,
 	views.Brokers: brokers.New, views.Configs: configs.New, views.Wire: wirelog.New, views.Compare: compare.New,
 }
 
@@ -100,6 +101,7 @@ var tabs = []tab{
 	{"Groups", views.Groups, keymap.ShowGroups},
 	{"Lessons", views.Lessons, keymap.ShowLessons},
 	{"Sequence", views.Sequence, keymap.ShowSequence},
+	{"Apps", views.Apps, keymap.ShowApps},
 }
 
 // ViewNames lists the views that the UI can open on.
@@ -114,7 +116,7 @@ func ViewNames() []string {
 	return names
 }
 
-var replayViews = []views.Name{views.Flow, views.Sequence}
+var replayViews = []views.Name{views.Flow, views.Sequence, views.Apps}
 
 // ReplayViewNames lists the views that a recording can open on.
 func ReplayViewNames() (names []string) {
@@ -149,7 +151,7 @@ func (m *model) top() *page { return m.stack[len(m.stack)-1] }
 
 // underSheet is the picture that stays in view above a sheet, or nil.
 func (m *model) underSheet() *page {
-	if _, sheet := m.top().view.(views.Sheet); sheet && len(m.stack) == 2 && slices.Contains(replayViews, m.stack[0].name) {
+	if _, sheet := m.top().view.(views.Sheet); sheet && len(m.stack) == 2 && (m.stack[0].name == views.Flow || m.stack[0].name == views.Sequence) {
 		return m.stack[0]
 	}
 	return nil

@@ -65,7 +65,12 @@ func (m *model) pickPreset() views.Effect {
 
 func (m *model) faultBindings() []views.Binding {
 	offer := func(action keymap.Action, fault event.Fault) views.Binding {
-		return views.Bind(action, func() views.Effect { return m.arm(fault) })
+		return views.Bind(action, func() views.Effect {
+			if target, proxied := m.faultTarget(); proxied {
+				return m.armProxy(target, onceFor(target, fault))
+			}
+			return m.arm(fault)
+		})
 	}
 	return []views.Binding{
 		offer(keymap.LoseAck, event.Fault{Kind: event.LoseAck}),
@@ -76,6 +81,9 @@ func (m *model) faultBindings() []views.Binding {
 }
 
 func (m *model) pickFault(faults []views.Binding) views.Effect {
+	if target, proxied := m.faultTarget(); proxied {
+		return m.pickProxyFault(target)
+	}
 	options := append(m.asOptions(faults), views.Option{Label: "Another fault, typed", Run: func() views.Effect {
 		return views.Ask("Fault", wire.FaultForms+". Commas add a delay, or after=N requests.", "", func(typed string) (views.Effect, error) {
 			fault, err := wire.ParseFault(typed)

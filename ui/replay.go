@@ -28,7 +28,7 @@ type replay struct {
 
 // followReplay keeps the screen on the topic that the recorded run was at work on: each step of a lesson has another.
 func (m *model) followReplay(snapshot trace.Snapshot) views.Effect {
-	if topic := activeTopic(snapshot, m.env.Own, m.env.Session.Topic); !m.replay.topicChosen && topic != m.env.Session.Topic && len(m.stack) == 1 {
+	if topic := activeTopic(snapshot, m.env.Own, m.env.Session.Topic); !m.replay.topicChosen && topic != m.env.Session.Topic && len(m.stack) == 1 && m.top().name != views.Apps {
 		m.apply(m.showTopic(topic))
 	}
 	if damage := m.replay.Position().Damage; damage != nil && !m.replay.damageTold {
@@ -147,7 +147,7 @@ func (m *model) askRecordingPath() views.Effect {
 	if m.live.Journal.Content {
 		help = "Saves the last minutes' events for `batchscope replay`, with keys and values."
 	}
-	header := recording.Header{Program: m.options.Program, Topic: m.env.Session.Topic, Client: m.env.Own}
+	header := recording.Header{Program: m.options.Program, Topic: m.env.Session.Topic, Client: m.env.Own, Proxy: m.env.Proxy != nil}
 	return views.Ask("Save a recording to", help, time.Now().Format("recording-20060102-150405.jsonl"), func(typed string) (views.Effect, error) {
 		path, saved := settings.Beside("", strings.TrimSpace(typed)), ""
 		save := m.env.SendQueue.Aside(func() error {

@@ -20,6 +20,7 @@ import (
 	"batchscope/kafka/journal"
 	"batchscope/kafka/live"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/proxy"
 	"batchscope/kafka/recording"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/task"
@@ -43,6 +44,8 @@ type Options struct {
 	Cluster *kafka.Cluster
 	// Source may be nil. It is given if other clients or a recording share its journal.
 	Source *live.Source
+	// Proxy is nil unless one is running.
+	Proxy *proxy.Proxy
 	// Embedded means that the cluster is ours alone.
 	Embedded bool
 	View     views.Name
@@ -111,7 +114,7 @@ func (m *model) connect() error {
 	}
 	env.Source, env.Own, env.Cluster, env.Sandbox = m.live, produce.ClientOf(options.Cluster), options.Cluster, options.Embedded
 	env.Producer = produce.New(options.Cluster, chosen, m.live.Journal)
-	env.Producer.Tracer = options.Tracer
+	env.Producer.Tracer, env.Proxy = options.Tracer, options.Proxy
 	env.SendQueue, env.Consumers = produce.NewSendQueue(env.Producer), consumers.New(options.Cluster, chosen, m.live.Journal)
 	env.Schemas, env.Connect, env.Session.Uncommitted = schemas, worker, chosen.Uncommitted()
 	return nil

@@ -22,6 +22,7 @@ const (
 	Groups     Name = "groups"
 	Lessons    Name = "lessons"
 	Sequence   Name = "sequence"
+	Apps       Name = "apps"
 )
 
 // The views that are reached from others.

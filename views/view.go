@@ -13,6 +13,7 @@ import (
 	"batchscope/kafka/decode"
 	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/proxy"
 	"batchscope/kafka/schema"
 	"batchscope/keymap"
 	"batchscope/state"
@@ -47,6 +48,11 @@ type SettingChooser interface {
 	Setting() string
 }
 
+// ClientChooser is a view with its cursor on a client.
+type ClientChooser interface {
+	Client() (client event.Client, chosen bool)
+}
+
 // Typist is a view that has text fields.
 type Typist interface {
 	// Typing reports whether a field has the cursor. Keys that write characters then go to Type.
@@ -74,6 +80,8 @@ type Env struct {
 	SendQueue   *produce.SendQueue
 	Consumers   *consumers.Group
 	Schemas     *schema.Library
+	// Proxy is nil unless one is running.
+	Proxy *proxy.Proxy
 	// Connect is nil if no Kafka Connect is named.
 	Connect *connect.Worker
 	Session *state.Session

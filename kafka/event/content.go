@@ -83,18 +83,20 @@ func (e *Event) Size() int {
 	case e.Request != nil:
 		size += perItem * len(e.Request.Offsets)
 		for _, b := range e.Request.Batches() {
-			size += perBatch + 8*len(b.Keys)
+			size += perBatch + 8*len(b.Keys) + perItem*len(b.Resent)
 			if b.Content != nil {
 				size += b.RawBytes + perItem*len(b.Content)
 			}
 		}
 	case e.Reply != nil:
-		size += perItem * len(e.Reply.Partitions)
+		size += perItem*len(e.Reply.Partitions) + perBatch*len(e.Reply.Incidents)
 		if e.Reply.Metadata != nil {
 			for _, topic := range e.Reply.Metadata.Topics {
 				size += perItem + 4*len(topic.Leaders)
 			}
 		}
+	case e.Telemetry != nil:
+		size += perItem * len(e.Telemetry.Metrics)
 	case e.Accumulator != nil:
 		for _, waiting := range e.Accumulator.Partitions {
 			size += perItem + 8*len(waiting.Keys)

@@ -22,6 +22,11 @@ type Event struct {
 	Request *Request `json:"request,omitempty"`
 	Reply   *Reply   `json:"reply,omitempty"`
 
+	// Only the proxy gives these.
+	Disconnect *Disconnect `json:"disconnect,omitempty"`
+	Refusal    *Refusal    `json:"refusal,omitempty"`
+	Telemetry  *Telemetry  `json:"telemetry,omitempty"`
+
 	// Only a client that reports on itself gives these.
 	Settings    *Settings    `json:"settings,omitempty"`
 	Accumulator *Accumulator `json:"accumulator,omitempty"`
@@ -37,7 +42,7 @@ type Event struct {
 	Gap *Gap `json:"gap,omitempty"`
 }
 
-// Gap stands for events that were dropped, since they came faster than they could be written.
+// Gap stands for events that were dropped, since they came faster than they could be traced or written.
 type Gap struct {
 	Events int64 `json:"events"`
 }

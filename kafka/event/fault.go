@@ -18,7 +18,7 @@ const (
 	AnswerError FaultKind = "error"
 )
 
-// Fault is injected into one Produce request. The zero Fault does nothing.
+// Fault is injected into one request. The zero Fault does nothing.
 type Fault struct {
 	Kind FaultKind `json:"kind,omitempty"`
 	// Error is Kafka's name for the code that AnswerError gives.

@@ -25,6 +25,15 @@ type Reply struct {
 	Producer    *ProducerID      `json:"producer,omitempty"`
 	Coordinator *Coordinator     `json:"coordinator,omitempty"`
 	Member      *Member          `json:"member,omitempty"`
+
+	// Undecoded means that its body could not be read.
+	Undecoded bool `json:"undecoded,omitempty"`
+	// Incidents are those that this reply has brought to light.
+	Incidents []Incident `json:"incidents,omitempty"`
+	// Unsettled counts the resent records whose other try may have been stored unseen.
+	// Ambiguous counts those that were stored again, unless they are new records that look the same.
+	Unsettled int `json:"unsettled,omitempty"`
+	Ambiguous int `json:"ambiguous,omitempty"`
 }
 
 // For finds one partition's part of the reply.

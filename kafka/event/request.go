@@ -12,6 +12,8 @@ type Connect struct {
 	Peer
 	Began Time   `json:"began_us"`
 	Error string `json:"error,omitempty"`
+	// Proxied means that the connection goes through the proxy, so a Disconnect will end it.
+	Proxied bool `json:"proxied,omitempty"`
 }
 
 // Peer is the broker's end of a connection.
@@ -29,10 +31,11 @@ type RequestID struct {
 
 // The names of the requests whose bodies are read, as Kafka's protocol has them.
 const (
-	APIProduce = "Produce"
-	APIFetch   = "Fetch"
-	APICommit  = "OffsetCommit"
-	APIEndTxn  = "EndTxn"
+	APIProduce    = "Produce"
+	APIFetch      = "Fetch"
+	APICommit     = "OffsetCommit"
+	APIEndTxn     = "EndTxn"
+	APIShareFetch = "ShareFetch"
 )
 
 // Request is a request on its way to a broker. The body of a login is never read.
@@ -43,8 +46,10 @@ type Request struct {
 	Version int16  `json:"version"`
 	Bytes   int    `json:"bytes"`
 	Fault   Fault  `json:"fault,omitzero"`
-	// Withheld means that a fault kept the request from the broker.
+	// Withheld means that a fault or --read-only kept the request from the broker.
 	Withheld bool `json:"withheld,omitempty"`
+	// Undecoded means that its body could not be read.
+	Undecoded bool `json:"undecoded,omitempty"`
 
 	// Software is the client library and its version, from ApiVersions.
 	Software string   `json:"software,omitempty"`
@@ -55,7 +60,8 @@ type Request struct {
 	// Offsets are where a Fetch reads from, or what is committed. Within a session, a Fetch names only the partitions that have moved.
 	Offsets []Offset `json:"offsets,omitempty"`
 	// Commit is set in an EndTxn that commits.
-	Commit bool `json:"commit,omitempty"`
+	Commit      bool         `json:"commit,omitempty"`
+	Transaction *Transaction `json:"transaction,omitempty"`
 }
 
 // Batches are those of a Produce request, and nil for any other.
@@ -75,6 +81,8 @@ type Produce struct {
 	Acks            string  `json:"acks"`
 	TransactionalID string  `json:"transactional_id,omitempty"`
 	Batches         []Batch `json:"batches,omitempty"`
+	// Matched means that its records were compared with earlier ones, so its batches' Resent and its reply's Incidents are complete.
+	Matched bool `json:"matched,omitempty"`
 }
 
 // A batch's keys are hashed one by one up to so many records, and so many decompressed bytes.
@@ -106,6 +114,20 @@ type Batch struct {
 	// Content is there only if the user has asked for it.
 	Content     []Record     `json:"content,omitempty"`
 	Accumulated *Accumulated `json:"accumulated,omitempty"`
+	// Partitions is how many its topic has, or 0 if that is not known.
+	Partitions int32    `json:"partitions,omitempty"`
+	Resent     []Resent `json:"resent,omitempty"`
+	// Ambiguous means that its records look like ones that were taken for a retry, which may therefore have been new.
+	Ambiguous bool      `json:"ambiguous,omitempty"`
+	Measured  *Measured `json:"measured,omitempty"`
+}
+
+// ResentRecords counts its records that had been sent before.
+func (b *Batch) ResentRecords() (records int) {
+	for _, run := range b.Resent {
+		records += run.Records
+	}
+	return records
 }
 
 // Fetch is the body of a Fetch request, less its offsets.
@@ -134,6 +156,9 @@ type Member struct {
 	RebalanceTimeout time.Duration `json:"rebalance_timeout_ns,omitempty"`
 	// Reason is the client's own, for joining or leaving.
 	Reason string `json:"reason,omitempty"`
+	// Joins and Leaves say what a request asks for, under any group protocol.
+	Joins  bool `json:"joins,omitempty"`
+	Leaves bool `json:"leaves,omitempty"`
 	// Assigns means that the reply gives an assignment. It may be empty.
 	Assigns  bool                   `json:"assigns,omitempty"`
 	Assigned []kafka.TopicPartition `json:"assigned,omitempty"`

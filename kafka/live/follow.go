@@ -86,7 +86,7 @@ func (f *followed) rest(ctx context.Context, least, most time.Duration) {
 	}
 }
 
-// FollowWrites follows the topics that a client writes to, whatever is on screen, for a recording.
+// FollowWrites follows the topics that a client and those of the proxy write to, whatever is on screen, for a recording.
 // The function that it returns ends that, with a last look at each topic so that the last batches are seen in the log.
 func (s *Source) FollowWrites(client event.Client, topics ...string) (finish func()) {
 	// A topic that has had no batch for so long is let go, since a lesson's is deleted.
@@ -126,13 +126,17 @@ func (s *Source) FollowWrites(client event.Client, topics ...string) (finish fun
 
 func (s *Source) writtenSince(client event.Client, since event.Time) (topics []string) {
 	s.Journal.Read(func(state *trace.State) {
-		for tp, last := range state.LastBatches(client) {
-			if last.Last().Sent >= since && !slices.Contains(topics, tp.Topic) {
-				topics = append(topics, tp.Topic)
+		for _, last := range state.LastBatches(client) {
+			if last.Last().Sent >= since {
+				topics = append(topics, last.Topic)
 			}
 		}
 	})
-	return topics
+	// Each costs the cluster several polls a second.
+	const most = 8
+	slices.Sort(topics)
+	topics = slices.Compact(topics)
+	return topics[:min(most, len(topics))]
 }
 
 // awaitLog gives the polls a short time to show the batches that a client has lately had stored.
@@ -140,18 +144,21 @@ func (s *Source) awaitLog(client event.Client) {
 	const patience = 1500 * time.Millisecond
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	for !shown(s.Journal.Snapshot(), client, patience) && task.Pause(ctx, 20*time.Millisecond) {
+	for !s.shown(client, patience) && task.Pause(ctx, 20*time.Millisecond) {
 	}
 }
 
-func shown(snapshot trace.Snapshot, client event.Client, lately time.Duration) bool {
-	for tp, p := range snapshot.Client(client).Partitions {
-		if p.Last == nil || snapshot.At.Sub(p.Last.Last().Ended) > 2*lately {
+func (s *Source) shown(client event.Client, lately time.Duration) bool {
+	var batches []*trace.Batch
+	s.Journal.Read(func(state *trace.State) { batches = state.LastBatches(client) })
+	snapshot := s.Journal.Snapshot()
+	for _, last := range batches {
+		if snapshot.At.Sub(last.Last().Ended) > 2*lately {
 			continue
 		}
-		topic := snapshot.Topic(tp.Topic)
-		inLog := p.Last.Offset < 0 || slices.ContainsFunc(topic.Log.Batches, func(b *trace.StoredBatch) bool {
-			return b.Partition == tp.Partition && b.LastOffset >= p.Last.Offset
+		topic := snapshot.Topic(last.Topic)
+		inLog := last.Offset < 0 || slices.ContainsFunc(topic.Log.Batches, func(b *trace.StoredBatch) bool {
+			return b.Partition == last.Partition && b.LastOffset >= last.Offset
 		})
 		if !inLog || !topic.Log.Read || len(topic.Polls) == 0 {
 			return false

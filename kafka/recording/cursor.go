@@ -2,6 +2,7 @@ package recording
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -43,6 +44,18 @@ func newCursor(r *Recording) *cursor {
 func (c *cursor) restore(from checkpoint) {
 	from.state = from.state.Clone()
 	c.checkpoint, c.in, c.ahead = from, c.linesFrom(from.at, c.end), nil
+}
+
+// Fold takes in a whole recording. damage names the first line that could not be read, which then counts as missed.
+func (r *Recording) Fold(ctx context.Context) (snapshot trace.Snapshot, damage error) {
+	c := newCursor(r)
+	c.every = r.Events + 1
+	for !c.approach(r.Until) {
+		if ctx.Err() != nil {
+			return snapshot, ctx.Err()
+		}
+	}
+	return c.state.Snapshot(r.Until), c.damage
 }
 
 // peek gives the next event, or nil at the end. A line that cannot be read stands as a gap.

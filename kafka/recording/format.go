@@ -28,6 +28,8 @@ type Header struct {
 	Client event.Client `json:"client,omitzero"`
 	// Content means that keys, values and headers were kept.
 	Content bool `json:"content"`
+	// Proxy means that it is of a run of the proxy.
+	Proxy bool `json:"proxy,omitempty"`
 }
 
 type firstLine struct {
@@ -62,6 +64,10 @@ func sound(e *event.Event) bool {
 	if e.Request != nil {
 		for _, b := range e.Request.Batches() {
 			all = all && count(b.Records) && count(b.Bytes) && count(b.RawBytes) && len(b.Keys) <= b.Records
+			for _, run := range b.Resent {
+				all = all && count(run.Index) && count(run.From) && run.Records > 0 && run.Records <= b.Records-run.Index
+			}
+			all = all && b.ResentRecords() <= b.Records
 			if a := b.Accumulated; a != nil {
 				all = all && count(a.Remaining.Records) && count(a.Remaining.Bytes) && len(a.Remaining.Keys) <= a.Remaining.Records
 			}

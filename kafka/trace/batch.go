@@ -34,6 +34,11 @@ type Batch struct {
 	// Accumulated is zero unless the client reported it.
 	event.Accumulated
 	Attempts []Attempt
+	// Resent has the runs of its records that came from earlier batches, and Duplicates those of them that it stored again.
+	Resent     []Resent
+	Duplicates []event.Incident
+	// Rebuilt is when the client first sent its records again in another batch.
+	Rebuilt event.Time
 
 	// Outcome is the client's own if it reports, and else what its last reply said. After an error it then stays Pending.
 	Outcome event.Outcome
@@ -41,6 +46,36 @@ type Batch struct {
 	Problem event.Problem
 	// Settled is when a client that reports gave the outcome.
 	Settled event.Time
+}
+
+// Resent is a run of records that a client has put into a new batch for a retry. Serial is that of the first, or -1 if it is not known.
+type Resent struct {
+	Index, Records int
+	Serial         int64
+}
+
+// ResentRecords counts its records that came from earlier batches.
+func (b *Batch) ResentRecords() (records int) {
+	for _, run := range b.Resent {
+		records += run.Records
+	}
+	return records
+}
+
+// SerialAt counts the records that the client had sent to the partition before it first sent this one. It is -1 if that is not known.
+func (b *Batch) SerialAt(index int) int64 {
+	fresh := index
+	for _, run := range b.Resent {
+		switch {
+		case index >= run.Index+run.Records:
+			fresh -= run.Records
+		case index >= run.Index && run.Serial < 0:
+			return -1
+		case index >= run.Index:
+			return run.Serial + int64(index-run.Index)
+		}
+	}
+	return b.Serial + int64(fresh)
 }
 
 // RecordStart is the start of a record's key and value.

@@ -26,6 +26,7 @@ type Client struct {
 	Group    string
 	Throttle Throttle
 	Metrics  Metrics
+	Usage    Usage
 	// Partitions has those that it has written to, or holds records for.
 	Partitions map[kafka.TopicPartition]Partition
 	// Reads lists the topics that it has fetched from, in order.
@@ -108,6 +109,14 @@ type client struct {
 	// reported is the last Settings event, and serials counts the records sent to each partition under any settings.
 	reported *event.Settings
 	serials  map[kafka.TopicPartition]int64
+
+	// These serve Usage.
+	positions          map[kafka.TopicPartition]position
+	connections        map[int64]connection
+	briefTo            map[int32]bool
+	knownTopics        map[string]bool
+	lastFailure        event.Time
+	transactionTimeout time.Duration
 }
 
 // inFlight is a request that awaits its reply.
@@ -125,7 +134,8 @@ type attemptRef struct {
 func newClient(name event.Client) *client {
 	return &client{
 		Client: Client{Client: name}, partitions: map[kafka.TopicPartition]*partition{}, inFlight: map[event.RequestID]inFlight{},
-		serials: map[kafka.TopicPartition]int64{},
+		serials: map[kafka.TopicPartition]int64{}, positions: map[kafka.TopicPartition]position{}, connections: map[int64]connection{},
+		briefTo: map[int32]bool{}, knownTopics: map[string]bool{},
 	}
 }
 
@@ -135,15 +145,18 @@ func (c *client) clone() *client {
 	clone.Waits, clone.serials = slices.Clone(c.Waits), maps.Clone(c.serials)
 	clone.partitions, clone.inFlight = maps.Clone(c.partitions), maps.Clone(c.inFlight)
 	for tp, p := range clone.partitions {
-		clone.partitions[tp] = &partition{waiting: p.waiting, open: slices.Clone(p.open), last: p.last}
+		copied := *p
+		copied.open, clone.partitions[tp] = slices.Clone(p.open), &copied
 	}
+	clone.Usage, clone.positions, clone.connections = c.Usage.clone(), maps.Clone(c.positions), maps.Clone(c.connections)
+	clone.briefTo, clone.knownTopics = maps.Clone(c.briefTo), maps.Clone(c.knownTopics)
 	return &clone
 }
 
 func (c *client) snapshot(now event.Time) *Client {
 	snapshot := c.Client
 	snapshot.Batches, snapshot.Requests, snapshot.Metrics = slices.Clone(c.Batches), slices.Clone(c.Requests), c.meter.metrics(now)
-	snapshot.Waits, snapshot.Metrics.Counts = slices.Clone(c.Waits), c.Status.Counts
+	snapshot.Waits, snapshot.Metrics.Counts, snapshot.Usage = slices.Clone(c.Waits), c.Status.Counts, c.Usage.clone()
 	snapshot.Partitions = make(map[kafka.TopicPartition]Partition, len(c.partitions))
 	for tp, p := range c.partitions {
 		snapshot.Partitions[tp] = p.snapshot(now)
@@ -152,9 +165,14 @@ func (c *client) snapshot(now event.Time) *Client {
 }
 
 func (c *client) apply(e *event.Event) {
-	c.LastSeen = max(c.LastSeen, e.At)
+	c.LastSeen, c.Usage.FirstSeen = max(c.LastSeen, e.At), cmp.Or(c.Usage.FirstSeen, e.At)
 	switch {
+	case e.Disconnect != nil:
+		c.disconnected(e.At, e.Disconnect)
+	case e.Telemetry != nil:
+		c.Usage.takeTelemetry(e.At, e.Telemetry)
 	case e.Connect != nil:
+		c.connected(e.Connect)
 		c.addRequest(&Request{
 			Request: &event.Request{API: Connect, Peer: e.Connect.Peer}, Sent: e.Connect.Began, Ended: e.At, Reply: &event.Reply{Lost: e.Connect.Error},
 		})
@@ -199,10 +217,14 @@ func (c *client) request(at event.Time, seen *event.Request) {
 	if seen.Produce != nil {
 		c.meter.Requests++
 		c.meter.WireBytes += int64(seen.Bytes)
+		retries := c.Usage.Sent.Retries
 		for i := range seen.Produce.Batches {
 			flight.attempts = append(flight.attempts, c.send(request, &seen.Produce.Batches[i]))
 		}
+		c.Usage.Sent.Requests++
+		c.Usage.Pace.sent(request, c.Usage.Sent.Retries > retries)
 	}
+	c.countRequest(request)
 	c.inFlight[seen.RequestID] = flight
 }
 
@@ -231,13 +253,14 @@ func (c *client) reply(at event.Time, reply *event.Reply) {
 	if index := len(c.Requests) - 1 - int(c.requests-request.Number); index >= 0 {
 		c.Requests[index] = &request
 	}
+	c.countReply(&request)
 	if reply.Throttle > 0 {
 		c.Throttle = Throttle{request.Broker, at, reply.Throttle}
 	}
 	if reply.Lost == "" {
 		c.Producer = cmp.Or(reply.Producer, c.Producer)
 	}
-	if request.API == event.APIFetch {
+	if request.API == event.APIFetch || request.API == event.APIShareFetch {
 		for _, p := range reply.Partitions {
 			c.noteRead(p.Topic)
 		}

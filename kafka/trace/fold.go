@@ -24,6 +24,7 @@ type State struct {
 	events, missed int64
 	// forgotten counts the clients that were dropped to bound the memory.
 	forgotten int
+	refusals  []Refusals
 }
 
 // Fold applies events in order to the zero State.
@@ -41,6 +42,8 @@ func (s *State) Apply(e *event.Event) {
 	switch {
 	case e.Gap != nil:
 		s.missed += e.Gap.Events
+	case e.Refusal != nil:
+		s.refused(e)
 	case e.Topic != nil:
 		s.topic(e.Topic.Topic, e.At).takePoll(e.At, e.Topic)
 	case e.Replicas != nil:
@@ -97,7 +100,7 @@ func (s *State) topic(name string, at event.Time) *Topic {
 
 // Clone returns a state that can go on apart from this one.
 func (s *State) Clone() *State {
-	clone := &State{clients: maps.Clone(s.clients), topics: maps.Clone(s.topics), events: s.events, missed: s.missed, forgotten: s.forgotten}
+	clone := &State{clients: maps.Clone(s.clients), topics: maps.Clone(s.topics), events: s.events, missed: s.missed, forgotten: s.forgotten, refusals: s.refusals}
 	for name, c := range clone.clients {
 		clone.clients[name] = c.clone()
 	}
@@ -115,11 +118,13 @@ type Snapshot struct {
 	// Missed counts the events that were dropped before they could be folded, and ForgottenClients the clients that no longer fit.
 	Missed           int64
 	ForgottenClients int
+	// Refusals are the proxy's, the latest last.
+	Refusals []Refusals
 }
 
 // Snapshot describes the state. now decides only what the rates are taken over.
 func (s *State) Snapshot(now event.Time) Snapshot {
-	snapshot := Snapshot{At: now, Topics: maps.Clone(s.topics), Events: s.events, Missed: s.missed, ForgottenClients: s.forgotten}
+	snapshot := Snapshot{At: now, Topics: maps.Clone(s.topics), Events: s.events, Missed: s.missed, ForgottenClients: s.forgotten, Refusals: s.refusals}
 	for _, name := range slices.SortedFunc(maps.Keys(s.clients), byName) {
 		snapshot.Clients = append(snapshot.Clients, s.clients[name].snapshot(now))
 	}

@@ -41,13 +41,12 @@ func (s *State) awaitsAck(tp kafka.TopicPartition, now event.Time) bool {
 	return false
 }
 
-// LastBatches gives the batch that a client last sent to each partition.
-func (s *State) LastBatches(name event.Client) map[kafka.TopicPartition]*Batch {
-	last := map[kafka.TopicPartition]*Batch{}
-	if c := s.clients[name]; c != nil {
-		for tp, p := range c.partitions {
-			if p.last != nil {
-				last[tp] = p.last
+// LastBatches gives the batch that each client last sent to each partition: the one named, and all that go through the proxy.
+func (s *State) LastBatches(name event.Client) (last []*Batch) {
+	for _, c := range s.clients {
+		for _, p := range c.partitions {
+			if p.last != nil && (c.Client.Client == name || c.Usage.Connections.Proxied) {
+				last = append(last, p.last)
 			}
 		}
 	}

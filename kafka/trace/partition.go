@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -25,6 +26,11 @@ type partition struct {
 	// to settle, and the latest of a client that does not say.
 	open []*Batch
 	last *Batch
+	// newestStored is the last-sent batch that is known to be in the log.
+	newestStored *Batch
+	// These are of the batch that a longer linger would be filling.
+	lingerSince event.Time
+	lingerBytes int
 }
 
 const (
@@ -45,7 +51,7 @@ func (p *partition) snapshot(now event.Time) Partition {
 			snapshot.Requests, snapshot.InFlight = snapshot.Requests+1, snapshot.InFlight+b.Records
 		case b.Reported() && (last.Error != "" || behindFailure):
 			snapshot.Retrying, behindFailure = snapshot.Retrying+b.Records, true
-		case last.Error != "" && now.Sub(last.Ended) < retryWithin:
+		case last.Error != "" && b.Rebuilt == 0 && now.Sub(last.Ended) < retryWithin:
 			snapshot.Retrying += b.Records
 		}
 	}
@@ -82,15 +88,22 @@ func (c *client) send(request *Request, sent *event.Batch) attemptRef {
 		b = c.change(p, at)
 		b.Outcome = event.Pending
 		c.meter.Retries++
+		c.Usage.countBatch(request, sent, sent.Records)
 	} else {
 		c.batches++
 		b = newBatch(c.batches, request.Produce.Acks, sent)
 		b.Serial, b.Settings = c.serials[b.TopicPartition], c.reported
-		c.serials[b.TopicPartition] += int64(b.Records)
+		c.serials[b.TopicPartition] += int64(b.Records - sent.ResentRecords())
+		c.Usage.countBatch(request, sent, sent.ResentRecords())
+		c.rebuild(b, sent)
+		if sent.ResentRecords() < sent.Records {
+			c.Usage.Pace.linger(p, request.Sent, sent.Bytes)
+		}
 		c.Batches = keepLast(c.Batches, c.kept, b)
 		p.add(b)
 	}
 	b.ProducerID, p.last = sent.ProducerID, b
+	c.Usage.Incidents.InDoubt = c.Usage.Incidents.InDoubt || sent.Ambiguous
 	b.Attempts = append(b.Attempts, Attempt{
 		Request: request.Request, RequestNumber: request.Number, Epoch: sent.Epoch, Sequence: sent.Sequence, Sent: request.Sent, Offset: -1,
 	})
@@ -101,6 +114,24 @@ func (c *client) send(request *Request, sent *event.Batch) attemptRef {
 		c.inferSettings(request.Produce, sent)
 	}
 	return attemptRef{b.Number, len(b.Attempts) - 1}
+}
+
+// rebuild ties a batch to the earlier ones whose records it carries again.
+func (c *client) rebuild(b *Batch, sent *event.Batch) {
+	if len(sent.Resent) > 0 {
+		c.meter.Retries++
+	}
+	for _, run := range sent.Resent {
+		p, resent := c.partition(kafka.TopicPartition{Topic: sent.Topic, Partition: run.Partition}), Resent{Index: run.Index, Records: run.Records, Serial: -1}
+		if at := slices.IndexFunc(p.open, func(earlier *Batch) bool { return earlier.Last().RequestID == run.Request }); at >= 0 {
+			earlier := c.change(p, at)
+			earlier.Rebuilt = cmp.Or(earlier.Rebuilt, c.LastSeen)
+			if run.Partition == sent.Partition {
+				resent.Serial = earlier.SerialAt(run.From)
+			}
+		}
+		b.Resent = append(b.Resent, resent)
+	}
 }
 
 func (p *partition) add(b *Batch) {
@@ -128,6 +159,12 @@ func (c *client) inferSettings(produce *event.Produce, sent *event.Batch) {
 func (p *partition) earlier(request *Request, sent *event.Batch) int {
 	if sent.Accumulated != nil {
 		return slices.IndexFunc(p.open, func(b *Batch) bool { return b.ID == sent.Accumulated.ID })
+	}
+	if request.Produce.Matched {
+		if len(sent.Resent) != 1 || sent.Resent[0].Records != sent.Records || sent.Resent[0].Partition != sent.Partition {
+			return -1
+		}
+		return slices.IndexFunc(p.open, func(b *Batch) bool { return b.Records == sent.Records && b.Last().RequestID == sent.Resent[0].Request })
 	}
 	return slices.IndexFunc(p.open, func(b *Batch) bool {
 		if b.Hash != sent.Hash || b.Reported() {
@@ -161,6 +198,12 @@ func (c *client) answer(tp kafka.TopicPartition, ref attemptRef, request *Reques
 		attempt.Offset = answer.Offset
 		if reply.Lost == "" {
 			attempt.Answered, attempt.Error = true, answer.Error
+		}
+	}
+	c.noteIncidents(p, b, attempt)
+	for _, incident := range reply.Incidents {
+		if incident.Kind == event.Duplicated && incident.Retry.TopicPartition == tp && incident.Retry.Sent == attempt.Sent && len(b.Resent) > 0 {
+			b.Duplicates = append(slices.Clip(b.Duplicates), incident)
 		}
 	}
 	if attempt.Answered && attempt.Error != "" {

@@ -37,7 +37,7 @@ type conn struct {
 
 func (c *conn) Write(frame []byte) (int, error) {
 	defer task.Guard()
-	h, ok := readHeader(frame)
+	h, ok := ReadHeader(frame)
 	if !ok {
 		return c.Conn.Write(frame)
 	}
@@ -59,15 +59,15 @@ func (c *conn) Write(frame []byte) (int, error) {
 }
 
 // open reads a request on its way out, and gives it the fault that is due.
-func (c *conn) open(h header, size int) *Exchange {
-	request, batches := c.tap.decoder.readRequest(h, c.id, c.address, size)
-	exchange := &Exchange{Request: request, Batches: batches, awaited: await(h, request)}
+func (c *conn) open(h Header, size int) *Exchange {
+	request, batches := c.tap.decoder.ReadRequest(h, c.id, c.address, size)
+	exchange := &Exchange{Request: request, Batches: batches, awaited: Await(h, request.Connection)}
 	if request.Produce != nil {
 		request.Fault = c.tap.takeFault()
 	}
 	kind := request.Fault.Kind
 	if kind == event.AnswerError {
-		exchange.refusal = refusal(h, errorCode(request.Fault.Error))
+		exchange.refusal = ErrorReply(h, ErrorCode(request.Fault.Error), "")
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -152,16 +152,16 @@ func (c *conn) nextReply() (frame []byte, err error) {
 }
 
 func (c *conn) readFrame() ([]byte, error) {
-	var size [sizeField]byte
+	var size [SizeField]byte
 	if _, err := io.ReadFull(c.Conn, size[:]); err != nil {
 		return nil, err
 	}
 	length := binary.BigEndian.Uint32(size[:])
-	if length > largestFrame {
+	if length > LargestFrame {
 		// The client has words for that.
 		return size[:], nil
 	}
-	frame := make([]byte, sizeField+length)
+	frame := make([]byte, SizeField+length)
 	_, err := io.ReadFull(c.Conn, frame[copy(frame, size[:]):])
 	return frame, err
 }

@@ -1,27 +1,19 @@
 // Package wire turns the bytes between Kafka clients and brokers into events.
 //
 // A Stream watches any client and changes nothing. A Tap serves our own producer: it can also inject a fault.
+// The proxy has connections of its own, and uses the parts for single frames.
 package wire
 
 import (
-	"encoding/binary"
 	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka"
 	"batchscope/kafka/event"
-)
-
-const (
-	sizeField = 4
-	// What claims to be larger is not Kafka's protocol. This is Apache Kafka's default limit.
-	largestFrame = 100 << 20
 )
 
 // Decoder reads the requests and replies of any number of connections to one cluster.
@@ -31,15 +23,20 @@ type Decoder struct {
 	Content bool
 
 	// These are learnt from Metadata replies: newer requests name a topic only by its id.
-	mu      sync.Mutex
-	topics  map[[16]byte]string
-	brokers map[string]int32
+	mu         sync.Mutex
+	topics     map[[16]byte]string
+	brokers    map[string]int32
+	partitions map[string]int32
 }
 
 // connections numbers those of all decoders, since their events may meet in one recording.
 var connections atomic.Int64
 
-func (d *Decoder) peer(address string) event.Peer {
+// NewConnection numbers a connection.
+func NewConnection() int64 { return connections.Add(1) }
+
+// Peer names the broker at an address, as far as Metadata replies have told.
+func (d *Decoder) Peer(address string) event.Peer {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if id, known := d.brokers[address]; known {
@@ -65,7 +62,7 @@ func (d *Decoder) learn(metadata kafka.Metadata) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.topics == nil {
-		d.topics, d.brokers = map[[16]byte]string{}, map[string]int32{}
+		d.topics, d.brokers, d.partitions = map[[16]byte]string{}, map[string]int32{}, map[string]int32{}
 	}
 	for _, broker := range metadata.Brokers {
 		d.brokers[broker.Address] = broker.ID
@@ -74,49 +71,16 @@ func (d *Decoder) learn(metadata kafka.Metadata) {
 		if topic.ID != [16]byte{} {
 			d.topics[topic.ID] = event.Text(topic.Name)
 		}
+		if topic.Count() > 0 {
+			d.partitions[event.Text(topic.Name)] = topic.Count()
+		}
 	}
 }
 
-// header is the start of a request.
-type header struct {
-	api         kmsg.Key
-	version     int16
-	correlation int32
-	clientID    string
-	// body points into the frame.
-	body []byte
-}
-
-// readHeader reports false for bytes that are not one whole request.
-func readHeader(frame []byte) (h header, ok bool) {
-	r := kbin.Reader{Src: frame}
-	size := r.Int32()
-	h = header{api: kmsg.Key(r.Int16()), version: r.Int16(), correlation: r.Int32()}
-	if id := r.NullableString(); id != nil {
-		h.clientID = event.Text(*id)
-	}
-	request := h.api.Request()
-	if !r.Ok() || int(size) != len(frame)-sizeField || request == nil {
-		return header{}, false
-	}
-	request.SetVersion(h.version)
-	if request.IsFlexible() {
-		kmsg.SkipTags(&r)
-	}
-	h.body = r.Src
-	return h, r.Ok()
-}
-
-// readable reports whether the bodies of this request and of its reply may be read.
-func (h header) readable() bool {
-	isLogin := h.api == kmsg.SASLHandshake || h.api == kmsg.SASLAuthenticate
-	return !isLogin && h.version >= 0 && h.version <= h.api.Request().MaxVersion()
-}
-
-// sized fills in a frame's size field.
-func sized(frame []byte) []byte {
-	binary.BigEndian.PutUint32(frame, uint32(len(frame)-sizeField))
-	return frame
+func (d *Decoder) partitionCount(topic string) int32 {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.partitions[topic]
 }
 
 // errorName is Kafka's name for a code, and "" for no error.

@@ -18,10 +18,19 @@ const FaultForms = "lose-ack, drop-request, delay=200ms or error=NOT_ENOUGH_REPL
 
 // ParseFault reads one of FaultForms. Commas add a delay, or after=N, to any of them.
 func ParseFault(text string) (event.Fault, error) {
+	return ParseFaultWith(text, func(string, string) (bool, error) { return false, nil })
+}
+
+// ParseFaultWith is ParseFault that first offers each part to more.
+func ParseFaultWith(text string, more func(name, value string) (taken bool, err error)) (event.Fault, error) {
 	var fault event.Fault
 	for part := range strings.SplitSeq(text, ",") {
 		name, value, _ := strings.Cut(strings.TrimSpace(part), "=")
-		if err := setFaultPart(&fault, name, value); err != nil {
+		taken, err := more(name, value)
+		if !taken {
+			err = setFaultPart(&fault, name, value)
+		}
+		if err != nil {
 			return event.Fault{}, fmt.Errorf("fault %q: %w", part, err)
 		}
 	}
@@ -37,7 +46,7 @@ func setFaultPart(f *event.Fault, name, value string) (err error) {
 	case (named == event.LoseAck || named == event.DropRequest) && value == "":
 		kind = named
 	case named == event.AnswerError:
-		code := errorCode(value)
+		code := ErrorCode(value)
 		if code == 0 {
 			return errors.New("give one of Kafka's error names, such as NOT_ENOUGH_REPLICAS or MESSAGE_TOO_LARGE")
 		}
@@ -62,8 +71,8 @@ func setFaultPart(f *event.Fault, name, value string) (err error) {
 	return nil
 }
 
-// errorCode is 0 for a name that Kafka does not have.
-func errorCode(name string) int16 {
+// ErrorCode is 0 for a name that Kafka does not have.
+func ErrorCode(name string) int16 {
 	const pastLastCode = 256
 	wanted := strings.ToUpper(name)
 	// Kafka renamed this one, and franz-go keeps the old name.
@@ -79,4 +88,4 @@ func errorCode(name string) int16 {
 }
 
 // ErrorNamed is the error that a reply has by this name, and nil for "".
-func ErrorNamed(name string) error { return kerr.ErrorForCode(errorCode(name)) }
+func ErrorNamed(name string) error { return kerr.ErrorForCode(ErrorCode(name)) }

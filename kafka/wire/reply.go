@@ -3,8 +3,10 @@ package wire
 import (
 	"cmp"
 	"reflect"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kbin"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka"
@@ -12,45 +14,67 @@ import (
 	"batchscope/kafka/event"
 )
 
-// awaited is what must be remembered of a request to read its reply.
-type awaited struct {
+// Awaited is what must be remembered of a request to read its reply.
+type Awaited struct {
 	id      event.RequestID
 	api     kmsg.Key
 	version int16
 	// readable is false for a login, and for a version that is newer than we know.
-	readable bool
+	readable, login bool
 	// ofGroup is set in a FindCoordinator for a group.
 	ofGroup bool
 }
 
-func await(h header, request *event.Request) awaited {
-	a := awaited{id: request.RequestID, api: h.api, version: h.version, readable: h.readable()}
-	if h.api == kmsg.FindCoordinator {
-		find := kmsg.FindCoordinatorRequest{Version: h.version}
-		a.ofGroup = a.readable && find.ReadFrom(h.body) == nil && find.CoordinatorType == 0
+// Await remembers a request on a connection.
+func Await(h Header, connection int64) Awaited {
+	a := Awaited{id: event.RequestID{Connection: connection, Correlation: h.Correlation}, api: h.API, version: h.Version, readable: h.Readable(), login: h.IsLogin()}
+	if h.API == kmsg.FindCoordinator {
+		find, ok := h.Request().(*kmsg.FindCoordinatorRequest)
+		a.ofGroup = ok && find.CoordinatorType == 0
 	}
 	return a
 }
 
-// correlationOf is the correlation id of a reply.
-func correlationOf(frame []byte) int32 {
-	r := kbin.Reader{Src: frame[sizeField:]}
+// ID is the request's.
+func (a Awaited) ID() event.RequestID { return a.id }
+
+// CorrelationOf is the correlation id of a reply.
+func CorrelationOf(frame []byte) int32 {
+	r := kbin.Reader{Src: frame[SizeField:]}
 	return r.Int32()
 }
 
-func (d *Decoder) readReply(a awaited, frame []byte) *event.Reply {
-	described := &event.Reply{RequestID: a.id, Bytes: len(frame)}
-	r := kbin.Reader{Src: frame[sizeField:]}
-	// An error in ApiVersions is how versions are agreed on, and its body then has another form.
-	if r.Int32() != a.id.Correlation || !a.readable || a.api == kmsg.ApiVersions {
-		return described
+// Decode gives nil for a reply that cannot or must not be read. head is the frame up to its body. Both point into the frame.
+func (a Awaited) Decode(frame []byte) (reply kmsg.Response, head []byte) {
+	r := kbin.Reader{Src: frame[SizeField:]}
+	if r.Int32() != a.id.Correlation || !a.readable {
+		return nil, nil
 	}
-	reply := a.api.Response()
+	reply = a.api.Response()
 	reply.SetVersion(a.version)
-	if reply.IsFlexible() {
+	if hasHeaderTags(reply) {
 		kmsg.SkipTags(&r)
 	}
-	if reply.ReadFrom(r.Src) != nil {
+	if !r.Ok() || reply.ReadFrom(r.Src) != nil {
+		return nil, nil
+	}
+	return reply, frame[:len(frame)-len(r.Src)]
+}
+
+func (d *Decoder) readReply(a Awaited, frame []byte) *event.Reply {
+	reply, _ := a.Decode(frame)
+	return d.Describe(a, reply, len(frame))
+}
+
+// Describe makes an event of what Decode gave. It keeps no bytes of the frame.
+func (d *Decoder) Describe(a Awaited, reply kmsg.Response, size int) *event.Reply {
+	described := &event.Reply{RequestID: a.id, Bytes: size}
+	// An error in ApiVersions is how versions are agreed on, and its body then has another form.
+	if a.login || a.api == kmsg.ApiVersions {
+		return described
+	}
+	if reply == nil {
+		described.Undecoded = true
 		return described
 	}
 	if throttled, ok := reply.(kmsg.ThrottleResponse); ok {
@@ -66,7 +90,12 @@ func (d *Decoder) readReply(a awaited, frame []byte) *event.Reply {
 		d.readAcks(described, reply)
 	case *kmsg.FetchResponse:
 		d.readFetched(described, reply)
+	case *kmsg.ShareFetchResponse:
+		d.readAcquired(described, reply)
 	case *kmsg.MetadataResponse:
+		if slices.ContainsFunc(reply.Topics, func(t kmsg.MetadataResponseTopic) bool { return t.ErrorCode == kerr.TopicAuthorizationFailed.Code }) {
+			described.Error = kerr.TopicAuthorizationFailed.Message
+		}
 		metadata := kafka.ReadMetadata(reply)
 		d.learn(metadata)
 		described.Metadata = summarize(metadata)
@@ -118,6 +147,25 @@ func (d *Decoder) readFetched(into *event.Reply, reply *kmsg.FetchResponse) {
 				if !b.Control() {
 					fetched.Records += max(0, int(b.Count))
 				}
+			}
+			if fetched.Offset >= 0 || p.ErrorCode != 0 {
+				addPartition(into, fetched, p.ErrorCode)
+			}
+		}
+	}
+}
+
+// readAcquired counts the records that a share group's member was given, which may be fewer than its batches hold.
+func (d *Decoder) readAcquired(into *event.Reply, reply *kmsg.ShareFetchResponse) {
+	for _, topic := range reply.Topics {
+		name := d.topicName("", topic.TopicID)
+		for _, p := range topic.Partitions {
+			fetched := event.PartitionReply{TopicPartition: kafka.TopicPartition{Topic: name, Partition: p.Partition}, Offset: -1}
+			for i, acquired := range p.AcquiredRecords {
+				if i == 0 {
+					fetched.Offset = acquired.FirstOffset
+				}
+				fetched.Next, fetched.Records = acquired.LastOffset+1, fetched.Records+int(acquired.LastOffset+1-acquired.FirstOffset)
 			}
 			if fetched.Offset >= 0 || p.ErrorCode != 0 {
 				addPartition(into, fetched, p.ErrorCode)

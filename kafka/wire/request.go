@@ -12,15 +12,15 @@ import (
 	"batchscope/kafka/event"
 )
 
-// readRequest describes a request. For a Produce it also returns the batches, which point into the frame.
-func (d *Decoder) readRequest(h header, connection int64, address string, size int) (*event.Request, []batch.Batch) {
+// ReadRequest describes a request. For a Produce it also returns the batches, which point into the frame.
+func (d *Decoder) ReadRequest(h Header, connection int64, address string, size int) (*event.Request, []batch.Batch) {
 	described := &event.Request{
-		RequestID: event.RequestID{Connection: connection, Correlation: h.correlation},
-		Peer:      d.peer(address), API: h.api.Name(), Version: h.version, Bytes: size,
+		RequestID: event.RequestID{Connection: connection, Correlation: h.Correlation},
+		Peer:      d.Peer(address), API: h.Name(), Version: h.Version, Bytes: size,
 	}
-	request := h.api.Request()
-	request.SetVersion(h.version)
-	if !h.readable() || request.ReadFrom(h.body) != nil {
+	request := h.Request()
+	if request == nil {
+		described.Undecoded = !h.IsLogin()
 		return described, nil
 	}
 	switch request := request.(type) {
@@ -29,7 +29,11 @@ func (d *Decoder) readRequest(h header, connection int64, address string, size i
 	case *kmsg.FetchRequest:
 		d.readFetch(described, request)
 	case *kmsg.EndTxnRequest:
-		described.Commit = request.Commit
+		described.Commit, described.Transaction = request.Commit, &event.Transaction{ID: event.Text(request.TransactionalID)}
+	case *kmsg.InitProducerIDRequest:
+		if request.TransactionalID != nil {
+			described.Transaction = &event.Transaction{ID: optional(request.TransactionalID), Timeout: millis(request.TransactionTimeoutMillis)}
+		}
 	case *kmsg.ApiVersionsRequest:
 		described.Software = event.Text(strings.TrimSpace(request.ClientSoftwareName + " " + request.ClientSoftwareVersion))
 	default:
@@ -59,7 +63,7 @@ func (d *Decoder) describe(tp kafka.TopicPartition, b *batch.Batch) event.Batch 
 	described := event.Batch{
 		TopicPartition: tp, Records: max(0, int(b.Count)), Bytes: len(b.Bytes), Codec: b.Codec(),
 		ProducerID: b.ProducerID, Epoch: b.ProducerEpoch, Sequence: b.BaseSequence, Transactional: b.Transactional(),
-		MaxTimestamp: b.MaxTimestamp, Hash: event.HashOfBatch(b),
+		MaxTimestamp: b.MaxTimestamp, Hash: event.HashOfBatch(b), Partitions: d.partitionCount(tp.Topic),
 	}
 	if b.Codec() == batch.None {
 		described.RawBytes = len(b.Bytes)
@@ -111,6 +115,13 @@ func member(group, id string, generation int32) *event.Member {
 	return &event.Member{Group: event.Text(group), ID: event.Text(id), Generation: generation}
 }
 
+// beating is a member of the newer protocols, where the epoch in a heartbeat joins and leaves.
+func beating(group, id string, epoch int32) *event.Member {
+	m := member(group, id, epoch)
+	m.Joins, m.Leaves = epoch == 0, epoch < 0
+	return m
+}
+
 func (d *Decoder) readMemberRequest(into *event.Request, request kmsg.Request) {
 	switch request := request.(type) {
 	case *kmsg.JoinGroupRequest:
@@ -119,22 +130,25 @@ func (d *Decoder) readMemberRequest(into *event.Request, request kmsg.Request) {
 		for _, protocol := range request.Protocols {
 			m.Assignors = append(m.Assignors, event.Text(protocol.Name))
 		}
-		into.Member = m
+		m.Joins, into.Member = true, m
 	case *kmsg.SyncGroupRequest:
 		into.Member = member(request.Group, request.MemberID, request.Generation)
 	case *kmsg.HeartbeatRequest:
 		into.Member = member(request.Group, request.MemberID, request.Generation)
 	case *kmsg.LeaveGroupRequest:
 		into.Member = member(request.Group, request.MemberID, 0)
+		into.Member.Leaves = true
 		if len(request.Members) > 0 {
 			into.Member.ID, into.Member.Reason = event.Text(request.Members[0].MemberID), optional(request.Members[0].Reason)
 		}
 	case *kmsg.ConsumerGroupHeartbeatRequest:
-		into.Member = member(request.Group, request.MemberID, request.MemberEpoch)
+		into.Member = beating(request.Group, request.MemberID, request.MemberEpoch)
 		into.Member.RebalanceTimeout = millis(max(0, request.RebalanceTimeoutMillis))
 		if request.ServerAssignor != nil {
 			into.Member.Assignors = []string{optional(request.ServerAssignor)}
 		}
+	case *kmsg.ShareGroupHeartbeatRequest:
+		into.Member = beating(request.GroupID, request.MemberID, request.MemberEpoch)
 	case *kmsg.OffsetCommitRequest:
 		into.Member = member(request.Group, request.MemberID, request.Generation)
 		for _, topic := range request.Topics {

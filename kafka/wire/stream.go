@@ -23,7 +23,7 @@ type Stream struct {
 	client            event.Client
 	named             bool
 	requests, replies splitter
-	pending           []awaited
+	pending           []Awaited
 	// bareLogin is set after a SaslHandshake v0. The login then follows with no request headers.
 	bareLogin bool
 	closed    bool
@@ -31,7 +31,7 @@ type Stream struct {
 
 // NewStream begins a connection from a client's host to a broker's address. The client's id comes from its first request.
 func (d *Decoder) NewStream(host, address string, emit func(event.Event)) *Stream {
-	return &Stream{decoder: d, emit: emit, id: connections.Add(1), address: address, began: event.Now(), client: event.Client{Host: host}}
+	return &Stream{decoder: d, emit: emit, id: NewConnection(), address: address, began: event.Now(), client: event.Client{Host: host}}
 }
 
 // FromClient takes the next bytes that the client has written.
@@ -59,29 +59,29 @@ func (s *Stream) Close(why error) {
 }
 
 func (s *Stream) request(frame []byte) {
-	h, ok := readHeader(frame)
+	h, ok := ReadHeader(frame)
 	// A password could happen to read as a header, but not as one with this client's id.
-	if !ok || s.closed || s.bareLogin && h.clientID != s.client.ID {
+	if !ok || s.closed || s.bareLogin && h.ClientID != s.client.ID {
 		return
 	}
-	s.bareLogin = h.api == kmsg.SASLHandshake && h.version == 0
+	s.bareLogin = h.API == kmsg.SASLHandshake && h.Version == 0
 	if !s.named {
-		s.client.ID, s.named = h.clientID, true
-		s.emit(event.Event{At: s.began, Client: s.client, Connect: &event.Connect{Peer: s.decoder.peer(s.address), Began: s.began}})
+		s.client.ID, s.named = h.ClientID, true
+		s.emit(event.Event{At: s.began, Client: s.client, Connect: &event.Connect{Peer: s.decoder.Peer(s.address), Began: s.began}})
 	}
 	at := event.Now()
-	request, _ := s.decoder.readRequest(h, s.id, s.address, len(frame))
+	request, _ := s.decoder.ReadRequest(h, s.id, s.address, len(frame))
 	s.emit(event.Event{At: at, Client: s.client, Request: request})
 	if request.NoReply() {
 		s.end(&event.Reply{RequestID: request.RequestID})
 	} else {
-		s.pending = append(s.pending, await(h, request))
+		s.pending = append(s.pending, Await(h, request.Connection))
 	}
 }
 
 func (s *Stream) reply(frame []byte) {
-	correlation := correlationOf(frame)
-	at := slices.IndexFunc(s.pending, func(a awaited) bool { return a.id.Correlation == correlation })
+	correlation := CorrelationOf(frame)
+	at := slices.IndexFunc(s.pending, func(a Awaited) bool { return a.id.Correlation == correlation })
 	if at < 0 {
 		return
 	}
@@ -113,8 +113,8 @@ func (s *splitter) split(data []byte, whole func(frame []byte)) {
 			data = data[size:]
 			continue
 		}
-		wanted := sizeField
-		if len(s.partial) >= sizeField {
+		wanted := SizeField
+		if len(s.partial) >= SizeField {
 			wanted = frameSize(s.partial)
 		}
 		taken := min(len(data), wanted-len(s.partial))
@@ -122,7 +122,7 @@ func (s *splitter) split(data []byte, whole func(frame []byte)) {
 		if size := frameSize(s.partial); size == len(s.partial) {
 			whole(s.partial)
 			s.partial = nil
-		} else if size > sizeField+largestFrame && len(s.partial) >= sizeField {
+		} else if size > SizeField+LargestFrame && len(s.partial) >= SizeField {
 			s.partial, s.broken = nil, true
 		}
 	}
@@ -130,8 +130,8 @@ func (s *splitter) split(data []byte, whole func(frame []byte)) {
 
 // frameSize is the size of the frame at the start of data. If that is not known yet, it is more than any frame has.
 func frameSize(data []byte) int {
-	if len(data) < sizeField {
-		return sizeField + largestFrame + 1
+	if len(data) < SizeField {
+		return SizeField + LargestFrame + 1
 	}
-	return sizeField + int(min(binary.BigEndian.Uint32(data), largestFrame+1))
+	return SizeField + int(min(binary.BigEndian.Uint32(data), LargestFrame+1))
 }

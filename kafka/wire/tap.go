@@ -33,7 +33,7 @@ type Exchange struct {
 	// Err says why the client got no answer.
 	Err error
 
-	awaited awaited
+	awaited Awaited
 	// refusal is the reply that an AnswerError fault has made.
 	refusal []byte
 }
@@ -59,7 +59,7 @@ func NewTap(decoder *Decoder, observer Observer) *Tap {
 // as in Java; franz-go by itself would wait for the broker's timeout and then its own.
 func (t *Tap) Dialer(dial DialFunc, replyTimeout time.Duration) DialFunc {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		connect := &event.Connect{Peer: t.decoder.peer(address), Began: event.Now()}
+		connect := &event.Connect{Peer: t.decoder.Peer(address), Began: event.Now()}
 		inner, err := dial(ctx, network, address)
 		if err != nil {
 			connect.Error = event.Text(kafka.Cause(err))
@@ -69,7 +69,7 @@ func (t *Tap) Dialer(dial DialFunc, replyTimeout time.Duration) DialFunc {
 			return nil, err
 		}
 		return &conn{
-			Conn: inner, tap: t, id: connections.Add(1), address: address, replyTimeout: replyTimeout,
+			Conn: inner, tap: t, id: NewConnection(), address: address, replyTimeout: replyTimeout,
 			closed: make(chan struct{}), deadlineSet: make(chan struct{}, 1),
 		}, nil
 	}

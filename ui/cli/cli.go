@@ -56,6 +56,8 @@ type shared struct {
 	resolved         *connection
 	noDefaultProfile bool
 	library          *schema.Library
+	// childErr takes the output of a command that batchscope runs.
+	childErr io.Writer
 	// log is nil without --log.
 	log     *slog.Logger
 	logFile io.Closer
@@ -74,12 +76,16 @@ var errReported = errors.New("failed in part")
 // Run runs a command line and returns its exit code.
 func (app App) Run(ctx context.Context, args []string) int {
 	out, messages := terminal.NewOutput(ctx, app.Out), terminal.NewOutput(ctx, app.Err)
+	var childErr io.Writer = messages
+	if file, ok := app.Err.(*os.File); ok {
+		childErr = file
+	}
 	app.Out, app.Err = out, messages
 	// After a signal a slow reader gets this long, counted from the signal, to take the rest.
 	const readerTime, moment = 2 * time.Second, 200 * time.Millisecond
 	var signalled atomic.Pointer[time.Time]
 	defer context.AfterFunc(ctx, func() { signalled.Store(new(time.Now())) })()
-	s := &shared{App: app}
+	s := &shared{App: app, childErr: childErr}
 	code := s.run(ctx, args, out)
 	left := max(moment, readerTime-time.Since(*cmp.Or(signalled.Load(), new(time.Now()))))
 	if err := out.Drain(left); err != nil {
@@ -155,7 +161,8 @@ func (s *shared) rootCommand() *cobra.Command {
 	flags.BoolVar(&s.readOnly, "read-only", false, "refuse every write")
 	flags.BoolVar(&s.json, "json", false, "print one JSON object a line")
 	root.AddCommand(s.demoCommand(), s.topicsCommand(), s.partitionCommand(), s.produceCommand(),
-		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand(), s.checkCommand(), s.lessonCommand(), s.metricsCommand(), s.replayCommand())
+		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand(), s.checkCommand(), s.lessonCommand(), s.metricsCommand(), s.replayCommand(),
+		s.proxyCommand(), s.reportCommand())
 	s.addCompletions(root)
 	return root
 }

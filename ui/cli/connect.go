@@ -10,7 +10,6 @@ import (
 	"batchscope/demo"
 	"batchscope/kafka"
 	"batchscope/kafka/connfile"
-	"batchscope/kafka/journal"
 	"batchscope/kafka/otel"
 	"batchscope/kafka/settings"
 	"batchscope/state/configfile"
@@ -182,12 +181,12 @@ func open(config kafka.Config) (*kafka.Cluster, error) {
 }
 
 // openOrEmbed starts the embedded cluster if the config names none.
-func openOrEmbed(config kafka.Config, events *journal.Journal) (cluster *kafka.Cluster, embedded *demo.Cluster, stop func(), err error) {
+func openOrEmbed(config kafka.Config, options demo.Options) (cluster *kafka.Cluster, embedded *demo.Cluster, stop func(), err error) {
 	if config.Brokers != nil {
 		cluster, err = open(config)
 		return cluster, nil, cluster.Close, err
 	}
-	if embedded, err = demo.Start(demo.Options{Journal: events}); err != nil {
+	if embedded, err = demo.Start(options); err != nil {
 		return nil, nil, nil, fmt.Errorf("the embedded cluster did not start: %w", err)
 	}
 	config.Brokers, config.Dialed = embedded.Addresses, embedded.LeaveUntapped

@@ -9,8 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"batchscope/demo"
 	"batchscope/demo/lessons"
 	"batchscope/kafka/live"
+	"batchscope/kafka/produce"
+	"batchscope/kafka/recording"
 	"batchscope/kafka/schema"
 	"batchscope/views/kit/text"
 )
@@ -104,12 +107,12 @@ func (s *shared) checkLessons(ctx context.Context, chosen []*lessons.Lesson, f *
 	if err != nil {
 		return err
 	}
-	cluster, embedded, stop, err := openOrEmbed(config, events)
+	cluster, embedded, stop, err := openOrEmbed(config, demo.Options{Journal: events})
 	if err != nil {
 		return err
 	}
 	defer stop()
-	finishRecording, err := s.record(f.launch.record, live.New(cluster, events), cluster, "")
+	finishRecording, err := s.record(f.launch.record, live.New(cluster, events), recording.Header{Client: produce.ClientOf(cluster)})
 	if err != nil {
 		return err
 	}

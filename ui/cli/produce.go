@@ -16,6 +16,7 @@ import (
 	"batchscope/kafka/journal"
 	"batchscope/kafka/live"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/recording"
 	"batchscope/kafka/serde"
 	"batchscope/kafka/settings"
 	"batchscope/kafka/wire"
@@ -221,7 +222,7 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	exporter, _, stopTracing := s.exporter(ctx)
 	defer stopTracing()
 	events := &journal.Journal{Content: f.record.contents}
-	finishRecording, err := s.record(f.record, live.New(cluster, events), cluster, topic)
+	finishRecording, err := s.record(f.record, live.New(cluster, events), recording.Header{Topic: topic, Client: produce.ClientOf(cluster)})
 	if err != nil {
 		return err
 	}

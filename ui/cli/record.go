@@ -8,10 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka"
 	"batchscope/kafka/journal"
 	"batchscope/kafka/live"
-	"batchscope/kafka/produce"
 	"batchscope/kafka/recording"
 	"batchscope/views/kit/text"
 )
@@ -35,11 +33,12 @@ func (f *recordFlags) newJournal() *journal.Journal {
 }
 
 // record begins the recording, if one was asked for. finish says how it went.
-func (s *shared) record(f recordFlags, source *live.Source, cluster *kafka.Cluster, topic string) (finish func() error, err error) {
+func (s *shared) record(f recordFlags, source *live.Source, header recording.Header) (finish func() error, err error) {
 	if !s.given("record") {
 		return func() error { return nil }, nil
 	}
-	stop, err := source.Record(f.path, recording.Header{Program: s.Version, Topic: topic, Client: produce.ClientOf(cluster)})
+	header.Program = s.Version
+	stop, err := source.Record(f.path, header)
 	if err != nil {
 		return nil, fmt.Errorf("--record: %w", err)
 	}

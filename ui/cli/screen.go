@@ -15,9 +15,11 @@ import (
 	"batchscope/demo/lessons"
 	"batchscope/kafka"
 	"batchscope/kafka/connect"
+	"batchscope/kafka/journal"
 	"batchscope/kafka/live"
 	"batchscope/kafka/otel"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/proxy"
 	"batchscope/kafka/recording"
 	"batchscope/kafka/schema"
 	"batchscope/state/configfile"
@@ -35,9 +37,11 @@ type Screen struct {
 // Launch is how the terminal UI is to start.
 type Launch struct {
 	// Either Recording is set, or Cluster and Source are.
-	Recording          *recording.Recording
-	Source             *live.Source
-	Cluster            *kafka.Cluster
+	Recording *recording.Recording
+	Source    *live.Source
+	Cluster   *kafka.Cluster
+	// Proxy is nil unless one is running.
+	Proxy              *proxy.Proxy
 	Embedded           bool
 	View, Topic, Theme string
 	NoHistory          bool
@@ -141,7 +145,7 @@ func (s *shared) showClusters(ctx context.Context, launch Launch, exporter *otel
 		return err
 	}
 	defer func() { stop() }()
-	finishRecording, err := s.record(launch.record, launch.Source, launch.Cluster, launch.Topic)
+	finishRecording, err := s.record(launch.record, launch.Source, launch.recordingHeader())
 	if err != nil {
 		return err
 	}
@@ -187,13 +191,22 @@ func (s *shared) switchTo(ctx context.Context, launch *Launch, name string) (sto
 	return stop, err
 }
 
+func (l *Launch) recordingHeader() recording.Header {
+	return recording.Header{Topic: l.Topic, Client: produce.ClientOf(l.Cluster), Proxy: l.Proxy != nil}
+}
+
 func (l *Launch) connect(c connection) (stop func(), err error) {
+	events := l.record.newJournal()
+	return l.connectWith(c, events, demo.Options{Journal: events})
+}
+
+// connectWith starts the embedded cluster, as embed says, if the connection names no other.
+func (l *Launch) connectWith(c connection, events *journal.Journal, embed demo.Options) (stop func(), err error) {
 	_, registryErr := schema.NewLibrary(c.Settings)
 	if _, err := connect.New(c.Settings); cmp.Or(registryErr, err) != nil {
 		return nil, usageError{cmp.Or(registryErr, err)}
 	}
-	events := l.record.newJournal()
-	cluster, embedded, stop, err := openOrEmbed(c.Config, events)
+	cluster, embedded, stop, err := openOrEmbed(c.Config, embed)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func (r row) compare(other row) int {
 func rowsOf(snapshot trace.Snapshot, topic string, all bool) (rows []row, routine int) {
 	for _, c := range snapshot.Clients {
 		// A reader with no group is a tool that looks at the log, as batchscope's own screens do.
-		if !c.Writes(topic) && (!slices.Contains(c.Reads, topic) || c.Group == "" && !all) {
+		if !c.Writes(topic) && (!slices.Contains(c.Reads, topic) || c.Group == "" && !all && !c.Usage.Connections.Proxied) {
 			continue
 		}
 		carried := map[int64][]*trace.Batch{}
@@ -72,8 +72,8 @@ func worthShowing(r *trace.Request, topic string) (request, reply bool) {
 	case r.Produce != nil:
 		here := slices.ContainsFunc(r.Batches(), func(b event.Batch) bool { return b.Topic == topic })
 		return here, here
-	case r.Fetch != nil:
-		return false, r.Reply != nil && (r.Reply.Error != "" || slices.ContainsFunc(r.Reply.Partitions, func(p event.PartitionReply) bool { return p.Topic == topic }))
+	case r.Fetch != nil || r.API == event.APIShareFetch:
+		return !r.Fault.Idle(), r.Reply != nil && (r.Reply.Error != "" || !r.Fault.Idle() || slices.ContainsFunc(r.Reply.Partitions, func(p event.PartitionReply) bool { return p.Topic == topic }))
 	case r.Error() != "" || r.Reply != nil && r.Reply.Member != nil && r.Reply.Member.Assigns:
 		return true, true
 	}
@@ -111,7 +111,7 @@ func (r row) words(topic string) (label themes.Line, note themes.Span) {
 			}
 		}
 		return themes.Good.Line("ack " + report.Answer(request)), note
-	case request.Fetch != nil:
+	case request.Fetch != nil || request.API == event.APIShareFetch:
 		return themes.Accent.Line("Fetch: " + here.Replace(report.Answer(request))), themes.Muted.Of(took)
 	}
 	return themes.Plain.Line(cmp.Or(here.Replace(report.Answer(request)), "ok")), themes.Muted.Of(took)

@@ -179,10 +179,10 @@ func (v *view) empty(width int) []themes.Line {
 	switch {
 	case v.filter != "":
 		return feedback.Note("No request has all those words.", width)
-	case v.env.Sandbox || !v.env.Live():
+	case v.env.Sandbox || !v.env.Live() || v.env.Proxy != nil:
 		return feedback.Note("No client has written to "+v.topic+" or read it yet."+feedback.Invitation(v.env), width)
 	}
-	return feedback.Note("On this cluster only the requests of our own producer and consumers are seen, and they have made none about "+v.topic+"."+feedback.Invitation(v.env), width)
+	return feedback.Note("On this cluster only the requests of our own producer and consumers are seen, and they have made none about "+v.topic+". `batchscope proxy` shows an application's too."+feedback.Invitation(v.env), width)
 }
 
 func requestFacts(request *trace.Request, width int) []themes.Line {

@@ -106,6 +106,9 @@ func (s *Step) gathered() string {
 
 func (s *Step) sent() string {
 	b, try := s.Batch, s.try()
+	if s.attempt == 0 && len(b.Resent) > 0 {
+		return fmt.Sprintf("The producer retries in a new batch, %s: it had sent %s of these records before.", label(b), text.Count(b.ResentRecords()))
+	}
 	if s.attempt == 0 {
 		sentence := fmt.Sprintf("The producer sends batch %s to broker %d, the leader of p%d", label(b), try.Broker, s.partition)
 		if b.Reason == "" {
@@ -137,6 +140,8 @@ func (s *Step) stored() string {
 	switch {
 	case s.kind == recognize:
 		return fmt.Sprintf("Idempotence is on: broker %d knows %s by its producer id and sequence number, and does not store it again. It stays at %s.", broker, name, at)
+	case e.repeated > 0:
+		return fmt.Sprintf("Broker %d stores %s at %s. That is the second copy of %s, which it already has from offset %s.", broker, name, at, text.Plural(e.repeated, "record"), text.Count(e.duplicateOf))
 	case e.duplicateOf >= 0 && s.Batch.ProducerID < 0:
 		return fmt.Sprintf("Broker %d stores %s a second time, at %s. Without idempotence it cannot tell a retry from new records.", broker, name, at)
 	case e.duplicateOf >= 0:

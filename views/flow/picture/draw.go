@@ -29,8 +29,11 @@ func (f Frame) Draw(name string, busiest []int32, width, height int) []themes.Li
 	for i, p := range shown {
 		lanes[i], d.nameCells = d.lanes[p], max(d.nameCells, len(fmt.Sprint("p", p, " ")))
 	}
-	d.layout = arrange(lanes, height)
 	d.producerCells, d.wireCells = min(28, width/4-1), min(36, width/5)
+	const leastForLanes = 5
+	reported := f.timeline.reported(d.producerCells)
+	reported = reported[:max(0, min(len(reported), height-leastForLanes))]
+	d.layout = arrange(lanes, height-len(reported))
 	d.brokerCells = width - d.producerCells - d.wireCells - 2*widget.BoxCells
 
 	var accumulator, wires, brokers []themes.Line
@@ -52,7 +55,7 @@ func (f Frame) Draw(name string, busiest []int32, width, height int) []themes.Li
 		}
 		brokers = append(brokers, frame.Around(logs, d.brokerCells)...)
 	}
-	producer := d.producerBox(name).Around(widget.Pad(accumulator, len(brokers)-2), d.producerCells)
+	producer := d.producerBox(name).Around(append(widget.Pad(accumulator, len(brokers)-2), reported...), d.producerCells)
 	return widget.Beside(widget.Beside(producer, d.producerCells+widget.BoxCells, wires), d.producerCells+widget.BoxCells+d.wireCells, brokers)
 }
 

@@ -80,6 +80,8 @@ func (d *drawing) drawEntry(l *lane, e *entry) themes.Line {
 		return themes.Bad.Line("ABORT")
 	case e.control:
 		return themes.Good.Line("COMMIT")
+	case e.repeated > 0 && e.repeated < e.records:
+		brackets, tag = themes.Bad, "◀"+text.Plural(e.repeated, "duplicate")
 	case e.duplicateOf >= 0:
 		brackets, tag = themes.Bad, "◀duplicate"
 	case e.overtakenBy != nil:

@@ -27,7 +27,7 @@ func (d *drawing) producerBox(name string) widget.Box {
 		foot = "producer"
 	}
 	if c := d.timeline.client; !c.Reports && len(c.Batches) > 0 {
-		foot = "inside not seen"
+		foot = d.timeline.insideWords()
 	}
 	return widget.Box{Title: title, Foot: themes.Muted.Line(foot)}
 }
@@ -162,13 +162,9 @@ func (d *drawing) resting(l *lane) motion {
 }
 
 func (d *drawing) request(s *Step, done float64) themes.Line {
-	role := themes.Partition(s.partition)
-	if s.attempt > 0 {
-		role = themes.Warn
-	}
-	head := "▶"
-	if s.attempt > 0 {
-		head = "▶▶"
+	role, head := themes.Partition(s.partition), "▶"
+	if s.wrong() && s.kind == send || s.attempt > 0 {
+		role, head = themes.Warn, "▶▶"
 	}
 	return d.track(append(tokens.Of(s.Batch).Draw(role), role.Of(head)), done, role, false)
 }

@@ -23,6 +23,8 @@ type entry struct {
 	matched bool
 	// duplicateOf is the offset of the batch's first copy, or -1.
 	duplicateOf int64
+	// repeated counts its records that are duplicates, if the client made it anew from a failed batch and other records.
+	repeated int
 	// overtakenBy was sent later, and stored first.
 	overtakenBy *trace.Batch
 
@@ -159,6 +161,14 @@ func markOrder(log []*entry) {
 			continue
 		}
 		first[e.batch.Number] = e.base
+		if repeats := e.batch.Duplicates; len(repeats) > 0 {
+			e.duplicateOf = repeats[0].First.Offset
+			for _, repeat := range repeats {
+				if repeat.Retry.Offset >= e.base && repeat.Retry.Offset <= e.last {
+					e.repeated += repeat.Records
+				}
+			}
+		}
 		if latest != nil && latest.Number > e.batch.Number {
 			e.overtakenBy = latest
 		} else {

@@ -38,6 +38,8 @@ func (f Frame) Problem() themes.Line {
 
 func (s *Step) setback() string {
 	switch {
+	case s.kind == store && s.entry.repeated > 0:
+		return "repeats " + text.Plural(s.entry.repeated, "record") + ", stored before from " + text.Count(s.entry.duplicateOf)
 	case s.kind == store && s.entry.duplicateOf >= 0:
 		return "is stored twice, at " + text.Count(s.entry.duplicateOf) + " and " + text.Count(s.entry.base)
 	case s.kind == store:

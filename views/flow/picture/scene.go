@@ -162,7 +162,7 @@ func (l *lane) cross(s *Step, now event.Time) {
 		}
 	}
 	// A client that does not report on itself never says that it has given a batch up.
-	abandoned := !b.Reported() && s.try() == b.Last() && s.kind >= refuse && now.Sub(s.at) > shownFor
+	abandoned := !b.Reported() && s.try() == b.Last() && s.kind >= refuse && (now.Sub(s.at) > shownFor || b.Rebuilt != 0 && now >= b.Rebuilt)
 	over := s.kind == fail || b.Acks == "0" || s.kind == ack && s.try() == b.Last() || abandoned
 	at := slices.IndexFunc(l.kept, func(k *Step) bool { return k.Batch == b })
 	switch {

@@ -73,7 +73,7 @@ func (s *Step) crosses() bool { return s.kind >= send && s.kind <= fail }
 func (s *Step) wrong() bool {
 	switch s.kind {
 	case send:
-		return s.attempt > 0
+		return s.attempt > 0 || len(s.Batch.Resent) > 0
 	case store:
 		return s.entry.duplicateOf >= 0 || s.entry.overtakenBy != nil
 	case recognize, refuse, lose, fail:
@@ -93,7 +93,7 @@ func (s *Step) wrong() bool {
 // troubled reports whether anything went wrong with a batch.
 func troubled(b *trace.Batch) bool {
 	last := b.Last()
-	return len(b.Attempts) > 1 || last.Error != "" || last.Withheld || !last.Fault.Idle() || b.Problem.What != ""
+	return len(b.Attempts) > 1 || len(b.Resent) > 0 || last.Error != "" || last.Withheld || !last.Fault.Idle() || b.Problem.What != ""
 }
 
 func label(b *trace.Batch) string { return tokens.Of(b).String() }

@@ -12,7 +12,13 @@ import (
 // Copies says how often a batch that was sent more than once is in the log, as far as the replies show.
 func Copies(b *trace.Batch) string {
 	copies := b.Copies()
+	repeated := 0
+	for _, repeat := range b.Duplicates {
+		repeated += repeat.Records
+	}
 	switch {
+	case repeated > 0 && len(copies) == 1:
+		return text.Plural(repeated, "record") + " stored twice, first from " + text.Count(b.Duplicates[0].First.Offset)
 	case len(copies) > 1:
 		offsets := make([]string, len(copies))
 		for i, offset := range copies {
@@ -41,7 +47,7 @@ func Fate(b *trace.Batch) (fate, history string) {
 		history = text.Dots(Setback(b, first), text.Plural(len(b.Attempts)-1, "retry"))
 	}
 	switch {
-	case b.Outcome == event.Stored && len(b.Copies()) > 1:
+	case b.Outcome == event.Stored && (len(b.Copies()) > 1 || len(b.Duplicates) > 0):
 		return Copies(b), history
 	case b.Outcome == event.Stored && history != "":
 		return Copies(b) + ", at " + text.Count(b.Offset), history

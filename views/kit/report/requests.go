@@ -111,7 +111,7 @@ func Answer(request *trace.Request) string {
 		return ""
 	case request.Produce != nil:
 		return storedAt(reply.Partitions)
-	case request.Fetch != nil:
+	case request.Fetch != nil || request.API == event.APIShareFetch:
 		return fetched(reply)
 	case reply.Metadata != nil:
 		return leaders(reply.Metadata)

@@ -203,6 +203,8 @@ func sendStage(b *trace.Batch, attempt *trace.Attempt) Stage {
 func faultDetail(b *trace.Batch, attempt *trace.Attempt) string {
 	detail := "simulated fault " + attempt.Fault.String()
 	switch {
+	case attempt.Withheld && attempt.Answered:
+		return attempt.Error + " (from the read-only proxy)"
 	case attempt.Withheld:
 		return detail + ": the broker never got the request"
 	case attempt.Fault.Kind == event.LoseAck && b.Acks == "0":

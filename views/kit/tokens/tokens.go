@@ -22,18 +22,30 @@ type Records struct {
 	Serial int64
 	Count  int
 	Keys   []event.Hash
+	// rebuilt is set if some of them came from earlier batches, and keep their letters.
+	rebuilt *trace.Batch
 }
 
 // Of is a batch's records.
-func Of(b *trace.Batch) Records { return Records{b.Partition, b.Serial, b.Records, b.Keys} }
+func Of(b *trace.Batch) Records {
+	records := Records{Partition: b.Partition, Serial: b.Serial, Count: b.Records, Keys: b.Keys}
+	if len(b.Resent) > 0 {
+		records.rebuilt = b
+	}
+	return records
+}
 
 // letter names a record. Letters go through the alphabet in the order of sending, from another start in each partition.
 func (t Records) letter(index int) string {
 	const letters, apart = 26, 9
-	if t.Serial < 0 {
+	serial := t.Serial + int64(index)
+	if t.rebuilt != nil {
+		serial = t.rebuilt.SerialAt(index)
+	}
+	if t.Serial < 0 || serial < 0 {
 		return "•"
 	}
-	return string(rune('a' + (t.Serial+int64(index)+apart*int64(t.Partition))%letters))
+	return string(rune('a' + (serial+apart*int64(t.Partition))%letters))
 }
 
 // Draw gives the brackets a role, and each record the colour of its key.

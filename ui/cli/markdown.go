@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"batchscope/views/kit/findings"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+)
+
+// Besides Markdown's own signs, these begin HTML, entities, formulas, links that need no brackets, emoji and mentions.
+var markdownSigns = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#$@]|:[^ ]|\\.[A-Za-z]")
+
+func inMarkdown(outside string) string {
+	return markdownSigns.ReplaceAllStringFunc(text.Safe(outside), func(match string) string {
+		if rest := match[1:]; rest != "" {
+			return `\` + match[:1] + inMarkdown(rest)
+		}
+		return `\` + match
+	})
+}
+
+var mermaidSigns = regexp.MustCompile(`[!-'*+/:-@\[-^` + "`" + `{-~]`)
+
+// inMermaid writes as codes all signs that could end a statement, or begin a directive or HTML.
+func inMermaid(outside string) string {
+	return mermaidSigns.ReplaceAllStringFunc(text.Safe(outside), func(sign string) string { return fmt.Sprintf("#%d;", sign[0]) })
+}
+
+func (r clientReport) writeMarkdown(out *bufio.Writer) {
+	fmt.Fprint(out, "# Kafka clients, as batchscope saw them\n")
+	for _, remark := range r.remarks() {
+		fmt.Fprintf(out, "\n> %s\n", inMarkdown(remark))
+	}
+	for i, c := range r.Clients {
+		fmt.Fprintf(out, "\n## %s\n\n- **client** %s\n", inMarkdown(report.Client(c.Client)), inMarkdown(text.Dots(findings.ShortSoftware(c), findings.Role(c), c.Host)))
+		for _, fact := range findings.Facts(c, r.At) {
+			fmt.Fprintf(out, "- **%s** %s\n", fact.Source, inMarkdown(fact.Text))
+		}
+		for _, note := range findings.Notes(c) {
+			fmt.Fprintf(out, "- **not known** %s\n", inMarkdown(note))
+		}
+		if len(r.found[i]) == 0 {
+			fmt.Fprint(out, "\nNo findings.\n")
+		}
+		for _, f := range r.found[i] {
+			// The advice is our own text.
+			fmt.Fprintf(out, "\n### %s %s\n\nEvidence: %s\n\nAdvice: %s\n", f.Sign(), f.ID, inMarkdown(f.Evidence), f.Advice)
+			diagrams, omitted := findings.Diagrams(r.Snapshot, c, f.ID)
+			for _, diagram := range diagrams {
+				writeMermaid(out, report.Client(c.Client), diagram)
+			}
+			if omitted > 0 {
+				fmt.Fprintf(out, "\nNot drawn: later incidents, with %s.\n", text.Plural(omitted, "record"))
+			}
+		}
+	}
+}
+
+func writeMermaid(out *bufio.Writer, client string, d findings.Diagram) {
+	fmt.Fprintf(out, "\n#### %s\n\n```mermaid\nsequenceDiagram\n    participant client as %s\n", inMarkdown(d.Title), inMermaid(strings.TrimSpace(client)+" (client)"))
+	var brokers []int32
+	for _, m := range d.Messages {
+		if !slices.Contains(brokers, m.Broker) {
+			brokers = append(brokers, m.Broker)
+			fmt.Fprintf(out, "    participant b%d as %s\n", len(brokers), brokerName(m.Broker))
+		}
+	}
+	for _, m := range d.Messages {
+		broker := fmt.Sprint("b", 1+slices.Index(brokers, m.Broker))
+		from, line, head, to := "client", "-", ">>", broker
+		if m.Reply {
+			from, line, to = broker, "--", "client"
+		}
+		if m.Lost {
+			head = "x"
+		}
+		fmt.Fprintf(out, "    %s%s%s%s: %s\n", from, line, head, to, inMermaid(m.Text))
+		if m.Note != "" {
+			fmt.Fprintf(out, "    Note over %s: %s\n", broker, inMermaid(m.Note))
+		}
+	}
+	fmt.Fprint(out, "```\n")
+}
+
+func brokerName(id int32) string {
+	if id < 0 {
+		return "bootstrap broker"
+	}
+	return fmt.Sprint("broker ", id)
+}

@@ -1,0 +1,196 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/demo"
+	"batchscope/kafka"
+	"batchscope/kafka/event"
+	"batchscope/kafka/journal"
+	"batchscope/kafka/proxy"
+	"batchscope/views/kit/text"
+)
+
+const defaultProxyPort = 19192
+
+type proxyFlags struct {
+	proxy.Options
+	faults []string
+	client string
+	report reportFlags
+	launch Launch
+}
+
+func (s *shared) proxyCommand() *cobra.Command {
+	var f proxyFlags
+	command := &cobra.Command{
+		Use:   "proxy [-- COMMAND ARGS]",
+		Short: "Watch any application's Kafka client, and inject faults",
+		Long: `Stands before the cluster that -b, -F or a profile names, or else before an embedded one.
+Give its address to an application as the bootstrap address.
+
+On a terminal it opens the UI on Apps. Otherwise it prints its address, and a report when it is interrupted.
+With a COMMAND it runs that, with {bootstrap} in the arguments replaced and KAFKA_BOOTSTRAP_SERVERS and
+SPRING_KAFKA_BOOTSTRAP_SERVERS set, and prints the report when that ends.`,
+		Example: `  batchscope proxy -F client.properties
+  batchscope proxy --fault lose-ack,every=50 --fail-on duplicates -- python app.py {bootstrap}`,
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) > 0 && command.ArgsLenAtDash() != 0 {
+				return fmt.Errorf("put -- before the command to run, as in: batchscope proxy -- %s", args[0])
+			}
+			return nil
+		},
+		RunE: s.action(func(ctx context.Context, args []string) error { return s.runProxy(ctx, &f, args) }),
+	}
+	flags := command.Flags()
+	flags.IntVar(&f.Port, "port", defaultProxyPort, "the bootstrap `PORT`; the brokers get those after it. 0 picks free ones")
+	flags.StringVar(&f.Listen, "listen", "", "listen on this `HOST`, unless the proxy has a login (default 127.0.0.1)")
+	flags.StringVar(&f.Advertise, "advertise", "", "the `HOST` that clients are told to use, if it is not the address that they reached")
+	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT`: "+proxy.RuleForms+"; repeats")
+	flags.StringVar(&f.client, "client", "", "inject faults only for the client with this `ID`")
+	f.report.declare(command)
+	s.declareScreenFlags(command, &f.launch)
+	return command
+}
+
+func (s *shared) checkProxyFlags(f *proxyFlags) error {
+	const highestPort = 65535
+	f.Listen = strings.Trim(f.Listen, "[]")
+	if _, _, err := net.SplitHostPort(f.Listen); err == nil {
+		return badFlag("listen", errors.New("give a host alone, and the port with --port"))
+	}
+	if f.Port < 0 || f.Port > highestPort {
+		return badFlag("port", fmt.Errorf("give a number from 0 to %d", highestPort))
+	}
+	for _, typed := range f.faults {
+		rule, err := proxy.ParseRule(typed)
+		if err != nil {
+			return badFlag("fault", err)
+		}
+		if s.given("client") {
+			rule.Client = &f.client
+		}
+		f.Faults = append(f.Faults, rule)
+	}
+	return s.checkReportFlags(f.report)
+}
+
+func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) error {
+	if err := s.checkProxyFlags(f); err != nil {
+		return err
+	}
+	if _, err := s.config(); err != nil {
+		return err
+	}
+	onScreen := len(args) == 0 && s.checkTerminal() == nil
+	if onScreen {
+		if err := s.prepareScreen(&f.launch, s.Screen.Views); err != nil {
+			return err
+		}
+	}
+	launch, events := &f.launch, &journal.Journal{Content: f.launch.record.contents}
+	if onScreen {
+		events.KeepRecent()
+	}
+	// An application expects topics to be made on first use, as on Apache Kafka. The company's clients are no part of its report.
+	stop, err := launch.connectWith(*s.resolved, events, demo.Options{CreateTopics: true})
+	if err != nil {
+		return err
+	}
+	defer stop()
+	launch.Topic, f.Content, f.Emit = "", events.Content, events.Append
+	if !onScreen {
+		f.Emit = s.warningOfRefusals(events)
+	}
+	if launch.Proxy, err = s.startProxy(ctx, launch.Cluster, f.Options, len(args) > 0); err != nil {
+		return err
+	}
+	finishRecording, err := s.record(launch.record, launch.Source, launch.recordingHeader())
+	if err != nil {
+		launch.Proxy.Close(0)
+		return err
+	}
+	failure := s.serveProxy(ctx, launch, onScreen, args)
+	snapshot := events.Snapshot()
+	failure = errors.Join(failure, finishRecording())
+	for _, rule := range launch.Proxy.Rules() {
+		if rule.Injected == 0 {
+			s.warn("the fault " + rule.String() + " was never injected: there were too few requests for it")
+		}
+	}
+	if failure != nil {
+		s.warn(failure.Error())
+	}
+	if err := s.finishReport(newClientReport(snapshot, true), f.report); failure == nil {
+		return err
+	}
+	return errReported
+}
+
+// startProxy takes a free port for a command if the usual one is taken, since the command is told which it is.
+func (s *shared) startProxy(ctx context.Context, cluster *kafka.Cluster, options proxy.Options, forCommand bool) (*proxy.Proxy, error) {
+	p, err := proxy.Start(cluster, options)
+	if errors.Is(err, syscall.EADDRINUSE) && forCommand && !s.given("port") {
+		options.Port = 0
+		p, err = proxy.Start(cluster, options)
+	}
+	switch {
+	case errors.Is(err, proxy.ErrLendsLogin):
+		return nil, badFlag("listen", err)
+	case errors.Is(err, syscall.EADDRINUSE):
+		return nil, &kafka.Problem{What: "the proxy did not start: " + err.Error(), Try: "Choose another port with --port, or a free one with --port 0"}
+	case err != nil:
+		return nil, fmt.Errorf("the proxy did not start: %w", err)
+	}
+	if err := p.Reach(ctx); err != nil {
+		p.Close(0)
+		return nil, err
+	}
+	if p.Exposed() {
+		s.warn("the proxy has no TLS and no login: anyone who can reach this machine can reach the cluster through it")
+	}
+	return p, nil
+}
+
+// serveProxy returns with the proxy closed.
+func (s *shared) serveProxy(ctx context.Context, launch *Launch, onScreen bool, args []string) error {
+	// What an application wrote just before its end has yet to be passed on.
+	const afterCommand = 10 * time.Second
+	p := launch.Proxy
+	switch {
+	case len(args) > 0:
+		defer p.Close(afterCommand)
+		return s.runApplication(ctx, args, p.Address())
+	case onScreen:
+		defer p.Close(0)
+		launch.View = cmp.Or(launch.View, "apps")
+		return s.Screen.Run(ctx, *launch)
+	}
+	defer p.Close(200 * time.Millisecond)
+	fmt.Fprintln(s.Out, p.Address())
+	fmt.Fprintf(s.Err, "Serving %s until ctrl+c. The report comes then.\n", text.Safe(launch.Cluster.Address()))
+	<-ctx.Done()
+	return nil
+}
+
+// warningOfRefusals says each reason at once, and once, since the application may wait for ever.
+func (s *shared) warningOfRefusals(events *journal.Journal) func(event.Event) {
+	const mostReasons = 100
+	told := map[event.Problem]bool{}
+	return func(e event.Event) {
+		events.Append(e)
+		if e.Refusal != nil && !told[e.Refusal.Problem] && len(told) < mostReasons {
+			told[e.Refusal.Problem] = true
+			s.warn(e.Refusal.Err().Error())
+		}
+	}
+}

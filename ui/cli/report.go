@@ -1,0 +1,242 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/kafka/recording"
+	"batchscope/kafka/trace"
+	"batchscope/views/kit/findings"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+)
+
+// reportFlags are those of a command that ends with the report on clients.
+type reportFlags struct {
+	markdown bool
+	failOn   []string
+}
+
+func (f *reportFlags) declare(command *cobra.Command) {
+	command.Flags().BoolVar(&f.markdown, "markdown", false, "print the report as Markdown, with a Mermaid diagram of each incident")
+	command.Flags().StringSliceVar(&f.failOn, "fail-on", nil, "exit 1 if one of these findings is made, by `ID,...`: "+strings.Join(findings.IDs(), ", "))
+}
+
+func (s *shared) checkReportFlags(f reportFlags) error {
+	if f.markdown && s.json {
+		return misuse("--markdown and --json: choose one")
+	}
+	// An empty list, as from an unset shell variable, must not turn a check off.
+	if s.given("fail-on") && (len(f.failOn) == 0 || slices.Contains(f.failOn, "")) {
+		return misuse("--fail-on: give one or more of " + strings.Join(findings.IDs(), ", "))
+	}
+	for i, id := range f.failOn {
+		f.failOn[i] = strings.TrimSpace(id)
+		if err := checkChoice("fail-on", f.failOn[i], findings.IDs()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *shared) reportCommand() *cobra.Command {
+	var flags reportFlags
+	command := &cobra.Command{
+		Use:   "report FILE",
+		Short: "Say what is wrong with the clients in a recording",
+		Long:  "Prints each client of a recording with its figures and findings, as the proxy does when it ends.",
+		Example: `  batchscope report run.jsonl --markdown
+  batchscope report run.jsonl --fail-on duplicates,lost`,
+		Args: needs("FILE"),
+		RunE: s.action(func(ctx context.Context, args []string) error { return s.runReport(ctx, args[0], flags) }),
+	}
+	flags.declare(command)
+	return command
+}
+
+func (s *shared) runReport(ctx context.Context, path string, flags reportFlags) error {
+	if err := s.checkReportFlags(flags); err != nil {
+		return err
+	}
+	file, err := recording.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer io.Closer(file).Close()
+	snapshot, damage := file.Fold(ctx)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	r := newClientReport(snapshot, file.Proxy)
+	r.unseen = append(r.unseen, file.Warnings...)
+	if damage != nil {
+		r.unseen = append(r.unseen, damage.Error())
+	}
+	return s.finishReport(r, flags)
+}
+
+// clientReport is the clients of a run, each with its findings.
+type clientReport struct {
+	trace.Snapshot
+	found [][]findings.Finding
+	// unseen says what is missing from the events.
+	unseen []string
+}
+
+// newClientReport leaves batchscope's own clients out of the proxy's report.
+func newClientReport(snapshot trace.Snapshot, proxied bool) clientReport {
+	snapshot.Clients = slices.DeleteFunc(slices.Clone(snapshot.Clients), func(c *trace.Client) bool { return proxied && c.Host == "" || len(c.Requests) == 0 })
+	r := clientReport{Snapshot: snapshot, unseen: findings.Unseen(snapshot)}
+	for _, c := range snapshot.Clients {
+		r.found = append(r.found, findings.Of(snapshot, c))
+	}
+	return r
+}
+
+// finishReport prints the report, and fails if --fail-on says so.
+func (s *shared) finishReport(r clientReport, flags reportFlags) (err error) {
+	out := s.results()
+	switch {
+	case s.json:
+		err = r.writeJSON(out)
+		for _, remark := range r.remarks() {
+			s.warn(remark)
+		}
+	case flags.markdown:
+		r.writeMarkdown(out)
+	default:
+		r.writeText(out)
+	}
+	err = cmp.Or(err, out.Flush())
+	// A reader that has gone must not turn a failed check into a passed one.
+	if failures := r.failures(flags.failOn); len(failures) > 0 {
+		for _, failure := range failures {
+			s.warn("--fail-on: " + failure)
+		}
+		return errReported
+	}
+	return err
+}
+
+// remarks are about the run as a whole.
+func (r clientReport) remarks() (remarks []string) {
+	if len(r.Clients) == 0 {
+		remarks = append(remarks, "No client was seen.")
+	}
+	for _, refusals := range r.Refusals {
+		remarks = append(remarks, findings.Refused(refusals))
+	}
+	for _, gap := range r.unseen {
+		remarks = append(remarks, "This report is incomplete: "+gap+".")
+	}
+	return remarks
+}
+
+func (r clientReport) failures(failOn []string) (failures []string) {
+	if len(failOn) == 0 {
+		return nil
+	}
+	for i, c := range r.Clients {
+		for _, id := range failOn {
+			if findings.Has(r.found[i], findings.ID(id)) {
+				failures = append(failures, fmt.Sprintf("%s has the finding %s", report.Client(c.Client), id))
+			} else if _, known := findings.DuplicatesOf(c); !known && id == string(findings.Duplicates) {
+				failures = append(failures, "the duplicates of "+report.Client(c.Client)+" cannot be counted, since its records look the same")
+			}
+		}
+	}
+	for _, gap := range r.unseen {
+		failures = append(failures, "not all was seen: "+gap)
+	}
+	return failures
+}
+
+func (r clientReport) writeText(out *bufio.Writer) {
+	for i, c := range r.Clients {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprintln(out, text.Safe(text.Dots(report.Client(c.Client), c.Host, findings.ShortSoftware(c), findings.Role(c))))
+		for _, fact := range findings.Facts(c, r.At) {
+			fmt.Fprintf(out, "  %-9s %s\n", fact.Source, text.Safe(fact.Text))
+		}
+		for _, f := range r.found[i] {
+			fmt.Fprintf(out, "  %s %s: %s\n    %s\n", f.Sign(), f.ID, text.Safe(f.Evidence), f.Advice)
+		}
+		if len(r.found[i]) == 0 {
+			fmt.Fprintln(out, "  No findings.")
+		}
+		for _, note := range findings.Notes(c) {
+			fmt.Fprintln(out, "  ?", note)
+		}
+	}
+	for i, remark := range r.remarks() {
+		if i == 0 && len(r.Clients) > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprintln(out, text.Safe(remark))
+	}
+}
+
+type clientObject struct {
+	ClientID           string             `json:"client_id"`
+	Host               *string            `json:"host"`
+	Software           *string            `json:"software"`
+	Version            *string            `json:"version"`
+	Role               string             `json:"role"`
+	RecordsSent        int64              `json:"records_sent"`
+	RecordsFetched     int64              `json:"records_fetched"`
+	Batches            int64              `json:"batches"`
+	Retries            int64              `json:"retries"`
+	Duplicates         *int64             `json:"duplicates"`
+	PossibleDuplicates int64              `json:"possible_duplicates"`
+	Acks               *string            `json:"acks"`
+	Idempotent         *bool              `json:"idempotent"`
+	Metrics            map[string]float64 `json:"metrics"`
+	MetricsAge         *int64             `json:"metrics_age_ms"`
+	UndecodedFrames    int64              `json:"undecoded_frames"`
+	DroppedEvents      int64              `json:"dropped_events"`
+	Findings           []findingObject    `json:"findings"`
+	Notes              []string           `json:"notes"`
+}
+
+type findingObject struct {
+	ID       findings.ID `json:"id"`
+	Evidence string      `json:"evidence"`
+	Advice   string      `json:"advice"`
+}
+
+func (r clientReport) writeJSON(out io.Writer) error {
+	encoder := newJSONEncoder(out)
+	for i, c := range r.Clients {
+		u := &c.Usage
+		software, version := findings.Software(c)
+		duplicates, counted := findings.DuplicatesOf(c)
+		object := clientObject{
+			ClientID: c.ID, Host: known(c.Host, c.Host != ""), Software: known(software, software != ""), Version: known(version, version != ""), Role: findings.Role(c),
+			RecordsSent: u.Sent.Records, RecordsFetched: u.Fetched.Records, Batches: u.Sent.Batches, Retries: u.Sent.Retries,
+			Duplicates: known(duplicates, counted && (r.Missed == 0 || !findings.Produces(c))), PossibleDuplicates: findings.PossibleDuplicates(c),
+			UndecodedFrames: u.Undecoded, DroppedEvents: r.Missed, Findings: []findingObject{}, Notes: append([]string{}, findings.Notes(c)...),
+		}
+		if findings.Produces(c) {
+			object.Acks, object.Idempotent = &c.Settings.Acks, &c.Settings.Idempotent
+		}
+		if report := u.Telemetry; report.Poll != nil {
+			object.Metrics, object.MetricsAge = report.Poll.Metrics, new(r.At.Sub(report.At).Milliseconds())
+		}
+		for _, f := range r.found[i] {
+			object.Findings = append(object.Findings, findingObject{f.ID, f.Evidence, f.Advice})
+		}
+		if err := encoder.Encode(object); err != nil {
+			return err
+		}
+	}
+	return nil
+}

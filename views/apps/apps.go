@@ -1,0 +1,124 @@
+// Package apps lists the clients that have been seen, each with its settings, its own figures and what is wrong with it.
+package apps
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/keymap"
+	"batchscope/views"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/findings"
+	"batchscope/views/kit/widget"
+)
+
+type view struct {
+	env      *views.Env
+	snapshot trace.Snapshot
+	// apps are in the order in which they were first seen, so that rows hold still.
+	apps   []app
+	cursor widget.Cursor
+	// detail is set while the selected client has the whole screen.
+	detail *widget.Scroller
+}
+
+type app struct {
+	*trace.Client
+	found []findings.Finding
+}
+
+// New makes the view.
+func New(env *views.Env) views.View { return &view{env: env} }
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	return views.WatchSource(ctx, v.env.Source, func(snapshot trace.Snapshot) views.Effect {
+		// Figures that change faster cannot be read.
+		const every = 300 * time.Millisecond
+		paused := v.env.Source.Paused()
+		if paused {
+			snapshot = v.env.Source.Snapshot()
+		}
+		if paused || !v.env.Live() || snapshot.At.Sub(v.snapshot.At) >= every {
+			v.take(snapshot)
+		}
+		return nil
+	})
+}
+
+func (v *view) take(snapshot trace.Snapshot) {
+	selected, chosen := v.Client()
+	if !chosen {
+		selected = v.env.Session.App
+	}
+	v.snapshot, v.apps = snapshot, nil
+	for _, c := range snapshot.Clients {
+		if len(c.Requests) > 0 {
+			v.apps = append(v.apps, app{c, findings.Of(snapshot, c)})
+		}
+	}
+	slices.SortStableFunc(v.apps, func(a, b app) int { return cmp.Compare(a.Usage.FirstSeen, b.Usage.FirstSeen) })
+	v.cursor.Keep(slices.IndexFunc(v.apps, func(a app) bool { return a.Client.Client == selected }), len(v.apps))
+	if len(v.apps) > 0 && v.env.Session.Topic == "" {
+		v.follow()
+	}
+}
+
+// Client implements views.ClientChooser.
+func (v *view) Client() (client event.Client, chosen bool) {
+	if len(v.apps) == 0 {
+		return client, false
+	}
+	return v.apps[v.cursor.Index].Client.Client, true
+}
+
+// follow makes the other screens show the selected client.
+func (v *view) follow() {
+	if len(v.apps) == 0 {
+		return
+	}
+	c, session := v.apps[v.cursor.Index], v.env.Session
+	session.App = c.Client.Client
+	switch {
+	case len(c.Batches) > 0:
+		if !c.Writes(session.Topic) {
+			session.Topic = c.Batches[len(c.Batches)-1].Topic
+		}
+		session.Watched[session.Topic] = c.Client.Client
+	case len(c.Reads) > 0 && !slices.Contains(c.Reads, session.Topic):
+		session.Topic = c.Reads[0]
+	}
+}
+
+func (v *view) Bindings() []views.Binding {
+	show := func(action keymap.Action, tab views.Name) views.Binding {
+		return views.Bind(action, func() views.Effect {
+			v.follow()
+			return views.Show{Tab: tab}
+		})
+	}
+	paused := v.env.Source.Paused()
+	pause := views.Do(keymap.Pause, func() { v.env.Source.SetPaused(!paused) })
+	if paused {
+		pause = pause.As(feedback.ResumeHint(v.env))
+	}
+	var bindings []views.Binding
+	if len(v.apps) > 0 {
+		bindings = append(bindings, show(keymap.ShowFlow, views.Flow).Means("its flow", "Flow: this client at work"), show(keymap.ShowSequence, views.Sequence).Means("its requests", "Sequence: this client's requests"))
+	}
+	if v.env.Proxy != nil {
+		address := v.env.Proxy.Address()
+		bindings = append(bindings, views.Mention(keymap.Faults), views.Bind(keymap.Copy, func() views.Effect {
+			return views.All{views.Copy{Text: address}, views.Notice{Text: "Copied " + address + "."}}
+		}).Means("copy address", "Copy the proxy's address"))
+	}
+	bindings = append(bindings, pause.Quietly())
+	if v.detail != nil {
+		return slices.Concat(bindings, views.Moves(v.detail.Move), []views.Binding{views.Do(keymap.Back, func() { v.detail = nil })})
+	}
+	open := views.Do(keymap.Open, func() { v.detail = &widget.Scroller{} }).Means("details", "Show all about this client").Unless(len(v.apps) == 0, "no client has been seen")
+	return slices.Concat([]views.Binding{open}, bindings, views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.apps)) }))
+}

@@ -1,0 +1,67 @@
+package apps
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/themes"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/findings"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// hanging wraps prose beside a label.
+func hanging(label themes.Line, role themes.Role, prose string, width int) []themes.Line {
+	indent := widget.Width(label)
+	return widget.Beside([]themes.Line{label}, indent, widget.Wrap(role, prose, width-indent-1))
+}
+
+// describe keeps what the wire showed apart from what was inferred, and from what the client says of itself.
+func (v *view) describe(a app, width int) (lines []themes.Line) {
+	const labelCells = 10
+	for _, fact := range findings.Facts(a.Client, v.snapshot.At) {
+		lines = append(lines, hanging(widget.Fit(themes.Muted.Line(" "+fact.Source), labelCells), themes.Plain, fact.Text, width)...)
+	}
+	for _, f := range a.found {
+		block := hanging(roleOf(f).Line(" "+f.Sign()+" "), themes.Plain, string(f.ID)+": "+f.Evidence, width)
+		lines = slices.Concat(lines, emphasized(block, roleOf(f), string(f.ID)+":"), hanging(themes.Good.Line("   → "), themes.Good, f.Advice, width))
+	}
+	if len(a.found) == 0 {
+		lines = append(lines, themes.Good.Line(" ✓ No findings."))
+	}
+	for _, note := range findings.Notes(a.Client) {
+		lines = append(lines, hanging(themes.Muted.Line(" ? "), themes.Muted, note, width)...)
+	}
+	return lines
+}
+
+// emphasized gives a role to the word that begins a block's prose.
+func emphasized(block []themes.Line, role themes.Role, word string) []themes.Line {
+	first := block[0]
+	if rest, begins := strings.CutPrefix(first[len(first)-1].Text, word); begins {
+		block[0] = append(first[:len(first)-1], role.Of(word), themes.Plain.Of(rest))
+	}
+	return block
+}
+
+func allMetrics(c *trace.Client, now event.Time, width int) []themes.Line {
+	telemetry := c.Usage.Telemetry.Poll
+	if telemetry == nil {
+		return nil
+	}
+	const valueCells, prefix = 14, "org.apache.kafka."
+	omitted := ""
+	if telemetry.Omitted > 0 {
+		omitted = text.Count(telemetry.Omitted) + " left out"
+	}
+	lines := []themes.Line{nil, widget.Rule(cells.Heading("reported by the client", findings.Age(c, now)+" old", omitted), width)}
+	for _, name := range slices.Sorted(maps.Keys(telemetry.Metrics)) {
+		value := widget.FitRight(themes.Plain.Line(findings.Figure(telemetry.Metrics[name])), valueCells)
+		lines = append(lines, hanging(append(value, widget.Space(2)), themes.Muted, strings.TrimPrefix(name, prefix), width)...)
+	}
+	return lines
+}

@@ -1,0 +1,169 @@
+package apps
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"batchscope/kafka/trace"
+	"batchscope/keymap"
+	"batchscope/state/stats"
+	"batchscope/themes"
+	"batchscope/views/kit/cells"
+	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/findings"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+func (v *view) Render(width, height int) []themes.Line {
+	lines := append([]themes.Line{v.title(width)}, v.warnings(width, height/3)...)
+	if len(v.apps) == 0 {
+		return append(lines, v.empty(width)...)
+	}
+	selected := v.apps[v.cursor.Index]
+	heading := widget.Rule(cells.Heading(v.env.Name(selected.Client.Client), selected.Host, selected.Software), width)
+	if v.detail != nil {
+		return append([]themes.Line{heading}, v.detail.Render(slices.Concat(v.describe(selected, width), allMetrics(selected.Client, v.snapshot.At, width)), width, height-1)...)
+	}
+	rows := min(len(v.apps)+1, max(4, (height-len(lines))*2/5))
+	lines = slices.Concat(lines, v.table().Render(&v.cursor, width, rows), []themes.Line{heading})
+	const besideFrom, chartCells = 150, 56
+	room := height - len(lines)
+	if width >= besideFrom {
+		return append(lines, widget.Beside(v.clipped(v.describe(selected, width-chartCells), room), width-chartCells, v.chart(selected.Client, chartCells, min(room, 12)))...)
+	}
+	detail := v.clipped(v.describe(selected, width), room)
+	return slices.Concat(lines, detail, []themes.Line{nil}, v.chart(selected.Client, width, room-len(detail)-1))
+}
+
+func (v *view) clipped(lines []themes.Line, room int) []themes.Line {
+	if len(lines) <= room || room < 1 {
+		return lines
+	}
+	return append(lines[:room-1], themes.Muted.Line(" … "+v.env.Key(keymap.Open)+" shows "+text.Plural(len(lines)-room+1, "more line")))
+}
+
+func (v *view) title(width int) themes.Line {
+	left, right := cells.Heading("apps", text.Plural(len(v.apps), "client")), themes.Line(nil)
+	if v.env.Proxy != nil {
+		left = append(left, themes.Muted.Of(" · bootstrap at "), themes.Accent.Of(v.env.Proxy.Address()))
+	}
+	if v.env.Source.Paused() {
+		right = themes.Warn.Line("paused")
+	}
+	return cells.Title(left, right, width)
+}
+
+// warnings has the latest refusal, what was not seen, and the faults that are armed.
+func (v *view) warnings(width, most int) (lines []themes.Line) {
+	if refusals := v.snapshot.Refusals; len(refusals) > 0 {
+		last := refusals[len(refusals)-1]
+		lines = feedback.Warning(last.At.Local().Format("15:04:05 ")+findings.Refused(last), width)
+	}
+	lines = append(lines, feedback.Warnings(findings.Unseen(v.snapshot), width)...)
+	if v.env.Proxy == nil {
+		return widget.Clip(lines, most)
+	}
+	for _, rule := range v.env.Proxy.Rules() {
+		whom := "all clients"
+		if rule.Client != nil {
+			whom = *rule.Client
+		}
+		if !rule.Done() {
+			lines = append(lines, themes.Line{themes.Warn.Of(" fault " + rule.String()), themes.Muted.Of(" · " + whom + " · injected " + text.Count(rule.Injected))})
+		}
+	}
+	return widget.Clip(lines, most)
+}
+
+func (v *view) empty(width int) []themes.Line {
+	switch {
+	case !v.env.Live():
+		return feedback.Note("No client has made a request up to this moment of the recording.", width)
+	case v.env.Proxy == nil:
+		return feedback.Note("No client has been seen. To see your own application here, run `batchscope proxy` with the same connection flags, "+
+			"and give the application the address that it shows.", width)
+	}
+	address, cluster := v.env.Proxy.Address(), v.env.Cluster.Config().Brokers[0]
+	if v.env.Sandbox {
+		cluster = "embedded"
+	}
+	box := func(title string, role themes.Role, inside string) []themes.Line {
+		line := widget.Cut(role.Line(inside), width/4)
+		return widget.Box{Title: themes.Strong.Line(title)}.Around([]themes.Line{line}, max(len(title)+2, widget.Width(line)))
+	}
+	picture := box("your app", themes.Muted, "not seen yet")
+	for _, next := range [][]themes.Line{box("proxy", themes.Accent, address), box("cluster", themes.Plain, cluster)} {
+		edge := widget.Width(picture[0])
+		picture = widget.Beside(widget.Beside(picture, edge, []themes.Line{nil, themes.Muted.Line("──▶")}), edge+3, next)
+	}
+	return slices.Concat([]themes.Line{nil}, widget.Indent(1, picture...), []themes.Line{nil},
+		widget.Paragraph(themes.Plain, "Start your application with "+address+" as its bootstrap address, and no TLS. Each of its clients then shows here, with what is wrong with it.", width),
+		[]themes.Line{nil, themes.Plain.Line("   bootstrap.servers=" + address), themes.Plain.Line("   kcat -b " + address + " -L")})
+}
+
+func (v *view) table() widget.Table {
+	return widget.Table{
+		Columns: []widget.Column{
+			{Title: "client", Least: 12}, {Title: "software", Least: 10}, {Title: "role"}, {Title: "rec/s", Right: true}, {Title: "records", Right: true, Spare: 3},
+			{Title: "rec/batch", Right: true, Spare: 2}, {Title: "p99", Right: true, Spare: 1}, {Title: "findings", Least: 8},
+		},
+		Count: len(v.apps),
+		Row: func(index int) widget.Row {
+			a := v.apps[index]
+			sent, fetched := a.Usage.Rates(v.snapshot.At)
+			rate, perBatch, p99 := themes.Plain.Line(text.Rate(sent+fetched)), themes.Line(nil), themes.Line(nil)
+			if a.Usage.Connections.Left != 0 {
+				rate = themes.Muted.Line("gone")
+			}
+			if a.Usage.Sent.Batches > 0 {
+				perBatch = themes.Plain.Line(text.Rate(float64(a.Usage.Sent.Records) / float64(a.Usage.Sent.Batches)))
+			}
+			if a.Metrics.Sampled && a.Settings.Acks != "0" {
+				p99 = themes.Plain.Line(text.Duration(a.Metrics.P99))
+			}
+			return widget.Row{
+				themes.Plain.Line(v.env.Name(a.Client.Client)), themes.Plain.Line(findings.ShortSoftware(a.Client)), themes.Plain.Line(findings.Role(a.Client)),
+				rate, cells.Count(a.Usage.Sent.Records + a.Usage.Fetched.Records), perBatch, p99, counted(a.found),
+			}
+		},
+	}
+}
+
+func roleOf(f findings.Finding) themes.Role {
+	if f.Happened {
+		return themes.Bad
+	}
+	return themes.Warn
+}
+
+func counted(found []findings.Finding) themes.Line {
+	if len(found) == 0 {
+		return themes.Muted.Line("none")
+	}
+	ids := make([]string, len(found))
+	for i, f := range found {
+		ids[i] = string(f.ID)
+	}
+	return roleOf(found[0]).Line(fmt.Sprintf("%s %d %s", found[0].Sign(), len(found), strings.Join(ids, ", ")))
+}
+
+func (v *view) chart(c *trace.Client, width, height int) []themes.Line {
+	if height < cells.LeastChartRows {
+		return nil
+	}
+	title, history := "records sent a second", c.Usage.History(v.snapshot.At)
+	if !findings.Produces(c) {
+		title = "records fetched a second"
+	}
+	var samples []stats.Sample
+	for _, second := range history {
+		records := second.Sent
+		if !findings.Produces(c) {
+			records = second.Fetched
+		}
+		samples = append(samples, stats.Sample{At: second.At.Local(), Value: float64(records)})
+	}
+	return cells.Chart(title, samples, width, height)
+}

@@ -1,0 +1,164 @@
+package findings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/views/kit/text"
+)
+
+// DuplicatesOf counts a client's extra copies in the log. That is not known if its records cannot be told from its retries.
+func DuplicatesOf(c *trace.Client) (records int64, known bool) {
+	i := &c.Usage.Incidents
+	return i.Duplicated.Records, !i.InDoubt && i.Ambiguous == 0 || i.Duplicated.Records == 0 && i.Ambiguous == 0
+}
+
+// PossibleDuplicates counts the copies that may be in the log beyond those that are certain.
+func PossibleDuplicates(c *trace.Client) int64 {
+	i := &c.Usage.Incidents
+	if i.InDoubt {
+		return i.Unsettled + i.Ambiguous + i.Duplicated.Records
+	}
+	return i.Unsettled + i.Ambiguous
+}
+
+func duplicates(s subject) string {
+	tally := s.Usage.Incidents.Duplicated
+	if tally.Records == 0 || s.Usage.Incidents.InDoubt {
+		return ""
+	}
+	where := listed(tally, func(i event.Incident) string {
+		first := text.Offsets(i.First.Offset, i.First.Offset+int64(i.Records)-1)
+		if i.First.Partition != i.Retry.Partition {
+			first = fmt.Sprintf("p%d %s", i.First.Partition, first)
+		}
+		return placeOf(i.Retry, i.Records) + " (also at " + first + ")"
+	})
+	return fmt.Sprintf("%s stored twice: %s. %s, and the client retried.", were(tally.Records, "record"), where, capital(setback(tally.First[0].First)))
+}
+
+func reordered(s subject) string {
+	tally := s.Usage.Incidents.Reordered
+	if tally.Records == 0 {
+		return ""
+	}
+	where := listed(tally, func(i event.Incident) string {
+		return placeOf(i.Retry, i.Records) + " (behind " + text.Count(i.Later.Offset) + ")"
+	})
+	return fmt.Sprintf("%s stored behind records that were sent later: %s. %s, and later requests were stored before the retry.",
+		were(tally.Records, "record"), where, capital(setback(tally.First[0].First)))
+}
+
+func lost(s subject) string {
+	tally := s.Usage.Incidents.Lost
+	if tally.Records == 0 {
+		return ""
+	}
+	where := listed(tally, func(i event.Incident) string {
+		return text.Count(i.Records) + " for " + i.First.TopicPartition.String()
+	})
+	return fmt.Sprintf("%s never stored: %s. %s, and with acks=0 the client was not told.", were(tally.Records, "record"), where, capital(setback(tally.First[0].First)))
+}
+
+// listed words the first few incidents.
+func listed(tally trace.Tally, word func(event.Incident) string) string {
+	const shown = 3
+	var words []string
+	for _, incident := range tally.First[:min(shown, len(tally.First))] {
+		words = append(words, word(incident))
+	}
+	if more := tally.Beyond(shown); more > 0 {
+		words = append(words, "and "+text.Plural(more, "more record"))
+	}
+	return strings.Join(words, ", ")
+}
+
+func placeOf(try event.Try, records int) string {
+	return try.TopicPartition.String() + " " + offsets(try.Offset, records)
+}
+
+func offsets(first int64, records int) string {
+	if records == 1 {
+		return "offset " + text.Count(first)
+	}
+	return "offsets " + text.Offsets(first, first+int64(records)-1)
+}
+
+// setback says why a try did not end the matter.
+func setback(try event.Try) string {
+	switch {
+	case try.Fault.Kind == event.LoseAck:
+		return "the ack was lost (injected)"
+	case try.Fault.Kind == event.DropRequest:
+		return "the request was dropped (injected)"
+	case try.Fault.Kind == event.AnswerError:
+		return "the request was refused with " + try.Fault.Error + " (injected)"
+	case try.Answered && try.Error != "":
+		return "the request was refused with " + try.Error
+	case try.Fault.Delay > 0:
+		return "the ack was " + text.Duration(try.Fault.Delay) + " late (injected)"
+	case try.Error != "":
+		return "no ack reached the client: " + try.Error
+	case try.Offset < 0:
+		return "the request was not passed on"
+	}
+	return "the ack came late, or after another request had failed"
+}
+
+// A client meets these in sound work, and goes on by itself.
+var routine = []string{
+	"MEMBER_ID_REQUIRED", "REBALANCE_IN_PROGRESS", "ILLEGAL_GENERATION", "STALE_MEMBER_EPOCH", "COORDINATOR_LOAD_IN_PROGRESS", "COORDINATOR_NOT_AVAILABLE", "NOT_COORDINATOR",
+	"CONCURRENT_TRANSACTIONS", "NOT_LEADER_FOR_PARTITION", "NOT_LEADER_OR_FOLLOWER", "LEADER_NOT_AVAILABLE", "FENCED_LEADER_EPOCH", "UNKNOWN_LEADER_EPOCH", "OFFSET_NOT_AVAILABLE",
+	"FETCH_SESSION_ID_NOT_FOUND", "INVALID_FETCH_SESSION_EPOCH", "FETCH_SESSION_TOPIC_ID_ERROR", "SHARE_SESSION_NOT_FOUND", "INVALID_SHARE_SESSION_EPOCH", "REBOOTSTRAP_REQUIRED",
+}
+
+// A broker gives these for a moment after a topic is made, and an idempotent producer's later batches meet the last after any failure.
+var passing = []string{"UNKNOWN_TOPIC_OR_PARTITION", "UNKNOWN_TOPIC_ID", "OUT_OF_ORDER_SEQUENCE_NUMBER"}
+
+func notableErrors(c *trace.Client) []trace.ErrorCount {
+	const often = 20
+	return slices.DeleteFunc(slices.Clone(c.Usage.Errors), func(e trace.ErrorCount) bool {
+		return e.Injected == 0 && (slices.Contains(routine, e.Error) || slices.Contains(passing, e.Error) && e.Count < often)
+	})
+}
+
+func errorReplies(s subject) string {
+	var words []string
+	for _, e := range notableErrors(s.Client) {
+		word := fmt.Sprintf("%s met %s %s", e.API, e.Error, times(e.Count))
+		if e.First.Topic != "" {
+			word += ", first for " + e.First.TopicPartition.String()
+		}
+		if e.Injected > 0 {
+			word += " (" + text.Count(e.Injected) + " injected)"
+		}
+		words = append(words, word+".")
+	}
+	if failed, _ := s.Usage.Metric(trace.ProducerMetric + "record.error.total"); failed > 0 {
+		words = append(words, "The client reports that "+text.Plural(int64(failed), "record")+" failed (record.error.total).")
+	}
+	return strings.Join(words, " ")
+}
+
+func were(n int64, noun string) string {
+	if n == 1 {
+		return text.Plural(n, noun) + " was"
+	}
+	return text.Plural(n, noun) + " were"
+}
+
+func times(n int64) string {
+	if n == 1 {
+		return "once"
+	}
+	return text.Count(n) + " times"
+}
+
+func capital(sentence string) string {
+	_, size := utf8.DecodeRuneInString(sentence)
+	return strings.ToUpper(sentence[:size]) + sentence[size:]
+}
