@@ -93,7 +93,7 @@ func (l *link) awaitRoom() bool {
 	}
 }
 
-const injectedBreak = "the connection was closed without an answer"
+const injectedBreak = "an injected fault closed the connection"
 
 // route gives the bytes for the broker, or nil if the request stays here. It then sets the exchange's reply, or why there is none.
 func (l *link) route(x *exchange, h wire.Header, frame []byte) (outgoing []byte) {
