@@ -16,9 +16,9 @@ import (
 
 // coreShare is the percentage of a core that a process uses while the caller waits.
 func coreShare(b *testing.B, pid int, over time.Duration) float64 {
-	before := processTime(b, pid)
+	before := kafkatest.ProcessTime(b, pid)
 	task.Pause(b.Context(), over)
-	return 100 * float64(processTime(b, pid)-before) / float64(over)
+	return 100 * float64(kafkatest.ProcessTime(b, pid)-before) / float64(over)
 }
 
 // keyTimes types into the palette, which leaves the screen at work above it. The times are sorted.

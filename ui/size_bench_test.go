@@ -6,10 +6,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -50,16 +48,6 @@ func enlarge(t *testing.B, b *kafkatest.Broker) {
 	for i, name := range names {
 		b.Commit(fmt.Sprintf("group-%04d", i), name, map[int32]int64{0: 0, 1: 0})
 	}
-}
-
-func processTime(t testing.TB, pid int) time.Duration {
-	const tick, userField = 10 * time.Millisecond, 13
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	kafkatest.Must(t, err)
-	var user, system time.Duration
-	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[userField:], " "), &user, &system)
-	kafkatest.Must(t, err)
-	return (user + system) * tick
 }
 
 func launch(t *testing.B, program string, args ...string) (term *screentest.Terminal, pid int, began time.Time) {
@@ -116,12 +104,12 @@ func measureScreens(t *testing.B, program string, b *kafkatest.Broker, topic, gr
 		screens = append(screens, screen)
 	}
 	for _, screen := range screens {
-		screen.used = processTime(t, screen.pid)
+		screen.used = kafkatest.ProcessTime(t, screen.pid)
 	}
 	// The pause is what is measured.
 	task.Pause(t.Context(), watched)
 	for _, screen := range screens {
-		idle, peak := 100*float64(processTime(t, screen.pid)-screen.used)/float64(watched), kafkatest.Megabytes(t, screen.pid, "VmHWM")
+		idle, peak := 100*float64(kafkatest.ProcessTime(t, screen.pid)-screen.used)/float64(watched), kafkatest.Megabytes(t, screen.pid, "VmHWM")
 		t.Logf("%-10s drawn in %3.0f ms, filled in %5.0f ms, slowest key %2.0f ms%s, idle %.1f%% of a core%s, peak %.1f MB%s, own %.0f MB",
 			screen.view, millis(screen.drawn), millis(screen.shown), millis(screen.worstKey), against(screen.worstKey <= keyGoal),
 			idle, against(idle <= idleGoalPercent), peak, against(peak <= goalMB), kafkatest.Megabytes(t, screen.pid, "RssAnon"))

@@ -13,6 +13,7 @@ import (
 	"batchscope/demo/lessons"
 	"batchscope/kafka"
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/live"
 	"batchscope/state/configfile"
 	"batchscope/state/storage"
 	"batchscope/themes"
@@ -43,6 +44,7 @@ type opening struct {
 	store         *storage.Store
 	workshop      lessons.Workshop
 	config        configfile.Config
+	proxy         *kafkatest.Proxied
 }
 
 func (o opening) on(t testing.TB, brokers []string) story {
@@ -63,12 +65,14 @@ func (o opening) on(t testing.TB, brokers []string) story {
 	}
 	ctx, quit := context.WithCancel(context.Background())
 	result := make(chan error, 1)
-	go func() {
-		result <- ui.Run(ctx, ui.Options{
-			Cluster: cluster, Embedded: o.sandbox, View: o.view, Topic: o.topic, Theme: o.theme, Store: o.store, Config: o.config, Workshop: o.workshop,
-			In: term.TTY, Out: term.TTY, Err: term.TTY, Terminal: terminal, AskBackground: !o.colourless,
-		})
-	}()
+	options := ui.Options{
+		Cluster: cluster, Embedded: o.sandbox, View: o.view, Topic: o.topic, Theme: o.theme, Store: o.store, Config: o.config, Workshop: o.workshop,
+		In: term.TTY, Out: term.TTY, Err: term.TTY, Terminal: terminal, AskBackground: !o.colourless,
+	}
+	if o.proxy != nil {
+		options.Proxy, options.Source = o.proxy.Proxy, live.New(cluster, o.proxy.Journal)
+	}
+	go func() { result <- ui.Run(ctx, options) }()
 	s := story{Terminal: term, ended: sync.OnceValue(func() error { return <-result })}
 	s.quit = func() error {
 		quit()

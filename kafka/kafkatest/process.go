@@ -3,6 +3,7 @@ package kafkatest
 import (
 	"bufio"
 	"fmt"
+	"net"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -50,4 +51,15 @@ func Order(n int) []byte {
 func Script() string {
 	_, here, _, _ := runtime.Caller(0)
 	return filepath.Join(filepath.Dir(here), "..", "..", "demo", "apache", "cluster")
+}
+
+// FreeAddresses are loopback ports for a server that cannot pick its own.
+func FreeAddresses(t testing.TB, count int) (addresses []string) {
+	for range count {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		Must(t, err)
+		defer listener.Close()
+		addresses = append(addresses, listener.Addr().String())
+	}
+	return addresses
 }

@@ -5,7 +5,6 @@ package kafkatest
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"testing"
@@ -24,16 +23,6 @@ type Secured struct {
 
 // SecuredPassword is that of the users admin, who may do anything, and limited, who may do nothing yet. It is the OAuth client's secret too.
 const SecuredPassword = "s3cr3t-pass"
-
-func freeAddresses(t testing.TB, count int) (addresses []string) {
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		Must(t, err)
-		defer listener.Close()
-		addresses = append(addresses, listener.Addr().String())
-	}
-	return addresses
-}
 
 // Java prepares a call of one of Kafka's classes.
 func Java(t testing.TB, args ...string) *exec.Cmd {
@@ -59,7 +48,7 @@ func serve(t testing.TB, server *exec.Cmd, log string, ready func() error) {
 // NewSecured starts the node, which ends with the test.
 func NewSecured(t testing.TB) *Secured {
 	s := &Secured{Folder: NewFolder(t), Authority: NewAuthority(t), Issuer: NewIssuer(t, "admin", SecuredPassword)}
-	at := freeAddresses(t, 6)
+	at := FreeAddresses(t, 6)
 	s.TLS, s.Mutual, s.SASL, s.SASLPlaintext = at[2], at[3], at[4], at[5]
 	identity, keys := s.Authority.Issue("broker", "127.0.0.1"), "file://"+s.Folder.Write("jwks.json", s.Issuer.Keys)
 	const modules = "org.apache.kafka.common.security."
@@ -70,7 +59,7 @@ func NewSecured(t testing.TB) *Secured {
 		"offsets.topic.replication.factor=1", "offsets.topic.num.partitions=1", "log.cleaner.enable=false", "group.initial.rebalance.delay.ms=0",
 		"ssl.keystore.type=PEM", "ssl.keystore.location=" + s.Folder.Write("broker.pem", KeyPEM(t, identity, ""), CertificatePEM(identity.Leaf)),
 		"ssl.truststore.type=PEM", "ssl.truststore.location=" + s.Folder.Write("ca.pem", CertificatePEM(s.Authority.Certificate)),
-		"listener.name.mutual.ssl.client.auth=required", "connections.max.reauth.ms=3600000",
+		"listener.name.mutual.ssl.client.auth=required", "connections.max.reauth.ms=3600000", "listener.name.bare.scram-sha-256.connections.max.reauth.ms=2000",
 		"authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer", "super.users=User:ANONYMOUS;User:admin;User:CN=admin",
 		"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER", "listener.name.bare.sasl.enabled.mechanisms=SCRAM-SHA-256",
 		"listener.name.sasl.plain.sasl.jaas.config=" + modules + `plain.PlainLoginModule required user_admin="` + SecuredPassword + `" user_odd="a;b=c#d//e\\\\f\\"g";`,

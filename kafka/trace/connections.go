@@ -39,7 +39,7 @@ type connection struct {
 	produces    int
 	failed      bool
 	askedBefore bool
-	// out says why its member is out of its group, until it joins again.
+	// out says why its member has left its group, until it joins again.
 	out *Rejoin
 }
 

@@ -21,6 +21,7 @@ type Membership struct {
 	Latest  []Rejoin
 
 	lastCommit event.Time
+	evicted    *Rejoin
 }
 
 // Rejoin is a member's coming back.
@@ -39,12 +40,12 @@ func (c *client) countMemberRequest(request *Request) {
 		c.changeConnection(request.Connection, func(conn *connection) { conn.out = &Rejoin{Group: member.Group, Reason: member.Reason} })
 	case member.Joins:
 		m.Joined = member
-		// A new process would come on a new connection.
-		if out := c.connections[request.Connection].out; out != nil && out.Group == member.Group {
+		// After leaving, a new process would come on a new connection.
+		if out := cmp.Or(c.connections[request.Connection].out, m.evicted); out != nil && out.Group == member.Group {
 			const kept = 5
 			back := *out
 			back.At, back.Broker = request.Sent, request.Broker
-			m.Rejoins, m.Latest = m.Rejoins+1, keepLast(slices.Clip(m.Latest), kept, back)
+			m.Rejoins, m.Latest, m.evicted = m.Rejoins+1, keepLast(slices.Clip(m.Latest), kept, back), nil
 			c.changeConnection(request.Connection, func(conn *connection) { conn.out = nil })
 		}
 	}
@@ -54,10 +55,8 @@ var evictions = []string{"UNKNOWN_MEMBER_ID", "FENCED_MEMBER_EPOCH"}
 
 func (c *client) countMemberReply(request *Request) {
 	m, reply := &c.Usage.Membership, request.Reply
-	if slices.Contains(evictions, reply.Error) {
-		c.changeConnection(request.Connection, func(conn *connection) {
-			conn.out = cmp.Or(conn.out, &Rejoin{Group: request.Member.Group, Evicted: reply.Error})
-		})
+	if slices.Contains(evictions, reply.Error) && !request.Member.Leaves && !request.Member.Joins {
+		m.evicted = &Rejoin{Group: request.Member.Group, Evicted: reply.Error}
 	}
 	if reply.Member != nil && len(reply.Member.Assignors) > 0 {
 		m.Assignor = reply.Member.Assignors[0]

@@ -61,6 +61,7 @@ func TestOnSecuredListeners(t *testing.T) {
 	t.Run("the files of Kafka's own tools work", func(t *testing.T) { checkJavasFiles(t, s) })
 	t.Run("each mistake is named", func(t *testing.T) { checkMistakes(t, s) })
 	t.Run("a limited user sees what is allowed", func(t *testing.T) { checkLimitedUser(t, s) })
+	t.Run("the proxy renews its session, and passes a client's own on", func(t *testing.T) { checkProxy(t, s) })
 	t.Run("a token is renewed", func(t *testing.T) {
 		s.Issuer.Life.Store(4)
 		before := s.Issuer.Issued.Load()
@@ -97,6 +98,7 @@ func checkJavasFiles(t *testing.T, s *kafkatest.Secured) {
 			sent := sh.run("produce", topic, "-F", file, "--value", "v", "--trace", "--fault", "lose-ack", "--log", log).exits(0)
 			sh.run("consume", topic, "-F", file).exits(0).prints("v\n")
 			kafkatest.Equal(t, "batches", len(sh.run("batches", topic, "-F", file, "--json").exits(0).objects()), 1)
+			sh.run("proxy", "--port", "0", "-F", file, "--", "kcat", "-C", "-e", "-q", "-b", "{bootstrap}", "-t", topic).exits(0, "v\n")
 			logged, err := os.ReadFile(log)
 			kafkatest.Must(t, err)
 			if all := sent.out + sent.err + string(logged); !strings.Contains(sent.out, "retry") || !strings.Contains(all, "level=DEBUG") || regexp.MustCompile(password+"|PRIVATE|eyJ").MatchString(all) {
@@ -105,6 +107,23 @@ func checkJavasFiles(t *testing.T, s *kafkatest.Secured) {
 		})
 	}
 	shell{t: t}.run("check", "-F", s.Folder.Write("odd.properties", userLines(s, "PLAIN", "odd", `a;b=c#d//e\\\\f\\"g`)...)).exits(0)
+}
+
+// The listener ends a session after two seconds, and the records take five.
+func checkProxy(t *testing.T, s *kafkatest.Secured) {
+	file := s.Folder.Write("short.properties", append(userLines(s, "SCRAM-SHA-256", "admin", password), "bootstrap.servers="+s.SASLPlaintext, "security.protocol=SASL_PLAINTEXT")...)
+	for login, flags := range map[string][2][]string{"the proxy's": {{"-F", file}, nil}, "the client's": {{"-b", s.SASLPlaintext}, {"-F", file}}} {
+		recording := filepath.Join(t.TempDir(), "run.jsonl")
+		proxy := shell{t: t}.start(append([]string{"proxy", "--port", "0", "--record", recording, "--json"}, flags[0]...)...)
+		address := strings.TrimSpace(proxy.awaitOutput("\n"))
+		shell{t: t}.run(append([]string{"produce", s.Topic(1), "-b", address, "--value", "v", "--count", "25", "--rate", "5"}, flags[1]...)...).exits(0, "25 stored")
+		ended := proxy.interrupt().exits(0)
+		ended.out = strings.TrimPrefix(ended.out, address+"\n")
+		ended.objects()[0].has(t, "records_sent=25", "retries=0")
+		if recorded, err := os.ReadFile(recording); err != nil || strings.Contains(string(recorded), "admin") {
+			t.Errorf("with %s login, the recording names the user (%v)", login, err)
+		}
+	}
 }
 
 func checkMistakes(t *testing.T, s *kafkatest.Secured) {

@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/IBM/sarama"
 )
@@ -24,15 +25,31 @@ func main() {
 }
 
 func produce(brokers []string, topic string) error {
-	producer, err := sarama.NewAsyncProducer(brokers, sarama.NewConfig())
+	config := sarama.NewConfig()
+	config.Producer.Return.Successes = true
+	producer, err := sarama.NewAsyncProducer(brokers, config)
 	if err != nil {
 		return err
 	}
+	// Close can fail a record that is being retried, so it waits for all acks.
+	var unacked sync.WaitGroup
+	go func() {
+		for range producer.Successes() {
+			unacked.Done()
+		}
+	}()
+	go func() {
+		for failure := range producer.Errors() {
+			log.Fatal(failure)
+		}
+	}()
 	lines := bufio.NewScanner(os.Stdin)
 	for lines.Scan() {
 		key, value, _ := strings.Cut(lines.Text(), ":")
+		unacked.Add(1)
 		producer.Input() <- &sarama.ProducerMessage{Topic: topic, Key: sarama.StringEncoder(key), Value: sarama.StringEncoder(value)}
 	}
+	unacked.Wait()
 	return errors.Join(lines.Err(), producer.Close())
 }
 

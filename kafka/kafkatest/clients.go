@@ -1,0 +1,123 @@
+//go:build apache
+
+package kafkatest
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+)
+
+// OtherClient is a producer or a consumer in another library, as demo/apache/clients/run starts it.
+type OtherClient struct {
+	t       testing.TB
+	command *exec.Cmd
+	in      io.WriteCloser
+	wait    func() error
+
+	mu     sync.Mutex
+	out    bytes.Buffer
+	errors bytes.Buffer
+}
+
+func clientScript() string { return filepath.Join(filepath.Dir(Script()), "clients", "run") }
+
+// The lock keeps the tests of several packages from installing at once.
+var installClients = sync.OnceValues(func() ([]byte, error) {
+	lock := flock.New(clientScript(), flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	defer io.Closer(lock).Close()
+	return exec.Command(clientScript(), "install").CombinedOutput()
+})
+
+// StartClient starts one, which ends with the test at the latest.
+func StartClient(t testing.TB, args ...string) *OtherClient {
+	t.Helper()
+	if out, err := installClients(); err != nil {
+		t.Fatalf("the clients could not be installed: %v\n%s", err, out)
+	}
+	c := &OtherClient{t: t, command: exec.Command(clientScript(), args...)}
+	c.command.Stdout, c.command.Stderr, c.wait = c, &c.errors, sync.OnceValue(c.command.Wait)
+	var err error
+	c.in, err = c.command.StdinPipe()
+	Must(t, err)
+	Must(t, c.command.Start())
+	t.Cleanup(func() {
+		c.Stop()
+		if t.Failed() {
+			t.Logf("%v said: %.3000s", args, &c.errors)
+		}
+	})
+	return c
+}
+
+func (c *OtherClient) Write(data []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.out.Write(data)
+}
+
+// Send gives a producer a line.
+func (c *OtherClient) Send(line string) {
+	c.t.Helper()
+	_, err := fmt.Fprintln(c.in, line)
+	Must(c.t, err)
+}
+
+// Printed is the values that a consumer has read so far.
+func (c *OtherClient) Printed() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return strings.Fields(c.out.String())
+}
+
+// Finish ends a producer's input, and waits for it to succeed.
+func (c *OtherClient) Finish() {
+	c.t.Helper()
+	Must(c.t, c.in.Close())
+	Must(c.t, c.wait())
+}
+
+// Stop kills it.
+func (c *OtherClient) Stop() {
+	// It may have ended already, and otherwise being killed is its error.
+	_, _ = c.command.Process.Kill(), c.wait()
+}
+
+// Peers lists the ports that it has TCP connections to. It needs Linux.
+func (c *OtherClient) Peers() (ports []string) {
+	c.t.Helper()
+	process, sockets := fmt.Sprint("/proc/", c.command.Process.Pid), map[string]bool{}
+	files, err := filepath.Glob(process + "/fd/*")
+	Must(c.t, err)
+	for _, file := range files {
+		if target, err := os.Readlink(file); err == nil {
+			sockets[target] = true
+		}
+	}
+	for _, table := range []string{"/net/tcp", "/net/tcp6"} {
+		// A machine without IPv6 lacks the second.
+		rows, _ := os.ReadFile(process + table)
+		for row := range strings.Lines(string(rows)) {
+			const remote, inode = 2, 9
+			if fields := strings.Fields(row); sockets["socket:["+fields[inode]+"]"] {
+				_, hex, _ := strings.Cut(fields[remote], ":")
+				port, err := strconv.ParseUint(hex, 16, 16)
+				Must(c.t, err)
+				ports = append(ports, fmt.Sprint(port))
+			}
+		}
+	}
+	return ports
+}
