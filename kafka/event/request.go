@@ -107,7 +107,7 @@ type Batch struct {
 	Transactional bool  `json:"transactional,omitempty"`
 	// MaxTimestamp is in milliseconds.
 	MaxTimestamp int64 `json:"max_timestamp,omitempty"`
-	// Hash covers its records and their timestamps, which stay the same when it is sent again.
+	// Hash covers its records and their timestamps, which stay the same when it is sent again. It is 0 if its request is Matched.
 	Hash Hash `json:"hash"`
 	// Keys has a hash for each record, unless there are more than MostKeys.
 	Keys []Hash `json:"keys,omitempty"`

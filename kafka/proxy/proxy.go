@@ -83,7 +83,7 @@ func Start(cluster *kafka.Cluster, options Options) (*Proxy, error) {
 		return nil, err
 	}
 	p := &Proxy{cluster: cluster, options: options, brokers: map[int32]*port{}, bootstrap: &port{listener, -1, cluster.Config().Brokers}}
-	p.decoder.Content, p.tracer = options.Content, newTracer(&p.decoder, options.Emit)
+	p.decoder.Content, p.decoder.Unhashed, p.tracer = options.Content, true, newTracer(&p.decoder, options.Emit)
 	p.life, p.end = context.WithCancel(context.Background())
 	for _, rule := range options.Faults {
 		p.Arm(rule)

@@ -17,7 +17,7 @@ const (
 	mostQueuedBytes = 32 << 20
 	itemBytes       = 512
 	// The tracer takes what has gathered this often, which costs less than waking for each frame.
-	tracePause = 4 * time.Millisecond
+	tracePause = 10 * time.Millisecond
 )
 
 // tracer makes the events on a goroutine of its own, so that no client waits for them.

@@ -21,6 +21,8 @@ import (
 type Decoder struct {
 	// Content keeps the keys, values and headers of produced records in the events. Set it before the first use.
 	Content bool
+	// Unhashed leaves out the hash of each batch, for a caller that finds retries record by record.
+	Unhashed bool
 
 	// These are learnt from Metadata replies: newer requests name a topic only by its id.
 	mu         sync.Mutex

@@ -63,7 +63,10 @@ func (d *Decoder) describe(tp kafka.TopicPartition, b *batch.Batch) event.Batch 
 	described := event.Batch{
 		TopicPartition: tp, Records: max(0, int(b.Count)), Bytes: len(b.Bytes), Codec: b.Codec(),
 		ProducerID: b.ProducerID, Epoch: b.ProducerEpoch, Sequence: b.BaseSequence, Transactional: b.Transactional(),
-		MaxTimestamp: b.MaxTimestamp, Hash: event.HashOfBatch(b), Partitions: d.partitionCount(tp.Topic),
+		MaxTimestamp: b.MaxTimestamp, Partitions: d.partitionCount(tp.Topic),
+	}
+	if !d.Unhashed {
+		described.Hash = event.HashOfBatch(b)
 	}
 	if b.Codec() == batch.None {
 		described.RawBytes = len(b.Bytes)

@@ -3,7 +3,6 @@ package apps
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"batchscope/kafka/trace"
 	"batchscope/keymap"
@@ -28,13 +27,20 @@ func (v *view) Render(width, height int) []themes.Line {
 	}
 	rows := min(len(v.apps)+1, max(4, (height-len(lines))*2/5))
 	lines = slices.Concat(lines, v.table().Render(&v.cursor, width, rows), []themes.Line{heading})
-	const besideFrom, chartCells = 150, 56
+	const besideFrom, chartCells, chartRows, leastMetricRows = 150, 64, 9, 4
 	room := height - len(lines)
 	if width >= besideFrom {
-		return append(lines, widget.Beside(v.clipped(v.describe(selected, width-chartCells), room), width-chartCells, v.chart(selected.Client, chartCells, min(room, 12)))...)
+		beside := append(v.chart(selected.Client, chartCells, min(room, chartRows)), allMetrics(selected.Client, v.snapshot.At, chartCells)...)
+		return append(lines, widget.Beside(v.clipped(v.describe(selected, width-chartCells), room), width-chartCells, v.clipped(beside, room))...)
 	}
 	detail := v.clipped(v.describe(selected, width), room)
-	return slices.Concat(lines, detail, []themes.Line{nil}, v.chart(selected.Client, width, room-len(detail)-1))
+	if chart := v.chart(selected.Client, width, min(chartRows, room-len(detail)-1)); chart != nil {
+		detail = slices.Concat(detail, []themes.Line{nil}, chart)
+	}
+	if spare := room - len(detail); spare > leastMetricRows {
+		detail = append(detail, v.clipped(allMetrics(selected.Client, v.snapshot.At, width), spare)...)
+	}
+	return append(lines, detail...)
 }
 
 func (v *view) clipped(lines []themes.Line, room int) []themes.Line {
@@ -106,8 +112,8 @@ func (v *view) empty(width int) []themes.Line {
 func (v *view) table() widget.Table {
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "client", Least: 12}, {Title: "software", Least: 10}, {Title: "role"}, {Title: "rec/s", Right: true}, {Title: "records", Right: true, Spare: 3},
-			{Title: "rec/batch", Right: true, Spare: 2}, {Title: "p99", Right: true, Spare: 1}, {Title: "findings", Least: 8},
+			{Title: "client", Least: 12}, {Title: "software", Least: 12}, {Title: "role"}, {Title: "rec/s", Right: true}, {Title: "records", Right: true, Spare: 3},
+			{Title: "rec/batch", Right: true, Spare: 2}, {Title: "p99", Right: true, Spare: 1}, {Title: "findings", Least: 15},
 		},
 		Count: len(v.apps),
 		Row: func(index int) widget.Row {
@@ -142,11 +148,11 @@ func counted(found []findings.Finding) themes.Line {
 	if len(found) == 0 {
 		return themes.Muted.Line("none")
 	}
-	ids := make([]string, len(found))
-	for i, f := range found {
-		ids[i] = string(f.ID)
+	line := roleOf(found[0]).Line(found[0].Sign() + " " + string(found[0].ID))
+	if len(found) > 1 {
+		line = append(line, themes.Warn.Of(fmt.Sprint(" +", len(found)-1)))
 	}
-	return roleOf(found[0]).Line(fmt.Sprintf("%s %d %s", found[0].Sign(), len(found), strings.Join(ids, ", ")))
+	return line
 }
 
 func (v *view) chart(c *trace.Client, width, height int) []themes.Line {
