@@ -30,6 +30,8 @@ type Options struct {
 	Listen, Advertise string
 	// Content keeps the keys, values and headers of produced records in the events.
 	Content bool
+	// ReportOnly means that no picture will be drawn of the events, which can then be made with less work.
+	ReportOnly bool
 	// Faults are armed before the first client connects.
 	Faults []Rule
 	// Emit takes the events, on one goroutine. If it is too slow, events are dropped and counted.
@@ -83,7 +85,8 @@ func Start(cluster *kafka.Cluster, options Options) (*Proxy, error) {
 		return nil, err
 	}
 	p := &Proxy{cluster: cluster, options: options, brokers: map[int32]*port{}, bootstrap: &port{listener, -1, cluster.Config().Brokers}}
-	p.decoder.Content, p.decoder.Unhashed, p.tracer = options.Content, true, newTracer(&p.decoder, options.Emit)
+	p.decoder.Content, p.decoder.Unhashed, p.decoder.Keyless = options.Content, true, options.ReportOnly
+	p.tracer = newTracer(&p.decoder, options.Emit)
 	p.life, p.end = context.WithCancel(context.Background())
 	for _, rule := range options.Faults {
 		p.Arm(rule)

@@ -23,6 +23,8 @@ type Decoder struct {
 	Content bool
 	// Unhashed leaves out the hash of each batch, for a caller that finds retries record by record.
 	Unhashed bool
+	// Keyless leaves out the hashes of keys, which only a picture needs.
+	Keyless bool
 
 	// These are learnt from Metadata replies: newer requests name a topic only by its id.
 	mu         sync.Mutex

@@ -71,7 +71,7 @@ func (d *Decoder) describe(tp kafka.TopicPartition, b *batch.Batch) event.Batch 
 	if b.Codec() == batch.None {
 		described.RawBytes = len(b.Bytes)
 	}
-	if b.Count > event.MostKeys && !d.Content {
+	if (b.Count > event.MostKeys || d.Keyless) && !d.Content {
 		return described
 	}
 	budget := event.MostKeysBytes
@@ -152,6 +152,8 @@ func (d *Decoder) readMemberRequest(into *event.Request, request kmsg.Request) {
 		}
 	case *kmsg.ShareGroupHeartbeatRequest:
 		into.Member = beating(request.GroupID, request.MemberID, request.MemberEpoch)
+	case *kmsg.StreamsGroupHeartbeatRequest:
+		into.Member = beating(request.Group, request.MemberID, request.MemberEpoch)
 	case *kmsg.OffsetCommitRequest:
 		into.Member = member(request.Group, request.MemberID, request.Generation)
 		for _, topic := range request.Topics {

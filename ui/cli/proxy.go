@@ -109,7 +109,7 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 	defer stop()
 	launch.Topic, f.Content, f.Emit = "", events.Content, events.Append
 	if !onScreen {
-		f.Emit = s.warningOfRefusals(events)
+		f.Emit, f.ReportOnly = s.warningOfRefusals(events), !s.given("record")
 	}
 	if launch.Proxy, err = s.startProxy(ctx, launch.Cluster, f.Options, len(args) > 0); err != nil {
 		return err
