@@ -34,6 +34,8 @@ type Reply struct {
 	// Ambiguous counts those that were stored again, unless they are new records that look the same.
 	Unsettled int `json:"unsettled,omitempty"`
 	Ambiguous int `json:"ambiguous,omitempty"`
+	// Unstored is the change in the number of records that were sent, and that no try has stored.
+	Unstored int `json:"unstored,omitempty"`
 }
 
 // For finds one partition's part of the reply.

@@ -152,7 +152,7 @@ func (t *tracer) trace(i *item) {
 	case i.Reply != nil:
 		t.matcher.Ended(i.At, i.Reply)
 	case i.Disconnect != nil:
-		t.matcher.Closed(i.At, i.Client, i.Disconnect.Connection)
+		t.matcher.Closed(i.At, i.Client, *i.Disconnect)
 	}
 	t.emit(i.Event)
 }

@@ -11,7 +11,7 @@ import (
 
 const (
 	// A retry is awaited for librdkafka's delivery timeout, which is the longest default, and for less if the try may have been acked.
-	awaitedFor, awaitedIfAcked = 5 * time.Minute, 30 * time.Second
+	awaitedFor, awaitedIfAcked = 5 * time.Minute, 45 * time.Second
 	// After a match, records are compared for so long more, to notice if they all look alike.
 	comparedAfterMatch = 2 * time.Second
 	mostOffered        = 250_000
@@ -29,6 +29,8 @@ type alike struct {
 	guessed bool
 	// uniform means that they made up a whole batch, whose timestamps then prove nothing.
 	uniform bool
+	// ackedAt is when the last try that is offered was acked. It is 0 if that has failed, or has not ended.
+	ackedAt event.Time
 }
 
 // offer is some records of a try, which are expected again until a time.
@@ -81,6 +83,10 @@ func (c *client) match(s *sending, at event.Time) {
 	c.sampled++
 	for i, fingerprint := range s.fingerprints() {
 		entry := c.expected[fingerprint]
+		if entry != nil && !c.family.KeepsTimestamps() && entry.ackedAt != 0 && entry.ackedAt <= c.left {
+			// The program has ended since, and without timestamps its second run looks like a retry.
+			continue
+		}
 		r := entry.take(s, i)
 		if r == nil {
 			if !c.family.KeepsTimestamps() && (len(c.seen) < mostSeen || entry != nil) {
@@ -117,7 +123,7 @@ func (a *alike) take(s *sending, index int) *record {
 // sequenceAt is a record's sequence number, if the other batch has its numbers from the same series.
 func (s *sending) sequenceAt(index int, other *sending) (sequence int32, numbered bool) {
 	a, b := s.described, other.described
-	return a.Sequence + int32(index), a.ProducerID >= 0 && a.ProducerID == b.ProducerID && a.Epoch == b.Epoch
+	return a.Sequence + int32(index), a.ProducerID >= 0 && a.ProducerID == b.ProducerID && a.Epoch == b.Epoch && a.Partition == b.Partition
 }
 
 func (s *sending) resends(index int, r *record) {
@@ -166,6 +172,10 @@ func (m *Matcher) offer(s *sending, at event.Time, failed bool) {
 		}
 		entry := c.expected[fingerprint]
 		entry.offers, entry.uniform, r.until = entry.offers+1, distinct == 1, o.until
+		entry.ackedAt = s.ended
+		if failed {
+			entry.ackedAt = 0
+		}
 		if !r.expected {
 			r.expected, entry.waiting, c.waiting = true, append(entry.waiting, r), c.waiting+1
 		}
@@ -186,6 +196,8 @@ func (m *Matcher) expireOffers(now event.Time) {
 				r.expected, entry.waiting, c.waiting = false, entry.waiting[1:], c.waiting-1
 				if o.until >= now && o.from.offeredAsFailed && len(r.copies) > 0 {
 					c.untracked++
+				} else if o.until >= now && r.unstored {
+					r.unstored, c.untrackedUnstored = false, c.untrackedUnstored+1
 				}
 			}
 			entry.offers--

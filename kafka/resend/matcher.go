@@ -17,24 +17,24 @@ import (
 const (
 	// A client can have given up on an ack only if that took so long.
 	slowAck = 100 * time.Millisecond
-	// A request that was acked is held for so long, if its client may yet send it again.
+	// A request that was acked is held for so long, since its client may yet send it again.
 	heldAfterAck = time.Second
-	// Requests sent this close together may be parts of one call, which KafkaJS repeats as a whole.
-	sameCall = 50 * time.Millisecond
-	// The frames that are held take at most so much.
-	mostHeldBytes = 32 << 20
-	mostClients   = 1024
+	// Requests sent this close together may be parts of one call, which KafkaJS repeats as a whole. A part may have had to connect first.
+	sameCall = time.Second
+	// The frames that are held take at most so much, and those with prompt acks so much of that.
+	mostHeldBytes, mostPromptBytes = 24 << 20, 6 << 20
+	mostClients                    = 1024
 )
 
 // Matcher follows the Produce requests of any number of clients. It serves one goroutine. The zero Matcher is ready.
 type Matcher struct {
 	clients map[event.Client]*client
 	pending map[event.RequestID]*exchange
-	// acked and offers are oldest first.
-	acked  []*exchange
-	offers []offer
-	// heldBytes counts the frames that are held, and offered the records in offers.
-	heldBytes, offered int
+	// These are oldest first. prompt has the acked requests that come again only if their connection breaks, and acked the others.
+	acked, prompt []*exchange
+	offers        []offer
+	// These count the frames that are held, those of them in prompt, and the records in offers.
+	heldBytes, promptBytes, offered int
 }
 
 type client struct {
@@ -46,16 +46,16 @@ type client struct {
 	// waiting counts those of them that have not come yet, and matched is when the last one did.
 	waiting int
 	matched event.Time
-	// untracked counts the stored records that were let go for want of room, and that no reply has told of yet.
-	untracked int
+	// These count the stored and the unstored records that were let go for want of room, and that no reply has told of yet.
+	untracked, untrackedUnstored int
 	// seen counts the fingerprints of its first records, to learn which records it sends over and over.
 	seen    map[uint64]int
 	sampled int
 	// serial numbers its records in the order in which they were first sent.
 	serial int64
-	// newest has, for each partition, the last-sent record that is stored.
-	newest   map[kafka.TopicPartition]*sending
-	lastSeen event.Time
+	stored map[kafka.TopicPartition]*stored
+	// failed is when a request last failed, and left when it last closed a connection with no reply due.
+	lastSeen, failed, left event.Time
 }
 
 // exchange is a Produce request.
@@ -65,7 +65,7 @@ type exchange struct {
 	sent, ended event.Time
 	sendings    []*sending
 	// suspect means that another request failed meanwhile, after which some clients ignore this one's ack.
-	suspect bool
+	suspect, callOffered bool
 	// release gives the frame back. It is nil once that is done.
 	release func()
 }
@@ -78,10 +78,10 @@ func (m *Matcher) Sent(at event.Time, name event.Client, family event.Family, re
 	for _, earlier := range c.pending {
 		// KafkaJS gives up on a request without closing its connection.
 		if c.family == "" && at.Sub(earlier.sent) >= slowAck {
-			m.offerAll(earlier, at, false)
+			m.offerCall(earlier, at)
 		}
 	}
-	x := &exchange{client: c, request: request, sent: at, release: release}
+	x := &exchange{client: c, request: request, sent: at, release: release, suspect: c.family == "" && at.Sub(c.failed) <= sameCall}
 	request.Produce.Matched, m.heldBytes = true, m.heldBytes+request.Bytes
 	for i := range batches {
 		s := &sending{exchange: x, described: &request.Produce.Batches[i], batch: batches[i], serial: c.serial, offset: -1}
@@ -89,8 +89,11 @@ func (m *Matcher) Sent(at event.Time, name event.Client, family event.Family, re
 		c.match(s, at)
 	}
 	c.pending, m.pending[request.RequestID] = append(c.pending, x), x
+	for m.heldBytes > mostHeldBytes && len(m.prompt) > 0 {
+		m.dropOldestPrompt()
+	}
 	for m.heldBytes > mostHeldBytes && len(m.acked) > 0 {
-		m.dropOldestAcked()
+		m.dropOldestAcked(at)
 	}
 	if m.heldBytes > mostHeldBytes {
 		for _, s := range x.sendings {
@@ -116,7 +119,7 @@ func (m *Matcher) client(name event.Client) *client {
 		}
 		delete(m.clients, quietest)
 	}
-	m.clients[name] = &client{expected: map[uint64]*alike{}, seen: map[uint64]int{}, newest: map[kafka.TopicPartition]*sending{}}
+	m.clients[name] = &client{expected: map[uint64]*alike{}, seen: map[uint64]int{}, stored: map[kafka.TopicPartition]*stored{}}
 	return m.clients[name]
 }
 
@@ -135,7 +138,10 @@ func (m *Matcher) Ended(at event.Time, reply *event.Reply) {
 		if s.failure != "" && !x.request.NoReply() {
 			failed = true
 			m.offer(s, at, true)
+		} else if s.repeat {
+			m.offer(s, at, false)
 		}
+		s.countUnstored(reply)
 	}
 	if failed {
 		m.suspectOthers(x, at)
@@ -143,10 +149,16 @@ func (m *Matcher) Ended(at event.Time, reply *event.Reply) {
 	if x.suspect {
 		m.offerAll(x, at, false)
 	}
-	if !failed && !x.request.NoReply() && (c.family == "" || at.Sub(x.sent) >= slowAck) {
-		m.acked = append(m.acked, x)
-	} else {
+	switch {
+	case failed || x.request.NoReply():
 		m.letGo(x)
+	case c.family == "" || at.Sub(x.sent) >= slowAck:
+		m.acked = append(m.acked, x)
+	default:
+		m.prompt, m.promptBytes = append(m.prompt, x), m.promptBytes+x.request.Bytes
+		for m.promptBytes > mostPromptBytes {
+			m.dropOldestPrompt()
+		}
 	}
 }
 
@@ -160,29 +172,47 @@ func (m *Matcher) suspectOthers(failed *exchange, at event.Time) {
 		x.suspect = true
 	}
 	if c.family == "" {
-		failed.suspect = true
-		for _, x := range m.acked {
-			if x.client == c && x.sent.Sub(failed.sent).Abs() <= sameCall {
-				m.offerAll(x, at, false)
-			}
+		c.failed = at
+		m.offerCall(failed, at)
+	}
+}
+
+// offerCall expects a request's records again, and those of the acked requests that may be parts of the same call.
+func (m *Matcher) offerCall(part *exchange, at event.Time) {
+	if part.callOffered && part.ended == 0 {
+		return
+	}
+	part.suspect, part.callOffered = true, true
+	m.offerAll(part, at, false)
+	for _, x := range m.acked {
+		if x.client == part.client && x.sent.Sub(part.sent).Abs() <= sameCall {
+			m.offerAll(x, at, false)
 		}
 	}
 }
 
 // Closed is told that a client's connection has ended. The replies that are due on it may come after the retries.
-func (m *Matcher) Closed(at event.Time, name event.Client, connection int64) {
+func (m *Matcher) Closed(at event.Time, name event.Client, end event.Disconnect) {
 	c := m.clients[name]
 	if c == nil {
 		return
 	}
+	broke := !end.ByClient
 	for _, x := range c.pending {
-		if x.request.Connection == connection && !x.request.NoReply() {
+		if x.request.Connection == end.Connection && !x.request.NoReply() {
+			broke = true
 			m.offerAll(x, at, true)
 		}
 	}
-	// An ack may have crossed the closing. Without timestamps, a second run of the program would look the same.
-	for _, x := range m.acked {
-		if x.request.Connection == connection && c.family.KeepsTimestamps() {
+	// An ack may have crossed the closing, or have reached a client that met the closing first.
+	held := m.acked
+	if broke {
+		held = slices.Concat(m.acked, m.prompt)
+	} else {
+		c.left = at
+	}
+	for _, x := range held {
+		if x.request.Connection == end.Connection && (broke || c.family.KeepsTimestamps()) {
 			m.offerAll(x, at, false)
 		}
 	}
@@ -191,14 +221,28 @@ func (m *Matcher) Closed(at event.Time, name event.Client, connection int64) {
 // Expire lets go of what no retry can come for any more.
 func (m *Matcher) Expire(now event.Time) {
 	for len(m.acked) > 0 && now.Sub(m.acked[0].ended) > heldAfterAck {
-		m.dropOldestAcked()
+		m.dropOldestAcked(now)
+	}
+	for len(m.prompt) > 0 && now.Sub(m.prompt[0].ended) > heldAfterAck {
+		m.dropOldestPrompt()
 	}
 	m.expireOffers(now)
 }
 
-func (m *Matcher) dropOldestAcked() {
-	m.letGo(m.acked[0])
+func (m *Matcher) dropOldestAcked(now event.Time) {
+	x := m.acked[0]
+	// Another part of its call may yet time out.
+	if c := x.client; c.family == "" && len(c.pending) > 0 && now.Sub(c.pending[0].sent) > heldAfterAck && c.pending[0].sent.Sub(x.sent).Abs() <= sameCall {
+		m.offerAll(x, now, false)
+	}
+	m.letGo(x)
 	m.acked[0], m.acked = nil, m.acked[1:]
+}
+
+func (m *Matcher) dropOldestPrompt() {
+	m.letGo(m.prompt[0])
+	m.promptBytes -= m.prompt[0].request.Bytes
+	m.prompt[0], m.prompt = nil, m.prompt[1:]
 }
 
 func (m *Matcher) letGo(x *exchange) {

@@ -20,16 +20,16 @@ import (
 // run plays a client and a broker for a matcher, and keeps the true log.
 type run struct {
 	resend.Matcher
-	family     event.Family
-	now        event.Time
-	connection int64
-	requests   int32
-	held       int
-	log        []string
+	family                 event.Family
+	now                    event.Time
+	connection, producerID int64
+	requests               int32
+	held                   int
+	log                    []string
 	// These add up what the matcher has said.
-	resent, ambiguous, unsettled int
-	inDoubt                      bool
-	incidents                    []event.Incident
+	resent, ambiguous, unsettled, unstored int
+	inDoubt                                bool
+	incidents                              []event.Incident
 }
 
 type pending struct {
@@ -43,7 +43,7 @@ var (
 )
 
 func newRun(family event.Family) *run {
-	return &run{family: family, now: event.TimeOf(time.Unix(1e9, 0))}
+	return &run{family: family, producerID: -1, now: event.TimeOf(time.Unix(1e9, 0))}
 }
 
 func (r *run) tick() event.Time {
@@ -64,7 +64,7 @@ func (r *run) send(values ...string) pending {
 	r.requests++
 	r.held++
 	request := &event.Request{RequestID: event.RequestID{Connection: r.connection, Correlation: r.requests}, Bytes: len(b.Bytes), Produce: &event.Produce{
-		Acks: "all", Batches: []event.Batch{{TopicPartition: place, Records: len(values), ProducerID: -1}},
+		Acks: "all", Batches: []event.Batch{{TopicPartition: place, Records: len(values), ProducerID: r.producerID}},
 	}}
 	r.Sent(r.tick(), client, r.family, request, []batch.Batch{b}, func() {
 		r.held--
@@ -78,6 +78,7 @@ func (r *run) send(values ...string) pending {
 func (r *run) end(p pending, reply event.Reply) {
 	reply.RequestID = p.request.RequestID
 	r.Ended(r.tick(), &reply)
+	r.unstored += reply.Unstored
 	r.incidents, r.ambiguous, r.unsettled = append(r.incidents, reply.Incidents...), r.ambiguous+reply.Ambiguous, r.unsettled+reply.Unsettled
 }
 
@@ -91,7 +92,7 @@ func (r *run) refuse(p pending, code string) {
 }
 
 func (r *run) disconnect() {
-	r.Closed(r.tick(), client, r.connection)
+	r.Closed(r.tick(), client, event.Disconnect{Connection: r.connection})
 	r.connection++
 }
 
@@ -143,7 +144,7 @@ func TestEveryDuplicateIsFoundHoweverTheBatchesAreRebuilt(t *testing.T) {
 			}
 		}
 		r.Expire(r.now.Add(time.Hour))
-		kafkatest.Equal(t, fmt.Sprint("duplicates, doubts and frames held, with seed ", seed), fmt.Sprint(duplicates, r.ambiguous+r.unsettled, r.inDoubt, r.held), fmt.Sprint(len(r.log)-records, 0, false, 0))
+		kafkatest.Equal(t, fmt.Sprint("duplicates, doubts and frames held, with seed ", seed), fmt.Sprint(duplicates, r.ambiguous+r.unsettled+r.unstored, r.inDoubt, r.held), fmt.Sprint(len(r.log)-records, 0, false, 0))
 	}
 }
 

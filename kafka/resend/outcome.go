@@ -27,6 +27,8 @@ type sending struct {
 	answered bool
 	// unsettled means that it has ended, and may have been stored unseen.
 	unsettled bool
+	// repeat means that the broker acked it without storing it, since it had the sequence numbers of a batch with other records.
+	repeat bool
 }
 
 // record is one record through all its tries.
@@ -43,6 +45,8 @@ type record struct {
 	expected  bool
 	until     event.Time
 	ambiguous bool
+	// unstored means that it is counted as one that no try has stored.
+	unstored bool
 }
 
 // place is a record in a try.
@@ -72,7 +76,7 @@ func (s *sending) record(index int) *record {
 	}
 	if s.records[index] == nil {
 		r := &record{fingerprint: s.prints[index], first: place{s, index}, last: s, index: index}
-		if s.offset >= 0 {
+		if s.offset >= 0 && !s.repeat {
 			r.copies = []place{r.first}
 		} else if s.unsettled {
 			r.unsettled = 1
@@ -88,6 +92,7 @@ func (s *sending) end(reply *event.Reply) {
 	s.failure, s.answered = cmp.Or(reply.Lost, answer.Error), known && reply.Lost == ""
 	if known && answer.Error == "" {
 		s.offset = answer.Offset
+		s.repeat = s.partition().repeats(s)
 	}
 	s.unsettled = s.offset < 0 && !s.request.Withheld && !event.IsRefusal(answer.Error)
 	if s.failure != "" && (s.offset >= 0 || s.unsettled) && s.described.ProducerID < 0 && s.fingerprints() == nil {
@@ -99,8 +104,25 @@ func (s *sending) end(reply *event.Reply) {
 			r.end(place{s, i}, reply)
 		}
 	}
-	if newest := s.client.newest[s.described.TopicPartition]; s.offset >= 0 && len(s.described.Resent) == 0 && (newest == nil || newest.serial < s.serial) {
-		s.client.newest[s.described.TopicPartition] = s
+	if s.offset >= 0 && !s.repeat {
+		s.partition().note(s)
+	}
+}
+
+// countUnstored adds to a reply the change in the records that no try has stored.
+func (s *sending) countUnstored(reply *event.Reply) {
+	reply.Unstored, s.client.untrackedUnstored = reply.Unstored-s.client.untrackedUnstored, 0
+	for _, r := range s.records {
+		if r == nil {
+			continue
+		}
+		unstored := len(r.copies) == 0 && r.unsettled == 0
+		if unstored && !r.unstored {
+			reply.Unstored++
+		} else if !unstored && r.unstored {
+			reply.Unstored--
+		}
+		r.unstored = unstored
 	}
 }
 
@@ -114,7 +136,7 @@ func (r *record) end(here place, reply *event.Reply) {
 			reply.Unsettled++
 		}
 		return
-	case here.offset < 0 || slices.ContainsFunc(r.copies, here.sameCopy):
+	case here.offset < 0 || here.repeat || slices.ContainsFunc(r.copies, here.sameCopy):
 		return
 	case len(r.copies) > 0 && r.ambiguous:
 		reply.Ambiguous++
@@ -132,13 +154,13 @@ func (r *record) end(here place, reply *event.Reply) {
 
 // checkOrder looks at a record's first copy.
 func (r *record) checkOrder(here place, reply *event.Reply) {
-	later := here.client.newest[here.described.TopicPartition]
-	if here == r.first || r.first.ended == 0 || later == nil || later.serial <= r.first.serial || later.offset > here.offset || here.described.Partition != r.first.described.Partition {
+	later := here.partition().newest
+	if here == r.first || r.first.ended == 0 || later.serial <= r.first.serial+int64(r.first.index) || later.Offset > here.offset || here.described.Partition != r.first.described.Partition {
 		return
 	}
 	// Another connection may be that of another process with the same client id, and between producers there is no order.
-	if on := later.request.Connection; on == r.first.request.Connection || on == here.request.Connection {
-		addIncident(reply, event.Incident{Kind: event.Reordered, First: r.first.try(), Retry: here.try(), Later: place{later, 0}.try()})
+	if later.connection == r.first.request.Connection || later.connection == here.request.Connection {
+		addIncident(reply, event.Incident{Kind: event.Reordered, First: r.first.try(), Retry: here.try(), Later: later.Try})
 	}
 }
 

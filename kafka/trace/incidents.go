@@ -12,8 +12,8 @@ const mostIncidents = 50
 // Incidents is what has gone wrong with a client's records.
 type Incidents struct {
 	Duplicated, Reordered, Lost Tally
-	// Unsettled and Ambiguous add up those of the replies.
-	Unsettled, Ambiguous int64
+	// These add up those of the replies.
+	Unsettled, Ambiguous, Unstored int64
 	// InDoubt means that records which were taken for retries have turned out to look like later ones.
 	InDoubt bool
 }
@@ -57,6 +57,7 @@ func (i *Incidents) add(incident event.Incident) {
 
 func (i *Incidents) take(reply *event.Reply) {
 	i.Unsettled, i.Ambiguous = i.Unsettled+int64(reply.Unsettled), i.Ambiguous+int64(reply.Ambiguous)
+	i.Unstored += int64(reply.Unstored)
 	for _, incident := range reply.Incidents {
 		i.add(incident)
 	}

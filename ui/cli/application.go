@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"batchscope/ui/terminal"
 )
 
 // runApplication runs a command against the proxy, with no shell. Its output goes to stderr, so that stdout has the report alone.
@@ -18,10 +21,16 @@ func (s *shared) runApplication(ctx context.Context, args []string, bootstrap st
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
 	command.Env = append(os.Environ(), "KAFKA_BOOTSTRAP_SERVERS="+bootstrap, "SPRING_KAFKA_BOOTSTRAP_SERVERS="+bootstrap)
 	command.Stdin, command.Stdout, command.Stderr = s.In, s.childErr, s.childErr
-	// A ctrl+c at the terminal has reached it too, and it gets a moment to act on that before it is told again.
-	const ownSignal, windDown = 500 * time.Millisecond, 15 * time.Second
+	const ownSignal, windDown = 10 * time.Second, 25 * time.Second
 	command.Cancel = func() error {
-		time.AfterFunc(ownSignal, func() { _ = command.Process.Signal(syscall.SIGTERM) })
+		signal := cmp.Or[os.Signal](terminal.Signal(), syscall.SIGTERM)
+		// A ctrl+c has reached it too, and a second signal would cut its shutdown short.
+		if signal != os.Interrupt || !terminal.InForeground() {
+			_ = command.Process.Signal(signal)
+		}
+		if signal != syscall.SIGTERM {
+			time.AfterFunc(ownSignal, func() { _ = command.Process.Signal(syscall.SIGTERM) })
+		}
 		return nil
 	}
 	command.WaitDelay = windDown

@@ -32,6 +32,7 @@ func TestTheExamplesInTheDocsRun(t *testing.T) {
 		for _, example := range regexp.MustCompile(`(?m)^    (?:batchscope|go run \.)( [^#\n]*)`).FindAllStringSubmatch(string(content), -1) {
 			line := "batchscope" + here.Replace(example[1])
 			if !strings.Contains(example[1], "localhost:19092") {
+				line, _, _ = strings.Cut(line, " -- ")
 				line += " --help"
 			} else {
 				ran++

@@ -13,7 +13,7 @@ import (
 )
 
 // Besides Markdown's own signs, these begin HTML, entities, formulas, links that need no brackets, emoji and mentions.
-var markdownSigns = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#$@]|:[^ ]|\\.[A-Za-z]")
+var markdownSigns = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#$@]|:[^ 0-9]|\\.[A-Za-z]")
 
 func inMarkdown(outside string) string {
 	return markdownSigns.ReplaceAllStringFunc(text.Safe(outside), func(match string) string {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"batchscope/kafka/event"
 	"batchscope/kafka/journal"
 	"batchscope/kafka/proxy"
+	"batchscope/kafka/trace"
 	"batchscope/views/kit/text"
 )
 
@@ -124,7 +127,7 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 	failure = errors.Join(failure, finishRecording())
 	for _, rule := range launch.Proxy.Rules() {
 		if rule.Injected == 0 {
-			s.warn("the fault " + rule.String() + " was never injected: there were too few requests for it")
+			s.warn("the fault " + rule.String() + " was never injected: " + whyNotInjected(rule.Rule, snapshot))
 		}
 	}
 	if failure != nil {
@@ -134,6 +137,13 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 		return err
 	}
 	return errReported
+}
+
+func whyNotInjected(rule proxy.Rule, snapshot trace.Snapshot) string {
+	if rule.Client != nil && !slices.ContainsFunc(snapshot.Clients, func(c *trace.Client) bool { return c.ID == *rule.Client }) {
+		return "no client had the id " + strconv.Quote(*rule.Client)
+	}
+	return "there were too few requests for it"
 }
 
 // startProxy takes a free port for a command if the usual one is taken, since the command is told which it is.

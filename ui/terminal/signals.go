@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -31,8 +32,9 @@ func UntilSignal() context.Context {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	task.Go(func() {
-		<-signals
+		first := <-signals
 		keepRunningInBackground()
+		endedBy.Store(&first)
 		cancel()
 		code := awaitSecondInterrupt(signals)
 		time.AfterFunc(time.Second, func() { os.Exit(code) })
@@ -40,6 +42,16 @@ func UntilSignal() context.Context {
 		os.Exit(code)
 	})
 	return ctx
+}
+
+var endedBy atomic.Pointer[os.Signal]
+
+// Signal is the one that has told the program to end, or nil.
+func Signal() os.Signal {
+	if first := endedBy.Load(); first != nil {
+		return *first
+	}
+	return nil
 }
 
 // awaitSecondInterrupt returns the exit code, which for a signal is the one that a shell would report.
@@ -55,4 +67,14 @@ func awaitSecondInterrupt(signals <-chan os.Signal) int {
 			}
 		}
 	}
+}
+
+// InForeground reports whether a ctrl+c at a terminal would reach this process, and its children with it.
+func InForeground() bool {
+	own, err := os.Open("/dev/tty")
+	if err != nil {
+		return false
+	}
+	defer own.Close()
+	return !InBackground(own)
 }

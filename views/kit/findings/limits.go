@@ -16,6 +16,9 @@ func Notes(c *trace.Client) (notes []string) {
 	} else if possible := PossibleDuplicates(c); possible > 0 {
 		notes = append(notes, were(possible, "record")+" sent again after a try whose outcome the broker did not give, and may be in the log twice.")
 	}
+	if u.Incidents.Unstored > 0 {
+		notes = append(notes, were(u.Incidents.Unstored, "record")+" not stored, and not retried so far. Whether the application knows that cannot be seen.")
+	}
 	const many = 20
 	if p := u.Pace; p.Prompt >= many && inTurn(p) && share(p.Prompt, p.Steps) > 0.5 && syncSend(subject{Client: c}) == "" {
 		notes = append(notes, "Each record follows the ack before it. Run with --fault delay=100ms,times=10 to see if it waits for them.")

@@ -106,7 +106,7 @@ func setback(try event.Try) string {
 	case try.Offset < 0:
 		return "the request was not passed on"
 	}
-	return "the ack came late, or after another request had failed"
+	return "the client did not use the ack, which came late or beside another request's failure"
 }
 
 // A client meets these in sound work, and goes on by itself.
