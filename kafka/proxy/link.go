@@ -24,8 +24,8 @@ const (
 	firstRequestWithin = 30 * time.Second
 	// Once a client has gone, the broker's acks are still awaited, to learn what it stored. Its own limit on a Produce is 30 s by default.
 	acksAwaitedFor, repliesAwaitedFor = 35 * time.Second, 500 * time.Millisecond
-	// A request of the usual batch.size then takes one read.
-	requestBuffer, replyBuffer = 32 << 10, 4 << 10
+	// Only a connection with larger requests gets the large buffer, with which one of the usual batch.size takes one read.
+	smallBuffer, largeBuffer = 4 << 10, 32 << 10
 )
 
 // link is a client's connection and the one to its broker. One goroutine reads each.
@@ -70,7 +70,7 @@ func newLink(p *Proxy, at *port, client *net.TCPConn) *link {
 
 func (l *link) run() {
 	defer io.Closer(l.client).Close()
-	began, in := event.Now(), bufio.NewReaderSize(l.client, requestBuffer)
+	began, in := event.Now(), bufio.NewReaderSize(l.client, smallBuffer)
 	stop := context.AfterFunc(l.proxy.life, func() { io.Closer(l.client).Close() })
 	first, err := l.readFirst(in)
 	stop()

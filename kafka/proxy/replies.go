@@ -20,7 +20,7 @@ var errStrayReply = errors.New("the broker answered a request that was not made"
 
 // readReplies returns when the broker's side has ended.
 func (l *link) readReplies() {
-	in := bufio.NewReaderSize(l.broker, replyBuffer)
+	in := bufio.NewReaderSize(l.broker, smallBuffer)
 	var err error
 	for err == nil {
 		var f *frame

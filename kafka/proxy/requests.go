@@ -40,6 +40,9 @@ type exchange struct {
 // readRequests returns when the client's side has ended.
 func (l *link) readRequests(f *frame, in *bufio.Reader) (err error) {
 	for ; err == nil; f, err = l.readRequest(in) {
+		if len(f.bytes) > smallBuffer {
+			in = bufio.NewReaderSize(in, largeBuffer)
+		}
 		err = l.take(f)
 		f.release()
 		if err != nil {

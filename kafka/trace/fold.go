@@ -13,7 +13,7 @@ import (
 
 const (
 	// Each client keeps so many batches and so many requests. With many clients, each keeps fewer.
-	mostKept, fewestKept, keptByAll = 2000, 100, 12_000
+	mostKept, fewestKept, keptByAll = 2000, 50, 12_000
 	mostClients, mostTopics         = 256, 32
 )
 

@@ -100,7 +100,7 @@ func (c *client) send(request *Request, sent *event.Batch) attemptRef {
 			c.Usage.Pace.linger(p, request.Sent, sent.Bytes)
 		}
 		c.Batches = keepLast(c.Batches, c.kept, b)
-		p.add(b)
+		p.add(b, c.batches-int64(c.kept))
 	}
 	b.ProducerID, p.last = sent.ProducerID, b
 	c.Usage.Incidents.InDoubt = c.Usage.Incidents.InDoubt || sent.Ambiguous
@@ -134,7 +134,11 @@ func (c *client) rebuild(b *Batch, sent *event.Batch) {
 	}
 }
 
-func (p *partition) add(b *Batch) {
+// add also lets go of the acked batches up to a number, if their retries would be known without them.
+func (p *partition) add(b *Batch, forgotten int64) {
+	for len(p.open) > 0 && p.open[0].Number <= forgotten && p.open[0].Outcome == event.Stored && p.open[0].Last().Produce.Matched {
+		p.open[0], p.open = nil, p.open[1:]
+	}
 	if b.Reported() {
 		p.waiting = b.Remaining
 	} else if len(p.open) >= mostUnreported && !p.open[0].Reported() {
