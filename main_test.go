@@ -203,6 +203,7 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/produce", "kafka kafka/settings kafka/batch kafka/partition kafka/serde kafka/task kafka/wire kafka/event kafka/journal kafka/trace"},
 	{"kafka/consume", "kafka kafka/batch kafka/event kafka/partition kafka/filter kafka/task"},
 	{"kafka/groups", "kafka kafka/settings kafka/batch kafka/task"},
+	{"kafka/transactions", "kafka kafka/groups kafka/settings kafka/task"},
 	{"kafka/consumers", "kafka kafka/settings kafka/task kafka/wire kafka/event kafka/journal"},
 	{"kafka/admin", "kafka kafka/task"},
 	{"kafka/schema", "kafka kafka/settings kafka/security kafka/connfile kafka/serde kafka/task"},

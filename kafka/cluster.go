@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/plugin/kslog"
 
@@ -199,6 +200,15 @@ func (c *Cluster) Describe(ctx context.Context, ask func(context.Context, *kadm.
 	ctx, cancel := c.withTimeout(ctx, answerTimeout)
 	defer cancel()
 	ask(ctx, kadm.NewClient(c.client))
+}
+
+// AskEach sends every live broker a request of its own, which must write nothing. It gives the replies that come.
+func (c *Cluster) AskEach(ctx context.Context, request func() kmsg.Request) []kmsg.Response {
+	replies := task.Map(c.knownBrokers(), func(b Broker) kmsg.Response {
+		reply, _ := c.client.Broker(int(b.ID)).Request(ctx, request())
+		return reply
+	})
+	return slices.DeleteFunc(replies, func(reply kmsg.Response) bool { return reply == nil })
 }
 
 func (c *Cluster) knownBrokers() []Broker {

@@ -57,6 +57,7 @@ const (
 	FindTrace        Action = "find-trace"
 	KeyFormat        Action = "key-format"
 	Copy             Action = "copy"
+	CopyCommand      Action = "copy-command"
 	Export           Action = "export"
 	SaveValue        Action = "save-value"
 	Mark             Action = "mark"
@@ -99,11 +100,15 @@ const (
 	Recover     Action = "recover"
 
 	Brokers       Action = "brokers"
+	Transactions  Action = "transactions"
 	Configs       Action = "configs"
 	DeleteRecords Action = "delete-records"
 	MoveOffsets   Action = "move-offsets"
 	Consumers     Action = "consumers"
 	Crash         Action = "crash"
+	Accept        Action = "accept"
+	Release       Action = "release"
+	Reject        Action = "reject"
 
 	Assist   Action = "do-it-for-me"
 	StepBack Action = "step-back"
@@ -177,6 +182,7 @@ func sections() []Section {
 			bind(Schema, "$ f3", "schema", "Choose a schema"),
 			bind(FindTrace, "^", "find trace", "Find the records with this trace id"),
 			bind(Copy, "y", "copy", "Copy the value to the clipboard"),
+			yielding(bind(CopyCommand, "Y f5", "copy command", "Copy the command that repeats this search, record or draft")),
 			bind(Export, "S", "save", "Save records as JSON lines"),
 			bind(SaveValue, ">", "save value", "Save the value's bytes to a file"),
 			bind(Mark, "m", "mark", "Mark the record, or unmark it"),
@@ -202,11 +208,15 @@ func sections() []Section {
 		}},
 		{"Topics and groups", []Entry{
 			bind(Brokers, "@", "brokers", "Show the brokers, and leader and ISR changes"),
+			yielding(bind(Transactions, "%", "transactions", "Show the cluster's open transactions")),
 			bind(Configs, "*", "configs", "Show the topic's configs"),
 			writing(bind(DeleteRecords, "d", "delete records", "Delete the oldest records")),
 			writing(bind(MoveOffsets, "z", "move offsets", "Move the group's offsets")),
 			bind(Consumers, "J", "consumers", "Join a group with consumers of our own"),
 			writing(bind(Crash, "K", "crash", "Crash the consumer, without leaving")),
+			yielding(writing(bind(Accept, "y", "accept", "Accept the share consumer's record"))),
+			yielding(writing(bind(Release, "Z", "release", "Release the record, to be delivered again"))),
+			yielding(writing(bind(Reject, "N", "reject", "Reject the record, never to be delivered again"))),
 		}},
 		{"In a lesson", []Entry{
 			bind(StepBack, ", f6", "step back", "Begin the step again, or go to the one before"),

@@ -42,7 +42,7 @@ func (m *model) clusterBindings() []views.Binding {
 		views.Bind(keymap.ChooseTopic, func() views.Effect { return topicadmin.PickTopic(m.env, "Topic", m.showTopic) }),
 		views.Bind(keymap.Cluster, m.pickCluster).Unless(len(m.options.Config.Profiles) == 0, "there are no profiles in "+m.options.Config.Path).
 			Unless(m.env.Proxy != nil, "the proxy's clients are connected to this one"),
-		m.opener(keymap.Brokers, views.Brokers), m.opener(keymap.Consumers, views.Consumers),
+		m.opener(keymap.Brokers, views.Brokers), m.opener(keymap.Transactions, views.Transactions), m.opener(keymap.Consumers, views.Consumers),
 		m.opener(keymap.Configs, views.Configs).Unless(m.env.Session.Topic == "", "choose a topic first"),
 	}
 	if name := m.top().name; slices.Contains(replayViews, name) || name == views.Wire || name == views.Trace {

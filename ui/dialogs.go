@@ -36,14 +36,17 @@ type question struct {
 
 // Bindings leaves out enter, which is too easily pressed on the way here.
 func (q question) Bindings() []views.Binding {
-	return []views.Binding{
-		views.Bind(keymap.Yes, func() views.Effect {
-			q.close()
-			return q.Yes()
-		}),
-		views.Do(keymap.No, q.close),
-		views.Do(keymap.Back, q.close).Quietly(),
+	answers := []views.Binding{views.Bind(keymap.Yes, q.Yes)}
+	if q.Other.Run != nil {
+		answers = append(answers, q.Other)
 	}
+	for i, answer := range answers {
+		answers[i].Run = func() views.Effect {
+			q.close()
+			return answer.Run()
+		}
+	}
+	return append(answers, views.Do(keymap.No, q.close), views.Do(keymap.Back, q.close).Quietly())
 }
 
 func (q question) Render(width, _ int) []themes.Line {

@@ -27,6 +27,7 @@ import (
 	"batchscope/views/tail"
 	"batchscope/views/topics"
 	"batchscope/views/trace"
+	"batchscope/views/transactions"
 	"batchscope/views/wirelog"
 )
 
@@ -80,7 +81,7 @@ var emptyArguments = map[views.Name]views.Screen{
 }
 
 var constructors = map[views.Name]func(*views.Env) views.View{
-	views.Apps: apps.New, views.Flow: flow.New, views.Sequence: sequence.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Groups: groups.New,
+	views.Apps: apps.New, views.Transactions: transactions.New, views.Flow: flow.New, views.Sequence: sequence.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Groups: groups.New,
 	views.Brokers: brokers.New, views.Configs: configs.New, views.Wire: wirelog.New, views.Compare: compare.New,
 }
 
@@ -104,13 +105,16 @@ var tabs = []tab{
 	{"Apps", views.Apps, keymap.ShowApps},
 }
 
+// aboveTab has the views that the UI can open on, and that are no tabs themselves.
+var aboveTab = map[views.Name]views.Name{views.Topics: views.Partitions, views.Groups: views.Transactions}
+
 // ViewNames lists the views that the UI can open on.
 func ViewNames() []string {
 	var names []string
 	for _, tab := range tabs {
 		names = append(names, string(tab.view))
-		if tab.view == views.Topics {
-			names = append(names, string(views.Partitions))
+		if above, ok := aboveTab[tab.view]; ok {
+			names = append(names, string(above))
 		}
 	}
 	return names
@@ -165,9 +169,12 @@ func (m *model) front() (view views.Name, setting string) {
 }
 
 func (m *model) openFirst(name views.Name) {
+	for tab, above := range aboveTab {
+		if name == above {
+			m.push(views.Open{View: tab})
+		}
+	}
 	switch {
-	case name == views.Partitions:
-		m.push(views.Open{View: views.Topics})
 	case name == "" && m.env.Sandbox:
 		name = views.Flow
 	case name == "" && m.env.Session.Topic != "":

@@ -54,8 +54,10 @@ type Options struct {
 	Store    *storage.Store
 	Config   configfile.Config
 	// Profile is the one in use, if it has a name.
-	Profile  configfile.Profile
-	Warnings []string
+	Profile configfile.Profile
+	// ConnectionFile is the path that -F gave, made absolute.
+	ConnectionFile string
+	Warnings       []string
 	// Tracer may be nil.
 	Tracer   produce.Tracer
 	Workshop lesson.Workshop
@@ -113,6 +115,9 @@ func (m *model) connect() error {
 		m.live.Journal.KeepRecent()
 	}
 	env.Source, env.Own, env.Cluster, env.Sandbox = m.live, produce.ClientOf(options.Cluster), options.Cluster, options.Embedded
+	if !options.Embedded {
+		env.Profile, env.ConnectionFile = options.Profile.Name, options.ConnectionFile
+	}
 	env.Producer = produce.New(options.Cluster, chosen, m.live.Journal)
 	env.Producer.Tracer, env.Proxy = options.Tracer, options.Proxy
 	env.SendQueue, env.Consumers = produce.NewSendQueue(env.Producer), consumers.New(options.Cluster, chosen, m.live.Journal)

@@ -104,6 +104,8 @@ func Ask(title, help, text string, submit func(typed string) (Effect, error)) Pr
 type Confirm struct {
 	Question, Detail string
 	Yes              func() Effect
+	// Other, if it has a Run, is a second way to say yes.
+	Other Binding
 }
 
 // ConfirmByName asks for a name to be typed before something that cannot be undone.
@@ -124,7 +126,7 @@ func (e *Env) Confirmed(topic, question, detail string, yes func() Effect) Effec
 	if e.Sandbox || e.Session.IsLessonTopic(topic) {
 		return yes()
 	}
-	return Confirm{question, detail, yes}
+	return Confirm{Question: question, Detail: detail, Yes: yes}
 }
 
 // Invites reports whether an empty screen may suggest a write. In a lesson that would compete with the panel.

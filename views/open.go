@@ -13,16 +13,17 @@ type Name string
 
 // The views that --view opens.
 const (
-	Flow       Name = "flow"
-	Topics     Name = "topics"
-	Partitions Name = "partitions"
-	Compose    Name = "compose"
-	Tail       Name = "tail"
-	Batches    Name = "batches"
-	Groups     Name = "groups"
-	Lessons    Name = "lessons"
-	Sequence   Name = "sequence"
-	Apps       Name = "apps"
+	Flow         Name = "flow"
+	Topics       Name = "topics"
+	Partitions   Name = "partitions"
+	Compose      Name = "compose"
+	Tail         Name = "tail"
+	Batches      Name = "batches"
+	Groups       Name = "groups"
+	Lessons      Name = "lessons"
+	Sequence     Name = "sequence"
+	Transactions Name = "transactions"
+	Apps         Name = "apps"
 )
 
 // The views that are reached from others.

@@ -87,6 +87,8 @@ type Env struct {
 	Session *state.Session
 	Store   *storage.Store
 	Keys    keymap.Map
+	// Profile and ConnectionFile are those that named the cluster, or "".
+	Profile, ConnectionFile string
 	// Sandbox means that the cluster is ours alone and ends with the program, so nothing needs confirming.
 	Sandbox bool
 	// InFront reports whether the view that was started with ctx is the one on screen.

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka"
+	"batchscope/kafka/task"
 )
 
 // Origin is where a config's value comes from.
@@ -81,15 +83,44 @@ func MinInSync(ctx context.Context, cluster *kafka.Cluster, topic string) (int, 
 
 // SetConfig sets one config of a topic and leaves the others. A nil value removes the topic's own.
 func SetConfig(ctx context.Context, cluster *kafka.Cluster, topic, name string, value *string) error {
-	change := kadm.AlterConfig{Op: kadm.SetConfig, Name: name, Value: value}
-	if value == nil {
-		change.Op = kadm.DeleteConfig
+	return SetConfigs(ctx, cluster, topic, map[string]*string{name: value})
+}
+
+// SetConfigs is SetConfig for several, which the broker takes or refuses together.
+func SetConfigs(ctx context.Context, cluster *kafka.Cluster, topic string, values map[string]*string) error {
+	var changes []kadm.AlterConfig
+	for name, value := range values {
+		change := kadm.AlterConfig{Op: kadm.SetConfig, Name: name, Value: value}
+		if value == nil {
+			change.Op = kadm.DeleteConfig
+		}
+		changes = append(changes, change)
 	}
 	return cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
-		altered, err := admin.AlterTopicConfigs(ctx, []kadm.AlterConfig{change}, topic)
+		altered, err := admin.AlterTopicConfigs(ctx, changes, topic)
 		if err != nil || len(altered) == 0 {
 			return refusal(topic, err, "")
 		}
 		return refusal(topic, altered[0].Err, altered[0].ErrMessage)
 	})
+}
+
+// AwaitConfigs gives the brokers a moment to hear of a change to a topic's configs, since a script's next command may ask any of them.
+func AwaitConfigs(ctx context.Context, cluster *kafka.Cluster, topic string, before []Config) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	ask := func() kmsg.Request {
+		return &kmsg.DescribeConfigsRequest{Resources: []kmsg.DescribeConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topic}}}
+	}
+	unchanged := func(reply kmsg.Response) bool {
+		return slices.ContainsFunc(reply.(*kmsg.DescribeConfigsResponse).Resources, func(r kmsg.DescribeConfigsResponseResource) bool {
+			return !slices.ContainsFunc(r.Configs, func(now kmsg.DescribeConfigsResponseResourceConfig) bool {
+				return !slices.ContainsFunc(before, func(old Config) bool {
+					return old.Name == now.Name && old.Value == *cmp.Or(now.Value, new("")) && (old.Origin == OnTopic) == (now.Source == kmsg.ConfigSourceDynamicTopicConfig)
+				})
+			})
+		})
+	}
+	for slices.ContainsFunc(cluster.AskEach(ctx, ask), unchanged) && task.Pause(ctx, 20*time.Millisecond) {
+	}
 }

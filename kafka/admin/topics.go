@@ -12,6 +12,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka"
 	"batchscope/kafka/task"
@@ -61,6 +62,9 @@ func Create(ctx context.Context, cluster *kafka.Cluster, topic NewTopic) error {
 	return err
 }
 
+// IsExisting reports whether Create failed because there is such a topic already.
+func IsExisting(err error) bool { return errors.Is(err, kerr.TopicAlreadyExists) }
+
 // awaitLeaders gives the brokers a moment to hear of a change. The change stands whether or not they do.
 func awaitLeaders(ctx context.Context, cluster *kafka.Cluster, name string, partitions int32) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
@@ -70,9 +74,27 @@ func awaitLeaders(ctx context.Context, cluster *kafka.Cluster, name string, part
 		for _, bounds := range listed.Bounds {
 			err = cmp.Or(err, bounds.Err)
 		}
-		if err == nil && listed.Topics[0].Count() >= partitions || !task.Pause(ctx, 50*time.Millisecond) {
+		if err == nil && listed.Topics[0].Count() >= partitions {
+			awaitAllBrokers(ctx, cluster, name, listed.Topics[0].Count())
 			return
 		}
+		if !task.Pause(ctx, 50*time.Millisecond) {
+			return
+		}
+	}
+}
+
+// awaitAllBrokers is for a script, whose next command may ask any broker. A topic that is gone has 0 partitions.
+func awaitAllBrokers(ctx context.Context, cluster *kafka.Cluster, name string, partitions int32) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	request := kmsg.NewPtrMetadataRequest()
+	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &name}}
+	behind := func(reply kmsg.Response) bool {
+		topics := reply.(*kmsg.MetadataResponse).Topics
+		return len(topics) == 1 && len(topics[0].Partitions) != int(partitions)
+	}
+	for slices.ContainsFunc(cluster.AskEach(ctx, func() kmsg.Request { return new(*request) }), behind) && task.Pause(ctx, 20*time.Millisecond) {
 	}
 }
 
@@ -113,10 +135,14 @@ func MoveLeader(ctx context.Context, cluster *kafka.Cluster, tp kafka.TopicParti
 
 // Delete deletes a topic with all its records.
 func Delete(ctx context.Context, cluster *kafka.Cluster, topic string) error {
-	return cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
+	err := cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
 		deleted, err := admin.DeleteTopic(ctx, topic)
 		return refusal(topic, err, deleted.ErrMessage)
 	})
+	if err == nil {
+		awaitAllBrokers(ctx, cluster, topic, 0)
+	}
+	return err
 }
 
 // refusal prefers the broker's own words, which name the value that it would not take.

@@ -147,6 +147,12 @@ func (t *Group) Configure(pairs ...string) error {
 	if err = cmp.Or(err, t.checkOutput(chosen)); err != nil {
 		return err
 	}
+	if chosen.Consumer().Share != t.settings.Consumer().Share {
+		if slices.ContainsFunc(t.members, (*member).alive) {
+			return errors.New("a group cannot become a share group, or stop being one: remove our members first")
+		}
+		t.group, t.members = "", nil
+	}
 	t.settings = chosen
 	t.wakeAll()
 	return nil
@@ -185,6 +191,9 @@ type Snapshot struct {
 	Members []Member
 	Places  map[int32]Place
 	Counts
+	// These are a share group's. Deliveries are the latest that were answered for, oldest first.
+	Answers
+	Deliveries []Delivery
 	// Disturbed is when the latest rebalance began, as far as our members can tell.
 	Disturbed time.Time
 }
@@ -196,6 +205,7 @@ func (t *Group) Snapshot() Snapshot {
 	s := Snapshot{
 		At: time.Now(), Group: t.group, Topic: t.topic, Settings: t.settings,
 		Places: map[int32]Place{}, Counts: t.tracking.total(), Disturbed: t.tracking.disturbed,
+		Answers: t.tracking.answers, Deliveries: slices.Clone(t.tracking.deliveries),
 	}
 	for _, m := range t.members {
 		s.Members = append(s.Members, m.Member)

@@ -34,6 +34,8 @@ type Member struct {
 	// Holding counts the records that it has polled and not yet processed.
 	Holding   int
 	Processed int64
+	// InHand is the record that a share group's member has yet to answer for, or nil.
+	InHand *Delivery
 	// Overruns counts the times that it has been Overdue.
 	Overruns int
 	// Trouble is its latest failure, until a commit succeeds or it is given partitions.
@@ -41,12 +43,14 @@ type Member struct {
 	Ended   time.Time
 	// ids holds each member id that the coordinator has given it.
 	ids []string
+	// shares means that it is in a share group, where it does not learn its id.
+	shares bool
 }
 
 // Is reports whether the coordinator means this member. Another batchscope's members have the same client ids,
 // so that is trusted only until the member knows its own id.
 func (m Member) Is(memberID, clientID string) bool {
-	return slices.Contains(m.ids, memberID) || m.State == Joining && clientID == ClientPrefix+m.Name
+	return slices.Contains(m.ids, memberID) || (m.State == Joining || m.shares) && clientID == ClientPrefix+m.Name
 }
 
 // member is guarded by its Group's lock.
@@ -57,6 +61,8 @@ type member struct {
 	wake            chan struct{}
 	// fate is Left or Crashed once the user has asked for its end.
 	fate State
+	// answer is what the user has said of the record in hand.
+	answer settings.Acknowledgement
 	// inForce is the settings of its present session in the group, and nil between two sessions.
 	inForce *settings.Consumer
 }
@@ -92,7 +98,7 @@ func (m *member) nextSession() (next *memberSession) {
 			config := t.settings.Consumer()
 			ended = m.fate != ""
 			if !ended && !slices.ContainsFunc(t.members, func(other *member) bool { return other.inForce != nil && *other.inForce != config }) {
-				m.inForce, m.State, m.LastPoll = &config, Joining, time.Now()
+				m.inForce, m.State, m.LastPoll, m.shares = &config, Joining, time.Now(), config.Share
 				next = &memberSession{member: m, config: config, group: t.group, topic: t.topic, reached: map[int32]int64{}, uncommitted: map[int32]*kgo.Record{}}
 			}
 		})

@@ -39,11 +39,16 @@ type memberSession struct {
 	uncommitted map[int32]*kgo.Record
 	// revoked means that partitions were taken since the last transaction ended.
 	revoked bool
+	// refused is why the broker did not take a share group member's last answer.
+	refused error
 }
 
 func (s *memberSession) run() error {
 	s.ctx, s.sever = context.WithCancel(s.owner.severed)
 	defer s.sever()
+	if s.config.Share {
+		return s.runShared()
+	}
 	if err := s.connect(); err != nil {
 		return err
 	}

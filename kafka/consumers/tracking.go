@@ -52,6 +52,8 @@ type tracking struct {
 	accounts map[int32]*account
 	// disturbed is when the latest rebalance began, and stirred when a partition last changed hands.
 	disturbed, stirred time.Time
+	answers            Answers
+	deliveries         []Delivery
 }
 
 func (l *tracking) account(partition int32) *account {

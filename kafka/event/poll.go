@@ -57,6 +57,8 @@ type GroupsPoll struct {
 type GroupPoll struct {
 	Name  string `json:"name"`
 	State string `json:"state,omitempty"`
+	// Shared means a share group, whose Committed is its start offset, and whose members share partitions.
+	Shared bool `json:"shared,omitempty"`
 	// Members has their client ids, in order.
 	Members []string `json:"members,omitempty"`
 	// Partitions are in order of number, from 0.
@@ -79,6 +81,8 @@ type Position struct {
 	End int64 `json:"end"`
 	// Member is the client id of the member that has the partition.
 	Member string `json:"member,omitempty"`
+	// Done counts the records after a share group's start offset that it has finished with.
+	Done int64 `json:"done,omitempty"`
 }
 
 // StoredPoll is the batches that have reached a topic's log since the last such poll, from any client.

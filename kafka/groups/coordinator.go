@@ -3,7 +3,7 @@ package groups
 import (
 	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"net"
 	"slices"
 	"strings"
@@ -19,11 +19,17 @@ func (o *Observer) describe(ctx context.Context, all map[string]*described) {
 	if len(all) == 0 {
 		return
 	}
-	for _, g := range all {
+	var committing []string
+	for name, g := range all {
 		g.topics, g.commits = map[string]bool{}, map[kafka.TopicPartition]int64{}
+		if !slices.Contains([]string{Classic, Consumer, Share, Streams, unlisted}, g.Protocol) {
+			g.Err = &kafka.Problem{What: fmt.Sprintf("it is a %s group, a type that this batchscope cannot describe", g.Protocol), Cause: ErrUnknownType}
+		} else if g.Protocol != Share {
+			committing = append(committing, name)
+		}
 	}
 	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
-		for name, fetched := range admin.FetchManyOffsets(ctx, slices.Collect(maps.Keys(all))...) {
+		for name, fetched := range admin.FetchManyOffsets(ctx, committing...) {
 			if g := all[name]; g != nil {
 				g.Err = o.explainUnlessGone(fetched.Err)
 				fetched.Fetched.Each(g.takeCommit)
@@ -40,7 +46,7 @@ func (o *Observer) describe(ctx context.Context, all map[string]*described) {
 		return names
 	}
 	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
-		if names := using(classicProtocol, unlisted); len(names) > 0 {
+		if names := using(Classic, unlisted); len(names) > 0 {
 			found, err := admin.DescribeGroups(ctx, names...)
 			for _, name := range names {
 				switch g, answered := found[name]; {
@@ -54,16 +60,32 @@ func (o *Observer) describe(ctx context.Context, all map[string]*described) {
 			}
 		}
 	})
-	if names := using(consumerProtocol, unlisted); len(names) > 0 {
+	if names := using(Consumer, unlisted); len(names) > 0 {
 		for name, found := range o.cluster.ConsumerGroups(ctx, names...) {
-			// A broker from before KIP-848 refuses this request, which is no failure of an unlisted group.
-			if found.Err == nil {
+			if o.accept(all[name], found.Err) {
 				all[name].takeConsumer(found)
-			} else if all[name].Protocol != unlisted {
-				all[name].Err = o.explainUnlessGone(found.Err)
 			}
 		}
 	}
+	if names := using(Streams, unlisted); len(names) > 0 {
+		o.describeStreams(ctx, all, names)
+	}
+	if names := using(Share, unlisted); len(names) > 0 {
+		o.describeShared(ctx, all, names)
+	}
+}
+
+// ErrUnknownType is the cause of the Err of a group whose type is newer than this program.
+var ErrUnknownType = errors.New("the group's type is not known")
+
+var errLeftOut = errors.New("its reply left the group out")
+
+// accept reports whether a description has come. An unlisted group is asked for as each type in turn, so a refusal is no failure of it.
+func (o *Observer) accept(g *described, err error) bool {
+	if err != nil && g.Protocol != unlisted {
+		g.Err = o.explainUnlessGone(err)
+	}
+	return err == nil
 }
 
 // explainUnlessGone takes a group that was deleted since it was listed as an empty one.
@@ -87,7 +109,7 @@ func (g *described) takeClassic(found kadm.DescribedGroup) {
 	g.State, g.Assignor, g.Coordinator = found.State, found.Protocol, found.Coordinator.NodeID
 	// Some brokers describe a KIP-848 group as a classic one without members.
 	if len(found.Members) > 0 {
-		g.Protocol = classicProtocol
+		g.Protocol = Classic
 	}
 	for _, m := range found.Members {
 		var subscribed []string
@@ -105,7 +127,7 @@ func (g *described) takeClassic(found kadm.DescribedGroup) {
 }
 
 func (g *described) takeConsumer(found kafka.ConsumerGroup) {
-	g.Protocol, g.State, g.Assignor, g.Coordinator = consumerProtocol, found.State, found.AssignorName, found.Coordinator
+	g.Protocol, g.State, g.Assignor, g.Coordinator = Consumer, found.State, found.AssignorName, found.Coordinator
 	for _, m := range found.Members {
 		assigned := kadm.TopicsSet{}
 		for _, topic := range m.Assignment.TopicPartitions {

@@ -2,6 +2,7 @@
 package groups
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -13,13 +14,15 @@ import (
 type Group struct {
 	Name  string
 	State string
-	// Protocol is classic, or consumer for KIP-848.
+	// Protocol is its type: Classic, Consumer, Share, Streams, or the name of a newer one.
 	Protocol    string
 	Assignor    string
 	Coordinator int32
 	Members     []Member
 	// Partitions holds every partition of each topic that the group reads or has committed on, in order.
 	Partitions []Lag
+	// Topology is nil unless it is a Streams group.
+	Topology *Topology
 	// OnlyListed means that it was outside the focus, so its members and partitions were not asked for.
 	OnlyListed bool
 	// Err says why members or commits are missing.
@@ -34,18 +37,23 @@ type Member struct {
 	Assigned []kafka.TopicPartition
 	// Subscribed may be empty while the group rebalances.
 	Subscribed []string
+	// Tasks are those of a Streams group's member, the active ones first.
+	Tasks []Task
 }
 
 // Lag is a group's place in a partition.
 type Lag struct {
 	kafka.TopicPartition
 	kafka.Bounds
-	// Committed is -1 if the group has no commit here.
+	// Committed is -1 if the group has no commit here. For a share group it is the start offset.
 	Committed int64
+	// ShareLag is a share group's lag as its coordinator gives it, which leaves out the records that are done. It is nil for any other, and before Kafka 4.2.
+	ShareLag *int64
 	// Markers counts the transaction markers that end the log and lie after the commit.
 	Markers int64
-	// Member is nil if nobody has the partition.
+	// Member is nil if nobody has the partition. In a share group Others may have it too.
 	Member *Member
+	Others []*Member
 	// OldestUnread is the time of the next record to read. It is zero unless it was asked for and found.
 	OldestUnread time.Time
 	// HeldBy is the open transaction that begins at the next record, which a read_committed consumer cannot pass.
@@ -56,13 +64,32 @@ type Lag struct {
 func (l Lag) Known() bool { return l.Err == nil && l.Committed >= 0 }
 
 // Lag is the end less the commit, as Kafka's own tool gives it. It is negative for a commit past the end.
-func (l Lag) Lag() int64 { return l.End - l.Committed }
+func (l Lag) Lag() int64 {
+	if l.ShareLag != nil {
+		return *l.ShareLag
+	}
+	return l.End - l.Committed
+}
+
+// Readers names the partition's member, and counts any others. It is "" if there is none.
+func (l Lag) Readers() string {
+	switch {
+	case l.Member == nil:
+		return ""
+	case len(l.Others) > 0:
+		return fmt.Sprintf("%s +%d", l.Member.ClientID, len(l.Others))
+	}
+	return l.Member.ClientID
+}
 
 // Next is the first offset still in the log that the group has yet to read.
 func (l Lag) Next() int64 { return min(max(l.Committed, l.Start), l.End) }
 
 // Unread counts the offsets still in the log that the group has yet to read, less trailing markers.
-func (l Lag) Unread() int64 { return l.End - l.Next() - l.Markers }
+func (l Lag) Unread() int64 {
+	unread := l.End - l.Next() - l.Markers
+	return min(unread, *cmp.Or(l.ShareLag, &unread))
+}
 
 // Deleted counts the offsets that left the log before the group committed past them.
 func (l Lag) Deleted() int64 {

@@ -25,7 +25,7 @@ func (h *holds) find(ctx context.Context, from peeker, groups []Group) {
 	for _, g := range groups {
 		for i, l := range g.Partitions {
 			if l.Known() && l.Stable < l.End && l.Next() <= l.Stable {
-				l.End, l.Markers = l.Stable, 0
+				l.End, l.Markers, l.ShareLag = l.Stable, 0, nil
 				upToStable[&g.Partitions[i]] = &l
 				if l.Unread() > 0 {
 					behind = append(behind, &l)

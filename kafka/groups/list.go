@@ -30,9 +30,9 @@ func (o *Observer) list(ctx context.Context) {
 		}
 		o.listed = make([]Group, 0, len(listed))
 		for _, g := range listed.Sorted() {
-			protocol := cmp.Or(strings.ToLower(g.GroupType), classicProtocol)
-			// Share groups and Connect's workers have no commits to lag behind.
-			if protocol != "share" && (g.ProtocolType == "" || g.ProtocolType == "consumer" || protocol != classicProtocol) {
+			protocol := cmp.Or(strings.ToLower(g.GroupType), Classic)
+			// Connect's workers and the like read no topic as a group.
+			if g.ProtocolType == "" || g.ProtocolType == "consumer" || protocol != Classic {
 				o.listed = append(o.listed, Group{Name: g.Group, State: g.State, Protocol: protocol, Coordinator: g.Coordinator})
 			}
 		}

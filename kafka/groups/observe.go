@@ -16,10 +16,12 @@ import (
 	"batchscope/kafka/settings"
 )
 
-// The protocols by which a group's members agree on partitions.
+// The types of group, as Kafka names them. Consumer is KIP-848's.
 const (
-	classicProtocol  = "classic"
-	consumerProtocol = "consumer"
+	Classic  = "classic"
+	Consumer = "consumer"
+	Share    = "share"
+	Streams  = "streams"
 	// unlisted stands in until a group that no listing showed has been described.
 	unlisted = ""
 )
@@ -69,8 +71,9 @@ func NewObserver(cluster *kafka.Cluster, scope Scope) *Observer {
 // described is a group before its partitions have been looked at.
 type described struct {
 	Group
-	topics  map[string]bool
-	commits map[kafka.TopicPartition]int64
+	topics    map[string]bool
+	commits   map[kafka.TopicPartition]int64
+	shareLags map[kafka.TopicPartition]int64
 }
 
 // Observe describes the groups in scope.
@@ -120,7 +123,7 @@ func (o *Observer) observeOne(ctx context.Context, name string) (Listing, error)
 	}
 	one := &described{Group: group}
 	o.describe(ctx, map[string]*described{name: one})
-	if !listed && one.Err == nil && len(one.Members) == 0 && len(one.commits) == 0 {
+	if !listed && one.Protocol == unlisted && one.Err == nil && len(one.Members) == 0 && len(one.commits) == 0 {
 		return Listing{}, o.unknownGroup()
 	}
 	groups, err := o.place(ctx, map[string]*described{name: one})

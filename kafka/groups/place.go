@@ -57,14 +57,27 @@ func (g *described) against(topics map[string]kafka.Topic, bounds map[kafka.Topi
 			place.TopicPartition, place.Err = tp, cmp.Or(topics[tp.Topic].Err, errors.New("the partition no longer exists"))
 		}
 		place.Committed = committed
+		if lag, given := g.shareLags[tp]; given {
+			place.ShareLag = &lag
+		}
 		if g.topics[tp.Topic] {
 			places[tp] = place
 		}
 	}
-	for i, member := range g.Members {
+	for i := range g.Members {
+		member := &g.Members[i]
+		// A task reads its partition of those of its topics that have so many.
+		member.Assigned = slices.DeleteFunc(member.Assigned, func(tp kafka.TopicPartition) bool {
+			count := topics[tp.Topic].Count()
+			return g.Protocol == Streams && count > 0 && tp.Partition >= count
+		})
 		for _, tp := range member.Assigned {
 			if place, exists := places[tp]; exists {
-				place.Member = &g.Members[i]
+				if place.Member != nil && g.Protocol == Share {
+					place.Others = append(place.Others, &g.Members[i])
+				} else {
+					place.Member = &g.Members[i]
+				}
 				places[tp] = place
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,7 +44,8 @@ func (g Group) CheckInactive() error {
 	}
 }
 
-func describeInactive(ctx context.Context, cluster *kafka.Cluster, name string) (Group, error) {
+// DescribeInactive describes a group, and refuses one that has members.
+func DescribeInactive(ctx context.Context, cluster *kafka.Cluster, name string) (Group, error) {
 	listing, err := NewObserver(cluster, Scope{Group: name}).Observe(ctx)
 	if err != nil {
 		return Group{}, err
@@ -53,7 +55,7 @@ func describeInactive(ctx context.Context, cluster *kafka.Cluster, name string) 
 
 // PlanReset works out a reset of those of a group's partitions that are chosen. It changes nothing.
 func PlanReset(ctx context.Context, cluster *kafka.Cluster, name string, chosen func(kafka.TopicPartition) bool, target kafka.Target) (Reset, error) {
-	g, err := describeInactive(ctx, cluster, name)
+	g, err := DescribeInactive(ctx, cluster, name)
 	if err != nil {
 		return Reset{}, err
 	}
@@ -75,9 +77,20 @@ func PlanReset(ctx context.Context, cluster *kafka.Cluster, name string, chosen 
 // Changes reports whether the move changes the commit.
 func (m Move) Changes() bool { return m.To >= 0 && m.To != m.Committed }
 
+// Effect adds up the moves that change a commit: the offsets that the group would skip, and those that it would read again.
+func (r Reset) Effect() (changed []Move, skipped, repeated int64) {
+	for _, move := range r.Moves {
+		if move.Changes() {
+			changed = append(changed, move)
+			skipped, repeated = skipped+max(0, move.To-move.Next()), repeated+max(0, move.Next()-move.To)
+		}
+	}
+	return changed, skipped, repeated
+}
+
 // Apply commits the planned offsets, unless the group has become active or has committed since the plan was made.
 func (r Reset) Apply(ctx context.Context, cluster *kafka.Cluster) error {
-	g, err := describeInactive(ctx, cluster, r.Group)
+	g, err := DescribeInactive(ctx, cluster, r.Group)
 	if err != nil {
 		return err
 	}
@@ -92,18 +105,29 @@ func (r Reset) Apply(ctx context.Context, cluster *kafka.Cluster) error {
 		offsets.AddOffset(move.Topic, move.Partition, move.To, -1)
 	}
 	return cluster.Alter(ctx, func(ctx context.Context, admin *kadm.Client) error {
-		committed, err := admin.CommitOffsets(ctx, r.Group, offsets)
-		var failed []string
-		for _, result := range committed.Sorted() {
-			if result.Err != nil {
-				failed, err = append(failed, kafka.TopicPartition{Topic: result.Topic, Partition: result.Partition}.String()), result.Err
-			}
+		move := moveCommits
+		if g.Protocol == Share {
+			move = moveStarts
 		}
-		if len(failed) > 0 {
-			return fmt.Errorf("not moved in %s: %w", strings.Join(failed, ", "), refusal(r.Group, err))
+		failed, err := move(ctx, admin, r.Group, offsets)
+		var places []string
+		for _, tp := range slices.SortedFunc(maps.Keys(failed), kafka.TopicPartition.Compare) {
+			places, err = append(places, tp.String()), failed[tp]
+		}
+		if len(places) > 0 {
+			return fmt.Errorf("not moved in %s: %w", strings.Join(places, ", "), refusal(r.Group, err))
 		}
 		return refusal(r.Group, err)
 	})
+}
+
+func moveCommits(ctx context.Context, admin *kadm.Client, group string, offsets kadm.Offsets) (failed map[kafka.TopicPartition]error, err error) {
+	committed, err := admin.CommitOffsets(ctx, group, offsets)
+	failed = map[kafka.TopicPartition]error{}
+	committed.EachError(func(result kadm.OffsetResponse) {
+		failed[kafka.TopicPartition{Topic: result.Topic, Partition: result.Partition}] = result.Err
+	})
+	return failed, err
 }
 
 // Delete deletes a group that has no members, with its commits.

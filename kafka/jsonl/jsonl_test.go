@@ -3,6 +3,7 @@ package jsonl_test
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"reflect"
@@ -41,7 +42,7 @@ func checkRoundTrip(t rapid.TB, record kafka.Record, formats decode.Formats, tra
 	line := write(t, record, formats, transaction)
 	got, err := jsonl.Parse([]byte(line))
 	want := jsonl.Record{Key: record.Key, Value: record.Value, Headers: record.Headers, Partition: &record.Partition, Timestamp: &record.Timestamp}
-	want.Uncommitted = transaction == "aborted"
+	want.Topic, want.Offset, want.Uncommitted = record.Topic, fmt.Sprint(record.Offset), transaction == "aborted"
 	if err != nil || !reflect.DeepEqual(got, want) || strings.IndexByte(line, '\n') != len(line)-1 {
 		t.Fatalf("%q gave %#v, %v", line, got, err)
 	}
@@ -83,7 +84,7 @@ var accepted = map[string]jsonl.Record{
 	"\ufeff{\"key\":\"\"}\r":         {Key: []byte{}},
 	`{"value":"\ud83d\ude00\ufffd"}`: {Value: []byte("😀\ufffd")},
 	`{"topic":"t","partition":1,"offset":0,"tstype":"create","ts":5,"broker":1,"headers":["a","1","a",null],"key":null,"payload":"v"}`: {
-		Value: []byte("v"), Headers: []batch.Header{{Key: "a", Value: []byte("1")}, {Key: "a"}}, Partition: new(int32(1)), Timestamp: new(int64(5)),
+		Value: []byte("v"), Headers: []batch.Header{{Key: "a", Value: []byte("1")}, {Key: "a"}}, Partition: new(int32(1)), Timestamp: new(int64(5)), Topic: "t", Offset: "0",
 	},
 }
 

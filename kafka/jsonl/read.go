@@ -21,6 +21,8 @@ type Record struct {
 	Headers    []batch.Header
 	Partition  *int32
 	Timestamp  *int64
+	// Topic and Offset say where it was. They are "" if the line does not.
+	Topic, Offset string
 	// Uncommitted means that the line calls its transaction aborted or open.
 	Uncommitted bool
 }
@@ -53,7 +55,7 @@ func Parse(line []byte) (Record, error) {
 		return Record{}, err
 	}
 	transaction := fields["transaction"]
-	record := Record{Uncommitted: transaction == `"aborted"` || transaction == `"open"`}
+	record := Record{Uncommitted: transaction == `"aborted"` || transaction == `"open"`, Topic: gjson.Parse(fields["topic"]).String(), Offset: gjson.Parse(fields["offset"]).String()}
 	var failures [5]error
 	record.Key, failures[0] = fields.bytes("key", "key_base64")
 	record.Value, failures[1] = fields.bytes("value", "value_base64", "payload")

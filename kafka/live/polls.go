@@ -78,7 +78,7 @@ func (f *followed) pollGroups(ctx context.Context) {
 }
 
 func describeGroup(group groups.Group, topic string) event.GroupPoll {
-	poll := event.GroupPoll{Name: event.Text(group.Name), State: event.Text(group.State)}
+	poll := event.GroupPoll{Name: event.Text(group.Name), State: event.Text(group.State), Shared: group.Protocol == groups.Share}
 	for _, member := range group.Members {
 		poll.Members = append(poll.Members, event.Text(member.ClientID))
 	}
@@ -91,8 +91,9 @@ func describeGroup(group groups.Group, topic string) event.GroupPoll {
 		if place.Err != nil {
 			position.End = -1
 		}
-		if place.Member != nil {
-			position.Member = event.Text(place.Member.ClientID)
+		position.Member = event.Text(place.Readers())
+		if place.Known() {
+			position.Done = max(0, place.End-place.Committed-place.Lag())
 		}
 		for len(poll.Partitions) < int(place.Partition) {
 			poll.Partitions = append(poll.Partitions, event.Position{Committed: -1})

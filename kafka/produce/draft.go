@@ -45,6 +45,25 @@ type Draft struct {
 	Partition  *int32
 	// Templated turns on the {{placeholders}} in the key, the value and the headers' values.
 	Templated bool
+	// Named, if set, are those of a whole record of which this draft is a part.
+	Named serde.Named
+}
+
+// texts are the key's, the value's, then each header's.
+func (d Draft) texts() [][]byte {
+	texts := [][]byte{d.Key.Text, d.Value.Text}
+	for _, header := range d.Headers {
+		texts = append(texts, header.Value)
+	}
+	return texts
+}
+
+// Part is a draft of some of d's fields, whose templates can use the names that any of d's give.
+func (d Draft) Part(fields Draft) Draft {
+	if d.Templated {
+		fields.Templated, fields.Named = true, serde.NamedIn(d.texts()...)
+	}
+	return fields
 }
 
 // Source makes one message after another from a draft.
@@ -58,23 +77,33 @@ type Source struct {
 
 // NewSource checks a draft's templates. The same seed gives the same messages; 0 gives new ones each time.
 func NewSource(draft Draft, seed uint64) (*Source, error) {
-	s := &Source{draft: draft, filling: serde.NewFilling(seed)}
-	names, texts := []string{"key", "value"}, [][]byte{draft.Key.Text, draft.Value.Text}
-	for _, header := range draft.Headers {
-		names, texts = append(names, "header "+header.Key), append(texts, header.Value)
+	s := &Source{filling: serde.NewFilling(seed)}
+	if err := s.Load(draft); err != nil {
+		return nil, err
 	}
-	s.templates = make([]*serde.Template, len(texts))
+	return s, nil
+}
+
+// Load makes the next messages from another draft. The counter and the draws go on.
+func (s *Source) Load(draft Draft) error {
+	texts, names := draft.texts(), draft.Named
+	if names == nil && draft.Templated {
+		names = serde.NamedIn(texts...)
+	}
+	s.draft, s.templates = draft, make([]*serde.Template, len(texts))
 	for i, text := range texts {
 		if !draft.Templated || text == nil {
 			continue
 		}
-		template, err := serde.ParseTemplate(string(text))
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", names[i], err)
+		template, err := serde.ParseTemplate(string(text), names)
+		if err != nil && i < 2 {
+			return fmt.Errorf("%s: %w", []string{"key", "value"}[i], err)
+		} else if err != nil {
+			return fmt.Errorf("header %s: %w", draft.Headers[i-2].Key, err)
 		}
 		s.templates[i] = &template
 	}
-	return s, nil
+	return nil
 }
 
 // Next fills the templates and runs the serializers.

@@ -25,6 +25,8 @@ type Filling struct {
 	counter int64
 	source  *rand.ChaCha8
 	draws   *rand.Rand
+	// named has the values that this record has given names to.
+	named map[string]string
 }
 
 // NewFilling starts before the first record. The same seed gives the same draws; 0 gives new ones each time.
@@ -32,31 +34,37 @@ func NewFilling(seed uint64) *Filling {
 	var key [32]byte
 	binary.BigEndian.PutUint64(key[:], cmp.Or(seed, rand.Uint64()))
 	source := rand.NewChaCha8(key)
-	return &Filling{source: source, draws: rand.New(source)}
+	return &Filling{source: source, draws: rand.New(source), named: map[string]string{}}
 }
 
 // Advance moves on to the next record.
-func (f *Filling) Advance() { f.counter++ }
+func (f *Filling) Advance() {
+	f.counter++
+	clear(f.named)
+}
 
 type part func(*Filling) string
 
 // Placeholders says what a template may hold.
-const Placeholders = "{{counter}} {{uuid}} {{now}} {{now ms}} {{pick a b c}} {{int 1 100}} {{float 0 1}} {{fake name}}"
+const Placeholders = "{{counter}} {{uuid}} {{now}} {{now ms}} {{pick a b c}} {{int 1 100}} {{float 0 1}} {{fake name}}; {{id = uuid}} names one, which {{id}} repeats"
 
 // The body excludes braces so that a placeholder can stand right beside JSON's own.
 var placeholder = regexp.MustCompile(`\{\{([^{}]*)\}\}`)
 
+// ErrNoSuchPlaceholder is also the error of a name that nothing gives.
+var ErrNoSuchPlaceholder = errors.New("not a placeholder; use " + Placeholders)
+
 var errUnclosed = errors.New("a placeholder opened with {{ is not closed with }}")
 
-// ParseTemplate checks text and prepares it for filling.
-func ParseTemplate(text string) (Template, error) {
+// ParseTemplate checks text and prepares it for filling. names are those of the whole record.
+func ParseTemplate(text string, names Named) (Template, error) {
 	var template Template
 	done := 0
 	for _, at := range placeholder.FindAllStringSubmatchIndex(text, -1) {
 		if strings.Contains(text[done:at[0]], "{{") {
 			return Template{}, errUnclosed
 		}
-		fill, err := parsePlaceholder(strings.Fields(text[at[2]:at[3]]))
+		fill, err := names.parse(text[at[2]:at[3]])
 		if err != nil {
 			return Template{}, fmt.Errorf("%s: %w", text[at[0]:at[1]], err)
 		}
@@ -106,7 +114,7 @@ func parsePlaceholder(words []string) (part, error) {
 			return fake, nil
 		}
 	}
-	return nil, fmt.Errorf("not a placeholder; use %s", Placeholders)
+	return nil, ErrNoSuchPlaceholder
 }
 
 func parseRange(whole bool, args []string) (part, error) {

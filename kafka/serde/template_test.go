@@ -11,7 +11,7 @@ import (
 
 func fill(t *testing.T, text string, seed uint64, count int) []string {
 	t.Helper()
-	template, err := serde.ParseTemplate(text)
+	template, err := serde.ParseTemplate(text, serde.NamedIn([]byte(text)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,9 +71,10 @@ func TestABadTemplateIsRefusedWithWhatIsWrong(t *testing.T) {
 	for text, says := range map[string]string{
 		"{{count}}": "{{count}}: not a placeholder", "{{}}": "not a placeholder", "{{pick}}": "not a placeholder",
 		"{{counter": "not closed", "{{uuid} {{counter}}": "not closed", "{{fake cat}}": "one of city,",
+		"{{id}}": "not a placeholder", "{{a = uuid}}{{a = counter}}": "a is also given as", "{{a = nope}}": "not a placeholder", "{{uuid = counter}}": "not a placeholder",
 		"{{int 2 1}}": "lower first", "{{int 1.5 2}}": "two numbers", "{{float 1 NaN}}": "two numbers", "{{int 1}}": "two numbers",
 	} {
-		if _, err := serde.ParseTemplate(text); err == nil || !strings.Contains(err.Error(), says) {
+		if _, err := serde.ParseTemplate(text, serde.NamedIn([]byte(text))); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s gives %v", text, err)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// The settings of our own consumers. Commit and OutputTopic are batchscope's, since an application decides them in code.
+// The settings of our own consumers. Commit, OutputTopic and Acknowledge are batchscope's, since an application decides them in code.
 const (
 	GroupID        = "group.id"
 	GroupProtocol  = "group.protocol"
@@ -15,6 +15,7 @@ const (
 	RemoteAssignor = "group.remote.assignor"
 	Commit         = "commit"
 	OutputTopic    = "output.topic"
+	Acknowledge    = "acknowledge"
 	AutoCommit     = "enable.auto.commit"
 	CommitInterval = "auto.commit.interval.ms"
 	OffsetReset    = "auto.offset.reset"
@@ -35,6 +36,17 @@ const (
 	CommitInTransaction CommitMode = "transaction"
 )
 
+// Acknowledgement is what a share group's member answers for a record.
+type Acknowledgement string
+
+// The answers. AskUser is the setting under which a member holds each record until it is told one.
+const (
+	Accept  Acknowledgement = "accept"
+	Release Acknowledgement = "release"
+	Reject  Acknowledgement = "reject"
+	AskUser Acknowledgement = "ask"
+)
+
 // ConsumerCatalog lists the consumers' settings.
 var ConsumerCatalog = []Setting{
 	choice(Commit, "auto", "When offsets are committed: on a timer, before processing, after it, or in a transaction with the output.",
@@ -45,7 +57,8 @@ var ConsumerCatalog = []Setting{
 		Help:  "How a classic group shares out partitions. Only cooperative-sticky lets the others be read meanwhile.",
 		check: checkStrategy,
 	},
-	choice(GroupProtocol, "classic", "classic: a member assigns. consumer: the broker does (KIP-848, from Kafka 4.0).", "classic", "consumer"),
+	choice(GroupProtocol, "classic", "classic: a member assigns. consumer: the broker does (KIP-848, from Kafka 4.0). share: members share partitions (KIP-932).",
+		"classic", "consumer", "share").differing("In Java a share group's member is a KafkaShareConsumer, and no value of this setting."),
 	choice(RemoteAssignor, "uniform", "The broker's assignor, under group.protocol=consumer.", "uniform", "range"),
 	{
 		Name: OffsetReset, Default: "latest", Steps: []string{"earliest", "latest", "none"},
@@ -84,6 +97,8 @@ var ConsumerCatalog = []Setting{
 		Differs: "The member waits for the answer, and commits only partitions in which it has processed a record.",
 		check:   between(0, math.MaxInt32),
 	},
+	choice(Acknowledge, "ask", "What a share group's member answers for each record. With ask it holds the record until a key says which.", "ask", "accept", "release", "reject").
+		differing("An application decides that in its code."),
 	{Name: OutputTopic, Help: "Where commit=transaction writes a copy of each record that it processes.", check: anyText},
 }
 
@@ -114,10 +129,17 @@ type Consumer struct {
 	PollInterval       time.Duration
 	PollRecords        int
 	TransactionTimeout time.Duration
+	// Share means KIP-932, where Acknowledge is all that applies.
+	Share       bool
+	Acknowledge Acknowledgement
 }
 
 // Consumer resolves the consumers' settings.
 func (s Settings) Consumer() Consumer {
+	if s.Value(GroupProtocol) == "share" {
+		// The locks on records take the place of a limit between polls.
+		return Consumer{Share: true, Acknowledge: Acknowledgement(s.Value(Acknowledge)), OffsetReset: "latest", PollRecords: 1, PollInterval: math.MaxInt64}
+	}
 	c := Consumer{
 		ServerSide: s.Value(GroupProtocol) == "consumer", Assignor: s.Value(Strategy),
 		Commit: CommitMode(s.Value(Commit)), OutputTopic: s.Value(OutputTopic), OffsetReset: s.Value(OffsetReset), Uncommitted: s.Uncommitted(),

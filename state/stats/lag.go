@@ -24,13 +24,11 @@ type groupIn struct {
 }
 
 type lagSample struct {
-	at                     time.Time
-	committed, end, unread int64
+	at                          time.Time
+	committed, end, lag, unread int64
 	// stillSince is when this commit was first seen with records to read.
 	stillSince time.Time
 }
-
-func (s lagSample) lag() int64 { return s.end - s.committed }
 
 // Observe takes a sample of each partition that has a commit.
 func (h *LagHistory) Observe(at time.Time, observed []groups.Group) {
@@ -53,7 +51,7 @@ func (h *LagHistory) Observe(at time.Time, observed []groups.Group) {
 }
 
 func (h *LagHistory) sample(key groupIn, at time.Time, l groups.Lag) lagSample {
-	s := lagSample{at, l.Committed, l.End, l.Unread(), at}
+	s := lagSample{at, l.Committed, l.End, l.Lag(), l.Unread(), at}
 	if s.unread == 0 {
 		delete(h.unread, key)
 		return s
@@ -72,7 +70,7 @@ func (h *LagHistory) Series(g groups.Group) []Sample {
 		if l.Known() {
 			partitions++
 			for _, s := range h.samples[groupIn{g.Name, l.TopicPartition}] {
-				totals[s.at], counts[s.at] = totals[s.at]+float64(max(0, s.lag())), counts[s.at]+1
+				totals[s.at], counts[s.at] = totals[s.at]+float64(max(0, s.lag)), counts[s.at]+1
 			}
 		}
 	}
@@ -137,5 +135,5 @@ func trendThrough(points []lagSample) Trend {
 	if span < shortest || last.committed < first.committed {
 		return Trend{}
 	}
-	return Trend{true, float64(last.committed-first.committed) / span.Seconds(), float64(last.lag()-first.lag()) / span.Seconds()}
+	return Trend{true, float64(last.committed-first.committed) / span.Seconds(), float64(last.lag-first.lag) / span.Seconds()}
 }

@@ -53,6 +53,10 @@ func assignmentOf(g groups.Group) assignment {
 	a := assignment{map[string]string{}, map[kafka.TopicPartition]string{}}
 	for _, m := range g.Members {
 		a.clients[m.ID] = m.ClientID
+		// A share group's partitions have no one owner.
+		if g.Protocol == groups.Share {
+			continue
+		}
 		for _, tp := range m.Assigned {
 			a.owners[tp] = m.ID
 		}

@@ -56,6 +56,8 @@ func judge(g groups.Group, l groups.Lag, samples []lagSample, trend Trend) (Stat
 		return Unknown, kafka.Brief(l.Err)
 	case g.Err != nil:
 		return Unknown, kafka.Brief(g.Err)
+	case l.Committed < 0 && g.Protocol == groups.Share:
+		return NoCommit, "the group has no start offset here yet"
 	case l.Committed < 0:
 		return NoCommit, "the group has not committed here"
 	case l.Lag() < 0:

@@ -105,6 +105,8 @@ func (s *shared) runBatches(ctx context.Context, topic string, f *rangeFlags, su
 		}
 		return s.printSummary(ctx, cluster, query, f.last)
 	}
+	ctx, stop := s.whileRead(ctx)
+	defer stop(nil)
 	r, out, damaged := s.newReading(), s.results(), false
 	encoder := newJSONEncoder(out)
 	heading := fmt.Sprintf(batchColumns, "PART", "OFFSETS", "RECORDS", "CODEC", "STORED", "RAW", "CRC", "PRODUCER/EPOCH", "SEQUENCE", "TRANSACTION")

@@ -114,6 +114,9 @@ func (s *shared) run(ctx context.Context, args []string, out *terminal.Output) i
 	// Whoever closed the pipe has all that they wanted.
 	case err == nil, errors.Is(err, syscall.EPIPE) && out.Err() != nil:
 		return exitDone
+	case errors.Is(err, errUnconfirmed):
+		s.warn(err.Error())
+		return exitUsage
 	case errors.Is(err, errReported):
 		return exitFailed
 	case s.command == nil:
@@ -162,7 +165,7 @@ func (s *shared) rootCommand() *cobra.Command {
 	flags.BoolVar(&s.json, "json", false, "print one JSON object a line")
 	root.AddCommand(s.demoCommand(), s.topicsCommand(), s.partitionCommand(), s.produceCommand(),
 		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand(), s.checkCommand(), s.lessonCommand(), s.metricsCommand(), s.replayCommand(),
-		s.proxyCommand(), s.reportCommand())
+		s.groupsCommand(), s.transactionsCommand(), s.proxyCommand(), s.reportCommand())
 	s.addCompletions(root)
 	return root
 }

@@ -50,6 +50,14 @@ func topicNames(ctx context.Context, cluster *kafka.Cluster) (names []string) {
 	return names
 }
 
+func withSubcommands(command *cobra.Command) []*cobra.Command {
+	all := []*cobra.Command{command}
+	for _, below := range command.Commands() {
+		all = append(all, withSubcommands(below)...)
+	}
+	return all
+}
+
 // addCompletions goes by the words in each command's usage line, and by the names of its flags.
 func (s *shared) addCompletions(root *cobra.Command) {
 	fixed := func(names ...string) cobra.CompletionFunc {
@@ -70,22 +78,22 @@ func (s *shared) addCompletions(root *cobra.Command) {
 			return config.ProfileNames()
 		}),
 	}
-	for _, command := range append(root.Commands(), root) {
+	for _, command := range withSubcommands(root) {
 		for name, complete := range byFlag {
 			// It fails only for a flag that the command lacks, or shares with one that has been seen to.
 			_ = command.RegisterFlagCompletionFunc(name, complete)
 		}
 		complete := cobra.NoFileCompletions
-		if strings.Contains(command.Use, "TOPIC") {
-			complete = byFlag["topic"]
-		} else if strings.Contains(command.Use, "GROUP") {
+		if strings.Contains(command.Use, "GROUP") {
 			complete = s.onCluster(groups.Names)
+		} else if strings.Contains(command.Use, "TOPIC") {
+			complete = byFlag["topic"]
 		}
 		if command.ValidArgsFunction != nil {
 			continue
 		}
 		command.ValidArgsFunction = func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if len(args) > 0 {
+			if len(args) > 0 && !strings.Contains(command.Use, "...") {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
 			return complete(command, args, typed)

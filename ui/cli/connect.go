@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ type connection struct {
 	profile          *configfile.Profile
 	unused, warnings []string
 	keyWarning       string
+	// file is the absolute path of the one that -F names, or "".
+	file string
 }
 
 // warningForKeys is what must be said before a record with a key is sent, or "".
@@ -79,6 +82,9 @@ func (s *shared) resolve(ctx context.Context) (c connection, err error) {
 		err = fmt.Errorf("%s names no brokers: add bootstrap.servers, or give -b", s.file)
 	}
 	c.unused, c.warnings = append(c.unused, file.Unused...), append(c.warnings, file.Warnings...)
+	if s.given("config") {
+		c.file, _ = filepath.Abs(settings.Beside("", s.file))
+	}
 	c.keyWarning = cmp.Or(file.KeyWarning, c.keyWarning)
 	return c, err
 }

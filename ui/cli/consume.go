@@ -1,14 +1,14 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/decode"
 	"batchscope/kafka/filter"
@@ -20,7 +20,9 @@ import (
 
 type consumeFlags struct {
 	rangeFlags
-	key, grep, jq          string
+	key, grep, jq, layout  string
+	most                   int64
+	timeout                time.Duration
 	keyFormat, valueFormat formatFlag
 	keySchema, valueSchema schemaFlags
 }
@@ -28,23 +30,34 @@ type consumeFlags struct {
 func (s *shared) consumeCommand() *cobra.Command {
 	var f consumeFlags
 	command := &cobra.Command{
-		Use:   "consume TOPIC",
+		Use:   "consume TOPIC...",
 		Short: "Print a topic's records, or search them",
 		Long: `Prints each committed record's value on a line, from the start of the topic to
 the end that it had when the command began. It joins no group and commits nothing.
 -X isolation.level=read_uncommitted adds aborted and open transactions.
 
+With both --max and --timeout it waits for records to come, and exits 1 if too few do.
+
 ` + timeHelp,
 		Example: `  batchscope consume orders -b localhost:19092 --last 5
-  batchscope consume orders -b localhost:19092 --filter '.value.total > 40' --json`,
-		Args: needs("TOPIC"),
-		RunE: s.reader(func(ctx context.Context, args []string) error { return s.runConsume(ctx, args[0], &f) }),
+  batchscope consume orders -b localhost:19092 --filter '.value.total > 40' --json
+  batchscope consume orders payments -b localhost:19092 --max 3 --timeout 10s -f '%t %p %o %k\n'`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("consume takes one TOPIC or more, and got 0")
+			}
+			return nil
+		},
+		RunE: s.reader(func(ctx context.Context, args []string) error { return s.runConsume(ctx, args, &f) }),
 	}
 	f.declare(command, "records")
 	flags := command.Flags()
 	flags.StringVar(&f.key, "key", "", "only records with exactly this `KEY`")
 	flags.StringVar(&f.grep, "grep", "", "only records with this `TEXT` in the key, the value or a header")
 	flags.StringVar(&f.jq, "filter", "", "only records for which this `JQ` is true, over {topic, partition, offset, timestamp, key, value, headers}")
+	flags.Int64Var(&f.most, "max", 0, "stop after `N` records that match")
+	flags.DurationVar(&f.timeout, "timeout", 0, "stop after this `DURATION`, such as 30s")
+	flags.StringVarP(&f.layout, "format", "f", "", "print each record by a `FORMAT` of kcat's tokens: "+formatTokens)
 	f.keyFormat.declare(command, "key-format", "keys are read in")
 	f.valueFormat.declare(command, "value-format", "values are read in")
 	f.keySchema.declareFile(command, "key-", "read keys")
@@ -61,7 +74,7 @@ func (f *consumeFlags) decoder(s *shared) (d decode.Decoder, err error) {
 	return d, err
 }
 
-func (f *consumeFlags) filter(s *shared, topic string, decoder decode.Decoder) (*filter.Filter, error) {
+func (f *consumeFlags) filter(s *shared, topics []string, decoder decode.Decoder) (*filter.Filter, error) {
 	spec := filter.Spec{Text: f.grep, JQ: f.jq}
 	if s.given("key") {
 		var err error
@@ -69,15 +82,39 @@ func (f *consumeFlags) filter(s *shared, topic string, decoder decode.Decoder) (
 			return nil, badFlag("key", err)
 		}
 	}
-	test, err := filter.New(decoder.Search(spec, topic))
+	test, err := filter.New(decoder.Search(spec, topics...))
 	if err != nil {
 		return nil, badFlag("filter", err)
 	}
 	return test, nil
 }
 
-func (s *shared) runConsume(ctx context.Context, topic string, f *consumeFlags) error {
-	query, err := f.query(s, topic)
+func (f *consumeFlags) check(s *shared) (layout []formatPart, err error) {
+	switch {
+	case s.given("max") && f.most < 1:
+		return nil, badFlag("max", errors.New("give a number from 1 up"))
+	case s.given("timeout") && f.timeout <= 0:
+		return nil, badFlag("timeout", errors.New("give a time above 0, such as 30s"))
+	case s.given("format") && s.json:
+		return nil, misuse("-f and --json: choose one")
+	}
+	f.follow = f.follow || f.most > 0 && f.timeout > 0 && !s.given("until")
+	layout, err = parseFormat(f.layout)
+	if s.given("format") && (err != nil || len(layout) == 0) {
+		return nil, badFlag("format", cmp.Or(err, errors.New("it is empty")))
+	}
+	return layout, nil
+}
+
+// These end a read early, and are no failures of it.
+var errEnough, errTimeUp = errors.New("enough records have come"), errors.New("the time is up")
+
+func (s *shared) runConsume(ctx context.Context, topics []string, f *consumeFlags) error {
+	layout, err := f.check(s)
+	if err != nil {
+		return err
+	}
+	query, err := f.query(s, topics...)
 	if err != nil {
 		return err
 	}
@@ -85,7 +122,7 @@ func (s *shared) runConsume(ctx context.Context, topic string, f *consumeFlags) 
 	if err != nil {
 		return err
 	}
-	test, err := f.filter(s, topic, decoder)
+	test, err := f.filter(s, topics, decoder)
 	if err != nil {
 		return err
 	}
@@ -95,88 +132,57 @@ func (s *shared) runConsume(ctx context.Context, topic string, f *consumeFlags) 
 	}
 	defer cluster.Close()
 	query.Uncommitted = cluster.Config().Settings.Uncommitted()
-	printer := recordPrinter{out: s.results(), decoder: decoder, terminal: isTerminal(s.Out), query: query}
+	printer := recordPrinter{out: s.results(), decoder: decoder, terminal: isTerminal(s.Out), query: query, layout: layout}
 	if s.json {
 		printer.json = jsonl.NewWriter(printer.out, decoder)
 	}
-	r := s.newReading()
+	ctx, stop := s.whileRead(ctx)
+	defer stop(nil)
+	if f.timeout > 0 {
+		defer time.AfterFunc(f.timeout, func() { stop(errTimeUp) }).Stop()
+	}
+	r, printed := s.newReading(), int64(0)
 	progress, err := consume.Records(ctx, cluster, consume.Read[consume.Row]{
 		Query: query, Last: f.last, Follow: f.follow, Notify: r.notify,
 		Emit: func(rows []consume.Row, progress consume.Progress) error {
-			return r.step(progress, len(rows), func() error { return printer.print(rows) })
+			enough := f.most > 0 && printed+int64(len(rows)) >= f.most
+			if enough {
+				rows = rows[:f.most-printed]
+			}
+			printed += int64(len(rows))
+			if err := r.step(progress, len(rows), func() error { return printer.print(rows) }); err != nil || !enough {
+				return err
+			}
+			return errEnough
 		},
 	}, test)
+	progress.Hits = printed
 	notes := printer.notes()
-	if progress.HeldBack > 0 && !f.follow {
+	if progress.HeldBack > 0 && printed != cmp.Or(f.most, -1) && (!f.follow || f.most > 0) {
 		notes = append(notes, "not read: "+report.HeldBack(progress.HeldBack))
 	}
-	return r.finish(ctx, progress, "record", f.follow, err, notes...)
+	return f.finish(ctx, r, progress, err, notes)
 }
 
-type recordPrinter struct {
-	out      *bufio.Writer
-	json     *jsonl.Writer
-	decoder  decode.Decoder
-	terminal bool
-	query    consume.Query
-
-	nulls, undecoded int64
-	firstFailure     error
-}
-
-func (p *recordPrinter) print(rows []consume.Row) error {
-	for i := range rows {
-		row := &rows[i]
-		if p.json == nil {
-			// The writer keeps its first error for Flush.
-			_, _ = p.out.Write(p.line(&row.Record))
-			_ = p.out.WriteByte('\n')
-			continue
-		}
-		if err := p.json.Write(&row.Record, p.query.Mention(row.Batch)); err != nil {
-			return err
-		}
+// finish fails if the time ran out before the end of the log, or before --max records had come.
+func (f *consumeFlags) finish(ctx context.Context, r *reading, progress consume.Progress, err error, notes []string) error {
+	timeUp := err != nil && errors.Is(context.Cause(ctx), errTimeUp)
+	var short error
+	switch {
+	case errors.Is(err, errEnough):
+		err = nil
+	case timeUp && progress.Partitions == 0:
+		return fmt.Errorf("the cluster did not describe the topics within %s", f.timeout)
+	case f.timeout > 0 && progress.Hits < f.most && (timeUp || err == nil):
+		err, short = nil, fmt.Errorf("%d of %s came within %s", progress.Hits, text.Plural(f.most, "record"), f.timeout)
+	case timeUp && progress.Scanned < progress.Total:
+		err, short = nil, fmt.Errorf("stopped after %s, before the end of the log", f.timeout)
+	case timeUp:
+		err = nil
 	}
-	return p.out.Flush()
-}
-
-// line is the value's own bytes for a pipe, and safe text for a terminal.
-func (p *recordPrinter) line(record *kafka.Record) []byte {
-	value := record.Value
-	if value == nil && p.terminal {
-		return []byte(report.Null)
+	failure := r.finish(ctx, progress, "record", f.follow, err, notes...)
+	if short != nil {
+		return short
 	}
-	if value == nil {
-		p.nulls++
-		return nil
-	}
-	if decoded, err := p.decode(record); err != nil {
-		p.undecoded, p.firstFailure = p.undecoded+1, cmp.Or(p.firstFailure, err)
-	} else if decoded != nil {
-		value = decoded
-	}
-	if p.terminal {
-		return []byte(text.Safe(string(value)))
-	}
-	return value
-}
-
-// decode gives a chosen format's own text, which needs no JSON quotes, and nil for a value that nothing decodes.
-func (p *recordPrinter) decode(record *kafka.Record) ([]byte, error) {
-	if format := p.decoder.Value; format != "" {
-		decoded, err := format.Decode(record.Value)
-		return []byte(decoded), err
-	}
-	field := p.decoder.ValueOf(record.Topic, record.Key, record.Value)
-	return field.JSON, field.Err
-}
-
-func (p *recordPrinter) notes() (notes []string) {
-	if p.nulls > 0 {
-		notes = append(notes, text.Plural(p.nulls, "null value")+" printed as an empty line; --json tells null from empty")
-	}
-	if p.undecoded > 0 {
-		notes = append(notes, fmt.Sprintf("%s printed raw; the first: %v", text.Plural(p.undecoded, "value"), p.firstFailure))
-	}
-	return notes
+	return failure
 }

@@ -19,6 +19,7 @@ import (
 
 type lagRow struct {
 	Group     string       `json:"group"`
+	Type      string       `json:"type"`
 	Topic     string       `json:"topic"`
 	Partition int32        `json:"partition"`
 	Start     *int64       `json:"start"`
@@ -34,12 +35,16 @@ type lagRow struct {
 	// OldestUnread is the next record's timestamp.
 	OldestUnread    *int64 `json:"oldest_unread_timestamp"`
 	OldestUnreadAge *int64 `json:"oldest_unread_age_ms"`
+	// Members has the ids of all who have the partition, which in a share group can be several.
+	Members []string `json:"members"`
+
+	readers string
 }
 
-func newLagRow(group string, l groups.Lag, verdict stats.Verdict) lagRow {
+func newLagRow(g groups.Group, l groups.Lag, verdict stats.Verdict) lagRow {
 	reached := l.Err == nil
 	row := lagRow{
-		Group: group, Topic: l.Topic, Partition: l.Partition, Start: known(l.Start, reached), End: known(l.End, reached),
+		Group: g.Name, Type: cmp.Or(g.Protocol, groups.Classic), Members: []string{}, readers: l.Readers(), Topic: l.Topic, Partition: l.Partition, Start: known(l.Start, reached), End: known(l.End, reached),
 		Committed: known(l.Committed, l.Committed >= 0), Lag: known(l.Lag(), l.Known()), Unread: known(l.Unread(), reached),
 		Status: verdict.Status, Reason: verdict.Reason, Note: report.LagNote(l),
 	}
@@ -47,7 +52,10 @@ func newLagRow(group string, l groups.Lag, verdict stats.Verdict) lagRow {
 		row.OldestUnread, row.OldestUnreadAge = new(at.UnixMilli()), new(max(0, time.Since(at)).Milliseconds())
 	}
 	if l.Member != nil {
-		row.Member, row.ClientID = &l.Member.ID, &l.Member.ClientID
+		row.Member, row.ClientID, row.Members = &l.Member.ID, &l.Member.ClientID, []string{l.Member.ID}
+	}
+	for _, other := range l.Others {
+		row.Members = append(row.Members, other.ID)
 	}
 	return row
 }
@@ -59,7 +67,7 @@ func (r lagRow) cells() []string {
 	}
 	return []string{
 		r.Group, r.Topic, fmt.Sprint(r.Partition), orDash(r.Committed), orDash(r.End), orDash(r.Lag), orDash(r.Unread),
-		*cmp.Or(r.ClientID, new("-")), text.Dots(string(r.Status), r.Note, age),
+		cmp.Or(r.readers, "-"), text.Dots(string(r.Status), r.Note, age, map[string]string{groups.Share: "share group", groups.Streams: "Streams group"}[r.Type]),
 	}
 }
 
@@ -75,8 +83,10 @@ func (s *shared) lagCommand() *cobra.Command {
 		Use:   "lag [GROUP]",
 		Short: "Say how far behind the consumer groups are",
 		Long: `Prints a row for each partition that a group reads. LAG is the end less the commit,
-as Kafka's own tool gives it. UNREAD is the offsets that are still in the log and
-that the group has yet to read, less the transaction markers that end the log.
+as Kafka's own tool gives it. For a share group COMMITTED is the start offset, and
+LAG leaves out the later records that are done. UNREAD is the offsets that are
+still in the log and that the group has yet to read, less the transaction markers
+that end the log.
 A status that needs a trend, such as "falling behind", needs --watch.`,
 		Example: `  batchscope lag -b localhost:19092
   batchscope lag dispatch -b localhost:19092 --max 1000`,
@@ -162,7 +172,7 @@ func (s *shared) printLag(listing groups.Listing, history *stats.LagHistory) (wh
 		}
 		for _, l := range g.Partitions {
 			tell(l.String(), l.Err)
-			if err := rows.add(newLagRow(g.Name, l, history.Judge(g, l))); err != nil {
+			if err := rows.add(newLagRow(g, l, history.Judge(g, l))); err != nil {
 				return false, err
 			}
 		}
@@ -171,7 +181,10 @@ func (s *shared) printLag(listing groups.Listing, history *stats.LagHistory) (wh
 }
 
 func (s *shared) exceeds(listing groups.Listing, most int64) (over bool) {
+	// The lag of a group that cannot be described may be any, and waiting will not tell.
+	over = errors.Is(listing.Incomplete, groups.ErrUnknownType)
 	for _, g := range listing.Groups {
+		over = over || errors.Is(g.Err, groups.ErrUnknownType)
 		behind := g.Lag()
 		for _, l := range g.Partitions {
 			if l.Committed < 0 {

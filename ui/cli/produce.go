@@ -35,7 +35,9 @@ type produceFlags struct {
 	keySchema, valueSchema         schemaFlags
 	keyFormat, valueFormat         formatFlag
 	keepPartitions, keepTimestamps bool
-	template                       bool
+	template, originHeaders        bool
+	separator                      string
+	seed                           uint64
 	count                          int64
 	rate                           float64
 	trace, abort, dryRun           bool
@@ -78,6 +80,9 @@ It never creates a topic. With -X transactional.id the whole run is one transact
 	flags.BoolVar(&f.keepPartitions, "keep-partitions", false, "with --input, send each record to the partition that it names")
 	flags.BoolVar(&f.keepTimestamps, "keep-timestamps", false, "with --input, keep each record's timestamp")
 	flags.BoolVar(&f.template, "template", false, "fill "+serde.Placeholders)
+	flags.Uint64Var(&f.seed, "seed", 0, "with --template, draw the same values for the same `N`")
+	flags.StringVarP(&f.separator, "key-separator", "K", "", "split each line into key and value at the first `SEPARATOR`, which may have \\t or \\xNN")
+	flags.BoolVar(&f.originHeaders, "origin-headers", false, "with --input, add headers that name the topic, partition and offset of each record")
 	flags.Int64Var(&f.count, "count", 1, "send the record `N` times; 0 sends until interrupted")
 	flags.Float64Var(&f.rate, "rate", 0, "send at most `N` records a second")
 	flags.BoolVar(&f.trace, "trace", false, "print each record's path, with measured times")
@@ -110,8 +115,14 @@ func (f *produceFlags) check(s *shared, config settings.Producer) error {
 		return misuse("a record's own partition or timestamp cannot be both kept and given")
 	case fromInput && (s.given("key") || f.keyFormat != "" || f.valueFormat != "" || f.keySchema != schemaFlags{} || f.valueSchema != schemaFlags{}):
 		return misuse("--input holds each record's key and value as bytes: leave out --key, the formats and the schemas")
-	case (f.template || s.given("count")) && !f.oneRecord(s):
-		return misuse("--template and --count go with --value, --value-file or --tombstone")
+	case s.given("count") && !f.oneRecord(s):
+		return misuse("--count goes with --value, --value-file or --tombstone")
+	case s.given("seed") && !f.template:
+		return misuse("--seed goes with --template")
+	case f.originHeaders && !fromInput:
+		return misuse("--origin-headers goes with --input")
+	case s.given("key-separator") && (len(sources) > 0 || f.separator == ""):
+		return misuse("-K splits the lines of stdin: give a separator, and leave out --value, --value-file, --tombstone and --input")
 	case f.count < 0 || f.partition < 0 || !(f.rate >= 0):
 		return misuse("--count, --partition and --rate must not be negative")
 	case f.abort && config.TransactionalID == "":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/task"
+	"batchscope/ui/terminal"
 	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
 )
@@ -34,8 +36,8 @@ func (f *rangeFlags) declare(command *cobra.Command, things string) {
 
 const timeHelp = "TIME is " + text.TimeForms + "."
 
-func (f *rangeFlags) query(s *shared, topic string) (query consume.Query, err error) {
-	query = consume.Query{Topics: []string{topic}, Partitions: f.partitions}
+func (f *rangeFlags) query(s *shared, topics ...string) (query consume.Query, err error) {
+	query = consume.Query{Topics: slices.Compact(slices.Sorted(slices.Values(topics))), Partitions: f.partitions}
 	if s.given("last") && f.last < 1 {
 		return query, badFlag("last", errors.New("give a number from 1 up"))
 	}
@@ -80,6 +82,21 @@ func (s *shared) endingWithin(grace time.Duration, run func(context.Context, []s
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { result <- ctx.Err() }) })()
 		return <-result
 	})
+}
+
+var errReaderGone = errors.New("the output was closed")
+
+// whileRead ends when the reader of stdout has gone. A quiet topic gives no write that would show that.
+func (s *shared) whileRead(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, stop := context.WithCancelCause(ctx)
+	if file, ok := s.Out.(interface{ Fd() uintptr }); ok && !isTerminal(s.Out) {
+		task.Go(func() {
+			if terminal.AwaitClosedPipe(ctx, file.Fd()) {
+				stop(errReaderGone)
+			}
+		})
+	}
+	return ctx, stop
 }
 
 // reading is what consume and batches share while they run.
@@ -144,6 +161,9 @@ func (r *reading) step(progress consume.Progress, count int, print func() error)
 // finish says what the read covered, and fails if that is less than was asked.
 func (r *reading) finish(ctx context.Context, progress consume.Progress, noun string, following bool, err error, notes ...string) error {
 	r.meter.clear()
+	if errors.Is(context.Cause(ctx), errReaderGone) {
+		return nil
+	}
 	if interrupted := ctx.Err() != nil; err != nil && (!interrupted || !following) {
 		if interrupted {
 			r.warn("stopped early: " + report.Scan(progress))

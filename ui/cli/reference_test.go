@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"batchscope/kafka/kafkatest"
@@ -42,7 +41,7 @@ func TestTheDocsListEveryFlag(t *testing.T) {
 	const path, command = "../../docs/flags.md", "go test ./ui/cli -run ListEveryFlag -rewrite"
 	root := (&shared{App: App{Screen: Screen{Views: ui.ViewNames(), Themes: themes.Set{}.Names()}}}).rootCommand()
 	want := "# Flags\n\nWritten from the code by `" + command + "`. [Commands](commands.md) explains them.\n\n## On every command\n" + flagTable(root.PersistentFlags())
-	for _, c := range append([]*cobra.Command{root}, root.Commands()...) {
+	for _, c := range withSubcommands(root) {
 		want += fmt.Sprintf("\n## `%s`\n\n%s.\n%s", strings.TrimSuffix(c.UseLine(), " [flags]"), c.Short, flagTable(c.LocalNonPersistentFlags()))
 	}
 	if *rewrite {

@@ -47,6 +47,7 @@ type Launch struct {
 	NoHistory          bool
 	Config             configfile.Config
 	Profile            configfile.Profile
+	ConnectionFile     string
 	Tracer             produce.Tracer
 	Workshop           lessons.Workshop
 	// Warnings are shown at the start.
@@ -211,7 +212,7 @@ func (l *Launch) connectWith(c connection, events *journal.Journal, embed demo.O
 		return nil, err
 	}
 	l.Cluster, l.Embedded, l.Profile, l.Warnings = cluster, embedded != nil, *cmp.Or(c.profile, &configfile.Profile{}), append(l.Warnings, c.warnings...)
-	l.Source = live.New(cluster, events)
+	l.Source, l.ConnectionFile = live.New(cluster, events), c.file
 	if warning := c.warningForKeys(); warning != "" {
 		l.Warnings = append(l.Warnings, warning)
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"os"
 	"slices"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/jsonl"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/serde"
 	"batchscope/kafka/settings"
 	"batchscope/state/storage"
 	"batchscope/views/kit/text"
@@ -63,16 +65,24 @@ func (f *produceFlags) source(s *shared, draft produce.Draft) (messageSource, er
 	if err == nil {
 		_, err = trial.Next()
 	}
+	// The flags may use a name that each line gives.
+	if !f.oneRecord(s) && errors.Is(err, serde.ErrNoSuchPlaceholder) {
+		err = nil
+	}
+	if s.given("seed") {
+		// To the source, 0 means none.
+		f.seed = cmp.Or(f.seed, math.MaxUint64)
+	}
 	switch {
 	case err != nil:
 		return messageSource{}, usageError{err}
 	case f.oneRecord(s):
-		return messageSource{all: repeated(draft, f.count), unit: "record", endless: f.count == 0}, nil
+		return messageSource{all: repeated(draft, f.count, f.seed), unit: "record", endless: f.count == 0}, nil
 	case !s.given("input"):
 		if s.typedAt() {
 			fmt.Fprintln(s.Err, "Each line that you type is sent as a value. ctrl+d ends.")
 		}
-		return messageSource{all: fromLines(s.In, draft), unit: "line"}, nil
+		return messageSource{all: f.fromLines(s.In, draft), unit: "line"}, nil
 	case f.input == "-":
 		return messageSource{all: f.fromJSON(s.In, draft), unit: "line"}, nil
 	}
@@ -83,9 +93,9 @@ func (f *produceFlags) source(s *shared, draft produce.Draft) (messageSource, er
 	return messageSource{all: f.fromFile(draft), unit: "line", repeatable: info.Mode().IsRegular()}, nil
 }
 
-func repeated(draft produce.Draft, count int64) messages {
+func repeated(draft produce.Draft, count int64, seed uint64) messages {
 	return func(yield func(*produce.Message, error) bool) {
-		source, err := produce.NewSource(draft, 0)
+		source, err := produce.NewSource(draft, seed)
 		for made := int64(0); err == nil && (count == 0 || made < count); made++ {
 			var m *produce.Message
 			if m, err = source.Next(); err == nil && !yield(m, nil) {
@@ -147,19 +157,45 @@ func splitLines() bufio.SplitFunc {
 	}
 }
 
-func fromLines(in io.Reader, draft produce.Draft) messages {
-	key, _ := draft.Key.Serialize()
-	return eachLine(in, func(line []byte, number int64) (*produce.Message, error) {
+func (f *produceFlags) fromLines(in io.Reader, draft produce.Draft) messages {
+	separator, fill := unescape(f.separator), f.filler()
+	flagKey, _ := draft.Key.Serialize()
+	return eachLine(in, func(line []byte, number int64) (m *produce.Message, err error) {
 		if number == 1 {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
-		began := time.Now()
-		value, err := draft.Value.With(line).Serialize()
-		return &produce.Message{
-			Topic: draft.Topic, Key: key, Value: value, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition,
-			Serialized: &produce.Serialized{Key: draft.Key.Name(), Value: draft.Value.Name(), Took: time.Since(began)},
-		}, err
+		began, own := time.Now(), draft
+		key, value, keyed := bytes.Cut(line, separator)
+		keyed = keyed && len(separator) > 0
+		if keyed {
+			own.Key.Text, line = key, value
+		}
+		own.Value.Text = line
+		if f.template {
+			return fill(own)
+		}
+		m = &produce.Message{Topic: draft.Topic, Key: flagKey, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition}
+		if keyed {
+			if m.Key, err = own.Key.Serialize(); err != nil {
+				return nil, fmt.Errorf("key: %w", err)
+			}
+		}
+		m.Value, err = own.Value.Serialize()
+		m.Serialized = &produce.Serialized{Key: draft.Key.Name(), Value: draft.Value.Name(), Took: time.Since(began)}
+		return m, err
 	})
+}
+
+// filler fills the templates of one record after another, with one counter and one series of draws.
+func (f *produceFlags) filler() func(produce.Draft) (*produce.Message, error) {
+	// A draft with no text has no mistake.
+	source, _ := produce.NewSource(produce.Draft{}, f.seed)
+	return func(draft produce.Draft) (*produce.Message, error) {
+		if err := source.Load(draft); err != nil {
+			return nil, err
+		}
+		return source.Next()
+	}
 }
 
 func (f *produceFlags) fromFile(draft produce.Draft) messages {
@@ -183,6 +219,7 @@ func (f *produceFlags) fromFile(draft produce.Draft) messages {
 
 func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 	f.uncommitted.Store(0)
+	fill := f.filler()
 	return eachLine(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), func(line []byte, _ int64) (*produce.Message, error) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			return nil, nil
@@ -194,6 +231,19 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 		m := &produce.Message{
 			Topic: draft.Topic, Key: record.Key, Value: record.Value, Headers: slices.Concat(record.Headers, draft.Headers),
 			Time: draft.Time, Partition: draft.Partition,
+		}
+		if f.template {
+			own := draft
+			own.Key.Text, own.Value.Text, own.Headers = m.Key, m.Value, m.Headers
+			if m, err = fill(own); err != nil {
+				return nil, err
+			}
+		}
+		if f.originHeaders {
+			if record.Topic == "" || record.Partition == nil || record.Offset == "" {
+				return nil, errors.New("--origin-headers needs its topic, partition and offset")
+			}
+			m.Headers = produce.WithOrigin(m.Headers, kafka.TopicPartition{Topic: record.Topic, Partition: *record.Partition}, record.Offset)
 		}
 		if record.Uncommitted {
 			f.uncommitted.Add(1)

@@ -24,7 +24,9 @@ func (r topicRow) cells() []string {
 }
 
 func (s *shared) topicsCommand() *cobra.Command {
-	return &cobra.Command{Use: "topics", Short: "List the topics", Args: cobra.NoArgs, RunE: s.reader(s.runTopics)}
+	command := &cobra.Command{Use: "topics", Short: "List the topics, or create, describe, alter or delete one", Args: cobra.NoArgs, RunE: s.reader(s.runTopics)}
+	command.AddCommand(s.createTopicCommand(), s.describeTopicCommand(), s.alterTopicCommand(), s.deleteTopicCommand())
+	return command
 }
 
 func (s *shared) runTopics(ctx context.Context, _ []string) error {

@@ -196,6 +196,7 @@ func (v *view) Bindings() []views.Binding {
 		views.Bind(keymap.Templates, v.toggleTemplates),
 		views.Bind(keymap.SendMany, v.askMany),
 		views.Bind(keymap.SaveDraft, v.askName),
+		views.Bind(keymap.CopyCommand, v.copyCommand).Means("copy command", "Copy the command that sends this draft").Unless(v.draft().Topic == "", "choose a topic first"),
 		views.Bind(keymap.Delete, v.pickToDelete).Means("delete draft", "Delete a named draft").Quietly(),
 	}, v.editBindings())
 }

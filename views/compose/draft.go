@@ -127,16 +127,15 @@ type serialized struct {
 }
 
 func (v *view) try(typed *storage.Draft) trial {
-	one := func(draft produce.Draft) (*produce.Message, error) {
-		draft.Templated = typed.Templated
-		source, err := produce.NewSource(draft, 1)
+	whole, buildErr := v.build(*typed, time.Now())
+	one := func(fields produce.Draft) (*produce.Message, error) {
+		source, err := produce.NewSource(whole.Part(fields), 1)
 		if err != nil {
 			return &produce.Message{}, err
 		}
 		m, err := source.Next()
 		return cmp.Or(m, &produce.Message{}), err
 	}
-	whole, buildErr := v.build(*typed, time.Now())
 	key, keyErr := one(produce.Draft{Key: whole.Key})
 	value, valueErr := one(produce.Draft{Value: whole.Value})
 	_, headersErr := one(produce.Draft{Headers: whole.Headers})

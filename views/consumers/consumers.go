@@ -90,7 +90,7 @@ func (v *view) Bindings() []views.Binding {
 	}
 	pause := map[bool]string{false: "pause", true: "resume"}[member.Paused]
 	pace := slices.Index(paces, member.Work)
-	return slices.Concat([]views.Binding{
+	return slices.Concat(v.answerBindings(member), []views.Binding{
 		views.Bind(keymap.Add, add).Means("add", "Add a member").Writing().Unless(v.topic == "" && !v.aimed(), "choose a topic first"),
 		onMember(keymap.Delete, "remove", "Have the member commit and leave", func() { v.remove(member.Name) }),
 		onMember(keymap.Crash, "crash", "", func() { ourGroup.Crash(member.Name) }),
@@ -128,6 +128,9 @@ func (v *view) remove(name string) {
 func (v *view) askGroup() views.Effect {
 	name := cmp.Or(v.wanted, v.env.Cluster.Config().Settings.Value(settings.GroupID), consumers.ClientPrefix+"readers")
 	help := "Our members read " + v.topic + " and commit as this group. A new name makes a new group."
+	if v.shares() {
+		help = "Our members read " + v.topic + " in this share group. A new name makes a new group."
+	}
 	return views.Ask("Group to join", help, name, func(typed string) (views.Effect, error) {
 		name = strings.TrimSpace(typed)
 		if name == "" {
@@ -139,13 +142,33 @@ func (v *view) askGroup() views.Effect {
 				return v.join(name)
 			}
 			v.env.Session.Rebalances.Observe(time.Now(), []groups.Group{*g})
-			return views.Confirm{
-				Question: fmt.Sprintf("Group %s exists, with %s. Join it?", name, text.Plural(len(g.Members), "member")),
-				Detail:   "Its partitions will move to our members, which commit what they read. The group's own application will never get those records.",
-				Yes:      func() views.Effect { return v.join(name) },
-			}
+			return v.confirmJoining(g)
 		}), nil
 	})
+}
+
+// confirmJoining makes our members of the group's kind.
+func (v *view) confirmJoining(g *groups.Group) views.Effect {
+	detail := "Its partitions will move to our members, which commit what they read. The group's own application will never get those records."
+	var change []string
+	switch {
+	case g.Protocol == groups.Streams:
+		return views.Fail(fmt.Errorf("%s is a Streams group, which only its own application can join", g.Name))
+	case g.Protocol == groups.Share:
+		detail = "It is a share group. Its own application will never get the records that our members accept or reject."
+		change = []string{settings.GroupProtocol + "=share"}
+	case v.shares():
+		change = []string{settings.GroupProtocol + "=" + map[bool]string{true: "consumer"}[g.Protocol == groups.Consumer]}
+	}
+	return views.Confirm{
+		Question: fmt.Sprintf("Group %s exists, with %s. Join it?", g.Name, text.Plural(len(g.Members), "member")), Detail: detail,
+		Yes: func() views.Effect {
+			if err := v.env.Consumers.Configure(change...); err != nil {
+				return views.Fail(err)
+			}
+			return v.join(g.Name)
+		},
+	}
 }
 
 // find gives nil for a group that does not exist, and an error if that cannot be told.

@@ -7,6 +7,7 @@ import (
 
 	"batchscope/kafka/consumers"
 	"batchscope/kafka/groups"
+	"batchscope/kafka/settings"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
@@ -23,6 +24,9 @@ func (v *view) Render(width, height int) []themes.Line {
 	}
 	g := membership.OnlyGroup(v.reading)
 	lines := append(membership.ConsumerPanel(v.ourGroup, themes.Muted.Line(g.State), width), v.remarks(g, width)...)
+	if v.shares() && !v.timeline.Whole {
+		return append(lines, v.renderShared(g, width, height-len(lines))...)
+	}
 	events := timeline.RebalanceEvents(v.env.Session.Rebalances.Of(v.ourGroup.Group))
 	for i := range events {
 		events[i].Text = strings.ReplaceAll(events[i].Text, consumers.ClientPrefix, "")
@@ -43,9 +47,13 @@ func (v *view) invitation(width int) []themes.Line {
 	} else if v.topic == "" {
 		next = "Press " + v.env.Key(keymap.ChooseTopic) + " to choose the topic that they read."
 	}
+	kind := "For a share group, press " + v.env.Key(keymap.Settings) + " and set " + settings.GroupProtocol + " to share."
+	if v.shares() {
+		kind = "They join a share group, and each record is accepted, released or rejected."
+	}
 	return slices.Concat([]themes.Line{cells.Title(cells.Heading("Consumers of our own"), nil, width)},
 		feedback.Note("These are real members of a group. Add, slow, pause or crash them, and watch the partitions move and what is processed twice or never.", width),
-		feedback.Note(next, width))
+		feedback.Note(next, width), feedback.Note(kind, width))
 }
 
 func (v *view) remarks(g groups.Group, width int) []themes.Line {
@@ -102,7 +110,10 @@ func (v *view) trouble(width int) []themes.Line {
 			return feedback.Warning(m.Name+": "+m.Trouble.Error(), width)
 		}
 	}
-	if v.ourGroup.Processed == 0 && v.ourGroup.Running() > 0 && v.ourGroup.Settings.Consumer().OffsetReset == "latest" && v.env.SendQueue.Traffic() == nil {
+	if v.shares() && len(v.ourGroup.Deliveries) == 0 && v.ourGroup.Running() > 0 && v.ourGroup.Members[v.cursor.Index].InHand == nil {
+		return []themes.Line{themes.Muted.Line(" A new share group starts at the end, by default. " + v.env.Key(keymap.Traffic) + " sends records for it.")}
+	}
+	if !v.shares() && v.ourGroup.Processed == 0 && v.ourGroup.Running() > 0 && v.ourGroup.Settings.Consumer().OffsetReset == "latest" && v.env.SendQueue.Traffic() == nil {
 		return []themes.Line{themes.Muted.Line(" With no commit, members start at the end. " + v.env.Key(keymap.Traffic) + " sends records for them.")}
 	}
 	return []themes.Line{nil}

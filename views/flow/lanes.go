@@ -138,7 +138,7 @@ func inFlight(now event.Time, lane trace.Partition, partition int32, cells int) 
 func lag(place event.Position) themes.Line {
 	switch {
 	case place.End >= 0 && place.Committed >= 0:
-		return themes.Plain.Line("lag " + text.Count(place.End-place.Committed))
+		return themes.Plain.Line("lag " + text.Count(place.End-place.Committed-place.Done))
 	case place.End < 0:
 		return cells.Missing
 	}

@@ -80,7 +80,7 @@ func (v *listView) Bindings() []views.Binding {
 		views.Bind(keymap.Filter, func() views.Effect {
 			return feedback.FilterPrompt("groups", v.filter, func(typed string) { v.filter = typed })
 		}),
-		views.Mention(keymap.Consumers), deleteGroup(v.env, selected, nil), views.Mention(keymap.Palette),
+		views.Mention(keymap.Consumers), views.Mention(keymap.Transactions), deleteGroup(v.env, selected, nil), views.Mention(keymap.Palette),
 	}
 	if v.filter != "" {
 		bindings = append(bindings, views.Do(keymap.Back, func() { v.filter = "" }).As("all groups"))
@@ -131,23 +131,29 @@ func (v *listView) Render(width, height int) []themes.Line {
 }
 
 func (v *listView) table(rows []groups.Group, width int) widget.Table {
-	history := &v.env.Session.Lag
+	history, typeTitle := &v.env.Session.Lag, ""
+	if slices.ContainsFunc(rows, func(g groups.Group) bool { return g.Protocol != groups.Classic && g.Protocol != groups.Consumer }) {
+		typeTitle = "type"
+	}
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "group", Least: 16}, {Title: "members", Right: true}, {Title: "lag", Right: true}, {Title: "unread", Right: true}, {Title: "lag trend", Spare: 1}, {Title: "status", Least: 14}, {Title: "topics", Least: 10},
+			{Title: "group", Least: 16}, {Title: typeTitle}, {Title: "members", Right: true}, {Title: "lag", Right: true}, {Title: "unread", Right: true}, {Title: "lag trend", Spare: 1}, {Title: "status", Least: 14}, {Title: "topics", Least: 10},
 		},
 		Count: len(rows),
 		Row: func(index int) widget.Row {
-			g := rows[index]
+			g, kind := rows[index], themes.Line(nil)
+			if typeTitle != "" {
+				kind = themes.Muted.Line(typeOf(g))
+			}
 			if g.OnlyListed || g.Err != nil && len(g.Partitions) == 0 {
 				note := themes.Muted.Line("…")
 				if g.Err != nil {
 					note = themes.Warn.Line(kafka.Brief(g.Err))
 				}
-				return widget.Row{themes.Plain.Line(g.Name), cells.Missing, cells.Missing, cells.Missing, nil, note}
+				return widget.Row{themes.Plain.Line(g.Name), kind, cells.Missing, cells.Missing, cells.Missing, nil, note}
 			}
 			return widget.Row{
-				themes.Plain.Line(g.Name), cells.Count(len(g.Members)), cells.Count(g.Lag()), cells.Count(g.Unread()),
+				themes.Plain.Line(g.Name), kind, cells.Count(len(g.Members)), cells.Count(g.Lag()), cells.Count(g.Unread()),
 				widget.Sparkline(themes.Accent, stats.Values(history.Series(g)), min(30, width/7)),
 				{cells.Status(history.JudgeGroup(g).Status)}, themes.Muted.Line(strings.Join(g.Topics(), ", ")),
 			}

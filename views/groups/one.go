@@ -72,6 +72,9 @@ func (v *oneView) Render(width, height int) []themes.Line {
 	g := membership.OnlyGroup(v.reading)
 	lines := slices.Concat([]themes.Line{cells.Title(heading(g), nil, width)}, feedback.Stale(v.reading, width), standing(v.env, g, width))
 	events := timeline.RebalanceEvents(v.env.Session.Rebalances.Of(v.name))
+	if g.Err != nil && len(g.Partitions) == 0 {
+		return lines
+	}
 	if !v.timeline.Whole {
 		forTimeline := min(1+max(1, 2*len(events)), height/4)
 		lines = append(lines, v.tables(g, width, height-len(lines)-forTimeline)...)

@@ -41,10 +41,22 @@ func picture(env *views.Env, g groups.Group, width, height int) []themes.Line {
 
 func memberOf(l groups.Lag) groups.Member { return *cmp.Or(l.Member, &groups.Member{}) }
 
+func alone(l groups.Lag, member groups.Member) bool {
+	return memberOf(l).ID == member.ID && len(l.Others) == 0
+}
+
+func sharers(l groups.Lag) string {
+	names := l.Member.ClientID
+	for _, other := range l.Others {
+		names += ", " + other.ClientID
+	}
+	return names
+}
+
 // readers has a row for each partition, gathered by member, and one for each member that has none.
 func readers(g groups.Group, moves []stats.Handover, width, height int) []themes.Line {
 	lags := slices.Clone(g.Partitions)
-	idle := slices.DeleteFunc(slices.Clone(g.Members), func(m groups.Member) bool { return len(m.Assigned) > 0 })
+	idle := slices.DeleteFunc(slices.Clone(g.Members), func(m groups.Member) bool { return len(m.Assigned)+len(m.Tasks) > 0 })
 	var left []string
 	if len(lags)+len(idle) >= height {
 		if len(idle) > 0 {
@@ -71,11 +83,13 @@ func readers(g groups.Group, moves []stats.Handover, width, height int) []themes
 	var lines []themes.Line
 	for i, l := range lags {
 		member := memberOf(l)
-		above, below := i > 0 && memberOf(lags[i-1]).ID == member.ID, i+1 < len(lags) && memberOf(lags[i+1]).ID == member.ID
+		above, below := i > 0 && alone(lags[i-1], member), i+1 < len(lags) && alone(lags[i+1], member)
 		line := slices.Concat(widget.Fit(themes.Partition(l.Partition).Line(" "+g.Place(l)), placeCells+2), position(l, span, barCells), widget.FitRight(themes.Plain.Line(lagWords(l)), lagCells+1))
 		switch {
 		case l.Member == nil:
 			line = append(line, themes.Warn.Of("      no member"))
+		case len(l.Others) > 0:
+			line = append(line, themes.Faint.Of(" ───▶ "), themes.Strong.Of(sharers(l)))
 		case above:
 			line = append(line, themes.Faint.Of(" ─"+widget.Join(true, below, true, false)), widget.Space(3))
 		default:
@@ -89,7 +103,11 @@ func readers(g groups.Group, moves []stats.Handover, width, height int) []themes
 	if len(left) > 0 {
 		lines = append(lines, themes.Muted.Line(" not drawn: "+strings.Join(left, ", and ")))
 	}
-	return append(lines, themes.Muted.Line(" each bar is a log's last "+text.Count(span)+" offsets: ▇ committed ░ not yet"))
+	passed := "committed"
+	if g.Protocol == groups.Share {
+		passed = "before the start offset"
+	}
+	return append(lines, themes.Muted.Line(" each bar is a log's last "+text.Count(span)+" offsets: ▇ "+passed+" ░ not yet"))
 }
 
 func lagWords(l groups.Lag) string {

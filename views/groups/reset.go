@@ -54,8 +54,7 @@ func deleteGroup(env *views.Env, g groups.Group, then func() views.Effect) views
 		if err := g.CheckInactive(); err != nil {
 			return views.Fail(err)
 		}
-		const detail = "Its commits go for good: a consumer that joins under this name starts where its auto.offset.reset says."
-		return views.ConfirmByName("Delete group "+g.Name, detail, g.Name, func() views.Effect {
+		return views.ConfirmByName("Delete group "+g.Name, report.GroupDeletion, g.Name, func() views.Effect {
 			return topicadmin.Change(env, topicadmin.Done("Deleted group "+g.Name+"."), func(ctx context.Context) error { return groups.Delete(ctx, env.Cluster, g.Name) }, then)
 		})
 	}).Means("delete", "Delete the group").Writing().Unless(g.Name == "", "there is no group")
@@ -78,20 +77,9 @@ func (v *resetView) Start(ctx context.Context) views.Effect {
 	return nil
 }
 
-// effect sums up what the group would skip and read again.
-func (v *resetView) effect() (changed []groups.Move, words string) {
-	var skipped, repeated int64
-	for _, move := range v.reset.Moves {
-		if move.Changes() {
-			changed = append(changed, move)
-			skipped, repeated = skipped+max(0, move.To-move.Next()), repeated+max(0, move.Next()-move.To)
-		}
-	}
-	return changed, fmt.Sprintf("In %s, %s would be skipped, and %s read again.", text.Plural(len(changed), "partition"), text.Plural(skipped, "offset"), text.Count(repeated))
-}
-
 func (v *resetView) Bindings() []views.Binding {
-	changed, words := v.effect()
+	changed, _, _ := v.reset.Effect()
+	words := report.ResetEffect(v.reset)
 	apply := views.Bind(keymap.Open, func() views.Effect {
 		return views.ConfirmByName("Move the offsets of "+v.reset.Group, words, v.reset.Group, func() views.Effect { return v.apply(changed) })
 	}).Means("move them", "Move the offsets as shown").Writing().Unless(len(changed) == 0, "no offset would change")
@@ -109,7 +97,7 @@ func (v *resetView) apply(changed []groups.Move) views.Effect {
 }
 
 func (v *resetView) Render(width, height int) []themes.Line {
-	_, words := v.effect()
+	words := report.ResetEffect(v.reset)
 	lines := slices.Concat(
 		[]themes.Line{cells.Title(cells.Heading(v.reset.Group, "preview: nothing has moved yet"), nil, width)},
 		widget.Paragraph(themes.Plain, words, width), []themes.Line{nil})

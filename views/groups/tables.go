@@ -16,14 +16,30 @@ import (
 )
 
 func heading(g groups.Group) themes.Line {
-	coordinator, protocol := "", g.Protocol
+	coordinator := ""
 	if g.Coordinator >= 0 {
 		coordinator = fmt.Sprintf("coordinator b%d", g.Coordinator)
 	}
-	if protocol == "consumer" {
-		protocol = "KIP-848"
+	return cells.Heading(g.Name, g.State, typeOf(g), g.Assignor, coordinator)
+}
+
+func typeOf(g groups.Group) string {
+	if g.Protocol == groups.Consumer {
+		return "KIP-848"
 	}
-	return cells.Heading(g.Name, g.State, protocol, g.Assignor, coordinator)
+	return g.Protocol
+}
+
+// topology lists the topics that a Streams group reads and writes.
+func topology(g groups.Group, width int) (lines []themes.Line) {
+	if g.Topology == nil {
+		return nil
+	}
+	const labelCells = 8
+	for _, part := range report.Topology(g.Topology) {
+		lines = append(lines, widget.Beside([]themes.Line{themes.Muted.Line(" " + part[0])}, labelCells, widget.Clip(widget.Wrap(themes.Plain, part[1], width-labelCells-1), 2))...)
+	}
+	return lines
 }
 
 // A slower change than this would be shown as 0.0.
@@ -54,10 +70,13 @@ func catchUp(trend stats.Trend, lag int64) string {
 // standing is a group's lag, where it is heading, and the verdict with its reason.
 func standing(env *views.Env, g groups.Group, width int) []themes.Line {
 	verdict := env.Session.Lag.JudgeGroup(g)
+	if g.Err != nil && len(g.Partitions) == 0 {
+		return widget.Paragraph(themes.Warn, "Its members and lag are not known: "+g.Err.Error(), width)
+	}
 	figures := themes.Line{
 		themes.Muted.Of(" lag "), themes.Strong.Of(text.Count(g.Lag())), themes.Muted.Of(" · " + text.Dots(text.Count(g.Unread())+" unread", course(verdict.Trend, g.Lag()))),
 	}
-	return []themes.Line{widget.Cut(figures, width), {widget.Space(1), cells.Status(verdict.Status), themes.Muted.Of(": " + verdict.Reason)}}
+	return append([]themes.Line{widget.Cut(figures, width), {widget.Space(1), cells.Status(verdict.Status), themes.Muted.Of(": " + verdict.Reason)}}, topology(g, width)...)
 }
 
 func commitCell(l groups.Lag) themes.Line {
@@ -75,7 +94,10 @@ func lagCell(l groups.Lag) themes.Line {
 }
 
 func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
-	topicTitle, ageTitle := "", ""
+	topicTitle, ageTitle, commitTitle := "", "", "committed"
+	if g.Protocol == groups.Share {
+		commitTitle = "start offset"
+	}
 	if len(g.Topics()) > 1 {
 		topicTitle = "topic"
 	}
@@ -84,7 +106,7 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 	}
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "member", Least: 10}, {Title: "committed", Right: true}, {Title: "end", Right: true},
+			{Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "member", Least: 10}, {Title: commitTitle, Right: true}, {Title: "end", Right: true},
 			{Title: "lag", Right: true}, {Title: "unread", Right: true, Spare: 2}, {Title: ageTitle, Right: true, Spare: 1},
 			{Title: "read/s", Right: true, Spare: 3}, {Title: "caught up in", Right: true, Spare: 4}, {Title: "status", Least: 14},
 		},
@@ -98,7 +120,7 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 				topic = themes.Plain.Line(l.Topic)
 			}
 			if l.Member != nil {
-				member = themes.Plain.Line(l.Member.ClientID)
+				member = themes.Plain.Line(l.Readers())
 			}
 			if l.Err == nil {
 				end, unread = cells.Count(l.End), cells.Count(l.Unread())
@@ -123,8 +145,12 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 func memberTable(g groups.Group, width int) widget.Table {
 	// A long name would push its partitions out of sight.
 	topic := func(name string) themes.Line { return widget.Cut(themes.Plain.Line(name), width/4) }
+	held := "partitions"
+	if g.Protocol == groups.Streams {
+		held = "tasks"
+	}
 	return widget.Table{
-		Columns: []widget.Column{{Title: "member", Least: 14}, {Title: "host", Least: 15}, {Title: "partitions", Least: width/4 + 16}, {Title: "id", Least: 24, Spare: 1}},
+		Columns: []widget.Column{{Title: "member", Least: 14}, {Title: "host", Least: 15}, {Title: held, Least: width/4 + 16}, {Title: "id", Least: 24, Spare: 1}},
 		Count:   len(g.Members),
 		Row: func(index int) widget.Row {
 			m := g.Members[index]
@@ -136,6 +162,9 @@ func memberTable(g groups.Group, width int) widget.Table {
 					assigned = slices.Concat(assigned, themes.Plain.Line(", "), topic(tp.Topic))
 				}
 				assigned = append(assigned, widget.Space(1), cells.Partition(tp.Partition))
+			}
+			if len(m.Tasks) > 0 {
+				assigned = themes.Plain.Line(report.Tasks(m.Tasks))
 			}
 			return widget.Row{themes.Plain.Line(m.ClientID), themes.Plain.Line(m.Host), assigned, themes.Muted.Line(m.ID)}
 		},

@@ -160,8 +160,10 @@ func (l list) askResend(selected consume.Row) views.Effect {
 	confirm := func(topic string) views.Effect {
 		return views.Confirm{
 			Question: fmt.Sprintf("Resend %s to %s?", count, topic),
-			Detail:   "Keys, values and headers keep their bytes. Each gets a new timestamp, and its partition from the partitioner.",
-			Yes:      func() views.Effect { return l.resend(records, topic) },
+			Detail: "Keys, values and headers keep their bytes. Each gets a new timestamp, and its partition from the partitioner. " +
+				l.env.Key(keymap.Add) + " also adds headers with the topic, partition and offset that it came from.",
+			Yes:   func() views.Effect { return l.resend(records, topic, false) },
+			Other: views.Bind(keymap.Add, func() views.Effect { return l.resend(records, topic, true) }).Means("yes, with origin headers", "Resend, with headers that name the origin"),
 		}
 	}
 	pick := topicadmin.PickTopic(l.env, "Resend "+count+" to", confirm)
@@ -179,10 +181,13 @@ func (l list) askResend(selected consume.Row) views.Effect {
 	return pick
 }
 
-func (l list) resend(records []kafka.Record, topic string) views.Effect {
+func (l list) resend(records []kafka.Record, topic string, withOrigin bool) views.Effect {
 	messages := make([]*produce.Message, len(records))
 	for i, record := range records {
 		messages[i] = &produce.Message{Topic: topic, Key: record.Key, Value: record.Value, Headers: record.Headers, Number: int64(i)}
+		if withOrigin {
+			messages[i].Headers = produce.WithOrigin(record.Headers, record.TopicPartition, fmt.Sprint(record.Offset))
+		}
 	}
 	return views.Await(l.env.Life, l.env.SendQueue.Send(messages...), func(receipts []produce.Receipt) views.Effect {
 		var tally produce.Tally

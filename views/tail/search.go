@@ -13,6 +13,7 @@ import (
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
+	"batchscope/views/kit/command"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
@@ -145,12 +146,16 @@ func (v *searchView) Bindings() []views.Binding {
 		row = rows[v.cursor.Index]
 	}
 	bindings := v.list.bindings(row, len(rows) > 0, v.target.Query.Topics)
+	bindings = slices.DeleteFunc(bindings, func(b views.Binding) bool { return b.Action == keymap.CopyCommand })
 	bindings = slices.Insert(bindings, 1,
 		views.Bind(keymap.Filter, func() views.Effect { return v.asker.ask(v.ctx, v.env, v.target.Query, v.search) }).As("search"),
 		views.Bind(keymap.Seek, func() views.Effect {
 			return views.OpenLog{View: views.Tail, At: &row.TopicPartition, Offset: &row.Offset}
 		}).As("show in log").Unless(len(rows) == 0, "there is no hit"),
 		v.list.export(v.target, "every hit"),
+		views.Bind(keymap.CopyCommand, func() views.Effect {
+			return command.CopySearch(v.env, v.target, typedKey(v.env, v.target.Query.Topics[0], v.target.Filter.Key))
+		}).Means("copy command", "Copy the command that repeats this search"),
 		views.Bind(keymap.MarkAll, v.markAll).Unless(len(rows) == 0, "there is no hit"))
 	if v.running() {
 		bindings = append(bindings, views.Do(keymap.Back, func() {

@@ -121,7 +121,11 @@ func (d *detail) writerLines(topic string) (lines []themes.Line) {
 
 func (d *detail) readerLines() (lines []themes.Line) {
 	for _, g := range d.polled.groups.Groups {
-		lines = append(lines, themes.Line{themes.Plain.Of(g.Name), themes.Muted.Of("  lag " + text.Count(g.Lag()) + " "), cells.Status(d.env.Session.Lag.JudgeGroup(g).Status)})
+		name := g.Name
+		if g.Protocol == groups.Share || g.Protocol == groups.Streams {
+			name += " (" + g.Protocol + ")"
+		}
+		lines = append(lines, themes.Line{themes.Plain.Of(name), themes.Muted.Of("  lag " + text.Count(g.Lag()) + " "), cells.Status(d.env.Session.Lag.JudgeGroup(g).Status)})
 	}
 	switch {
 	case d.polled.groupErr != nil:

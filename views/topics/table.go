@@ -16,13 +16,18 @@ type row struct {
 	// measured is set once a leader has given offsets.
 	measured bool
 	rate     stats.Rate
+	// held counts the partitions in which a transaction has been open from one poll to the next.
+	held int
 }
 
-func (r *row) measure(topic kafka.Topic, all map[kafka.TopicPartition]kafka.Bounds, rates *stats.Rates) {
+func (r *row) measure(topic kafka.Topic, all, earlier map[kafka.TopicPartition]kafka.Bounds, rates *stats.Rates) {
 	r.Topic, r.rate = topic, rates.Topic(topic)
 	for _, p := range topic.Partitions {
 		if bounds, ok := all[topic.At(p.ID)]; ok && bounds.Err == nil {
 			r.offsets, r.measured = r.offsets+bounds.End-bounds.Start, true
+			if before := earlier[topic.At(p.ID)]; before.Stable < before.End && before.Stable == bounds.Stable {
+				r.held++
+			}
 		}
 	}
 }
@@ -66,6 +71,8 @@ func (r *row) note() themes.Line {
 		return themes.Bad.Line(text.Count(leaderless) + " without leader")
 	case lax > 0:
 		return themes.Warn.Line(text.Count(lax) + " under-replicated")
+	case r.held > 0:
+		return themes.Warn.Line("held by a transaction")
 	case moving > 0:
 		return themes.Accent.Line(text.Count(moving) + " reassigning")
 	case r.Internal:

@@ -37,6 +37,7 @@ type view struct {
 	asked   atomic.Pointer[[]string]
 	poller  *kafka.Poller[kafka.TopicOffsets]
 	offsets kafka.Reading[kafka.TopicOffsets]
+	earlier map[kafka.TopicPartition]kafka.Bounds
 	// shown is the rows that arranged was worked out for, since a large cluster has thousands.
 	shown    []*row
 	store    []row
@@ -69,7 +70,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 		return kafka.TopicOffsets{Topics: metadata.Topics, Bounds: v.env.Cluster.Bounds(ctx, metadata.Topics...)}, err
 	})
 	return views.All{v.detail.start(ctx), views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[kafka.TopicOffsets]) {
-		v.offsets = reading
+		v.earlier, v.offsets = v.offsets.Value.Bounds, reading
 		if reading.Err == nil {
 			v.env.Session.Rates.Observe(reading.At, reading.Value.Bounds)
 		}
@@ -128,7 +129,7 @@ func (v *view) arrange() (rows []*row) {
 		r := &v.store[i]
 		*r = row{Topic: topic}
 		if polled, found := fresh.Find(topic.Name); found {
-			r.measure(polled, v.offsets.Value.Bounds, &v.env.Session.Rates)
+			r.measure(polled, v.offsets.Value.Bounds, v.earlier, &v.env.Session.Rates)
 		}
 		rows = append(rows, r)
 	}
@@ -168,7 +169,7 @@ func (v *view) Bindings() []views.Binding {
 		views.Do(keymap.Sort, func() { v.order = (v.order + 1) % orderCount }),
 		views.Bind(keymap.Add, v.askNew).Means("new", "Create a topic").Writing(),
 		open(keymap.Configs, views.Configs),
-		views.Mention(keymap.Brokers),
+		views.Mention(keymap.Brokers), views.Mention(keymap.Transactions),
 		topicadmin.DeleteTopic(v.env, selected, func() views.Effect { return v.moveOff(selected.Name) }),
 		views.Do(keymap.Internal, func() { v.internal = !v.internal }),
 		views.Mention(keymap.Palette),

@@ -70,6 +70,9 @@ func (s *Step) sentence() string {
 	case fetch:
 		return fmt.Sprintf("Consumer %s, of the group %q, fetches %s from p%d. Reading leaves the records in the log.", s.read.member, s.read.group, offsets(s.read.from, s.read.next-1), s.partition)
 	case commit:
+		if s.read.shared {
+			return fmt.Sprintf("The share group %q has finished with all records before offset %s in p%d (polled).", s.read.group, text.Count(s.read.next), s.partition)
+		}
 		if s.read.took == 0 {
 			return fmt.Sprintf("The group %q has committed offset %s in p%d, and will read on from there (polled).", s.read.group, text.Count(s.read.next), s.partition)
 		}

@@ -190,12 +190,14 @@ func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line
 	switch {
 	case r.member == "":
 		name += ": no member"
+	case r.shared:
+		name = r.group + " (share): " + name
 	case !strings.Contains(r.member, r.group) && len(l.readers) > 1:
 		name = r.group + ": " + name
 	}
 	if r.former != "" && r.former != r.member {
 		role, name = themes.Warn, r.former+" → "+cmp.Or(r.member, "no member")
-	} else if behind := l.end() - r.committed; r.committed >= 0 && behind > 0 {
+	} else if behind := l.end() - r.committed - r.done; r.committed >= 0 && behind > 0 {
 		lag = "lag " + text.Count(behind)
 	}
 	label := role.Line(name)

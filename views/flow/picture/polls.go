@@ -10,6 +10,7 @@ import (
 
 // read is a consumer's fetch or commit in one partition.
 type read struct {
+	shared        bool
 	group, member string
 	// A fetch gave the offsets from from up to next. A commit has only next.
 	from, next int64
@@ -68,7 +69,7 @@ func (g *groupChange) from(p int32) string {
 // moved lists those partitions.
 func (g *groupChange) moved() (partitions []int32) {
 	for p := range int32(max(len(g.before.Partitions), len(g.after.Partitions))) {
-		if g.before.In(p).Member != g.after.In(p).Member {
+		if !g.after.Shared && g.before.In(p).Member != g.after.In(p).Member {
 			partitions = append(partitions, p)
 		}
 	}
@@ -137,7 +138,7 @@ func (t *Timeline) addGroupChanges() {
 			}
 			for p, position := range change.after.Partitions {
 				if !tapped[change.after.Name] && polled.At >= t.since && position.Committed >= 0 && position.Committed != change.before.In(int32(p)).Committed {
-					r := &read{group: change.after.Name, member: position.Member, next: position.Committed}
+					r := &read{group: change.after.Name, member: position.Member, next: position.Committed, shared: change.after.Shared}
 					t.steps = append(t.steps, Step{place: place{polled.At, commit, int32(p), int64(number)}, read: r})
 				}
 			}

@@ -35,6 +35,9 @@ type reader struct {
 	// former had the partition until a recent rebalance.
 	former             string
 	committed, fetched int64
+	// These are a share group's, as in its poll.
+	shared bool
+	done   int64
 }
 
 // scene is the lanes after some step.
@@ -55,7 +58,7 @@ func (t *Timeline) sceneAt(cursor place, now event.Time, partitions []int32) sce
 		}
 		for _, g := range groups {
 			if position := g.In(p); position.Committed >= 0 || position.Member != "" {
-				l.readers = append(l.readers, reader{group: g.Name, member: position.Member, committed: position.Committed, fetched: -1})
+				l.readers = append(l.readers, reader{group: g.Name, member: position.Member, committed: position.Committed, fetched: -1, shared: g.Shared, done: position.Done})
 			}
 		}
 		s.lanes[p] = l

@@ -16,6 +16,7 @@ import (
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
+	"batchscope/views/kit/command"
 	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
@@ -56,6 +57,7 @@ func RecordBindings(env *views.Env, row consume.Row, selected bool) []views.Bind
 			}
 			return copyValue(row.Value)
 		}),
+		views.Bind(keymap.CopyCommand, func() views.Effect { return command.CopyRecord(env, row.TopicPartition, row.Offset) }).Means("copy command", "Copy the command that prints this record"),
 		views.Bind(keymap.Format, func() views.Effect { return stepFormat(env, row.Topic, false) }),
 		views.Bind(keymap.KeyFormat, func() views.Effect { return stepFormat(env, row.Topic, true) }).Quietly(),
 		views.Bind(keymap.Schema, func() views.Effect { return pickReadingSchema(env, row.Topic) }).Means("schema", "Read the topic by a local schema file"),

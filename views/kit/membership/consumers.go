@@ -25,6 +25,11 @@ func ConsumerPanel(ourGroup consumers.Snapshot, right themes.Line, width int) []
 	if ourGroup.Topic == ourGroup.Group {
 		ourGroup.Topic = ""
 	}
+	if config.Share {
+		counts := slices.Concat(themes.Line{widget.Space(1)}, cells.Figure("accepted ", text.Count(ourGroup.Accepted), false),
+			cells.Counter("released ", ourGroup.Released), cells.Counter("rejected ", ourGroup.Rejected), cells.Counter("delivered again ", ourGroup.Redelivered))
+		return []themes.Line{cells.Title(cells.Heading(cmp.Or(ourGroup.Group, "consumers"), "share group", "acknowledge "+string(config.Acknowledge), ourGroup.Topic), right, width), counts}
+	}
 	counts := slices.Concat(themes.Line{widget.Space(1)}, cells.Figure("processed ", text.Count(ourGroup.Processed), false), cells.Counter("twice ", ourGroup.Twice), cells.Counter("never ", ourGroup.Never))
 	if config.Commit == settings.CommitInTransaction || ourGroup.Aborted > 0 {
 		counts = append(counts, cells.Counter("undone by aborts ", ourGroup.Aborted)...)

@@ -33,7 +33,7 @@ func FuzzTypedText(f *testing.F) {
 				t.Errorf("the fault %q came back as %v, %v", typed, again, err)
 			}
 		}
-		if template, err := serde.ParseTemplate(typed); err == nil && template.Fill(serde.NewFilling(1)) == nil {
+		if template, err := serde.ParseTemplate(typed, serde.NamedIn([]byte(typed))); err == nil && template.Fill(serde.NewFilling(1)) == nil {
 			t.Errorf("the template %q gave a null", typed)
 		}
 		if pairs, err := report.ParseSettings(typed); err == nil {

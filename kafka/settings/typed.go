@@ -1,0 +1,27 @@
+package settings
+
+import (
+	"slices"
+	"strings"
+)
+
+// Typed lists the settings that were last set or cleared by hand, and not by a file or a variable.
+func (s Settings) Typed() []Setting {
+	return slices.DeleteFunc(slices.Clone(catalog), func(setting Setting) bool {
+		entry, given := s.origins[setting.Name]
+		return !given || entry.Origin != "" || entry.File != ""
+	})
+}
+
+// FromFile reports whether a connection file or a profile gave the setting.
+func (s Settings) FromFile(name string) bool { return s.origins[name].File != "" }
+
+// Public gives a setting as it was chosen, unless it is secret. A service's URL is public if it has no place for a login.
+func (s Settings) Public(setting Setting) (value string, public bool) {
+	value = s.chosen[setting.Name]
+	bareURL := (setting.Name == RegistryURL || setting.Name == ConnectURL) && !strings.ContainsAny(value, "@?#")
+	if setting.Secret && !bareURL || setting.Name == OAuthExtensions {
+		return "", false
+	}
+	return value, true
+}

@@ -1,0 +1,176 @@
+// Package transactions lists a cluster's open transactions with the groups that they hold back, and aborts one.
+package transactions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"batchscope/kafka"
+)
+
+// The states that are not Kafka's own words for an ending.
+const (
+	Ongoing = "Ongoing"
+	// Hanging means that a partition has it open and no coordinator does, so no timeout will end it.
+	Hanging = "Hanging"
+)
+
+var openStates = []string{Ongoing, "PrepareCommit", "PrepareAbort", "PrepareEpochFence"}
+
+// Transaction is an open transaction.
+type Transaction struct {
+	// ID is "" for a hanging one whose producer no coordinator knows.
+	ID, State  string
+	ProducerID int64
+	Epoch      int16
+	// Coordinator is -1 for a hanging one, and Started and Timeout are then zero.
+	Coordinator int32
+	Started     time.Time
+	Timeout     time.Duration
+	// Partitions are in order.
+	Partitions []Partition
+	// Holds names the groups whose next record is behind it, and WillHold those that have yet to come that far.
+	Holds, WillHold []string
+}
+
+// Partition is one that a transaction has open.
+type Partition struct {
+	kafka.TopicPartition
+	// FirstOffset is -1 if the leader knows of no record of the transaction.
+	FirstOffset int64
+	// These are as the leader has them.
+	epoch            int16
+	coordinatorEpoch int32
+}
+
+// Name is the transactional id, or else the producer id.
+func (t Transaction) Name() string { return cmp.Or(t.ID, fmt.Sprint(t.ProducerID)) }
+
+// Left is the time until its coordinator aborts it. It is negative once that is due.
+func (t Transaction) Left(now time.Time) time.Duration { return t.Started.Add(t.Timeout).Sub(now) }
+
+// Listing is the open transactions, oldest first.
+type Listing struct {
+	Transactions []Transaction
+	// Incomplete says why some may be missing, and GroupsErr why some groups that they hold may be.
+	Incomplete, GroupsErr error
+}
+
+// List asks the coordinators, and the leaders of the partitions whose last stable offset is behind their end.
+func List(ctx context.Context, cluster *kafka.Cluster) (Listing, error) {
+	metadata, err := cluster.AllMetadata(ctx)
+	if err != nil {
+		return Listing{}, err
+	}
+	var listing Listing
+	held := kadm.TopicsSet{}
+	for tp, bounds := range cluster.Bounds(ctx, metadata.Topics...) {
+		listing.Incomplete = cmp.Or(listing.Incomplete, bounds.Err)
+		if bounds.Err == nil && bounds.Stable < bounds.End {
+			held.Add(tp.Topic, tp.Partition)
+		}
+	}
+	// One that the leaders have both before and after the coordinators were asked has not merely begun or ended meanwhile.
+	before, errBefore := openInPartitions(ctx, cluster, held)
+	coordinated, errCoordinators := askCoordinators(ctx, cluster)
+	after, errAfter := openInPartitions(ctx, cluster, held)
+	listing.Incomplete = cmp.Or(errCoordinators, errBefore, errAfter, listing.Incomplete)
+	for _, t := range coordinated {
+		for i, p := range t.Partitions {
+			at := writer{t.ProducerID, p.TopicPartition}
+			t.Partitions[i] = cmp.Or(after[at], p)
+			delete(before, at)
+		}
+	}
+	maps.DeleteFunc(before, func(at writer, p Partition) bool { return errCoordinators != nil || after[at] != p })
+	listing.Transactions = append(hanging(ctx, cluster, before), coordinated...)
+	slices.SortFunc(listing.Transactions, func(a, b Transaction) int {
+		return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.Name(), b.Name()))
+	})
+	return listing, ctx.Err()
+}
+
+// writer is a producer in a partition.
+type writer struct {
+	producer int64
+	kafka.TopicPartition
+}
+
+func openInPartitions(ctx context.Context, cluster *kafka.Cluster, partitions kadm.TopicsSet) (open map[writer]Partition, err error) {
+	open = map[writer]Partition{}
+	if len(partitions) == 0 {
+		return open, nil
+	}
+	cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
+		var topics kadm.DescribedProducersTopics
+		topics, err = admin.DescribeProducers(ctx, partitions)
+		for _, partition := range topics.SortedPartitions() {
+			tp := kafka.TopicPartition{Topic: partition.Topic, Partition: partition.Partition}
+			err = cmp.Or(err, kafka.TopicProblem(tp.Topic, partition.Err))
+			for _, p := range partition.ActiveProducers {
+				if p.CurrentTxnStartOffset >= 0 {
+					open[writer{p.ProducerID, tp}] = Partition{tp, p.CurrentTxnStartOffset, p.ProducerEpoch, p.CoordinatorEpoch}
+				}
+			}
+		}
+	})
+	return open, err
+}
+
+func askCoordinators(ctx context.Context, cluster *kafka.Cluster) (open []Transaction, err error) {
+	cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
+		var listed kadm.ListedTransactions
+		// With no ids it would describe all.
+		if listed, err = admin.ListTransactions(ctx, nil, openStates); len(listed) == 0 {
+			return
+		}
+		described, describeErr := admin.DescribeTransactions(ctx, listed.TransactionalIDs()...)
+		err = cmp.Or(err, describeErr)
+		for _, d := range described {
+			if d.Err != nil && !errors.Is(d.Err, kerr.TransactionalIDNotFound) {
+				err = cmp.Or(err, d.Err)
+			} else if slices.Contains(openStates, d.State) {
+				open = append(open, fromCoordinator(d))
+			}
+		}
+	})
+	if err != nil {
+		err = &kafka.Problem{What: "a transaction coordinator did not say: " + kafka.Cause(err), Cause: err}
+	}
+	return open, err
+}
+
+func fromCoordinator(d kadm.DescribedTransaction) Transaction {
+	t := Transaction{
+		ID: d.TxnID, State: d.State, ProducerID: d.ProducerID, Epoch: d.ProducerEpoch, Coordinator: d.Coordinator,
+		Started: time.UnixMilli(d.StartTimestamp), Timeout: time.Duration(d.TimeoutMillis) * time.Millisecond,
+	}
+	d.Topics.Each(func(topic string, partition int32) {
+		t.Partitions = append(t.Partitions, Partition{TopicPartition: kafka.TopicPartition{Topic: topic, Partition: partition}, FirstOffset: -1})
+	})
+	slices.SortFunc(t.Partitions, byPlace)
+	return t
+}
+
+func byPlace(a, b Partition) int { return a.Compare(b.TopicPartition) }
+
+func hanging(ctx context.Context, cluster *kafka.Cluster, open map[writer]Partition) (all []Transaction) {
+	byProducer := map[int64][]Partition{}
+	for at, p := range open {
+		byProducer[at.producer] = append(byProducer[at.producer], p)
+	}
+	for producer, partitions := range byProducer {
+		slices.SortFunc(partitions, byPlace)
+		id := cluster.Identify(ctx, kafka.OpenTransaction{ProducerID: producer}).ID
+		all = append(all, Transaction{ID: id, State: Hanging, ProducerID: producer, Epoch: partitions[0].epoch, Coordinator: -1, Partitions: partitions})
+	}
+	return all
+}

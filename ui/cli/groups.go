@@ -1,0 +1,208 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/kafka"
+	"batchscope/kafka/groups"
+	"batchscope/views/kit/report"
+)
+
+type groupRow struct {
+	Group   string      `json:"group"`
+	Type    string      `json:"type"`
+	State   string      `json:"state"`
+	Lag     *int64      `json:"lag"`
+	Topics  []string    `json:"topics"`
+	Members []memberRow `json:"members"`
+	// Writes is null for any but a Streams group.
+	Writes []string `json:"writes"`
+}
+
+type memberRow struct {
+	Member     string                 `json:"member"`
+	ClientID   string                 `json:"client_id"`
+	Host       string                 `json:"host"`
+	Partitions []kafka.TopicPartition `json:"partitions"`
+	// Tasks are by role.
+	Tasks map[groups.TaskRole][]string `json:"tasks,omitempty"`
+}
+
+func newGroupRow(g groups.Group) groupRow {
+	whole := g.Err == nil && !slices.ContainsFunc(g.Partitions, func(l groups.Lag) bool { return l.Err != nil })
+	row := groupRow{Group: g.Name, Type: g.Protocol, State: g.State, Lag: known(g.Lag(), whole), Topics: append([]string{}, g.Topics()...)}
+	if g.Err == nil {
+		row.Members = []memberRow{}
+	}
+	for _, m := range g.Members {
+		member := memberRow{m.ID, m.ClientID, m.Host, append([]kafka.TopicPartition{}, m.Assigned...), map[groups.TaskRole][]string{}}
+		for _, task := range m.Tasks {
+			member.Tasks[task.Role] = append(member.Tasks[task.Role], task.String())
+		}
+		row.Members = append(row.Members, member)
+	}
+	if t := g.Topology; t != nil {
+		row.Writes = append([]string{}, slices.Concat(t.Sinks, t.Changelogs, t.Repartitions)...)
+	}
+	return row
+}
+
+func (r groupRow) cells() []string {
+	return []string{r.Group, r.Type, r.State, orDash(known(len(r.Members), r.Members != nil)), orDash(r.Lag), strings.Join(r.Topics, ",")}
+}
+
+func (s *shared) groupsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "groups", Short: "List the groups, or reset or delete one", Args: cobra.NoArgs,
+		RunE: s.reader(func(ctx context.Context, _ []string) error {
+			return s.onClusterDo(func(cluster *kafka.Cluster) error { return s.listGroups(ctx, cluster) })
+		}),
+	}
+	command.AddCommand(s.resetCommand(), s.deleteGroupCommand())
+	return command
+}
+
+func (s *shared) listGroups(ctx context.Context, cluster *kafka.Cluster) error {
+	listing, err := groups.NewObserver(cluster, groups.Scope{NoPeeking: true}).Observe(ctx)
+	if err != nil {
+		return err
+	}
+	rows, partial := newListing[groupRow](s, "GROUP", "TYPE", "STATE", "MEMBERS", "LAG", "TOPICS"), error(nil)
+	if listing.Incomplete != nil {
+		partial = fmt.Errorf("groups may be missing: %w", listing.Incomplete)
+	} else if len(listing.Groups) == 0 {
+		s.warn("no group was found")
+	}
+	for _, g := range listing.Groups {
+		if g.Err != nil {
+			s.warn("group " + g.Name + ": " + g.Err.Error())
+			partial = cmp.Or(partial, errReported)
+		}
+		if err := rows.add(newGroupRow(g)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(rows.flush(), partial)
+}
+
+type resetFlags struct {
+	topic, to  string
+	partitions []int32
+	yes        bool
+}
+
+func (s *shared) resetCommand() *cobra.Command {
+	var f resetFlags
+	command := &cobra.Command{
+		Use: "reset GROUP", Short: "Move the offsets of a group that has no members", Args: needs("GROUP"),
+		Long:    "Prints each partition's offset before and after. +N and -N count from the commit.\n\n" + timeHelp,
+		Example: "  batchscope groups reset audit -b localhost:19092 --topic orders --to -15m --yes",
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			if f.topic == "" {
+				return misuse("--topic: name the topic whose offsets are to move")
+			}
+			target, err := report.ParseTarget(f.to, time.Now())
+			if err != nil {
+				return badFlag("to", err)
+			}
+			s.warnOfTimeUnit("to", f.to)
+			return s.onClusterDo(func(cluster *kafka.Cluster) error { return s.resetGroup(ctx, cluster, args[0], target, f) })
+		}),
+	}
+	flags := command.Flags()
+	flags.StringVar(&f.topic, "topic", "", "move the offsets in this `TOPIC`")
+	flags.Int32SliceVar(&f.partitions, "partition", nil, "only in partition `N`; repeats")
+	flags.StringVar(&f.to, "to", "", "move them to `start|end|OFFSET|TIME|+N|-N`")
+	declareYes(command, &f.yes)
+	return command
+}
+
+type moveRow struct {
+	Group     string `json:"group"`
+	Topic     string `json:"topic"`
+	Partition int32  `json:"partition"`
+	Before    *int64 `json:"before"`
+	After     *int64 `json:"after"`
+	Done      bool   `json:"done"`
+	Note      string `json:"note"`
+}
+
+func (r moveRow) cells() []string {
+	return []string{r.Topic, fmt.Sprint(r.Partition), orDash(r.Before), orDash(r.After), r.Note}
+}
+
+func (s *shared) resetGroup(ctx context.Context, cluster *kafka.Cluster, group string, target kafka.Target, f resetFlags) error {
+	topic, err := cluster.Topic(ctx, f.topic)
+	for _, partition := range f.partitions {
+		err = cmp.Or(err, topic.CheckPartition(partition))
+	}
+	if err != nil {
+		return err
+	}
+	reset, err := groups.PlanReset(ctx, cluster, group, func(tp kafka.TopicPartition) bool {
+		return tp.Topic == f.topic && (len(f.partitions) == 0 || slices.Contains(f.partitions, tp.Partition))
+	}, target)
+	if err != nil {
+		return err
+	}
+	if len(reset.Moves) == 0 {
+		return fmt.Errorf("group %q neither reads %q nor has commits on it", group, f.topic)
+	}
+	changed, _, _ := reset.Effect()
+	var failure error
+	switch {
+	case !f.yes:
+		failure = errUnconfirmed
+	case len(changed) > 0:
+		if err := reset.Apply(ctx, cluster); err != nil {
+			return err
+		}
+	}
+	rows := newListing[moveRow](s, "TOPIC", "PART", "BEFORE", "AFTER", "NOTE")
+	for _, move := range reset.Moves {
+		after := move.To
+		if move.To < 0 {
+			after, failure = move.Committed, cmp.Or(failure, fmt.Errorf("not moved in %s: %s", move.TopicPartition, move.Note))
+		}
+		// An error here is one of writing, which flush gives too.
+		_ = rows.add(moveRow{group, move.Topic, move.Partition, known(move.Committed, move.Committed >= 0), known(after, after >= 0), f.yes && move.To >= 0, move.Note})
+	}
+	err = rows.flush()
+	effect := report.ResetEffect(reset)
+	if f.yes {
+		effect = strings.Replace(effect, "would be", "will be", 1)
+	}
+	fmt.Fprintln(s.Err, effect)
+	return cmp.Or(failure, err)
+}
+
+func (s *shared) deleteGroupCommand() *cobra.Command {
+	var yes, ifExists bool
+	command := &cobra.Command{
+		Use: "delete GROUP", Short: "Delete a group that has no members, with its commits", Args: needs("GROUP"),
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			return s.onClusterDo(func(cluster *kafka.Cluster) error { return s.deleteGroup(ctx, cluster, args[0], yes, ifExists) })
+		}),
+	}
+	declareYes(command, &yes)
+	command.Flags().BoolVar(&ifExists, "if-exists", false, "exit 0 if there is no such group")
+	return command
+}
+
+func (s *shared) deleteGroup(ctx context.Context, cluster *kafka.Cluster, name string, yes, ifExists bool) error {
+	g, err := groups.DescribeInactive(ctx, cluster, name)
+	if groups.IsUnknown(err) && ifExists {
+		return s.printChange(change{Group: name, Action: "delete", Text: "There is no group " + name + "."})
+	} else if err != nil {
+		return err
+	}
+	what := "group " + name + ", with its commits on " + cmp.Or(strings.Join(g.Topics(), ", "), "no topic")
+	return s.perform(cluster, yes, step{change{Group: name, Action: "delete"}, "delete " + what, "Deleted " + what, func() error { return groups.Delete(ctx, cluster, name) }})
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+
+	"batchscope/kafka"
+	"batchscope/kafka/consume"
+	"batchscope/kafka/decode"
+	"batchscope/kafka/jsonl"
+	"batchscope/kafka/serde"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+)
+
+type recordPrinter struct {
+	out      *bufio.Writer
+	json     *jsonl.Writer
+	decoder  decode.Decoder
+	terminal bool
+	query    consume.Query
+	// layout is nil without -f.
+	layout []formatPart
+
+	nulls, undecoded int64
+	firstFailure     error
+}
+
+func (p *recordPrinter) print(rows []consume.Row) error {
+	for i := range rows {
+		row := &rows[i]
+		if p.layout != nil {
+			p.printFormatted(&row.Record)
+			continue
+		}
+		if p.json == nil {
+			// The writer keeps its first error for Flush.
+			_, _ = p.out.Write(p.line(&row.Record))
+			_ = p.out.WriteByte('\n')
+			continue
+		}
+		if err := p.json.Write(&row.Record, p.query.Mention(row.Batch)); err != nil {
+			return err
+		}
+	}
+	return p.out.Flush()
+}
+
+// line is the value's own bytes for a pipe, and safe text for a terminal.
+func (p *recordPrinter) line(record *kafka.Record) []byte {
+	switch {
+	case record.Value == nil && p.terminal:
+		return []byte(report.Null)
+	case record.Value == nil:
+		p.nulls++
+		return nil
+	case p.terminal:
+		return []byte(text.Safe(string(p.value(record))))
+	}
+	return p.value(record)
+}
+
+func (p *recordPrinter) key(record *kafka.Record) []byte {
+	return p.decode(record.Key, p.decoder.Key, func() decode.Field { return p.decoder.KeyOf(record.Topic, record.Key) })
+}
+
+func (p *recordPrinter) value(record *kafka.Record) []byte {
+	return p.decode(record.Value, p.decoder.Value, func() decode.Field { return p.decoder.ValueOf(record.Topic, record.Key, record.Value) })
+}
+
+// decode gives a chosen format's own text, which needs no JSON quotes, and the bytes themselves if nothing decodes them.
+func (p *recordPrinter) decode(data []byte, format serde.Format, otherwise func() decode.Field) []byte {
+	var field decode.Field
+	if data != nil && format != "" {
+		var decoded string
+		decoded, field.Err = format.Decode(data)
+		field.JSON = []byte(decoded)
+	} else if data != nil {
+		field = otherwise()
+	}
+	if field.Err != nil {
+		p.undecoded, p.firstFailure = p.undecoded+1, cmp.Or(p.firstFailure, field.Err)
+	}
+	if field.Err != nil || field.JSON == nil {
+		return data
+	}
+	return field.JSON
+}
+
+func (p *recordPrinter) notes() (notes []string) {
+	if p.nulls > 0 {
+		notes = append(notes, text.Plural(p.nulls, "null value")+" printed as an empty line; --json tells null from empty")
+	}
+	if p.undecoded > 0 {
+		notes = append(notes, fmt.Sprintf("%s printed raw; the first: %v", text.Plural(p.undecoded, "value"), p.firstFailure))
+	}
+	return notes
+}

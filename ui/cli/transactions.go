@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"batchscope/kafka"
+	"batchscope/kafka/transactions"
+	"batchscope/views/kit/report"
+)
+
+type transactionRow struct {
+	ID          *string             `json:"transactional_id"`
+	State       string              `json:"state"`
+	ProducerID  int64               `json:"producer_id"`
+	Epoch       int16               `json:"producer_epoch"`
+	Coordinator *int32              `json:"coordinator"`
+	Started     *int64              `json:"started"`
+	Timeout     *int64              `json:"timeout_ms"`
+	Partitions  []openPartitionJSON `json:"partitions"`
+	Holds       []string            `json:"groups"`
+	WillHold    []string            `json:"groups_on_the_way"`
+
+	of transactions.Transaction
+}
+
+type openPartitionJSON struct {
+	kafka.TopicPartition
+	FirstOffset *int64 `json:"first_offset"`
+}
+
+func newTransactionRow(t transactions.Transaction) transactionRow {
+	coordinated := t.State != transactions.Hanging
+	row := transactionRow{
+		ID: known(t.ID, t.ID != ""), State: t.State, ProducerID: t.ProducerID, Epoch: t.Epoch, Coordinator: known(t.Coordinator, coordinated),
+		Started: known(t.Started.UnixMilli(), coordinated), Timeout: known(t.Timeout.Milliseconds(), coordinated),
+		Partitions: []openPartitionJSON{}, Holds: append([]string{}, t.Holds...), WillHold: append([]string{}, t.WillHold...), of: t,
+	}
+	for _, p := range t.Partitions {
+		row.Partitions = append(row.Partitions, openPartitionJSON{p.TopicPartition, known(p.FirstOffset, p.FirstOffset >= 0)})
+	}
+	return row
+}
+
+func (r transactionRow) cells() []string {
+	age, left := report.TransactionTimes(r.of, time.Now())
+	return []string{r.of.Name(), r.State, fmt.Sprint(r.ProducerID), age, left, report.TransactionPartitions(r.of, true), cmp.Or(strings.Join(r.Holds, ","), "-")}
+}
+
+func (s *shared) transactionsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "transactions", Short: "List the open transactions and the groups that they hold back, or abort one", Args: cobra.NoArgs,
+		RunE: s.reader(func(ctx context.Context, _ []string) error {
+			return s.onClusterDo(func(cluster *kafka.Cluster) error { return s.listTransactions(ctx, cluster) })
+		}),
+	}
+	var yes bool
+	abort := &cobra.Command{
+		Use: "abort ID", Short: "Abort an open transaction, and fence its producer", Args: needs("ID"),
+		Long: "ID is the transactional id, or the producer id of a hanging transaction that has none.",
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			return s.onClusterDo(func(cluster *kafka.Cluster) error { return s.abortTransaction(ctx, cluster, args[0], yes) })
+		}),
+	}
+	declareYes(abort, &yes)
+	command.AddCommand(abort)
+	return command
+}
+
+func (s *shared) listTransactions(ctx context.Context, cluster *kafka.Cluster) error {
+	listing, err := transactions.WithGroups(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	rows, partial := newListing[transactionRow](s, "ID", "STATE", "PRODUCER", "AGE", "LEFT", "PARTITIONS", "HOLDS BACK"), error(nil)
+	for _, t := range listing.Transactions {
+		if err := rows.add(newTransactionRow(t)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case listing.Incomplete != nil:
+		partial = fmt.Errorf("transactions may be missing: %w", listing.Incomplete)
+	case listing.GroupsErr != nil:
+		partial = fmt.Errorf("groups that are held back may be missing: %w", listing.GroupsErr)
+	case len(listing.Transactions) == 0:
+		s.warn("no transaction is open")
+	}
+	return cmp.Or(rows.flush(), partial)
+}
+
+func (s *shared) abortTransaction(ctx context.Context, cluster *kafka.Cluster, name string, yes bool) error {
+	listing, err := transactions.List(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	t, err := listing.Find(name)
+	if err = cmp.Or(err, t.CheckAbortable()); err != nil {
+		return err
+	}
+	what := "transaction " + name + ", in " + report.TransactionPartitions(t, true)
+	return s.perform(cluster, yes, step{
+		change{Transaction: name, Action: "abort"}, "abort " + what + ". " + strings.TrimSuffix(report.AbortEffect(t), "."), "Aborted " + what, func() error { return t.Abort(ctx, cluster) },
+	})
+}
