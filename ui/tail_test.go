@@ -177,6 +177,9 @@ func TestHitsAreSavedAndRedrivenAfterAConfirmation(t *testing.T) {
 	s.Escape("3 hits").Press("M", "down", "m").WaitFor("2 marked")
 	s.Press("r").Type(live).Press("enter").WaitFor("Resend 2 records to " + live + "?").Press("y").WaitFor("2 records: 2 stored")
 	wantValues(t, kafkatest.ValuesOf(b.Log(live)), "retry 1", "retry 3")
+
+	s.Press("r").Type(live).Press("enter").WaitFor("a yes, with origin headers").Press("a").WaitFor("1 record: 1 stored")
+	kafkatest.Equal(t, "its headers", fmt.Sprintf("%s", b.Log(live)[2].Headers), "[{batchscope.origin.topic "+dead+"} {batchscope.origin.partition 0} {batchscope.origin.offset 2}]")
 }
 
 func TestTheInspectorShowsOutcomesAndWhoHoldsATransactionOpen(t *testing.T) {

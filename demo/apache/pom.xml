@@ -28,6 +28,18 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The tests run a Streams application, whose store is in memory. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- The tests check Avro's bytes against its own library. -->
     <dependency>
       <groupId>org.apache.avro</groupId>

@@ -27,6 +27,8 @@ type Move struct {
 type Reset struct {
 	Group string
 	Moves []Move
+	// creates means that the group need not exist.
+	creates bool
 }
 
 // CheckInactive refuses a group that has members, as its coordinator would.
@@ -59,13 +61,36 @@ func PlanReset(ctx context.Context, cluster *kafka.Cluster, name string, chosen 
 	if err != nil {
 		return Reset{}, err
 	}
+	return plan(ctx, cluster, g, chosen, target)
+}
+
+// PlanCreation is PlanReset for a group that need not exist yet, nor have read the topic.
+func PlanCreation(ctx context.Context, cluster *kafka.Cluster, name string, topic kafka.Topic, chosen func(kafka.TopicPartition) bool, target kafka.Target) (Reset, error) {
+	g, err := DescribeInactive(ctx, cluster, name)
+	if err != nil && !IsUnknown(err) {
+		return Reset{}, err
+	}
+	g.Name = name
+	if !slices.Contains(g.Topics(), topic.Name) {
+		g.Partitions = nil
+		for tp, bounds := range cluster.Bounds(ctx, topic) {
+			g.Partitions = append(g.Partitions, Lag{TopicPartition: tp, Bounds: bounds, Committed: -1})
+		}
+		slices.SortFunc(g.Partitions, func(a, b Lag) int { return a.Compare(b.TopicPartition) })
+	}
+	reset, err := plan(ctx, cluster, g, chosen, target)
+	reset.creates = true
+	return reset, err
+}
+
+func plan(ctx context.Context, cluster *kafka.Cluster, g Group, chosen func(kafka.TopicPartition) bool, target kafka.Target) (Reset, error) {
 	g.Partitions = slices.DeleteFunc(g.Partitions, func(l Lag) bool { return !chosen(l.TopicPartition) })
 	metadata, err := cluster.Metadata(ctx, g.Topics()...)
 	if err != nil {
 		return Reset{}, err
 	}
 	locate := cluster.Locate(ctx, target, metadata.Topics...)
-	reset := Reset{Group: name}
+	reset := Reset{Group: g.Name}
 	for _, l := range g.Partitions {
 		move := Move{Lag: l}
 		move.To, move.Note = locate(l.TopicPartition, l.Bounds, l.Committed)
@@ -91,7 +116,7 @@ func (r Reset) Effect() (changed []Move, skipped, repeated int64) {
 // Apply commits the planned offsets, unless the group has become active or has committed since the plan was made.
 func (r Reset) Apply(ctx context.Context, cluster *kafka.Cluster) error {
 	g, err := DescribeInactive(ctx, cluster, r.Group)
-	if err != nil {
+	if err != nil && (!r.creates || !IsUnknown(err)) {
 		return err
 	}
 	offsets := kadm.Offsets{}
@@ -99,7 +124,11 @@ func (r Reset) Apply(ctx context.Context, cluster *kafka.Cluster) error {
 		if !move.Changes() {
 			continue
 		}
-		if now, _ := g.In(move.TopicPartition); now.Committed != move.Committed {
+		now, has := g.In(move.TopicPartition)
+		if !has {
+			now.Committed = -1
+		}
+		if now.Committed != move.Committed {
 			return fmt.Errorf("nothing was moved: the commit in %s has changed since the preview, to %d", move.TopicPartition, now.Committed)
 		}
 		offsets.AddOffset(move.Topic, move.Partition, move.To, -1)

@@ -236,3 +236,14 @@ func (b *Broker) AddPartitions(topic string, total int32) {
 // Compacted is the configs of a topic that is compacted as soon as it can be. Apache
 // Kafka spares the newest segment, and begins one with a record dated a minute after the last began.
 var Compacted = []string{"cleanup.policy=compact", "segment.ms=60000", "min.cleanable.dirty.ratio=0.001"}
+
+// ShareFromStart makes a share group that does not exist yet begin at the start of its topics.
+func (b *Broker) ShareFromStart(group string) {
+	b.t.Helper()
+	altered, err := (&kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
+		ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: group,
+		Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{Name: "share.auto.offset.reset", Value: new("earliest")}},
+	}}}).RequestWith(b.t.Context(), b.client)
+	Must(b.t, err)
+	Must(b.t, kerr.ErrorForCode(altered.Resources[0].ErrorCode))
+}

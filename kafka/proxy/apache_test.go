@@ -136,12 +136,7 @@ func TestJavasNewerGroupsWorkThroughTheProxy(t *testing.T) {
 			t.Parallel()
 			b := kafkatest.New(t)
 			topic := b.Topic(2)
-			const groupConfig = 32
-			altered, err := (&kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
-				ResourceType: groupConfig, ResourceName: topic, Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{Name: "share.auto.offset.reset", Value: new("earliest")}},
-			}}}).RequestWith(t.Context(), b.Client())
-			must(t, err)
-			kafkatest.Equal(t, "the config's error", altered.Resources[0].ErrorCode, 0)
+			b.ShareFromStart(topic)
 			_, read := acrossALeaderMove(t, b, topic, "java", role, settings...)
 			kafkatest.Equal(t, "its group, and whether that is a share group", fmt.Sprint(read.Group, read.Usage.Fetched.Shared), fmt.Sprint(topic, role == "share"))
 		})

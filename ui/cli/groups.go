@@ -93,9 +93,9 @@ func (s *shared) listGroups(ctx context.Context, cluster *kafka.Cluster) error {
 }
 
 type resetFlags struct {
-	topic, to  string
-	partitions []int32
-	yes        bool
+	topic, to   string
+	partitions  []int32
+	yes, create bool
 }
 
 func (s *shared) resetCommand() *cobra.Command {
@@ -120,6 +120,7 @@ func (s *shared) resetCommand() *cobra.Command {
 	flags.StringVar(&f.topic, "topic", "", "move the offsets in this `TOPIC`")
 	flags.Int32SliceVar(&f.partitions, "partition", nil, "only in partition `N`; repeats")
 	flags.StringVar(&f.to, "to", "", "move them to `start|end|OFFSET|TIME|+N|-N`")
+	flags.BoolVar(&f.create, "create", false, "also if the group does not exist, or has never read the topic")
 	declareYes(command, &f.yes)
 	return command
 }
@@ -146,14 +147,22 @@ func (s *shared) resetGroup(ctx context.Context, cluster *kafka.Cluster, group s
 	if err != nil {
 		return err
 	}
-	reset, err := groups.PlanReset(ctx, cluster, group, func(tp kafka.TopicPartition) bool {
+	chosen := func(tp kafka.TopicPartition) bool {
 		return tp.Topic == f.topic && (len(f.partitions) == 0 || slices.Contains(f.partitions, tp.Partition))
-	}, target)
-	if err != nil {
-		return err
 	}
-	if len(reset.Moves) == 0 {
-		return fmt.Errorf("group %q neither reads %q nor has commits on it", group, f.topic)
+	var reset groups.Reset
+	if f.create {
+		reset, err = groups.PlanCreation(ctx, cluster, group, topic, chosen, target)
+	} else {
+		reset, err = groups.PlanReset(ctx, cluster, group, chosen, target)
+	}
+	switch {
+	case groups.IsUnknown(err):
+		return fmt.Errorf("%w. With --create it is made", err)
+	case err != nil:
+		return err
+	case len(reset.Moves) == 0:
+		return fmt.Errorf("group %q neither reads %q nor has commits on it. With --create it gets some", group, f.topic)
 	}
 	changed, _, _ := reset.Effect()
 	var failure error

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"batchscope/kafka"
@@ -33,6 +34,8 @@ type produceRun struct {
 	// feeding is held while a message is handed over, so that none is once ended is set.
 	feeding sync.Mutex
 	ended   bool
+	// doomed means that its transaction can no longer commit, which ends a run that has no end of its own.
+	doomed atomic.Bool
 
 	mu    sync.Mutex
 	out   *bufio.Writer
@@ -105,7 +108,7 @@ func (r *produceRun) feed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !pacer.Wait(ctx) || !r.handOver(ctx, m, settle) {
+		if !pacer.Wait(ctx) || r.source.endless && r.doomed.Load() || !r.handOver(ctx, m, settle) {
 			return nil
 		}
 	}
@@ -167,6 +170,7 @@ func (r *produceRun) record(receipt produce.Receipt) {
 // tick shows the receipts so far, and says what the others are waiting on.
 func (r *produceRun) tick() {
 	status := r.producer.Status()
+	r.doomed.Store(status.Transaction.State == event.MustAbort || status.Transaction.State == event.Fenced)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.meter == nil {

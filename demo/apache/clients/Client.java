@@ -7,15 +7,21 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.state.Stores;
 
 /**
  * A producer and a consumer in Apache Kafka's own client. See run.
  *
- * <p>Settings may follow as name=value. With a transactional.id, all lines make one transaction. There are three more roles:
- * share is consume in a share group, stall is consume with a second's work for each record,
- * and renew is produce with a new producer for each line.
+ * <p>Settings may follow as name=value. With a transactional.id, all lines make one transaction. There are more roles:
+ * share is consume in a share group, which holds on to a record whose value is "hold"; stall is consume with a second's work
+ * for each record; renew is produce with a new producer for each line; and streams is a Kafka Streams application under KIP-1071,
+ * which counts each value of TOPIC into TOPIC-counts.
  */
 public class Client {
     public static void main(String[] args) throws Exception {
@@ -33,6 +39,7 @@ public class Client {
             case "consume" -> consume(settings, topic, 0);
             case "stall" -> consume(settings, topic, 1000);
             case "share" -> share(settings, topic);
+            case "streams" -> streams(settings, topic);
             default -> throw new IllegalArgumentException("there is no role " + args[0]);
         }
     }
@@ -72,11 +79,32 @@ public class Client {
         }
     }
 
-    static void share(Properties settings, String topic) {
+    static void streams(Properties settings, String topic) {
+        settings.put("application.id", settings.remove("group.id"));
+        settings.put("group.protocol", "streams");
+        settings.put("commit.interval.ms", "200");
+        settings.put("default.key.serde", Serdes.StringSerde.class);
+        settings.put("default.value.serde", Serdes.StringSerde.class);
+        var builder = new StreamsBuilder();
+        builder.<String, String>stream(topic)
+            .groupBy((key, value) -> value)
+            .count(Materialized.as(Stores.inMemoryKeyValueStore("counts")))
+            .toStream()
+            .mapValues(count -> count.toString())
+            .to(topic + "-counts");
+        new KafkaStreams(builder.build(), settings).start();
+    }
+
+    static void share(Properties settings, String topic) throws InterruptedException {
         try (var consumer = new KafkaShareConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
             consumer.subscribe(List.of(topic));
             while (true) {
-                consumer.poll(Duration.ofMillis(100)).forEach(record -> System.out.println(record.value()));
+                for (var record : consumer.poll(Duration.ofMillis(100))) {
+                    System.out.println(record.value());
+                    if (record.value().equals("hold")) {
+                        Thread.sleep(Long.MAX_VALUE);
+                    }
+                }
             }
         }
     }
