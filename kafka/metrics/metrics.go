@@ -128,7 +128,7 @@ func (s *scrape) group(g groups.Group) {
 	sums, commits, partial := map[string]int64{}, map[string]int64{}, map[string]bool{}
 	for _, l := range g.Partitions {
 		labels := []string{"consumergroup", g.Name, "topic", l.Topic, "partition", strconv.Itoa(int(l.Partition))}
-		s.gauge("kafka_consumergroup_current_offset", "The commit, or -1 if there is none.", l.Committed, labels...)
+		s.gauge("kafka_consumergroup_current_offset", "The commit or a share group's start offset, or -1 if there is none.", l.Committed, labels...)
 		lag := int64(-1)
 		if l.Known() {
 			// A commit past the end must not hide another partition's lag.
@@ -139,7 +139,7 @@ func (s *scrape) group(g groups.Group) {
 		}
 		partial[l.Topic] = partial[l.Topic] || l.Err != nil
 		if l.Err == nil {
-			s.gauge("kafka_consumergroup_lag", "The high watermark less the commit, or -1 if there is no commit.", lag, labels...)
+			s.gauge("kafka_consumergroup_lag", "The high watermark less the commit, or -1 if there is no commit. A share group's is its coordinator's figure.", lag, labels...)
 		}
 	}
 	for topic, sum := range commits {
