@@ -69,6 +69,6 @@ func TestCopiedCommandsRepeatWhatIsOnScreen(t *testing.T) {
 	send := s.copied(t, "f5")
 	run(send)
 	log := b.Log(topic)
-	kafkatest.Equal(t, "what the draft's command sent", fmt.Sprint(log[2].Key, log[2].Value, log[2].Headers), fmt.Sprint(log[1].Key, log[1].Value, log[1].Headers))
+	kafkatest.Equal(t, "what the draft's command sent", fmt.Sprintf("%q %q %#v", log[2].Key, log[2].Value, log[2].Headers), fmt.Sprintf("%q %q %#v", log[1].Key, log[1].Value, log[1].Headers))
 	kafkatest.Equal(t, "it has the producer's settings", strings.Contains(send, "-X compression.type=gzip"), true)
 }

@@ -13,12 +13,12 @@ import (
 	"batchscope/kafka/settings"
 )
 
-func (r rig) held(member int, what string) *consumers.Delivery {
+func (r rig) held(what string) *consumers.Delivery {
 	r.t.Helper()
 	return r.until("holding "+what, func(s consumers.Snapshot) bool {
-		d := s.Members[member].InHand
+		d := s.Members[0].InHand
 		return d != nil && fmt.Sprintf("%s, delivery %d", d.Value, d.Count) == what
-	}).Members[member].InHand
+	}).Members[0].InHand
 }
 
 func TestAShareConsumerAcceptsReleasesAndRejects(t *testing.T) {
@@ -27,10 +27,10 @@ func TestAShareConsumerAcceptsReleasesAndRejects(t *testing.T) {
 	r.broker.ShareFromStart(r.group)
 	r.broker.Write(r.topic, kafkatest.Values(0, "a", "b", "c", "d")...)
 	r.add(0)
-	r.Acknowledge(r.held(0, "a, delivery 1"), settings.Release)
-	r.Acknowledge(r.held(0, "a, delivery 2"), settings.Accept)
-	r.Acknowledge(r.held(0, "b, delivery 1"), settings.Reject)
-	r.held(0, "c, delivery 1")
+	r.Acknowledge(r.held("a, delivery 1"), settings.Release)
+	r.Acknowledge(r.held("a, delivery 2"), settings.Accept)
+	r.Acknowledge(r.held("b, delivery 1"), settings.Reject)
+	r.held("c, delivery 1")
 	kafkatest.Equal(t, "the answers", r.Snapshot().Answers, consumers.Answers{Accepted: 1, Released: 1, Rejected: 1, Redelivered: 1})
 	g := r.described()
 	kafkatest.Equal(t, "its type, and whether the member is ours", fmt.Sprint(g.Protocol, r.Snapshot().Members[0].Is(g.Members[0].ID, g.Members[0].ClientID)), fmt.Sprint(groups.Share, true))

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/metrics"
 )
@@ -78,4 +80,17 @@ func TestACommitPastTheEndHidesNoOtherPartitionsLag(t *testing.T) {
 	b.Commit(group, topic, map[int32]int64{0: 12, 1: 0})
 	want := fmt.Sprintf("kafka_consumergroup_lag_sum{consumergroup=%q,topic=%q} 5\n", group, topic)
 	kafkatest.Equal(t, want, strings.Contains(scrape(t, metrics.Handler(b.Cluster())), want), true)
+}
+
+func TestAShareGroupHasItsMembersAndLag(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	topic := b.Topic(1)
+	b.ShareFromStart("workers")
+	b.Write(topic, kafkatest.Values(0, "a", "b", "c")...)
+	member := b.Client(kgo.ShareGroup("workers"), kgo.ConsumeTopics(topic), kgo.ShareMaxRecords(1), kgo.ShareMaxRecordsStrict())
+	member.PollRecords(t.Context(), 1).Records()[0].Ack(kgo.AckAccept)
+	kafkatest.Must(t, member.FlushAcks(t.Context()))
+	kafkatest.Equal(t, "its lines", regexp.MustCompile(`(?m)^kafka_consumergroup_(lag_sum|members).*`).FindAllString(scrape(t, metrics.Handler(b.Cluster())), -1),
+		[]string{`kafka_consumergroup_lag_sum{consumergroup="workers",topic="` + topic + `"} 2`, `kafka_consumergroup_members{consumergroup="workers"} 1`})
 }

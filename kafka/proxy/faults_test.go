@@ -68,7 +68,7 @@ func TestAConsumerMeetsFaultsInItsFetchesCommitsAndHeartbeats(t *testing.T) {
 	b.Write(topic, kafkatest.Values(0, "a")...)
 	p := kafkatest.Proxy(t, b.Cluster(), "lose-ack,api=fetch", "error=OFFSET_METADATA_TOO_LARGE,api=commit", "drop-request,api=heartbeat")
 	client := p.Client("app", kgo.ConsumerGroup(topic), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit(), kgo.HeartbeatInterval(100*time.Millisecond))
-	kafkatest.Equal(t, "what was read", read(t, client, 1), []string{"a"})
+	kafkatest.Equal(t, "what was read", read(t, client), []string{"a"})
 	kafkatest.Says(t, client.CommitUncommittedOffsets(t.Context()), "OFFSET_METADATA_TOO_LARGE")
 	committed, _ := b.Admin.FetchOffsets(t.Context(), topic)
 	kafkatest.Equal(t, "the commits that reached the broker", len(committed), 0)

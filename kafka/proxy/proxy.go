@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strconv"
 	"sync"
@@ -155,7 +156,7 @@ func (p *Proxy) serve(at *port) {
 func (p *Proxy) admit(l *link) {
 	if p.count(1) > MostConnections {
 		p.count(-1)
-		l.client.Close()
+		io.Closer(l.client).Close()
 		p.refuse(l.name, &kafka.Problem{What: fmt.Sprintf("a connection was refused, since %d are open, which is the limit", MostConnections)})
 		return
 	}

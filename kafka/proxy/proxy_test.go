@@ -27,11 +27,11 @@ func send(t *testing.T, client *kgo.Client, topic string, values ...string) {
 	}
 }
 
-func read(t *testing.T, client *kgo.Client, count int) (values []string) {
+func read(t *testing.T, client *kgo.Client) (values []string) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), kafkatest.Patience)
 	defer cancel()
-	for len(values) < count {
+	for len(values) == 0 {
 		values = append(values, kafkatest.ValuesOf(client.PollFetches(ctx).Records())...)
 		must(t, ctx.Err())
 	}
@@ -73,7 +73,7 @@ func TestAClientStaysInsideTheProxyWhenItsLeaderMoves(t *testing.T) {
 		send(t, client, topic, value)
 		// After a move, the embedded cluster may send a consumer back to the start.
 		for !slices.Contains(got, value) {
-			got = append(got, read(t, client, 1)...)
+			got = append(got, read(t, client)...)
 		}
 		b.MoveLeader(topic, 0)
 	}
@@ -150,7 +150,7 @@ func TestAReadOnlyProxyPassesNoWrite(t *testing.T) {
 	defer cluster.Close()
 	p, writes, ctx := kafkatest.Proxy(t, cluster), b.RecordWrites(), t.Context()
 
-	kafkatest.Equal(t, "what was read", read(t, p.Client("reader", kgo.ConsumeTopics(topic, "mistyped"), kgo.AllowAutoTopicCreation()), 1), []string{"a"})
+	kafkatest.Equal(t, "what was read", read(t, p.Client("reader", kgo.ConsumeTopics(topic, "mistyped"), kgo.AllowAutoTopicCreation())), []string{"a"})
 	record := func() *kgo.Record { return &kgo.Record{Topic: topic} }
 	kafkatest.Says(t, p.Client("plain", kgo.DisableIdempotentWrite()).ProduceSync(ctx, record()).FirstErr(), "TOPIC_AUTHORIZATION_FAILED")
 	kafkatest.Says(t, p.Client("idempotent").ProduceSync(ctx, record()).FirstErr(), "CLUSTER_AUTHORIZATION_FAILED")

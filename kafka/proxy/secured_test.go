@@ -40,7 +40,7 @@ func TestTheProxyLogsInOverTLSForAPlaintextClient(t *testing.T) {
 	p := kafkatest.Proxy(t, cluster)
 	client := p.Client("app", kgo.ConsumeTopics("secured"))
 	send(t, client, "secured", "a")
-	kafkatest.Equal(t, "what was read", read(t, client, 1), []string{"a"})
+	kafkatest.Equal(t, "what was read", read(t, client), []string{"a"})
 	client.Close()
 	second := p.Client("second", kgo.SASL(plain.Auth{User: "ann", Pass: secret}.AsMechanism()))
 	kafkatest.Says(t, second.Ping(t.Context()), "ILLEGAL_SASL_STATE")

@@ -63,9 +63,10 @@ type listedGroup struct {
 	}
 }
 
-// awaitGroup waits until a group's members have so many partitions in all.
-func awaitGroup(t *testing.T, sh shell, name string, members, partitions int) (g listedGroup) {
+// awaitGroup waits until a group's members have two partitions in all.
+func awaitGroup(t *testing.T, sh shell, name string, members int) (g listedGroup) {
 	t.Helper()
+	const partitions = 2
 	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); <-time.After(200 * time.Millisecond) {
 		for line := range strings.Lines(sh.run("groups", "--json").out) {
 			var listed listedGroup
@@ -110,7 +111,7 @@ func TestJavaShareConsumersAreAsKafkasToolHasThem(t *testing.T) {
 	for range 2 {
 		members = append(members, kafkatest.StartClient(t, "java", "share", b.Bootstrap(), topic, group))
 	}
-	g := awaitGroup(t, sh, group, 2, 2)
+	g := awaitGroup(t, sh, group, 2)
 	lag := func() []string { return sh.run("lag", group, "--json").rows("", "lag") }
 	awaitEqual(t, lag, []string{"0"})
 	for held := range 2 {
@@ -132,11 +133,11 @@ func TestAStreamsApplicationIsAsKafkasToolHasIt(t *testing.T) {
 	sh.run("topics", "create", topic+"-counts").exits(0)
 	b.Write(topic, kafkatest.Values(0, "a", "b", "a")...)
 	application := kafkatest.StartClient(t, "java", "streams", b.Bootstrap(), topic, group, "state.dir="+t.TempDir(), "statestore.cache.max.bytes=0")
-	awaitGroup(t, sh, group, 1, 2)
+	awaitGroup(t, sh, group, 1)
 	lag := func() []string { return sh.run("lag", group, "--json").rows("", "topic", "partition", "lag") }
 	awaitEqual(t, lag, []string{group + "-counts-repartition 0 0", topic + " 0 0"})
-	awaitEqual(t, func() []string { return awaitGroup(t, sh, group, 1, 2).Writes }, []string{topic + "-counts", group + "-counts-changelog", group + "-counts-repartition"})
-	g := awaitGroup(t, sh, group, 1, 2)
+	awaitEqual(t, func() []string { return awaitGroup(t, sh, group, 1).Writes }, []string{topic + "-counts", group + "-counts-changelog", group + "-counts-repartition"})
+	g := awaitGroup(t, sh, group, 1)
 	kafkatest.Equal(t, "its type and tasks", g.Type+" "+string(g.Members[0].Tasks), `streams {"active":["0_0","1_0"]}`)
 	kafkatest.Equal(t, "members", toolRows(b, group, []int{1}, "streams-groups", "--describe", "--members", "--group", group), g.memberIDs())
 	sh.run("groups", "reset", group, "--topic", topic, "--to", "start", "--yes").exits(1, "member")

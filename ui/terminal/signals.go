@@ -3,6 +3,7 @@ package terminal
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/signal"
 	"sync/atomic"
@@ -75,6 +76,6 @@ func InForeground() bool {
 	if err != nil {
 		return false
 	}
-	defer own.Close()
+	defer io.Closer(own).Close()
 	return !InBackground(own)
 }

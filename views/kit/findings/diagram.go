@@ -43,7 +43,7 @@ func Diagrams(snapshot trace.Snapshot, c *trace.Client, id ID) (diagrams []Diagr
 		for _, id := range openTransactions(subject{c, snapshot}) {
 			first := u.Transactions[id].First
 			diagrams = append(diagrams, Diagram{"Transaction " + id + at(first.Sent), []Message{
-				{Broker: first.Broker, Text: "Produce " + first.TopicPartition.String()},
+				{Broker: first.Broker, Text: "Produce " + first.String()},
 				{Broker: first.Broker, Reply: true, Text: "ack, " + offsets(first.Offset, 1), Note: "no EndTxn follows"},
 			}})
 		}

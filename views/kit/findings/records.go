@@ -59,7 +59,7 @@ func lost(s subject) string {
 		return ""
 	}
 	where := listed(tally, func(i event.Incident) string {
-		return text.Count(i.Records) + " for " + i.First.TopicPartition.String()
+		return text.Count(i.Records) + " for " + i.First.String()
 	})
 	return fmt.Sprintf("%s never stored: %s. %s, and with acks=0 the client was not told.", were(tally.Records, "record"), where, capital(setback(tally.First[0].First)))
 }
@@ -78,7 +78,7 @@ func listed(tally trace.Tally, word func(event.Incident) string) string {
 }
 
 func placeOf(try event.Try, records int) string {
-	return try.TopicPartition.String() + " " + offsets(try.Offset, records)
+	return try.String() + " " + offsets(try.Offset, records)
 }
 
 func offsets(first int64, records int) string {
@@ -131,7 +131,7 @@ func errorReplies(s subject) string {
 	for _, e := range notableErrors(s.Client) {
 		word := fmt.Sprintf("%s met %s %s", e.API, e.Error, times(e.Count))
 		if e.First.Topic != "" {
-			word += ", first for " + e.First.TopicPartition.String()
+			word += ", first for " + e.First.String()
 		}
 		if e.Injected > 0 {
 			word += " (" + text.Count(e.Injected) + " injected)"
