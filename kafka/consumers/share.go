@@ -23,7 +23,7 @@ type Delivery struct {
 	// Count is 1 the first time that the group delivers the record. After Locked it may deliver it again.
 	Count  int32
 	Locked time.Time
-	// Answer is "" while the member holds it. Err is why the broker did not take the answer.
+	// Answer is "" while the member holds it, and if it crashed with it. Err is why the broker did not take the answer.
 	Answer settings.Acknowledgement
 	Err    error
 }
@@ -96,10 +96,8 @@ func (s *memberSession) deliver(record *kgo.Record) {
 	}
 	s.locked(func() {
 		s.InHand, s.Holding = nil, 0
-		if done.Answer != "" {
-			done.Err = s.explainRefusal(cmp.Or(done.Err, s.refused))
-			s.noteAnswer(done)
-		}
+		done.Err = s.explainRefusal(done)
+		s.noteAnswer(done)
 	})
 }
 
@@ -125,13 +123,17 @@ func (s *memberSession) awaitAnswer() (how settings.Acknowledgement) {
 	return ""
 }
 
-func (s *memberSession) explainRefusal(err error) error {
-	if errors.Is(err, kerr.InvalidRecordState) {
-		return &kafka.Problem{What: "its lock had run out", Cause: err}
-	} else if err != nil {
-		return fmt.Errorf("not taken: %w", s.explain(err))
+func (s *memberSession) explainRefusal(d Delivery) error {
+	switch err := cmp.Or(d.Err, s.refused); {
+	case d.Answer == "":
+		return errors.New("crashed with it")
+	case err == nil:
+		return nil
+	case errors.Is(err, kerr.InvalidRecordState) || time.Now().After(d.Locked):
+		return &kafka.Problem{What: "too late to " + string(d.Answer), Cause: err}
+	default:
+		return fmt.Errorf("%s failed: %w", d.Answer, s.explain(err))
 	}
-	return nil
 }
 
 // noteAnswer needs the Group's lock.

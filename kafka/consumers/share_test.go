@@ -55,3 +55,13 @@ func TestAClusterWithoutShareGroupsIsNamedAsTheCause(t *testing.T) {
 	s := r.until("ended", func(s consumers.Snapshot) bool { return s.Running() == 0 })
 	kafkatest.Says(t, s.Members[0].Trouble, "this cluster has no share groups")
 }
+
+func TestARecordThatAMemberCrashedWithIsNamed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, kafkatest.Embedded(t), 1, "group.protocol=share")
+	r.broker.ShareFromStart(r.group)
+	r.broker.Write(r.topic, kafkatest.Values(0, "a")...)
+	r.add(0)
+	r.Crash(r.held("a, delivery 1").Member)
+	kafkatest.Says(t, r.until("ended", func(s consumers.Snapshot) bool { return s.Running() == 0 }).Deliveries[0].Err, "crashed with it")
+}

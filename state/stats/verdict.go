@@ -57,7 +57,7 @@ func judge(g groups.Group, l groups.Lag, samples []lagSample, trend Trend) (Stat
 	case g.Err != nil:
 		return Unknown, kafka.Brief(g.Err)
 	case l.Committed < 0 && g.Protocol == groups.Share:
-		return NoCommit, "the group has no start offset here yet"
+		return NoCommit, "no start offset is stored yet, so all records count as unread, though the group may have begun after them"
 	case l.Committed < 0:
 		return NoCommit, "the group has not committed here"
 	case l.Lag() < 0:

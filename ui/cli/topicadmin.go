@@ -176,6 +176,12 @@ func planAlter(ctx context.Context, cluster *kafka.Cluster, name string, configs
 	if len(configs) > 0 {
 		// Changing configs takes another right than reading them, so the old values may not be known.
 		old, _ := admin.Configs(ctx, cluster, name)
+		for config, value := range configs {
+			// A broker takes the removal of a config that does not exist.
+			if value == nil && len(old) > 0 && !slices.ContainsFunc(old, func(c admin.Config) bool { return c.Name == config }) {
+				return nil, fmt.Errorf("nothing was changed: %s has no config %q. `batchscope topics describe` lists its own", name, config)
+			}
+		}
 		what := describeConfigChanges(old, configs) + " in " + name
 		steps = append(steps, step{change{Topic: name, Action: "configs"}, "set " + what, "Set " + what, func() error {
 			err := admin.SetConfigs(ctx, cluster, name, configs)

@@ -93,7 +93,7 @@ func (v *view) delivery(d consumers.Delivery, width int) widget.Row {
 	}[d.Answer]
 	switch left := d.Locked.Sub(v.ourGroup.At); {
 	case d.Err != nil:
-		answer = themes.Bad.Line(string(d.Answer) + " failed: " + kafka.Brief(d.Err))
+		answer = themes.Bad.Line(kafka.Brief(d.Err))
 	case d.Answer != "":
 	case left > 0:
 		answer = themes.Strong.Line(fmt.Sprintf("in hand, lock %.0f s", left.Seconds()))

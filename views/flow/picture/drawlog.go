@@ -192,6 +192,8 @@ func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line
 		name += ": no member"
 	case r.shared:
 		name = r.group + " (share): " + name
+	case strings.HasPrefix(r.member, r.group) && strings.Contains(r.member, "-StreamThread-"):
+		name = r.group + " (streams)"
 	case !strings.Contains(r.member, r.group) && len(l.readers) > 1:
 		name = r.group + ": " + name
 	}
@@ -215,11 +217,11 @@ func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line
 	}
 	var out row
 	left, right := from-1, d.brokerCells-from-len([]rune(marker))-1
-	switch cells := widget.Width(label); {
-	case cells <= right || right >= left && right >= cells/2:
+	switch cells, alone := widget.Width(label), len([]rune(marker)) <= 1; {
+	case cells <= right || right >= left && (right >= cells/2 || alone):
 		out.put(from, role.Line(marker+" "))
 		out.put(out.cells, label)
-	case cells <= left || left >= cells/2:
+	case cells <= left || left >= cells/2 || alone:
 		label = widget.Cut(label, left)
 		out.put(left-widget.Width(label), label)
 		out.put(from, role.Line(marker))

@@ -76,7 +76,9 @@ func ParseTarget(typed string, now time.Time) (target kafka.Target, err error) {
 	case notNumber == nil:
 		target.Offset = &number
 	default:
-		target.Time, err = text.ParseTime(typed, now)
+		if target.Time, err = text.ParseTime(typed, now); err != nil {
+			err = fmt.Errorf("give start, end, an offset, +N, -N or a time: %w", err)
+		}
 	}
 	return target, err
 }
