@@ -62,7 +62,7 @@ func TestCopiedCommandsRepeatWhatIsOnScreen(t *testing.T) {
 
 	s.Press("/").Type(hostile).Press("enter").WaitFor("1 hit", "done")
 	kafkatest.Equal(t, "the text's hits", run(s.copied(t, "Y")), hostile+"\n\x1b[2J\n")
-	s.Press("H").WaitFor("00ff", "done")
+	s.Press("H").WaitFor("key hex 00 ff", "done")
 	kafkatest.Equal(t, "the key's hits", run(s.copied(t, "Y")), hostile+"\n\x1b[2J\n")
 
 	s.Press("e").WaitFor("Key 00ff")

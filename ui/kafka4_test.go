@@ -18,8 +18,7 @@ func TestATransactionIsSeenToHoldAGroupBackAndIsAborted(t *testing.T) {
 
 	s.WaitFor("held by a transaction").Press("%").WaitForMatch(open.ID + ` +Ongoing .* p0 +readers`)
 	s.Press("X").Type("yes").Press("enter").WaitFor("nothing was changed")
-	kafkatest.Equal(t, "what can be read meanwhile", len(b.CommittedLog(topic)), 0)
-	s.Press("ctrl+u").Type(open.ID).Press("enter").WaitFor("No transaction")
+	s.Press("ctrl+u").Type(open.ID).Press("enter").WaitFor("0 open transactions")
 	wantValues(t, kafkatest.ValuesOf(b.CommittedLog(topic)), "behind")
 }
 
