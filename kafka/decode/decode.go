@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
 	"batchscope/kafka/filter"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
@@ -35,25 +37,49 @@ type Decoder struct {
 	Schemas *schema.Library
 	// NonBlocking keeps a screen from waiting for the registry. A field then fails with schema.ErrPending at first.
 	NonBlocking bool
+	// KeepContainers leaves an Avro container file as its bytes, unless a schema or a registry is named.
+	KeepContainers bool
+}
+
+// Record is what decoding needs of a record.
+type Record struct {
+	Topic      string
+	Key, Value []byte
+	Headers    []batch.Header
+}
+
+// Of takes that from a record that was read.
+func Of(r *kafka.Record) Record { return Record{r.Topic, r.Key, r.Value, r.Headers} }
+
+// Confluent's serializers can name the schema in these, in place of a prefix.
+const keyIDHeader, valueIDHeader = "__key_schema_id", "__value_schema_id"
+
+func lastHeader(headers []batch.Header, name string) []byte {
+	for _, header := range slices.Backward(headers) {
+		if header.Key == name {
+			return header.Value
+		}
+	}
+	return nil
 }
 
 // KeyOf decodes a record's key.
-func (d Decoder) KeyOf(topic string, key []byte) Field {
-	if key != nil && d.Key == "" && topic == offsetsTopic {
-		return offsetsKey(key)
+func (d Decoder) KeyOf(r Record) Field {
+	if r.Key != nil && d.Key == "" && r.Topic == offsetsTopic {
+		return offsetsKey(r.Key)
 	}
-	return d.field(key, d.Key, d.KeySchema)
+	return d.field(r.Key, d.Key, d.KeySchema, r.Topic, "-key", lastHeader(r.Headers, keyIDHeader))
 }
 
 // ValueOf decodes a record's value, whose layout can depend on its key.
-func (d Decoder) ValueOf(topic string, key, value []byte) Field {
-	if value != nil && d.Value == "" && topic == offsetsTopic {
-		return offsetsValue(key, value)
+func (d Decoder) ValueOf(r Record) Field {
+	if r.Value != nil && d.Value == "" && r.Topic == offsetsTopic {
+		return offsetsValue(r.Key, r.Value)
 	}
-	return d.field(value, d.Value, d.ValueSchema)
+	return d.field(r.Value, d.Value, d.ValueSchema, r.Topic, "-value", lastHeader(r.Headers, valueIDHeader))
 }
 
-func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema) Field {
+func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema, topic, suffix string, idHeader []byte) Field {
 	var decoded schema.Decoded
 	var err error
 	switch {
@@ -64,32 +90,35 @@ func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema) F
 		return Field{JSON: decoded.JSON, As: string(format), Err: err}
 	case local != nil:
 		decoded, err = local.Decode(data)
-	case schema.Framed(data) && d.Schemas.Registry() != "":
-		decoded, err = d.Schemas.Decode(data, !d.NonBlocking)
+	case schema.IsContainer(data) && (!d.KeepContainers || d.Schemas.Registry() != ""):
+		decoded, err = schema.DecodeContainer(data)
+	case (schema.Framed(data) || idHeader != nil) && d.Schemas.Registry() != "":
+		decoded, err = d.Schemas.Decode(data, schema.Origin{Subject: topic + suffix, IDHeader: idHeader}, !d.NonBlocking)
 	default:
 		return Field{}
 	}
 	if err != nil {
 		return Field{Err: err}
 	}
-	return Field{JSON: decoded.JSON, As: decoded.Schema.String(), Schema: decoded.Schema}
+	return Field{JSON: decoded.JSON, As: decoded.As, Schema: decoded.Schema}
 }
 
 // Search makes a search look at what the records of some topics decode to. Records that have nothing to decode keep its shortcuts.
 func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
 	d.NonBlocking = false
 	always := slices.Contains(topics, offsetsTopic) || d.Formats != Formats{}
-	if !always && d.Schemas.Registry() == "" {
-		return spec
-	}
 	spec.DecodeKey = func(r *filter.Record) ([]byte, error) {
-		return d.KeyOf(r.Topic, r.Key).forFilter()
+		return d.KeyOf(Record{r.Topic, r.Key, r.Value, r.Headers}).forFilter()
 	}
 	spec.DecodeValue = func(r *filter.Record) ([]byte, error) {
-		return d.ValueOf(r.Topic, r.Key, r.Value).forFilter()
+		return d.ValueOf(Record{r.Topic, r.Key, r.Value, r.Headers}).forFilter()
 	}
 	if !always {
-		spec.Plain = func(r *filter.Record) bool { return !schema.Framed(r.Key) && !schema.Framed(r.Value) }
+		registry := d.Schemas.Registry() != ""
+		spec.Plain = func(r *filter.Record) bool {
+			return !schema.IsContainer(r.Key) && !schema.IsContainer(r.Value) && (!registry || !schema.Framed(r.Key) && !schema.Framed(r.Value) &&
+				lastHeader(r.Headers, keyIDHeader) == nil && lastHeader(r.Headers, valueIDHeader) == nil)
+		}
 	}
 	return spec
 }

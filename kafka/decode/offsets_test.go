@@ -20,7 +20,7 @@ func FuzzCoordinatorRecords(f *testing.F) {
 			return
 		}
 		key, d := append([]byte{0}, data...), decode.Decoder{}
-		for _, field := range []decode.Field{d.KeyOf("__consumer_offsets", key), d.ValueOf("__consumer_offsets", key, data[1:])} {
+		for _, field := range []decode.Field{d.KeyOf(decode.Record{Topic: "__consumer_offsets", Key: key}), d.ValueOf(decode.Record{Topic: "__consumer_offsets", Key: key, Value: data[1:]})} {
 			if field.Err == nil && !json.Valid(field.JSON) {
 				t.Errorf("not JSON: %s", field.JSON)
 			}

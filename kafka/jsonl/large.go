@@ -39,7 +39,7 @@ func (w *Writer) writeLarge(record *kafka.Record, transaction string) error {
 		p.raw("}")
 	}
 	p.raw("]")
-	key, value := w.decoder.KeyOf(record.Topic, record.Key), w.decoder.ValueOf(record.Topic, record.Key, record.Value)
+	key, value := w.decoder.KeyOf(decode.Of(record)), w.decoder.ValueOf(decode.Of(record))
 	if w.decodes(key, value) {
 		p.decoded(record, key, value)
 	}

@@ -84,7 +84,7 @@ func (w *Writer) Write(record *kafka.Record, transaction string) error {
 	for i, header := range record.Headers {
 		out.Headers[i] = newPair(append([]byte{}, header.Key...), header.Value)
 	}
-	key, value := w.decoder.KeyOf(record.Topic, record.Key), w.decoder.ValueOf(record.Topic, record.Key, record.Value)
+	key, value := w.decoder.KeyOf(decode.Of(record)), w.decoder.ValueOf(decode.Of(record))
 	if w.decodes(key, value) {
 		out.Decoded = &decoded{}
 		out.Decoded.Key, out.Decoded.Value = out.Decoded.take("key", key, record.Key), out.Decoded.take("value", value, record.Value)

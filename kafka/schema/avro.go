@@ -32,18 +32,6 @@ type avroCodec struct {
 	unprefixed bool
 }
 
-func compileAvro(sources []source) (c avroCodec, err error) {
-	var cache avro.SchemaCache
-	named := map[string]*avroType{}
-	for _, one := range sources {
-		if c.binary, err = cache.Parse(one.text); err != nil {
-			return c, err
-		}
-		c.root = resolve(c.binary.Root(), "", named)
-	}
-	return c, nil
-}
-
 func resolve(node *avro.SchemaNode, namespace string, named map[string]*avroType) *avroType {
 	t := &avroType{SchemaNode: node, name: node.Type, logical: logicalType(node)}
 	switch node.Type {

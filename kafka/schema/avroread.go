@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-func (c avroCodec) decode(payload []byte) ([]byte, error) {
+func (c avroCodec) decode(payload []byte) (_ []byte, partial bool, _ error) {
 	if c.unprefixed {
 		payload = append(binary.AppendVarint(nil, int64(len(payload))), payload...)
 	}
@@ -19,11 +19,11 @@ func (c avroCodec) decode(payload []byte) ([]byte, error) {
 	r.checkRoom()
 	switch {
 	case r.err != nil:
-		return nil, r.err
+		return nil, false, r.err
 	case len(r.rest) > 0:
-		return nil, fmt.Errorf("bytes are left over: %d", len(r.rest))
+		return nil, false, fmt.Errorf("bytes are left over: %d", len(r.rest))
 	}
-	return r.out, nil
+	return r.out, r.partial, nil
 }
 
 // avroReader writes JSON as it reads, with a record's fields in their order. The library's decoder
@@ -31,8 +31,9 @@ func (c avroCodec) decode(payload []byte) ([]byte, error) {
 type avroReader struct {
 	rest, out []byte
 	// room is the most that out may hold. Bytes that are moved within out use it up too.
-	room int
-	err  error
+	room    int
+	err     error
+	partial bool
 }
 
 func (r *avroReader) fail(err error) { r.err, r.rest = cmp.Or(r.err, err), nil }
@@ -41,6 +42,10 @@ func (r *avroReader) checkRoom() {
 	if len(r.out) > r.room {
 		r.fail(errTooLarge)
 	}
+}
+
+func (r *avroReader) uninterpreted(data []byte) {
+	r.out, r.partial = appendUninterpreted(r.out, data), true
 }
 
 func (r *avroReader) long() int64 {
@@ -173,7 +178,7 @@ func (r *avroReader) entries(t *avroType, depth int) (only []byte) {
 	start, sorted := len(r.out), true
 	r.items(func() {
 		e := entry{key: r.take(r.long()), start: len(r.out)}
-		r.text(e.key)
+		r.key(e.key)
 		r.out = append(r.out, ':')
 		r.value(t.inner[0], depth+1)
 		sorted = sorted && (len(entries) == 0 || bytes.Compare(entries[len(entries)-1].key, e.key) < 0)

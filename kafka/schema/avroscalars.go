@@ -35,10 +35,18 @@ func (r *avroReader) text(text []byte) {
 	case len(text) > r.room:
 		r.fail(errTooLarge)
 	case !utf8.Valid(text):
-		r.fail(errors.New("a string in it is not UTF-8"))
+		r.uninterpreted(text)
 	default:
 		r.out = appendString(r.out, string(text))
 	}
+}
+
+// key quotes a map's key that is not UTF-8, since JSON has only strings there.
+func (r *avroReader) key(key []byte) {
+	if !utf8.Valid(key) {
+		key, r.partial = strconv.AppendQuote(nil, string(key)), true
+	}
+	r.text(key)
 }
 
 // scalar writes logical types as people read them.
@@ -127,15 +135,15 @@ func (r *avroReader) bytes(t *avroType, data []byte) {
 		part := binary.LittleEndian.Uint32
 		r.out = fmt.Appendf(r.out, `{"months":%d,"days":%d,"milliseconds":%d}`, part(data), part(data[4:]), part(data[8:]))
 	case "decimal":
-		r.decimal(data, int64(t.Scale), t.Scale)
+		r.decimal(data, data, int64(t.Scale), t.Scale)
 	case "big-decimal":
 		inner := avroReader{rest: data}
 		unscaled, scale := inner.take(inner.long()), inner.long()
 		if inner.err != nil || len(inner.rest) > 0 {
-			r.fail(errors.New("a big-decimal in it is damaged"))
+			r.uninterpreted(data)
 			return
 		}
-		r.decimal(unscaled, scale, 0)
+		r.decimal(data, unscaled, scale, 0)
 	default:
 		// As in Avro's own JSON, each byte is the character with its number.
 		text, _ := charmap.ISO8859_1.NewDecoder().Bytes(data)
@@ -144,9 +152,9 @@ func (r *avroReader) bytes(t *avroType, data []byte) {
 }
 
 // decimal takes a number in two's complement, and writes at least places digits after the point.
-func (r *avroReader) decimal(unscaled []byte, scale int64, places int) {
+func (r *avroReader) decimal(whole, unscaled []byte, scale int64, places int) {
 	if len(unscaled) > mostDigits/2 || scale > mostDigits || scale < -mostDigits {
-		r.fail(fmt.Errorf("a decimal in it is past the limit of %d digits", mostDigits))
+		r.uninterpreted(whole)
 		return
 	}
 	n := new(big.Int).SetBytes(unscaled)

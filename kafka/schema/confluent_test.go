@@ -18,7 +18,7 @@ func TestAMapsEntryTypeHasNoIndex(t *testing.T) {
 	l := library(t, "schema.registry.url="+registry.URL())
 	kafkatest.Equal(t, "written", encode(t, find(t, l, "m#M.N"), "{}"), []byte{0, 0, 0, 0, 7, 4, 0, 0})
 	for writer, last := range map[string]byte{"Java": 0, "one that counts entries": 2} {
-		decoded, err := l.Decode([]byte{0, 0, 0, 0, 7, 4, 0, last}, true)
+		decoded, err := l.Decode([]byte{0, 0, 0, 0, 7, 4, 0, last}, schema.Origin{}, true)
 		kafkatest.Must(t, err)
 		kafkatest.Equal(t, writer, decoded.Schema.Ref.Message, "M.N")
 	}
@@ -30,7 +30,7 @@ func TestTheSchemaBytesHasALengthOnlyWithoutARegistry(t *testing.T) {
 	l := library(t, "schema.registry.url="+registry.URL())
 	data := encode(t, find(t, l, "b"), `"abc"`)
 	kafkatest.Equal(t, "written", string(data), "\x00\x00\x00\x00\x07abc")
-	decoded, err := l.Decode(data, true)
+	decoded, err := l.Decode(data, schema.Origin{}, true)
 	kafkatest.Must(t, err)
 	kafkatest.Equal(t, "read", string(decoded.JSON), `"abc"`)
 	local := inline(t, "b.avsc", `"bytes"`)
@@ -56,11 +56,11 @@ func TestABusyRegistryIsAskedAgainAndThenTheNext(t *testing.T) {
 	broken, askedBroken := failing(http.StatusBadGateway, 100)
 	sound, _ := failing(0, 0)
 	for _, urls := range []string{once, broken + "," + sound} {
-		_, err := library(t, "schema.registry.url="+urls).Decode(value, true)
+		_, err := library(t, "schema.registry.url="+urls).Decode(value, schema.Origin{}, true)
 		kafkatest.Must(t, err)
 	}
 	kafkatest.Equal(t, "requests to the broken one", askedBroken.Load(), 1)
 	forbidding, askedForbidding := failing(http.StatusForbidden, 100)
-	_, err := library(t, "schema.registry.url="+forbidding).Decode(value, true)
+	_, err := library(t, "schema.registry.url="+forbidding).Decode(value, schema.Origin{}, true)
 	kafkatest.Equal(t, "a refusal is not the value's fault, and is not retried", errors.As(err, new(schema.UnavailableError)) && askedForbidding.Load() == 1, true)
 }

@@ -16,15 +16,17 @@ func Load(ctx context.Context, ref Ref) (s *Schema, err error) {
 	s = &Schema{Ref: ref, Kind: protobuf}
 	extension := strings.ToLower(filepath.Ext(ref.File))
 	var text string
-	if slices.Contains([]string{".avsc", ".proto", ".json"}, extension) {
+	if slices.Contains([]string{".avsc", ".avro", ".proto", ".json"}, extension) {
 		if text, err = connfile.ReadText(ref.File); err != nil {
 			return nil, err
 		}
 	}
 	switch extension {
-	case ".avsc":
+	case ".avsc", ".avro":
 		s.Kind = "avro"
-		s.codec, err = compileAvro([]source{{ref.File, text}})
+		if s.codec, err = compileAvro([]source{{ref.File, text}}); err != nil {
+			s.codec, err = compileAvro(withSiblings(source{ref.File, text}))
+		}
 	case ".json":
 		s.Kind, s.codec = "json-schema", compileJSON([]source{{ref.File, text}}, true)
 		_, err = s.codec.(jsonCodec).compiled()
@@ -38,7 +40,7 @@ func Load(ctx context.Context, ref Ref) (s *Schema, err error) {
 	case ".desc", ".pb", ".binpb", ".protoset", ".dsc":
 		s.codec, err = loadDescriptors(ref.File, ref.Message)
 	default:
-		err = errors.New("a schema file ends in .avsc, .proto or .json, and a descriptor set in .desc, .pb, .binpb or .protoset")
+		err = errors.New("a schema file ends in .avsc, .avro, .proto or .json, and a descriptor set in .desc, .pb, .binpb or .protoset")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", ref.File, err)

@@ -51,7 +51,10 @@ func (r referred) Load(address string) (dynamic, error) {
 	return nil, errors.New("it is not among the schema's references")
 }
 
-func (jsonCodec) decode(payload []byte) ([]byte, error) { return serde.JSON.AsJSON(payload) }
+func (jsonCodec) decode(payload []byte) (asJSON []byte, partial bool, err error) {
+	asJSON, err = serde.JSON.AsJSON(payload)
+	return asJSON, false, err
+}
 
 func (c jsonCodec) encode(asJSON []byte) ([]byte, error) {
 	compiled, err := c.compiled()
@@ -86,7 +89,8 @@ func newValidator(compiler *jsonschema.Compiler, name string) (v *validator, err
 		all = append(all, c.Enqueue(nil))
 		return nil, nil
 	}})
-	v = &validator{}
+	v = &validator{stepsLeft: leastSteps}
+	compiler.UseRegexpEngine(v.compilePattern)
 	if v.root, err = compiler.Compile(name); err != nil {
 		return nil, err
 	}

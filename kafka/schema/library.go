@@ -134,19 +134,6 @@ func (l *Library) run(ref Ref, into *lookup) {
 	l.Signal()
 }
 
-// Decode reads a value that has the registry's framing.
-func (l *Library) Decode(data []byte, wait bool) (Decoded, error) {
-	id, err := idOf(data)
-	if err != nil {
-		return Decoded{}, err
-	}
-	s, err := l.Find(Ref{ID: id}, wait)
-	if err != nil {
-		return Decoded{}, err
-	}
-	return s.decodeFramed(id, data[headerSize:])
-}
-
 func (l *Library) mayAsk(ref Ref) error {
 	const wildFrom, mostWild = 1 << 24, 100
 	l.mu.Lock()
@@ -163,62 +150,6 @@ func (l *Library) mayAsk(ref Ref) error {
 		}
 	}
 	return nil
-}
-
-func (l *Library) fetch(ctx context.Context, ref Ref) (_ *Schema, err error) {
-	defer recoverInto(&err)
-	if ref.File != "" {
-		return Load(ctx, ref)
-	}
-	if err := l.mayAsk(ref); err != nil {
-		return nil, err
-	}
-	var found sr.SubjectSchema
-	err = l.ask(ctx, "schema "+ref.String(), func(ctx context.Context, client *sr.Client) (err error) {
-		if ref.Subject == "" {
-			found.Schema, err = client.SchemaByID(ctx, ref.ID)
-		} else {
-			found, err = client.SchemaByVersion(ctx, ref.Subject, cmp.Or(ref.Version, -1))
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	if ref.Subject != "" {
-		ref.ID, ref.Version = found.ID, found.Version
-	}
-	sources, err := l.references(ctx, found.Schema, map[string]bool{})
-	if err != nil {
-		return nil, err
-	}
-	return compile(ctx, ref, found.Type, append(sources, source{"schema", found.Schema.Schema}))
-}
-
-func (l *Library) references(ctx context.Context, of sr.Schema, seen map[string]bool) (sources []source, err error) {
-	for _, reference := range of.References {
-		if seen[reference.Name] {
-			continue
-		}
-		seen[reference.Name] = true
-		if len(seen) > mostReferences {
-			return nil, fmt.Errorf("the schema has more than the limit of %d references", mostReferences)
-		}
-		var found sr.SubjectSchema
-		err := l.ask(ctx, fmt.Sprintf("schema %s v%d, which is referred to", reference.Subject, reference.Version), func(ctx context.Context, client *sr.Client) (err error) {
-			found, err = client.SchemaByVersion(sr.WithParams(ctx, sr.ShowDeleted), reference.Subject, reference.Version)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		inner, err := l.references(ctx, found.Schema, seen)
-		if err != nil {
-			return nil, err
-		}
-		sources = append(append(sources, inner...), source{reference.Name, found.Schema.Schema})
-	}
-	return sources, nil
 }
 
 // ask calls the registry. After a failure that is not about this one request, lookups fail at once for a while.

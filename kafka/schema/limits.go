@@ -16,6 +16,8 @@ const (
 	// A sample of a schema whose types use each other many times could be of any size.
 	mostSampled = 10_000
 
+	largestText = 1 << 20
+
 	largestDecoded, decodedFloor, decodedGrowth = 128 << 20, 1 << 20, 1000
 )
 

@@ -3,19 +3,15 @@ package schema
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/bufbuild/protocompile"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
@@ -23,8 +19,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
-
-	"batchscope/kafka/connfile"
 )
 
 const protobuf = "protobuf"
@@ -34,45 +28,8 @@ type protoCodec struct {
 	protoreflect.MessageDescriptor
 	all   []protoreflect.MessageDescriptor
 	types *dynamicpb.Types
-}
-
-// builtIn holds files that Confluent's registry lets a schema import with no reference.
-var builtIn = map[string]string{
-	"confluent/meta.proto": `package confluent; import "google/protobuf/descriptor.proto";
-		message Meta { string doc = 1; map<string, string> params = 2; repeated string tags = 3; }
-		extend google.protobuf.FileOptions { Meta file_meta = 1088; } extend google.protobuf.MessageOptions { Meta message_meta = 1088; }
-		extend google.protobuf.FieldOptions { Meta field_meta = 1088; } extend google.protobuf.EnumOptions { Meta enum_meta = 1088; }
-		extend google.protobuf.EnumValueOptions { Meta enum_value_meta = 1088; }`,
-	"confluent/type/decimal.proto": `package confluent.type; message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }`,
-	"google/type/date.proto":       `package google.type; message Date { int32 year = 1; int32 month = 2; int32 day = 3; }`,
-	"google/type/timeofday.proto":  `package google.type; message TimeOfDay { int32 hours = 1; int32 minutes = 2; int32 seconds = 3; int32 nanos = 4; }`,
-	"google/type/money.proto":      `package google.type; message Money { string currency_code = 1; int64 units = 2; int32 nanos = 3; }`,
-	"google/type/latlng.proto":     `package google.type; message LatLng { double latitude = 1; double longitude = 2; }`,
-}
-
-// compileProto reads files only under roots, which a registry's schema has none of.
-func compileProto(ctx context.Context, sources []source, roots []string, message string) (protoCodec, error) {
-	open := func(name string) (io.ReadCloser, error) {
-		if at := slices.IndexFunc(sources, func(s source) bool { return s.name == name }); at >= 0 {
-			return io.NopCloser(strings.NewReader(sources[at].text)), nil
-		}
-		for _, root := range roots {
-			if text, err := connfile.ReadText(filepath.Join(root, name)); !errors.Is(err, fs.ErrNotExist) {
-				return io.NopCloser(strings.NewReader(text)), err
-			}
-		}
-		if builtIn[name] == "" {
-			return nil, fmt.Errorf("the import %s was not found", name)
-		}
-		return io.NopCloser(strings.NewReader(`syntax = "proto3"; ` + builtIn[name])), nil
-	}
-	compiler := protocompile.Compiler{Resolver: protocompile.WithStandardImports(&protocompile.SourceResolver{Accessor: open})}
-	compiled, err := compiler.Compile(ctx, sources[len(sources)-1].name)
-	if err != nil {
-		return protoCodec{}, err
-	}
-	files := &protoregistry.Files{}
-	return newProtoCodec(files, compiled[0], message, register(files, compiled[0]))
+	// entriesCount means that the schema declares its maps' entries as messages, so they count in an index.
+	entriesCount bool
 }
 
 func register(files *protoregistry.Files, file protoreflect.FileDescriptor) (err error) {
@@ -147,16 +104,16 @@ func (c protoCodec) index() (index []int) {
 	for at := protoreflect.Descriptor(c.MessageDescriptor); at.Parent() != nil; at = at.Parent() {
 		place := at.Index()
 		if outer, nested := at.Parent().(protoreflect.MessageDescriptor); nested {
-			place = slices.IndexFunc(declared(outer.Messages(), false), func(m protoreflect.MessageDescriptor) bool { return m.Name() == at.Name() })
+			place = slices.IndexFunc(declared(outer.Messages(), c.entriesCount), func(m protoreflect.MessageDescriptor) bool { return m.Name() == at.Name() })
 		}
 		index = slices.Insert(index, 0, place)
 	}
 	return index
 }
 
-// at numbers as Java does. Serializers that work from a descriptor count maps' entries too, so that is tried for an index past Java's.
+// at numbers the messages as the schema declares them. The other way is tried too, since a registry may have rewritten its maps.
 func (c protoCodec) at(index []int) (protoCodec, error) {
-	for _, withEntries := range []bool{false, true} {
+	for _, withEntries := range []bool{c.entriesCount, !c.entriesCount} {
 		if found := messageAt(c.ParentFile().Messages(), index, withEntries); found != nil && !found.IsMapEntry() {
 			c.MessageDescriptor = found
 			return c, nil
@@ -186,13 +143,24 @@ func protoError(err error) error {
 	return errors.New(protoPrefix.ReplaceAllString(err.Error(), ""))
 }
 
-// decode says so where the bytes hold fields that the schema lacks. That member also keeps the JSON from being sent back without them.
-func (c protoCodec) decode(payload []byte) ([]byte, error) {
+func (c protoCodec) decode(payload []byte) (asJSON []byte, partial bool, err error) {
 	if err := (&protoSizer{c.types, roomFor(payload)}).message(c.MessageDescriptor, payload, 0); err != nil {
-		return nil, err
+		return nil, false, err
 	}
+	if asJSON, err = c.decodeWhole(payload); err == nil {
+		return asJSON, false, nil
+	}
+	salvage := protoSalvage{c, roomFor(payload)}
+	if asJSON = salvage.message(c.MessageDescriptor, payload); asJSON == nil || salvage.room < 0 {
+		return nil, false, err
+	}
+	return asJSON, true, nil
+}
+
+// decodeWhole says so where the bytes hold fields that the schema lacks. That member also keeps the JSON from being sent back without them.
+func (c protoCodec) decodeWhole(payload []byte) ([]byte, error) {
 	message, known := dynamicpb.NewMessage(c.MessageDescriptor), dynamicpb.NewMessage(c.MessageDescriptor)
-	if err := cmp.Or(proto.UnmarshalOptions{Resolver: c.types}.Unmarshal(payload, message), proto.UnmarshalOptions{Resolver: c.types, DiscardUnknown: true}.Unmarshal(payload, known)); err != nil {
+	if err := cmp.Or(proto.UnmarshalOptions{Resolver: c.types, AllowPartial: true}.Unmarshal(payload, message), proto.UnmarshalOptions{Resolver: c.types, DiscardUnknown: true, AllowPartial: true}.Unmarshal(payload, known)); err != nil {
 		return nil, protoError(err)
 	}
 	shown, err := c.show(message)

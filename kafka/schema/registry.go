@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -29,6 +33,8 @@ const (
 // registry is a Schema Registry at one or more URLs.
 type registry struct {
 	clients []*sr.Client
+	urls    []string
+	web     *http.Client
 	// next is the one that answered last.
 	next atomic.Int32
 }
@@ -36,6 +42,7 @@ type registry struct {
 func newRegistry(service *security.Service) (*registry, error) {
 	r, limited := &registry{}, *service.Client
 	limited.Transport = limitedReplies{limited.Transport}
+	r.urls, r.web = service.URLs, &limited
 	for _, address := range service.URLs {
 		client, err := sr.NewClient(sr.URLs(address), sr.HTTPClient(&limited), sr.UserAgent("batchscope"))
 		if err != nil {
@@ -99,4 +106,26 @@ func (r *registry) askEach(ctx context.Context, call func(context.Context, *sr.C
 		}
 	}
 	return busy != nil, cmp.Or(busy, err)
+}
+
+// byGlobalID asks Apicurio's own API, since the ids of its copy of Confluent's are others. Any other registry has one kind of id.
+func (r *registry) byGlobalID(ctx context.Context, client *sr.Client, id int) (sr.Schema, error) {
+	root, _, isApicurio := strings.Cut(r.urls[slices.Index(r.clients, client)], "/apis/ccompat/")
+	if !isApicurio {
+		return client.SchemaByID(ctx, id)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("%s/apis/registry/v2/ids/globalIds/%d?dereference=true", root, id), nil)
+	if err != nil {
+		return sr.Schema{}, err
+	}
+	reply, err := r.web.Do(request)
+	if err != nil {
+		return sr.Schema{}, err
+	}
+	defer io.Closer(reply.Body).Close()
+	if reply.StatusCode != http.StatusOK {
+		return sr.Schema{}, &sr.ResponseError{StatusCode: reply.StatusCode}
+	}
+	text, err := io.ReadAll(reply.Body)
+	return sr.Schema{Schema: string(text)}, err
 }

@@ -4,9 +4,7 @@ package schema
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -26,6 +24,10 @@ type Ref struct {
 	Version int `json:"version,omitempty"`
 	// Message is one of a Protobuf schema's; "" is its first.
 	Message string `json:"message,omitempty"`
+	// Under is a subject by which an id's context is found. GUID and Apicurio's GlobalID stand in place of an id.
+	Under    string `json:"under,omitempty"`
+	GUID     string `json:"guid,omitempty"`
+	GlobalID int    `json:"global_id,omitempty"`
 }
 
 // FileRef reads FILE or FILE#Message.
@@ -46,6 +48,10 @@ func (r Ref) String() string {
 	switch {
 	case r.File != "":
 		name = filepath.Base(r.File)
+	case r.GUID != "":
+		name = "GUID " + r.GUID
+	case r.GlobalID != 0:
+		name = fmt.Sprint("global id ", r.GlobalID)
 	case r.Subject != "" && r.Version > 0:
 		name = fmt.Sprintf("%s v%d", r.Subject, r.Version)
 	case r.Subject != "":
@@ -56,7 +62,8 @@ func (r Ref) String() string {
 
 // codec is one type of value. Its bytes have no framing.
 type codec interface {
-	decode(payload []byte) (asJSON []byte, err error)
+	// partial means that a field is shown as bytes, since it is not what its type says.
+	decode(payload []byte) (asJSON []byte, partial bool, err error)
 	encode(asJSON []byte) (payload []byte, err error)
 	sample() []byte
 }
@@ -110,74 +117,6 @@ func (s *Schema) Encode(asJSON []byte) (_ []byte, err error) {
 	}
 	header, err := new(sr.ConfluentHeader).AppendEncode(nil, s.Ref.ID, index)
 	return append(header, payload...), err
-}
-
-const headerSize = 5
-
-// Framed reports whether data begins as the registry's framing does. It may still be something else.
-func Framed(data []byte) bool { return len(data) > 0 && data[0] == 0 }
-
-func idOf(data []byte) (int, error) {
-	if len(data) >= headerSize {
-		if id := int32(binary.BigEndian.Uint32(data[1:])); id > 0 {
-			return int(id), nil
-		}
-	}
-	return 0, errors.New("it begins with a zero byte, and no schema id follows")
-}
-
-// Decoded is a value as JSON, with the schema that gives its bytes back.
-type Decoded struct {
-	JSON   []byte
-	Schema *Schema
-}
-
-// framedAs is the schema as it is used under a registry's id, or with no framing for 0.
-func (s Schema) framedAs(id int) Schema {
-	s.Ref.ID = id
-	if avro, is := s.codec.(avroCodec); is && avro.root.Type == "bytes" {
-		avro.unprefixed = id != 0
-		s.codec = avro
-	}
-	return s
-}
-
-// decodeFramed takes what follows the id: for Protobuf, the message's index comes first.
-func (s Schema) decodeFramed(id int, rest []byte) (d Decoded, err error) {
-	s = s.framedAs(id)
-	if message, is := s.codec.(protoCodec); is {
-		const deepest = 100
-		var index []int
-		if index, rest, err = new(sr.ConfluentHeader).DecodeIndex(rest, deepest); err != nil {
-			return d, fmt.Errorf("not %s: its message index is damaged", &s)
-		}
-		// A message that was named for a local file stands, since the file need not be laid out as the registry's is.
-		if s.Ref.File == "" || s.Ref.Message == "" {
-			if message, err = message.at(index); err != nil {
-				return d, fmt.Errorf("not %s: %w", &s, err)
-			}
-			s.codec, s.Ref.Message = message, string(message.FullName())
-		}
-	}
-	return s.decodeBare(rest)
-}
-
-func (s *Schema) decodeBare(payload []byte) (_ Decoded, err error) {
-	defer recoverInto(&err)
-	asJSON, err := s.decode(payload)
-	if err != nil {
-		return Decoded{}, fmt.Errorf("not %s: %w", s, err)
-	}
-	return Decoded{asJSON, s}, nil
-}
-
-// Decode reads a value by a local schema. It has either no framing, or the registry's.
-func (s *Schema) Decode(data []byte) (Decoded, error) {
-	decoded, err := s.decodeBare(data)
-	if id, unframed := idOf(data); err != nil && Framed(data) && unframed == nil {
-		return s.decodeFramed(id, data[headerSize:])
-	}
-	return decoded, err
 }
 
 // source is a schema's text, under the name by which others refer to it.

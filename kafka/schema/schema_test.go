@@ -80,7 +80,7 @@ func TestAnyBytesThatDecodeComeBackAsTheSameValue(t *testing.T) {
 			data := slices.Clone(whole)
 			data[random.IntN(len(data))] = byte(random.Uint32())
 			decoded, err := s.Decode(data)
-			if err != nil {
+			if err != nil || decoded.Schema == nil {
 				continue
 			}
 			// A decimal can outgrow its precision, and Protobuf can hold unknown fields. Both are refused, and not changed.
@@ -141,7 +141,7 @@ func TestEachKindResolvesItsReferences(t *testing.T) {
 		registry.SeedSchema("out", 1, 2, sr.Schema{Type: c.kind, Schema: c.text, References: []sr.SchemaReference{{Name: c.name, Subject: "in", Version: 1}}})
 		l := library(t, "schema.registry.url="+registry.URL())
 		s := find(t, l, "out")
-		decoded, err := l.Decode(encode(t, s, c.good), true)
+		decoded, err := l.Decode(encode(t, s, c.good), schema.Origin{}, true)
 		kafkatest.Must(t, err)
 		kafkatest.Equal(t, c.name, string(decoded.JSON), c.good)
 		encode(t, s, string(s.Sample()))
@@ -166,13 +166,13 @@ func TestAMessagesIndexIsWrittenAndRead(t *testing.T) {
 	for message, index := range map[string][]byte{"shop.Order": {0}, "shop.Refund": {2, 2}, "shop.Order.Item": {4, 0, 2}} {
 		data := encode(t, find(t, l, "shop#"+message), "{}")
 		kafkatest.Equal(t, message, data, append([]byte{0, 0, 0, 0, 7}, index...))
-		decoded, err := l.Decode(data, true)
+		decoded, err := l.Decode(data, schema.Origin{}, true)
 		local, localErr := load(t, "testdata/shop.proto").Decode(data)
 		kafkatest.Must(t, errors.Join(err, localErr))
 		kafkatest.Equal(t, "read as", []string{decoded.Schema.Ref.Message, local.Schema.Ref.Message}, []string{message, message})
 	}
 	for data, says := range map[string]string{"\x00\x01": "no schema id", "\x00\x00\x00\x00\x09x": "the registry has no schema id 9", "\x00\x00\x00\x00\x07\x02\x08": "no message at index [4]"} {
-		_, err := l.Decode([]byte(data), true)
+		_, err := l.Decode([]byte(data), schema.Origin{}, true)
 		kafkatest.Says(t, err, says)
 	}
 }
@@ -187,14 +187,14 @@ func TestLookupsAndTheirFailuresAreKeptAndAHurriedOneNeverWaits(t *testing.T) {
 		return false
 	})
 	l, known, unknown := library(t, "schema.registry.url="+registry.URL()), []byte{0, 0, 0, 0, 1, 2}, []byte{0, 0, 0, 0, 2, 2}
-	if _, err := l.Decode(known, false); !errors.Is(err, schema.ErrPending) {
+	if _, err := l.Decode(known, schema.Origin{}, false); !errors.Is(err, schema.ErrPending) {
 		t.Errorf("a nonBlocking lookup gave %v", err)
 	}
 	close(release)
 	for range 50 {
-		_, err := l.Decode(known, true)
+		_, err := l.Decode(known, schema.Origin{}, true)
 		kafkatest.Must(t, err)
-		_, err = l.Decode(unknown, true)
+		_, err = l.Decode(unknown, schema.Origin{}, true)
 		kafkatest.Says(t, err, "has no schema")
 	}
 	kafkatest.Equal(t, "requests", asked.Load(), 2)

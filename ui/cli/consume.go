@@ -133,6 +133,8 @@ func (s *shared) runConsume(ctx context.Context, topics []string, f *consumeFlag
 	defer cluster.Close()
 	query.Uncommitted = cluster.Config().Settings.Uncommitted()
 	printer := recordPrinter{out: s.results(), decoder: decoder, terminal: isTerminal(s.Out), query: query, layout: layout}
+	// A pipe gets each value's own bytes.
+	printer.decoder.KeepContainers = !printer.terminal
 	if s.json {
 		printer.json = jsonl.NewWriter(printer.out, decoder)
 	}

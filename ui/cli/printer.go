@@ -62,11 +62,11 @@ func (p *recordPrinter) line(record *kafka.Record) []byte {
 }
 
 func (p *recordPrinter) key(record *kafka.Record) []byte {
-	return p.decode(record.Key, p.decoder.Key, func() decode.Field { return p.decoder.KeyOf(record.Topic, record.Key) })
+	return p.decode(record.Key, p.decoder.Key, func() decode.Field { return p.decoder.KeyOf(decode.Of(record)) })
 }
 
 func (p *recordPrinter) value(record *kafka.Record) []byte {
-	return p.decode(record.Value, p.decoder.Value, func() decode.Field { return p.decoder.ValueOf(record.Topic, record.Key, record.Value) })
+	return p.decode(record.Value, p.decoder.Value, func() decode.Field { return p.decoder.ValueOf(decode.Of(record)) })
 }
 
 // decode gives a chosen format's own text, which needs no JSON quotes, and the bytes themselves if nothing decodes them.

@@ -10,6 +10,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/decode"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
@@ -21,10 +22,10 @@ import (
 func (v *view) editStored(record kafka.Record) storage.Draft {
 	decoder := v.env.Decoder(record.Topic)
 	draft := storage.Draft{Key: fieldOf(record.Key, decoder.Key), Value: fieldOf(record.Value, decoder.Value), Headers: []byte(formatHeaders(record.Headers))}
-	if key := decoder.KeyOf(record.Topic, record.Key); key.Schema != nil {
+	if key := decoder.KeyOf(decode.Of(&record)); key.Schema != nil {
 		draft.Key, v.stored[string(key.JSON)] = storage.Field{Text: key.JSON, Format: serde.JSON, Schema: key.Schema.Ref}, stored{key.Schema.Ref, record.Key}
 	}
-	if value := decoder.ValueOf(record.Topic, record.Key, record.Value); value.Schema != nil {
+	if value := decoder.ValueOf(decode.Of(&record)); value.Schema != nil {
 		text := schema.Indented(value.JSON)
 		draft.Value, v.stored[string(text)] = storage.Field{Text: text, Format: serde.JSON, Schema: value.Schema.Ref}, stored{value.Schema.Ref, record.Value}
 	}

@@ -107,7 +107,7 @@ func NewSearch(env *views.Env, target views.OpenSearch) views.View {
 func typedKey(env *views.Env, topic string, key []byte) string {
 	decoder := env.Decoder(topic)
 	if decoder.HasKeySchema() {
-		return string(decoder.KeyOf(topic, key).JSON)
+		return string(decoder.KeyOf(decode.Record{Topic: topic, Key: key}).JSON)
 	}
 	typed, _ := decoder.Key.Decode(key)
 	return typed

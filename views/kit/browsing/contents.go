@@ -41,8 +41,8 @@ func (c *Contents) Lines(env *views.Env, row *kafka.Record, width int) []themes.
 }
 
 func layOut(decoder decode.Decoder, row *kafka.Record, width int) []themes.Line {
-	lines := append(feedback.Warning(Cause(row), width), fieldLines("key", row.Key, decoder.Key, decoder.KeyOf(row.Topic, row.Key), width)...)
-	value := fieldLines("value", row.Value, decoder.Value, decoder.ValueOf(row.Topic, row.Key, row.Value), width)
+	lines := append(feedback.Warning(Cause(row), width), fieldLines("key", row.Key, decoder.Key, decoder.KeyOf(decode.Of(row)), width)...)
+	value := fieldLines("value", row.Value, decoder.Value, decoder.ValueOf(decode.Of(row)), width)
 	// A dead letter's headers hold a stack trace, which would bury the value.
 	if Cause(row) != "" {
 		lines, value = append(lines, value...), nil

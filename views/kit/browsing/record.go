@@ -37,8 +37,8 @@ func KeyAndValue(env *views.Env, record *kafka.Record, width int) (key, value th
 		}
 		return cells.Bytes(data, "")
 	}
-	key = cell(record.Key, decoder.Key, func() decode.Field { return decoder.KeyOf(record.Topic, record.Key) })
-	value = cell(record.Value, decoder.Value, func() decode.Field { return decoder.ValueOf(record.Topic, record.Key, record.Value) })
+	key = cell(record.Key, decoder.Key, func() decode.Field { return decoder.KeyOf(decode.Of(record)) })
+	value = cell(record.Value, decoder.Value, func() decode.Field { return decoder.ValueOf(decode.Of(record)) })
 	return widget.Cut(key, width/3), value
 }
 
@@ -52,7 +52,7 @@ func RecordBindings(env *views.Env, row consume.Row, selected bool) []views.Bind
 			return views.OpenSearch{Query: query, Filter: filter.Spec{Key: row.Key}}
 		}).Unless(selected && row.Key == nil, "the key is null"),
 		views.Bind(keymap.Copy, func() views.Effect {
-			if decoded := env.Decoder(row.Topic).ValueOf(row.Topic, row.Key, row.Value); decoded.Schema != nil {
+			if decoded := env.Decoder(row.Topic).ValueOf(decode.Of(&row.Record)); decoded.JSON != nil && env.Session.Formats[row.Topic].Value == "" {
 				return copyValue(decoded.JSON)
 			}
 			return copyValue(row.Value)
@@ -93,7 +93,7 @@ func Remark(env *views.Env, record *kafka.Record) string {
 	if cause := Cause(record); cause != "" || len(record.Value) > cells.LargestDecoded {
 		return cause
 	}
-	if err := cmp.Or(decoder.ValueOf(record.Topic, record.Key, record.Value).Err, decoder.KeyOf(record.Topic, record.Key).Err); err != nil {
+	if err := cmp.Or(decoder.ValueOf(decode.Of(record)).Err, decoder.KeyOf(decode.Of(record)).Err); err != nil {
 		return "shown raw: " + err.Error()
 	}
 	return ""

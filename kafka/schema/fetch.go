@@ -1,0 +1,110 @@
+package schema
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/sr"
+)
+
+func (l *Library) fetch(ctx context.Context, ref Ref) (_ *Schema, err error) {
+	defer recoverInto(&err)
+	if ref.File != "" {
+		return Load(ctx, ref)
+	}
+	if err := l.mayAsk(ref); err != nil {
+		return nil, err
+	}
+	var found sr.SubjectSchema
+	err = l.ask(ctx, "schema "+ref.String(), func(ctx context.Context, client *sr.Client) (err error) {
+		found, err = l.get(ctx, client, ref)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if ref.Subject != "" {
+		ref.ID, ref.Version = found.ID, found.Version
+	}
+	sources, err := l.references(ctx, found.Schema, cmp.Or(contextOf(found.Subject), contextOf(ref.Subject)), map[string]bool{})
+	if err != nil {
+		return nil, err
+	}
+	return compile(ctx, ref, found.Type, append(sources, source{"schema", found.Schema.Schema}))
+}
+
+// get fills in the subject where references need its context.
+func (l *Library) get(ctx context.Context, client *sr.Client, ref Ref) (found sr.SubjectSchema, err error) {
+	switch {
+	case ref.Subject != "":
+		return client.SchemaByVersion(ctx, ref.Subject, cmp.Or(ref.Version, -1))
+	case ref.GlobalID != 0:
+		found.Schema, err = l.registry.byGlobalID(ctx, client, ref.GlobalID)
+		return found, err
+	case ref.GUID != "":
+		found, err = client.SchemaByGUID(ctx, ref.GUID)
+		if len(found.References) > 0 {
+			// A registry that cannot say has no contexts.
+			if ids, _ := client.SchemaIDsByGUID(ctx, ref.GUID); len(ids) > 0 && ids[0].Context != "." {
+				found.Subject = ":" + ids[0].Context + ":"
+			}
+		}
+		return found, err
+	}
+	under := sr.WithParams(ctx, sr.Subject(ref.Under))
+	found.Schema, err = client.SchemaByID(under, ref.ID)
+	if statusOf(err) == http.StatusNotFound && ref.Under != "" {
+		// Its subject may be named by another strategy than the topic's.
+		under = ctx
+		found.Schema, err = client.SchemaByID(ctx, ref.ID)
+	}
+	if len(found.References) > 0 {
+		uses, _ := client.SchemaVersionsByID(under, ref.ID)
+		at := slices.IndexFunc(uses, func(use sr.SubjectVersion) bool { return use.Subject == contextOf(use.Subject)+ref.Under })
+		if len(uses) > 0 {
+			found.Subject = uses[max(0, at)].Subject
+		}
+	}
+	return found, err
+}
+
+var contextPrefix = regexp.MustCompile(`^:\.[^:]*:`)
+
+// contextOf is the start of a subject such as :.staging:orders-value, or "".
+func contextOf(subject string) string { return contextPrefix.FindString(subject) }
+
+// references are looked for in the context of the schema that has them, unless they name another.
+func (l *Library) references(ctx context.Context, of sr.Schema, within string, seen map[string]bool) (sources []source, err error) {
+	for _, reference := range of.References {
+		if seen[reference.Name] || strings.HasPrefix(reference.Name, "google/protobuf/") {
+			continue
+		}
+		seen[reference.Name] = true
+		if len(seen) > mostReferences {
+			return nil, fmt.Errorf("the schema has more than the limit of %d references", mostReferences)
+		}
+		subject := reference.Subject
+		if contextOf(subject) == "" {
+			subject = within + subject
+		}
+		var found sr.SubjectSchema
+		err := l.ask(ctx, fmt.Sprintf("schema %s v%d, which is referred to", subject, reference.Version), func(ctx context.Context, client *sr.Client) (err error) {
+			found, err = client.SchemaByVersion(sr.WithParams(ctx, sr.ShowDeleted), subject, reference.Version)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		inner, err := l.references(ctx, found.Schema, contextOf(subject), seen)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(append(sources, inner...), source{reference.Name, found.Schema.Schema})
+	}
+	return sources, nil
+}
