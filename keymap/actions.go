@@ -56,6 +56,7 @@ const (
 	Schema           Action = "schema"
 	FindTrace        Action = "find-trace"
 	KeyFormat        Action = "key-format"
+	Columns          Action = "columns"
 	Copy             Action = "copy"
 	CopyCommand      Action = "copy-command"
 	Export           Action = "export"
@@ -177,8 +178,9 @@ func sections() []Section {
 			bind(StoredBatch, "b ctrl+b", "batch", "Open the stored batch"),
 			bind(Summary, "i", "summary", "Sum up the batches, by producer and codec"),
 			bind(KeyHistory, "H", "key history", "Find all records with this key"),
-			bind(Format, "v ctrl+f", "format", "Take the next format"),
-			bind(KeyFormat, "V", "key format", "Take the next format for the key"),
+			bind(Format, "v ctrl+f", "format", "Choose the value's format; in the composer, take the next"),
+			bind(KeyFormat, "V", "key format", "Choose the key's format"),
+			bind(Columns, "|", "columns", "Show a field of the value as a column"),
 			bind(Schema, "$ f3", "schema", "Choose a schema"),
 			bind(FindTrace, "^", "find trace", "Find the records with this trace id"),
 			bind(Copy, "y", "copy", "Copy the value to the clipboard"),

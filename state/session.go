@@ -44,6 +44,8 @@ type Session struct {
 	Searches []Answer
 	// Formats holds the formats that the user has chosen to read each topic in.
 	Formats map[string]decode.Formats
+	// Columns holds the paths of the fields that each topic's lists show.
+	Columns map[string][][]string
 }
 
 // Answer is what was typed at a prompt, and in which of its modes.
@@ -66,7 +68,10 @@ type Composer struct {
 
 // NewSession starts on a topic, which may be "".
 func NewSession(topic string) *Session {
-	return &Session{Topic: topic, Composer: Composer{Draft: storage.BlankDraft()}, Rate: 2, Watched: map[string]event.Client{}, Formats: map[string]decode.Formats{}}
+	return &Session{
+		Topic: topic, Composer: Composer{Draft: storage.BlankDraft()}, Rate: 2,
+		Watched: map[string]event.Client{}, Formats: map[string]decode.Formats{}, Columns: map[string][][]string{},
+	}
 }
 
 // IsLessonTopic reports whether a lesson made the topic for the step that is under way.

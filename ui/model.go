@@ -15,6 +15,7 @@ import (
 	"batchscope/kafka/live"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/kit/browsing"
 	"batchscope/views/lesson"
 )
 
@@ -65,6 +66,7 @@ func (m *model) watchCluster() {
 func (m *model) Init() tea.Cmd {
 	if m.env.Live() {
 		m.watchCluster()
+		m.apply(browsing.Recall(m.env))
 		m.openFirst(m.options.View)
 	} else {
 		first := views.Flow

@@ -65,16 +65,18 @@ func lastHeader(headers []batch.Header, name string) []byte {
 
 // KeyOf decodes a record's key.
 func (d Decoder) KeyOf(r Record) Field {
-	if r.Key != nil && d.Key == "" && r.Topic == offsetsTopic {
-		return offsetsKey(r.Key)
+	if r.Key != nil && d.Key == "" && isInternal(r.Topic) {
+		readKey, _ := internalReaders(r)
+		return readKey(r.Key)
 	}
 	return d.field(r.Key, d.Key, d.KeySchema, r.Topic, "-key", lastHeader(r.Headers, keyIDHeader))
 }
 
 // ValueOf decodes a record's value, whose layout can depend on its key.
 func (d Decoder) ValueOf(r Record) Field {
-	if r.Value != nil && d.Value == "" && r.Topic == offsetsTopic {
-		return offsetsValue(r.Key, r.Value)
+	if r.Value != nil && d.Value == "" && isInternal(r.Topic) {
+		_, readValue := internalReaders(r)
+		return readValue(r.Value)
 	}
 	return d.field(r.Value, d.Value, d.ValueSchema, r.Topic, "-value", lastHeader(r.Headers, valueIDHeader))
 }
@@ -106,7 +108,7 @@ func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema, t
 // Search makes a search look at what the records of some topics decode to. Records that have nothing to decode keep its shortcuts.
 func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
 	d.NonBlocking = false
-	always := slices.Contains(topics, offsetsTopic) || d.Formats != Formats{}
+	always := slices.ContainsFunc(topics, isInternal) || d.Formats != Formats{}
 	spec.DecodeKey = func(r *filter.Record) ([]byte, error) {
 		return d.KeyOf(Record{r.Topic, r.Key, r.Value, r.Headers}).forFilter()
 	}
@@ -118,6 +120,9 @@ func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
 		spec.Plain = func(r *filter.Record) bool {
 			return !schema.IsContainer(r.Key) && !schema.IsContainer(r.Value) && (!registry || !schema.Framed(r.Key) && !schema.Framed(r.Value) &&
 				lastHeader(r.Headers, keyIDHeader) == nil && lastHeader(r.Headers, valueIDHeader) == nil)
+		}
+		if !registry {
+			spec.PlainBatch = func(raw []byte) bool { return !schema.MayHoldContainer(raw) }
 		}
 	}
 	return spec

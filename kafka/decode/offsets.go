@@ -9,9 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// offsetsTopic is where group coordinators keep their state. A record's key begins with a number that says what it is.
-const offsetsTopic = "__consumer_offsets"
-
+// The types of consumer groups' records in __consumer_offsets.
 const (
 	legacyCommit     = 0
 	commit           = 1
@@ -55,8 +53,8 @@ func offsetsKey(key []byte) Field {
 	return coordinators(kind, read, r.Complete())
 }
 
-func offsetsValue(key, value []byte) Field {
-	switch kind := (&kbin.Reader{Src: key}).Int16(); kind {
+func offsetsValue(kind int16, value []byte) Field {
+	switch kind {
 	case legacyCommit, commit:
 		read, err := readCommit(value)
 		return coordinators(kind, read, err)
@@ -70,16 +68,12 @@ func offsetsValue(key, value []byte) Field {
 }
 
 func coordinators[T storedKey | storedCommit | storedGroup | storedState](kind int16, read T, err error) Field {
-	field := Field{As: offsetsKinds[kind]}
-	switch {
-	case field.As == "":
-		field.Err = fmt.Errorf("coordinator record type %d is not a consumer group's", kind)
-	case err != nil:
-		field.Err = fmt.Errorf("not a whole %s record", field.As)
-	default:
-		field.JSON, field.Err = json.Marshal(read)
+	name := offsetsKinds[kind]
+	if err != nil {
+		return Field{As: name, Err: fmt.Errorf("not a whole %s record", name)}
 	}
-	return field
+	asJSON, err := json.Marshal(read)
+	return Field{As: name, JSON: asJSON, Err: err}
 }
 
 type storedCommit struct {

@@ -37,6 +37,8 @@ type Spec struct {
 	DecodeKey, DecodeValue Decoder
 	// Plain, if set, tells a record that the decoders would leave as it is.
 	Plain func(*Record) bool
+	// PlainBatch, if set, tells that of all the records in a batch's decompressed bytes.
+	PlainBatch func(raw []byte) bool
 }
 
 func (s Spec) decodes() bool { return s.DecodeKey != nil || s.DecodeValue != nil }
@@ -108,7 +110,7 @@ func (f *Filter) NewMatcher(ctx context.Context) *Matcher {
 
 // RulesOut reports whether no record can match in a batch whose decompressed bytes are raw.
 func (m *Matcher) RulesOut(raw []byte) bool {
-	return !m.spec.decodes() && !m.text.mayBeIn(raw) || !bytes.Contains(raw, m.spec.Key)
+	return !m.text.mayBeIn(raw) && (!m.spec.decodes() || m.spec.PlainBatch != nil && m.spec.PlainBatch(raw)) || !bytes.Contains(raw, m.spec.Key)
 }
 
 // Match tests one record. An error is the expression's failure on it, an UndecidedError, or one that EndsSearch.
@@ -138,6 +140,9 @@ func (m *Matcher) holdsText(record *Record) (found bool, undecided error) {
 		if m.text.isIn(header.Value, &m.buffer) || strings.Contains(header.Key, m.spec.Text) {
 			return true, nil
 		}
+	}
+	if m.spec.Plain != nil && m.spec.Plain(record) {
+		return false, nil
 	}
 	for _, decoder := range [...]Decoder{m.spec.DecodeValue, m.spec.DecodeKey} {
 		if decoder == nil {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"batchscope/kafka/serde"
+
 	"github.com/itchyny/gojq"
 )
 
@@ -70,10 +72,14 @@ func (in *input) object() jqValue {
 	return object
 }
 
-const jsonSpace = " \t\r\n"
+const (
+	jsonSpace = " \t\r\n"
+	// jsonLead is what may stand before a value: .NET writes a byte-order mark.
+	jsonLead = jsonSpace + "\ufeff"
+)
 
 func isStructured(data []byte) bool {
-	data = bytes.TrimLeft(data, jsonSpace)
+	data = bytes.TrimLeft(data, jsonLead)
 	return len(data) > 0 && (data[0] == '{' || data[0] == '[')
 }
 
@@ -85,6 +91,9 @@ func parseField(data []byte, decoded, mayBeJSON bool) jqValue {
 	if decoded || mayBeJSON {
 		if value := parseJSON(data); value != nil || decoded {
 			return value
+		}
+		if standard, mended := serde.Standard(data); mended {
+			return parseJSON(standard)
 		}
 	}
 	return string(data)

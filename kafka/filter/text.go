@@ -62,7 +62,7 @@ func (s *textSearch) isIn(data []byte, buffer *[]byte) bool {
 	if bytes.Contains(data, s.text) {
 		return true
 	}
-	if !s.mayBeEscapedIn(data) || !strings.ContainsRune(`{["`, rune(bytes.TrimLeft(data, jsonSpace)[0])) {
+	if !s.mayBeEscapedIn(data) || !strings.ContainsRune(`{["`, rune(bytes.TrimLeft(data, jsonLead)[0])) {
 		return false
 	}
 	*buffer = serde.AppendUnescaped((*buffer)[:0], data)

@@ -81,7 +81,7 @@ func TestALineHasTheFieldsThatScriptsDependOn(t *testing.T) {
 
 var accepted = map[string]jsonl.Record{
 	`{"value":"v"}`:                  {Value: []byte("v")},
-	"\ufeff{\"key\":\"\"}\r":         {Key: []byte{}},
+	"{\"key\":\"\"}\r":               {Key: []byte{}},
 	`{"value":"\ud83d\ude00\ufffd"}`: {Value: []byte("😀\ufffd")},
 	`{"topic":"t","partition":1,"offset":0,"tstype":"create","ts":5,"broker":1,"headers":["a","1","a",null],"key":null,"payload":"v"}`: {
 		Value: []byte("v"), Headers: []batch.Header{{Key: "a", Value: []byte("1")}, {Key: "a"}}, Partition: new(int32(1)), Timestamp: new(int64(5)), Topic: "t", Offset: "0",
@@ -97,24 +97,29 @@ func TestPartialLinesAndKcatsAreAccepted(t *testing.T) {
 }
 
 var refused = map[string]string{
-	`{"value":"v"`:                        "not JSON",
-	`{"value":"v"}{}`:                     "not JSON",
-	`["v"]`:                               "not a JSON object",
-	"null":                                "not a JSON object",
-	"{\"payload\":\"\xff\"}":              "not UTF-8",
-	`{"vaule":"v"}`:                       `unknown field "vaule"`,
-	`{"Value":"v"}`:                       `unknown field "Value"`,
-	`{"value":{"id":1}}`:                  "value must be a string or null",
-	`{"key":"k","key_base64":"aw=="}`:     "both key and key_base64",
-	`{"value_base64":"!"}`:                "not base64",
-	`{"value":"\ud800"}`:                  "half of a surrogate pair",
-	`{"value":"\\ufffd\ud800"}`:           "half of a surrogate pair",
-	`{"partition":1.5}`:                   "partition must be a whole number",
-	`{"timestamp":"noon"}`:                "timestamp must be a whole number",
-	`{"headers":{"a":"1"}}`:               "headers must be a list",
-	`{"headers":["a"]}`:                   "headers must be a list",
-	`{"headers":[{"value":"1"}]}`:         "headers must be a list",
-	`{"headers":[{"key":"a","value":1}]}`: `header "a"`,
+	`{"value":"v"`:           "not JSON",
+	`{"value":"v"}{}`:        "not JSON",
+	`["v"]`:                  "not a JSON object",
+	"null":                   "not a JSON object",
+	"{\"payload\":\"\xff\"}": "not UTF-8",
+	`{"vaule":"v"}`:          `unknown field "vaule"`,
+	`{"Value":"v"}`:          `unknown field "Value"`,
+	`{"value_base64":1234}`:  "not base64",
+	`{"partition":0,"offset":1,"vaule":"v","timestampType":"CreateTime"}`:        `unknown field "vaule"`,
+	`{"partition":0,"offset":1,"valueSize":3}`:                                   `unknown field "valueSize"`,
+	`{"partition":0,"offset":1,"value":"{}","valueSchemaId":"7"}`:                "value as decoded from a schema",
+	`{"partition":0,"offset":1,"value":"ab","truncated":true}`:                   "cut it short",
+	`{"partitionID":0,"offset":1,"value":{"payload":{"a":1},"encoding":"avro"}}`: "value as decoded from avro",
+	`{"key":"k","key_base64":"aw=="}`:                                            "both key and key_base64",
+	`{"value_base64":"!"}`:                                                       "not base64",
+	`{"value":"\ud800"}`:                                                         "half of a surrogate pair",
+	`{"value":"\\ufffd\ud800"}`:                                                  "half of a surrogate pair",
+	`{"partition":1.5}`:                                                          "partition must be a whole number",
+	`{"timestamp":"noon"}`:                                                       "timestamp must be a whole number",
+	`{"headers":"a=1"}`:                                                          "headers must be a list",
+	`{"headers":["a"]}`:                                                          "headers must be a list",
+	`{"headers":[{"value":"1"}]}`:                                                "headers must be a list",
+	`{"headers":[{"key":"a","value_base64":"!"}]}`:                               `header "a"`,
 }
 
 func TestALineThatCannotBeSentAsWrittenIsRefusedWithTheReason(t *testing.T) {

@@ -1,13 +1,15 @@
 package jsonl
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -37,14 +39,13 @@ var (
 	recordFields  = slices.Concat(pairFields, []string{"headers", "partition", "timestamp", "payload", "ts"}, ignoredFields)
 )
 
-// Parse reads one of our own lines, or one of kcat -J's.
+// Parse reads one record, as we or another tool write it.
 func Parse(line []byte) (Record, error) {
 	if !utf8.Valid(line) {
 		return Record{}, errors.New("it is not UTF-8. kcat -J writes binary data raw, which JSON cannot hold: export with `batchscope consume --json`")
 	}
-	line = bytes.TrimPrefix(line, []byte("\ufeff"))
 	if !json.Valid(line) {
-		return Record{}, fmt.Errorf("not JSON: %w. Each record is one object on one line", json.Unmarshal(line, new(struct{})))
+		return Record{}, fmt.Errorf("not JSON: %w", json.Unmarshal(line, new(struct{})))
 	}
 	whole := gjson.ParseBytes(line)
 	if !whole.IsObject() {
@@ -52,19 +53,21 @@ func Parse(line []byte) (Record, error) {
 	}
 	fields, err := readObject(whole, recordFields)
 	if err != nil {
+		if exported, unusable := readExport(whole); exported != nil || unusable != nil {
+			fields, err = exported, unusable
+		}
+	}
+	if err != nil {
 		return Record{}, err
 	}
 	transaction := fields["transaction"]
-	record := Record{Uncommitted: transaction == `"aborted"` || transaction == `"open"`, Topic: gjson.Parse(fields["topic"]).String(), Offset: gjson.Parse(fields["offset"]).String()}
+	record := Record{Uncommitted: transaction == `"aborted"` || transaction == `"open"`, Topic: topicName(fields["topic"]), Offset: gjson.Parse(fields["offset"]).String()}
 	var failures [5]error
 	record.Key, failures[0] = fields.bytes("key", "key_base64")
 	record.Value, failures[1] = fields.bytes("value", "value_base64", "payload")
 	record.Headers, failures[2] = parseHeaders(fields["headers"])
-	record.Partition, failures[3] = number[int32](fields, "partition")
-	record.Timestamp, failures[4] = number[int64](fields, "timestamp")
-	if fields["ts"] != "" {
-		record.Timestamp, failures[4] = number[int64](fields, "ts")
-	}
+	record.Partition, failures[3] = partition(fields["partition"])
+	record.Timestamp, failures[4] = timestamp(cmp.Or(fields["ts"], fields["timestamp"]))
 	for _, err := range failures {
 		if err != nil {
 			return Record{}, err
@@ -97,9 +100,10 @@ func (o object) bytes(names ...string) ([]byte, error) {
 	if len(names) > 1 {
 		return nil, fmt.Errorf("it has both %s and %s", names[0], names[1])
 	}
-	data, err := parseText(o[names[0]])
+	raw := o[names[0]]
+	data, err := parseText(raw)
 	if err == nil && strings.HasSuffix(names[0], "_base64") {
-		if data, err = base64.StdEncoding.AppendDecode([]byte{}, data); err != nil {
+		if data, err = base64.StdEncoding.AppendDecode([]byte{}, data); err != nil || raw[0] != '"' {
 			err = errors.New("is not base64")
 		}
 	}
@@ -109,13 +113,14 @@ func (o object) bytes(names ...string) ([]byte, error) {
 	return data, nil
 }
 
+// parseText gives a string's text, and any other value's bytes as they are written.
 func parseText(raw string) ([]byte, error) {
-	if isNull(raw) {
-		return nil, nil
+	if raw[0] != '"' {
+		return []byte(raw), nil
 	}
 	var text string
-	if json.Unmarshal([]byte(raw), &text) != nil {
-		return nil, errors.New(`must be a string or null; write JSON inside a string, as in "{\"id\":1}"`)
+	if err := json.Unmarshal([]byte(raw), &text); err != nil {
+		return nil, err
 	}
 	// The decoder puts the replacement character, silently, for half of a surrogate pair.
 	if got := strings.Count(text, replacement); got > 0 && got > writtenReplacements(raw) {
@@ -132,40 +137,60 @@ func writtenReplacements(raw string) int {
 	return strings.Count(raw, replacement) + strings.Count(escapes, `\ufffd`)
 }
 
-func number[N int32 | int64](o object, name string) (*N, error) {
-	var n *N
-	if raw := o[name]; raw != "" && json.Unmarshal([]byte(raw), &n) != nil {
-		return nil, fmt.Errorf("%s must be a whole number, not %.40s", name, raw)
+func partition(raw string) (*int32, error) {
+	if isNull(raw) {
+		return nil, nil
 	}
-	return n, nil
+	number, err := strconv.ParseInt(strings.Trim(raw, `"`), 10, 32)
+	if err != nil {
+		return nil, fmt.Errorf("partition must be a whole number, not %.40s", raw)
+	}
+	return new(int32(number)), nil
 }
 
-var errHeaders = errors.New(`headers must be a list such as [{"key":"a","value":"1"}], or kcat's ["a","1"]`)
+func timestamp(raw string) (*int64, error) {
+	if isNull(raw) {
+		return nil, nil
+	}
+	text := strings.Trim(raw, `"`)
+	if millis, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return &millis, nil
+	}
+	// Java adds the zone's name in brackets.
+	text, _, _ = strings.Cut(text, "[")
+	at, err := time.Parse(time.RFC3339Nano, text)
+	if err != nil {
+		return nil, fmt.Errorf("timestamp must be a whole number of milliseconds, or a time such as 2026-01-31T12:00:00Z, not %.40s", raw)
+	}
+	return new(at.UnixMilli()), nil
+}
+
+var errHeaders = errors.New(`headers must be a list such as [{"key":"a","value":"1"}] or ["a","1"], or an object such as {"a":"1"}`)
 
 func parseHeaders(raw string) (headers []batch.Header, err error) {
 	if isNull(raw) {
 		return nil, nil
 	}
-	list := gjson.Parse(raw)
-	if !list.IsArray() {
+	all := gjson.Parse(raw)
+	if all.Type != gjson.JSON {
 		return nil, errHeaders
 	}
 	// name is the first of one of kcat's pairs, until the second comes.
 	name := ""
-	list.ForEach(func(_, entry gjson.Result) bool {
+	all.ForEach(func(key, entry gjson.Result) bool {
 		var fields object
 		switch {
 		case len(headers) == batch.MaxHeaders:
 			err = batch.ErrTooManyHeaders
+		case all.IsObject():
+			fields = object{"key": key.Raw, "value": entry.Raw}
 		case name != "":
 			fields, name = object{"key": name, "value": entry.Raw}, ""
 		case !entry.IsObject():
 			name = entry.Raw
 			return true
 		default:
-			if fields, err = readObject(entry, pairFields); err != nil {
-				err = errHeaders
-			}
+			fields, err = headerFields(entry)
 		}
 		if err != nil {
 			return false
@@ -181,9 +206,23 @@ func parseHeaders(raw string) (headers []batch.Header, err error) {
 	return headers, err
 }
 
+func headerFields(entry gjson.Result) (object, error) {
+	fields, err := readObject(entry, pairFields)
+	if err != nil {
+		fields = otherHeader(entry)
+	}
+	switch {
+	case fields == nil:
+		return nil, errHeaders
+	case strings.HasPrefix(fields["value"], "{") && entry.Get("value.encoding").Exists() && entry.Get("value.size").Exists():
+		return fields, fields.unwrap("value")
+	}
+	return fields, nil
+}
+
 func parseHeader(fields object) (batch.Header, error) {
 	key, err := fields.bytes("key", "key_base64")
-	if key == nil || err != nil {
+	if key == nil || err != nil || !isNull(fields["key"]) && fields["key"][0] != '"' {
 		return batch.Header{}, errHeaders
 	}
 	value, err := fields.bytes("value", "value_base64")

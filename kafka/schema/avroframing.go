@@ -12,6 +12,8 @@ import (
 	"io"
 	"sync/atomic"
 
+	"batchscope/kafka/serde"
+
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 	"github.com/twmb/avro"
@@ -51,7 +53,7 @@ var avroFramings = []framing{
 			if err != nil {
 				return nil, err
 			}
-			return readWithin(in, roomFor(data))
+			return readWithin(in, serde.RoomFor(data))
 		}
 		return nil, nil
 	}},
@@ -89,13 +91,16 @@ func longIDOf(data []byte) (id int, is bool) {
 func readWithin(in io.Reader, room int) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(in, int64(room)+1))
 	if len(data) > room {
-		return nil, errTooLarge
+		return nil, serde.ErrTooLarge
 	}
 	return data, err
 }
 
 // IsContainer reports whether data begins as an Avro container file does.
 func IsContainer(data []byte) bool { return bytes.HasPrefix(data, []byte(containerMagic)) }
+
+// MayHoldContainer reports whether one could begin anywhere in data.
+func MayHoldContainer(data []byte) bool { return bytes.Contains(data, []byte(containerMagic)) }
 
 // containerHeader leaves the reader at the first block.
 func (r *avroReader) containerHeader() (schema, codec string, marker []byte) {
@@ -140,7 +145,7 @@ func DecodeContainer(data []byte) (d Decoded, err error) {
 		}
 		lastContainerSchema.Store(known)
 	}
-	r, objects := avroReader{out: []byte("["), room: roomFor(data)}, 0
+	r, objects := avroReader{out: []byte("["), room: serde.RoomFor(data)}, 0
 	for len(file.rest) > 0 && r.err == nil {
 		count, block := file.long(), file.take(file.long())
 		if !bytes.Equal(file.take(int64(len(marker))), marker) {
@@ -178,7 +183,7 @@ func decompressBlock(codec string, block []byte, room int) ([]byte, error) {
 	case "bzip2":
 		return readWithin(bzip2.NewReader(bytes.NewReader(block)), room)
 	case "zstandard":
-		in, err := zstd.NewReader(bytes.NewReader(block), zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(largestDecoded))
+		in, err := zstd.NewReader(bytes.NewReader(block), zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(serde.LargestDecoded))
 		if err != nil {
 			return nil, err
 		}
@@ -188,7 +193,7 @@ func decompressBlock(codec string, block []byte, room int) ([]byte, error) {
 		const checksumSize = 4
 		block = block[:max(0, len(block)-checksumSize)]
 		if size, _ := snappy.DecodedLen(block); size > room {
-			return nil, errTooLarge
+			return nil, serde.ErrTooLarge
 		}
 		return snappy.Decode(nil, block)
 	}

@@ -8,13 +8,15 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"batchscope/kafka/serde"
 )
 
 func (c avroCodec) decode(payload []byte) (_ []byte, partial bool, _ error) {
 	if c.unprefixed {
 		payload = append(binary.AppendVarint(nil, int64(len(payload))), payload...)
 	}
-	r := avroReader{rest: payload, room: roomFor(payload)}
+	r := avroReader{rest: payload, room: serde.RoomFor(payload)}
 	r.value(c.root, 0)
 	r.checkRoom()
 	switch {
@@ -40,7 +42,7 @@ func (r *avroReader) fail(err error) { r.err, r.rest = cmp.Or(r.err, err), nil }
 
 func (r *avroReader) checkRoom() {
 	if len(r.out) > r.room {
-		r.fail(errTooLarge)
+		r.fail(serde.ErrTooLarge)
 	}
 }
 
@@ -52,7 +54,7 @@ func (r *avroReader) long() int64 {
 	n, size := binary.Varint(r.rest)
 	switch {
 	case size == 0:
-		r.fail(errCutOff)
+		r.fail(serde.ErrCutOff)
 	case size < 0:
 		r.fail(errors.New("a number in it has more than 64 bits"))
 	default:
@@ -65,7 +67,7 @@ func (r *avroReader) take(size int64) []byte {
 	if size < 0 {
 		r.fail(errors.New("a length in it is negative"))
 	} else if size > int64(len(r.rest)) {
-		r.fail(errCutOff)
+		r.fail(serde.ErrCutOff)
 	}
 	if r.err != nil {
 		return nil
@@ -87,8 +89,8 @@ func (r *avroReader) choice(what string, count int) (index int, ok bool) {
 // value returns the name of the only member, if it wrote an object that has just one.
 func (r *avroReader) value(t *avroType, depth int) (only []byte) {
 	r.checkRoom()
-	if depth > deepestValue {
-		r.fail(errTooDeep)
+	if depth > serde.DeepestValue {
+		r.fail(serde.ErrTooDeep)
 	}
 	if r.err != nil {
 		return nil

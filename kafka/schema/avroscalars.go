@@ -13,6 +13,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"batchscope/kafka/serde"
+
 	"github.com/google/uuid"
 
 	"golang.org/x/text/encoding/charmap"
@@ -33,7 +35,7 @@ func appendString(out []byte, text string) []byte {
 func (r *avroReader) text(text []byte) {
 	switch {
 	case len(text) > r.room:
-		r.fail(errTooLarge)
+		r.fail(serde.ErrTooLarge)
 	case !utf8.Valid(text):
 		r.uninterpreted(text)
 	default:

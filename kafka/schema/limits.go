@@ -2,33 +2,21 @@ package schema
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+
+	"batchscope/kafka/serde"
 )
 
 const (
-	// deepestValue is also the Avro library's limit.
-	deepestValue = 1000
 	// mostDigits bounds a number's digits and its exponent, since exact arithmetic on it takes more than linear time.
 	mostDigits = 10_000
 	// A sample of a schema whose types use each other many times could be of any size.
 	mostSampled = 10_000
 
 	largestText = 1 << 20
-
-	largestDecoded, decodedFloor, decodedGrowth = 128 << 20, 1 << 20, 1000
 )
-
-var (
-	errTooDeep  = fmt.Errorf("it is nested deeper than the limit of %d levels", deepestValue)
-	errTooLarge = fmt.Errorf("it decodes to more than the limit of %d MiB, or %d times its size", largestDecoded>>20, decodedGrowth)
-	errCutOff   = errors.New("it ends too soon")
-)
-
-// roomFor is how many bytes a payload may decode to. Nulls and empty messages take little or no room in it.
-func roomFor(payload []byte) int { return min(largestDecoded, decodedFloor+decodedGrowth*len(payload)) }
 
 // recoverInto is deferred around a library's work on one value or schema, so that its panic is that one's error.
 func recoverInto(err *error) {
@@ -39,8 +27,8 @@ func recoverInto(err *error) {
 
 // checkNumbers refuses JSON that has a number past the limit, and names its place.
 func checkNumbers(value dynamic, depth int) *misfit {
-	if depth > deepestValue {
-		return &misfit{problem: errTooDeep.Error}
+	if depth > serde.DeepestValue {
+		return &misfit{problem: serde.ErrTooDeep.Error}
 	}
 	switch value := value.(type) {
 	case json.Number:

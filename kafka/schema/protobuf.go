@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"batchscope/kafka/serde"
+
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
@@ -144,13 +146,13 @@ func protoError(err error) error {
 }
 
 func (c protoCodec) decode(payload []byte) (asJSON []byte, partial bool, err error) {
-	if err := (&protoSizer{c.types, roomFor(payload)}).message(c.MessageDescriptor, payload, 0); err != nil {
+	if err := (&protoSizer{c.types, serde.RoomFor(payload)}).message(c.MessageDescriptor, payload, 0); err != nil {
 		return nil, false, err
 	}
 	if asJSON, err = c.decodeWhole(payload); err == nil {
 		return asJSON, false, nil
 	}
-	salvage := protoSalvage{c, roomFor(payload)}
+	salvage := protoSalvage{c, serde.RoomFor(payload)}
 	if asJSON = salvage.message(c.MessageDescriptor, payload); asJSON == nil || salvage.room < 0 {
 		return nil, false, err
 	}
@@ -182,7 +184,7 @@ func (c protoCodec) show(message proto.Message) ([]byte, error) {
 
 func (c protoCodec) encode(asJSON []byte) ([]byte, error) {
 	message := dynamicpb.NewMessage(c.MessageDescriptor)
-	if err := (protojson.UnmarshalOptions{Resolver: c.types, RecursionLimit: deepestValue}).Unmarshal(asJSON, message); err != nil {
+	if err := (protojson.UnmarshalOptions{Resolver: c.types, RecursionLimit: serde.DeepestValue}).Unmarshal(asJSON, message); err != nil {
 		return nil, protoError(err)
 	}
 	return proto.MarshalOptions{Deterministic: true}.Marshal(message)

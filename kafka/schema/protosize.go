@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 
+	"batchscope/kafka/serde"
+
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -21,8 +23,8 @@ const messageBytes, valueBytes = 400, 48
 
 // message leaves damage other than a cut for the library to name.
 func (s *protoSizer) message(kind protoreflect.MessageDescriptor, data []byte, depth int) error {
-	if depth > deepestValue {
-		return errTooDeep
+	if depth > serde.DeepestValue {
+		return serde.ErrTooDeep
 	}
 	fields := kind.Fields()
 	s.room -= messageBytes
@@ -35,7 +37,7 @@ func (s *protoSizer) message(kind protoreflect.MessageDescriptor, data []byte, d
 	for len(data) > 0 && s.room >= 0 {
 		number, wireType, size := protowire.ConsumeField(data)
 		if size < 0 && errors.Is(protowire.ParseError(size), io.ErrUnexpectedEOF) {
-			return errCutOff
+			return serde.ErrCutOff
 		} else if size < 0 {
 			return nil
 		}
@@ -46,7 +48,7 @@ func (s *protoSizer) message(kind protoreflect.MessageDescriptor, data []byte, d
 		data = data[size:]
 	}
 	if s.room < 0 {
-		return errTooLarge
+		return serde.ErrTooLarge
 	}
 	return nil
 }
@@ -87,7 +89,7 @@ func (s *protoSizer) packed(data []byte, depth int) error {
 	var packed anypb.Any
 	s.room -= len(data)
 	if s.room < 0 {
-		return errTooLarge
+		return serde.ErrTooLarge
 	}
 	if proto.Unmarshal(data, &packed) == nil {
 		if inner, err := s.types.FindMessageByURL(packed.GetTypeUrl()); err == nil {

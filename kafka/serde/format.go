@@ -33,28 +33,36 @@ const (
 	UUID   Format = "uuid"
 )
 
-// Formats lists every Format.
+// Formats lists those that records can be composed in.
 var Formats = []Format{String, JSON, Hex, Base64, Int32, Int64, Double, UUID}
 
-// Names lists the formats for a message.
-func Names() string {
-	names := make([]string, len(Formats))
-	for i, format := range Formats {
+// Names lists them for a message.
+func Names() string { return join(Formats) }
+
+func join(formats []Format) string {
+	names := make([]string, len(formats))
+	for i, format := range formats {
 		names[i] = string(format)
 	}
 	return strings.Join(names, ", ")
 }
 
-// ParseFormat finds a format by name.
+// ParseFormat finds one of Formats by name.
 func ParseFormat(name string) (Format, error) {
 	if format := Format(strings.ToLower(name)); slices.Contains(Formats, format) {
 		return format, nil
+	}
+	if _, err := ParseReadingFormat(name); err == nil {
+		return "", fmt.Errorf("%s is only for reading; choose from %s", name, Names())
 	}
 	return "", fmt.Errorf("%q is not a format; choose from %s", name, Names())
 }
 
 // Encode serializes text. The result is never nil, since nil is Kafka's null.
 func (f Format) Encode(text []byte) ([]byte, error) {
+	if f.ReadOnly() {
+		return f.encodeSought(text)
+	}
 	switch f {
 	case JSON:
 		return append([]byte{}, text...), checkJSON(text)
@@ -89,14 +97,19 @@ func (f Format) Encode(text []byte) ([]byte, error) {
 	}
 }
 
-// Decode reads data as f, and gives text that Encode turns into the same value.
+// Decode reads data as f, and gives text that Encode turns into the same value, unless f is ReadOnly.
 func (f Format) Decode(data []byte) (string, error) {
+	if f.ReadOnly() {
+		content, err := f.Read(data, RoomFor(data))
+		return string(content), err
+	}
 	if size := map[Format]int{Int32: 4, Int64: 8, Double: 8}[f]; size != 0 && len(data) != size {
 		return "", fmt.Errorf("%s takes %d bytes, and this is %d", f, size, len(data))
 	}
 	switch f {
 	case JSON:
-		return string(data), checkJSON(data)
+		standard, _ := Standard(data)
+		return string(standard), checkJSON(standard)
 	case Hex:
 		return hex.EncodeToString(data), nil
 	case Base64:
@@ -142,6 +155,9 @@ func withoutSpace(text []byte) []byte { return bytes.Join(bytes.Fields(text), ni
 
 // AsJSON reads data as f and gives the value in JSON.
 func (f Format) AsJSON(data []byte) ([]byte, error) {
+	if f.ReadOnly() {
+		return f.readAsJSON(data)
+	}
 	text, err := f.Decode(data)
 	switch {
 	case err != nil:

@@ -26,10 +26,12 @@ const (
 	largestHistoryEntry = 256 << 10
 )
 
-// Store keeps named drafts, the history of sends, and progress in lessons. Each is a file of its own,
+// Store keeps named drafts, the history of sends, progress in lessons, and how each topic is read. Each is a file of its own,
 // so two instances never write over each other, and a damaged file loses only itself.
 type Store struct {
-	drafts, history, lessons string
+	drafts, history, lessons, readings string
+	// lastSave is closed when the reading that was last queued is on disk.
+	lastSave chan struct{}
 	// NoHistory turns the history off.
 	NoHistory bool
 }
@@ -46,19 +48,21 @@ type Saved struct {
 func UserStore() *Store {
 	return &Store{
 		drafts: filepath.Join(xdg.DataHome, "batchscope", "drafts"), history: filepath.Join(xdg.StateHome, "batchscope", "history"),
-		lessons: filepath.Join(xdg.StateHome, "batchscope", "lessons"),
+		lessons: filepath.Join(xdg.StateHome, "batchscope", "lessons"), readings: filepath.Join(xdg.StateHome, "batchscope", "topics"),
 	}
 }
 
 // StoreIn is under one folder.
 func StoreIn(dir string) *Store {
-	return &Store{drafts: filepath.Join(dir, "drafts"), history: filepath.Join(dir, "history"), lessons: filepath.Join(dir, "lessons")}
+	return &Store{drafts: filepath.Join(dir, "drafts"), history: filepath.Join(dir, "history"), lessons: filepath.Join(dir, "lessons"), readings: filepath.Join(dir, "topics")}
 }
 
-// draftPath hashes the name, so that any name is a file name, and two differ even where case does not.
-func (s *Store) draftPath(name string) string {
+func (s *Store) draftPath(name string) string { return hashedPath(s.drafts, name) }
+
+// hashedPath makes a file name of any name, so that two differ even where case does not.
+func hashedPath(dir, name string) string {
 	sum := sha256.Sum256([]byte(name))
-	return filepath.Join(s.drafts, fmt.Sprintf("%x.json", sum[:12]))
+	return filepath.Join(dir, fmt.Sprintf("%x.json", sum[:12]))
 }
 
 // HasDraft reports whether a name is taken.
@@ -147,7 +151,7 @@ func read(path string) (saved Saved, err error) {
 }
 
 // write leaves either the old file or the whole new one, readable by the user alone.
-func write[T Saved | Progress](path string, saved T) error {
+func write[T Saved | Progress | Reading](path string, saved T) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

@@ -63,16 +63,22 @@ func (s *shared) addCompletions(root *cobra.Command) {
 	fixed := func(names ...string) cobra.CompletionFunc {
 		return s.completing(func(context.Context) []string { return names })
 	}
-	var presets, formats []string
+	var presets []string
 	for _, preset := range settings.Presets {
 		presets = append(presets, preset.Name)
 	}
-	for _, format := range serde.Formats {
-		formats = append(formats, string(format))
+	formats := func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		var names []string
+		for _, format := range serde.ReadingFormats {
+			if !format.ReadOnly() || command.Name() == "consume" {
+				names = append(names, string(format))
+			}
+		}
+		return fixed(names...)(command, args, typed)
 	}
 	byFlag := map[string]cobra.CompletionFunc{
 		"topic": s.onCluster(topicNames), "view": fixed(s.Screen.Views...), "theme": fixed(s.Screen.Themes...), "preset": fixed(presets...),
-		"key-format": fixed(formats...), "value-format": fixed(formats...),
+		"key-format": formats, "value-format": formats,
 		"profile": s.completing(func(context.Context) []string {
 			config, _ := s.userConfig()
 			return config.ProfileNames()

@@ -23,7 +23,7 @@ type consumeFlags struct {
 	key, grep, jq, layout  string
 	most                   int64
 	timeout                time.Duration
-	keyFormat, valueFormat formatFlag
+	keyFormat, valueFormat readingFormatFlag
 	keySchema, valueSchema schemaFlags
 }
 
@@ -66,7 +66,7 @@ With both --max and --timeout it waits for records to come, and exits 1 if too f
 }
 
 func (f *consumeFlags) decoder(s *shared) (d decode.Decoder, err error) {
-	d.Key, d.Value = serde.Format(f.keyFormat), serde.Format(f.valueFormat)
+	d.Key, d.Value = serde.Format(f.keyFormat.formatFlag), serde.Format(f.valueFormat.formatFlag)
 	if d.KeySchema, err = f.keySchema.find(s); err == nil {
 		d.ValueSchema, err = f.valueSchema.find(s)
 	}

@@ -108,51 +108,49 @@ func repeated(draft produce.Draft, count int64, seed uint64) messages {
 	}
 }
 
-// eachLine makes a message of each line, or none where convert gives nil.
-func eachLine(in io.Reader, convert func(line []byte, number int64) (*produce.Message, error)) messages {
+// eachPart makes a message of each part that split cuts. line is where the latest part, or the one that failed, begins.
+func eachPart(in io.Reader, split bufio.SplitFunc, line *int64, convert func(part []byte) (*produce.Message, error)) messages {
 	return func(yield func(*produce.Message, error) bool) {
-		lines := bufio.NewScanner(in)
-		lines.Buffer(make([]byte, 64<<10), storage.LargestInput+len("\r\n"))
-		lines.Split(splitLines())
-		number := int64(1)
+		parts := bufio.NewScanner(in)
+		parts.Buffer(make([]byte, 64<<10), storage.LargestInput+len("\r\n"))
+		parts.Split(split)
 		var err error
-		for ; lines.Scan(); number++ {
+		for parts.Scan() {
 			var m *produce.Message
-			// After a failed read the scanner still hands over the part of a line that it has.
-			if err = lines.Err(); err == nil {
-				m, err = convert(lines.Bytes(), number)
+			// After a failed read the scanner still hands over what it has of a part.
+			if err = parts.Err(); err == nil {
+				m, err = convert(parts.Bytes())
 			}
 			if err != nil {
 				break
 			}
-			if m != nil {
-				m.Number = number
-				if !yield(m, nil) {
-					return
-				}
+			m.Number = *line
+			if !yield(m, nil) {
+				return
 			}
 		}
 		if err == nil {
-			err = lines.Err()
+			err = parts.Err()
 		}
 		if errors.Is(err, bufio.ErrTooLong) {
 			err = storage.ErrTooLarge
 		}
 		if err != nil {
-			yield(nil, fmt.Errorf("line %d: %w", number, err))
+			yield(nil, fmt.Errorf("line %d: %w", *line, err))
 		}
 	}
 }
 
 // splitLines is bufio.ScanLines, but searches each byte once. That searches a line from its start again after each read.
-func splitLines() bufio.SplitFunc {
-	searched := 0
+func splitLines(line *int64) bufio.SplitFunc {
+	searched, done := 0, int64(0)
 	return func(data []byte, atEOF bool) (int, []byte, error) {
+		*line = done + 1
 		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
 			searched = len(data)
 			return 0, nil, nil
 		}
-		searched = 0
+		searched, done = 0, done+1
 		return bufio.ScanLines(data, atEOF)
 	}
 }
@@ -160,7 +158,8 @@ func splitLines() bufio.SplitFunc {
 func (f *produceFlags) fromLines(in io.Reader, draft produce.Draft) messages {
 	separator, fill := unescape(f.separator), f.filler()
 	flagKey, _ := draft.Key.Serialize()
-	return eachLine(in, func(line []byte, number int64) (m *produce.Message, err error) {
+	var number int64
+	return eachPart(in, splitLines(&number), &number, func(line []byte) (m *produce.Message, err error) {
 		if number == 1 {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
@@ -220,11 +219,12 @@ func (f *produceFlags) fromFile(draft produce.Draft) messages {
 func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 	f.uncommitted.Store(0)
 	fill := f.filler()
-	return eachLine(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), func(line []byte, _ int64) (*produce.Message, error) {
-		if len(bytes.TrimSpace(line)) == 0 {
-			return nil, nil
+	var records jsonl.Splitter
+	return eachPart(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), records.Split, &records.Line, func(part []byte) (*produce.Message, error) {
+		record, err := jsonl.Parse(part)
+		if err != nil && records.Item > 0 {
+			err = fmt.Errorf("item %d of the array: %w", records.Item, err)
 		}
-		record, err := jsonl.Parse(line)
 		if err != nil {
 			return nil, err
 		}

@@ -122,3 +122,16 @@ func (f *formatFlag) Set(name string) error {
 	*f = formatFlag(format)
 	return err
 }
+
+// readingFormatFlag also takes the formats that are only read.
+type readingFormatFlag struct{ formatFlag }
+
+func (f *readingFormatFlag) declare(command *cobra.Command, name, role string) {
+	command.Flags().Var(f, name, "the `FORMAT` that "+role+": "+serde.ReadingNames())
+}
+
+func (f *readingFormatFlag) Set(name string) error {
+	format, err := serde.ParseReadingFormat(name)
+	f.formatFlag = formatFlag(format)
+	return err
+}

@@ -219,10 +219,7 @@ func (v *view) toggleNull() views.Effect {
 func (v *view) stepFormat() {
 	field := v.record()
 	field.Schema = schema.Ref{}
-	field.Format = browsing.NextFormat(field.Format)
-	if field.Format == "" {
-		field.Format = serde.Formats[0]
-	}
+	field.Format = serde.Formats[(slices.Index(serde.Formats, field.Format)+1)%len(serde.Formats)]
 	v.changed()
 }
 

@@ -62,6 +62,9 @@ func fieldOf(data []byte, chosen serde.Format) storage.Field {
 	if data == nil {
 		return storage.Field{Null: true, Format: serde.String}
 	}
+	if chosen.ReadOnly() {
+		chosen = ""
+	}
 	if typed, err := chosen.Decode(data); chosen != "" && err == nil {
 		// A binary UUID or an odd NaN would come back as other bytes.
 		if again, _ := chosen.Encode([]byte(typed)); string(again) == string(data) {

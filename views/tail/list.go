@@ -88,12 +88,16 @@ func (l list) table(rows []consume.Row, query consume.Query, cursor *widget.Curs
 			foot = []themes.Line{widget.Cut(themes.Warn.Line(" ! "+remark), width)}
 		}
 	}
+	columns := []widget.Column{
+		{}, cells.TimeColumn("timestamp", 0), {Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "offset", Right: true}, {}, {Spare: 1}, {Title: "key", Least: 10},
+	}
+	paths, valueColumn := browsing.Columns(l.env, query.Topics), widget.Column{Title: "value", Least: 16}
+	for _, path := range paths {
+		columns, valueColumn.Spare = append(columns, widget.Column{Title: browsing.ColumnTitle(path), Least: 6}), 2
+	}
 	return append(widget.Table{
-		Columns: []widget.Column{
-			{}, cells.TimeColumn("timestamp", 0), {Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "offset", Right: true}, {}, {Spare: 1},
-			{Title: "key", Least: 10}, {Title: "value", Least: 16},
-		},
-		Count: len(rows),
+		Columns: append(columns, valueColumn),
+		Count:   len(rows),
 		Row: func(index int) widget.Row {
 			row := rows[index]
 			var mark, topic, outcome, trace themes.Line
@@ -112,7 +116,8 @@ func (l list) table(rows []consume.Row, query consume.Query, cursor *widget.Curs
 			} else if query.Uncommitted {
 				outcome = cells.Transaction(row.Batch.Header())
 			}
-			return widget.Row{mark, cells.Clock(row.Timestamp), topic, {cells.Partition(row.Partition)}, cells.Count(row.Offset), outcome, trace, key, value}
+			place := widget.Row{mark, cells.Clock(row.Timestamp), topic, {cells.Partition(row.Partition)}, cells.Count(row.Offset), outcome, trace, key}
+			return slices.Concat(place, browsing.Fields(l.env, &row.Record, paths, width), widget.Row{value})
 		},
 	}.Render(cursor, width, height-len(foot)), foot...)
 }
@@ -136,6 +141,7 @@ func (l list) bindings(row consume.Row, selected bool, topics []string) []views.
 				l.mark(row)
 			}
 		}).Unless(!data, none),
+		browsing.ChooseColumns(l.env, &row.Record).Unless(!data, none),
 		resend.Quietly(),
 	})
 }

@@ -2,13 +2,17 @@ package browsing
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/connect"
 	"batchscope/kafka/decode"
 	"batchscope/kafka/serde"
+	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
@@ -35,14 +39,27 @@ type layout struct {
 // Lines lays a record out, unless it already has.
 func (c *Contents) Lines(env *views.Env, row *kafka.Record, width int) []themes.Line {
 	if wanted := (layout{row.TopicPartition, row.Offset, width, env.Session.Formats[row.Topic], env.Schemas.Generation()}); wanted != c.laidFor {
-		c.lines, c.laidFor = layOut(env.Decoder(row.Topic), row, width), wanted
+		c.lines, c.laidFor = layOut(env, row, width), wanted
 	}
 	return c.lines
 }
 
-func layOut(decoder decode.Decoder, row *kafka.Record, width int) []themes.Line {
-	lines := append(feedback.Warning(Cause(row), width), fieldLines("key", row.Key, decoder.Key, decoder.KeyOf(decode.Of(row)), width)...)
-	value := fieldLines("value", row.Value, decoder.Value, decoder.ValueOf(decode.Of(row)), width)
+func layOut(env *views.Env, row *kafka.Record, width int) []themes.Line {
+	decoder := env.Decoder(row.Topic)
+	field := func(name string, data []byte, format serde.Format, decoded func(decode.Record) decode.Field, action keymap.Action) []themes.Line {
+		var known decode.Field
+		if format == "" {
+			known = decoded(decode.Of(row))
+		}
+		lines := fieldLines(name, data, format, known, width)
+		if suggested := serde.Suggest(data); suggested != "" && format == "" && known.JSON == nil {
+			hint := widget.Wrap(themes.Muted, "It begins as "+string(suggested)+" does. "+env.Key(action)+" chooses a format.", width-1)
+			lines = slices.Insert(lines, 1, widget.Indent(1, hint...)...)
+		}
+		return lines
+	}
+	lines := append(feedback.Warning(Cause(row), width), field("key", row.Key, decoder.Key, decoder.KeyOf, keymap.KeyFormat)...)
+	value := field("value", row.Value, decoder.Value, decoder.ValueOf, keymap.Format)
 	// A dead letter's headers hold a stack trace, which would bury the value.
 	if Cause(row) != "" {
 		lines, value = append(lines, value...), nil
@@ -59,7 +76,9 @@ func layOut(decoder decode.Decoder, row *kafka.Record, width int) []themes.Line 
 func headerLines(header batch.Header, width int) []themes.Line {
 	name, format := themes.Line{themes.Name.Of(header.Key), themes.Muted.Of(" = ")}, serde.Guess(header.Value)
 	whole, _ := format.Decode(header.Value)
-	switch {
+	switch number := connect.HeaderNumber(header); {
+	case number != "":
+		return widget.Fold(append(name, themes.Number.Of(number), themes.Muted.Of(fmt.Sprintf("  int%d", 8*len(header.Value)))), width)
 	case format == serde.String && strings.Contains(strings.TrimSpace(whole), "\n"):
 		return append(widget.Fold(name, width), widget.Indent(2, widget.TextLines(whole, width-2)...)...)
 	case len(header.Value) > cells.ShownBytes:
@@ -68,15 +87,27 @@ func headerLines(header batch.Header, width int) []themes.Line {
 	return widget.Fold(append(name, cells.Bytes(header.Value, "")...), width)
 }
 
+// Laying out more would stall the screen.
+const largestShown = 1 << 20
+
 func fieldLines(name string, data []byte, format serde.Format, known decode.Field, width int) []themes.Line {
-	// Laying out more would stall the screen.
-	const largestShown = 1 << 20
 	if len(data) == 0 && known.Schema == nil {
 		return []themes.Line{widget.Rule(cells.Heading(name), width), append(themes.Line{widget.Space(1)}, cells.Bytes(data, "")...)}
 	}
 	var notes []themes.Line
 	size := text.Size(len(data))
 	var label string
+	if format.ReadOnly() {
+		if content, err := format.Read(data, largestShown); err == nil || errors.Is(err, serde.ErrTooLarge) {
+			data, label = content, string(format)
+		} else {
+			known.Err = err
+		}
+		format = ""
+	}
+	if standard, mended := serde.Standard(data); mended && (format == "" || format == serde.JSON) {
+		data, notes = standard, feedback.Warning("not standard JSON: a byte-order mark is left out, and NaN and Infinity are shown as text", width)
+	}
 	if format == "" {
 		if known.Err != nil {
 			notes = feedback.Warning("shown raw: "+known.Err.Error(), width)

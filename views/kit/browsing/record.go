@@ -2,8 +2,8 @@ package browsing
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"unicode/utf8"
 
 	"batchscope/kafka"
@@ -26,6 +26,11 @@ import (
 func KeyAndValue(env *views.Env, record *kafka.Record, width int) (key, value themes.Line) {
 	decoder := env.Decoder(record.Topic)
 	cell := func(data []byte, format serde.Format, decoded func() decode.Field) themes.Line {
+		if format.ReadOnly() && len(data) <= cells.LargestDecoded && data != nil {
+			if content, err := format.Read(data, cells.LargestDecoded); err == nil {
+				return listed(content, "")
+			}
+		}
 		if format != "" || len(data) > cells.LargestDecoded {
 			return cells.Bytes(data, format)
 		}
@@ -33,13 +38,22 @@ func KeyAndValue(env *views.Env, record *kafka.Record, width int) (key, value th
 		case field.Err != nil:
 			return append(themes.Warn.Line("raw: "), cells.Bytes(data, "")...)
 		case field.JSON != nil:
-			return cells.Bytes(field.JSON, serde.JSON)
+			return listed(field.JSON, serde.JSON)
 		}
-		return cells.Bytes(data, "")
+		return listed(data, "")
 	}
 	key = cell(record.Key, decoder.Key, func() decode.Field { return decoder.KeyOf(decode.Of(record)) })
 	value = cell(record.Value, decoder.Value, func() decode.Field { return decoder.ValueOf(decode.Of(record)) })
 	return widget.Cut(key, width/3), value
+}
+
+// listed shows an envelope's payload, since every record of a topic begins with the same schema.
+func listed(data []byte, format serde.Format) themes.Line {
+	data, _ = serde.Standard(data)
+	if name, payload := payloadOf(data); name != "" {
+		return append(themes.Muted.Line(name+" "), cells.Bytes(payload, serde.JSON)...)
+	}
+	return cells.Bytes(data, format)
 }
 
 // RecordBindings is what can be done with a record wherever it is shown.
@@ -52,14 +66,19 @@ func RecordBindings(env *views.Env, row consume.Row, selected bool) []views.Bind
 			return views.OpenSearch{Query: query, Filter: filter.Spec{Key: row.Key}}
 		}).Unless(selected && row.Key == nil, "the key is null"),
 		views.Bind(keymap.Copy, func() views.Effect {
-			if decoded := env.Decoder(row.Topic).ValueOf(decode.Of(&row.Record)); decoded.JSON != nil && env.Session.Formats[row.Topic].Value == "" {
+			format := env.Session.Formats[row.Topic].Value
+			if format.ReadOnly() {
+				if content, err := format.Read(row.Value, largestShown); err == nil || errors.Is(err, serde.ErrTooLarge) {
+					return copyValue(content)
+				}
+			} else if decoded := env.Decoder(row.Topic).ValueOf(decode.Of(&row.Record)); decoded.JSON != nil && format == "" {
 				return copyValue(decoded.JSON)
 			}
 			return copyValue(row.Value)
 		}),
 		views.Bind(keymap.CopyCommand, func() views.Effect { return command.CopyRecord(env, row.TopicPartition, row.Offset) }).Means("copy command", "Copy the command that prints this record"),
-		views.Bind(keymap.Format, func() views.Effect { return stepFormat(env, row.Topic, false) }),
-		views.Bind(keymap.KeyFormat, func() views.Effect { return stepFormat(env, row.Topic, true) }).Quietly(),
+		views.Bind(keymap.Format, func() views.Effect { return pickFormat(env, &row.Record, false) }),
+		views.Bind(keymap.KeyFormat, func() views.Effect { return pickFormat(env, &row.Record, true) }).Quietly(),
 		views.Bind(keymap.Schema, func() views.Effect { return pickReadingSchema(env, row.Topic) }).Means("schema", "Read the topic by a local schema file"),
 	}
 	for i, binding := range bindings {
@@ -76,13 +95,17 @@ func FindTrace(env *views.Env, row consume.Row, topics []string) views.Binding {
 	}).Unless(id == "", "the record has no traceparent header")
 }
 
-// Cause says why Kafka Connect has put a record where it is, and is "" for any other record.
+// Cause says why Kafka Connect or Spring has put a record where it is, and is "" for any other record.
 func Cause(record *kafka.Record) string {
 	letter, is := connect.ReadDeadLetter(record.Headers)
 	if !is {
 		return ""
 	}
 	known := func(field string) string { return cmp.Or(field, "?") }
+	if letter.Spring {
+		return fmt.Sprintf("dead letter of group %s, from %s p%s offset %s: %s: %s", known(letter.Group),
+			known(letter.Topic), known(letter.Partition), known(letter.Offset), known(letter.Exception), known(letter.Message))
+	}
 	return fmt.Sprintf("dead letter of %s, task %s, from %s p%s offset %s: %s in %s: %s", known(letter.Connector), known(letter.Task),
 		known(letter.Topic), known(letter.Partition), known(letter.Offset), known(letter.Exception), known(letter.Stage), known(letter.Message))
 }
@@ -93,7 +116,16 @@ func Remark(env *views.Env, record *kafka.Record) string {
 	if cause := Cause(record); cause != "" || len(record.Value) > cells.LargestDecoded {
 		return cause
 	}
-	if err := cmp.Or(decoder.ValueOf(decode.Of(record)).Err, decoder.KeyOf(decode.Of(record)).Err); err != nil {
+	failure := func(data []byte, format serde.Format, decoded func(decode.Record) decode.Field) error {
+		if !format.ReadOnly() || data == nil {
+			return decoded(decode.Of(record)).Err
+		}
+		if _, err := format.Read(data, cells.LargestDecoded); !errors.Is(err, serde.ErrTooLarge) {
+			return err
+		}
+		return nil
+	}
+	if err := cmp.Or(failure(record.Value, decoder.Value, decoder.ValueOf), failure(record.Key, decoder.Key, decoder.KeyOf)); err != nil {
 		return "shown raw: " + err.Error()
 	}
 	return ""
@@ -115,26 +147,4 @@ func copyValue(value []byte) views.Effect {
 	}
 	// A terminal does not say whether it obeyed.
 	return views.All{views.Copy{Text: copied}, views.Notice{Text: "Asked the terminal to put " + text.Size(len(value)) + form + " on the clipboard (OSC 52)."}}
-}
-
-// NextFormat is the one after format, and "" after the last.
-func NextFormat(format serde.Format) serde.Format {
-	if next := slices.Index(serde.Formats, format) + 1; next < len(serde.Formats) {
-		return serde.Formats[next]
-	}
-	return ""
-}
-
-func stepFormat(env *views.Env, topic string, ofKey bool) views.Effect {
-	formats := env.Session.Formats[topic]
-	format, things := &formats.Value, "Values"
-	if ofKey {
-		format, things = &formats.Key, "Keys"
-	}
-	*format = NextFormat(*format)
-	env.Session.Formats[topic] = formats
-	if *format == "" {
-		return views.Notice{Text: things + " of " + topic + " are shown as their bytes suggest."}
-	}
-	return views.Notice{Text: things + " of " + topic + " are shown as " + string(*format) + "."}
 }

@@ -34,16 +34,10 @@ func ChooseSchema(ctx context.Context, env *views.Env, ref schema.Ref, take func
 
 // pickReadingSchema sets a local schema for a topic's values or keys. A registry's schemas need no choosing.
 func pickReadingSchema(env *views.Env, topic string) views.Effect {
-	change := func(set func(*decode.Formats)) {
-		formats := env.Session.Formats[topic]
-		set(&formats)
-		env.Session.Formats[topic] = formats
-	}
 	fromFile := func(set func(*decode.Formats, *schema.Schema)) func() views.Effect {
 		return func() views.Effect {
 			return AskSchemaFile(env.Life, env, func(chosen *schema.Schema) views.Effect {
-				change(func(f *decode.Formats) { set(f, chosen) })
-				return nil
+				return changeFormats(env, topic, func(f *decode.Formats) { set(f, chosen) })
 			})
 		}
 	}
@@ -51,8 +45,7 @@ func pickReadingSchema(env *views.Env, topic string) views.Effect {
 		{Label: "A file for the values", Run: fromFile(func(f *decode.Formats, s *schema.Schema) { f.Value, f.ValueSchema = "", s })},
 		{Label: "A file for the keys", Run: fromFile(func(f *decode.Formats, s *schema.Schema) { f.Key, f.KeySchema = "", s })},
 		{Label: "No file", Run: func() views.Effect {
-			change(func(f *decode.Formats) { f.KeySchema, f.ValueSchema = nil, nil })
-			return nil
+			return changeFormats(env, topic, func(f *decode.Formats) { f.KeySchema, f.ValueSchema = nil, nil })
 		}},
 	}}
 }

@@ -2,6 +2,7 @@
 package cells
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -69,6 +70,10 @@ func Bytes(data []byte, format serde.Format) themes.Line {
 		return themes.Muted.Line(report.Empty)
 	case string(data) == report.Null || string(data) == report.Empty:
 		return themes.Plain.Line(strconv.Quote(string(data)))
+	case format.ReadOnly():
+		return content(data, format)
+	case format == serde.JSON && len(data) <= LargestDecoded:
+		data, _ = serde.Standard(data)
 	}
 	end := min(ShownBytes, len(data))
 	for end < len(data) && end < ShownBytes+utf8.UTFMax && !utf8.RuneStart(data[end]) {
@@ -98,6 +103,17 @@ func Bytes(data []byte, format serde.Format) themes.Line {
 		return append(themes.Warn.Line("not "+string(format)+": "), Bytes(data, "")...)
 	}
 	return themes.Number.Line(decoded)
+}
+
+func content(data []byte, format serde.Format) themes.Line {
+	if len(data) > LargestDecoded {
+		return themes.Muted.Line(text.Size(len(data)) + " of " + string(format) + ": open it to read it")
+	}
+	read, err := format.Read(data, LargestDecoded)
+	if err != nil && !errors.Is(err, serde.ErrTooLarge) {
+		return append(themes.Warn.Line("not "+string(format)+": "), Bytes(data, "")...)
+	}
+	return Bytes(read, "")
 }
 
 // Transaction says what part a batch has in a transaction.

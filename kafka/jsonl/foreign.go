@@ -1,0 +1,106 @@
+package jsonl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var (
+	// otherNames has other tools' names for our fields, in lower case and without underscores.
+	otherNames = map[string]string{"content": "value", "message": "value", "partitionid": "partition", "topicname": "topic"}
+	// These describe a record, and are no part of it.
+	otherRemarks = strings.Fields(`timestamptype leaderepoch compression istransactional size keysize valuesize headerssize serializedkeysize serializedvaluesize
+		keyjson valuejson keybinhexpreview valuebinhexpreview isvaluenull keyformat valueformat keyserde valueserde keydeserializeproperties
+		valuedeserializeproperties keyschemaid valueschemaid keysubject valuesubject exceptions truncated exceededfields confluentindex metadata`)
+)
+
+// readExport reads a record as another tool saves it. Only an object that gives a partition, an offset and a value can be one,
+// so that a misspelt value is still refused. It gives nil for any other.
+func readExport(whole gjson.Result) (fields object, err error) {
+	fields, remarks, unknown := object{}, object{}, false
+	whole.ForEach(func(written, field gjson.Result) bool {
+		name := strings.ToLower(strings.ReplaceAll(written.Str, "_", ""))
+		if ours := otherNames[name]; ours != "" {
+			name = ours
+		}
+		switch {
+		case slices.Contains(recordFields, name) && fields[name] == "":
+			fields[name] = field.Raw
+		case slices.Contains(otherRemarks, name):
+			remarks[name] = field.Raw
+		default:
+			unknown = true
+		}
+		return !unknown
+	})
+	// kafkactl leaves a tombstone's value out.
+	tombstone := whole.Get("Offset").Exists() && len(remarks) == 0
+	if unknown || fields["partition"] == "" || fields["offset"] == "" || fields["value"]+fields["payload"] == "" && !tombstone {
+		return nil, nil
+	}
+	if remarks["truncated"] == "true" || !isNull(remarks["exceededfields"]) && !gjson.Parse(remarks["exceededfields"]).IsObject() {
+		return nil, errors.New("the tool that saved it cut it short")
+	}
+	for _, name := range []string{"key", "value"} {
+		if !isNull(remarks[name+"schemaid"]) {
+			return nil, notItsBytes(name, "a schema")
+		}
+		if whole.Get("partitionID").Exists() {
+			err = errors.Join(err, fields.unwrap(name))
+		}
+	}
+	return fields, err
+}
+
+// topicName also reads AKHQ's, which is an object.
+func topicName(raw string) string {
+	topic := gjson.Parse(raw)
+	if topic.IsObject() {
+		topic = topic.Get("name")
+	}
+	return topic.String()
+}
+
+func notItsBytes(name, encoding string) error {
+	return fmt.Errorf("the export has its %s as decoded from %.40s, not its bytes: export with `batchscope consume --json`", name, encoding)
+}
+
+// unwrap reads Redpanda Console's {"payload":…,"encoding":…}.
+func (o object) unwrap(name string) error {
+	wrapper := gjson.Parse(o[name])
+	if !wrapper.IsObject() {
+		return nil
+	}
+	payload, encoding := wrapper.Get("payload"), wrapper.Get("encoding").Str
+	switch raw := wrapper.Get("rawPayload"); {
+	case wrapper.Get("isPayloadNull").Bool() || encoding == "null":
+		o[name] = ""
+	case raw.Str != "":
+		o[name], o[name+"_base64"] = "", raw.Raw
+	case wrapper.Get("isPayloadTooLarge").Bool() || !payload.Exists() && encoding != "none":
+		return fmt.Errorf("the tool that saved it left its %s out", name)
+	case !slices.Contains([]string{"text", "json", "none"}, encoding):
+		return notItsBytes(name, encoding)
+	// It quotes a header's text a second time, which only the size shows.
+	case len(payload.Str) > int(wrapper.Get("size").Int()) && gjson.Valid(payload.Str) && len(gjson.Parse(payload.Str).Str) == int(wrapper.Get("size").Int()) && payload.Str[0] == '"':
+		o[name] = payload.Str
+	default:
+		o[name] = payload.Raw
+	}
+	return nil
+}
+
+// otherHeader reads Sarama's form of a header, which kaf writes, and Confluent's.
+func otherHeader(entry gjson.Result) object {
+	switch entry.Get("@keys").Raw {
+	case `["Key","Value"]`:
+		return object{"key_base64": entry.Get("Key").Raw, "value_base64": entry.Get("Value").Raw}
+	case `["key","stringValue"]`:
+		return object{"key": entry.Get("key").Raw, "value": entry.Get("stringValue").Raw}
+	}
+	return nil
+}
