@@ -1,4 +1,4 @@
-// Package connfile reads the connection files that people already hold: Java's properties, kcat's and Spring's.
+// Package connfile reads the connection files that people already hold: Java's properties, kcat's, those of Java's frameworks, and .env.
 package connfile
 
 import (
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,6 +28,7 @@ type File struct {
 	Entries []settings.Entry
 	// Unused names the keys that do not apply. Warnings are what the user must be told even so.
 	Unused, Warnings []string
+	Caveats          []Caveat
 	// KeyWarning, if not "", is for a send with a key while no partitioner has been chosen.
 	KeyWarning string
 }
@@ -70,7 +70,7 @@ func Read(path string, getenv func(string) string) (File, error) {
 		return File{}, err
 	}
 	r := reader{path: path, getenv: getenv, written: map[string]string{}}
-	pairs, err := r.active(documents)
+	pairs, err := r.inForce(documents)
 	if err != nil {
 		return File{}, err
 	}
@@ -86,10 +86,30 @@ func Read(path string, getenv func(string) string) (File, error) {
 		}
 	}
 	r.finish()
-	if len(r.Entries) == 0 {
-		return File{}, fmt.Errorf("%s holds no Kafka setting: expected names such as bootstrap.servers or spring.kafka.bootstrap-servers", path)
+	if len(r.Entries)+len(r.Caveats) == 0 {
+		err = fmt.Errorf("%s holds no Kafka setting: expected names such as bootstrap.servers, spring.kafka.bootstrap-servers or KAFKA_BOOTSTRAP_SERVERS", path)
+		return File{}, errors.New(strings.Join(append([]string{err.Error()}, r.Warnings...), ". "))
 	}
 	return r.File, nil
+}
+
+// inForce lists the keys that the file's own framework would use, with those that win last.
+func (r *reader) inForce(documents [][]pair) (pairs []pair, err error) {
+	if isDotenv(r.path) {
+		return r.fromVariables(documents[0]), nil
+	}
+	if pairs, err = r.active(documents); err == nil {
+		pairs, err = r.chosenBinder(pairs)
+	}
+	// Beside Kafka's or Spring's names, those under kafka. are the application's own.
+	r.prefixed = !slices.ContainsFunc(pairs, func(p pair) bool {
+		name, _, _ := r.kafkaName(p.key)
+		return settings.Applies(name) && p.file != ""
+	}) && slices.ContainsFunc(pairs, func(p pair) bool { return prefixedKey.MatchString(quarkusProfile.ReplaceAllString(p.key, "$2")) })
+	if err == nil && r.prefixed {
+		return r.withPrefixedRules(slices.DeleteFunc(pairs, func(p pair) bool { return p.file == "" }))
+	}
+	return pairs, err
 }
 
 func readDocuments(path string) ([][]pair, error) {
@@ -103,6 +123,9 @@ func readDocuments(path string) ([][]pair, error) {
 		parse = parseKcat
 	case ".yml", ".yaml":
 		parse = parseYAML
+	}
+	if isDotenv(path) {
+		parse = parseDotenv
 	}
 	documents, err := parse(text)
 	if err != nil {
@@ -130,12 +153,13 @@ type reader struct {
 	written map[string]string
 	// expansions counts the placeholders filled, to bound what they can multiply.
 	expansions int
-	// Spring's consumer settings beat its common ones, and its producer settings beat both.
-	common, consumer, producer []settings.Entry
+	// prefixed means that the settings stand under kafka., as Quarkus and Micronaut have them.
+	prefixed bool
+	layers   [layers][]settings.Entry
 }
 
 // A line of a secret that has lost its backslash reads as a key, so only what looks like a name is repeated.
-var nameLike = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z][a-zA-Z0-9_-]*)+$`)
+var nameLike = regexp.MustCompile(`^(%?[a-z][a-z0-9,-]*(\.[a-z][a-zA-Z0-9_-]*)+|[A-Z]+(_[A-Z0-9]+)+)$`)
 
 func (r *reader) skip(key string) {
 	if !nameLike.MatchString(key) {
@@ -145,32 +169,30 @@ func (r *reader) skip(key string) {
 }
 
 func (r *reader) take(p pair) {
-	entry, into := settings.Entry{Name: p.key, Value: p.value, Origin: cmp.Or(p.origin, p.file+": "+p.key), File: r.path}, &r.common
-	name, client, isSpring := springName(p.key)
-	if isSpring || !p.literal {
+	entry := settings.Entry{Value: p.value, Origin: cmp.Or(p.origin, p.file+": "+p.key), File: r.path}
+	name, into, isFrameworks := r.kafkaName(p.key)
+	if !settings.Applies(name) || into == otherClient {
+		r.skip(p.key)
+		return
+	}
+	entry.Name = name
+	if isFrameworks || !p.literal {
 		entry.Value, entry.Err = r.expand(p.value, 0)
 	} else {
 		entry.Value, entry.Err = r.provide(p.value)
 	}
-	if isSpring {
-		entry.Name, entry.Value = name, springValue(name, entry.Value)
-		into = map[string]*[]settings.Entry{"": &r.common, "consumer": &r.consumer, "producer": &r.producer}[client]
+	if isFrameworks {
+		entry.Value = springValue(name, entry.Value)
 	}
-	if !settings.Applies(entry.Name) || into == nil {
-		r.skip(p.key)
-		return
+	if into == binder && name == settings.Bootstrap {
+		entry.Value = r.withBinderPort(p.key, entry.Value)
 	}
-	setting, _ := settings.Find(entry.Name)
-	switch _, unusable := (settings.Settings{}).Apply(entry); {
-	case strings.ContainsRune(entry.Value, utf8.RuneError):
+	if strings.ContainsRune(entry.Value, utf8.RuneError) {
 		entry.Err = errors.New("the value is not UTF-8: save the file as UTF-8")
-	case unusable != nil && (setting.Name == settings.Partitioner || setting.Name == settings.Strategy):
-		r.Warnings = append(r.Warnings, fmt.Sprintf("%s: batchscope cannot run %s, and uses %s", entry.Origin, entry.Value, setting.Default))
-		return
-	case setting.Name == settings.TransactionalID:
-		r.Warnings = append(r.Warnings, entry.Origin+": a send will fence any other producer that has this id")
 	}
-	*into = append(*into, entry)
+	if r.adapt(&entry, isFrameworks) {
+		r.layers[into] = append(r.layers[into], entry)
+	}
 }
 
 var provided = regexp.MustCompile(`\$\{([^:}]+):([^}]*)\}`)
@@ -185,26 +207,20 @@ func (r *reader) provide(value string) (filled string, err error) {
 		case !strings.HasSuffix(class, ".EnvVarConfigProvider"):
 			err = fmt.Errorf("the config provider %s is not supported; EnvVarConfigProvider is", class)
 		case r.getenv(found[2]) == "":
-			err = fmt.Errorf("the variable %s is not set", found[2])
+			err = unfilledError{fmt.Errorf("the variable %s is not set", found[2])}
 		}
 		return r.getenv(found[2])
 	}), err
 }
 
 func (r *reader) finish() {
-	for i, ours := range r.producer {
-		for _, theirs := range r.consumer {
-			secures := slices.ContainsFunc(settings.ConnectionCatalog, func(s settings.Setting) bool { return s.Name == ours.Name })
-			if secures && theirs.Name == ours.Name && theirs.Value != ours.Value {
-				r.producer[i].Err = fmt.Errorf("the consumer's differs, and batchscope has one connection: choose with -X %s=…", ours.Name)
-			}
-		}
-	}
+	agree(r.layers[producer], r.layers[consumer], "the consumer's")
+	agree(r.layers[channel], r.layers[channel], "another channel's")
 	if r.isKcats() {
 		r.KeyWarning = r.path + " names no partitioner, so keys are placed by murmur2, as Java does. kcat would use CRC-32: " +
 			"set partitioner=consistent_random to match it, or partitioner=murmur2_random to keep this"
 	}
-	r.Entries = slices.Concat(r.librdkafkaDefaults(), r.common, r.consumer, r.producer)
+	r.Entries = r.withoutIdleSecurity(slices.Concat(r.librdkafkaDefaults(), slices.Concat(r.layers[:]...)))
 }
 
 func (r *reader) isKcats() bool { return strings.EqualFold(filepath.Ext(r.path), ".conf") }
@@ -212,16 +228,13 @@ func (r *reader) isKcats() bool { return strings.EqualFold(filepath.Ext(r.path),
 // librdkafkaDefaults gives the settings that make librdkafka's, which Java's rules would refuse, mean what they do there.
 func (r *reader) librdkafkaDefaults() (implied []settings.Entry) {
 	const javaRequestTimeout, javaMostInFlight = 30_000, 5
-	for i, entry := range r.common {
+	for _, entry := range r.layers[common] {
 		number, err := strconv.Atoi(strings.TrimSpace(entry.Value))
 		switch setting, _ := settings.Find(entry.Name); {
 		case err != nil || !r.isKcats() && entry.Name == setting.Name:
-		case setting.Name == settings.DeliveryTimeout && number == 0:
-			r.common[i].Value = strconv.Itoa(math.MaxInt32)
 		case setting.Name == settings.DeliveryTimeout && number < 2*javaRequestTimeout:
 			implied = append(implied, settings.Entry{Name: settings.RequestTimeout, Value: strconv.Itoa(max(100, number/2)), Origin: entry.Origin})
 		case setting.Name == settings.InFlight && number > javaMostInFlight:
-			r.common[i].Value = strconv.Itoa(min(number, settings.MostInFlight))
 			implied = append(implied, settings.Entry{Name: settings.Idempotence, Value: "false", Origin: entry.Origin})
 		}
 	}

@@ -73,5 +73,5 @@ func TestWhatDoesNotApplyIsNamedAndStopsNothing(t *testing.T) {
 	kafkatest.Must(t, err)
 	kafkatest.Equal(t, "partitioner", chosen.Value(settings.Partitioner), "murmur2")
 	kafkatest.Equal(t, "unused", file.Unused, []string{"value.serializer", "(a line that is not a setting)"})
-	kafkatest.Says(t, errors.New(strings.Join(file.Warnings, "")), "cannot run com.acme.Mine")
+	kafkatest.Says(t, errors.New(file.Caveats[0].Text), "cannot run with com.acme.Mine")
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 )
 
+const mostProfiles = 100
+
 var indexed = regexp.MustCompile(`^(.+)\[(\d+)\]$`)
 
 // joinLists turns key[0], key[1] into one key with commas.
@@ -76,15 +78,14 @@ func splitList(value string) (items []string) {
 }
 
 // activeProfiles lists them with the one that wins last. A group's members follow it.
-func (r *reader) activeProfiles(common byKey) (profiles []string, err error) {
-	named, activeErr := r.list(common, "spring.profiles.active")
-	included, includeErr := r.list(common, "spring.profiles.include")
-	fallback, defaultErr := r.list(common, "spring.profiles.default")
+func (r *reader) activeProfiles(shared byKey) (profiles []string, err error) {
+	named, activeErr := r.list(shared, "spring.profiles.active")
+	included, includeErr := r.list(shared, "spring.profiles.include")
+	fallback, defaultErr := r.list(shared, "spring.profiles.default")
 	pending := slices.Concat(included, named)
 	if len(pending) == 0 {
 		pending = splitList(cmp.Or(strings.Join(fallback, ","), "default"))
 	}
-	const mostProfiles = 100
 	for err = cmp.Or(activeErr, includeErr, defaultErr); err == nil && len(pending) > 0; {
 		profile := pending[0]
 		pending = pending[1:]
@@ -95,7 +96,7 @@ func (r *reader) activeProfiles(common byKey) (profiles []string, err error) {
 			return nil, fmt.Errorf("%s: more than the limit of %d profiles are active", r.path, mostProfiles)
 		}
 		var members []string
-		members, err = r.list(common, "spring.profiles.group."+profile)
+		members, err = r.list(shared, "spring.profiles.group."+profile)
 		profiles, pending = append(profiles, profile), slices.Concat(members, pending)
 	}
 	return profiles, err
@@ -103,19 +104,19 @@ func (r *reader) activeProfiles(common byKey) (profiles []string, err error) {
 
 // active joins what Spring would apply, with what wins last: the file's parts, the profiles' own files beside it, and variables.
 func (r *reader) active(documents [][]pair) ([]pair, error) {
-	var common []pair
+	var shared []pair
 	for i, document := range documents {
 		documents[i] = joinLists(document)
 		if index(documents[i]).onProfile() == "" {
-			common = append(common, documents[i]...)
+			shared = append(shared, documents[i]...)
 		}
 	}
-	r.remember(common)
+	r.remember(shared)
 	isSpring := func(p pair) bool { return strings.HasPrefix(p.key, "spring.") }
 	if !slices.ContainsFunc(slices.Concat(documents...), isSpring) && !strings.HasPrefix(filepath.Base(r.path), "application.") {
-		return common, nil
+		return shared, nil
 	}
-	values := index(common)
+	values := index(shared)
 	profiles, err := r.activeProfiles(values)
 	if err != nil {
 		return nil, err
@@ -160,9 +161,9 @@ func (r *reader) profileFiles(profiles []string) (documents [][]pair, err error)
 	return documents, nil
 }
 
-func (r *reader) applies(document []pair, profiles []string, common byKey) (bool, error) {
+func (r *reader) applies(document []pair, profiles []string, shared byKey) (bool, error) {
 	values := index(document)
-	if platform := values["spring.config.activate.oncloudplatform"]; platform != "" && !strings.EqualFold(platform, r.cloudPlatform(common)) {
+	if platform := values["spring.config.activate.oncloudplatform"]; platform != "" && !strings.EqualFold(platform, r.cloudPlatform(shared)) {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s: the part for the platform %s is left out; SPRING_MAIN_CLOUD_PLATFORM chooses it", document[0].file, platform))
 		return false, nil
 	}
@@ -184,10 +185,10 @@ func (r *reader) applies(document []pair, profiles []string, common byKey) (bool
 	return matched, nil
 }
 
-func (r *reader) cloudPlatform(common byKey) string {
+func (r *reader) cloudPlatform(shared byKey) string {
 	_, named := r.variable("spring.main.cloud-platform")
 	if r.getenv("KUBERNETES_SERVICE_HOST") != "" && r.getenv("KUBERNETES_SERVICE_PORT") != "" {
-		return cmp.Or(named, common["spring.main.cloudplatform"], "kubernetes")
+		return cmp.Or(named, shared["spring.main.cloudplatform"], "kubernetes")
 	}
-	return cmp.Or(named, common["spring.main.cloudplatform"], "none")
+	return cmp.Or(named, shared["spring.main.cloudplatform"], "none")
 }

@@ -63,32 +63,58 @@ func (r *reader) variable(key string) (name, value string) {
 	return name, value
 }
 
-// overrides lists the variables, such as SPRING_KAFKA_BOOTSTRAP_SERVERS, that Spring puts before its files.
-func (r *reader) overrides() (pairs []pair) {
+// springKeys lists the keys that a variable can stand for.
+func springKeys() []string {
+	all := []string{"spring.cloud.stream.kafka.binder.brokers"}
 	keys := slices.Sorted(maps.Keys(springNames))
 	for _, setting := range slices.Concat(settings.ConnectionCatalog, settings.ProducerCatalog, settings.ConsumerCatalog) {
 		keys = append(keys, "properties."+setting.Name)
 	}
 	for _, prefix := range []string{"spring.kafka.", "spring.kafka.consumer.", "spring.kafka.producer."} {
 		for _, key := range keys {
-			if name, value := r.variable(prefix + key); value != "" {
-				pairs = append(pairs, pair{key: prefix + key, value: value, origin: "$" + name})
-			}
+			all = append(all, prefix+key)
+		}
+	}
+	return all
+}
+
+// overrides lists the variables, such as SPRING_KAFKA_BOOTSTRAP_SERVERS, that Spring puts before its files.
+func (r *reader) overrides() (pairs []pair) {
+	for _, key := range springKeys() {
+		if name, value := r.variable(key); value != "" {
+			pairs = append(pairs, pair{key: key, value: value, origin: "$" + name})
 		}
 	}
 	return pairs
 }
 
-var withUnit = regexp.MustCompile(`^(\d{1,9})\s*(ms|s|m|h|B|KB|MB|GB)$`)
+var (
+	withUnit    = regexp.MustCompile(`(?i)^\+?(\d+)\s*(ns|us|ms|s|m|h|d|b|kb|mb|gb|tb)$`)
+	isoDuration = regexp.MustCompile(`(?i)^P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?)?$`)
+	units       = map[string]float64{
+		"ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1e3, "m": 60e3, "h": 3600e3, "d": 86400e3, "b": 1, "kb": 1 << 10, "mb": 1 << 20, "gb": 1 << 30, "tb": 1 << 40,
+	}
+)
 
-// springValue undoes what Spring allows beyond Kafka: units, resource prefixes, and hyphens in a choice.
+// sum adds up numbers in the units at the same places.
+func sum(numbers []string, in ...string) string {
+	total := 0.0
+	for i, digits := range numbers {
+		number, _ := strconv.ParseFloat(digits, 64)
+		total += number * units[strings.ToLower(in[i])]
+	}
+	return strconv.FormatFloat(total, 'f', 0, 64)
+}
+
+// springValue undoes what frameworks allow beyond Kafka: units, resource prefixes, and hyphens in a choice.
 func springValue(name, value string) string {
-	units := map[string]int64{"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "B": 1, "KB": 1 << 10, "MB": 1 << 20, "GB": 1 << 30}
 	value = strings.TrimSpace(value)
-	switch found := withUnit.FindStringSubmatch(value); {
-	case found != nil && (strings.HasSuffix(name, ".ms") || name == settings.BatchSize || name == settings.BufferMemory):
-		number, _ := strconv.ParseInt(found[1], 10, 64)
-		return strconv.FormatInt(number*units[found[2]], 10)
+	isTime := strings.HasSuffix(name, ".ms")
+	switch found, iso := withUnit.FindStringSubmatch(value), isoDuration.FindStringSubmatch(value); {
+	case found != nil && (isTime || name == settings.BatchSize || name == settings.BufferMemory):
+		return sum(found[1:2], found[2])
+	case iso != nil && isTime && strings.ContainsAny(value, "0123456789"):
+		return sum(iso[1:], "d", "h", "m", "s")
 	case name == settings.Isolation:
 		return strings.ReplaceAll(value, "-", "_")
 	case strings.HasSuffix(name, ".location"):
@@ -113,11 +139,17 @@ func (r *reader) expand(value string, depth int) (string, error) {
 			return "", errors.New("its placeholders refer to each other without end")
 		}
 		name, fallback, hasDefault := strings.Cut(rest[:end], ":")
+		// Micronaut quotes a default that holds a colon.
+		if len(fallback) > 1 && fallback[0] == '`' {
+			fallback = strings.Trim(fallback, "`")
+		}
 		inner, isKey := r.written[name]
+		// A .env file may give a variable a default by its own name.
+		isKey = isKey && (inner != value || !hasDefault)
 		_, part := r.variable(name)
 		part = cmp.Or(r.getenv(name), part)
 		if part == "" && !isKey && !hasDefault {
-			return "", fmt.Errorf("the variable %s is not set, and has no default", name)
+			return "", unfilledError{fmt.Errorf("the variable %s is not set, and has no default", name)}
 		}
 		if part == "" {
 			var err error

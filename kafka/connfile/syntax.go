@@ -55,6 +55,8 @@ func parseKcat(text string) ([][]pair, error) {
 }
 
 func parseYAML(text string) (documents [][]pair, err error) {
+	// Maven fills in @name@ before Spring reads the file. YAML lets no value begin so.
+	text = mavenPlaceholder.ReplaceAllStringFunc(text, func(found string) string { return hidden + found[1:] })
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var root yaml.Node
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
@@ -66,6 +68,9 @@ func parseYAML(text string) (documents [][]pair, err error) {
 		f.walk("", &root, 0)
 		if f.budget < 0 {
 			return nil, errors.New("its aliases or its nesting make it too large")
+		}
+		for i, p := range f.pairs {
+			f.pairs[i].value = strings.ReplaceAll(p.value, hidden, "@")
 		}
 		documents = append(documents, f.pairs)
 	}

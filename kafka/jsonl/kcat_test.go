@@ -4,6 +4,7 @@ package jsonl_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -27,7 +28,7 @@ func TestKcatsOwnLinesParseToTheRecordsThatItRead(t *testing.T) {
 	b.Write(topic, &kgo.Record{Value: []byte{0xff, 0xfe}})
 	lines := slices.Collect(strings.Lines(b.Kcat("", "-C", "-t", topic, "-e", "-q", "-J")))
 	for i, record := range texts {
-		want := jsonl.Record{Key: record.Key, Value: record.Value, Partition: new(int32(0)), Timestamp: new(record.Timestamp.UnixMilli())}
+		want := jsonl.Record{Key: record.Key, Value: record.Value, Partition: new(int32(0)), Timestamp: new(record.Timestamp.UnixMilli()), Topic: topic, Offset: strconv.Itoa(i)}
 		for _, header := range record.Headers {
 			want.Headers = append(want.Headers, batch.Header(header))
 		}

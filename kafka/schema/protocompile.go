@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -101,6 +102,7 @@ func (p *protoSources) FindFileByPath(name string) (protocompile.SearchResult, e
 	// Confluent's serializers for Python and .NET register a descriptor, which some registries give back as it came.
 	if data, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text)); err == nil && len(data) > 0 && proto.Unmarshal(data, file) == nil {
 		file.Name, p.spelt[name] = &name, true
+		addJSONNames(file.GetMessageType())
 		return protocompile.SearchResult{Proto: file}, nil
 	}
 	handler := reporter.NewHandler(nil)
@@ -135,6 +137,20 @@ func (p *protoSources) read(name string) (string, error) {
 	}
 	return `syntax = "proto3"; ` + builtIn[name], nil
 }
+
+// addJSONNames is for Python's descriptors, which lack them. The compiler would take them all for one name.
+func addJSONNames(messages []*descriptorpb.DescriptorProto) {
+	for _, message := range messages {
+		for _, field := range message.GetField() {
+			if field.JsonName == nil {
+				field.JsonName = new(afterUnderscore.ReplaceAllStringFunc(field.GetName(), func(s string) string { return strings.ToUpper(strings.TrimLeft(s, "_")) }))
+			}
+		}
+		addJSONNames(message.GetNestedType())
+	}
+}
+
+var afterUnderscore = regexp.MustCompile(`_+.?`)
 
 // keepLayout drops the options that neither the bytes nor the JSON depend on. It reports whether a map's entry was declared as a message.
 func keepLayout(file *descriptorpb.FileDescriptorProto) (speltEntries bool) {

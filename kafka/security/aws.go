@@ -4,12 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/aws/aws-msk-iam-sasl-signer-go/signer"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	awscredentials "github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
@@ -23,9 +28,33 @@ type awsLogin struct {
 	load func() (aws.Config, error)
 }
 
+// The last three only tune the search for credentials.
+var awsOptions = strings.Fields(`awsProfileName awsRoleArn awsRoleSessionName awsRoleExternalId awsStsRegion awsRoleAccessKeyId awsRoleSecretAccessKey
+	awsRoleSessionToken awsDebugCreds awsMaxRetries awsMaxBackOffTimeMs`)
+
+// checkAWS refuses an option that would be passed over, since we could then sign in as someone else.
+func checkAWS(module jaas) error {
+	for _, name := range slices.Sorted(maps.Keys(module.options)) {
+		switch {
+		case name == "awsAddDefaultProviders" && module.option(name) == "true", !strings.HasPrefix(name, "aws"):
+		case !slices.Contains(awsOptions, name):
+			return fmt.Errorf("the option %s is not supported", name)
+		case strings.HasPrefix(name, "awsRole") && module.option(name) != "" && module.option("awsRoleArn") == "":
+			return fmt.Errorf("%s needs awsRoleArn", name)
+		}
+	}
+	if (module.option("awsRoleAccessKeyId") == "") != (module.option("awsRoleSecretAccessKey") == "") {
+		return errors.New("awsRoleAccessKeyId and awsRoleSecretAccessKey go together")
+	}
+	return nil
+}
+
 func newAWS(module jaas) awsLogin {
 	return awsLogin{sync.OnceValues(func() (aws.Config, error) {
 		loaded, err := config.LoadDefaultConfig(context.Background(), config.WithSharedConfigProfile(module.option("awsProfileName")))
+		if key := module.option("awsRoleAccessKeyId"); key != "" {
+			loaded.Credentials = awscredentials.NewStaticCredentialsProvider(key, module.option("awsRoleSecretAccessKey"), module.option("awsRoleSessionToken"))
+		}
 		if role := module.option("awsRoleArn"); err == nil && role != "" {
 			client := sts.NewFromConfig(loaded, func(o *sts.Options) { o.Region = cmp.Or(module.option("awsStsRegion"), o.Region, "aws-global") })
 			loaded.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(client, role, func(o *stscreds.AssumeRoleOptions) {

@@ -33,6 +33,8 @@ func loadLogin(chosen settings.Settings) (mechanism sasl.Mechanism, user string,
 		byIAM = byIAM || strings.Contains(class, ".IAM")
 	}
 	switch name := chosen.Value(settings.Mechanism); {
+	case (name == "aws_msk_iam" || byIAM) && checkAWS(module) != nil:
+		return nil, "", chosen.Blame(settings.JAAS, checkAWS(module))
 	case name == "":
 		return nil, "", chosen.Blame(settings.SecurityProtocol, fmt.Errorf("%s is not set, which means Kerberos, and %w", settings.Mechanism, settings.ErrKerberos))
 	case name == "aws_msk_iam":

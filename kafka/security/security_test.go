@@ -3,6 +3,9 @@ package security_test
 import (
 	"encoding/base64"
 	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -32,12 +35,14 @@ func TestJAASIsReadAsJavaReadsIt(t *testing.T) {
 
 func TestALoginThatCannotWorkIsRefusedByName(t *testing.T) {
 	for says, pairs := range map[string][]string{
-		"Kerberos (GSSAPI) is not supported": {"sasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true;"},
-		"which means Kerberos":               {"sasl.username=u"},
-		"what follows username":              {"sasl.mechanism=PLAIN", `sasl.jaas.config=a.B required username="u" password="hunter2;`},
-		"needs a user and a password":        {"sasl.mechanism=PLAIN", "sasl.password=hunter2"},
-		"com.acme.Vault is not supported":    {"sasl.mechanism=PLAIN", "sasl.login.callback.handler.class=com.acme.Vault"},
-		"the token endpoint is not a URL":    {"sasl.mechanism=OAUTHBEARER", "sasl.oauthbearer.token.endpoint.url=u:hunter2@h"},
+		"Kerberos (GSSAPI) is not supported":  {"sasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true;"},
+		"which means Kerberos":                {"sasl.username=u"},
+		"what follows username":               {"sasl.mechanism=PLAIN", `sasl.jaas.config=a.B required username="u" password="hunter2;`},
+		"needs a user and a password":         {"sasl.mechanism=PLAIN", "sasl.password=hunter2"},
+		"com.acme.Vault is not supported":     {"sasl.mechanism=PLAIN", "sasl.login.callback.handler.class=com.acme.Vault"},
+		"awsRoleAccessKeyId needs awsRoleArn": {"sasl.mechanism=AWS_MSK_IAM", `sasl.jaas.config=a.B required awsRoleAccessKeyId="hunter2";`},
+		"option awsOther is not supported":    {"sasl.mechanism=AWS_MSK_IAM", `sasl.jaas.config=a.B required awsOther="hunter2";`},
+		"the token endpoint is not a URL":     {"sasl.mechanism=OAUTHBEARER", "sasl.oauthbearer.token.endpoint.url=u:hunter2@h"},
 	} {
 		_, err := security.Load(kafkatest.Settings(t, append(pairs, "security.protocol=SASL_PLAINTEXT")...))
 		kafkatest.Says(t, err, says)
@@ -73,4 +78,24 @@ func TestMSKLoginsAreSignedWithTheNamedProfile(t *testing.T) {
 	signed, err := base64.RawURLEncoding.DecodeString(regexp.MustCompile(`Bearer ([\w-]+)`).FindStringSubmatch(bearer)[1])
 	kafkatest.Must(t, err)
 	kafkatest.Says(t, errors.New(string(signed)), "https://kafka.eu-west-1.amazonaws.com/", "AKIDFIXED", "X-Amz-Signature")
+}
+
+func TestARoleIsAssumedWithTheKeysInJAAS(t *testing.T) {
+	signedBy := make(chan string, 1)
+	standIn := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		signedBy <- r.Header.Get("Authorization")
+		_, _ = io.WriteString(w, `<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>AKIDROLE</AccessKeyId><SecretAccessKey>s</SecretAccessKey>
+			<SessionToken>t</SessionToken><Expiration>2100-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult></AssumeRoleResponse>`)
+	}))
+	defer standIn.Close()
+	empty := kafkatest.NewFolder(t).Write("config")
+	for name, value := range map[string]string{
+		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": empty, "AWS_SHARED_CREDENTIALS_FILE": empty, "AWS_ENDPOINT_URL": standIn.URL,
+	} {
+		t.Setenv(name, value)
+	}
+	login := firstMessage(t, "b-1.c.x.c2.kafka.eu-west-1.amazonaws.com:9098", "sasl.mechanism=AWS_MSK_IAM",
+		`sasl.jaas.config=a.IAMLoginModule required awsRoleArn="arn:aws:iam::1:role/r" awsRoleAccessKeyId="AKIDJAAS" awsRoleSecretAccessKey="s";`)
+	kafkatest.Says(t, errors.New(<-signedBy), "AKIDJAAS/")
+	kafkatest.Says(t, errors.New(login), "AKIDROLE/")
 }

@@ -30,9 +30,6 @@ const (
 // RoundRobin is the partitioner that ignores keys.
 const RoundRobin = "round-robin"
 
-// MostInFlight is the highest value of InFlight.
-const MostInFlight = 1 << 16
-
 // Setting describes one setting.
 type Setting struct {
 	Name    string
@@ -119,7 +116,7 @@ var ProducerCatalog = []Setting{
 		Help: "How many requests may await their answers from one broker.",
 		Differs: "With idempotence it is always 5. A partition's batches overlap only after its first is answered, " +
 			"and after an error all later ones are sent again, even those that were stored.",
-		check: between(1, MostInFlight),
+		check: between(1, 1<<16),
 	},
 	{
 		Name: BufferMemory, Default: "33554432", Steps: []string{"1024", "16384", "1048576", "33554432", "134217728"},

@@ -24,11 +24,18 @@ func oneOf(choices []string, synonyms map[string]string) func(string) (string, e
 	}
 }
 
+// RangeError refuses a value of a setting that takes a number.
+type RangeError struct{ Least, Most int64 }
+
+func (e RangeError) Error() string {
+	return fmt.Sprintf("give a whole number from %d to %d", e.Least, e.Most)
+}
+
 func between(least, most int64) func(string) (string, error) {
 	return func(value string) (string, error) {
 		n, err := strconv.ParseInt(value, 10, 64)
 		if err != nil || n < least || n > most {
-			return "", fmt.Errorf("give a whole number from %d to %d", least, most)
+			return "", RangeError{least, most}
 		}
 		return strconv.FormatInt(n, 10), nil
 	}

@@ -24,6 +24,7 @@ type connection struct {
 	// profile is nil if none is in use.
 	profile          *configfile.Profile
 	unused, warnings []string
+	caveats          []connfile.Caveat
 	keyWarning       string
 	// file is the absolute path of the one that -F names, or "".
 	file string
@@ -44,6 +45,7 @@ func (s *shared) config() (kafka.Config, error) {
 		if err != nil {
 			return kafka.Config{}, usageError{err}
 		}
+		resolved.warnings = s.warningsOf(resolved)
 		for _, warning := range resolved.warnings {
 			s.warn(warning)
 		}
@@ -85,7 +87,7 @@ func (s *shared) resolve(ctx context.Context) (c connection, err error) {
 	if s.given("config") {
 		c.file, _ = filepath.Abs(settings.Beside("", s.file))
 	}
-	c.keyWarning = cmp.Or(file.KeyWarning, c.keyWarning)
+	c.keyWarning, c.caveats = cmp.Or(file.KeyWarning, c.keyWarning), append(c.caveats, file.Caveats...)
 	return c, err
 }
 
@@ -113,10 +115,11 @@ func (s *shared) layer(ctx context.Context, profile *configfile.Profile, below, 
 			return c, err
 		}
 		c.ReadOnly, c.unused, c.warnings, c.keyWarning = c.ReadOnly || profile.ReadOnly, own.Unused, own.Warnings, own.KeyWarning
+		c.caveats = own.Caveats
 		// The environment's brokers must not stand in for those of a profile.
 		own.Entries = slices.Insert(own.Entries, 0, settings.Entry{Name: settings.Bootstrap})
 	}
-	if c.Settings, err = (settings.Settings{}).Apply(slices.Concat(below, own.Entries, above)...); err != nil {
+	if c.Settings, err = s.apply(slices.Concat(below, own.Entries, above)); err != nil {
 		return c, err
 	}
 	if s.log != nil {

@@ -5,6 +5,7 @@ package cli_test
 import (
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"reflect"
@@ -124,6 +125,8 @@ func TestJavaShareConsumersAreAsKafkasToolHasThem(t *testing.T) {
 	ours := sh.run("lag", group, "--json").rows("", "topic", "partition", "committed", "lag")
 	kafkatest.Equal(t, "the tool's", toolRows(b, group, []int{1, 2, 3, 4}, "share-groups", "--describe", "--group", group), ours)
 	kafkatest.Equal(t, "members", toolRows(b, group, []int{1}, "share-groups", "--describe", "--members", "--group", group), g.memberIDs())
+	storedAbout(sh, "__consumer_offsets", group, `"kind":"share member"`, `"topics":["`+topic+`"]`, `"kind":"share current assignment"`, `"initialized":[{`)
+	storedAbout(sh, "__share_group_state", group, `"kind":"share snapshot"`, `"start_offset":`)
 }
 
 func TestAStreamsApplicationIsAsKafkasToolHasIt(t *testing.T) {
@@ -146,6 +149,7 @@ func TestAStreamsApplicationIsAsKafkasToolHasIt(t *testing.T) {
 	b.Write(topic, kafkatest.Values(0, "c", "d")...)
 	kafkatest.Equal(t, "the lag", lag(), []string{group + "-counts-repartition 0 0", topic + " 0 2"})
 	kafkatest.Equal(t, "the tool's", toolRows(b, group, []int{1, 2, 3}, "streams-groups", "--describe", "--group", group), lag())
+	storedAbout(sh, "__consumer_offsets", group, `"kind":"streams member"`, `"source_topics":["`+topic+`"]`, `"state":"stable","active":[{"subtopology":`)
 }
 
 func TestOpenTransactionsAreThoseOfKafkasTool(t *testing.T) {
@@ -163,6 +167,17 @@ func TestOpenTransactionsAreThoseOfKafkasTool(t *testing.T) {
 	theirs := slices.DeleteFunc(toolRows(b, prefix, []int{0, 1, 2, 3}, "transactions", "list"), func(row string) bool { return !strings.HasSuffix(row, "Ongoing") })
 	kafkatest.Equal(t, "how many are open", len(theirs), 2)
 	kafkatest.Equal(t, "ours", on(t, b).run("transactions", "--json").rows(prefix, "transactional_id", "coordinator", "producer_id", "state"), theirs)
+	storedAbout(on(t, b), "__transaction_state", prefix+"0", `"transactional_id":"`+prefix+`0"`, `"state":"Ongoing"`, `"timeout_ms":300000,"partitions":{"`+topic+`":[0]}`)
+}
+
+// storedAbout checks what the records of a name decode to in one of Kafka's own topics.
+func storedAbout(sh shell, topic, name string, want ...string) {
+	sh.t.Helper()
+	got := sh.run("consume", topic, "--grep", name, "--json", "-X", "isolation.level=read_uncommitted").exits(0).out
+	kafkatest.Says(sh.t, errors.New(got), want...)
+	if strings.Contains(got, `"error":`) || strings.Contains(got, `"tag_`) {
+		sh.t.Errorf("not all was decoded:\n%s", got)
+	}
 }
 
 // It turns off the check that keeps a transaction from hanging, so it runs alone.

@@ -183,6 +183,7 @@ func (s *shared) switchTo(ctx context.Context, launch *Launch, name string) (sto
 	if err != nil {
 		return nil, err
 	}
+	next.warnings = s.warningsOf(next)
 	// What could reach the last cluster's brokers must not be used on this one's.
 	switched := *launch
 	switched.Workshop.Nodes = nil
