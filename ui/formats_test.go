@@ -20,7 +20,7 @@ func TestAFormatAndColumnsAreChosenAndRememberedForTheTopic(t *testing.T) {
 	first := opening{view: views.Tail, topic: topic, store: storage.StoreIn(t.TempDir())}
 	s := first.on(t, b.Addresses)
 	s.WaitFor("hex d9 d9 f7").Press("enter").WaitFor("It begins as cbor does. v chooses a format.")
-	s.Press("v").WaitFor("not msgpack").Type("cbor").WaitFor(`{"id":7,`).Press("enter").WaitFor("value · cbor", `"city": "Kazan"`)
+	s.Press("v").WaitFor("choose a format").Type("cbor").WaitFor(`{"id":7,`).Press("enter").WaitFor("value · cbor", `"city": "Kazan"`)
 	s.Escape("following")
 	s.Press("&").Type("city").Press("enter").WaitForMatch(`key +\.to\.city +value`)
 	kafkatest.Eventually(t, func() error {

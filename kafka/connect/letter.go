@@ -52,8 +52,8 @@ func ReadDeadLetter(headers []batch.Header) (letter DeadLetter, is bool) {
 	letter.Exception = cmp.Or(cause, letter.Exception)
 	letter.Exception = letter.Exception[strings.LastIndex(letter.Exception, ".")+1:]
 	// A converter's own message stops short of what was wrong with the record.
-	if strings.Contains(letter.trace, causedBy) {
-		letter.Message = strings.TrimRight(letter.Message, ": ") + ": " + innermost(letter.trace)
+	if inner := innermost(letter.trace); strings.Contains(letter.trace, causedBy) && !strings.HasSuffix(letter.Message, strings.TrimPrefix(inner, letter.Exception+": ")) {
+		letter.Message = strings.TrimRight(letter.Message, ": ") + ": " + inner
 	}
 	return letter, is
 }

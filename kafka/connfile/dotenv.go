@@ -30,7 +30,7 @@ var (
 
 func parseDotenv(text string) ([][]pair, error) {
 	// The library would take $A in a password for a variable, and drop it.
-	text = onlyComment.ReplaceAllString(strings.ReplaceAll(text, "$", hidden), "$1")
+	text = onlyComment.ReplaceAllString(strings.NewReplacer("$", hidden, "\r\n", "\n", "\r", "\n").Replace(text), "$1")
 	variables, err := godotenv.Unmarshal(text + "\n")
 	if err != nil {
 		return nil, errors.New("a line is not NAME=value, or a quote is not closed")

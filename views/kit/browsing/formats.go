@@ -34,11 +34,18 @@ func pickFormat(env *views.Env, record *kafka.Record, ofKey bool) views.Effect {
 		}}
 	}
 	pick := views.Pick{Title: things + " of " + record.Topic + ": choose a format, or type a charset", Options: []views.Option{option("")}}
+	var unfit []views.Option
 	for _, format := range slices.Concat(serde.ReadingFormats, []serde.Format{"utf-16", "utf-16le", "windows-1251", "windows-1252"}) {
-		if ofKey || format != serde.Windowed {
-			pick.Options = append(pick.Options, option(format))
+		switch offered := option(format); {
+		case !ofKey && format == serde.Windowed:
+		case !fits(data, format):
+			offered.Detail = "does not fit this record"
+			unfit = append(unfit, offered)
+		default:
+			pick.Options = append(pick.Options, offered)
 		}
 	}
+	pick.Options = append(pick.Options, unfit...)
 	pick.Other = func(typed string) views.Option {
 		format, err := serde.ParseReadingFormat(typed)
 		if err != nil {
@@ -47,6 +54,19 @@ func pickFormat(env *views.Env, record *kafka.Record, ofKey bool) views.Effect {
 		return option(format)
 	}
 	return pick
+}
+
+// fits is true of what is too large to try.
+func fits(data []byte, format serde.Format) bool {
+	var err error
+	switch {
+	case data == nil || len(data) > cells.LargestDecoded:
+	case format.ReadOnly():
+		_, err = format.Read(data, cells.LargestDecoded)
+	default:
+		_, err = format.Decode(data)
+	}
+	return err == nil || errors.Is(err, serde.ErrTooLarge)
 }
 
 func changeFormats(env *views.Env, topic string, change func(*decode.Formats)) views.Effect {
