@@ -180,7 +180,7 @@ func sections() []Section {
 			bind(KeyHistory, "H", "key history", "Find all records with this key"),
 			bind(Format, "v ctrl+f", "format", "Choose the value's format; in the composer, take the next"),
 			bind(KeyFormat, "V", "key format", "Choose the key's format"),
-			bind(Columns, "&", "columns", "Show a field of the value as a column"),
+			yielding(bind(Columns, "&", "columns", "Show a field of the value as a column")),
 			bind(Schema, "$ f3", "schema", "Choose a schema"),
 			bind(FindTrace, "^", "find trace", "Find the records with this trace id"),
 			bind(Copy, "y", "copy", "Copy the value to the clipboard"),
