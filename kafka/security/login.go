@@ -16,27 +16,36 @@ import (
 // Java runs the class that these settings name, so one that is not known could mean any login at all.
 var knownHandlers = regexp.MustCompile(`\.(OAuthBearerLoginCallbackHandler|JaasClientOauthLoginCallbackHandler|IAM\w*CallbackHandler)$`)
 
-func loadLogin(chosen settings.Settings) (mechanism sasl.Mechanism, user string, err error) {
-	module, err := parseJAAS(chosen.Value(settings.JAAS))
+// loginModule refuses a login of a kind that is not supported. byIAM reports one of AWS's handlers.
+func loginModule(chosen settings.Settings) (module jaas, byIAM bool, err error) {
+	module, err = parseJAAS(chosen.Value(settings.JAAS))
 	if strings.HasSuffix(module.module, "Krb5LoginModule") {
 		err = settings.ErrKerberos
 	}
 	if err != nil {
-		return nil, "", chosen.Blame(settings.JAAS, err)
+		return module, false, chosen.Blame(settings.JAAS, err)
 	}
-	byIAM := false
 	for _, name := range []string{settings.LoginHandler, settings.ClientHandler} {
 		class := chosen.Value(name)
 		if class != "" && !knownHandlers.MatchString(class) {
-			return nil, "", chosen.Blame(name, fmt.Errorf("the login handler %s is not supported", class))
+			return module, false, chosen.Blame(name, fmt.Errorf("the login handler %s is not supported", class))
 		}
 		byIAM = byIAM || strings.Contains(class, ".IAM")
 	}
 	switch name := chosen.Value(settings.Mechanism); {
 	case (name == "aws_msk_iam" || byIAM) && checkAWS(module) != nil:
-		return nil, "", chosen.Blame(settings.JAAS, checkAWS(module))
+		err = chosen.Blame(settings.JAAS, checkAWS(module))
 	case name == "":
-		return nil, "", chosen.Blame(settings.SecurityProtocol, fmt.Errorf("%s is not set, which means Kerberos, and %w", settings.Mechanism, settings.ErrKerberos))
+		err = chosen.Blame(settings.SecurityProtocol, fmt.Errorf("%s is not set, which means Kerberos, and %w", settings.Mechanism, settings.ErrKerberos))
+	}
+	return module, byIAM, err
+}
+
+func loadLogin(chosen settings.Settings) (mechanism sasl.Mechanism, user string, err error) {
+	module, byIAM, err := loginModule(chosen)
+	switch name := chosen.Value(settings.Mechanism); {
+	case err != nil:
+		return nil, "", err
 	case name == "aws_msk_iam":
 		return newAWS(module).iam(), "", nil
 	case name == "oauthbearer" && byIAM:
