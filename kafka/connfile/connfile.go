@@ -69,7 +69,7 @@ func Read(path string, getenv func(string) string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	r := reader{path: path, getenv: getenv, written: map[string]string{}}
+	r := reader{path: path, getenv: getenv, written: map[string]string{}, used: map[string]bool{}}
 	pairs, err := r.inForce(documents)
 	if err != nil {
 		return File{}, err
@@ -101,15 +101,25 @@ func (r *reader) inForce(documents [][]pair) (pairs []pair, err error) {
 	if pairs, err = r.active(documents); err == nil {
 		pairs, err = r.chosenBinder(pairs)
 	}
-	// Beside Kafka's or Spring's names, those under kafka. are the application's own.
-	r.prefixed = !slices.ContainsFunc(pairs, func(p pair) bool {
-		name, _, _ := r.kafkaName(p.key)
-		return settings.Applies(name) && p.file != ""
-	}) && slices.ContainsFunc(pairs, func(p pair) bool { return prefixedKey.MatchString(quarkusProfile.ReplaceAllString(p.key, "$2")) })
+	r.prefixed = r.usesPrefixed(pairs)
 	if err == nil && r.prefixed {
 		return r.withPrefixedRules(slices.DeleteFunc(pairs, func(p pair) bool { return p.file == "" }))
 	}
 	return pairs, err
+}
+
+// usesPrefixed reports whether the keys under kafka. are Kafka's. Beside Kafka's or Spring's own names they are the application's, unless only they name the brokers.
+func (r *reader) usesPrefixed(pairs []pair) bool {
+	var others, prefixed []string
+	for _, p := range pairs {
+		if name, _, _ := r.kafkaName(p.key); settings.Applies(name) && p.file != "" {
+			setting, _ := settings.Find(name)
+			others = append(others, setting.Name)
+		} else if found := prefixedKey.FindStringSubmatch(quarkusProfile.ReplaceAllString(p.key, "$2")); found != nil {
+			prefixed = append(prefixed, prefixedName(found[3]))
+		}
+	}
+	return len(others) == 0 && len(prefixed) > 0 || !slices.Contains(others, settings.Bootstrap) && slices.Contains(prefixed, settings.Bootstrap)
 }
 
 func readDocuments(path string) ([][]pair, error) {
@@ -123,6 +133,8 @@ func readDocuments(path string) ([][]pair, error) {
 		parse = parseKcat
 	case ".yml", ".yaml":
 		parse = parseYAML
+	case ".toml":
+		parse = parseTOML
 	}
 	if isDotenv(path) {
 		parse = parseDotenv
@@ -151,6 +163,8 @@ type reader struct {
 	path    string
 	getenv  func(string) string
 	written map[string]string
+	// used has the keys that count under another name.
+	used map[string]bool
 	// expansions counts the placeholders filled, to bound what they can multiply.
 	expansions int
 	// prefixed means that the settings stand under kafka., as Quarkus and Micronaut have them.
@@ -159,10 +173,13 @@ type reader struct {
 }
 
 // A line of a secret that has lost its backslash reads as a key, so only what looks like a name is repeated.
-var nameLike = regexp.MustCompile(`^(%?[a-z][a-z0-9,-]*(\.[a-z][a-zA-Z0-9_-]*)+|[A-Z]+(_[A-Z0-9]+)+)$`)
+var nameLike = regexp.MustCompile(`^%?[a-z][a-z0-9,-]*(\.[a-z][a-zA-Z0-9_-]*)+$`)
 
 func (r *reader) skip(key string) {
-	if !nameLike.MatchString(key) {
+	if r.used[key] || strings.HasSuffix(relaxed(key), "binder.defaultbrokerport") {
+		return
+	}
+	if !nameLike.MatchString(key) && !isDotenv(r.path) {
 		key = "(a line that is not a setting)"
 	}
 	r.Unused = append(r.Unused, key)
@@ -220,7 +237,12 @@ func (r *reader) finish() {
 		r.KeyWarning = r.path + " names no partitioner, so keys are placed by murmur2, as Java does. kcat would use CRC-32: " +
 			"set partitioner=consistent_random to match it, or partitioner=murmur2_random to keep this"
 	}
-	r.Entries = r.withoutIdleSecurity(slices.Concat(r.librdkafkaDefaults(), slices.Concat(r.layers[:]...)))
+	r.warnOfChannels()
+	entries := slices.Concat(r.librdkafkaDefaults(), slices.Concat(r.layers[:]...))
+	if r.prefixed || isDotenv(r.path) {
+		entries = r.withProtocol(entries)
+	}
+	r.Entries = r.withoutIdleSecurity(entries)
 }
 
 func (r *reader) isKcats() bool { return strings.EqualFold(filepath.Ext(r.path), ".conf") }

@@ -46,7 +46,7 @@ func TestEachFamilysFileGivesItsSettings(t *testing.T) {
 func TestAnErrorNamesFileKeyAndCauseAndNoSecret(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a.properties", "acks=most", "a.properties: acks=most: choose from"},
-		{"a.properties", "sasl.mechanism=GSSAPI", "sasl.mechanism=GSSAPI: Kerberos"},
+		{"a.properties", "security.protocol=SASL_SSL\nsasl.mechanism=GSSAPI", "sasl.mechanism=GSSAPI: Kerberos"},
 		{"a.properties", "ssl.engine.factory.class=a.B", `"ssl.engine.factory.class" affects security`},
 		{"a.properties", "acks=1\nsasl.password=hunter\\u2", `a.properties: line 2: a \u`},
 		{"a.properties", "sasl.password=hunter\xe9", "sasl.password: the value is not UTF-8"},

@@ -2,6 +2,7 @@ package connfile
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"maps"
 	"path/filepath"
@@ -24,14 +25,17 @@ const hidden = "\ue000"
 
 var (
 	// The library reads such a comment as the value.
-	onlyComment  = regexp.MustCompile(`(?m)^([ \t]*(?:export[ \t]+)?\w+[ \t]*=)[ \t]+#.*$`)
+	onlyComment = regexp.MustCompile(`(?m)^([ \t]*(?:export[ \t]+)?\w+[ \t]*=)[ \t]+#.*$`)
+	// The library refuses the whole file for such a line, which Docker and shells take. No line of a PEM text is so short and plain.
+	noSetting    = regexp.MustCompile(`(?m)^[ \t]*(set [-+]\w+|(export[ \t]+)?[A-Z][A-Z_]{0,40}|\w+-[\w-]+=.*)[ \t]*$`)
+	bareVariable = regexp.MustCompile(`\$([A-Za-z_]\w*)`)
 	shellDefault = regexp.MustCompile(`\$\{(\w+):?-`)
 )
 
 func parseDotenv(text string) ([][]pair, error) {
 	// The library would take $A in a password for a variable, and drop it.
 	text = onlyComment.ReplaceAllString(strings.NewReplacer("$", hidden, "\r\n", "\n", "\r", "\n").Replace(text), "$1")
-	variables, err := godotenv.Unmarshal(text + "\n")
+	variables, err := godotenv.Unmarshal(noSetting.ReplaceAllString(text, "") + "\n")
 	if err != nil {
 		return nil, errors.New("a line is not NAME=value, or a quote is not closed")
 	}
@@ -58,7 +62,10 @@ func (r *reader) fromVariables(variables []pair) (pairs []pair) {
 			continue
 		case spring[relaxed(p.key)] != "":
 			p.key = spring[relaxed(p.key)]
-		case prefixed && settings.Applies(name):
+		case prefixed && name == settings.Bootstrap:
+			// pydantic reads a list from JSON. No host has a $, though a password may.
+			p.key, p.value = name, bareVariable.ReplaceAllString(jsonList(p.value), "$${$1}")
+		case prefixed && (settings.Applies(name) || isSwitch(name)):
 			p.key = name
 		// Without the prefix, only names that no other system has.
 		case slices.Contains([]string{settings.Bootstrap, settings.SecurityProtocol, settings.RegistryURL}, rest), strings.HasPrefix(rest, "sasl."):
@@ -68,4 +75,12 @@ func (r *reader) fromVariables(variables []pair) (pairs []pair) {
 		pairs = append(pairs, p)
 	}
 	return pairs
+}
+
+func jsonList(value string) string {
+	var items []string
+	if json.Unmarshal([]byte(value), &items) != nil {
+		return value
+	}
+	return strings.Join(items, ",")
 }

@@ -37,7 +37,7 @@ func (r *reader) kafkaName(key string) (name string, of layer, isFrameworks bool
 		return name, of, true
 	}
 	if found := prefixedKey.FindStringSubmatch(key); found != nil && r.prefixed {
-		name = cmp.Or(looseNames[relaxed(found[3])], relaxedNames()[relaxed(found[3])], found[3])
+		name = prefixedName(found[3])
 		if found[2] == "" {
 			return name, cmp.Or(clients[found[1]], common), true
 		}
@@ -58,15 +58,22 @@ var (
 	}
 
 	// prefixedKey is as Quarkus, Micronaut and Camel write a setting.
-	prefixedKey = regexp.MustCompile(`^(?:kafka\.(?:(producer|consumer)s?\.(?:default\.)?)?|camel\.component\.kafka\.|` +
+	prefixedKey = regexp.MustCompile(`^(?:kafka\.(?:(producer|consumer)s?\.(?:default\.)?)?|camel\.component\.kafka\.|quarkus\.kafka-streams\.|` +
 		`mp\.messaging\.connector\.smallrye-kafka\.|mp\.messaging\.(?:incoming|outgoing)\.([^.]+)\.)(?:properties\.)?(.+)$`)
 	// looseNames has what applications call a setting of their own accord. The last is refused by name.
 	looseNames = map[string]string{
 		"brokers": settings.Bootstrap, "broker": settings.Bootstrap, "bootstrap.server": settings.Bootstrap, "bootstrapserver": settings.Bootstrap,
 		"username": settings.Username, "password": settings.Password, "securityprotocol": settings.SecurityProtocol,
-		"saslmechanism": settings.Mechanism, "sasljaasconfig": settings.JAAS, "tlsconfigurationname": "ssl.tls-configuration-name",
+		"saslmechanism": settings.Mechanism, "sasljaasconfig": settings.JAAS,
+		"ssl": tlsSwitch, "tls": tlsSwitch, "use.ssl": tlsSwitch, "use.tls": tlsSwitch, "tls.enabled": tlsSwitch, "ssl.enable": tlsSwitch,
+		"use.sasl": loginSwitch, "ssl.verify": settings.Verification,
+		"tlsconfigurationname": "ssl.tls-configuration-name",
 	}
 )
+
+func prefixedName(rest string) string {
+	return cmp.Or(looseNames[relaxed(rest)], relaxedNames()[relaxed(rest)], rest)
+}
 
 // binderName reads what follows Spring Cloud Stream's prefix.
 func binderName(rest string) (string, layer) {
@@ -115,6 +122,7 @@ func (r *reader) chosenBinder(pairs []pair) ([]pair, error) {
 	}
 	for _, p := range pairs {
 		if found := namedBinder.FindStringSubmatch(p.key); found != nil && found[1] == names[0] {
+			r.used[p.key] = true
 			p.origin, p.key = p.file+": "+p.key, found[2]
 			pairs = append(pairs, p)
 		}
@@ -143,6 +151,7 @@ func (r *reader) withPrefixedRules(pairs []pair) ([]pair, error) {
 	for _, profile := range profiles {
 		for _, p := range pairs {
 			if found := quarkusProfile.FindStringSubmatch(p.key); found != nil && slices.Contains(splitList(found[1]), profile) {
+				r.used[p.key] = true
 				p.origin, p.key = p.file+": "+p.key, found[2]
 				pairs = append(pairs, p)
 			}
@@ -170,6 +179,17 @@ func agree(entries, others []settings.Entry, whose string) {
 	for i, entry := range entries {
 		if slices.ContainsFunc(values[entry.Name], func(value string) bool { return value != entry.Value }) && !settings.PartOf(entry.Name).Tunes() {
 			entries[i].Err = fmt.Errorf("%s differs, and batchscope has one connection: choose with -X %s=…", whose, entry.Name)
+		}
+	}
+}
+
+// warnOfChannels names a channel that is on another cluster than the rest of the application.
+func (r *reader) warnOfChannels() {
+	for _, own := range r.layers[channel] {
+		other := func(e settings.Entry) bool { return e.Name == own.Name && e.Value != own.Value }
+		if own.Name == settings.Bootstrap && slices.ContainsFunc(r.layers[common], other) {
+			r.Warnings = append(r.Warnings, own.Origin+": this channel's own brokers are not used; -b chooses them")
+			return
 		}
 	}
 }

@@ -24,6 +24,12 @@ func TestFrameworksFilesGiveTheirSettingsHoweverTheyAreSaved(t *testing.T) {
 			"bootstrap.servers=m:1 retries=4"},
 		{".env", "# Kafka\nexport KAFKA_BOOTSTRAP_SERVERS=\"${H:-e}:1\" # here\nKAFKA_SASL_PASSWORD=pa$WORD#1\nKAFKA_USERNAME = 'u'\nKAFKA_ACKS= # none\nPASSWORD=db\nSCHEMA_REGISTRY_URL=http://r\n",
 			"bootstrap.servers=e:1 sasl.password=pa$WORD#1 sasl.username=u acks=all schema.registry.url=http://r"},
+		{".env", "set -a\nNOVAL\nMY-VAR=1\nH=e\nKAFKA_BROKERS=[\"$H:1\"]\nKAFKA_SSL=true\nKAFKA_SASL_MECHANISM=plain\nKAFKA_SSL_VERIFY=false\n",
+			"bootstrap.servers=e:1 security.protocol=sasl_ssl enable.ssl.certificate.verification=false"},
+		{".env", "KAFKA_BROKERS=e:1\nKAFKA_SSL_ENABLED=false\nKAFKA_SASL_MECHANISM=none\n", "security.protocol=plaintext"},
+		{"a.properties", "bootstrap.servers=h:1\nsasl.mechanism=GSSAPI\n", "security.protocol=plaintext"},
+		{"application.yml", "kafka.bootstrap-servers: k:1\nspring.kafka.consumer.group-id: g\n", "bootstrap.servers=k:1 group.id=g"},
+		{"application.toml", "[kafka.bootstrap]\nservers = \"t:1\"\n", "bootstrap.servers=t:1"},
 		{"prod.env", "SPRING_KAFKA_BOOTSTRAP_SERVERS=s:1\nSPRING_KAFKA_PRODUCER_ACKS=1\n", "bootstrap.servers=s:1 acks=1"},
 		{".env.local", "KAFKA_BROKERS=${KAFKA_BROKERS:-k:1}\n", "bootstrap.servers=k:1"},
 	} {

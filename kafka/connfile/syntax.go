@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/magiconair/properties"
+	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -121,4 +122,19 @@ func (f *flattener) walk(key string, node *yaml.Node, depth int) {
 		}
 		f.pairs = append(f.pairs, pair{key: key, value: node.Value})
 	}
+}
+
+// parseTOML goes through YAML's nodes, which are flattened in the same way.
+func parseTOML(text string) ([][]pair, error) {
+	var tree map[string]any
+	var root yaml.Node
+	if toml.Unmarshal([]byte(text), &tree) != nil || root.Encode(tree) != nil {
+		return nil, errors.New("this is not valid TOML")
+	}
+	f := flattener{budget: Largest}
+	f.walk("", &root, 0)
+	if f.budget < 0 {
+		return nil, errors.New("its nesting makes it too large")
+	}
+	return [][]pair{f.pairs}, nil
 }

@@ -103,7 +103,8 @@ func (r *reader) withoutIdleSecurity(entries []settings.Entry) []settings.Entry 
 		idle := strings.HasPrefix(entry.Name, "sasl.") && !strings.HasPrefix(protocol, "sasl") || strings.HasPrefix(entry.Name, "ssl.") && !strings.HasSuffix(protocol, "ssl")
 		setting, unknown := settings.Find(entry.Name)
 		empty := entry.Err == nil && strings.TrimSpace(entry.Value) == ""
-		drop := unknown != nil && empty || protocol != "" && idle && (unknown != nil || entry.Err != nil || setting.Check(entry.Value) != nil)
+		// GSSAPI is Java's default, which many files spell out.
+		drop := unknown != nil && empty || (protocol != "" || strings.EqualFold(strings.TrimSpace(entry.Value), "gssapi")) && idle && (unknown != nil || entry.Err != nil || setting.Check(entry.Value) != nil)
 		if drop {
 			r.skip(entry.Name)
 		}

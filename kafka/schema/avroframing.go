@@ -17,6 +17,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 	"github.com/twmb/avro"
+	"github.com/ulikunitz/xz"
 )
 
 const (
@@ -182,6 +183,12 @@ func decompressBlock(codec string, block []byte, room int) ([]byte, error) {
 		return readWithin(flate.NewReader(bytes.NewReader(block)), room)
 	case "bzip2":
 		return readWithin(bzip2.NewReader(bytes.NewReader(block)), room)
+	case "xz":
+		in, err := xz.NewReader(bytes.NewReader(block))
+		if err != nil {
+			return nil, err
+		}
+		return readWithin(in, room)
 	case "zstandard":
 		in, err := zstd.NewReader(bytes.NewReader(block), zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(serde.LargestDecoded))
 		if err != nil {

@@ -11,9 +11,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/jsonc"
 	"github.com/twmb/avro"
 
 	"batchscope/kafka/connfile"
+	"batchscope/kafka/serde"
 )
 
 // compileAvro is as lenient as a registry is with what it has stored. If the schema is refused, it is tried without all that no layout depends on.
@@ -37,8 +39,11 @@ func parseAvro(sources []source, dropped []string) (c avroCodec, err error) {
 	for _, one := range sources {
 		text := one.text
 		// The library's own message for broken JSON says where.
-		if tree, err := parseJSON([]byte(text)); err == nil {
+		if tree, err := parseAvroJSON(text); err == nil {
 			walkAvro(tree, "", func(node map[string]dynamic, _ string) {
+				if node["namespace"] == nil {
+					delete(node, "namespace")
+				}
 				mendDecimal(node)
 				for _, name := range dropped {
 					delete(node, name)
@@ -53,6 +58,12 @@ func parseAvro(sources []source, dropped []string) (c avroCodec, err error) {
 		c.root = resolve(c.binary.Root(), "", named)
 	}
 	return c, nil
+}
+
+// parseAvroJSON allows comments and NaN, as Java's parser does.
+func parseAvroJSON(text string) (dynamic, error) {
+	standard, _ := serde.Standard(jsonc.ToJSON([]byte(text)))
+	return parseJSON(standard)
 }
 
 // walkAvro visits the types and fields that are objects, with the full name of a named type, and the types that are given by a name.
@@ -118,7 +129,7 @@ func withSiblings(main source) (sources []source) {
 	}
 	read := func(s source) *file {
 		f := &file{source: s}
-		tree, _ := parseJSON([]byte(s.text))
+		tree, _ := parseAvroJSON(s.text)
 		walkAvro(tree, "", func(_ map[string]dynamic, name string) { f.defines = append(f.defines, name) },
 			func(name, namespace string) { f.uses = append(f.uses, fullName(name, namespace), name) })
 		return f

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -56,21 +57,30 @@ func (l *Library) get(ctx context.Context, client *sr.Client, ref Ref) (found sr
 		}
 		return found, err
 	}
-	under := sr.WithParams(ctx, sr.Subject(ref.Under))
-	found.Schema, err = client.SchemaByID(under, ref.ID)
+	return byID(ctx, client, ref)
+}
+
+func byID(ctx context.Context, client *sr.Client, ref Ref) (found sr.SubjectSchema, err error) {
+	// The client's own call drops the subject, which newer registries give.
+	path, under := fmt.Sprint("/schemas/ids/", ref.ID), sr.WithParams(ctx, sr.Subject(ref.Under))
+	err = client.Do(under, http.MethodGet, path, nil, &found)
 	if statusOf(err) == http.StatusNotFound && ref.Under != "" {
 		// Its subject may be named by another strategy than the topic's.
-		under = ctx
-		found.Schema, err = client.SchemaByID(ctx, ref.ID)
+		err = client.Do(ctx, http.MethodGet, path, nil, &found)
+		return found, err
 	}
-	if len(found.References) > 0 {
-		uses, _ := client.SchemaVersionsByID(under, ref.ID)
+	if err != nil || len(found.References) == 0 || contextOf(found.Subject) != "" {
+		return found, err
+	}
+	uses, failure := client.SchemaVersionsByID(under, ref.ID)
+	if len(uses) > 0 {
 		at := slices.IndexFunc(uses, func(use sr.SubjectVersion) bool { return use.Subject == contextOf(use.Subject)+ref.Under })
-		if len(uses) > 0 {
-			found.Subject = uses[max(0, at)].Subject
-		}
+		found.Subject = uses[max(0, at)].Subject
+	} else if plain, err := client.SchemaByID(ctx, ref.ID); err != nil || plain.Schema != found.Schema.Schema {
+		// The default context has other schemas under the names that it refers to.
+		return found, cmp.Or(failure, errors.New("it is in a context that the registry does not name"))
 	}
-	return found, err
+	return found, nil
 }
 
 var contextPrefix = regexp.MustCompile(`^:\.[^:]*:`)

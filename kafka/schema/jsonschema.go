@@ -24,19 +24,30 @@ type jsonCodec struct {
 func compileJSON(sources []source, local bool) jsonCodec {
 	return jsonCodec{sync.OnceValues(func() (_ *validator, err error) {
 		defer recoverInto(&err)
-		compiler := jsonschema.NewCompiler()
-		// Confluent's registry takes this draft where a schema names none.
-		compiler.DefaultDraft(jsonschema.Draft7)
-		if !local {
-			compiler.UseLoader(referred(sources))
+		// Confluent's registry takes draft 7 where a schema names none. Older ones that name none are often draft 4.
+		v, err := compileAs(jsonschema.Draft7, sources, local)
+		if err != nil {
+			if older, again := compileAs(jsonschema.Draft4, sources, local); again == nil {
+				return older, nil
+			}
 		}
-		main := sources[len(sources)-1]
-		document, err := parseJSON([]byte(main.text))
-		if err = cmp.Or(err, compiler.AddResource(main.name, document)); err != nil {
-			return nil, err
-		}
-		return newValidator(compiler, main.name)
+		return v, err
 	})}
+}
+
+func compileAs(draft *jsonschema.Draft, sources []source, local bool) (*validator, error) {
+	compiler, main := jsonschema.NewCompiler(), sources[len(sources)-1]
+	compiler.DefaultDraft(draft)
+	if !local {
+		compiler.UseLoader(referred(sources))
+		// The library would take a bare name for a file's.
+		main.name = "registry:///" + main.name
+	}
+	document, err := parseJSON([]byte(main.text))
+	if err = cmp.Or(err, compiler.AddResource(main.name, document)); err != nil {
+		return nil, err
+	}
+	return newValidator(compiler, main.name)
 }
 
 // referred finds a reference by the name that it was registered under, whatever base that has been resolved against.

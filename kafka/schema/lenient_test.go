@@ -50,6 +50,14 @@ func TestSchemasAreReadAsRegistriesHoldThem(t *testing.T) {
 			sr.TypeProtobuf, proto3 + `message M { repeated AEntry a = 1; message AEntry { option map_entry = true; string key = 1; int32 value = 2; } message B { bool b = 1; } message C { bool c = 1; } }`,
 			"\x04\x00\x02\x08\x01", `{"b":true}`,
 		},
+		"an inner message that is cut": {sr.TypeProtobuf, proto3 + `message M { M s = 1; int32 i = 2; }`, "\x00\x0a\x01\x08\x10\x07", `{"i":7,"s":` + asBytes + `"CA=="}}`},
+		"an entry under Connect's name": {
+			sr.TypeProtobuf, proto3 + `message M { repeated ConnectDefault2Entry tags = 1; message ConnectDefault2Entry { option map_entry = true; string key = 1; int32 value = 2; } }`,
+			"\x00\x0a\x05\x0a\x01a\x10\x01", `{"tags":{"a":1}}`,
+		},
+		"what only protoc minds": {
+			sr.TypeProtobuf, proto3 + `message M { int32 a_b = 1 [default = 3]; int32 c = 2; } service S { rpc Get (Unknown) returns (M); }`, "\x00\x08\x01\x10\x02", `{"a_b":1,"c":2}`,
+		},
 		"a descriptor": {sr.TypeProtobuf, base64.StdEncoding.EncodeToString(descriptor), "\x00\x0a\x01f", `{"file_name":"f"}`},
 		"options that are not imported": {
 			sr.TypeProtobuf, proto3 + `import "confluent/type/decimal.proto"; import "buf/validate/validate.proto"; import "google/type/month.proto";
@@ -67,6 +75,21 @@ func TestSchemasAreReadAsRegistriesHoldThem(t *testing.T) {
 		decoded, err := library(t, "schema.registry.url="+registry.URL()).Decode([]byte("\x00\x00\x00\x00\x07"+c.body), schema.Origin{Subject: "t-value"}, true)
 		kafkatest.Equal(t, name, fmt.Sprintf("%s %v", decoded.JSON, err), c.want+" <nil>")
 		kafkatest.Equal(t, name+": it can be edited", decoded.Schema != nil, !strings.Contains(c.want, asBytes))
+	}
+}
+
+func TestAnAvroSchemaMayHoldWhatJavasParserAllows(t *testing.T) {
+	s := inline(t, "a.avsc", `/* licence */ {"type":"record","name":"V","namespace":null,"fields":[{"name":"a","type":["float","null"],"default":NaN}]}`)
+	kafkatest.Equal(t, "its bytes", encode(t, s, `{"a":null}`), []byte{2})
+}
+
+func TestASchemaMayBeInJavasDialectOrInDraft4(t *testing.T) {
+	s := inline(t, "a.json", `{"properties":{"a":{"pattern":"^\\p{Alpha}[\\p{Digit}x]\\p{IsCyrillic}$"},"n":{"minimum":1,"exclusiveMinimum":true}}}`)
+	encode(t, s, `{"a":"b1я","n":2}`)
+	for _, wrong := range []string{`{"a":"11я"}`, `{"n":1}`} {
+		if _, err := s.Encode([]byte(wrong)); err == nil {
+			t.Errorf("%s was taken", wrong)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/dlclark/regexp2"
@@ -16,7 +17,24 @@ type backtracking struct {
 
 const longestMatch, stepTime = time.Second, 5 * time.Microsecond
 
+var (
+	// Confluent's validator runs patterns on Java's engine, which has these names for classes.
+	javaClasses = strings.NewReplacer(`\p{Alpha}`, `[:alpha:]`, `\p{Alnum}`, `[:alnum:]`, `\p{Digit}`, `[:digit:]`, `\p{XDigit}`, `[:xdigit:]`, `\p{Upper}`, `[:upper:]`,
+		`\p{Lower}`, `[:lower:]`, `\p{Space}`, `[:space:]`, `\p{Punct}`, `[:punct:]`, `\p{Print}`, `[:print:]`, `\p{Graph}`, `[:graph:]`, `\p{ASCII}`, `[:ascii:]`, `\p{Is`, `\p{`)
+	classOrEscape = regexp.MustCompile(`\[(?:\\.|[^\]\\])*\]|\\p\{\w+\}|\\.`)
+)
+
+func fromJava(pattern string) string {
+	return classOrEscape.ReplaceAllStringFunc(pattern, func(part string) string {
+		if ours := javaClasses.Replace(part); ours == part || part[0] == '[' {
+			return ours
+		}
+		return "[" + javaClasses.Replace(part) + "]"
+	})
+}
+
 func (v *validator) compilePattern(pattern string) (jsonschema.Regexp, error) {
+	pattern = fromJava(pattern)
 	if linear, err := regexp.Compile(pattern); err == nil {
 		return linear, nil
 	}

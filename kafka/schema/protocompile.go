@@ -59,21 +59,33 @@ type protoSources struct {
 	missing []string
 	// spelt has the files that declare their maps' entries as messages.
 	spelt map[string]bool
+	// bare drops more of each file, once the schema has been refused as it is.
+	bare bool
 }
 
 func compileProto(ctx context.Context, sources []source, roots []string, message string) (protoCodec, error) {
-	found, name := &protoSources{sources: sources, roots: roots, spelt: map[string]bool{}}, sources[len(sources)-1].name
-	compiled, err := (&protocompile.Compiler{Resolver: found}).Compile(ctx, name)
-	found.mu.Lock()
-	defer found.mu.Unlock()
-	if missing := slices.DeleteFunc(found.missing, func(name string) bool { return name == "confluent/meta.proto" }); err != nil && len(missing) > 0 {
+	c, err := (&protoSources{sources: sources, roots: roots, spelt: map[string]bool{}}).compile(ctx, message)
+	if err != nil {
+		if bare, again := (&protoSources{sources: sources, roots: roots, spelt: map[string]bool{}, bare: true}).compile(ctx, message); again == nil {
+			return bare, nil
+		}
+	}
+	return c, err
+}
+
+func (p *protoSources) compile(ctx context.Context, message string) (protoCodec, error) {
+	name := p.sources[len(p.sources)-1].name
+	compiled, err := (&protocompile.Compiler{Resolver: p}).Compile(ctx, name)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if missing := slices.DeleteFunc(p.missing, func(name string) bool { return name == "confluent/meta.proto" }); err != nil && len(missing) > 0 {
 		return protoCodec{}, fmt.Errorf("the import %s was not found: %w", slices.Min(missing), err)
 	} else if err != nil {
 		return protoCodec{}, err
 	}
 	files := &protoregistry.Files{}
 	c, err := newProtoCodec(files, compiled[0], message, register(files, compiled[0]))
-	c.entriesCount = found.spelt[name]
+	c.entriesCount = p.spelt[name]
 	return c, err
 }
 
@@ -116,7 +128,11 @@ func (p *protoSources) FindFileByPath(name string) (protocompile.SearchResult, e
 	}
 	file = parsed.FileDescriptorProto()
 	p.spelt[name] = keepLayout(file)
-	if p.spelt[name] {
+	if p.bare {
+		file.Service = nil
+		stripMessages(file.GetMessageType())
+	}
+	if p.spelt[name] || p.bare {
 		// The compiler refuses an entry that it can trace to the text.
 		return protocompile.SearchResult{Proto: file}, nil
 	}
@@ -143,7 +159,7 @@ func addJSONNames(messages []*descriptorpb.DescriptorProto) {
 	for _, message := range messages {
 		for _, field := range message.GetField() {
 			if field.JsonName == nil {
-				field.JsonName = new(afterUnderscore.ReplaceAllStringFunc(field.GetName(), func(s string) string { return strings.ToUpper(strings.TrimLeft(s, "_")) }))
+				field.JsonName = new(camelCase(field.GetName()))
 			}
 		}
 		addJSONNames(message.GetNestedType())
@@ -151,6 +167,31 @@ func addJSONNames(messages []*descriptorpb.DescriptorProto) {
 }
 
 var afterUnderscore = regexp.MustCompile(`_+.?`)
+
+func camelCase(name string) string {
+	return afterUnderscore.ReplaceAllStringFunc(name, func(s string) string { return strings.ToUpper(strings.TrimLeft(s, "_")) })
+}
+
+// stripMessages drops defaults and JSON names, and gives each map's entry the name that protoc would.
+func stripMessages(messages []*descriptorpb.DescriptorProto) {
+	for _, message := range messages {
+		for _, field := range message.GetField() {
+			field.JsonName, field.DefaultValue = field.Name, nil
+			if field.Options != nil {
+				field.Options.UninterpretedOption = slices.DeleteFunc(field.Options.UninterpretedOption, func(o *descriptorpb.UninterpretedOption) bool {
+					return slices.Contains([]string{"default", "json_name"}, o.GetName()[0].GetNamePart())
+				})
+			}
+			for _, entry := range message.GetNestedType() {
+				if entry.GetOptions().GetMapEntry() && strings.HasSuffix("."+field.GetTypeName(), "."+entry.GetName()) {
+					entry.Name = new(camelCase("_"+field.GetName()) + "Entry")
+					field.TypeName = entry.Name
+				}
+			}
+		}
+		stripMessages(message.GetNestedType())
+	}
+}
 
 // keepLayout drops the options that neither the bytes nor the JSON depend on. It reports whether a map's entry was declared as a message.
 func keepLayout(file *descriptorpb.FileDescriptorProto) (speltEntries bool) {

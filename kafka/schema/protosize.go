@@ -21,7 +21,7 @@ type protoSizer struct {
 
 const messageBytes, valueBytes = 400, 48
 
-// message leaves damage other than a cut for the library to name.
+// message leaves damage for the library to name, but for a cut in the outermost message.
 func (s *protoSizer) message(kind protoreflect.MessageDescriptor, data []byte, depth int) error {
 	if depth > serde.DeepestValue {
 		return serde.ErrTooDeep
@@ -36,7 +36,7 @@ func (s *protoSizer) message(kind protoreflect.MessageDescriptor, data []byte, d
 	}
 	for len(data) > 0 && s.room >= 0 {
 		number, wireType, size := protowire.ConsumeField(data)
-		if size < 0 && errors.Is(protowire.ParseError(size), io.ErrUnexpectedEOF) {
+		if size < 0 && depth == 0 && errors.Is(protowire.ParseError(size), io.ErrUnexpectedEOF) {
 			return serde.ErrCutOff
 		} else if size < 0 {
 			return nil

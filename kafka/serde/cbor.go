@@ -1,6 +1,7 @@
 package serde
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -10,7 +11,7 @@ import (
 )
 
 // The options are constants, and valid.
-var cborMode, _ = cbor.DecOptions{MaxNestedLevels: DeepestValue, MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32}.DecMode()
+var cborMode, _ = cbor.DecOptions{MaxNestedLevels: DeepestValue, MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32, UTF8: cbor.UTF8DecodeInvalid}.DecMode()
 
 // cborReader goes through lists and maps itself, to keep the order of keys. The library checks the whole, and reads the rest.
 type cborReader struct {
@@ -60,15 +61,19 @@ func (r *cborReader) value() error {
 }
 
 func (r *cborReader) tagged() (err error) {
-	const negativeBignum, decimalFraction, selfDescribed = 3, 4, 55799
+	const negativeBignum, decimalFraction, shareable, selfDescribed = 3, 4, 28, 55799
 	whole := r.left
 	number, _ := r.argument()
 	switch {
 	// Those up to here are times and large numbers.
 	case number <= negativeBignum:
+		content, written := r.left, len(r.out)
 		r.left = whole
-		return r.scalar()
-	case number == selfDescribed:
+		if r.scalar() == nil {
+			return nil
+		}
+		r.left, r.out = content, r.out[:written]
+	case number == selfDescribed || number == shareable:
 		return r.within("", "", r.value)
 	case number == decimalFraction:
 		var decimal struct {
@@ -85,6 +90,8 @@ func (r *cborReader) tagged() (err error) {
 func (r *cborReader) scalar() (err error) {
 	const float32Code = 0xfa
 	bits := map[bool]int{true: 32, false: 64}[r.left[0] == float32Code]
+	const epochTime = 0xc1
+	sinceEpoch := r.left[0] == epochTime
 	var scalar any
 	r.left, err = cborMode.UnmarshalFirst(r.left, &scalar)
 	switch scalar := scalar.(type) {
@@ -97,6 +104,13 @@ func (r *cborReader) scalar() (err error) {
 	case float64:
 		r.float(scalar, bits)
 	case time.Time:
+		if scalar.IsZero() {
+			return errors.New("not a time")
+		}
+		// A float holds no finer part of a second, and the library's digits below that are noise.
+		if sinceEpoch {
+			scalar = scalar.Round(time.Microsecond)
+		}
 		r.time(scalar)
 	case big.Int:
 		return r.bignum(&scalar, "", err)

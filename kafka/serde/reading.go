@@ -13,7 +13,9 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 // The formats that are only read. A charset's IANA name is one too.
@@ -43,9 +45,15 @@ func ParseReadingFormat(name string) (Format, error) {
 // ReadOnly reports whether the format's content is had by Read, and records cannot be composed in it.
 func (f Format) ReadOnly() bool { return f != "" && !slices.Contains(Formats, f) }
 
-// charset is nil for a name that IANA lacks, and for the few charsets that Go lacks.
+// charset also takes the names that browsers do, such as cp1251. It is nil for any other.
 func (f Format) charset() encoding.Encoding {
 	found, _ := ianaindex.IANA.Encoding(string(f))
+	if found == nil {
+		found, _ = htmlindex.Get(string(f))
+	}
+	if found == nil || found == encoding.Replacement {
+		return map[Format]encoding.Encoding{"utf-32": utf32.All[0], "utf-32be": utf32.All[1], "utf-32le": utf32.All[2]}[f]
+	}
 	return found
 }
 
