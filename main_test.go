@@ -106,7 +106,7 @@ func TestALostAckOnApacheKafkaReplaysStepByStep(t *testing.T) {
 	command := program(t, "replay", "kafka/recording/testdata/lost-ack.jsonl")
 	terminal, _ := onTerminal(t, command)
 
-	terminal.WaitFor("ended", "stored twice, at 1 and 2").Press("<").WaitFor("step 3/6 of [b]", "✗ ack lost")
+	terminal.WaitFor("ended", "stored twice, at 1 and 2").Press("<").WaitFor("event 3/6 of [b]", "✗ ack lost")
 	terminal.Press("right", "right").WaitFor("p0 [a] [b] [b]◀duplicate", "a second time, at offset 2")
 	terminal.Press("o").Type("start").Press("enter").WaitForNo("[b]")
 	terminal.Press("q")
@@ -210,7 +210,9 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/connect", "kafka kafka/settings kafka/security kafka/batch"},
 	{"kafka/metrics", "kafka kafka/groups kafka/task"},
 	{"kafka/otel", "kafka kafka/batch kafka/produce kafka/task"},
-	{"kafka/decode", "kafka/serde kafka/filter kafka/schema"},
+	{"kafka/room", "kafka kafka/admin kafka/consume kafka/task"},
+	{"kafka/decode", "kafka kafka/batch kafka/serde kafka/filter kafka/schema"},
+	{"kafka/snippet", "kafka/partition kafka/produce kafka/security kafka/serde kafka/settings"},
 	{"kafka/jsonl", "kafka kafka/batch kafka/decode kafka/serde"},
 	{"kafka/filter", "kafka/serde"},
 	{"kafka/kafkatest", "demo kafka kafka/* kafka/batch/batchtest"},
@@ -229,6 +231,7 @@ var mayImport = []struct{ importer, allowed string }{
 	{"views/kit/report", "kafka kafka/* views/kit/text"},
 	{"views/kit/findings", "kafka kafka/* views/kit/text views/kit/report"},
 	{"views/lesson", "views views/kit/* state state/* kafka kafka/* keymap themes demo/lessons"},
+	{"views/room", "views views/kit/* kafka kafka/* keymap themes demo/lessons"},
 	{"views/flow", "views views/kit/* views/flow/* state state/* kafka kafka/* keymap themes"},
 	{"views/*", "views views/kit/* state state/* kafka kafka/* keymap themes"},
 	{"views/*/*", "views views/kit/* state/* kafka kafka/* keymap themes"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -50,9 +51,11 @@ func (*ReplicationSimulator) Simulated() bool { return true }
 // Do stages one of demo/apache/cluster's commands.
 func (s *ReplicationSimulator) Do(ctx context.Context, topic kafka.Topic, command string, nodes ...int32) error {
 	if command == "resume" || command == "start" {
-		s.set(topic.ID, nil)
+		// kfake would work the replicas out anew from the leader, where Kafka keeps them.
+		s.set(topic.ID, &absence{topic: topic, absent: nobody})
 		return nil
 	}
+	s.forgetDeleted()
 	info, p := s.fake.TopicInfo(topic.Name), topic.Partitions[0]
 	if info == nil {
 		return fmt.Errorf("topic %s is gone", topic.Name)
@@ -75,13 +78,26 @@ func (s *ReplicationSimulator) Do(ctx context.Context, topic kafka.Topic, comman
 	return s.fake.MoveTopicPartition(topic.Name, 0, p.Replicas[slices.IndexFunc(p.Replicas, func(id int32) bool { return id != p.Leader })])
 }
 
+const nobody = -1
+
+func (s *ReplicationSimulator) forgetDeleted() {
+	s.mu.Lock()
+	all := maps.Clone(s.absences)
+	s.mu.Unlock()
+	for id, staged := range all {
+		// The brokers take the lock too, so they are asked without it.
+		if s.fake.TopicInfo(staged.topic.Name) == nil {
+			s.mu.Lock()
+			delete(s.absences, id)
+			s.mu.Unlock()
+		}
+	}
+}
+
 func (s *ReplicationSimulator) set(topic [16]byte, staged *absence) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.absences[topic] = staged
-	if staged == nil {
-		delete(s.absences, topic)
-	}
 	s.active.Store(int32(len(s.absences)))
 }
 

@@ -19,6 +19,8 @@ const (
 	Help         Action = "help"
 	Messages     Action = "messages"
 	Theme        Action = "theme"
+	Glossary     Action = "glossary"
+	Code         Action = "code"
 	Quit         Action = "quit"
 	Suspend      Action = "suspend"
 	Mouse        Action = "mouse"
@@ -138,6 +140,8 @@ func sections() []Section {
 			bind(Back, "esc", "back", "Go back, or leave the field"),
 			bind(Palette, ": ctrl+p", "commands", "Find any action or topic"),
 			bind(Help, "? f1", "help", "Show the keys"),
+			yielding(bind(Glossary, "' f12", "glossary", "Look up a Kafka term, in English and Russian")),
+			yielding(bind(Code, "{ f10", "code", "Show the settings and the draft as a program")),
 			bind(Messages, "!", "messages", "Show earlier messages"),
 			bind(Theme, "T", "theme", "Choose a theme"),
 			bind(Mouse, "", "mouse", "Turn mouse capture off or on"),

@@ -13,9 +13,8 @@ import (
 // Session is what the screens share while the program runs. Only the UI's goroutine uses it.
 type Session struct {
 	// Topic is the chosen topic, which every tab keeps.
-	Topic string
-	// LessonTopic is the topic of the lesson's step that is under way. The user has agreed to its being written to.
-	LessonTopic string
+	Topic  string
+	Lesson Lesson
 	// Watched has the client that the user has chosen to watch on a topic.
 	Watched map[string]event.Client
 	// App is the client that was last followed from Apps.
@@ -34,6 +33,8 @@ type Session struct {
 	Composer Composer
 	// Comparison is the compare screen's rows as typed: both sides, the count and the rate.
 	Comparison [4]string
+	// CodeLanguage is the index of the language that code was last shown in.
+	CodeLanguage int
 	// Rate is the sample traffic's, in records a second.
 	Rate float64
 
@@ -46,6 +47,19 @@ type Session struct {
 	Formats map[string]decode.Formats
 	// Columns holds the paths of the fields that each topic's lists show.
 	Columns map[string][][]string
+}
+
+// Lesson is what the screens know of the step that is under way. It is zero if there is none.
+type Lesson struct {
+	// Topic is the step's own. The user has agreed to its being written to.
+	Topic string
+	// Since is when the step began. Earlier requests are another step's.
+	Since event.Time
+	// Routine has more requests for the diagram, and Point the parts of the picture to name.
+	Routine, Point []string
+	// Proxy is the address for the student's own program, or "". Idempotent is the setting that the step asks of that program.
+	Proxy      string
+	Idempotent bool
 }
 
 // Answer is what was typed at a prompt, and in which of its modes.
@@ -75,4 +89,4 @@ func NewSession(topic string) *Session {
 }
 
 // IsLessonTopic reports whether a lesson made the topic for the step that is under way.
-func (s *Session) IsLessonTopic(topic string) bool { return topic != "" && topic == s.LessonTopic }
+func (s *Session) IsLessonTopic(topic string) bool { return topic != "" && topic == s.Lesson.Topic }

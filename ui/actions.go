@@ -7,6 +7,8 @@ import (
 	"batchscope/kafka/settings"
 	"batchscope/keymap"
 	"batchscope/views"
+	"batchscope/views/kit/glossary"
+	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
 )
 
@@ -14,6 +16,7 @@ import (
 func (m *model) rootBindings() []views.Binding {
 	bindings := []views.Binding{
 		views.Bind(keymap.Messages, m.notices.list),
+		views.Bind(keymap.Glossary, glossary.Pick),
 		views.Bind(keymap.Theme, m.pickTheme),
 		views.Bind(keymap.Mouse, m.toggleMouse),
 		views.Bind(keymap.Palette, m.palette),
@@ -44,6 +47,7 @@ func (m *model) clusterBindings() []views.Binding {
 			Unless(m.env.Proxy != nil, "the proxy's clients are connected to this one"),
 		m.opener(keymap.Brokers, views.Brokers), m.opener(keymap.Transactions, views.Transactions), m.opener(keymap.Consumers, views.Consumers),
 		m.opener(keymap.Configs, views.Configs).Unless(m.env.Session.Topic == "", "choose a topic first"),
+		views.Bind(keymap.Code, m.showCode).Unless(m.env.Session.Topic == "", "choose a topic first").Unless(m.top().name == views.Code, "it is on screen"),
 	}
 	if name := m.top().name; slices.Contains(replayViews, name) || name == views.Wire || name == views.Trace {
 		bindings = append(bindings, views.Bind(keymap.Export, m.askRecordingPath).Means("save", "Save the last minutes as a recording"))
@@ -70,7 +74,7 @@ func (m *model) asOptions(bindings []views.Binding) []views.Option {
 	for _, binding := range bindings {
 		entry := m.env.Keys.Entry(binding.Action)
 		options = append(options, views.Option{
-			Label: cmp.Or(binding.Help, entry.Help), Detail: binding.Off, Key: m.env.Key(binding.Action), Run: func() views.Effect { return m.perform(binding) },
+			Label: cmp.Or(binding.Help, entry.Help), Detail: text.T(binding.Off), Key: m.env.Key(binding.Action), Run: func() views.Effect { return m.perform(binding) },
 		})
 	}
 	return options

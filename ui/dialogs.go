@@ -9,6 +9,7 @@ import (
 	"batchscope/state"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -19,12 +20,12 @@ type dialog interface {
 }
 
 func dialogTitle(title string, width int) themes.Line {
-	return widget.Rule(themes.Strong.Line(title), width)
+	return widget.Rule(themes.Strong.Line(text.T(title)), width)
 }
 
 func entryLines(editor *widget.Editor, hint string, width int) []themes.Line {
 	const mostRows = 3
-	lines := widget.Indent(3, editor.Render(hint, true, width-4, mostRows)...)
+	lines := widget.Indent(3, editor.Render(text.T(hint), true, width-4, mostRows)...)
 	lines[0][0] = themes.Accent.Of(" > ")
 	return lines
 }
@@ -50,7 +51,7 @@ func (q question) Bindings() []views.Binding {
 }
 
 func (q question) Render(width, _ int) []themes.Line {
-	return slices.Concat([]themes.Line{dialogTitle("Confirm", width)}, widget.Paragraph(themes.Warn, q.Question, width), widget.Paragraph(themes.Plain, q.Detail, width))
+	return slices.Concat([]themes.Line{dialogTitle("Confirm", width)}, widget.Paragraph(themes.Warn, text.T(q.Question), width), widget.Paragraph(themes.Plain, q.Detail, width))
 }
 
 type prompt struct {

@@ -28,6 +28,7 @@ func (m *model) View() string {
 		complaint := fmt.Sprintf("The terminal is %d×%d. batchscope needs %d×%d, and every screen fits 80×24.", m.width, m.height, leastWidth, leastHeight)
 		return widget.Paint(m.theme, widget.Wrap(themes.Warn, complaint, m.width), m.width, m.height)
 	}
+	m.chooseLanguage()
 	head := []themes.Line{m.statusLine(), m.tabLine()}
 	notice := m.notices.render(m.width)
 	foot := append(notice[:min(len(notice), m.height/3)], m.hintLine())
@@ -40,18 +41,18 @@ func (m *model) View() string {
 // body sets a lesson's panel beside the screen where there is room, and else below it. No dialog covers the panel.
 func (m *model) body(height int) []themes.Line {
 	const besideFrom, panelCells, leastRows = 140, 52, 5
-	panel := m.controller.Panel()
+	panel := m.panel()
 	switch {
 	case panel == nil:
 		return m.screen(m.width, height)
 	case m.width >= besideFrom:
-		lines, guide := m.screen(m.width-panelCells, height), widget.Pad(panel.Render(panelCells-1), height)
+		lines, guide := m.screen(m.width-panelCells, height), widget.Pad(panel.Render(panelCells-1, height), height)
 		for i := range lines {
 			lines[i] = slices.Concat(widget.Fit(lines[i], m.width-panelCells), themes.Faint.Line("│"), guide[i])
 		}
 		return lines
 	}
-	guide := widget.Clip(panel.Render(m.width), max(2, height-leastRows))
+	guide := widget.Clip(panel.Render(m.width, height), max(2, height-leastRows))
 	return append(m.screen(m.width, height-len(guide)), guide...)
 }
 
@@ -82,15 +83,15 @@ func (m *model) statusLine() themes.Line {
 	cluster := m.env.Session.Cluster
 	name := themes.Plain.Of(m.env.Cluster.Config().Brokers[0])
 	if profile := m.options.Profile; m.env.Sandbox {
-		name.Text = configfile.EmbeddedProfile
+		name.Text = text.T(configfile.EmbeddedProfile)
 	} else if profile.Name != "" {
 		name = themes.Cluster.Of(" " + profile.Name + " ")
 	}
 	health := themes.Muted.Of(" · " + text.Plural(len(cluster.Value.Brokers), "broker"))
 	if cluster.Err != nil {
-		health = themes.Bad.Of(" · unreachable")
+		health = themes.Bad.Of(text.T(" · unreachable"))
 	} else if cluster.At.IsZero() {
-		health = themes.Muted.Of(" · connecting")
+		health = themes.Muted.Of(text.T(" · connecting"))
 	}
 	left := themes.Line{themes.Accent.Of(" batchscope  "), name, health}
 	right := m.badges()
@@ -115,6 +116,9 @@ func (m *model) badges() themes.Line {
 	if panel := m.controller.Panel(); panel != nil && panel.Badge() != "" {
 		add(themes.Warn, panel.Badge())
 	}
+	if badge := m.controller.RoomBadge(); badge.Text != "" {
+		add(badge.Role, badge.Text)
+	}
 	if unverified := m.env.Cluster.Unverified(); unverified != "" {
 		add(themes.Bad, unverified)
 	}
@@ -136,6 +140,10 @@ func (m *model) badges() themes.Line {
 	const throttleShownFor = 3 * time.Second
 	if throttle, ends := m.env.Cluster.Throttled(); time.Since(ends) < throttleShownFor {
 		add(themes.Warn, "throttled "+text.Duration(throttle.For))
+	}
+	// A lesson's own words say what its clients are doing, and its topic needs the room.
+	if m.env.Session.IsLessonTopic(m.env.Session.Topic) {
+		return line
 	}
 	if traffic := m.env.SendQueue.Traffic(); traffic != nil {
 		badge := "▶ sending"
@@ -172,7 +180,7 @@ func (m *model) badges() themes.Line {
 func (m *model) tabLine() themes.Line {
 	var line, trail themes.Line
 	crumb := func(p *page) themes.Line {
-		return themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(string(p.name))}
+		return themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(text.T(string(p.name)))}
 	}
 	room := m.width
 	if len(m.stack) > 1 {
@@ -184,9 +192,9 @@ func (m *model) tabLine() themes.Line {
 			key := m.env.Key(tab.action)
 			label := themes.Accent.Line(" " + key)
 			if tab.view == m.stack[0].name {
-				label = themes.Line{widget.Space(min(1, i)), themes.Badge.Of("[" + key + " " + tab.title + "]")}
+				label = themes.Line{widget.Space(min(1, i)), themes.Badge.Of("[" + key + " " + text.T(tab.title) + "]")}
 			} else if i < named {
-				label = append(label, themes.Muted.Of(" "+tab.title))
+				label = append(label, themes.Muted.Of(" "+text.T(tab.title)))
 			}
 			if m.width >= 90 {
 				label = append(label, widget.Space(1))
@@ -209,6 +217,12 @@ func (m *model) hintLine() themes.Line {
 	var hints, closing []themes.Line
 	urgent := m.urgentActions()
 	bindings := m.bindings()
+	if m.guided() && m.panel().Hinted() != nil {
+		// Stepping comes straight after going on.
+		hinted := m.panel().Hinted()
+		urgent = []keymap.Action{keymap.LastProblem, keymap.More, keymap.Less, keymap.Open}
+		bindings = slices.DeleteFunc(bindings, func(b views.Binding) bool { return !slices.Contains(hinted, b.Action) })
+	}
 	slices.SortStableFunc(bindings, func(a, b views.Binding) int { return slices.Index(urgent, b.Action) - slices.Index(urgent, a.Action) })
 	for _, binding := range bindings {
 		key := m.env.Keys.Key(binding.Action, typing)

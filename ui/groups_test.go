@@ -36,7 +36,7 @@ func TestOneKeyRemovesOurConsumersInTurnAndALessonOffersToRemoveTheRest(t *testi
 	s := opening{view: views.Groups, topic: b.Topic(3), sandbox: true, settings: []string{"group.id=" + kafkatest.Name("g"), "heartbeat.interval.ms=200"}}.on(t, b.Addresses)
 	s.Press("J", "a").WaitFor("Group to join").Press("enter").WaitFor("1 consumer").Press("a", "a").WaitFor("3 consumers")
 	s.Press("X", "X").WaitFor("c3 left", "c2 left", "›c1 joined")
-	s.Press("7").WaitFor("five parts").Press("enter").WaitFor("Remove your own consumers").Press("y").WaitFor("Who chooses the partition").WaitForNo("1 consumer")
+	s.Press("7").WaitFor("The basics").Press("enter").WaitFor("Remove your own consumers").Press("y").WaitFor("How does the producer learn").WaitForNo("1 consumer")
 }
 
 func TestAnotherInstancesMemberOfTheSameNameIsNotTakenForOurs(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -31,7 +32,7 @@ func (h *help) Render(width, height int) []themes.Line {
 	slices.SortStableFunc(sections, func(a, b keymap.Section) int { return h.rank(a) - h.rank(b) })
 	for _, section := range sections {
 		if rows := h.rows(section); len(rows) > 0 {
-			lines = slices.Concat(lines, []themes.Line{themes.Strong.Line(" " + section.Title)}, rows, []themes.Line{nil})
+			lines = slices.Concat(lines, []themes.Line{themes.Strong.Line(" " + text.T(section.Title))}, rows, []themes.Line{nil})
 		}
 	}
 	perColumn := (len(lines) + columns - 1) / columns
@@ -60,7 +61,7 @@ func (h *help) rows(section keymap.Section) []themes.Line {
 		row := append(widget.Fit(themes.Accent.Line("   "+strings.Join(entry.Keys(), " ")), keyCells), themes.Plain.Of(h.bindings[at].Help))
 		rows = append(rows, row)
 		if h.bindings[at].Off != "" {
-			rows = append(rows, themes.Line{widget.Space(keyCells), themes.Muted.Of("off: " + h.bindings[at].Off)})
+			rows = append(rows, themes.Line{widget.Space(keyCells), themes.Muted.Of(text.T("off: ") + text.T(h.bindings[at].Off))})
 		}
 	}
 	return rows

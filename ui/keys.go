@@ -35,9 +35,8 @@ func (m *model) typist() (views.Typist, bool) {
 // bindings is all that can be done now. Keys, hints, help and the palette all read it.
 func (m *model) bindings() []views.Binding {
 	root, first := m.rootBindings(), []views.Binding(nil)
-	// The list of lessons needs its own keys, unless the step has yet to take the screen from it.
-	if panel := m.controller.Panel(); panel != nil && m.dialog == nil && (m.top().name != views.Lessons || m.env.Session.LessonTopic == "") {
-		first = panel.Bindings()
+	if m.guided() {
+		first = m.panel().Bindings()
 	}
 	if m.dialog != nil {
 		root = []views.Binding{views.Bind(keymap.Quit, m.quit).Quietly(), m.suspendBinding()}
@@ -49,7 +48,7 @@ func (m *model) bindings() []views.Binding {
 			binding, binding.Quiet = root[at], false
 		}
 		entry := m.env.Keys.Entry(binding.Action)
-		binding.Hint, binding.Help = cmp.Or(binding.Hint, entry.Hint), cmp.Or(binding.Help, entry.Help)
+		binding.Hint, binding.Help = cmp.Or(binding.Hint, entry.Hint), text.T(cmp.Or(binding.Help, entry.Help))
 		if m.env.Live() && (entry.Writes || binding.Writes) {
 			if err := m.env.Cluster.CheckWritable(); err != nil {
 				binding.Off = cmp.Or(binding.Off, err.Error())
@@ -64,7 +63,7 @@ func (m *model) bindings() []views.Binding {
 
 func (m *model) perform(binding views.Binding) views.Effect {
 	if binding.Off != "" {
-		return views.Notice{Text: cmp.Or(binding.Help, m.env.Keys.Entry(binding.Action).Help) + ": " + binding.Off}
+		return views.Notice{Text: cmp.Or(binding.Help, m.env.Keys.Entry(binding.Action).Help) + ": " + text.T(binding.Off)}
 	}
 	return binding.Run()
 }
@@ -98,6 +97,7 @@ func (m *model) press(key tea.KeyMsg) {
 		m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: key.Runes[:1]})
 		m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: key.Runes[1:]})
 	case m.trigger(func(action keymap.Action) bool { return m.env.Keys.Matches(name, action) }):
+	case m.trigger(func(action keymap.Action) bool { return m.env.Keys.Matches(keymap.ByPosition(name), action) }):
 	case key.Alt && (!typing || !slices.Contains(editingKeys, name)):
 		// A terminal sends alt+x exactly as it sends esc and then x. On Windows it is a character that is typed with AltGr.
 		if runtime.GOOS != "windows" {

@@ -35,6 +35,9 @@ func (m *model) unfinished() (steps []string) {
 	if m.env.Proxy != nil && m.env.Proxy.Connections() > 0 {
 		steps = append(steps, "close "+text.Plural(m.env.Proxy.Connections(), "connection")+" of the proxy's clients")
 	}
+	if m.env.Hosting {
+		steps = append(steps, "stop the cluster that the room is using")
+	}
 	if m.env.Session.Composer.Unkept {
 		steps = append(steps, "drop the composer's unsent text")
 	}

@@ -3,8 +3,6 @@
 package ui_test
 
 import (
-	"regexp"
-	"strings"
 	"testing"
 
 	"batchscope/demo/lessons"
@@ -13,93 +11,61 @@ import (
 	"batchscope/views"
 )
 
-var (
-	instructed = regexp.MustCompile(`(?m)^ ▶ (\d+/\d+) (.*(?:\n [^ !·✓✗.f].*)?\]) *\n( [!·✓✗] .*\n(.*\n)*)? (.*do it for me|.*сделай за меня)`)
-	keyOrText  = regexp.MustCompile(`\[(\S+)\]|«([^»]*)»`)
-	verdict    = regexp.MustCompile(` enter (go on|дальше)`)
-)
-
-// obey presses the keys that the panel names, and no others, until the step is explained.
-func (s story) obey(t *testing.T) {
-	t.Helper()
-	for done := ""; ; {
-		var due []string
-		s.Until("an instruction or the explanation", func(screen string) bool {
-			due = instructed.FindStringSubmatch(screen)
-			if due != nil && due[1] != done {
-				return true
-			}
-			due = nil
-			return verdict.MatchString(screen)
-		})
-		if due == nil {
-			return
-		}
-		done = due[1]
-		if strings.Contains(due[2], "[y]") {
-			s.WaitFor("log ends")
-		}
-		for _, found := range keyOrText.FindAllStringSubmatch(strings.Join(strings.Fields(due[2]), " "), -1) {
-			if found[1] == "y" {
-				s.WaitFor("cannot be taken away")
-			}
-			s.Type(found[2])
-			if found[1] != "" {
-				s.Press(found[1])
-			}
-		}
-	}
-}
-
-func TestEveryLessonIsPlayedByTheKeysThatItNames(t *testing.T) {
-	t.Parallel()
-	if kafkatest.New(t).Fake == nil {
-		t.Skip("the lessons' own test plays them on Apache Kafka")
-	}
-	for number, lesson := range lessons.Course() {
-		t.Run(lesson.Name, func(t *testing.T) {
-			t.Parallel()
-			b, language := kafkatest.Embedded(t), []lessons.Language{lessons.English, lessons.Russian}[number%2]
-			s := opening{view: views.Lessons, sandbox: true, settings: []string{"schema.registry.url=" + kafkatest.Registry(t).URL()}, workshop: lessons.Workshop{Language: language, Nodes: b.ReplicationSimulator, First: lesson}}.on(t, b.Addresses)
-			for _, step := range lesson.Steps {
-				s.WaitFor(step.Say.In(language), step.Ask.In(language), step.Choices[len(step.Choices)-1].Text.In(language))
-				if step.TouchesNodes() {
-					s.WaitForMatch(`batchscope .* simulated`)
-				}
-				s.Press("down", "enter")
-				s.obey(t)
-				if wrong := step.Choices[1].Wrong.In(language); wrong != "" {
-					s.WaitFor("✗ ", wrong)
-				}
-				explanation := step.Explain.In(language)
-				s.WaitFor(explanation[strings.LastIndex(explanation, "}")+1:]).WaitForNo("needs a larger terminal").Press("enter")
-			}
-			s.WaitForMatch(`✓ +` + lesson.Name)
-		})
-	}
-}
-
 func TestOnARealClusterALessonAsksFirstAndIsTakenUpWhereItWasLeft(t *testing.T) {
 	t.Parallel()
 	b, store := kafkatest.New(t), storage.StoreIn(t.TempDir())
 	s := opening{store: store, settings: []string{"linger.ms=77"}}.on(t, b.Addresses)
-	s.Press("7").WaitFor("five parts").Press("enter").WaitFor("Run this lesson on", "lesson-record-…").Press("y").WaitFor("Who chooses the partition")
-	s.Press("enter").WaitFor("▶ 1/1").Press("f7").WaitFor("✗ Not so. The request already names", "choosing partition 1")
+	s.Press("7").WaitFor("The parts of a record").Press("down", "enter").WaitFor("Run this lesson on", "lesson-record-…").Press("y").WaitFor("Who chooses the partition")
+	s.Press("enter").WaitFor("▶ 1/1").Press("f7").WaitFor("✗ Not “The broker”", "★ this moment shows it")
 	s.Press(",").WaitFor("Who chooses the partition").Press(";").WaitFor("How many bytes").Press("0").WaitFor("Begin the lesson again?").Press("y").WaitFor("Who chooses").Press(";").WaitFor("How many bytes")
 	kafkatest.Must(t, s.quit())
 
 	s = opening{store: store, view: views.Lessons, sandbox: true, settings: []string{"linger.ms=77"}}.on(t, b.Addresses)
-	s.WaitFor("1/3").Press("enter").WaitFor("How many bytes").Press("7", "X").WaitForNo("How many bytes").Press("s").WaitFor("linger 77 ms")
+	s.WaitFor("1/4").Press("down", "enter").WaitFor("How many bytes").Press("7", "X").WaitForNo("How many bytes").Press("s").WaitFor("linger 77 ms")
 }
 
 func TestALessonLeadsBackAStudentWhoHasStrayed(t *testing.T) {
 	t.Parallel()
-	const strayed, batching = "To go back to where that is done", 4
+	const strayed, batching = "To go back to where that is done", 5
 	s := opening{view: views.Lessons, sandbox: true, workshop: lessons.Workshop{First: lessons.Course()[batching]}}.on(t, kafkatest.Embedded(t).Addresses)
-	s.WaitFor("What changes?", "predict").Press("enter").WaitFor("«500»")
+	s.WaitFor("What changes?", "enter predict").Press("enter").WaitFor("«500»")
 	s.Press("down").WaitFor(strayed).Press("enter").WaitFor("«500»").Press("enter").Type("500").Press("enter").WaitFor("[ctrl+x]")
-	s.Press("4").WaitFor(strayed).Press("enter").WaitFor("[ctrl+x]")
-	// One record is not the many that were asked for.
-	s.Press("ctrl+s").WaitFor("✓ partition 0 · offset 40", "[ctrl+x]")
-	s.Press("ctrl+x").Type("40 40/s").Press("enter").WaitFor("As you predicted")
+	s.Press("4").WaitFor(strayed).Press("enter").WaitFor("[ctrl+x]").WaitForNo(strayed)
+	s.Press("ctrl+x").WaitFor("As you predicted")
+}
+
+func TestARunThatDoesNotShowThePointSaysSoAndIsOfferedAgain(t *testing.T) {
+	t.Parallel()
+	lesson, err := lessons.Parse("long.toml", `version = 1
+name = "long"
+title = "Long values"
+[[step]]
+say = "You will type a value."
+ask = "Is it stored whole?"
+do = ["type value=example"]
+until = ["stored >= 1"]
+proves = ["value_bytes > 5"]
+missed = "Type more."
+explain = "All {value_bytes} bytes were."
+choice = [{ text = "Yes" }, { text = "No", wrong = "It fits." }]`)
+	kafkatest.Must(t, err)
+	s := opening{view: views.Lessons, sandbox: true, workshop: lessons.Workshop{First: lesson}}.on(t, kafkatest.Embedded(t).Addresses)
+	send := func(value string) {
+		s.WaitFor("enter predict").Press("enter").WaitFor("[enter]").Press("enter").WaitFor("The record's value").Type(value).Press("enter")
+	}
+	send("ab")
+	s.WaitFor("This run did not show the point", "Type more.", "try again").WaitForNo("bytes were").Press("enter")
+	send("abcdefgh")
+	s.WaitFor("As you predicted", "All 8 bytes were.")
+}
+
+func TestTheGlossaryAndTheCodeAreOneKeyAway(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	topic := b.Topic(1)
+	s := opening{view: views.Tail, topic: topic, height: 60, settings: []string{"linger.ms=77"}}.on(t, b.Addresses)
+	// This is the glossary's key on a Russian keyboard.
+	s.WaitFor("No records yet").Type("э").WaitFor("Glossary").Type("оффсет").WaitFor("offset · оффсет", "A record's number in its partition")
+	s.Escape("No records yet").Press("3").Type(`say "hi"`).Press("f10").WaitFor(`"linger.ms", "77"`, `"say \"hi\""`, topic)
+	s.Press("right").WaitFor("spring:")
 }

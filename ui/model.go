@@ -68,6 +68,7 @@ func (m *model) Init() tea.Cmd {
 		m.watchCluster()
 		m.apply(browsing.Recall(m.env))
 		m.openFirst(m.options.View)
+		m.apply(m.controller.WatchRoom())
 	} else {
 		first := views.Flow
 		if m.replay.Proxy {
@@ -98,6 +99,7 @@ func clusterPace(metadata kafka.Metadata) time.Duration {
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	m.chooseLanguage()
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height

@@ -66,7 +66,7 @@ func (n *notices) render(width int) []themes.Line {
 		return nil
 	}
 	sign, role := n.shown.sign()
-	return widget.Paragraph(role, sign+n.shown.Text, width)
+	return widget.Paragraph(role, sign+text.T(n.shown.Text), width)
 }
 
 func (n *notices) list() views.Effect {

@@ -12,6 +12,7 @@ import (
 	"batchscope/views/batch"
 	"batchscope/views/batches"
 	"batchscope/views/brokers"
+	"batchscope/views/code"
 	"batchscope/views/compare"
 	"batchscope/views/compose"
 	"batchscope/views/configs"
@@ -21,6 +22,7 @@ import (
 	"batchscope/views/kit/feedback"
 	"batchscope/views/partitions"
 	"batchscope/views/record"
+	"batchscope/views/room"
 	"batchscope/views/sequence"
 	"batchscope/views/settings"
 	"batchscope/views/summary"
@@ -64,10 +66,15 @@ func (m *model) newView(screen views.Screen) views.View {
 		return consumers.New(m.env, screen)
 	case views.OpenReset:
 		return groups.NewReset(m.env, screen)
+	case views.OpenCode:
+		return code.New(m.env, screen)
 	}
 	name, _ := screen.Destination()
 	if name == views.Lessons {
 		return m.controller.NewList()
+	}
+	if name == views.Room {
+		return room.New(m.env, m.controller.Workshop)
 	}
 	if withArguments, ok := emptyArguments[name]; ok {
 		return m.newView(withArguments)
@@ -106,7 +113,7 @@ var tabs = []tab{
 }
 
 // aboveTab has the views that the UI can open on, and that are no tabs themselves.
-var aboveTab = map[views.Name]views.Name{views.Topics: views.Partitions, views.Groups: views.Transactions}
+var aboveTab = map[views.Name]views.Name{views.Topics: views.Partitions, views.Groups: views.Transactions, views.Lessons: views.Room}
 
 // ViewNames lists the views that the UI can open on.
 func ViewNames() []string {
@@ -247,6 +254,9 @@ func (m *model) visitTab(name views.Name) {
 		m.stack = slices.Delete(m.stack, at, at+1)
 	}
 	m.showTab(name)
+	if name == views.Lessons && m.env.Hosting && m.controller.Panel() == nil {
+		m.push(views.Open{View: views.Room})
+	}
 	if m.search == nil || name != views.Tail {
 		return
 	}

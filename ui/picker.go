@@ -85,10 +85,10 @@ func (p *picker) Bindings() []views.Binding {
 }
 
 func (p *picker) Render(width, height int) []themes.Line {
-	title := p.Title
-	rows := max(1, min(len(p.Options)+1, max(10, height/2), height-2))
+	title, notes := text.T(p.Title), p.notes(width, height)
+	rows := max(1, min(len(p.Options)+1, max(10, height/2), height-2-len(notes)))
 	if len(p.matches) > rows {
-		title += " · " + text.Count(p.cursor.Index+1) + " of " + text.Count(len(p.matches))
+		title += " · " + text.Tf("%s of %s", text.Count(p.cursor.Index+1), text.Count(len(p.matches)))
 	}
 	list := widget.Table{
 		Columns: []widget.Column{{Least: 20}, {}, {Least: 10}},
@@ -101,7 +101,22 @@ func (p *picker) Render(width, height int) []themes.Line {
 	if len(p.Options) == 0 && len(list) == 0 {
 		list = widget.Paragraph(themes.Muted, p.Empty, width)
 	} else if len(list) == 0 {
-		list = widget.Paragraph(themes.Muted, "Nothing matches.", width)
+		list = widget.Paragraph(themes.Muted, text.T("Nothing matches."), width)
 	}
-	return slices.Concat([]themes.Line{dialogTitle(title, width)}, entryLines(p.editor, "type to narrow", width), widget.Pad(list, rows))
+	return slices.Concat([]themes.Line{dialogTitle(title, width)}, entryLines(p.editor, "type to narrow", width), widget.Pad(list, rows), notes)
+}
+
+// notes keeps one height, so that the list does not jump as the selection moves.
+func (p *picker) notes(width, height int) (lines []themes.Line) {
+	const rowsOfANote, leastRest = 3, 6
+	if len(p.matches) == 0 {
+		return nil
+	}
+	for i, note := range p.matches[p.cursor.Index].Notes {
+		if i == 0 || len(lines)+rowsOfANote+leastRest <= height {
+			rows := widget.Paragraph(map[bool]themes.Role{true: themes.Strong, false: themes.Muted}[i == 0], note, width)
+			lines = append(lines, widget.Pad(rows, max(rowsOfANote, len(rows)))...)
+		}
+	}
+	return lines
 }

@@ -48,11 +48,13 @@ type Options struct {
 	Proxy *proxy.Proxy
 	// Embedded means that the cluster is ours alone.
 	Embedded bool
-	View     views.Name
-	Topic    string
-	Theme    string
-	Store    *storage.Store
-	Config   configfile.Config
+	// Hosting means that we serve the cluster to a room.
+	Hosting bool
+	View    views.Name
+	Topic   string
+	Theme   string
+	Store   *storage.Store
+	Config  configfile.Config
 	// Profile is the one in use, if it has a name.
 	Profile configfile.Profile
 	// ConnectionFile is the path that -F gave, made absolute.
@@ -87,7 +89,7 @@ func newModel(life context.Context, options Options) (*model, error) {
 	env := &views.Env{Life: life, Session: state.NewSession(options.Topic), Store: options.Store, Keys: look.keys}
 	root := &model{env: env, options: options, look: look, tty: newTTY(life, options.In, options.Out)}
 	env.InFront = func(ctx context.Context) bool { return ctx.Value(pageKey{}) == root.top() }
-	env.Front, env.Session.Still = root.front, options.Config.NoMotion
+	env.Front, env.Rester, env.Session.Still = root.front, root.rester, options.Config.NoMotion
 	root.tty.mouse.Store(!options.Config.NoMouse)
 	if options.Recording != nil {
 		root.replay = &replay{Player: recording.NewPlayer(life, options.Recording), topicChosen: options.Topic != ""}
@@ -95,7 +97,11 @@ func newModel(life context.Context, options Options) (*model, error) {
 	} else if err := root.connect(); err != nil {
 		return nil, err
 	}
-	root.controller = lesson.NewController(env, options.Workshop)
+	var events *journal.Journal
+	if root.live != nil {
+		events = root.live.Journal
+	}
+	root.controller = lesson.NewController(env, events, options.Workshop)
 	root.restyle()
 	return root, nil
 }
@@ -119,7 +125,7 @@ func (m *model) connect() error {
 		env.Profile, env.ConnectionFile = options.Profile.Name, options.ConnectionFile
 	}
 	env.Producer = produce.New(options.Cluster, chosen, m.live.Journal)
-	env.Producer.Tracer, env.Proxy = options.Tracer, options.Proxy
+	env.Producer.Tracer, env.Proxy, env.Hosting = options.Tracer, options.Proxy, options.Hosting
 	env.SendQueue, env.Consumers = produce.NewSendQueue(env.Producer), consumers.New(options.Cluster, chosen, m.live.Journal)
 	env.Schemas, env.Connect, env.Session.Uncommitted = schemas, worker, chosen.Uncommitted()
 	return nil
@@ -144,6 +150,7 @@ func Run(ctx context.Context, options Options) error {
 		tea.WithAltScreen(), tea.WithoutSignalHandler())
 	defer tty.watch(program)()
 	stopped, err := root.show(ctx, program, end)
+	text.UseRussian(false)
 
 	messages := terminal.NewOutput(life, options.Err)
 	for _, line := range stopped {

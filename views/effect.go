@@ -63,7 +63,9 @@ type Option struct {
 	Label, Detail string
 	// Key is shown beside the option.
 	Key string
-	Run func() Effect
+	// Notes are shown below the list while the option is selected, as many as fit.
+	Notes []string
+	Run   func() Effect
 }
 
 // Pick asks the user to choose, narrowing the options by what they type.
@@ -131,7 +133,7 @@ func (e *Env) Confirmed(topic, question, detail string, yes func() Effect) Effec
 
 // Invites reports whether an empty screen may suggest a write. In a lesson that would compete with the panel.
 func (e *Env) Invites() bool {
-	return e.Live() && e.Cluster.CheckWritable() == nil && e.Session.LessonTopic == ""
+	return e.Live() && e.Cluster.CheckWritable() == nil && e.Session.Lesson.Topic == ""
 }
 
 func (All) effect()     {}

@@ -6,6 +6,7 @@ import (
 	"batchscope/kafka/filter"
 	"batchscope/kafka/groups"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/settings"
 )
 
 // Name names a view.
@@ -24,6 +25,7 @@ const (
 	Sequence     Name = "sequence"
 	Transactions Name = "transactions"
 	Apps         Name = "apps"
+	Room         Name = "room"
 )
 
 // The views that are reached from others.
@@ -42,6 +44,7 @@ const (
 	Configs   Name = "configs"
 	Reset     Name = "offsets"
 	Consumers Name = "consumers"
+	Code      Name = "code"
 	// ConsumerSettings is Settings for our consumers.
 	ConsumerSettings Name = "consumer settings"
 )
@@ -114,6 +117,13 @@ type OpenSettings struct {
 	Setting      string
 }
 
+// OpenCode shows a record and a producer's settings as a program.
+type OpenCode struct {
+	Draft    produce.Draft
+	Settings settings.Settings
+	Brokers  []string
+}
+
 // Show goes to a tab. Top, if set, opens on it, or is the tab itself with arguments.
 type Show struct {
 	Tab Name
@@ -183,6 +193,10 @@ func (o OpenConsumers) Destination() (Name, string) { return Consumers, o.Topic 
 // Destination implements Screen.
 func (OpenReset) Destination() (Name, string) { return Reset, "" }
 
+// Destination implements Screen.
+func (OpenCode) Destination() (Name, string) { return Code, "" }
+
+func (OpenCode) effect()      {}
 func (Open) effect()          {}
 func (OpenLog) effect()       {}
 func (OpenRecord) effect()    {}

@@ -33,7 +33,10 @@ type View interface {
 // Panel stands beside or below every screen. Its bindings come before the screen's.
 type Panel interface {
 	Bindings() []Binding
-	Render(width int) []themes.Line
+	// Render is told the rows that it shares with the screen.
+	Render(width, height int) []themes.Line
+	// Hinted lists the only actions that have hints, and is nil where all may.
+	Hinted() []keymap.Action
 	// Badge, if not "", goes in the status line.
 	Badge() string
 }
@@ -91,10 +94,14 @@ type Env struct {
 	Profile, ConnectionFile string
 	// Sandbox means that the cluster is ours alone and ends with the program, so nothing needs confirming.
 	Sandbox bool
+	// Hosting means that the cluster is ours, and is served to a room.
+	Hosting bool
 	// InFront reports whether the view that was started with ctx is the one on screen.
 	InFront func(ctx context.Context) bool
 	// Front names the view on screen and, if that is a SettingChooser, its setting.
 	Front func() (view Name, setting string)
+	// Rester is the view on screen if it is one, or else nil.
+	Rester func() Rester
 }
 
 // Key is the key to name in a message about an action.

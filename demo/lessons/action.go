@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"batchscope/kafka/batch"
 	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/serde"
@@ -42,12 +43,14 @@ const (
 	Outrun     Verb = "outrun"
 	Restore    Verb = "restore"
 	Wait       Verb = "wait"
+	App        Verb = "app"
 )
 
 // optionsOf gives each verb's options. A verb that is absent takes an argument, or nothing.
 var optionsOf = map[Verb][]string{
-	Send: {"key", "format", "partition", "value"}, Type: {"key", "value"}, Burst: {"count", "rate", "key", "format", "partition", "value"},
-	Traffic: {"rate"}, Join: {"pace"}, Quiet: {}, Commit: {}, Abort: {}, Fence: {}, MoveLeader: {}, Crash: {}, Outrun: {}, Restore: {},
+	Send: {"key", "format", "partition", "header", "topic", "value"}, App: {"idempotence", "key", "value"},
+	Type: {"key", "value"}, Burst: {"count", "rate", "key", "format", "partition", "value"},
+	Traffic: {"rate", "value"}, Join: {"pace"}, Quiet: {}, Commit: {}, Abort: {}, Fence: {}, MoveLeader: {}, Crash: {}, Outrun: {}, Restore: {},
 }
 
 var verbs = append(slices.Sorted(maps.Keys(optionsOf)), Set, Fault, Grow, Pause, Stop, Wait)
@@ -60,14 +63,16 @@ type Action struct {
 	Argument  string
 
 	// Draft has no topic.
-	Draft     produce.Draft
-	BySchema  bool
-	Count     int64
-	Rate      float64
-	pace      time.Duration
-	fault     event.Fault
-	condition Condition
-	written   string
+	Draft    produce.Draft
+	BySchema bool
+	// ToSecond sends to the step's second topic, and Idempotent is the stand-in's setting.
+	ToSecond, Idempotent bool
+	Count                int64
+	Rate                 float64
+	pace                 time.Duration
+	fault                event.Fault
+	condition            Condition
+	written              string
 }
 
 // UnmarshalText keeps the words for parse, whose errors can be given their line.
@@ -175,6 +180,16 @@ func (a *Action) setOption(name, value string) (err error) {
 			value = string(serde.JSON)
 		}
 		a.Draft.Value.Format, err = serde.ParseFormat(value)
+	case "header":
+		key, content, _ := strings.Cut(value, ":")
+		a.Draft.Headers = append(a.Draft.Headers, batch.Header{Key: key, Value: []byte(content)})
+	case "topic":
+		a.ToSecond = value == "second"
+		if !a.ToSecond {
+			err = errors.New("write topic=second, or leave it out")
+		}
+	case "idempotence":
+		a.Idempotent, err = strconv.ParseBool(value)
 	case "pace":
 		a.pace, err = time.ParseDuration(value)
 	case "partition":

@@ -11,6 +11,7 @@ import (
 	"batchscope/kafka/consumers"
 	"batchscope/kafka/journal"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/room"
 	"batchscope/kafka/schema"
 )
 
@@ -18,6 +19,8 @@ import (
 type Workshop struct {
 	Language Language
 	Nodes    Nodes
+	// Room, if set, is told how far the student has come.
+	Room *room.Student
 	// First, if set, is begun at once.
 	First *Lesson
 }
@@ -29,8 +32,11 @@ func Check(ctx context.Context, cluster *kafka.Cluster, events *journal.Journal,
 	if err != nil {
 		return err
 	}
+	if events == nil {
+		events = &journal.Journal{}
+	}
 	producer := produce.New(cluster, cluster.Config().Settings, events)
-	clients := Clients{cluster, producer, produce.NewSendQueue(producer), consumers.New(cluster, cluster.Config().Settings, events), schemas, nodes}
+	clients := Clients{cluster, producer, produce.NewSendQueue(producer), consumers.New(cluster, cluster.Config().Settings, events), schemas, events, false, nodes}
 	run, err := NewRun(clients, lesson)
 	defer func() {
 		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
@@ -42,12 +48,20 @@ func Check(ctx context.Context, cluster *kafka.Cluster, events *journal.Journal,
 		clients.SendQueue.Close(closing)
 	}()
 	for i := 0; i < len(lesson.Steps) && err == nil; i++ {
-		if err = run.checkStep(ctx, i, patience, tell); err != nil {
+		// A student would be offered the step again too.
+		const tries = 3
+		err = run.checkStep(ctx, i, patience, tell)
+		for try := 1; try < tries && errors.Is(err, errMissed); try++ {
+			err = run.checkStep(ctx, i, patience, tell)
+		}
+		if err != nil {
 			err = fmt.Errorf("%s, step %d: %w", lesson.Name, i+1, err)
 		}
 	}
 	return err
 }
+
+var errMissed = errors.New("the run did not show the point")
 
 // unmetError is a step that made no headway after its last status.
 type unmetError struct {
@@ -56,7 +70,7 @@ type unmetError struct {
 }
 
 func (e unmetError) Error() string {
-	return fmt.Sprintf("not met within %s: %s", e.patience, cmp.Or(e.last.Unmet, e.last.Command, "its set-up"))
+	return fmt.Sprintf("not met within %s: %s", e.patience, cmp.Or(e.last.Unmet.String(), e.last.Command, "its set-up"))
 }
 
 func (r *Run) checkStep(ctx context.Context, index int, patience time.Duration, tell func(Status)) error {
@@ -86,6 +100,8 @@ func (r *Run) checkStep(ctx context.Context, index int, patience time.Duration, 
 		case Explained:
 			tell(status)
 			return nil
+		case Missed:
+			return fmt.Errorf("%w: %s", errMissed, status.Unmet)
 		case Failed:
 			return status.Err
 		}

@@ -40,8 +40,22 @@ func (c *Condition) parse() error {
 	return checkFigure(c.figure)
 }
 
-// unmet says why the condition does not hold, and is "" if it does.
-func (c Condition) unmet(l *look) string {
+// Unmet is a condition that does not hold. The zero Unmet is one that does.
+type Unmet struct {
+	Figure, Value, Operator, Wanted string
+	// Err, if not "", is why the figure could not be read.
+	Err     string
+	written string
+}
+
+func (u Unmet) String() string {
+	if u.written == "" {
+		return u.Err
+	}
+	return u.written + " (" + cmp.Or(u.Err, u.Figure+" = "+u.Value) + ")"
+}
+
+func (c Condition) unmet(l *look) Unmet {
 	value, operand := l.figure(c.figure), c.operand
 	if checkFigure(operand) == nil {
 		operand = l.figure(operand)
@@ -55,11 +69,20 @@ func (c Condition) unmet(l *look) string {
 	}
 	switch {
 	case l.err != nil:
-		return c.written + " (" + kafka.Brief(l.err) + ")"
+		return Unmet{Err: kafka.Brief(l.err), written: c.written}
 	case !holds[c.operator]:
-		return c.written + " (" + c.figure + " = " + value + ")"
+		return Unmet{c.figure, value, c.operator, operand, "", c.written}
 	}
-	return ""
+	return Unmet{}
+}
+
+func firstUnmet(l *look, conditions []Condition) Unmet {
+	for _, condition := range conditions {
+		if unmet := condition.unmet(l); unmet != (Unmet{}) {
+			return unmet
+		}
+	}
+	return Unmet{}
 }
 
 // earlier begins the name of a figure as it was when the step had been prepared.

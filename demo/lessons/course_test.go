@@ -41,10 +41,13 @@ func alone(lesson *Lesson, index int) *Lesson {
 	return &Lesson{Name: lesson.Name, Steps: []Step{lesson.Steps[index]}}
 }
 
-// checkUnmet wants a step to wait in vain once it is under way. A time-out in its set-up shows nothing, so that is tried again.
+// checkUnmet wants a step to miss its point, or to wait in vain once it is under way. A time-out in its set-up shows nothing, so that is tried again.
 func checkUnmet(t *testing.T, b *kafkatest.Broker, lesson *Lesson, patience time.Duration, leftOut Action) {
 	for ; patience < kafkatest.Patience; patience *= 2 {
 		err := check(t, b, lesson, patience)
+		if errors.Is(err, errMissed) {
+			return
+		}
 		unmet, timedOut := errors.AsType[unmetError](err)
 		if !timedOut {
 			t.Fatalf("without %q the check should time out, and gave %v", leftOut, err)
@@ -109,14 +112,14 @@ func TestALessonThatEndsOnASilentClusterNamesWhatItMayHaveLeft(t *testing.T) {
 	kafkatest.Must(t, err)
 	run.GoTo(0)
 	<-ctx.Done()
-	kafkatest.Says(t, run.Close(ctx), "could not remove its topic or group lesson-record-")
+	kafkatest.Says(t, run.Close(ctx), "could not remove its topic or group lesson-basics-")
 }
 
 func TestTheCourseIsWholeInBothLanguages(t *testing.T) {
 	for _, lesson := range Course() {
-		texts := []Text{lesson.Title}
+		texts := []Text{lesson.Title, lesson.Exception}
 		for _, step := range lesson.Steps {
-			texts = append(texts, step.Say, step.Ask, step.Explain)
+			texts = append(texts, step.Say, step.Ask, step.Explain, step.Missed)
 			for _, choice := range step.Choices {
 				texts = append(texts, choice.Text, choice.Wrong)
 			}
@@ -151,11 +154,11 @@ func TestAMistakeInALessonIsNamedWithItsLine(t *testing.T) {
 }
 
 func TestTheGuideListsTheWholeVocabulary(t *testing.T) {
-	guide, err := os.ReadFile("../../docs/workshop.md")
+	guide, err := os.ReadFile("../../docs/lesson-files.md")
 	kafkatest.Must(t, err)
-	for _, word := range slices.Concat(figureNames(), Views, strings.Fields(strings.Trim(fmt.Sprint(verbs), "[]"))) {
+	for _, word := range slices.Concat(figureNames(), Views, Parts, evidenceKinds, moments["flow"], moments["sequence"], strings.Fields(strings.Trim(fmt.Sprint(verbs), "[]"))) {
 		if !regexp.MustCompile("`" + word + "[` ]").Match(guide) {
-			t.Errorf("docs/workshop.md lacks `%s`", word)
+			t.Errorf("docs/lesson-files.md lacks `%s`", word)
 		}
 	}
 }

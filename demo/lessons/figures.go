@@ -100,15 +100,16 @@ var figures = map[string]func(*look) string{
 		return cmp.Or(string(l.producer.Status.Transaction), "none")
 	},
 
-	"partition":   ofBatch(func(b *trace.Batch) string { return number(b.Partition) }),
-	"offset":      ofBatch(func(b *trace.Batch) string { return number(b.Offset) }),
-	"broker":      ofBatch(func(b *trace.Batch) string { return number(b.Last().Broker) }),
-	"sequence":    ofBatch(func(b *trace.Batch) string { return number(b.Attempts[0].Sequence) }),
-	"copies":      ofBatch(func(b *trace.Batch) string { return number(len(b.Copies())) }),
-	"codec":       ofBatch(func(b *trace.Batch) string { return b.Codec.String() }),
-	"key_bytes":   ofBatch(func(b *trace.Batch) string { return number(b.First.Key.Size) }),
-	"value_bytes": ofBatch(func(b *trace.Batch) string { return number(b.First.Value.Size) }),
-	"hashed":      ofBatch(func(b *trace.Batch) string { return strconv.FormatBool(b.First.Choice.Rule == event.ByHash) }),
+	"partition":     ofBatch(func(b *trace.Batch) string { return number(b.Partition) }),
+	"offset":        ofBatch(func(b *trace.Batch) string { return number(b.Offset) }),
+	"broker":        ofBatch(func(b *trace.Batch) string { return number(b.Last().Broker) }),
+	"sequence":      ofBatch(func(b *trace.Batch) string { return number(b.Attempts[0].Sequence) }),
+	"last_sequence": ofBatch(func(b *trace.Batch) string { return number(b.Last().Sequence) }),
+	"copies":        ofBatch(func(b *trace.Batch) string { return number(len(b.Copies())) }),
+	"codec":         ofBatch(func(b *trace.Batch) string { return b.Codec.String() }),
+	"key_bytes":     ofBatch(func(b *trace.Batch) string { return number(b.First.Key.Size) }),
+	"value_bytes":   ofBatch(func(b *trace.Batch) string { return number(b.First.Value.Size) }),
+	"hashed":        ofBatch(func(b *trace.Batch) string { return strconv.FormatBool(b.First.Choice.Rule == event.ByHash) }),
 	"cause": ofBatch(func(b *trace.Batch) string {
 		return cmp.Or(b.Attempts[0].Error, none)
 	}),
@@ -124,6 +125,12 @@ var figures = map[string]func(*look) string{
 	"duplicates": func(l *look) string { return number(len(l.log()) - len(firstCopies(l.log()))) },
 	"lost": func(l *look) string {
 		return number(max(0, sum(l.stage.batches, ended(event.Stored))-len(firstCopies(l.log()))))
+	},
+	"logged_codec": func(l *look) string {
+		if log := l.log(); len(log) > 0 {
+			return log[len(log)-1].Batch.Header().Codec.String()
+		}
+		return none
 	},
 	"tombstones": func(l *look) string {
 		return number(len(slices.DeleteFunc(l.log(), func(row consume.Row) bool { return row.Value != nil })))
@@ -142,8 +149,14 @@ var figures = map[string]func(*look) string{
 	"crashed": ofMembers(func(_ consumers.Snapshot, m consumers.Member) int {
 		return map[consumers.State]int{consumers.Crashed: 1}[m.State]
 	}),
-	"owned":       ofPlaces(func(owner string, _ time.Duration) bool { return owner != "" }),
-	"kept":        ofPlaces(func(owner string, still time.Duration) bool { return owner != "" && still == 0 }),
-	"stood_still": ofPlaces(func(_ string, still time.Duration) bool { return still > 0 }),
-	"lag":         (*look).lag,
+	"owned":            ofPlaces(func(owner string, _ time.Duration) bool { return owner != "" }),
+	"kept":             ofPlaces(func(owner string, still time.Duration) bool { return owner != "" && still == 0 }),
+	"stood_still":      ofPlaces(func(_ string, still time.Duration) bool { return still > 0 }),
+	"lag":              (*look).lag,
+	"holding":          ofMembers(func(_ consumers.Snapshot, m consumers.Member) int { return m.Holding }),
+	"overruns":         ofMembers(func(_ consumers.Snapshot, m consumers.Member) int { return m.Overruns }),
+	"longest_still_ms": (*look).longestStandstill, "commit_ms": (*look).commitDelay,
+	"heartbeats": func(l *look) string { return number(len(l.groupRequests("Heartbeat"))) },
+
+	"app_stored": ofApplication(ended(event.Stored)), "app_retries": ofApplication(retried), "app_duplicates": ofApplication(extraCopies),
 }

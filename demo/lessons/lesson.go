@@ -52,7 +52,10 @@ type Lesson struct {
 	Version int    `toml:"version"`
 	Name    string `toml:"name"`
 	Title   Text   `toml:"title"`
-	Steps   []Step `toml:"step"`
+	// Code is the few lines of Java that matter, and Exception what Java would throw. Both are shown at the end.
+	Code      string `toml:"code"`
+	Exception Text   `toml:"exception"`
+	Steps     []Step `toml:"step"`
 }
 
 // Step begins on a new topic and with default settings, so that steps can be taken in any order.
@@ -62,17 +65,30 @@ type Step struct {
 	Configs    []string `toml:"configs"`
 	Settings   []string `toml:"settings"`
 	// Schema, if set, is an Avro schema to register for the topic's values.
-	Schema  string   `toml:"schema"`
+	Schema string `toml:"schema"`
+	// Proxy makes the step about an application that connects through the proxy.
+	Proxy   bool     `toml:"proxy"`
 	Prepare []Action `toml:"prepare"`
 
 	Say     Text     `toml:"say"`
 	Ask     Text     `toml:"ask"`
 	Choices []Choice `toml:"choice"`
 
-	Do      []Action    `toml:"do"`
-	Until   []Condition `toml:"until"`
-	View    string      `toml:"view"`
+	Do    []Action    `toml:"do"`
+	Until []Condition `toml:"until"`
+	// Proves must hold once Until does. If not, the run has not shown the point, and Missed may say what to do about that.
+	Proves  []Condition `toml:"proves"`
+	Missed  Text        `toml:"missed"`
 	Explain Text        `toml:"explain"`
+
+	View string `toml:"view"`
+	// Routine names requests that the diagram would leave out, such as Heartbeat.
+	Routine  []string `toml:"routine"`
+	Point    []string `toml:"point"`
+	RestOn   string   `toml:"moment"`
+	Evidence []string `toml:"evidence"`
+	// Shows is what must be on screen, above the explanation, when the step has ended.
+	Shows []Text `toml:"shows"`
 }
 
 // Choice is a prediction. The right one has no Wrong.
@@ -82,7 +98,7 @@ type Choice struct {
 }
 
 // Views lists the screens that a step can be watched on.
-var Views = []string{"flow", "trace", "wire", "tail", "uncommitted", "batches", "partitions", "groups", "consumers"}
+var Views = []string{"flow", "sequence", "trace", "wire", "tail", "uncommitted", "batches", "partitions", "groups", "consumers"}
 
 // Right is the index of the prediction that comes true.
 func (s *Step) Right() int {
@@ -97,7 +113,7 @@ func (s *Step) TouchesNodes() bool {
 //go:embed course/*.toml
 var course embed.FS
 
-// Course is the built-in lessons, in order.
+// Course is the built-in lessons, in order. A lesson's number is its index.
 var Course = sync.OnceValue(func() (all []*Lesson) {
 	files, _ := course.ReadDir("course")
 	for _, file := range files {
@@ -116,7 +132,7 @@ func Find(name string) (*Lesson, error) {
 	var names []string
 	for i, lesson := range Course() {
 		names = append(names, lesson.Name)
-		if name == lesson.Name || name == strconv.Itoa(i+1) {
+		if name == lesson.Name || name == strconv.Itoa(i) {
 			return lesson, nil
 		}
 	}

@@ -24,6 +24,9 @@ type look struct {
 	producer *trace.Client
 	// batches are those that have left since the stage's mark.
 	batches []*trace.Batch
+	// app is the client that last wrote through the proxy since then, and appBatches are its batches.
+	app        event.Client
+	appBatches []*trace.Batch
 	// unsettled counts the records with no receipt, and one more while others are to come.
 	unsettled int64
 	ourGroup  consumers.Snapshot
@@ -50,6 +53,9 @@ func (s *stage) look(ctx context.Context) *look {
 	}
 	from, _ := slices.BinarySearchFunc(s.batches, s.mark.batch+1, byNumber)
 	l.batches = s.batches[from:]
+	if s.step.Proxy {
+		l.app, l.appBatches = s.application(event.TimeOf(s.mark.at))
+	}
 	if s.step.TouchesNodes() && len(l.first().ISR) > 0 {
 		s.leastISR = min(s.leastISR, len(l.first().ISR))
 	}
@@ -86,6 +92,34 @@ func (l *look) metadataRequests() string {
 	return number(len(slices.DeleteFunc(slices.Clone(l.producer.Requests), func(r *trace.Request) bool {
 		return r.API != "Metadata" || r.Sent < event.TimeOf(l.stage.mark.at)
 	})))
+}
+
+// groupRequests lists those of one type that our consumers have made since the stage's mark.
+func (l *look) groupRequests(api string) (requests []*trace.Request) {
+	for _, c := range l.stage.Journal.Snapshot().Clients {
+		for _, r := range c.Requests {
+			if c.Group == l.stage.topic && r.API == api && r.Sent >= event.TimeOf(l.stage.mark.at) {
+				requests = append(requests, r)
+			}
+		}
+	}
+	return requests
+}
+
+func (l *look) commitDelay() string {
+	commits := l.groupRequests(event.APICommit)
+	if len(commits) == 0 || len(l.batches) == 0 {
+		return none
+	}
+	return millis(max(0, commits[0].Sent.Sub(l.batches[0].Last().Ended)))
+}
+
+func (l *look) longestStandstill() string {
+	var longest time.Duration
+	for partition := range l.ourGroup.Places {
+		longest = max(longest, l.ourGroup.StoodStill(partition))
+	}
+	return millis(longest)
 }
 
 func (l *look) topic() kafka.Topic {

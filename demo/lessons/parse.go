@@ -49,7 +49,7 @@ func (l *Lesson) check() (key string, err error) {
 		return "", errors.New("a lesson needs a [[step]]")
 	}
 	for i := range l.Steps {
-		for _, check := range []func() (string, error){l.Steps[i].checkSetUp, l.Steps[i].checkActions, l.Steps[i].checkWords} {
+		for _, check := range []func() (string, error){l.Steps[i].checkSetUp, l.Steps[i].checkActions, l.Steps[i].checkWords, l.Steps[i].checkEvidence} {
 			if key, err := check(); err != nil {
 				return fmt.Sprintf("step.%d.%s", i, key), err
 			}
@@ -117,6 +117,8 @@ func (s *Step) checkActions() (key string, err error) {
 				chosen, err = chosen.With(action.Argument)
 			} else if err == nil && action.BySchema && s.Schema == "" {
 				err = errors.New("the step has no schema")
+			} else if err == nil && action.Verb == App && !s.Proxy {
+				err = errors.New("the step needs proxy = true")
 			}
 			if err != nil {
 				return fmt.Sprint(list.name, ".", i), fmt.Errorf("%q: %w", action.written, err)

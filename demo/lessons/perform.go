@@ -10,6 +10,7 @@ import (
 	"batchscope/kafka/consumers"
 	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
+	"batchscope/kafka/proxy"
 )
 
 // perform does an action for the student. A burst is only begun.
@@ -21,7 +22,13 @@ func (s *stage) perform(ctx context.Context, a *Action) (err error) {
 		return s.send(a)
 	case Quiet:
 		s.SendQueue.StopTraffic()
+	case App:
+		return s.runStandIn(ctx, a)
 	case Fault:
+		if s.step.Proxy {
+			s.app.proxy.Arm(proxy.Once(a.fault))
+			return nil
+		}
 		if others := slices.DeleteFunc(s.SendQueue.Writing(), func(topic string) bool { return topic == s.topic }); len(others) > 0 {
 			return errors.New("the fault was not armed, since it could hit the records that are being sent to " + others[0])
 		}
@@ -67,7 +74,10 @@ func (s *stage) endTransaction(ctx context.Context, end func(context.Context) (p
 func (s *stage) send(a *Action) error {
 	draft := a.Draft
 	draft.Topic = s.topic
-	if a.Verb == Traffic {
+	if a.ToSecond {
+		draft.Topic = s.output()
+	}
+	if a.Verb == Traffic && len(draft.Value.Text) == 0 {
 		draft = produce.SampleDraft(s.topic)
 	}
 	if a.BySchema {
@@ -108,9 +118,15 @@ func (s *stage) seen(a *Action, since mark, l *look) bool {
 		return now.trafficStarts > since.trafficStarts
 	case Send, Type:
 		return now.batch > since.batch || now.errors > since.errors || l.unsettled > 0
+	case App:
+		_, sent := s.application(event.TimeOf(since.at))
+		return len(sent) > 0
 	case Traffic, Quiet:
 		return (s.SendQueue.Traffic() != nil) == (a.Verb == Traffic)
 	case Fault:
+		if s.step.Proxy {
+			return slices.ContainsFunc(s.app.proxy.Rules(), func(r proxy.Armed) bool { return !r.Done() && r.Fault.String() == a.fault.String() })
+		}
 		return l.producer.Status.Fault.String() == a.fault.String()
 	case Commit, Abort:
 		return !s.Producer.Status().Transaction.Open()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/event"
 	"batchscope/kafka/task"
 )
 
@@ -30,16 +31,24 @@ func (p player) play(step *Step) error {
 	if err := cmp.Or(p.run.clear(clearing), p.ctx.Err()); err != nil {
 		return err
 	}
-	s := p.run.newStage(step)
+	s, err := p.run.newStage(step)
+	if err != nil {
+		return err
+	}
 	p.run.stage = s
 	if err := s.setUp(p.ctx, p.run.life, func(topic string) { p.run.made = append(p.run.made, topic) }); err != nil {
 		return err
 	}
-	p.show(func(status *Status) { status.Topic = s.topic })
+	p.show(func(status *Status) {
+		status.Topic, status.Began = s.topic, event.Now()
+		if s.app != nil {
+			status.Proxy = s.app.proxy.Address()
+		}
+	})
 	if err := p.prepare(s); err != nil {
 		return err
 	}
-	p.show(func(status *Status) { status.Phase = Predicting })
+	p.show(func(status *Status) { status.Phase, status.Asked = Predicting, event.Now() })
 	select {
 	case answer := <-p.answers:
 		p.show(func(status *Status) { status.Phase, status.Answer = Watching, answer })
@@ -65,6 +74,9 @@ func (p player) prepare(s *stage) error {
 		for slices.Contains([]Verb{Send, Type, Burst}, action.Verb) && s.look(p.ctx).unsettled > 0 && task.Pause(p.ctx, lookEvery) {
 		}
 	}
+	if slices.ContainsFunc(s.step.Prepare, func(a Action) bool { return a.Verb == Join }) {
+		s.awaitPoll(p.ctx)
+	}
 	l := s.look(p.ctx)
 	s.remember(l)
 	return cmp.Or(p.ctx.Err(), l.err)
@@ -73,6 +85,9 @@ func (p player) prepare(s *stage) error {
 func (p player) take(s *stage, a *Action, index int) (err error) {
 	if a.Verb == Wait {
 		_, err := p.await(s, a.condition)
+		if a.condition.figure == "isr" {
+			s.awaitPoll(p.ctx)
+		}
 		return err
 	}
 	command := ""
@@ -82,6 +97,9 @@ func (p player) take(s *stage, a *Action, index int) (err error) {
 			return err
 		}
 		command = nodes.String()
+		if a.Verb != Restore {
+			s.awaitPoll(p.ctx)
+		}
 		defer func() {
 			if a.Verb != Restore {
 				s.undo = nodes.undone()
@@ -90,13 +108,16 @@ func (p player) take(s *stage, a *Action, index int) (err error) {
 			}
 		}()
 	}
+	if a.Verb == Grow {
+		defer s.awaitPoll(p.ctx)
+	}
 	able := !a.OnNodes() || s.Nodes != nil
 	if a.Automatic && able {
 		return s.perform(p.ctx, a)
 	}
 	since := s.look(p.ctx).mark()
 	p.show(func(status *Status) { status.Phase, status.Action, status.Command = Acting, index, command })
-	watch := func() { p.show(func(status *Status) { status.Phase, status.Unmet = Watching, "" }) }
+	watch := func() { p.show(func(status *Status) { status.Phase, status.Unmet = Watching, Unmet{} }) }
 	defer watch()
 	for !s.seen(a, since, s.look(p.ctx)) {
 		select {
@@ -116,14 +137,12 @@ func (p player) take(s *stage, a *Action, index int) (err error) {
 // await returns the first look in which all the conditions hold.
 func (p player) await(s *stage, conditions ...Condition) (*look, error) {
 	for {
-		began, l, unmet := time.Now(), s.look(p.ctx), ""
-		for i := 0; i < len(conditions) && unmet == ""; i++ {
-			unmet = conditions[i].unmet(l)
-		}
-		if unmet == "" {
+		began, l := time.Now(), s.look(p.ctx)
+		unmet := firstUnmet(l, conditions)
+		p.show(func(status *Status) { status.Unmet, status.App = unmet, l.app })
+		if unmet == (Unmet{}) {
 			return l, nil
 		}
-		p.show(func(status *Status) { status.Unmet = unmet })
 		// A room of students must not keep a shared cluster busy.
 		if !task.Pause(p.ctx, max(lookEvery, 4*min(time.Since(began), 100*time.Millisecond))) {
 			return nil, p.ctx.Err()
@@ -141,11 +160,17 @@ func (p player) explain(s *stage) error {
 		for _, name := range s.step.placeholders() {
 			seen[name] = l.figure(name)
 		}
+		evidence, missed := l.evidence(), firstUnmet(l, s.step.Proves)
 		if l.err == nil {
-			p.show(func(status *Status) { status.Phase, status.figures, status.Batch = Explained, seen, l.notable() })
+			p.show(func(status *Status) {
+				status.Phase, status.figures, status.Batch, status.Evidence, status.Unmet = Explained, seen, l.notable(), evidence, missed
+				if missed != (Unmet{}) {
+					status.Phase = Missed
+				}
+			})
 			return nil
 		}
-		p.show(func(status *Status) { status.Unmet = kafka.Brief(l.err) })
+		p.show(func(status *Status) { status.Unmet = Unmet{Err: kafka.Brief(l.err)} })
 		task.Pause(p.ctx, time.Second)
 	}
 }

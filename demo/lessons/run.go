@@ -12,6 +12,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/admin"
+	"batchscope/kafka/event"
 	"batchscope/kafka/groups"
 	"batchscope/kafka/task"
 	"batchscope/kafka/trace"
@@ -30,6 +31,8 @@ const (
 	Acting
 	Watching
 	Explained
+	// Missed means that the run has ended, and has not shown the step's point.
+	Missed
 	Failed
 )
 
@@ -39,18 +42,30 @@ type Status struct {
 	Playing, Step int
 	Phase         Phase
 	// Topic is "" until it has been made.
-	Topic  string
+	Topic string
+	// Began is when the step's clients were set up, and Asked when the question was put.
+	Began, Asked event.Time
+	// Proxy is its address, in a step that has one, and App the client that has written through it.
+	Proxy  string
+	App    event.Client
 	Answer int
 	// Action is the index in Do that is due, while Acting. Command is what to run for it, if it is done to a node.
 	Action  int
 	Command string
-	// Unmet is the condition that is awaited, while Watching.
-	Unmet string
+	// Unmet is the condition that is awaited, or that was Missed.
+	Unmet Unmet
 	// Batch is the one that the figures are of, if any left.
-	Batch   *trace.Batch
-	figures map[string]string
-	Err     error
+	Batch    *trace.Batch
+	Evidence Evidence
+	figures  map[string]string
+	Err      error
 }
+
+// Figure is one that the step's words or its evidence name.
+func (s Status) Figure(name string) string { return s.figures[name] }
+
+// Before is a figure as it was when the question was put.
+func (s Status) Before(name string) string { return s.figures[earlier+name] }
 
 // Fill puts the figures that were seen into an explanation.
 func (s Status) Fill(text string) string {
@@ -72,9 +87,10 @@ type Run struct {
 	answers chan int
 	assists chan int
 	stop    context.CancelFunc
-	// done is closed when the latest step's goroutine has ended. It alone uses stage and made.
+	// done is closed when the latest step's goroutine has ended. It alone uses stage, app and made.
 	done  chan struct{}
 	stage *stage
+	app   *application
 	made  []string
 
 	mu     sync.Mutex
@@ -84,7 +100,7 @@ type Run struct {
 // ErrConsumersRunning refuses a lesson, which would take the place of the user's own consumers.
 var ErrConsumersRunning = errors.New("a lesson cannot begin while consumers of your own are running")
 
-// NewRun borrows a clients that is idle. GoTo begins, and Close must follow.
+// NewRun borrows clients that are idle. GoTo begins, and Close must follow.
 func NewRun(clients Clients, lesson *Lesson) (*Run, error) {
 	ourGroup := clients.Group.Snapshot()
 	switch {
@@ -150,8 +166,20 @@ func offer(slot chan int, n int) {
 	}
 }
 
-func (r *Run) newStage(step *Step) *stage {
-	return &stage{Clients: r.clients, step: step, topic: "lesson-" + r.lesson.Name + "-" + strings.ToLower(rand.Text()[:6])}
+func (r *Run) newName() string {
+	return "lesson-" + r.lesson.Name + "-" + strings.ToLower(rand.Text()[:6])
+}
+
+func (r *Run) newStage(step *Step) (*stage, error) {
+	if !step.Proxy {
+		return &stage{Clients: r.clients, step: step, topic: r.newName()}, nil
+	}
+	if r.app == nil {
+		if err := r.startApplication(); err != nil {
+			return nil, fmt.Errorf("the proxy did not start: %w", err)
+		}
+	}
+	return &stage{Clients: r.clients, step: step, app: r.app, topic: r.app.topic}, nil
 }
 
 // clear ends the last step, and removes what it can of all that the steps have made.
@@ -160,6 +188,9 @@ func (r *Run) clear(ctx context.Context) (err error) {
 		err, r.stage = r.stage.clear(ctx), nil
 	}
 	r.made = slices.DeleteFunc(r.made, func(name string) bool {
+		if r.app != nil && r.app.made && name == r.app.topic {
+			return false
+		}
 		topicErr, groupErr := admin.Delete(ctx, r.clients.Cluster, name), groups.Delete(ctx, r.clients.Cluster, name)
 		return (topicErr == nil || kafka.IsUnknownTopic(topicErr)) && (groupErr == nil || groups.IsUnknown(groupErr))
 	})
@@ -172,6 +203,10 @@ func (r *Run) Close(ctx context.Context) error {
 	defer context.AfterFunc(ctx, r.abandon)()
 	r.stop()
 	<-r.done
+	if r.app != nil {
+		r.app.proxy.Close(0)
+		r.app = nil
+	}
 	err := errors.Join(r.clear(ctx), r.clients.Group.SetTarget("", ""), r.clients.configure(ctx, r.usual[0], r.usual[1]))
 	// A member that has crashed holds its group until its session ends.
 	for len(r.made) > 0 && task.Pause(ctx, 500*time.Millisecond) {

@@ -13,9 +13,11 @@ import (
 	"batchscope/kafka/admin"
 	"batchscope/kafka/consumers"
 	"batchscope/kafka/event"
+	"batchscope/kafka/journal"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/schema"
 	"batchscope/kafka/settings"
+	"batchscope/kafka/task"
 	"batchscope/kafka/trace"
 )
 
@@ -26,6 +28,9 @@ type Clients struct {
 	SendQueue *produce.SendQueue
 	Group     *consumers.Group
 	Schemas   *schema.Library
+	// Journal is the one that those clients report to. OnScreen means that a screen polls the step's topic into it.
+	Journal  *journal.Journal
+	OnScreen bool
 	// Nodes is nil where only the student can reach the brokers.
 	Nodes Nodes
 }
@@ -34,6 +39,8 @@ type Clients struct {
 type stage struct {
 	Clients
 	step *Step
+	// app is set for a step with the proxy.
+	app *application
 	// topic names the step's group and its transactional id too.
 	topic    string
 	shape    kafka.Topic
@@ -94,9 +101,13 @@ func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err e
 	topics, pairs := []string{s.topic}, append(everySetting(settings.Settings{}), settings.AutoCommit+"=")
 	for _, pair := range s.step.Settings {
 		pairs = append(pairs, named.Replace(pair))
-		if strings.HasPrefix(pair, settings.OutputTopic) {
-			topics = append(topics, s.output())
-		}
+	}
+	if slices.ContainsFunc(s.step.Settings, func(pair string) bool { return strings.HasPrefix(pair, settings.OutputTopic) }) ||
+		slices.ContainsFunc(slices.Concat(s.step.Prepare, s.step.Do), func(a Action) bool { return a.ToSecond }) {
+		topics = append(topics, s.output())
+	}
+	if s.app != nil && s.app.made {
+		topics = nil
 	}
 	if s.step.Schema != "" {
 		if s.unregister, err = s.Schemas.Lend(life, s.Cluster, SchemaOf(s.topic).Subject, s.step.Schema); err != nil {
@@ -115,7 +126,13 @@ func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err e
 			return err
 		}
 	}
+	if s.app != nil {
+		s.app.made = true
+	}
 	if s.shape, err = s.Cluster.Topic(ctx, s.topic); err != nil {
+		return err
+	}
+	if err := s.spreadLeaders(ctx); err != nil {
 		return err
 	}
 	s.leastISR = len(s.shape.Partitions[0].Replicas)
@@ -123,10 +140,36 @@ func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err e
 	return cmp.Or(s.Group.SetTarget(s.topic, s.topic), s.configure(ctx, pairs, pairs))
 }
 
+// spreadLeaders does for the embedded cluster, which picks leaders at random, what Apache Kafka does by itself.
+func (s *stage) spreadLeaders(ctx context.Context) error {
+	metadata, err := s.Cluster.Metadata(ctx)
+	if err != nil || metadata.ID != kafka.DemoClusterID {
+		return err
+	}
+	brokers := len(metadata.Brokers)
+	for range brokers * len(s.shape.Partitions) {
+		led, share := map[int32]int{}, (len(s.shape.Partitions)+brokers-1)/brokers
+		crowded := slices.IndexFunc(s.shape.Partitions, func(p kafka.Partition) bool {
+			led[p.Leader]++
+			return led[p.Leader] > share && len(p.Replicas) > 1
+		})
+		if crowded < 0 {
+			break
+		}
+		if err := admin.MoveLeader(ctx, s.Cluster, s.shape.At(int32(crowded))); err != nil {
+			return err
+		}
+		if s.shape, err = s.Cluster.Topic(ctx, s.topic); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // remember takes the figures that the step wants as they were before the student's actions.
 func (s *stage) remember(l *look) {
 	names := s.step.placeholders()
-	for _, condition := range s.step.Until {
+	for _, condition := range slices.Concat(s.step.Until, s.step.Proves) {
 		names = append(names, condition.figure, condition.operand)
 	}
 	for _, action := range s.step.Do {
@@ -141,8 +184,12 @@ func (s *stage) remember(l *look) {
 	s.mark = l.mark()
 }
 
-func (s *Step) placeholders() (names []string) {
-	texts := s.Explain.En + s.Explain.Ru
+// placeholders names the figures that the step's words and its evidence show.
+func (s *Step) placeholders() []string {
+	names, texts := s.evidenceFigures(), ""
+	for _, text := range append([]Text{s.Explain, s.Missed}, s.Shows...) {
+		texts += text.En + text.Ru
+	}
 	for _, choice := range s.Choices {
 		texts += choice.Wrong.En + choice.Wrong.Ru
 	}
@@ -152,10 +199,26 @@ func (s *Step) placeholders() (names []string) {
 	return names
 }
 
+// awaitPoll lets a screen that follows the topic see it as it is now, before it is changed again.
+func (s *stage) awaitPoll(ctx context.Context) {
+	const longestBetweenPolls = 4 * time.Second
+	if !s.OnScreen || s.step.View != "flow" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, longestBetweenPolls)
+	defer cancel()
+	polled := func() event.Time { return s.Journal.Snapshot().Topic(s.topic).Latest().At }
+	for since := event.Now(); polled() < since && task.Pause(ctx, lookEvery); {
+	}
+}
+
 // clear stops all that the step has set going.
 func (s *stage) clear(ctx context.Context) (err error) {
 	s.SendQueue.StopTraffic()
 	s.Producer.Arm(event.Fault{})
+	if s.app != nil {
+		s.app.proxy.Disarm()
+	}
 	if s.undo != nil && s.Nodes != nil {
 		err = s.Nodes.Do(ctx, s.shape, s.undo.name, s.undo.nodes...)
 	} else if s.undo != nil && !s.look(ctx).answers(s.undo.nodes[0]) {

@@ -86,6 +86,8 @@ type Metadata struct {
 type Leaders struct {
 	Topic   string  `json:"topic"`
 	Leaders []int32 `json:"leaders,omitempty"`
+	// Unknown means that the broker has no such topic.
+	Unknown bool `json:"unknown,omitempty"`
 }
 
 // ProducerID is what InitProducerID granted.

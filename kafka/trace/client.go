@@ -115,6 +115,7 @@ type client struct {
 	connections        map[int64]connection
 	briefTo            map[int32]bool
 	knownTopics        map[string]bool
+	managesTopics      bool
 	lastFailure        event.Time
 	transactionTimeout time.Duration
 }

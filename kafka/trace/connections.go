@@ -31,6 +31,21 @@ type MetadataUse struct {
 	// Unprompted counts those that followed no failure, came on a connection that had asked before, and learnt of no new topic.
 	Unprompted  int64
 	First, Last event.Time
+	// Unknown counts the replies that denied a topic, for as long as none has shown it.
+	Unknown map[string]int64
+}
+
+func (use *MetadataUse) countUnknown(topic event.Leaders) {
+	if !topic.Unknown {
+		delete(use.Unknown, topic.Topic)
+		return
+	}
+	if use.Unknown == nil {
+		use.Unknown = map[string]int64{}
+	}
+	if use.Unknown[topic.Topic] > 0 || len(use.Unknown) < mostKept {
+		use.Unknown[topic.Topic]++
+	}
 }
 
 // connection is what one of a client's connections has carried.
@@ -101,6 +116,10 @@ func (c *client) countOutcome(request *Request) {
 		c.Usage.Pace.ended(request)
 	}
 	countIf(&c.Usage.Connections.ProducerIDs, reply.Producer != nil && request.Transaction == nil)
+	if request.API == "CreateTopics" || request.API == "DeleteTopics" {
+		// It manages topics, and so has reason to ask whether one is there.
+		c.managesTopics, c.Usage.Metadata.Unknown = true, nil
+	}
 	if reply.Metadata != nil && reply.Lost == "" {
 		c.countMetadata(request)
 	}
@@ -111,6 +130,9 @@ func (c *client) countMetadata(request *Request) {
 	use, prompted := &c.Usage.Metadata, false
 	use.Requests++
 	for _, topic := range request.Reply.Metadata.Topics {
+		if !c.managesTopics {
+			use.countUnknown(topic)
+		}
 		if len(topic.Leaders) == 0 || slices.Contains(topic.Leaders, -1) {
 			c.lastFailure = request.Ended
 		} else if !c.knownTopics[topic.Topic] && len(c.knownTopics) < mostKept {

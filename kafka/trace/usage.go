@@ -132,7 +132,7 @@ func (u *Usage) Rates(now event.Time) (sent, fetched float64) {
 
 func (u Usage) clone() Usage {
 	u.Topics, u.Transactions, u.Errors = maps.Clone(u.Topics), maps.Clone(u.Transactions), slices.Clone(u.Errors)
-	u.Ended = maps.Clone(u.Ended)
+	u.Ended, u.Metadata.Unknown = maps.Clone(u.Ended), maps.Clone(u.Metadata.Unknown)
 	for name, topic := range u.Topics {
 		clone := *topic
 		clone.Records, clone.Agree = maps.Clone(topic.Records), maps.Clone(topic.Agree)

@@ -179,7 +179,7 @@ func summarize(metadata kafka.Metadata) *event.Metadata {
 	kept := metadata.Topics[:min(mostTopics, len(metadata.Topics))]
 	summary := &event.Metadata{Brokers: len(metadata.Brokers), MoreTopics: len(metadata.Topics) - len(kept)}
 	for _, topic := range kept {
-		leaders := event.Leaders{Topic: event.Text(topic.Name)}
+		leaders := event.Leaders{Topic: event.Text(topic.Name), Unknown: kafka.IsUnknownTopic(topic.Err)}
 		for _, p := range topic.Partitions {
 			leaders.Leaders = append(leaders.Leaders, p.Leader)
 		}

@@ -165,7 +165,7 @@ func (s *shared) rootCommand() *cobra.Command {
 	flags.BoolVar(&s.json, "json", false, "print one JSON object a line")
 	root.AddCommand(s.demoCommand(), s.topicsCommand(), s.partitionCommand(), s.produceCommand(),
 		s.consumeCommand(), s.batchesCommand(), s.lagCommand(), s.compareCommand(), s.checkCommand(), s.lessonCommand(), s.metricsCommand(), s.replayCommand(),
-		s.groupsCommand(), s.transactionsCommand(), s.proxyCommand(), s.reportCommand())
+		s.groupsCommand(), s.transactionsCommand(), s.proxyCommand(), s.reportCommand(), s.codeCommand())
 	s.addCompletions(root)
 	return root
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,27 +13,35 @@ import (
 
 	"batchscope/demo"
 	"batchscope/kafka"
+	"batchscope/kafka/live"
+	"batchscope/kafka/room"
+	"batchscope/kafka/settings"
+	"batchscope/kafka/task"
 )
 
 func (s *shared) demoCommand() *cobra.Command {
 	var options demo.Options
+	var launch Launch
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Serve the embedded cluster to other clients",
 		Long: `Serves the embedded three-broker cluster until it is interrupted: on loopback and in
 memory, unless told otherwise. The first line of output is its bootstrap addresses.`,
 		Args: cobra.NoArgs,
-		RunE: s.action(func(ctx context.Context, _ []string) error { return s.runDemo(ctx, options) }),
+		RunE: s.action(func(ctx context.Context, _ []string) error { return s.runDemo(ctx, options, launch) }),
 	}
 	flags := command.Flags()
 	flags.IntVar(&options.Port, "port", 19092, "the first of the `PORT`s, which lie in a row; 0 picks free ones")
 	flags.StringVar(&options.Listen, "listen", "", "listen on this `HOST`, such as this machine's address in the room, or 0.0.0.0 (default 127.0.0.1)")
 	flags.StringVar(&options.Advertise, "advertise", "", "the `HOST` that clients are told to use, if it is not that of --listen")
 	flags.StringVar(&options.Dir, "dir", "", "keep the data in `DIR`, across restarts")
+	flags.BoolVar(&launch.Hosting, "ui", false, "open the UI for a trainer: each client's program on Apps, and the students who have joined the room")
+	s.declareTheme(command, &launch)
+	flags.StringVar((*string)(&launch.Workshop.Language), "lang", "en", "with --ui, the questions' language: `en|ru`")
 	return command
 }
 
-func (s *shared) runDemo(ctx context.Context, options demo.Options) (err error) {
+func (s *shared) runDemo(ctx context.Context, options demo.Options, launch Launch) (err error) {
 	const highestFirstPort = 65532
 	if options.Port < 0 || options.Port > highestFirstPort {
 		return badFlag("port", fmt.Errorf("give a number from 0 to %d", highestFirstPort))
@@ -40,6 +49,12 @@ func (s *shared) runDemo(ctx context.Context, options demo.Options) (err error) 
 	options, err = options.Resolved()
 	if err != nil {
 		return badFlag("listen", err)
+	}
+	if launch.Hosting {
+		if err := cmp.Or(s.prepareScreen(&launch, s.Screen.Views), s.checkTerminal()); err != nil {
+			return err
+		}
+		options.Journal = launch.record.newJournal()
 	}
 	// The heap is mostly the logs, which hold no pointers, so collecting it often costs little.
 	defer debug.SetGCPercent(debug.SetGCPercent(25))
@@ -60,9 +75,12 @@ func (s *shared) runDemo(ctx context.Context, options demo.Options) (err error) 
 	if err := cluster.AwaitTraffic(ctx); err != nil {
 		return err
 	}
+	if launch.Hosting {
+		return s.host(ctx, cluster, options, launch)
+	}
 	fmt.Fprintln(s.Out, strings.Join(cluster.Addresses, ","))
 	if options.Exposed() {
-		s.warn("this cluster has no login and no TLS: anyone who can reach this machine can read, write and delete everything in it")
+		s.warn(exposedWarning)
 	}
 	fmt.Fprintf(s.Err, "Serving until ctrl+c. In another terminal: batchscope -b %s -X schema.registry.url=%s\n", cluster.Addresses[0], cluster.Registry())
 	select {
@@ -70,4 +88,37 @@ func (s *shared) runDemo(ctx context.Context, options demo.Options) (err error) 
 	case <-cluster.Failed():
 	}
 	return nil
+}
+
+const exposedWarning = "this cluster has no login and no TLS: anyone who can reach this machine can read, write and delete everything in it"
+
+// host shows the cluster that it serves. Others share that, so the UI asks before it writes.
+func (s *shared) host(ctx context.Context, served *demo.Cluster, options demo.Options, launch Launch) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	task.Go(func() {
+		select {
+		case <-served.Failed():
+			stop()
+		case <-ctx.Done():
+		}
+	})
+	chosen, err := settings.Settings{}.With(served.Settings()...)
+	if err != nil {
+		return err
+	}
+	cluster, err := open(kafka.Config{Brokers: served.Addresses, Dialed: served.LeaveUntapped, Settings: chosen, Log: s.log})
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	if err := room.Create(ctx, cluster); err != nil {
+		return fmt.Errorf("the room's topic was not made: %w", err)
+	}
+	if options.Exposed() {
+		launch.Warnings = append(launch.Warnings, exposedWarning)
+	}
+	// Another profile's cluster would end this one.
+	launch.Cluster, launch.Source, launch.View, launch.Config.Profiles = cluster, live.New(cluster, options.Journal), "apps", nil
+	return s.Screen.Run(ctx, launch)
 }

@@ -14,7 +14,9 @@ import (
 	"batchscope/kafka/live"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/recording"
+	"batchscope/kafka/room"
 	"batchscope/kafka/schema"
+	"batchscope/kafka/settings"
 	"batchscope/views/kit/text"
 )
 
@@ -34,10 +36,10 @@ type checkedStep struct {
 }
 
 type lessonFlags struct {
-	launch      Launch
-	list, check bool
-	nodes       string
-	patience    time.Duration
+	launch            Launch
+	list, check       bool
+	nodes, room, name string
+	patience          time.Duration
 }
 
 func (s *shared) lessonCommand() *cobra.Command {
@@ -65,6 +67,8 @@ Each makes its own topics and groups, and removes them.`,
 	flags.BoolVar(&f.check, "check", false, "play every step with no screen, and fail if a condition is not met; with no NAME, of every lesson")
 	flags.DurationVar(&f.patience, "patience", time.Minute, "how long --check waits for a condition, as a `DURATION`")
 	flags.StringVar(&f.nodes, "nodes", "", "let the lesson stop and start brokers itself, through this `SCRIPT`, such as demo/apache/cluster")
+	flags.StringVar(&f.room, "room", "", "send your name, step and predictions to the trainer's cluster at `HOST:PORT`")
+	flags.StringVar(&f.name, "name", "", "your `NAME` in the room")
 	s.declareScreenFlags(command, &f.launch)
 	return command
 }
@@ -88,13 +92,33 @@ func (s *shared) runLesson(ctx context.Context, args []string, f *lessonFlags) (
 	case f.list:
 		rows := newListing[lessonRow](s, "NUMBER", "NAME", "TITLE")
 		for i, lesson := range lessons.Course() {
-			err = errors.Join(err, rows.add(lessonRow{lesson.Name, lesson.Title.In(workshop.Language), i + 1}))
+			err = errors.Join(err, rows.add(lessonRow{lesson.Name, lesson.Title.In(workshop.Language), i}))
 		}
 		return errors.Join(err, rows.flush())
 	case f.check:
 		return s.checkLessons(ctx, chosen, f)
 	}
+	if s.given("room") || s.given("name") {
+		if s.readOnly {
+			return misuse("--room writes to the trainer's cluster, which --read-only forbids")
+		}
+		if workshop.Room, err = f.joinRoom(); err != nil {
+			return err
+		}
+		defer workshop.Room.Close()
+	}
 	return s.runScreen(ctx, f.launch)
+}
+
+func (f *lessonFlags) joinRoom() (*room.Student, error) {
+	brokers, err := settings.ParseBrokers(f.room)
+	if err != nil {
+		return nil, badFlag("room", err)
+	}
+	if err := room.CheckName(f.name); err != nil {
+		return nil, badFlag("name", err)
+	}
+	return room.Join(brokers, f.name)
 }
 
 func checkLanguage(language lessons.Language) error {

@@ -41,8 +41,9 @@ type Launch struct {
 	Source    *live.Source
 	Cluster   *kafka.Cluster
 	// Proxy is nil unless one is running.
-	Proxy              *proxy.Proxy
-	Embedded           bool
+	Proxy *proxy.Proxy
+	// Hosting means that the cluster is served to a room.
+	Embedded, Hosting  bool
 	View, Topic, Theme string
 	NoHistory          bool
 	Config             configfile.Config

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"batchscope/kafka/event"
+	"batchscope/kafka/room"
 	"batchscope/kafka/trace"
 	"batchscope/keymap"
 	"batchscope/views"
@@ -56,11 +57,15 @@ func (v *view) take(snapshot trace.Snapshot) {
 	}
 	v.snapshot, v.apps = snapshot, nil
 	for _, c := range snapshot.Clients {
-		if len(c.Requests) > 0 {
+		if len(c.Requests) > 0 && c.ID != room.ClientID {
 			v.apps = append(v.apps, app{c, findings.Of(snapshot, c)})
 		}
 	}
 	slices.SortStableFunc(v.apps, func(a, b app) int { return cmp.Compare(a.Usage.FirstSeen, b.Usage.FirstSeen) })
+	if v.env.Hosting {
+		// The students come after the company's own clients.
+		slices.Reverse(v.apps)
+	}
 	v.cursor.Keep(slices.IndexFunc(v.apps, func(a app) bool { return a.Client.Client == selected }), len(v.apps))
 	if len(v.apps) > 0 && v.env.Session.Topic == "" {
 		v.follow()
@@ -106,7 +111,7 @@ func (v *view) Bindings() []views.Binding {
 		pause = pause.As(feedback.ResumeHint(v.env))
 	}
 	var bindings []views.Binding
-	if len(v.apps) > 0 {
+	if len(v.apps) > 0 && len(v.apps[v.cursor.Index].Batches)+len(v.apps[v.cursor.Index].Reads) > 0 {
 		bindings = append(bindings, show(keymap.ShowFlow, views.Flow).Means("its flow", "Flow: this client at work"), show(keymap.ShowSequence, views.Sequence).Means("its requests", "Sequence: this client's requests"))
 	}
 	if v.env.Proxy != nil {
@@ -114,6 +119,11 @@ func (v *view) Bindings() []views.Binding {
 		bindings = append(bindings, views.Mention(keymap.Faults), views.Bind(keymap.Copy, func() views.Effect {
 			return views.All{views.Copy{Text: address}, views.Notice{Text: "Copied " + address + "."}}
 		}).Means("copy address", "Copy the proxy's address"))
+	}
+	if v.env.Hosting {
+		bindings = append(bindings, views.Bind(keymap.ShowLessons, func() views.Effect {
+			return views.Show{Tab: views.Lessons, Top: views.Open{View: views.Room}}
+		}).Means("room", "Show the students and their predictions"))
 	}
 	bindings = append(bindings, pause.Quietly())
 	if v.detail != nil {

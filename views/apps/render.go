@@ -55,6 +55,9 @@ func (v *view) title(width int) themes.Line {
 	if v.env.Proxy != nil {
 		left = append(left, themes.Muted.Of(" · bootstrap at "), themes.Accent.Of(v.env.Proxy.Address()))
 	}
+	if v.env.Hosting {
+		left = append(left, themes.Muted.Of(" · bootstrap at "), themes.Accent.Of(v.env.Cluster.Config().Brokers[0]))
+	}
 	if v.env.Source.Paused() {
 		right = themes.Warn.Line("paused")
 	}
@@ -110,9 +113,14 @@ func (v *view) empty(width int) []themes.Line {
 }
 
 func (v *view) table() widget.Table {
+	// In a room, many programs have the same client id.
+	address, software := widget.Column{}, widget.Column{Title: "software", Least: 12}
+	if v.env.Hosting {
+		address.Title, software.Spare = "address", 1
+	}
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "client", Least: 12}, {Title: "software", Least: 12}, {Title: "role"}, {Title: "rec/s", Right: true}, {Title: "records", Right: true, Spare: 3},
+			{Title: "client", Least: 12}, address, software, {Title: "role"}, {Title: "rec/s", Right: true}, {Title: "records", Right: true, Spare: 3},
 			{Title: "rec/batch", Right: true, Spare: 2}, {Title: "p99", Right: true, Spare: 1}, {Title: "findings", Least: 15},
 		},
 		Count: len(v.apps),
@@ -129,8 +137,12 @@ func (v *view) table() widget.Table {
 			if a.Metrics.Sampled && a.Settings.Acks != "0" {
 				p99 = themes.Plain.Line(text.Duration(a.Metrics.P99))
 			}
+			var host themes.Line
+			if v.env.Hosting {
+				host = themes.Plain.Line(a.Host)
+			}
 			return widget.Row{
-				themes.Plain.Line(v.env.Name(a.Client.Client)), themes.Plain.Line(findings.ShortSoftware(a.Client)), themes.Plain.Line(findings.Role(a.Client)),
+				themes.Plain.Line(v.env.Name(a.Client.Client)), host, themes.Plain.Line(findings.ShortSoftware(a.Client)), themes.Plain.Line(findings.Role(a.Client)),
 				rate, cells.Count(a.Usage.Sent.Records + a.Usage.Fetched.Records), perBatch, p99, counted(a.found),
 			}
 		},

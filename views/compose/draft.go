@@ -15,6 +15,7 @@ import (
 	"batchscope/kafka/schema"
 	"batchscope/kafka/serde"
 	"batchscope/state/storage"
+	"batchscope/views"
 	"batchscope/views/kit/report"
 )
 
@@ -85,6 +86,16 @@ func (v *view) typedField(field storage.Field) produce.Field {
 		typed.Serializer = bySchema{v.env.Schemas, field.Schema, v.stored}
 	}
 	return typed
+}
+
+// Kept is the session's draft, with no composer open.
+func Kept(env *views.Env) views.Drafter { return &view{env: env, composer: &env.Session.Composer} }
+
+// Draft implements views.Drafter.
+func (v *view) Draft() (produce.Draft, error) {
+	draft, err := v.build(*v.draft(), time.Now())
+	draft.Topic = v.env.Session.Topic
+	return draft, err
 }
 
 // build reads the typed fields.

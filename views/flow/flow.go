@@ -141,6 +141,9 @@ func (v *view) Render(width, height int) []themes.Line {
 	if v.env.Session.Tables {
 		return v.renderTables(width, height)
 	}
+	if v.env.Session.IsLessonTopic(v.topic) {
+		return v.lessonPicture(width, height)
+	}
 	return v.renderPicture(width, height)
 }
 
@@ -151,7 +154,7 @@ func (v *view) unready(width int) []themes.Line {
 	case failure != nil:
 		return feedback.Failure(v.env, failure.Err(), width)
 	}
-	return feedback.Note("Reading "+v.topic+" from "+v.env.Cluster.Address()+"…", width)
+	return feedback.Note(text.Tf("Reading %s from %s…", v.topic, v.env.Cluster.Address()), width)
 }
 
 // warnings say what the polls cannot vouch for.

@@ -21,8 +21,7 @@ const frameTime = 70 * time.Millisecond
 
 // takePicture gives the player the latest snapshot. sought means that the user has set a paused clock to another moment.
 func (v *view) takePicture(sought bool) views.Effect {
-	v.player.Still, v.player.Dismissed = v.env.Session.Still, v.env.Session.Dismissed
-	v.player.Take(picture.NewTimeline(v.snapshot, v.client, v.topic), v.paused, time.Now())
+	v.takeSteps()
 	switch {
 	case v.advancing:
 		// A recording's next events may be about something else, so its clock is moved on until a step comes.
@@ -31,6 +30,11 @@ func (v *view) takePicture(sought bool) views.Effect {
 		v.player.ShowLatest()
 	}
 	return v.animate()
+}
+
+func (v *view) takeSteps() {
+	v.player.Still, v.player.Dismissed = v.env.Session.Still, v.env.Session.Dismissed
+	v.player.Take(picture.NewTimeline(v.snapshot, v.client, v.topic), v.paused, time.Now())
 }
 
 // animate draws frames only while something moves.

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"batchscope/demo/lessons"
+	"batchscope/kafka/journal"
 	"batchscope/keymap"
+	"batchscope/state"
 	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/views"
@@ -27,6 +29,7 @@ type Workshop = lessons.Workshop
 type Controller struct {
 	Workshop
 	env      *views.Env
+	journal  *journal.Journal
 	progress map[string]storage.Progress
 	// current is nil between lessons, and ending is closed once the last has been cleared away.
 	current *panel
@@ -34,11 +37,15 @@ type Controller struct {
 	// endErr is the last clearing's, and may be read once ending is closed.
 	endErr error
 	own    *lessons.Lesson
+	// finished is the lesson whose last page is on screen, or nil.
+	finished *lessons.Lesson
+	lastCode *views.OpenCode
+	recap    []recapStep
 }
 
 // NewController opens with no lesson under way. Close must follow.
-func NewController(env *views.Env, workshop Workshop) *Controller {
-	s := &Controller{Workshop: workshop, env: env, progress: map[string]storage.Progress{}, ending: make(chan struct{}), own: workshop.First}
+func NewController(env *views.Env, events *journal.Journal, workshop Workshop) *Controller {
+	s := &Controller{Workshop: workshop, env: env, journal: events, progress: map[string]storage.Progress{}, ending: make(chan struct{}), own: workshop.First}
 	close(s.ending)
 	return s
 }
@@ -57,6 +64,9 @@ func (s *Controller) Panel() views.Panel {
 	}
 	return s.current
 }
+
+// InRussian reports whether the lessons are given in that language.
+func (s *Controller) InRussian() bool { return s.Language == lessons.Russian }
 
 func (s *Controller) ask(lesson *lessons.Lesson) views.Effect {
 	if s.env.Sandbox || s.env.Cluster.CheckWritable() != nil {
@@ -78,14 +88,14 @@ func (s *Controller) begin(lesson *lessons.Lesson) views.Effect {
 			return nil
 		}
 		env := s.env
-		run, err := lessons.NewRun(lessons.Clients{Cluster: env.Cluster, Producer: env.Producer, SendQueue: env.SendQueue, Group: env.Consumers, Schemas: env.Schemas, Nodes: s.Nodes}, lesson)
+		run, err := lessons.NewRun(lessons.Clients{Cluster: env.Cluster, Producer: env.Producer, SendQueue: env.SendQueue, Group: env.Consumers, Schemas: env.Schemas, Journal: s.journal, OnScreen: true, Nodes: s.Nodes}, lesson)
 		if errors.Is(err, lessons.ErrConsumersRunning) {
 			return s.askToRemoveConsumers(lesson)
 		}
 		if err != nil {
 			return views.Fail(err)
 		}
-		s.current = &panel{controller: s, lesson: lesson, run: run, usual: *env.Session}
+		s.current, s.finished = &panel{controller: s, lesson: lesson, run: run, usual: *env.Session}, nil
 		return s.current.start(min(s.progress[lesson.Name].Step, len(lesson.Steps)-1))
 	})}
 }
@@ -107,10 +117,12 @@ func (s *Controller) end() views.Effect {
 		return nil
 	}
 	p.watching.Cancel()
+	p.resting.Cancel()
 	session := s.env.Session
-	session.Topic, session.Composer, session.Rate, session.Uncommitted, session.LessonTopic = p.usual.Topic, p.usual.Composer, p.usual.Rate, p.usual.Uncommitted, ""
+	session.Topic, session.Composer, session.Rate, session.Uncommitted, session.Lesson = p.usual.Topic, p.usual.Composer, p.usual.Rate, p.usual.Uncommitted, state.Lesson{}
 	ending := make(chan struct{})
 	s.current, s.ending = nil, ending
+	s.tellRoom()
 	return views.All{views.Show{Tab: views.Lessons}, views.Await(s.env.Life, s.env.SendQueue.Aside(func() error {
 		defer close(ending)
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
@@ -164,17 +176,28 @@ func (l *list) Start(ctx context.Context) views.Effect {
 }
 
 func (l *list) Bindings() []views.Binding {
+	if l.finished != nil {
+		return l.endingBindings()
+	}
 	all := l.lessons()
 	other := map[bool]lessons.Language{true: lessons.English, false: lessons.Russian}[l.Language == lessons.Russian]
 	return append(views.Moves(func(action keymap.Action) { l.cursor.Move(action, len(all)) }),
 		views.Bind(keymap.Open, func() views.Effect { return l.ask(all[l.cursor.Index]) }).Means(l.words(hintBegin), "Begin the lesson, or go on with it").Writing(),
 		views.Do(keymap.Format, func() { l.Language = other }).Means(languageName.In(other), "Switch between English and Russian"),
-		views.Bind(keymap.Delete, l.end).Means(l.words(hintEnd), "End the lesson, and remove its topics").Unless(l.current == nil, "no lesson is under way"))
+		views.Bind(keymap.Delete, l.end).Means(l.words(hintEnd), "End the lesson, and remove its topics").Unless(l.current == nil, "no lesson is under way"),
+		l.recapBinding(), views.Mention(keymap.Glossary),
+		views.Bind(keymap.Next, func() views.Effect { return views.Open{View: views.Room} }).Means("room", "Show the room to its trainer").Unless(l.env.Sandbox, "the cluster is not shared"))
 }
 
 func (l *list) Render(width, height int) []themes.Line {
+	if l.finished != nil {
+		return l.ending(width)
+	}
 	all := l.lessons()
 	lines := widget.Paragraph(themes.Muted, l.words(introduction), width)
+	if l.Room != nil {
+		lines = widget.Paragraph(themes.Muted, l.roomNote(), width)
+	}
 	if err := l.env.Cluster.CheckWritable(); err != nil {
 		lines = feedback.Warning(err.Error(), width)
 	}
@@ -189,7 +212,7 @@ func (l *list) Render(width, height int) []themes.Line {
 			} else if progress.Done {
 				standing = themes.Good.Line("✓")
 			}
-			return widget.Row{cells.Count(index + 1), themes.Plain.Line(lesson.Title.In(l.Language)), standing, themes.Muted.Line(lesson.Name)}
+			return widget.Row{cells.Count(index), themes.Plain.Line(lesson.Title.In(l.Language)), standing, themes.Muted.Line(lesson.Name)}
 		},
 	}.Render(&l.cursor, width, height-len(lines))...)
 }

@@ -3,7 +3,6 @@ package lesson
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,13 +11,10 @@ import (
 	"batchscope/keymap"
 	"batchscope/state"
 	"batchscope/state/storage"
-	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/text"
-	"batchscope/views/kit/widget"
 )
 
-// panel follows a run: it opens the screen that each action needs, and says what to do there.
+// panel follows a run: it keeps the step's screen open, says what to do, and stops that screen at the moment that shows the point.
 type panel struct {
 	controller *Controller
 	lesson     *lessons.Lesson
@@ -28,8 +24,9 @@ type panel struct {
 	choice     int
 	// usual is the session from before the lesson.
 	usual state.Session
-	// watched is the step's view, while the panel has opened no other since.
-	watched string
+	// resting awaits the step's moment, and rested means that the screen has come to it.
+	resting views.Request
+	rested  bool
 }
 
 func (p *panel) start(step int) views.Effect {
@@ -38,13 +35,22 @@ func (p *panel) start(step int) views.Effect {
 
 func (p *panel) step() *lessons.Step { return &p.lesson.Steps[p.status.Step] }
 
+// ended reports whether the step's outcome is on screen. It waits for slow motion, so that words never run ahead of the picture.
+func (p *panel) ended() bool { return p.over() && p.rested }
+
+func (p *panel) over() bool {
+	return p.status.Phase == lessons.Explained || p.status.Phase == lessons.Missed
+}
+
 func (p *panel) goTo(step int) views.Effect {
+	p.resting.Cancel()
 	if step == len(p.lesson.Steps) {
-		over := views.Notice{Level: views.Success, Text: p.controller.words(lessonOver) + " " + p.controller.words(p.lesson.Title)}
-		return views.All{p.save(0, p.status.Phase == lessons.Explained), p.controller.end(), over}
+		saved := p.save(0, p.status.Phase == lessons.Explained)
+		p.controller.finished, p.controller.lastCode = p.lesson, p.code()
+		return views.All{saved, p.controller.end()}
 	}
 	p.run.GoTo(step)
-	p.choice, p.watched = 0, ""
+	p.choice, p.rested = 0, false
 	return views.All{p.save(step, false), p.follow()}
 }
 
@@ -60,107 +66,122 @@ func (p *panel) save(step int, done bool) views.Effect {
 	})
 }
 
-// follow opens another screen when the step has moved on. In between, the student may look wherever they like.
+// follow opens the step's screen when the step has moved on. In between, the student may look wherever they like.
 func (p *panel) follow() views.Effect {
 	last, now, session := p.status, p.run.Status(), p.controller.env.Session
 	p.status = now
+	p.controller.tellRoom()
+	if now.App.ID+now.App.Host != "" {
+		session.Watched[now.Topic] = now.App
+	}
+	begun := now.Topic != last.Topic || now.Playing != last.Playing
 	switch {
 	case now.Topic == "" && now.Playing != last.Playing:
-		session.Topic, session.LessonTopic = p.usual.Topic, ""
+		session.Topic, session.Lesson = p.usual.Topic, state.Lesson{}
 		return views.Show{Tab: views.Lessons}
-	case now.Topic == "" || now.Topic == last.Topic && now.Phase == last.Phase && now.Action == last.Action:
+	case now.Topic == "" || !begun && now.Phase == last.Phase && now.Action == last.Action:
 		return nil
-	case now.Topic != last.Topic:
-		p.controller.env.ClusterPoll.Refresh()
-		p.controller.env.Session.Rebalances.Expect(time.Now(), now.Topic)
+	case begun:
+		p.setScene()
 	}
-	if session.Topic != now.Topic {
-		p.watched = ""
+	var shown views.Effect
+	if begun || p.strayed() || p.controller.env.Source.Paused() || p.step().View == "trace" && p.over() {
+		shown = p.show()
 	}
-	session.Topic, session.LessonTopic = now.Topic, now.Topic
-	if now.Phase == lessons.Acting {
-		// The action's key must not land in a field, or on a screen that the student has strayed to.
-		p.watched = ""
-		if screenFor(p.due()).Tab != "" {
-			return p.stage()
+	if p.over() {
+		return views.All{shown, p.rest(p.resting.Renew(p.controller.env.Life), time.Now(), false)}
+	}
+	return shown
+}
+
+// setScene also puts the step's record in the composer, for the student to look at or to have as code.
+func (p *panel) setScene() {
+	env, step := p.controller.env, p.step()
+	env.ClusterPoll.Refresh()
+	env.Session.Rebalances.Expect(time.Now(), p.status.Topic)
+	env.Session.Lesson = state.Lesson{Topic: p.status.Topic, Since: p.status.Began, Routine: step.Routine, Point: step.Point, Proxy: p.status.Proxy}
+	env.Session.Uncommitted, env.Session.Tables, env.Session.Composer = step.View == "uncommitted", false, state.Composer{Draft: storage.BlankDraft()}
+	if at := slices.IndexFunc(step.Do, sends); at >= 0 {
+		env.Session.Composer.Draft, env.Session.Lesson.Idempotent = storage.DraftOf(step.Do[at].Draft), step.Do[at].Idempotent
+		if step.Do[at].BySchema {
+			env.Session.Composer.Draft.Value.Schema = lessons.SchemaOf(p.status.Topic)
 		}
 	}
-	return p.watch()
+}
+
+func sends(a lessons.Action) bool {
+	return slices.Contains([]lessons.Verb{lessons.Send, lessons.Burst, lessons.Type, lessons.App}, a.Verb)
 }
 
 // due is the action that the student is to take, while the step is Acting.
 func (p *panel) due() *lessons.Action { return &p.step().Do[p.status.Action] }
 
-// strayed reports whether the student has left the screen, or the setting, that the due action's keys are for.
-func (p *panel) strayed() bool {
-	if p.status.Phase != lessons.Acting {
-		return false
-	}
-	view, setting := p.controller.env.Front()
-	wanted := screenFor(p.due())
-	settings, _ := wanted.Top.(views.OpenSettings)
-	return wanted.Tab != "" && (view != wanted.Front() || setting != settings.Setting)
-}
-
-// stage opens the due action's screen, with the draft or the rate that it needs.
-func (p *panel) stage() views.Effect {
-	session, action := p.controller.env.Session, p.due()
-	switch action.Verb {
-	case lessons.Send, lessons.Burst:
-		session.Composer = state.Composer{Draft: storage.DraftOf(action.Draft)}
-		if action.BySchema {
-			session.Composer.Draft.Value.Schema = lessons.SchemaOf(p.status.Topic)
-		}
-	case lessons.Type:
-		session.Composer = state.Composer{Draft: storage.BlankDraft()}
-	case lessons.Traffic, lessons.Quiet:
-		session.Rate = cmp.Or(action.Rate, session.Rate)
-	}
-	return screenFor(action)
-}
-
-// screenFor is where an action's keys work. It is zero if they work on every screen.
-func screenFor(action *lessons.Action) views.Show {
-	switch action.Verb {
-	case lessons.Set:
-		name, _ := action.Setting()
-		return views.Show{Tab: views.Flow, Top: views.OpenSettings{ForConsumers: action.ForConsumers(), Setting: name}}
-	case lessons.Send, lessons.Burst:
-		return views.Show{Tab: views.Compose, Top: views.OpenCompose{Ready: true}}
-	case lessons.Type:
-		return views.Show{Tab: views.Compose}
-	case lessons.Traffic, lessons.Quiet:
-		return screens["flow"]
-	case lessons.Grow:
-		return screens["partitions"]
-	case lessons.Join, lessons.Crash:
-		return screens["consumers"]
-	}
-	return views.Show{}
-}
-
 var screens = map[string]views.Show{
-	"flow": {Tab: views.Flow}, "tail": {Tab: views.Tail}, "uncommitted": {Tab: views.Tail}, "batches": {Tab: views.Batches}, "groups": {Tab: views.Groups},
+	"flow": {Tab: views.Flow}, "sequence": {Tab: views.Sequence}, "trace": {Tab: views.Flow},
+	"tail": {Tab: views.Tail}, "uncommitted": {Tab: views.Tail}, "batches": {Tab: views.Batches}, "groups": {Tab: views.Groups},
 	"wire": {Tab: views.Flow, Top: views.Open{View: views.Wire}}, "partitions": {Tab: views.Topics, Top: views.Open{View: views.Partitions}},
 	"consumers": {Tab: views.Groups, Top: views.Open{View: views.Consumers}},
 }
 
-// watch opens the step's view. A trace is there only at the end, so Flow stands in for it.
-func (p *panel) watch() views.Effect {
-	name := p.step().View
-	if name == "trace" && p.status.Batch != nil {
+// screen is where the step is watched. A setting is changed below the picture, and a trace is there only at the end.
+func (p *panel) screen() views.Show {
+	switch view := p.step().View; {
+	case p.status.Phase == lessons.Acting && p.due().Verb == lessons.Set:
+		name, _ := p.due().Setting()
+		return views.Show{Tab: cmp.Or(map[string]views.Name{"sequence": views.Sequence}[view], views.Flow), Top: views.OpenSettings{ForConsumers: p.due().ForConsumers(), Setting: name}}
+	case view == "trace" && p.status.Batch != nil:
 		return views.Show{Tab: views.Flow, Top: views.OpenTrace{Receipt: produce.ReceiptOf(p.status.Batch)}}
-	} else if name == "trace" {
-		name = "flow"
+	default:
+		return screens[view]
 	}
-	if p.watched == name {
-		return nil
-	}
-	p.watched, p.controller.env.Session.Uncommitted = name, name == "uncommitted"
-	return screens[name]
 }
 
-// Bindings takes enter, and the arrows for a prediction, only while the panel asks for them.
+func (p *panel) show() views.Effect {
+	p.controller.env.Session.Topic = p.status.Topic
+	return p.screen()
+}
+
+// strayed reports whether the student has left the step's screen, its topic, or the setting that is due.
+func (p *panel) strayed() bool {
+	view, setting := p.controller.env.Front()
+	wanted := p.screen()
+	settings, _ := wanted.Top.(views.OpenSettings)
+	return p.status.Topic != "" && (view != wanted.Front() || setting != settings.Setting || p.controller.env.Session.Topic != p.status.Topic)
+}
+
+// rest asks until the screen has come to the moment. Some events are known only from the next poll.
+func (p *panel) rest(ctx context.Context, since time.Time, now bool) views.Effect {
+	const askEvery, longestPoll = 50 * time.Millisecond, 6 * time.Second
+	return views.After(ctx, askEvery, func() views.Effect {
+		moment := views.Moment{Since: p.status.Asked, Now: now}
+		moment.Name, moment.Last = p.step().Moment()
+		if moment.Name == "" || p.status.Phase == lessons.Missed || time.Since(since) > longestPoll {
+			moment.Name, moment.Last = "", true
+		}
+		view := p.controller.env.Rester()
+		if view != nil && !p.strayed() {
+			switch answer := view.RestOn(moment); {
+			case answer == views.Moving:
+				return p.rest(ctx, time.Now(), now)
+			case answer == views.NotSeen && time.Since(since) <= longestPoll:
+				return p.rest(ctx, since, now)
+			}
+		}
+		p.rested = true
+		p.keepForRecap(view)
+		return nil
+	})
+}
+
+func (p *panel) showMoment() views.Effect {
+	var shown views.Effect
+	if p.strayed() {
+		shown = p.show()
+	}
+	return views.All{shown, p.rest(p.resting.Renew(p.controller.env.Life), time.Now(), true)}
+}
+
+// Bindings takes enter, the arrows and an action's key only while the panel asks for them.
 func (p *panel) Bindings() []views.Binding {
 	status, words := p.status, p.controller.words
 	back := status.Step
@@ -168,9 +189,10 @@ func (p *panel) Bindings() []views.Binding {
 		back = max(0, back-1)
 	}
 	byHand := status.Phase == lessons.Acting && status.Command != "" && p.controller.Nodes == nil
-	bindings := []views.Binding{
+	always := []views.Binding{
 		views.Do(keymap.Assist, func() { p.run.Assist(status.Action) }).As(words(hintAssist)).
 			Unless(status.Phase != lessons.Acting, "no action is due").Unless(byHand, "run the command yourself, or start the lesson with --nodes"),
+		views.Mention(keymap.Glossary),
 		views.Bind(keymap.StepBack, func() views.Effect { return p.goTo(back) }).As(words(hintBack)),
 		views.Bind(keymap.SkipStep, func() views.Effect { return p.goTo(status.Step + 1) }).As(words(hintSkip)),
 		views.Bind(keymap.Restart, func() views.Effect {
@@ -178,75 +200,59 @@ func (p *panel) Bindings() []views.Binding {
 			return views.Confirm{Question: words(askRestart), Yes: func() views.Effect { return p.goTo(0) }}
 		}).Quietly(),
 	}
-	if p.strayed() {
-		return append([]views.Binding{
-			views.Bind(keymap.Open, p.stage).Means(words(hintReturn), "Go back to the step's screen"),
-		}, bindings...)
-	}
-	choices := len(p.step().Choices)
-	switch status.Phase {
-	case lessons.Predicting:
-		return append([]views.Binding{
+	return append(p.phaseBindings(), always...)
+}
+
+func (p *panel) phaseBindings() []views.Binding {
+	status, words, choices := p.status, p.controller.words, len(p.step().Choices)
+	switch {
+	case status.Phase == lessons.Predicting:
+		return []views.Binding{
 			views.Do(keymap.Open, func() { p.run.Answer(p.choice) }).Means(words(hintPredict), "Make this prediction"),
 			views.Do(keymap.Up, func() { p.choice = (p.choice + choices - 1) % choices }).Quietly(),
 			views.Do(keymap.Down, func() { p.choice = (p.choice + 1) % choices }).As(words(hintChoose)),
-		}, bindings...)
-	case lessons.Explained:
-		return append([]views.Binding{views.Bind(keymap.Open, func() views.Effect { return p.goTo(status.Step + 1) }).Means(words(hintNext), "Go on with the lesson")}, bindings...)
+		}
+	case status.Phase == lessons.Acting && p.strayed():
+		return []views.Binding{views.Bind(keymap.Open, p.show).Means(words(hintReturn), "Go back to the step's screen")}
+	case status.Phase == lessons.Acting && p.due().Verb != lessons.Set && keyFor(p.due()) != keymap.Assist:
+		return []views.Binding{views.Bind(keyFor(p.due()), p.act).Means("", "Do the action that is due").Quietly()}
+	case !p.over():
+		return nil
+	case !p.rested:
+		return []views.Binding{views.Bind(keymap.Open, p.showMoment).Means(words(hintResult), "Go to the step's result")}
 	}
-	return bindings
+	next := views.Bind(keymap.Open, func() views.Effect { return p.goTo(status.Step + 1) }).Means(words(hintNext), "Go on with the lesson")
+	if status.Phase == lessons.Missed {
+		next = views.Bind(keymap.Open, func() views.Effect { return p.goTo(status.Step) }).Means(words(hintAgain), "Take the step again")
+	}
+	return []views.Binding{next, views.Bind(keymap.LastProblem, p.showMoment).Means(words(hintMoment), "Go back to the moment that shows the point")}
+}
+
+// Hinted leaves out the screen's own hints, but for stepping through what has happened.
+func (p *panel) Hinted() []keymap.Action {
+	if p.strayed() && p.status.Phase != lessons.Predicting || p.screen().Top != nil {
+		return nil
+	}
+	hinted := []keymap.Action{keymap.Help}
+	if p.ended() {
+		hinted = append(hinted, keymap.Less, keymap.More)
+	}
+	for _, binding := range p.Bindings() {
+		if !binding.Quiet {
+			hinted = append(hinted, binding.Action)
+		}
+	}
+	return hinted
+}
+
+func (p *panel) simulated() bool {
+	return p.controller.Nodes != nil && p.controller.Nodes.Simulated() && p.step().TouchesNodes()
 }
 
 // Badge marks every screen while replication is staged.
 func (p *panel) Badge() string {
-	if nodes := p.controller.Nodes; nodes != nil && nodes.Simulated() && p.step().TouchesNodes() {
-		return "simulated"
+	if p.simulated() {
+		return p.controller.words(simulated)
 	}
 	return ""
-}
-
-func (p *panel) Render(width int) []themes.Line {
-	status, step, words := p.status, p.step(), p.controller.words
-	title := themes.Line{themes.Accent.Of(fmt.Sprintf("%d/%d ", status.Step+1, len(p.lesson.Steps))), themes.Strong.Of(words(p.lesson.Title))}
-	if p.Badge() != "" {
-		title = slices.Insert(title, 1, themes.Warn.Of(words(simulated)+" · "))
-	}
-	lines := []themes.Line{widget.Rule(title, width)}
-	say := func(role themes.Role, prose string) { lines = append(lines, widget.Paragraph(role, prose, width)...) }
-	switch status.Phase {
-	case lessons.Preparing:
-		say(themes.Plain, words(step.Say))
-		say(themes.Muted, words(preparing))
-	case lessons.Predicting:
-		say(themes.Plain, words(step.Say))
-		say(themes.Strong, words(step.Ask))
-		lines = append(lines, p.choices(width)...)
-	case lessons.Acting:
-		say(themes.Muted, words(predicted)+" "+words(step.Choices[status.Answer].Text))
-		lines = append(lines, p.instruction(width)...)
-	case lessons.Watching:
-		say(themes.Muted, words(predicted)+" "+words(step.Choices[status.Answer].Text))
-		say(themes.Accent, "… "+text.Dots(words(watching), status.Unmet))
-	case lessons.Explained:
-		if wrong := words(step.Choices[status.Answer].Wrong); wrong != "" {
-			say(themes.Warn, "✗ "+words(notSo)+" "+status.Fill(wrong))
-		} else {
-			say(themes.Good, "✓ "+words(asPredicted))
-		}
-		say(themes.Plain, status.Fill(words(step.Explain)))
-	case lessons.Failed:
-		say(themes.Bad, "✗ "+status.Err.Error())
-		say(themes.Muted, fmt.Sprintf(words(afterFailure), p.key(keymap.StepBack), p.key(keymap.SkipStep)))
-	}
-	return lines
-}
-
-func (p *panel) choices(width int) (lines []themes.Line) {
-	for i, choice := range p.step().Choices {
-		rows := widget.Indent(3, widget.Wrap(themes.Plain, p.controller.words(choice.Text), width-4)...)
-		cursor := widget.Cursor{Index: p.choice}
-		rows[0] = cursor.Row(i, rows[0], width)
-		lines = append(lines, rows...)
-	}
-	return lines
 }

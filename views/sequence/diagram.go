@@ -2,10 +2,10 @@ package sequence
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	ours "batchscope/kafka/consumers"
 	"batchscope/kafka/event"
 	"batchscope/themes"
 	"batchscope/views/kit/report"
@@ -38,6 +38,8 @@ type diagram struct {
 	merged      [3]bool
 	first, step int
 	width       int
+	// inLesson leaves out the names that a lesson makes up.
+	inLesson bool
 }
 
 func (d *diagram) ends(r row) (client, broker party) {
@@ -90,19 +92,26 @@ func newDiagram(rows []row, topic string, name func(event.Client) string, width 
 	return d
 }
 
+func (d *diagram) called(client event.Client) string {
+	if d.inLesson {
+		return text.T(strings.TrimPrefix(d.name(client), ours.ClientPrefix))
+	}
+	return d.name(client)
+}
+
 func (d *diagram) column(p party) int { return d.first + d.step*slices.Index(d.parties, p) }
 
 func (d *diagram) heading() themes.Line {
 	line := themes.Muted.Line(" " + text.Zone())
 	for _, p := range d.parties {
-		name := d.name(p.client)
+		name := d.called(p.client)
 		switch {
 		case d.merged[p.side]:
-			name = [...]string{"producers", "brokers", "consumers"}[p.side]
+			name = text.T([...]string{"producers", "brokers", "consumers"}[p.side])
 		case p.side == brokers && p.broker < 0:
 			name = "bootstrap"
 		case p.side == brokers:
-			name = fmt.Sprint("broker ", p.broker)
+			name = text.Tf("broker %d", p.broker)
 		}
 		label := widget.Cut(themes.Strong.Line(name), d.step-2)
 		cells := widget.Width(label)
@@ -125,6 +134,9 @@ func (d *diagram) lifelines(from, to int) themes.Span {
 func (d *diagram) draw(r row) themes.Line {
 	client, broker := d.ends(r)
 	label, note := r.words(d.topic)
+	if d.inLesson && !r.reply && r.request.Member != nil && len(r.request.Offsets) == 0 {
+		label = themes.Plain.Line(r.request.API)
+	}
 	var peer themes.Line
 	if d.merged[brokers] {
 		peer = themes.Muted.Line(report.Peer(r.request.Peer) + " ")
@@ -137,7 +149,7 @@ func (d *diagram) draw(r row) themes.Line {
 	}
 	label = append(peer, label...)
 	if d.merged[client.side] {
-		note.Text = text.Dots(d.name(r.client.Client), note.Text)
+		note.Text = text.Dots(d.called(r.client.Client), note.Text)
 	}
 	line := widget.Fit(themes.Muted.Line(" "+r.at.Local().Format("15:04:05.000")), d.first-1)
 	before, after := themes.Line{d.lifelines(d.first-1, left+1)}, themes.Line{d.lifelines(right, d.width)}

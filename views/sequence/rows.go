@@ -98,11 +98,13 @@ func (r row) words(topic string) (label themes.Line, note themes.Span) {
 	switch {
 	case r.lost():
 		if stored := report.Answer(request); stored != "" && request.Produce != nil {
-			return themes.Bad.Line("ack lost"), themes.Bad.Of(text.Dots("it is stored: "+stored, injected(request)))
+			return themes.Bad.Line(text.T("ack lost")), themes.Bad.Of(text.Dots(text.T("it is stored: ")+stored, injected(request)))
 		}
-		return themes.Bad.Line("no reply"), themes.Bad.Of(text.Dots(injected(request), request.Error()))
+		return themes.Bad.Line(text.T("no reply")), themes.Bad.Of(text.Dots(injected(request), text.Cause(request.Error())))
+	case request.Error() == "REBALANCE_IN_PROGRESS":
+		return themes.Warn.Line(text.T("rejoin")), themes.Warn.Of(text.Dots(request.Error(), injected(request), took))
 	case request.Error() != "":
-		return themes.Warn.Line("error"), themes.Warn.Of(text.Dots(request.Error(), injected(request), took))
+		return themes.Warn.Line(text.T("error")), themes.Warn.Of(text.Dots(request.Error(), injected(request), took))
 	case request.Produce != nil:
 		note = themes.Muted.Of(text.Dots(took, injected(request), report.Throttled(request.Reply.Throttle)))
 		for _, b := range r.batches {
@@ -113,8 +115,12 @@ func (r row) words(topic string) (label themes.Line, note themes.Span) {
 		return themes.Good.Line("ack " + report.Answer(request)), note
 	case request.Fetch != nil || request.API == event.APIShareFetch:
 		return themes.Accent.Line("Fetch: " + here.Replace(report.Answer(request))), themes.Muted.Of(took)
+	case request.Reply.Metadata != nil:
+		if topics := request.Reply.Metadata.Topics; len(topics) == 1 && topics[0].Topic == topic {
+			return themes.Plain.Line(report.Leaders(topics[0].Leaders)), themes.Muted.Of(took)
+		}
 	}
-	return themes.Plain.Line(cmp.Or(here.Replace(report.Answer(request)), "ok")), themes.Muted.Of(took)
+	return themes.Plain.Line(cmp.Or(here.Replace(report.Answer(request)), text.T("ok"))), themes.Muted.Of(took)
 }
 
 func (r row) requestWords(here *strings.Replacer) (label themes.Line, note themes.Span) {
@@ -126,11 +132,11 @@ func (r row) requestWords(here *strings.Replacer) (label themes.Line, note theme
 	for _, b := range r.batches {
 		label = slices.Concat(label, themes.Partition(b.Partition).Line(fmt.Sprint(" p", b.Partition, " ")), tokens.Of(b).Line())
 		if first := &b.Attempts[0]; first.RequestNumber != request.Number {
-			note = themes.Warn.Of("a retry, " + text.Duration(request.Sent.Sub(first.Sent)) + " after the first try")
+			note = themes.Warn.Of(text.T("a retry, ") + text.Duration(request.Sent.Sub(first.Sent)) + text.T(" after the first try"))
 		}
 	}
 	if r.lost() {
-		note = themes.Bad.Of("never arrived (injected)")
+		note = themes.Bad.Of(text.T("never arrived (injected)"))
 	}
 	return label, note
 }
@@ -139,7 +145,7 @@ func injected(request *trace.Request) string {
 	if request.Fault.Idle() {
 		return ""
 	}
-	return "injected"
+	return text.T("injected")
 }
 
 // matches reports whether each word is in the row's client id, request type, broker or content.

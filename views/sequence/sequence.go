@@ -32,6 +32,9 @@ type view struct {
 	cursor  widget.Cursor
 	// detail is set while the selected row has the whole screen.
 	detail *widget.Scroller
+	// marked is the row that shows a lesson's point. While landing, the rows that lead up to it are to be brought into view.
+	marked  *row
+	landing bool
 }
 
 // New makes the view.
@@ -55,7 +58,11 @@ func (v *view) Start(ctx context.Context) views.Effect {
 // list makes the rows. It selects the last, unless the selection is to be kept.
 func (v *view) list(keep bool) {
 	before := v.rows
-	v.rows, v.routine = rowsOf(v.snapshot, v.topic, v.all)
+	inLesson := v.env.Session.IsLessonTopic(v.topic)
+	v.rows, v.routine = rowsOf(v.snapshot, v.topic, v.all || inLesson)
+	if inLesson {
+		v.rows = slices.DeleteFunc(v.rows, func(r row) bool { return r.request.Sent < v.env.Session.Lesson.Since || !v.all && !v.taught(r) })
+	}
 	if words := strings.Fields(strings.ToLower(v.filter)); len(words) > 0 {
 		v.rows = slices.DeleteFunc(v.rows, func(r row) bool { return !r.matches(words) })
 	}
@@ -113,7 +120,13 @@ func (v *view) Bindings() []views.Binding {
 	if paused {
 		pause = pause.As(feedback.ResumeHint(v.env))
 	}
+	step := func(action, as keymap.Action) views.Binding {
+		binding := views.Do(action, func() { v.move(as) })
+		binding.Quiet = v.marked == nil
+		return binding
+	}
 	bindings := []views.Binding{
+		step(keymap.Less, keymap.Up).Means("back", "Step back one event"), step(keymap.More, keymap.Down).Means("on", "Step on one event"),
 		views.Bind(keymap.Open, v.open).Unless(len(v.rows) == 0, "no request is selected"), pause,
 		views.Bind(keymap.Filter, func() views.Effect {
 			return views.Prompt{
@@ -137,9 +150,12 @@ func (v *view) Bindings() []views.Binding {
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	state := themes.Good.Line("following")
+	state := themes.Good.Line(text.T("following"))
 	if v.env.Source.Paused() {
-		state = themes.Warn.Line("paused")
+		state = themes.Warn.Line(text.T("paused"))
+	}
+	if v.marked != nil && len(v.rows) > 0 && v.rows[v.cursor.Index].compare(*v.marked) == 0 {
+		state = themes.Accent.Line(text.T("★ this moment shows it"))
 	}
 	hidden, filter := "", ""
 	if v.routine > 0 {
@@ -148,7 +164,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	if v.filter != "" {
 		filter = "with " + v.filter
 	}
-	lines := []themes.Line{cells.Title(cells.Heading("sequence", filter, hidden), state, width)}
+	lines := []themes.Line{cells.Title(cells.Heading(text.T("sequence"), filter, hidden), state, width)}
 	if missed := v.snapshot.Missed; missed > 0 {
 		lines = append(lines, feedback.Warning(text.Plural(missed, "event")+" came too fast to be recorded, and are missing", width)...)
 	}
@@ -166,20 +182,37 @@ func (v *view) Render(width, height int) []themes.Line {
 		exchange = append(exchange[:detailRows-1], themes.Muted.Line(" … "+v.env.Key(keymap.Open)+" shows the rest"))
 	}
 	d := newDiagram(v.rows, v.topic, v.env.Name, width)
+	d.inLesson = v.env.Session.IsLessonTopic(v.topic)
 	lines = append(lines, d.heading())
-	rows := height - len(lines) - 1 - detailRows
+	if d.inLesson {
+		return append(lines, v.arrows(d, width, height-len(lines))...)
+	}
+	return slices.Concat(widget.Pad(append(lines, v.arrows(d, width, height-len(lines)-1-detailRows)...), height-1-detailRows), []themes.Line{heading}, exchange)
+}
+
+func (v *view) arrows(d *diagram, width, rows int) (lines []themes.Line) {
+	if v.landing {
+		// The rows after it show what came of it.
+		const after = 2
+		selected := v.cursor.Index
+		v.cursor, v.landing = widget.Cursor{Index: selected + after}, false
+		v.cursor.Show(len(v.rows), rows)
+		v.cursor.Index = selected
+	}
 	from, to := v.cursor.Show(len(v.rows), rows)
 	for i := from; i < to; i++ {
 		lines = append(lines, v.cursor.Row(i, d.draw(v.rows[i]), width))
 	}
-	return slices.Concat(widget.Pad(lines, height-1-detailRows), []themes.Line{heading}, exchange)
+	return lines
 }
 
 func (v *view) empty(width int) []themes.Line {
 	switch {
+	case v.env.Session.IsLessonTopic(v.topic) && v.filter == "":
+		return feedback.Note(text.T("Each request and each reply will be an arrow here."), width)
 	case v.filter != "":
 		return feedback.Note("No request has all those words.", width)
-	case v.env.Sandbox || !v.env.Live() || v.env.Proxy != nil:
+	case v.env.Sandbox || v.env.Hosting || !v.env.Live() || v.env.Proxy != nil:
 		return feedback.Note("No client has written to "+v.topic+" or read it yet."+feedback.Invitation(v.env), width)
 	}
 	return feedback.Note("On this cluster only the requests of our own producer and consumers are seen, and they have made none about "+v.topic+". `batchscope proxy` shows an application's too."+feedback.Invitation(v.env), width)

@@ -11,6 +11,7 @@ import (
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
+	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -18,10 +19,12 @@ type view struct {
 	subject
 	catalog []settings.Setting
 	cursor  widget.Cursor
+	// detailed adds where our client differs from Java's. A lesson leaves that out.
+	detailed bool
 }
 
-func newView(of subject, catalog []settings.Setting, target views.OpenSettings) views.View {
-	v := &view{subject: of, catalog: catalog}
+func newView(env *views.Env, of subject, catalog []settings.Setting, target views.OpenSettings) views.View {
+	v := &view{subject: of, catalog: catalog, detailed: env.Session.Lesson.Topic == ""}
 	v.cursor.Set(slices.IndexFunc(catalog, func(s settings.Setting) bool { return s.Name == target.Setting }), len(catalog))
 	return v
 }
@@ -37,8 +40,8 @@ func (v *view) Bindings() []views.Binding {
 		views.Bind(keymap.Less, func() views.Effect { return v.step(setting, -1) }).Unless(setting.Steps == nil, typed),
 		views.Bind(keymap.More, func() views.Effect { return v.step(setting, 1) }).Unless(setting.Steps == nil, typed),
 		views.Bind(keymap.Open, func() views.Effect {
-			help := "Now " + shown(v.current().Value(setting.Name)) + ". Leave it empty for the default, " + shown(setting.Default) + ". " + setting.Help
-			if setting.Differs != "" {
+			help := text.Tf("Now %s. Leave it empty for the default, %s. ", shown(v.current().Value(setting.Name)), shown(setting.Default)) + text.T(setting.Help)
+			if setting.Differs != "" && v.detailed {
 				help += " Unlike Java: " + setting.Differs
 			}
 			return views.Ask(setting.Name, help, "",
@@ -49,7 +52,7 @@ func (v *view) Bindings() []views.Binding {
 
 func shown(value string) string {
 	if value == "" {
-		return "none"
+		return text.T("none")
 	}
 	return value
 }
@@ -109,12 +112,12 @@ func (v *view) table() widget.Table {
 		Row: func(index int) widget.Row {
 			s := v.catalog[index]
 			value := chosen.Value(s.Name)
-			row := widget.Row{themes.Plain.Line(s.Name), themes.Plain.Line(shown(value)), nil, themes.Muted.Line(s.Help)}
+			row := widget.Row{themes.Plain.Line(s.Name), themes.Plain.Line(shown(value)), nil, themes.Muted.Line(text.T(s.Help))}
 			if value != s.Default {
-				row[1], row[2] = themes.Accent.Line(shown(value)), themes.Muted.Line("default "+shown(s.Default))
+				row[1], row[2] = themes.Accent.Line(shown(value)), themes.Muted.Line(text.T("default ")+shown(s.Default))
 			}
 			if value != s.Default && !chosen.Chosen(s.Name) {
-				row[2] = themes.Muted.Line("follows from the others")
+				row[2] = themes.Muted.Line(text.T("follows from the others"))
 			}
 			return row
 		},
@@ -125,13 +128,13 @@ func (v *view) table() widget.Table {
 func (v *view) RenderSheet(width int) []themes.Line {
 	const rows, helpRows = 3, 2
 	setting := v.catalog[v.cursor.Index]
-	place := strconv.Itoa(v.cursor.Index+1) + " of " + strconv.Itoa(len(v.catalog))
-	help := widget.Paragraph(themes.Muted, setting.Help, width)
-	if len(help) > helpRows || setting.Differs != "" {
+	place := text.Tf("%s of %s", text.Count(v.cursor.Index+1), text.Count(len(v.catalog)))
+	help := widget.Paragraph(themes.Muted, text.T(setting.Help), width)
+	if len(help) > helpRows || setting.Differs != "" && v.detailed {
 		help = append(help[:min(len(help), helpRows)], nil)[:helpRows]
 		help[helpRows-1] = widget.Spread(help[helpRows-1], themes.Muted.Line("(more when typing a value)"), width)
 	}
 	table := v.table()
 	table.Columns[len(table.Columns)-1].Least = width
-	return slices.Concat([]themes.Line{widget.Rule(append(cells.Heading(v.title(), place), v.remark()), width)}, table.Render(&v.cursor, width, rows+1)[1:], widget.Pad(help, helpRows))
+	return slices.Concat([]themes.Line{widget.Rule(append(cells.Heading(text.T(v.title()), place), v.remark()), width)}, table.Render(&v.cursor, width, rows+1)[1:], widget.Pad(help, helpRows))
 }

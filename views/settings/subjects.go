@@ -12,6 +12,7 @@ import (
 	"batchscope/views"
 	"batchscope/views/kit/membership"
 	"batchscope/views/kit/sending"
+	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
 )
 
@@ -29,12 +30,12 @@ type subject interface {
 
 // New makes the producer's panel, on target.Setting if that is set.
 func New(env *views.Env, target views.OpenSettings) views.View {
-	return newView(&producer{env: env}, settings.ProducerCatalog, target)
+	return newView(env, &producer{env: env}, settings.ProducerCatalog, target)
 }
 
 // NewForConsumers makes the consumers' panel.
 func NewForConsumers(env *views.Env, target views.OpenSettings) views.View {
-	return newView(&ourGroup{env}, settings.ConsumerCatalog, target)
+	return newView(env, &ourGroup{env}, settings.ConsumerCatalog, target)
 }
 
 type producer struct {
@@ -83,7 +84,7 @@ func (p *producer) panel(width int) []themes.Line { return sending.ProducerPanel
 
 func (p *producer) remark() (span themes.Span) {
 	if p.awaiting > 0 {
-		span = themes.Warn.Of(" · flushing before the change takes effect")
+		span = themes.Warn.Of(text.T(" · flushing before the change takes effect"))
 	}
 	return span
 }

@@ -33,7 +33,11 @@ func (f Frame) Draw(name string, busiest []int32, width, height int) []themes.Li
 	const leastForLanes = 5
 	reported := f.timeline.reported(d.producerCells)
 	reported = reported[:max(0, min(len(reported), height-leastForLanes))]
-	d.layout = arrange(lanes, height-len(reported))
+	var above []themes.Line
+	if topic := d.pointed("topic", "▼ the topic: all of these partitions"); topic != nil {
+		above = widget.Indent(d.producerCells+d.wireCells+widget.BoxCells, topic)
+	}
+	d.layout = arrange(lanes, height-len(reported)-len(above))
 	d.brokerCells = width - d.producerCells - d.wireCells - 2*widget.BoxCells
 
 	var accumulator, wires, brokers []themes.Line
@@ -56,7 +60,7 @@ func (f Frame) Draw(name string, busiest []int32, width, height int) []themes.Li
 		brokers = append(brokers, frame.Around(logs, d.brokerCells)...)
 	}
 	producer := d.producerBox(name).Around(append(widget.Pad(accumulator, len(brokers)-2), reported...), d.producerCells)
-	return widget.Beside(widget.Beside(producer, d.producerCells+widget.BoxCells, wires), d.producerCells+widget.BoxCells+d.wireCells, brokers)
+	return append(above, widget.Beside(widget.Beside(producer, d.producerCells+widget.BoxCells, wires), d.producerCells+widget.BoxCells+d.wireCells, brokers)...)
 }
 
 // important puts first the partitions that the sentence and the problem are about, if there may not be room for all.
@@ -79,43 +83,43 @@ func (f Frame) important(busiest []int32, height int) []int32 {
 
 func (d *drawing) brokerTitle(b box) themes.Line {
 	if b.broker < 0 {
-		return themes.Bad.Line("no leader")
+		return themes.Bad.Line(text.T("no leader"))
 	}
-	title := themes.Strong.Line(fmt.Sprint("broker ", b.broker))
+	title := themes.Strong.Line(text.Tf("broker %d", b.broker))
 	if slices.ContainsFunc(b.leads, func(l *lane) bool { return len(l.followers()) > 0 }) {
-		title = append(title, themes.Muted.Of(" · leader"))
+		title = append(title, themes.Muted.Of(text.T(" · leader")))
 	}
 	switch {
 	case len(b.follows) > 0 && d.poll.Simulated:
-		title = append(title, themes.Muted.Of(" · follower, simulated"))
+		title = append(title, themes.Muted.Of(text.T(" · follower, simulated")))
 	case len(b.follows) > 0:
-		title = append(title, themes.Muted.Of(" · follower, polled"))
+		title = append(title, themes.Muted.Of(text.T(" · follower, polled")))
 	}
-	return title
+	return append(title, d.pointed("broker", "◀ a broker")...)
 }
 
 // legend says what is left out, or else what the signs in view mean.
 func (d *drawing) legend(drawn, all int) themes.Line {
 	if drawn < all {
-		return themes.Warn.Line(fmt.Sprintf("the %d busiest of %s", drawn, text.Plural(all, "partition")))
+		return themes.Warn.Line(text.Tf("the %d busiest of %s", drawn, text.Plural(all, "partition")))
 	}
 	var watermark, open, committed, fetched, others string
 	for _, l := range d.lanes {
 		if l.unreplicated() > 0 {
-			watermark = "┃ marks the high watermark"
+			watermark = text.T("┃ marks the high watermark")
 		}
 		if len(l.readers) > 0 && d.rows > 1 {
-			committed = "▲ group's commit"
+			committed = text.T("▲ group's commit")
 		}
 		if slices.ContainsFunc(l.readers, func(r reader) bool { return r.fetched >= 0 }) && d.rows > 1 {
-			fetched = "△ fetched"
+			fetched = text.T("△ fetched")
 		}
 		for _, e := range d.fit(l).entries {
 			if e.batch == nil && !e.control {
-				others = "• polled record"
+				others = text.T("• polled record")
 			}
 			if e.outcome == event.Open || e.endedAt > d.now {
-				open = "? open transaction"
+				open = text.T("? open transaction")
 			}
 		}
 	}

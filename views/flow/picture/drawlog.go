@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"batchscope/kafka/event"
 	"batchscope/themes"
@@ -53,9 +54,9 @@ func (d *drawing) fit(l *lane) strip {
 		r.put(r.cells, themes.Muted.Line("…"))
 	case len(l.log) > 0 || beyond != nil:
 	case l.poll.End > l.poll.Start && d.timeline.logs[l.partition] == nil:
-		r.put(r.cells, themes.Muted.Line("… up to "+text.Count(l.poll.End-1)))
+		r.put(r.cells, themes.Muted.Line(text.T("… up to ")+text.Count(l.poll.End-1)))
 	default:
-		r.put(r.cells, themes.Faint.Line("empty"))
+		r.put(r.cells, themes.Faint.Line(text.T("empty")))
 	}
 	for i, line := range lines {
 		column := r.cells + min(1, i)
@@ -83,9 +84,11 @@ func (d *drawing) drawEntry(l *lane, e *entry) themes.Line {
 	case e.repeated > 0 && e.repeated < e.records:
 		brackets, tag = themes.Bad, "◀"+text.Plural(e.repeated, "duplicate")
 	case e.duplicateOf >= 0:
-		brackets, tag = themes.Bad, "◀duplicate"
+		brackets, tag = themes.Bad, text.T("◀duplicate")
 	case e.overtakenBy != nil:
-		brackets, tag = themes.Bad, "◀late"
+		brackets, tag = themes.Bad, text.T("◀late")
+	case e.replacedBy != nil && e.replacedBy.known.at <= d.now:
+		brackets, tag = themes.Bad, text.T("◀lost")
 	case outcome == event.Aborted:
 		brackets, tag = themes.Bad, "✗"
 	case outcome == event.Open:
@@ -141,7 +144,7 @@ func (s strip) column(offset int64, l *lane) int {
 // brokerLane is a log, its offsets and the groups that read it.
 func (d *drawing) brokerLane(l *lane) []themes.Line {
 	s := d.fit(l)
-	lines := []themes.Line{s.line}
+	lines := []themes.Line{slices.Concat(s.line, d.pointed("partition", "◀ a partition"))}
 	if d.rows > 2 || len(l.readers) == 0 {
 		lines = append(lines, d.offsetRow(s))
 	}
@@ -161,35 +164,39 @@ func (d *drawing) offsetRow(s strip) themes.Line {
 	for i, e := range slices.Backward(s.entries) {
 		label := text.Count(e.base)
 		if e.outcome == event.Open || e.endedAt > d.now {
-			label += " open"
+			label += text.T(" open")
 		} else if e.outcome == event.Aborted && !e.control {
-			label += " aborted"
+			label += text.T(" aborted")
 		}
-		if e.column+len(label) > free {
+		if e.column+utf8.RuneCountInString(label) > free {
 			label = text.Count(e.base)
 		}
-		if e.column+len(label) <= free {
+		if e.column+utf8.RuneCountInString(label) <= free {
 			labels[i], free = label, e.column-1
 		}
 	}
 	var r row
 	if len(labels) > 0 && labels[0] != "" && s.entries[0].column >= d.nameCells && d.nameCells >= len("at ") {
-		r.put(0, themes.Muted.Line("at"))
+		r.put(0, themes.Muted.Line(text.T("at")))
 	}
 	for i, label := range labels {
 		if label != "" {
 			r.put(s.entries[i].column, themes.Muted.Line(label))
 		}
 	}
-	return r.line
+	if len(labels) == 0 {
+		return nil
+	}
+	return append(r.line, d.pointed("offset", "◀ offsets")...)
 }
 
 // markerRow points at the next record that a group will read.
 func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line {
+	r.member, r.former = strings.TrimPrefix(r.member, d.MemberPrefix), strings.TrimPrefix(r.former, d.MemberPrefix)
 	role, name, lag := themes.Accent, cmp.Or(r.member, r.group), ""
 	switch {
 	case r.member == "":
-		name += ": no member"
+		name += text.T(": no member")
 	case r.shared:
 		name = r.group + " (share): " + name
 	case strings.HasPrefix(r.member, r.group) && strings.Contains(r.member, "-StreamThread-"):
@@ -198,14 +205,15 @@ func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line
 		name = r.group + ": " + name
 	}
 	if r.former != "" && r.former != r.member {
-		role, name = themes.Warn, r.former+" → "+cmp.Or(r.member, "no member")
+		role, name = themes.Warn, r.former+" → "+cmp.Or(r.member, text.T("no member"))
 	} else if behind := l.end() - r.committed - r.done; r.committed >= 0 && behind > 0 {
-		lag = "lag " + text.Count(behind)
+		lag = text.T("lag ") + text.Count(behind)
 	}
 	label := role.Line(name)
 	if note := text.Dots(lag, more); note != "" {
 		label = append(label, themes.Muted.Of(" "+note))
 	}
+	label = slices.Concat(label, d.pointed("consumer", "◀ a consumer"), d.pointed("group", "◀ in the group"))
 	from, marker := s.column(r.committed, l), "▲"
 	if r.committed < 0 {
 		from, marker = d.nameCells, ""
@@ -238,19 +246,19 @@ func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line
 // followerLane is a partition's copy on another broker.
 func (d *drawing) followerLane(l *lane, broker int32) themes.Line {
 	end, leaders := l.replicaEnd(broker), l.replicaEnd(l.poll.Leader)
-	role, state := themes.Good, "in sync"
+	role, state := themes.Good, text.T("in sync")
 	switch {
 	case !slices.Contains(l.poll.ISR, broker):
-		role, state = themes.Bad, "✗ out of the in-sync replicas"
+		role, state = themes.Bad, text.T("✗ out of the in-sync replicas")
 	case l.ends == nil:
 	case end < 0:
-		role, state = themes.Bad, "✗ no answer, still waited for"
+		role, state = themes.Bad, text.T("✗ no answer, still waited for")
 	case end < leaders:
-		role, state = themes.Warn, "behind: lacks "+text.Plural(leaders-end, "record")
+		role, state = themes.Warn, text.T("behind: lacks ")+text.Plural(leaders-end, "record")
 	case l.unreplicated() > 0:
-		return slices.Concat(d.name(l), themes.Muted.Line("copy …"), d.pastWatermark(l), themes.Good.Line(" has it"))
+		return slices.Concat(d.name(l), themes.Muted.Line(text.T("copy …")), d.pastWatermark(l), themes.Good.Line(text.T(" has it")))
 	case end >= max(1, l.end()):
-		state += ", up to offset " + text.Count(end-1)
+		state += text.T(", up to offset ") + text.Count(end-1)
 	}
-	return slices.Concat(d.name(l), themes.Muted.Line("copy "), role.Line(state))
+	return slices.Concat(d.name(l), themes.Muted.Line(text.T("copy ")), role.Line(state))
 }

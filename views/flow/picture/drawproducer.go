@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"batchscope/kafka/batch"
 	"batchscope/kafka/trace"
@@ -19,8 +20,8 @@ import (
 // producerBox has the word "producer" wherever there is room for it.
 func (d *drawing) producerBox(name string) widget.Box {
 	title, foot := themes.Strong.Line(name), "accumulator"
-	switch named := slices.Concat(themes.Muted.Line("producer "), title); {
-	case strings.Contains(name, "producer"):
+	switch named := slices.Concat(themes.Muted.Line(text.T("producer ")), title); {
+	case strings.Contains(name, text.T("producer")):
 	case widget.Width(named) < d.producerCells:
 		title = named
 	default:
@@ -29,7 +30,10 @@ func (d *drawing) producerBox(name string) widget.Box {
 	if c := d.timeline.client; !c.Reports && len(c.Batches) > 0 {
 		foot = d.timeline.insideWords()
 	}
-	return widget.Box{Title: title, Foot: themes.Muted.Line(foot)}
+	if pointer := d.pointed("producer", "▲ the producer"); pointer != nil {
+		return widget.Box{Title: title, Foot: pointer[1:]}
+	}
+	return widget.Box{Title: title, Foot: themes.Muted.Line(text.T(foot))}
 }
 
 // producerLane is the batch that is filling, what will make it leave, and the batches that are kept until their acks come.
@@ -43,7 +47,7 @@ func (d *drawing) producerLane(l *lane) []themes.Line {
 	if w.Records > 0 {
 		filling = waitingTokens(&w).Line()
 		if severalBatches(&w, d.settings) {
-			filling = themes.Warn.Line(text.Count(w.Records) + " wait")
+			filling = themes.Warn.Line(text.Count(w.Records) + text.T(" wait"))
 		}
 		notes = append(notes, d.gauges(w, room)...)
 	} else if c := d.timeline.client; !c.Reports && len(c.Batches) > 0 {
@@ -64,9 +68,9 @@ func (d *drawing) keptNote(l *lane) themes.Line {
 		return nil
 	}
 	oldest := l.kept[0]
-	note := slices.Concat(themes.Muted.Line("keeps "), tokens.Of(oldest.Batch).Line())
+	note := slices.Concat(themes.Muted.Line(text.T("keeps ")), tokens.Of(oldest.Batch).Line())
 	if oldest.kind >= refuse || oldest.attempt > 0 {
-		note = slices.Concat(themes.Warn.Line("retry "), tokens.Of(oldest.Batch).Line())
+		note = slices.Concat(themes.Warn.Line(text.T("retry ")), tokens.Of(oldest.Batch).Line())
 	}
 	all := slices.Clone(note)
 	for _, s := range l.kept[1:min(len(l.kept), d.producerCells)] {
@@ -75,25 +79,25 @@ func (d *drawing) keptNote(l *lane) themes.Line {
 	if len(l.kept) == 1 || widget.Width(all) <= d.producerCells {
 		return all
 	}
-	return append(note, themes.Muted.Of(fmt.Sprintf(" +%d more", len(l.kept)-1)))
+	return append(note, themes.Muted.Of(text.Tf(" +%d more", len(l.kept)-1)))
 }
 
 // gauges show how near the batch is to linger.ms and to batch.size, the nearer first.
 func (d *drawing) gauges(w trace.Wait, room int) []themes.Line {
 	const wordCells = 7
 	gauge := func(share float64, word, figure string) themes.Line {
-		line := themes.Muted.Line(fmt.Sprintf("%-*s", wordCells, word))
-		if figure = " " + figure; room < wordCells+len(figure)+6 {
+		line := themes.Muted.Line(fmt.Sprintf("%-*s", wordCells, text.T(word)))
+		if figure = " " + figure; room < wordCells+utf8.RuneCountInString(figure)+6 {
 			figure = ""
 		}
 		// Full blocks on two rows would run into each other.
-		cells := max(3, room-wordCells-len(figure))
+		cells := max(3, room-wordCells-utf8.RuneCountInString(figure))
 		filled := min(cells, int(math.Ceil(share*float64(cells))))
 		return append(line, themes.Partition(w.Partition).Of(strings.Repeat("■", filled)), themes.Faint.Of(strings.Repeat("·", cells-filled)), themes.Muted.Of(figure))
 	}
 	age, size := max(0, d.now.Sub(w.Since)), batch.HeaderSize+w.Bytes
 	byAge, bySize := float64(age)/float64(max(1, d.settings.Linger)), float64(size)/float64(max(1, d.settings.BatchSize))
-	both := []themes.Line{gauge(byAge, "linger", fmt.Sprintf("%7.1f s", age.Seconds())), gauge(bySize, "size", fmt.Sprintf("%9s", text.Size(size)))}
+	both := []themes.Line{gauge(byAge, "linger", text.Tf("%7.1f s", age.Seconds())), gauge(bySize, "size", fmt.Sprintf("%9s", text.Size(size)))}
 	if d.rows < 3 && bySize > byAge {
 		slices.Reverse(both)
 	}
@@ -122,13 +126,13 @@ func (d *drawing) wire(l *lane) []themes.Line {
 	case s.kind == send || s.kind < ack && s.try().Ended == 0 && m.done == 1:
 		out = d.request(s, m.done)
 		if waited := d.now.Sub(cmp.Or(l.inFlight(), s).try().Sent); waited >= trace.SlowAck && s.Batch.Acks != "0" {
-			back = d.centred(themes.Warn.Line("no ack " + text.Duration(waited)))
+			back = d.centred(themes.Warn.Line(text.T("no ack ") + text.Duration(waited)))
 		}
 	case s.kind < ack:
 		out = d.track(themes.Partition(s.partition).Line("▶"), 1, themes.Partition(s.partition), false)
 	case s.kind == lose && s.try().Withheld:
 		out = d.track(slices.Concat(tokens.Of(s.Batch).Line(), themes.Bad.Line("─✗")), 0.3, themes.Bad, false)
-		back = d.centred(themes.Bad.Line("request lost"))
+		back = d.centred(themes.Bad.Line(text.T("request lost")))
 	case s.kind >= ack:
 		back = d.reply(s, m.done)
 	}
@@ -173,13 +177,13 @@ func (d *drawing) reply(s *Step, done float64) themes.Line {
 	try := s.try()
 	switch {
 	case s.kind == fail:
-		return d.centred(themes.Bad.Line("✗ given up"))
+		return d.centred(themes.Bad.Line(text.T("✗ given up")))
 	case s.kind == refuse:
-		return d.track(themes.Warn.Line("◀ error "), done, themes.Warn, true)
+		return d.track(themes.Warn.Line(text.T("◀ error ")), done, themes.Warn, true)
 	case s.kind == lose && try.Offset >= 0:
-		return d.track(themes.Bad.Line("✗ ack lost "), min(done, 0.6), themes.Bad, true)
+		return d.track(themes.Bad.Line(text.T("✗ ack lost ")), min(done, 0.6), themes.Bad, true)
 	case s.kind == lose:
-		return d.centred(themes.Bad.Line("✗ no ack"))
+		return d.centred(themes.Bad.Line(text.T("✗ no ack")))
 	case try.Throttle > 0:
 		return d.track(themes.Warn.Line("◀ ack, pause "), done, themes.Warn, true)
 	}
@@ -218,7 +222,7 @@ func (d *drawing) stream(l *lane) themes.Line {
 	} else if rate >= 100 {
 		stroke = "━"
 	}
-	figure := " " + text.Count(int64(rate)) + "/s "
+	figure := " " + text.Count(int64(rate)) + text.T("/s ")
 	room, role := max(0, d.wireCells-len(figure)-1), themes.Partition(l.partition)
 	return themes.Line{role.Of(strings.Repeat(stroke, room/2)), themes.Plain.Of(figure), role.Of(strings.Repeat(stroke, room-room/2) + "▶")}
 }

@@ -1,7 +1,6 @@
 package picture
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,6 +11,11 @@ import (
 
 // Frame is what is on screen at one moment.
 type Frame struct {
+	// Pointed has the parts that a lesson names in the picture.
+	Pointed []string
+	// MemberPrefix is left out of members' names.
+	MemberPrefix string
+
 	timeline      *Timeline
 	cursor        place
 	now           event.Time
@@ -56,14 +60,14 @@ func (p *Player) Frame(wall time.Time) Frame {
 		f.moving[partition] = motion{h.step, min(1, float64(wall.Sub(h.from))/float64(min(h.until.Sub(h.from), 2*crossingHold)))}
 	}
 	f.skipping = wall.Sub(p.skippedAt) < lately && !p.Still
-	f.mode = themes.Good.Line("live")
+	f.mode = themes.Good.Line(text.T("live"))
 	switch {
 	case p.Still:
-		f.mode = append(f.mode, themes.Muted.Of(" · motion is off"))
+		f.mode = append(f.mode, themes.Muted.Of(text.T(" · motion is off")))
 	case len(p.held) > 0 || wall.Sub(p.slowedAt) < lately:
-		f.mode = themes.Accent.Line("picture slowed")
+		f.mode = themes.Accent.Line(text.T("picture slowed"))
 		if behind := t.at.Sub(f.now); behind >= time.Second {
-			f.mode = append(f.mode, themes.Muted.Of(fmt.Sprintf(" · %d s behind", behind/time.Second)))
+			f.mode = append(f.mode, themes.Muted.Of(text.Tf(" · %d s behind", behind/time.Second)))
 		}
 	}
 	if f.skipping {
@@ -85,20 +89,20 @@ func (p *Player) drawnShare() string {
 		}
 	}
 	if drawn == 0 && p.timeline.batchRate() >= streamRate {
-		return text.Count(p.timeline.batchRate()) + " batches a second, drawn as streams"
+		return text.Count(p.timeline.batchRate()) + text.T(" batches a second, drawn as streams")
 	}
-	return fmt.Sprintf("%d of the last %s batches drawn in flight", drawn, text.Count(sent))
+	return text.Tf("%d of the last %s batches drawn in flight", drawn, text.Count(sent))
 }
 
 func (p *Player) pausedMode(shown int) themes.Line {
 	t := p.shown()
 	if shown == 0 {
-		return themes.Line{themes.Warn.Of("paused"), themes.Muted.Of(" · before the first event")}
+		return themes.Line{themes.Warn.Of(text.T("paused")), themes.Muted.Of(text.T(" · before the first event"))}
 	}
 	step := &t.steps[shown-1]
 	place, count, of, before := shown, len(t.steps), "", shown-2
 	if p.following != 0 && step.Batch != nil {
-		place, count, of, before = 0, 0, " of "+label(step.Batch), -1
+		place, count, of, before = 0, 0, text.T(" of ")+label(step.Batch), -1
 		for i := range t.steps {
 			if t.steps[i].Batch != step.Batch {
 				continue
@@ -114,10 +118,13 @@ func (p *Player) pausedMode(shown int) themes.Line {
 	}
 	gap := ""
 	if before >= 0 && step.at > t.steps[before].at {
-		gap = text.Duration(step.at.Sub(t.steps[before].at)) + " later"
+		gap = text.Tf("%s later", text.Duration(step.at.Sub(t.steps[before].at)))
 	}
-	facts := text.Dots(fmt.Sprintf("step %s/%s%s", text.Count(place), text.Count(count), of), text.Clock(step.at.Local()), gap)
-	return themes.Line{themes.Warn.Of("paused"), themes.Muted.Of(" · " + facts)}
+	facts := text.Dots(text.Tf("event %s/%s%s", text.Count(place), text.Count(count), of), text.Clock(step.at.Local()), gap)
+	if step.place == p.marked {
+		return themes.Line{themes.Accent.Of(text.T("★ this moment shows it")), themes.Muted.Of(" · " + facts)}
+	}
+	return themes.Line{themes.Warn.Of(text.T("paused")), themes.Muted.Of(" · " + facts)}
 }
 
 // Mode says whether the picture is live, slowed or paused, and what it leaves out.

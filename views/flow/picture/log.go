@@ -27,6 +27,8 @@ type entry struct {
 	repeated int
 	// overtakenBy was sent later, and stored first.
 	overtakenBy *trace.Batch
+	// replacedBy was sent after this one's ack, and got a lower offset. So the log was truncated, and this one is gone.
+	replacedBy *entry
 
 	control  bool
 	producer int64
@@ -148,10 +150,10 @@ func (t *Timeline) storeBeforeFetch(partition int32, log []*entry) {
 	}
 }
 
-// markOrder finds the duplicates, and the batches that a later one overtook.
+// markOrder finds the duplicates, and the batches that a later one overtook or replaced.
 func markOrder(log []*entry) {
 	first := map[int64]int64{}
-	var latest *trace.Batch
+	var latest *entry
 	for _, e := range log {
 		if e.batch == nil {
 			continue
@@ -169,10 +171,13 @@ func markOrder(log []*entry) {
 				}
 			}
 		}
-		if latest != nil && latest.Number > e.batch.Number {
-			e.overtakenBy = latest
-		} else {
-			latest = e.batch
+		switch acked := e.batch.Attempts[e.attempt].Ended; {
+		case latest == nil || latest.batch.Number < e.batch.Number:
+			latest = e
+		case !e.matched && acked < latest.batch.Attempts[latest.attempt].Sent:
+			e.replacedBy = latest
+		default:
+			e.overtakenBy = latest.batch
 		}
 	}
 }

@@ -37,6 +37,8 @@ type Player struct {
 	visiting *Timeline
 	// following is the number of the batch that stepping keeps to, or 0.
 	following int64
+	// marked is the step that shows a lesson's point.
+	marked place
 
 	held map[int32]hold
 	// drawn has the numbers of the latest batches that were drawn on their way.

@@ -1,9 +1,7 @@
 package picture
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"batchscope/kafka"
@@ -13,11 +11,11 @@ import (
 )
 
 func (g *groupChange) sentence() string {
-	start := "The group " + strconv.Quote(g.after.Name)
+	start := text.Tf("The group %q", g.after.Name)
 	if who := g.joinedAndLeft(); who != "" {
-		start = "Consumer " + who + ". Its group, " + g.after.Name + ","
+		start = text.Tf("Consumer %s. Its group, %s,", who, g.after.Name)
 	}
-	return start + " rebalances, sharing out the partitions anew: " + g.moves() + " (polled)."
+	return text.Tf("%s rebalances, sharing out the partitions anew: %s (polled).", start, g.moves())
 }
 
 // joinedAndLeft is the change in its members, or "".
@@ -28,9 +26,9 @@ func (g *groupChange) joinedAndLeft() string {
 			changes = append(changes, strings.Join(only, ", ")+verb)
 		}
 	}
-	note(g.after.Members, g.members, " joined")
-	note(g.members, g.after.Members, " left")
-	return strings.Join(changes, ", and ")
+	note(g.after.Members, g.members, text.T(" joined"))
+	note(g.members, g.after.Members, text.T(" left"))
+	return strings.Join(changes, text.T(", and "))
 }
 
 func (g *groupChange) moves() string {
@@ -38,13 +36,13 @@ func (g *groupChange) moves() string {
 	partitions := map[string][]int32{}
 	for _, p := range g.moved() {
 		from, to := g.from(p), g.after.In(p).Member
-		move := "from " + from + " to " + to
+		move := text.Tf("from %s to %s", from, to)
 		if from == "" {
-			move = "to " + to
+			move = text.Tf("to %s", to)
 		} else if to == "" {
-			move = "away from " + from
+			move = text.T("away from ") + from
 		} else if to == from {
-			move = "still with " + to
+			move = text.T("still with ") + to
 		}
 		if partitions[move] == nil {
 			order = append(order, move)
@@ -58,42 +56,42 @@ func (g *groupChange) moves() string {
 }
 
 func (l *leaderChange) words() string {
-	known := " (polled)"
+	known := text.T(" (polled)")
 	if l.simulated {
-		known = " (simulated)"
+		known = text.T(" (simulated)")
 	}
 	switch {
 	case l.after.Leader < 0:
-		return "has no leader" + known
+		return text.T("has no leader") + known
 	case l.before.Leader != l.after.Leader:
-		return fmt.Sprintf("has a new leader, broker %d%s", l.after.Leader, known)
+		return text.Tf("has a new leader, broker %d%s", l.after.Leader, known)
 	}
 	shift := stats.Shift{Before: kafka.Partition{ISR: l.before.ISR}, After: kafka.Partition{ISR: l.after.ISR}}
 	if dropped := shift.Dropped(); len(dropped) > 0 {
-		return "has dropped " + brokerList(dropped) + " from its in-sync replicas" + known
+		return text.Tf("has dropped %s from its in-sync replicas", brokerList(dropped)) + known
 	}
-	return "has " + brokerList(shift.Rejoined()) + " back among its in-sync replicas" + known
+	return text.Tf("has %s back among its in-sync replicas", brokerList(shift.Rejoined())) + known
 }
 
 func brokerList(ids []int32) string {
 	if len(ids) == 1 {
-		return fmt.Sprint("broker ", ids[0])
+		return text.Tf("broker %d", ids[0])
 	}
-	return "brokers " + strings.ReplaceAll(text.IDs("", ids), " ", ", ")
+	return text.T("brokers ") + strings.ReplaceAll(text.IDs("", ids), " ", ", ")
 }
 
 func (s *Step) replicated() string {
 	all := s.ends.Ends
 	if len(all) > 0 && all[0].End > 0 && !slices.ContainsFunc(all, func(e event.ReplicaEnd) bool { return e.End != all[0].End }) {
-		return fmt.Sprintf("Every replica of p%d now has all its records, up to offset %s (polled), so acks=all has nothing to wait for.", s.partition, text.Count(all[0].End-1))
+		return text.Tf("Every replica of p%d now has all its records, up to offset %s (polled), so acks=all has nothing to wait for.", s.partition, text.Count(all[0].End-1))
 	}
 	var ends []string
 	for _, end := range s.ends.Ends {
 		if end.End < 0 {
-			ends = append(ends, fmt.Sprintf("broker %d gives no answer", end.Broker))
+			ends = append(ends, text.Tf("broker %d gives no answer", end.Broker))
 		} else {
-			ends = append(ends, fmt.Sprintf("broker %d has all before offset %s", end.Broker, text.Count(end.End)))
+			ends = append(ends, text.Tf("broker %d has all before offset %s", end.Broker, text.Count(end.End)))
 		}
 	}
-	return fmt.Sprintf("Each copy of p%d was polled: %s.", s.partition, strings.Join(ends, ", "))
+	return text.Tf("Each copy of p%d was polled: %s.", s.partition, strings.Join(ends, ", "))
 }

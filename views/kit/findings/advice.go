@@ -27,6 +27,7 @@ var allAcks = wording{
 var advised = map[ID]wording{
 	Duplicates: idempotence, Reordered: idempotence, NoIdempotence: idempotence, Lost: allAcks, WeakAcks: allAcks,
 	Errors:             {java: "Mend the cause that the error names, and check that the application handles a call that fails."},
+	UnknownTopic:       {java: "Check the topic's name, or create the topic."},
 	Throttled:          {java: "Send or fetch less, compress, or ask for a higher producer_byte_rate, consumer_byte_rate or request_percentage."},
 	ProducerPerRequest: {java: "Make one producer when the application starts, and share it."},
 	HotPartition:       {java: "Choose a key with more distinct values, or leave the partition to the client."},

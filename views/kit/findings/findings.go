@@ -18,6 +18,7 @@ const (
 	Reordered          ID = "reordered"
 	Lost               ID = "lost"
 	Errors             ID = "errors"
+	UnknownTopic       ID = "unknown-topic"
 	OpenTransaction    ID = "open-transaction"
 	RebalanceLoop      ID = "rebalance-loop"
 	BufferFull         ID = "buffer-full"
@@ -57,7 +58,7 @@ type subject struct {
 
 // The gravest come first.
 var rules = []rule{
-	{Duplicates, true, duplicates}, {Reordered, true, reordered}, {Lost, true, lost}, {Errors, true, errorReplies},
+	{Duplicates, true, duplicates}, {Reordered, true, reordered}, {Lost, true, lost}, {Errors, true, errorReplies}, {UnknownTopic, true, unknownTopic},
 	{OpenTransaction, true, openTransaction}, {RebalanceLoop, true, rebalanceLoop}, {BufferFull, true, bufferFull}, {Throttled, true, throttled},
 	{MixedPartitioners, false, mixedPartitioners}, {WeakAcks, false, weakAcks}, {NoIdempotence, false, noIdempotence},
 	{ProducerPerRequest, false, producerPerRequest}, {MetadataStorm, false, metadataStorm}, {SyncSend, false, syncSend},

@@ -65,6 +65,24 @@ func TestLost(t *testing.T) {
 	})
 }
 
+func TestUnknownTopic(t *testing.T) {
+	asking := func(times int, then ...kmsg.Request) func(*rig) {
+		return func(r *rig) {
+			client := r.app()
+			r.oneByOne(client, orders(1, 1))
+			request := &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: new("no-such-topic")}}}
+			for _, request := range append(slices.Repeat([]kmsg.Request{request}, times), then...) {
+				_, err := client.Request(t.Context(), request)
+				kafkatest.Must(t, err)
+			}
+		}
+	}
+	check(t, findings.UnknownTopic, pair{
+		flawed: asking(2), says: []string{`"no-such-topic"`, "create the topic"},
+		sound: []func(*rig){asking(1), asking(2, kmsg.NewPtrCreateTopicsRequest())},
+	})
+}
+
 func TestNoIdempotence(t *testing.T) {
 	check(t, findings.NoIdempotence, pair{flawed: sending(nil, plain), says: []string{"no producer id"}, sound: []func(*rig){sending(nil)}})
 }

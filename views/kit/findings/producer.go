@@ -2,10 +2,13 @@ package findings
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"batchscope/kafka/batch"
+	"batchscope/kafka/settings"
 	"batchscope/kafka/trace"
 	"batchscope/views/kit/text"
 )
@@ -93,6 +96,32 @@ func producerPerRequest(s subject) string {
 }
 
 func stem(id string) string { return strings.TrimRight(id, "0123456789") }
+
+// unknownTopic passes over a single question, which may be a check.
+func unknownTopic(s subject) string {
+	var names, known []string
+	for name, replies := range s.Usage.Metadata.Unknown {
+		if replies > 1 {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	name := slices.Min(names)
+	evidence := fmt.Sprintf("It asked for the topic %q %s, and was told that there is none.", name, times(s.Usage.Metadata.Unknown[name]))
+	for _, other := range s.all.Clients {
+		known = slices.AppendSeq(known, maps.Keys(other.Usage.Topics))
+	}
+	slices.Sort(known)
+	if near, found := settings.Nearest(name, known); found && near != name {
+		evidence += fmt.Sprintf(" %q is in use.", near)
+	}
+	if len(names) > 1 {
+		evidence += " The same goes for " + text.Plural(len(names)-1, "more topic") + "."
+	}
+	return evidence
+}
 
 func metadataStorm(s subject) string {
 	const many = 15

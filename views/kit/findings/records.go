@@ -36,9 +36,9 @@ func duplicates(s subject) string {
 		if i.First.Partition != i.Retry.Partition {
 			first = fmt.Sprintf("p%d %s", i.First.Partition, first)
 		}
-		return placeOf(i.Retry, i.Records) + " (also at " + first + ")"
+		return placeOf(i.Retry, i.Records) + text.T(" (also at ") + first + ")"
 	})
-	return fmt.Sprintf("%s stored twice: %s. %s, and the client retried.", were(tally.Records, "record"), where, capital(setback(tally.First[0].First)))
+	return text.Tf("%s stored twice: %s. %s, and the client retried.", were(tally.Records, "record"), where, capital(setback(tally.First[0].First)))
 }
 
 func reordered(s subject) string {
@@ -83,16 +83,16 @@ func placeOf(try event.Try, records int) string {
 
 func offsets(first int64, records int) string {
 	if records == 1 {
-		return "offset " + text.Count(first)
+		return text.T("offset ") + text.Count(first)
 	}
-	return "offsets " + text.Offsets(first, first+int64(records)-1)
+	return text.T("offsets ") + text.Offsets(first, first+int64(records)-1)
 }
 
 // setback says why a try did not end the matter.
 func setback(try event.Try) string {
 	switch {
 	case try.Fault.Kind == event.LoseAck:
-		return "the ack was lost (injected)"
+		return text.T("the ack was lost (injected)")
 	case try.Fault.Kind == event.DropRequest:
 		return "the request was dropped (injected)"
 	case try.Fault.Kind == event.AnswerError:
@@ -146,9 +146,9 @@ func errorReplies(s subject) string {
 
 func were(n int64, noun string) string {
 	if n == 1 {
-		return text.Plural(n, noun) + " was"
+		return text.Tf("%s was", text.Plural(n, noun))
 	}
-	return text.Plural(n, noun) + " were"
+	return text.Tf("%s were", text.Plural(n, noun))
 }
 
 func times(n int64) string {

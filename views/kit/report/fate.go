@@ -32,11 +32,11 @@ func Copies(b *trace.Batch) string {
 	case len(b.Attempts) < 2 || len(copies) == 0:
 		return ""
 	case b.Unsettled() == 0:
-		return "stored once"
+		return text.T("stored once")
 	case b.ProducerID >= 0 && b.Attempts[0].Epoch == b.Last().Epoch:
-		return "stored once (inferred)"
+		return text.T("stored once (inferred)")
 	default:
-		return "may be stored twice"
+		return text.T("may be stored twice")
 	}
 }
 

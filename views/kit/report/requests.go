@@ -74,12 +74,12 @@ func Carried(request *trace.Request) string {
 		return Batches(request.Batches())
 	case request.Fetch != nil:
 		return byTopic(request.Offsets, func(o event.Offset) (string, string) {
-			return o.Topic, fmt.Sprintf("p%d from %d", o.Partition, o.Offset)
+			return o.Topic, text.Tf("p%d from %d", o.Partition, o.Offset)
 		})
 	case len(request.Offsets) > 0:
-		return byTopic(request.Offsets, func(o event.Offset) (string, string) { return o.Topic, fmt.Sprintf("p%d at %d", o.Partition, o.Offset) })
+		return byTopic(request.Offsets, func(o event.Offset) (string, string) { return o.Topic, text.Tf("p%d at %d", o.Partition, o.Offset) })
 	case request.Member != nil && request.Member.Group != "":
-		return text.Dots("group "+request.Member.Group, strings.Join(request.Member.Assignors, ", "), request.Member.Reason)
+		return text.Dots(text.T("group ")+request.Member.Group, strings.Join(request.Member.Assignors, ", "), request.Member.Reason)
 	}
 	return request.Software
 }
@@ -114,7 +114,7 @@ func Answer(request *trace.Request) string {
 	case request.Fetch != nil || request.API == event.APIShareFetch:
 		return fetched(reply)
 	case reply.Metadata != nil:
-		return leaders(reply.Metadata)
+		return allLeaders(reply.Metadata)
 	case reply.Producer != nil:
 		return fmt.Sprintf("granted producer id %d, epoch %d", reply.Producer.ID, reply.Producer.Epoch)
 	case reply.Coordinator != nil && reply.Coordinator.OfGroup:
@@ -135,7 +135,7 @@ func storedAt(partitions []event.PartitionReply) string {
 	var offsets []string
 	for _, p := range partitions {
 		if p.Error == "" {
-			offsets = append(offsets, fmt.Sprintf("p%d at %d", p.Partition, p.Offset))
+			offsets = append(offsets, text.Tf("p%d at %d", p.Partition, p.Offset))
 		}
 	}
 	return strings.Join(offsets, ", ")
@@ -144,29 +144,36 @@ func storedAt(partitions []event.PartitionReply) string {
 func fetched(reply *event.Reply) string {
 	given := slices.DeleteFunc(slices.Clone(reply.Partitions), func(p event.PartitionReply) bool { return p.Error != "" })
 	if len(given) == 0 && reply.Error == "" {
-		return "no records"
+		return text.T("no records")
 	}
 	return byTopic(given, func(p event.PartitionReply) (string, string) {
 		return p.Topic, fmt.Sprintf("p%d %s", p.Partition, text.Offsets(p.Offset, p.Next-1))
 	})
 }
 
-func leaders(metadata *event.Metadata) string {
+// Leaders gives the leader of each of a topic's partitions.
+func Leaders(leaders []int32) string {
 	const shown = 32
 	var answer strings.Builder
-	fmt.Fprintf(&answer, "brokers: %d", metadata.Brokers)
+	answer.WriteString(text.T("leaders:"))
+	for partition, leader := range leaders[:min(shown, len(leaders))] {
+		if leader < 0 {
+			fmt.Fprintf(&answer, " p%d→none", partition)
+		} else {
+			fmt.Fprintf(&answer, " p%d→b%d", partition, leader)
+		}
+	}
+	if more := len(leaders) - shown; more > 0 {
+		fmt.Fprintf(&answer, " and %d more", more)
+	}
+	return answer.String()
+}
+
+func allLeaders(metadata *event.Metadata) string {
+	var answer strings.Builder
+	answer.WriteString(text.Tf("brokers: %d", metadata.Brokers))
 	for _, topic := range metadata.Topics {
-		fmt.Fprintf(&answer, " · %s leaders:", topic.Topic)
-		for partition, leader := range topic.Leaders[:min(shown, len(topic.Leaders))] {
-			if leader < 0 {
-				fmt.Fprintf(&answer, " p%d→none", partition)
-			} else {
-				fmt.Fprintf(&answer, " p%d→b%d", partition, leader)
-			}
-		}
-		if more := len(topic.Leaders) - shown; more > 0 {
-			fmt.Fprintf(&answer, " and %d more", more)
-		}
+		answer.WriteString(" · " + topic.Topic + " " + Leaders(topic.Leaders))
 	}
 	if metadata.MoreTopics > 0 {
 		answer.WriteString(" · and " + text.Plural(metadata.MoreTopics, "more topic"))
@@ -177,10 +184,10 @@ func leaders(metadata *event.Metadata) string {
 func membership(member *event.Member) string {
 	generation, assigned := "", ""
 	if member.Generation > 0 {
-		generation = fmt.Sprint("generation ", member.Generation)
+		generation = fmt.Sprint(text.T("generation "), member.Generation)
 	}
 	if member.Assigns {
-		assigned = "assigned " + cmp.Or(byTopic(member.Assigned, func(tp kafka.TopicPartition) (string, string) { return tp.Topic, fmt.Sprint("p", tp.Partition) }), "nothing")
+		assigned = text.T("assigned ") + cmp.Or(byTopic(member.Assigned, func(tp kafka.TopicPartition) (string, string) { return tp.Topic, fmt.Sprint("p", tp.Partition) }), text.T("nothing"))
 	}
 	return text.Dots(generation, strings.Join(member.Assignors, ", "), assigned)
 }

@@ -125,22 +125,22 @@ func Reason(b *trace.Batch) (word, phrase string) {
 	case event.Throttled:
 		return "throttled", "the broker had throttled the client: it waited " + text.Duration(b.Waited)
 	case event.AwaitedBroker:
-		return "waited", "it was ready, and waited " + text.Duration(b.Waited) + " for the broker"
+		return "waited", text.T("it was ready, and waited ") + text.Duration(b.Waited) + text.T(" for the broker")
 	case event.Full:
-		return "full", "the batch was full"
+		return "full", text.T("the batch was full")
 	case event.Flushed:
-		return "flush", "a flush sent it"
+		return "flush", text.T("a flush sent it")
 	case event.BufferFull:
-		return "buffer", "the buffer was full"
+		return "buffer", text.T("the buffer was full")
 	case event.SentAlong:
-		return "along", "sent together with another batch"
+		return "along", text.T("sent together with another batch")
 	case event.SenderBusy:
-		return "early", "the sender was at work"
+		return "early", text.T("the sender was at work")
 	}
 	if b.Linger == 0 {
-		return "at once", "no linger"
+		return "at once", text.T("no linger")
 	}
-	return "linger", "linger ended"
+	return "linger", text.T("linger ended")
 }
 
 // Packing is a batch's size before and after compression.

@@ -18,11 +18,16 @@ func Count[N integer](n N) string {
 	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
 		digits = digits[:at] + "," + digits[at:]
 	}
-	return digits
+	return separated(digits)
 }
 
 // Plural writes n and its noun: "1 record", "2 batches".
 func Plural[N integer](n N, noun string) string {
+	if InRussian() {
+		if form, known := russianNoun(int64(n), noun); known {
+			return Count(n) + " " + form
+		}
+	}
 	switch {
 	case n == 1:
 	case strings.HasSuffix(noun, "ch"):
@@ -39,13 +44,13 @@ func Plural[N integer](n N, noun string) string {
 func Size[N integer](bytes N) string {
 	size := float64(bytes)
 	if size < 1024 {
-		return Count(bytes) + " B"
+		return Count(bytes) + T(" B")
 	}
 	unit := 0
 	for size /= 1024; size >= 1024 && unit < 3; size /= 1024 {
 		unit++
 	}
-	return Rate(size) + " " + [...]string{"KiB", "MiB", "GiB", "TiB"}[unit]
+	return Rate(size) + " " + T([...]string{"KiB", "MiB", "GiB", "TiB"}[unit])
 }
 
 // Rate writes a measured quantity: one decimal below ten, none above.
@@ -61,17 +66,17 @@ func Duration(d time.Duration) string {
 	millis := float64(d) / float64(time.Millisecond)
 	switch {
 	case d == 0:
-		return "0 ms"
+		return T("0 ms")
 	case d < 10*time.Microsecond:
-		return "<0.01 ms"
+		return T("<0.01 ms")
 	case d < time.Millisecond:
-		return fmt.Sprintf("%.2f ms", millis)
+		return Tf("%.2f ms", millis)
 	case d.Round(time.Millisecond) < time.Second:
-		return Rate(millis) + " ms"
+		return Rate(millis) + T(" ms")
 	case d < 100*time.Second:
-		return Rate(d.Seconds()) + " s"
+		return Rate(d.Seconds()) + T(" s")
 	case d < 100*time.Minute:
-		return Rate(d.Minutes()) + " min"
+		return Rate(d.Minutes()) + T(" min")
 	case d < 48*time.Hour:
 		return Rate(d.Hours()) + " h"
 	default:

@@ -52,7 +52,7 @@ func (t Records) letter(index int) string {
 func (t Records) Draw(brackets themes.Role) themes.Line {
 	line := brackets.Line("[")
 	if t.Count > most {
-		return append(line, themes.Plain.Of(text.Count(t.Count)+" rec"), brackets.Of("]"))
+		return append(line, themes.Plain.Of(text.Count(t.Count)+text.T(" rec")), brackets.Of("]"))
 	}
 	for i := range t.Count {
 		if i > 0 && t.Count <= spaced {

@@ -77,7 +77,7 @@ func (s *Scroller) Render(lines []themes.Line, width, height int) []themes.Line 
 	c := &s.cursor
 	c.rows = height - 1
 	c.top = max(0, min(c.top, len(lines)-c.rows))
-	place := "lines " + text.Offsets(int64(c.top+1), int64(c.top+c.rows)) + " of " + text.Count(len(lines))
+	place := text.Tf("lines %s of %s", text.Offsets(int64(c.top+1), int64(c.top+c.rows)), text.Count(len(lines)))
 	shown := Pad(lines[c.top:c.top+c.rows], height)
 	shown[c.rows] = Rule(themes.Muted.Line(place), width)
 	return shown

@@ -1,0 +1,82 @@
+//go:build unix && !apache
+
+package ui_test
+
+import (
+	"fmt"
+	"net"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/room"
+	"batchscope/ui/screentest"
+)
+
+func trainer(t *testing.T) (screen *screentest.Terminal, address string) {
+	t.Helper()
+	screen, _ = program(t, "demo", "--ui", "--port", "0")
+	screen.WaitFor("[9 Apps]", "bootstrap at 127.0.0.1:")
+	return screen, regexp.MustCompile(`bootstrap at (\S+)`).FindStringSubmatch(screen.Screen())[1]
+}
+
+func TestThirtyStudentsShowOnTheTrainersScreen(t *testing.T) {
+	t.Parallel()
+	screen, address := trainer(t)
+	screen.Press("7").WaitFor("Nobody has joined yet", "--room "+address)
+	first, second := room.Place{Lesson: "lost-ack", Step: 1}, room.Place{Lesson: "lost-ack", Step: 2}
+	for i := range 30 {
+		student, err := room.Join([]string{address}, fmt.Sprintf("Ада\x1b %02d", i))
+		kafkatest.Must(t, err)
+		t.Cleanup(student.Close)
+		student.Tell(first, room.Acting, 1+i%3/2)
+		switch {
+		case i < 2:
+			// Only the first prediction at a step counts.
+			student.Tell(first, room.Missed, 1)
+			student.Tell(first, room.Acting, 2)
+			student.Tell(first, room.Missed, 2)
+		case i < 10:
+			student.Tell(second, room.Predicting, 0)
+		case i < 15:
+			student.Tell(first, room.Explained, 0)
+		}
+	}
+	screen.WaitFor("30 students ! 2 stuck ○ 8 predicting ● 15 acting ✓ 5 done", "names hidden")
+	screen.WaitForMatch(`10\.1 +lost-ack +22 +!!●{15}✓{5}\s+10\.2 +lost-ack +8 +○{8}\s+─ 10\.1 .*\n +20 .*\n +10 `)
+	kafkatest.Equal(t, "the students in view", strings.Count(screen.Screen(), " student "), 30)
+	kafkatest.Equal(t, "a name is in view", strings.Contains(screen.Screen(), "Ада"), false)
+	screen.Press("I").WaitFor(`! Ада\x1b 00`, `! Ада\x1b 01`, `● Ада\x1b 29`)
+	screen.Press("enter").WaitForMatch(`\n +\d+ .* ✓ \w`)
+}
+
+func TestAStudentIsToldWhatIsSentAndTheTrainerSeesIt(t *testing.T) {
+	t.Parallel()
+	screen, address := trainer(t)
+	student, _ := program(t, "lesson", "1", "--room", address, "--name", "Ada")
+	student.WaitFor("in the room", "You are in the room as Ada", "enter predict").Press("down", "enter")
+	screen.Press("7", "I").WaitForMatch(`(?s)─ 1\.1 .*\n +0 .*\n +1 .*● Ada +1\.1`)
+}
+
+func TestALessonGoesOnWithoutItsRoom(t *testing.T) {
+	t.Parallel()
+	closed, err := net.Listen("tcp", "127.0.0.1:0")
+	kafkatest.Must(t, err)
+	t.Cleanup(func() { closed.Close() })
+	student, _ := program(t, "lesson", "0", "--room", closed.Addr().String(), "--name", "Ada")
+	student.WaitFor("enter predict").Press("enter").WaitFor("do it for me").Press(".").WaitFor("go on", "no room")
+}
+
+func TestTheTrainerSeesAProgramsMistypedTopic(t *testing.T) {
+	t.Parallel()
+	screen, address := trainer(t)
+	client, err := kgo.NewClient(kgo.SeedBrokers(address), kgo.ClientID("adas-app"), kgo.UnknownTopicRetries(1))
+	kafkatest.Must(t, err)
+	defer client.Close()
+	kafkatest.Says(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: "ordres"}).FirstErr(), "UNKNOWN_TOPIC")
+	screen.WaitForMatch(`adas-app +127\.0\.0\.1 .*✗`)
+	screen.Press("home").WaitFor(`✗ unknown-topic: It asked for the topic "ordres"`, `"orders" is in use`)
+}

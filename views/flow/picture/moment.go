@@ -1,0 +1,64 @@
+package picture
+
+import (
+	"slices"
+
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/themes"
+	"batchscope/views/kit/text"
+	"batchscope/views/kit/widget"
+)
+
+// moments tells the steps that a lesson can name.
+var moments = map[string]func(*Step) bool{
+	"":           func(*Step) bool { return true },
+	"send":       func(s *Step) bool { return s.kind == send },
+	"retry":      func(s *Step) bool { return s.kind == send && s.wrong() },
+	"store":      func(s *Step) bool { return s.kind == store },
+	"duplicate":  func(s *Step) bool { return s.kind == store && s.entry.duplicateOf >= 0 },
+	"late":       func(s *Step) bool { return s.kind == store && s.entry.overtakenBy != nil },
+	"recognized": func(s *Step) bool { return s.kind == recognize },
+	"ack":        func(s *Step) bool { return s.kind == ack },
+	"slow-ack":   func(s *Step) bool { return s.kind == ack && s.at.Sub(s.try().Sent) >= trace.SlowAck },
+	"error":      func(s *Step) bool { return s.kind == refuse },
+	"lost":       func(s *Step) bool { return s.kind == lose },
+	"give-up":    func(s *Step) bool { return s.kind == fail },
+	"marker":     func(s *Step) bool { return s.kind == appear && s.entry.control },
+	"fetch":      func(s *Step) bool { return s.kind == fetch },
+	"commit":     func(s *Step) bool { return s.kind == commit },
+	"rebalance": func(s *Step) bool {
+		if s.kind != rebalance {
+			return false
+		}
+		// A group's first member shares with nobody, and its joining may be polled late.
+		after := s.group.after.Partitions
+		shared := slices.ContainsFunc(after, func(p event.Position) bool { return p.Member != after[0].Member })
+		return (shared || s.group.takesAway()) && !slices.ContainsFunc(after, func(p event.Position) bool { return p.Member == "" })
+	},
+	"isr": func(s *Step) bool { return s.kind == reassign && len(s.leaders.after.ISR) < len(s.leaders.before.ISR) },
+	"leader": func(s *Step) bool {
+		return s.kind == reassign && s.leaders.after.Leader >= 0 && s.leaders.after.Leader != s.leaders.before.Leader
+	},
+}
+
+// Mark finds the first or the last step of a kind since a time, and reports whether there is one.
+func (p *Player) Mark(name string, last bool, since event.Time) (found bool) {
+	for i := range p.timeline.steps {
+		if s := &p.timeline.steps[i]; s.at >= since && moments[name](s) && (last || !found) {
+			p.marked, found = s.place, true
+		}
+	}
+	return found
+}
+
+// ShowMarked moves a paused player to the step that Mark found.
+func (p *Player) ShowMarked() { p.cursor, p.following, p.visiting = p.marked, 0, nil }
+
+// pointed names a part of the picture in a lesson, if the lesson points at it.
+func (d *drawing) pointed(part, words string) themes.Line {
+	if !slices.Contains(d.Pointed, part) {
+		return nil
+	}
+	return themes.Line{widget.Space(1), themes.Badge.Of(text.T(words))}
+}
