@@ -25,6 +25,9 @@ type Record struct {
 // Decoder turns a record's key or value into JSON, or gives nil to leave it as its bytes. Its error may be an UndecidedError.
 type Decoder func(*Record) ([]byte, error)
 
+// Picker adds to a Tree what its Decoder's JSON would add, without making that JSON. In any doubt it reports false.
+type Picker func(*Record, *Tree) bool
+
 // Spec says what to look for. A record must meet every part that is set.
 type Spec struct {
 	// Key, if not nil, is the exact key.
@@ -35,6 +38,8 @@ type Spec struct {
 	JQ string
 	// DecodeKey and DecodeValue, if set, make what JQ sees. Text is looked for in that too.
 	DecodeKey, DecodeValue Decoder
+	// NewPickers, if set, makes quicker forms of the two decoders, for one goroutine.
+	NewPickers func() (key, value Picker)
 	// Plain, if set, tells a record that the decoders would leave as it is.
 	Plain func(*Record) bool
 	// PlainBatch, if set, tells that of all the records in a batch's decompressed bytes.
@@ -45,9 +50,10 @@ func (s Spec) decodes() bool { return s.DecodeKey != nil || s.DecodeValue != nil
 
 // Filter is a checked Spec, safe to share.
 type Filter struct {
-	spec     Spec
-	text     textSearch
-	shortcut shortcut
+	spec Spec
+	text textSearch
+	// shortcut is nil unless the expression has a common form.
+	shortcut *shortcut
 	// code runs in this process, on inputs of up to largestInProcess bytes. Any other input goes to one of the children.
 	code             *gojq.Code
 	largestInProcess int
@@ -83,9 +89,7 @@ func New(spec Spec) (*Filter, error) {
 	if !collectNeeds(query, f.needs) {
 		f.needs = nil
 	}
-	if !spec.decodes() || spec.Plain != nil {
-		f.shortcut = findShortcut(query)
-	}
+	f.shortcut = f.findShortcut(query)
 	return f, nil
 }
 
@@ -96,16 +100,23 @@ type Matcher struct {
 	watchdog *watchdog
 	// buffer is reused for unescaped text and for requests to a child.
 	buffer []byte
+	tree   Tree
+	// pickKey and pickValue may be nil.
+	pickKey, pickValue Picker
 }
 
 // NewMatcher prepares to match until ctx ends, which also ends any child process that the matcher started.
 func (f *Filter) NewMatcher(ctx context.Context) *Matcher {
 	ctx, cancel := context.WithCancelCause(ctx)
-	return &Matcher{Filter: f, ctx: ctx, watchdog: newWatchdog(recordTimeLimit, func(expired bool) {
+	m := &Matcher{Filter: f, ctx: ctx, watchdog: newWatchdog(recordTimeLimit, func(expired bool) {
 		if expired {
 			cancel(ErrTooSlow)
 		}
 	})}
+	if f.spec.NewPickers != nil {
+		m.pickKey, m.pickValue = f.spec.NewPickers()
+	}
+	return m
 }
 
 // RulesOut reports whether no record can match in a batch whose decompressed bytes are raw.
@@ -126,8 +137,8 @@ func (m *Matcher) Match(record *Record) (bool, error) {
 	if m.code == nil {
 		return true, nil
 	}
-	if m.shortcut != nil && (m.spec.Plain == nil || m.spec.Plain(record)) && m.shortcut(record) {
-		return false, nil
+	if matched, sure := m.tryShortcut(record); sure {
+		return matched, nil
 	}
 	return m.run(record)
 }

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 
 	"batchscope/kafka/serde"
-
-	"github.com/itchyny/gojq"
 )
 
 // jqValue is what gojq works on: nil, a bool, a number, a string, or a slice or map of these.
@@ -19,16 +17,17 @@ type input struct {
 	keyDecoded, valueDecoded bool
 }
 
+func (f *Filter) mayRead(field string) bool { return f.needs == nil || f.needs[field] }
+
 func (f *Filter) input(record *Record) (in input, err error) {
-	needs := func(field string) bool { return f.needs == nil || f.needs[field] }
 	in.Topic, in.Partition, in.Offset, in.Timestamp = record.Topic, record.Partition, record.Offset, record.Timestamp
-	if needs("headers") {
+	if f.mayRead("headers") {
 		in.Headers = record.Headers
 	}
-	if needs("key") {
+	if f.mayRead("key") {
 		in.Key, in.keyDecoded, err = decode(record, record.Key, f.spec.DecodeKey)
 	}
-	if needs("value") && err == nil {
+	if f.mayRead("value") && err == nil {
 		in.Value, in.valueDecoded, err = decode(record, record.Value, f.spec.DecodeValue)
 	}
 	return in, err
@@ -108,47 +107,4 @@ func parseJSON(data []byte) jqValue {
 		return nil
 	}
 	return value
-}
-
-// collectNeeds notes the fields that query reads, and reports false if it may read the record as a whole.
-func collectNeeds(query *gojq.Query, needs map[string]bool) bool {
-	switch {
-	case len(query.FuncDefs) > 0 || len(query.Patterns) > 0:
-		return false
-	case query.Term != nil:
-		return collectTermNeeds(query.Term, needs)
-	case query.Op == gojq.OpPipe:
-		// What follows a field sees only that field.
-		path, ok := pathOf(query.Left)
-		if ok {
-			needs[path[0]] = true
-		}
-		return ok
-	case query.Op >= gojq.OpAdd && query.Op <= gojq.OpAlt:
-		return collectNeeds(query.Left, needs) && collectNeeds(query.Right, needs)
-	}
-	return false
-}
-
-func collectTermNeeds(term *gojq.Term, needs map[string]bool) bool {
-	for _, suffix := range term.SuffixList {
-		// An index that is itself an expression is evaluated against the whole record.
-		if _, named := nameOf(suffix.Index); suffix.Index != nil && !named {
-			return false
-		}
-	}
-	switch term.Type {
-	case gojq.TermTypeNull, gojq.TermTypeTrue, gojq.TermTypeFalse, gojq.TermTypeNumber:
-		return true
-	case gojq.TermTypeString:
-		return term.Str.Queries == nil
-	case gojq.TermTypeQuery:
-		return collectNeeds(term.Query, needs)
-	case gojq.TermTypeIndex:
-		name, named := nameOf(term.Index)
-		needs[name] = true
-		return named
-	default:
-		return false
-	}
 }

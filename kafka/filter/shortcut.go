@@ -2,128 +2,152 @@ package filter
 
 import (
 	"bytes"
-	"strings"
-	"unicode/utf8"
+	"cmp"
+	"slices"
 
 	"github.com/itchyny/gojq"
-	"github.com/tidwall/gjson"
 )
 
-// shortcut reports, from a record's bytes, that the expression is sure to give
-// false and sure not to fail. When in doubt it says no, and jq decides.
-type shortcut func(*Record) bool
-
-// findShortcut knows PATH == "text", alone, in select(), first in an `and`, or on both sides of an `or`.
-func findShortcut(query *gojq.Query) shortcut {
-	if len(query.FuncDefs) > 0 {
-		return nil
-	}
-	if term := query.Term; term != nil {
-		if term.Type == gojq.TermTypeFunc && term.Func.Name == "select" && len(term.Func.Args) == 1 && len(term.SuffixList) == 0 {
-			return findComparison(term.Func.Args[0])
-		}
-	}
-	return findComparison(query)
+// shortcut decides an expression of a common form from the few parts of a record that it reads.
+// It never fails: wherever jq might, or might answer otherwise, it is in doubt and jq decides.
+type shortcut struct {
+	step step
+	root *want
+	// key and value are nil if step does not read them.
+	key, value *want
+	// decodesKey and decodesValue say that jq's input would be decoded, so that a failure to do so counts.
+	decodesKey, decodesValue bool
+	// largest is the most bytes of a key or value that it takes. It has no timer, and its work is the expression's length times that.
+	largest int
 }
 
-func findComparison(query *gojq.Query) shortcut {
+func (f *Filter) findShortcut(query *gojq.Query) *shortcut {
+	root := &want{}
+	compiled, _ := compileStep(query, root)
+	if compiled == nil {
+		return nil
+	}
+	return &shortcut{
+		step: compiled, root: root, key: root.member("key"), value: root.member("value"),
+		decodesKey: f.spec.DecodeKey != nil && f.mayRead("key"), decodesValue: f.spec.DecodeValue != nil && f.mayRead("value"),
+		largest: min(256<<10, mostWork/len(f.spec.JQ)),
+	}
+}
+
+func (m *Matcher) tryShortcut(record *Record) (matched, sure bool) {
+	if m.shortcut == nil || !m.pick(record) || !m.shortcut.step(&m.tree, &m.tree.nodes[0]) {
+		return false, false
+	}
+	return slices.ContainsFunc(m.tree.results, (*node).isTrue), true
+}
+
+// pick fills the tree with the wanted parts of what input.object would build.
+func (m *Matcher) pick(record *Record) bool {
+	s, t := m.shortcut, &m.tree
+	t.reset(s.root)
+	t.Object()
+	for _, member := range s.root.members {
+		t.next = member
+		switch member.name {
+		case "topic":
+			t.addString(record.Topic)
+		case "partition":
+			t.Int(int64(record.Partition))
+		case "offset":
+			t.Int(record.Offset)
+		case "timestamp":
+			t.Int(record.Timestamp)
+		case "headers":
+			if len(record.Headers) > s.largest {
+				return false
+			}
+			t.addHeaders(record)
+		}
+	}
+	key, value := field{data: record.Key, want: s.key, textUnlessStructured: true}, field{data: record.Value, want: s.value}
+	if (s.decodesKey || s.decodesValue) && (m.spec.Plain == nil || !m.spec.Plain(record)) {
+		if s.decodesKey {
+			key.decoder, key.picker = m.spec.DecodeKey, m.pickKey
+		}
+		if s.decodesValue {
+			value.decoder, value.picker = m.spec.DecodeValue, m.pickValue
+		}
+	}
+	sure := m.pickField(record, &key) && m.pickField(record, &value)
+	t.End()
+	return sure
+}
+
+// field is a key or a value, and how it is read.
+type field struct {
+	data                 []byte
+	want                 *want
+	decoder              Decoder
+	picker               Picker
+	textUnlessStructured bool
+}
+
+// unread stands for a field that is decoded only to see whether it can be.
+var unread = &want{}
+
+func (m *Matcher) pickField(record *Record, f *field) bool {
+	t := &m.tree
+	t.next = cmp.Or(f.want, unread)
 	switch {
-	case len(query.FuncDefs) > 0:
-		return nil
-	case query.Term != nil:
-		if query.Term.Type == gojq.TermTypeQuery && len(query.Term.SuffixList) == 0 {
-			return findComparison(query.Term.Query)
+	case f.want == nil && f.decoder == nil:
+		return true
+	case f.data == nil:
+		t.Null()
+		return true
+	case len(f.data) > m.shortcut.largest:
+		return false
+	case f.picker != nil:
+		nodes, open, next := len(t.nodes), len(t.open), t.next
+		if f.picker(record, t) {
+			return true
 		}
-	case query.Op == gojq.OpAnd:
-		return findComparison(query.Left)
-	case query.Op == gojq.OpOr:
-		if left, right := findComparison(query.Left), findComparison(query.Right); left != nil && right != nil {
-			return func(record *Record) bool { return left(record) && right(record) }
+		t.nodes, t.open, t.next = t.nodes[:nodes], t.open[:open], next
+	}
+	if f.decoder != nil {
+		asJSON, err := f.decoder(record)
+		if asJSON != nil || err != nil {
+			return err == nil && len(asJSON) <= m.shortcut.largest && t.addJSON(asJSON)
 		}
-	case query.Op == gojq.OpEq:
-		if found := lacksText(query.Left, query.Right); found != nil {
-			return found
+	}
+	return f.want == nil || t.addUndecoded(f)
+}
+
+// addUndecoded follows parseField.
+func (t *Tree) addUndecoded(f *field) bool {
+	if len(f.data) > 0 && f.data[0] == '{' || isStructured(f.data) {
+		return t.addJSON(bytes.TrimPrefix(f.data, []byte("\ufeff")))
+	}
+	at := len(t.nodes)
+	if f.textUnlessStructured || !t.addJSON(f.data) || t.nodes[at].kind == null {
+		t.nodes, t.next = t.nodes[:at], f.want
+		t.add(text).text = f.data
+	}
+	return true
+}
+
+func (t *Tree) addHeaders(record *Record) {
+	t.Array()
+	for _, header := range record.Headers {
+		if !t.Item() {
+			break
 		}
-		return lacksText(query.Right, query.Left)
-	}
-	return nil
-}
-
-func lacksText(field, constant *gojq.Query) shortcut {
-	path, isPath := pathOf(field)
-	text, isText := textOf(constant)
-	// Decoding writes the replacement character for bytes that are not UTF-8.
-	if !isPath || !isText || strings.ContainsRune(text+strings.Join(path, ""), utf8.RuneError) || path[0] != "key" && path[0] != "value" {
-		return nil
-	}
-	wanted, inKey := []byte(text), path[0] == "key"
-	return func(record *Record) bool {
-		data := record.Value
-		if inKey {
-			data = record.Key
+		t.Object()
+		if t.Member("key") {
+			t.addString(header.Key)
 		}
-		// An escape can spell any text, or any name, in other bytes.
-		if bytes.Contains(data, wanted) || bytes.IndexByte(data, '\\') >= 0 {
-			return false
+		switch {
+		case !t.Member("value"):
+		case header.Value == nil:
+			t.Null()
+		default:
+			t.add(text).text = header.Value
 		}
-		return data == nil || len(path) == 1 || isObject(data) && holdsObjects(data, path[1:len(path)-1])
+		t.End()
 	}
-}
-
-// isObject leaves long values to the decoder, whose limit on nesting only they can reach.
-func isObject(data []byte) bool {
-	const tooShortToNestTooDeep = 20_000
-	return len(data) > 0 && len(data) < tooShortToNestTooDeep && data[0] == '{' && gjson.ValidBytes(data)
-}
-
-// holdsObjects reports whether all that lies along path is an object, null or missing, so that indexing cannot fail.
-func holdsObjects(object []byte, path []string) bool {
-	return len(path) == 0 || membersAreObjects(gjson.ParseBytes(object), path)
-}
-
-func membersAreObjects(object gjson.Result, path []string) bool {
-	fine := true
-	object.ForEach(func(name, member gjson.Result) bool {
-		if name.Str == path[0] && member.Type != gjson.Null {
-			fine = member.IsObject() && (len(path) == 1 || membersAreObjects(member, path[1:]))
-		}
-		return fine
-	})
-	return fine
-}
-
-// pathOf reads a query such as .value.customer.id.
-func pathOf(query *gojq.Query) ([]string, bool) {
-	term := query.Term
-	if len(query.FuncDefs) > 0 || term == nil || term.Type != gojq.TermTypeIndex {
-		return nil, false
-	}
-	name, ok := nameOf(term.Index)
-	path := []string{name}
-	for _, suffix := range term.SuffixList {
-		name, named := nameOf(suffix.Index)
-		path, ok = append(path, name), ok && named && !suffix.Iter && !suffix.Optional
-	}
-	return path, ok
-}
-
-func nameOf(index *gojq.Index) (string, bool) {
-	switch {
-	case index == nil || index.IsSlice:
-		return "", false
-	case index.Name != "":
-		return index.Name, true
-	case index.Str != nil:
-		return index.Str.Str, index.Str.Queries == nil
-	default:
-		return textOf(index.Start)
-	}
-}
-
-func textOf(query *gojq.Query) (string, bool) {
-	term := query.Term
-	if len(query.FuncDefs) > 0 || term == nil || term.Type != gojq.TermTypeString || term.Str.Queries != nil || len(term.SuffixList) > 0 {
-		return "", false
-	}
-	return term.Str.Str, true
+	t.End()
 }
