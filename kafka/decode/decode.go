@@ -115,6 +115,11 @@ func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
 	spec.DecodeValue = func(r *filter.Record) ([]byte, error) {
 		return d.ValueOf(Record{r.Topic, r.Key, r.Value, r.Headers}).forFilter()
 	}
+	spec.NewPickers = func() (key, value filter.Picker) {
+		key = d.newPicker(d.Key, d.KeySchema, "-key", keyIDHeader, func(r *filter.Record) []byte { return r.Key })
+		value = d.newPicker(d.Value, d.ValueSchema, "-value", valueIDHeader, func(r *filter.Record) []byte { return r.Value })
+		return key, value
+	}
 	if !always {
 		registry := d.Schemas.Registry() != ""
 		spec.Plain = func(r *filter.Record) bool {
@@ -126,6 +131,26 @@ func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
 		}
 	}
 	return spec
+}
+
+// newPicker chooses as field does. It gives nil where no schema can apply.
+func (d Decoder) newPicker(format serde.Format, local *schema.Schema, suffix, idHeader string, bytesOf func(*filter.Record) []byte) filter.Picker {
+	if format != "" || local == nil && d.Schemas.Registry() == "" {
+		return nil
+	}
+	var picker schema.Picker
+	var topic, subject string
+	return func(r *filter.Record, into *filter.Tree) bool {
+		switch {
+		case isInternal(r.Topic):
+			return false
+		case local != nil:
+			return picker.Local(local, bytesOf(r), into)
+		case subject == "" || r.Topic != topic:
+			topic, subject = r.Topic, r.Topic+suffix
+		}
+		return lastHeader(r.Headers, idHeader) == nil && picker.Registered(d.Schemas, subject, bytesOf(r), into)
+	}
 }
 
 func (f Field) forFilter() ([]byte, error) {

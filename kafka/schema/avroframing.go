@@ -107,14 +107,13 @@ func MayHoldContainer(data []byte) bool { return bytes.Contains(data, []byte(con
 func (r *avroReader) containerHeader() (schema, codec string, marker []byte) {
 	const markerSize = 16
 	r.take(int64(len(containerMagic)))
-	r.items(func() {
+	r.eachItem(func() {
 		switch name, value := r.take(r.long()), r.take(r.long()); string(name) {
 		case "avro.schema":
 			schema = string(value)
 		case "avro.codec":
 			codec = string(value)
 		}
-		r.out = nil
 	})
 	return schema, codec, r.take(markerSize)
 }

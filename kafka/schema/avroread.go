@@ -149,9 +149,8 @@ func (r *avroReader) union(t *avroType, depth int) {
 	}
 }
 
-// items reads the blocks of an array or a map, and puts commas between the items.
-func (r *avroReader) items(item func()) {
-	first := true
+// eachItem reads the blocks of an array or a map.
+func (r *avroReader) eachItem(item func()) {
 	for count := r.long(); count != 0 && r.err == nil; count = r.long() {
 		if count < 0 {
 			// The block's size in bytes follows a negative count.
@@ -159,13 +158,21 @@ func (r *avroReader) items(item func()) {
 			r.long()
 		}
 		for ; count > 0 && r.err == nil; count-- {
-			if !first {
-				r.out = append(r.out, ',')
-			}
-			first = false
 			item()
 		}
 	}
+}
+
+// items also puts commas between the items.
+func (r *avroReader) items(item func()) {
+	first := true
+	r.eachItem(func() {
+		if !first {
+			r.out = append(r.out, ',')
+		}
+		first = false
+		item()
+	})
 }
 
 // entries writes a map in the order of its keys, with the last value of a repeated key.

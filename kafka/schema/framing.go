@@ -16,11 +16,13 @@ const headerSize, guidSize = 5, 17
 // Framed reports whether data begins as the registry's framing does. It may still be something else.
 func Framed(data []byte) bool { return len(data) > 0 && data[0] == 0 }
 
+func hasID(data []byte) bool {
+	return len(data) >= headerSize && Framed(data) && int32(binary.BigEndian.Uint32(data[1:])) > 0
+}
+
 func idOf(data []byte) (int, error) {
-	if len(data) >= headerSize && Framed(data) {
-		if id := int32(binary.BigEndian.Uint32(data[1:])); id > 0 {
-			return int(id), nil
-		}
+	if hasID(data) {
+		return int(binary.BigEndian.Uint32(data[1:])), nil
 	}
 	return 0, errors.New("it begins with a zero byte, and no schema id follows")
 }

@@ -159,6 +159,8 @@ func (c protoCodec) decode(payload []byte) (asJSON []byte, partial bool, err err
 	return asJSON, true, nil
 }
 
+const unknownFieldsName = "[bytes of fields that the schema lacks]"
+
 // decodeWhole says so where the bytes hold fields that the schema lacks. That member also keeps the JSON from being sent back without them.
 func (c protoCodec) decodeWhole(payload []byte) ([]byte, error) {
 	message, known := dynamicpb.NewMessage(c.MessageDescriptor), dynamicpb.NewMessage(c.MessageDescriptor)
@@ -167,7 +169,7 @@ func (c protoCodec) decodeWhole(payload []byte) ([]byte, error) {
 	}
 	shown, err := c.show(message)
 	if unknown := proto.Size(message) - proto.Size(known); err == nil && unknown > 0 && bytes.HasSuffix(shown, []byte("}")) {
-		shown = fmt.Appendf(shown[:len(shown)-1], `%s"[bytes of fields that the schema lacks]":%d}`, map[bool]string{true: ","}[len(shown) > len("{}")], unknown)
+		shown = fmt.Appendf(shown[:len(shown)-1], `%s"%s":%d}`, map[bool]string{true: ","}[len(shown) > len("{}")], unknownFieldsName, unknown)
 	}
 	return shown, err
 }
