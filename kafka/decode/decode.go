@@ -63,6 +63,17 @@ func lastHeader(headers []batch.Header, name string) []byte {
 	return nil
 }
 
+// MayApply is false for a record that is sure to be left as its bytes.
+func (d *Decoder) MayApply(r Record) bool {
+	return d.Formats != Formats{} || isInternal(r.Topic) || d.namesSchema(r.Key, r.Value, r.Headers)
+}
+
+// namesSchema reports whether a record may hold its own schema, or the id of one.
+func (d *Decoder) namesSchema(key, value []byte, headers []batch.Header) bool {
+	return schema.IsContainer(key) || schema.IsContainer(value) || d.Schemas.Registry() != "" &&
+		(schema.Framed(key) || schema.Framed(value) || lastHeader(headers, keyIDHeader) != nil || lastHeader(headers, valueIDHeader) != nil)
+}
+
 // KeyOf decodes a record's key.
 func (d Decoder) KeyOf(r Record) Field {
 	if r.Key != nil && d.Key == "" && isInternal(r.Topic) {
@@ -121,12 +132,8 @@ func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
 		return key, value
 	}
 	if !always {
-		registry := d.Schemas.Registry() != ""
-		spec.Plain = func(r *filter.Record) bool {
-			return !schema.IsContainer(r.Key) && !schema.IsContainer(r.Value) && (!registry || !schema.Framed(r.Key) && !schema.Framed(r.Value) &&
-				lastHeader(r.Headers, keyIDHeader) == nil && lastHeader(r.Headers, valueIDHeader) == nil)
-		}
-		if !registry {
+		spec.Plain = func(r *filter.Record) bool { return !d.namesSchema(r.Key, r.Value, r.Headers) }
+		if d.Schemas.Registry() == "" {
 			spec.PlainBatch = func(raw []byte) bool { return !schema.MayHoldContainer(raw) }
 		}
 	}

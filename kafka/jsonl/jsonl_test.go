@@ -53,7 +53,7 @@ var someBytes = rapid.OneOf(
 	rapid.Map(rapid.SliceOf(rapid.Byte()), func(data []byte) []byte { return append([]byte{}, data...) }),
 	rapid.Map(rapid.String(), func(text string) []byte { return append([]byte{}, text...) }),
 	rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
-		"null", "\ufffd", `\ufffd`, `\uFFFD`, `\ud800`, "\xed\xa0\x80", "\ufeff", "\u2028", "\x00", "\x1b[2J", "\r\n", `"`, `\`, "<&>", "{\n\t\"id\": 202201180000000014\n}", "12345678",
+		"null", "\ufffd", `\ufffd`, `\uFFFD`, `\ud800`, "\xed\xa0\x80", "\ufeff", "\u2028", "\u2029", "€", "\b\f\x7f", "Obj\x01", "\x00", "\x1b[2J", "\r\n", `"`, `\`, "<&>", "{\n\t\"id\": 202201180000000014\n}", "12345678",
 	}), 0, 3), func(parts []string) []byte { return append([]byte{}, strings.Join(parts, "")...) }),
 )
 
