@@ -12,6 +12,11 @@ type Splitter struct {
 	// What follows is about the record that is not yet whole, so that each byte is looked at once.
 	scanned, depth int
 	inString       bool
+
+	quick quickReader
+	// parsed is the last record, if finding its end has read it too.
+	parsed   Record
+	isParsed bool
 }
 
 type place int
@@ -35,8 +40,10 @@ func (s *Splitter) Split(data []byte, atEOF bool) (advance int, record []byte, e
 		if err != nil || len(data) == 0 {
 			return advance, nil, err
 		}
+		s.scanned = s.quick.read(data, &s.parsed)
+		s.isParsed = s.scanned > 0
 	}
-	if !s.scan(data) && !atEOF {
+	if !s.isParsed && !s.scan(data) && !atEOF {
 		return advance, nil, nil
 	}
 	record = data[:min(s.scanned, len(data))]
@@ -47,6 +54,15 @@ func (s *Splitter) Split(data []byte, atEOF bool) (advance int, record []byte, e
 		s.place, s.Item = afterItem, s.Item+1
 	}
 	return advance + len(record), record, nil
+}
+
+// Parse gives what the function Parse would, for the record that Split has just given.
+func (s *Splitter) Parse(record []byte) (Record, error) {
+	// A record that came in two reads was not whole at the first try.
+	if s.isParsed || len(record) > 0 && s.quick.read(record, &s.parsed) == len(record) {
+		return s.parsed, nil
+	}
+	return Parse(record)
 }
 
 // skipBetween stops at the start of a record.

@@ -2,7 +2,10 @@ package cli
 
 import (
 	"fmt"
+	"strconv"
+	"time"
 
+	"batchscope/kafka/event"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/trace"
 	"batchscope/views/kit/report"
@@ -146,6 +149,58 @@ func newStageRow(stage report.Stage, record *trace.Record) stageRow {
 
 // printReceipt leaves a write error for the last flush to find.
 func (r *produceRun) printReceipt(receipt produce.Receipt) {
+	if isPlainlyStored(&receipt) {
+		_, _ = r.out.Write(appendStored(r.out.AvailableBuffer(), &receipt, r.json))
+		return
+	}
+	r.printAnyReceipt(receipt)
+}
+
+// isPlainlyStored tells the receipts that a long run prints by the million.
+func isPlainlyStored(receipt *produce.Receipt) bool {
+	for _, b := range []byte(receipt.Topic) {
+		if b < ' ' || b > '~' || b == '"' || b == '\\' {
+			return false
+		}
+	}
+	return receipt.Outcome == event.Stored && receipt.Attempts == 1 && receipt.Partition >= 0 && receipt.Offset >= 0 && receipt.Err == nil && receipt.Trace == nil
+}
+
+// appendStored writes what printAnyReceipt would, with no new memory.
+func appendStored(line []byte, receipt *produce.Receipt, asJSON bool) []byte {
+	if asJSON {
+		line = append(append(line, `{"topic":"`...), receipt.Topic...)
+		line = strconv.AppendInt(append(line, `","partition":`...), int64(receipt.Partition), 10)
+		line = strconv.AppendInt(append(line, `,"offset":`...), receipt.Offset, 10)
+		line = strconv.AppendInt(append(line, `,"attempts":1,"error":null,"outcome":"stored","line":`...), receipt.Number, 10)
+		return append(line, "}\n"...)
+	}
+	line = strconv.AppendInt(append(append(line, receipt.Topic...), " · partition "...), int64(receipt.Partition), 10)
+	line = strconv.AppendInt(append(line, " · offset "...), receipt.Offset, 10)
+	line = appendLatency(append(line, " · "...), receipt.Latency)
+	if receipt.Transactional {
+		line = append(line, " · in a transaction"...)
+	}
+	return append(line, '\n')
+}
+
+// appendLatency is text.Duration, with whole numbers for the usual range.
+func appendLatency(line []byte, latency time.Duration) []byte {
+	const tenth = time.Millisecond / 10
+	switch {
+	case latency >= 10*time.Millisecond && latency < 999*time.Millisecond:
+		line = strconv.AppendInt(line, int64((latency+time.Millisecond/2)/time.Millisecond), 10)
+	// Which way a half goes depends on its binary form.
+	case latency >= time.Millisecond && latency < 99*tenth && latency%tenth != tenth/2:
+		tenths := byte((latency + tenth/2) / tenth)
+		line = append(line, '0'+tenths/10, '.', '0'+tenths%10)
+	default:
+		return append(line, text.Duration(latency)...)
+	}
+	return append(line, " ms"...)
+}
+
+func (r *produceRun) printAnyReceipt(receipt produce.Receipt) {
 	if r.json {
 		_ = newJSONEncoder(r.out).Encode(newReceiptRow(receipt))
 		return

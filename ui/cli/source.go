@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -14,15 +13,11 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"batchscope/kafka"
 	"batchscope/kafka/jsonl"
 	"batchscope/kafka/produce"
 	"batchscope/kafka/serde"
 	"batchscope/kafka/settings"
-	"batchscope/state/storage"
 	"batchscope/views/kit/text"
 )
 
@@ -108,79 +103,40 @@ func repeated(draft produce.Draft, count int64, seed uint64) messages {
 	}
 }
 
-// eachPart makes a message of each part that split cuts. line is where the latest part, or the one that failed, begins.
-func eachPart(in io.Reader, split bufio.SplitFunc, line *int64, convert func(part []byte) (*produce.Message, error)) messages {
-	return func(yield func(*produce.Message, error) bool) {
-		parts := bufio.NewScanner(in)
-		parts.Buffer(make([]byte, 64<<10), storage.LargestInput+len("\r\n"))
-		parts.Split(split)
-		var err error
-		for parts.Scan() {
-			var m *produce.Message
-			// After a failed read the scanner still hands over what it has of a part.
-			if err = parts.Err(); err == nil {
-				m, err = convert(parts.Bytes())
-			}
-			if err != nil {
-				break
-			}
-			m.Number = *line
-			if !yield(m, nil) {
-				return
-			}
-		}
-		if err == nil {
-			err = parts.Err()
-		}
-		if errors.Is(err, bufio.ErrTooLong) {
-			err = storage.ErrTooLarge
-		}
-		if err != nil {
-			yield(nil, fmt.Errorf("line %d: %w", *line, err))
-		}
-	}
-}
-
-// splitLines is bufio.ScanLines, but searches each byte once. That searches a line from its start again after each read.
-func splitLines(line *int64) bufio.SplitFunc {
-	searched, done := 0, int64(0)
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		*line = done + 1
-		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
-			searched = len(data)
-			return 0, nil, nil
-		}
-		searched, done = 0, done+1
-		return bufio.ScanLines(data, atEOF)
-	}
-}
-
 func (f *produceFlags) fromLines(in io.Reader, draft produce.Draft) messages {
 	separator, fill := unescape(f.separator), f.filler()
 	flagKey, _ := draft.Key.Serialize()
+	// Only a trace or a recording shows how long serializing took.
+	timed, untimed := f.trace || f.record != recordFlags{}, &produce.Serialized{Key: draft.Key.Name(), Value: draft.Value.Name()}
 	var number int64
 	return eachPart(in, splitLines(&number), &number, func(line []byte) (m *produce.Message, err error) {
 		if number == 1 {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
-		began, own := time.Now(), draft
-		key, value, keyed := bytes.Cut(line, separator)
-		keyed = keyed && len(separator) > 0
+		keyField, valueField := draft.Key, draft.Value.With(line)
+		keyed := len(separator) > 0 && bytes.Contains(line, separator)
 		if keyed {
-			own.Key.Text, line = key, value
+			keyField.Text, valueField.Text, _ = bytes.Cut(line, separator)
 		}
-		own.Value.Text = line
 		if f.template {
+			own := draft
+			own.Key, own.Value = keyField, valueField
 			return fill(own)
 		}
-		m = &produce.Message{Topic: draft.Topic, Key: flagKey, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition}
+		m = &produce.Message{Topic: draft.Topic, Key: flagKey, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition, Serialized: untimed}
+		var began time.Time
+		if timed {
+			began = time.Now()
+		}
 		if keyed {
-			if m.Key, err = own.Key.Serialize(); err != nil {
+			if m.Key, err = keyField.Serialize(); err != nil {
 				return nil, fmt.Errorf("key: %w", err)
 			}
 		}
-		m.Value, err = own.Value.Serialize()
-		m.Serialized = &produce.Serialized{Key: draft.Key.Name(), Value: draft.Value.Name(), Took: time.Since(began)}
+		m.Value, err = valueField.Serialize()
+		if timed {
+			m.Serialized = &produce.Serialized{Key: untimed.Key, Value: untimed.Value, Took: time.Since(began)}
+		}
 		return m, err
 	})
 }
@@ -220,8 +176,8 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 	f.uncommitted.Store(0)
 	fill := f.filler()
 	var records jsonl.Splitter
-	return eachPart(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), records.Split, &records.Line, func(part []byte) (*produce.Message, error) {
-		record, err := jsonl.Parse(part)
+	return eachPart(&unmarkedReader{in: in}, records.Split, &records.Line, func(part []byte) (*produce.Message, error) {
+		record, err := records.Parse(part)
 		if err != nil && records.Item > 0 {
 			err = fmt.Errorf("item %d of the array: %w", records.Item, err)
 		}

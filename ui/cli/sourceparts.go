@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"batchscope/kafka/produce"
+	"batchscope/state/storage"
+)
+
+// eachPart makes a message of each part that split cuts. line is where the latest part, or the one that failed, begins.
+func eachPart(in io.Reader, split bufio.SplitFunc, line *int64, convert func(part []byte) (*produce.Message, error)) messages {
+	return func(yield func(*produce.Message, error) bool) {
+		parts := bufio.NewScanner(in)
+		parts.Buffer(make([]byte, 64<<10), storage.LargestInput+len("\r\n"))
+		parts.Split(split)
+		var err error
+		for parts.Scan() {
+			var m *produce.Message
+			// After a failed read the scanner still hands over what it has of a part.
+			if err = parts.Err(); err == nil {
+				m, err = convert(parts.Bytes())
+			}
+			if err != nil {
+				break
+			}
+			m.Number = *line
+			if !yield(m, nil) {
+				return
+			}
+		}
+		if err == nil {
+			err = parts.Err()
+		}
+		if errors.Is(err, bufio.ErrTooLong) {
+			err = storage.ErrTooLarge
+		}
+		if err != nil {
+			yield(nil, fmt.Errorf("line %d: %w", *line, err))
+		}
+	}
+}
+
+// splitLines is bufio.ScanLines, but searches each byte once. That searches a line from its start again after each read.
+func splitLines(line *int64) bufio.SplitFunc {
+	searched, done := 0, int64(0)
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		*line = done + 1
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched, done = 0, done+1
+		return bufio.ScanLines(data, atEOF)
+	}
+}
+
+// unmarkedReader gives UTF-8 with no byte-order mark. Only input that may begin with a mark goes through
+// the library's reader, which copies it twice in small pieces.
+type unmarkedReader struct {
+	in     io.Reader
+	chosen bool
+}
+
+func (r *unmarkedReader) Read(into []byte) (int, error) {
+	if !r.chosen {
+		buffered := bufio.NewReader(r.in)
+		first, err := buffered.Peek(1)
+		if err != nil {
+			return 0, err
+		}
+		r.in, r.chosen = buffered, true
+		if first[0] >= "\ufeff"[0] {
+			r.in = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+		}
+	}
+	return r.in.Read(into)
+}
