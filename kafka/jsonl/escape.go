@@ -2,8 +2,13 @@ package jsonl
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
+	"math/bits"
 	"slices"
+	"unicode/utf8"
+
+	"batchscope/kafka/serde"
 )
 
 // escape is how a string holds a byte: as one or two bytes, lowest first.
@@ -53,4 +58,41 @@ func appendEncoded(out []byte, text string) []byte {
 	// A string cannot fail to be encoded.
 	_ = encoder.Encode(text)
 	return append(out, quoted.Bytes()[1:quoted.Len()-len("\"\n")]...)
+}
+
+// unescape reads a string from after its opening quote, into text, which must be as long as data.
+// It gives the sizes that it wrote and read. The second is 0 if the string is not whole and sound.
+func unescape(text, data []byte) (size, read int) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for at := 0; at < len(data); {
+		// Eight bytes at once: the lowest bit of stops marks the first quote, backslash or control character.
+		if at+8 <= len(data) {
+			word := binary.LittleEndian.Uint64(data[at:])
+			binary.LittleEndian.PutUint64(text[size:], word)
+			stops := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs
+			if stops == 0 {
+				at, size = at+8, size+8
+				continue
+			}
+			plain := bits.TrailingZeros64(stops) / 8
+			at, size = at+plain, size+plain
+		}
+		switch b := data[at]; {
+		case b == '\\' && at+1 < len(data) && data[at+1] == '"':
+			text[size] = '"'
+			at, size = at+2, size+1
+		case b == '"':
+			return size, at + 1
+		case b != '\\' && b >= ' ':
+			text[size] = b
+			at, size = at+1, size+1
+		default:
+			r, escapeSize := serde.ReadEscape(data[at:])
+			if escapeSize == 0 {
+				return 0, 0
+			}
+			at, size = at+escapeSize, size+utf8.EncodeRune(text[size:], r)
+		}
+	}
+	return 0, 0
 }

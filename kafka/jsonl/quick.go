@@ -3,48 +3,49 @@ package jsonl
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/binary"
 	"encoding/json"
-	"math/bits"
 	"unicode/utf8"
 
 	"batchscope/kafka/batch"
-	"batchscope/kafka/serde"
 )
 
 // quickReader reads a record as we and kcat write it, in one pass: it finds its end, checks it and unescapes it.
 // It takes only what Parse is sure to read alike, and names no mistake. Anything else is left to Parse.
 type quickReader struct {
-	rest   []byte
+	data []byte
+	// at is the place in data. After a failure it is the end.
+	at     int
 	failed bool
 	// seen has a bit for each of the groups of fields of which a record may have only one.
 	seen uint16
-	// text is written over for each string.
-	text []byte
+	// text holds the record's strings, up to used. It is written over for the next record, as partition and timestamp are.
+	text      []byte
+	used      int
+	partition int32
+	timestamp int64
 	// topic is that of the last record, and most often of the next.
 	topic string
 }
 
-// A record that is longer than this is left to Parse. It is too short to be nested past the JSON library's limit.
-const longestQuick = 16 << 10
+// LongestLent bounds a key or value that a Splitter only lends. A longer record is left to Parse, as is any that nests past the JSON library's limit.
+const LongestLent = 16 << 10
 
 // read gives the size of the record that data begins with, or 0 if it is in doubt.
 func (q *quickReader) read(data []byte, record *Record) (size int) {
-	data = data[:min(len(data), longestQuick)]
+	data = data[:min(len(data), LongestLent)]
 	if q.text == nil {
-		q.text = make([]byte, longestQuick+8)
+		q.text = make([]byte, LongestLent)
 	}
-	q.rest, q.failed, q.seen, *record = data, false, 0, Record{}
+	q.data, q.at, q.failed, q.seen, q.used, *record = data, 0, false, 0, 0, Record{}
 	q.expect('{')
 	for more := true; more && !q.failed; more = q.take(',') {
 		q.field(q.name(), record)
 	}
 	q.expect('}')
-	size = len(data) - len(q.rest)
-	if q.failed || !utf8.Valid(data[:size]) {
+	if q.failed || !utf8.Valid(data[:q.at]) {
 		return 0
 	}
-	return size
+	return q.at
 }
 
 func (q *quickReader) field(name []byte, record *Record) {
@@ -67,15 +68,15 @@ func (q *quickReader) field(name []byte, record *Record) {
 		group, record.Topic = 3, q.topic
 	case "partition":
 		_, n := q.integer(len("999999999"))
-		group, record.Partition = 4, new(int32(n))
+		group, q.partition, record.Partition = 4, int32(n), &q.partition
 	case "timestamp", "ts":
 		_, n := q.integer(mostDigits)
-		group, record.Timestamp = 5, &n
+		group, q.timestamp, record.Timestamp = 5, n, &q.timestamp
 	case "offset":
 		digits, _ := q.integer(mostDigits)
 		group, record.Offset = 6, string(digits)
 	case "transaction":
-		before := q.rest
+		before := q.data[q.at:]
 		q.string()
 		group, record.Uncommitted = 7, bytes.HasPrefix(before, []byte(`"aborted"`)) || bytes.HasPrefix(before, []byte(`"open"`))
 	case "tstype":
@@ -86,7 +87,7 @@ func (q *quickReader) field(name []byte, record *Record) {
 		q.integer(mostDigits)
 	case "decoded":
 		group = 10
-		q.object()
+		q.skipObject()
 	default:
 		q.fail()
 	}
@@ -96,17 +97,13 @@ func (q *quickReader) field(name []byte, record *Record) {
 	q.seen |= 1 << group
 }
 
-func (q *quickReader) fail() { q.failed, q.rest = true, nil }
+func (q *quickReader) fail() { q.failed, q.at = true, len(q.data) }
 
-// take passes over a mark, and the space that many writers put after a comma or a colon.
 func (q *quickReader) take(mark byte) bool {
-	if len(q.rest) == 0 || q.rest[0] != mark {
+	if q.at >= len(q.data) || q.data[q.at] != mark {
 		return false
 	}
-	q.rest = q.rest[1:]
-	if (mark == ',' || mark == ':') && len(q.rest) > 0 && q.rest[0] == ' ' {
-		q.rest = q.rest[1:]
-	}
+	q.at++
 	return true
 }
 
@@ -117,12 +114,16 @@ func (q *quickReader) expect(mark byte) {
 }
 
 // name does not unescape, so an escaped name is one that is not known.
+// Many writers put a space after a comma and a colon.
 func (q *quickReader) name() (name []byte) {
+	q.take(' ')
 	q.expect('"')
-	end := max(0, bytes.IndexByte(q.rest, '"'))
-	name, q.rest = q.rest[:end], q.rest[end:]
+	name = q.data[q.at:]
+	name = name[:max(0, bytes.IndexByte(name, '"'))]
+	q.at += len(name)
 	q.expect('"')
 	q.expect(':')
+	q.take(' ')
 	return name
 }
 
@@ -131,79 +132,45 @@ const mostDigits = 18
 
 // integer takes no sign, and no more than so many digits.
 func (q *quickReader) integer(most int) (digits []byte, n int64) {
-	end := 0
-	for ; end < len(q.rest) && q.rest[end]-'0' <= 9; end++ {
-		n = 10*n + int64(q.rest[end]-'0')
+	rest, end := q.data[q.at:], 0
+	for ; end < len(rest) && rest[end]-'0' <= 9; end++ {
+		n = 10*n + int64(rest[end]-'0')
 	}
-	digits, q.rest = q.rest[:end], q.rest[end:]
+	digits, q.at = rest[:end], q.at+end
 	if end == 0 || end > most || end > 1 && digits[0] == '0' {
 		q.fail()
 	}
 	return digits, n
 }
 
-// string gives the text, which lasts until the next call.
 func (q *quickReader) string() []byte {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	q.expect('"')
-	data, text := q.rest, q.text
-	for at, size := 0, 0; at < len(data); {
-		// Eight bytes at once: the lowest bit of stops marks the first quote, backslash or control character.
-		if at+8 <= len(data) {
-			word := binary.LittleEndian.Uint64(data[at:])
-			binary.LittleEndian.PutUint64(text[size:], word)
-			stops := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs
-			if stops == 0 {
-				at, size = at+8, size+8
-				continue
-			}
-			plain := bits.TrailingZeros64(stops) / 8
-			at, size = at+plain, size+plain
-		}
-		switch b := data[at]; {
-		case b == '\\' && at+1 < len(data) && data[at+1] == '"':
-			text[size] = '"'
-			at, size = at+2, size+1
-		case b == '"':
-			q.rest = data[at+1:]
-			return text[:size]
-		case b != '\\' && b >= ' ':
-			text[size] = b
-			at, size = at+1, size+1
-		default:
-			r, escapeSize := serde.ReadEscape(data[at:])
-			if escapeSize == 0 {
-				q.fail()
-				return nil
-			}
-			at, size = at+escapeSize, size+utf8.EncodeRune(text[size:], r)
-		}
+	text := q.text[q.used:]
+	size, read := unescape(text, q.data[q.at:])
+	if read == 0 {
+		q.fail()
 	}
-	q.fail()
-	return nil
+	q.at, q.used = q.at+read, q.used+size
+	return text[:size:size]
 }
 
-// object gives one as it is written.
-func (q *quickReader) object() []byte {
+func (q *quickReader) skipObject() {
 	var written json.RawMessage
-	if !bytes.HasPrefix(q.rest, []byte("{")) || json.NewDecoder(bytes.NewReader(q.rest)).Decode(&written) != nil || bytes.IndexByte(written, '\n') >= 0 {
+	rest := q.data[q.at:]
+	if !bytes.HasPrefix(rest, []byte("{")) || json.NewDecoder(bytes.NewReader(rest)).Decode(&written) != nil || bytes.IndexByte(written, '\n') >= 0 {
 		q.fail()
-		return nil
+		return
 	}
-	q.rest = q.rest[len(written):]
-	return written
+	q.at += len(written)
 }
 
 // bytes reads a string or null.
 func (q *quickReader) bytes() []byte {
-	if rest, null := bytes.CutPrefix(q.rest, []byte("null")); null {
-		q.rest = rest
+	if bytes.HasPrefix(q.data[q.at:], []byte("null")) {
+		q.at += len("null")
 		return nil
 	}
-	text := q.string()
-	own := make([]byte, len(text))
-	copy(own, text)
-	return own
+	return q.string()
 }
 
 func (q *quickReader) base64() []byte {
@@ -228,6 +195,7 @@ func (q *quickReader) headers() (headers []batch.Header) {
 
 // header reads ours, or kcat's name and value.
 func (q *quickReader) header() (header batch.Header) {
+	q.take(' ')
 	ours := q.take('{')
 	if ours && string(q.name()) != "key" {
 		q.fail()
@@ -235,12 +203,13 @@ func (q *quickReader) header() (header batch.Header) {
 	header.Key = string(q.string())
 	q.expect(',')
 	if !ours {
-		header.Value = q.bytes()
+		q.take(' ')
+		header.Value = bytes.Clone(q.bytes())
 		return header
 	}
 	switch string(q.name()) {
 	case "value":
-		header.Value = q.bytes()
+		header.Value = bytes.Clone(q.bytes())
 	case "value_base64":
 		header.Value = q.base64()
 	default:

@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"encoding/json"
 	"reflect"
 	"strings"
 	"testing"
@@ -80,4 +81,27 @@ func TestTheQuickReaderEndsAndReadsARecordAsThePlainOnesDo(t *testing.T) {
 	if taken < 300 {
 		t.Errorf("only %d records were taken", taken)
 	}
+}
+
+func TestStringsAreEscapedAndUnescapedAsByTheLibrary(t *testing.T) {
+	part := rapid.SampledFrom([]string{"a", "abc", `"`, `"`, `\`, `\"`, `\"`, `\\`, `\n`, `\u20ac`, "!#[]", " ", "\x7f", "ё", "€", "¢", "\n", "\x1f", "\u2027", "\u2028", "\u2029"})
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(part, 0, 30).Draw(t, "parts"), "")
+		escaped := appendEncoded([]byte("x"), text)
+		if got := appendEscaped([]byte("x"), []byte(text)); string(got) != string(escaped) {
+			t.Fatalf("%q is escaped as %q, and not %q", text, got, escaped)
+		}
+		for _, written := range []string{text + `"`, string(escaped) + `","next":"a"`} {
+			var want string
+			decoder := json.NewDecoder(strings.NewReader(`"` + written))
+			wantRead := 0
+			if decoder.Decode(&want) == nil {
+				wantRead = int(decoder.InputOffset()) - 1
+			}
+			got := make([]byte, len(written))
+			if size, read := unescape(got, []byte(written)); read != wantRead || string(got[:size]) != want {
+				t.Fatalf("%q is read as %q in %d bytes, and not as %q in %d", written, got[:size], read, want, wantRead)
+			}
+		}
+	})
 }

@@ -57,6 +57,7 @@ func (s *Splitter) Split(data []byte, atEOF bool) (advance int, record []byte, e
 }
 
 // Parse gives what the function Parse would, for the record that Split has just given.
+// Its partition and timestamp last only until the next Split, as does a key or value of up to LongestLent bytes.
 func (s *Splitter) Parse(record []byte) (Record, error) {
 	// A record that came in two reads was not whole at the first try.
 	if s.isParsed || len(record) > 0 && s.quick.read(record, &s.parsed) == len(record) {

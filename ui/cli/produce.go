@@ -245,6 +245,7 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 		return err
 	}
 	producer.Arm(fault)
+	source.all = withOwnBytes(source.all)
 	err = s.newRun(cluster, producer, f, source).send(ctx)
 	if throttle := producer.Snapshot().Throttle; throttle.For > 0 {
 		s.warn(kafka.Throttle{Broker: throttle.Broker, For: throttle.For}.Error())

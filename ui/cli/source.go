@@ -10,7 +10,6 @@ import (
 	"iter"
 	"math"
 	"os"
-	"slices"
 	"time"
 
 	"batchscope/kafka"
@@ -25,7 +24,7 @@ type messages = iter.Seq2[*produce.Message, error]
 
 // messageSource is the records that produce is to send. A message's Number is its line, or its place in the count.
 type messageSource struct {
-	// all ends after its first error.
+	// all ends after its first error. A message lasts only until the next, as may a key or value of up to jsonl.LongestLent bytes.
 	all messages
 	// unit is what Number counts.
 	unit string
@@ -108,7 +107,9 @@ func (f *produceFlags) fromLines(in io.Reader, draft produce.Draft) messages {
 	flagKey, _ := draft.Key.Serialize()
 	// Only a trace or a recording shows how long serializing took.
 	timed, untimed := f.trace || f.record != recordFlags{}, &produce.Serialized{Key: draft.Key.Name(), Value: draft.Value.Name()}
+	isText := draft.Value.Serializer == nil && draft.Value.Format == serde.String
 	var number int64
+	var message produce.Message
 	return eachPart(in, splitLines(&number), &number, func(line []byte) (m *produce.Message, err error) {
 		if number == 1 {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
@@ -123,7 +124,8 @@ func (f *produceFlags) fromLines(in io.Reader, draft produce.Draft) messages {
 			own.Key, own.Value = keyField, valueField
 			return fill(own)
 		}
-		m = &produce.Message{Topic: draft.Topic, Key: flagKey, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition, Serialized: untimed}
+		m = &message
+		*m = produce.Message{Topic: draft.Topic, Key: flagKey, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition, Serialized: untimed}
 		var began time.Time
 		if timed {
 			began = time.Now()
@@ -133,7 +135,10 @@ func (f *produceFlags) fromLines(in io.Reader, draft produce.Draft) messages {
 				return nil, fmt.Errorf("key: %w", err)
 			}
 		}
-		m.Value, err = valueField.Serialize()
+		m.Value = valueField.Text
+		if !isText || len(m.Value) > jsonl.LongestLent {
+			m.Value, err = valueField.Serialize()
+		}
 		if timed {
 			m.Serialized = &produce.Serialized{Key: untimed.Key, Value: untimed.Value, Took: time.Since(began)}
 		}
@@ -176,6 +181,7 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 	f.uncommitted.Store(0)
 	fill := f.filler()
 	var records jsonl.Splitter
+	var message produce.Message
 	return eachPart(&unmarkedReader{in: in}, records.Split, &records.Line, func(part []byte) (*produce.Message, error) {
 		record, err := records.Parse(part)
 		if err != nil && records.Item > 0 {
@@ -184,8 +190,9 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 		if err != nil {
 			return nil, err
 		}
-		m := &produce.Message{
-			Topic: draft.Topic, Key: record.Key, Value: record.Value, Headers: slices.Concat(record.Headers, draft.Headers),
+		m := &message
+		*m = produce.Message{
+			Topic: draft.Topic, Key: record.Key, Value: record.Value, Headers: append(record.Headers, draft.Headers...),
 			Time: draft.Time, Partition: draft.Partition,
 		}
 		if f.template {

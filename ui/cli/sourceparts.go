@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"batchscope/kafka/jsonl"
 	"batchscope/kafka/produce"
 	"batchscope/state/storage"
 )
@@ -58,6 +59,33 @@ func splitLines(line *int64) bufio.SplitFunc {
 		}
 		searched, done = 0, done+1
 		return bufio.ScanLines(data, atEOF)
+	}
+}
+
+// withOwnBytes copies what a source only lends, since the producer needs a record's bytes until its receipt. Many share one allocation.
+func withOwnBytes(all messages) messages {
+	var block []byte
+	own := func(lent []byte) []byte {
+		if len(lent) == 0 || len(lent) > jsonl.LongestLent {
+			return lent
+		}
+		if len(lent) > len(block) {
+			block = make([]byte, 2*jsonl.LongestLent)
+		}
+		size := copy(block, lent)
+		kept := block[:size:size]
+		block = block[size:]
+		return kept
+	}
+	return func(yield func(*produce.Message, error) bool) {
+		for m, err := range all {
+			if err == nil {
+				m.Key, m.Value = own(m.Key), own(m.Value)
+			}
+			if !yield(m, err) {
+				return
+			}
+		}
 	}
 }
 
