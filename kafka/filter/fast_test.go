@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -79,7 +80,7 @@ func drawBytes(t *rapid.T) []byte {
 }
 
 func drawRecord(t *rapid.T) *Record {
-	record := &Record{Topic: "x", Offset: 1, Key: drawBytes(t), Value: drawBytes(t)}
+	record := &Record{Topic: "x", Partition: 2, Offset: 1, Timestamp: -1, Key: drawBytes(t), Value: drawBytes(t)}
 	if rapid.Bool().Draw(t, "has a header") {
 		record.Headers = []kmsg.Header{{Key: pick(t, "x", "h"), Value: drawBytes(t)}}
 	}
@@ -87,7 +88,7 @@ func drawRecord(t *rapid.T) *Record {
 }
 
 func drawPath(t *rapid.T) string {
-	path := pick(t, ".value", ".value", ".value", ".key", `."value"`, `.["key"]`, ".topic", ".headers", ".headers[].key", ".headers[0].value", ".offset", ".missing", ".a", ".a", "(.)")
+	path := pick(t, ".value", ".value", ".value", ".key", `."value"`, `.["key"]`, ".topic", ".headers", ".headers[].key", ".headers[0].value", ".offset", ".partition", ".timestamp", ".missing", ".a", ".a", "(.)")
 	for range rapid.IntRange(0, 2).Draw(t, "steps") {
 		path += pick(t, ".a", ".a", ".a", ".b", `["a"]`, `."é"`, `[""]`, `["a.b"]`, `["\ufffd"]`, ".a?", "[]", "[]?", "[0]", "[1]", "[-1]", "[.key]", `["\(.key)"]`, "[1:]")
 	}
@@ -184,6 +185,18 @@ func TestAShortcutNeverHidesAMatchOrAFailure(t *testing.T) {
 	for _, depth := range []int{99, 101, 10_001} {
 		check(t, []byte(`{"b":`+strings.Repeat("[", depth)+strings.Repeat("]", depth)+"}"))
 	}
+}
+
+func TestAShortNumberIsReadAsByTheLibrary(t *testing.T) {
+	number := rapid.StringMatching(`-?[0-9]{1,12}(\.[0-9]{1,9})?`)
+	rapid.Check(t, func(t *rapid.T) {
+		var got node
+		digits := number.Draw(t, "number")
+		got.setNumber([]byte(digits))
+		if want, err := strconv.ParseFloat(digits, 64); got.float != want || err != nil {
+			t.Fatalf("%s is read as %v", digits, got.float)
+		}
+	})
 }
 
 func TestADecodersFailureCountsWhereverJQWouldMeetIt(t *testing.T) {

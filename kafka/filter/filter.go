@@ -137,7 +137,8 @@ func (m *Matcher) Match(record *Record) (bool, error) {
 	if m.code == nil {
 		return true, nil
 	}
-	if matched, sure := m.tryShortcut(record); sure {
+	matched, sure := m.tryShortcut(record)
+	if sure {
 		return matched, nil
 	}
 	return m.run(record)

@@ -130,11 +130,13 @@ func compileCall(call *gojq.Func, in *want) (compiled step, out *want) {
 			compiled = textStep(textTests[call.Name], []byte(part))
 		}
 	case "select/1":
-		if condition, _ := compileStep(call.Args[0], in); condition != nil {
+		condition, _ := compileStep(call.Args[0], in)
+		if condition != nil {
 			return selectStep(condition), in
 		}
 	case "any/0", "all/0", "any/1", "all/1", "any/2", "all/2":
-		if conditions := compileConditions(call.Args, in); conditions != nil {
+		conditions := compileConditions(call.Args, in)
+		if conditions != nil {
 			compiled = quantifier(conditions, call.Name == "any")
 		}
 	}

@@ -46,7 +46,8 @@ func (t *Tree) scanValue(data []byte, at int, w *want, levels int) (end int) {
 		return end
 	}
 	t.next = w
-	switch n := t.add(found); found {
+	n := t.add(found)
+	switch found {
 	case number:
 		n.setNumber(data[at:end])
 	case text:
@@ -82,7 +83,11 @@ func (t *Tree) scanMembers(data []byte, at int, w *want, levels int) int {
 		return at + 1
 	}
 	for has(data, at, '"') {
-		end, escaped := scanString(data, at)
+		// Most names are short, and need no call.
+		end, escaped := at+len(`""`)+plainSize(data, at+1), false
+		if !has(data, end-1, '"') {
+			end, escaped = scanString(data, at)
+		}
 		if end == invalid {
 			break
 		}
@@ -184,18 +189,26 @@ func scanDigits(data []byte, from int) int {
 	return at
 }
 
-func scanString(data []byte, at int) (end int, escaped bool) {
+// plainSize counts up to eight bytes that come before any quote, backslash or control character. Near the end it gives 0.
+func plainSize(data []byte, at int) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for at++; at < len(data); {
-		// Eight bytes at once: the lowest bit of stops marks the first quote, backslash or control character.
-		if at+8 <= len(data) {
-			word := binary.LittleEndian.Uint64(data[at:])
-			stops := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs
-			if stops == 0 {
-				at += 8
-				continue
-			}
-			at += bits.TrailingZeros64(stops) / 8
+	if at+8 > len(data) {
+		return 0
+	}
+	word := binary.LittleEndian.Uint64(data[at : at+8])
+	// With its second bit flipped, a quote follows the control characters.
+	return bits.TrailingZeros64((((word^ones*2)-ones*0x21)|((word^ones*'\\')-ones))&^word&highs) / 8
+}
+
+func scanString(data []byte, at int) (end int, escaped bool) {
+	for at++; ; {
+		size := plainSize(data, at)
+		at += size
+		if size == 8 {
+			continue
+		}
+		if uint(at) >= uint(len(data)) {
+			return invalid, false
 		}
 		switch b := data[at]; {
 		case b == '"':
@@ -212,7 +225,6 @@ func scanString(data []byte, at int) (end int, escaped bool) {
 			at++
 		}
 	}
-	return invalid, false
 }
 
 // escapeSize is 0 unless data begins with a whole escape.

@@ -79,8 +79,11 @@ func (n *node) isTrue() bool { return n.kind > no }
 
 // setNumber reads digits as gojq does.
 func (n *node) setNumber(digits []byte) {
+	if n.setShortNumber(digits) {
+		return
+	}
 	var err error
-	if bytes.IndexByte(digits, '.') >= 0 || bytes.ContainsAny(digits, "eE") {
+	if bytes.ContainsAny(digits, ".eE") {
 		n.float, err = strconv.ParseFloat(string(digits), 64)
 		n.precision = asFloat
 	} else {
@@ -90,6 +93,28 @@ func (n *node) setNumber(digits []byte) {
 	if err != nil {
 		n.precision = beyond
 	}
+}
+
+// setShortNumber takes up to 15 digits with no sign or exponent. They and their scale are exact as floats, so one division rounds rightly.
+func (n *node) setShortNumber(digits []byte) bool {
+	if len(digits) > 15 {
+		return false
+	}
+	whole, scale, how := int64(0), 1.0, asInteger
+	for _, b := range digits {
+		switch {
+		case b == '.':
+			how = asFloat
+		case b-'0' > 9:
+			return false
+		case how == asFloat:
+			whole, scale = 10*whole+int64(b-'0'), 10*scale
+		default:
+			whole = 10*whole + int64(b-'0')
+		}
+	}
+	n.integer, n.float, n.precision = whole, float64(whole)/scale, how
+	return true
 }
 
 // compare is gojq.Compare.
@@ -126,15 +151,22 @@ func (t *Tree) reset(root *want) {
 	t.nodes, t.open, t.copies, t.results, t.next = t.nodes[:0], t.open[:0], t.copies[:0], t.results[:0], root
 }
 
+// add does not clear what an earlier record left in the node, since each kind sets the fields that it reads.
 func (t *Tree) add(k kind) *node {
-	t.nodes = append(t.nodes, node{})
-	after := int32(len(t.nodes))
+	after := int32(len(t.nodes) + 1)
+	if len(t.nodes) == cap(t.nodes) {
+		t.nodes = append(t.nodes, node{})
+	}
+	t.nodes = t.nodes[:after]
 	n := &t.nodes[after-1]
-	n.want, n.kind, n.first, n.end = t.next, k, after, after
+	n.want, n.kind, n.precision, n.first, n.end = t.next, k, beyond, after, after
 	return n
 }
 
-func (t *Tree) begin(k kind) { t.open = append(t.open, t.add(k).first-1) }
+func (t *Tree) begin(k kind) {
+	t.open = append(t.open, int32(len(t.nodes)))
+	t.add(k)
+}
 
 func (t *Tree) innermost() *node { return &t.nodes[t.open[len(t.open)-1]] }
 
