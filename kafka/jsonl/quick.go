@@ -62,7 +62,8 @@ func (q *quickReader) field(name []byte, record *Record) {
 	case "headers":
 		group, record.Headers = 2, q.headers()
 	case "topic":
-		if topic := q.string(); string(topic) != q.topic {
+		topic := q.string()
+		if string(topic) != q.topic {
 			q.topic = string(topic)
 		}
 		group, record.Topic = 3, q.topic

@@ -152,15 +152,18 @@ func (p *avroPicker) walkScalar(t *avroType, wanted bool) bool {
 			p.into.Int(n)
 		}
 	case "double":
-		if b := p.take(8); wanted && p.err == nil {
+		b := p.take(8)
+		if wanted && p.err == nil {
 			giveFloat(p.into, math.Float64frombits(binary.LittleEndian.Uint64(b)), 64)
 		}
 	case "float":
-		if b := p.take(4); wanted && p.err == nil {
+		b := p.take(4)
+		if wanted && p.err == nil {
 			giveFloat(p.into, float64(math.Float32frombits(binary.LittleEndian.Uint32(b))), 32)
 		}
 	case "boolean":
-		if b := p.take(1); wanted && p.err == nil {
+		b := p.take(1)
+		if wanted && p.err == nil {
 			p.into.Bool(b[0] != 0)
 		}
 	case "null":
