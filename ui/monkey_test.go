@@ -21,7 +21,7 @@ import (
 // Quitting, the editor and saving files are left out, and so is the palette, which reaches them.
 var monkeyKeys = strings.Fields(`1 2 3 4 5 6 t enter enter enter esc esc ? ! T y y n up up down down pgup pgdown g G left right tab shift+tab
 	/ O I p o ] [ # a u b i H v V & m M e r ctrl+s ctrl+s ctrl+x ctrl+n ctrl+g ctrl+r ctrl+l ctrl+y ctrl+b ctrl+f space - s P w c f L D E x B C A F R
-	7 . 0 , ; $ ^ f3 @ * J J K X d z backspace wheel-up`)
+	7 . 0 , ; $ ^ f3 @ * J J K X d z backspace wheel-up 8 8 9 < > N U { ' f10 э Д`)
 
 func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
 	// It runs alone, so that any new goroutine is its own.

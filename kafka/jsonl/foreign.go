@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,6 +50,9 @@ func readExport(whole gjson.Result) (fields object, err error) {
 		if !isNull(remarks[name+"schemaid"]) {
 			return nil, notItsBytes(name, "a schema")
 		}
+		if serde := gjson.Parse(remarks[name+"serde"]).Str; serde != "" && serde != "String" && !isNull(fields[name]) {
+			return nil, notItsBytes(name, serde)
+		}
 		if whole.Get("partitionID").Exists() {
 			err = errors.Join(err, fields.unwrap(name))
 		}
@@ -81,10 +85,13 @@ func (o object) unwrap(name string) error {
 		o[name] = ""
 	case raw.Str != "":
 		o[name], o[name+"_base64"] = "", raw.Raw
-	case wrapper.Get("isPayloadTooLarge").Bool() || !payload.Exists() && encoding != "none":
+	case wrapper.Get("isPayloadTooLarge").Bool() || !payload.Exists() && encoding != "none" || payload.Raw == `""` && wrapper.Get("size").Int() > int64(len(`""`)):
 		return fmt.Errorf("the tool that saved it left its %s out", name)
 	case !slices.Contains([]string{"text", "json", "none"}, encoding):
 		return notItsBytes(name, encoding)
+	case encoding == "json" && payload.Type == gjson.String && int(wrapper.Get("size").Int()) == len(payload.Raw):
+		// The record is a JSON string, with its quotes.
+		o[name], o[name+"_base64"] = "", `"`+base64.StdEncoding.EncodeToString([]byte(payload.Raw))+`"`
 	// It quotes a header's text a second time, which only the size shows.
 	case len(payload.Str) > int(wrapper.Get("size").Int()) && gjson.Valid(payload.Str) && len(gjson.Parse(payload.Str).Str) == int(wrapper.Get("size").Int()) && payload.Str[0] == '"':
 		o[name] = payload.Str
@@ -94,11 +101,13 @@ func (o object) unwrap(name string) error {
 	return nil
 }
 
-// otherHeader reads Sarama's form of a header, which kaf writes, and Confluent's.
+// otherHeader reads Sarama's form of a header, which kaf writes, Confluent's, and one that calls its key a name.
 func otherHeader(entry gjson.Result) object {
 	switch entry.Get("@keys").Raw {
 	case `["Key","Value"]`:
 		return object{"key_base64": entry.Get("Key").Raw, "value_base64": entry.Get("Value").Raw}
+	case `["name","value"]`:
+		return object{"key": entry.Get("name").Raw, "value": entry.Get("value").Raw}
 	case `["key","stringValue"]`:
 		return object{"key": entry.Get("key").Raw, "value": entry.Get("stringValue").Raw}
 	}

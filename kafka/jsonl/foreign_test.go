@@ -37,6 +37,27 @@ func TestOtherToolsExportsGiveTheSameRecord(t *testing.T) {
 	}
 }
 
+func TestAnExportThatLacksTheRecordsBytesIsRefused(t *testing.T) {
+	for export, cause := range map[string]string{
+		`{"partition":0,"offset":1,"key":"42","content":"v","keySerde":"Int64"}`:           "its key as decoded from Int64",
+		`{"partitionID":0,"offset":1,"value":{"payload":"","encoding":"json","size":900}}`: "left its value out",
+		`{"value":"v","headers":["a=1","b=2"]}`:                                            "headers must be a list such as",
+	} {
+		var splitter jsonl.Splitter
+		_, err := splitter.Parse([]byte(export))
+		kafkatest.Says(t, err, cause)
+	}
+}
+
+func TestHeadersAndJSONStringsKeepTheirBytesInEachForm(t *testing.T) {
+	for _, headers := range []string{`[["a=","1="]]`, `[{"name":"a=","value":"1="}]`, `["a=","1="],"ts":1`} {
+		got, err := jsonl.Parse([]byte(`{"partitionID":0,"offset":1,"value":{"payload":"hi","encoding":"json","size":4},"headers":` + headers + `}`))
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, headers, got.Headers, []batch.Header{{Key: "a=", Value: []byte("1=")}})
+		kafkatest.Equal(t, "the value", string(got.Value), `"hi"`)
+	}
+}
+
 func split(in io.Reader) (parts []string) {
 	var splitter jsonl.Splitter
 	scanner := bufio.NewScanner(in)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"strings"
 	"unicode/utf8"
 
 	"batchscope/kafka/batch"
@@ -204,6 +205,9 @@ func (q *quickReader) header() (header batch.Header) {
 	header.Key = string(q.string())
 	q.expect(',')
 	if !ours {
+		if strings.Contains(header.Key, "=") {
+			q.fail()
+		}
 		q.take(' ')
 		header.Value = bytes.Clone(q.bytes())
 		return header

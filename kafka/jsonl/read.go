@@ -66,6 +66,9 @@ func Parse(line []byte) (Record, error) {
 	record.Key, failures[0] = fields.bytes("key", "key_base64")
 	record.Value, failures[1] = fields.bytes("value", "value_base64", "payload")
 	record.Headers, failures[2] = parseHeaders(fields["headers"])
+	if failures[2] == nil && fields["ts"] == "" && listsAssignments(fields["headers"]) {
+		failures[2] = errHeaders
+	}
 	record.Partition, failures[3] = partition(fields["partition"])
 	record.Timestamp, failures[4] = timestamp(cmp.Or(fields["ts"], fields["timestamp"]))
 	for _, err := range failures {
@@ -167,6 +170,12 @@ func timestamp(raw string) (*int64, error) {
 
 var errHeaders = errors.New(`headers must be a list such as [{"key":"a","value":"1"}] or ["a","1"], or an object such as {"a":"1"}`)
 
+// listsAssignments tells ["a=1","b=2"], which would pass for one header of kcat's, named a=1. Only kcat's own line, with its ts, means that.
+func listsAssignments(raw string) bool {
+	entries := gjson.Parse(raw).Array()
+	return len(entries) > 1 && !slices.ContainsFunc(entries, func(entry gjson.Result) bool { return !strings.Contains(entry.Str, "=") })
+}
+
 func parseHeaders(raw string) (headers []batch.Header, err error) {
 	if isNull(raw) {
 		return nil, nil
@@ -186,6 +195,8 @@ func parseHeaders(raw string) (headers []batch.Header, err error) {
 			fields = object{"key": key.Raw, "value": entry.Raw}
 		case name != "":
 			fields, name = object{"key": name, "value": entry.Raw}, ""
+		case entry.IsArray() && entry.Get("#").Int() == 2:
+			fields = object{"key": entry.Get("0").Raw, "value": entry.Get("1").Raw}
 		case !entry.IsObject():
 			name = entry.Raw
 			return true

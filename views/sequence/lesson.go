@@ -11,14 +11,14 @@ import (
 
 // shows reports whether the row is the event that a lesson names. A request is shown by its reply, if that has a row.
 func (r row) shows(name string) bool {
-	switch {
-	case name == "error":
+	switch name {
+	case "error":
 		return r.reply && r.request.Error() != ""
-	case name == event.APIFetch:
+	case event.APIFetch:
 		return r.reply && r.request.API == name && slices.ContainsFunc(r.request.Reply.Partitions, func(p event.PartitionReply) bool { return p.Next > p.Offset })
-	case name == "SyncGroup":
+	case "SyncGroup":
 		return r.reply && r.request.API == name && r.request.Error() == ""
-	case name == "Metadata" || name == "Produce":
+	case "Metadata", "Produce":
 		return r.reply && r.request.API == name && report.Answer(r.request) != ""
 	}
 	return name == "" || !r.reply && r.request.API == name
