@@ -16,6 +16,9 @@ import (
 // errRefused is the cause of a problem that lies in our TLS or login settings, and that no retry will mend.
 var errRefused = errors.New("the connection's settings were refused")
 
+// IsRefused reports whether a broker answered, and would not take our TLS or login settings.
+func IsRefused(err error) bool { return errors.Is(err, errRefused) }
+
 const checkCredentials = "Check the user and the password or secret, and that the user has credentials for this mechanism"
 
 func checkAdvertised(bootstrap string) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"batchscope/kafka"
 	"batchscope/kafka/event"
 	"batchscope/kafka/proxy"
 	"batchscope/keymap"
@@ -88,7 +89,9 @@ func (m *model) statusLine() themes.Line {
 		name = themes.Cluster.Of(" " + profile.Name + " ")
 	}
 	health := themes.Muted.Of(" · " + text.Plural(len(cluster.Value.Brokers), "broker"))
-	if cluster.Err != nil {
+	if kafka.IsRefused(cluster.Err) {
+		health = themes.Bad.Of(" · refused")
+	} else if cluster.Err != nil {
 		health = themes.Bad.Of(text.T(" · unreachable"))
 	} else if cluster.At.IsZero() {
 		health = themes.Muted.Of(text.T(" · connecting"))

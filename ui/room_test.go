@@ -59,6 +59,16 @@ func TestAStudentIsToldWhatIsSentAndTheTrainerSeesIt(t *testing.T) {
 	student, _ := program(t, "lesson", "1", "--room", address, "--name", "Ada")
 	student.WaitFor("in the room", "You are in the room as Ada", "enter predict").Press("down", "enter")
 	screen.Press("7", "I").WaitForMatch(`(?s)─ 1\.1 .*\n +0 .*\n +1 .*● Ada +1\.1`)
+
+	// Starting again makes neither a second student nor a second prediction.
+	for _, choice := range []int{2, 1} {
+		again, err := room.Join([]string{address}, "Bob")
+		kafkatest.Must(t, err)
+		again.Tell(room.Place{Lesson: "record", Step: 1}, map[int]room.State{2: room.Acting, 1: room.Explained}[choice], choice)
+		screen.WaitFor("2 students", map[int]string{2: "● Bob", 1: "✓ Bob"}[choice])
+		again.Close()
+	}
+	screen.WaitForMatch(`─ 1\.1 .*\n +0 .*\n +2 `)
 }
 
 func TestALessonGoesOnWithoutItsRoom(t *testing.T) {

@@ -107,7 +107,7 @@ func (l *link) run() {
 var (
 	errTLS = &kafka.Problem{
 		What: "a client began with TLS, and the proxy speaks plaintext",
-		Try:  "Set its security.protocol to PLAINTEXT or SASL_PLAINTEXT, and give the cluster's TLS settings to batchscope with -F",
+		Try:  "Set its security.protocol to PLAINTEXT: the proxy takes the cluster's TLS settings and login from -F",
 	}
 	errNotKafka = &kafka.Problem{What: "a connection was closed, since its bytes are not Kafka's protocol"}
 )

@@ -91,8 +91,16 @@ func (r *reader) take(row consume.Row, heard time.Time) {
 		r.seats[string(row.Key)], r.roster.Seats = at, append(r.roster.Seats, Seat{Number: at + 1})
 	}
 	seat := &r.roster.Seats[at]
-	seat.Report, seat.Heard = report, heard
 	const mostKept = 100
+	// A program that was started again has forgotten the first predictions.
+	first := slices.Clone(seat.Predictions)
+	for _, p := range report.Predictions {
+		if len(first) < mostKept && !slices.ContainsFunc(first, func(known Prediction) bool { return known.Place == p.Place }) {
+			first = append(first, p)
+		}
+	}
+	seat.Report, seat.Heard = report, heard
+	seat.Predictions = first
 	if seat.Stuck(heard) && !slices.Contains(seat.StuckAt, seat.Place) && len(seat.StuckAt) < mostKept {
 		seat.StuckAt = append(slices.Clone(seat.StuckAt), seat.Place)
 	}

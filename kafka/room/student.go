@@ -2,9 +2,11 @@ package room
 
 import (
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -22,7 +24,7 @@ type Student struct {
 	Name, Address string
 
 	client *kgo.Client
-	// id tells apart two students of one name.
+	// id tells apart two students of one name, and stays the same when one starts the program again.
 	id      []byte
 	changed chan struct{}
 	stop    context.CancelFunc
@@ -49,12 +51,20 @@ func Join(brokers []string, name string) (*Student, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Student{
-		Name: name, Address: brokers[0], client: client, id: []byte(rand.Text()), changed: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
+		Name: name, Address: brokers[0], client: client, id: idOf(name), changed: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
 		report: Report{Version: reportVersion, Name: name, State: Idle}, arrived: time.Now(), err: ErrNotYet,
 	}
 	s.Feed = kafka.NewFeed(s.Err)
 	task.Go(func() { s.keepReporting(ctx) })
 	return s, nil
+}
+
+func idOf(name string) []byte {
+	// Without these the name alone must do.
+	host, _ := os.Hostname()
+	home, _ := os.UserHomeDir()
+	sum := sha256.Sum256([]byte(host + "\x00" + home + "\x00" + name))
+	return hex.AppendEncode(nil, sum[:8])
 }
 
 // Err is why the latest report did not arrive, or nil.

@@ -15,6 +15,8 @@ type Connections struct {
 	Opened, Open int64
 	// Left is when the client itself closed its last one. It is zero while any is open.
 	Left event.Time
+	// Returned means that it has connected again after that, as a restarted program does.
+	Returned bool
 	// Brief counts those that the client closed after at most BriefRequests Produce requests, none of which failed.
 	// Renewed counts those of them that were not its first such to that broker.
 	Brief, Renewed int64
@@ -72,6 +74,7 @@ func (c *client) changeConnection(id int64, change func(*connection)) {
 
 func (c *client) connected(connect *event.Connect) {
 	if use := &c.Usage.Connections; connect.Proxied && connect.Error == "" {
+		use.Returned = use.Returned || use.Left != 0
 		use.Proxied, use.Opened, use.Open, use.Left = true, use.Opened+1, use.Open+1, 0
 	}
 }

@@ -38,7 +38,7 @@ func (s *shared) proxyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "proxy [-- COMMAND ARGS]",
 		Short: "Watch any application's Kafka client, and inject faults",
-		Long: `Stands before the cluster that -b, -F or a profile names, or else before an embedded one.
+		Long: `Stands in front of the cluster that -b, -F or a profile names, or else of an embedded one.
 Give its address to an application as the bootstrap address.
 
 On a terminal it opens the UI on Apps. Otherwise it prints its address, and a report when it is interrupted.

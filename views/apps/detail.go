@@ -30,10 +30,17 @@ func (v *view) describe(a app, width int) (lines []themes.Line) {
 		block := hanging(roleOf(f).Line(" "+f.Sign()+" "), themes.Plain, string(f.ID)+": "+f.Evidence, width)
 		lines = slices.Concat(lines, emphasized(block, roleOf(f), string(f.ID)+":"), hanging(themes.Good.Line("   → "), themes.Good, f.Advice, width))
 	}
-	if len(a.found) == 0 {
+	notes := findings.Notes(a.Client)
+	switch {
+	case len(a.found) > 0 && a.Usage.Connections.Returned:
+		notes = append(notes, "Findings cover its earlier runs too. To confirm a cure, give it a new client id, or restart the proxy.")
+	case len(a.found) > 0:
+	case findings.Produces(a.Client) || findings.Consumes(a.Client):
 		lines = append(lines, themes.Good.Line(" ✓ No findings."))
+	default:
+		lines = append(lines, themes.Muted.Line(" It has neither produced nor consumed."))
 	}
-	for _, note := range findings.Notes(a.Client) {
+	for _, note := range notes {
 		lines = append(lines, hanging(themes.Muted.Line(" ? "), themes.Muted, note, width)...)
 	}
 	return lines

@@ -3,6 +3,7 @@ package apps
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"batchscope/kafka/trace"
 	"batchscope/keymap"
@@ -64,9 +65,10 @@ func (v *view) title(width int) themes.Line {
 	return cells.Title(left, right, width)
 }
 
-// warnings has the latest refusal, what was not seen, and the faults that are armed.
+// warnings has a recent refusal, what was not seen, and the faults that are armed.
 func (v *view) warnings(width, most int) (lines []themes.Line) {
-	if refusals := v.snapshot.Refusals; len(refusals) > 0 {
+	const recent = 30 * time.Second
+	if refusals := v.snapshot.Refusals; len(refusals) > 0 && (len(v.apps) == 0 || v.snapshot.At.Sub(refusals[len(refusals)-1].At) < recent) {
 		last := refusals[len(refusals)-1]
 		lines = feedback.Warning(last.At.Local().Format("15:04:05 ")+findings.Refused(last), width)
 	}
@@ -108,7 +110,7 @@ func (v *view) empty(width int) []themes.Line {
 		picture = widget.Beside(widget.Beside(picture, edge, []themes.Line{nil, themes.Muted.Line("──▶")}), edge+3, next)
 	}
 	return slices.Concat([]themes.Line{nil}, widget.Indent(1, picture...), []themes.Line{nil},
-		widget.Paragraph(themes.Plain, "Start your application with "+address+" as its bootstrap address, and no TLS. Each of its clients then shows here, with what is wrong with it.", width),
+		widget.Paragraph(themes.Plain, "Start your application with "+address+" as its bootstrap address, and no TLS. If batchscope has a login, the application needs none. Each of its clients then shows here, with what is wrong with it.", width),
 		[]themes.Line{nil, themes.Plain.Line("   bootstrap.servers=" + address), themes.Plain.Line("   kcat -b " + address + " -L")})
 }
 

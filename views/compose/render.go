@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"batchscope/kafka"
 	"batchscope/kafka/event"
@@ -187,6 +188,8 @@ func (v *view) outcome(width int) []themes.Line {
 		waiting := "… " + text.Plural(awaited, "record") + " on the way"
 		if trouble := v.env.Producer.Status().Trouble; trouble != nil {
 			waiting += ", being retried: " + kafka.Brief(trouble)
+		} else if linger := v.env.Producer.Settings().Producer().Linger; linger >= time.Second {
+			waiting += "; linger.ms holds a batch for " + text.Duration(linger)
 		}
 		return widget.Paragraph(themes.Accent, waiting, width)
 	}

@@ -191,7 +191,7 @@ func (p *panel) Bindings() []views.Binding {
 	byHand := status.Phase == lessons.Acting && status.Command != "" && p.controller.Nodes == nil
 	always := []views.Binding{
 		views.Do(keymap.Assist, func() { p.run.Assist(status.Action) }).As(words(hintAssist)).
-			Unless(status.Phase != lessons.Acting, "no action is due").Unless(byHand, "run the command yourself, or start the lesson with --nodes"),
+			Unless(status.Phase == lessons.Predicting, words(predictFirst)).Unless(status.Phase > lessons.Acting || status.Phase == lessons.Preparing, "no action is due").Unless(byHand, "run the command yourself, or start the lesson with --nodes"),
 		views.Mention(keymap.Glossary),
 		views.Bind(keymap.StepBack, func() views.Effect { return p.goTo(back) }).As(words(hintBack)),
 		views.Bind(keymap.SkipStep, func() views.Effect { return p.goTo(status.Step + 1) }).As(words(hintSkip)),

@@ -18,6 +18,7 @@ var (
 	simulated       = both("simulated", "имитация")
 	preparing       = both("Setting the step up…", "Готовим шаг…")
 	predicted       = both("Your prediction:", "Ваш прогноз:")
+	predictFirst    = both("make your prediction first", "сначала сделайте прогноз")
 	watching        = both("Watching for the result", "Ждём результата")
 	asPredicted     = both("As you predicted.", "Прогноз сбылся.")
 	notSo           = both("Not “%s”.", "Не «%s».")

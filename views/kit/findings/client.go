@@ -147,7 +147,10 @@ func reported(c *trace.Client, now event.Time) string {
 		words = append(words, "buffer "+text.Size(used)+" of "+text.Size(total))
 	}
 	add(trace.ProducerMetric+"batch.size.avg", func(v float64) string { return "batches of " + text.Size(int64(v)) })
-	add(trace.ProducerMetric+"request.latency.avg", func(v float64) string { return "requests take " + millis(v) })
+	// librdkafka reports 0 for a time with no request.
+	if latency, _ := u.Metric(trace.ProducerMetric + "request.latency.avg"); latency > 0 {
+		words = append(words, "requests take "+millis(latency))
+	}
 	add(trace.ConsumerMetric+"poll.idle.ratio.avg", func(v float64) string { return "idle in poll " + text.Percent(v) })
 	add(trace.ConsumerMetric+"time.between.poll.max", func(v float64) string { return "up to " + millis(v) + " between polls" })
 	add(trace.ConsumerMetric+"fetch.manager.records.lag.max", func(v float64) string { return "lag up to " + text.Count(int64(v)) })
