@@ -17,7 +17,9 @@ import (
 var errRefused = errors.New("the connection's settings were refused")
 
 // IsRefused reports whether a broker answered, and would not take our TLS or login settings.
-func IsRefused(err error) bool { return errors.Is(err, errRefused) }
+func IsRefused(err error) bool {
+	return errors.Is(err, errRefused) || errors.Is(err, kerr.SaslAuthenticationFailed)
+}
 
 const checkCredentials = "Check the user and the password or secret, and that the user has credentials for this mechanism"
 
