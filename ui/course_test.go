@@ -16,11 +16,14 @@ import (
 	"batchscope/ui/screentest"
 )
 
-// program runs the built program, since the language is the process's own. It gives the folder that the program is in.
-func program(t *testing.T, args ...string) (*screentest.Terminal, kafkatest.Folder) {
+// program is the built one, since the language is the process's own. Building takes seconds, so subtests share it.
+type program string
+
+// run also gives the folder that the program is in.
+func (p program) run(t *testing.T, args ...string) (*screentest.Terminal, kafkatest.Folder) {
 	t.Helper()
 	folder, term := kafkatest.NewFolder(t), screentest.New(t, 80, 24)
-	command := exec.Command(kafkatest.Program(t), args...)
+	command := exec.Command(string(p), args...)
 	command.Dir = folder.Path("")
 	command.Env = []string{"TERM=xterm", "TZ=UTC", "HOME=" + command.Dir, "BATCHSCOPE_CONFIG=" + folder.Write("config.toml", "motion = false")}
 	command.Stdin, command.Stdout, command.Stderr = term.TTY, term.TTY, term.TTY
@@ -130,11 +133,12 @@ func (s student) take(step *lessons.Step) {
 
 func TestEveryStepShowsItsEvidenceOnASmallScreenInBothLanguages(t *testing.T) {
 	t.Parallel()
+	built := program(kafkatest.Program(t))
 	for number, lesson := range lessons.Course() {
 		for _, language := range []lessons.Language{lessons.English, lessons.Russian} {
 			t.Run(fmt.Sprint(lesson.Name, " ", language), func(t *testing.T) {
 				t.Parallel()
-				term, folder := program(t, "lesson", fmt.Sprint(number), "--lang", string(language))
+				term, folder := built.run(t, "lesson", fmt.Sprint(number), "--lang", string(language))
 				for i := range lesson.Steps {
 					if len(lesson.Steps[i].Shows) == 0 {
 						t.Errorf("step %d does not say what it shows", i+1)

@@ -16,16 +16,25 @@ import (
 	"batchscope/ui/screentest"
 )
 
-func trainer(t *testing.T) (screen *screentest.Terminal, address string) {
+func TestTheRoom(t *testing.T) {
+	t.Parallel()
+	built := program(kafkatest.Program(t))
+	t.Run("thirty students show on the trainer's screen", built.thirtyStudents)
+	t.Run("a student is told what is sent, and is counted once", built.oneStudent)
+	t.Run("a lesson goes on without its room", built.noRoom)
+	t.Run("the trainer sees a program's mistyped topic", built.mistypedTopic)
+}
+
+func (p program) trainer(t *testing.T) (screen *screentest.Terminal, address string) {
 	t.Helper()
-	screen, _ = program(t, "demo", "--ui", "--port", "0")
+	screen, _ = p.run(t, "demo", "--ui", "--port", "0")
 	screen.WaitFor("[9 Apps]", "bootstrap at 127.0.0.1:")
 	return screen, regexp.MustCompile(`bootstrap at (\S+)`).FindStringSubmatch(screen.Screen())[1]
 }
 
-func TestThirtyStudentsShowOnTheTrainersScreen(t *testing.T) {
+func (p program) thirtyStudents(t *testing.T) {
 	t.Parallel()
-	screen, address := trainer(t)
+	screen, address := p.trainer(t)
 	screen.Press("7").WaitFor("Nobody has joined yet", "--room "+address)
 	first, second := room.Place{Lesson: "lost-ack", Step: 1}, room.Place{Lesson: "lost-ack", Step: 2}
 	for i := range 30 {
@@ -53,10 +62,10 @@ func TestThirtyStudentsShowOnTheTrainersScreen(t *testing.T) {
 	screen.Press("enter").WaitForMatch(`\n +\d+ .* ✓ \w`)
 }
 
-func TestAStudentIsToldWhatIsSentAndTheTrainerSeesIt(t *testing.T) {
+func (p program) oneStudent(t *testing.T) {
 	t.Parallel()
-	screen, address := trainer(t)
-	student, _ := program(t, "lesson", "1", "--room", address, "--name", "Ada")
+	screen, address := p.trainer(t)
+	student, _ := p.run(t, "lesson", "1", "--room", address, "--name", "Ada")
 	student.WaitFor("in the room", "You are in the room as Ada", "enter predict").Press("down", "enter")
 	screen.Press("7", "I").WaitForMatch(`(?s)─ 1\.1 .*\n +0 .*\n +1 .*● Ada +1\.1`)
 
@@ -71,18 +80,18 @@ func TestAStudentIsToldWhatIsSentAndTheTrainerSeesIt(t *testing.T) {
 	screen.WaitForMatch(`─ 1\.1 .*\n +0 .*\n +2 `)
 }
 
-func TestALessonGoesOnWithoutItsRoom(t *testing.T) {
+func (p program) noRoom(t *testing.T) {
 	t.Parallel()
 	closed, err := net.Listen("tcp", "127.0.0.1:0")
 	kafkatest.Must(t, err)
 	t.Cleanup(func() { closed.Close() })
-	student, _ := program(t, "lesson", "0", "--room", closed.Addr().String(), "--name", "Ada")
+	student, _ := p.run(t, "lesson", "0", "--room", closed.Addr().String(), "--name", "Ada")
 	student.WaitFor("enter predict").Press("enter").WaitFor("do it for me").Press(".").WaitFor("go on", "no room")
 }
 
-func TestTheTrainerSeesAProgramsMistypedTopic(t *testing.T) {
+func (p program) mistypedTopic(t *testing.T) {
 	t.Parallel()
-	screen, address := trainer(t)
+	screen, address := p.trainer(t)
 	client, err := kgo.NewClient(kgo.SeedBrokers(address), kgo.ClientID("adas-app"), kgo.UnknownTopicRetries(1))
 	kafkatest.Must(t, err)
 	defer client.Close()
