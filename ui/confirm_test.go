@@ -14,7 +14,7 @@ func TestAQuestionIsAboutTheTopicThatIsWrittenTo(t *testing.T) {
 	b := kafkatest.New(t)
 	shared := b.Topic(1)
 	s := opening{width: 120, height: 40}.on(t, b.Addresses)
-	s.Press("7").WaitFor("five parts").Press("enter").WaitFor("Run this lesson on").Press("y").WaitFor("Who chooses the partition")
+	s.Press("7").WaitFor("The parts of a record").Press("down", "enter").WaitFor("Run this lesson on").Press("y").WaitFor("Who chooses the partition")
 	own := s.WaitForMatch(`(lesson-record-\S+) *$`)[1]
 	choose := func(topic string) {
 		s.Press("t").WaitFor("type to narrow").Type(topic).Press("enter").WaitForMatch(`batchscope .* ` + topic + ` *$`)

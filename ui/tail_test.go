@@ -110,7 +110,7 @@ func TestTheDetailShowsTheSelectedRecordAsStored(t *testing.T) {
 		t.Errorf("saved %q, %v", saved, err)
 	}
 	s.Press("H").WaitFor("key same", "2 hits", "done").Press("enter").WaitFor("offset 0", "value · hex", "00 00 01 00")
-	s.Type("vvvvv").WaitFor("value · int32 · 4 B", "256")
+	s.Press("v").WaitFor("choose a format").Type("int32").Press("enter").WaitFor("value · int32 · 4 B", "256")
 }
 
 func TestSearchRunsOverTheTopicAndExplainsItself(t *testing.T) {

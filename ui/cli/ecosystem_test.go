@@ -110,7 +110,7 @@ func TestATracedSendIsExportedOnlyWhenACollectorIsNamed(t *testing.T) {
 func TestALessonIsCheckedAndListed(t *testing.T) {
 	t.Parallel()
 	sh := shell{t: t}
-	kafkatest.Equal(t, "first", sh.run("lesson", "--list", "--json", "--lang", "ru").exits(0).objects()[0]["title"], json.RawMessage(`"Пять частей записи и сериализаторы"`))
+	kafkatest.Equal(t, "lesson 1", sh.run("lesson", "--list", "--json", "--lang", "ru").exits(0).objects()[1]["title"], json.RawMessage(`"Части записи и сериализаторы"`))
 	kafkatest.Equal(t, "steps", len(sh.run("lesson", "schemas", "--check", "--json").exits(0).objects()), 2)
 	sample, err := os.ReadFile("../../demo/lessons/testdata/lesson-1.toml")
 	kafkatest.Must(t, err)

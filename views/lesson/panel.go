@@ -155,11 +155,11 @@ func (p *panel) rest(ctx context.Context, since time.Time, now bool) views.Effec
 	return views.After(ctx, askEvery, func() views.Effect {
 		moment := views.Moment{Since: p.status.Asked, Now: now}
 		moment.Name, moment.Last = p.step().Moment()
-		if moment.Name == "" || p.status.Phase == lessons.Missed || time.Since(since) > longestPoll {
+		if moment.Name == "" || time.Since(since) > longestPoll {
 			moment.Name, moment.Last = "", true
 		}
 		view := p.controller.env.Rester()
-		if view != nil && !p.strayed() {
+		if view != nil && !p.strayed() && p.status.Phase != lessons.Missed {
 			switch answer := view.RestOn(moment); {
 			case answer == views.Moving:
 				return p.rest(ctx, time.Now(), now)
@@ -223,7 +223,7 @@ func (p *panel) phaseBindings() []views.Binding {
 	}
 	next := views.Bind(keymap.Open, func() views.Effect { return p.goTo(status.Step + 1) }).Means(words(hintNext), "Go on with the lesson")
 	if status.Phase == lessons.Missed {
-		next = views.Bind(keymap.Open, func() views.Effect { return p.goTo(status.Step) }).Means(words(hintAgain), "Take the step again")
+		return []views.Binding{views.Bind(keymap.Open, func() views.Effect { return p.goTo(status.Step) }).Means(words(hintAgain), "Take the step again")}
 	}
 	return []views.Binding{next, views.Bind(keymap.LastProblem, p.showMoment).Means(words(hintMoment), "Go back to the moment that shows the point")}
 }
