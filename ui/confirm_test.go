@@ -19,7 +19,7 @@ func TestAQuestionIsAboutTheTopicThatIsWrittenTo(t *testing.T) {
 	choose := func(topic string) {
 		s.Press("t").WaitFor("type to narrow").Type(topic).Press("enter").WaitForMatch(`batchscope .* ` + topic + ` *$`)
 	}
-	s.Press("1", "L").WaitFor("lose-ack armed")
+	s.Press("1", "L").WaitFor("fault armed")
 
 	choose(shared)
 	s.Press("space").WaitFor("Send sample records to " + shared).Press("y").WaitFor("lose-ack was taken back, since it was not armed for " + shared)

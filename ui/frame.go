@@ -146,6 +146,9 @@ func (m *model) badges() themes.Line {
 	}
 	// A lesson's own words say what its clients are doing, and its topic needs the room.
 	if m.env.Session.IsLessonTopic(m.env.Session.Topic) {
+		if !m.env.Producer.Status().Fault.Idle() {
+			add(themes.Warn, text.T("fault armed"))
+		}
 		return line
 	}
 	if traffic := m.env.SendQueue.Traffic(); traffic != nil {

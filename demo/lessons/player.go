@@ -108,6 +108,9 @@ func (p player) take(s *stage, a *Action, index int) (err error) {
 			}
 		}()
 	}
+	if a.Verb == Join {
+		p.show(func(status *Status) { status.Joined = event.Now() })
+	}
 	if a.Verb == Grow {
 		defer s.awaitPoll(p.ctx)
 	}

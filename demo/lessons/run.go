@@ -45,6 +45,8 @@ type Status struct {
 	Topic string
 	// Began is when the step's clients were set up, and Asked when the question was put.
 	Began, Asked event.Time
+	// Joined is when the latest consumer was due to be added.
+	Joined event.Time
 	// Proxy is its address, in a step that has one, and App the client that has written through it.
 	Proxy  string
 	App    event.Client

@@ -155,6 +155,10 @@ func (p *panel) rest(ctx context.Context, since time.Time, now bool) views.Effec
 	return views.After(ctx, askEvery, func() views.Effect {
 		moment := views.Moment{Since: p.status.Asked, Now: now}
 		moment.Name, moment.Last = p.step().Moment()
+		if moment.Last {
+			// What the newest consumer did may not have been traced yet, and an earlier one's must not pass for it.
+			moment.Since = max(moment.Since, p.status.Joined)
+		}
 		if moment.Name == "" || time.Since(since) > longestPoll {
 			moment.Name, moment.Last = "", true
 		}

@@ -158,6 +158,9 @@ func (d *diagram) draw(r row) themes.Line {
 	case client.side == consumers && cells+2 > d.width-right && left > d.first:
 		cut := widget.Cut(themes.Line{note}, left-d.first-3)
 		before = slices.Concat(themes.Line{d.lifelines(d.first-1, left-1-widget.Width(cut))}, cut, themes.Faint.Line(" │"))
+	case cells+2 > d.width-right && right-left-widget.Width(label)-8 > d.width-right:
+		// A long arrow to the last lifeline has more room than is left beside it.
+		label = append(label, themes.Muted.Of(" · "), note)
 	default:
 		after = themes.Line{themes.Faint.Of("│ "), note, d.lifelines(right+3+cells-1, d.width)}
 	}
