@@ -59,16 +59,26 @@ type prompt struct {
 	editor *widget.Editor
 	err    error
 	close  func()
+	// check runs work off the UI's goroutine, and drops its result if the prompt has closed meanwhile.
+	check func(work func() error, then func(error) views.Effect) views.Effect
 	// answers are the history and then what is being typed. shown is the one in the editor.
 	answers []state.Answer
 	shown   int
 }
 
-func newPrompt(request views.Prompt, close func()) *prompt {
+func (m *model) newPrompt(request views.Prompt) *prompt {
 	if request.Change == nil {
 		request.Change = func(string) {}
 	}
-	p := &prompt{Prompt: request, editor: widget.NewEditor([]byte(request.Text)), close: close}
+	p := &prompt{Prompt: request, editor: widget.NewEditor([]byte(request.Text)), close: m.closeDialog}
+	p.check = func(work func() error, then func(error) views.Effect) views.Effect {
+		return views.Await(m.env.Life, work, func(err error) views.Effect {
+			if m.dialog != p {
+				return nil
+			}
+			return then(err)
+		})
+	}
 	if p.History != nil {
 		p.answers = p.remembered()
 		p.shown = len(p.answers) - 1
@@ -92,7 +102,23 @@ func (p *prompt) recall(by int) {
 	p.Mode, p.err = p.answers[p.shown].Mode, nil
 }
 
-func (p *prompt) submit() (effect views.Effect) {
+func (p *prompt) submit() views.Effect {
+	check, checked := p.Modes[p.Mode].Check, p.answer()
+	if check == nil {
+		return p.accept()
+	}
+	return p.check(func() error { return check(checked.Text) }, func(err error) views.Effect {
+		if p.answer() != checked {
+			return nil
+		}
+		if p.err = err; err != nil {
+			return nil
+		}
+		return p.accept()
+	})
+}
+
+func (p *prompt) accept() (effect views.Effect) {
 	effect, p.err = p.Submit(p.editor.Text(), p.Mode)
 	if p.err != nil {
 		return effect

@@ -156,7 +156,7 @@ func (m *model) apply(effect views.Effect) {
 	case views.Pick:
 		m.dialog = newPicker(effect, m.closeDialog)
 	case views.Prompt:
-		m.dialog = newPrompt(effect, m.closeDialog)
+		m.dialog = m.newPrompt(effect)
 	case views.Confirm:
 		m.dialog = question{effect, m.closeDialog}
 	case views.Copy:

@@ -5,63 +5,17 @@ package ui
 import (
 	"cmp"
 	"context"
-	"io"
-	"os"
 	"slices"
-	"strings"
 	"testing"
-	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/x/ansi"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka"
 	"batchscope/kafka/groups"
 	"batchscope/kafka/kafkatest"
 	"batchscope/keymap"
-	"batchscope/state/storage"
 	"batchscope/views"
 )
-
-// driver runs the root model with no terminal, so that a test can go through all of a screen's bindings.
-type driver struct {
-	*model
-	t        *testing.T
-	messages chan tea.Msg
-}
-
-func (d driver) start(command tea.Cmd) {
-	if command == nil {
-		return
-	}
-	go func() {
-		select {
-		case d.messages <- command():
-		case <-d.env.Life.Done():
-		}
-	}()
-}
-
-func (d driver) until(text string) {
-	d.t.Helper()
-	d.start(d.started())
-	for giveUp := time.After(kafkatest.Patience); !strings.Contains(ansi.Strip(d.View()), text); {
-		select {
-		case message := <-d.messages:
-			if batch, is := message.(tea.BatchMsg); is {
-				for _, command := range batch {
-					d.start(command)
-				}
-			} else {
-				_, command := d.Update(message)
-				d.start(command)
-			}
-		case <-giveUp:
-			d.t.Fatalf("never saw %q:\n%s", text, ansi.Strip(d.View()))
-		}
-	}
-}
 
 // agree says yes to whatever is asked, with each answer that some prompt takes.
 func (d driver) agree(answers []string) {
@@ -99,16 +53,8 @@ func TestInReadOnlyModeNoActionSendsAWrite(t *testing.T) {
 	kafkatest.Must(t, err)
 	defer cluster.Close()
 
-	discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
-	kafkatest.Must(t, err)
-	defer io.Closer(discard).Close()
-
 	life, end := context.WithCancel(t.Context())
-	root, err := newModel(life, Options{Cluster: cluster, Topic: topic, Store: storage.StoreIn(t.TempDir()), Out: discard})
-	kafkatest.Must(t, err)
-	d := driver{root, t, make(chan tea.Msg)}
-	d.width, d.height = 120, 40
-	d.start(d.Init())
+	d := drive(life, t, Options{Cluster: cluster, Topic: topic})
 	move := groups.Move{Lag: groups.Lag{TopicPartition: kafka.TopicPartition{Topic: topic}}, To: 1}
 	screens := map[views.Name]string{
 		views.Flow: "lag 1", views.Topics: "offsets/s", views.Partitions: "high watermark", views.Configs: "retention.ms", views.Brokers: "brokers up", views.Compose: "Headers",

@@ -81,6 +81,8 @@ type Pick struct {
 // Mode is one way of reading what is typed at a Prompt.
 type Mode struct {
 	Name, Help string
+	// Check, if set, runs off the UI's goroutine before Submit. Its error is shown as Submit's is.
+	Check func(typed string) error
 }
 
 // Prompt asks for a line of text. An error from Submit is shown in place, and the text is kept.

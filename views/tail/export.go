@@ -31,10 +31,10 @@ func NewExport(env *views.Env, target views.OpenExport) views.View {
 func (v *exportView) Start(ctx context.Context) views.Effect {
 	var reading context.Context
 	reading, v.stop = context.WithCancel(ctx)
-	test, err := filter.New(v.target.Search.Filter)
-	if err != nil {
-		return views.Fail(err)
-	}
+	return compile(v.env.Life, v.target.Search.Filter, func(test *filter.Filter) views.Effect { return v.save(ctx, reading, test) })
+}
+
+func (v *exportView) save(ctx, reading context.Context, test *filter.Filter) views.Effect {
 	export := storage.Export{Path: v.target.Path, Records: v.target.Records, Query: v.target.Search.Query, Filter: test, Decoder: v.env.Decoder(v.target.Search.Query.Topics[0])}
 	export.Decoder.NonBlocking = false
 	// The feed is the program's, so that an export cut short by leaving this view still says so.

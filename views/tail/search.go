@@ -29,7 +29,12 @@ const (
 var modes = []views.Mode{
 	byText: {Name: "text", Help: "Scans the whole topic for this text in keys, values and headers. Case counts."},
 	byKey:  {Name: "key", Help: "Finds the records with exactly this key."},
-	byJQ:   {Name: "jq", Help: `For example .value.total > 40, over {topic, partition, offset, timestamp, key, value, headers}.`},
+	byJQ:   {Name: "jq", Help: `For example .value.total > 40, over {topic, partition, offset, timestamp, key, value, headers}.`, Check: checkJQ},
+}
+
+func checkJQ(expression string) error {
+	_, err := filter.New(filter.Spec{JQ: expression})
+	return err
 }
 
 // asker asks what to search for, and starts from its last answer.
@@ -56,9 +61,6 @@ func (a *asker) ask(ctx context.Context, env *views.Env, query consume.Query, ru
 			return views.Try(ctx, read, search), nil
 		}
 		spec, err := read()
-		if err == nil {
-			_, err = filter.New(spec)
-		}
 		if err != nil {
 			return nil, err
 		}
@@ -119,13 +121,16 @@ func (v *searchView) Start(ctx context.Context) views.Effect {
 }
 
 func (v *searchView) search(target views.OpenSearch) views.Effect {
-	test, err := filter.New(target.Filter)
-	if err != nil {
-		return views.Fail(err)
-	}
 	v.target, v.hits, v.stopped, v.cursor = target, consume.Hits{}, false, widget.Cursor{}
 	ctx := v.request.Renew(v.ctx)
-	return views.Subscribe(ctx, consume.Search(ctx, v.env.Cluster, target.Query, test, target.Filter.Key), v.take)
+	return compile(ctx, target.Filter, func(test *filter.Filter) views.Effect {
+		return views.Subscribe(ctx, consume.Search(ctx, v.env.Cluster, target.Query, test, target.Filter.Key), v.take)
+	})
+}
+
+// compile works off the UI's goroutine, since a long expression can take long.
+func compile(ctx context.Context, spec filter.Spec, then func(*filter.Filter) views.Effect) views.Effect {
+	return views.Try(ctx, func() (*filter.Filter, error) { return filter.New(spec) }, then)
 }
 
 // take keeps the selection on its hit, once the user has moved it, while earlier ones come in.
