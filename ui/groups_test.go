@@ -138,7 +138,8 @@ func TestGroupsDrawsPartitionsToMembersAndWhatARebalanceMoved(t *testing.T) {
 	join("first")
 	s := opening{view: views.Groups, topic: topic}.on(t, b.Addresses)
 
-	s.WaitFor("Stable").WaitForMatch(`p0 .*┬─▶ first *\n p1 .*╯`)
+	// Until this group is listed, the picture is of another test's.
+	s.WaitFor(group + " · Stable").WaitForMatch(`p0 .*┬─▶ first *\n p1 .*╯`)
 	join("second")
 	s.WaitForMatch(`▶ second +p\d moved from first`)
 }

@@ -2,6 +2,7 @@ package findings_test
 
 import (
 	"crypto/rand"
+	"fmt"
 	"hash/crc32"
 	"slices"
 	"testing"
@@ -27,18 +28,33 @@ func sending(faults []string, options ...kgo.Opt) func(*rig) {
 	}
 }
 
+// twiceOnPurpose is an application that itself sends one record twice, on two connections.
+// After a slow ack nothing tells that from a retry, so it tries other records until an ack is prompt.
+func twiceOnPurpose(r *rig) {
+	const prompt = 100 * time.Millisecond
+	send := func(value string) (took time.Duration) {
+		client := r.app(plain)
+		defer client.Close()
+		r.oneByOne(client, []*kgo.Record{{Value: []byte(rand.Text())}})
+		began := time.Now()
+		r.oneByOne(client, []*kgo.Record{{Value: []byte(value), Timestamp: time.UnixMilli(1_700_000_000_000)}})
+		return time.Since(began)
+	}
+	kafkatest.Eventually(r.t, func() error {
+		value := rand.Text()
+		if took := send(value); took >= prompt {
+			return fmt.Errorf("the ack took %v", took)
+		}
+		send(value)
+		return nil
+	})
+}
+
 func TestDuplicates(t *testing.T) {
 	lostAck := []string{"lose-ack,after=1"}
 	check(t, findings.Duplicates, pair{
 		flawed: sending(lostAck, plain), says: []string{"1 record was stored twice", "p0 offset 2 (also at 1)", "ack was lost (injected)", "kgo.DisableIdempotentWrite"},
-		sound: []func(*rig){sending(lostAck), sending([]string{"drop-request"}, plain), func(r *rig) {
-			// The application itself sends one record twice, on two connections.
-			for range 2 {
-				client := r.app(plain)
-				r.together(client, []*kgo.Record{{Value: []byte("ping"), Timestamp: time.UnixMilli(1_700_000_000_000)}})
-				client.Close()
-			}
-		}},
+		sound: []func(*rig){sending(lostAck), sending([]string{"drop-request"}, plain), twiceOnPurpose},
 	})
 }
 
