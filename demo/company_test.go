@@ -1,9 +1,13 @@
 package demo_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"net"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -153,8 +157,19 @@ func TestTheClusterClosesWhileTheCompanyIsStillStarting(t *testing.T) {
 	t.Parallel()
 	cluster, err := demo.Start(demo.Options{})
 	kafkatest.Must(t, err)
-	b := kafkatest.At(t, cluster.Addresses)
+	// Connected first, since another test's broker may take a port as soon as it is free.
+	var conns []net.Conn
+	for _, address := range cluster.Addresses {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
+		kafkatest.Must(t, err)
+		defer conn.Close()
+		conns = append(conns, conn)
+	}
 	cluster.Close()
-	_, err = b.Cluster().Metadata(t.Context())
-	kafkatest.Says(t, err, "cannot reach Kafka")
+	for _, conn := range conns {
+		kafkatest.Must(t, conn.SetReadDeadline(time.Now().Add(time.Minute)))
+		if _, err := conn.Read(make([]byte, 1)); !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) {
+			t.Errorf("the broker at %s kept its connection: %v", conn.RemoteAddr(), err)
+		}
+	}
 }
