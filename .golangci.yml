@@ -2,6 +2,7 @@ version: "2"
 
 run:
   tests: true
+  timeout: 10m
 
 linters:
   default: standard
