@@ -173,7 +173,8 @@ func TestAFolderThatCannotBeWrittenStopsNeitherTheStartNorASend(t *testing.T) {
 	b := kafkatest.New(t)
 	// A file in the folder's place refuses even root.
 	s := opening{view: views.Compose, topic: b.Topic(1), store: storage.StoreIn(kafkatest.NewFolder(t).Write("taken"))}.on(t, b.Addresses)
-	s.Type("precious").Press("f2").Type("name").Press("enter").WaitFor("not a directory", "Key precious")
+	// The start reports the folder too, and that message must not pass for the save's.
+	s.WaitFor("not a directory").Type("precious").WaitForNo("not a directory").Press("f2").Type("name").Press("enter").WaitFor("not a directory", "Key precious")
 	s.Press("ctrl+c").WaitFor("Quit now?", "unsent text").Press("n").WaitForNo("Quit now?")
 	s.Press("ctrl+s").WaitFor("offset 0").Escape(outOfField).Press("7").WaitFor("lost-ack")
 }

@@ -3,6 +3,7 @@ package compose
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"batchscope/keymap"
@@ -92,9 +93,11 @@ func (v *view) askName() views.Effect {
 		}
 		draft := *v.draft()
 		save := func() views.Effect {
-			v.composer.Unkept = false
 			return views.Await(v.env.Life, v.env.SendQueue.Aside(func() error { return v.env.Store.SaveDraft(name, draft) }), func(err error) views.Effect {
-				v.composer.Unkept = v.composer.Unkept || err != nil
+				// Until now the save could fail, so quitting had to ask.
+				if err == nil && reflect.DeepEqual(draft, *v.draft()) {
+					v.composer.Unkept = false
+				}
 				return outcome(err, "Saved the draft "+name)
 			})
 		}
