@@ -31,7 +31,7 @@ func TestThrottled(t *testing.T) {
 			Entity: kadm.ClientQuotaEntity{{Type: "client-id", Name: &id}}, Ops: []kadm.AlterClientQuotaOp{{Key: "producer_byte_rate", Value: rate}},
 		}})
 		must(t, err)
-		client := r.named(id, uncompressed)
+		client := r.named(id, uncompressed())
 		kafkatest.Eventually(t, func() error {
 			r.together(client, orders(10, 1))
 			if seen := r.Seen(id); seen.Usage.Sent.Records < 100 && !want || findings.Has(findings.Of(r.Journal.Snapshot(), seen), findings.Throttled) != want {

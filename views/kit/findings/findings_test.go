@@ -15,10 +15,10 @@ import (
 	"batchscope/views/kit/findings"
 )
 
-var (
-	plain        = kgo.DisableIdempotentWrite()
-	uncompressed = kgo.ProducerBatchCompression(kgo.NoCompression())
-)
+var plain = kgo.DisableIdempotentWrite()
+
+// uncompressed makes the option anew, since each client writes to the option's list of codecs.
+func uncompressed() kgo.Opt { return kgo.ProducerBatchCompression(kgo.NoCompression()) }
 
 // sending is a client that sends three records, one by one, under some faults.
 func sending(faults []string, options ...kgo.Opt) func(*rig) {
@@ -111,7 +111,7 @@ func TestErrors(t *testing.T) {
 	check(t, findings.Errors, pair{
 		flawed: func(r *rig) {
 			small := r.broker.Topic(1, "max.message.bytes=1000")
-			kafkatest.Says(r.t, r.app(uncompressed).ProduceSync(r.t.Context(), &kgo.Record{Topic: small, Value: make([]byte, 2000)}).FirstErr(), "MESSAGE_TOO_LARGE")
+			kafkatest.Says(r.t, r.app(uncompressed()).ProduceSync(r.t.Context(), &kgo.Record{Topic: small, Value: make([]byte, 2000)}).FirstErr(), "MESSAGE_TOO_LARGE")
 		},
 		says: []string{"Produce met MESSAGE_TOO_LARGE once"},
 		sound: []func(*rig){func(r *rig) {
@@ -191,29 +191,29 @@ func TestMetadataStorm(t *testing.T) {
 }
 
 func TestTinyBatches(t *testing.T) {
-	oneEach := []kgo.Opt{kgo.ProducerBatchMaxBytes(512), uncompressed}
+	oneEach := kgo.ProducerBatchMaxBytes(512)
 	check(t, findings.TinyBatches, pair{
 		partitions: 50,
 		flawed: func(r *rig) {
-			client := r.app(oneEach...)
+			client := r.app(oneEach, uncompressed())
 			r.until(func() { r.together(client, orders(200, 1)) })
 		},
 		says: []string{"Waiting 100 ms would have made", "kgo.ProducerLinger"},
 		// As small, but each is alone in its partition, so waiting would not help.
 		sound: []func(*rig){func(r *rig) {
-			r.together(r.app(append(oneEach, kgo.RecordPartitioner(kgo.RoundRobinPartitioner()))...), orders(50, 50))
+			r.together(r.app(oneEach, uncompressed(), kgo.RecordPartitioner(kgo.RoundRobinPartitioner())), orders(50, 50))
 		}},
 	})
 }
 
 func TestNoCompression(t *testing.T) {
 	check(t, findings.NoCompression, pair{
-		flawed: func(r *rig) { r.together(r.app(uncompressed), orders(1000, 9)) }, says: []string{"With zstd", "kgo.ZstdCompression"},
+		flawed: func(r *rig) { r.together(r.app(uncompressed()), orders(1000, 9)) }, says: []string{"With zstd", "kgo.ZstdCompression"},
 		sound: []func(*rig){func(r *rig) { r.together(r.app(), orders(1000, 9)) }, func(r *rig) {
 			noise := make([]byte, 200<<10)
 			_, err := rand.Read(noise)
 			must(r.t, err)
-			r.together(r.app(uncompressed), []*kgo.Record{{Value: noise}})
+			r.together(r.app(uncompressed()), []*kgo.Record{{Value: noise}})
 		}},
 	})
 }
