@@ -63,6 +63,8 @@ func TestReordered(t *testing.T) {
 		return func(r *rig) {
 			client := r.app(options...)
 			r.oneByOne(client, orders(2, 1))
+			// The proxy counts after it forwards. A late count would pass for the next record's, and two would share a batch.
+			r.await(func() bool { return r.Seen("app").Usage.Sent.Records == 2 })
 			r.Inject("error=NOT_ENOUGH_REPLICAS,delay=2s")
 			r.overlapping(client, orders(4, 1)[2:])
 		}
