@@ -48,7 +48,12 @@ func (g *described) against(topics map[string]kafka.Topic, bounds map[kafka.Topi
 	for name := range g.topics {
 		for _, p := range topics[name].Partitions {
 			tp := topics[name].At(p.ID)
-			places[tp] = Lag{TopicPartition: tp, Bounds: bounds[tp], Committed: -1}
+			place := Lag{TopicPartition: tp, Bounds: bounds[tp], Committed: -1}
+			// A start offset that could not be read must not pass for none, with all records unread.
+			if _, read := g.commits[tp]; !read && g.startsErr != nil {
+				place.Bounds = kafka.Bounds{Err: g.startsErr}
+			}
+			places[tp] = place
 		}
 	}
 	for tp, committed := range g.commits {
