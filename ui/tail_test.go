@@ -138,7 +138,13 @@ func TestEscStopsASearchAndItSaysHowFarItGot(t *testing.T) {
 	s.Escape("stopped · scanned")
 
 	path := filepath.Join(t.TempDir(), "hits.jsonl")
-	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("Export", "scanning").Press("q").WaitFor("will first stop the export").Press("y")
+	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("Export", "scanning")
+	// The export begins only once its filter is compiled.
+	kafkatest.Eventually(t, func() error {
+		_, err := os.Stat(path)
+		return err
+	})
+	s.Press("q").WaitFor("will first stop the export").Press("y")
 	kafkatest.Must(t, s.ended())
 	s.WaitFor("Stopped the export to")
 	if _, err := os.Stat(path); err == nil {
