@@ -136,7 +136,7 @@ func TestAFencedProducerSaysSoAndRecovers(t *testing.T) {
 	s := opening{view: views.Compose, topic: topic}.on(t, b.Addresses)
 
 	s.Press("tab").Type("A").WaitFor("Value A")
-	s.Escape(outOfField).Press("B", "ctrl+s").WaitFor("txn open: 1").Press("F").WaitFor("A second producer has taken")
+	s.Escape(outOfField).Press("B", "ctrl+s").WaitFor("txn open: 1", "offset 0").Press("F").WaitFor("A second producer has taken")
 	s.Press("C").WaitFor("another producer has taken", "R recover").Press("R").WaitFor("A new producer holds")
 	s.Press("enter").Type("B").Press("ctrl+s").WaitFor("txn open: 1")
 	s.Escape(outOfField).Press("C").WaitFor("Committed 1 record").Press("1").WaitFor("[a]✗ ABORT [b] COMMIT").Press("tab").WaitFor("fenced 1")
