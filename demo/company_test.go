@@ -167,7 +167,7 @@ func TestTheClusterClosesWhileTheCompanyIsStillStarting(t *testing.T) {
 	}
 	cluster.Close()
 	for _, conn := range conns {
-		kafkatest.Must(t, conn.SetReadDeadline(time.Now().Add(time.Minute)))
+		kafkatest.Must(t, conn.SetReadDeadline(time.Now().Add(kafkatest.Patience)))
 		if _, err := conn.Read(make([]byte, 1)); !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) {
 			t.Errorf("the broker at %s kept its connection: %v", conn.RemoteAddr(), err)
 		}

@@ -74,8 +74,6 @@ type described struct {
 	topics    map[string]bool
 	commits   map[kafka.TopicPartition]int64
 	shareLags map[kafka.TopicPartition]int64
-	// startsErr says why some of a share group's start offsets could not be read.
-	startsErr error
 }
 
 // Observe describes the groups in scope.

@@ -50,8 +50,8 @@ func (g *described) against(topics map[string]kafka.Topic, bounds map[kafka.Topi
 			tp := topics[name].At(p.ID)
 			place := Lag{TopicPartition: tp, Bounds: bounds[tp], Committed: -1}
 			// A start offset that could not be read must not pass for none, with all records unread.
-			if _, read := g.commits[tp]; !read && g.startsErr != nil {
-				place.Bounds = kafka.Bounds{Err: g.startsErr}
+			if _, read := g.commits[tp]; !read && g.Protocol == Share && g.Err != nil {
+				place.Bounds = kafka.Bounds{Err: g.Err}
 			}
 			places[tp] = place
 		}

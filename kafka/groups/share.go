@@ -36,7 +36,6 @@ func (o *Observer) describeShared(ctx context.Context, all map[string]*described
 			if o.accept(all[name], starts.Err) {
 				all[name].takeStarts(starts.Offsets)
 			}
-			all[name].startsErr = all[name].Err
 		}
 	})
 }
