@@ -5,7 +5,6 @@ package kafkatest
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -181,40 +180,6 @@ func (b *Broker) DeleteTopic(topic string) {
 func (b *Broker) Remake(topic string, partitions int32) {
 	b.t.Helper()
 	b.create(topic, partitions, nil)
-}
-
-// Leader is the broker that leads a partition.
-func (b *Broker) Leader(topic string, partition int32) int32 {
-	b.t.Helper()
-	return b.partition(topic, partition).Leader
-}
-
-func (b *Broker) partition(topic string, partition int32) kmsg.MetadataResponseTopicPartition {
-	b.t.Helper()
-	reply, err := metadataOf(topic).RequestWith(b.t.Context(), b.client)
-	Must(b.t, err)
-	partitions := reply.Topics[0].Partitions
-	return partitions[slices.IndexFunc(partitions, func(p kmsg.MetadataResponseTopicPartition) bool { return p.Partition == partition })]
-}
-
-// MoveLeader hands a partition to another of its replicas.
-func (b *Broker) MoveLeader(topic string, partition int32) {
-	b.t.Helper()
-	p := b.partition(topic, partition)
-	replicas := append(slices.DeleteFunc(p.Replicas, func(id int32) bool { return id == p.Leader }), p.Leader)
-	if b.Fake != nil {
-		Must(b.t, b.Fake.MoveTopicPartition(topic, partition, replicas[0]))
-		return
-	}
-	_, err := b.Admin.AlterPartitionAssignments(b.t.Context(), kadm.AlterPartitionAssignmentsReq{topic: {partition: replicas}})
-	Must(b.t, err)
-	Eventually(b.t, func() error {
-		_, err := b.Admin.ElectLeaders(b.t.Context(), kadm.ElectPreferredReplica, kadm.TopicsSet{topic: {partition: {}}})
-		if leader := b.Leader(topic, partition); leader != replicas[0] {
-			return errors.Join(fmt.Errorf("broker %d still leads", leader), err)
-		}
-		return nil
-	})
 }
 
 func metadataOf(topic string) *kmsg.MetadataRequest {

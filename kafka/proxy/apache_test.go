@@ -59,7 +59,8 @@ func acrossALeaderMove(t *testing.T, b *kafkatest.Broker, topic, family, role st
 	writes, reads := kafkatest.Proxy(t, b.Cluster()), kafkatest.Proxy(t, b.Cluster())
 	producer := kafkatest.StartClient(t, family, "produce", writes.Address(), topic)
 	consumer := kafkatest.StartClient(t, append([]string{family, role, reads.Address(), topic, topic}, settings...)...)
-	const unread = 10
+	// Only kcat holds some of its input back. The rest is awaited, since a leader move can lose an acks=1 record that no follower has.
+	unread := map[string]int{"kcat": 10}[family]
 	feed(producer, 0, half)
 	awaitPrinted(t, consumer, half-unread)
 	for partition := range b.Ends(topic) {
