@@ -3,6 +3,10 @@ package ui_test
 import (
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
 	"batchscope/kafka/kafkatest"
 	"batchscope/views"
 )
@@ -38,4 +42,48 @@ func TestOurShareConsumerAnswersByKeyAndItsGroupIsListed(t *testing.T) {
 	s.Escape("lag trend").WaitForMatch(`workers +share +1 +1 `)
 	s.Press("2").WaitFor("workers (share)")
 	s.Press("1").WaitFor("workers")
+}
+
+func TestStartOffsetsThatCannotBeReadGiveNoFigureOnAnyScreen(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	topic := b.Topic(1)
+	b.ShareFromStart("workers")
+	b.Write(topic, kafkatest.Values(0, "first", "second", "third")...)
+	member := b.Client(kgo.ShareGroup("workers"), kgo.ConsumeTopics(topic))
+	kafkatest.Must(t, member.PollRecords(t.Context(), 1).Err())
+	b.Fake.ControlKey(kmsg.DescribeShareGroupOffsets.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		b.Fake.KeepControl()
+		reply := request.ResponseKind().(*kmsg.DescribeShareGroupOffsetsResponse)
+		reply.Groups = []kmsg.DescribeShareGroupOffsetsResponseGroup{{GroupID: "workers", ErrorCode: kerr.UnknownServerError.Code}}
+		return reply, nil, true
+	})
+	s := opening{view: views.Groups, topic: topic, width: 120, height: 36}.on(t, b.Addresses)
+
+	s.WaitFor("lag not known").WaitForMatch(`workers +share +1 +– +– .*unknown`)
+	s.Press("enter").WaitForMatch(`p0 +kgo +– +– +– +– .*unknown`)
+	s.Press("2").WaitFor("workers (share) lag not known")
+	s = opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
+	s.WaitFor("third").Press("enter").WaitFor("not known for workers").WaitForNo("not yet")
+}
+
+func TestALagThatLeavesOutAPartitionIsGivenAsTheLeast(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	topic := b.Topic(2)
+	b.Write(topic, kafkatest.Values(0, "a", "b", "c")...)
+	b.Commit("readers", topic, map[int32]int64{0: 1, 1: 0})
+	// On a broker of its own, p1 is asked for in a request of its own.
+	if b.Leader(topic, 0) == b.Leader(topic, 1) {
+		b.MoveLeader(topic, 1)
+	}
+	b.Fake.ControlKey(kmsg.ListOffsets.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		b.Fake.KeepControl()
+		reply := request.ResponseKind().(*kmsg.ListOffsetsResponse)
+		reply.Topics = []kmsg.ListOffsetsResponseTopic{{Topic: topic, Partitions: []kmsg.ListOffsetsResponseTopicPartition{{Partition: 1, ErrorCode: kerr.UnknownServerError.Code}}}}
+		return reply, nil, request.(*kmsg.ListOffsetsRequest).Topics[0].Partitions[0].Partition == 1
+	})
+	s := opening{view: views.Groups, topic: topic}.on(t, b.Addresses)
+
+	s.WaitFor("lag at least 2 · at least 2 unread", "lag where it is known")
 }

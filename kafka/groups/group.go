@@ -99,6 +99,11 @@ func (l Lag) Deleted() int64 {
 	return max(0, l.Start-l.Committed)
 }
 
+// Complete reports whether all of the group and its partitions could be read. If not, Lag and Unread may be too low.
+func (g Group) Complete() bool {
+	return g.Err == nil && !slices.ContainsFunc(g.Partitions, func(l Lag) bool { return l.Err != nil })
+}
+
 // Lag sums the partitions' lag where it is known and not negative.
 func (g Group) Lag() (total int64) {
 	for _, l := range g.Partitions {

@@ -36,8 +36,7 @@ type memberRow struct {
 }
 
 func newGroupRow(g groups.Group) groupRow {
-	whole := g.Err == nil && !slices.ContainsFunc(g.Partitions, func(l groups.Lag) bool { return l.Err != nil })
-	row := groupRow{Group: g.Name, Type: g.Protocol, State: g.State, Lag: known(g.Lag(), whole), Topics: append([]string{}, g.Topics()...)}
+	row := groupRow{Group: g.Name, Type: g.Protocol, State: g.State, Lag: known(g.Lag(), g.Complete()), Topics: append([]string{}, g.Topics()...)}
 	if g.Err == nil {
 		row.Members = []memberRow{}
 	}

@@ -144,7 +144,7 @@ func (v *view) places(g groups.Group, width, height int) []themes.Line {
 
 func (v *view) place(l groups.Lag) widget.Row {
 	place, touched := v.ourGroup.Places[l.Partition]
-	member, position, committed, end := cells.Missing, cells.Missing, themes.Muted.Line("no commit"), cells.Missing
+	member, position, end := cells.Missing, cells.Missing, cells.Missing
 	var fate themes.Line
 	still := text.Duration(v.ourGroup.StoodStill(l.Partition))
 	switch {
@@ -170,11 +170,8 @@ func (v *view) place(l groups.Lag) widget.Row {
 	if touched && place.Position >= 0 {
 		position = cells.Count(place.Position)
 	}
-	if l.Committed >= 0 {
-		committed = cells.Count(l.Committed)
-	}
 	if l.Err == nil {
 		end = cells.Count(max(l.End, place.Position))
 	}
-	return widget.Row{{cells.Partition(l.Partition)}, member, position, committed, end, fate}
+	return widget.Row{{cells.Partition(l.Partition)}, member, position, cells.Commit(l), end, fate}
 }

@@ -13,6 +13,7 @@ import (
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
+	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
@@ -42,7 +43,7 @@ func (v *view) renderShared(g groups.Group, width, height int) []themes.Line {
 		}
 	}
 	if len(starts) > 0 {
-		lines = append(lines, widget.Cut(themes.Plain.Line(" "+text.Dots("lag "+text.Count(g.Lag()), "start offsets: "+text.Dots(starts...))), width))
+		lines = append(lines, widget.Cut(themes.Plain.Line(" "+text.Dots("lag "+report.GroupTotal(g, g.Lag()), "start offsets: "+text.Dots(starts...))), width))
 	}
 	var deliveries []consumers.Delivery
 	for _, m := range v.ourGroup.Members {

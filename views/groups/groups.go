@@ -153,7 +153,7 @@ func (v *listView) table(rows []groups.Group, width int) widget.Table {
 				return widget.Row{themes.Plain.Line(g.Name), kind, cells.Missing, cells.Missing, cells.Missing, nil, note}
 			}
 			return widget.Row{
-				themes.Plain.Line(g.Name), kind, cells.Count(len(g.Members)), cells.Count(g.Lag()), cells.Count(g.Unread()),
+				themes.Plain.Line(g.Name), kind, cells.Count(len(g.Members)), totalCell(g, g.Lag()), totalCell(g, g.Unread()),
 				widget.Sparkline(themes.Accent, stats.Values(history.Series(g)), min(30, width/7)),
 				{cells.Status(history.JudgeGroup(g).Status)}, themes.Muted.Line(strings.Join(g.Topics(), ", ")),
 			}

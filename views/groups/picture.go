@@ -13,6 +13,7 @@ import (
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
+	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
@@ -20,8 +21,12 @@ import (
 // picture draws who reads what, with a chart of the lag beside it or below it. It takes all of height if there is room for the chart.
 func picture(env *views.Env, g groups.Group, width, height int) []themes.Line {
 	const besideFrom, readersCells = 150, 96
+	title := "lag"
+	if !g.Complete() {
+		title = "lag where it is known"
+	}
 	chart := func(width, height int) []themes.Line {
-		return cells.Chart("lag", env.Session.Lag.Series(g), width, height)
+		return cells.Chart(title, env.Session.Lag.Series(g), width, height)
 	}
 	var moves []stats.Handover
 	if rebalances := env.Session.Rebalances.Of(g.Name); len(rebalances) > 0 {
@@ -113,7 +118,7 @@ func readers(g groups.Group, moves []stats.Handover, width, height int) []themes
 func lagWords(l groups.Lag) string {
 	switch {
 	case l.Err != nil:
-		return "not known"
+		return report.NotKnown
 	case l.Committed < 0:
 		return "no commit"
 	}

@@ -90,7 +90,7 @@ func (v *resetView) Bindings() []views.Binding {
 func (v *resetView) apply(changed []groups.Move) views.Effect {
 	before := make([]string, len(changed))
 	for i, move := range changed {
-		before[i] = move.String() + " " + commitCell(move.Lag)[0].Text
+		before[i] = move.String() + " " + cells.Commit(move.Lag)[0].Text
 	}
 	done := views.Notice{Level: views.Result, Text: "Moved the offsets of " + v.reset.Group + ". They were: " + strings.Join(before, "; ") + "."}
 	return topicadmin.Change(v.env, done, func(ctx context.Context) error { return v.reset.Apply(ctx, v.env.Cluster) }, topicadmin.CloseIfInFront(v.ctx, v.env))
@@ -113,7 +113,7 @@ func (v *resetView) Render(width, height int) []themes.Line {
 			if move.Changes() {
 				after, lagAfter = themes.Accent.Line(text.Count(move.To)), themes.Accent.Line(text.Count(move.End-move.To))
 			}
-			return widget.Row{themes.Plain.Line(move.Topic), {cells.Partition(move.Partition)}, commitCell(move.Lag), after, lagCell(move.Lag), lagAfter, themes.Warn.Line(move.Note)}
+			return widget.Row{themes.Plain.Line(move.Topic), {cells.Partition(move.Partition)}, cells.Commit(move.Lag), after, lagCell(move.Lag), lagAfter, themes.Warn.Line(move.Note)}
 		},
 	}.Render(&v.cursor, width, height-len(lines))...)
 }

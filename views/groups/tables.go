@@ -73,17 +73,21 @@ func standing(env *views.Env, g groups.Group, width int) []themes.Line {
 	if g.Err != nil && len(g.Partitions) == 0 {
 		return widget.Paragraph(themes.Warn, "Its members and lag are not known: "+g.Err.Error(), width)
 	}
-	figures := themes.Line{
-		themes.Muted.Of(" lag "), themes.Strong.Of(text.Count(g.Lag())), themes.Muted.Of(" · " + text.Dots(text.Count(g.Unread())+" unread", course(verdict.Trend, g.Lag()))),
+	figures := themes.Line{themes.Muted.Of(" lag "), themes.Strong.Of(report.GroupTotal(g, g.Lag()))}
+	if unread := report.GroupTotal(g, g.Unread()); g.Complete() {
+		figures = append(figures, themes.Muted.Of(" · "+text.Dots(unread+" unread", course(verdict.Trend, g.Lag()))))
+	} else if unread != report.NotKnown {
+		// The trend of only some partitions would pass for the group's.
+		figures = append(figures, themes.Muted.Of(" · "+unread+" unread"))
 	}
 	return append([]themes.Line{widget.Cut(figures, width), {widget.Space(1), cells.Status(verdict.Status), themes.Muted.Of(": " + verdict.Reason)}}, topology(g, width)...)
 }
 
-func commitCell(l groups.Lag) themes.Line {
-	if l.Committed < 0 {
-		return themes.Muted.Line("no commit")
+func totalCell(g groups.Group, sum int64) themes.Line {
+	if total := report.GroupTotal(g, sum); total != report.NotKnown {
+		return themes.Plain.Line(total)
 	}
-	return cells.Count(l.Committed)
+	return cells.Missing
 }
 
 func lagCell(l groups.Lag) themes.Line {
@@ -135,7 +139,7 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 				status = append(status, themes.Muted.Of(" · "+note))
 			}
 			return widget.Row{
-				topic, {cells.Partition(l.Partition)}, member, commitCell(l), end, lagCell(l), unread, age,
+				topic, {cells.Partition(l.Partition)}, member, cells.Commit(l), end, lagCell(l), unread, age,
 				cells.Rate(stats.Rate{Known: verdict.Trend.Known, PerSecond: verdict.Trend.Consuming}), themes.Plain.Line(catchUp(verdict.Trend, l.Lag())), status,
 			}
 		},

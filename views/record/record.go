@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"batchscope/kafka"
@@ -78,36 +79,42 @@ func (v *view) Render(width, height int) []themes.Line {
 // readers says which groups have committed past the record.
 func (v *view) readers(width int) []themes.Line {
 	const mostLines = 3
-	var passed, notYet []string
+	var passed, notYet, unknown []string
 	for _, g := range v.groups.Value.Groups {
-		if place, reads := g.In(v.row.TopicPartition); reads && place.Committed > v.row.Offset {
+		switch place, reads := g.In(v.row.TopicPartition); {
+		case !reads:
+		case place.Committed > v.row.Offset:
 			passed = append(passed, g.Name)
-		} else if reads {
+		case place.Committed < 0 && g.Err != nil:
+			unknown = append(unknown, g.Name)
+		default:
 			notYet = append(notYet, g.Name)
 		}
 	}
-	words := func(label string, names []string) string {
-		if len(names) == 0 {
-			return ""
-		}
-		return label + text.Dots(names...)
+	var named, counted []string
+	if err := v.groups.Value.Incomplete; err != nil {
+		named, counted = []string{"some may be missing: " + kafka.Brief(err)}, []string{"some may be missing"}
 	}
+	list := func(label string, names []string) {
+		if len(names) > 0 {
+			named, counted = append(named, label+text.Dots(names...)), append(counted, label+text.Count(len(names)))
+		}
+	}
+	list("passed by ", passed)
+	list("not yet passed by ", notYet)
+	list("not known for ", unknown)
 	summary := "asking…"
-	switch incomplete := v.groups.Value.Incomplete; {
+	switch {
 	case v.groups.Err != nil:
 		summary = "not known: " + kafka.Brief(v.groups.Err)
-	case incomplete != nil:
-		summary = "some may be missing: " + kafka.Brief(incomplete) + "   " + words("passed by ", passed) + "   " + words("not yet by ", notYet)
-	case len(passed) > 0 && len(notYet) > 0:
-		summary = words("passed by ", passed) + "; " + words("not yet by ", notYet)
-	case len(passed)+len(notYet) > 0:
-		summary = words("passed by ", passed) + words("not yet passed by ", notYet)
+	case len(named) > 0:
+		summary = strings.Join(named, "; ")
 	case !v.groups.At.IsZero():
 		summary = "none reads this topic"
 	}
 	lines := widget.Wrap(themes.Plain, summary, width-labelCells-1)
-	if len(lines) > mostLines {
-		lines = []themes.Line{themes.Plain.Line(fmt.Sprintf("passed by %d, not yet by %d", len(passed), len(notYet)))}
+	if len(lines) > mostLines && len(counted) > 0 {
+		lines = widget.Wrap(themes.Plain, strings.Join(counted, "; "), width-labelCells-1)
 	}
 	lines = widget.Indent(labelCells, lines...)
 	lines[0] = cells.Labelled("groups", labelCells, lines[0][1:]...)

@@ -14,6 +14,7 @@ import (
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
+	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
@@ -125,7 +126,7 @@ func (d *detail) readerLines() (lines []themes.Line) {
 		if g.Protocol == groups.Share || g.Protocol == groups.Streams {
 			name += " (" + g.Protocol + ")"
 		}
-		lines = append(lines, themes.Line{themes.Plain.Of(name), themes.Muted.Of("  lag " + text.Count(g.Lag()) + " "), cells.Status(d.env.Session.Lag.JudgeGroup(g).Status)})
+		lines = append(lines, themes.Line{themes.Plain.Of(name), themes.Muted.Of("  lag " + report.GroupTotal(g, g.Lag()) + " "), cells.Status(d.env.Session.Lag.JudgeGroup(g).Status)})
 	}
 	switch {
 	case d.polled.groupErr != nil:

@@ -11,6 +11,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/event"
+	"batchscope/kafka/groups"
 	"batchscope/kafka/serde"
 	"batchscope/keymap"
 	"batchscope/state/stats"
@@ -41,6 +42,17 @@ func Count[N int | int32 | int64](n N) themes.Line { return themes.Plain.Line(te
 
 // Missing stands for a figure that is not known.
 var Missing = themes.Muted.Line("–")
+
+// Commit is a group's commit in a partition, or a share group's start offset.
+func Commit(l groups.Lag) themes.Line {
+	switch {
+	case l.Committed >= 0:
+		return Count(l.Committed)
+	case l.Err != nil:
+		return Missing
+	}
+	return themes.Muted.Line("no commit")
+}
 
 // Rate is offsets a second.
 func Rate(rate stats.Rate) themes.Line {

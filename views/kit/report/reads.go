@@ -65,6 +65,20 @@ func HeldBack(offsets int64) string {
 	return text.Plural(offsets, "offset") + " behind an open transaction"
 }
 
+// NotKnown is GroupTotal's answer when it has no figure.
+const NotKnown = "not known"
+
+// GroupTotal is a sum over a group's partitions, and says so if it leaves some out.
+func GroupTotal(g groups.Group, sum int64) string {
+	switch {
+	case g.Complete():
+		return text.Count(sum)
+	case sum > 0:
+		return "at least " + text.Count(sum)
+	}
+	return NotKnown
+}
+
 // LagNote says what the lag figure alone would hide, or "" if nothing.
 func LagNote(l groups.Lag) string {
 	switch {
