@@ -13,21 +13,21 @@ import (
 // Leader is the broker that leads a partition.
 func (b *Broker) Leader(topic string, partition int32) int32 {
 	b.t.Helper()
-	return b.partition(topic, partition).Leader
+	return b.partition(b.client, topic, partition).Leader
 }
 
-func (b *Broker) partition(topic string, partition int32) kmsg.MetadataResponseTopicPartition {
+func (b *Broker) partition(asked kmsg.Requestor, topic string, partition int32) kmsg.MetadataResponseTopicPartition {
 	b.t.Helper()
-	reply, err := metadataOf(topic).RequestWith(b.t.Context(), b.client)
+	reply, err := metadataOf(topic).RequestWith(b.t.Context(), asked)
 	Must(b.t, err)
 	partitions := reply.Topics[0].Partitions
 	return partitions[slices.IndexFunc(partitions, func(p kmsg.MetadataResponseTopicPartition) bool { return p.Partition == partition })]
 }
 
-// MoveLeader hands a partition to another of its replicas, and waits until the old leader has given it up.
+// MoveLeader hands a partition to another of its replicas, and waits until every broker knows it.
 func (b *Broker) MoveLeader(topic string, partition int32) {
 	b.t.Helper()
-	p := b.partition(topic, partition)
+	p := b.partition(b.client, topic, partition)
 	replicas := append(slices.DeleteFunc(p.Replicas, func(id int32) bool { return id == p.Leader }), p.Leader)
 	if b.Fake != nil {
 		Must(b.t, b.Fake.MoveTopicPartition(topic, partition, replicas[0]))
@@ -37,8 +37,10 @@ func (b *Broker) MoveLeader(topic string, partition int32) {
 	Must(b.t, err)
 	Eventually(b.t, func() error {
 		_, err := b.Admin.ElectLeaders(b.t.Context(), kadm.ElectPreferredReplica, kadm.TopicsSet{topic: {partition: {}}})
-		if leader := b.Leader(topic, partition); leader != replicas[0] {
-			return errors.Join(fmt.Errorf("broker %d still leads", leader), err)
+		for _, broker := range b.client.SeedBrokers() {
+			if leader := b.partition(broker, topic, partition).Leader; leader != replicas[0] {
+				return errors.Join(fmt.Errorf("broker %d still leads", leader), err)
+			}
 		}
 		return nil
 	})
