@@ -94,7 +94,7 @@ func TestAcksZeroClaimsNoOffsetAndLosesADroppedRecord(t *testing.T) {
 	s := opening{view: views.Compose, topic: topic, sandbox: true, settings: []string{"acks=0"}}.on(t, b.Addresses)
 
 	s.Press("tab").Type("A").WaitFor("Value A")
-	s.Escape(outOfField).Press("D", "ctrl+s").WaitFor("offset unknown").Press("b").WaitFor("no offset is known")
+	s.Escape(outOfField).Press("D", "ctrl+s").WaitFor("offset unknown", "was injected").Press("b").WaitFor("no offset is known")
 	s.Press("enter").Type("B").Press("ctrl+s").WaitFor("value 2 B")
 	s.Escape(outOfField).Press("1").WaitFor("lost: request dropped (simulated)").Press("4").WaitFor("p0 0 (null) AB")
 	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "AB")
