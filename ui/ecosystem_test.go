@@ -54,7 +54,7 @@ func TestAKeyIsSoughtByALocalSchemaAndOfferedAgainAsJSON(t *testing.T) {
 	b.Write(topic, &kgo.Record{Key: []byte("\x0a\x04late"), Value: []byte("first")}, &kgo.Record{Key: []byte("\x0a\x04cold"), Value: []byte("second")})
 	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
 	s.WaitFor("second").Press("$", "down", "enter").Type("../kafka/schema/testdata/shop.proto").Press("enter").WaitFor("shop.Refund")
-	s.Type("Refund").Press("enter").WaitForNo("shop.Refund")
+	s.Type("Refund").Press("enter").WaitFor(`{"reason":`)
 	s.Press("/", "tab").Type(`{"reason":"late"`).Press("enter").WaitFor("not JSON: line 1, column 16")
 	s.Press("/").Type("}").Press("enter").WaitFor("1 hit", "first").WaitForNo("second")
 	s.Press("/").WaitFor("exactly this key").Press("left", "left", "backspace", "backspace", "backspace", "backspace").Type("cold").Press("enter").WaitFor("second", "1 hit")
