@@ -42,11 +42,17 @@ func TestAFlushAfterStoppingTrafficCoversItsLastRecord(t *testing.T) {
 func TestARecordOnItsWayToTheProducerCountsAsUnsettled(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.New(t)
-	producer := produce.New(b.Cluster(), kafkatest.Settings(t, "linger.ms=60000", "batch.size=1000000"), nil)
+	cluster, topic := b.Cluster(), b.Topic(1)
+	// In short rounds, since on a busy machine one long round outlasts the longest linger.
+	for range 6 {
+		countWhileLingering(t, produce.New(cluster, kafkatest.Settings(t, "linger.ms=60000"), nil), topic)
+	}
+}
+
+func countWhileLingering(t *testing.T, producer *produce.Producer, topic string) {
 	queue := produce.NewSendQueue(producer)
 	defer queue.Close(t.Context())
-	topic := b.Topic(1)
-	for sent := int64(1); sent <= 500; sent++ {
+	for sent := int64(1); sent <= 25; sent++ {
 		queue.Send(&produce.Message{Topic: topic})
 		var handed atomic.Bool
 		queue.Do(func(context.Context) error {
