@@ -52,12 +52,7 @@ func TestStartOffsetsThatCannotBeReadGiveNoFigureOnAnyScreen(t *testing.T) {
 	b.Write(topic, kafkatest.Values(0, "first", "second", "third")...)
 	member := b.Client(kgo.ShareGroup("workers"), kgo.ConsumeTopics(topic))
 	kafkatest.Must(t, member.PollRecords(t.Context(), 1).Err())
-	b.Fake.ControlKey(kmsg.DescribeShareGroupOffsets.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
-		b.Fake.KeepControl()
-		reply := request.ResponseKind().(*kmsg.DescribeShareGroupOffsetsResponse)
-		reply.Groups = []kmsg.DescribeShareGroupOffsetsResponseGroup{{GroupID: "workers", ErrorCode: kerr.UnknownServerError.Code}}
-		return reply, nil, true
-	})
+	b.FailStartOffsets("workers")
 	s := opening{view: views.Groups, topic: topic, width: 120, height: 36}.on(t, b.Addresses)
 
 	s.WaitFor("lag not known").WaitForMatch(`workers +share +1 +– +– .*unknown`)

@@ -247,3 +247,13 @@ func (b *Broker) ShareFromStart(group string) {
 	Must(b.t, err)
 	Must(b.t, kerr.ErrorForCode(altered.Resources[0].ErrorCode))
 }
+
+// FailStartOffsets makes the embedded brokers answer with UNKNOWN_SERVER_ERROR when asked for a share group's start offsets.
+func (b *Broker) FailStartOffsets(group string) {
+	b.Fake.ControlKey(kmsg.DescribeShareGroupOffsets.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		b.Fake.KeepControl()
+		reply := request.ResponseKind().(*kmsg.DescribeShareGroupOffsetsResponse)
+		reply.Groups = []kmsg.DescribeShareGroupOffsetsResponseGroup{{GroupID: group, ErrorCode: kerr.UnknownServerError.Code}}
+		return reply, nil, true
+	})
+}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -63,12 +62,7 @@ func TestAShareGroupWhoseOffsetsCannotBeReadHasNoLagFigure(t *testing.T) {
 	b.Write(topic, kafkatest.Values(0, "a", "b", "c")...)
 	member := b.Client(kgo.ShareGroup("workers"), kgo.ConsumeTopics(topic))
 	kafkatest.Must(t, member.PollRecords(t.Context(), 1).Err())
-	b.Fake.ControlKey(kmsg.DescribeShareGroupOffsets.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
-		b.Fake.KeepControl()
-		reply := request.ResponseKind().(*kmsg.DescribeShareGroupOffsetsResponse)
-		reply.Groups = []kmsg.DescribeShareGroupOffsetsResponseGroup{{GroupID: "workers", ErrorCode: kerr.UnknownServerError.Code}}
-		return reply, nil, true
-	})
+	b.FailStartOffsets("workers")
 
 	lag := sh.run("lag", "workers", "--max", "0", "--json").exits(1, "UNKNOWN_SERVER_ERROR")
 	lag.objects()[0].has(t, "lag=null", "unread=null", `status="unknown"`)
