@@ -13,8 +13,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/gofrs/flock"
 )
 
 // OtherClient is a producer or a consumer in another library, as demo/apache/clients/run starts it.
@@ -31,22 +29,19 @@ type OtherClient struct {
 
 func clientScript() string { return filepath.Join(filepath.Dir(Script()), "clients", "run") }
 
-// The lock keeps the tests of several packages from installing at once.
-var installClients = sync.OnceValues(func() ([]byte, error) {
-	lock := flock.New(clientScript(), flock.SetFlag(os.O_RDONLY))
-	if err := lock.Lock(); err != nil {
-		return nil, err
+// InstallClient builds a program of demo/apache/clients and fetches its libraries, unless the cache has them.
+func InstallClient(t testing.TB, program string) {
+	t.Helper()
+	if out, err := exec.Command(clientScript(), "install", program).CombinedOutput(); err != nil {
+		t.Fatalf("%s could not be installed: %v\n%s", program, err, out)
 	}
-	defer io.Closer(lock).Close()
-	return exec.Command(clientScript(), "install").CombinedOutput()
-})
+}
 
-// StartClient starts one, which ends with the test at the latest.
+// StartClient starts a program or a client, with the arguments of demo/apache/clients/run.
+// It ends with the test at the latest.
 func StartClient(t testing.TB, args ...string) *OtherClient {
 	t.Helper()
-	if out, err := installClients(); err != nil {
-		t.Fatalf("the clients could not be installed: %v\n%s", err, out)
-	}
+	InstallClient(t, args[0])
 	c := &OtherClient{t: t, command: exec.Command(clientScript(), args...)}
 	c.command.Stdout, c.command.Stderr, c.wait = c, &c.errors, sync.OnceValue(c.command.Wait)
 	var err error
@@ -76,10 +71,13 @@ func (c *OtherClient) Send(line string) {
 }
 
 // Printed is the values that a consumer has read so far.
-func (c *OtherClient) Printed() []string {
+func (c *OtherClient) Printed() []string { return strings.Fields(c.Output()) }
+
+// Output is all that it has printed so far.
+func (c *OtherClient) Output() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return strings.Fields(c.out.String())
+	return c.out.String()
 }
 
 // Finish ends a producer's input, and waits for it to succeed.

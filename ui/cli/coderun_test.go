@@ -32,7 +32,7 @@ func runCode(t *testing.T, language string, environment []string, args ...string
 	case "java":
 		line = []string{kafkatest.Script(), "java", "-XX:TieredStopAtLevel=1", folder.Write("Send.java", code)}
 	case "python":
-		kafkatest.StartClient(t, "install").Finish()
+		kafkatest.InstallClient(t, "python")
 		line = []string{filepath.Join(filepath.Dir(kafkatest.Script()), "clients", "run"), "python", folder.Write("send.py", code)}
 	case "go":
 		// From within this module, its franz-go is used.

@@ -1,8 +1,11 @@
-module sarama
+module clients
 
 go 1.26.0
 
-require github.com/IBM/sarama v1.62.0
+require (
+	github.com/IBM/sarama v1.62.0
+	github.com/segmentio/kafka-go v0.4.51
+)
 
 require (
 	github.com/davecgh/go-spew v1.1.1 // indirect

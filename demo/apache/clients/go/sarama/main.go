@@ -1,4 +1,4 @@
-// Command sarama is a producer and a consumer in Sarama. See ../run.
+// Command sarama is a producer and a consumer in Sarama. See ../../run.
 package main
 
 import (
