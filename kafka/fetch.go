@@ -70,8 +70,9 @@ func (c *Cluster) FetchThrottled(ctx context.Context, fetch Fetch) (map[TopicPar
 			t.Topic = names[t.TopicID]
 		}
 		for _, p := range t.Partitions {
+			// A broker reads the two offsets one after the other, so the last stable one can be the later.
 			fetched := Fetched{Data: p.RecordBatches, Bounds: Bounds{
-				Start: p.LogStartOffset, Stable: p.LastStableOffset, End: p.HighWatermark,
+				Start: p.LogStartOffset, Stable: min(p.LastStableOffset, p.HighWatermark), End: p.HighWatermark,
 				Err: TopicProblem(t.Topic, kerr.ErrorForCode(p.ErrorCode)),
 			}}
 			for _, aborted := range p.AbortedTransactions {

@@ -42,11 +42,12 @@ type offsetQuestion struct {
 
 // Bounds asks the leaders of all the topics' partitions. A broker that is down fails only its own.
 func (c *Cluster) Bounds(ctx context.Context, topics ...Topic) map[TopicPartition]Bounds {
-	// In this order the three answers cannot cross, however fast the log moves.
-	questions := []offsetQuestion{{at: earliest}, {at: latest, committed: true}, {at: latest}}
+	// The last stable offset is asked for last. A record that is written between two answers would otherwise
+	// lie between it and the end, and look like part of an open transaction.
+	questions := []offsetQuestion{{at: earliest}, {at: latest}, {at: latest, committed: true}}
 	bounds := map[TopicPartition]Bounds{}
 	for tp, found := range c.listOffsets(ctx, topics, questions) {
-		b := Bounds{Start: found[0].Offset, Stable: found[1].Offset, End: found[2].Offset}
+		b := Bounds{Start: found[0].Offset, End: found[1].Offset, Stable: min(found[1].Offset, found[2].Offset)}
 		for _, answer := range found {
 			if answer.Err != nil {
 				b = Bounds{Err: answer.Err}
