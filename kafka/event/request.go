@@ -111,6 +111,8 @@ type Batch struct {
 	Hash Hash `json:"hash"`
 	// Keys has a hash for each record, unless there are more than MostKeys.
 	Keys []Hash `json:"keys,omitempty"`
+	// SampledKeys is set in a batch that was Measured.
+	SampledKeys KeySample `json:"sampled_keys,omitempty"`
 	// Content is there only if the user has asked for it.
 	Content     []Record     `json:"content,omitempty"`
 	Accumulated *Accumulated `json:"accumulated,omitempty"`

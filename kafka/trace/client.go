@@ -23,10 +23,11 @@ type Client struct {
 	// Producer is its producer id, or nil if it has none.
 	Producer *event.ProducerID
 	// Group is the one that it last acted in.
-	Group    string
-	Throttle Throttle
-	Metrics  Metrics
-	Usage    Usage
+	Group      string
+	Throttle   Throttle
+	Metrics    Metrics
+	Usage      Usage
+	AckLatency AckLatency
 	// Partitions has those that it has written to, or holds records for.
 	Partitions map[kafka.TopicPartition]Partition
 	// Reads lists the topics that it has fetched from, in order.
@@ -106,6 +107,7 @@ type client struct {
 	partitions        map[kafka.TopicPartition]*partition
 	inFlight          map[event.RequestID]inFlight
 	meter             meter
+	acks              ackSeconds
 	// reported is the last Settings event, and serials counts the records sent to each partition under any settings.
 	reported *event.Settings
 	serials  map[kafka.TopicPartition]int64
@@ -115,6 +117,7 @@ type client struct {
 	connections        map[int64]connection
 	briefTo            map[int32]bool
 	knownTopics        map[string]bool
+	partitionCounts    map[string]partitionCount
 	managesTopics      bool
 	lastFailure        event.Time
 	transactionTimeout time.Duration
@@ -136,7 +139,7 @@ func newClient(name event.Client) *client {
 	return &client{
 		Client: Client{Client: name}, partitions: map[kafka.TopicPartition]*partition{}, inFlight: map[event.RequestID]inFlight{},
 		serials: map[kafka.TopicPartition]int64{}, positions: map[kafka.TopicPartition]position{}, connections: map[int64]connection{},
-		briefTo: map[int32]bool{}, knownTopics: map[string]bool{},
+		briefTo: map[int32]bool{}, knownTopics: map[string]bool{}, partitionCounts: map[string]partitionCount{},
 	}
 }
 
@@ -151,6 +154,7 @@ func (c *client) clone() *client {
 	}
 	clone.Usage, clone.positions, clone.connections = c.Usage.clone(), maps.Clone(c.positions), maps.Clone(c.connections)
 	clone.briefTo, clone.knownTopics = maps.Clone(c.briefTo), maps.Clone(c.knownTopics)
+	clone.acks, clone.partitionCounts = c.acks.clone(), maps.Clone(c.partitionCounts)
 	return &clone
 }
 
@@ -158,6 +162,7 @@ func (c *client) snapshot(now event.Time) *Client {
 	snapshot := c.Client
 	snapshot.Batches, snapshot.Requests, snapshot.Metrics = slices.Clone(c.Batches), slices.Clone(c.Requests), c.meter.metrics(now)
 	snapshot.Waits, snapshot.Metrics.Counts, snapshot.Usage = slices.Clone(c.Waits), c.Status.Counts, c.Usage.clone()
+	snapshot.AckLatency = c.acks.latency()
 	snapshot.Partitions = make(map[kafka.TopicPartition]Partition, len(c.partitions))
 	for tp, p := range c.partitions {
 		snapshot.Partitions[tp] = p.snapshot(now)
@@ -210,17 +215,20 @@ func (c *client) request(at event.Time, seen *event.Request) {
 		c.Group = seen.Member.Group
 	}
 	if seen.Fetch != nil {
+		c.Usage.Fetched.Version = seen.Version
 		for _, from := range seen.Offsets {
 			c.noteRead(from.Topic)
 		}
 	}
 	flight := inFlight{request: request}
 	if seen.Produce != nil {
+		c.Usage.Sent.Version = seen.Version
 		c.meter.Requests++
 		c.meter.WireBytes += int64(seen.Bytes)
 		retries := c.Usage.Sent.Retries
 		for i := range seen.Produce.Batches {
 			flight.attempts = append(flight.attempts, c.send(request, &seen.Produce.Batches[i]))
+			c.notePlacements(at, &seen.Produce.Batches[i])
 		}
 		c.Usage.Sent.Requests++
 		c.Usage.Pace.sent(request, c.Usage.Sent.Retries > retries)
@@ -255,6 +263,10 @@ func (c *client) reply(at event.Time, reply *event.Reply) {
 		c.Requests[index] = &request
 	}
 	c.countReply(&request)
+	c.acks.add(&request)
+	if reply.Metadata != nil && reply.Lost == "" {
+		c.notePartitionCounts(at, reply.Metadata)
+	}
 	if reply.Throttle > 0 {
 		c.Throttle = Throttle{request.Broker, at, reply.Throttle}
 	}

@@ -13,6 +13,8 @@ type Membership struct {
 	// Joined is its latest request to join, or nil. Assignor is the one that the group chose.
 	Joined   *event.Member
 	Assignor string
+	// JoinedBy is the API of that request, which tells the group protocol.
+	JoinedBy string
 	// Commits counts those that moved an offset, and Single those that moved one by a single record,
 	// soon after the commit before, while later records had already been fetched.
 	Commits, Single int64
@@ -39,7 +41,7 @@ func (c *client) countMemberRequest(request *Request) {
 	case member.Leaves:
 		c.changeConnection(request.Connection, func(conn *connection) { conn.out = &Rejoin{Group: member.Group, Reason: member.Reason} })
 	case member.Joins:
-		m.Joined = member
+		m.Joined, m.JoinedBy = member, request.API
 		// After leaving, a new process would come on a new connection.
 		if out := cmp.Or(c.connections[request.Connection].out, m.evicted); out != nil && out.Group == member.Group {
 			const kept = 5

@@ -47,8 +47,8 @@ const (
 type second struct {
 	unix, records, bytes int64
 	fill, ratio          fraction
-	// latencies counts records by their microseconds, to two figures.
-	latencies map[int64]float64
+	// latencies counts records.
+	latencies latencies
 }
 
 type fraction struct{ part, whole int64 }
@@ -76,9 +76,9 @@ func (m meter) clone() meter {
 
 func (m *meter) restartSampling() { m.sampled = 0 }
 
-func (m *meter) delivered(b *Batch, latencies []int64) {
+func (m *meter) delivered(b *Batch, sampledMicros []int64) {
 	if unix := unixSecond(b.Last().Ended); m.sampled == 0 || m.seconds[len(m.seconds)-1].unix < unix {
-		m.seconds = keepLast(m.seconds, 2*historySeconds, second{unix: unix, latencies: map[int64]float64{}})
+		m.seconds = keepLast(m.seconds, 2*historySeconds, second{unix: unix, latencies: latencies{}})
 		m.sampled = min(m.sampled+1, recentSeconds)
 	}
 	now, raw := &m.seconds[len(m.seconds)-1], int64(b.RawBytes)
@@ -89,21 +89,13 @@ func (m *meter) delivered(b *Batch, latencies []int64) {
 	if b.Limit > 0 {
 		now.fill.add(raw, max(int64(b.Limit), raw))
 	}
-	for _, micros := range latencies {
-		now.latencies[twoFigures(micros)] += float64(b.Records) / float64(len(latencies))
+	for _, micros := range sampledMicros {
+		now.latencies.add(micros, float64(b.Records)/float64(len(sampledMicros)))
 	}
 	m.Records, m.Batches = m.Records+int64(b.Records), m.Batches+1
 }
 
 func unixSecond(t event.Time) int64 { return int64(t.Sub(0) / time.Second) }
-
-func twoFigures(n int64) int64 {
-	unit := int64(1)
-	for n/unit >= 100 {
-		unit *= 10
-	}
-	return max(1, (n+unit/2)/unit*unit)
-}
 
 func (m *meter) metrics(now event.Time) Metrics {
 	metrics := Metrics{Totals: m.Totals, History: make([]float64, historySeconds)}
@@ -125,26 +117,12 @@ func (m *meter) metrics(now event.Time) Metrics {
 
 func recent(seconds []second) Recent {
 	var fill, ratio fraction
-	var records float64
-	latencies := map[int64]float64{}
+	all := latencies{}
 	for _, s := range seconds {
 		fill.add(s.fill.part, s.fill.whole)
 		ratio.add(s.ratio.part, s.ratio.whole)
-		records += float64(s.records)
-		for micros, count := range s.latencies {
-			latencies[micros] += count
-		}
+		all.merge(s.latencies)
 	}
-	r := Recent{Sampled: true, Fill: fill.value(), Ratio: ratio.value()}
-	var below float64
-	for _, micros := range slices.Sorted(maps.Keys(latencies)) {
-		if below < 0.5*records {
-			r.P50 = time.Duration(micros) * time.Microsecond
-		}
-		if below < 0.99*records {
-			r.P99 = time.Duration(micros) * time.Microsecond
-		}
-		below += latencies[micros]
-	}
-	return r
+	p50, p99 := all.percentiles()
+	return Recent{Sampled: true, P50: p50, P99: p99, Fill: fill.value(), Ratio: ratio.value()}
 }

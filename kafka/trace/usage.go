@@ -34,7 +34,7 @@ type Usage struct {
 	BufferWait Metric
 	// Undecoded counts the frames whose bodies could not be read, and UndecodedProduces those of Produce requests.
 	Undecoded, UndecodedProduces int64
-	// Versions is the version of its first ApiVersions request, which tells some nameless clients apart. It is 0 before that too.
+	// Versions is the version of its first ApiVersions request, or 0 if it has sent none.
 	Versions int16
 
 	seconds [2*historySeconds + 1]Second
@@ -50,14 +50,18 @@ type Sent struct {
 	// TriedBytes is the size of the uncompressed batches that were measured, and PackedBytes what that came to in TriedCodec.
 	TriedBatches, TriedBytes, PackedBytes int64
 	TriedCodec                            batch.Codec
+	// Version is that of its latest Produce request.
+	Version int16
 }
 
 // Fetched counts a consumer's work.
 type Fetched struct {
 	// Records counts one that was fetched twice as two. Replies counts those that had records.
 	Records, Replies int64
-	// Last is what its latest request stated, or nil.
+	// Last is what its latest request for records stated, or nil.
 	Last *event.Fetch
+	// Version is that of its latest Fetch request.
+	Version int16
 	// Shared means that it reads in a share group.
 	Shared bool
 }
@@ -71,6 +75,10 @@ type TopicUsage struct {
 	// Of MeasuredRecords, Keyed had a key. Keys counts the distinct ones, and Agree those that each hash explains.
 	MeasuredRecords, Keyed, Keys int64
 	Agree                        map[string]int64
+
+	// knewCount means that the client's own metadata gave the partition counts in placements.
+	placements []Placement
+	knewCount  bool
 }
 
 // ErrorCount is how often one request type met one error code.

@@ -123,7 +123,7 @@ func (v *view) table() widget.Table {
 	return widget.Table{
 		Columns: []widget.Column{
 			{Title: "client", Least: 12}, address, software, {Title: "role"}, {Title: "rec/s", Right: true}, {Title: "records", Right: true, Spare: 3},
-			{Title: "rec/batch", Right: true, Spare: 2}, {Title: "p99", Right: true, Spare: 1}, {Title: "findings", Least: 15},
+			{Title: "rec/batch", Right: true, Spare: 2}, {Title: "ack p99", Right: true, Spare: 1}, {Title: "findings", Least: 15},
 		},
 		Count: len(v.apps),
 		Row: func(index int) widget.Row {
@@ -136,8 +136,8 @@ func (v *view) table() widget.Table {
 			if a.Usage.Sent.Batches > 0 {
 				perBatch = themes.Plain.Line(text.Rate(float64(a.Usage.Sent.Records) / float64(a.Usage.Sent.Batches)))
 			}
-			if a.Metrics.Sampled && a.Settings.Acks != "0" {
-				p99 = themes.Plain.Line(text.Duration(a.Metrics.P99))
+			if a.AckLatency.Sampled {
+				p99 = themes.Plain.Line(text.Duration(a.AckLatency.P99))
 			}
 			var host themes.Line
 			if v.env.Hosting {

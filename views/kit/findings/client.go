@@ -101,8 +101,8 @@ func seen(c *trace.Client) string {
 		if sent.Retries > 0 {
 			words = append(words, text.Plural(sent.Retries, "retry"))
 		}
-		if c.Metrics.Sampled {
-			words = append(words, "request to ack p50 "+text.Duration(c.Metrics.P50)+", p99 "+text.Duration(c.Metrics.P99))
+		if acks := c.AckLatency; acks.Sampled {
+			words = append(words, "request to ack p50 "+text.Duration(acks.P50)+", p99 "+text.Duration(acks.P99))
 		}
 	}
 	if Consumes(c) {
