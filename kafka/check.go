@@ -54,14 +54,14 @@ func (c *Cluster) Check(ctx context.Context) (steps []Step) {
 		id := reached.brokers[i].ID
 		step := Step{Name: stepBroker, Address: p.address, Detail: fmt.Sprintf("broker %d answers", id), Took: p.took()}
 		if failure := p.failure(); failure != nil {
-			step.Err = misadvertised(id, p.address, reached.address, failure)
+			step.Err = brokerFailure(id, p.address, reached.address, failure)
 		}
 		steps = append(steps, step)
 	}
 	return append(steps, Step{Name: stepFeatures, Address: reached.address, Detail: features(reached.versions)})
 }
 
-func misadvertised(id int32, address, bootstrap string, failure *Problem) *Problem {
+func brokerFailure(id int32, address, bootstrap string, failure *Problem) *Problem {
 	problem := &Problem{What: fmt.Sprintf("broker %d: %s", id, failure.What), Try: failure.Try, Cause: failure}
 	if _, refused := explainRefusal(address, failure.Cause); !refused {
 		problem.Try = checkAdvertised(bootstrap)

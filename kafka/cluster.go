@@ -54,6 +54,7 @@ type Cluster struct {
 	client    *kgo.Client
 	diagnosis diagnosis
 	throttles *throttles
+	contacts  *contacts
 	// reliableEpochs means that the metadata's leader epochs can be named in requests.
 	reliableEpochs atomic.Bool
 
@@ -68,11 +69,11 @@ func Open(config Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(config, access, &throttles{notify: config.Throttled})
+	return open(config, access, &throttles{notify: config.Throttled}, &contacts{answered: map[string]bool{}})
 }
 
-func open(config Config, access security.Access, throttles *throttles) (*Cluster, error) {
-	c := &Cluster{config: config, access: access, throttles: throttles}
+func open(config Config, access security.Access, throttles *throttles, contacts *contacts) (*Cluster, error) {
+	c := &Cluster{config: config, access: access, throttles: throttles, contacts: contacts}
 	var err error
 	c.client, err = c.NewReader(
 		kgo.RetryTimeout(2*time.Second),
@@ -86,7 +87,7 @@ func open(config Config, access security.Access, throttles *throttles) (*Cluster
 // Fork opens a second connection to the same cluster. A fetch that waits for
 // records needs one, since a broker answers a connection's requests in turn.
 func (c *Cluster) Fork() (*Cluster, error) {
-	fork, err := open(c.config, c.access, c.throttles)
+	fork, err := open(c.config, c.access, c.throttles, c.contacts)
 	fork.brokers = c.knownBrokers()
 	return fork, err
 }
@@ -143,8 +144,10 @@ func (c *Cluster) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
 }
 
 func (c *Cluster) options(more []kgo.Opt) []kgo.Opt {
-	options := []kgo.Opt{kgo.SeedBrokers(c.config.Brokers...), kgo.ClientID(c.config.Settings.Value(settings.ClientID)), kgo.Dialer(c.Dial), kgo.DisableClientMetrics()}
-	options = append(options, kgo.WithHooks(c.throttles))
+	options := []kgo.Opt{
+		kgo.SeedBrokers(c.config.Brokers...), kgo.ClientID(c.config.Settings.Value(settings.ClientID)),
+		kgo.Dialer(c.dialForClient), kgo.DisableClientMetrics(), kgo.WithHooks(c.throttles, c.contacts),
+	}
 	if c.access.Login != nil {
 		options = append(options, kgo.SASL(c.access.Login))
 	}
@@ -190,7 +193,11 @@ func (c *Cluster) Alter(ctx context.Context, change func(context.Context, *kadm.
 	defer cancel()
 	err = change(ctx, kadm.NewClient(client))
 	if _, refused := errors.AsType[*kerr.Error](err); err != nil && !refused && ctx.Err() != nil {
-		return &Problem{What: "no answer came, so the change may or may not have been made", Try: "Look before you try again", Cause: err}
+		what := "no answer came, so the change may or may not have been made"
+		if problem := c.Misadvertised(err); problem != nil {
+			what += "; " + Brief(problem)
+		}
+		return &Problem{What: what, Try: "Look before you try again", Cause: err}
 	}
 	return c.Unanswered(ctx, err)
 }
@@ -215,26 +222,4 @@ func (c *Cluster) knownBrokers() []Broker {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.brokers
-}
-
-// ReachAnyLeader fails if none of a topic's leaders takes a connection, as when
-// the brokers advertise the wrong addresses. A producer would retry that for minutes.
-func (c *Cluster) ReachAnyLeader(ctx context.Context, topic Topic) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	leaders := slices.DeleteFunc(slices.Clone(c.knownBrokers()), func(b Broker) bool {
-		return !slices.ContainsFunc(topic.Partitions, func(p Partition) bool { return p.Leader == b.ID })
-	})
-	failures := task.Map(leaders, func(leader Broker) error {
-		conn, err := c.Dial(ctx, "tcp", leader.Address)
-		if err != nil {
-			return c.BrokerProblem(leader.ID, err)
-		}
-		cancel()
-		return conn.Close()
-	})
-	if len(failures) == 0 || slices.Contains(failures, nil) {
-		return nil
-	}
-	return failures[0]
 }

@@ -77,10 +77,14 @@ func IsRetriable(err error) bool {
 	return true
 }
 
-// Unreachable explains a failure to connect or to log in.
+// Unreachable explains a failure to connect or to log in. An address that is not in the bootstrap list is taken
+// to be one that a broker advertised.
 func (c *Cluster) Unreachable(address string, err error) error {
 	if problem, refused := explainRefusal(address, err); refused {
 		return problem
+	}
+	if c.mayBeMisadvertised(address) {
+		return c.misadvertised("Kafka", address, err)
 	}
 	try := "Check the host and port, and that the broker is running; `batchscope check` tries each step, and `batchscope demo` starts a cluster to try"
 	if c.knownBrokers() != nil {
@@ -89,13 +93,13 @@ func (c *Cluster) Unreachable(address string, err error) error {
 	return &Problem{What: fmt.Sprintf("cannot reach Kafka at %s: %s", address, Cause(err)), Try: try, Cause: err}
 }
 
-// Unanswered explains an admin request's failure by the whole cluster's being out of reach, if it is.
+// Unanswered explains an admin request's failure by the cluster, or an advertised address, being out of reach.
 func (c *Cluster) Unanswered(ctx context.Context, err error) error {
 	if _, refused := errors.AsType[*kerr.Error](err); err == nil || refused {
 		return err
 	}
 	_, unreachable := c.Metadata(ctx)
-	return cmp.Or(unreachable, err)
+	return cmp.Or(unreachable, c.Misadvertised(err), err)
 }
 
 // BrokerProblem explains a request to one broker that got no answer.
@@ -115,14 +119,13 @@ func (c *Cluster) BrokerProblem(id int32, err error) error {
 	if throttle, ends := c.Throttled(); throttle.Broker == id && time.Now().Before(ends) && errors.Is(err, context.DeadlineExceeded) {
 		return &Problem{What: throttle.Error(), Try: "Wait, or ask for a higher quota", Cause: err}
 	}
-	problem := &Problem{
+	if c.mayBeMisadvertised(address) {
+		return c.misadvertised(fmt.Sprintf("broker %d", id), address, err)
+	}
+	return &Problem{
 		What: fmt.Sprintf("cannot reach broker %d at %s: %s", id, address, Cause(err)),
 		Try:  "Check that it is running", Cause: err,
 	}
-	if !slices.Contains(c.config.Brokers, address) {
-		problem.Try = checkAdvertised(c.Address())
-	}
-	return problem
 }
 
 // leaderless names the brokers that could lead a partition, since one that is down is in no other list.

@@ -23,10 +23,6 @@ func IsRefused(err error) bool {
 
 const checkCredentials = "Check the user and the password or secret, and that the user has credentials for this mechanism"
 
-func checkAdvertised(bootstrap string) string {
-	return bootstrap + " answered and gave this address: if the broker is running, check its advertised.listeners"
-}
-
 // explainRefusal explains a failure of TLS or of a login. It reports false for any other error.
 func explainRefusal(address string, err error) (*Problem, bool) {
 	problem := &Problem{Cause: err}
