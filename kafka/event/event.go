@@ -14,7 +14,7 @@ import (
 // Event is one thing that happened. Exactly one of its pointers is set.
 type Event struct {
 	At Time `json:"at_us"`
-	// Client is zero in a poll and in a Gap.
+	// Client is zero in a poll, a Gap and an UnusedFault.
 	Client Client `json:"client,omitzero"`
 
 	// A tap sees these, of any client.
@@ -23,9 +23,12 @@ type Event struct {
 	Reply   *Reply   `json:"reply,omitempty"`
 
 	// Only the proxy gives these.
-	Disconnect *Disconnect `json:"disconnect,omitempty"`
-	Refusal    *Refusal    `json:"refusal,omitempty"`
-	Telemetry  *Telemetry  `json:"telemetry,omitempty"`
+	Disconnect  *Disconnect  `json:"disconnect,omitempty"`
+	Unconfirmed *Unconfirmed `json:"unconfirmed,omitempty"`
+	SizeLimit   *SizeLimit   `json:"size_limit,omitempty"`
+	UnusedFault *UnusedFault `json:"unused_fault,omitempty"`
+	Refusal     *Refusal     `json:"refusal,omitempty"`
+	Telemetry   *Telemetry   `json:"telemetry,omitempty"`
 
 	// Only a client that reports on itself gives these.
 	Settings    *Settings    `json:"settings,omitempty"`

@@ -14,7 +14,7 @@ const (
 	LoseAck FaultKind = "lose-ack"
 	// DropRequest keeps the request from the broker, and breaks the connection if a reply is awaited.
 	DropRequest FaultKind = "drop-request"
-	// AnswerError keeps the request from the broker, and answers it with an error code.
+	// AnswerError answers the request with an error code. The broker gets the request only if FollowsAppend says so.
 	AnswerError FaultKind = "error"
 )
 
@@ -31,6 +31,12 @@ type Fault struct {
 
 // Idle reports whether the fault does nothing.
 func (f Fault) Idle() bool { return f.Kind == "" && f.Delay == 0 }
+
+// FollowsAppend reports whether the fault is an error that a broker gives to a Produce request after it has stored the
+// records. Such a request must reach the broker, and only its reply is changed.
+func (f Fault) FollowsAppend() bool {
+	return f.Kind == AnswerError && (f.Error == "NOT_ENOUGH_REPLICAS_AFTER_APPEND" || f.Error == "REQUEST_TIMED_OUT")
+}
 
 // String is the fault as --fault takes it, without After.
 func (f Fault) String() string {

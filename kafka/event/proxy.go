@@ -17,6 +17,29 @@ type Disconnect struct {
 // Refusal is a connection or a request that the proxy did not pass on.
 type Refusal struct {
 	Problem
+	// Unseen means that a client was turned away, so nothing is known of what it would have done.
+	Unseen bool `json:"unseen,omitempty"`
+}
+
+// Unconfirmed means that a broker's connection ended before the broker was known to have accepted the acks=0 requests
+// on it. Closing the connection is the only way in which a broker can refuse such a request.
+type Unconfirmed struct {
+	Broker int32 `json:"broker"`
+	// Cause says how the connection ended.
+	Cause string `json:"cause"`
+}
+
+// SizeLimit is a topic's max.message.bytes. The proxy asks for it when a broker has refused a batch as too large.
+type SizeLimit struct {
+	Topic string `json:"topic"`
+	Bytes int64  `json:"bytes"`
+}
+
+// UnusedFault is a fault that was asked for at the start of a run and was never injected.
+type UnusedFault struct {
+	// Fault is written as --fault takes it.
+	Fault string `json:"fault"`
+	Problem
 }
 
 // Telemetry is what a client has reported of itself by KIP-714.

@@ -14,17 +14,23 @@ type Reply struct {
 	Bytes int `json:"bytes,omitempty"`
 	// Lost says why the client got no answer. The other fields may still say what the broker had answered.
 	Lost string `json:"lost,omitempty"`
-	// Error is Kafka's name for the reply's error code, or for that of the first partition that has one.
+	// Error is Kafka's name for the reply's error code, or for that of the first of its parts that has one.
 	Error string `json:"error,omitempty"`
 	// Throttle is how long the broker tells the client to pause, for being over a quota.
 	Throttle time.Duration `json:"throttle_ns,omitempty"`
 
 	// Partitions has all those of a Produce, and those of a Fetch that gave records or an error.
-	Partitions  []PartitionReply `json:"partitions,omitempty"`
-	Metadata    *Metadata        `json:"metadata,omitempty"`
-	Producer    *ProducerID      `json:"producer,omitempty"`
-	Coordinator *Coordinator     `json:"coordinator,omitempty"`
-	Member      *Member          `json:"member,omitempty"`
+	Partitions []PartitionReply `json:"partitions,omitempty"`
+	// Failures has the errors in the other parts of the reply, such as its topics, partitions, groups or resources.
+	Failures []Failure `json:"failures,omitempty"`
+	// Created and Deleted name the topics that the request has created or deleted.
+	Created []string `json:"created,omitempty"`
+	Deleted []string `json:"deleted,omitempty"`
+
+	Metadata    *Metadata    `json:"metadata,omitempty"`
+	Producer    *ProducerID  `json:"producer,omitempty"`
+	Coordinator *Coordinator `json:"coordinator,omitempty"`
+	Member      *Member      `json:"member,omitempty"`
 
 	// Undecoded means that its body could not be read.
 	Undecoded bool `json:"undecoded,omitempty"`
@@ -36,6 +42,29 @@ type Reply struct {
 	Ambiguous int `json:"ambiguous,omitempty"`
 	// Unstored is the change in the number of records that were sent, and that no try has stored.
 	Unstored int `json:"unstored,omitempty"`
+	// Unacked is the change in the number of other records whose last try failed, although it may have stored them.
+	Unacked int `json:"unacked,omitempty"`
+}
+
+// Failure is an error code in one part of a reply.
+type Failure struct {
+	// Topic is "" if the part is not about a topic, and Partition is -1 if it is not about one partition.
+	kafka.TopicPartition
+	Error string `json:"error"`
+}
+
+// AllFailures lists every error in the reply, wherever it stands.
+func (r *Reply) AllFailures() []Failure {
+	failures := slices.Clone(r.Failures)
+	for _, p := range r.Partitions {
+		if p.Error != "" {
+			failures = append(failures, Failure{p.TopicPartition, p.Error})
+		}
+	}
+	if r.Error != "" && !slices.ContainsFunc(failures, func(f Failure) bool { return f.Error == r.Error }) {
+		failures = append(failures, Failure{kafka.TopicPartition{Partition: -1}, r.Error})
+	}
+	return failures
 }
 
 // For finds one partition's part of the reply.
@@ -52,13 +81,19 @@ func (r *Reply) For(tp kafka.TopicPartition) (PartitionReply, bool) {
 type PartitionReply struct {
 	kafka.TopicPartition
 	Error string `json:"error,omitempty"`
-	// Offset is where the batch was stored, or where the first fetched batch begins. It is -1 with an error.
+	// Offset is where the batch was stored, or where the first fetched batch begins. It is -1 with an error,
+	// unless a fault put that error in the place of the broker's ack.
 	Offset int64 `json:"offset"`
+	// NotAppended means that a broker which was not the leader refused a batch without giving it an offset.
+	NotAppended bool `json:"not_appended,omitempty"`
 	// These are a Fetch's. Next is the offset after its last whole batch, and Records leaves out transaction markers.
 	Next          int64 `json:"next,omitempty"`
 	Records       int   `json:"records,omitempty"`
 	HighWatermark int64 `json:"high_watermark,omitempty"`
 }
+
+// Refused reports whether a Produce reply proves that the batch was not appended.
+func (p PartitionReply) Refused() bool { return p.NotAppended || IsRefusal(p.Error) }
 
 // A broker gives these before it appends. Any other code, such as
 // NOT_LEADER_OR_FOLLOWER or REQUEST_TIMED_OUT, can follow an append.

@@ -199,6 +199,9 @@ func (m *Matcher) expireOffers(now event.Time) {
 				} else if o.until >= now && r.unstored {
 					r.unstored, c.untrackedUnstored = false, c.untrackedUnstored+1
 				}
+				if o.until >= now && r.unacked {
+					r.unacked, c.untrackedUnacked = false, c.untrackedUnacked+1
+				}
 			}
 			entry.offers--
 			if entry.offers == 0 {

@@ -46,8 +46,8 @@ type client struct {
 	// waiting counts those of them that have not come yet, and matched is when the last one did.
 	waiting int
 	matched event.Time
-	// These count the stored and the unstored records that were let go for want of room, and that no reply has told of yet.
-	untracked, untrackedUnstored int
+	// These count the records that were let go for want of room, and that no reply has told of yet.
+	untracked, untrackedUnstored, untrackedUnacked int
 	// seen counts the fingerprints of its first records, to learn which records it sends over and over.
 	seen    map[uint64]int
 	sampled int

@@ -47,6 +47,8 @@ type record struct {
 	ambiguous bool
 	// unstored means that it is counted as one that no try has stored.
 	unstored bool
+	// unacked means that it is counted as one whose last try failed, although it may be in the log.
+	unacked bool
 }
 
 // place is a record in a try.
@@ -90,11 +92,11 @@ func (s *sending) record(index int) *record {
 func (s *sending) end(reply *event.Reply) {
 	answer, known := reply.For(s.described.TopicPartition)
 	s.failure, s.answered = cmp.Or(reply.Lost, answer.Error), known && reply.Lost == ""
-	if known && answer.Error == "" {
+	if known && answer.Offset >= 0 {
 		s.offset = answer.Offset
 		s.repeat = s.partition().repeats(s)
 	}
-	s.unsettled = s.offset < 0 && !s.request.Withheld && !event.IsRefusal(answer.Error)
+	s.unsettled = s.offset < 0 && !s.request.Withheld && !answer.Refused()
 	if s.failure != "" && (s.offset >= 0 || s.unsettled) && s.described.ProducerID < 0 && s.fingerprints() == nil {
 		reply.Unsettled += s.described.Records
 	}
@@ -109,21 +111,32 @@ func (s *sending) end(reply *event.Reply) {
 	}
 }
 
-// countUnstored adds to a reply the change in the records that no try has stored.
+// countUnstored adds to a reply the change in the records that have yet to be delivered.
 func (s *sending) countUnstored(reply *event.Reply) {
-	reply.Unstored, s.client.untrackedUnstored = reply.Unstored-s.client.untrackedUnstored, 0
+	c := s.client
+	reply.Unstored, c.untrackedUnstored = reply.Unstored-c.untrackedUnstored, 0
+	reply.Unacked, c.untrackedUnacked = reply.Unacked-c.untrackedUnacked, 0
 	for _, r := range s.records {
 		if r == nil {
 			continue
 		}
 		unstored := len(r.copies) == 0 && r.unsettled == 0
-		if unstored && !r.unstored {
-			reply.Unstored++
-		} else if !unstored && r.unstored {
-			reply.Unstored--
-		}
-		r.unstored = unstored
+		refused := r.last.answered && r.last.failure != ""
+		reply.Unstored += recount(&r.unstored, unstored)
+		reply.Unacked += recount(&r.unacked, !unstored && (len(r.copies) == 0 || refused))
 	}
+}
+
+// recount notes whether a record belongs to a count, and returns the change in that count.
+func recount(counted *bool, counts bool) int {
+	if *counted == counts {
+		return 0
+	}
+	*counted = counts
+	if counts {
+		return 1
+	}
+	return -1
 }
 
 func (r *record) end(here place, reply *event.Reply) {

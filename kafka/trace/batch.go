@@ -121,6 +121,7 @@ type Attempt struct {
 	// Error is the broker's error code if Answered, and otherwise why no answer came.
 	Error    string
 	Answered bool
+	refused  bool
 	// Throttle is the pause that the reply asked for.
 	Throttle time.Duration
 }
@@ -128,7 +129,7 @@ type Attempt struct {
 func (a Attempt) acked() bool { return a.Answered && a.Error == "" }
 
 // Refused reports whether the broker's answer proves that this attempt stored nothing.
-func (a Attempt) Refused() bool { return a.Answered && event.IsRefusal(a.Error) }
+func (a Attempt) Refused() bool { return a.Answered && a.refused }
 
 // Reported means that the batch's client told how it was made, and will tell its outcome.
 // Otherwise its attempts were matched to each other by their bytes.

@@ -53,14 +53,14 @@ func (c *client) countReply(request *Request) {
 	if reply.Throttle > 0 {
 		u.Throttles = Throttles{u.Throttles.Count + 1, u.Throttles.Total + reply.Throttle, max(u.Throttles.Longest, reply.Throttle)}
 	}
-	u.Incidents.take(reply)
+	u.Incidents.take(request)
 	c.countOutcome(request)
 	c.countTransaction(request)
 	if reply.Lost != "" {
 		return
 	}
 	if reply.Error != "" {
-		u.countError(request)
+		u.countErrors(request)
 	}
 	if request.Member != nil {
 		c.countMemberReply(request)

@@ -25,6 +25,10 @@ type State struct {
 	// forgotten counts the clients that were dropped to bound the memory.
 	forgotten int
 	refusals  []Refusals
+	// These are replaced and never changed, so snapshots and clones share them.
+	absent       absentTopics
+	sizeLimits   []event.SizeLimit
+	unusedFaults []event.UnusedFault
 }
 
 // Fold applies events in order to the zero State.
@@ -44,6 +48,12 @@ func (s *State) Apply(e *event.Event) {
 		s.missed += e.Gap.Events
 	case e.Refusal != nil:
 		s.refused(e)
+	case e.UnusedFault != nil:
+		s.unusedFaults = keepLast(slices.Clip(s.unusedFaults), fewestKept, *e.UnusedFault)
+	case e.SizeLimit != nil:
+		s.sizeLimits = keepLast(slices.Clip(s.sizeLimits), mostKept, *e.SizeLimit)
+	case e.Unconfirmed != nil:
+		s.client(e.Client).Usage.Incidents.countUnconfirmed(*e.Unconfirmed)
 	case e.Topic != nil:
 		s.topic(e.Topic.Topic, e.At).takePoll(e.At, e.Topic)
 	case e.Replicas != nil:
@@ -55,6 +65,9 @@ func (s *State) Apply(e *event.Event) {
 	default:
 		c := s.client(e.Client)
 		c.kept = max(fewestKept, min(mostKept, keptByAll/len(s.clients)))
+		if e.Reply != nil {
+			s.absent.take(e, c.inFlight[e.Reply.RequestID].request)
+		}
 		c.apply(e)
 	}
 }
@@ -100,11 +113,12 @@ func (s *State) topic(name string, at event.Time) *Topic {
 
 // Clone returns a state that can go on apart from this one.
 func (s *State) Clone() *State {
-	clone := &State{clients: maps.Clone(s.clients), topics: maps.Clone(s.topics), events: s.events, missed: s.missed, forgotten: s.forgotten, refusals: s.refusals}
+	clone := *s
+	clone.clients, clone.topics = maps.Clone(s.clients), maps.Clone(s.topics)
 	for name, c := range clone.clients {
 		clone.clients[name] = c.clone()
 	}
-	return clone
+	return &clone
 }
 
 // Snapshot is the state at one moment. Nothing in it changes later, and nobody may change it.
@@ -120,11 +134,20 @@ type Snapshot struct {
 	ForgottenClients int
 	// Refusals are the proxy's, the latest last.
 	Refusals []Refusals
+	// Missing has the topics that clients were told do not exist, and that have not appeared since.
+	Missing []MissingTopic
+	// SizeLimits has the limits of the topics that refused a batch as too large, the latest last.
+	SizeLimits []event.SizeLimit
+	// UnusedFaults is filled when a run of the proxy ends.
+	UnusedFaults []event.UnusedFault
 }
 
 // Snapshot describes the state. now decides only what the rates are taken over.
 func (s *State) Snapshot(now event.Time) Snapshot {
-	snapshot := Snapshot{At: now, Topics: maps.Clone(s.topics), Events: s.events, Missed: s.missed, ForgottenClients: s.forgotten, Refusals: s.refusals}
+	snapshot := Snapshot{
+		At: now, Topics: maps.Clone(s.topics), Events: s.events, Missed: s.missed, ForgottenClients: s.forgotten,
+		Refusals: s.refusals, Missing: s.absent.missing, SizeLimits: s.sizeLimits, UnusedFaults: s.unusedFaults,
+	}
 	for _, name := range slices.SortedFunc(maps.Keys(s.clients), byName) {
 		snapshot.Clients = append(snapshot.Clients, s.clients[name].snapshot(now))
 	}

@@ -13,7 +13,16 @@ const mostIncidents = 50
 type Incidents struct {
 	Duplicated, Reordered, Lost Tally
 	// These add up those of the replies.
-	Unsettled, Ambiguous, Unstored int64
+	Unsettled, Ambiguous, Unstored, Unacked int64
+	// Stalled is when the records in Unstored and Unacked began to wait for a retry, or when one of them last got it.
+	Stalled event.Time
+	// Setback is the latest try that added to those records.
+	Setback event.Try
+	// Faulted means that a fault other than a delay was injected into one of its Produce requests.
+	Faulted bool
+	// Unconfirmed counts the connections that ended with acks=0 requests in doubt. FirstUnconfirmed is the first one.
+	Unconfirmed      int64
+	FirstUnconfirmed event.Unconfirmed
 	// InDoubt means that records which were taken for retries have turned out to look like later ones.
 	InDoubt bool
 }
@@ -55,9 +64,31 @@ func (i *Incidents) add(incident event.Incident) {
 	}
 }
 
-func (i *Incidents) take(reply *event.Reply) {
+// Undelivered counts the records whose last try failed, and that have not been sent again.
+func (i *Incidents) Undelivered() int64 { return i.Unstored + i.Unacked }
+
+func (i *Incidents) countUnconfirmed(unconfirmed event.Unconfirmed) {
+	if i.Unconfirmed == 0 {
+		i.FirstUnconfirmed = unconfirmed
+	}
+	i.Unconfirmed++
+}
+
+func (i *Incidents) take(request *Request) {
+	reply := request.Reply
 	i.Unsettled, i.Ambiguous = i.Unsettled+int64(reply.Unsettled), i.Ambiguous+int64(reply.Ambiguous)
-	i.Unstored += int64(reply.Unstored)
+	i.Faulted = i.Faulted || request.Produce != nil && request.Fault.Kind != ""
+	change := reply.Unstored + reply.Unacked
+	if change < 0 || change > 0 && i.Undelivered() == 0 {
+		i.Stalled = request.Ended
+	}
+	if change > 0 {
+		i.Setback = event.Try{
+			Broker: request.Broker, Sent: request.Sent, Offset: -1,
+			Error: request.Error(), Answered: reply.Lost == "", Fault: request.Fault,
+		}
+	}
+	i.Unstored, i.Unacked = i.Unstored+int64(reply.Unstored), i.Unacked+int64(reply.Unacked)
 	for _, incident := range reply.Incidents {
 		i.add(incident)
 	}
@@ -70,7 +101,8 @@ func (b *Batch) try(a *Attempt) event.Try {
 // noteIncidents looks at an attempt that has just ended. Where the records were not compared, it goes by whole batches.
 func (c *client) noteIncidents(p *partition, b *Batch, attempt *Attempt) {
 	incidents := &c.Usage.Incidents
-	if attempt.NoReply() && attempt.Withheld {
+	// A write that fails in the client itself is retried. One that fails in the proxy is not.
+	if attempt.NoReply() && (attempt.Withheld || attempt.Produce.Matched && attempt.Error != "") {
 		incidents.add(event.Incident{Kind: event.Lost, Records: b.Records, First: b.try(attempt)})
 	}
 	if attempt.Produce.Matched || attempt.Offset < 0 {
@@ -97,7 +129,7 @@ func (c *client) noteIncidents(p *partition, b *Batch, attempt *Attempt) {
 
 // Refusals is how often the proxy has refused something for one reason.
 type Refusals struct {
-	event.Problem
+	event.Refusal
 	// Client and At are of the last time. The client has no id if it never made a request.
 	Client event.Client
 	At     event.Time
@@ -106,7 +138,7 @@ type Refusals struct {
 
 func (s *State) refused(e *event.Event) {
 	const mostReasons = 16
-	next := Refusals{e.Refusal.Problem, e.Client, e.At, 1}
+	next := Refusals{*e.Refusal, e.Client, e.At, 1}
 	others := slices.DeleteFunc(slices.Clone(s.refusals), func(r Refusals) bool {
 		if r.Problem == next.Problem {
 			next.Count += r.Count

@@ -201,7 +201,7 @@ func (c *client) answer(tp kafka.TopicPartition, ref attemptRef, request *Reques
 	if answer, answered := reply.For(tp); answered {
 		attempt.Offset = answer.Offset
 		if reply.Lost == "" {
-			attempt.Answered, attempt.Error = true, answer.Error
+			attempt.Answered, attempt.Error, attempt.refused = true, answer.Error, answer.Refused()
 		}
 	}
 	c.noteIncidents(p, b, attempt)

@@ -81,15 +81,6 @@ type TopicUsage struct {
 	knewCount  bool
 }
 
-// ErrorCount is how often one request type met one error code.
-type ErrorCount struct {
-	API, Error string
-	// Injected counts those of them that a fault made.
-	Count, Injected int64
-	// First is where and when it first came. Its Topic is "" if the error was not a partition's.
-	First event.Try
-}
-
 // Throttles adds up the pauses that brokers have asked for.
 type Throttles struct {
 	Count          int64
@@ -197,26 +188,6 @@ func (t *TopicUsage) count(b *event.Batch, fresh int64) {
 		for hash, keys := range m.Agree {
 			t.Agree[hash] += int64(keys)
 		}
-	}
-}
-
-func (u *Usage) countError(request *Request) {
-	const mostKinds = 64
-	reply := request.Reply
-	at := slices.IndexFunc(u.Errors, func(e ErrorCount) bool { return e.API == request.API && e.Error == reply.Error })
-	if at < 0 && len(u.Errors) < mostKinds {
-		first := event.Try{Broker: request.Broker, Sent: request.Sent, Offset: -1, Error: reply.Error, Answered: true, Fault: request.Fault}
-		if p := slices.IndexFunc(reply.Partitions, func(p event.PartitionReply) bool { return p.Error == reply.Error }); p >= 0 {
-			first.TopicPartition = reply.Partitions[p].TopicPartition
-		}
-		at, u.Errors = len(u.Errors), append(u.Errors, ErrorCount{API: request.API, Error: reply.Error, First: first})
-	}
-	if at < 0 {
-		return
-	}
-	u.Errors[at].Count++
-	if request.Fault.Kind == event.AnswerError {
-		u.Errors[at].Injected++
 	}
 }
 

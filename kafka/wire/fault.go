@@ -89,3 +89,11 @@ func ErrorCode(name string) int16 {
 
 // ErrorNamed is the error that a reply has by this name, and nil for "".
 func ErrorNamed(name string) error { return kerr.ErrorForCode(ErrorCode(name)) }
+
+// ErrorDescription is Kafka's sentence about an error, by its name.
+func ErrorDescription(name string) string {
+	if known := kerr.TypedErrorForCode(ErrorCode(name)); known != nil {
+		return known.Description
+	}
+	return ""
+}

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kbin"
@@ -81,10 +80,7 @@ func (d *Decoder) Describe(a Awaited, reply kmsg.Response, size int) *event.Repl
 		pause, _ := throttled.Throttle()
 		described.Throttle = millis(max(0, pause))
 	}
-	// kmsg has no interface for this field, which most replies have.
-	if code := reflect.ValueOf(reply).Elem().FieldByName("ErrorCode"); code.IsValid() {
-		described.Error = errorName(int16(code.Int()))
-	}
+	d.readErrors(described, reply)
 	switch reply := reply.(type) {
 	case *kmsg.ProduceResponse:
 		d.readAcks(described, reply)
@@ -93,9 +89,6 @@ func (d *Decoder) Describe(a Awaited, reply kmsg.Response, size int) *event.Repl
 	case *kmsg.ShareFetchResponse:
 		d.readAcquired(described, reply)
 	case *kmsg.MetadataResponse:
-		if slices.ContainsFunc(reply.Topics, func(t kmsg.MetadataResponseTopic) bool { return t.ErrorCode == kerr.TopicAuthorizationFailed.Code }) {
-			described.Error = kerr.TopicAuthorizationFailed.Message
-		}
 		metadata := kafka.ReadMetadata(reply)
 		d.learn(metadata)
 		described.Metadata = summarize(metadata)
@@ -106,10 +99,22 @@ func (d *Decoder) Describe(a Awaited, reply kmsg.Response, size int) *event.Repl
 	case *kmsg.FindCoordinatorResponse:
 		node := reply.NodeID
 		if len(reply.Coordinators) > 0 {
-			node, described.Error = reply.Coordinators[0].NodeID, errorName(reply.Coordinators[0].ErrorCode)
+			node = reply.Coordinators[0].NodeID
 		}
 		if described.Error == "" {
 			described.Coordinator = &event.Coordinator{Broker: node, OfGroup: a.ofGroup}
+		}
+	case *kmsg.CreateTopicsResponse:
+		for _, topic := range reply.Topics {
+			if topic.ErrorCode == 0 {
+				described.Created = append(described.Created, event.Text(topic.Topic))
+			}
+		}
+	case *kmsg.DeleteTopicsResponse:
+		for _, topic := range reply.Topics {
+			if topic.ErrorCode == 0 {
+				described.Deleted = append(described.Deleted, d.topicName(optional(topic.Topic), topic.TopicID))
+			}
 		}
 	default:
 		d.readMemberReply(described, reply)
@@ -122,6 +127,10 @@ func (d *Decoder) readAcks(into *event.Reply, reply *kmsg.ProduceResponse) {
 		name := d.topicName(topic.Topic, topic.TopicID)
 		for _, p := range topic.Partitions {
 			addPartition(into, event.PartitionReply{TopicPartition: kafka.TopicPartition{Topic: name, Partition: p.Partition}, Offset: p.BaseOffset}, p.ErrorCode)
+			// A leader that loses its partition while it waits for the followers gives the offset along with the error.
+			if p.ErrorCode == kerr.NotLeaderForPartition.Code && p.BaseOffset < 0 {
+				into.Partitions[len(into.Partitions)-1].NotAppended = true
+			}
 		}
 	}
 }
@@ -143,6 +152,7 @@ func (d *Decoder) readFetched(into *event.Reply, reply *kmsg.FetchResponse) {
 				if fetched.Offset < 0 {
 					fetched.Offset = b.BaseOffset
 				}
+				into.Undecoded = into.Undecoded || b.Flaw != nil
 				fetched.Next = b.LastOffset() + 1
 				if !b.Control() {
 					fetched.Records += max(0, int(b.Count))
@@ -170,13 +180,20 @@ func (d *Decoder) readAcquired(into *event.Reply, reply *kmsg.ShareFetchResponse
 			if fetched.Offset >= 0 || p.ErrorCode != 0 {
 				addPartition(into, fetched, p.ErrorCode)
 			}
+			addFailure(into, fetched.TopicPartition, p.AcknowledgeErrorCode)
 		}
 	}
 }
 
 func summarize(metadata kafka.Metadata) *event.Metadata {
 	const mostTopics = 32
-	kept := metadata.Topics[:min(mostTopics, len(metadata.Topics))]
+	kept := metadata.Topics
+	if len(kept) > mostTopics {
+		// The topics that are unknown are the ones that a finding needs.
+		unknown := slices.DeleteFunc(slices.Clone(kept), func(t kafka.Topic) bool { return !kafka.IsUnknownTopic(t.Err) })
+		known := slices.DeleteFunc(slices.Clone(kept), func(t kafka.Topic) bool { return kafka.IsUnknownTopic(t.Err) })
+		kept = slices.Concat(unknown, known)[:mostTopics]
+	}
 	summary := &event.Metadata{Brokers: len(metadata.Brokers), MoreTopics: len(metadata.Topics) - len(kept)}
 	for _, topic := range kept {
 		leaders := event.Leaders{Topic: event.Text(topic.Name), Unknown: kafka.IsUnknownTopic(topic.Err)}
@@ -219,18 +236,6 @@ func (d *Decoder) readMemberReply(into *event.Reply, reply kmsg.Response) {
 			into.Member.Assigns = true
 			for _, topic := range reply.Assignment.Topics {
 				assign(d.topicName("", topic.TopicID), topic.Partitions)
-			}
-		}
-	case *kmsg.OffsetCommitResponse:
-		for _, topic := range reply.Topics {
-			for _, p := range topic.Partitions {
-				into.Error = cmp.Or(into.Error, errorName(p.ErrorCode))
-			}
-		}
-	case *kmsg.TxnOffsetCommitResponse:
-		for _, topic := range reply.Topics {
-			for _, p := range topic.Partitions {
-				into.Error = cmp.Or(into.Error, errorName(p.ErrorCode))
 			}
 		}
 	}

@@ -50,7 +50,10 @@ func (d *Decoder) readProduce(into *event.Request, request *kmsg.ProduceRequest)
 	for _, topic := range request.Topics {
 		name := d.topicName(topic.Topic, topic.TopicID)
 		for _, p := range topic.Partitions {
-			if b, _, err := batch.Next(p.Records); err == nil {
+			b, _, err := batch.Next(p.Records)
+			// The message formats from before Kafka 0.11 are not read.
+			into.Undecoded = into.Undecoded || err != nil || b.Flaw != nil
+			if err == nil {
 				batches = append(batches, b)
 				into.Produce.Batches = append(into.Produce.Batches, d.describe(kafka.TopicPartition{Topic: name, Partition: p.Partition}, &b))
 			}

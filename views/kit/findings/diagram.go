@@ -32,7 +32,7 @@ func Diagrams(snapshot trace.Snapshot, c *trace.Client, id ID) (diagrams []Diagr
 	}
 	switch id {
 	case Errors:
-		for _, e := range notableErrors(c) {
+		for _, e := range notableErrors(subject{Client: c, all: snapshot}) {
 			diagrams = append(diagrams, Diagram{"The first " + e.Error + " in " + e.API + at(e.First.Sent), []Message{
 				{Broker: e.First.Broker, Text: e.API}, {Broker: e.First.Broker, Reply: true, Text: e.Error + injected(e.First)},
 			}})

@@ -2,7 +2,6 @@ package findings
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -54,14 +53,22 @@ func reordered(s subject) string {
 }
 
 func lost(s subject) string {
-	tally := s.Usage.Incidents.Lost
-	if tally.Records == 0 {
-		return ""
+	var sentences []string
+	incidents := &s.Usage.Incidents
+	if tally := incidents.Lost; tally.Records > 0 {
+		where := listed(tally, func(i event.Incident) string {
+			return text.Count(i.Records) + " for " + i.First.String()
+		})
+		sentences = append(sentences, fmt.Sprintf("%s never stored: %s. %s, and with acks=0 the client was not told.",
+			were(tally.Records, "record"), where, capital(setback(tally.First[0].First))))
 	}
-	where := listed(tally, func(i event.Incident) string {
-		return text.Count(i.Records) + " for " + i.First.String()
-	})
-	return fmt.Sprintf("%s never stored: %s. %s, and with acks=0 the client was not told.", were(tally.Records, "record"), where, capital(setback(tally.First[0].First)))
+	if first := incidents.FirstUnconfirmed; incidents.Unconfirmed > 0 {
+		sentences = append(sentences, fmt.Sprintf(
+			"A connection ended %s while it carried acks=0 requests, first to broker %d: %s. "+
+				"That is how a broker refuses such a request, and the requests behind it are lost too. "+
+				"The number of lost records cannot be seen.", times(incidents.Unconfirmed), first.Broker, first.Cause))
+	}
+	return strings.Join(sentences, " ")
 }
 
 // listed words the first few incidents.
@@ -95,6 +102,8 @@ func setback(try event.Try) string {
 		return text.T("the ack was lost (injected)")
 	case try.Fault.Kind == event.DropRequest:
 		return "the request was dropped (injected)"
+	case try.Fault.FollowsAppend():
+		return "the request was answered with " + try.Fault.Error + " after the broker had stored it (injected)"
 	case try.Fault.Kind == event.AnswerError:
 		return "the request was refused with " + try.Fault.Error + " (injected)"
 	case try.Answered && try.Error != "":
@@ -107,41 +116,6 @@ func setback(try event.Try) string {
 		return "the request was not passed on"
 	}
 	return "the client did not use the ack, which came late or beside another request's failure"
-}
-
-// A client meets these in sound work, and goes on by itself.
-var routine = []string{
-	"MEMBER_ID_REQUIRED", "REBALANCE_IN_PROGRESS", "ILLEGAL_GENERATION", "STALE_MEMBER_EPOCH", "COORDINATOR_LOAD_IN_PROGRESS", "COORDINATOR_NOT_AVAILABLE", "NOT_COORDINATOR",
-	"CONCURRENT_TRANSACTIONS", "NOT_LEADER_FOR_PARTITION", "NOT_LEADER_OR_FOLLOWER", "LEADER_NOT_AVAILABLE", "FENCED_LEADER_EPOCH", "UNKNOWN_LEADER_EPOCH", "OFFSET_NOT_AVAILABLE",
-	"FETCH_SESSION_ID_NOT_FOUND", "INVALID_FETCH_SESSION_EPOCH", "FETCH_SESSION_TOPIC_ID_ERROR", "SHARE_SESSION_NOT_FOUND", "INVALID_SHARE_SESSION_EPOCH", "REBOOTSTRAP_REQUIRED",
-}
-
-// A broker gives these for a moment after a topic is made, and an idempotent producer's later batches meet the last after any failure.
-var passing = []string{"UNKNOWN_TOPIC_OR_PARTITION", "UNKNOWN_TOPIC_ID", "OUT_OF_ORDER_SEQUENCE_NUMBER"}
-
-func notableErrors(c *trace.Client) []trace.ErrorCount {
-	const often = 20
-	return slices.DeleteFunc(slices.Clone(c.Usage.Errors), func(e trace.ErrorCount) bool {
-		return e.Injected == 0 && (slices.Contains(routine, e.Error) || slices.Contains(passing, e.Error) && e.Count < often)
-	})
-}
-
-func errorReplies(s subject) string {
-	var words []string
-	for _, e := range notableErrors(s.Client) {
-		word := fmt.Sprintf("%s met %s %s", e.API, e.Error, times(e.Count))
-		if e.First.Topic != "" {
-			word += ", first for " + e.First.String()
-		}
-		if e.Injected > 0 {
-			word += " (" + text.Count(e.Injected) + " injected)"
-		}
-		words = append(words, word+".")
-	}
-	if failed, _ := s.Usage.Metric(trace.ProducerMetric + "record.error.total"); failed > 0 {
-		words = append(words, "The client reports that "+text.Plural(int64(failed), "record")+" failed (record.error.total).")
-	}
-	return strings.Join(words, " ")
 }
 
 func were(n int64, noun string) string {
