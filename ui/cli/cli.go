@@ -174,6 +174,9 @@ func (s *shared) rootCommand() *cobra.Command {
 func (s *shared) action(run func(context.Context, []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		s.command = command
+		if err := refuseBlanks(command, args); err != nil {
+			return err
+		}
 		if s.logPath != "" {
 			file, err := os.OpenFile(s.logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 			if err != nil {

@@ -152,7 +152,7 @@ func TestWrongUsageExitsTwoAndNamesTheCause(t *testing.T) {
 		"topics":                      "batchscope demo",
 		"topics --nope":               "unknown flag",
 		"topics -b host:port":         "is not host:port",
-		"topics --brokers=":           "list of brokers is empty",
+		"topics --brokers=":           "--brokers (-b) is empty",
 		"topics -X lingr.ms=1":        "did you mean linger.ms?",
 		"topics --preset fast":        "is not a preset",
 		"partition k":                 "--partitions",
