@@ -14,6 +14,39 @@ import (
 // GroupDeletion says what deleting a group does.
 const GroupDeletion = "Its commits go for good: a consumer that joins under this name starts where its auto.offset.reset says."
 
+// NotKnown is GroupTotal's answer when it has no figure.
+const NotKnown = "not known"
+
+// GroupTotal is a sum over a group's partitions, and says so if it leaves some out.
+func GroupTotal(g groups.Group, sum int64) string {
+	switch {
+	case g.Complete():
+		return text.Count(sum)
+	case sum > 0:
+		return "at least " + text.Count(sum)
+	}
+	return NotKnown
+}
+
+// LagNote says what the lag figure alone would hide, or "" if nothing.
+func LagNote(l groups.Lag) string {
+	switch {
+	case l.Err != nil:
+		return ""
+	case l.Committed < 0:
+		return text.Count(l.Unread()) + " unread"
+	case l.Lag() < 0:
+		return "commit is " + text.Count(-l.Lag()) + " past the end"
+	case l.Deleted() > 0:
+		return text.Count(l.Deleted()) + " deleted unread"
+	case l.HeldBy != nil:
+		return "at " + l.HeldBy.Name()
+	case l.Markers > 0:
+		return text.Plural(l.Markers, "trailing marker")
+	}
+	return ""
+}
+
 // ResetEffect sums up what a group would skip and read again.
 func ResetEffect(reset groups.Reset) string {
 	changed, skipped, repeated := reset.Effect()

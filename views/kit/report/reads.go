@@ -8,7 +8,6 @@ import (
 	"batchscope/kafka/batch"
 	"batchscope/kafka/consume"
 	"batchscope/kafka/event"
-	"batchscope/kafka/groups"
 	"batchscope/views/kit/text"
 )
 
@@ -63,39 +62,6 @@ func HeldBack(offsets int64) string {
 		return ""
 	}
 	return text.Plural(offsets, "offset") + " behind an open transaction"
-}
-
-// NotKnown is GroupTotal's answer when it has no figure.
-const NotKnown = "not known"
-
-// GroupTotal is a sum over a group's partitions, and says so if it leaves some out.
-func GroupTotal(g groups.Group, sum int64) string {
-	switch {
-	case g.Complete():
-		return text.Count(sum)
-	case sum > 0:
-		return "at least " + text.Count(sum)
-	}
-	return NotKnown
-}
-
-// LagNote says what the lag figure alone would hide, or "" if nothing.
-func LagNote(l groups.Lag) string {
-	switch {
-	case l.Err != nil:
-		return ""
-	case l.Committed < 0:
-		return text.Count(l.Unread()) + " unread"
-	case l.Lag() < 0:
-		return "commit is " + text.Count(-l.Lag()) + " past the end"
-	case l.Deleted() > 0:
-		return text.Count(l.Deleted()) + " deleted unread"
-	case l.HeldBy != nil:
-		return "at " + l.HeldBy.Name()
-	case l.Markers > 0:
-		return text.Plural(l.Markers, "trailing marker")
-	}
-	return ""
 }
 
 // Codecs names the codecs that some batches use.
