@@ -43,6 +43,8 @@ type Config struct {
 	Log *slog.Logger
 	// Dialed, if set, is told the local address of each connection before anything is written to it.
 	Dialed func(local net.Addr)
+	// Route, if set, gives the address to dial for a broker's advertised address.
+	Route func(address string) string
 	// Throttled, if set, hears of each reply that names a throttle time. It must not block.
 	Throttled func(Throttle)
 }
@@ -114,6 +116,9 @@ func (c *Cluster) HasIdentity() bool {
 
 // Dial opens a connection to one broker, ready for Kafka's protocol.
 func (c *Cluster) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if c.config.Route != nil {
+		address = c.config.Route(address)
+	}
 	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
 	if err == nil && c.config.Dialed != nil {
 		c.config.Dialed(conn.LocalAddr())
