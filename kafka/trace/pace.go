@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"time"
 
 	"batchscope/kafka/event"
@@ -10,10 +11,8 @@ import (
 type Pace struct {
 	// Steps counts the requests after the first, apart from retries. InTurn counts those whose one record was made after all earlier acks had come.
 	Steps, InTurn int64
-	// Prompt counts those of them that followed the ack at once, and Held those that an ack that was late had clearly kept waiting.
-	Prompt, Held int64
-	// HeldFor adds up those late acks' round trips.
-	HeldFor time.Duration
+	// Prompt counts those of them that followed the ack at once.
+	Prompt int64
 	// Lingered is how many batches there would have been, had each waited TriedLinger for more records.
 	Lingered int64
 
@@ -21,16 +20,31 @@ type Pace struct {
 	// acked and took are of the last ack, and made is when the last request's record was.
 	acked, made event.Time
 	took        time.Duration
-	// quick adds up the times from one record to the next, where the ack between them was not late.
-	quick      time.Duration
-	quickSteps int64
+	// gaps has the latest times from one record to the next, where the ack between them was not late.
+	// quickSteps counts all such steps.
+	gaps       [16]time.Duration
+	quickSteps int
+	// unjudged has the latest late acks that came before the client's usual pace was known. Snapshots share it.
+	unjudged []lateStep
+	// held counts the judged ones that kept a record waiting, and heldFor adds up their round trips.
+	held    int64
+	heldFor time.Duration
 }
+
+// lateStep is a late ack, and the time from it until the next record was made.
+type lateStep struct{ took, idle time.Duration }
 
 // TriedLinger is the linger.ms whose effect Pace works out.
 const TriedLinger = 100 * time.Millisecond
 
 // Sparse traffic and a client that waits look the same, unless an ack takes at least so long.
 const lateAck = 20 * time.Millisecond
+
+// A record that is made so soon after an ack follows it at once.
+const promptly = 2 * time.Millisecond
+
+// After so many steps with a quick ack, a client's usual pace is known.
+const stepsForPace = 3
 
 func (p *Pace) sent(request *Request, retry bool) {
 	if request.NoReply() {
@@ -54,13 +68,50 @@ func (p *Pace) sent(request *Request, retry bool) {
 		return
 	}
 	p.InTurn++
-	countIf(&p.Prompt, idle <= 2*time.Millisecond)
-	switch usual := p.quick / time.Duration(max(1, p.quickSteps)); {
-	case p.took < lateAck:
-		p.quick, p.quickSteps = p.quick+made.Sub(before), p.quickSteps+1
-	case p.took >= 10*idle || p.quickSteps >= 3 && p.took >= 2*usual && idle <= 2*usual:
-		p.Held, p.HeldFor = p.Held+1, p.HeldFor+p.took
+	countIf(&p.Prompt, idle <= promptly)
+	if p.took < lateAck {
+		p.gaps[p.quickSteps%len(p.gaps)] = made.Sub(before)
+		p.quickSteps++
+	} else {
+		p.unjudged = append(slices.Clip(p.unjudged), lateStep{p.took, idle})
 	}
+	const mostUnjudged = 64
+	if p.quickSteps >= stepsForPace || len(p.unjudged) == mostUnjudged {
+		p.held, p.heldFor = p.Held()
+		p.unjudged = nil
+	}
+}
+
+// Held counts the late acks that clearly kept the next record waiting, and adds up their round trips.
+//
+// A client that sends on a timer also makes a record soon after an ack that is nearly as late as the timer's period.
+// So an ack must be much longer than the client's usual time between records, or, if no ack has been quick enough to
+// show that time, the record must follow it at once.
+func (p *Pace) Held() (acks int64, took time.Duration) {
+	acks, took = p.held, p.heldFor
+	if len(p.unjudged) == 0 {
+		return acks, took
+	}
+	usual := p.usualGap()
+	for _, step := range p.unjudged {
+		slowed := step.took >= 2*usual && step.idle <= 2*max(usual, promptly)
+		if slowed || p.quickSteps < stepsForPace && step.idle <= promptly {
+			acks, took = acks+1, took+step.took
+		}
+	}
+	return acks, took
+}
+
+// usualGap is the median time from one record to the next. For a distant cluster it comes from late acks alone.
+func (p *Pace) usualGap() time.Duration {
+	gaps := slices.Clone(p.gaps[:min(p.quickSteps, len(p.gaps))])
+	if p.quickSteps < stepsForPace {
+		for _, step := range p.unjudged {
+			gaps = append(gaps, step.took+step.idle)
+		}
+	}
+	slices.Sort(gaps)
+	return gaps[len(gaps)/2]
 }
 
 func (p *Pace) ended(request *Request) {

@@ -27,8 +27,8 @@ func ShortSoftware(c *trace.Client) string {
 	}
 	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "-")
 	switch {
-	case looksLikeKafkaJS(c):
-		return "KafkaJS (inferred)"
+	case name == "" && !c.Reports && libraryOf(c) != unknownLibrary:
+		return string(libraryOf(c)) + " (inferred)"
 	case version == "" || version == "unknown":
 		return name
 	}
@@ -109,7 +109,7 @@ func seen(c *trace.Client) string {
 		words = append(words, "fetched "+text.Plural(c.Usage.Fetched.Records, "record"))
 	}
 	if opened := c.Usage.Connections.Opened; opened > 0 {
-		words = append(words, text.Plural(opened, "connection"))
+		words = append(words, "opened "+text.Plural(opened, "connection"))
 	}
 	return text.Dots(words...)
 }
@@ -138,7 +138,7 @@ func reported(c *trace.Client, now event.Time) string {
 		}
 	}
 	if queued := QueueTime(c); queued != "" {
-		words = append(words, "queue time "+queued)
+		words = append(words, "mean queue time "+queued)
 		if event.FamilyOf(c.Software) == event.Librdkafka {
 			words[0] += " without linger"
 		}
@@ -146,10 +146,10 @@ func reported(c *trace.Client, now event.Time) string {
 	if used, total, ok := Buffer(c); ok {
 		words = append(words, "buffer "+text.Size(used)+" of "+text.Size(total))
 	}
-	add(trace.ProducerMetric+"batch.size.avg", func(v float64) string { return "batches of " + text.Size(int64(v)) })
+	add(trace.ProducerMetric+"batch.size.avg", func(v float64) string { return "mean batch " + text.Size(int64(v)) })
 	// librdkafka reports 0 for a time with no request.
 	if latency, _ := u.Metric(trace.ProducerMetric + "request.latency.avg"); latency > 0 {
-		words = append(words, "requests take "+millis(latency))
+		words = append(words, "mean request time "+millis(latency))
 	}
 	add(trace.ConsumerMetric+"poll.idle.ratio.avg", func(v float64) string { return "idle in poll " + text.Percent(v) })
 	add(trace.ConsumerMetric+"time.between.poll.max", func(v float64) string { return "up to " + millis(v) + " between polls" })

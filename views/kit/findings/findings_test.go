@@ -240,8 +240,8 @@ func TestMixedPartitioners(t *testing.T) {
 		}
 	}
 	check(t, findings.MixedPartitioners, pair{
-		partitions: 6, flawed: beside(), says: []string{`by crc32, and "other" by murmur2`, "keys then move"},
-		sound: []func(*rig){beside(byCRC), beside(kgo.RecordPartitioner(kgo.RoundRobinPartitioner()))},
+		partitions: 6, flawed: beside(), says: []string{`by crc32, and "other" by murmur2`, "Keys then move"},
+		sound: []func(*rig){beside(byCRC)},
 	})
 }
 

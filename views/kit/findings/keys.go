@@ -7,7 +7,6 @@ import (
 
 	"batchscope/kafka/partition"
 	"batchscope/kafka/trace"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
 )
 
@@ -31,23 +30,6 @@ func HashOf(c *trace.Client) partition.Hash {
 	for _, topic := range slices.Sorted(maps.Keys(c.Usage.Topics)) {
 		if hash := hashOf(c.Usage.Topics[topic]); hash != "" {
 			return hash
-		}
-	}
-	return ""
-}
-
-func mixedPartitioners(s subject) string {
-	for _, topic := range slices.Sorted(maps.Keys(s.Usage.Topics)) {
-		use := s.Usage.Topics[topic]
-		own := hashOf(use)
-		if own == "" {
-			continue
-		}
-		for _, other := range s.all.Clients {
-			if theirs := hashOf(other.Usage.Topics[topic]); theirs != "" && theirs != own {
-				return fmt.Sprintf("In %s it hashes keys by %s, and %q by %s. That client would send %s of this one's %s to other partitions.",
-					topic, own, report.Client(other.Client), theirs, text.Count(use.Keys-use.Agree[string(theirs)]), text.Plural(use.Keys, "key"))
-			}
 		}
 	}
 	return ""

@@ -139,11 +139,12 @@ func inTurn(p trace.Pace) bool { return share(p.InTurn, p.Steps) >= 0.95 }
 func syncSend(s subject) string {
 	const enough = 5
 	p := s.Usage.Pace
-	if p.Held < enough || !inTurn(p) {
+	held, heldFor := p.Held()
+	if held < enough || !inTurn(p) {
 		return ""
 	}
 	return fmt.Sprintf("%s of %s had one record, made after the ack before it. Acks that took %s held the next record back %s.",
-		text.Count(p.InTurn), text.Plural(p.Steps, "request"), text.Duration(p.HeldFor/time.Duration(p.Held)), times(p.Held))
+		text.Count(p.InTurn), text.Plural(p.Steps, "request"), text.Duration(heldFor/time.Duration(held)), times(held))
 }
 
 func tinyBatches(s subject) string {

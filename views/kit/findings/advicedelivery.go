@@ -1,0 +1,126 @@
+package findings
+
+import (
+	"slices"
+
+	"batchscope/kafka/partition"
+)
+
+// This file has the advice on storing each record once, and in the right partition.
+
+// Each library refuses to start if idempotence is on and one of the other settings conflicts with it.
+var idempotence = wording{
+	java:       idempotenceProperties,
+	librdkafka: idempotenceProperties,
+	kafkaPython: {
+		"Use kafka-python 2.2 or later, and set enable_idempotence=True and acks='all'.",
+		"Leave retries and max_in_flight_requests_per_connection at their defaults.",
+	},
+	aiokafka: {"Set enable_idempotence=True and acks='all'."},
+	kafkaJS: {
+		kafkaJSRetries,
+		"Then create the producer with idempotent: true, and send with acks: -1.",
+		"Without the first two changes, idempotence makes KafkaJS lose records when it retries.",
+	},
+	sarama: {
+		"Set Producer.Idempotent = true, Producer.RequiredAcks = sarama.WaitForAll and Net.MaxOpenRequests = 1.",
+		"Leave Producer.Retry.Max at its default.",
+	},
+	franzGo: {
+		"Remove kgo.DisableIdempotentWrite, kgo.RequiredAcks and kgo.MaxProduceRequestsInflightPerBroker.",
+	},
+	kafkaGo: {
+		"kafka-go has no idempotent producer.",
+		"Make the consumers tolerate repeated records, or produce with a library that has one.",
+	},
+	unknownLibrary: {
+		"Turn on the producer's idempotence, which needs acknowledgements from all in-sync replicas.",
+		"Read the library's conditions first, because some lose records if two sends overlap.",
+		"If it has no idempotence, make the consumers tolerate repeated records.",
+	},
+}
+
+var idempotenceProperties = []string{
+	"Set enable.idempotence=true and acks=all.",
+	"Leave retries and max.in.flight.requests.per.connection at their defaults.",
+}
+
+// KafkaJS partitions the records anew for a retry, and gives a failed request's sequence numbers to the next request.
+// The broker then takes other records for the ones that it has, and acknowledges them without storing them.
+const kafkaJSRetries = "First give every record a key or a partition, and await each send() before you start the next."
+
+func idempotenceAdvice(s subject) []string {
+	used := libraryOf(s.Client)
+	switch {
+	case s.Usage.Sent.NotIdempotent == 0 && used == kafkaJS:
+		return []string{"The producer is idempotent, but KafkaJS needs more to retry safely.", kafkaJSRetries}
+	case s.Usage.Sent.NotIdempotent == 0:
+		return []string{
+			"The producer is idempotent, but it retried with another producer id, epoch or sequence number.",
+			"Look in the application's log for the error that made it start again.",
+		}
+	case used == unknownLibrary && s.Software == "" && !allKeyed(s):
+		// Most KafkaJS applications set a client id, and so cannot be recognized.
+		keysFirst := "First give every record a key or a partition, or some libraries lose records when they retry."
+		return slices.Concat([]string{keysFirst}, idempotence.of(s))
+	}
+	return idempotence.of(s)
+}
+
+// allKeyed reports whether records were measured in each of the client's topics, and all of them had a key.
+func allKeyed(s subject) bool {
+	for _, topic := range s.Usage.Topics {
+		if topic.MeasuredRecords == 0 || topic.Keyed < topic.MeasuredRecords {
+			return false
+		}
+	}
+	return true
+}
+
+var allAcks = wording{
+	java:           {"Set acks=all."},
+	librdkafka:     {"Set acks=all."},
+	kafkaPython:    {"Set acks='all'."},
+	aiokafka:       {"Set acks='all'."},
+	kafkaJS:        {"Send with acks: -1."},
+	sarama:         {"Set Producer.RequiredAcks = sarama.WaitForAll."},
+	franzGo:        {"Use the option kgo.RequiredAcks(kgo.AllISRAcks())."},
+	kafkaGo:        {"Set RequiredAcks: kafka.RequireAll in the Writer."},
+	unknownLibrary: {"Configure the producer to wait for an acknowledgement from all in-sync replicas."},
+}
+
+var endTransactions = wording{
+	java:        {"Call commitTransaction() when the work succeeds, and abortTransaction() when it fails."},
+	kafkaPython: {"Call commit_transaction() when the work succeeds, and abort_transaction() when it fails."},
+	aiokafka:    {"Call commit_transaction() when the work succeeds, and abort_transaction() when it fails."},
+	kafkaJS:     {"Call the transaction's commit() when the work succeeds, and its abort() when it fails."},
+	sarama:      {"Call CommitTxn() when the work succeeds, and AbortTxn() when it fails."},
+	franzGo: {
+		"When the work succeeds, call Flush(), and then EndTransaction() with kgo.TryCommit.",
+		"When it or a send fails, call AbortBufferedRecords(), and then EndTransaction() with kgo.TryAbort.",
+	},
+	// Each language's binding of librdkafka has its own names for calls.
+	unknownLibrary: {"Commit the transaction when the work succeeds, and abort it when the work fails."},
+}
+
+var murmur2Partitioner = wording{
+	java:        {"Leave partitioner.class and partitioner.ignore.keys at their defaults."},
+	librdkafka:  {"Set partitioner=murmur2_random."},
+	kafkaPython: {"Leave partitioner at its default."},
+	aiokafka:    {"Leave partitioner at its default."},
+	// DefaultPartitioner is another hash in KafkaJS 1.
+	kafkaJS:        {"Create the producer with createPartitioner: Partitioners.JavaCompatiblePartitioner."},
+	sarama:         {"Use Sarama 1.50 or later, and set Producer.Partitioner = sarama.NewMurmur2Partitioner."},
+	franzGo:        {"Remove kgo.RecordPartitioner."},
+	kafkaGo:        {"Set Balancer: kafka.Murmur2Balancer{} in the Writer."},
+	unknownLibrary: {"Choose the partitioner that is compatible with Java's, which hashes keys with murmur2."},
+}
+
+func partitionerAdvice(s subject) []string {
+	const keysMove = "Keys then move to other partitions, so let the consumers catch up first if order matters."
+	if topic := findMixedPartitioners(s).topic; hashOf(s.Usage.Topics[topic]) == partition.Murmur2 {
+		return []string{"This client partitions as Java does, so change the other client to murmur2.", keysMove}
+	}
+	const ownChoice = "If the application chooses the partition, leave that to the client."
+	return slices.Concat(murmur2Partitioner.of(s), []string{ownChoice, keysMove})
+}
