@@ -13,11 +13,10 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
-	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/demo/conform"
 	"batchscope/kafka"
 	"batchscope/kafka/task"
 )
@@ -45,8 +44,11 @@ type Brokers struct {
 	closing sync.RWMutex
 	closed  bool
 
-	tap     tap
-	failure storageFailure
+	// host is where the brokers listen.
+	host      string
+	corrector *conform.Corrector
+	tap       tap
+	failure   storageFailure
 	// deletions is nil unless the data has a folder.
 	deletions *deletions
 }
@@ -55,6 +57,7 @@ type Brokers struct {
 func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 	b := &Brokers{ReplicationSimulator: &ReplicationSimulator{absences: map[[16]byte]*absence{}}, lock: io.NopCloser(nil), loaded: make(chan struct{})}
 	b.tap.journal, b.tap.decoder.Content = serve.Journal, serve.Journal != nil && serve.Journal.Content
+	b.host, b.corrector = serve.host(), conform.New(clusterView{b})
 	b.failure.happened = make(chan struct{})
 	serveClients := sync.OnceFunc(func() { close(b.loaded) })
 	defer serveClients()
@@ -114,6 +117,9 @@ func (b *Brokers) prepare(ctx context.Context, serveClients func()) error {
 		}
 	}
 	serveClients()
+	if b.deletions == nil {
+		return nil
+	}
 	cluster, err := kafka.Open(kafka.Config{Brokers: b.Addresses[:1], Dialed: b.LeaveUntapped})
 	if err != nil {
 		return err
@@ -124,10 +130,7 @@ func (b *Brokers) prepare(ctx context.Context, serveClients func()) error {
 		return err
 	}
 	defer client.Close()
-	if b.deletions != nil {
-		err = b.deletions.deleteGroupsAgain(ctx, b.Fake, kadm.NewClient(client))
-	}
-	if err = cmp.Or(err, b.advertiseOldProduce(ctx, client)); err != nil {
+	if err := b.deletions.deleteGroupsAgain(ctx, b.Fake, kadm.NewClient(client)); err != nil {
 		return fmt.Errorf("the embedded cluster did not answer: %w", err)
 	}
 	return nil
@@ -170,30 +173,4 @@ func (b *Brokers) work(fn func()) {
 		defer task.Guard()
 		fn()
 	})
-}
-
-// advertiseOldProduce claims Produce from version 0, as Apache Kafka does. Without
-// that, librdkafka takes the broker for one that cannot decompress, and sends all uncompressed.
-func (b *Brokers) advertiseOldProduce(ctx context.Context, client *kgo.Client) error {
-	request := kmsg.NewPtrApiVersionsRequest()
-	request.ClientSoftwareName, request.ClientSoftwareVersion = "batchscope", "1"
-	versions, err := request.RequestWith(ctx, client.SeedBrokers()[0])
-	if err == nil {
-		err = kerr.ErrorForCode(versions.ErrorCode)
-	}
-	if err != nil {
-		return err
-	}
-	for i, api := range versions.ApiKeys {
-		if api.ApiKey == kmsg.Produce.Int16() {
-			versions.ApiKeys[i].MinVersion = 0
-		}
-	}
-	b.Fake.ControlKey(kmsg.ApiVersions.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
-		b.Fake.KeepControl()
-		reply := *versions
-		reply.Version = request.GetVersion()
-		return &reply, nil, reply.Version <= versions.Version
-	})
-	return nil
 }

@@ -6,22 +6,25 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/demo/conform"
+	"batchscope/kafka/wire"
 )
 
-// intercepted lists the requests that the cluster looks at before kfake does.
-var intercepted = []kmsg.Key{
-	kmsg.Metadata, kmsg.CreateTopics, kmsg.CreatePartitions, kmsg.AlterConfigs, kmsg.IncrementalAlterConfigs, kmsg.DeleteRecords, kmsg.DeleteGroups,
-}
+// isIntercepted reports whether the cluster looks at an API's requests before kfake does.
+func isIntercepted(api kmsg.Key) bool { return conform.Covers(api) || api == kmsg.DeleteGroups }
 
 // replyEdit is given kfake's reply to one request, as a whole frame, and returns the frame for the client.
 type replyEdit func(frame []byte) []byte
 
-// intercept is given a request as a whole frame. It returns the frame for kfake, and what to do with the reply, if anything.
-func (b *Brokers) intercept(frame []byte) (forward []byte, correlation int32, edit replyEdit) {
+// intercept is given a request as a whole frame, and the address at which it arrived.
+// It returns the frame for kfake, and what to do with the reply, if anything.
+func (b *Brokers) intercept(frame []byte, broker string) (forward []byte, correlation int32, edit replyEdit) {
 	r := kbin.Reader{Src: frame[sizeField:]}
-	request, version := kmsg.RequestForKey(r.Int16()), r.Int16()
+	key, version := kmsg.Key(r.Int16()), r.Int16()
 	correlation = r.Int32()
 	r.NullableString()
+	request := key.Request()
 	request.SetVersion(version)
 	if request.IsFlexible() {
 		kmsg.SkipTags(&r)
@@ -29,19 +32,25 @@ func (b *Brokers) intercept(frame []byte) (forward []byte, correlation int32, ed
 	if version < 0 || version > request.MaxVersion() || request.ReadFrom(r.Src) != nil {
 		return frame, correlation, nil
 	}
-	var addRefusals func(kmsg.Response)
-	b.whileOpen(func() { addRefusals = validate(b.Fake, request) })
-	forward = withSize(request.AppendTo(slices.Clone(frame[:len(frame)-len(r.Src)])))
-	key := kmsg.Key(request.Key())
+	if broker != b.controller() && slices.Contains(controllerAPIs, key) {
+		return frame, correlation, b.forwardToController(frame)
+	}
+	exchange := b.corrector.Correct(request)
+	forward = frame
+	if exchange.Changed {
+		forward = wire.Reframe(frame[:len(frame)-len(r.Src)], request)
+		binary.BigEndian.PutUint16(forward[sizeField+keyField:], uint16(request.GetVersion()))
+	}
 	staged := key == kmsg.Metadata && b.ReplicationSimulator.active.Load() > 0
 	deletes := b.deletions != nil && (key == kmsg.DeleteRecords || key == kmsg.DeleteGroups)
-	if addRefusals == nil && !staged && !deletes {
+	if produce, ok := request.(*kmsg.ProduceRequest); ok && produce.Acks == 0 {
+		return forward, correlation, nil
+	}
+	if !exchange.NeedsReply() && !staged && !deletes {
 		return forward, correlation, nil
 	}
 	return forward, correlation, editReply(request.ResponseKind(), func(reply kmsg.Response) {
-		if addRefusals != nil {
-			addRefusals(reply)
-		}
+		exchange.CorrectReply(reply)
 		if staged {
 			b.ReplicationSimulator.editMetadata(reply.(*kmsg.MetadataResponse))
 		}
@@ -53,21 +62,23 @@ func (b *Brokers) intercept(frame []byte) (forward []byte, correlation int32, ed
 
 func editReply(reply kmsg.Response, change func(kmsg.Response)) replyEdit {
 	return func(frame []byte) []byte {
-		r := kbin.Reader{Src: frame[sizeField+correlationField:]}
-		if reply.IsFlexible() {
-			kmsg.SkipTags(&r)
-		}
-		if reply.ReadFrom(r.Src) != nil {
+		header, err := readReply(frame, reply)
+		if err != nil {
 			return frame
 		}
 		change(reply)
-		return withSize(reply.AppendTo(slices.Clone(frame[:len(frame)-len(r.Src)])))
+		return wire.Reframe(header, reply)
 	}
 }
 
-func withSize(frame []byte) []byte {
-	binary.BigEndian.PutUint32(frame, uint32(len(frame)-sizeField))
-	return frame
+// readReply decodes a whole frame into reply, and returns the bytes before the body.
+func readReply(frame []byte, reply kmsg.Response) (header []byte, err error) {
+	r := kbin.Reader{Src: frame[sizeField+correlationField:]}
+	// The header of an ApiVersions reply never has tags, so that any client can read it.
+	if reply.IsFlexible() && reply.Key() != kmsg.ApiVersions.Int16() {
+		kmsg.SkipTags(&r)
+	}
+	return frame[:len(frame)-len(r.Src)], reply.ReadFrom(r.Src)
 }
 
 func deletedGroups(reply kmsg.Response) (names []string) {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -68,24 +67,33 @@ type checkedConn struct {
 	// frame is what kfake has yet to read of the current request: the bytes of an intercepted one, or else how many are to come.
 	frame []byte
 	left  int
+	// whole is the memory for intercepted requests. kfake has its own copy of one before the next is read.
+	whole bytes.Buffer
 	// edits holds a replyEdit for each intercepted request that needs one, by its correlation id.
 	edits sync.Map
 }
 
-const sizeField, correlationField = 4, 4
+const sizeField, keyField, correlationField = 4, 2, 4
+
+// largestKeptBuffer is enough for the Produce requests of a client with default settings.
+const largestKeptBuffer = 4 << 20
 
 var errNotKafka = errors.New("not a Kafka request")
 
 func (c *checkedConn) Read(into []byte) (int, error) {
 	defer task.Guard()
 	n, err := c.read(into)
-	if stream := c.stream.Load(); stream != nil {
-		stream.FromClient(into[:n])
-		if err != nil {
-			stream.Close(err)
-		}
+	if stream := c.stream.Load(); stream != nil && err != nil {
+		stream.Close(err)
 	}
 	return n, err
+}
+
+// tapRequest is given the bytes as the client sent them, before any correction.
+func (c *checkedConn) tapRequest(sent []byte) {
+	if stream := c.stream.Load(); stream != nil {
+		stream.FromClient(sent)
+	}
 }
 
 func (c *checkedConn) read(into []byte) (int, error) {
@@ -101,13 +109,14 @@ func (c *checkedConn) read(into []byte) (int, error) {
 	}
 	n, err := c.in.Read(into[:min(len(into), c.left)])
 	c.left -= n
+	c.tapRequest(into[:n])
 	return n, err
 }
 
 func (c *checkedConn) nextRequest() error {
 	// The largest is Apache Kafka's default limit; the smallest is a bare header.
 	const smallest, largest = 10, 100 << 20
-	head, err := c.in.Peek(sizeField + 2)
+	head, err := c.in.Peek(sizeField + keyField)
 	if err != nil {
 		return err
 	}
@@ -122,15 +131,20 @@ func (c *checkedConn) nextRequest() error {
 	if err := c.brokers.failure.get(); err != nil {
 		return err
 	}
-	if !slices.Contains(intercepted, kmsg.Key(key)) {
+	if !isIntercepted(kmsg.Key(key)) {
 		c.left = sizeField + int(size)
 		return nil
 	}
-	var whole bytes.Buffer
-	if _, err := io.CopyN(&whole, c.in, sizeField+int64(size)); err != nil {
+	// The buffer grows as bytes arrive, so a size that is only claimed takes no memory.
+	c.whole.Reset()
+	if _, err := io.CopyN(&c.whole, c.in, sizeField+int64(size)); err != nil {
 		return err
 	}
-	frame, correlation, edit := c.brokers.intercept(whole.Bytes())
+	c.tapRequest(c.whole.Bytes())
+	frame, correlation, edit := c.brokers.intercept(c.whole.Bytes(), c.address)
+	if c.whole.Cap() > largestKeptBuffer {
+		c.whole = bytes.Buffer{}
+	}
 	if edit != nil {
 		c.edits.Store(correlation, edit)
 	}
