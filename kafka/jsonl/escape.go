@@ -88,7 +88,8 @@ func unescape(text, data []byte) (size, read int) {
 			at, size = at+1, size+1
 		default:
 			r, escapeSize := serde.ReadEscape(data[at:])
-			if escapeSize == 0 {
+			// An escaped replacement character may stand for lost bytes, which Parse decides.
+			if escapeSize == 0 || r == utf8.RuneError {
 				return 0, 0
 			}
 			at, size = at+escapeSize, size+utf8.EncodeRune(text[size:], r)

@@ -1,10 +1,11 @@
 package jsonl
 
 import (
-	"encoding/base64"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -43,6 +44,9 @@ func readExport(whole gjson.Result) (fields object, err error) {
 	if unknown || fields["partition"] == "" || fields["offset"] == "" || fields["value"]+fields["payload"] == "" && !tombstone {
 		return nil, nil
 	}
+	if !fields.givesValue() {
+		fields["value"] = "null"
+	}
 	if remarks["truncated"] == "true" || !isNull(remarks["exceededfields"]) && !gjson.Parse(remarks["exceededfields"]).IsObject() {
 		return nil, errors.New("the tool that saved it cut it short")
 	}
@@ -56,8 +60,45 @@ func readExport(whole gjson.Result) (fields object, err error) {
 		if whole.Get("partitionID").Exists() {
 			err = errors.Join(err, fields.unwrap(name))
 		}
+		// Tools that read every record as text put this character for each byte that is not UTF-8.
+		if writtenReplacements(fields[name]) > 0 && !sizeAgrees(fields[name], remarks[name+"size"]) {
+			return nil, notSaved("binary " + name)
+		}
 	}
 	return fields, err
+}
+
+func sizeAgrees(raw, size string) bool { return strconv.Itoa(len(gjson.Parse(raw).String())) == size }
+
+// isFromRpk tells a line of `rpk topic consume`. It has our field names, but it always says where and when the
+// record was stored, and it leaves out whatever is null or empty.
+func (o object) isFromRpk() bool {
+	for name, raw := range o {
+		if !slices.Contains(rpkFields, name) || raw == "null" || raw == "[]" {
+			return false
+		}
+	}
+	return o.has("topic", "partition", "offset", "timestamp")
+}
+
+var rpkFields = []string{"topic", "key", "value", "headers", "timestamp", "partition", "offset"}
+
+// completeRpk puts in a tombstone's value, and refuses a record whose bytes rpk has lost.
+func (o object) completeRpk() error {
+	if !o.has("value") {
+		o["value"] = "null"
+	}
+	// Go's JSON encoder writes this escape only for a byte that is not UTF-8.
+	for _, name := range []string{"key", "value", "headers"} {
+		if escapedReplacements(o[name]) > 0 {
+			return notSaved("binary " + name)
+		}
+	}
+	return nil
+}
+
+func notSaved(what string) error {
+	return fmt.Errorf("the tool that saved it did not keep its %s: export with `batchscope consume --json`", what)
 }
 
 // topicName also reads AKHQ's, which is an object.
@@ -82,7 +123,7 @@ func (o object) unwrap(name string) error {
 	payload, encoding := wrapper.Get("payload"), wrapper.Get("encoding").Str
 	switch raw := wrapper.Get("rawPayload"); {
 	case wrapper.Get("isPayloadNull").Bool() || encoding == "null":
-		o[name] = ""
+		o[name] = "null"
 	case raw.Str != "":
 		o[name], o[name+"_base64"] = "", raw.Raw
 	case wrapper.Get("isPayloadTooLarge").Bool() || !payload.Exists() && encoding != "none" || payload.Raw == `""` && wrapper.Get("size").Int() > int64(len(`""`)):
@@ -91,12 +132,12 @@ func (o object) unwrap(name string) error {
 		return notItsBytes(name, encoding)
 	case encoding == "json" && payload.Type == gjson.String && int(wrapper.Get("size").Int()) == len(payload.Raw):
 		// The record is a JSON string, with its quotes.
-		o[name], o[name+"_base64"] = "", `"`+base64.StdEncoding.EncodeToString([]byte(payload.Raw))+`"`
+		o.setBytes(name, []byte(payload.Raw))
 	// It quotes a header's text a second time, which only the size shows.
 	case len(payload.Str) > int(wrapper.Get("size").Int()) && gjson.Valid(payload.Str) && len(gjson.Parse(payload.Str).Str) == int(wrapper.Get("size").Int()) && payload.Str[0] == '"':
 		o[name] = payload.Str
 	default:
-		o[name] = payload.Raw
+		o[name] = cmp.Or(payload.Raw, "null")
 	}
 	return nil
 }

@@ -80,9 +80,9 @@ func TestALineHasTheFieldsThatScriptsDependOn(t *testing.T) {
 }
 
 var accepted = map[string]jsonl.Record{
-	`{"value":"v"}`:                  {Value: []byte("v")},
-	"{\"key\":\"\"}\r":               {Key: []byte{}},
-	`{"value":"\ud83d\ude00\ufffd"}`: {Value: []byte("😀\ufffd")},
+	`{"value":"v"}`:                   {Value: []byte("v")},
+	"{\"key\":\"\",\"value\":null}\r": {Key: []byte{}},
+	`{"value":"\ud83d\ude00\ufffd"}`:  {Value: []byte("😀\ufffd")},
 	`{"topic":"t","partition":1,"offset":0,"tstype":"create","ts":5,"broker":1,"headers":["a","1","a",null],"key":null,"payload":"v"}`: {
 		Value: []byte("v"), Headers: []batch.Header{{Key: "a", Value: []byte("1")}, {Key: "a"}}, Partition: new(int32(1)), Timestamp: new(int64(5)), Topic: "t", Offset: "0",
 	},

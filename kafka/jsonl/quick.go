@@ -43,11 +43,14 @@ func (q *quickReader) read(data []byte, record *Record) (size int) {
 		q.field(q.name(), record)
 	}
 	q.expect('}')
-	if q.failed || !utf8.Valid(data[:q.at]) {
+	if q.failed || q.seen&(1<<valueGroup) == 0 || !utf8.Valid(data[:q.at]) {
 		return 0
 	}
 	return q.at
 }
+
+// valueGroup is the bit of seen for the fields that give the value.
+const valueGroup = 1
 
 func (q *quickReader) field(name []byte, record *Record) {
 	var group uint
@@ -57,9 +60,9 @@ func (q *quickReader) field(name []byte, record *Record) {
 	case "key_base64":
 		group, record.Key = 0, q.base64()
 	case "value", "payload":
-		group, record.Value = 1, q.bytes()
+		group, record.Value = valueGroup, q.bytes()
 	case "value_base64":
-		group, record.Value = 1, q.base64()
+		group, record.Value = valueGroup, q.base64()
 	case "headers":
 		group, record.Headers = 2, q.headers()
 	case "topic":

@@ -47,6 +47,9 @@ func drawLine(t *rapid.T) []byte {
 	for i := range fields {
 		fields[i] = drawField(t)
 	}
+	if !strings.Contains(strings.Join(fields, ""), `"value`) {
+		fields = append(fields, pick(t, `"value":null`, `"value":"v"`, `"payload":""`, `"offset":1`))
+	}
 	line := "{" + strings.Join(fields, pick(t, ",", ", ")) + "}"
 	at := rapid.IntRange(0, len(line)).Draw(t, "at")
 	switch rapid.IntRange(0, 9).Draw(t, "fault") {

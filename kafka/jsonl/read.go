@@ -51,12 +51,7 @@ func Parse(line []byte) (Record, error) {
 	if !whole.IsObject() {
 		return Record{}, errors.New(`not a JSON object such as {"key":"k","value":"v"}`)
 	}
-	fields, err := readObject(whole, recordFields)
-	if err != nil {
-		if exported, unusable := readExport(whole); exported != nil || unusable != nil {
-			fields, err = exported, unusable
-		}
-	}
+	fields, err := readFields(whole)
 	if err != nil {
 		return Record{}, err
 	}
@@ -76,15 +71,40 @@ func Parse(line []byte) (Record, error) {
 			return Record{}, err
 		}
 	}
+	if !fields.givesValue() {
+		return Record{}, errNoValue
+	}
 	return record, nil
 }
 
-// readObject refuses other fields: a misspelt "value", or a file of bare values, would otherwise send tombstones.
+// A tombstone deletes its key from a compacted topic, so leaving the value out is not a way to ask for one.
+var errNoValue = errors.New(`it has no value. To send a tombstone, write "value":null`)
+
+// readFields gives a record's fields under our names, whichever tool wrote it.
+func readFields(whole gjson.Result) (object, error) {
+	fields, err := readObject(whole, recordFields)
+	if err == nil && fields.isFromRpk() {
+		return fields, fields.completeRpk()
+	}
+	if err == nil {
+		return fields, nil
+	}
+	for _, read := range []func(gjson.Result) (object, error){readYozefu, readExport} {
+		if exported, unusable := read(whole); exported != nil || unusable != nil {
+			return exported, unusable
+		}
+	}
+	return nil, err
+}
+
+// readObject refuses an unknown or repeated field, since what it holds would not be sent.
 func readObject(value gjson.Result, known []string) (fields object, err error) {
 	fields = object{}
 	value.ForEach(func(name, field gjson.Result) bool {
 		if !slices.Contains(known, name.Str) {
 			err = fmt.Errorf("unknown field %.80q: a record has key, value and headers. To send each line as a value, pipe the file in without --input", name.Str)
+		} else if fields[name.Str] != "" {
+			err = fmt.Errorf("it has the field %q twice", name.Str)
 		}
 		fields[name.Str] = field.Raw
 		return err == nil
@@ -93,6 +113,17 @@ func readObject(value gjson.Result, known []string) (fields object, err error) {
 }
 
 func isNull(raw string) bool { return raw == "" || raw == "null" }
+
+// has reports whether all the named fields are present, even if they are null.
+func (o object) has(names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return o[name] == "" })
+}
+
+func (o object) givesValue() bool { return o.has("value") || o.has("value_base64") || o.has("payload") }
+
+func (o object) setBytes(name string, data []byte) {
+	o[name], o[name+"_base64"] = "", `"`+base64.StdEncoding.EncodeToString(data)+`"`
+}
 
 // bytes reads whichever of the names is present.
 func (o object) bytes(names ...string) ([]byte, error) {
@@ -136,8 +167,11 @@ const replacement = string(utf8.RuneError)
 
 // writtenReplacements counts the replacement characters that a JSON string spells out.
 func writtenReplacements(raw string) int {
-	escapes := strings.ToLower(strings.ReplaceAll(raw, `\\`, ""))
-	return strings.Count(raw, replacement) + strings.Count(escapes, `\ufffd`)
+	return strings.Count(raw, replacement) + escapedReplacements(raw)
+}
+
+func escapedReplacements(raw string) int {
+	return strings.Count(strings.ToLower(strings.ReplaceAll(raw, `\\`, "")), `\ufffd`)
 }
 
 func partition(raw string) (*int32, error) {
