@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"strconv"
 	"strings"
 	"time"
@@ -85,18 +84,7 @@ func (r *avroReader) scalar(t *avroType) {
 	}
 }
 
-func (r *avroReader) float(value float64, bits int) {
-	switch {
-	case math.IsNaN(value):
-		r.out = append(r.out, `"NaN"`...)
-	case math.IsInf(value, 1):
-		r.out = append(r.out, `"Infinity"`...)
-	case math.IsInf(value, -1):
-		r.out = append(r.out, `"-Infinity"`...)
-	default:
-		r.out = strconv.AppendFloat(r.out, value, 'g', -1, bits)
-	}
-}
+func (r *avroReader) float(value float64, bits int) { r.out = serde.AppendFloat(r.out, value, bits) }
 
 // integer keeps the stored number for a time that has no usual form, as with the largest long for "never".
 func (r *avroReader) integer(t *avroType, n int64) {
@@ -155,15 +143,8 @@ func (r *avroReader) bytes(t *avroType, data []byte) {
 
 // decimal takes a number in two's complement, and writes at least places digits after the point.
 func (r *avroReader) decimal(whole, unscaled []byte, scale int64, places int) {
-	if len(unscaled) > mostDigits/2 || scale > mostDigits || scale < -mostDigits {
+	var shown bool
+	if r.out, shown = serde.AppendDecimal(r.out, unscaled, scale, places); !shown {
 		r.uninterpreted(whole)
-		return
 	}
-	n := new(big.Int).SetBytes(unscaled)
-	if len(unscaled) > 0 && unscaled[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(unscaled))))
-	}
-	value, _ := new(big.Rat).SetString(fmt.Sprintf("%de%d", n, -scale))
-	digits, _ := value.FloatPrec()
-	r.out = append(r.out, value.FloatString(max(digits, places))...)
 }

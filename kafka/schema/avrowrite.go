@@ -1,28 +1,22 @@
 package schema
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
-	"math/big"
 	"reflect"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/google/uuid"
 	"github.com/twmb/avro"
-	"golang.org/x/text/encoding/charmap"
+
+	"batchscope/kafka/serde"
 )
 
 func (c avroCodec) encode(asJSON []byte) ([]byte, error) {
-	value, err := parseJSON(asJSON)
+	value, err := parseValue(asJSON)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +78,9 @@ func (f fitter) take(t *avroType, value dynamic) (taken dynamic, wrong *misfit) 
 	}
 	return nil, &misfit{problem: func() string {
 		given, _ := json.Marshal(value)
+		if rounded := serde.CheckFloat(string(given), t.bits()); t.isFloat() && rounded != nil {
+			return rounded.Error()
+		}
 		return fmt.Sprintf("%.40s is not %s", given, t.wanted())
 	}}
 }
@@ -121,15 +118,24 @@ func (f fitter) takeMembers(t *avroType, members map[string]dynamic) (_ dynamic,
 			return nil, wrong.within("." + name)
 		}
 	}
-	for _, field := range t.Fields {
-		if _, given := members[field.Name]; !given && !field.HasDefault {
+	for i, field := range t.Fields {
+		if _, given := members[field.Name]; given {
+			continue
+		}
+		if !field.HasDefault {
 			return nil, misfitf("the field is missing, and has no default").within("." + field.Name)
+		}
+		if kind := t.inner[i]; kind.logical == "uuid" && kind.Type == "string" {
+			if _, fits := kind.takeScalar(field.Default); !fits {
+				return nil, misfitf("the field is missing, and its default is not a UUID").within("." + field.Name)
+			}
 		}
 	}
 	return taken, nil
 }
 
-// takeBranch takes a value with its branch's name, or bare for the first branch that it fits.
+// takeBranch takes a value with its branch's name, or bare for the first branch that keeps it as it is.
+// If none does, it goes to the first branch that it can be converted to.
 func (f fitter) takeBranch(t *avroType, value dynamic) (dynamic, *misfit) {
 	candidates := t.inner
 	if branch, inner := t.branch(value); branch != nil {
@@ -137,72 +143,27 @@ func (f fitter) takeBranch(t *avroType, value dynamic) (dynamic, *misfit) {
 	} else if value != nil {
 		candidates = t.filled
 	}
+	var converted map[string]dynamic
 	for _, branch := range candidates {
 		switch taken, wrong := f.take(branch, value); {
-		case wrong == nil && branch.Type == "null":
-			return nil, nil
-		case wrong == nil:
-			return map[string]dynamic{branch.name: taken}, nil
-		case len(candidates) == 1:
+		case wrong != nil && len(candidates) == 1:
 			return nil, wrong
+		case wrong != nil:
+		case branch.Type == "null":
+			return nil, nil
+		case !branch.converts(value):
+			return map[string]dynamic{branch.name: taken}, nil
+		case converted == nil:
+			converted = map[string]dynamic{branch.name: taken}
 		}
 	}
-	return nil, &misfit{problem: func() string { return "the value is not " + t.wanted() }}
-}
-
-func (t *avroType) takeScalar(value dynamic) (taken dynamic, fits bool) {
-	number, isNumber := value.(json.Number)
-	text, isText := value.(string)
-	switch {
-	case strings.HasSuffix(t.logical, "decimal"):
-		return t.takeDecimal(string(number) + text)
-	case t.layout() != "" && isText:
-		at, err := time.Parse(t.layout(), text)
-		// Finer digits than the type has would be lost.
-		unit := map[string]time.Duration{"millis": time.Millisecond, "micros": time.Microsecond}[t.logical[strings.Index(t.logical, "-m")+1:]]
-		fits = err == nil && at.Equal(at.Truncate(unit))
-		if t.layout() == clockLayout {
-			return at.Sub(at.Truncate(24 * time.Hour)), fits
+	if converted != nil {
+		return converted, nil
+	}
+	return nil, &misfit{problem: func() string {
+		if number, isNumber := value.(json.Number); isNumber {
+			return fmt.Sprintf("%.40s cannot be stored unchanged as %s", number, t.wanted())
 		}
-		return at, fits
-	case t.logical == "uuid" && t.Type == "fixed":
-		id, err := uuid.Parse(text)
-		return [16]byte(id), err == nil
-	case t.logical == "duration":
-		var duration avro.Duration
-		written, _ := json.Marshal(value)
-		decoder := json.NewDecoder(bytes.NewReader(written))
-		decoder.DisallowUnknownFields()
-		err := decoder.Decode(&duration)
-		return duration, value != nil && err == nil
-	}
-	switch t.Type {
-	case "null":
-		return nil, value == nil
-	case "boolean":
-		return value, value == true || value == false
-	case "int", "long":
-		n, err := strconv.ParseInt(string(number), 10, map[string]int{"int": 32, "long": 64}[t.Type])
-		return n, err == nil
-	case "float", "double":
-		n, err := strconv.ParseFloat(string(number)+text, map[string]int{"float": 32, "double": 64}[t.Type])
-		return n, err == nil && (isNumber || math.IsNaN(n) || math.IsInf(n, 0))
-	case "bytes", "fixed":
-		data, err := charmap.ISO8859_1.NewEncoder().String(text)
-		return []byte(data), isText && err == nil && (t.Type == "bytes" || len(data) == t.Size)
-	}
-	return text, isText && (t.Type == "string" || slices.Contains(t.Symbols, text))
-}
-
-// A long exponent would make a number of any size.
-var decimalForm = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d{1,3})?$`)
-
-func (t *avroType) takeDecimal(written string) (*big.Rat, bool) {
-	if len(written) > mostDigits || !decimalForm.MatchString(written) {
-		return nil, false
-	}
-	value, _ := new(big.Rat).SetString(written)
-	after, _ := value.FloatPrec()
-	digits := strings.TrimLeft(strings.Replace(value.FloatString(t.Scale), ".", "", 1), "-0")
-	return value, t.logical != "decimal" || after <= t.Scale && len(digits) <= t.Precision
+		return "the value is not " + t.wanted()
+	}}
 }

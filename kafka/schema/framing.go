@@ -20,6 +20,15 @@ func hasID(data []byte) bool {
 	return len(data) >= headerSize && Framed(data) && int32(binary.BigEndian.Uint32(data[1:])) > 0
 }
 
+// HasLikelyID reports whether data begins with an id, Confluent's or Apicurio's, that a registry could well have given.
+func HasLikelyID(data []byte) bool {
+	id, is := longIDOf(data)
+	if hasID(data) {
+		id, is = int(binary.BigEndian.Uint32(data[1:])), true
+	}
+	return is && id < wildFrom
+}
+
 func idOf(data []byte) (int, error) {
 	if hasID(data) {
 		return int(binary.BigEndian.Uint32(data[1:])), nil

@@ -38,6 +38,8 @@ func compileJSON(sources []source, local bool) jsonCodec {
 func compileAs(draft *jsonschema.Draft, sources []source, local bool) (*validator, error) {
 	compiler, main := jsonschema.NewCompiler(), sources[len(sources)-1]
 	compiler.DefaultDraft(draft)
+	// Drafts after 7 leave this to the validator. A reader that parses a uuid or a date fails on a wrong one all the same.
+	compiler.AssertFormat()
 	if !local {
 		compiler.UseLoader(referred(sources))
 		// The library would take a bare name for a file's.
@@ -119,7 +121,7 @@ func newValidator(compiler *jsonschema.Compiler, name string) (v *validator, err
 }
 
 func (v *validator) check(asJSON []byte) error {
-	value, err := parseJSON(asJSON)
+	value, err := parseValue(asJSON)
 	if err != nil {
 		return err
 	}

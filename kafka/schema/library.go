@@ -27,6 +27,8 @@ const (
 	lookupTimeout  = 30 * time.Second
 	mostCached     = 10_000
 	mostReferences = 1000
+	// An id from wildFrom up is more likely the start of other binary data.
+	wildFrom = 1 << 24
 )
 
 var (
@@ -135,7 +137,7 @@ func (l *Library) run(ref Ref, into *lookup) {
 }
 
 func (l *Library) mayAsk(ref Ref) error {
-	const wildFrom, mostWild = 1 << 24, 100
+	const mostWild = 100
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {

@@ -10,8 +10,7 @@ import (
 )
 
 const (
-	// mostDigits bounds a number's digits and its exponent, since exact arithmetic on it takes more than linear time.
-	mostDigits = 10_000
+	mostDigits = serde.MostDigits
 	// A sample of a schema whose types use each other many times could be of any size.
 	mostSampled = 10_000
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+
+	"batchscope/kafka/serde"
 )
 
 // Sink takes the parts that it wants of one value, as they would be in the value's JSON. It copies the bytes that it keeps.
@@ -109,6 +111,10 @@ func giveFloat(into Sink, value float64, bits int) {
 		into.Text([]byte("Infinity"))
 	case math.IsInf(value, -1):
 		into.Text([]byte("-Infinity"))
+	case serde.IsPlainInteger(value) && math.Abs(value) < 1<<63:
+		into.Int(int64(value))
+	case serde.IsPlainInteger(value):
+		into.JSON(serde.AppendFloat(nil, value, bits))
 	case bits == 32:
 		// Its shortest digits are another number of 64 bits. They always parse.
 		var digits [24]byte

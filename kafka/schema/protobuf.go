@@ -181,13 +181,16 @@ func (c protoCodec) show(message proto.Message) ([]byte, error) {
 	}
 	var compact bytes.Buffer
 	err = json.Compact(&compact, spaced)
-	return compact.Bytes(), err
+	return c.withExactFloats(compact.Bytes()), err
 }
 
 func (c protoCodec) encode(asJSON []byte) ([]byte, error) {
 	message := dynamicpb.NewMessage(c.MessageDescriptor)
 	if err := (protojson.UnmarshalOptions{Resolver: c.types, RecursionLimit: serde.DeepestValue}).Unmarshal(asJSON, message); err != nil {
 		return nil, protoError(err)
+	}
+	if err := c.checkFloats(asJSON); err != nil {
+		return nil, err
 	}
 	return proto.MarshalOptions{Deterministic: true}.Marshal(message)
 }

@@ -83,11 +83,11 @@ func TestAnyBytesThatDecodeComeBackAsTheSameValue(t *testing.T) {
 			if err != nil || decoded.Schema == nil {
 				continue
 			}
-			// A decimal can outgrow its precision, and Protobuf can hold unknown fields. Both are refused, and not changed.
+			// A logical type can be invalid, and Protobuf can hold unknown fields. Both are refused, and not changed.
 			if again, err := s.Encode(decoded.JSON); err == nil {
 				decodable++
 				kafkatest.Equal(t, fmt.Sprintf("% x", data), decode(t, s, again), string(decoded.JSON))
-			} else if !regexp.MustCompile(`a decimal of|the schema lacks`).MatchString(err.Error()) {
+			} else if !regexp.MustCompile(`a decimal of|the schema lacks|of type (uuid|time-)`).MatchString(err.Error()) {
 				t.Fatalf("%s was refused: %v", decoded.JSON, err)
 			}
 		}

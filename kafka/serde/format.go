@@ -3,6 +3,7 @@ package serde
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
@@ -87,7 +88,8 @@ func (f Format) Encode(text []byte) ([]byte, error) {
 			const javaNaN = 0x7ff8 << 48
 			bits = javaNaN
 		}
-		return binary.BigEndian.AppendUint64(nil, bits), unless(err, "not a double: write a number such as 3.14")
+		err = cmp.Or(unless(err, "not a double: write a number such as 3.14"), CheckFloat(trimmed(text), 64))
+		return binary.BigEndian.AppendUint64(nil, bits), err
 	case UUID:
 		// Java's UUIDSerializer writes the 36 characters, not the 16 bytes.
 		id, err := uuid.Parse(trimmed(text))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -79,6 +80,9 @@ func (f Format) Read(data []byte, room int) (content []byte, err error) {
 	default:
 		w.out, err = fromCharset(f.charset(), data)
 	}
+	if err == nil && f.givesJSON() && len(w.out) > room {
+		err = ErrTooLarge
+	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = ErrCutOff
 	}
@@ -98,7 +102,7 @@ func (f Format) readAsJSON(data []byte) ([]byte, error) {
 	case !utf8.Valid(content):
 		return nil, fmt.Errorf("what the %s holds is not UTF-8", f)
 	}
-	w := jsonWriter{}
+	w := jsonWriter{room: math.MaxInt}
 	w.textOrJSON(content)
 	return w.out, nil
 }

@@ -5,8 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"math"
-	"strconv"
 	"time"
 	"unicode/utf8"
 )
@@ -15,6 +13,8 @@ import (
 type jsonWriter struct {
 	out         []byte
 	room, depth int
+	// keyDepth counts the map keys that the value being written is part of.
+	keyDepth int
 }
 
 func (w *jsonWriter) raw(text string) { w.out = append(w.out, text...) }
@@ -62,30 +62,48 @@ func (w *jsonWriter) members(isMap bool, more func(done int) bool, value func() 
 // name makes text of a key that is not.
 func (w *jsonWriter) name(value func() error) error {
 	start := len(w.out)
-	if err := value(); err != nil {
+	w.keyDepth++
+	err := value()
+	w.keyDepth--
+	if err != nil {
 		return err
 	}
-	if w.out[start] != '"' {
-		written := bytes.Clone(w.out[start:])
-		w.out = w.out[:start]
-		w.text(written)
+	if key := w.out[start:]; key[0] != '"' {
+		// Each quote and backslash doubles in this key, and again in each key around it. That is known before it takes memory.
+		escapes := bytes.Count(key, []byte(`"`)) + bytes.Count(key, []byte(`\`))
+		if escapes > w.room>>(w.keyDepth+1) {
+			return ErrTooLarge
+		}
+		key, w.out = bytes.Clone(key), w.out[:start]
+		w.text(key)
 	}
 	w.raw(":")
 	return nil
 }
 
-// text writes base64 for bytes that are not UTF-8, which JSON cannot hold.
+// text writes base64 for bytes that are not UTF-8, which JSON cannot hold. It stops soon after the room is used up,
+// since escapes can make text six times as long.
 func (w *jsonWriter) text(data []byte) {
+	const partBytes = 64 << 10
 	if !utf8.Valid(data) {
 		w.binary(data)
 		return
 	}
-	buffer := bytes.NewBuffer(w.out)
-	encoder := json.NewEncoder(buffer)
+	var quoted bytes.Buffer
+	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
-	// A string cannot fail to be encoded.
-	_ = encoder.Encode(string(data))
-	w.out = bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
+	w.raw(`"`)
+	for len(data) > 0 && len(w.out) <= w.room {
+		end := min(len(data), partBytes)
+		for end < len(data) && !utf8.RuneStart(data[end]) {
+			end++
+		}
+		quoted.Reset()
+		// A string cannot fail to be encoded.
+		_ = encoder.Encode(string(data[:end]))
+		w.out, data = append(w.out, quoted.Bytes()[1:quoted.Len()-len("\"\n")]...), data[end:]
+	}
+	w.raw(`"`)
 }
 
 func (w *jsonWriter) textOrJSON(data []byte) {
@@ -102,20 +120,7 @@ func (w *jsonWriter) binary(data []byte) {
 
 func (w *jsonWriter) time(at time.Time) { w.raw(`"` + at.UTC().Format(time.RFC3339Nano) + `"`) }
 
-func (w *jsonWriter) float(number float64, bits int) {
-	switch {
-	case math.IsNaN(number):
-		w.raw(`"NaN"`)
-	case math.IsInf(number, 1):
-		w.raw(`"Infinity"`)
-	case math.IsInf(number, -1):
-		w.raw(`"-Infinity"`)
-	case number != 0 && (math.Abs(number) < 1e-6 || math.Abs(number) >= 1e21):
-		w.out = strconv.AppendFloat(w.out, number, 'e', -1, bits)
-	default:
-		w.out = strconv.AppendFloat(w.out, number, 'f', -1, bits)
-	}
-}
+func (w *jsonWriter) float(number float64, bits int) { w.out = AppendFloat(w.out, number, bits) }
 
 func nothingFollows(left int) error {
 	if left > 0 {
