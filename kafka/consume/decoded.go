@@ -62,7 +62,7 @@ type decoded[T Item] struct {
 	// records counts those that were looked at, and failures those on which a filter failed.
 	records, failures int64
 	firstFailure      error
-	undecided         int64
+	judged, undecided int64
 	firstUndecided    error
 	missed            []Notice
 	// stop ends the whole read, with the offsets from stoppedAt on not looked at.

@@ -17,10 +17,10 @@ type Progress struct {
 	Scanned, Total int64
 	Records        int64
 	Hits           int64
-	// Failures counts the records on which the filter failed.
-	Failures     int64
-	FirstFailure error
-	// Undecided counts the records that may match, but could not be decoded for a cause such as a registry that is down.
+	// Failures counts the records on which the filter's expression failed, and Judged those for which it gave a result.
+	Failures, Judged int64
+	FirstFailure     error
+	// Undecided counts the records that may match, but could not be decoded.
 	Undecided      int64
 	FirstUndecided error
 	// HeldBack counts the offsets behind open transactions, which a committed read does not reach.
@@ -28,6 +28,9 @@ type Progress struct {
 	Partitions int
 	Coverage
 }
+
+// FilterNeverWorked reports whether the expression failed on every record that it was tried on.
+func (p Progress) FilterNeverWorked() bool { return p.Failures > 0 && p.Judged == 0 }
 
 // Read is one pass over the log, in offset order within each partition.
 type Read[T Item] struct {
@@ -76,6 +79,7 @@ func (r *reading[T]) count(got decoded[T]) {
 	r.progress.Scanned += covered.until - covered.from
 	r.progress.Records += got.records
 	r.progress.Failures += got.failures
+	r.progress.Judged += got.judged
 	if r.progress.FirstFailure == nil {
 		r.progress.FirstFailure = got.firstFailure
 	}
@@ -101,8 +105,11 @@ func (read Read[T]) run(ctx context.Context, cluster *kafka.Cluster, newReaper f
 		return r.progress, err
 	}
 	r.progress.Total, r.progress.Partitions = todo.length(), len(plan.first.Bounds)
-	for _, bounds := range plan.first.Bounds {
-		r.progress.HeldBack += bounds.End - r.visibleEnd(bounds)
+	for tp, bounds := range plan.first.Bounds {
+		// A read that ends before the open transaction misses nothing.
+		if todo[tp].until == r.visibleEnd(bounds) {
+			r.progress.HeldBack += bounds.End - r.visibleEnd(bounds)
+		}
 	}
 	if err := r.emit(nil); err != nil {
 		return r.progress, err

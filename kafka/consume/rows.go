@@ -143,7 +143,9 @@ func (r rowDecoder) matches(b *Batch, record *batch.Record, got *decoded[Row]) b
 		Topic: b.Topic, Partition: b.Partition, Offset: record.Offset, Timestamp: record.Timestamp,
 		Key: record.Key, Value: record.Value, Headers: record.Headers,
 	}
+	before := r.matcher.Judged()
 	matched, err := r.matcher.Match(r.candidate)
+	got.judged += r.matcher.Judged() - before
 	if err == nil {
 		return matched
 	}

@@ -123,6 +123,7 @@ func passesFor(ctx context.Context, cluster *kafka.Cluster, query Query, key []b
 func (p Progress) plus(next Progress) Progress {
 	p.Scanned, p.Total, p.Records, p.Hits = p.Scanned+next.Scanned, p.Total+next.Total, p.Records+next.Records, p.Hits+next.Hits
 	p.Failures, p.HeldBack, p.Partitions = p.Failures+next.Failures, p.HeldBack+next.HeldBack, p.Partitions+next.Partitions
+	p.Judged += next.Judged
 	if p.FirstFailure == nil {
 		p.FirstFailure = next.FirstFailure
 	}

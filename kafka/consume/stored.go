@@ -95,6 +95,13 @@ func (r Row) detached() Row {
 	return r
 }
 
+// Copy returns a row that shares no bytes with its batch, and still learns how its transaction ends.
+func (r Row) Copy() Row {
+	header := *r.Batch
+	header.Bytes = nil
+	return Row{kafka.Record{TopicPartition: r.TopicPartition, Record: r.Clone()}, &header}
+}
+
 // detach returns an item that keeps only its own bytes in memory.
 func detach[T Item](item T) T {
 	switch own := any(&item).(type) {

@@ -25,6 +25,9 @@ type Field struct {
 	As     string
 	Schema *schema.Schema
 	Err    error
+	// Optional means that Err is no failure of the read: nobody asked for this decoding, or the bytes only begin as
+	// a registry's framing does.
+	Optional bool
 }
 
 // Applies reports whether there was a way to decode the field, whether or not it worked.
@@ -39,6 +42,8 @@ type Decoder struct {
 	NonBlocking bool
 	// KeepContainers leaves an Avro container file as its bytes, unless a schema or a registry is named.
 	KeepContainers bool
+	// KeepEnvelopes leaves the logical types in Kafka Connect's JSON as they are stored.
+	KeepEnvelopes bool
 }
 
 // Record is what decoding needs of a record.
@@ -53,6 +58,9 @@ func Of(r *kafka.Record) Record { return Record{r.Topic, r.Key, r.Value, r.Heade
 
 // Confluent's serializers can name the schema in these, in place of a prefix.
 const keyIDHeader, valueIDHeader = "__key_schema_id", "__value_schema_id"
+
+// These follow the name of a topic in the names of its subjects.
+const keySuffix, valueSuffix = "-key", "-value"
 
 func lastHeader(headers []batch.Header, name string) []byte {
 	for _, header := range slices.Backward(headers) {
@@ -70,7 +78,10 @@ func (d *Decoder) MayApply(r Record) bool {
 
 // namesSchema reports whether a record may hold its own schema, or the id of one.
 func (d *Decoder) namesSchema(key, value []byte, headers []batch.Header) bool {
-	return schema.IsContainer(key) || schema.IsContainer(value) || d.Schemas.Registry() != "" &&
+	if schema.IsContainer(key) || schema.IsContainer(value) || mayBeEnvelope(key) || mayBeEnvelope(value) {
+		return true
+	}
+	return d.Schemas.Registry() != "" &&
 		(schema.Framed(key) || schema.Framed(value) || lastHeader(headers, keyIDHeader) != nil || lastHeader(headers, valueIDHeader) != nil)
 }
 
@@ -78,38 +89,61 @@ func (d *Decoder) namesSchema(key, value []byte, headers []batch.Header) bool {
 func (d Decoder) KeyOf(r Record) Field {
 	if r.Key != nil && d.Key == "" && isInternal(r.Topic) {
 		readKey, _ := internalReaders(r)
-		return readKey(r.Key)
+		return optional(readKey(r.Key))
 	}
-	return d.field(r.Key, d.Key, d.KeySchema, r.Topic, "-key", lastHeader(r.Headers, keyIDHeader))
+	return d.field(r.Key, d.Key, d.KeySchema, r.Topic, keySuffix, lastHeader(r.Headers, keyIDHeader))
 }
 
 // ValueOf decodes a record's value, whose layout can depend on its key.
 func (d Decoder) ValueOf(r Record) Field {
 	if r.Value != nil && d.Value == "" && isInternal(r.Topic) {
 		_, readValue := internalReaders(r)
-		return readValue(r.Value)
+		return optional(readValue(r.Value))
 	}
-	return d.field(r.Value, d.Value, d.ValueSchema, r.Topic, "-value", lastHeader(r.Headers, valueIDHeader))
+	return d.field(r.Value, d.Value, d.ValueSchema, r.Topic, valueSuffix, lastHeader(r.Headers, valueIDHeader))
+}
+
+func optional(f Field) Field {
+	f.Optional = true
+	return f
 }
 
 func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema, topic, suffix string, idHeader []byte) Field {
-	var decoded schema.Decoded
-	var err error
 	switch {
 	case data == nil:
 		return Field{}
 	case format != "":
-		decoded.JSON, err = format.AsJSON(data)
-		return Field{JSON: decoded.JSON, As: string(format), Err: err}
+		asJSON, err := format.AsJSON(data)
+		if !d.KeepEnvelopes {
+			asJSON, _ = WithLogicalTypes(asJSON)
+		}
+		return Field{JSON: asJSON, As: string(format), Err: err}
 	case local != nil:
-		decoded, err = local.Decode(data)
+		return bySchema(local.Decode(data))
 	case schema.IsContainer(data) && (!d.KeepContainers || d.Schemas.Registry() != ""):
-		decoded, err = schema.DecodeContainer(data)
+		return optional(bySchema(schema.DecodeContainer(data)))
 	case (schema.Framed(data) || idHeader != nil) && d.Schemas.Registry() != "":
-		decoded, err = d.Schemas.Decode(data, schema.Origin{Subject: topic + suffix, IDHeader: idHeader}, !d.NonBlocking)
-	default:
-		return Field{}
+		field := bySchema(d.Schemas.Decode(data, schema.Origin{Subject: topic + suffix, IDHeader: idHeader}, !d.NonBlocking))
+		if field.Err != nil && idHeader == nil && !errors.As(field.Err, new(schema.UnavailableError)) {
+			field.Optional = !schema.HasLikelyID(data) || suffix == keySuffix && mayBeginWithLong(data)
+		}
+		return field
+	case !d.KeepEnvelopes:
+		if readable, changed := WithLogicalTypes(data); changed {
+			return Field{JSON: readable, As: "Kafka Connect's JSON"}
+		}
 	}
+	return Field{}
+}
+
+// mayBeginWithLong tells a key of Java's LongSerializer, alone or before the start of a window.
+// Such keys are common beside values that have a schema, and most of them begin with a zero byte.
+func mayBeginWithLong(key []byte) bool {
+	const longSize = 8
+	return len(key) == longSize || len(key) == 2*longSize
+}
+
+func bySchema(decoded schema.Decoded, err error) Field {
 	if err != nil {
 		return Field{Err: err}
 	}
@@ -127,14 +161,14 @@ func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
 		return d.ValueOf(Record{r.Topic, r.Key, r.Value, r.Headers}).forFilter()
 	}
 	spec.NewPickers = func() (key, value filter.Picker) {
-		key = d.newPicker(d.Key, d.KeySchema, "-key", keyIDHeader, func(r *filter.Record) []byte { return r.Key })
-		value = d.newPicker(d.Value, d.ValueSchema, "-value", valueIDHeader, func(r *filter.Record) []byte { return r.Value })
+		key = d.newPicker(d.Key, d.KeySchema, keySuffix, keyIDHeader, func(r *filter.Record) []byte { return r.Key })
+		value = d.newPicker(d.Value, d.ValueSchema, valueSuffix, valueIDHeader, func(r *filter.Record) []byte { return r.Value })
 		return key, value
 	}
 	if !always {
 		spec.Plain = func(r *filter.Record) bool { return !d.namesSchema(r.Key, r.Value, r.Headers) }
 		if d.Schemas.Registry() == "" {
-			spec.PlainBatch = func(raw []byte) bool { return !schema.MayHoldContainer(raw) }
+			spec.PlainBatch = func(raw []byte) bool { return !schema.MayHoldContainer(raw) && !mayHoldLogicalTypes(raw) }
 		}
 	}
 	return spec
@@ -160,11 +194,15 @@ func (d Decoder) newPicker(format serde.Format, local *schema.Schema, suffix, id
 	}
 }
 
+// forFilter leaves a field to be searched as its bytes only if it did not have to be decoded.
 func (f Field) forFilter() ([]byte, error) {
-	if errors.As(f.Err, new(schema.UnavailableError)) {
-		return nil, filter.UndecidedError{Cause: f.Err}
+	switch {
+	case f.Err == nil:
+		return f.JSON, nil
+	case f.Optional:
+		return nil, nil
 	}
-	return f.JSON, f.Err
+	return nil, filter.UndecidedError{Cause: f.Err}
 }
 
 // HasKeySchema reports whether keys are read and typed by a local schema.

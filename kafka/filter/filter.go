@@ -103,6 +103,7 @@ type Matcher struct {
 	tree   Tree
 	// pickKey and pickValue may be nil.
 	pickKey, pickValue Picker
+	judged             int64
 }
 
 // NewMatcher prepares to match until ctx ends, which also ends any child process that the matcher started.
@@ -138,11 +139,21 @@ func (m *Matcher) Match(record *Record) (bool, error) {
 		return true, nil
 	}
 	matched, sure := m.tryShortcut(record)
-	if sure {
-		return matched, nil
+	if !sure {
+		var err error
+		if matched, err = m.run(record); err != nil {
+			return false, err
+		}
 	}
-	return m.run(record)
+	// Almost any path works on a tombstone, which says nothing about whether the expression suits the topic.
+	if matched || record.Value != nil {
+		m.judged++
+	}
+	return matched, nil
 }
+
+// Judged counts the records for which the expression has given a result, apart from tombstones that did not match.
+func (m *Matcher) Judged() int64 { return m.judged }
 
 func (m *Matcher) holdsText(record *Record) (found bool, undecided error) {
 	if m.text.isIn(record.Value, &m.buffer) || m.text.isIn(record.Key, &m.buffer) {
@@ -164,7 +175,6 @@ func (m *Matcher) holdsText(record *Record) (found bool, undecided error) {
 		if m.text.isIn(decoded, &m.buffer) {
 			return true, nil
 		}
-		// What can never be decoded has been searched as its bytes.
 		if err != nil && Undecided(err) {
 			undecided = err
 		}

@@ -27,7 +27,7 @@ func EndsSearch(err error) bool {
 	return errors.Is(err, ErrTooSlow) || errors.Is(err, errTooLarge) || errors.Is(err, errChildFailed) || errors.Is(err, context.Canceled)
 }
 
-// UndecidedError is a Decoder's failure whose cause is not in the record, such as a registry that is down. The record may match.
+// UndecidedError is a Decoder's failure, such as a wrong format or a registry that is down. The record may match.
 type UndecidedError struct{ Cause error }
 
 func (e UndecidedError) Error() string { return e.Cause.Error() }

@@ -29,6 +29,8 @@ type Writer struct {
 	// opening is the start of each line of topic.
 	topic   string
 	opening []byte
+	// Undecoded, if set, hears of each key or value that could not be decoded. Its line has its bytes all the same.
+	Undecoded func(*kafka.Record, decode.Field)
 }
 
 // NewWriter makes a Writer. Where the decoder applies, lines also hold what the bytes decode to.
@@ -124,6 +126,11 @@ func (w *Writer) decoded(record *kafka.Record) {
 	key, value := w.decoder.KeyOf(decode.Of(record)), w.decoder.ValueOf(decode.Of(record))
 	if !key.Applies() && !value.Applies() && w.decoder.Formats == (decode.Formats{}) {
 		return
+	}
+	for _, field := range []decode.Field{key, value} {
+		if field.Err != nil && w.Undecoded != nil {
+			w.Undecoded(record, field)
+		}
 	}
 	w.raw(`,"decoded":{"key":`)
 	w.decodedField(key, record.Key)

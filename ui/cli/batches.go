@@ -194,7 +194,7 @@ func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query
 		return err
 	}
 	fmt.Fprintf(s.Err, "%s with data and %s. %s\n", text.Plural(summary.Batches, "batch"), text.Plural(summary.Markers, "marker"), report.UsageLegend)
-	if !summary.Whole() {
+	if !coversAll(summary.Coverage) || summary.Damaged > 0 {
 		return errReported
 	}
 	return nil

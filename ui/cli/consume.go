@@ -37,6 +37,7 @@ the end that it had when the command began. It joins no group and commits nothin
 -X isolation.level=read_uncommitted adds aborted and open transactions.
 
 With both --max and --timeout it waits for records to come, and exits 1 if too few do.
+It also exits 1 if a record cannot be read or decoded, or if --filter fails on every record.
 
 ` + timeHelp,
 		Example: `  batchscope consume orders -b localhost:19092 --last 5
@@ -134,9 +135,10 @@ func (s *shared) runConsume(ctx context.Context, topics []string, f *consumeFlag
 	query.Uncommitted = cluster.Config().Settings.Uncommitted()
 	printer := recordPrinter{out: s.results(), decoder: decoder, terminal: isTerminal(s.Out), query: query, layout: layout}
 	// A pipe gets each value's own bytes.
-	printer.decoder.KeepContainers = !printer.terminal
+	printer.decoder.KeepContainers, printer.decoder.KeepEnvelopes = !printer.terminal, !printer.terminal
 	if s.json {
 		printer.json = jsonl.NewWriter(printer.out, decoder)
+		printer.json.Undecoded = printer.countUndecoded
 	}
 	ctx, stop := s.whileRead(ctx)
 	defer stop(nil)
@@ -163,6 +165,7 @@ func (s *shared) runConsume(ctx context.Context, topics []string, f *consumeFlag
 	if progress.HeldBack > 0 && printed != cmp.Or(f.most, -1) && (!f.follow || f.most > 0) {
 		notes = append(notes, "not read: "+report.HeldBack(progress.HeldBack))
 	}
+	r.undecoded = printer.failed.fields > 0
 	return f.finish(ctx, r, progress, err, notes)
 }
 

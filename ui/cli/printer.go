@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 
 	"batchscope/kafka"
@@ -23,8 +22,32 @@ type recordPrinter struct {
 	// layout is nil without -f.
 	layout []formatPart
 
-	nulls, undecoded int64
-	firstFailure     error
+	nulls int64
+	// failed counts the keys and values that had to be decoded and were not. raw counts those that did not have to be.
+	failed, raw undecodedCount
+}
+
+type undecodedCount struct {
+	fields int64
+	first  error
+}
+
+func (p *recordPrinter) countUndecoded(record *kafka.Record, field decode.Field) {
+	count := &p.failed
+	if field.Optional {
+		count = &p.raw
+	}
+	count.fields++
+	if count.first == nil {
+		count.first = fmt.Errorf("%s offset %d: %w", record.TopicPartition, record.Offset, field.Err)
+	}
+}
+
+func (c undecodedCount) String() string {
+	if c.fields == 1 {
+		return "1 key or value"
+	}
+	return text.Count(c.fields) + " keys or values"
 }
 
 func (p *recordPrinter) print(rows []consume.Row) error {
@@ -62,15 +85,15 @@ func (p *recordPrinter) line(record *kafka.Record) []byte {
 }
 
 func (p *recordPrinter) key(record *kafka.Record) []byte {
-	return p.decode(record.Key, p.decoder.Key, func() decode.Field { return p.decoder.KeyOf(decode.Of(record)) })
+	return p.decode(record, record.Key, p.decoder.Key, func() decode.Field { return p.decoder.KeyOf(decode.Of(record)) })
 }
 
 func (p *recordPrinter) value(record *kafka.Record) []byte {
-	return p.decode(record.Value, p.decoder.Value, func() decode.Field { return p.decoder.ValueOf(decode.Of(record)) })
+	return p.decode(record, record.Value, p.decoder.Value, func() decode.Field { return p.decoder.ValueOf(decode.Of(record)) })
 }
 
 // decode gives a chosen format's own text, which needs no JSON quotes, and the bytes themselves if nothing decodes them.
-func (p *recordPrinter) decode(data []byte, format serde.Format, otherwise func() decode.Field) []byte {
+func (p *recordPrinter) decode(record *kafka.Record, data []byte, format serde.Format, otherwise func() decode.Field) []byte {
 	var field decode.Field
 	if data != nil && format != "" {
 		var decoded string
@@ -80,7 +103,7 @@ func (p *recordPrinter) decode(data []byte, format serde.Format, otherwise func(
 		field = otherwise()
 	}
 	if field.Err != nil {
-		p.undecoded, p.firstFailure = p.undecoded+1, cmp.Or(p.firstFailure, field.Err)
+		p.countUndecoded(record, field)
 	}
 	if field.Err != nil || field.JSON == nil {
 		return data
@@ -92,8 +115,11 @@ func (p *recordPrinter) notes() (notes []string) {
 	if p.nulls > 0 {
 		notes = append(notes, text.Plural(p.nulls, "null value")+" printed as an empty line; --json tells null from empty")
 	}
-	if p.undecoded > 0 {
-		notes = append(notes, fmt.Sprintf("%s printed raw; the first: %v", text.Plural(p.undecoded, "value"), p.firstFailure))
+	if p.raw.fields > 0 {
+		notes = append(notes, fmt.Sprintf("%s printed raw, first at %v", p.raw, p.raw.first))
+	}
+	if p.failed.fields > 0 {
+		notes = append(notes, fmt.Sprintf("%s could not be decoded, first at %v", p.failed, p.failed.first))
 	}
 	return notes
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,9 +40,7 @@ type produceFlags struct {
 	count                          int64
 	rate                           float64
 	trace, abort, dryRun           bool
-
-	// uncommitted counts the lines of --input that were exported from an aborted or open transaction.
-	uncommitted atomic.Int64
+	allowUncommitted, allowEmpty   bool
 }
 
 func (s *shared) produceCommand() *cobra.Command {
@@ -83,6 +80,9 @@ It never creates a topic. With -X transactional.id the whole run is one transact
 	flags.Uint64Var(&f.seed, "seed", 0, "with --template, draw the same values for the same `N`")
 	flags.StringVarP(&f.separator, "key-separator", "K", "", "split each line into key and value at the first `SEPARATOR`, which may have \\t or \\xNN")
 	flags.BoolVar(&f.originHeaders, "origin-headers", false, "with --input, add headers that name the topic, partition and offset of each record")
+	flags.BoolVar(&f.allowUncommitted, "allow-uncommitted", false,
+		"with --input, also send records that are marked as part of an aborted or open transaction")
+	flags.BoolVar(&f.allowEmpty, "allow-empty", false, "exit 0 when the input holds no records")
 	flags.Int64Var(&f.count, "count", 1, "send the record `N` times; 0 sends until interrupted")
 	flags.Float64Var(&f.rate, "rate", 0, "send at most `N` records a second")
 	flags.BoolVar(&f.trace, "trace", false, "print each record's path, with measured times")
@@ -121,6 +121,8 @@ func (f *produceFlags) check(s *shared, config settings.Producer) error {
 		return misuse("--seed goes with --template")
 	case f.originHeaders && !fromInput:
 		return misuse("--origin-headers goes with --input")
+	case f.allowUncommitted && !fromInput:
+		return misuse("--allow-uncommitted goes with --input")
 	case s.given("key-separator") && (len(sources) > 0 || f.separator == ""):
 		return misuse("-K splits the lines of stdin: give a separator, and leave out --value, --value-file, --tombstone and --input")
 	case f.count < 0 || f.partition < 0 || !(f.rate >= 0):
@@ -168,9 +170,8 @@ func (f *produceFlags) draft(s *shared, topic string) (draft produce.Draft, err 
 		if draft.Time, err = report.ParseTimestamp(f.timestamp, time.Now()); err != nil {
 			return draft, badFlag("timestamp", err)
 		}
-		s.warnOfTimeUnit("timestamp", f.timestamp)
 	}
-	return draft, nil
+	return draft, checkTimeUnit("timestamp", f.timestamp)
 }
 
 func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) (err error) {
@@ -196,11 +197,9 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 		return err
 	}
 	source.all = s.warningAtFirstKey(source.all)
-	defer func() {
-		if count := f.uncommitted.Load(); count > 0 {
-			s.warn("the input marks " + text.Plural(count, "record") + " as aborted or open; produce sends them like any other")
-		}
-	}()
+	if !f.allowEmpty {
+		source.all = refusingEmpty(source.all)
+	}
 	if config.Brokers == nil && f.dryRun {
 		return s.dryRun(ctx, source, config.Settings.Producer(), nil)
 	}
@@ -249,6 +248,10 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	err = s.newRun(cluster, producer, f, source).send(ctx)
 	if throttle := producer.Snapshot().Throttle; throttle.For > 0 {
 		s.warn(kafka.Throttle{Broker: throttle.Broker, For: throttle.For}.Error())
+	}
+	// The run has named the fault that it could not inject.
+	if err == nil && !producer.Status().Fault.Idle() {
+		return errReported
 	}
 	return err
 }

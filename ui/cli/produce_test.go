@@ -141,9 +141,9 @@ func TestAFileIsCheckedWholeBeforeAnythingIsSent(t *testing.T) {
 	const good = `{"value":"a"}` + "\n\n"
 
 	s.run("produce", topic, "--input", file(t, good+`{"vaule":"b"}`)).exits(1, "line 3", `"vaule"`, "Nothing was sent")
-	s.run("produce", topic, "--keep-partitions", "--input", file(t, good+`{"partition":4}`)).exits(1, "line 3", "no partition 4", "Nothing was sent")
+	s.run("produce", topic, "--keep-partitions", "--input", file(t, good+`{"partition":4,"value":"b"}`)).exits(1, "line 3", "no partition 4", "Nothing was sent")
 	s.run("produce", topic, "--dry-run", "-X", "max.request.size=64", "--input", file(t, good)).exits(1, "line 1", "max.request.size")
-	s.run("produce", topic, "--dry-run", "--input", file(t, good+`{"transaction":"aborted"}`)).exits(0, "2 records checked", "marks 1 record as aborted")
+	s.run("produce", topic, "--dry-run", "--input", file(t, good+`{"value":null}`)).exits(0, "2 records checked")
 	shell{t: t}.pipe(good+"[7]", "produce", topic, "--dry-run", "--input", "-").exits(1, "line 3")
 	wantLog(t, b.Log(topic))
 

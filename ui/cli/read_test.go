@@ -51,8 +51,8 @@ func TestConsumeSaysWhatItCouldNotShow(t *testing.T) {
 	b.Begin(topic, kafkatest.Values(0, "open")...)
 
 	s.run("consume", topic, "--value-format", "int32").
-		exits(0, "1 null value printed as an empty line", "1 value printed raw", "1 offset behind an open transaction").prints("7\n\nab\n")
-	s.run("consume", topic, "--value-format", "int32", "--filter", ".value == 7", "--json").exits(0, "the filter failed on 1 record").
+		exits(1, "1 null value printed as an empty line", "1 key or value could not be decoded", "1 offset behind an open transaction").prints("7\n\nab\n")
+	s.run("consume", topic, "--value-format", "int32", "--filter", ".value == 7", "--json").exits(1, "1 record could not be searched").
 		objects()[0].has(t, `decoded={"key":null,"value":7}`)
 	s.run("consume", topic, "--filter", "def f: f; f").exits(1, "limit of 1s")
 }
@@ -145,7 +145,7 @@ func TestLagHidesNothingAndMaxSetsTheExitCode(t *testing.T) {
 	s.run("lag", group, "--max", "93").exits(0)
 	s.run("lag", group, "--max", "92").exits(1, "is 93 behind")
 	s.run("lag", group, "--topic", b.Topic(1), "--max", "0").exits(1, "neither reads")
-	s.run("consume", topic, "--partition", "0", "--from", "10").exits(0, "offset 10 has been deleted: the log starts at 95", "5 records")
+	s.run("consume", topic, "--partition", "0", "--from", "10").exits(1, "offset 10 has been deleted: the log starts at 95", "5 records")
 	s.run("lag", group+"x").exits(1, "does not exist", `Did you mean "`+group+`"?`)
 
 	watcher := s.start("lag", group, "--watch", "--json")

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -44,7 +46,9 @@ func (f *rangeFlags) query(s *shared, topics ...string) (query consume.Query, er
 	if query.From, err = report.ParsePosition(f.from, time.Now()); err != nil {
 		return query, badFlag("from", err)
 	}
-	s.warnOfTimeUnit("from", f.from)
+	if err := cmp.Or(checkTimeUnit("from", f.from), checkTimeUnit("until", f.until)); err != nil {
+		return query, err
+	}
 	if s.given("until") {
 		if f.follow {
 			return query, misuse("--until ends the read and --follow never does: give one of them")
@@ -53,7 +57,6 @@ func (f *rangeFlags) query(s *shared, topics ...string) (query consume.Query, er
 		if err != nil {
 			return query, badFlag("until", err)
 		}
-		s.warnOfTimeUnit("until", f.until)
 		if query.From.After(until) {
 			return query, misuse("--from lies after --until, so there is nothing between them")
 		}
@@ -67,6 +70,14 @@ func (s *shared) warnOfTimeUnit(flag, typed string) {
 	if warning := text.TimeWarning(typed); warning != "" {
 		s.warn("--" + flag + " " + warning)
 	}
+}
+
+// checkTimeUnit refuses a flag's time in epoch milliseconds that looks like another unit.
+func checkTimeUnit(flag, typed string) error {
+	if mistake := text.TimeWarning(typed); mistake != "" {
+		return badFlag(flag, errors.New(mistake+". If the first is what you mean, write it as a date"))
+	}
+	return nil
 }
 
 // reader makes the RunE of a command that only reads.
@@ -107,10 +118,12 @@ type reading struct {
 	told map[string]bool
 	// throttleTold is when each broker's throttling was last reported.
 	throttleTold map[int32]time.Time
+	// undecoded means that a record was printed as its bytes, although it had to be decoded.
+	undecoded bool
 }
 
 func (s *shared) newReading() *reading {
-	return &reading{s, s.newMeter(), map[string]bool{}, map[int32]time.Time{}}
+	return &reading{shared: s, meter: s.newMeter(), told: map[string]bool{}, throttleTold: map[int32]time.Time{}}
 }
 
 // notifyThrottle reports a broker's throttling now and then, since every reply may name a throttle time.
@@ -161,8 +174,12 @@ func (r *reading) step(progress consume.Progress, count int, print func() error)
 // finish says what the read covered, and fails if that is less than was asked.
 func (r *reading) finish(ctx context.Context, progress consume.Progress, noun string, following bool, err error, notes ...string) error {
 	r.meter.clear()
-	if errors.Is(context.Cause(ctx), errReaderGone) {
-		return nil
+	if errors.Is(context.Cause(ctx), errReaderGone) || errors.Is(err, syscall.EPIPE) {
+		// A reader that has had enough is no failure, unless what it got was not decoded.
+		if !r.undecoded {
+			return nil
+		}
+		err = nil
 	}
 	if interrupted := ctx.Err() != nil; err != nil && (!interrupted || !following) {
 		if interrupted {
@@ -180,8 +197,11 @@ func (r *reading) finish(ctx context.Context, progress consume.Progress, noun st
 			r.warn(note)
 		}
 	}
-	if !progress.Whole() || progress.Undecided > 0 {
+	if !coversAll(progress.Coverage) || progress.Undecided > 0 || progress.FilterNeverWorked() || r.undecoded {
 		return errReported
 	}
 	return nil
 }
+
+// coversAll is false too for a read that was asked to begin at an offset which the log does not have.
+func coversAll(coverage consume.Coverage) bool { return coverage.Whole() && coverage.Moved == nil }

@@ -78,7 +78,7 @@ func (f *produceFlags) source(s *shared, draft produce.Draft) (messageSource, er
 		}
 		return messageSource{all: f.fromLines(s.In, draft), unit: "line"}, nil
 	case f.input == "-":
-		return messageSource{all: f.fromJSON(s.In, draft), unit: "line"}, nil
+		return f.fromStdin(s.In, draft), nil
 	}
 	info, err := os.Stat(f.input)
 	if err != nil {
@@ -177,13 +177,59 @@ func (f *produceFlags) fromFile(draft produce.Draft) messages {
 	}
 }
 
+// fromStdin treats a file that the shell has redirected like a named one, so that it too is checked before sending.
+func (f *produceFlags) fromStdin(in io.Reader, draft produce.Draft) messageSource {
+	file, isFile := in.(*os.File)
+	if !isFile || !isRegular(file) {
+		return messageSource{all: f.fromJSON(in, draft), unit: "line"}
+	}
+	start, err := file.Seek(0, io.SeekCurrent)
+	all := func(yield func(*produce.Message, error) bool) {
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		f.fromJSON(io.NewSectionReader(file, start, math.MaxInt64-start), draft)(yield)
+	}
+	return messageSource{all: all, unit: "line", repeatable: true}
+}
+
+func isRegular(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
+var (
+	errUncommitted = errors.New("the record is from an aborted or open transaction, and sending it would show it to " +
+		"committed readers. Export without isolation.level=read_uncommitted, or add --allow-uncommitted")
+	errEmptyInput = errors.New("the input holds no records. If that is expected, add --allow-empty")
+)
+
+// refusingEmpty fails on an input with no records, which is also what a command that failed leaves in a pipe.
+func refusingEmpty(all messages) messages {
+	return func(yield func(*produce.Message, error) bool) {
+		empty := true
+		for m, err := range all {
+			empty = false
+			if !yield(m, err) {
+				return
+			}
+		}
+		if empty {
+			yield(nil, errEmptyInput)
+		}
+	}
+}
+
 func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
-	f.uncommitted.Store(0)
 	fill := f.filler()
 	var records jsonl.Splitter
 	var message produce.Message
 	return eachPart(&unmarkedReader{in: in}, records.Split, &records.Line, func(part []byte) (*produce.Message, error) {
 		record, err := records.Parse(part)
+		if err == nil && record.Uncommitted && !f.allowUncommitted {
+			err = errUncommitted
+		}
 		if err != nil && records.Item > 0 {
 			err = fmt.Errorf("item %d of the array: %w", records.Item, err)
 		}
@@ -207,9 +253,6 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 				return nil, errors.New("--origin-headers needs its topic, partition and offset")
 			}
 			m.Headers = produce.WithOrigin(m.Headers, kafka.TopicPartition{Topic: record.Topic, Partition: *record.Partition}, record.Offset)
-		}
-		if record.Uncommitted {
-			f.uncommitted.Add(1)
 		}
 		if f.keepPartitions {
 			m.Partition = record.Partition

@@ -25,7 +25,7 @@ import (
 // list draws rows and acts on them, for the tail and for search alike.
 type list struct {
 	env      *views.Env
-	marks    map[spot]kafka.Record
+	marks    map[spot]consume.Row
 	contents *browsing.Contents
 }
 
@@ -36,7 +36,7 @@ type spot struct {
 
 func spotOf(row consume.Row) spot { return spot{row.TopicPartition, row.Offset} }
 
-func newList(env *views.Env) list { return list{env, map[spot]kafka.Record{}, &browsing.Contents{}} }
+func newList(env *views.Env) list { return list{env, map[spot]consume.Row{}, &browsing.Contents{}} }
 
 func (l list) marked() string {
 	if len(l.marks) == 0 {
@@ -146,13 +146,11 @@ func (l list) bindings(row consume.Row, selected bool, topics []string) []views.
 	})
 }
 
-func (l list) mark(row consume.Row) {
-	l.marks[spotOf(row)] = kafka.Record{TopicPartition: row.TopicPartition, Record: row.Clone()}
-}
+func (l list) mark(row consume.Row) { l.marks[spotOf(row)] = row.Copy() }
 
 // inOrder keeps each partition's records in their order, which keeps each key's.
-func (l list) inOrder() []kafka.Record {
-	return slices.SortedFunc(maps.Values(l.marks), func(a, b kafka.Record) int {
+func (l list) inOrder() []consume.Row {
+	return slices.SortedFunc(maps.Values(l.marks), func(a, b consume.Row) int {
 		return cmp.Or(a.Compare(b.TopicPartition), cmp.Compare(a.Offset, b.Offset))
 	})
 }
@@ -160,8 +158,12 @@ func (l list) inOrder() []kafka.Record {
 func (l list) askResend(selected consume.Row) views.Effect {
 	records := l.inOrder()
 	if len(records) == 0 {
-		records = []kafka.Record{selected.Record}
+		records = []consume.Row{selected}
 	}
+	return browsing.ConfirmUncommitted(records, func() views.Effect { return l.pickResendTopic(records) })
+}
+
+func (l list) pickResendTopic(records []consume.Row) views.Effect {
 	count := text.Plural(len(records), "record")
 	confirm := func(topic string) views.Effect {
 		return views.Confirm{
@@ -187,7 +189,7 @@ func (l list) askResend(selected consume.Row) views.Effect {
 	return pick
 }
 
-func (l list) resend(records []kafka.Record, topic string, withOrigin bool) views.Effect {
+func (l list) resend(records []consume.Row, topic string, withOrigin bool) views.Effect {
 	messages := make([]*produce.Message, len(records))
 	for i, record := range records {
 		messages[i] = &produce.Message{Topic: topic, Key: record.Key, Value: record.Value, Headers: record.Headers, Number: int64(i)}
@@ -214,7 +216,10 @@ func (l list) export(search views.OpenSearch, what string) views.Binding {
 	return views.Bind(keymap.Export, func() views.Effect {
 		scope := views.OpenExport{Search: search}
 		if len(l.marks) > 0 {
-			scope.Records, what = l.inOrder(), "the "+text.Plural(len(l.marks), "marked record")
+			for _, row := range l.inOrder() {
+				scope.Records = append(scope.Records, row.Record)
+			}
+			what = "the " + text.Plural(len(l.marks), "marked record")
 		}
 		help := "Saves " + what + " as JSON lines, which produce --input sends again."
 		return views.Ask("Save to", help, search.Query.Topics[0]+".jsonl", func(path string) (views.Effect, error) {

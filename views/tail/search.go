@@ -215,6 +215,9 @@ func (v *searchView) Render(width, height int) []themes.Line {
 	if hits.Err != nil {
 		return append(lines, feedback.Note("The search did not finish, so the topic may hold matches. Press "+v.env.Key(keymap.Filter)+" to search again.", width)...)
 	}
+	if hits.FilterNeverWorked() || hits.Undecided > 0 {
+		return append(lines, feedback.Note("Records that could not be searched may match. Check the filter, and the topic's format or schema.", width)...)
+	}
 	next := "Press " + v.env.Key(keymap.Filter) + " to search for something else."
 	if strings.HasPrefix(spec.Text, ".") {
 		next = "This was sought as plain text. To run it as jq, press " + v.env.Key(keymap.Filter) + ", then " + v.env.Key(keymap.Next) + " twice."

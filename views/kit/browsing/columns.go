@@ -45,6 +45,7 @@ func listedValue(env *views.Env, record *kafka.Record) []byte {
 		data = decoded.JSON
 	}
 	data, _ = serde.Standard(data)
+	data, _ = decode.WithLogicalTypes(data)
 	if !gjson.ValidBytes(data) {
 		return nil
 	}

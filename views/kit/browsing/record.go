@@ -31,6 +31,9 @@ func KeyAndValue(env *views.Env, record *kafka.Record, width int) (key, value th
 				return listed(content, "")
 			}
 		}
+		if format == serde.JSON && len(data) <= cells.LargestDecoded {
+			return listed(data, format)
+		}
 		if format != "" || len(data) > cells.LargestDecoded {
 			return cells.Bytes(data, format)
 		}
@@ -50,6 +53,7 @@ func KeyAndValue(env *views.Env, record *kafka.Record, width int) (key, value th
 // listed shows an envelope's payload, since every record of a topic begins with the same schema.
 func listed(data []byte, format serde.Format) themes.Line {
 	data, _ = serde.Standard(data)
+	data, _ = decode.WithLogicalTypes(data)
 	if name, payload := payloadOf(data); name != "" {
 		return append(themes.Muted.Line(name+" "), cells.Bytes(payload, serde.JSON)...)
 	}
@@ -60,18 +64,23 @@ func listed(data []byte, format serde.Format) themes.Line {
 func RecordBindings(env *views.Env, row consume.Row, selected bool) []views.Binding {
 	bindings := []views.Binding{
 		OpenStored(row.TopicPartition, row.Offset),
-		views.Bind(keymap.Edit, func() views.Effect { return views.OpenCompose{Row: &row} }),
+		views.Bind(keymap.Edit, func() views.Effect {
+			return ConfirmUncommitted([]consume.Row{row}, func() views.Effect { return views.OpenCompose{Row: &row} })
+		}),
 		views.Bind(keymap.KeyHistory, func() views.Effect {
 			query := consume.Query{Topics: []string{row.Topic}, Uncommitted: env.Session.Uncommitted}
 			return views.OpenSearch{Query: query, Filter: filter.Spec{Key: row.Key}}
 		}).Unless(selected && row.Key == nil, "the key is null"),
 		views.Bind(keymap.Copy, func() views.Effect {
-			format := env.Session.Formats[row.Topic].Value
+			decoder := env.Decoder(row.Topic)
+			// Kafka Connect could not read a copy in which the dates are text.
+			decoder.KeepEnvelopes = true
+			format := decoder.Value
 			if format.ReadOnly() {
 				if content, err := format.Read(row.Value, largestShown); err == nil || errors.Is(err, serde.ErrTooLarge) {
 					return copyValue(content)
 				}
-			} else if decoded := env.Decoder(row.Topic).ValueOf(decode.Of(&row.Record)); decoded.JSON != nil && format == "" {
+			} else if decoded := decoder.ValueOf(decode.Of(&row.Record)); decoded.JSON != nil && format == "" {
 				return copyValue(decoded.JSON)
 			}
 			return copyValue(row.Value)
@@ -85,6 +94,25 @@ func RecordBindings(env *views.Env, row consume.Row, selected bool) []views.Bind
 		bindings[i] = binding.Unless(!selected, "no record is selected").Unless(i > 0 && selected && row.Batch.Control(), "this is a marker")
 	}
 	return bindings
+}
+
+// ConfirmUncommitted asks before records of aborted or open transactions are taken to be sent again.
+func ConfirmUncommitted(rows []consume.Row, proceed func() views.Effect) views.Effect {
+	count := 0
+	for _, row := range rows {
+		if outcome := row.Batch.Outcome(); outcome == consume.Aborted || outcome == consume.Open {
+			count++
+		}
+	}
+	if count == 0 {
+		return proceed()
+	}
+	return views.Confirm{
+		Question: "Go on with " + text.Plural(count, "uncommitted record") + "?",
+		Detail: "Consumers that read committed records have not seen those of an aborted or open transaction. " +
+			"They will see a copy that you send.",
+		Yes: proceed,
+	}
 }
 
 // FindTrace offers to search some topics for a record's trace id.
