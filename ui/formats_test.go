@@ -66,3 +66,14 @@ func TestSpringsDeadLetterShowsItsCauseAndGoesBackToItsTopic(t *testing.T) {
 	s.Press("r").WaitFor("the original topic").Press("enter").WaitFor("Resend 1 record to " + topic + "?").Press("y").WaitFor("1 stored")
 	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "order")
 }
+
+func TestAListShowsConnectsDecimalAsANumber(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	topic := b.Topic(1)
+	b.Write(topic, kafkatest.Values(0, `{"schema":{"type":"struct","fields":[{"type":"bytes","field":"price",`+
+		`"name":"org.apache.kafka.connect.data.Decimal","parameters":{"scale":"2"}}]},"payload":{"price":"D9o="}}`)...)
+	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
+	s.WaitFor(`payload {"price":40.58}`)
+	s.Press("&").Type("price").Press("enter").WaitForMatch(`\(null\) +40\.58 `)
+}

@@ -1,0 +1,23 @@
+package ui_test
+
+import (
+	"testing"
+
+	"batchscope/kafka/kafkatest"
+	"batchscope/views"
+)
+
+func TestAnUncommittedRecordIsSentAgainOnlyAfterAQuestion(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	from, to := b.Topic(1), b.Topic(1)
+	b.Begin(from, kafkatest.Values(0, "undecided")...)
+	s := opening{view: views.Tail, topic: from}.on(t, b.Addresses)
+	const question = "Go on with 1 uncommitted record?"
+
+	s.WaitFor("behind an open transaction").Press("u").WaitFor("undecided")
+	s.Press("e").WaitFor(question).Press("n").WaitForNo(question)
+	s.Press("m", "r").WaitFor(question).Press("y").WaitFor("Resend 1 record to")
+	s.Type(to).Press("enter").WaitFor("Resend 1 record to " + to + "?").Press("y").WaitFor("1 stored")
+	wantValues(t, kafkatest.ValuesOf(b.Log(to)), "undecided")
+}
