@@ -196,7 +196,6 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	if err != nil {
 		return err
 	}
-	source.all = s.warningAtFirstKey(source.all)
 	if !f.allowEmpty {
 		source.all = refusingEmpty(source.all)
 	}

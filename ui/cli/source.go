@@ -265,22 +265,3 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 		return m, err
 	})
 }
-
-// warningAtFirstKey says once, when the partitioner first matters, that it may not be the one that the user expects.
-func (s *shared) warningAtFirstKey(all messages) messages {
-	warning := s.resolved.warningForKeys()
-	if warning == "" {
-		return all
-	}
-	return func(yield func(*produce.Message, error) bool) {
-		for m, err := range all {
-			if err == nil && m.Key != nil && m.Partition == nil && warning != "" {
-				s.warn(warning)
-				warning = ""
-			}
-			if !yield(m, err) {
-				return
-			}
-		}
-	}
-}
