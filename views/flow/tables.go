@@ -39,22 +39,30 @@ func (v *view) takeTables() {
 }
 
 func (v *view) move(action keymap.Action) {
-	t := &v.tables
-	cursor, count := &t.storedCursor, func() int { return len(v.polled.Log.Batches) }
-	if t.onSent {
-		cursor, count = &t.sentCursor, func() int { return len(t.sent) }
-	}
-	if action == keymap.Bottom || !v.env.Source.Paused() && cursor.Distance(action, count()) >= 0 {
+	cursor, count := v.selection()
+	if action == keymap.Bottom || !v.env.Source.Paused() && cursor.Distance(action, count) >= 0 {
 		v.setPaused(false)
 		return
 	}
+	// Pausing takes the latest snapshot, which may change both lists and which of them has the keys.
 	v.setPaused(true)
-	cursor.Move(action, count())
-	if count() > 0 && t.onSent {
+	cursor, count = v.selection()
+	cursor.Move(action, count)
+	switch t := &v.tables; {
+	case count == 0:
+	case t.onSent:
 		t.history.seek(t.sent[cursor.Index].Attempts[0].Sent)
-	} else if count() > 0 {
+	default:
 		t.history.seek(event.TimeOf(time.UnixMilli(v.polled.Log.Batches[cursor.Index].MaxTimestamp)))
 	}
+}
+
+// selection gives the cursor and the length of the list that has the keys. They hold only until the next snapshot.
+func (v *view) selection() (cursor *widget.Cursor, count int) {
+	if v.tables.onSent {
+		return &v.tables.sentCursor, len(v.tables.sent)
+	}
+	return &v.tables.storedCursor, len(v.polled.Log.Batches)
 }
 
 func (v *view) stepFrames(by int) {
@@ -74,6 +82,8 @@ func (v *view) tableBindings() []views.Binding {
 
 func (v *view) selectionBindings() []views.Binding {
 	t := &v.tables
+	cursor, count := v.selection()
+	cursor.Set(cursor.Index, count)
 	if t.onSent {
 		return sending.SentBindings(v.env, t.sent[t.sentCursor.Index])
 	}
