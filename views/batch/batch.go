@@ -51,18 +51,23 @@ type view struct {
 // New makes the view, on target.Batch or on the batch that holds target.Offset.
 func New(env *views.Env, target views.OpenBatch) views.View { return &view{env: env, target: target} }
 
-func (v *view) Start(ctx context.Context) views.Effect {
-	given, offset := v.target.Batch, v.target.Offset
-	if given != nil {
-		offset = &given.BaseOffset
+// offset is one that the batch holds.
+func (v *view) offset() int64 {
+	if v.target.Batch != nil {
+		return v.target.Batch.BaseOffset
 	}
+	return *v.target.Offset
+}
+
+func (v *view) Start(ctx context.Context) views.Effect {
+	given, offset := v.target.Batch, v.offset()
 	read := func(ctx context.Context) (*opened, error) {
 		if b := given; b != nil {
 			given = nil
-			return open(b, *offset), nil
+			return open(b, offset), nil
 		}
-		b, err := consume.BatchAt(ctx, v.env.Cluster, v.target.At, *offset)
-		return open(b, *offset), err
+		b, err := consume.BatchAt(ctx, v.env.Cluster, v.target.At, offset)
+		return open(b, offset), err
 	}
 	// A batch never changes, except that its transaction ends.
 	ctx, settled := context.WithCancel(ctx)
@@ -74,7 +79,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 			settled()
 		}
 		if b != nil && first && v.target.Offset != nil {
-			if at := slices.IndexFunc(b.rows, func(row consume.Row) bool { return row.Offset == *offset }); at >= 0 {
+			if at := slices.IndexFunc(b.rows, func(row consume.Row) bool { return row.Offset == offset }); at >= 0 {
 				v.selection.Index = len(b.fields) + at
 			}
 		}
@@ -86,7 +91,10 @@ func (v *view) Bindings() []views.Binding {
 	if b == nil {
 		return nil
 	}
-	count, index := len(b.fields)+len(b.rows), max(0, v.selection.Index-len(b.fields))
+	// If the batch is deleted while its transaction is open, a shorter one may take its place.
+	count := len(b.fields) + len(b.rows)
+	v.selection.Set(v.selection.Index, count)
+	index := max(0, v.selection.Index-len(b.fields))
 	other := views.Do(keymap.Next, func() { v.selection.Set(len(b.fields), count) }).As("records")
 	if v.selection.Index >= len(b.fields) {
 		other = views.Do(keymap.Next, func() { v.selection.Index = 0 }).As("header")
@@ -108,7 +116,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	b := v.reading.Value
 	if b == nil {
 		return feedback.Note(fmt.Sprintf("Nothing can be read at offset %s of %s. It has been deleted, or the in-sync replicas do not have it yet.",
-			text.Count(*v.target.Offset), v.target.At), width)
+			text.Count(v.offset()), v.target.At), width)
 	}
 	lines := v.header(b, width)
 	v.selection.Show(len(b.fields)+len(b.rows), height/2)
