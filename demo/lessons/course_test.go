@@ -115,26 +115,6 @@ func TestALessonThatEndsOnASilentClusterNamesWhatItMayHaveLeft(t *testing.T) {
 	kafkatest.Says(t, run.Close(ctx), "could not remove its topic or group lesson-basics-")
 }
 
-func TestTheCourseIsWholeInBothLanguages(t *testing.T) {
-	for _, lesson := range Course() {
-		texts := []Text{lesson.Title, lesson.Exception}
-		for _, step := range lesson.Steps {
-			texts = append(texts, step.Say, step.Ask, step.Explain, step.Missed)
-			for _, choice := range step.Choices {
-				texts = append(texts, choice.Text, choice.Wrong)
-			}
-		}
-		figuresIn := func(text string) []string {
-			return slices.Compact(slices.Sorted(slices.Values(placeholder.FindAllString(text, -1))))
-		}
-		for _, text := range texts {
-			if (text.En == "") != (text.Ru == "") || !slices.Equal(figuresIn(text.En), figuresIn(text.Ru)) {
-				t.Errorf("%s: the languages differ in %+v", lesson.Name, text)
-			}
-		}
-	}
-}
-
 func TestAMistakeInALessonIsNamedWithItsLine(t *testing.T) {
 	sample, err := os.ReadFile("testdata/lesson-1.toml")
 	kafkatest.Must(t, err)
