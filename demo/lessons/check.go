@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"batchscope/kafka"
@@ -47,6 +48,10 @@ func Check(ctx context.Context, cluster *kafka.Cluster, events *journal.Journal,
 		clients.Group.Close(closing)
 		clients.SendQueue.Close(closing)
 	}()
+	if err != nil {
+		return err
+	}
+	run.checking = true
 	for i := 0; i < len(lesson.Steps) && err == nil; i++ {
 		// A student would be offered the step again too.
 		const tries = 3
@@ -62,6 +67,23 @@ func Check(ctx context.Context, cluster *kafka.Cluster, events *journal.Journal,
 }
 
 var errMissed = errors.New("the run did not show the point")
+
+var errForegone = errors.New("it checks nothing, since all its conditions hold before its actions are taken: " +
+	"give until a condition that they make true, such as stored >= 1")
+
+// checkNotForegone is given a look from before a step's actions. It fails a step that would pass without them.
+func checkNotForegone(l *look, step *Step) error {
+	conditions := slices.Concat(step.Until, step.Proves)
+	for _, action := range step.Do {
+		if action.Verb == Wait {
+			conditions = append(conditions, action.condition)
+		}
+	}
+	if firstUnmet(l, conditions) == (Unmet{}) {
+		return errForegone
+	}
+	return nil
+}
 
 // unmetError is a step that made no headway after its last status.
 type unmetError struct {

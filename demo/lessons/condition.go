@@ -95,7 +95,7 @@ func checkFigure(name string) error {
 	if nearest, found := settings.Nearest(strings.TrimPrefix(name, earlier), figureNames()); found {
 		return fmt.Errorf("there is no figure %q: did you mean %s?", name, nearest)
 	}
-	return fmt.Errorf("there is no figure %q: docs/workshop.md lists them", name)
+	return fmt.Errorf("there is no figure %q: docs/lesson-files.md lists them", name)
 }
 
 // figureNames names all that a condition or an explanation can use.

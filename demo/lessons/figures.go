@@ -78,6 +78,35 @@ func ofPlaces(counts func(owner string, still time.Duration) bool) func(*look) s
 	}
 }
 
+// lost counts the acknowledged records that the log lacks. Values cannot tell that, since two records may share one.
+// A batch is known by its partition and its timestamp, unless the broker has replaced that with its own.
+func (l *look) lost() string {
+	type batchID struct {
+		partition int32
+		timestamp int64
+	}
+	log := l.log()
+	restamped := len(log) > 0 && log[0].Batch.AppendTime()
+	idOf := func(partition int32, timestamp int64) batchID {
+		if restamped {
+			return batchID{partition: partition}
+		}
+		return batchID{partition, timestamp}
+	}
+	missing := map[batchID]int{}
+	for _, b := range l.stage.batches {
+		missing[idOf(b.Partition, b.MaxTimestamp)] += ended(event.Stored)(b)
+	}
+	for _, row := range log {
+		missing[idOf(row.Partition, row.Batch.MaxTimestamp)]--
+	}
+	total := 0
+	for _, count := range missing {
+		total += max(count, 0)
+	}
+	return number(total)
+}
+
 var figures = map[string]func(*look) string{
 	"stored": summed(ended(event.Stored)), "sent": summed(ended(event.Unacknowledged)),
 	"failed": summed(ended(event.Failed)), "unknown": summed(ended(event.Unknown)),
@@ -123,9 +152,7 @@ var figures = map[string]func(*look) string{
 	"logged": func(l *look) string { return number(len(l.log())) }, "visible": func(l *look) string { return number(len(l.read(l.stage.topic, false))) },
 	"output":     func(l *look) string { return number(len(l.read(l.stage.output(), false))) },
 	"duplicates": func(l *look) string { return number(len(l.log()) - len(firstCopies(l.log()))) },
-	"lost": func(l *look) string {
-		return number(max(0, sum(l.stage.batches, ended(event.Stored))-len(firstCopies(l.log()))))
-	},
+	"lost":       (*look).lost,
 	"logged_codec": func(l *look) string {
 		if log := l.log(); len(log) > 0 {
 			return log[len(log)-1].Batch.Header().Codec.String()

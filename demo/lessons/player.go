@@ -48,6 +48,11 @@ func (p player) play(step *Step) error {
 	if err := p.prepare(s); err != nil {
 		return err
 	}
+	if p.run.checking {
+		if err := checkNotForegone(s.look(p.ctx), step); err != nil {
+			return err
+		}
+	}
 	p.show(func(status *Status) { status.Phase, status.Asked = Predicting, event.Now() })
 	select {
 	case answer := <-p.answers:

@@ -79,6 +79,8 @@ type Run struct {
 	*kafka.Feed[Status]
 	lesson  *Lesson
 	clients Clients
+	// checking means that Check plays the lesson, and no student.
+	checking bool
 	// usual holds the clients' settings from before the lesson.
 	usual [2][]string
 

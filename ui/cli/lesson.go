@@ -70,6 +70,9 @@ Each makes its own topics and groups, and removes them.`,
 	flags.StringVar(&f.room, "room", "", "send your name, step and predictions to the trainer's cluster at `HOST:PORT`")
 	flags.StringVar(&f.name, "name", "", "your `NAME` in the room")
 	s.declareScreenFlags(command, &f.launch)
+	command.MarkFlagsMutuallyExclusive("list", "check", "room")
+	command.MarkFlagsMutuallyExclusive("list", "check", "name")
+	command.MarkFlagsMutuallyExclusive("list", "record")
 	return command
 }
 
@@ -83,6 +86,12 @@ func (s *shared) runLesson(ctx context.Context, args []string, f *lessonFlags) (
 			return usageError{err}
 		}
 		chosen = []*lessons.Lesson{workshop.First}
+	}
+	if f.patience <= 0 {
+		return badFlag("patience", errors.New("give a duration above zero, such as 30s"))
+	}
+	if s.given("nodes") && f.nodes == "" {
+		return badFlag("nodes", errors.New("give the path of a script"))
 	}
 	if f.nodes != "" {
 		workshop.Nodes = lessons.Script(f.nodes)
@@ -160,7 +169,7 @@ func (s *shared) checkLessons(ctx context.Context, chosen []*lessons.Lesson, f *
 		if errors.Is(err, schema.ErrNoRegistry) && workshop.First == nil {
 			s.warn("passed over " + err.Error())
 		} else if ctx.Err() != nil {
-			return err
+			return cmp.Or(err, ctx.Err())
 		} else if err != nil {
 			s.warn(err.Error())
 			failed = errReported

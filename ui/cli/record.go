@@ -81,6 +81,9 @@ func (s *shared) runReplay(ctx context.Context, path string, launch Launch) (err
 		return err
 	}
 	defer io.Closer(launch.Recording).Close()
+	if launch.Recording.Events == 0 {
+		return fmt.Errorf("%s holds no events, so there is nothing to replay", path)
+	}
 	for _, warning := range launch.Recording.Warnings {
 		s.warn(warning)
 	}
