@@ -33,7 +33,10 @@ func (s *Store) Progress(lesson string) (progress Progress, err error) {
 
 // SaveProgress keeps a lesson done once it has been.
 func (s *Store) SaveProgress(lesson string, step int, done bool) error {
-	// A file that cannot be read has been reported, and holds nothing that could be kept.
+	if err := checkNotNewer(s.progressPath(lesson)); err != nil {
+		return err
+	}
+	// A damaged file has been reported, and holds nothing that could be kept.
 	before, _ := s.Progress(lesson)
 	return write(s.progressPath(lesson), Progress{storeVersion, step, done || before.Done})
 }

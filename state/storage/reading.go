@@ -44,6 +44,9 @@ func (s *Store) QueueReading(reading Reading) (wait func() error) {
 // saveReading removes the file when nothing is chosen.
 func (s *Store) saveReading(reading Reading) error {
 	path := hashedPath(s.readings, reading.Topic)
+	if err := checkNotNewer(path); err != nil {
+		return err
+	}
 	if reading.KeyFormat+reading.ValueFormat+serde.Format(reading.KeySchema.File+reading.ValueSchema.File) != "" || len(reading.Columns) > 0 {
 		reading.Version = storeVersion
 		return write(path, reading)

@@ -150,6 +150,18 @@ func read(path string) (saved Saved, err error) {
 	return saved, nil
 }
 
+// checkNotNewer keeps a file from being replaced unasked if a newer release has written it.
+func checkNotNewer(path string) error {
+	var stored struct {
+		Version int `json:"version"`
+	}
+	data, err := os.ReadFile(path)
+	if err == nil && json.Unmarshal(data, &stored) == nil && stored.Version > storeVersion {
+		return fmt.Errorf("a newer batchscope wrote %s, so it was left as it is", path)
+	}
+	return nil
+}
+
 // write leaves either the old file or the whole new one, readable by the user alone.
 func write[T Saved | Progress | Reading](path string, saved T) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
