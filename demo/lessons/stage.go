@@ -98,7 +98,9 @@ func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err e
 		}
 	}
 	named := strings.NewReplacer(settings.TransactionalID+"="+own, settings.TransactionalID+"="+s.topic, settings.OutputTopic+"="+own, settings.OutputTopic+"="+s.output())
-	topics, pairs := []string{s.topic}, append(everySetting(settings.Settings{}), settings.AutoCommit+"=")
+	topics := []string{s.topic}
+	// The lessons are written for Java's partitioner, whichever one a connection file implies.
+	pairs := append(everySetting(settings.Settings{}), settings.AutoCommit+"=", settings.Partitioner+"=murmur2")
 	for _, pair := range s.step.Settings {
 		pairs = append(pairs, named.Replace(pair))
 	}
