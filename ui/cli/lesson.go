@@ -90,9 +90,6 @@ func (s *shared) runLesson(ctx context.Context, args []string, f *lessonFlags) (
 	if f.patience <= 0 {
 		return badFlag("patience", errors.New("give a duration above zero, such as 30s"))
 	}
-	if s.given("nodes") && f.nodes == "" {
-		return badFlag("nodes", errors.New("give the path of a script"))
-	}
 	if f.nodes != "" {
 		workshop.Nodes = lessons.Script(f.nodes)
 	}

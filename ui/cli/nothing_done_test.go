@@ -9,7 +9,7 @@ import (
 func TestALessonOrReplayWithNothingToDoDoesNotSucceed(t *testing.T) {
 	t.Parallel()
 	sh, folder := shell{t: t}, kafkatest.NewFolder(t)
-	sh.run("lesson", "", "--check").exits(2, "neither a file nor a lesson")
+	sh.run("lesson", "", "--check").exits(2, "empty")
 	sh.run("lesson", folder.Write("empty.toml"), "--check").exits(2, "a lesson needs")
 	sh.run("lesson", folder.Write("bare.toml", `name = "bare"`, `title = "Bare"`), "--check").exits(2, "needs a [[step]]")
 	sh.run("lesson", "--list", "--check").exits(2, "check list")
