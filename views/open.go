@@ -88,7 +88,7 @@ type OpenSearch struct {
 // OpenExport saves what a search finds, or Records if there are any, to Path.
 type OpenExport struct {
 	Search  OpenSearch
-	Records []kafka.Record
+	Records []consume.Row
 	Path    string
 }
 

@@ -22,7 +22,7 @@ import (
 // Export saves records as JSON lines: Records if it has any, else what Query and Filter read, streamed.
 type Export struct {
 	Path    string
-	Records []kafka.Record
+	Records []consume.Row
 	Query   consume.Query
 	Filter  *filter.Filter
 	Decoder decode.Decoder
@@ -77,8 +77,9 @@ func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(consu
 
 func (e Export) write(ctx context.Context, cluster *kafka.Cluster, out io.Writer, show func(consume.Progress)) (consume.Progress, error) {
 	lines := jsonl.NewWriter(out, e.Decoder)
-	for i := range e.Records {
-		if err := lines.Write(&e.Records[i], ""); err != nil {
+	for _, row := range e.Records {
+		// A record keeps its mark when the tail goes back to committed reading, so the query does not tell.
+		if err := lines.Write(&row.Record, row.Batch.Outcome().String()); err != nil {
 			return consume.Progress{}, err
 		}
 	}

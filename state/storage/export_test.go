@@ -12,6 +12,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/consume"
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/produce"
 	"batchscope/state/storage"
@@ -31,7 +32,8 @@ func TestAnExportThatRunsOutOfRoomKeepsAndCountsWholeLines(t *testing.T) {
 		}
 		return
 	}
-	records := slices.Repeat([]kafka.Record{{Record: batch.Record{Value: bytes.Repeat([]byte("x"), 100)}}}, 5000)
+	record := kafka.Record{Record: batch.Record{Value: bytes.Repeat([]byte("x"), 100)}}
+	records := slices.Repeat([]consume.Row{{Record: record, Batch: &consume.Batch{}}}, 5000)
 	feed := storage.Export{Path: path, Records: records}.Start(t.Context(), nil, produce.NewSendQueue(nil))
 	var result storage.Exported
 	for !result.Done {

@@ -216,10 +216,7 @@ func (l list) export(search views.OpenSearch, what string) views.Binding {
 	return views.Bind(keymap.Export, func() views.Effect {
 		scope := views.OpenExport{Search: search}
 		if len(l.marks) > 0 {
-			for _, row := range l.inOrder() {
-				scope.Records = append(scope.Records, row.Record)
-			}
-			what = "the " + text.Plural(len(l.marks), "marked record")
+			scope.Records, what = l.inOrder(), "the "+text.Plural(len(l.marks), "marked record")
 		}
 		help := "Saves " + what + " as JSON lines, which produce --input sends again."
 		return views.Ask("Save to", help, search.Query.Topics[0]+".jsonl", func(path string) (views.Effect, error) {
