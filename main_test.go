@@ -197,7 +197,7 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/journal", "kafka/event kafka/trace"},
 	{"kafka/wire", "kafka kafka/batch kafka/event kafka/task"},
 	{"kafka/resend", "kafka kafka/batch kafka/event"},
-	{"kafka/proxy", "kafka kafka/batch kafka/event kafka/partition kafka/resend kafka/task kafka/wire"},
+	{"kafka/proxy", "kafka kafka/admin kafka/batch kafka/event kafka/partition kafka/resend kafka/task kafka/wire"},
 	{"kafka/recording", "kafka kafka/event kafka/trace kafka/task"},
 	{"kafka/live", "kafka kafka/consume kafka/groups kafka/event kafka/journal kafka/recording kafka/trace kafka/task"},
 	{"kafka/produce", "kafka kafka/settings kafka/batch kafka/partition kafka/serde kafka/task kafka/wire kafka/event kafka/journal kafka/trace"},

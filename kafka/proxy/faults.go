@@ -85,20 +85,28 @@ func (r Rule) String() string {
 	return text
 }
 
-func (r Rule) covers(client event.Client, h wire.Header) bool {
+func (r Rule) isFor(client event.Client) bool { return r.Client == nil || *r.Client == client.ID }
+
+func (r Rule) names(h wire.Header) bool {
 	name := h.Name()
-	switch {
-	case r.Client != nil && *r.Client != client.ID:
-		return false
-	case r.API == kmsg.Heartbeat.Name():
+	switch r.API {
+	case kmsg.Heartbeat.Name(), event.APICommit:
 		return strings.HasSuffix(name, r.API)
-	case r.API == event.APIFetch:
+	case event.APIFetch:
 		return name == r.API || name == event.APIShareFetch
-	case r.API == event.APICommit:
-		return strings.HasSuffix(name, r.API)
 	}
-	// With acks=0 there is no ack to lose.
-	return name == r.API && (r.Kind != event.LoseAck || !h.NoReply())
+	return name == r.API
+}
+
+// obstacle says why the fault cannot be injected into a request that the rule names. It is "" if it can.
+func (r Rule) obstacle(h wire.Header) string {
+	switch {
+	case h.NoReply() && (r.Kind == event.LoseAck || r.FollowsAppend()):
+		return "its requests had acks=0, so there was no ack to change"
+	case r.Kind == event.AnswerError && h.API != kmsg.Produce && wire.ErrorReply(h, wire.ErrorCode(r.Error), "") == nil:
+		return "the replies to its " + h.Name() + " requests had no place for an error code"
+	}
+	return ""
 }
 
 // Armed is a rule, and how far it has come.
@@ -107,6 +115,10 @@ type Armed struct {
 	Injected int
 	// passed counts the requests since its last turn, from below zero while After holds it back.
 	passed int
+	// fromStart means that it came with the options. heard means that a client which it is for has made a request.
+	fromStart, heard bool
+	// hindered is the last obstacle that it met.
+	hindered string
 }
 
 // Done reports whether the fault has been injected as often as was asked.
@@ -119,10 +131,13 @@ type Faults struct {
 }
 
 // Arm adds a rule.
-func (f *Faults) Arm(rule Rule) {
+func (f *Faults) Arm(rule Rule) { f.arm(Armed{Rule: rule}) }
+
+func (f *Faults) arm(rule Armed) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.rules = append(f.rules, Armed{Rule: rule, passed: -rule.After})
+	rule.passed = -rule.After
+	f.rules = append(f.rules, rule)
 }
 
 // Disarm takes back all rules.
@@ -145,7 +160,15 @@ func (f *Faults) take(client event.Client, h wire.Header) (fault event.Fault) {
 	defer f.mu.Unlock()
 	for i := range f.rules {
 		rule := &f.rules[i]
-		if rule.Done() || !rule.covers(client, h) {
+		if rule.Done() || !rule.isFor(client) {
+			continue
+		}
+		rule.heard = true
+		if !rule.names(h) {
+			continue
+		}
+		if obstacle := rule.obstacle(h); obstacle != "" {
+			rule.hindered = obstacle
 			continue
 		}
 		rule.passed++
@@ -155,4 +178,36 @@ func (f *Faults) take(client event.Client, h wire.Header) (fault event.Fault) {
 		}
 	}
 	return fault
+}
+
+// unused lists the faults that came with the options and were never injected.
+func (f *Faults) unused() (unused []event.UnusedFault) {
+	for _, rule := range f.Rules() {
+		if rule.fromStart && rule.Injected == 0 {
+			unused = append(unused, event.UnusedFault{Fault: rule.String(), Problem: rule.whyUnused()})
+		}
+	}
+	return unused
+}
+
+func (a Armed) whyUnused() event.Problem {
+	seen, needed := a.passed+a.After, a.After+max(1, a.Every)
+	switch {
+	case !a.heard && a.Client != nil:
+		return event.Problem{
+			What: "no client had the id " + strconv.Quote(*a.Client), Try: "Give --client an id from this report",
+		}
+	case seen == 0 && a.hindered != "":
+		return event.Problem{What: a.hindered, Try: "Use drop-request or delay instead"}
+	case seen == 0:
+		return event.Problem{
+			What: "no " + a.API + " request was made", Try: "Make the application send one, or name another with api=",
+		}
+	case seen >= needed:
+		return event.Problem{What: "another fault took every request that was due", Try: "Inject them in separate runs"}
+	}
+	return event.Problem{
+		What: fmt.Sprintf("it was due at %s request number %d, and the last one was number %d", a.API, needed, seen),
+		Try:  "Lower every= or after=. They count requests, and one request can carry many records",
+	}
 }

@@ -51,8 +51,9 @@ func (f *frame) release() {
 	}
 }
 
-// sizeProblem is a frame that is too large to be passed on.
-type sizeProblem struct{ *kafka.Problem }
+var errTooLarge = unseenClient{&kafka.Problem{
+	What: fmt.Sprintf("a connection was closed, since a frame was above the limit of %d MiB", wire.LargestFrame>>20),
+}}
 
 func readFrame(in *bufio.Reader) (*frame, error) {
 	start, err := in.Peek(wire.SizeField)
@@ -61,7 +62,7 @@ func readFrame(in *bufio.Reader) (*frame, error) {
 	}
 	claimed := binary.BigEndian.Uint32(start)
 	if claimed > wire.LargestFrame {
-		return nil, sizeProblem{&kafka.Problem{What: fmt.Sprintf("a connection was closed, since a frame was above the limit of %d MiB", wire.LargestFrame>>20)}}
+		return nil, errTooLarge
 	}
 	// Memory grows with the bytes that come, and not with the size that they claim.
 	const atOnce, growth = 2 << 20, 8

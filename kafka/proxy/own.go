@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"github.com/google/uuid"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -9,17 +8,10 @@ import (
 	"batchscope/kafka/wire"
 )
 
-// franz-go pushes no more often than this.
-const pushIntervalMillis, largestPush = 1000, 1 << 20
-
-func isTelemetry(api kmsg.Key) bool {
-	return api == kmsg.GetTelemetrySubscriptions || api == kmsg.PushTelemetry
-}
-
-var errSecondLogin = &kafka.Problem{
+var errSecondLogin = unseenClient{&kafka.Problem{
 	What: "a client tried to log in, and the proxy has a login of its own",
 	Try:  "Set its security.protocol to PLAINTEXT, or give batchscope no login so that the client's is passed on",
-}
+}}
 
 // ownReply answers the requests that are the proxy's business, and gives nil for any other.
 func (l *link) ownReply(h wire.Header) []byte {
@@ -31,21 +23,8 @@ func (l *link) ownReply(h wire.Header) []byte {
 	case h.API == kmsg.SASLHandshake && l.proxy.cluster.Login() != nil:
 		l.explain(errSecondLogin)
 		return wire.ReplyFrame(h, &kmsg.SASLHandshakeResponse{Version: h.Version, ErrorCode: kerr.IllegalSaslState.Code})
-	case !isTelemetry(h.API):
-		return nil
-	}
-	switch request := h.Request().(type) {
-	case *kmsg.GetTelemetrySubscriptionsRequest:
-		// Java hangs if an id that it already has is not given back.
-		if request.ClientInstanceID == uuid.Nil {
-			request.ClientInstanceID = uuid.New()
-		}
-		return wire.ReplyFrame(h, &kmsg.GetTelemetrySubscriptionsResponse{
-			Version: h.Version, ClientInstanceID: request.ClientInstanceID, SubscriptionID: 1,
-			PushIntervalMillis: pushIntervalMillis, TelemetryMaxBytes: largestPush, RequestedMetrics: []string{"*"},
-		})
-	case *kmsg.PushTelemetryRequest:
-		return wire.ReplyFrame(h, request.ResponseKind())
+	case isTelemetry(h.API):
+		return l.telemetryReply(h)
 	}
 	return nil
 }

@@ -9,9 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
+	"os"
+	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"batchscope/kafka"
@@ -23,12 +27,22 @@ import (
 // MostConnections is the limit on the clients' connections, all ports together.
 const MostConnections = 4096
 
+var errTooMany = unseenClient{&kafka.Problem{
+	What: fmt.Sprintf("a connection was refused, since %d are open, which is the limit", MostConnections),
+}}
+
 // Options says how the proxy is to be served.
 type Options struct {
 	// Port is the bootstrap port. The brokers get those after it, or free ones. 0 picks free ones for all.
 	Port int
 	// Listen is the host to listen on, and "" for 127.0.0.1. Advertise, if set, is the host that clients are told in place of the one that they reached.
 	Listen, Advertise string
+	// AllowOtherUsers lets other users of this machine connect although the proxy has a login or a client certificate.
+	AllowOtherUsers bool
+	// Ports are the brokers' ports from an earlier run, which are opened at once.
+	Ports []BrokerPort
+	// PortsChanged, if set, is given all of the brokers' ports whenever one is opened or leads to a new address.
+	PortsChanged func([]BrokerPort)
 	// Content keeps the keys, values and headers of produced records in the events.
 	Content bool
 	// ReportOnly means that no picture will be drawn of the events, which can then be made with less work.
@@ -46,32 +60,37 @@ type Proxy struct {
 	options Options
 	decoder wire.Decoder
 	tracer  *tracer
-	// life ends when the connections are to be cut.
-	life    context.Context
-	end     context.CancelFunc
-	serving sync.WaitGroup
+	// These are the stages of Close. From closing on, faults delay nothing. From stopping on, each connection is ended
+	// in order. When life ends, the brokers' connections are closed whatever they still have to do.
+	closing, stopping, life stage
+	serving                 sync.WaitGroup
+	// lastAnswered is the place in the bootstrap list of the address that was last seen to answer.
+	lastAnswered atomic.Int32
 
 	mu        sync.Mutex
 	bootstrap *port
 	brokers   map[int32]*port
 	open      int
 	closed    bool
+	// limitAsked has the topics whose size limit has been asked for.
+	limitAsked map[string]bool
 }
 
-// port is where the proxy stands for one broker, or for the bootstrap list.
-type port struct {
-	net.Listener
-	broker int32
-	// upstream is guarded by the proxy's lock, since a broker can come back at another address.
-	upstream []string
+// stage is a context that ends when the proxy reaches one stage of closing.
+type stage struct {
+	context.Context
+	reach context.CancelFunc
 }
 
-func (p *port) number() int { return p.Addr().(*net.TCPAddr).Port }
+func newStage() stage {
+	ctx, cancel := context.WithCancel(context.Background())
+	return stage{ctx, cancel}
+}
 
 // ErrLendsLogin refuses to listen beyond loopback.
 var ErrLendsLogin = errors.New("the proxy would lend your login or client certificate to anyone who can reach this machine, so it listens only on loopback")
 
-// Start listens. It asks the cluster nothing until a client does.
+// Start listens. It asks the cluster nothing.
 func Start(cluster *kafka.Cluster, options Options) (*Proxy, error) {
 	host, err := net.ResolveIPAddr("ip", cmp.Or(options.Listen, "127.0.0.1"))
 	if err != nil {
@@ -81,16 +100,23 @@ func Start(cluster *kafka.Cluster, options Options) (*Proxy, error) {
 		return nil, ErrLendsLogin
 	}
 	options.Listen = host.String()
-	listener, err := net.Listen("tcp", net.JoinHostPort(options.Listen, strconv.Itoa(options.Port)))
+	listener, err := listen(options.Listen, options.Port)
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{cluster: cluster, options: options, brokers: map[int32]*port{}, bootstrap: &port{listener, -1, cluster.Config().Brokers}}
+	p := &Proxy{
+		cluster: cluster, options: options, closing: newStage(), stopping: newStage(), life: newStage(),
+		bootstrap: &port{TCPListener: listener, broker: -1}, brokers: map[int32]*port{}, limitAsked: map[string]bool{},
+	}
 	p.decoder.Content, p.decoder.Unhashed, p.decoder.Keyless = options.Content, true, options.ReportOnly
 	p.tracer = newTracer(&p.decoder, options.Emit)
-	p.life, p.end = context.WithCancel(context.Background())
 	for _, rule := range options.Faults {
-		p.Arm(rule)
+		p.arm(Armed{Rule: rule, fromStart: true})
+	}
+	if err := p.reopenPorts(options.Ports); err != nil {
+		listener.Close()
+		p.Close(0)
+		return nil, err
 	}
 	p.serve(p.bootstrap)
 	return p, nil
@@ -108,46 +134,23 @@ func (p *Proxy) Address() string {
 // Exposed reports whether other machines may reach the proxy.
 func (p *Proxy) Exposed() bool { return !p.bootstrap.Addr().(*net.TCPAddr).IP.IsLoopback() }
 
-// portFor opens a broker's port when a reply first names the broker.
-func (p *Proxy) portFor(broker int32, upstream string) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed {
-		return 0, net.ErrClosed
-	}
-	if p.brokers[broker] == nil {
-		wanted := 0
-		if p.options.Port != 0 {
-			wanted = p.options.Port + 1 + len(p.brokers)
-		}
-		listener, err := net.Listen("tcp", net.JoinHostPort(p.options.Listen, strconv.Itoa(wanted)))
-		if err != nil {
-			listener, err = net.Listen("tcp", net.JoinHostPort(p.options.Listen, "0"))
-		}
-		if err != nil {
-			return 0, err
-		}
-		p.brokers[broker] = &port{Listener: listener, broker: broker}
-		p.serve(p.brokers[broker])
-	}
-	p.brokers[broker].upstream = []string{upstream}
-	return p.brokers[broker].number(), nil
-}
-
 func (p *Proxy) serve(at *port) {
 	p.serving.Add(1)
 	task.Go(func() {
 		defer p.serving.Done()
 		for {
-			client, err := at.Accept()
-			if errors.Is(err, net.ErrClosed) {
+			client, err := at.AcceptTCP()
+			if errors.Is(err, net.ErrClosed) || errors.Is(err, os.ErrDeadlineExceeded) {
+				at.Close()
 				return
 			} else if err != nil {
 				// This is the system's limit on open files, which other connections' ends will lift.
-				p.refuse(event.Client{}, &kafka.Problem{What: "a connection could not be taken: " + kafka.Cause(err), Try: "Raise the limit on open files"})
+				p.refuse(event.Client{}, &kafka.Problem{
+					What: "a connection could not be taken: " + kafka.Cause(err), Try: "Raise the limit on open files",
+				})
 				task.Pause(p.life, 50*time.Millisecond)
 			} else {
-				p.admit(newLink(p, at, client.(*net.TCPConn)))
+				p.admit(newLink(p, at, client))
 			}
 		}
 	})
@@ -157,7 +160,7 @@ func (p *Proxy) admit(l *link) {
 	if p.count(1) > MostConnections {
 		p.count(-1)
 		io.Closer(l.client).Close()
-		p.refuse(l.name, &kafka.Problem{What: fmt.Sprintf("a connection was refused, since %d are open, which is the limit", MostConnections)})
+		p.refuse(l.name, errTooMany)
 		return
 	}
 	p.serving.Add(1)
@@ -178,48 +181,40 @@ func (p *Proxy) count(change int) (open int) {
 	return p.open
 }
 
+// unseenClient is a reason to turn a client away, after which nothing is known of what it would have done.
+type unseenClient struct{ *kafka.Problem }
+
+func (u unseenClient) Unwrap() error { return u.Problem }
+
 func (p *Proxy) refuse(client event.Client, why error) {
-	p.tracer.tell(event.Event{Client: client, Refusal: &event.Refusal{Problem: event.ProblemOf(why)}})
+	_, unseen := errors.AsType[unseenClient](why)
+	p.tracer.tell(event.Event{Client: client, Refusal: &event.Refusal{Problem: event.ProblemOf(why), Unseen: unseen}})
 }
 
-// dial connects to a port's broker, or to the first of the bootstrap list that answers.
-func (p *Proxy) dial(at *port) (conn net.Conn, address string, err error) {
-	p.mu.Lock()
-	upstream := at.upstream
-	p.mu.Unlock()
-	for _, address = range upstream {
-		if conn, err = p.cluster.Dial(p.life, "tcp", address); err == nil {
-			break
-		}
-	}
-	return conn, address, err
-}
-
-// Reach fails if no client could get through: no broker takes a connection, or the login is refused.
-func (p *Proxy) Reach(ctx context.Context) error {
-	// Without a login of ours, the cluster may want the clients' own, and would then answer nothing.
-	if p.cluster.Login() != nil {
-		_, err := p.cluster.Metadata(ctx)
-		return err
-	}
-	conn, address, err := p.dial(p.bootstrap)
-	if err != nil {
-		return p.cluster.Unreachable(address, err)
-	}
-	return conn.Close()
-}
-
-// Close gives the clients' connections so long to end by themselves. It returns once the last event has been emitted.
+// Close gives the clients the time of patience to end their connections, and then ends the rest in order: what they have
+// written is passed on, and the acks for it are handed back. It returns once the last event has been emitted.
 func (p *Proxy) Close(patience time.Duration) {
+	// A client may have connected and written just before now, and its connection may not have been accepted yet.
+	const lastAcceptWithin = 20 * time.Millisecond
+	// A broker that is frozen must not keep the proxy from ending.
+	const windUpWithin = 5 * time.Second
+
 	p.mu.Lock()
 	p.closed = true
-	p.bootstrap.Close()
-	for _, broker := range p.brokers {
-		broker.Close()
+	for _, at := range append(slices.Collect(maps.Values(p.brokers)), p.bootstrap) {
+		// This fails only if the port is closed already.
+		_ = at.SetDeadline(time.Now().Add(lastAcceptWithin))
 	}
 	p.mu.Unlock()
-	defer time.AfterFunc(patience, p.end).Stop()
+
+	p.closing.reach()
+	defer time.AfterFunc(patience, p.stopping.reach).Stop()
+	defer time.AfterFunc(patience+windUpWithin, p.life.reach).Stop()
 	p.serving.Wait()
-	p.end()
+	p.stopping.reach()
+	p.life.reach()
+	for _, unused := range p.unused() {
+		p.tracer.add(item{Event: event.Event{UnusedFault: &unused}}, 0)
+	}
 	p.tracer.close()
 }

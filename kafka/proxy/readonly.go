@@ -16,7 +16,8 @@ func asRead(h wire.Header, frame []byte) []byte {
 	switch name := h.Name(); h.API {
 	case kmsg.Metadata:
 		return withoutCreation(h, frame)
-	case kmsg.ApiVersions, kmsg.SASLHandshake, kmsg.SASLAuthenticate, kmsg.Fetch, kmsg.OffsetFetch, kmsg.OffsetForLeaderEpoch, kmsg.FindCoordinator:
+	case kmsg.ApiVersions, kmsg.SASLHandshake, kmsg.SASLAuthenticate, kmsg.GetTelemetrySubscriptions, kmsg.PushTelemetry,
+		kmsg.Fetch, kmsg.OffsetFetch, kmsg.OffsetForLeaderEpoch, kmsg.FindCoordinator:
 		return frame
 	default:
 		if strings.HasPrefix(name, "List") || strings.Contains(name, "Describe") {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/event"
 	"batchscope/kafka/task"
@@ -63,6 +64,7 @@ func (l *link) arrived(f *frame) error {
 	}
 	x := l.forwarded[0]
 	l.forwarded = slices.Delete(l.forwarded, 0, 1)
+	l.unanswerable.accepted = x.follows
 	l.mu.Unlock()
 	if x.own != nil {
 		x.own <- bytes.Clone(f.bytes)
@@ -90,10 +92,15 @@ func (l *link) read(x *exchange) {
 	if reply == nil {
 		return
 	}
+	failed := false
+	if acks, isProduce := reply.(*kmsg.ProduceResponse); isProduce {
+		l.proxy.askSizeLimits(x.described)
+		failed = wire.FailAfterAppend(x.fault, acks, x.described)
+	}
 	if changed, err := l.rewrite(reply); err != nil {
 		// The reply as it is would lead the client round the proxy.
 		x.breaks = "no port could be opened for a broker: " + brokerGone(err)
-	} else if changed {
+	} else if changed || failed {
 		x.reply = wire.Reframe(head, reply)
 	}
 }
@@ -132,7 +139,8 @@ func (l *link) deliver() {
 	}
 }
 
-// next takes the oldest exchange if its reply is due. Nothing is held back for a client that has gone.
+// next takes the oldest exchange if its reply is due. Nothing is held back for a client that has gone,
+// or once the proxy is closing.
 func (l *link) next() (x *exchange, lost string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -143,7 +151,7 @@ func (l *link) next() (x *exchange, lost string) {
 	if l.timer != nil {
 		l.timer.Stop()
 	}
-	if wait := time.Until(x.due); wait > 0 && l.lost == "" {
+	if wait := time.Until(x.due); wait > 0 && l.lost == "" && l.proxy.closing.Err() == nil {
 		l.timer = time.AfterFunc(wait, func() {
 			defer task.Guard()
 			l.deliver()
@@ -151,9 +159,6 @@ func (l *link) next() (x *exchange, lost string) {
 		return nil, ""
 	}
 	l.queue = slices.Delete(l.queue, 0, 1)
-	select {
-	case l.shrunk <- struct{}{}:
-	default:
-	}
+	l.announceChange()
 	return x, l.lost
 }

@@ -23,6 +23,8 @@ type exchange struct {
 	// bare means a step of a login that has no headers.
 	bare   bool
 	traced bool
+	// follows counts the acks=0 requests that were passed on before it. Its reply shows that the broker accepted them.
+	follows int64
 	// own, if set, takes the reply to a request of the proxy's own. It is closed if none comes.
 	own chan []byte
 
@@ -43,7 +45,9 @@ func (l *link) readRequests(f *frame, in *bufio.Reader) (err error) {
 		if len(f.bytes) > smallBuffer {
 			in = bufio.NewReaderSize(in, largeBuffer)
 		}
+		l.taking.Lock()
 		err = l.take(f)
+		l.taking.Unlock()
 		f.release()
 		if err != nil {
 			break
@@ -53,17 +57,25 @@ func (l *link) readRequests(f *frame, in *bufio.Reader) (err error) {
 }
 
 func (l *link) take(f *frame) error {
-	if !l.awaitRoom() {
-		return nil
-	}
+	l.awaitRoom()
 	h, ok := wire.ReadHeader(f.bytes)
 	// A password could happen to read as a header, but not as one with this client's id.
-	if l.bareLogin && (!ok || h.ClientID != l.name.ID && (!h.Readable() || l.proxy.cluster.CheckWritable() == nil)) {
-		l.forward(&exchange{bare: true}, f.bytes)
+	bare := l.bareLogin && (!ok || h.ClientID != l.name.ID && (!h.Readable() || l.proxy.cluster.CheckWritable() == nil))
+	if !ok && !bare {
+		return errNotKafka
+	}
+	if h.API == kmsg.Produce {
+		l.produces++
+	}
+	if why := l.closedTo(h); why != "" {
+		if !bare {
+			l.turnAway(h, f, why)
+		}
 		return nil
 	}
-	if !ok {
-		return errNotKafka
+	if bare {
+		l.forward(&exchange{bare: true}, f.bytes)
+		return nil
 	}
 	l.bareLogin = h.API == kmsg.SASLHandshake && h.Version == 0 && l.proxy.cluster.Login() == nil
 	if err := l.logInIfDue(); err != nil {
@@ -84,15 +96,17 @@ func (l *link) take(f *frame) error {
 	return nil
 }
 
-// awaitRoom reports false if the client's side has been cut, so that the request is not to be passed on.
-func (l *link) awaitRoom() bool {
-	for ; ; <-l.shrunk {
+// awaitRoom waits until the queue has room, or the client's side has been cut.
+func (l *link) awaitRoom() {
+	for {
 		l.mu.Lock()
-		full, open := len(l.queue) >= mostUnanswered, l.lost == ""
-		l.mu.Unlock()
-		if !full || !open {
-			return open
+		if len(l.queue) < mostUnanswered || l.lost != "" {
+			l.mu.Unlock()
+			return
 		}
+		changed := l.nextChange()
+		l.mu.Unlock()
+		<-changed
 	}
 }
 
@@ -121,9 +135,10 @@ func (l *link) route(x *exchange, h wire.Header, frame []byte) (outgoing []byte)
 		}
 		return nil
 	case event.AnswerError:
-		if x.reply = wire.ErrorReply(h, wire.ErrorCode(x.fault.Error), ""); x.reply == nil {
-			x.breaks = injectedBreak
+		if x.fault.FollowsAppend() && h.API == kmsg.Produce {
+			return frame
 		}
+		x.reply = wire.ErrorReply(h, wire.ErrorCode(x.fault.Error), "")
 		return nil
 	case event.LoseAck:
 		x.breaks = injectedBreak
@@ -133,14 +148,17 @@ func (l *link) route(x *exchange, h wire.Header, frame []byte) (outgoing []byte)
 
 func (l *link) passUnanswered(x *exchange, outgoing []byte) {
 	if x.fault.Delay > 0 {
-		task.Pause(l.proxy.life, x.fault.Delay)
+		task.Pause(l.proxy.closing, x.fault.Delay)
 	}
 	ended := &event.Reply{RequestID: x.awaited.ID()}
 	if outgoing != nil {
 		if _, err := l.broker.Write(outgoing); err != nil {
 			ended.Lost = brokerGone(err)
+		} else {
+			l.countUnanswered()
 		}
 	}
+	l.keepReading()
 	if x.traced {
 		l.proxy.tracer.ended(l, ended)
 	}
@@ -152,6 +170,7 @@ func (l *link) passUnanswered(x *exchange, outgoing []byte) {
 func (l *link) forward(x *exchange, frame []byte) {
 	l.mu.Lock()
 	gone := l.brokerErr
+	x.follows = l.unanswerable.passed
 	if x.own == nil {
 		l.queue = append(l.queue, x)
 	}

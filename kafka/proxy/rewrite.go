@@ -54,22 +54,41 @@ func endpointsIn(reply kmsg.Response) []endpoint {
 
 // rewrite gives a reply the proxy's addresses and versions.
 func (l *link) rewrite(reply kmsg.Response) (changed bool, err error) {
-	if versions, ok := reply.(*kmsg.ApiVersionsResponse); ok && versions.ErrorCode == 0 {
-		capVersions(versions)
+	switch reply := reply.(type) {
+	case *kmsg.ApiVersionsResponse:
+		if reply.ErrorCode != 0 {
+			return false, nil
+		}
+		l.brokerTelemetry.Store(slices.ContainsFunc(reply.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool {
+			return isTelemetry(kmsg.Key(api.ApiKey))
+		}))
+		capVersions(reply)
 		return true, nil
+	case *kmsg.GetTelemetrySubscriptionsResponse:
+		return subscribeIfUnused(reply), nil
 	}
-	for _, e := range endpointsIn(reply) {
-		if e.broker < 0 || *e.host == "" {
-			continue
-		}
-		port, err := l.proxy.portFor(e.broker, net.JoinHostPort(*e.host, strconv.Itoa(int(*e.port))))
-		if err != nil {
-			return false, err
-		}
-		// The address by which this client came is one that it can reach.
-		*e.host, *e.port, changed = cmp.Or(l.proxy.options.Advertise, l.client.LocalAddr().(*net.TCPAddr).IP.String()), int32(port), true
+	named := slices.DeleteFunc(endpointsIn(reply), func(e endpoint) bool { return e.broker < 0 || *e.host == "" })
+	if len(named) == 0 {
+		return false, nil
 	}
-	return changed, nil
+	ports, err := l.proxy.portsFor(addressesOf(named))
+	if err != nil {
+		return false, err
+	}
+	// The address by which this client came is one that it can reach.
+	host := cmp.Or(l.proxy.options.Advertise, l.client.LocalAddr().(*net.TCPAddr).IP.String())
+	for _, e := range named {
+		*e.host, *e.port = host, int32(ports[e.broker])
+	}
+	return true, nil
+}
+
+func addressesOf(named []endpoint) map[int32]string {
+	addresses := map[int32]string{}
+	for _, e := range named {
+		addresses[e.broker] = net.JoinHostPort(*e.host, strconv.Itoa(int(*e.port)))
+	}
+	return addresses
 }
 
 // capVersions keeps a client to the versions whose replies can be rewritten, and offers it telemetry.

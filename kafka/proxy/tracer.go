@@ -162,6 +162,8 @@ func (t *tracer) traceRequest(i *item) {
 	request, batches := t.decoder.ReadRequest(i.header, l.id, l.peer.Address, len(i.frame.bytes))
 	// The proxy's own answers are no fault, and keep nothing from the broker that was meant for it.
 	request.Fault, request.Withheld = i.fault, i.withheld && !isTelemetry(i.header.API)
+	// A client that is newer than the proxy asks again in a version that both know.
+	request.Undecoded = request.Undecoded && i.header.API != kmsg.ApiVersions
 	if l.peer.Broker >= 0 {
 		request.Peer = l.peer
 	}
@@ -169,7 +171,8 @@ func (t *tracer) traceRequest(i *item) {
 		l.family = event.FamilyOf(request.Software)
 	}
 	var telemetry *event.Telemetry
-	if i.header.API == kmsg.PushTelemetry {
+	// Metrics that the cluster has asked for are in a form of its choosing, and are not read.
+	if i.header.API == kmsg.PushTelemetry && i.withheld {
 		if push, ok := i.header.Request().(*kmsg.PushTelemetryRequest); ok {
 			var err error
 			telemetry, err = wire.ReadTelemetry(push.Metrics)

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kmsg"
+
 	"batchscope/kafka/event"
 	"batchscope/kafka/task"
 )
@@ -66,12 +68,13 @@ func (c *conn) open(h Header, size int) *Exchange {
 		request.Fault = c.tap.takeFault()
 	}
 	kind := request.Fault.Kind
-	if kind == event.AnswerError {
+	refused := kind == event.AnswerError && !request.Fault.FollowsAppend()
+	if refused {
 		exchange.refusal = ErrorReply(h, ErrorCode(request.Fault.Error), "")
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	request.Withheld = c.cut || kind == event.DropRequest || kind == event.AnswerError
+	request.Withheld = c.cut || kind == event.DropRequest || refused
 	c.cut = c.cut || kind == event.DropRequest && !request.NoReply()
 	exchange.Sent = event.Now()
 	return exchange
@@ -141,7 +144,11 @@ func (c *conn) nextReply() (frame []byte, err error) {
 		return frame, nil
 	}
 	if frame != nil {
-		exchange.Reply = c.tap.decoder.readReply(exchange.awaited, frame)
+		reply, head := exchange.awaited.Decode(frame)
+		exchange.Reply = c.tap.decoder.Describe(exchange.awaited, reply, len(frame))
+		if acks, ok := reply.(*kmsg.ProduceResponse); ok && FailAfterAppend(exchange.Request.Fault, acks, exchange.Reply) {
+			frame = Reframe(head, acks)
+		}
 	}
 	err = c.hold(exchange.Request.Fault.Delay)
 	if err == nil && (frame == nil || exchange.Request.Fault.Kind == event.LoseAck) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/event"
 )
@@ -96,4 +97,22 @@ func ErrorDescription(name string) string {
 		return known.Description
 	}
 	return ""
+}
+
+// FailAfterAppend puts a fault's error in the place of the broker's acks, if it is an error that follows an append.
+// It changes both the reply and its description, which keeps the offsets, and reports whether it changed anything.
+func FailAfterAppend(fault event.Fault, reply *kmsg.ProduceResponse, described *event.Reply) bool {
+	if !fault.FollowsAppend() {
+		return false
+	}
+	for _, topic := range reply.Topics {
+		for i := range topic.Partitions {
+			topic.Partitions[i].ErrorCode = cmp.Or(topic.Partitions[i].ErrorCode, ErrorCode(fault.Error))
+		}
+	}
+	for i := range described.Partitions {
+		described.Partitions[i].Error = cmp.Or(described.Partitions[i].Error, fault.Error)
+	}
+	described.Error = cmp.Or(described.Error, fault.Error)
+	return true
 }

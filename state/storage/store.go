@@ -163,7 +163,7 @@ func checkNotNewer(path string) error {
 }
 
 // write leaves either the old file or the whole new one, readable by the user alone.
-func write[T Saved | Progress | Reading](path string, saved T) error {
+func write[T Saved | Progress | Reading | ProxyPorts](path string, saved T) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

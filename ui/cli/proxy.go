@@ -6,9 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -19,7 +18,7 @@ import (
 	"batchscope/kafka/event"
 	"batchscope/kafka/journal"
 	"batchscope/kafka/proxy"
-	"batchscope/kafka/trace"
+	"batchscope/state/storage"
 	"batchscope/views/kit/text"
 )
 
@@ -45,7 +44,7 @@ On a terminal it opens the UI on Apps. Otherwise it prints its address, and a re
 With a COMMAND it runs that, with {bootstrap} in the arguments replaced and KAFKA_BOOTSTRAP_SERVERS and
 SPRING_KAFKA_BOOTSTRAP_SERVERS set, and prints the report when that ends.`,
 		Example: `  batchscope proxy -F client.properties
-  batchscope proxy --fault lose-ack,every=50 --fail-on duplicates -- python app.py {bootstrap}`,
+  batchscope proxy --fault lose-ack --fail-on duplicates -- python app.py {bootstrap}`,
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) > 0 && command.ArgsLenAtDash() != 0 {
 				return fmt.Errorf("put -- before the command to run, as in: batchscope proxy -- %s", args[0])
@@ -58,6 +57,7 @@ SPRING_KAFKA_BOOTSTRAP_SERVERS set, and prints the report when that ends.`,
 	flags.IntVar(&f.Port, "port", defaultProxyPort, "the bootstrap `PORT`; the brokers get those after it. 0 picks free ones")
 	flags.StringVar(&f.Listen, "listen", "", "listen on this `HOST`, unless the proxy has a login (default 127.0.0.1)")
 	flags.StringVar(&f.Advertise, "advertise", "", "the `HOST` that clients are told to use, if it is not the address that they reached")
+	flags.BoolVar(&f.AllowOtherUsers, "allow-other-users", false, "let every user of this machine connect, and so use the proxy's login")
 	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT`: "+proxy.RuleForms+"; repeats")
 	flags.StringVar(&f.client, "client", "", "inject faults only for the client with this `ID`")
 	f.report.declare(command)
@@ -114,6 +114,9 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 	if !onScreen {
 		f.Emit, f.ReportOnly = s.warningOfRefusals(events), !s.given("record")
 	}
+	if f.Port != 0 && !launch.Embedded {
+		s.keepPorts(&f.Options, launch.Cluster)
+	}
 	if launch.Proxy, err = s.startProxy(ctx, launch.Cluster, f.Options, len(args) > 0); err != nil {
 		return err
 	}
@@ -125,32 +128,43 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 	failure := s.serveProxy(ctx, launch, onScreen, args)
 	snapshot := events.Snapshot()
 	failure = errors.Join(failure, finishRecording())
-	for _, rule := range launch.Proxy.Rules() {
-		if rule.Injected == 0 {
-			s.warn("the fault " + rule.String() + " was never injected: " + whyNotInjected(rule.Rule, snapshot))
-		}
-	}
 	if failure != nil {
 		s.warn(failure.Error())
 	}
-	if err := s.finishReport(newClientReport(snapshot, true), f.report); failure == nil {
-		return err
+	err = s.finishReport(newClientReport(snapshot, true), f.report)
+	// With --fail-on the verdict has named them. A person who quits the UI early has not failed a test.
+	if len(f.report.failOn) == 0 {
+		for _, unused := range snapshot.UnusedFaults {
+			s.warn(describeUnused(unused))
+		}
 	}
-	return errReported
+	if failure != nil || len(snapshot.UnusedFaults) > 0 && !onScreen {
+		return errReported
+	}
+	return err
 }
 
-func whyNotInjected(rule proxy.Rule, snapshot trace.Snapshot) string {
-	if rule.Client != nil && !slices.ContainsFunc(snapshot.Clients, func(c *trace.Client) bool { return c.ID == *rule.Client }) {
-		return "no client had the id " + strconv.Quote(*rule.Client)
+// keepPorts makes a proxy on a fixed port give each broker the port that it had in the last run.
+func (s *shared) keepPorts(options *proxy.Options, cluster *kafka.Cluster) {
+	port, address := options.Port, cluster.Address()
+	earlier, err := storage.LoadProxyPorts(port, address)
+	if err != nil {
+		s.warn("the brokers' ports of the last run are not known: " + err.Error())
 	}
-	return "there were too few requests for it"
+	options.Ports = earlier
+	var warning sync.Once
+	options.PortsChanged = func(ports []proxy.BrokerPort) {
+		if err := storage.SaveProxyPorts(port, address, ports); err != nil {
+			warning.Do(func() { s.warn("the brokers' ports could not be saved for the next run: " + err.Error()) })
+		}
+	}
 }
 
 // startProxy takes a free port for a command if the usual one is taken, since the command is told which it is.
 func (s *shared) startProxy(ctx context.Context, cluster *kafka.Cluster, options proxy.Options, forCommand bool) (*proxy.Proxy, error) {
 	p, err := proxy.Start(cluster, options)
 	if errors.Is(err, syscall.EADDRINUSE) && forCommand && !s.given("port") {
-		options.Port = 0
+		options.Port, options.Ports, options.PortsChanged = 0, nil, nil
 		p, err = proxy.Start(cluster, options)
 	}
 	switch {

@@ -26,7 +26,7 @@ type reportFlags struct {
 
 func (f *reportFlags) declare(command *cobra.Command) {
 	command.Flags().BoolVar(&f.markdown, "markdown", false, "print the report as Markdown, with a Mermaid diagram of each incident")
-	command.Flags().StringSliceVar(&f.failOn, "fail-on", nil, "exit 1 if one of these findings is made, by `ID,...`: "+strings.Join(findings.IDs(), ", "))
+	command.Flags().StringSliceVar(&f.failOn, "fail-on", nil, "exit 1 if one of these findings is made or they could not be checked, by `ID,...`: "+strings.Join(findings.IDs(), ", "))
 }
 
 func (s *shared) checkReportFlags(f reportFlags) error {
@@ -115,11 +115,12 @@ func (s *shared) finishReport(r clientReport, flags reportFlags) (err error) {
 		r.writeText(out)
 	}
 	err = cmp.Or(err, out.Flush())
+	result := r.judge(flags.failOn)
+	for _, message := range slices.Concat(result.failures, result.skipped) {
+		s.warn("--fail-on: " + message)
+	}
 	// A reader that has gone must not turn a failed check into a passed one.
-	if failures := r.failures(flags.failOn); len(failures) > 0 {
-		for _, failure := range failures {
-			s.warn("--fail-on: " + failure)
-		}
+	if len(result.failures) > 0 {
 		return errReported
 	}
 	return err
@@ -137,25 +138,6 @@ func (r clientReport) remarks() (remarks []string) {
 		remarks = append(remarks, "This report is incomplete: "+gap+".")
 	}
 	return remarks
-}
-
-func (r clientReport) failures(failOn []string) (failures []string) {
-	if len(failOn) == 0 {
-		return nil
-	}
-	for i, c := range r.Clients {
-		for _, id := range failOn {
-			if findings.Has(r.found[i], findings.ID(id)) {
-				failures = append(failures, fmt.Sprintf("%s has the finding %s", report.Client(c.Client), id))
-			} else if _, known := findings.DuplicatesOf(c); !known && id == string(findings.Duplicates) {
-				failures = append(failures, "the duplicates of "+report.Client(c.Client)+" cannot be counted, since its records look the same")
-			}
-		}
-	}
-	for _, gap := range r.unseen {
-		failures = append(failures, "not all was seen: "+gap)
-	}
-	return failures
 }
 
 func (r clientReport) writeText(out *bufio.Writer) {

@@ -39,10 +39,16 @@ func Unseen(snapshot trace.Snapshot) (gaps []string) {
 	}
 	var undecoded int64
 	for _, c := range snapshot.Clients {
-		undecoded += c.Usage.UndecodedProduces
+		undecoded += c.Usage.Undecoded
 	}
 	if undecoded > 0 {
-		gaps = append(gaps, text.Plural(undecoded, "Produce frame")+" could not be read")
+		gaps = append(gaps, text.Plural(undecoded, "frame")+" could not be read. batchscope reads the record format of "+
+			"Kafka 0.11 and later, so set an old client to a newer protocol version")
+	}
+	for _, refusals := range snapshot.Refusals {
+		if refusals.Unseen {
+			gaps = append(gaps, "a client was turned away: "+refusals.Err().Error())
+		}
 	}
 	return gaps
 }

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"batchscope/kafka/event"
+	"batchscope/kafka/trace"
+	"batchscope/views/kit/findings"
+	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
+)
+
+// verdict is the result of --fail-on. The check passes if there are no failures.
+type verdict struct {
+	failures []string
+	// skipped names the findings that none of the clients could have had, in a run where others were checked.
+	skipped []string
+}
+
+func (r clientReport) judge(failOn []string) verdict {
+	var v verdict
+	if len(failOn) == 0 {
+		return v
+	}
+	for i, c := range r.Clients {
+		for _, id := range failOn {
+			if findings.Has(r.found[i], findings.ID(id)) {
+				v.failures = append(v.failures, fmt.Sprintf("%s has the finding %s", report.Client(c.Client), id))
+			} else if doubt := doubtAboutDuplicates(c); doubt != "" && id == string(findings.Duplicates) {
+				v.failures = append(v.failures, doubt)
+			}
+		}
+	}
+	for _, gap := range r.unseen {
+		v.failures = append(v.failures, "not all was seen: "+gap)
+	}
+	for _, unused := range r.UnusedFaults {
+		v.failures = append(v.failures, describeUnused(unused))
+	}
+	if len(r.Clients) == 0 {
+		v.failures = append(v.failures, "nothing was checked, because no client was seen. "+
+			"Give the application the proxy's address as its bootstrap address; in a command, {bootstrap} stands for it")
+		return v
+	}
+	for _, id := range failOn {
+		if why := findings.WhyUnchecked(findings.ID(id), r.Clients); why != "" {
+			v.skipped = append(v.skipped, id+" was not checked, because "+why)
+		}
+	}
+	// One list may serve producers and consumers alike, but some of it must apply, and the application must have worked.
+	if len(v.skipped) == len(failOn) || !findings.MovedRecords(r.Clients) {
+		for _, skipped := range v.skipped {
+			v.failures = append(v.failures, skipped+". Give the application work to do, or name a finding that applies to it")
+		}
+		v.skipped = nil
+	}
+	v.failures = slices.Compact(v.failures)
+	return v
+}
+
+// doubtAboutDuplicates is "" if the client is known to have stored no record twice.
+func doubtAboutDuplicates(c *trace.Client) string {
+	name := report.Client(c.Client)
+	if _, known := findings.DuplicatesOf(c); !known {
+		return "the duplicates of " + name + " cannot be counted, since its records look the same. Give each record its own id"
+	}
+	if possible := findings.PossibleDuplicates(c); possible > 0 {
+		return name + " may have stored " + text.Plural(possible, "record") + " twice, since it retried a request " +
+			"whose outcome the broker did not give. Make the producer idempotent"
+	}
+	return ""
+}
+
+func describeUnused(unused event.UnusedFault) string {
+	return "the fault " + unused.Fault + " was never injected: " + unused.Err().Error()
+}
