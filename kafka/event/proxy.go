@@ -105,6 +105,8 @@ type Try struct {
 	Error    string `json:"error,omitempty"`
 	Answered bool   `json:"answered,omitempty"`
 	Fault    Fault  `json:"fault,omitzero"`
+	// Withheld means that it is known not to have reached the broker.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // Transaction is what InitProducerID or EndTxn says of a transaction.

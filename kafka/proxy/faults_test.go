@@ -32,11 +32,13 @@ func TestARuleIsReadAsItIsWritten(t *testing.T) {
 func TestFaultsMeetTheRequestsThatTheirRulesName(t *testing.T) {
 	t.Parallel()
 	for rule, want := range map[string][]string{
-		"lose-ack":                          {"a", "a", "b", "c", "d"},
-		"lose-ack,every=3":                  {"a", "b", "c", "c", "d"},
-		"lose-ack,after=1,times=2":          {"a", "b", "b", "b", "c", "d"},
-		"drop-request,every=2":              {"a", "b", "c", "d"},
-		"error=NOT_ENOUGH_REPLICAS,times=2": {"a", "b", "c", "d"},
+		"lose-ack":                               {"a", "a", "b", "c", "d"},
+		"lose-ack,every=3":                       {"a", "b", "c", "c", "d"},
+		"lose-ack,after=1,times=2":               {"a", "b", "b", "b", "c", "d"},
+		"drop-request,every=2":                   {"a", "b", "c", "d"},
+		"error=NOT_ENOUGH_REPLICAS_AFTER_APPEND": {"a", "a", "b", "c", "d"},
+		"error=REQUEST_TIMED_OUT,after=3":        {"a", "b", "c", "d", "d"},
+		"error=NOT_ENOUGH_REPLICAS,times=2":      {"a", "b", "c", "d"},
 	} {
 		t.Run(rule, func(t *testing.T) {
 			t.Parallel()

@@ -59,7 +59,8 @@ type place struct {
 
 func (p place) try() event.Try {
 	try := event.Try{
-		TopicPartition: p.described.TopicPartition, Broker: p.request.Broker, Sent: p.sent, Offset: -1, Error: p.failure, Answered: p.answered, Fault: p.request.Fault,
+		TopicPartition: p.described.TopicPartition, Broker: p.request.Broker, Sent: p.sent, Offset: -1,
+		Error: p.failure, Answered: p.answered, Fault: p.request.Fault, Withheld: p.request.Withheld,
 	}
 	if p.offset >= 0 {
 		try.Offset = p.offset + int64(p.index)

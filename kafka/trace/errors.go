@@ -70,6 +70,8 @@ func IsUnknownTopic(code string) bool {
 type MissingTopic struct {
 	Client event.Client
 	ErrorCount
+	// latest is the last request that was counted.
+	latest event.RequestID
 }
 
 // absentTopics tells a topic that is missing from one that was only just being created, or that a client has deleted.
@@ -143,9 +145,13 @@ func (a *absentTopics) add(client event.Client, request *Request, failure event.
 	})
 	if at >= 0 {
 		a.missing = slices.Clone(a.missing)
-		a.missing[at].Count++
+		known := &a.missing[at]
+		// The highest partition is the last one that can turn out to exist.
+		known.First.Partition = max(known.First.Partition, failure.Partition)
+		countIf(&known.Count, known.latest != request.RequestID)
+		known.latest = request.RequestID
 	} else if len(a.missing) < mostClients {
 		first := ErrorCount{API: request.API, Error: failure.Error, Count: 1, First: failedTry(request, failure)}
-		a.missing = append(slices.Clip(a.missing), MissingTopic{client, first})
+		a.missing = append(slices.Clip(a.missing), MissingTopic{client, first, request.RequestID})
 	}
 }

@@ -85,7 +85,7 @@ func (i *Incidents) take(request *Request) {
 	if change > 0 {
 		i.Setback = event.Try{
 			Broker: request.Broker, Sent: request.Sent, Offset: -1,
-			Error: request.Error(), Answered: reply.Lost == "", Fault: request.Fault,
+			Error: request.Error(), Answered: reply.Lost == "", Fault: request.Fault, Withheld: request.Withheld,
 		}
 	}
 	i.Unstored, i.Unacked = i.Unstored+int64(reply.Unstored), i.Unacked+int64(reply.Unacked)
@@ -103,7 +103,9 @@ func (c *client) noteIncidents(p *partition, b *Batch, attempt *Attempt) {
 	incidents := &c.Usage.Incidents
 	// A write that fails in the client itself is retried. One that fails in the proxy is not.
 	if attempt.NoReply() && (attempt.Withheld || attempt.Produce.Matched && attempt.Error != "") {
-		incidents.add(event.Incident{Kind: event.Lost, Records: b.Records, First: b.try(attempt)})
+		lost := b.try(attempt)
+		lost.Withheld = true
+		incidents.add(event.Incident{Kind: event.Lost, Records: b.Records, First: lost})
 	}
 	if attempt.Produce.Matched || attempt.Offset < 0 {
 		return

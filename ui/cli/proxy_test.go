@@ -56,7 +56,7 @@ func TestTheProxyReportsWhenItIsInterruptedAndItsRecordingSaysTheSame(t *testing
 
 func TestAFaultForOneClientSparesTheOthers(t *testing.T) {
 	t.Parallel()
-	proxied(t, "app", "--fault", "lose-ack", "--client", "other", "--fail-on", "duplicates").exits(0, "lose-ack was never injected")
+	proxied(t, "app", "--fault", "lose-ack", "--client", "other", "--fail-on", "duplicates").exits(1, `lose-ack was never injected: no client had the id "other"`)
 }
 
 func TestAClientIDStaysTextInEveryReport(t *testing.T) {

@@ -110,6 +110,8 @@ func setback(try event.Try) string {
 		return "the request was refused with " + try.Error
 	case try.Fault.Delay > 0:
 		return "the ack was " + text.Duration(try.Fault.Delay) + " late (injected)"
+	case try.Withheld && try.Error != "":
+		return "the request could not be passed on: " + try.Error
 	case try.Error != "":
 		return "no ack reached the client: " + try.Error
 	case try.Offset < 0:

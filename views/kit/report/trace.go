@@ -203,8 +203,8 @@ func sendStage(b *trace.Batch, attempt *trace.Attempt) Stage {
 func faultDetail(b *trace.Batch, attempt *trace.Attempt) string {
 	detail := "simulated fault " + attempt.Fault.String()
 	switch {
-	case attempt.Withheld && attempt.Answered:
-		return attempt.Error + " (from the read-only proxy)"
+	case attempt.Fault.FollowsAppend() && attempt.Offset >= 0:
+		return fmt.Sprintf("%s: the broker had stored the batch at offset %d", detail, attempt.Offset)
 	case attempt.Withheld:
 		return detail + ": the broker never got the request"
 	case attempt.Fault.Kind == event.LoseAck && b.Acks == "0":
@@ -224,6 +224,10 @@ func Setback(b *trace.Batch, attempt *trace.Attempt) string {
 		return "request dropped (simulated)"
 	case attempt.Fault.Kind == event.AnswerError && attempt.Answered:
 		return attempt.Error + " (simulated)"
+	case attempt.Withheld && attempt.Answered:
+		return attempt.Error + " (from the read-only proxy)"
+	case attempt.Withheld && attempt.Produce.Matched && attempt.Error != "":
+		return "never reached the broker: " + attempt.Error
 	case attempt.Withheld:
 		return "never reached the broker (simulated)"
 	case attempt.Error == "" && !b.Reported():
