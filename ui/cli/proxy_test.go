@@ -93,7 +93,7 @@ func TestTheProxyRunsACommandAndGivesItTheAddress(t *testing.T) {
 func TestTheProxyNamesAMistakeInItsArguments(t *testing.T) {
 	t.Parallel()
 	for line, cause := range map[string]string{
-		"proxy python app.py": "put -- before", "proxy --fail-on dupes": `"dupes" is not one of duplicates`, "proxy --fail-on=": "give one or more",
+		"proxy python app.py": "put -- before", "proxy --fail-on dupes": `"dupes" is not one of duplicates`, "proxy --fail-on=": "--fail-on is empty",
 		"proxy --fault lose-ack,every=0": "from 1", "proxy --port 70000": "--port", "proxy --listen localhost:1": "a host alone", "proxy --json --markdown": "choose one",
 		"proxy -b 127.0.0.1:1 --listen 0.0.0.0 -X security.protocol=SASL_PLAINTEXT -X sasl.mechanism=PLAIN -X sasl.username=u -X sasl.password=p": "only on loopback",
 		"report": "takes one FILE",

@@ -33,10 +33,6 @@ func (s *shared) checkReportFlags(f reportFlags) error {
 	if f.markdown && s.json {
 		return misuse("--markdown and --json: choose one")
 	}
-	// An empty list, as from an unset shell variable, must not turn a check off.
-	if s.given("fail-on") && (len(f.failOn) == 0 || slices.Contains(f.failOn, "")) {
-		return misuse("--fail-on: give one or more of " + strings.Join(findings.IDs(), ", "))
-	}
 	for i, id := range f.failOn {
 		f.failOn[i] = strings.TrimSpace(id)
 		if err := checkChoice("fail-on", f.failOn[i], findings.IDs()); err != nil {
