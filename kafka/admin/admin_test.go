@@ -47,12 +47,15 @@ func TestATopicIsCreatedChangedGrownTrimmedAndDeleted(t *testing.T) {
 	kafkatest.Must(t, admin.Grow(ctx, cluster, name, 3))
 	b.AwaitPartitions(name, 3)
 	b.Write(name, slices.Concat(kafkatest.Values(0, "a", "b", "c"), kafkatest.Values(1, "d"), kafkatest.Values(2, "e"))...)
-	deletion, err := admin.PlanDeletion(ctx, cluster, name, func(p int32) bool { return p < 2 }, kafka.Target{Offset: new(int64(2))})
+	firstTwo := func(p int32) bool { return p < 2 }
+	_, err := admin.PlanDeletion(ctx, cluster, name, firstTwo, kafka.Target{Offset: new(int64(2))})
+	kafkatest.Says(t, err, "offset 2 is past the end of "+name+" p1")
+	deletion, err := admin.PlanDeletion(ctx, cluster, name, firstTwo, kafka.Target{Offset: new(int64(1))})
 	kafkatest.Must(t, err)
-	kafkatest.Equal(t, "offsets planned", deletion.Offsets, 3)
+	kafkatest.Equal(t, "offsets planned", deletion.Offsets, 2)
 	kafkatest.Equal(t, "records after the plan", len(b.Log(name)), 5)
 	kafkatest.Must(t, deletion.Apply(ctx, cluster))
-	kafkatest.Equal(t, "records left", kafkatest.ValuesOf(b.Log(name)), []string{"c", "e"})
+	kafkatest.Equal(t, "records left", kafkatest.ValuesOf(b.Log(name)), []string{"b", "c", "e"})
 
 	kafkatest.Must(t, admin.Delete(ctx, cluster, name))
 	kafkatest.Eventually(t, func() error {

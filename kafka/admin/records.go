@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -28,10 +29,13 @@ func PlanDeletion(ctx context.Context, cluster *kafka.Cluster, name string, chos
 	if err != nil {
 		return Deletion{}, err
 	}
+	maps.DeleteFunc(listed.Bounds, func(tp kafka.TopicPartition, _ kafka.Bounds) bool { return !chosen(tp.Partition) })
+	if err := cmp.Or(CheckNotInternal(listed.Topics[0]), target.CheckWithin(listed.Bounds, time.Now())); err != nil {
+		return Deletion{}, fmt.Errorf("nothing was deleted: %w", err)
+	}
 	deletion, locate := Deletion{Before: map[kafka.TopicPartition]int64{}}, cluster.Locate(ctx, target, listed.Topics...)
 	for tp, bounds := range listed.Bounds {
 		switch offset, note := locate(tp, bounds, -1); {
-		case !chosen(tp.Partition):
 		case offset < 0:
 			return Deletion{}, fmt.Errorf("nothing was deleted: %s: %s", tp, note)
 		case offset > bounds.Start:

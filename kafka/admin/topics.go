@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,6 +40,15 @@ func CheckName(name string) error {
 	const longest = 249
 	if !legalName.MatchString(name) || len(name) > longest || name == "." || name == ".." {
 		return kafka.TopicProblem(name, kerr.InvalidTopicException)
+	}
+	return nil
+}
+
+// CheckNotInternal refuses one of Kafka's own topics. Deleting its records loses commits or transactions,
+// and adding partitions sends each group to a coordinator that does not know it.
+func CheckNotInternal(topic kafka.Topic) error {
+	if topic.Internal {
+		return fmt.Errorf("%s is an internal topic, in which Kafka keeps its own state", topic.Name)
 	}
 	return nil
 }

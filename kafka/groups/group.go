@@ -27,6 +27,9 @@ type Group struct {
 	OnlyListed bool
 	// Err says why members or commits are missing.
 	Err error
+
+	// uncounted says why the records could not be read for a Scope's Limit.
+	uncounted error
 }
 
 // Member is one consumer of a group.
@@ -51,6 +54,12 @@ type Lag struct {
 	ShareLag *int64
 	// Markers counts the transaction markers that end the log and lie after the commit.
 	Markers int64
+	// Skipped counts other offsets after the commit that were found to hold nothing to process: aborted records,
+	// the markers among them, and records that compaction has removed.
+	Skipped int64
+	// NoStartOffset means that the log has records and a share group has stored no start offset in it yet.
+	// The group may have begun before or after them, so nothing is known of what it has yet to read.
+	NoStartOffset bool
 	// Member is nil if nobody has the partition. In a share group Others may have it too.
 	Member *Member
 	Others []*Member
@@ -85,9 +94,16 @@ func (l Lag) Readers() string {
 // Next is the first offset still in the log that the group has yet to read.
 func (l Lag) Next() int64 { return min(max(l.Committed, l.Start), l.End) }
 
-// Unread counts the offsets still in the log that the group has yet to read, less trailing markers.
+// UnreadKnown reports whether Unread has a figure.
+func (l Lag) UnreadKnown() bool { return l.Err == nil && !l.NoStartOffset }
+
+// Unread counts the offsets still in the log that the group has yet to read, less those that are known to hold
+// no record. It is 0 unless UnreadKnown.
 func (l Lag) Unread() int64 {
-	unread := l.End - l.Next() - l.Markers
+	if !l.UnreadKnown() {
+		return 0
+	}
+	unread := l.End - l.Next() - l.Markers - l.Skipped
 	return min(unread, *cmp.Or(l.ShareLag, &unread))
 }
 
@@ -99,9 +115,17 @@ func (l Lag) Deleted() int64 {
 	return max(0, l.Start-l.Committed)
 }
 
-// Complete reports whether all of the group and its partitions could be read. If not, Lag and Unread may be too low.
+// Complete reports whether the group's place is known in all its partitions. If not, Lag and Unread may be too low.
 func (g Group) Complete() bool {
-	return g.Err == nil && !slices.ContainsFunc(g.Partitions, func(l Lag) bool { return l.Err != nil })
+	return g.Err == nil && !slices.ContainsFunc(g.Partitions, func(l Lag) bool { return !l.UnreadKnown() })
+}
+
+// ReadErr is the first failure to read the group or one of its partitions.
+func (g Group) ReadErr() error {
+	if at := slices.IndexFunc(g.Partitions, func(l Lag) bool { return l.Err != nil }); g.Err == nil && at >= 0 {
+		return fmt.Errorf("%s: %w", g.Partitions[at].TopicPartition, g.Partitions[at].Err)
+	}
+	return g.Err
 }
 
 // Lag sums the partitions' lag where it is known and not negative.

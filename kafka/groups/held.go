@@ -25,7 +25,7 @@ func (h *holds) find(ctx context.Context, from peeker, groups []Group) {
 	for _, g := range groups {
 		for i, l := range g.Partitions {
 			if l.Known() && l.Stable < l.End && l.Next() <= l.Stable {
-				l.End, l.Markers, l.ShareLag = l.Stable, 0, nil
+				l.End, l.Markers, l.Skipped, l.ShareLag = l.Stable, 0, 0, nil
 				upToStable[&g.Partitions[i]] = &l
 				if l.Unread() > 0 {
 					behind = append(behind, &l)
@@ -33,7 +33,7 @@ func (h *holds) find(ctx context.Context, from peeker, groups []Group) {
 			}
 		}
 	}
-	h.peeks.countMarkers(ctx, from, behind)
+	h.peeks.skipEmptyTails(ctx, from, h.peeks.countMarkers(ctx, from, behind))
 	held := map[spot][]*Lag{}
 	for l, cut := range upToStable {
 		if at := (spot{l.TopicPartition, l.Stable}); cut.Unread() == 0 {

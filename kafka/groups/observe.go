@@ -42,6 +42,8 @@ type Scope struct {
 	Ages bool
 	// NoPeeking reads no records, so markers count as unread.
 	NoPeeking bool
+	// Limit, if set, has the records counted in each group whose Backlog would otherwise be above it.
+	Limit *int64
 }
 
 // Observer describes groups again and again. It serves one goroutine, and remembers what cannot have changed.
@@ -114,6 +116,21 @@ func (o *Observer) Observe(ctx context.Context) (Listing, error) {
 	return Listing{groups, incomplete}, err
 }
 
+// ObserveWhenReady is Observe for a caller that asks once. It waits for coordinators that are not ready yet.
+func (o *Observer) ObserveWhenReady(ctx context.Context) (listing Listing, err error) {
+	kafka.AwaitCoordinator(ctx, func() bool {
+		o.relistAt = time.Time{}
+		listing, err = o.Observe(ctx)
+		return kafka.IsCoordinatorPending(listing.Incomplete) || slices.ContainsFunc(listing.Groups, Group.pending)
+	})
+	return listing, err
+}
+
+func (g Group) pending() bool {
+	// A group's coordinator does not answer for start offsets until the share coordinator is ready.
+	return kafka.IsCoordinatorPending(g.Err) || g.Protocol == Share && errors.Is(g.Err, context.DeadlineExceeded)
+}
+
 func (o *Observer) observeOne(ctx context.Context, name string) (Listing, error) {
 	// Listing takes a right that describing one's own group does not.
 	group := Group{Name: name, Coordinator: -1}
@@ -157,6 +174,9 @@ func (o *Observer) explain(err error) error {
 	}
 	if errors.Is(err, kerr.GroupAuthorizationFailed) {
 		return &kafka.Problem{What: "access to the group is denied", Try: "Ask for the Describe ACL on it", Cause: err}
+	}
+	if problem := o.cluster.Misadvertised(err); problem != nil {
+		return problem
 	}
 	return &kafka.Problem{What: "the group coordinator did not say: " + kafka.Cause(err), Cause: err}
 }

@@ -19,12 +19,39 @@ type spot struct {
 
 // peeks holds what small fetches found in the log during the last look, which does not change.
 type peeks struct {
-	markers map[spot]bool
+	endings map[spot]ending
+	tallies map[spot]*tally
 	times   map[spot]time.Time
 }
 
-// refine finds the markers that end each log, and if asked the times of the next records. Both take the
-// right to read the topic; without it the markers count as unread, as they do in Kafka's own tool.
+// ending is what stands at an offset near the end of a log.
+type ending int
+
+const (
+	// someRecords also stands for an offset that could not be read.
+	someRecords ending = iota
+	commitMarker
+	abortMarker
+	// compactedAway is a gap, or a batch that has no records left.
+	compactedAway
+)
+
+func endingOf(data []byte, offset int64) ending {
+	switch first, _, err := batch.Next(data); {
+	case err != nil || first.Flaw != nil:
+		return someRecords
+	case first.Count == 0 || first.BaseOffset > offset:
+		return compactedAway
+	case first.Marker() == batch.Abort:
+		return abortMarker
+	case first.Control():
+		return commitMarker
+	}
+	return someRecords
+}
+
+// refine finds the offsets without records that end each log, and if asked the times of the next records. Both take
+// the right to read the topic; without it those offsets count as unread, as they do in Kafka's own tool.
 func (p *peeks) refine(ctx context.Context, cluster *kafka.Cluster, topics map[string]kafka.Topic, groups []Group, ages bool) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
@@ -36,39 +63,48 @@ func (p *peeks) refine(ctx context.Context, cluster *kafka.Cluster, topics map[s
 	}
 	caughtUp := func(l *Lag) bool { return l.Unread() <= 0 }
 	behind = slices.DeleteFunc(behind, caughtUp)
-	p.countMarkers(ctx, peeker{cluster, topics}, slices.Clone(behind))
+	from := peeker{cluster, topics}
+	p.skipEmptyTails(ctx, from, p.countMarkers(ctx, from, slices.Clone(behind)))
 	if ages {
-		p.date(ctx, peeker{cluster, topics}, slices.DeleteFunc(behind, caughtUp))
+		p.date(ctx, from, slices.DeleteFunc(behind, caughtUp))
 	}
 }
 
-func (p *peeks) countMarkers(ctx context.Context, from peeker, behind []*Lag) {
+// countMarkers returns the partitions in which the offsets before the markers may hold no record either.
+func (p *peeks) countMarkers(ctx context.Context, from peeker, behind []*Lag) (doubtful []*Lag) {
 	// A marker fits in this, and a broker spares us most of a batch that does not.
 	const markerBytes = 128
-	known := p.markers
-	p.markers = map[spot]bool{}
+	known := p.endings
+	p.endings = map[spot]ending{}
 	last := func(l *Lag) spot { return spot{l.TopicPartition, l.End - 1 - l.Markers} }
+	doubted := map[*Lag]bool{}
 	for len(behind) > 0 && ctx.Err() == nil {
 		unknown := map[kafka.TopicPartition]int64{}
 		for _, l := range behind {
-			if isMarker, seen := known[last(l)]; seen {
-				p.markers[last(l)] = isMarker
+			if found, seen := known[last(l)]; seen {
+				p.endings[last(l)] = found
 			} else {
 				unknown[l.TopicPartition] = last(l).offset
 			}
 		}
-		for tp, data := range from.fetch(ctx, unknown, markerBytes) {
-			first, _, err := batch.Next(data)
-			p.markers[spot{tp, unknown[tp]}] = err == nil && first.Control()
+		for tp, fetched := range from.read(ctx, unknown, markerBytes, false) {
+			if fetched.Err == nil {
+				p.endings[spot{tp, unknown[tp]}] = endingOf(fetched.Data, unknown[tp])
+			}
 		}
 		behind = slices.DeleteFunc(behind, func(l *Lag) bool {
-			if !p.markers[last(l)] {
+			found := p.endings[last(l)]
+			if found == abortMarker || found == compactedAway {
+				doubted[l] = true
+			}
+			if found == someRecords || found == compactedAway {
 				return true
 			}
 			l.Markers++
 			return l.Unread() == 0
 		})
 	}
+	return slices.Collect(maps.Keys(doubted))
 }
 
 func (p *peeks) date(ctx context.Context, from peeker, behind []*Lag) {
@@ -89,8 +125,8 @@ func (p *peeks) date(ctx context.Context, from peeker, behind []*Lag) {
 			}
 		}
 		progress = false
-		for tp, data := range from.fetch(ctx, offsets, batchBytes) {
-			if at, until, found := firstTime(data, offsets[tp]); found {
+		for tp, fetched := range from.read(ctx, offsets, batchBytes, false) {
+			if at, until, found := firstTime(fetched.Data, offsets[tp]); found {
 				p.times[next(asked[tp])], progress = at, true
 			} else if until > offsets[tp] {
 				onward[next(asked[tp])], progress = until, true
@@ -125,24 +161,29 @@ type peeker struct {
 	topics  map[string]kafka.Topic
 }
 
-// fetch returns the stored bytes at an offset of each partition, leaving out those that fail.
-func (p peeker) fetch(ctx context.Context, offsets map[kafka.TopicPartition]int64, maxBytes int32) map[kafka.TopicPartition][]byte {
+// read fetches the stored bytes at an offset of each partition.
+func (p peeker) read(
+	ctx context.Context, offsets map[kafka.TopicPartition]int64, maxBytes int32, committed bool,
+) map[kafka.TopicPartition]kafka.Fetched {
 	led := map[int32][]kafka.FetchPart{}
 	for _, tp := range slices.SortedFunc(maps.Keys(offsets), kafka.TopicPartition.Compare) {
 		topic := p.topics[tp.Topic]
 		leader := topic.Partitions[tp.Partition].Leader
 		led[leader] = append(led[leader], kafka.FetchPart{TopicPartition: tp, TopicID: topic.ID, Offset: offsets[tp], MaxBytes: maxBytes})
 	}
-	found := map[kafka.TopicPartition][]byte{}
-	for _, reply := range task.Map(slices.Collect(maps.Keys(led)), func(leader int32) map[kafka.TopicPartition]kafka.Fetched {
-		reply, _ := p.cluster.Fetch(ctx, kafka.Fetch{Leader: leader, Parts: led[leader]})
-		return reply
-	}) {
-		for tp, fetched := range reply {
-			if fetched.Err == nil {
-				found[tp] = fetched.Data
+	ask := func(leader int32) map[kafka.TopicPartition]kafka.Fetched {
+		reply, err := p.cluster.Fetch(ctx, kafka.Fetch{Leader: leader, Parts: led[leader], Committed: committed})
+		if err != nil {
+			reply = map[kafka.TopicPartition]kafka.Fetched{}
+			for _, part := range led[leader] {
+				reply[part.TopicPartition] = kafka.Fetched{Bounds: kafka.Bounds{Err: err}}
 			}
 		}
+		return reply
+	}
+	found := map[kafka.TopicPartition]kafka.Fetched{}
+	for _, reply := range task.Map(slices.Collect(maps.Keys(led)), ask) {
+		maps.Copy(found, reply)
 	}
 	return found
 }

@@ -16,7 +16,8 @@ func (o *Observer) place(ctx context.Context, all map[string]*described) ([]Grou
 	for name, g := range all {
 		if only := o.scope.Topic; only != "" {
 			maps.DeleteFunc(g.topics, func(topic string, _ bool) bool { return topic != only })
-			if len(g.topics) == 0 {
+			// A group that was asked for by name stays with its error, since it may well read the topic.
+			if len(g.topics) == 0 && (g.Err == nil || o.scope.Group == "") {
 				delete(all, name)
 			}
 		}
@@ -39,6 +40,11 @@ func (o *Observer) place(ctx context.Context, all map[string]*described) ([]Grou
 		o.peeks.refine(ctx, o.cluster, topics, groups, o.scope.Ages)
 		o.holds.find(ctx, peeker{o.cluster, topics}, groups)
 	}
+	if limit := o.scope.Limit; limit != nil {
+		for i := range groups {
+			groups[i].uncounted = peeker{o.cluster, topics}.recount(ctx, &groups[i], *limit)
+		}
+	}
 	return groups, ctx.Err()
 }
 
@@ -49,9 +55,11 @@ func (g *described) against(topics map[string]kafka.Topic, bounds map[kafka.Topi
 		for _, p := range topics[name].Partitions {
 			tp := topics[name].At(p.ID)
 			place := Lag{TopicPartition: tp, Bounds: bounds[tp], Committed: -1}
-			// A start offset that could not be read must not pass for none, with all records unread.
-			if _, read := g.commits[tp]; !read && g.Protocol == Share && g.Err != nil {
+			if _, read := g.commits[tp]; !read && g.Err != nil {
+				// A commit that could not be read must not pass for none, with all records unread.
 				place.Bounds = kafka.Bounds{Err: g.Err}
+			} else if !read && g.Protocol == Share {
+				place.NoStartOffset = place.Start < place.End
 			}
 			places[tp] = place
 		}
@@ -77,6 +85,12 @@ func (g *described) against(topics map[string]kafka.Topic, bounds map[kafka.Topi
 			return g.Protocol == Streams && count > 0 && tp.Partition >= count
 		})
 		for _, tp := range member.Assigned {
+			// The partitions of a topic that may not be described are known only from the assignment.
+			if _, exists := places[tp]; !exists && g.topics[tp.Topic] && topics[tp.Topic].Err != nil {
+				if err := topics[tp.Topic].Err; !kafka.IsUnknownTopic(err) {
+					places[tp] = Lag{TopicPartition: tp, Bounds: kafka.Bounds{Err: err}, Committed: -1}
+				}
+			}
 			if place, exists := places[tp]; exists {
 				if place.Member != nil && g.Protocol == Share {
 					place.Others = append(place.Others, &g.Members[i])

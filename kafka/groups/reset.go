@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -48,7 +49,11 @@ func (g Group) CheckInactive() error {
 
 // DescribeInactive describes a group, and refuses one that has members.
 func DescribeInactive(ctx context.Context, cluster *kafka.Cluster, name string) (Group, error) {
-	listing, err := NewObserver(cluster, Scope{Group: name}).Observe(ctx)
+	// A Scope with no name stands for every group.
+	if name == "" {
+		return Group{}, errors.New("the group's name is empty")
+	}
+	listing, err := NewObserver(cluster, Scope{Group: name}).ObserveWhenReady(ctx)
 	if err != nil {
 		return Group{}, err
 	}
@@ -85,6 +90,13 @@ func PlanCreation(ctx context.Context, cluster *kafka.Cluster, name string, topi
 
 func plan(ctx context.Context, cluster *kafka.Cluster, g Group, chosen func(kafka.TopicPartition) bool, target kafka.Target) (Reset, error) {
 	g.Partitions = slices.DeleteFunc(g.Partitions, func(l Lag) bool { return !chosen(l.TopicPartition) })
+	bounds := map[kafka.TopicPartition]kafka.Bounds{}
+	for _, l := range g.Partitions {
+		bounds[l.TopicPartition] = l.Bounds
+	}
+	if err := target.CheckWithin(bounds, time.Now()); err != nil {
+		return Reset{}, fmt.Errorf("nothing was moved: %w", err)
+	}
 	metadata, err := cluster.Metadata(ctx, g.Topics()...)
 	if err != nil {
 		return Reset{}, err
@@ -102,15 +114,32 @@ func plan(ctx context.Context, cluster *kafka.Cluster, g Group, chosen func(kafk
 // Changes reports whether the move changes the commit.
 func (m Move) Changes() bool { return m.To >= 0 && m.To != m.Committed }
 
-// Effect adds up the moves that change a commit: the offsets that the group would skip, and those that it would read again.
-func (r Reset) Effect() (changed []Move, skipped, repeated int64) {
+// Effect is what a reset would do.
+type Effect struct {
+	// Changed has the moves that change a commit.
+	Changed []Move
+	// Skipped and Repeated count the offsets that the group would skip, and those that it would read again.
+	Skipped, Repeated int64
+	// Unknown counts the changed partitions that those figures leave out. They have records and no commit,
+	// so nothing says where the group would have begun.
+	Unknown int
+}
+
+// Effect adds up the moves that change a commit.
+func (r Reset) Effect() (effect Effect) {
 	for _, move := range r.Moves {
-		if move.Changes() {
-			changed = append(changed, move)
-			skipped, repeated = skipped+max(0, move.To-move.Next()), repeated+max(0, move.Next()-move.To)
+		if !move.Changes() {
+			continue
 		}
+		effect.Changed = append(effect.Changed, move)
+		if move.Committed < 0 && move.Start < move.End {
+			effect.Unknown++
+			continue
+		}
+		effect.Skipped += max(0, move.To-move.Next())
+		effect.Repeated += max(0, move.Next()-move.To)
 	}
-	return changed, skipped, repeated
+	return effect
 }
 
 // Apply commits the planned offsets, unless the group has become active or has committed since the plan was made.

@@ -124,6 +124,7 @@ func (s *scrape) group(g groups.Group) {
 		s.failures++
 		return
 	}
+	s.failures += flag(g.ReadErr() != nil)
 	s.gauge("kafka_consumergroup_members", "Members of the group.", int64(len(g.Members)), "consumergroup", g.Name)
 	sums, commits, partial := map[string]int64{}, map[string]int64{}, map[string]bool{}
 	for _, l := range g.Partitions {
@@ -137,7 +138,7 @@ func (s *scrape) group(g groups.Group) {
 		if l.Committed >= 0 {
 			commits[l.Topic] += l.Committed
 		}
-		partial[l.Topic] = partial[l.Topic] || l.Err != nil
+		partial[l.Topic] = partial[l.Topic] || !l.UnreadKnown()
 		if l.Err == nil {
 			s.gauge("kafka_consumergroup_lag", "The high watermark less the commit, or -1 if there is no commit. A share group's is its coordinator's figure.", lag, labels...)
 		}

@@ -33,8 +33,11 @@ func (l Listing) Find(name string) (Transaction, error) {
 	return Transaction{}, cmp.Or[error](l.Incomplete, problem)
 }
 
-// CheckAbortable refuses a transaction whose end has been decided.
+// CheckAbortable refuses a transaction whose end has been decided, or that may be running unseen.
 func (t Transaction) CheckAbortable() error {
+	if t.State == Unknown {
+		return fmt.Errorf("transaction %q is not aborted, since it may still be running: %w", t.Name(), t.Doubt)
+	}
 	if t.State == Ongoing || t.State == Hanging {
 		return nil
 	}
@@ -53,7 +56,7 @@ func (t Transaction) Abort(ctx context.Context, cluster *kafka.Cluster) error {
 	if err := cmp.Or(cluster.CheckWritable(), t.CheckAbortable()); err != nil {
 		return err
 	}
-	now, err := List(ctx, cluster)
+	now, err := ListWhenReady(ctx, cluster)
 	if err != nil {
 		return err
 	}

@@ -9,14 +9,14 @@ import (
 	"batchscope/kafka/groups"
 )
 
-// WithGroups is List, with the groups that each transaction holds back.
+// WithGroups is ListWhenReady, with the groups that each transaction holds back.
 // A group's isolation level is not known, so one that has read past a transaction's start is taken not to wait for any.
 func WithGroups(ctx context.Context, cluster *kafka.Cluster) (Listing, error) {
-	listing, err := List(ctx, cluster)
+	listing, err := ListWhenReady(ctx, cluster)
 	if err != nil || len(listing.Transactions) == 0 {
 		return listing, err
 	}
-	all, err := groups.NewObserver(cluster, groups.Scope{}).Observe(ctx)
+	all, err := groups.NewObserver(cluster, groups.Scope{}).ObserveWhenReady(ctx)
 	listing.GroupsErr = cmp.Or(err, all.Incomplete)
 	for _, g := range all.Groups {
 		if g.Err != nil {

@@ -21,17 +21,19 @@ const (
 	Ongoing = "Ongoing"
 	// Hanging means that a partition has it open and no coordinator does, so no timeout will end it.
 	Hanging = "Hanging"
+	// Unknown means that a partition has it open and no coordinator lists it, but it may still be running.
+	Unknown = "Unknown"
 )
 
 var openStates = []string{Ongoing, "PrepareCommit", "PrepareAbort", "PrepareEpochFence"}
 
 // Transaction is an open transaction.
 type Transaction struct {
-	// ID is "" for a hanging one whose producer no coordinator knows.
+	// ID is "" if no coordinator names its producer.
 	ID, State  string
 	ProducerID int64
 	Epoch      int16
-	// Coordinator is -1 for a hanging one, and Started and Timeout are then zero.
+	// Coordinator is -1 if none lists it, and Started and Timeout are then zero.
 	Coordinator int32
 	Started     time.Time
 	Timeout     time.Duration
@@ -39,6 +41,8 @@ type Transaction struct {
 	Partitions []Partition
 	// Holds names the groups whose next record is behind it, and WillHold those that have yet to come that far.
 	Holds, WillHold []string
+	// Doubt says why an Unknown one cannot be called Hanging.
+	Doubt error
 }
 
 // Partition is one that a transaction has open.
@@ -49,10 +53,15 @@ type Partition struct {
 	// These are as the leader has them.
 	epoch            int16
 	coordinatorEpoch int32
+	// lastWrite is the timestamp of the producer's latest batch, in epoch milliseconds.
+	lastWrite int64
 }
 
 // Name is the transactional id, or else the producer id.
 func (t Transaction) Name() string { return cmp.Or(t.ID, fmt.Sprint(t.ProducerID)) }
+
+// Coordinated reports whether a coordinator lists it.
+func (t Transaction) Coordinated() bool { return t.State != Hanging && t.State != Unknown }
 
 // Left is the time until its coordinator aborts it. It is negative once that is due.
 func (t Transaction) Left(now time.Time) time.Duration { return t.Started.Add(t.Timeout).Sub(now) }
@@ -64,6 +73,15 @@ type Listing struct {
 	Incomplete, GroupsErr error
 }
 
+// ListWhenReady is List for a caller that asks once. It waits for coordinators that are not ready yet.
+func ListWhenReady(ctx context.Context, cluster *kafka.Cluster) (listing Listing, err error) {
+	kafka.AwaitCoordinator(ctx, func() bool {
+		listing, err = List(ctx, cluster)
+		return kafka.IsCoordinatorPending(listing.Incomplete)
+	})
+	return listing, err
+}
+
 // List asks the coordinators, and the leaders of the partitions whose last stable offset is behind their end.
 func List(ctx context.Context, cluster *kafka.Cluster) (Listing, error) {
 	metadata, err := cluster.AllMetadata(ctx)
@@ -71,6 +89,9 @@ func List(ctx context.Context, cluster *kafka.Cluster) (Listing, error) {
 		return Listing{}, err
 	}
 	var listing Listing
+	for _, topic := range metadata.Topics {
+		listing.Incomplete = cmp.Or(listing.Incomplete, topic.Err)
+	}
 	held := kadm.TopicsSet{}
 	for tp, bounds := range cluster.Bounds(ctx, metadata.Topics...) {
 		listing.Incomplete = cmp.Or(listing.Incomplete, bounds.Err)
@@ -90,8 +111,11 @@ func List(ctx context.Context, cluster *kafka.Cluster) (Listing, error) {
 			delete(before, at)
 		}
 	}
-	maps.DeleteFunc(before, func(at writer, p Partition) bool { return errCoordinators != nil || after[at] != p })
-	listing.Transactions = append(hanging(ctx, cluster, before), coordinated...)
+	maps.DeleteFunc(after, func(at writer, now Partition) bool {
+		earlier, unlisted := before[at]
+		return errCoordinators != nil || !unlisted || earlier.FirstOffset != now.FirstOffset
+	})
+	listing.Transactions = append(uncoordinated(ctx, cluster, after), coordinated...)
 	slices.SortFunc(listing.Transactions, func(a, b Transaction) int {
 		return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.Name(), b.Name()))
 	})
@@ -117,12 +141,14 @@ func openInPartitions(ctx context.Context, cluster *kafka.Cluster, partitions ka
 			err = cmp.Or(err, kafka.TopicProblem(tp.Topic, partition.Err))
 			for _, p := range partition.ActiveProducers {
 				if p.CurrentTxnStartOffset >= 0 {
-					open[writer{p.ProducerID, tp}] = Partition{tp, p.CurrentTxnStartOffset, p.ProducerEpoch, p.CoordinatorEpoch}
+					open[writer{p.ProducerID, tp}] = Partition{
+						tp, p.CurrentTxnStartOffset, p.ProducerEpoch, p.CoordinatorEpoch, p.LastTimestamp,
+					}
 				}
 			}
 		}
 	})
-	return open, err
+	return open, cmp.Or(cluster.Misadvertised(err), err)
 }
 
 func askCoordinators(ctx context.Context, cluster *kafka.Cluster) (open []Transaction, err error) {
@@ -142,6 +168,9 @@ func askCoordinators(ctx context.Context, cluster *kafka.Cluster) (open []Transa
 			}
 		}
 	})
+	if problem := cluster.Misadvertised(err); problem != nil {
+		return open, problem
+	}
 	if err != nil {
 		err = &kafka.Problem{What: "a transaction coordinator did not say: " + kafka.Cause(err), Cause: err}
 	}
@@ -161,16 +190,3 @@ func fromCoordinator(d kadm.DescribedTransaction) Transaction {
 }
 
 func byPlace(a, b Partition) int { return a.Compare(b.TopicPartition) }
-
-func hanging(ctx context.Context, cluster *kafka.Cluster, open map[writer]Partition) (all []Transaction) {
-	byProducer := map[int64][]Partition{}
-	for at, p := range open {
-		byProducer[at.producer] = append(byProducer[at.producer], p)
-	}
-	for producer, partitions := range byProducer {
-		slices.SortFunc(partitions, byPlace)
-		id := cluster.Identify(ctx, kafka.OpenTransaction{ProducerID: producer}).ID
-		all = append(all, Transaction{ID: id, State: Hanging, ProducerID: producer, Epoch: partitions[0].epoch, Coordinator: -1, Partitions: partitions})
-	}
-	return all
-}

@@ -2,6 +2,7 @@ package stats
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ type LagHistory struct {
 	samples map[groupIn][]lagSample
 	// unread has the last sample of each partition with unread records. It outlasts the window, so that the time stuck only grows.
 	unread map[groupIn]lagSample
+	totals map[reader]*total
 }
 
 type groupIn struct {
@@ -34,6 +36,7 @@ type lagSample struct {
 func (h *LagHistory) Observe(at time.Time, observed []groups.Group) {
 	if h.samples == nil {
 		h.samples, h.unread = map[groupIn][]lagSample{}, map[groupIn]lagSample{}
+		h.totals = map[reader]*total{}
 	}
 	for _, g := range observed {
 		for _, l := range g.Partitions {
@@ -42,9 +45,16 @@ func (h *LagHistory) Observe(at time.Time, observed []groups.Group) {
 				h.samples[key] = append(samples, h.sample(key, at, l))
 			}
 		}
+		h.observeTotals(at, g)
 	}
+	expired := func(s lagSample) bool { return at.Sub(s.at) > lagWindow }
 	for key, samples := range h.samples {
-		h.samples[key] = slices.DeleteFunc(samples, func(s lagSample) bool { return at.Sub(s.at) > lagWindow })
+		h.samples[key] = slices.DeleteFunc(samples, expired)
+	}
+	for who, t := range h.totals {
+		if t.samples = slices.DeleteFunc(t.samples, expired); len(t.samples) == 0 {
+			delete(h.totals, who)
+		}
 	}
 	maps.DeleteFunc(h.samples, func(_ groupIn, samples []lagSample) bool { return len(samples) == 0 })
 	maps.DeleteFunc(h.unread, func(_ groupIn, last lagSample) bool { return at.Sub(last.at) > standstillKept })
@@ -124,16 +134,31 @@ func trendThrough(points []lagSample) Trend {
 	if len(points) < 2 {
 		return Trend{}
 	}
-	first, last := points[len(points)-2], points[len(points)-1]
-	for _, earlier := range slices.Backward(points[:len(points)-2]) {
-		if last.at.Sub(earlier.at) > longest || earlier.committed > first.committed {
-			break
-		}
-		first = earlier
+	from, last := len(points)-2, points[len(points)-1]
+	for from > 0 && last.at.Sub(points[from-1].at) <= longest && points[from-1].committed <= points[from].committed {
+		from--
 	}
+	first := points[from]
 	span := last.at.Sub(first.at)
 	if span < shortest || last.committed < first.committed {
 		return Trend{}
 	}
-	return Trend{true, float64(last.committed-first.committed) / span.Seconds(), float64(last.lag-first.lag) / span.Seconds()}
+	return Trend{true, float64(last.committed-first.committed) / span.Seconds(), growthThrough(points[from:])}
+}
+
+// growthThrough is the slope of the lag from the first point to the last. It is 0 if the change is no larger than
+// the swings in between, as when members that commit at different moments keep a steady total.
+func growthThrough(points []lagSample) float64 {
+	first, last := points[0], points[len(points)-1]
+	change := float64(last.lag - first.lag)
+	growth := change / last.at.Sub(first.at).Seconds()
+	var above, below float64
+	for _, point := range points {
+		offLine := float64(point.lag-first.lag) - growth*point.at.Sub(first.at).Seconds()
+		above, below = max(above, offLine), min(below, offLine)
+	}
+	if math.Abs(change) <= above-below {
+		return 0
+	}
+	return growth
 }

@@ -45,23 +45,37 @@ const (
 // Judge gives the verdict on one partition. It claims only what polling commits can show.
 func (h *LagHistory) Judge(g groups.Group, l groups.Lag) Verdict {
 	samples := h.samples[groupIn{g.Name, l.TopicPartition}]
+	member := h.totals[memberReading(g, l)]
 	verdict := Verdict{Trend: trendOf(samples)}
-	verdict.Status, verdict.Reason = judge(g, l, samples, verdict.Trend)
+	verdict.Status, verdict.Reason = judge(g, l, samples, member.busy())
+	if verdict.Status != "" {
+		return verdict
+	}
+	verdict.Status, verdict.Reason = judgeTrend(verdict.Trend, "the lag")
+	if verdict.Status == CatchingUp && member.busy() {
+		// The lag of a partition falls during its turn, and that says nothing of whether its member keeps up.
+		if status, reason := judgeTrend(member.trend(), "its member's total lag"); status != CatchingUp {
+			verdict.Status, verdict.Reason, verdict.Trend.Growth = status, reason, 0
+		}
+	}
 	return verdict
 }
 
-func judge(g groups.Group, l groups.Lag, samples []lagSample, trend Trend) (Status, string) {
+// judge gives no status if that depends on the trend. A partition whose member is busy may be waiting for its turn.
+func judge(g groups.Group, l groups.Lag, samples []lagSample, memberBusy bool) (Status, string) {
 	switch {
 	case l.Err != nil:
 		return Unknown, kafka.Brief(l.Err)
 	case g.Err != nil:
 		return Unknown, kafka.Brief(g.Err)
-	case l.Committed < 0 && g.Protocol == groups.Share:
-		return NoCommit, "no start offset is stored yet, so all records count as unread, though the group may have begun after them"
+	case l.NoStartOffset:
+		return Unknown, "no start offset is stored until a record is acknowledged"
 	case l.Committed < 0:
 		return NoCommit, "the group has not committed here"
 	case l.Lag() < 0:
 		return PastEnd, "the commit lies past the end of the log"
+	case l.Unread() == 0 && l.Deleted() > 0:
+		return Behind, "offsets left the log before the group committed past them"
 	case l.Unread() == 0:
 		return OK, "nothing is unread"
 	}
@@ -69,7 +83,7 @@ func judge(g groups.Group, l groups.Lag, samples []lagSample, trend Trend) (Stat
 		return Rewound, fmt.Sprintf("the commit went back from %d", peak)
 	}
 	// Some frameworks commit without joining, so no members alone is not enough while commits move.
-	if len(g.Members) == 0 && (len(commitsOf(samples)) == 0 || unmovedFor(samples) > keepingUp) {
+	if len(g.Members) == 0 && !memberBusy && (len(commitsOf(samples)) == 0 || unmovedFor(samples) > keepingUp) {
 		return Stopped, "the group has no members"
 	}
 	switch {
@@ -77,16 +91,24 @@ func judge(g groups.Group, l groups.Lag, samples []lagSample, trend Trend) (Stat
 		return OK, "it has read all that was there a few seconds ago"
 	case l.HeldBy != nil:
 		return Held, fmt.Sprintf("%s is open from offset %d, and read_committed stops there", l.HeldBy.Name(), l.HeldBy.FirstOffset)
-	case stalled(samples):
+	case stalled(samples) && !memberBusy:
 		return Stalled, "the commit has not moved for at least " + seconds(unmovedFor(samples))
+	case stalled(samples):
+		return Behind, "its member is working through another partition"
+	}
+	return "", ""
+}
+
+func judgeTrend(trend Trend, lag string) (Status, string) {
+	switch {
 	case !trend.Known || trend.Consuming == 0:
 		return Behind, "too few commits have been seen to tell a trend"
 	case trend.Growth < 0:
-		return CatchingUp, "the lag has been falling from commit to commit"
+		return CatchingUp, lag + " has been falling from commit to commit"
 	case trend.Growth > 0:
-		return FallingBehind, "the lag has been rising from commit to commit"
+		return FallingBehind, lag + " has been rising from commit to commit"
 	default:
-		return Behind, "the lag is steady"
+		return Behind, lag + " is steady"
 	}
 }
 
@@ -120,32 +142,27 @@ func unmovedFor(samples []lagSample) time.Duration {
 	return last.at.Sub(last.stillSince)
 }
 
-// stalled allows more time to a group that has been seen to commit seldom.
-func stalled(samples []lagSample) bool {
+func stalled(samples []lagSample) bool { return unmovedFor(samples) >= stallLimit(samples) }
+
+// stallLimit allows more time to a group that has been seen to commit seldom.
+func stallLimit(samples []lagSample) time.Duration {
 	limit := stallsAt
 	commits := commitsOf(samples)
 	for i := 1; i < len(commits); i++ {
 		limit = max(limit, 2*commits[i].at.Sub(commits[i-1].at))
 	}
-	return unmovedFor(samples) >= limit
+	return limit
 }
 
-// JudgeGroup gives the worst of a group's verdicts, with the trends summed.
+// JudgeGroup gives the worst of a group's verdicts. Whether it is catching up is judged by its total lag alone.
 func (h *LagHistory) JudgeGroup(g groups.Group) Verdict {
 	if g.Err != nil {
 		return Verdict{Status: Unknown, Reason: kafka.Brief(g.Err)}
 	}
 	worst := Verdict{Status: NoCommit, Reason: "the group has no commits"}
 	judged := false
-	var trends []Trend
 	for _, l := range g.Partitions {
 		verdict := h.Judge(g, l)
-		if l.Known() && verdict.Trend.Known {
-			trends = append(trends, verdict.Trend)
-		} else if l.Known() {
-			// A partition that commits seldom is measured from look to look.
-			trends = append(trends, trendThrough(h.samples[groupIn{g.Name, l.TopicPartition}]))
-		}
 		// An empty partition that was never committed on says nothing of the group.
 		if verdict.Status == NoCommit && l.Unread() == 0 {
 			continue
@@ -157,17 +174,10 @@ func (h *LagHistory) JudgeGroup(g groups.Group) Verdict {
 			}
 		}
 	}
-	worst.Trend = totalTrend(trends)
-	return worst
-}
-
-// totalTrend counts every partition or none, since a sum of some would pass for the group's rate.
-func totalTrend(trends []Trend) (total Trend) {
-	for _, trend := range trends {
-		if !trend.Known {
-			return Trend{}
-		}
-		total = Trend{true, total.Consuming + trend.Consuming, total.Growth + trend.Growth}
+	worst.Trend = h.totals[reader{group: g.Name, whole: true}].trend()
+	moving := worst.Status == Behind || worst.Status == CatchingUp || worst.Status == FallingBehind
+	if moving && g.Unread() > 0 {
+		worst.Status, worst.Reason = judgeTrend(worst.Trend, "the total lag")
 	}
-	return total
+	return worst
 }

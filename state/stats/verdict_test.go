@@ -83,12 +83,12 @@ func TestWhatCouldNotBeSeenIsUnknownAndSaysWhy(t *testing.T) {
 	}
 }
 
-func TestAGroupIsJudgedByItsWorstPartitionWithTheTrendsSummed(t *testing.T) {
+func TestAGroupIsJudgedByItsWorstPartitionWithTheTrendOfItsTotal(t *testing.T) {
 	history, g := watchGroup(20, func(s int64) groups.Group {
 		return groupOf(1, placeIn(0, 10*s, 10*s), placeIn(1, 2*s, 100+5*s), placeIn(2, -1, 0))
 	})
 	got := history.JudgeGroup(g)
-	if got.Status != FallingBehind || !strings.HasPrefix(got.Reason, "p1: ") || got.Trend != (Trend{Known: true, Consuming: 12, Growth: 3}) {
+	if got.Status != FallingBehind || !strings.HasPrefix(got.Reason, "the total lag") || got.Trend != (Trend{Known: true, Consuming: 12, Growth: 3}) {
 		t.Errorf("got %+v", got)
 	}
 	if got := history.JudgeGroup(groupOf(1, g.Partitions[0], g.Partitions[2])); got.Status != OK {
@@ -123,16 +123,16 @@ func TestTheLagSeriesLeavesOutLooksThatMissedAPartitionAndKeepsOneMinute(t *test
 		t.Errorf("%d looks are kept", kept)
 	}
 	history.Observe(atSecond(600), nil)
-	if len(history.samples) > 0 {
+	if len(history.samples)+len(history.totals) > 0 {
 		t.Error("a group that is gone is still remembered")
 	}
 }
 
-func TestAGroupsRateCountsAPartitionWithOnlyOneCommitSeen(t *testing.T) {
+func TestAGroupHasNoTrendAfterOnlyOneCommit(t *testing.T) {
 	history, g := watchGroup(4, func(s int64) groups.Group {
 		return groupOf(1, placeIn(0, 5, 10), placeIn(1, 40*(s/3), 100))
 	})
-	if got := history.JudgeGroup(g).Trend; got != (Trend{Known: true, Consuming: 10, Growth: -10}) {
+	if got := history.JudgeGroup(g); got.Trend.Known || got.Status != Behind {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -36,7 +36,10 @@ type memberRow struct {
 }
 
 func newGroupRow(g groups.Group) groupRow {
-	row := groupRow{Group: g.Name, Type: g.Protocol, State: g.State, Lag: known(g.Lag(), g.Complete()), Topics: append([]string{}, g.Topics()...)}
+	row := groupRow{
+		Group: g.Name, Type: g.Protocol, State: g.State, Topics: append([]string{}, g.Topics()...),
+		Lag: known(g.Lag(), g.Complete() && g.HasCommits()),
+	}
 	if g.Err == nil {
 		row.Members = []memberRow{}
 	}
@@ -69,7 +72,7 @@ func (s *shared) groupsCommand() *cobra.Command {
 }
 
 func (s *shared) listGroups(ctx context.Context, cluster *kafka.Cluster) error {
-	listing, err := groups.NewObserver(cluster, groups.Scope{NoPeeking: true}).Observe(ctx)
+	listing, err := groups.NewObserver(cluster, groups.Scope{NoPeeking: true}).ObserveWhenReady(ctx)
 	if err != nil {
 		return err
 	}
@@ -80,8 +83,8 @@ func (s *shared) listGroups(ctx context.Context, cluster *kafka.Cluster) error {
 		s.warn("no group was found")
 	}
 	for _, g := range listing.Groups {
-		if g.Err != nil {
-			s.warn("group " + g.Name + ": " + g.Err.Error())
+		if err := g.ReadErr(); err != nil {
+			s.warn("group " + g.Name + ": " + err.Error())
 			partial = cmp.Or(partial, errReported)
 		}
 		if err := rows.add(newGroupRow(g)); err != nil {
@@ -111,7 +114,6 @@ func (s *shared) resetCommand() *cobra.Command {
 			if err != nil {
 				return badFlag("to", err)
 			}
-			s.warnOfTimeUnit("to", f.to)
 			return s.onClusterDo(func(cluster *kafka.Cluster) error { return s.resetGroup(ctx, cluster, args[0], target, f) })
 		}),
 	}
@@ -163,12 +165,11 @@ func (s *shared) resetGroup(ctx context.Context, cluster *kafka.Cluster, group s
 	case len(reset.Moves) == 0:
 		return fmt.Errorf("group %q neither reads %q nor has commits on it. With --create it gets some", group, f.topic)
 	}
-	changed, _, _ := reset.Effect()
 	var failure error
 	switch {
 	case !f.yes:
 		failure = errUnconfirmed
-	case len(changed) > 0:
+	case len(reset.Effect().Changed) > 0:
 		if err := reset.Apply(ctx, cluster); err != nil {
 			return err
 		}

@@ -193,7 +193,7 @@ func TestOutageOfACoordinatorsRecordLeavesAHangingTransactionToAbort(t *testing.
 	producer, _, err := client.ProducerID(t.Context())
 	kafkatest.Must(t, err)
 	var batch kmsg.RecordBatch
-	kafkatest.Must(t, batch.ReadFrom(batchtest.Encode(time.Now(), kmsg.Record{Value: []byte("hangs")})))
+	kafkatest.Must(t, batch.ReadFrom(batchtest.Encode(time.Now().Add(-time.Hour), kmsg.Record{Value: []byte("hangs")})))
 	const transactional, crcAt, checkedFrom, beforeTransactionsV2 = 0x10, 17, 21, 11
 	batch.Attributes, batch.ProducerID, batch.ProducerEpoch, batch.FirstSequence = transactional, producer, 0, 0
 	stored := batch.AppendTo(nil)

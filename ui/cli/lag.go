@@ -45,7 +45,7 @@ func newLagRow(g groups.Group, l groups.Lag, verdict stats.Verdict) lagRow {
 	reached := l.Err == nil
 	row := lagRow{
 		Group: g.Name, Type: cmp.Or(g.Protocol, groups.Classic), Members: []string{}, readers: l.Readers(), Topic: l.Topic, Partition: l.Partition, Start: known(l.Start, reached), End: known(l.End, reached),
-		Committed: known(l.Committed, l.Committed >= 0), Lag: known(l.Lag(), l.Known()), Unread: known(l.Unread(), reached),
+		Committed: known(l.Committed, l.Committed >= 0), Lag: known(l.Lag(), l.Known()), Unread: known(l.Unread(), l.UnreadKnown()),
 		Status: verdict.Status, Reason: verdict.Reason, Note: report.LagNote(l),
 	}
 	if at := l.OldestUnread; !at.IsZero() {
@@ -86,7 +86,9 @@ func (s *shared) lagCommand() *cobra.Command {
 as Kafka's own tool gives it. For a share group COMMITTED is the start offset, and
 LAG leaves out the later records that are done. UNREAD is the offsets that are
 still in the log and that the group has yet to read, less the transaction markers
-that end the log.
+and aborted records that end the log.
+--max exits 1 if a group has more left to read than that, if its lag is unknown,
+or if there is no commit to check.
 A status that needs a trend, such as "falling behind", needs --watch.`,
 		Example: `  batchscope lag -b localhost:19092
   batchscope lag dispatch -b localhost:19092 --max 1000`,
@@ -95,7 +97,7 @@ A status that needs a trend, such as "falling behind", needs --watch.`,
 	}
 	flags := command.Flags()
 	flags.BoolVar(&f.watch, "watch", false, "repeat every two seconds")
-	flags.Int64Var(&f.most, "max", 0, "exit 1 if a group's total lag is above `N`; where it has no commit, what is unread counts")
+	flags.Int64Var(&f.most, "max", 0, "exit 1 if a group has more than `N` records left to read, or if that cannot be checked")
 	flags.StringVar(&f.topic, "topic", "", "only this `TOPIC`")
 	return command
 }
@@ -114,36 +116,55 @@ func (s *shared) runLag(ctx context.Context, group string, f lagFlags) error {
 			return err
 		}
 	}
-	observer := groups.NewObserver(cluster, groups.Scope{Group: group, Topic: f.topic, Ages: true})
+	scope := groups.Scope{Group: group, Topic: f.topic, Ages: true}
+	if s.given("max") {
+		scope.Limit = &f.most
+	}
+	observer := groups.NewObserver(cluster, scope)
+	listing, err := observer.ObserveWhenReady(ctx)
+	if err != nil {
+		return err
+	}
 	var history stats.LagHistory
-	for first := true; ; first = false {
-		listing, err := observer.Observe(ctx)
+	whole, err := s.showLag(listing, scope, &history, f.watch)
+	for err == nil && f.watch && task.Pause(ctx, 2*time.Second) {
+		listing, failure := observer.Observe(ctx)
 		switch {
-		case ctx.Err() != nil && !first:
-			return nil
-		case err != nil && first:
-			return err
-		case err == nil && group != "" && len(listing.Groups) == 0:
-			return fmt.Errorf("group %q neither reads %q nor has commits on it", group, f.topic)
-		case err != nil:
-			s.warn(err.Error())
+		case ctx.Err() != nil:
+		case failure == nil:
+			whole, err = s.showLag(listing, scope, &history, f.watch)
+		case scope.Limit != nil && groups.IsUnknown(failure):
+			return failure
 		default:
-			history.Observe(time.Now(), listing.Groups)
-			if f.watch && !s.json {
-				fmt.Fprintf(s.Out, "\n%s\n", text.Moment(time.Now().UnixMilli()))
-			}
-			whole, err := s.printLag(listing, &history)
-			if err != nil {
-				return err
-			}
-			if s.given("max") && s.exceeds(listing, f.most) || !whole && !f.watch {
-				return errReported
-			}
-		}
-		if !f.watch || !task.Pause(ctx, 2*time.Second) {
-			return nil
+			whole = false
+			s.warn(failure.Error())
 		}
 	}
+	// A watch outlasts a failure to read, but its check passes only if the last look saw everything.
+	if err == nil && !whole && (!f.watch || scope.Limit != nil) {
+		return errReported
+	}
+	return err
+}
+
+// showLag prints one look at the groups, and applies --max to it. whole is false if some part could not be read.
+func (s *shared) showLag(
+	listing groups.Listing, scope groups.Scope, history *stats.LagHistory, watch bool,
+) (whole bool, err error) {
+	if scope.Group != "" && len(listing.Groups) == 0 {
+		return false, fmt.Errorf("group %q neither reads %q nor has commits on it. `batchscope groups` lists its topics",
+			scope.Group, scope.Topic)
+	}
+	history.Observe(time.Now(), listing.Groups)
+	if watch && !s.json {
+		fmt.Fprintf(s.Out, "\n%s\n", text.Moment(time.Now().UnixMilli()))
+	}
+	whole, err = s.printLag(listing, history)
+	// A closed pipe, as after `| head`, must not turn a failed check into a pass.
+	if scope.Limit != nil && (s.failsLagCheck(listing, scope) || !whole && err != nil) {
+		return whole, errReported
+	}
+	return whole, err
 }
 
 func (s *shared) printLag(listing groups.Listing, history *stats.LagHistory) (whole bool, err error) {
@@ -171,30 +192,11 @@ func (s *shared) printLag(listing groups.Listing, history *stats.LagHistory) (wh
 			s.warn(fmt.Sprintf("group %q has no commits and no partitions", g.Name))
 		}
 		for _, l := range g.Partitions {
-			tell(l.String(), l.Err)
-			if err := rows.add(newLagRow(g, l, history.Judge(g, l))); err != nil {
-				return false, err
+			if g.Err == nil {
+				tell(l.String(), l.Err)
 			}
+			err = cmp.Or(err, rows.add(newLagRow(g, l, history.Judge(g, l))))
 		}
 	}
-	return len(told) == 0, rows.flush()
-}
-
-func (s *shared) exceeds(listing groups.Listing, most int64) (over bool) {
-	// The lag of a group that cannot be described may be any, and waiting will not tell.
-	over = errors.Is(listing.Incomplete, groups.ErrUnknownType)
-	for _, g := range listing.Groups {
-		over = over || errors.Is(g.Err, groups.ErrUnknownType)
-		behind := g.Lag()
-		for _, l := range g.Partitions {
-			if l.Committed < 0 {
-				behind += l.Unread()
-			}
-		}
-		if behind > most {
-			over = true
-			s.warn(fmt.Sprintf("group %q is %d behind, which is above --max %d", g.Name, behind, most))
-		}
-	}
-	return over
+	return len(told) == 0, cmp.Or(err, rows.flush())
 }

@@ -26,6 +26,9 @@ func parseConfigs(pairs []string) (map[string]string, error) {
 		if !ok || name == "" {
 			return nil, badFlag("topic-config", fmt.Errorf("%q is not name=value", pair))
 		}
+		if isBlank(value) {
+			return nil, badFlag("topic-config", fmt.Errorf("the value of %s is empty. %s", name, unsetVariableHint))
+		}
 		configs[name] = value
 	}
 	return configs, nil
@@ -145,15 +148,20 @@ func (s *shared) runAlter(ctx context.Context, name string, f alterFlags) error 
 		configs[config] = nil
 	}
 	for config, value := range set {
+		if _, removed := configs[config]; removed {
+			return misuse(config + " is given to both --topic-config and --remove-config")
+		}
 		configs[config] = &value
 	}
 	var before *kafka.Target
 	if s.given("delete-before") {
 		target, err := report.ParseTarget(f.deleteBefore, time.Now())
+		if warning := text.TimeWarning(f.deleteBefore); warning != "" {
+			return badFlag("delete-before", errors.New(warning))
+		}
 		if err != nil || target.By != nil {
 			return badFlag("delete-before", errors.New("give an offset, end, or a time such as "+text.TimeForms))
 		}
-		s.warnOfTimeUnit("delete-before", f.deleteBefore)
 		before = &target
 	}
 	if len(configs) == 0 && f.partitions == 0 && before == nil {
@@ -193,6 +201,8 @@ func planAlter(ctx context.Context, cluster *kafka.Cluster, name string, configs
 	}
 	switch what := fmt.Sprintf("the partitions of %s from %d to %d. Most keys then go to another partition than before", name, topic.Count(), partitions); {
 	case partitions == 0 || partitions == topic.Count():
+	case topic.Internal:
+		return nil, fmt.Errorf("nothing was changed: %w", admin.CheckNotInternal(topic))
 	case partitions < topic.Count():
 		return nil, fmt.Errorf("nothing was changed: %s has %d partitions, and Kafka cannot take any away", name, topic.Count())
 	default:

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -35,7 +36,7 @@ type openPartitionJSON struct {
 }
 
 func newTransactionRow(t transactions.Transaction) transactionRow {
-	coordinated := t.State != transactions.Hanging
+	coordinated := t.Coordinated()
 	row := transactionRow{
 		ID: known(t.ID, t.ID != ""), State: t.State, ProducerID: t.ProducerID, Epoch: t.Epoch, Coordinator: known(t.Coordinator, coordinated),
 		Started: known(t.Started.UnixMilli(), coordinated), Timeout: known(t.Timeout.Milliseconds(), coordinated),
@@ -79,6 +80,12 @@ func (s *shared) listTransactions(ctx context.Context, cluster *kafka.Cluster) e
 	}
 	rows, partial := newListing[transactionRow](s, "ID", "STATE", "PRODUCER", "AGE", "LEFT", "PARTITIONS", "HOLDS BACK"), error(nil)
 	for _, t := range listing.Transactions {
+		if t.Doubt != nil {
+			s.warn(fmt.Sprintf("the state of transaction %q is unknown: %v", t.Name(), t.Doubt))
+		}
+		if errors.Is(t.Doubt, transactions.ErrHidden) {
+			partial = errReported
+		}
 		if err := rows.add(newTransactionRow(t)); err != nil {
 			return err
 		}
@@ -95,7 +102,7 @@ func (s *shared) listTransactions(ctx context.Context, cluster *kafka.Cluster) e
 }
 
 func (s *shared) abortTransaction(ctx context.Context, cluster *kafka.Cluster, name string, yes bool) error {
-	listing, err := transactions.List(ctx, cluster)
+	listing, err := transactions.ListWhenReady(ctx, cluster)
 	if err != nil {
 		return err
 	}

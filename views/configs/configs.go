@@ -4,6 +4,7 @@ package configs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -58,7 +59,10 @@ func (v *view) Bindings() []views.Binding {
 	bindings := []views.Binding{
 		views.Bind(keymap.Open, func() views.Effect {
 			return views.Ask(config.Name, "The topic's own value. The broker checks it.", config.Value, func(typed string) (views.Effect, error) {
-				return v.set(config, new(strings.TrimSpace(typed))), nil
+				if typed = strings.TrimSpace(typed); typed == "" {
+					return nil, errors.New("give a value. To remove the topic's own value, unset the config")
+				}
+				return v.set(config, &typed), nil
 			})
 		}).Means("edit", "Edit the config").Writing().Unless(len(rows) == 0, "no config is selected"),
 		views.Bind(keymap.Delete, func() views.Effect { return v.set(config, nil) }).Means("unset", "Remove the topic's own value").Writing().

@@ -176,7 +176,7 @@ func (v *view) find(name string) (*groups.Group, error) {
 	if _, err := v.env.Cluster.Topic(v.ctx, v.topic); err != nil {
 		return nil, err
 	}
-	listing, err := groups.NewObserver(v.env.Cluster, groups.Scope{Group: name}).Observe(v.ctx)
+	listing, err := groups.NewObserver(v.env.Cluster, groups.Scope{Group: name}).ObserveWhenReady(v.ctx)
 	switch {
 	case groups.IsUnknown(err):
 		return nil, nil

@@ -117,7 +117,7 @@ func readers(g groups.Group, moves []stats.Handover, width, height int) []themes
 
 func lagWords(l groups.Lag) string {
 	switch {
-	case l.Err != nil:
+	case !l.UnreadKnown():
 		return report.NotKnown
 	case l.Committed < 0:
 		return "no commit"
@@ -130,7 +130,7 @@ func position(l groups.Lag, span int64, width int) themes.Line {
 	cellsFor := func(offsets int64) int {
 		return min(width, int(math.Ceil(float64(max(0, offsets))/float64(span)*float64(width))))
 	}
-	if l.Err != nil {
+	if !l.UnreadKnown() {
 		return themes.Line{widget.Space(width)}
 	}
 	log := cellsFor(l.End - l.Start)

@@ -13,7 +13,6 @@ import (
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
@@ -44,7 +43,7 @@ func (v *oneView) askReset(g groups.Group) views.Effect {
 		return views.Try(v.ctx, func() (groups.Reset, error) {
 			return groups.PlanReset(v.ctx, v.env.Cluster, g.Name, scopes[mode], target)
 		}, func(reset groups.Reset) views.Effect {
-			return views.All{views.OpenReset{Reset: reset}, feedback.TimeNotice(typed)}
+			return views.OpenReset{Reset: reset}
 		}), nil
 	}}
 }
@@ -78,7 +77,7 @@ func (v *resetView) Start(ctx context.Context) views.Effect {
 }
 
 func (v *resetView) Bindings() []views.Binding {
-	changed, _, _ := v.reset.Effect()
+	changed := v.reset.Effect().Changed
 	words := report.ResetEffect(v.reset)
 	apply := views.Bind(keymap.Open, func() views.Effect {
 		return views.ConfirmByName("Move the offsets of "+v.reset.Group, words, v.reset.Group, func() views.Effect { return v.apply(changed) })

@@ -75,7 +75,7 @@ func standing(env *views.Env, g groups.Group, width int) []themes.Line {
 	}
 	figures := themes.Line{themes.Muted.Of(" lag "), themes.Strong.Of(report.GroupTotal(g, g.Lag()))}
 	if unread := report.GroupTotal(g, g.Unread()); g.Complete() {
-		figures = append(figures, themes.Muted.Of(" · "+text.Dots(unread+" unread", course(verdict.Trend, g.Lag()))))
+		figures = append(figures, themes.Muted.Of(" · "+text.Dots(unread+" unread", course(verdict.Trend, max(g.Lag(), g.Unread())))))
 	} else if unread != report.NotKnown {
 		// The trend of only some partitions would pass for the group's.
 		figures = append(figures, themes.Muted.Of(" · "+unread+" unread"))
@@ -127,13 +127,16 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 				member = themes.Plain.Line(l.Readers())
 			}
 			if l.Err == nil {
-				end, unread = cells.Count(l.End), cells.Count(l.Unread())
+				end = cells.Count(l.End)
+			}
+			if l.UnreadKnown() {
+				unread = cells.Count(l.Unread())
 			}
 			if !l.OldestUnread.IsZero() {
 				age = themes.Plain.Line(text.Duration(max(0, time.Since(l.OldestUnread)).Round(100 * time.Millisecond)))
 			}
 			status := themes.Line{cells.Status(verdict.Status)}
-			if note := report.LagNote(l); l.Committed < 0 && note != "" {
+			if note := report.LagNote(l); verdict.Status == stats.NoCommit && note != "" {
 				status = themes.Plain.Line(note)
 			} else if note != "" {
 				status = append(status, themes.Muted.Of(" · "+note))

@@ -12,13 +12,15 @@ import (
 	"batchscope/kafka/consume"
 	"batchscope/kafka/partition"
 	"batchscope/views"
-	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/report"
 	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
 )
 
 func (v *view) askGrowth(topic kafka.Topic) views.Effect {
+	if err := admin.CheckNotInternal(topic); err != nil {
+		return views.Fail(err)
+	}
 	const sampled = 2000
 	help := "The new total. " + topic.Name + " has " + text.Count(topic.Count()) + ". You will first see how many keys would move."
 	return views.Ask("Partitions", help, "", func(typed string) (views.Effect, error) {
@@ -72,9 +74,7 @@ func (v *view) askDeletion(at kafka.TopicPartition) views.Effect {
 		}
 		return views.Try(v.ctx, func() (admin.Deletion, error) {
 			return admin.PlanDeletion(v.ctx, v.env.Cluster, v.name, func(partition int32) bool { return mode > 0 || partition == at.Partition }, target)
-		}, func(deletion admin.Deletion) views.Effect {
-			return views.All{v.confirmDeletion(deletion), feedback.TimeNotice(typed)}
-		}), nil
+		}, v.confirmDeletion), nil
 	}}
 }
 

@@ -85,7 +85,7 @@ func (v *view) readers(width int) []themes.Line {
 		case !reads:
 		case place.Committed > v.row.Offset:
 			passed = append(passed, g.Name)
-		case place.Committed < 0 && g.Err != nil:
+		case place.Committed < 0 && g.Err != nil, place.NoStartOffset:
 			unknown = append(unknown, g.Name)
 		default:
 			notYet = append(notYet, g.Name)

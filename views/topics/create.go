@@ -43,9 +43,9 @@ func parseNewTopic(typed string) (topic admin.NewTopic, err error) {
 		name, value, isConfig := strings.Cut(word, "=")
 		replicas, notNumber := strconv.ParseUint(word, 10, 15)
 		switch {
-		case isConfig:
+		case isConfig && name != "" && value != "":
 			topic.Configs[name] = value
-		case i == 0:
+		case i == 0 && !isConfig:
 			if topic.Partitions, err = topicadmin.ParsePartitionCount(word, 1); err != nil {
 				return topic, err
 			}

@@ -133,9 +133,12 @@ func (v *view) detail(t transactions.Transaction, width int) []themes.Line {
 			lines = append(lines, widget.Beside([]themes.Line{themes.Muted.Line(" " + label)}, labelCells, widget.Wrap(role, prose, width-labelCells-1))...)
 		}
 	}
-	if t.State == transactions.Hanging {
+	switch t.State {
+	case transactions.Hanging:
 		add("hanging", themes.Bad, "A leader has it open, and no coordinator lists it. No timeout will end it.")
-	} else {
+	case transactions.Unknown:
+		add("unknown", themes.Warn, "It may still be running: "+t.Doubt.Error()+".")
+	default:
 		used := widget.Bar(themes.Warn, min(1, float64(time.Since(t.Started))/float64(max(1, t.Timeout))), min(40, width/3))
 		lines = append(lines, cells.Labelled("timeout", labelCells, append(used, themes.Plain.Of(fmt.Sprintf(" %s, then b%d aborts it", text.Duration(t.Timeout), t.Coordinator)))...))
 		add("began", themes.Plain, text.Moment(t.Started.UnixMilli()))

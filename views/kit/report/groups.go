@@ -33,6 +33,8 @@ func LagNote(l groups.Lag) string {
 	switch {
 	case l.Err != nil:
 		return ""
+	case l.NoStartOffset:
+		return "no start offset yet"
 	case l.Committed < 0:
 		return text.Count(l.Unread()) + " unread"
 	case l.Lag() < 0:
@@ -41,6 +43,8 @@ func LagNote(l groups.Lag) string {
 		return text.Count(l.Deleted()) + " deleted unread"
 	case l.HeldBy != nil:
 		return "at " + l.HeldBy.Name()
+	case l.Skipped > 0:
+		return text.Plural(l.Skipped+l.Markers, "offset") + " without a record to read"
 	case l.Markers > 0:
 		return text.Plural(l.Markers, "trailing marker")
 	}
@@ -49,8 +53,18 @@ func LagNote(l groups.Lag) string {
 
 // ResetEffect sums up what a group would skip and read again.
 func ResetEffect(reset groups.Reset) string {
-	changed, skipped, repeated := reset.Effect()
-	return fmt.Sprintf("In %s, %s would be skipped, and %s read again.", text.Plural(len(changed), "partition"), text.Plural(skipped, "offset"), text.Count(repeated))
+	effect := reset.Effect()
+	var sentences []string
+	if known := len(effect.Changed) - effect.Unknown; known > 0 || effect.Unknown == 0 {
+		sentences = append(sentences, fmt.Sprintf("In %s, %s would be skipped, and %s read again.",
+			text.Plural(known, "partition"), text.Plural(effect.Skipped, "offset"), text.Count(effect.Repeated)))
+	}
+	if effect.Unknown > 0 {
+		sentences = append(sentences, fmt.Sprintf(
+			"In %s the group had no stored offset, so what it skips or reads again there is unknown.",
+			text.Plural(effect.Unknown, "partition")))
+	}
+	return strings.Join(sentences, " ")
 }
 
 // Topology gives the topics that a Streams group reads, and those that it writes, each after a label.
@@ -87,7 +101,10 @@ func Tasks(tasks []groups.Task) string {
 // TransactionTimes gives an open transaction's age, and the time until its coordinator aborts it.
 func TransactionTimes(t transactions.Transaction, now time.Time) (age, left string) {
 	if t.State == transactions.Hanging {
-		return "not known", "no end"
+		return NotKnown, "no end"
+	}
+	if t.State == transactions.Unknown {
+		return NotKnown, NotKnown
 	}
 	whole := func(d time.Duration) string { return text.Duration(max(time.Second, d.Round(time.Second))) }
 	if t.Left(now) <= 0 {
@@ -110,7 +127,7 @@ func TransactionPartitions(t transactions.Transaction, withOffsets bool) string 
 func AbortEffect(t transactions.Transaction) string {
 	effect := "Its records in " + text.Plural(len(t.Partitions), "partition") + " are discarded for read_committed consumers, who then read on. "
 	if t.State == transactions.Hanging {
-		return effect + "No coordinator lists it to you, so the markers go straight to the leaders. If it is only hidden from you by ACLs, do not go on."
+		return effect + "No coordinator knows it, so the markers go straight to the leaders."
 	}
 	return effect + "If its producer still runs, that is fenced, and must be started again."
 }

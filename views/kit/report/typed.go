@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -59,11 +60,22 @@ func ParseTimestamp(typed string, now time.Time) (time.Time, error) {
 	return at, produce.CheckTimestamp(at)
 }
 
-// ParseTarget reads start, end, an offset, +N or -N, or a time.
+var groupedNumber = regexp.MustCompile(`^[+-]?\d{1,3}(,\d{3})+$`)
+
+// withoutThousandsCommas leaves other commas in place, so that a list such as 5,7 is not read as 57.
+func withoutThousandsCommas(typed string) string {
+	if groupedNumber.MatchString(typed) {
+		return strings.ReplaceAll(typed, ",", "")
+	}
+	return typed
+}
+
+// ParseTarget reads start, end, an offset, +N or -N, or a time, as the place to delete up to or to move a group to.
+// It refuses epoch milliseconds that look like another unit.
 func ParseTarget(typed string, now time.Time) (target kafka.Target, err error) {
 	typed = strings.TrimSpace(typed)
 	// Fewer bits than an offset has, so that adding a commit cannot overflow.
-	number, notNumber := strconv.ParseInt(strings.ReplaceAll(typed, ",", ""), 10, 62)
+	number, notNumber := strconv.ParseInt(withoutThousandsCommas(typed), 10, 62)
 	switch word := strings.ToLower(typed); {
 	case word == "":
 		err = errors.New("give start, end, an offset, +N, -N or a time")
@@ -75,6 +87,8 @@ func ParseTarget(typed string, now time.Time) (target kafka.Target, err error) {
 		target.By = &number
 	case notNumber == nil:
 		target.Offset = &number
+	case text.TimeWarning(typed) != "":
+		err = errors.New(text.TimeWarning(typed))
 	default:
 		if target.Time, err = text.ParseTime(typed, now); err != nil {
 			err = fmt.Errorf("give start, end, an offset, +N, -N or a time: %w", err)
