@@ -4,29 +4,24 @@ package demo
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
+	"net"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/demo/cleaner"
 	"batchscope/demo/conform"
 	"batchscope/kafka"
 	"batchscope/kafka/task"
 )
 
-const (
-	brokerCount = 3
-	// What a partition keeps unless its topic says otherwise.
-	retainedBytes = 64 << 20
-	tidyEvery     = 5 * time.Second
-)
+const brokerCount = 3
 
 // Brokers is three empty brokers.
 type Brokers struct {
@@ -44,8 +39,12 @@ type Brokers struct {
 	closing sync.RWMutex
 	closed  bool
 
-	// host is where the brokers listen.
-	host      string
+	// host is where this process reaches the brokers.
+	host string
+	// client is the cluster's own, for its housekeeping.
+	client    *kgo.Client
+	cleaner   *cleaner.Cleaner
+	refused   func(message string)
 	corrector *conform.Corrector
 	tap       tap
 	failure   storageFailure
@@ -57,17 +56,15 @@ type Brokers struct {
 func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 	b := &Brokers{ReplicationSimulator: &ReplicationSimulator{absences: map[[16]byte]*absence{}}, lock: io.NopCloser(nil), loaded: make(chan struct{})}
 	b.tap.journal, b.tap.decoder.Content = serve.Journal, serve.Journal != nil && serve.Journal.Content
-	b.host, b.corrector = serve.host(), conform.New(clusterView{b})
+	b.host, b.corrector = serve.localHost(), conform.New(clusterView{b})
+	b.refused = serve.Refused
 	b.failure.happened = make(chan struct{})
 	serveClients := sync.OnceFunc(func() { close(b.loaded) })
 	defer serveClients()
 	base := []kfake.Opt{
 		kfake.NumBrokers(brokerCount), kfake.ListenFn(serve.listen(b)), kfake.ClusterID(kafka.DemoClusterID), kfake.DefaultNumPartitions(brokerCount),
+		kfake.BrokerConfigs(cleaner.BrokerConfigs()),
 		kfake.BrokerConfigs(map[string]string{
-			"log.retention.bytes": strconv.Itoa(retainedBytes),
-			"log.segment.bytes":   strconv.Itoa(retainedBytes / 16),
-			// By age, kfake would delete all that lies before one backdated record.
-			"log.retention.ms": "-1",
 			// Quick enough to watch.
 			"group.min.session.timeout.ms": "1000", "group.consumer.heartbeat.interval.ms": "1000", "group.consumer.session.timeout.ms": "10000",
 		}),
@@ -76,7 +73,10 @@ func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 		if b.lock, err = lockDir(serve.Dir); err != nil {
 			return nil, err
 		}
-		if b.deletions, err = loadDeletions(serve.Dir); err != nil {
+		if err = undoRewrite(serve.Dir); err == nil {
+			b.deletions, err = loadDeletions(serve.Dir)
+		}
+		if err != nil {
 			b.lock.Close()
 			return nil, err
 		}
@@ -100,40 +100,43 @@ func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 		b.Close()
 		return nil, cmp.Or(b.Err(), err)
 	}
-	b.work(func() {
-		// kfake frees nothing unless it is told to. Its compaction applies retention too.
-		for task.Pause(ctx, tidyEvery) {
-			fake.Compact()
-			b.saveDeletions()
-		}
-	})
+	b.work(func() { b.keepClean(ctx) })
 	return b, nil
 }
 
-func (b *Brokers) prepare(ctx context.Context, serveClients func()) error {
+func (b *Brokers) prepare(ctx context.Context, serveClients func()) (err error) {
+	b.client, err = kgo.NewClient(kgo.SeedBrokers(b.Addresses...), kgo.ClientID("batchscope"), kgo.DisableClientMetrics(),
+		kgo.Dialer(b.dialUntapped), kgo.ConnIdleTimeout(15*time.Minute))
+	if err != nil {
+		return err
+	}
 	if b.deletions != nil {
-		if err := cmp.Or(b.deletions.deleteRecordsAgain(b.Fake), b.Err()); err != nil {
-			return err
-		}
+		return b.resume(ctx, serveClients)
 	}
-	serveClients()
-	if b.deletions == nil {
-		return nil
-	}
-	cluster, err := kafka.Open(kafka.Config{Brokers: b.Addresses[:1], Dialed: b.LeaveUntapped})
-	if err != nil {
-		return err
-	}
-	defer cluster.Close()
-	client, err := cluster.NewWriter()
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	if err := b.deletions.deleteGroupsAgain(ctx, b.Fake, kadm.NewClient(client)); err != nil {
-		return fmt.Errorf("the embedded cluster did not answer: %w", err)
-	}
+	b.cleaner = cleaner.New(b.cleanerOptions(), nil)
 	return nil
+}
+
+// ClientConfig is for a client in this process, which may not be able to reach the advertised host.
+func (b *Brokers) ClientConfig() kafka.Config {
+	return kafka.Config{Brokers: b.Addresses, Dialed: b.LeaveUntapped, Route: b.route}
+}
+
+func (b *Brokers) route(advertised string) string {
+	_, port, _ := net.SplitHostPort(advertised)
+	return net.JoinHostPort(b.host, port)
+}
+
+func (b *Brokers) dial(ctx context.Context, network, advertised string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, network, b.route(advertised))
+}
+
+func (b *Brokers) dialUntapped(ctx context.Context, network, advertised string) (net.Conn, error) {
+	conn, err := b.dial(ctx, network, advertised)
+	if err == nil {
+		b.LeaveUntapped(conn.LocalAddr())
+	}
+	return conn, err
 }
 
 // whileOpen calls fn unless the brokers are closed, when kfake's methods would never return.
@@ -161,6 +164,9 @@ func (b *Brokers) saveDeletions(deletedGroups ...string) {
 func (b *Brokers) Close() {
 	b.stop()
 	b.running.Wait()
+	if b.client != nil {
+		b.client.Close()
+	}
 	b.closing.Lock()
 	b.closed = true
 	b.closing.Unlock()

@@ -3,13 +3,15 @@ package demo
 import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/demo/cleaner"
 )
 
 // clusterView is the brokers as package conform sees them. Once they are closed, it finds nothing.
 type clusterView struct{ *Brokers }
 
 func (c clusterView) Topic(name string) (topic *kfake.TopicInfo) {
-	c.whileOpen(func() { topic = c.Fake.TopicInfo(name) })
+	c.whileOpen(func() { topic = cleaner.TopicInfo(c.Fake, name) })
 	return topic
 }
 

@@ -30,8 +30,12 @@ const (
 
 const paymentPartitions = 3
 
-// The company never stops writing, so its partitions keep little.
-const companyRetainedBytes = 2 << 20
+const (
+	// The company never stops writing, so its partitions keep little.
+	companyRetainedBytes = 2 << 20
+	// Sample traffic and load tests go to the playground, and may run for as long as they like.
+	playgroundRetainedBytes = 64 << 20
+)
 
 // Cluster is the brokers with the company at work on them.
 type Cluster struct {
@@ -91,7 +95,7 @@ func createTopics(brokers *Brokers) error {
 		{customers, 3, map[string]string{"cleanup.policy": "compact"}},
 		{deliveries, 3, bounded},
 		{scooters, 3, bounded},
-		{playground, 3, nil},
+		{playground, 3, map[string]string{"retention.bytes": strconv.Itoa(playgroundRetainedBytes)}},
 	} {
 		if brokers.Fake.TopicInfo(topic.name) == nil {
 			failures = append(failures, brokers.Fake.CreateTopic(topic.name, topic.partitions, topic.configs))
@@ -131,7 +135,10 @@ func (c *Cluster) startClient(ctx context.Context, name string, options []kgo.Op
 // would wait for ever for the answer to a batch that it has sent, and a group's member would keep trying to leave.
 func (c *Cluster) newClient(name string, options []kgo.Opt) (_ *kgo.Client, closeClient func(), _ error) {
 	ctx, abandon := context.WithCancel(context.Background())
-	client, err := kgo.NewClient(slices.Concat([]kgo.Opt{kgo.SeedBrokers(c.Addresses...), kgo.ClientID(name), kgo.DisableClientMetrics(), kgo.WithContext(ctx)}, options)...)
+	client, err := kgo.NewClient(slices.Concat([]kgo.Opt{
+		kgo.SeedBrokers(c.Addresses...), kgo.Dialer(c.dial), kgo.ClientID(name), kgo.DisableClientMetrics(),
+		kgo.WithContext(ctx),
+	}, options)...)
 	if err != nil {
 		abandon()
 		return nil, nil, err
@@ -177,10 +184,10 @@ func (c *Cluster) Close() {
 	c.Brokers.Close()
 }
 
-// Settings are those that a client of the cluster needs, as name=value.
+// Settings are those that a client in this process needs, as name=value.
 func (c *Cluster) Settings() []string {
-	return []string{"security.protocol=plaintext", settings.RegistryURL + "=" + c.Registry()}
+	return []string{"security.protocol=plaintext", settings.RegistryURL + "=" + c.registry.localURL}
 }
 
-// Registry is the URL of its Schema Registry.
+// Registry is the advertised URL of its Schema Registry.
 func (c *Cluster) Registry() string { return c.registry.url }

@@ -21,6 +21,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/kafka"
 )
 
 // deletions keeps what kfake stores only when it is closed, so that it stays deleted after a crash.
@@ -44,6 +46,13 @@ type logStarts struct {
 
 const deletionsFile, kfakeFolder = "deletions.json", "kafka"
 
+// partitionsDir holds a folder for each partition.
+func partitionsDir(dir string) string { return filepath.Join(dir, kfakeFolder, "partitions") }
+
+func partitionDir(dir string, at kafka.TopicPartition) string {
+	return filepath.Join(partitionsDir(dir), fmt.Sprintf("%s-%d", url.PathEscape(at.Topic), at.Partition))
+}
+
 // loadDeletions is called before kfake opens the folder.
 func loadDeletions(dir string) (*deletions, error) {
 	d, path := &deletions{dir: dir}, filepath.Join(dir, deletionsFile)
@@ -60,7 +69,7 @@ func loadDeletions(dir string) (*deletions, error) {
 	for name, starts := range d.Topics {
 		for partition, start := range starts.Offsets {
 			if err == nil && topics[name] == starts.ID {
-				err = keepEnd(filepath.Join(dir, kfakeFolder, "partitions", fmt.Sprintf("%s-%d", url.PathEscape(name), partition)), start)
+				err = keepEnd(partitionDir(dir, kafka.TopicPartition{Topic: name, Partition: partition}), start)
 			}
 		}
 	}

@@ -23,7 +23,9 @@ func (c *Cluster) runGateway(ctx context.Context, settled func()) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := kafka.Open(kafka.Config{Brokers: c.Addresses, Settings: chosen, Dialed: c.LeaveUntapped})
+	config := c.ClientConfig()
+	config.Settings = chosen
+	cluster, err := kafka.Open(config)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/demo/cleaner"
 	"batchscope/demo/conform"
 	"batchscope/kafka/wire"
 )
@@ -50,6 +51,9 @@ func (b *Brokers) intercept(frame []byte, broker string) (forward []byte, correl
 		return forward, correlation, nil
 	}
 	return forward, correlation, editReply(request.ResponseKind(), func(reply kmsg.Response) {
+		if described, ok := reply.(*kmsg.DescribeConfigsResponse); ok {
+			cleaner.ShowOwnConfigs(described)
+		}
 		exchange.CorrectReply(reply)
 		if staged {
 			b.ReplicationSimulator.editMetadata(reply.(*kmsg.MetadataResponse))

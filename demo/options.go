@@ -2,6 +2,7 @@ package demo
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,27 +27,83 @@ type Options struct {
 	Dir string
 	// CreateTopics makes a topic when a client asks for that on first use, as Apache Kafka does by default.
 	CreateTopics bool
+	// Refused, if set, is told why each time that a batch is refused for lack of memory.
+	Refused func(message string)
 	// Journal, if set, is told what every client does.
 	Journal *journal.Journal
 }
 
-func (o Options) host() string       { return cmp.Or(o.Listen, "127.0.0.1") }
+const defaultHost = "127.0.0.1"
+
+// host is where to listen. A loopback address that is advertised is of no use unless the brokers listen on it.
+func (o Options) host() string {
+	if o.Listen == "" && net.ParseIP(o.Advertise).IsLoopback() {
+		return o.Advertise
+	}
+	return cmp.Or(o.Listen, defaultHost)
+}
+
 func (o Options) advertised() string { return cmp.Or(o.Advertise, o.host()) }
 
-// Resolved checks the hosts. For one that means every interface, it finds the address to advertise, if there is only one.
-func (o Options) Resolved() (Options, error) {
-	o.Listen = strings.Trim(o.Listen, "[]")
-	if _, _, err := net.SplitHostPort(o.Listen); err == nil {
-		return o, errors.New("give a host alone, and the port with --port")
+// localHost is where this process reaches the brokers. The advertised host may lead here only from elsewhere.
+func (o Options) localHost() string {
+	if net.ParseIP(o.host()).IsUnspecified() {
+		return defaultHost
 	}
-	if !net.ParseIP(o.Listen).IsUnspecified() || o.Advertise != "" {
-		return o, nil
+	return o.host()
+}
+
+// Resolved checks the hosts, and completes each from the other. An error names the flag that is at fault.
+func (o Options) Resolved(ctx context.Context) (_ Options, err error) {
+	if o.Listen, err = bareHost(o.Listen); err != nil {
+		return o, fmt.Errorf("--listen: %w", err)
 	}
-	addresses, err := net.InterfaceAddrs()
-	if err == nil {
-		o.Advertise, err = roomAddress(addresses)
+	if o.Advertise, err = bareHost(o.Advertise); err != nil {
+		return o, fmt.Errorf("--advertise: %w", err)
+	}
+	switch {
+	case net.ParseIP(o.Advertise).IsUnspecified():
+		return o, fmt.Errorf("--advertise: no client can connect to %s, so give it to --listen instead", o.Advertise)
+	case o.Advertise == "" && net.ParseIP(o.Listen).IsUnspecified():
+		own, err := net.InterfaceAddrs()
+		if err == nil {
+			o.Advertise, err = roomAddress(own)
+		}
+		if err != nil {
+			return o, fmt.Errorf("--listen: %w", err)
+		}
+	case o.Advertise != "" && o.Listen == "":
+		// A name that this machine does not know may be known to its clients, as inside a container.
+		advertised, _ := net.DefaultResolver.LookupIP(ctx, "ip", o.Advertise)
+		own, _ := net.InterfaceAddrs()
+		o.Listen, err = listenFor(advertised, own)
 	}
 	return o, err
+}
+
+func bareHost(host string) (string, error) {
+	if _, _, err := net.SplitHostPort(host); err == nil {
+		return "", errors.New("give a host alone, and the port with --port")
+	}
+	return strings.Trim(host, "[]"), nil
+}
+
+// listenFor chooses where to listen for a host with the advertised addresses. It never chooses to open the cluster to
+// other machines. An address that is not this machine's is taken to be forwarded to the default host.
+func listenFor(advertised []net.IP, own []net.Addr) (string, error) {
+	if slices.ContainsFunc(advertised, net.ParseIP(defaultHost).Equal) {
+		return defaultHost, nil
+	}
+	if at := slices.IndexFunc(advertised, net.IP.IsLoopback); at >= 0 {
+		return advertised[at].String(), nil
+	}
+	for _, address := range own {
+		if network, ok := address.(*net.IPNet); ok && slices.ContainsFunc(advertised, network.IP.Equal) {
+			return "", fmt.Errorf("--advertise: clients would be sent to %[1]s, where the brokers do not listen. "+
+				"To open the cluster to other machines, add --listen %[1]s", network.IP)
+		}
+	}
+	return defaultHost, nil
 }
 
 func roomAddress(addresses []net.Addr) (string, error) {

@@ -24,9 +24,10 @@ import (
 
 // registry is a Schema Registry beside the brokers.
 type registry struct {
-	url    string
-	server *http.Server
-	fake   *srfake.Registry
+	// url is advertised, and localURL is for this process.
+	url, localURL string
+	server        *http.Server
+	fake          *srfake.Registry
 
 	mu sync.Mutex
 	// journal, if the data has a folder, keeps the requests that changed the registry, to be made again at the next start.
@@ -60,6 +61,7 @@ func startRegistry(options Options) (r *registry, err error) {
 		return nil, err
 	}
 	r.url = "http://" + listener{Listener: socket, advertised: options.advertised()}.Addr().String()
+	r.localURL = "http://" + listener{Listener: socket, advertised: options.localHost()}.Addr().String()
 	r.server = &http.Server{Handler: r, ReadHeaderTimeout: 10 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
 	// It ends with an error when it is closed.
 	task.Go(func() { _ = r.server.Serve(socket) })

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -46,15 +47,18 @@ func (s *shared) runDemo(ctx context.Context, options demo.Options, launch Launc
 	if options.Port < 0 || options.Port > highestFirstPort {
 		return badFlag("port", fmt.Errorf("give a number from 0 to %d", highestFirstPort))
 	}
-	options, err = options.Resolved()
+	options, err = options.Resolved(ctx)
 	if err != nil {
-		return badFlag("listen", err)
+		return usageError{err}
 	}
 	if launch.Hosting {
 		if err := cmp.Or(s.prepareScreen(&launch, s.Screen.Views), s.checkTerminal()); err != nil {
 			return err
 		}
 		options.Journal = launch.record.newJournal()
+	} else {
+		var once sync.Once
+		options.Refused = func(message string) { once.Do(func() { s.warn("records are being refused. " + message) }) }
 	}
 	// The heap is mostly the logs, which hold no pointers, so collecting it often costs little.
 	defer debug.SetGCPercent(debug.SetGCPercent(25))
@@ -107,7 +111,9 @@ func (s *shared) host(ctx context.Context, served *demo.Cluster, options demo.Op
 	if err != nil {
 		return err
 	}
-	cluster, err := open(kafka.Config{Brokers: served.Addresses, Dialed: served.LeaveUntapped, Settings: chosen, Log: s.log})
+	config := served.ClientConfig()
+	config.Settings, config.Log = chosen, s.log
+	cluster, err := open(config)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,150 @@
+package cleaner
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// The topic configs that the cleaner overrides.
+const (
+	cleanupPolicy     = "cleanup.policy"
+	retentionMs       = "retention.ms"
+	retentionBytes    = "retention.bytes"
+	deleteRetentionMs = "delete.retention.ms"
+)
+
+// kfake cleans by its own rules at this interval, so it is set to about 30 years.
+const backoffConfig, never = "log.cleaner.backoff.ms", "1000000000000"
+
+// BrokerConfigs are those that kfake must be started with. By default a topic keeps all of its records.
+func BrokerConfigs() map[string]string {
+	return map[string]string{
+		"log.retention.ms":    "-1",
+		"log.retention.bytes": "-1",
+		// kfake frees memory a segment at a time.
+		"log.segment.bytes": strconv.Itoa(4 << 20),
+		backoffConfig:       never,
+	}
+}
+
+// topicDefaults gives the value of each config for a topic that does not set it.
+func topicDefaults(broker map[string]string) map[string]string {
+	defaults := map[string]string{
+		cleanupPolicy:               "delete",
+		retentionMs:                 broker["log.retention.ms"],
+		retentionBytes:              broker["log.retention.bytes"],
+		deleteRetentionMs:           "86400000",
+		"segment.bytes":             broker["log.segment.bytes"],
+		"segment.ms":                "604800000",
+		"min.compaction.lag.ms":     "0",
+		"min.cleanable.dirty.ratio": "0.5",
+	}
+	if roll, set := broker["log.roll.ms"]; set {
+		defaults["segment.ms"] = roll
+	}
+	return defaults
+}
+
+// readDefaults follows the changes that clients make to the brokers' configs.
+func (c *Cleaner) readDefaults(ctx context.Context) error {
+	if !c.brokerAltered.Swap(false) {
+		return nil
+	}
+	request := kmsg.NewPtrDescribeConfigsRequest()
+	request.Resources = []kmsg.DescribeConfigsRequestResource{
+		{ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: "0"},
+	}
+	reply, err := request.RequestWith(ctx, c.Client.SeedBrokers()[0])
+	broker := BrokerConfigs()
+	if err == nil {
+		for _, resource := range reply.Resources {
+			err = errors.Join(err, kerr.ErrorForCode(resource.ErrorCode))
+			for _, config := range resource.Configs {
+				if config.Value != nil {
+					broker[config.Name] = *config.Value
+				}
+			}
+		}
+	}
+	if err != nil {
+		c.brokerAltered.Store(true)
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.defaults = topicDefaults(broker)
+	return nil
+}
+
+// policy is what a topic's own configs and the brokers' defaults say about cleaning. Times are in milliseconds.
+type policy struct {
+	// values has the text of each config.
+	values  map[string]string
+	compact bool
+	// retentionMs and mostBytes are negative for no limit, as they are unless the cleanup policy includes delete.
+	// Kafka deletes whole segments, so a log may pass retention.bytes by one segment. mostBytes allows for that.
+	retentionMs, mostBytes  int64
+	segmentMs, segmentBytes int64
+
+	deleteRetentionMs, compactionLagMs int64
+	dirtyRatio                         float64
+	// countsTowardsLimit means that nobody has chosen a size for the topic.
+	countsTowardsLimit bool
+}
+
+func (c *Cleaner) policyOf(own map[string]*string) policy {
+	c.mu.Lock()
+	values := maps.Clone(c.defaults)
+	c.mu.Unlock()
+	for name, value := range own {
+		if value != nil {
+			values[name] = *value
+		}
+	}
+	// A folder from an early release may hold any text. A number that cannot be read deletes nothing.
+	number := func(name string) int64 {
+		n, err := strconv.ParseInt(strings.TrimSpace(values[name]), 10, 64)
+		if err != nil {
+			return largest
+		}
+		return min(n, largest)
+	}
+	p := policy{
+		values:            values,
+		compact:           isCompacted(own),
+		retentionMs:       -1,
+		mostBytes:         -1,
+		segmentMs:         number("segment.ms"),
+		segmentBytes:      number("segment.bytes"),
+		deleteRetentionMs: number(deleteRetentionMs),
+		compactionLagMs:   number("min.compaction.lag.ms"),
+	}
+	if slices.Contains(listItems(values[cleanupPolicy]), "delete") {
+		p.retentionMs = number(retentionMs)
+		if limit := number(retentionBytes); limit >= 0 {
+			p.mostBytes = limit + p.segmentBytes
+		}
+	}
+	p.dirtyRatio, _ = strconv.ParseFloat(values["min.cleanable.dirty.ratio"], 64)
+	p.countsTowardsLimit = own[retentionBytes] == nil && p.mostBytes < 0
+	return p
+}
+
+// largest is more than any size or age, and leaves room to add to it.
+const largest = math.MaxInt64 / 4
+
+func isCompacted(own map[string]*string) bool {
+	return own[cleanupPolicy] != nil && slices.Contains(listItems(*own[cleanupPolicy]), "compact")
+}
+
+func listItems(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+}

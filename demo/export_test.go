@@ -1,0 +1,6 @@
+package demo
+
+var (
+	RewriteSteps = rewriteSteps
+	UndoSteps    = undoSteps
+)
