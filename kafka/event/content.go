@@ -83,7 +83,7 @@ func (e *Event) Size() int {
 	case e.Request != nil:
 		size += perItem * len(e.Request.Offsets)
 		for _, b := range e.Request.Batches() {
-			size += perBatch + 8*len(b.Keys) + perItem*len(b.Resent)
+			size += perBatch + 8*(len(b.Keys)+len(b.SampledKeys)) + perItem*len(b.Resent)
 			if b.Content != nil {
 				size += b.RawBytes + perItem*len(b.Content)
 			}

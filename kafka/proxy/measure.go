@@ -63,6 +63,7 @@ func (w *measured) read(b *batch.Batch, raw []byte, described *event.Batch, fami
 		}
 		key := event.HashOf(r.Key)
 		m.Keyed++
+		described.SampledKeys.Add(key)
 		if w.keys[key] || len(w.keys) == mostKeys || described.Partitions == 0 {
 			return
 		}

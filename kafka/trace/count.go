@@ -26,7 +26,10 @@ func (c *client) countRequest(request *Request) {
 	case request.API == event.APIShareFetch:
 		u.Fetched.Shared = true
 	case request.Fetch != nil:
-		u.Fetched.Last = request.Fetch
+		// The request that closes a fetch session names no partition, and franz-go gives it limits of its own.
+		if len(request.Offsets) > 0 {
+			u.Fetched.Last = request.Fetch
+		}
 		for _, from := range request.Offsets {
 			at := c.position(from.TopicPartition)
 			at.asked = from.Offset

@@ -34,7 +34,7 @@ func adviceSentences(id ID, s subject) []string {
 	case Lost, WeakAcks:
 		return allAcks.of(s)
 	case Errors:
-		return []string{"Mend the cause that the error names, and check that the application handles a call that fails."}
+		return []string{errorsAdvice(s)}
 	case UnknownTopic:
 		return []string{"Correct the topic's name in the application, or create the topic."}
 	case OpenTransaction:

@@ -7,6 +7,14 @@ import (
 	"batchscope/kafka/event"
 )
 
+func TestTheFetchThatClosesASessionIsNotTheUsualOne(t *testing.T) {
+	s := newStory()
+	s.fetch(s.Topic, 18)
+	closing := &event.Fetch{MinBytes: 1, MaxBytes: 1, MaxWait: time.Millisecond}
+	s.exchange(event.Request{API: event.APIFetch, Fetch: closing}, event.Reply{})
+	contains(t, s.facts("app"), "fetches 1 B to 50 MiB within 5")
+}
+
 func TestRequestToAckIsTheTimeOfOneRequest(t *testing.T) {
 	const oneMillisecond = "request to ack p50 1.0 ms, p99 1.0 ms"
 	t.Run("without the time in the client", func(t *testing.T) {

@@ -245,6 +245,30 @@ func TestMixedPartitioners(t *testing.T) {
 	})
 }
 
+func TestMixedPartitionersWithAnUnknownHash(t *testing.T) {
+	byLastByte := func() kgo.Opt {
+		return kgo.RecordPartitioner(kgo.StickyKeyPartitioner(func(key []byte, n int) int { return int(key[len(key)-1]) % n }))
+	}
+	check(t, findings.MixedPartitioners, pair{
+		partitions: 6,
+		flawed: func(r *rig) {
+			r.together(r.app(byLastByte()), orders(1000, 1000))
+			r.together(r.named("other"), orders(1000, 1000))
+		},
+		says: []string{`it and "other" put the same keys in different partitions`, "Remove kgo.RecordPartitioner"},
+		sound: []func(*rig){func(r *rig) {
+			r.together(r.app(byLastByte()), orders(40, 40))
+			r.together(r.named("other", byLastByte()), orders(40, 40))
+		}, func(r *rig) {
+			stale := r.app()
+			r.together(stale, orders(10, 10))
+			r.broker.AddPartitions(r.topic, 8)
+			r.together(r.named("other"), orders(40, 40))
+			r.together(stale, orders(40, 40))
+		}},
+	})
+}
+
 func TestCommitPerRecord(t *testing.T) {
 	check(t, findings.CommitPerRecord, pair{
 		flawed: func(r *rig) {
