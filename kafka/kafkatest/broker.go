@@ -57,6 +57,17 @@ func Embedded(t testing.TB, options ...kfake.Opt) *Broker {
 	return b
 }
 
+// Bare starts kfake alone, for a test that must see each request as the client sent it.
+func Bare(t testing.TB) *Broker {
+	t.Helper()
+	fake, err := kfake.NewCluster()
+	Must(t, err)
+	t.Cleanup(fake.Close)
+	b := At(t, fake.ListenAddrs())
+	b.Fake = fake
+	return b
+}
+
 // At wraps a cluster that the test has started by other means.
 func At(t testing.TB, addresses []string) *Broker {
 	b := &Broker{Addresses: addresses, t: t, replicas: 3}
@@ -177,9 +188,9 @@ func (b *Broker) DeleteTopic(topic string) {
 }
 
 // Remake creates a topic by name, as after DeleteTopic.
-func (b *Broker) Remake(topic string, partitions int32) {
+func (b *Broker) Remake(topic string, partitions int32, configs ...string) {
 	b.t.Helper()
-	b.create(topic, partitions, nil)
+	b.create(topic, partitions, configs)
 }
 
 func metadataOf(topic string) *kmsg.MetadataRequest {

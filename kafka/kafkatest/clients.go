@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // OtherClient is a producer or a consumer in another library, as demo/apache/clients/run starts it.
@@ -51,7 +52,9 @@ func StartClient(t testing.TB, args ...string) *OtherClient {
 	t.Cleanup(func() {
 		c.Stop()
 		if t.Failed() {
-			t.Logf("%v said: %.3000s", args, &c.errors)
+			// The cause of a failure is usually at the end.
+			said := c.errors.String()
+			t.Logf("%v said: %s", args, said[max(0, len(said)-3000):])
 		}
 	})
 	return c
@@ -85,6 +88,23 @@ func (c *OtherClient) Finish() {
 	c.t.Helper()
 	Must(c.t, c.in.Close())
 	Must(c.t, c.wait())
+}
+
+// WaitWhilePrinting waits for a program that needs no input to end. It kills one that stops printing.
+func (c *OtherClient) WaitWhilePrinting() error {
+	ended := make(chan error, 1)
+	go func() { ended <- c.wait() }()
+	for {
+		before := c.Output()
+		select {
+		case err := <-ended:
+			return err
+		case <-time.After(2 * Patience):
+			if c.Output() == before {
+				c.Stop()
+			}
+		}
+	}
 }
 
 // Stop kills it.
