@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/demo/conform"
 )
 
 // controllerAPIs are those that only kfake's controller serves. Any broker of Apache Kafka forwards them, and clients
@@ -19,12 +21,12 @@ func (b *Brokers) controller() string { return b.Addresses[len(b.Addresses)-1] }
 // forwardToController returns an edit that replaces a broker's NOT_CONTROLLER with the controller's reply.
 func (b *Brokers) forwardToController(request []byte) replyEdit {
 	request = slices.Clone(request)
-	return func(notController []byte) []byte {
+	return func(notController []byte) ([]byte, conform.Outcome) {
 		reply, err := b.askController(request)
 		if err != nil {
-			return notController
+			return notController, conform.Send
 		}
-		return reply
+		return reply, conform.Send
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 func isIntercepted(api kmsg.Key) bool { return conform.Covers(api) || api == kmsg.DeleteGroups }
 
 // replyEdit is given kfake's reply to one request, as a whole frame, and returns the frame for the client.
-type replyEdit func(frame []byte) []byte
+type replyEdit func(frame []byte) ([]byte, conform.Outcome)
 
 // intercept is given a request as a whole frame, and the address at which it arrived.
 // It returns the frame for kfake, and what to do with the reply, if anything.
@@ -44,34 +44,32 @@ func (b *Brokers) intercept(frame []byte, broker string) (forward []byte, correl
 	}
 	staged := key == kmsg.Metadata && b.ReplicationSimulator.active.Load() > 0
 	deletes := b.deletions != nil && (key == kmsg.DeleteRecords || key == kmsg.DeleteGroups)
-	if produce, ok := request.(*kmsg.ProduceRequest); ok && produce.Acks == 0 {
-		return forward, correlation, nil
-	}
 	if !exchange.NeedsReply() && !staged && !deletes {
 		return forward, correlation, nil
 	}
-	return forward, correlation, editReply(request.ResponseKind(), func(reply kmsg.Response) {
+	return forward, correlation, editReply(request.ResponseKind(), func(reply kmsg.Response) conform.Outcome {
 		if described, ok := reply.(*kmsg.DescribeConfigsResponse); ok {
 			cleaner.ShowOwnConfigs(described)
 		}
-		exchange.CorrectReply(reply)
+		outcome := exchange.CorrectReply(reply)
 		if staged {
 			b.ReplicationSimulator.editMetadata(reply.(*kmsg.MetadataResponse))
 		}
 		if deletes {
 			b.saveDeletions(deletedGroups(reply)...)
 		}
+		return outcome
 	})
 }
 
-func editReply(reply kmsg.Response, change func(kmsg.Response)) replyEdit {
-	return func(frame []byte) []byte {
+func editReply(reply kmsg.Response, change func(kmsg.Response) conform.Outcome) replyEdit {
+	return func(frame []byte) ([]byte, conform.Outcome) {
 		header, err := readReply(frame, reply)
 		if err != nil {
-			return frame
+			return frame, conform.Send
 		}
-		change(reply)
-		return wire.Reframe(header, reply)
+		outcome := change(reply)
+		return wire.Reframe(header, reply), outcome
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"batchscope/demo/conform"
 	"batchscope/kafka/task"
 	"batchscope/kafka/wire"
 
@@ -154,9 +155,15 @@ func (c *checkedConn) nextRequest() error {
 
 // Write is given one whole reply at a time.
 func (c *checkedConn) Write(frame []byte) (int, error) {
-	reply := frame
+	reply, outcome := frame, conform.Send
 	if edit, found := c.edits.LoadAndDelete(int32(binary.BigEndian.Uint32(frame[sizeField:]))); found {
-		reply = edit.(replyEdit)(frame)
+		reply, outcome = edit.(replyEdit)(frame)
+	}
+	switch outcome {
+	case conform.Withhold:
+		return len(frame), nil
+	case conform.HangUp:
+		return 0, net.ErrClosed
 	}
 	// The reply may say that something was stored which was not.
 	if err := c.brokers.failure.get(); err != nil {

@@ -120,7 +120,7 @@ func (s *absence) isr() []int32 {
 func (s *ReplicationSimulator) controlProduce(asked kmsg.Request) (kmsg.Response, error, bool) {
 	s.fake.KeepControl()
 	request := asked.(*kmsg.ProduceRequest)
-	if s.active.Load() == 0 || len(request.Topics) != 1 || len(request.Topics[0].Partitions) != 1 || request.Acks == 0 {
+	if s.active.Load() == 0 || len(request.Topics) != 1 || len(request.Topics[0].Partitions) != 1 {
 		return nil, nil, false
 	}
 	topic, waitsForAll := request.Topics[0], request.Acks < 0

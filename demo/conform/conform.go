@@ -42,7 +42,20 @@ type Exchange struct {
 	cluster  Cluster
 	policies *policyCache
 	fixes    []func(kmsg.Response)
+	outcome  Outcome
 }
+
+// Outcome says what is to be done with a corrected reply.
+type Outcome int
+
+const (
+	// Send gives the reply to the client.
+	Send Outcome = iota
+	// Withhold drops the reply.
+	Withhold
+	// HangUp drops the reply and closes the connection.
+	HangUp
+)
 
 // rules lists the rules of each API. They are applied in this order, both to the request and to its reply.
 var rules = map[kmsg.Key][]rule{
@@ -59,7 +72,7 @@ var rules = map[kmsg.Key][]rule{
 	kmsg.AlterConfigs:            {onRequest(refuseBadConfigs), forgetPolicies},
 	kmsg.IncrementalAlterConfigs: {onRequest(refuseBadConfigChanges), forgetPolicies},
 
-	kmsg.Produce:    {onRequest(checkRecords), onRequest(reportFencedProduce)},
+	kmsg.Produce:    {onRequest(checkRecords), onRequest(reportFencedProduce), onRequest(hangUpOnUnacknowledgedError)},
 	kmsg.ShareFetch: {onReply(fillShareRecords)},
 
 	kmsg.AddPartitionsToTxn: {onReply(reportFencedAddPartitions)},
@@ -67,10 +80,11 @@ var rules = map[kmsg.Key][]rule{
 	kmsg.TxnOffsetCommit:    {onReply(reportFencedOffsetCommit)},
 	kmsg.EndTxn:             {onReply(reportFencedEnd)},
 
+	kmsg.OffsetCommit:          {onRequest(refuseLongMetadata)},
 	kmsg.OffsetFetch:           {onRequest(answerForUnknownGroups), onReply(fillOffsetMetadata)},
 	kmsg.ListGroups:            {onRequest(ignoreCaseOfFilters)},
 	kmsg.DescribeGroups:        {onReply(formatClassicHosts)},
-	kmsg.ConsumerGroupDescribe: {onReply(formatConsumerHosts)},
+	kmsg.ConsumerGroupDescribe: {onReply(formatConsumerHosts), onReply(nameDefaultAssignor)},
 	kmsg.ShareGroupDescribe:    {onReply(formatShareHosts)},
 }
 
@@ -90,10 +104,11 @@ func (c *Corrector) Correct(request kmsg.Request) *Exchange {
 func (x *Exchange) NeedsReply() bool { return len(x.fixes) > 0 }
 
 // CorrectReply applies the rules to kfake's reply.
-func (x *Exchange) CorrectReply(reply kmsg.Response) {
+func (x *Exchange) CorrectReply(reply kmsg.Response) Outcome {
 	for _, fix := range x.fixes {
 		fix(reply)
 	}
+	return x.outcome
 }
 
 type rule func(*Exchange, kmsg.Request)

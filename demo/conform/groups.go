@@ -26,6 +26,15 @@ func ignoreCaseOfFilters(x *Exchange, request *kmsg.ListGroupsRequest) {
 	}
 }
 
+// nameDefaultAssignor covers a group whose members have asked for no assignor.
+func nameDefaultAssignor(_ *Exchange, reply *kmsg.ConsumerGroupDescribeResponse) {
+	for i, group := range reply.Groups {
+		if group.ErrorCode == 0 && group.AssignorName == "" {
+			reply.Groups[i].AssignorName = "uniform"
+		}
+	}
+}
+
 func formatClassicHosts(_ *Exchange, reply *kmsg.DescribeGroupsResponse) {
 	for _, group := range reply.Groups {
 		for i := range group.Members {
