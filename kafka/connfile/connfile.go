@@ -1,4 +1,8 @@
-// Package connfile reads the connection files that people already hold: Java's properties, kcat's, those of Java's frameworks, and .env.
+// Package connfile reads the connection files that people already hold: Java's properties, kcat's, those of
+// Java's frameworks, .NET's appsettings.json, and .env.
+//
+// Reading has three stages. The framework's rules for profiles, imports and variables give the pairs that are in
+// force. Those are sorted into the clients that the application would build. Then one client's connection is chosen.
 package connfile
 
 import (
@@ -10,9 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -29,8 +31,6 @@ type File struct {
 	// Unused names the keys that do not apply. Warnings are what the user must be told even so.
 	Unused, Warnings []string
 	Caveats          []Caveat
-	// KeyWarning, if not "", is for a send with a key while no partitioner has been chosen.
-	KeyWarning string
 }
 
 // pair is a key and its value as they are written.
@@ -38,8 +38,41 @@ type pair struct {
 	key, value string
 	// literal is false where ${…} is Spring's to fill.
 	literal bool
-	// file is where it is written. origin is set instead for a variable.
+	// file is where it is written, and is "" for a variable. origin is set where file and key do not describe it.
 	file, origin string
+	// weak marks a variable of a .env file that may be meant for another system than Kafka.
+	weak bool
+	// rival is the same key with another value, in a file that may or may not take precedence.
+	rival *pair
+}
+
+func (p pair) source() string { return cmp.Or(p.origin, p.file+": "+p.key) }
+
+// renamed is the pair under the key that it stands for.
+func (p pair) renamed(key string) pair {
+	p.origin, p.key = p.source(), key
+	return p
+}
+
+type reader struct {
+	File
+	path   string
+	getenv func(string) string
+	// brokers is the list that the user gave in place of the file's, or "".
+	brokers   string
+	framework framework
+	// documents are those of the file itself, which may be a pipe that can be read only once.
+	documents [][]pair
+	// written has the values that placeholders can refer to.
+	written map[string]string
+	// expansions counts the placeholders filled, to bound what they can multiply.
+	expansions int
+	// unread names a source of settings that takes precedence over the file, and that cannot be read from here.
+	unread string
+	// infersProtocol is set where an application's own code, and not a framework, chooses the protocol.
+	infersProtocol bool
+	// taken has every entry of every client, chosen or not.
+	taken []entry
 }
 
 // ReadText reads a small text file, which may begin with a byte-order mark.
@@ -64,91 +97,32 @@ func ReadText(path string) (string, error) {
 }
 
 // Read reads a file in the syntax that its extension names.
-func Read(path string, getenv func(string) string) (File, error) {
-	documents, err := readDocuments(path)
-	if err != nil {
-		return File{}, err
-	}
-	r := reader{path: path, getenv: getenv, written: map[string]string{}, used: map[string]bool{}}
-	pairs, err := r.inForce(documents)
+func Read(path string, getenv func(string) string) (File, error) { return ReadFor("", path, getenv) }
+
+// ReadFor is Read for a user who has named the brokers. Of several clusters in the file, it takes that one's settings.
+func ReadFor(brokers, path string, getenv func(string) string) (File, error) {
+	r := reader{path: path, getenv: getenv, brokers: brokers, written: map[string]string{}}
+	pairs, err := r.inForce()
 	if err != nil {
 		return File{}, err
 	}
 	r.remember(pairs)
-	// An overridden value is never used, so a placeholder in it need not be set.
-	last := map[string]int{}
-	for i, p := range pairs {
-		last[relaxed(p.key)] = i
+	clients, err := r.clients(pairs)
+	if err != nil {
+		return File{}, err
 	}
-	for i, p := range pairs {
-		if last[relaxed(p.key)] == i {
-			r.take(p)
-		}
+	if len(r.taken) == 0 && r.unread == "" {
+		empty := path + " holds no Kafka setting: expected names such as bootstrap.servers, " +
+			"spring.kafka.bootstrap-servers, KAFKA_BOOTSTRAP_SERVERS or BootstrapServers"
+		return File{}, errors.New(strings.Join(append([]string{empty}, r.Warnings...), ". "))
 	}
-	r.finish()
-	if len(r.Entries)+len(r.Caveats) == 0 {
-		err = fmt.Errorf("%s holds no Kafka setting: expected names such as bootstrap.servers, spring.kafka.bootstrap-servers or KAFKA_BOOTSTRAP_SERVERS", path)
-		return File{}, errors.New(strings.Join(append([]string{err.Error()}, r.Warnings...), ". "))
-	}
+	chosen := r.choose(clients)
+	r.doubtBrokers(chosen)
+	r.leaveIdentity(chosen)
+	r.listUnused(pairs, chosen)
+	r.settlePartitioner(pairs, chosen)
+	r.finish(chosen)
 	return r.File, nil
-}
-
-// inForce lists the keys that the file's own framework would use, with those that win last.
-func (r *reader) inForce(documents [][]pair) (pairs []pair, err error) {
-	if isDotenv(r.path) {
-		return r.fromVariables(documents[0]), nil
-	}
-	if pairs, err = r.active(documents); err == nil {
-		pairs, err = r.chosenBinder(pairs)
-	}
-	r.prefixed = r.usesPrefixed(pairs)
-	if err == nil && r.prefixed {
-		return r.withPrefixedRules(slices.DeleteFunc(pairs, func(p pair) bool { return p.file == "" }))
-	}
-	return pairs, err
-}
-
-// usesPrefixed reports whether the keys under kafka. are Kafka's. Beside Kafka's or Spring's own names they are the application's, unless only they name the brokers.
-func (r *reader) usesPrefixed(pairs []pair) bool {
-	var others, prefixed []string
-	for _, p := range pairs {
-		if name, _, _ := r.kafkaName(p.key); settings.Applies(name) && p.file != "" {
-			setting, _ := settings.Find(name)
-			others = append(others, setting.Name)
-		} else if found := prefixedKey.FindStringSubmatch(quarkusProfile.ReplaceAllString(p.key, "$2")); found != nil {
-			prefixed = append(prefixed, prefixedName(found[3]))
-		}
-	}
-	return len(others) == 0 && len(prefixed) > 0 || !slices.Contains(others, settings.Bootstrap) && slices.Contains(prefixed, settings.Bootstrap)
-}
-
-func readDocuments(path string) ([][]pair, error) {
-	text, err := ReadText(path)
-	if err != nil {
-		return nil, err
-	}
-	parse := parseProperties
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".conf":
-		parse = parseKcat
-	case ".yml", ".yaml":
-		parse = parseYAML
-	case ".toml":
-		parse = parseTOML
-	}
-	if isDotenv(path) {
-		parse = parseDotenv
-	}
-	documents, err := parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	for _, document := range documents {
-		for i := range document {
-			document[i].file = path
-		}
-	}
-	return documents, nil
 }
 
 // remember keeps values for placeholders to refer to.
@@ -158,107 +132,52 @@ func (r *reader) remember(pairs []pair) {
 	}
 }
 
-type reader struct {
-	File
-	path    string
-	getenv  func(string) string
-	written map[string]string
-	// used has the keys that count under another name.
-	used map[string]bool
-	// expansions counts the placeholders filled, to bound what they can multiply.
-	expansions int
-	// prefixed means that the settings stand under kafka., as Quarkus and Micronaut have them.
-	prefixed bool
-	layers   [layers][]settings.Entry
+func (r *reader) warn(text string) {
+	if !slices.Contains(r.Warnings, text) {
+		r.Warnings = append(r.Warnings, text)
+	}
+}
+
+// listUnused names the keys whose value is not among the chosen settings.
+func (r *reader) listUnused(pairs []pair, chosen client) {
+	used := map[string]bool{}
+	for _, e := range r.taken {
+		if final, kept := chosen[e.setting]; kept && (final.Origin == e.Origin || final.sameAs(e)) {
+			used[e.Origin] = true
+		}
+	}
+	for _, p := range lastOfEach(pairs) {
+		if !used[p.source()] && !strings.HasSuffix(relaxed(p.key), "binder.defaultbrokerport") {
+			r.skip(p.key)
+		}
+	}
 }
 
 // A line of a secret that has lost its backslash reads as a key, so only what looks like a name is repeated.
 var nameLike = regexp.MustCompile(`^%?[a-z][a-z0-9,-]*(\.[a-z][a-zA-Z0-9_-]*)+$`)
 
 func (r *reader) skip(key string) {
-	if r.used[key] || strings.HasSuffix(relaxed(key), "binder.defaultbrokerport") {
-		return
-	}
-	if !nameLike.MatchString(key) && !isDotenv(r.path) {
+	if !nameLike.MatchString(key) && r.framework != dotenv && r.framework != dotnet {
 		key = "(a line that is not a setting)"
 	}
 	r.Unused = append(r.Unused, key)
 }
 
-func (r *reader) take(p pair) {
-	entry := settings.Entry{Value: p.value, Origin: cmp.Or(p.origin, p.file+": "+p.key), File: r.path}
-	name, into, isFrameworks := r.kafkaName(p.key)
-	if !settings.Applies(name) || into == otherClient {
-		r.skip(p.key)
-		return
-	}
-	entry.Name = name
-	if isFrameworks || !p.literal {
-		entry.Value, entry.Err = r.expand(p.value, 0)
-	} else {
-		entry.Value, entry.Err = r.provide(p.value)
-	}
-	if isFrameworks {
-		entry.Value = springValue(name, entry.Value)
-	}
-	if into == binder && name == settings.Bootstrap {
-		entry.Value = r.withBinderPort(p.key, entry.Value)
-	}
-	if strings.ContainsRune(entry.Value, utf8.RuneError) {
-		entry.Err = errors.New("the value is not UTF-8: save the file as UTF-8")
-	}
-	if r.adapt(&entry, isFrameworks) {
-		r.layers[into] = append(r.layers[into], entry)
-	}
-}
-
-var provided = regexp.MustCompile(`\$\{([^:}]+):([^}]*)\}`)
-
-// provide fills in ${env:NAME} where the file has declared Kafka's provider of that name. All else is literal, as in Java.
-func (r *reader) provide(value string) (filled string, err error) {
-	return provided.ReplaceAllStringFunc(value, func(whole string) string {
-		found := provided.FindStringSubmatch(whole)
-		switch class := strings.TrimSpace(r.written["config.providers."+found[1]+".class"]); {
-		case class == "":
-			return whole
-		case !strings.HasSuffix(class, ".EnvVarConfigProvider"):
-			err = fmt.Errorf("the config provider %s is not supported; EnvVarConfigProvider is", class)
-		case r.getenv(found[2]) == "":
-			err = unfilledError{fmt.Errorf("the variable %s is not set", found[2])}
+// finish turns the chosen client's settings into entries that batchscope can run with.
+func (r *reader) finish(chosen client) {
+	var entries []settings.Entry
+	for _, e := range chosen.inOrder() {
+		if r.adapt(&e.Entry) {
+			entries = append(entries, e.Entry)
 		}
-		return r.getenv(found[2])
-	}), err
-}
-
-func (r *reader) finish() {
-	agree(r.layers[producer], r.layers[consumer], "the consumer's")
-	agree(r.layers[channel], r.layers[channel], "another channel's")
-	if r.isKcats() {
-		r.KeyWarning = r.path + " names no partitioner, so keys are placed by murmur2, as Java does. kcat would use CRC-32: " +
-			"set partitioner=consistent_random to match it, or partitioner=murmur2_random to keep this"
 	}
-	r.warnOfChannels()
-	entries := slices.Concat(r.librdkafkaDefaults(), slices.Concat(r.layers[:]...))
-	if r.prefixed || isDotenv(r.path) {
+	entries = append(r.librdkafkaDefaults(entries), entries...)
+	if r.infersProtocol {
 		entries = r.withProtocol(entries)
 	}
 	r.Entries = r.withoutIdleSecurity(entries)
 }
 
-func (r *reader) isKcats() bool { return strings.EqualFold(filepath.Ext(r.path), ".conf") }
+func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-// librdkafkaDefaults gives the settings that make librdkafka's, which Java's rules would refuse, mean what they do there.
-func (r *reader) librdkafkaDefaults() (implied []settings.Entry) {
-	const javaRequestTimeout, javaMostInFlight = 30_000, 5
-	for _, entry := range r.layers[common] {
-		number, err := strconv.Atoi(strings.TrimSpace(entry.Value))
-		switch setting, _ := settings.Find(entry.Name); {
-		case err != nil || !r.isKcats() && entry.Name == setting.Name:
-		case setting.Name == settings.DeliveryTimeout && number < 2*javaRequestTimeout:
-			implied = append(implied, settings.Entry{Name: settings.RequestTimeout, Value: strconv.Itoa(max(100, number/2)), Origin: entry.Origin})
-		case setting.Name == settings.InFlight && number > javaMostInFlight:
-			implied = append(implied, settings.Entry{Name: settings.Idempotence, Value: "false", Origin: entry.Origin})
-		}
-	}
-	return implied
-}
+func stemOf(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -47,7 +48,8 @@ func parseDotenv(text string) ([][]pair, error) {
 	return [][]pair{pairs}, nil
 }
 
-// fromVariables gives the keys that the variables of a .env file stand for.
+// fromVariables gives the keys that the variables of a .env file stand for. As with the libraries that load
+// such files, a variable that the environment already has keeps that value.
 func (r *reader) fromVariables(variables []pair) (pairs []pair) {
 	r.remember(variables)
 	spring := map[string]string{}
@@ -55,9 +57,13 @@ func (r *reader) fromVariables(variables []pair) (pairs []pair) {
 		spring[relaxed(strings.ReplaceAll(key, ".", ""))] = key
 	}
 	for _, p := range variables {
-		p.origin = p.file + ": " + p.key
+		written := p
+		p.origin = p.source()
+		if value := r.getenv(p.key); value != "" {
+			p = pair{key: p.key, value: value, literal: true, origin: "$" + p.key}
+		}
 		rest, prefixed := strings.CutPrefix(strings.ToLower(strings.ReplaceAll(p.key, "_", ".")), "kafka.")
-		switch name := cmp.Or(looseNames[rest], rest); {
+		switch name := cmp.Or(looseNames[rest], knownName(rest), rest); {
 		case p.value == "":
 			continue
 		case spring[relaxed(p.key)] != "":
@@ -65,12 +71,15 @@ func (r *reader) fromVariables(variables []pair) (pairs []pair) {
 		case prefixed && name == settings.Bootstrap:
 			// pydantic reads a list from JSON. No host has a $, though a password may.
 			p.key, p.value = name, bareVariable.ReplaceAllString(jsonList(p.value), "$${$1}")
-		case prefixed && (settings.Applies(name) || isSwitch(name)):
+		case prefixed && (settings.Applies(name) || name == ignoreKeys):
 			p.key = name
 		// Without the prefix, only names that no other system has.
 		case slices.Contains([]string{settings.Bootstrap, settings.SecurityProtocol, settings.RegistryURL}, rest), strings.HasPrefix(rest, "sasl."):
-			pairs = slices.Insert(pairs, 0, pair{key: rest, value: p.value, file: p.file, origin: p.origin})
-			continue
+			p.key, p.weak = rest, rest != settings.Bootstrap
+		}
+		if p.file == "" && placeOf(p).name == settings.Bootstrap && written.value != "" &&
+			!strings.Contains(written.value, "$") && !settings.SameBrokers(p.value, jsonList(written.value)) {
+			r.warn(fmt.Sprintf("%s is set in the environment, and takes precedence over %s", written.key, r.path))
 		}
 		pairs = append(pairs, p)
 	}

@@ -17,6 +17,7 @@ func TestFrameworksFilesGiveTheirSettingsHoweverTheyAreSaved(t *testing.T) {
 		{"application.properties", "spring.cloud.stream.default-binder=b\nspring.cloud.stream.binders.a.environment.spring.cloud.stream.kafka.binder.brokers=a:1\n" +
 			"spring.cloud.stream.binders.b.environment.spring.cloud.stream.kafka.binder.brokers=b:1\n", "bootstrap.servers=b:1"},
 		{"application.properties", "%prod.kafka.bootstrap.servers=${HOST:x:1}\nkafka.bootstrap.servers=all:1\n%dev,test.kafka.bootstrap.servers=dev:1\nkafka.sasl.mechanism=PLAIN\n" +
+			"kafka.security.protocol=SASL_SSL\n" +
 			"mp.messaging.outgoing.o.acks=0\n", "bootstrap.servers=h:1 sasl.mechanism=plain acks=all"},
 		{"application.yaml", "quarkus.profile: dev\n\"%dev\":\n  kafka:\n    bootstrap:\n      servers: dev:1\n", "bootstrap.servers=dev:1"},
 		{"application.properties", "mp.messaging.incoming.i.bootstrap.servers=c:1\nmp.messaging.outgoing.o.bootstrap.servers=c:1\n", "bootstrap.servers=c:1"},
@@ -28,7 +29,7 @@ func TestFrameworksFilesGiveTheirSettingsHoweverTheyAreSaved(t *testing.T) {
 			"bootstrap.servers=e:1 security.protocol=sasl_ssl enable.ssl.certificate.verification=false"},
 		{".env", "KAFKA_BROKERS=e:1\nKAFKA_SSL_ENABLED=false\nKAFKA_SASL_MECHANISM=none\n", "security.protocol=plaintext"},
 		{"a.properties", "bootstrap.servers=h:1\nsasl.mechanism=GSSAPI\n", "security.protocol=plaintext"},
-		{"application.yml", "kafka.bootstrap-servers: k:1\nspring.kafka.consumer.group-id: g\n", "bootstrap.servers=k:1 group.id=g"},
+		{"application.yml", "kafka.bootstrap-servers: k:1\nspring.kafka.producer.acks: 1\n", "bootstrap.servers=k:1 acks=1"},
 		{"application.toml", "[kafka.bootstrap]\nservers = \"t:1\"\n", "bootstrap.servers=t:1"},
 		{"prod.env", "SPRING_KAFKA_BOOTSTRAP_SERVERS=s:1\nSPRING_KAFKA_PRODUCER_ACKS=1\n", "bootstrap.servers=s:1 acks=1"},
 		{".env.local", "KAFKA_BROKERS=${KAFKA_BROKERS:-k:1}\n", "bootstrap.servers=k:1"},
@@ -45,7 +46,7 @@ func TestFrameworksFilesGiveTheirSettingsHoweverTheyAreSaved(t *testing.T) {
 		}
 	}
 	_, _, err := read(t, "application.properties", "mp.messaging.incoming.i.bootstrap.servers=c:1\nmp.messaging.outgoing.o.bootstrap.servers=d:1\n")
-	kafkatest.Says(t, err, "another channel's differs")
+	kafkatest.Says(t, err, "c:1", "d:1")
 	_, _, err = read(t, "application.yml", "spring.kafka.bootstrap-servers: @kafka.url@")
 	kafkatest.Says(t, err, "@kafka.url@ is for Maven")
 	_, _, err = read(t, ".env", "KAFKA_BROKERS='hunter2\n")
@@ -59,7 +60,7 @@ func TestAValueThatItsOwnClientAcceptsIsUsedOrHasACaveat(t *testing.T) {
 		"enable.idempotence=1": "true", "enable.auto.commit=F": "false", "enable.ssl.certificate.verification=0": "false", "batch.size=0x400": "1024",
 		"compression.type=inherit": "none", "delivery.timeout.ms=0": integer, "ssl.truststore.location=probe": "", "retries=" + integer: integer,
 
-		"auto.offset.reset=by_duration:PT1H": "! latest", "group.remote.assignor=mine": "! uniform", "acks=2": "! all", "partitioner=random": "! murmur2",
+		"auto.offset.reset=by_duration:PT1H": "! earliest", "group.remote.assignor=mine": "! uniform", "acks=2": "! all", "partitioner=random": "! round-robin",
 		"max.block.ms=" + long: "! " + integer, "buffer.memory=" + long: "! " + integer, "buffer.memory=0": "! 1", "linger.ms=0.5": "! 0", "linger.ms=900000": "! 60000",
 		"retry.backoff.ms=" + long: "! 300000", "retry.backoff.max.ms=" + long: "! " + integer, "batch.size=" + integer: "! 536870912",
 		"max.request.size=1000000000": "! 536870912", "max.request.size=0": "! 1", "request.timeout.ms=1": "! 100", "request.timeout.ms=" + integer: "! 900000",

@@ -2,9 +2,7 @@ package connfile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -102,69 +100,50 @@ func (r *reader) activeProfiles(shared byKey) (profiles []string, err error) {
 	return profiles, err
 }
 
-// active joins what Spring would apply, with what wins last: the file's parts, the profiles' own files beside it, and variables.
-func (r *reader) active(documents [][]pair) ([]pair, error) {
-	var shared []pair
-	for i, document := range documents {
-		documents[i] = joinLists(document)
-		if index(documents[i]).onProfile() == "" {
-			shared = append(shared, documents[i]...)
-		}
-	}
-	r.remember(shared)
-	isSpring := func(p pair) bool { return strings.HasPrefix(p.key, "spring.") }
-	if !slices.ContainsFunc(slices.Concat(documents...), isSpring) && !strings.HasPrefix(filepath.Base(r.path), "application.") {
-		return shared, nil
+// springPairs joins what Spring would apply, with what wins last. As in Spring, a first pass finds the profiles.
+func (r *reader) springPairs() ([]pair, error) {
+	shared, err := r.loadSpring(nil, func(document []pair) (bool, error) {
+		values := index(document)
+		return values.onProfile()+values["spring.config.activate.oncloudplatform"] == "", nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	values := index(shared)
 	profiles, err := r.activeProfiles(values)
-	if err != nil {
+	if err = cmp.Or(err, r.checkProfiles(profiles)); err != nil {
 		return nil, err
 	}
-	siblings, err := r.profileFiles(profiles)
-	if err != nil {
-		return nil, err
+	r.unread = ""
+	if strings.Contains(r.getenv("SPRING_APPLICATION_JSON"), "kafka") {
+		r.unread = "SPRING_APPLICATION_JSON"
 	}
-	var pairs []pair
-	for _, document := range slices.Concat(documents, siblings) {
-		applies, err := r.applies(document, profiles, values)
-		if err != nil {
-			return nil, err
-		}
-		if applies {
-			pairs = append(pairs, document...)
-		}
-	}
-	if imported := index(pairs)["spring.config.import"]; imported != "" {
-		r.Warnings = append(r.Warnings, r.path+": what spring.config.import names is not read")
-	}
-	return append(pairs, r.overrides()...), nil
+	return r.loadSpring(profiles, func(document []pair) (bool, error) { return r.applies(document, profiles, values) })
 }
 
-// profileFiles reads application-prod.yml and its like. As in Spring, a properties file beats a YAML one.
-func (r *reader) profileFiles(profiles []string) (documents [][]pair, err error) {
-	stem := strings.TrimSuffix(r.path, filepath.Ext(r.path))
-	for _, profile := range profiles {
-		if strings.ContainsAny(profile, `/\`) {
-			return nil, fmt.Errorf("%s: a profile's name cannot hold a slash", r.path)
-		}
-		for _, extension := range []string{".yaml", ".yml", ".properties"} {
-			own, err := readDocuments(stem + "-" + profile + extension)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
-			}
-			for _, document := range own {
-				documents = append(documents, joinLists(document))
-			}
+func (r *reader) loadSpring(profiles []string, applies func(document []pair) (bool, error)) ([]pair, error) {
+	loader := springLoader{reader: r, profiles: profiles, applies: applies, imported: map[string]bool{r.path: true}}
+	stems := []string{stemOf(r.path)}
+	if r.isMain() {
+		stems = append(stems, filepath.Join(filepath.Dir(r.path), "config", "application"))
+	}
+	if err := loader.addNamed(stems...); err != nil {
+		return nil, err
+	}
+	for _, key := range []string{"spring.config.additional-location", importKey} {
+		_, locations := r.variable(key)
+		if err := loader.importAll(r.path, locations); err != nil {
+			return nil, err
 		}
 	}
-	return documents, nil
+	return loader.pairs, nil
 }
 
 func (r *reader) applies(document []pair, profiles []string, shared byKey) (bool, error) {
 	values := index(document)
 	if platform := values["spring.config.activate.oncloudplatform"]; platform != "" && !strings.EqualFold(platform, r.cloudPlatform(shared)) {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("%s: the part for the platform %s is left out; SPRING_MAIN_CLOUD_PLATFORM chooses it", document[0].file, platform))
+		r.warn(fmt.Sprintf("%s: the part for the platform %s is left out; SPRING_MAIN_CLOUD_PLATFORM chooses it",
+			document[0].file, platform))
 		return false, nil
 	}
 	if values.onProfile() == "" {
@@ -180,7 +159,8 @@ func (r *reader) applies(document []pair, profiles []string, shared byKey) (bool
 		return false, fmt.Errorf("%s: on-profile %.80q: %w", document[0].file, values.onProfile(), err)
 	}
 	if !matched {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("%s: the part for profile %s is left out; SPRING_PROFILES_ACTIVE chooses it", document[0].file, only))
+		r.warn(fmt.Sprintf("%s: the part for profile %s is left out; SPRING_PROFILES_ACTIVE chooses it",
+			document[0].file, only))
 	}
 	return matched, nil
 }

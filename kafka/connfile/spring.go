@@ -29,13 +29,17 @@ var springNames = map[string]string{
 
 var springKey = regexp.MustCompile(`^spring\.kafka\.(?:(producer|consumer|admin|streams)\.)?(?:properties[.\[]+([^\]]+)\]?|(.+))$`)
 
-// springName reads a key under spring.kafka. name is "" for one that has no counterpart.
-func springName(key string) (name, client string, isSpring bool) {
+// springPlace reads a key under spring.kafka. The admin client's and the Streams client's do not apply.
+func springPlace(key string) place {
 	found := springKey.FindStringSubmatch(key)
-	if found == nil {
-		return "", "", false
+	switch {
+	case found == nil:
+		return place{}
+	case found[1] == "admin" || found[1] == "streams":
+		return place{ofFramework: true}
 	}
-	return cmp.Or(found[2], relaxedNames()[relaxed(found[3])]), found[1], true
+	name := cmp.Or(found[2], relaxedNames()[relaxed(found[3])])
+	return place{name: name, scope: found[1], layer: layerOf(found[1], found[2] != ""), ofFramework: true}
 }
 
 var separators = strings.NewReplacer("-", "", "_", "")
@@ -54,7 +58,7 @@ var relaxedNames = sync.OnceValue(func() map[string]string {
 // variable finds the environment's value for a key, under either name that Spring takes.
 func (r *reader) variable(key string) (name, value string) {
 	for _, hyphen := range []string{"", "_"} {
-		name = strings.ToUpper(strings.NewReplacer(".", "_", "-", hyphen).Replace(key))
+		name = strings.ToUpper(strings.NewReplacer(".", "_", "-", hyphen).Replace(brackets.Replace(key)))
 		value = r.getenv(name)
 		if value != "" {
 			break
@@ -70,22 +74,13 @@ func springKeys() []string {
 	for _, setting := range slices.Concat(settings.ConnectionCatalog, settings.ProducerCatalog, settings.ConsumerCatalog) {
 		keys = append(keys, "properties."+setting.Name)
 	}
+	keys = append(keys, "properties.partitioner.class")
 	for _, prefix := range []string{"spring.kafka.", "spring.kafka.consumer.", "spring.kafka.producer."} {
 		for _, key := range keys {
 			all = append(all, prefix+key)
 		}
 	}
 	return all
-}
-
-// overrides lists the variables, such as SPRING_KAFKA_BOOTSTRAP_SERVERS, that Spring puts before its files.
-func (r *reader) overrides() (pairs []pair) {
-	for _, key := range springKeys() {
-		if name, value := r.variable(key); value != "" {
-			pairs = append(pairs, pair{key: key, value: value, origin: "$" + name})
-		}
-	}
-	return pairs
 }
 
 var (

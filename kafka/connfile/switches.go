@@ -17,7 +17,7 @@ func isSwitch(name string) bool { return name == tlsSwitch || name == loginSwitc
 func (r *reader) withProtocol(entries []settings.Entry) []settings.Entry {
 	last := func(name string) (found settings.Entry) {
 		for _, entry := range entries {
-			if entry.Name == name && !strings.EqualFold(entry.Value, "none") {
+			if setting, _ := settings.Find(entry.Name); cmp.Or(setting.Name, entry.Name) == name && !strings.EqualFold(entry.Value, "none") {
 				found = entry
 			}
 		}
@@ -26,7 +26,8 @@ func (r *reader) withProtocol(entries []settings.Entry) []settings.Entry {
 		return found
 	}
 	tls, login, mechanism, user := last(tlsSwitch), last(loginSwitch), last(settings.Mechanism), last(settings.Username)
-	named := last(settings.SecurityProtocol).Name != "" || strings.Contains(last(settings.Bootstrap).Value, "://")
+	given := last(settings.SecurityProtocol)
+	named := given.Value != "" || given.Err != nil || settings.ProtocolOf(last(settings.Bootstrap).Value) != ""
 	entries = slices.DeleteFunc(entries, func(e settings.Entry) bool {
 		return isSwitch(e.Name) || e.Name == settings.Mechanism && strings.EqualFold(e.Value, "none")
 	})
@@ -39,9 +40,9 @@ func (r *reader) withProtocol(entries []settings.Entry) []settings.Entry {
 		return entries
 	case login.Value == "false" || mechanism.Value == "gssapi":
 	case mechanism.Value != "":
-		protocol.Value = "sasl_" + protocol.Value
+		protocol.Value, protocol.Assumed = "sasl_"+protocol.Value, tls.Value == ""
 	case user.Value != "" || login.Value != "":
-		r.Warnings = append(r.Warnings, cmp.Or(user.Origin, login.Origin)+": no login is made, since no SASL mechanism is named")
+		r.warn(cmp.Or(user.Origin, login.Origin) + ": no login is made, since no SASL mechanism is named")
 	}
 	if protocol.Value == "plaintext" && protocol.Err == nil {
 		return entries

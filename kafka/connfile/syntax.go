@@ -1,19 +1,59 @@
 package connfile
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/magiconair/properties"
 	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/jsonc"
 	"go.yaml.in/yaml/v3"
 )
 
 // Each parser returns a file's documents: Spring lets one file hold several. No error repeats what the file says, since that may be a secret.
+
+func readDocuments(path string) ([][]pair, error) { return readAs(path, "") }
+
+// readAs reads a file in the syntax of an extension, or with "" in the one that its name stands for.
+func readAs(path, extension string) ([][]pair, error) {
+	text, err := ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	parse := parseProperties
+	switch cmp.Or(extension, extensionOf(path)) {
+	case ".conf":
+		parse = parseKcat
+	case ".yml", ".yaml":
+		parse = parseYAML
+	case ".toml":
+		parse = parseTOML
+	case ".json":
+		parse = parseJSON
+	}
+	if extension == "" && isDotenv(path) {
+		parse = parseDotenv
+	}
+	documents, err := parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for i, document := range documents {
+		for j := range document {
+			document[j].file = path
+		}
+		documents[i] = joinLists(document)
+	}
+	return documents, nil
+}
 
 var documentBreak = regexp.MustCompile(`(?m)^[#!]---\s*$`)
 
@@ -137,4 +177,52 @@ func parseTOML(text string) ([][]pair, error) {
 		return nil, errors.New("its nesting makes it too large")
 	}
 	return [][]pair{f.pairs}, nil
+}
+
+// parseJSON takes comments and trailing commas, and joins nested keys with colons, as .NET does.
+func parseJSON(text string) ([][]pair, error) {
+	plain := jsonc.ToJSON([]byte(text))
+	var root map[string]json.RawMessage
+	if err := json.Unmarshal(plain, &root); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			line := 1 + strings.Count(string(plain[:syntax.Offset]), "\n")
+			return nil, fmt.Errorf("line %d: this is not valid JSON", line)
+		}
+		return nil, errors.New("its JSON is not an object")
+	}
+	f := flattener{budget: Largest}
+	f.walkJSON("", plain)
+	if f.budget < 0 {
+		return nil, errors.New("its nesting makes it too large")
+	}
+	return [][]pair{f.pairs}, nil
+}
+
+// walkJSON takes a valid value. It writes a list of strings with commas, and leaves out null.
+func (f *flattener) walkJSON(key string, value json.RawMessage) {
+	if f.budget -= 1 + (len(key)+len(value))/64; f.budget < 0 || string(value) == "null" {
+		return
+	}
+	var (
+		object map[string]json.RawMessage
+		texts  []string
+		items  []json.RawMessage
+	)
+	text := string(value)
+	switch {
+	case json.Unmarshal(value, &object) == nil:
+		for _, name := range slices.Sorted(maps.Keys(object)) {
+			f.walkJSON(strings.TrimPrefix(key+":"+name, ":"), object[name])
+		}
+	case json.Unmarshal(value, &texts) == nil:
+		f.pairs = append(f.pairs, pair{key: key, value: strings.Join(texts, ",")})
+	case json.Unmarshal(value, &items) == nil:
+		for i, item := range items {
+			f.walkJSON(key+":"+strconv.Itoa(i), item)
+		}
+	default:
+		// A number or a boolean is no string, and stays as it is written.
+		_ = json.Unmarshal(value, &text)
+		f.pairs = append(f.pairs, pair{key: key, value: text})
+	}
 }

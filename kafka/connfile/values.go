@@ -1,6 +1,7 @@
 package connfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -28,9 +29,11 @@ var (
 		settings.Acks:           regexp.MustCompile(`^\d{1,4}$`),
 		settings.OffsetReset:    regexp.MustCompile(`^by_duration:.`),
 		settings.GroupProtocol:  regexp.MustCompile(`(?i)^streams$`),
-		settings.RemoteAssignor: anything, settings.Partitioner: anything, settings.Strategy: anything,
+		settings.RemoteAssignor: anything, settings.Strategy: anything,
 	}
 	anything = regexp.MustCompile(``)
+	// cautious replaces a value that we cannot use, where the default could skip or reorder records.
+	cautious = map[string]string{settings.OffsetReset: "earliest", settings.InFlight: "1"}
 )
 
 // ourSpelling rewrites a value that another client spells in its own way.
@@ -62,33 +65,49 @@ func standIn(setting settings.Setting, value string, refusal error) (used string
 		return strconv.FormatInt(min(max(number, limits.Least), limits.Most), 10), err == nil && number >= 0 && fine
 	}
 	pattern := othersAccept[setting.Name]
-	return setting.Default, pattern != nil && pattern.MatchString(value)
+	return cmp.Or(cautious[setting.Name], setting.Default), pattern != nil && pattern.MatchString(value)
 }
 
 var mavenPlaceholder = regexp.MustCompile(`@[A-Za-z][\w.-]*@`)
 
-// adapt makes an entry one that we can use, where its own client could. It reports false if the entry is left out.
-func (r *reader) adapt(entry *settings.Entry, fromBuild bool) bool {
+func (r *reader) note(entry settings.Entry, text string) {
 	setting, _ := settings.Find(entry.Name)
-	if unfilled := mavenPlaceholder.FindString(entry.Value); unfilled != "" && fromBuild && !setting.Secret {
-		entry.Err = unfilledError{fmt.Errorf("%s is for Maven to fill in", unfilled)}
-	}
-	entry.Value = ourSpelling(setting, entry.Value)
-	note := func(text string) { r.Caveats = append(r.Caveats, Caveat{setting.Name, entry.Origin + ": " + text}) }
-	if _, unfilled := errors.AsType[unfilledError](entry.Err); unfilled && settings.PartOf(setting.Name).Tunes() {
-		note(entry.Err.Error() + ", so the setting is left out")
-		return false
+	r.Caveats = append(r.Caveats, Caveat{setting.Name, entry.Origin + ": " + text})
+}
+
+// adapt makes an entry one that we can use, where its own client could. It reports false if the entry is left out.
+func (r *reader) adapt(entry *settings.Entry) bool {
+	setting, _ := settings.Find(entry.Name)
+	_, unfilled := errors.AsType[unfilledError](entry.Err)
+	if unfilled && settings.PartOf(setting.Name).Tunes() && setting.Name != settings.Partitioner {
+		used := cmp.Or(cautious[setting.Name], setting.Default)
+		r.note(*entry, fmt.Sprintf("%v, so batchscope uses %s", entry.Err, cmp.Or(used, "none")))
+		entry.Value, entry.Err = used, nil
+		return used != setting.Default
 	}
 	refusal := setting.Check(entry.Value)
 	if used, accepted := standIn(setting, entry.Value, refusal); refusal != nil && accepted && entry.Err == nil {
-		note(fmt.Sprintf("batchscope cannot run with %s, and uses %s", strings.TrimSpace(entry.Value), used))
+		r.note(*entry, fmt.Sprintf("batchscope cannot run with %s, and uses %s", strings.TrimSpace(entry.Value), used))
 		entry.Value = used
 		return used != setting.Default || setting.Name == settings.Acks
 	}
-	if setting.Name == settings.TransactionalID && entry.Value != "" {
-		note("a send will fence any other producer that has this id")
-	}
 	return true
+}
+
+// librdkafkaDefaults gives the settings that make librdkafka's, which Java's rules would refuse, mean what they do there.
+func (r *reader) librdkafkaDefaults(entries []settings.Entry) (implied []settings.Entry) {
+	const javaRequestTimeout, javaMostInFlight = 30_000, 5
+	for _, entry := range entries {
+		number, err := strconv.Atoi(strings.TrimSpace(entry.Value))
+		switch setting, _ := settings.Find(entry.Name); {
+		case err != nil || !r.isKcats() && r.framework != dotnet && entry.Name == setting.Name:
+		case setting.Name == settings.DeliveryTimeout && number < 2*javaRequestTimeout:
+			implied = append(implied, settings.Entry{Name: settings.RequestTimeout, Value: strconv.Itoa(max(100, number/2)), Origin: entry.Origin, File: r.path})
+		case setting.Name == settings.InFlight && number > javaMostInFlight:
+			implied = append(implied, settings.Entry{Name: settings.Idempotence, Value: "false", Origin: entry.Origin, File: r.path})
+		}
+	}
+	return implied
 }
 
 // withoutIdleSecurity drops what would be refused, where the file's own security.protocol makes no use of it.

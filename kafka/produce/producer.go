@@ -89,6 +89,9 @@ func (p *Producer) send(ctx context.Context, m *Message, done func(Receipt)) err
 	p.turn.Lock()
 	defer p.turn.Unlock()
 	s := p.session.Load()
+	if err := CheckKey(&s.config, m.Key, m.Partition); err != nil {
+		return err
+	}
 	rule, chosen := s.chooser.decide(m.Key, m.Partition)
 	// A partition that is not known may have been added since the last look.
 	if max(chosen, 0) >= s.shapeOf(m.Topic).partitions || s.ctx.Err() != nil {

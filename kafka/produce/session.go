@@ -220,25 +220,6 @@ func (s *session) bytesBeside(e *entry) int {
 	return e.queue.waitingBytes
 }
 
-// CheckSize refuses a message that a producer with these settings would refuse as too large.
-func CheckSize(config *settings.Producer, m *Message) error {
-	return checkSize(config, batch.HeaderSize+bodyOf(m).sizeAt(0, 0))
-}
-
-func checkSize(config *settings.Producer, size int) error {
-	name, limit := settings.MaxRequest, config.MaxRequest
-	if config.BufferMemory < limit {
-		name, limit = settings.BufferMemory, config.BufferMemory
-	}
-	if size <= limit {
-		return nil
-	}
-	return &kafka.Problem{
-		What: fmt.Sprintf("the record takes %d bytes in a batch, more than %s=%d", size, name, limit),
-		Try:  "Raise that setting, and the topic's max.message.bytes if need be",
-	}
-}
-
 // deadlineAt returns a context that ends delivery.timeout.ms after now, or up to a hundredth later.
 // The client's own timeout counts from the timestamp, which fails an old record at once.
 func (s *session) deadlineAt(now time.Time) *deadline {

@@ -11,6 +11,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/event"
+	"batchscope/kafka/settings"
 	"batchscope/kafka/task"
 )
 
@@ -79,9 +80,21 @@ func (s *session) claimID(ctx context.Context, client *kgo.Client) error {
 		}
 		// A cluster's first transaction waits for the coordinator's topic to be made.
 		if !kafka.IsRetriable(err) || s.ctx.Err() != nil || !task.Pause(ctx, 100*time.Millisecond) {
-			return &kafka.Problem{What: fmt.Sprintf("no producer id was granted for %s: %s", s.config.TransactionalID, kafka.Cause(err)), Cause: err}
+			return s.explainClaim(err)
 		}
 	}
+}
+
+func (s *session) explainClaim(err error) error {
+	problem := &kafka.Problem{
+		What:  fmt.Sprintf("no producer id was granted for %s: %s", s.config.TransactionalID, kafka.Cause(err)),
+		Cause: err,
+	}
+	if errors.Is(err, kerr.TransactionalIDAuthorizationFailed) && s.settings.FromFile(settings.TransactionalID) {
+		problem.Try = "Give an id that the ACLs allow with -X transactional.id=NAME, " +
+			"or send without a transaction with -X transactional.id="
+	}
+	return problem
 }
 
 // noteOutcome keeps the transaction's count, and dooms it if a record was not stored.

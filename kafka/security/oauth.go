@@ -111,7 +111,9 @@ func (t *tokens) get(ctx context.Context) (string, error) {
 	if time.Now().Before(t.renewAt) {
 		return t.token, t.err
 	}
-	token, err := t.config.Token(context.WithValue(ctx, oauth2.HTTPClient, t.client))
+	client := *t.client
+	client.CheckRedirect = withinOrigin
+	token, err := t.config.Token(context.WithValue(ctx, oauth2.HTTPClient, &client))
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
@@ -123,6 +125,19 @@ func (t *tokens) get(ctx context.Context) (string, error) {
 		t.token, t.err, t.renewAt = token.AccessToken, nil, time.Now().Add(time.Until(token.Expiry)/2)
 	}
 	return t.token, t.err
+}
+
+// withinOrigin refuses a redirect that would carry the client's secret to another host, or out of TLS.
+func withinOrigin(next *http.Request, before []*http.Request) error {
+	const mostRedirects = 10
+	if first := before[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
+		return fmt.Errorf("it redirects to %s://%s, and the client's secret is sent only to the endpoint that is set",
+			next.URL.Scheme, next.URL.Host)
+	}
+	if len(before) >= mostRedirects {
+		return errors.New("it redirects without end")
+	}
+	return nil
 }
 
 var oauthCode = regexp.MustCompile(`^[a-z]+(_[a-z]+)+$`)

@@ -2,6 +2,8 @@
 package security
 
 import (
+	"context"
+
 	"github.com/twmb/franz-go/pkg/sasl"
 
 	"batchscope/kafka/settings"
@@ -26,7 +28,23 @@ func Load(chosen settings.Settings) (access Access, err error) {
 	if chosen.UsesSASL() {
 		access.Login, access.User, err = loadLogin(chosen)
 	}
+	if err == nil && chosen.AssumesPlaintext() {
+		access.Login = localLogin{access.Login, chosen}
+	}
 	return access, err
+}
+
+// localLogin keeps a login on this machine, since a broker on a forwarded port may advertise a remote address.
+type localLogin struct {
+	sasl.Mechanism
+	chosen settings.Settings
+}
+
+func (l localLogin) Authenticate(ctx context.Context, address string) (sasl.Session, []byte, error) {
+	if err := l.chosen.CheckLoginTo(address); err != nil {
+		return nil, nil, &CredentialError{err.Error()}
+	}
+	return l.Mechanism.Authenticate(ctx, address)
 }
 
 // Unverified says which check of the brokers' certificates is off, and is "" if none is.

@@ -43,7 +43,8 @@ func between(least, most int64) func(string) (string, error) {
 
 var namedPartitioner = oneOf([]string{"murmur2", "crc32", "fnv1a", RoundRobin}, map[string]string{
 	"murmur2_random": "murmur2", "consistent_random": "crc32", "fnv1a_random": "fnv1a", "roundrobin": RoundRobin,
-	"org.apache.kafka.clients.producer.roundrobinpartitioner": RoundRobin,
+	"org.apache.kafka.clients.producer.roundrobinpartitioner":        RoundRobin,
+	"org.apache.kafka.clients.producer.internals.defaultpartitioner": "murmur2",
 })
 
 func checkPartitioner(value string) (string, error) {

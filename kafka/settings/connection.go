@@ -109,31 +109,10 @@ var harmless = regexp.MustCompile(`^(schema\.registry\.)?(` + strings.Join([]str
 
 var affectsSecurity = regexp.MustCompile(`^(schema\.registry\.|connect\.)?(ssl|sasl|security|bearer\.auth|basic\.auth)\.`)
 
-// protocolOf is the security protocol that a list of brokers names before its first address, if it does.
-func protocolOf(brokers string) string {
-	if scheme, _, found := strings.Cut(strings.ToLower(brokers), "://"); found && slices.Contains(protocols, scheme) {
-		return scheme
-	}
-	return ""
-}
-
-func (s Settings) connectionConflict() error {
-	if named := protocolOf(s.chosen[Bootstrap]); strings.HasSuffix(named, "ssl") && !s.UsesTLS() {
-		return s.Blame(SecurityProtocol, fmt.Errorf("it turns TLS off, and the brokers are given as %s://", strings.ToUpper(named)))
-	}
-	return nil
-}
-
-// UsesTLS reports whether connections to the brokers are encrypted.
-func (s Settings) UsesTLS() bool { return strings.HasSuffix(s.Value(SecurityProtocol), "ssl") }
-
-// UsesSASL reports whether connections to the brokers log in.
-func (s Settings) UsesSASL() bool { return strings.HasPrefix(s.Value(SecurityProtocol), "sasl") }
-
 // ParseBrokers reads a list of host:port, each of which may follow a listener's name and ://. A missing port is 9092.
 func ParseBrokers(list string) ([]string, error) {
 	var brokers []string
-	for _, address := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+	for _, address := range splitBrokers(list) {
 		if _, rest, ok := strings.Cut(address, "://"); ok {
 			address = rest
 		}
@@ -153,4 +132,33 @@ func ParseBrokers(list string) ([]string, error) {
 		return nil, errors.New("the list of brokers is empty: give host:port, such as localhost:9092")
 	}
 	return brokers, nil
+}
+
+func splitBrokers(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// SameBrokers reports whether two valid lists name the same addresses, in any order.
+func SameBrokers(a, b string) bool {
+	addresses := func(list string) []string {
+		brokers, _ := ParseBrokers(strings.ToLower(list))
+		return slices.Compact(slices.Sorted(slices.Values(brokers)))
+	}
+	first := addresses(a)
+	return len(first) > 0 && slices.Equal(first, addresses(b))
+}
+
+// IsCredential reports whether a setting says who logs in to the brokers, or proves it.
+func IsCredential(name string) bool {
+	return slices.Contains([]string{JAAS, Username, Password, OAuthClient, OAuthSecret}, byName()[name].Name)
+}
+
+// BrokersIn gives the last of the entries that sets the brokers, or the zero Entry.
+func BrokersIn(entries []Entry) Entry {
+	for _, entry := range slices.Backward(entries) {
+		if byName()[entry.Name].Name == Bootstrap {
+			return entry
+		}
+	}
+	return Entry{}
 }

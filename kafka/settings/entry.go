@@ -21,7 +21,10 @@ type Entry struct {
 	// File is the one that it came from, if any. Paths are relative to it.
 	File string
 	// Err says why the source could give no value. It counts only if no later entry replaces this one.
+	// For the partitioner it refuses only the records that have a key and no partition.
 	Err error
+	// Assumed marks a security.protocol without TLS that nobody wrote, and that was inferred from other settings.
+	Assumed bool
 }
 
 var leadingName = regexp.MustCompile(`^[\w.-]*`)
@@ -40,7 +43,8 @@ func ParsePairs(pairs ...string) ([]Entry, error) {
 	return entries, nil
 }
 
-// With returns s changed by name=value pairs. An empty value restores the default.
+// With returns s changed by name=value pairs. An empty value restores the default, which for the partitioner is
+// the one that a file gave. Otherwise a preset would move keys to other partitions.
 func (s Settings) With(pairs ...string) (Settings, error) {
 	entries, err := ParsePairs(pairs...)
 	if err != nil {
@@ -51,9 +55,14 @@ func (s Settings) With(pairs ...string) (Settings, error) {
 
 // Apply returns s changed by entries. Of several for one setting, the last counts.
 func (s Settings) Apply(entries ...Entry) (Settings, error) {
-	changed := Settings{chosen: map[string]string{}, origins: map[string]Entry{}}
+	changed := Settings{chosen: map[string]string{}, origins: map[string]Entry{}, filePartitioner: s.filePartitioner}
 	maps.Copy(changed.chosen, s.chosen)
 	maps.Copy(changed.origins, s.origins)
+	for _, entry := range entries {
+		if entry.File != "" && byName()[entry.Name].Name == Partitioner {
+			changed.filePartitioner = entry
+		}
+	}
 	done := map[string]bool{}
 	for _, entry := range slices.Backward(entries) {
 		setting, err := Find(entry.Name)
@@ -69,6 +78,10 @@ func (s Settings) Apply(entries ...Entry) (Settings, error) {
 		}
 		done[setting.Name] = true
 	}
+	if changed.AssumesPlaintext() && ProtocolOf(changed.chosen[Bootstrap]) != "" {
+		delete(changed.chosen, SecurityProtocol)
+		delete(changed.origins, SecurityProtocol)
+	}
 	if err := cmp.Or(changed.conflict(), changed.consumerConflict(), changed.connectionConflict()); err != nil {
 		return s, err
 	}
@@ -76,12 +89,17 @@ func (s Settings) Apply(entries ...Entry) (Settings, error) {
 }
 
 func (s Settings) set(setting Setting, entry Entry) (err error) {
+	if setting.Name == Partitioner && entry.File == "" && strings.TrimSpace(entry.Value) == "" {
+		entry = s.filePartitioner
+	}
 	value := strings.TrimSpace(entry.Value)
-	s.origins[setting.Name] = Entry{Origin: entry.Origin, File: entry.File}
+	s.origins[setting.Name] = Entry{Origin: entry.Origin, File: entry.File, Assumed: entry.Assumed, Err: entry.Err}
 	if setting.Path {
 		value = s.PathIn(setting.Name, value)
 	}
 	switch {
+	case entry.Err != nil && setting.Name == Partitioner:
+		delete(s.chosen, Partitioner)
 	case entry.Err != nil:
 		return s.Blame(setting.Name, entry.Err)
 	case value == "" && strings.HasSuffix(setting.Name, HostCheck):
@@ -159,6 +177,9 @@ func Find(name string) (Setting, error) {
 	}
 	return Setting{}, fmt.Errorf("unknown setting %q: %s", name, advice)
 }
+
+// Names lists every name of every setting, librdkafka's included.
+func Names() []string { return slices.Sorted(maps.Keys(byName())) }
 
 // Applies reports whether Find would take a name, or refuse it for its bearing on security.
 func Applies(name string) bool {

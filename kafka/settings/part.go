@@ -42,10 +42,16 @@ func PartOf(name string) Part {
 func (p Part) Tunes() bool { return p >= ProducerPart }
 
 // Check says what is wrong with a value by itself.
-func (s Setting) Check(value string) (err error) {
-	value = strings.TrimSpace(value)
-	if value != "" && s.check != nil {
-		_, err = s.check(value)
-	}
+func (s Setting) Check(value string) error {
+	_, err := s.Normalize(value)
 	return err
+}
+
+// Normalize gives the one spelling under which a value is kept, such as "all" for acks=-1.
+func (s Setting) Normalize(value string) (string, error) {
+	value = strings.TrimSpace(value)
+	if value == "" || s.check == nil {
+		return value, nil
+	}
+	return s.check(value)
 }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"strings"
@@ -26,6 +27,16 @@ type Producer struct {
 	TransactionalID    string
 	TransactionTimeout time.Duration
 	Partitioner        string
+	// KeyRefusal, if set, is why a record that has a key and no partition cannot be sent.
+	KeyRefusal error
+}
+
+// KeyRefusal is nil unless a file's own client places keys in a way that batchscope does not know.
+func (s Settings) KeyRefusal() error {
+	if why := s.origins[Partitioner].Err; why != nil {
+		return s.Blame(Partitioner, why)
+	}
+	return nil
 }
 
 // Producer resolves the producer's settings.
@@ -36,7 +47,8 @@ func (s Settings) Producer() Producer {
 		Linger: s.millis(Linger), BatchSize: s.number(BatchSize), BufferMemory: s.number(BufferMemory),
 		MaxBlock: s.millis(MaxBlock), MaxRequest: s.number(MaxRequest),
 		DeliveryTimeout: s.millis(DeliveryTimeout), RequestTimeout: s.millis(RequestTimeout),
-		Compression: s.Value(Compression), Partitioner: s.Value(Partitioner),
+		Compression: s.Value(Compression), KeyRefusal: s.KeyRefusal(),
+		Partitioner:     cmp.Or(s.chosen[Partitioner], Settings{}.Value(Partitioner)),
 		TransactionalID: s.Value(TransactionalID), TransactionTimeout: s.millis(TransactionTimeout),
 	}
 }
@@ -83,6 +95,7 @@ func (p Preset) Pairs() []string {
 }
 
 // NewTransactionalID gives a transactional.id=value pair that fences nobody else's producer.
-func NewTransactionalID() string {
-	return TransactionalID + "=batchscope-" + strings.ToLower(rand.Text()[:8])
-}
+func NewTransactionalID() string { return TransactionalID + "=" + UniqueID() }
+
+// UniqueID gives a name that says whose it is, and that no other client has.
+func UniqueID() string { return "batchscope-" + strings.ToLower(rand.Text()[:8]) }

@@ -13,6 +13,8 @@ type Settings struct {
 	chosen map[string]string
 	// origins holds the entry that each value came from, less the value.
 	origins map[string]Entry
+	// filePartitioner is the partitioner that a file gave, even if another has replaced it.
+	filePartitioner Entry
 }
 
 // Chosen reports whether the user gave the setting a value.
@@ -27,10 +29,12 @@ func (s Settings) Value(name string) string {
 		return value
 	}
 	switch {
+	case name == Partitioner && s.KeyRefusal() != nil:
+		return "unknown"
 	case name == Idempotence && s.againstIdempotence() != "":
 		return "false"
-	case name == SecurityProtocol && protocolOf(s.chosen[Bootstrap]) != "":
-		return protocolOf(s.chosen[Bootstrap])
+	case name == SecurityProtocol && ProtocolOf(s.chosen[Bootstrap]) != "":
+		return ProtocolOf(s.chosen[Bootstrap])
 	case name == Commit && s.chosen[AutoCommit] == "false":
 		return string(CommitAfter)
 	case name == Heartbeat && s.number(SessionTimeout) < (Settings{}).number(SessionTimeout):

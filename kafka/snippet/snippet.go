@@ -77,7 +77,7 @@ func newProgram(draft produce.Draft, chosen settings.Settings, brokers []string)
 		p.record, err = source.Next()
 	}
 	if err == nil {
-		err = produce.CheckSize(&p.config, p.record)
+		err = produce.CheckMessage(&p.config, p.record)
 	}
 	if err == nil && p.timed() {
 		err = produce.CheckTimestamp(draft.Time)

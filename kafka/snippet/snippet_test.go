@@ -218,8 +218,8 @@ func TestYAMLReadsEachTextAsItWas(t *testing.T) {
 func TestSpringsYAMLReadsBackAsTheSameSettings(t *testing.T) {
 	t.Parallel()
 	pairs := []string{
-		"acks=1", "retries=3", "batch.size=1024", "buffer.memory=65536", "compression.type=lz4", "linger.ms=20", "partitioner=round-robin", "client.id=a${HOME}b",
-		"security.protocol=sasl_ssl", "sasl.mechanism=plain", "ssl.truststore.location=/etc/ca.pem",
+		"acks=1", "retries=3", "batch.size=1024", "buffer.memory=65536", "compression.type=lz4", "linger.ms=20", "partitioner=round-robin",
+		"security.protocol=sasl_ssl", "sasl.mechanism=plain", "ssl.truststore.location=/etc/a${HOME}b.pem",
 	}
 	path := kafkatest.NewFolder(t).Write("application.yml", write(t, snippet.Spring, order, pairs...))
 	file, err := connfile.Read(path, func(name string) string { return map[string]string{"KAFKA_USERNAME": "u", "KAFKA_PASSWORD": "p"}[name] })

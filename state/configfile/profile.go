@@ -2,6 +2,7 @@ package configfile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,9 +74,13 @@ func (p *Profile) Summary() string {
 }
 
 // Resolve reads the profile's file and fetches its secrets. A command may ask its questions on prompts.
-func (p *Profile) Resolve(ctx context.Context, getenv func(string) string, prompts io.Writer) (resolved connfile.File, err error) {
+// brokers is the list that the user gave in place of the profile's, or "".
+func (p *Profile) Resolve(
+	ctx context.Context, brokers string, getenv func(string) string, prompts io.Writer,
+) (resolved connfile.File, err error) {
 	if path := p.file.Value(); path != "" {
-		if resolved, err = connfile.Read(settings.Beside(p.configPath, path), getenv); err != nil {
+		brokers = cmp.Or(brokers, settings.BrokersIn(p.entries).Value)
+		if resolved, err = connfile.ReadFor(brokers, settings.Beside(p.configPath, path), getenv); err != nil {
 			return resolved, fmt.Errorf("%s: %w", p.file.Place, err)
 		}
 	}

@@ -79,9 +79,6 @@ func (s *shared) runCode(language snippet.Language, topic string, f *produceFlag
 	if err != nil {
 		return usageError{err}
 	}
-	if warning := s.resolved.warningForKeys(); warning != "" && draft.Key.Text != nil && draft.Partition == nil {
-		s.warn(warning)
-	}
 	if s.json {
 		return json.NewEncoder(s.Out).Encode(struct {
 			Language snippet.Language `json:"language"`

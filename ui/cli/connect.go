@@ -25,17 +25,8 @@ type connection struct {
 	profile          *configfile.Profile
 	unused, warnings []string
 	caveats          []connfile.Caveat
-	keyWarning       string
 	// file is the absolute path of the one that -F names, or "".
 	file string
-}
-
-// warningForKeys is what must be said before a record with a key is sent, or "".
-func (c connection) warningForKeys() string {
-	if c.Settings.Chosen(settings.Partitioner) {
-		return ""
-	}
-	return c.keyWarning
 }
 
 // config resolves the connection once, since that can run a command for a secret.
@@ -59,17 +50,21 @@ func (s *shared) resolve(ctx context.Context) (c connection, err error) {
 	if err != nil {
 		return c, err
 	}
+	environment := s.environmentEntries()
+	brokers := settings.BrokersIn(slices.Concat(environment, typed))
+	namesBrokers := brokers.Name != ""
+	if s.given("profile") {
+		brokers = settings.BrokersIn(typed)
+	}
 	var file connfile.File
 	if s.given("config") {
-		if file, err = connfile.Read(s.file, s.Getenv); err != nil {
+		if file, err = connfile.ReadFor(brokers.Value, s.file, s.Getenv); err != nil {
+			return c, err
+		}
+		if err := checkLoginStaysHome(file.Entries, brokers); err != nil {
 			return c, err
 		}
 	}
-	environment := s.environmentEntries()
-	namesBrokers := slices.ContainsFunc(slices.Concat(typed, environment), func(e settings.Entry) bool {
-		setting, _ := settings.Find(e.Name)
-		return setting.Name == settings.Bootstrap
-	})
 	// A default profile must not lend its login to a cluster that is named some other way.
 	if s.given("profile") || !namesBrokers && !s.given("config") && !s.noDefaultProfile {
 		if c.profile, err = s.chosenProfile(); err != nil {
@@ -87,8 +82,23 @@ func (s *shared) resolve(ctx context.Context) (c connection, err error) {
 	if s.given("config") {
 		c.file, _ = filepath.Abs(settings.Beside("", s.file))
 	}
-	c.keyWarning, c.caveats = cmp.Or(file.KeyWarning, c.keyWarning), append(c.caveats, file.Caveats...)
+	c.caveats = append(c.caveats, file.Caveats...)
 	return c, err
+}
+
+// checkLoginStaysHome refuses to send a file's login to other brokers that only the environment names, since the
+// variable may be left over from other work.
+func checkLoginStaysHome(file []settings.Entry, brokers settings.Entry) error {
+	own := settings.BrokersIn(file)
+	logsIn := slices.ContainsFunc(file, func(e settings.Entry) bool { return settings.IsCredential(e.Name) && e.Value != "" })
+	ownList, ownErr := settings.ParseBrokers(own.Value)
+	otherList, otherErr := settings.ParseBrokers(brokers.Value)
+	if brokers.Origin != "$"+brokersVariable || !logsIn || cmp.Or(ownErr, otherErr) != nil ||
+		settings.SameBrokers(own.Value, brokers.Value) {
+		return nil
+	}
+	return fmt.Errorf("%s has a login for %s, but $%s is %s. Choose the cluster with -b, or unset the variable",
+		own.File, strings.Join(ownList, ","), brokersVariable, strings.Join(otherList, ","))
 }
 
 func (s *shared) chosenProfile() (*configfile.Profile, error) {
@@ -111,11 +121,18 @@ func (s *shared) layer(ctx context.Context, profile *configfile.Profile, below, 
 	c = connection{profile: profile, Config: kafka.Config{ReadOnly: s.readOnly, Log: s.log}}
 	var own connfile.File
 	if profile != nil {
-		if own, err = profile.Resolve(ctx, s.Getenv, s.Err); err != nil {
+		if own, err = profile.Resolve(ctx, settings.BrokersIn(above).Value, s.Getenv, s.Err); err != nil {
 			return c, err
 		}
-		c.ReadOnly, c.unused, c.warnings, c.keyWarning = c.ReadOnly || profile.ReadOnly, own.Unused, own.Warnings, own.KeyWarning
+		c.ReadOnly, c.unused, c.warnings = c.ReadOnly || profile.ReadOnly, own.Unused, own.Warnings
 		c.caveats = own.Caveats
+		// An environment that names another cluster must not lend that one's login to the profile.
+		theirs, ours := settings.BrokersIn(below), settings.BrokersIn(slices.Concat(own.Entries, above))
+		if theirs.Name != "" && !settings.SameBrokers(theirs.Value, ours.Value) {
+			below = slices.DeleteFunc(slices.Clone(below), func(e settings.Entry) bool {
+				return settings.PartOf(e.Name) == settings.ConnectionPart
+			})
+		}
 		// The environment's brokers must not stand in for those of a profile.
 		own.Entries = slices.Insert(own.Entries, 0, settings.Entry{Name: settings.Bootstrap})
 	}

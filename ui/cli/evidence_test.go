@@ -44,16 +44,6 @@ func TestTextIsFoundHoweverJSONSpellsIt(t *testing.T) {
 	on(t, b).run("consume", topic, "--from", "@1766000000").exits(0, "1970", "seconds")
 }
 
-func TestAKeyedSendWarnsOnceOfKcatsOtherPartitioner(t *testing.T) {
-	t.Parallel()
-	b := kafkatest.New(t)
-	topic, file := b.Topic(3), kafkatest.NewFolder(t).Write("kcat.conf", "bootstrap.servers="+b.Bootstrap())
-	for flags, warnings := range map[string]int{"--key k": 1, "": 0, "--key k -X partitioner=crc32": 0} {
-		sent := on(t, b).pipe("a\nb\n", append([]string{"produce", topic, "-F", file}, strings.Fields(flags)...)...).exits(0)
-		kafkatest.Equal(t, flags, strings.Count(sent.err, "partitioner=consistent_random"), warnings)
-	}
-}
-
 func TestLagGivesTheAgeOfTheOldestUnreadRecord(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.New(t)

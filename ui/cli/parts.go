@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"slices"
 
+	"batchscope/kafka/connfile"
 	"batchscope/kafka/settings"
 )
 
@@ -27,7 +29,9 @@ func (s *shared) apply(entries []settings.Entry) (settings.Settings, error) {
 	return settings.Settings{}.Apply(slices.DeleteFunc(entries, func(entry settings.Entry) bool {
 		part := settings.PartOf(entry.Name)
 		setting, _ := settings.Find(entry.Name)
-		return entry.File != "" && !s.uses(part) && (part == settings.ServicesPart || entry.Err == nil && setting.Check(entry.Value) == nil)
+		_, conflicts := errors.AsType[connfile.ConflictError](entry.Err)
+		valid := conflicts || entry.Err == nil && setting.Check(entry.Value) == nil
+		return entry.File != "" && !s.uses(part) && (part == settings.ServicesPart || valid)
 	})...)
 }
 
@@ -35,7 +39,9 @@ func (s *shared) apply(entries []settings.Entry) (settings.Settings, error) {
 func (s *shared) warningsOf(c connection) []string {
 	warnings := slices.Clone(c.warnings)
 	for _, caveat := range c.caveats {
-		replaced := c.Settings.Chosen(caveat.Setting) && !c.Settings.FromFile(caveat.Setting)
+		replaced := slices.ContainsFunc(c.Settings.Typed(), func(typed settings.Setting) bool {
+			return typed.Name == caveat.Setting
+		})
 		if !replaced && (s.uses(settings.PartOf(caveat.Setting)) || s.command.Name() == "check") {
 			warnings = append(warnings, caveat.Text)
 		}

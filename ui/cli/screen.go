@@ -215,9 +215,6 @@ func (l *Launch) connectWith(c connection, events *journal.Journal, embed demo.O
 	}
 	l.Cluster, l.Embedded, l.Profile, l.Warnings = cluster, embedded != nil, *cmp.Or(c.profile, &configfile.Profile{}), append(l.Warnings, c.warnings...)
 	l.Source, l.ConnectionFile = live.New(cluster, events), c.file
-	if warning := c.warningForKeys(); warning != "" {
-		l.Warnings = append(l.Warnings, warning)
-	}
 	if l.Embedded {
 		l.Topic, l.Workshop.Nodes = cmp.Or(l.Topic, demo.CourierGPS), embedded.ReplicationSimulator
 	}

@@ -41,7 +41,7 @@ func (s *shared) check(ctx context.Context, source messageSource, config setting
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return 0, err
 		}
-		if err = produce.CheckSize(&config, m); err == nil && target != nil && m.Partition != nil {
+		if err = produce.CheckMessage(&config, m); err == nil && target != nil && m.Partition != nil {
 			err = target.CheckPartition(*m.Partition)
 		}
 		if err != nil {

@@ -2,6 +2,7 @@ package compose
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,6 +18,7 @@ import (
 	"batchscope/state/storage"
 	"batchscope/views"
 	"batchscope/views/kit/report"
+	"batchscope/views/kit/text"
 )
 
 // editStored puts a stored record in the composer. Fields that are left alone are sent with the same bytes.
@@ -107,6 +109,10 @@ func (v *view) build(typed storage.Draft, now time.Time) (draft produce.Draft, e
 	if when := strings.TrimSpace(typed.Time); when != "" && when != "now" {
 		if draft.Time, err = report.ParseTimestamp(when, now); err != nil {
 			return draft, fmt.Errorf("time: %w", err)
+		}
+		// Retention would delete a record from 1970 at once.
+		if mistake := text.TimeWarning(when); mistake != "" {
+			return draft, errors.New("time: " + mistake)
 		}
 	}
 	draft.Partition, err = parsePartition(typed.Partition)

@@ -137,7 +137,11 @@ func (v *view) placement(width int) []themes.Line {
 
 func (v *view) destination(topic kafka.Topic, width int) []themes.Line {
 	key := v.trial.key.bytes
-	choice := produce.PredictPartition(v.env.Producer.Settings().Producer(), key, v.trial.asked, topic.Count())
+	config := v.env.Producer.Settings().Producer()
+	if err := produce.CheckKey(&config, key, v.trial.asked); err != nil {
+		return widget.Paragraph(themes.Bad, "✗ "+err.Error(), width)
+	}
+	choice := produce.PredictPartition(config, key, v.trial.asked, topic.Count())
 	line := themes.Line{themes.Accent.Of(" → "), themes.Plain.Of("one of " + text.Plural(topic.Count(), "partition"))}
 	if topic.Count() == 1 {
 		line[1].Text = "the only partition"

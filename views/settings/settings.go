@@ -119,6 +119,9 @@ func (v *view) table() widget.Table {
 			if value != s.Default && !chosen.Chosen(s.Name) {
 				row[2] = themes.Muted.Line(text.T("follows from the others"))
 			}
+			if s.Name == settings.Partitioner && chosen.KeyRefusal() != nil {
+				row[2] = themes.Warn.Line("choose one to send keys")
+			}
 			return row
 		},
 	}
