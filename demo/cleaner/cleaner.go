@@ -65,6 +65,8 @@ func New(options Options, stored []string) *Cleaner {
 		gaps:     map[partitionID]gap{},
 		defaults: topicDefaults(BrokerConfigs()),
 	}
+	// A folder keeps the changes that were made to the brokers' configs.
+	c.brokerAltered.Store(len(stored) > 0)
 	for _, name := range stored {
 		if info := TopicInfo(c.Fake, name); info != nil {
 			c.track(info)

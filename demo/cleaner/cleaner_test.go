@@ -208,6 +208,16 @@ func TestTheBrokersRetentionAppliesOnlyToTopicsThatDelete(t *testing.T) {
 	c.holds(compacted, "k=1")
 }
 
+func TestTheBrokersCleanupPolicyAppliesToATopicWithNone(t *testing.T) {
+	c := start(t)
+	topic := c.Topic(1, "retention.ms="+anHour)
+	_, err := c.Admin.AlterBrokerConfigs(t.Context(), []kadm.AlterConfig{set("log.cleanup.policy", "compact")})
+	kafkatest.Must(t, err)
+	c.put(topic, "k=1", "k=2", "other=1")
+	c.cleanAfter(day)
+	c.holds(topic, "k=2", "other=1")
+}
+
 func TestATombstoneStaysForDeleteRetentionMsAfterItsFirstCompaction(t *testing.T) {
 	c := start(t)
 	topic := c.Topic(1, "cleanup.policy=compact", "delete.retention.ms="+anHour)

@@ -25,7 +25,7 @@ func (c *Cleaner) widenGap(id partitionID, added gap) {
 
 // assumeGaps is for a topic from a folder, which does not say what moved the starts of its logs.
 func (c *Cleaner) assumeGaps(info *kfake.TopicInfo) {
-	if isCompacted(info.Configs) {
+	if c.policyOf(info.Configs).compact {
 		for _, p := range c.Fake.PartitionInfos(info.Topic) {
 			c.widenGap(partitionID{info.TopicID, p.Partition}, gap{0, p.LogStartOffset})
 		}
@@ -40,7 +40,7 @@ func (c *Cleaner) crossGaps(request *kmsg.FetchRequest) {
 			continue
 		}
 		// In a fetch session kfake remembers offsets that a request leaves out. A broker is free to decline a session.
-		if request.SessionEpoch == 0 && isCompacted(info.Configs) {
+		if request.SessionEpoch == 0 && c.policyOf(info.Configs).compact {
 			request.SessionEpoch = -1
 		}
 		c.mu.Lock()

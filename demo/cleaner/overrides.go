@@ -75,19 +75,23 @@ func ShowOwnConfigs(reply *kmsg.DescribeConfigsResponse) {
 // overridden gives the configs with which kfake does to the topic only what this Clean has decided.
 func (t *topic) overridden() map[string]*string {
 	wanted := map[string]string{retentionMs: "-1", retentionBytes: strconv.FormatInt(t.policy.mostBytes, 10)}
-	if t.policy.compact && !t.compacting {
-		wanted[cleanupPolicy] = "delete"
-	}
-	if t.compacting && t.oldestTombstone != nil {
-		// kfake counts from a tombstone's timestamp. The margin is for the time until it reads its own clock.
-		age := time.Now().Add(time.Minute).UnixMilli() - max(*t.oldestTombstone, -largest)
-		if age > t.policy.deleteRetentionMs {
-			wanted[deleteRetentionMs] = strconv.FormatInt(age, 10)
+	wanted[cleanupPolicy] = "delete"
+	if t.compacting {
+		keptMs := t.policy.deleteRetentionMs
+		if t.oldestTombstone != nil {
+			// kfake counts from a tombstone's timestamp. The margin is for the time until it reads its own clock.
+			keptMs = max(keptMs, time.Now().Add(time.Minute).UnixMilli()-max(*t.oldestTombstone, -largest))
 		}
+		wanted[cleanupPolicy], wanted[deleteRetentionMs] = "compact", strconv.FormatInt(keptMs, 10)
 	}
 	configs, hidden := ownConfigs(t.stored), map[string]*string{}
 	for name, value := range wanted {
-		if value != t.policy.values[name] {
+		inForce := t.policy.values[name]
+		// For these two, kfake does not follow the brokers' configs.
+		if configs[name] == nil && (name == cleanupPolicy || name == deleteRetentionMs) {
+			inForce = usedConfigs[name].byDefault
+		}
+		if value != inForce {
 			hidden[name], configs[name] = configs[name], &value
 		}
 	}

@@ -1,6 +1,7 @@
 package cleaner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -35,20 +36,23 @@ func BrokerConfigs() map[string]string {
 	}
 }
 
+// usedConfigs has the broker config behind each topic config that the cleaner reads, and Kafka's default for both.
+var usedConfigs = map[string]struct{ onBroker, byDefault string }{
+	cleanupPolicy:               {"log.cleanup.policy", "delete"},
+	retentionMs:                 {"log.retention.ms", "604800000"},
+	retentionBytes:              {"log.retention.bytes", "-1"},
+	deleteRetentionMs:           {"log.cleaner.delete.retention.ms", "86400000"},
+	"segment.bytes":             {"log.segment.bytes", "1073741824"},
+	"segment.ms":                {"log.roll.ms", "604800000"},
+	"min.compaction.lag.ms":     {"log.cleaner.min.compaction.lag.ms", "0"},
+	"min.cleanable.dirty.ratio": {"log.cleaner.min.cleanable.ratio", "0.5"},
+}
+
 // topicDefaults gives the value of each config for a topic that does not set it.
 func topicDefaults(broker map[string]string) map[string]string {
-	defaults := map[string]string{
-		cleanupPolicy:               "delete",
-		retentionMs:                 broker["log.retention.ms"],
-		retentionBytes:              broker["log.retention.bytes"],
-		deleteRetentionMs:           "86400000",
-		"segment.bytes":             broker["log.segment.bytes"],
-		"segment.ms":                "604800000",
-		"min.compaction.lag.ms":     "0",
-		"min.cleanable.dirty.ratio": "0.5",
-	}
-	if roll, set := broker["log.roll.ms"]; set {
-		defaults["segment.ms"] = roll
+	defaults := map[string]string{}
+	for name, config := range usedConfigs {
+		defaults[name] = cmp.Or(broker[config.onBroker], config.byDefault)
 	}
 	return defaults
 }
@@ -119,7 +123,7 @@ func (c *Cleaner) policyOf(own map[string]*string) policy {
 	}
 	p := policy{
 		values:            values,
-		compact:           isCompacted(own),
+		compact:           slices.Contains(listItems(values[cleanupPolicy]), "compact"),
 		retentionMs:       -1,
 		mostBytes:         -1,
 		segmentMs:         number("segment.ms"),
@@ -140,10 +144,6 @@ func (c *Cleaner) policyOf(own map[string]*string) policy {
 
 // largest is more than any size or age, and leaves room to add to it.
 const largest = math.MaxInt64 / 4
-
-func isCompacted(own map[string]*string) bool {
-	return own[cleanupPolicy] != nil && slices.Contains(listItems(*own[cleanupPolicy]), "compact")
-}
 
 func listItems(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
