@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/sr"
+
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/schema"
 )
 
 func logical(kind, name string) string {
@@ -104,4 +107,22 @@ func TestAJSONSchemaChecksFormatsAndRepeatedFieldsInEveryDraft(t *testing.T) {
 			kafkatest.Says(t, err, says)
 		}
 	}
+}
+
+func TestASchemaWithARuleForWritersIsOnlyRead(t *testing.T) {
+	registry := kafkatest.Registry(t)
+	seed := func(subject string, id int, text string, rule sr.SchemaRule) {
+		rules := &sr.SchemaRuleSet{DomainRules: []sr.SchemaRule{rule}}
+		registry.SeedSchema(subject, 1, id, sr.Schema{Schema: text, SchemaRuleSet: rules})
+	}
+	seed("secret", 1, `"string"`, sr.SchemaRule{Name: "pii", Type: "ENCRYPT", Mode: sr.SchemaRuleModeWriteRead})
+	seed("off", 2, `"int"`, sr.SchemaRule{Name: "positive", Type: "CEL", Mode: sr.SchemaRuleModeWrite, Disabled: true})
+	l := library(t, "schema.registry.url="+registry.URL())
+
+	_, err := find(t, l, "secret").Encode([]byte(`"in the clear"`))
+	kafkatest.Says(t, err, `the rule "pii" (ENCRYPT)`)
+	decoded, err := l.Decode([]byte("\x00\x00\x00\x00\x01\x02x"), schema.Origin{}, true)
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "read", string(decoded.JSON), `"x"`)
+	kafkatest.Equal(t, "with the rule disabled", encode(t, find(t, l, "off"), "7"), []byte{0, 0, 0, 0, 2, 14})
 }

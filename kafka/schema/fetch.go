@@ -36,7 +36,25 @@ func (l *Library) fetch(ctx context.Context, ref Ref) (_ *Schema, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return compile(ctx, ref, found.Type, append(sources, source{"schema", found.Schema.Schema}))
+	compiled, err := compile(ctx, ref, found.Type, append(sources, source{"schema", found.Schema.Schema}))
+	if err != nil {
+		return nil, err
+	}
+	compiled.writeRule = firstWriteRule(found.SchemaRuleSet)
+	return compiled, nil
+}
+
+// firstWriteRule names a rule that a serializer must apply, such as one that encrypts a field, or gives "".
+func firstWriteRule(rules *sr.SchemaRuleSet) string {
+	if rules == nil {
+		return ""
+	}
+	for _, rule := range rules.DomainRules {
+		if !rule.Disabled && (rule.Mode == sr.SchemaRuleModeWrite || rule.Mode == sr.SchemaRuleModeWriteRead) {
+			return fmt.Sprintf("%q (%s)", rule.Name, rule.Type)
+		}
+	}
+	return ""
 }
 
 // get fills in the subject where references need its context.

@@ -74,6 +74,8 @@ type Schema struct {
 	// Kind is avro, protobuf or json-schema.
 	Kind string
 	codec
+	// writeRule names a rule that the registry has for the schema's serializers, or is "".
+	writeRule string
 }
 
 func (s *Schema) String() string { return s.Kind + " " + s.Ref.String() }
@@ -103,6 +105,10 @@ func Indented(asJSON []byte) []byte {
 // Encode serializes JSON. The bytes have the registry's framing if the schema has an id.
 func (s *Schema) Encode(asJSON []byte) (_ []byte, err error) {
 	defer recoverInto(&err)
+	if s.writeRule != "" {
+		return nil, fmt.Errorf("schema %s has the rule %s, which batchscope cannot apply. "+
+			"Send the record with a serializer that applies the registry's rules", s.Ref, s.writeRule)
+	}
 	asJSON = bytes.TrimPrefix(asJSON, []byte("\ufeff"))
 	if _, err := serde.JSON.Encode(asJSON); err != nil {
 		return nil, err
