@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -103,4 +104,21 @@ func TestConnectsDecimalIsANumberExceptInAPipe(t *testing.T) {
 	sh.run("consume", topic, "--grep", "40.58").exits(0).prints(stored + "\n")
 	sh.run("consume", topic, "--filter", ".value.payload.price == 40.58", "--json").exits(0, "1 record").
 		objects()[0].has(t, `decoded={"key":null,"value":`+strings.Replace(stored, `"D9o="`, "40.58", 1)+"}")
+}
+
+func TestEveryReadOfABatchWithAWrongCRCFails(t *testing.T) {
+	t.Parallel()
+	b, segments := kafkatest.OnDisk(t)
+	sh, topic := on(t, b), b.Topic(1)
+	b.Flood(topic, 0, 2, 5)
+	segment, err := os.OpenFile(segments(topic, 0)[0], os.O_RDWR, 0)
+	kafkatest.Must(t, err)
+	const inFirstRecord = 70
+	_, err = segment.WriteAt([]byte{0xff, 0xfe}, inFirstRecord)
+	kafkatest.Must(t, errors.Join(err, segment.Close()))
+
+	for _, line := range []string{"consume", "consume --grep absent", "consume --last 9", "batches", "batches --summary"} {
+		sh.run(append(strings.Fields(line), topic)...).exits(1)
+	}
+	sh.run("batches", topic, "--summary", "--from", "5").exits(0)
 }
