@@ -123,7 +123,8 @@ func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema, t
 	case schema.IsContainer(data) && (!d.KeepContainers || d.Schemas.Registry() != ""):
 		return optional(bySchema(schema.DecodeContainer(data)))
 	case (schema.Framed(data) || idHeader != nil) && d.Schemas.Registry() != "":
-		field := bySchema(d.Schemas.Decode(data, schema.Origin{Subject: topic + suffix, IDHeader: idHeader}, !d.NonBlocking))
+		origin := schema.Origin{Subject: topic + suffix, IDHeader: idHeader}
+		field := bySchema(d.Schemas.Decode(data, origin, !d.NonBlocking))
 		if field.Err != nil && idHeader == nil && !errors.As(field.Err, new(schema.UnavailableError)) {
 			field.Optional = !schema.HasLikelyID(data) || suffix == keySuffix && mayBeginWithLong(data)
 		}

@@ -22,7 +22,8 @@ var errYozefuEmptyValue = errors.New(`yozefu writes "value":"" both for a tombst
 // readYozefu reads a record as yozefu saves it, and gives nil for any other object.
 //
 // yozefu writes a key or value that is JSON as that JSON, laid out anew. It writes other text as a string, and both
-// null and binary data as an empty string. Its size, which counts the bytes of the key and the value, tells these apart.
+// null and binary data as an empty string. Its size, which counts the bytes of the key and the value,
+// tells these apart.
 func readYozefu(whole gjson.Result) (object, error) {
 	fields, err := readObject(whole, slices.Concat(yozefuFields, []string{"value_base64"}))
 	isYozefu := err == nil && fields.has("topic", "partition", "offset", "key") &&

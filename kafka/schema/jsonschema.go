@@ -38,7 +38,7 @@ func compileJSON(sources []source, local bool) jsonCodec {
 func compileAs(draft *jsonschema.Draft, sources []source, local bool) (*validator, error) {
 	compiler, main := jsonschema.NewCompiler(), sources[len(sources)-1]
 	compiler.DefaultDraft(draft)
-	// Drafts after 7 leave this to the validator. A reader that parses a uuid or a date fails on a wrong one all the same.
+	// Drafts after 7 leave this to the validator. A reader still fails on a wrong uuid or date.
 	compiler.AssertFormat()
 	if !local {
 		compiler.UseLoader(referred(sources))

@@ -69,7 +69,8 @@ func (w *jsonWriter) name(value func() error) error {
 		return err
 	}
 	if key := w.out[start:]; key[0] != '"' {
-		// Each quote and backslash doubles in this key, and again in each key around it. That is known before it takes memory.
+		// Each quote and backslash doubles in this key, and again in each key around it,
+		// so the size is known before it takes any memory.
 		escapes := bytes.Count(key, []byte(`"`)) + bytes.Count(key, []byte(`\`))
 		if escapes > w.room>>(w.keyDepth+1) {
 			return ErrTooLarge

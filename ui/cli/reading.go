@@ -65,13 +65,6 @@ func (f *rangeFlags) query(s *shared, topics ...string) (query consume.Query, er
 	return query, nil
 }
 
-// warnOfTimeUnit speaks of a flag's time in epoch milliseconds that looks like another unit.
-func (s *shared) warnOfTimeUnit(flag, typed string) {
-	if warning := text.TimeWarning(typed); warning != "" {
-		s.warn("--" + flag + " " + warning)
-	}
-}
-
 // checkTimeUnit refuses a flag's time in epoch milliseconds that looks like another unit.
 func checkTimeUnit(flag, typed string) error {
 	if mistake := text.TimeWarning(typed); mistake != "" {

@@ -216,7 +216,8 @@ func (v *searchView) Render(width, height int) []themes.Line {
 		return append(lines, feedback.Note("The search did not finish, so the topic may hold matches. Press "+v.env.Key(keymap.Filter)+" to search again.", width)...)
 	}
 	if hits.FilterNeverWorked() || hits.Undecided > 0 {
-		return append(lines, feedback.Note("Records that could not be searched may match. Check the filter, and the topic's format or schema.", width)...)
+		const advice = "Records that could not be searched may match. Check the filter, and the format or schema."
+		return append(lines, feedback.Note(advice, width)...)
 	}
 	next := "Press " + v.env.Key(keymap.Filter) + " to search for something else."
 	if strings.HasPrefix(spec.Text, ".") {
