@@ -31,26 +31,17 @@ func (c clusterView) Partitions(topic string) (partitions []*kfake.PartitionInfo
 
 func (c clusterView) BrokerCount() int { return brokerCount }
 
-// BrokerConfigs sends a request, since kfake has no method for this.
-func (c clusterView) BrokerConfigs() map[string]*string {
-	request := &kmsg.DescribeConfigsRequest{
-		Version: 1, Resources: []kmsg.DescribeConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeBroker}},
-	}
-	reply := &kmsg.DescribeConfigsResponse{Version: request.Version}
-	frame, err := c.askController(kmsg.NewRequestFormatter().AppendRequest(nil, request, 0))
-	if err == nil {
-		_, err = readReply(frame, reply)
-	}
+func (c clusterView) Coordinator(key string) (broker int32) {
+	c.whileOpen(func() { broker = c.Fake.CoordinatorFor(key) })
+	return broker
+}
+
+func (c clusterView) Ask(broker int32, request kmsg.Request) (kmsg.Response, error) {
+	frame, err := c.roundTrip(broker, kmsg.NewRequestFormatter().AppendRequest(nil, request, 0))
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	configs := map[string]*string{}
-	for _, resource := range reply.Resources {
-		for _, config := range resource.Configs {
-			if config.Source == kmsg.ConfigSourceDynamicBrokerConfig {
-				configs[config.Name] = config.Value
-			}
-		}
-	}
-	return configs
+	reply := request.ResponseKind()
+	_, err = readReply(frame, reply)
+	return reply, err
 }

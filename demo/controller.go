@@ -1,9 +1,10 @@
 package demo
 
 import (
+	"context"
 	"encoding/binary"
+	"fmt"
 	"io"
-	"net"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -15,14 +16,14 @@ import (
 // such as kafka-go send them to whichever broker they are connected to.
 var controllerAPIs = []kmsg.Key{kmsg.CreateTopics, kmsg.DeleteTopics, kmsg.CreatePartitions}
 
-// controller is the advertised address of kfake's controller, which is its last broker.
-func (b *Brokers) controller() string { return b.Addresses[len(b.Addresses)-1] }
+// controller is kfake's last broker.
+func (b *Brokers) controller() int32 { return int32(len(b.Addresses) - 1) }
 
 // forwardToController returns an edit that replaces a broker's NOT_CONTROLLER with the controller's reply.
 func (b *Brokers) forwardToController(request []byte) replyEdit {
 	request = slices.Clone(request)
 	return func(notController []byte) ([]byte, conform.Outcome) {
-		reply, err := b.askController(request)
+		reply, err := b.roundTrip(b.controller(), request)
 		if err != nil {
 			return notController, conform.Send
 		}
@@ -30,15 +31,16 @@ func (b *Brokers) forwardToController(request []byte) replyEdit {
 	}
 }
 
-// askController exchanges one whole frame for another.
-func (b *Brokers) askController(request []byte) ([]byte, error) {
-	_, port, _ := net.SplitHostPort(b.controller())
-	conn, err := net.Dial("tcp", net.JoinHostPort(b.host, port))
+// roundTrip sends a broker one whole frame, and returns its reply.
+func (b *Brokers) roundTrip(broker int32, request []byte) ([]byte, error) {
+	if broker < 0 || int(broker) >= len(b.Addresses) {
+		return nil, fmt.Errorf("broker %d is not one of those that the cluster began with", broker)
+	}
+	conn, err := b.dialUntapped(context.Background(), "tcp", b.Addresses[broker])
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close()
-	b.LeaveUntapped(conn.LocalAddr())
 	if _, err := conn.Write(request); err != nil {
 		return nil, err
 	}

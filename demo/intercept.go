@@ -20,7 +20,7 @@ type replyEdit func(frame []byte) ([]byte, conform.Outcome)
 
 // intercept is given a request as a whole frame, and the address at which it arrived.
 // It returns the frame for kfake, and what to do with the reply, if anything.
-func (b *Brokers) intercept(frame []byte, broker string) (forward []byte, correlation int32, edit replyEdit) {
+func (b *Brokers) intercept(frame []byte, address string) (forward []byte, correlation int32, edit replyEdit) {
 	r := kbin.Reader{Src: frame[sizeField:]}
 	key, version := kmsg.Key(r.Int16()), r.Int16()
 	correlation = r.Int32()
@@ -33,10 +33,11 @@ func (b *Brokers) intercept(frame []byte, broker string) (forward []byte, correl
 	if version < 0 || version > request.MaxVersion() || request.ReadFrom(r.Src) != nil {
 		return frame, correlation, nil
 	}
+	broker := int32(slices.Index(b.Addresses, address))
 	if broker != b.controller() && slices.Contains(controllerAPIs, key) {
 		return frame, correlation, b.forwardToController(frame)
 	}
-	exchange := b.corrector.Correct(request)
+	exchange := b.corrector.Correct(broker, request)
 	forward = frame
 	if exchange.Changed {
 		forward = wire.Reframe(frame[:len(frame)-len(r.Src)], request)

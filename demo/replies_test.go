@@ -3,6 +3,7 @@ package demo_test
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"net"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/kafkatest"
@@ -167,4 +169,40 @@ func TestAGroupThatDoesNotExistHasNoCommits(t *testing.T) {
 		kafkatest.Equal(t, "offset", got.Offset, -1)
 		kafkatest.Equal(t, "metadata", got.Metadata, new(""))
 	}
+}
+
+func TestATransactionIsListedOnceAndDescribedByEveryReplica(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	topic, id := b.Topic(1), kafkatest.Name("txn")
+	writer := b.Client(kgo.TransactionalID(id))
+	kafkatest.Must(t, writer.BeginTransaction())
+	kafkatest.Must(t, writer.ProduceSync(t.Context(), &kgo.Record{Topic: topic}).FirstErr())
+	listed := 0
+	for _, broker := range b.Addresses {
+		for _, state := range ask[*kmsg.ListTransactionsResponse](t, broker, &kmsg.ListTransactionsRequest{}).TransactionStates {
+			if state.TransactionalID == id {
+				listed++
+			}
+		}
+		kafkatest.Eventually(t, func() error {
+			described := ask[*kmsg.DescribeProducersResponse](t, broker, &kmsg.DescribeProducersRequest{
+				Topics: []kmsg.DescribeProducersRequestTopic{{Topic: topic, Partitions: []int32{0}}},
+			}).Topics[0].Partitions[0]
+			if len(described.ActiveProducers) != 1 {
+				return fmt.Errorf("%s answers %+v", broker, described)
+			}
+			return nil
+		})
+	}
+	kafkatest.Equal(t, "times listed", listed, 1)
+	kafkatest.Must(t, writer.EndTransaction(t.Context(), kgo.TryAbort))
+}
+
+func TestNoQuotasAreAnEmptyList(t *testing.T) {
+	t.Parallel()
+	reply := ask[*kmsg.DescribeClientQuotasResponse](t, kafkatest.New(t).Addresses[0], &kmsg.DescribeClientQuotasRequest{
+		Components: []kmsg.DescribeClientQuotasRequestComponent{{EntityType: "client-id", Match: new("nobody")}},
+	})
+	kafkatest.Equal(t, "entries", reply.Entries, []kmsg.DescribeClientQuotasResponseEntry{})
 }

@@ -21,8 +21,10 @@ type Cluster interface {
 	Partitions(topic string) []*kfake.PartitionInfo
 	// BrokerCount is the number of brokers, whose ids start at 0.
 	BrokerCount() int
-	// BrokerConfigs returns the configs that are set on the brokers.
-	BrokerConfigs() map[string]*string
+	// Coordinator returns the broker that coordinates a group or a transactional id.
+	Coordinator(key string) int32
+	// Ask sends a request to a broker, at the version that the request has.
+	Ask(broker int32, request kmsg.Request) (kmsg.Response, error)
 }
 
 // Corrector applies the rules for one cluster. It is safe for concurrent use.
@@ -39,6 +41,8 @@ type Exchange struct {
 	// Changed is set if the request has to be encoded again.
 	Changed bool
 
+	// broker is the one that has received the request.
+	broker   int32
 	cluster  Cluster
 	policies *policyCache
 	fixes    []func(kmsg.Response)
@@ -69,6 +73,7 @@ var rules = map[kmsg.Key][]rule{
 	kmsg.DeleteRecords:           {onRequest(refuseToDeleteCompacted), onRequest(allowRepeatedDeletion)},
 
 	kmsg.DescribeConfigs:         {onRequest(describeConfigs)},
+	kmsg.DescribeClientQuotas:    {onReply(fillQuotas)},
 	kmsg.AlterConfigs:            {onRequest(refuseBadConfigs), forgetPolicies},
 	kmsg.IncrementalAlterConfigs: {onRequest(refuseBadConfigChanges), forgetPolicies},
 
@@ -79,6 +84,8 @@ var rules = map[kmsg.Key][]rule{
 	kmsg.AddOffsetsToTxn:    {onReply(reportFencedAddOffsets)},
 	kmsg.TxnOffsetCommit:    {onReply(reportFencedOffsetCommit)},
 	kmsg.EndTxn:             {onReply(reportFencedEnd)},
+	kmsg.ListTransactions:   {onReply(listOwnTransactions)},
+	kmsg.DescribeProducers:  {onReply(describeProducersOnFollowers)},
 
 	kmsg.OffsetCommit:          {onRequest(refuseLongMetadata)},
 	kmsg.OffsetFetch:           {onRequest(answerForUnknownGroups), onReply(fillOffsetMetadata)},
@@ -91,9 +98,9 @@ var rules = map[kmsg.Key][]rule{
 // Covers reports whether there are rules for an API. Other requests need not be decoded.
 func Covers(api kmsg.Key) bool { return rules[api] != nil }
 
-// Correct applies the rules to a request.
-func (c *Corrector) Correct(request kmsg.Request) *Exchange {
-	x := &Exchange{cluster: c.cluster, policies: &c.policies}
+// Correct applies the rules to a request that a broker has received.
+func (c *Corrector) Correct(broker int32, request kmsg.Request) *Exchange {
+	x := &Exchange{broker: broker, cluster: c.cluster, policies: &c.policies}
 	for _, apply := range rules[kmsg.Key(request.Key())] {
 		apply(x, request)
 	}

@@ -48,7 +48,7 @@ func describeCreatedTopics(x *Exchange, reply *kmsg.CreateTopicsResponse) {
 	if reply.Version < 5 {
 		return
 	}
-	onBroker := x.cluster.BrokerConfigs()
+	onBroker := brokerConfigs(x)
 	for i := range reply.Topics {
 		topic := &reply.Topics[i]
 		onTopic := map[string]*string{}
@@ -65,6 +65,21 @@ func describeCreatedTopics(x *Exchange, reply *kmsg.CreateTopicsResponse) {
 			})
 		}
 	}
+}
+
+// brokerConfigs returns the configs that are set on the brokers, or none if the cluster is closing.
+func brokerConfigs(x *Exchange) map[string]*string {
+	reply, err := x.cluster.Ask(x.broker, &kmsg.DescribeConfigsRequest{
+		Version: 1, Resources: []kmsg.DescribeConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeBroker}},
+	})
+	if err != nil {
+		return nil
+	}
+	var configs []describedConfig
+	for _, resource := range reply.(*kmsg.DescribeConfigsResponse).Resources {
+		configs = append(configs, resource.Configs...)
+	}
+	return valuesFrom(configs, kmsg.ConfigSourceDynamicBrokerConfig)
 }
 
 // valuesFrom picks the values that come from one source, including those that another source overrides.

@@ -27,6 +27,13 @@ func fillEligibleReplicas(_ *Exchange, reply *kmsg.DescribeTopicPartitionsRespon
 	}
 }
 
+// fillQuotas is needed because Java's client expects null only beside an error.
+func fillQuotas(_ *Exchange, reply *kmsg.DescribeClientQuotasResponse) {
+	if reply.ErrorCode == 0 {
+		emptyIfNil(&reply.Entries)
+	}
+}
+
 // fillOffsetMetadata covers partitions with no commit, and commits that were made with null metadata.
 func fillOffsetMetadata(_ *Exchange, reply *kmsg.OffsetFetchResponse) {
 	none := new("")

@@ -10,6 +10,9 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
+import org.apache.kafka.common.quota.ClientQuotaFilter;
+import org.apache.kafka.common.quota.ClientQuotaFilterComponent;
 
 /** The program for Java's client 3.7. It adds the newer admin calls and a Streams application. */
 public class Java3 extends Scenario {
@@ -29,6 +32,8 @@ public class Java3 extends Scenario {
         super.run();
         describeNewTopic();
         offsets();
+        var client = ClientQuotaFilterComponent.ofEntity(ClientQuotaEntity.CLIENT_ID, name("missing"));
+        print("quotas", admin.describeClientQuotas(ClientQuotaFilter.contains(List.of(client))).entities().get());
         describeTransaction();
         new Counting(this, folder).run();
     }
@@ -65,8 +70,8 @@ public class Java3 extends Scenario {
             producer.send(new ProducerRecord<>(written.topic(), "k", "v")).get();
             var described = admin.describeTransactions(List.of(id)).description(id).get();
             print("transaction", List.of(described.state(), described.topicPartitions(), described.transactionTimeoutMs()));
-            print("transaction is listed",
-                admin.listTransactions().all().get().stream().anyMatch(listed -> listed.transactionalId().equals(id)));
+            print("times listed",
+                admin.listTransactions().all().get().stream().filter(listed -> listed.transactionalId().equals(id)).count());
             for (var active : admin.describeProducers(List.of(written)).partitionResult(written).get().activeProducers()) {
                 print("producer", List.of(active.lastSequence(), active.currentTransactionStartOffset()));
             }

@@ -33,7 +33,7 @@ record Tools(Scenario s, String folder) {
         expect(records, shareGroups, "--describe", "--group", s.name("share"));
         expect(records + ":0:5", "GetOffsetShell", "--topic", records);
         expect(s.name("writer"), "TransactionsCommand", "list");
-        expect("ProducerId", "TransactionsCommand", "find-hanging", "--topic", records);
+        expect("ProducerId", "TransactionsCommand", "find-hanging", "--topic", records, "--broker-id", "1");
 
         System.setIn(new ByteArrayInputStream("typed\n".getBytes()));
         expect("", "ConsoleProducer", "--topic", words);
