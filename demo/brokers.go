@@ -48,8 +48,9 @@ type Brokers struct {
 	corrector *conform.Corrector
 	tap       tap
 	failure   storageFailure
-	// deletions is nil unless the data has a folder.
-	deletions *deletions
+	// These are nil unless the data has a folder.
+	deletions   *deletions
+	shareGroups *shareGroups
 }
 
 // StartBrokers starts them with no company.
@@ -73,10 +74,7 @@ func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 		if b.lock, err = lockDir(serve.Dir); err != nil {
 			return nil, err
 		}
-		if err = undoRewrite(serve.Dir); err == nil {
-			b.deletions, err = loadDeletions(serve.Dir)
-		}
-		if err != nil {
+		if err = b.openFolder(serve.Dir); err != nil {
 			b.lock.Close()
 			return nil, err
 		}

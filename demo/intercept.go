@@ -13,7 +13,9 @@ import (
 )
 
 // isIntercepted reports whether the cluster looks at an API's requests before kfake does.
-func isIntercepted(api kmsg.Key) bool { return conform.Covers(api) || api == kmsg.DeleteGroups }
+func isIntercepted(api kmsg.Key) bool {
+	return conform.Covers(api) || api == kmsg.DeleteGroups || slices.Contains(shareAPIs, api)
+}
 
 // replyEdit is given kfake's reply to one request, as a whole frame, and returns the frame for the client.
 type replyEdit func(frame []byte) ([]byte, conform.Outcome)
@@ -45,7 +47,8 @@ func (b *Brokers) intercept(frame []byte, address string) (forward []byte, corre
 	}
 	staged := key == kmsg.Metadata && b.ReplicationSimulator.active.Load() > 0
 	deletes := b.deletions != nil && (key == kmsg.DeleteRecords || key == kmsg.DeleteGroups)
-	if !exchange.NeedsReply() && !staged && !deletes {
+	shares := b.shareGroups != nil && slices.Contains(shareAPIs, key)
+	if !exchange.NeedsReply() && !staged && !deletes && !shares {
 		return forward, correlation, nil
 	}
 	return forward, correlation, editReply(request.ResponseKind(), func(reply kmsg.Response) conform.Outcome {
@@ -58,6 +61,9 @@ func (b *Brokers) intercept(frame []byte, address string) (forward []byte, corre
 		}
 		if deletes {
 			b.saveDeletions(deletedGroups(reply)...)
+		}
+		if shares && b.saveShareGroups(request) != nil {
+			return conform.HangUp
 		}
 		return outcome
 	})

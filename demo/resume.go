@@ -22,6 +22,18 @@ import (
 	"batchscope/kafka/batch"
 )
 
+// openFolder prepares the folder for kfake to load.
+func (b *Brokers) openFolder(dir string) (err error) {
+	if err := undoRewrite(dir); err != nil {
+		return err
+	}
+	if b.deletions, err = loadDeletions(dir); err != nil {
+		return err
+	}
+	b.shareGroups, err = loadShareGroups(dir)
+	return err
+}
+
 // resume completes what kfake has loaded from the folder. It needs the brokers to answer, but holds writes back.
 func (b *Brokers) resume(ctx context.Context, serveClients func()) error {
 	stored, err := b.deletions.storedTopics()
