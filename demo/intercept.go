@@ -22,10 +22,11 @@ type replyEdit func(frame []byte) ([]byte, conform.Outcome)
 
 // intercept is given a request as a whole frame, and the address at which it arrived.
 // It returns the frame for kfake, and what to do with the reply, if anything.
-func (b *Brokers) intercept(frame []byte, address string) (forward []byte, correlation int32, edit replyEdit) {
+func (b *Brokers) intercept(frame []byte, address string) (forward []byte, edit replyEdit) {
 	r := kbin.Reader{Src: frame[sizeField:]}
 	key, version := kmsg.Key(r.Int16()), r.Int16()
-	correlation = r.Int32()
+	// The correlation id and the client id are not needed.
+	r.Int32()
 	r.NullableString()
 	request := key.Request()
 	request.SetVersion(version)
@@ -33,11 +34,11 @@ func (b *Brokers) intercept(frame []byte, address string) (forward []byte, corre
 		kmsg.SkipTags(&r)
 	}
 	if version < 0 || version > request.MaxVersion() || request.ReadFrom(r.Src) != nil {
-		return frame, correlation, nil
+		return frame, nil
 	}
 	broker := int32(slices.Index(b.Addresses, address))
 	if broker != b.controller() && slices.Contains(controllerAPIs, key) {
-		return frame, correlation, b.forwardToController(frame)
+		return frame, b.forwardToController(frame)
 	}
 	exchange := b.corrector.Correct(broker, request)
 	forward = frame
@@ -49,9 +50,9 @@ func (b *Brokers) intercept(frame []byte, address string) (forward []byte, corre
 	deletes := b.deletions != nil && (key == kmsg.DeleteRecords || key == kmsg.DeleteGroups)
 	shares := b.shareGroups != nil && slices.Contains(shareAPIs, key)
 	if !exchange.NeedsReply() && !staged && !deletes && !shares {
-		return forward, correlation, nil
+		return forward, nil
 	}
-	return forward, correlation, editReply(request.ResponseKind(), func(reply kmsg.Response) conform.Outcome {
+	return forward, editReply(request.ResponseKind(), func(reply kmsg.Response) conform.Outcome {
 		if described, ok := reply.(*kmsg.DescribeConfigsResponse); ok {
 			cleaner.ShowOwnConfigs(described)
 		}

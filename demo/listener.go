@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"sync"
 	"sync/atomic"
 
 	"batchscope/demo/conform"
@@ -69,12 +68,11 @@ type checkedConn struct {
 	frame []byte
 	left  int
 	// whole is the memory for intercepted requests. kfake has its own copy of one before the next is read.
-	whole bytes.Buffer
-	// edits holds a replyEdit for each intercepted request that needs one, by its correlation id.
-	edits sync.Map
+	whole   bytes.Buffer
+	pending pendingReplies
 }
 
-const sizeField, keyField, correlationField = 4, 2, 4
+const sizeField, keyField, versionField, correlationField = 4, 2, 2, 4
 
 // largestKeptBuffer is enough for the Produce requests of a client with default settings.
 const largestKeptBuffer = 4 << 20
@@ -132,7 +130,13 @@ func (c *checkedConn) nextRequest() error {
 	if err := c.brokers.failure.get(); err != nil {
 		return err
 	}
+	const correlationAt = sizeField + keyField + versionField
+	if head, err = c.in.Peek(correlationAt + correlationField); err != nil {
+		return err
+	}
+	correlation := int32(binary.BigEndian.Uint32(head[correlationAt:]))
 	if !isIntercepted(kmsg.Key(key)) {
+		c.pending.add(correlation, nil)
 		c.left = sizeField + int(size)
 		return nil
 	}
@@ -142,13 +146,11 @@ func (c *checkedConn) nextRequest() error {
 		return err
 	}
 	c.tapRequest(c.whole.Bytes())
-	frame, correlation, edit := c.brokers.intercept(c.whole.Bytes(), c.address)
+	frame, edit := c.brokers.intercept(c.whole.Bytes(), c.address)
 	if c.whole.Cap() > largestKeptBuffer {
 		c.whole = bytes.Buffer{}
 	}
-	if edit != nil {
-		c.edits.Store(correlation, edit)
-	}
+	c.pending.add(correlation, edit)
 	c.frame = frame
 	return nil
 }
@@ -156,8 +158,8 @@ func (c *checkedConn) nextRequest() error {
 // Write is given one whole reply at a time.
 func (c *checkedConn) Write(frame []byte) (int, error) {
 	reply, outcome := frame, conform.Send
-	if edit, found := c.edits.LoadAndDelete(int32(binary.BigEndian.Uint32(frame[sizeField:]))); found {
-		reply, outcome = edit.(replyEdit)(frame)
+	if edit := c.pending.take(int32(binary.BigEndian.Uint32(frame[sizeField:]))); edit != nil {
+		reply, outcome = edit(frame)
 	}
 	switch outcome {
 	case conform.Withhold:

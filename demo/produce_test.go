@@ -89,6 +89,7 @@ func TestAFailedProduceWithoutAcksClosesTheConnection(t *testing.T) {
 	fits, tooLarge := produceOne(topic, nil, 1, 1), produceOne(topic, make([]byte, 40), 1, 1)
 	fits.Acks, tooLarge.Acks = 0, 0
 	conn := dialAndSend(t, addressOf(t, b, b.Leader(topic, 0)), fits)
+	// Both have the same correlation id, which Kafka allows.
 	for _, request := range []kmsg.Request{fits, tooLarge} {
 		_, err := conn.Write(kmsg.NewRequestFormatter().AppendRequest(nil, request, 2))
 		kafkatest.Must(t, err)
