@@ -57,6 +57,8 @@ func NewSecured(t testing.TB) *Secured {
 		fmt.Sprintf("listeners=OPEN://%s,CONTROLLER://%s,TLS://%s,MUTUAL://%s,SASL://%s,BARE://%s", at[0], at[1], s.TLS, s.Mutual, s.SASL, s.SASLPlaintext),
 		"listener.security.protocol.map=OPEN:PLAINTEXT,CONTROLLER:PLAINTEXT,TLS:SSL,MUTUAL:SSL,SASL:SASL_SSL,BARE:SASL_PLAINTEXT", "inter.broker.listener.name=OPEN",
 		"offsets.topic.replication.factor=1", "offsets.topic.num.partitions=1", "log.cleaner.enable=false", "group.initial.rebalance.delay.ms=0",
+		"transaction.state.log.replication.factor=1", "transaction.state.log.min.isr=1",
+		"transaction.state.log.num.partitions=1",
 		"ssl.keystore.type=PEM", "ssl.keystore.location=" + s.Folder.Write("broker.pem", KeyPEM(t, identity, ""), CertificatePEM(identity.Leaf)),
 		"ssl.truststore.type=PEM", "ssl.truststore.location=" + s.Folder.Write("ca.pem", CertificatePEM(s.Authority.Certificate)),
 		"listener.name.mutual.ssl.client.auth=required", "connections.max.reauth.ms=3600000", "listener.name.bare.scram-sha-256.connections.max.reauth.ms=2000",

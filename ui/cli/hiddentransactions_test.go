@@ -16,9 +16,6 @@ import (
 
 func TestATransactionThatACLsHideIsNotAborted(t *testing.T) {
 	s := kafkatest.NewSecured(t)
-	// The coordinator would create its log with three replicas, and there is one node.
-	_, err := s.Admin.CreateTopic(t.Context(), 1, 1, nil, "__transaction_state")
-	kafkatest.Must(t, err)
 	topic := s.Topic(1)
 	allow := func(acl *kadm.ACLBuilder) {
 		acl.Allow("User:limited").AllowHosts().ResourcePatternType(kmsg.ACLResourcePatternTypeLiteral)
