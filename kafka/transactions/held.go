@@ -9,14 +9,14 @@ import (
 	"batchscope/kafka/groups"
 )
 
-// WithGroups is ListWhenReady, with the groups that each transaction holds back.
+// WithGroups is List, with the groups that each transaction holds back.
 // A group's isolation level is not known, so one that has read past a transaction's start is taken not to wait for any.
 func WithGroups(ctx context.Context, cluster *kafka.Cluster) (Listing, error) {
-	listing, err := ListWhenReady(ctx, cluster)
+	listing, err := List(ctx, cluster)
 	if err != nil || len(listing.Transactions) == 0 {
 		return listing, err
 	}
-	all, err := groups.NewObserver(cluster, groups.Scope{}).ObserveWhenReady(ctx)
+	all, err := groups.NewObserver(cluster, groups.Scope{}).Observe(ctx)
 	listing.GroupsErr = cmp.Or(err, all.Incomplete)
 	for _, g := range all.Groups {
 		if g.Err != nil {

@@ -155,10 +155,10 @@ func (s *shared) runAlter(ctx context.Context, name string, f alterFlags) error 
 	}
 	var before *kafka.Target
 	if s.given("delete-before") {
-		target, err := report.ParseTarget(f.deleteBefore, time.Now())
-		if warning := text.TimeWarning(f.deleteBefore); warning != "" {
-			return badFlag("delete-before", errors.New(warning))
+		if err := checkTimeUnit("delete-before", f.deleteBefore); err != nil {
+			return err
 		}
+		target, err := report.ParseTarget(f.deleteBefore, time.Now())
 		if err != nil || target.By != nil {
 			return badFlag("delete-before", errors.New("give an offset, end, or a time such as "+text.TimeForms))
 		}

@@ -74,7 +74,12 @@ func (s *shared) transactionsCommand() *cobra.Command {
 }
 
 func (s *shared) listTransactions(ctx context.Context, cluster *kafka.Cluster) error {
-	listing, err := transactions.WithGroups(ctx, cluster)
+	var listing transactions.Listing
+	var err error
+	kafka.AwaitCoordinator(ctx, func() bool {
+		listing, err = transactions.WithGroups(ctx, cluster)
+		return kafka.IsCoordinatorPending(errors.Join(listing.Incomplete, listing.GroupsErr))
+	})
 	if err != nil {
 		return err
 	}
