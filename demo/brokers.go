@@ -51,6 +51,8 @@ type Brokers struct {
 	// These are nil unless the data has a folder.
 	deletions   *deletions
 	shareGroups *shareGroups
+	// unended has the transactions that had no marker in the folder.
+	unended map[kafka.TopicPartition][]transactionStart
 }
 
 // StartBrokers starts them with no company.

@@ -22,7 +22,8 @@ func TestTheRoomsAddressIsAdvertisedOnlyIfThereIsOne(t *testing.T) {
 func TestTheBrokersListenWhereTheAdvertisedHostLeadsButNeverOpenUnasked(t *testing.T) {
 	own := []net.Addr{&net.IPNet{IP: net.ParseIP("127.0.0.1")}, &net.IPNet{IP: net.ParseIP("192.168.1.7")}}
 	for addresses, want := range map[string]string{
-		"127.0.1.1": "127.0.1.1", "::1 127.0.0.1": "127.0.0.1", "203.0.113.9": "127.0.0.1", "": "127.0.0.1", "192.168.1.7": "",
+		"127.0.1.1": "127.0.1.1", "::1 127.0.0.1": "127.0.0.1", "203.0.113.9": "127.0.0.1",
+		"": "127.0.0.1", "192.168.1.7": "",
 	} {
 		var advertised []net.IP
 		for address := range strings.FieldsSeq(addresses) {

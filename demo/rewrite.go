@@ -11,8 +11,8 @@ import (
 )
 
 // kfake compacts a partition by deleting its files and then writing new ones. While it does, backupFolder holds a copy
-// of the old files, and no write is acknowledged. A start that finds the folder puts the copy back, so its name must not
-// change. A copy that is incomplete, or no longer needed, is in scratchFolder.
+// of the old files, and no write is acknowledged. A start that finds the folder puts the copy back, so its name must
+// not change. A copy that is incomplete, or no longer needed, is in scratchFolder.
 const backupFolder, scratchFolder = "before-rewrite", "before-rewrite.tmp"
 
 // step is one change to the folder. The process may be killed between any two, or during one.

@@ -30,7 +30,8 @@ func tableDir(dir string) string { return filepath.Join(dir, "kafka", "partition
 // startTable gives a cluster with a compacted topic, in which each batch is a segment.
 func startTable(t *testing.T) stored {
 	s := startIn(t, t.TempDir())
-	kafkatest.Must(t, s.brokers.Fake.CreateTopic(table, 1, map[string]string{"cleanup.policy": "compact", "segment.bytes": "1"}))
+	configs := map[string]string{"cleanup.policy": "compact", "segment.bytes": "1"}
+	kafkatest.Must(t, s.brokers.Fake.CreateTopic(table, 1, configs))
 	return s
 }
 
@@ -49,8 +50,8 @@ func (s stored) latest() map[string]string {
 	return values
 }
 
-// replaceLikeKfake goes through the states of kfake's rewrite, and calls seen in each. kfake removes the segments' files
-// one by one, and then creates and fills each new one.
+// replaceLikeKfake goes through the states of kfake's rewrite, and calls seen in each. kfake removes the
+// segments' files one by one, and then creates and fills each new one.
 func replaceLikeKfake(t *testing.T, dir, withFilesOf string, seen func(moment string)) {
 	old, err := filepath.Glob(filepath.Join(dir, "*.[di][ad][tx]"))
 	kafkatest.Must(t, err)
@@ -165,5 +166,5 @@ func TestATransactionStaysOpenAcrossANormalRestart(t *testing.T) {
 	s.Begin("t", kafkatest.Values(0, "open")...)
 	s.close()
 	info := startIn(t, s.dir).brokers.Fake.PartitionInfo("t", 0)
-	kafkatest.Equal(t, "the last stable offset and the end", []int64{info.LastStableOffset, info.HighWatermark}, []int64{0, 1})
+	kafkatest.Equal(t, "last stable offset and end", []int64{info.LastStableOffset, info.HighWatermark}, []int64{0, 1})
 }

@@ -33,6 +33,7 @@ func TestAStepThatWouldPassWithoutItsActionsFailsTheCheck(t *testing.T) {
 
 func TestRecordsThatShareAValueAreNotCountedAsLost(t *testing.T) {
 	t.Parallel()
-	lesson := sampleWith(t, "send key", "burst count=3 key", `"stored >= 1"]`, "\"stored >= 3\"]\nproves = [\"lost == 0\"]")
+	lesson := sampleWith(t, "send key", "burst count=3 key",
+		`"stored >= 1"]`, "\"stored >= 3\"]\nproves = [\"lost == 0\"]")
 	kafkatest.Must(t, check(t, kafkatest.New(t), lesson, kafkatest.Patience))
 }
