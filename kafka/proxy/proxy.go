@@ -66,6 +66,8 @@ type Proxy struct {
 	serving                 sync.WaitGroup
 	// lastAnswered is the place in the bootstrap list of the address that was last seen to answer.
 	lastAnswered atomic.Int32
+	// acks counts the brokers' replies to Produce requests.
+	acks atomic.Int64
 
 	mu        sync.Mutex
 	bootstrap *port
@@ -196,8 +198,6 @@ func (p *Proxy) refuse(client event.Client, why error) {
 func (p *Proxy) Close(patience time.Duration) {
 	// A client may have connected and written just before now, and its connection may not have been accepted yet.
 	const lastAcceptWithin = 20 * time.Millisecond
-	// A broker that is frozen must not keep the proxy from ending.
-	const windUpWithin = 5 * time.Second
 
 	p.mu.Lock()
 	p.closed = true
@@ -209,7 +209,7 @@ func (p *Proxy) Close(patience time.Duration) {
 
 	p.closing.reach()
 	defer time.AfterFunc(patience, p.stopping.reach).Stop()
-	defer time.AfterFunc(patience+windUpWithin, p.life.reach).Stop()
+	defer onStage(p.stopping, p.limitWindUp)()
 	p.serving.Wait()
 	p.stopping.reach()
 	p.life.reach()
@@ -217,4 +217,18 @@ func (p *Proxy) Close(patience time.Duration) {
 		p.tracer.add(item{Event: event.Event{UnusedFault: &unused}}, 0)
 	}
 	p.tracer.close()
+}
+
+// limitWindUp keeps a frozen broker from holding up Close. A broker that is only slow gets as long as a client with
+// Kafka's default request timeout would give it.
+func (p *Proxy) limitWindUp() {
+	const silentFor, rounds = 10 * time.Second, 3
+	defer p.life.reach()
+	for range rounds {
+		before := p.acks.Load()
+		task.Pause(p.life, silentFor)
+		if p.acks.Load() == before {
+			return
+		}
+	}
 }

@@ -200,7 +200,7 @@ func (r clientReport) writeJSON(out io.Writer) error {
 		object := clientObject{
 			ClientID: c.ID, Host: known(c.Host, c.Host != ""), Software: known(software, software != ""), Version: known(version, version != ""), Role: findings.Role(c),
 			RecordsSent: u.Sent.Records, RecordsFetched: u.Fetched.Records, Batches: u.Sent.Batches, Retries: u.Sent.Retries,
-			Duplicates: known(duplicates, counted && (r.Missed == 0 || !findings.Produces(c))), PossibleDuplicates: findings.PossibleDuplicates(c),
+			Duplicates: known(duplicates, counted && (r.Missed+u.Undecoded == 0 || !findings.Produces(c))), PossibleDuplicates: findings.PossibleDuplicates(c),
 			UndecodedFrames: u.Undecoded, DroppedEvents: r.Missed, Findings: []findingObject{}, Notes: append([]string{}, findings.Notes(c)...),
 		}
 		if findings.Produces(c) {

@@ -19,6 +19,7 @@ import (
 // application is a test's side of a run of the proxy.
 type application struct {
 	*testing.T
+	broker         *kafkatest.Broker
 	address, topic string
 	clients        []*kgo.Client
 }
@@ -81,6 +82,13 @@ func TestACheckPassesOnlyWhenItHasChecked(t *testing.T) {
 		"a lost ack under acks=0": {"--fail-on duplicates --fault lose-ack", func(a *application) {
 			kafkatest.Must(a, a.send(kgo.DisableIdempotentWrite(), kgo.RequiredAcks(kgo.NoAck())))
 		}, 1, "there was no ack to change"},
+		"a record that the broker refuses under acks=0": {"--fail-on lost", func(a *application) {
+			a.topic = a.broker.Topic(1, "max.message.bytes=60")
+			kafkatest.Must(a, a.send(kgo.DisableIdempotentWrite(), kgo.RequiredAcks(kgo.NoAck())))
+		}, 1, "app has the finding lost"},
+		"a record that the broker accepts under acks=0": {"--fail-on lost", func(a *application) {
+			kafkatest.Must(a, a.send(kgo.DisableIdempotentWrite(), kgo.RequiredAcks(kgo.NoAck())))
+		}, 0, ""},
 		"records that cannot be read": {"--fail-on duplicates", func(a *application) {
 			sendsOne(a)
 			sendsInTheOldestFormat(a)
@@ -123,7 +131,7 @@ func TestACheckPassesOnlyWhenItHasChecked(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			b, path := kafkatest.New(t), kafkatest.NewFolder(t).Path("run.jsonl")
-			a, flags := &application{T: t, topic: b.Topic(1)}, strings.Fields(c.flags)
+			a, flags := &application{T: t, broker: b, topic: b.Topic(1)}, strings.Fields(c.flags)
 			proxy := on(t, b).start(append([]string{"proxy", "--port", "0", "--record", path}, flags...)...)
 			a.address = strings.TrimSpace(proxy.awaitOutput("\n"))
 			c.work(a)

@@ -64,9 +64,9 @@ func lost(s subject) string {
 	}
 	if first := incidents.FirstUnconfirmed; incidents.Unconfirmed > 0 {
 		sentences = append(sentences, fmt.Sprintf(
-			"A connection ended %s while it carried acks=0 requests, first to broker %d: %s. "+
-				"That is how a broker refuses such a request, and the requests behind it are lost too. "+
-				"The number of lost records cannot be seen.", times(incidents.Unconfirmed), first.Broker, first.Cause))
+			"A connection ended %s before its last acks=0 requests were known to be accepted, first to broker %d: %s. "+
+				"A broker refuses such a request by closing the connection. The number of lost records cannot be seen.",
+			times(incidents.Unconfirmed), first.Broker, first.Cause))
 	}
 	return strings.Join(sentences, " ")
 }
