@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"strconv"
 	"sync/atomic"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"batchscope/kafka/serde"
 )
 
-// connectSchema is the part of a schema in Kafka Connect's JSON envelope that says where the logical types are.
+// connectSchema is the part of a schema in Kafka Connect's JSON envelope that says where the decimals are.
 type connectSchema struct {
 	Name       string `json:"name"`
 	Parameters struct {
@@ -30,35 +29,11 @@ type connectSchema struct {
 const (
 	connectDecimal       = "org.apache.kafka.connect.data.Decimal"
 	variableScaleDecimal = "io.debezium.data.VariableScaleDecimal"
-
-	day                      = 24 * time.Hour
-	clockLayout, localLayout = "15:04:05.999999999", "2006-01-02T15:04:05.999999999"
 )
 
-// timeType is a logical type that is stored as a count of units, since 1970 or since midnight.
-type timeType struct {
-	unit   time.Duration
-	layout string
-}
-
-// Debezium's timestamps are those of columns that have no time zone.
-var timeTypes = map[string]timeType{
-	"org.apache.kafka.connect.data.Date":      {day, time.DateOnly},
-	"org.apache.kafka.connect.data.Time":      {time.Millisecond, clockLayout},
-	"org.apache.kafka.connect.data.Timestamp": {time.Millisecond, time.RFC3339Nano},
-	"io.debezium.time.Date":                   {day, time.DateOnly},
-	"io.debezium.time.Time":                   {time.Millisecond, clockLayout},
-	"io.debezium.time.MicroTime":              {time.Microsecond, clockLayout},
-	"io.debezium.time.NanoTime":               {time.Nanosecond, clockLayout},
-	"io.debezium.time.Timestamp":              {time.Millisecond, localLayout},
-	"io.debezium.time.MicroTimestamp":         {time.Microsecond, localLayout},
-	"io.debezium.time.NanoTimestamp":          {time.Nanosecond, localLayout},
-}
-
-// mayHoldLogicalTypes is a quick test of any bytes, such as those of a whole batch.
-func mayHoldLogicalTypes(data []byte) bool {
-	return bytes.Contains(data, []byte(`payload"`)) &&
-		(bytes.Contains(data, []byte("kafka.connect.data.")) || bytes.Contains(data, []byte("debezium.")))
+// mayHoldDecimals is a quick test of any bytes, such as those of a whole batch.
+func mayHoldDecimals(data []byte) bool {
+	return bytes.Contains(data, []byte(`payload"`)) && bytes.Contains(data, []byte("Decimal"))
 }
 
 // mayBeEnvelope rules out most values by their first few bytes.
@@ -67,12 +42,12 @@ func mayBeEnvelope(data []byte) bool {
 	rest, isObject := bytes.CutPrefix(bytes.TrimLeft(data, space), []byte("{"))
 	rest = bytes.TrimLeft(rest, space)
 	return isObject && (bytes.HasPrefix(rest, []byte(`"schema"`)) || bytes.HasPrefix(rest, []byte(`"payload"`))) &&
-		mayHoldLogicalTypes(data)
+		mayHoldDecimals(data)
 }
 
-// WithLogicalTypes rewrites the decimals, dates and times in the payload of Kafka Connect's JSON envelope as people
-// read them. It gives any other data as it is, and false.
-func WithLogicalTypes(data []byte) (readable []byte, changed bool) {
+// WithDecimals rewrites the decimals in the payload of Kafka Connect's JSON envelope as numbers.
+// It gives any other data as it is, and false.
+func WithDecimals(data []byte) (readable []byte, changed bool) {
 	if !mayBeEnvelope(data) || !json.Valid(data) {
 		return data, false
 	}
@@ -154,16 +129,13 @@ func (r *rewriter) value(schema *connectSchema, value gjson.Result, depth int) {
 	})
 }
 
-// readable gives the JSON for a value of a logical type. It reports false for a value that is to stay as it is stored.
+// readable gives the JSON for a decimal. It reports false for a value that is to stay as it is stored.
 func (s *connectSchema) readable(value gjson.Result) ([]byte, bool) {
 	switch s.Name {
 	case connectDecimal:
 		return readDecimal(value, string(s.Parameters.Scale))
 	case variableScaleDecimal:
 		return readDecimal(value.Get("value"), value.Get("scale").Raw)
-	}
-	if kind, isTime := timeTypes[s.Name]; isTime {
-		return kind.read(value.Raw)
 	}
 	return nil, false
 }
@@ -176,19 +148,4 @@ func readDecimal(value gjson.Result, writtenScale string) ([]byte, bool) {
 		return nil, false
 	}
 	return serde.AppendDecimal(nil, unscaled, scale, int(scale))
-}
-
-// read keeps the stored number for a time that has no usual form, as with the largest long for "never".
-func (t timeType) read(written string) ([]byte, bool) {
-	const lastYear, mostDays = 9999, 1 << 31
-	count, err := strconv.ParseInt(written, 10, 64)
-	if err != nil || t.unit == day && (count > mostDays || count < -mostDays) {
-		return nil, false
-	}
-	perDay := int64(day / t.unit)
-	at := time.Unix(count/perDay*int64(day/time.Second), count%perDay*int64(t.unit)).UTC()
-	if at.Year() < 0 || at.Year() > lastYear || t.layout == clockLayout && (count < 0 || count >= perDay) {
-		return nil, false
-	}
-	return strconv.AppendQuote(nil, at.Format(t.layout)), true
 }

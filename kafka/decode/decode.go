@@ -42,7 +42,7 @@ type Decoder struct {
 	NonBlocking bool
 	// KeepContainers leaves an Avro container file as its bytes, unless a schema or a registry is named.
 	KeepContainers bool
-	// KeepEnvelopes leaves the logical types in Kafka Connect's JSON as they are stored.
+	// KeepEnvelopes leaves the decimals in Kafka Connect's JSON as they are stored.
 	KeepEnvelopes bool
 }
 
@@ -115,7 +115,7 @@ func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema, t
 	case format != "":
 		asJSON, err := format.AsJSON(data)
 		if !d.KeepEnvelopes {
-			asJSON, _ = WithLogicalTypes(asJSON)
+			asJSON, _ = WithDecimals(asJSON)
 		}
 		return Field{JSON: asJSON, As: string(format), Err: err}
 	case local != nil:
@@ -130,7 +130,7 @@ func (d Decoder) field(data []byte, format serde.Format, local *schema.Schema, t
 		}
 		return field
 	case !d.KeepEnvelopes:
-		if readable, changed := WithLogicalTypes(data); changed {
+		if readable, changed := WithDecimals(data); changed {
 			return Field{JSON: readable, As: "Kafka Connect's JSON"}
 		}
 	}
@@ -169,7 +169,7 @@ func (d Decoder) Search(spec filter.Spec, topics ...string) filter.Spec {
 	if !always {
 		spec.Plain = func(r *filter.Record) bool { return !d.namesSchema(r.Key, r.Value, r.Headers) }
 		if d.Schemas.Registry() == "" {
-			spec.PlainBatch = func(raw []byte) bool { return !schema.MayHoldContainer(raw) && !mayHoldLogicalTypes(raw) }
+			spec.PlainBatch = func(raw []byte) bool { return !schema.MayHoldContainer(raw) && !mayHoldDecimals(raw) }
 		}
 	}
 	return spec

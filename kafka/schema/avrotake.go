@@ -76,7 +76,7 @@ func (t *avroType) converts(value dynamic) bool {
 	case json.Number:
 		single, _ := strconv.ParseFloat(string(value), 32)
 		double, _ := strconv.ParseFloat(string(value), 64)
-		return t.Type == "float" && single != double
+		return t.Type == "float" && single != double || t.isFloat() && serde.IsRounded(string(value), t.bits())
 	}
 	return false
 }

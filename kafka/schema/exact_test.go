@@ -2,6 +2,7 @@ package schema_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/sr"
@@ -22,6 +23,8 @@ func TestAnAvroValueIsStoredAsItWasWritten(t *testing.T) {
 		{`["null","float","long"]`, "1.5", `{"float":1.5}`},
 		{`["double","long"]`, "9007199254740993", `{"long":9007199254740993}`},
 		{`["float","double"]`, "0.1", `{"double":0.1}`},
+		{`"float"`, "3.141592653589793", "3.1415927"},
+		{`["double",` + strings.Replace(price, "6", "30", 1) + `]`, "12345678901234567890.25", `{"bytes":12345678901234567890.25}`},
 		{`["float","string"]`, "0.1", `{"float":0.1}`},
 		{`["double","string"]`, `"inf"`, `{"string":"inf"}`},
 		{`["bytes","string"]`, `"é"`, `{"string":"é"}`},

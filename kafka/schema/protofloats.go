@@ -11,7 +11,7 @@ import (
 	"batchscope/kafka/serde"
 )
 
-// checkFloats refuses JSON with a number that the library would silently round into a float or a double.
+// checkFloats refuses JSON with a whole number that the library would silently round into a float or a double.
 func (c protoCodec) checkFloats(asJSON []byte) error {
 	walk := floatWalk{c, func(number gjson.Result, bits int) error {
 		// Protobuf's JSON allows a number in quotes.

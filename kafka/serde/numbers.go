@@ -37,23 +37,35 @@ func AppendFloat(out []byte, number float64, bits int) []byte {
 	return strconv.AppendFloat(out, number, 'f', -1, bits)
 }
 
-// CheckFloat fails if storing a decimal number as a float of 32 or 64 bits would change any digit that was written.
-// So 0.1 passes, although no float is exactly that, and 16777217 does not pass for 32 bits.
+// CheckFloat fails if a float of 32 or 64 bits would turn a whole number, such as an id, into another one, or turn any
+// other number into 0. A number with a fraction is rounded to the nearest float, which is what the type is for.
 // Text that is not a finite number in range is left for the caller to judge.
 func CheckFloat(written string, bits int) error {
+	number, _ := strconv.ParseFloat(written, bits)
+	mantissa, _, _ := strings.Cut(strings.ToLower(written), "e")
+	_, fraction, _ := strings.Cut(mantissa, ".")
+	if !IsRounded(written, bits) || strings.Trim(fraction, "0") != "" && number != 0 {
+		return nil
+	}
+	return fmt.Errorf("a %d-bit float cannot hold %.40s: the nearest is %s", bits, written, AppendFloat(nil, number, bits))
+}
+
+// IsRounded reports whether storing a decimal number as a float of 32 or 64 bits would change a digit that was written.
+// That is not so for 0.1, although no float is exactly that.
+func IsRounded(written string, bits int) bool {
 	number, err := strconv.ParseFloat(written, bits)
 	if finite := err == nil && !math.IsNaN(number) && !math.IsInf(number, 0); !finite {
-		return nil
+		return false
 	}
 	digits := significantDigits(written)
 	rounded := strconv.FormatFloat(number, 'e', max(0, min(len(digits), MostDigits)-1), 64)
 	shown := string(AppendFloat(nil, number, bits))
 	for _, stored := range []string{rounded, shown} {
 		if strings.TrimRight(significantDigits(stored), "0") == strings.TrimRight(digits, "0") {
-			return nil
+			return false
 		}
 	}
-	return fmt.Errorf("a %d-bit float cannot hold %.40s: the nearest is %s", bits, written, shown)
+	return true
 }
 
 // significantDigits leaves out the zeros that begin a number and those that end its fraction.

@@ -133,17 +133,5 @@ func parseRange(whole bool, args []string) (part, error) {
 	if whole {
 		return func(f *Filling) string { return strconv.FormatInt(int64(low)+f.draws.Int64N(int64(span)+1), 10) }, nil
 	}
-	return func(f *Filling) string { return formatDraw(low+span*f.draws.Float64(), low, ends[1]) }, nil
-}
-
-// formatDraw gives four decimal places. Where a schema's 32-bit float field would refuse that many digits,
-// it moves to the nearest number that such a field holds, unless the range is too narrow for that.
-func formatDraw(drawn, low, high float64) string {
-	const places, leastSteps = 4, 1000
-	text, single := strconv.FormatFloat(drawn, 'f', places, 64), float64(float32(drawn))
-	near := math.Abs(single-drawn) < (high-low)/leastSteps && single >= low && single <= high
-	if near && CheckFloat(text, 32) != nil {
-		return strconv.FormatFloat(single, 'f', places, 64)
-	}
-	return text
+	return func(f *Filling) string { return strconv.FormatFloat(low+span*f.draws.Float64(), 'f', 4, 64) }, nil
 }

@@ -40,7 +40,7 @@ type produceFlags struct {
 	count                          int64
 	rate                           float64
 	trace, abort, dryRun           bool
-	allowUncommitted, allowEmpty   bool
+	allowUncommitted               bool
 }
 
 func (s *shared) produceCommand() *cobra.Command {
@@ -82,7 +82,6 @@ It never creates a topic. With -X transactional.id the whole run is one transact
 	flags.BoolVar(&f.originHeaders, "origin-headers", false, "with --input, add headers that name the topic, partition and offset of each record")
 	flags.BoolVar(&f.allowUncommitted, "allow-uncommitted", false,
 		"with --input, also send records that are marked as part of an aborted or open transaction")
-	flags.BoolVar(&f.allowEmpty, "allow-empty", false, "exit 0 when the input holds no records")
 	flags.Int64Var(&f.count, "count", 1, "send the record `N` times; 0 sends until interrupted")
 	flags.Float64Var(&f.rate, "rate", 0, "send at most `N` records a second")
 	flags.BoolVar(&f.trace, "trace", false, "print each record's path, with measured times")
@@ -196,9 +195,6 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	if err != nil {
 		return err
 	}
-	if !f.allowEmpty {
-		source.all = refusingEmpty(source.all)
-	}
 	if config.Brokers == nil && f.dryRun {
 		return s.dryRun(ctx, source, config.Settings.Producer(), nil)
 	}
@@ -247,10 +243,6 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	err = s.newRun(cluster, producer, f, source).send(ctx)
 	if throttle := producer.Snapshot().Throttle; throttle.For > 0 {
 		s.warn(kafka.Throttle{Broker: throttle.Broker, For: throttle.For}.Error())
-	}
-	// The run has named the fault that it could not inject.
-	if err == nil && !producer.Status().Fault.Idle() {
-		return errReported
 	}
 	return err
 }

@@ -227,7 +227,8 @@ func (r *produceRun) finish(cut error, verdict string, transactionErr error) err
 		}
 		r.warn(which + ": " + lost.fate)
 	}
-	if fault := r.producer.Status().Fault; !fault.Idle() {
+	fault := r.producer.Status().Fault
+	if !fault.Idle() {
 		r.warn("the fault " + fault.String() + " was never injected: there were too few requests")
 	}
 	if cut != nil {
@@ -236,7 +237,7 @@ func (r *produceRun) finish(cut error, verdict string, transactionErr error) err
 	if r.tally.Total() != 1 || verdict != "" {
 		fmt.Fprintln(r.Err, text.Dots(report.Tally(r.tally), verdict))
 	}
-	if transactionErr == nil && (cut != nil || len(r.losses) > 0) {
+	if transactionErr == nil && (cut != nil || len(r.losses) > 0 || !fault.Idle()) {
 		return errReported
 	}
 	return cmp.Or(transactionErr, printErr)

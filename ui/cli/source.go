@@ -199,27 +199,8 @@ func isRegular(file *os.File) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-var (
-	errUncommitted = errors.New("the record is from an aborted or open transaction, and sending it would show it to " +
-		"committed readers. Export without isolation.level=read_uncommitted, or add --allow-uncommitted")
-	errEmptyInput = errors.New("the input holds no records. If that is expected, add --allow-empty")
-)
-
-// refusingEmpty fails on an input with no records, which is also what a command that failed leaves in a pipe.
-func refusingEmpty(all messages) messages {
-	return func(yield func(*produce.Message, error) bool) {
-		empty := true
-		for m, err := range all {
-			empty = false
-			if !yield(m, err) {
-				return
-			}
-		}
-		if empty {
-			yield(nil, errEmptyInput)
-		}
-	}
-}
+var errUncommitted = errors.New("the record is from an aborted or open transaction, and sending it would show it to " +
+	"committed readers. Export without isolation.level=read_uncommitted, or add --allow-uncommitted")
 
 func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 	fill := f.filler()

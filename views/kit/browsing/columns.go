@@ -45,7 +45,7 @@ func listedValue(env *views.Env, record *kafka.Record) []byte {
 		data = decoded.JSON
 	}
 	data, _ = serde.Standard(data)
-	data, _ = decode.WithLogicalTypes(data)
+	data, _ = decode.WithDecimals(data)
 	if !gjson.ValidBytes(data) {
 		return nil
 	}

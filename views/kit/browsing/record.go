@@ -53,7 +53,7 @@ func KeyAndValue(env *views.Env, record *kafka.Record, width int) (key, value th
 // listed shows an envelope's payload, since every record of a topic begins with the same schema.
 func listed(data []byte, format serde.Format) themes.Line {
 	data, _ = serde.Standard(data)
-	data, _ = decode.WithLogicalTypes(data)
+	data, _ = decode.WithDecimals(data)
 	if name, payload := payloadOf(data); name != "" {
 		return append(themes.Muted.Line(name+" "), cells.Bytes(payload, serde.JSON)...)
 	}

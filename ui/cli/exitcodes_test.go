@@ -84,12 +84,10 @@ func TestProduceFailsIfItDidNotDoWhatItWasRunFor(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.New(t)
 	sh, topic := on(t, b), b.Topic(1)
-	for _, flags := range [][]string{nil, {"--dry-run"}, {"--input", "-"}, {"--input", file(t, "[]\n")}} {
-		line := append([]string{"produce", topic}, flags...)
-		sh.run(line...).exits(1, "holds no records")
-		sh.run(append(line, "--allow-empty")...).exits(0)
+	for _, flags := range [][]string{nil, {"--input", "-"}, {"--input", file(t, "[]\n")}} {
+		sh.run(append([]string{"produce", topic}, flags...)...).exits(0, "no records")
 	}
-	sh.run("produce", topic, "--allow-empty", "--fault", "delay=1ms").exits(1, "never injected")
+	sh.run("produce", topic, "--fault", "delay=1ms").exits(1, "never injected")
 	sh.run("produce", topic, "--value", "a", "--fault", "delay=1ms").exits(0)
 }
 
