@@ -13,7 +13,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/demo/cleaner"
 	"batchscope/demo/conform"
@@ -95,7 +94,6 @@ func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	b.Fake, b.Addresses, b.stop, b.ReplicationSimulator.fake = fake, fake.ListenAddrs(), stop, fake
-	fake.ControlKey(kmsg.Produce.Int16(), b.ReplicationSimulator.controlProduce)
 	if err := b.prepare(ctx, serveClients); err != nil {
 		b.Close()
 		return nil, cmp.Or(b.Err(), err)

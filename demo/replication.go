@@ -26,6 +26,8 @@ const stagedLagTime, outrunTime = 4 * time.Second, 2 * time.Second
 // ReplicationSimulator fakes, for single topics, what replication would do if a broker went away. The embedded brokers have none.
 type ReplicationSimulator struct {
 	fake *kfake.Cluster
+	// hooked delays the hook on Produce until it is needed, since kfake starts a goroutine for it at each request.
+	hooked sync.Once
 
 	mu       sync.Mutex
 	absences map[[16]byte]*absence
@@ -95,6 +97,7 @@ func (s *ReplicationSimulator) forgetDeleted() {
 }
 
 func (s *ReplicationSimulator) set(topic [16]byte, staged *absence) {
+	s.hooked.Do(func() { s.fake.ControlKey(kmsg.Produce.Int16(), s.controlProduce) })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.absences[topic] = staged
