@@ -56,7 +56,8 @@ func startComparison(t *testing.T, b *kafkatest.Broker, prefix string, command [
 	}
 	// A new Apache Kafka takes longer to start its group coordinator than some clients wait.
 	b.Commit(kafkatest.Name("first"), prefix+"-records", map[int32]int64{0: 0})
-	return kafkatest.StartClient(t, slices.Concat(command[:1], []string{b.Bootstrap(), prefix, t.TempDir()}, command[1:])...)
+	arguments := []string{command[0], b.Bootstrap(), prefix, t.TempDir()}
+	return kafkatest.StartClient(t, append(arguments, command[1:]...)...)
 }
 
 func resultsOf(t *testing.T, cluster string, program *kafkatest.OtherClient) []string {

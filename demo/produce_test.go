@@ -40,6 +40,7 @@ func produceAtLeader(t *testing.T, b *kafkatest.Broker, request *kmsg.ProduceReq
 func TestRecordsAreCheckedAgainstTheTopicsConfigs(t *testing.T) {
 	t.Parallel()
 	b, key, now := kafkatest.New(t), []byte("k"), time.Now()
+	yesterday, tomorrow := now.AddDate(0, 0, -1), now.AddDate(0, 0, 1)
 	for what, c := range map[string]struct {
 		config string
 		key    []byte
@@ -49,10 +50,10 @@ func TestRecordsAreCheckedAgainstTheTopicsConfigs(t *testing.T) {
 		"no key":                 {"cleanup.policy=delete", nil, now, nil},
 		"no key, compacted":      {"cleanup.policy=compact,delete", nil, now, kerr.InvalidRecord},
 		"an empty key":           {"cleanup.policy=compact", []byte{}, now, nil},
-		"tomorrow":               {"cleanup.policy=delete", key, now.AddDate(0, 0, 1), kerr.InvalidTimestamp},
-		"tomorrow, allowed":      {"message.timestamp.after.max.ms=999999999", key, now.AddDate(0, 0, 1), nil},
-		"yesterday":              {"cleanup.policy=delete", key, now.AddDate(0, 0, -1), nil},
-		"yesterday, not allowed": {"message.timestamp.before.max.ms=3600000", key, now.AddDate(0, 0, -1), kerr.InvalidTimestamp},
+		"tomorrow":               {"cleanup.policy=delete", key, tomorrow, kerr.InvalidTimestamp},
+		"tomorrow, allowed":      {"message.timestamp.after.max.ms=999999999", key, tomorrow, nil},
+		"yesterday":              {"cleanup.policy=delete", key, yesterday, nil},
+		"yesterday, not allowed": {"message.timestamp.before.max.ms=3600000", key, yesterday, kerr.InvalidTimestamp},
 	} {
 		request := produceOne(b.Topic(1, c.config), c.key, c.at.UnixMilli(), c.at.UnixMilli())
 		answers(t, what, produceAtLeader(t, b, request), c.want)

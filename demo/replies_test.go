@@ -180,7 +180,8 @@ func TestATransactionIsListedOnceAndDescribedByEveryReplica(t *testing.T) {
 	kafkatest.Must(t, writer.ProduceSync(t.Context(), &kgo.Record{Topic: topic}).FirstErr())
 	listed := 0
 	for _, broker := range b.Addresses {
-		for _, state := range ask[*kmsg.ListTransactionsResponse](t, broker, &kmsg.ListTransactionsRequest{}).TransactionStates {
+		reply := ask[*kmsg.ListTransactionsResponse](t, broker, &kmsg.ListTransactionsRequest{})
+		for _, state := range reply.TransactionStates {
 			if state.TransactionalID == id {
 				listed++
 			}

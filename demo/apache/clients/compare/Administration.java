@@ -105,7 +105,8 @@ record Administration(Scenario s) {
         Scenario.print("offsets", offsets);
         Scenario.print("offsets of a missing group",
             s.admin.listConsumerGroupOffsets(missing).partitionsToOffsetAndMetadata().get());
-        Scenario.attempt("describe a missing group", () -> s.admin.describeConsumerGroups(List.of(missing)).all().get());
+        Scenario.attempt("describe a missing group",
+            () -> s.admin.describeConsumerGroups(List.of(missing)).all().get());
         Scenario.attempt("delete a missing group", () -> s.admin.deleteConsumerGroups(List.of(missing)).all().get());
         Scenario.attempt("delete a group", () -> s.admin.deleteConsumerGroups(List.of(s.name("assigned"))).all().get());
     }

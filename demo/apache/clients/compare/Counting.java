@@ -37,7 +37,7 @@ record Counting(Scenario s, String stateDir) {
             "default.key.serde=" + Serdes.StringSerde.class.getName(),
             "default.value.serde=" + Serdes.StringSerde.class.getName(),
             "transaction.timeout.ms=60000",
-            // With an instance id, the second run takes the place of the first and need not wait for its session to end.
+            // With an instance id, the second run need not wait for the session of the first to end.
             "group.instance.id=only");
         try (var streams = new KafkaStreams(builder.build(), settings);
             var consumer = s.consumer("isolation.level=read_committed")) {

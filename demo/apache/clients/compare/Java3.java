@@ -43,14 +43,16 @@ public class Java3 extends Scenario {
             admin.describeFeatures().featureMetadata().get().finalizedFeatures().containsKey("metadata.version"));
         var topic = new NewTopic(name("configured"), Optional.of(2), Optional.empty());
         var created = admin.createTopics(List.of(topic.configs(Map.of("max.message.bytes", "5000"))));
-        print("created", List.of(created.numPartitions(topic.name()).get(), created.replicationFactor(topic.name()).get()));
+        print("created",
+            List.of(created.numPartitions(topic.name()).get(), created.replicationFactor(topic.name()).get()));
         Administration.printConfigs("created with", created.config(topic.name()).get().entries());
     }
 
     void offsets() throws Exception {
         var first = partition("records", 0);
         for (var spec : List.of(OffsetSpec.earliest(), OffsetSpec.latest(), OffsetSpec.maxTimestamp())) {
-            print(spec.getClass().getSimpleName(), admin.listOffsets(Map.of(first, spec)).all().get().get(first).offset());
+            print(spec.getClass().getSimpleName(),
+                admin.listOffsets(Map.of(first, spec)).all().get().get(first).offset());
         }
         var group = name("reset");
         attempt("set offsets",
@@ -69,15 +71,19 @@ public class Java3 extends Scenario {
             producer.beginTransaction();
             producer.send(new ProducerRecord<>(written.topic(), "k", "v")).get();
             var described = admin.describeTransactions(List.of(id)).description(id).get();
-            print("transaction", List.of(described.state(), described.topicPartitions(), described.transactionTimeoutMs()));
+            print("transaction",
+                List.of(described.state(), described.topicPartitions(), described.transactionTimeoutMs()));
             print("times listed",
-                admin.listTransactions().all().get().stream().filter(listed -> listed.transactionalId().equals(id)).count());
-            for (var active : admin.describeProducers(List.of(written)).partitionResult(written).get().activeProducers()) {
+                admin.listTransactions().all().get().stream()
+                    .filter(listed -> listed.transactionalId().equals(id)).count());
+            var producers = admin.describeProducers(List.of(written)).partitionResult(written).get();
+            for (var active : producers.activeProducers()) {
                 print("producer", List.of(active.lastSequence(), active.currentTransactionStartOffset()));
             }
             producer.commitTransaction();
         }
-        attempt("describe a missing transaction", () -> admin.describeTransactions(List.of(name("missing"))).all().get());
+        attempt("describe a missing transaction",
+            () -> admin.describeTransactions(List.of(name("missing"))).all().get());
     }
 
     @Override

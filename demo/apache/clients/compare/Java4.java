@@ -22,7 +22,8 @@ public class Java4 extends Java3 {
     @Override
     void run() throws Exception {
         // This is set first, so that it has reached every broker when the group starts.
-        var fromStart = new AlterConfigOp(new ConfigEntry("share.auto.offset.reset", "earliest"), AlterConfigOp.OpType.SET);
+        var fromStart =
+            new AlterConfigOp(new ConfigEntry("share.auto.offset.reset", "earliest"), AlterConfigOp.OpType.SET);
         var group = new ConfigResource(ConfigResource.Type.GROUP, name("share"));
         admin.incrementalAlterConfigs(Map.of(group, List.of(fromStart))).all().get();
 
@@ -48,7 +49,8 @@ public class Java4 extends Java3 {
                     if ("gzip".equals(record.key()) && delivery == 1) {
                         consumer.acknowledge(record, AcknowledgeType.RELEASE);
                     } else {
-                        consumer.acknowledge(record, record.value() == null ? AcknowledgeType.REJECT : AcknowledgeType.ACCEPT);
+                        consumer.acknowledge(record,
+                            record.value() == null ? AcknowledgeType.REJECT : AcknowledgeType.ACCEPT);
                     }
                 }
                 consumer.commitSync().values().forEach(failure -> failure.ifPresent(cause -> {
@@ -57,7 +59,8 @@ public class Java4 extends Java3 {
             }
             print("shared", deliveries);
             for (var member : admin.describeShareGroups(List.of(group)).all().get().get(group).members()) {
-                print("share member", List.of(member.clientId(), member.host(), member.assignment().topicPartitions().size()));
+                print("share member",
+                    List.of(member.clientId(), member.host(), member.assignment().topicPartitions().size()));
             }
         }
     }

@@ -82,7 +82,8 @@ record Records(Scenario s) {
         try (var consumer = s.consumer("group.id=" + s.name("assigned"))) {
             consumer.assign(List.of(first));
             Scenario.print("committed by a new group", s.committed(consumer, first));
-            Scenario.print("bounds", List.of(consumer.beginningOffsets(List.of(first)), consumer.endOffsets(List.of(first))));
+            Scenario.print("bounds",
+                List.of(consumer.beginningOffsets(List.of(first)), consumer.endOffsets(List.of(first))));
             var found = consumer.offsetsForTimes(Map.of(first, Scenario.FIRST_TIMESTAMP + 3500)).get(first);
             Scenario.print("by time", found);
             Scenario.print("after the last", consumer.offsetsForTimes(Map.of(first, Scenario.FIRST_TIMESTAMP + 9000)));

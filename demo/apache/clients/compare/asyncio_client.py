@@ -40,7 +40,8 @@ async def send_records():
     for i, codec in enumerate([None, "gzip", "snappy", "lz4", "zstd"], 1):
         async with producer(compression_type=codec) as sender:
             name = str(codec).encode()
-            sent = await sender.send_and_wait(RECORDS, name * 20, name, 0, FIRST_TIMESTAMP + i * 1000, [("trace", b"1")])
+            sent = await sender.send_and_wait(
+                RECORDS, name * 20, name, 0, FIRST_TIMESTAMP + i * 1000, [("trace", b"1")])
             print(f"sent with {codec}:", sent.offset, sent.timestamp, sent.timestamp_type)
     async with producer(enable_idempotence=True) as sender:
         print("null key:", (await sender.send_and_wait(RECORDS, b"v", partition=1)).offset)
@@ -100,7 +101,8 @@ async def administer(admin):
     await attempt("grow", admin.create_partitions({made: NewPartitions(3)}))
     for step in "delete", "delete again":
         print(f"{step}:", (await admin.delete_topics([made])).topic_error_codes)
-    (reply,) = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, COMPACTED, {"cleanup.policy": ""})])
+    (reply,) = await admin.describe_configs(
+        [ConfigResource(ConfigResourceType.TOPIC, COMPACTED, {"cleanup.policy": ""})])
     print("configs:", reply.resources[0][4])
     print("delete records:", await admin.delete_records({FIRST: RecordsToDelete(1)}))
     for group in f"{prefix}-group", missing:

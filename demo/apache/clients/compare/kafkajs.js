@@ -111,7 +111,8 @@ async function administer(admin) {
   for (const step of ['create', 'create again']) {
     await attempt(step, admin.createTopics({ topics: [{ topic, numPartitions: 2 }], waitForLeaders: false }))
   }
-  await attempt('create with four replicas', admin.createTopics({ topics: [{ topic: name('wide'), replicationFactor: 4 }] }))
+  await attempt('create with four replicas',
+    admin.createTopics({ topics: [{ topic: name('wide'), replicationFactor: 4 }] }))
   await attempt('grow', admin.createPartitions({ topicPartitions: [{ topic, count: 3 }] }))
   await attempt('delete', admin.deleteTopics({ topics: [topic] }))
   const resources = [{ type: ConfigResourceTypes.TOPIC, name: name('compacted') }]

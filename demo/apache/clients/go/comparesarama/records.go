@@ -24,7 +24,8 @@ func send(producer sarama.SyncProducer, m *message) error {
 
 func sendRecords() {
 	codecs := []sarama.CompressionCodec{
-		sarama.CompressionNone, sarama.CompressionGZIP, sarama.CompressionSnappy, sarama.CompressionLZ4, sarama.CompressionZSTD,
+		sarama.CompressionNone, sarama.CompressionGZIP, sarama.CompressionSnappy,
+		sarama.CompressionLZ4, sarama.CompressionZSTD,
 	}
 	if !version.IsAtLeast(sarama.V2_1_0_0) {
 		codecs[4] = sarama.CompressionNone
