@@ -21,7 +21,8 @@ import (
 //
 // franz-go refuses a record that is larger than its cap on batches, where Java sends it alone. So a
 // session has a second, wide client for such records, and flushes one client before it uses the other.
-// A transaction cannot span two clients, so it uses the wide one only.
+// A transaction cannot span two clients, so it uses the wide one only. So does acks=0, under which a flush
+// does not show that the broker has taken one client's records before the other's.
 type session struct {
 	cluster     *kafka.Cluster
 	tracker     *tracker
@@ -52,6 +53,8 @@ type session struct {
 	began event.Time
 	// unplaced is the size of the latest run of records that had to wait for metadata.
 	unplaced int
+	// fullest is the most that has waited in one of the wide client's batches, since acks=0 last flushed for that.
+	fullest int
 
 	// These belong to the client's promises: the batch that they last settled, and its records that await theirs.
 	settling   *pendingBatch
@@ -166,11 +169,18 @@ func (s *session) send(ctx context.Context, e *entry) error {
 	}
 	limit := batchLimit(&s.config)
 	oversized := alone+lengthPrefix > limit
-	wide := oversized || s.config.TransactionalID != "" || limit < smallestBatchCap
+	wide := oversized || s.config.TransactionalID != "" || s.config.Acks == "0" || limit < smallestBatchCap
 	if wide || !s.activeIsNarrow {
 		if err := s.activate(ctx, wide, oversized); err != nil {
 			return err
 		}
+	}
+	// A batch that outgrew the limit could be refused, and under acks=0 nobody would hear of it.
+	if s.config.Acks == "0" && s.fullest > 0 && batch.HeaderSize+s.fullest+e.largestSize() > limit {
+		if err := s.flushWithin(ctx); err != nil {
+			return err
+		}
+		s.fullest, s.unplaced = 0, 0
 	}
 	size := int64(e.payload())
 	if !s.buffer.fits(size) {
@@ -186,7 +196,12 @@ func (s *session) send(ctx context.Context, e *entry) error {
 	}
 	s.began = 0
 	s.active.Load().Produce(e.Context, &e.record, s.promise)
-	if oversized || wide && batch.HeaderSize+s.bytesBeside(e) >= limit {
+	waiting := 0
+	if wide && !oversized {
+		waiting = s.bytesBeside(e)
+		s.fullest = max(s.fullest, waiting)
+	}
+	if oversized || wide && batch.HeaderSize+waiting >= limit {
 		// If this wait runs out, the records are still on their way and get their own receipts.
 		_ = s.flushWithin(ctx)
 	}
@@ -207,13 +222,16 @@ func (s *session) activate(ctx context.Context, wide, alone bool) error {
 	return nil
 }
 
+// largestSize is the most that the record can take, wherever in a batch it comes.
+func (e *entry) largestSize() int { return e.body.sizeAt(math.MaxInt32, math.MaxInt64) }
+
 // bytesBeside is the size of the records that wait in e's batch, e included. While e
 // awaits metadata it is the most that they could come to, so that nothing piles up unmeasured.
 func (s *session) bytesBeside(e *entry) int {
 	s.tracker.mu.Lock()
 	defer s.tracker.mu.Unlock()
 	if e.queue == nil {
-		s.unplaced += e.body.sizeAt(math.MaxInt32, math.MaxInt64)
+		s.unplaced += e.largestSize()
 		return s.unplaced
 	}
 	s.unplaced = 0

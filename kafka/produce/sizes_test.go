@@ -31,6 +31,23 @@ func TestRecordsOfEverySizeAroundBatchSizeAreSentInOrder(t *testing.T) {
 	})
 }
 
+func TestWithoutAcksLargeRecordsKeepTheirPlaceAndNoBatchOutgrowsItsSize(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1, "acks=0", "batch.size=1024")
+	var values []string
+	for i := range 120 {
+		values = append(values, padded(fmt.Sprint(i), []int{10, 400, 700, 10, 3000}[i%5]))
+	}
+	r.postAll(values...)
+	r.flush()
+	r.wantLog(values...)
+	for _, stored := range r.storedBatches(0) {
+		if storedSize(stored) > 1024 && stored.NumRecords > 1 {
+			t.Errorf("%d records share a batch of %d bytes", stored.NumRecords, storedSize(stored))
+		}
+	}
+}
+
 func TestARecordAroundBatchSizeIsSentAsAProducersFirst(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1, "batch.size=1024", "linger.ms=0")

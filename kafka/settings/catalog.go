@@ -76,9 +76,10 @@ var ProducerCatalog = []Setting{
 	{
 		Name: BatchSize, Default: "16384", Steps: []string{"0", "512", "1024", "4096", "16384", "65536", "262144", "1000000"},
 		Help: "The size in bytes at which a partition's batch is full and leaves.",
-		Differs: "Counts bytes before compression. A larger record waits for all earlier ones and goes alone, under a second producer id; " +
-			"with acks=0 it can change places with its neighbours. " +
-			"In a transaction, or below 512, a batch can exceed it by one record, and the send that fills it waits for all answers.",
+		Differs: "Counts bytes before compression. A larger record waits for all earlier ones and goes alone, under a second producer id. " +
+			"With acks=0, all batches leave when one is full. " +
+			"In a transaction, or below 512, a batch can exceed it by one record, " +
+			"and the send that fills it waits for all answers.",
 		check: between(0, 1<<29),
 	},
 	{
