@@ -62,7 +62,7 @@ func TestADroppedRequestIsLostUnnoticedUnderAcksZero(t *testing.T) {
 }
 
 func TestAFaultThatKeepsTheRequestFromTheBrokerIsRetriedIntoOneCopy(t *testing.T) {
-	each(t, map[string]bool{"drop-request": false, "error=NOT_ENOUGH_REPLICAS": true, "error=NOT_LEADER_OR_FOLLOWER": true, "error=REQUEST_TIMED_OUT": true},
+	each(t, map[string]bool{"drop-request": false, "error=NOT_ENOUGH_REPLICAS": true, "error=NOT_LEADER_OR_FOLLOWER": true},
 		func(t *testing.T, answered bool) {
 			r := newRig(t, 1, noIdempotence)
 			r.arm(caseName(t))
@@ -72,6 +72,16 @@ func TestAFaultThatKeepsTheRequestFromTheBrokerIsRetriedIntoOneCopy(t *testing.T
 				t.Errorf("attempts: %+v", attempts)
 			}
 		})
+}
+
+func TestAnErrorThatFollowsTheAppendIsRetriedIntoTwoCopiesWithoutIdempotence(t *testing.T) {
+	t.Parallel()
+	for _, code := range []string{"REQUEST_TIMED_OUT", "NOT_ENOUGH_REPLICAS_AFTER_APPEND"} {
+		r := newRig(t, 1, noIdempotence)
+		r.arm("error=" + code)
+		r.store("A")
+		r.wantLog("A", "A")
+	}
 }
 
 func TestAnErrorThatIsNotRetriedFailsTheRecordAndNotTheProducer(t *testing.T) {

@@ -216,7 +216,7 @@ func TestTheBackoffDoublesWhileConnectionsBreak(t *testing.T) {
 
 func TestTheBrokerIsAskedForTheChosenAcksAndTimeout(t *testing.T) {
 	each(t, map[string]int16{"acks=0": 0, "acks=1": 1, "acks=all": -1}, func(t *testing.T, acks int16) {
-		broker := kafkatest.Embedded(t)
+		broker := kafkatest.Bare(t)
 		r := rigOn(t, broker, broker.Topic(1), caseName(t), "request.timeout.ms=12345")
 		asked := make(chan [2]int32, 1)
 		broker.Fake.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
