@@ -42,7 +42,7 @@ func binderPlace(key string) place {
 	return at
 }
 
-// settleBinderBrokers adds the binder's default port. The binder's brokers beat all others, unless they are its default.
+// settleBinderBrokers adds the binder's default port. Its brokers beat all others, unless they are its default.
 func (r *reader) settleBinderBrokers(e *entry) {
 	prefix := strings.TrimSuffix(e.key, "brokers")
 	port, _ := r.expand(cmp.Or(r.written[prefix+"defaultBrokerPort"], r.written[prefix+"default-broker-port"]), 0)

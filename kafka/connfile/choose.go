@@ -141,12 +141,16 @@ func (r *reader) doubtBrokers(chosen client) {
 	if brokers.Err != nil || brokers.fromVariable() {
 		return
 	}
-	if rival, found := r.productionBrokers(); found && brokers.isSet() && !brokers.sameAs(rival) {
-		brokers = brokers.against(rival)
+	differs := func(rival entry) bool { return brokers.isSet() && rival.isSet() && !brokers.sameAs(rival) }
+	switch production, runtime := r.productionBrokers(), r.runtimeBrokers(); {
+	case differs(production):
+		brokers = brokers.against(production)
 		brokers.Err = fmt.Errorf("%w, or name the profile in QUARKUS_PROFILE, SPRING_PROFILES_ACTIVE "+
 			"or MICRONAUT_ENVIRONMENTS", brokers.Err)
 		chosen[settings.Bootstrap] = brokers
-	} else if r.unread != "" {
+	case differs(runtime):
+		chosen[settings.Bootstrap] = brokers.against(runtime)
+	case r.unread != "":
 		advice := "Name the cluster with -b"
 		if brokers.shown() != "" {
 			advice = "To use the file's own, give -b " + brokers.shown()

@@ -38,7 +38,8 @@ func (p project) load(t *testing.T) (settings.Settings, connfile.File, error) {
 	}
 	typed, err := settings.ParsePairs(strings.Fields(p.typed)...)
 	kafkatest.Must(t, err)
-	file, err := connfile.ReadFor(settings.BrokersIn(typed).Value, first, func(name string) string { return variables[name] })
+	file, err := connfile.ReadFor(settings.BrokersIn(typed).Value, first,
+		func(name string) string { return variables[name] })
 	if err != nil {
 		return settings.Settings{}, file, err
 	}
@@ -97,7 +98,8 @@ func TestSpringsClientsKeepTheirOwnClusterAndLogin(t *testing.T) {
 			spring.kafka.security.protocol=PLAINTEXT
 			spring.kafka.producer.retries=7
 			spring.kafka.properties.retries=8`, want: "acks=1 security.protocol=ssl retries=7"},
-		{name: "brokers in properties", files: common + "spring.kafka.properties[bootstrap.servers]=b:1", refusal: "a:1|b:1"},
+		{name: "brokers in properties", files: common + "spring.kafka.properties[bootstrap.servers]=b:1",
+			refusal: "a:1|b:1"},
 		{name: "the application's own key", files: common + "kafka.bootstrap-servers=b:1", refusal: "a:1|b:1"},
 		{name: "its own key agrees", files: common + "kafka.brokers=${spring.kafka.bootstrap-servers}\nkafka.ssl=x",
 			want: "bootstrap.servers=a:1 security.protocol=plaintext"},
@@ -122,7 +124,8 @@ func TestSpringsFilesApplyInSpringsOrder(t *testing.T) {
 		{name: "an import names the profile", files: properties + "spring.config.import=k.yml\n" +
 			"== k.yml\nspring.profiles.active: eu\n== k-eu.yml\n" + key + ": eu:1", want: "bootstrap.servers=eu:1"},
 		{name: "a profile's file beats an import", variables: "SPRING_PROFILES_ACTIVE=eu", want: "bootstrap.servers=eu:1",
-			files: properties + "spring.config.import=k.yml\n== k.yml\n" + key + ": k:1\n== application-eu.yml\n" + key + ": eu:1"},
+			files: properties + "spring.config.import=k.yml\n== k.yml\n" + key + ": k:1\n== application-eu.yml\n" +
+				key + ": eu:1"},
 		{name: "a hint and a tree", want: "bootstrap.servers=e:1 sasl.password=s", files: "== application.properties\n" +
 			"spring.config.import=optional:file:.env[.properties],configtree:secrets/\n" + key + "=${URL:p:1}\n" +
 			"spring.kafka.properties.sasl.password=${kafka-secret}\n== .env\nURL=e:1\n== secrets/kafka-secret\ns\n"},
@@ -172,11 +175,15 @@ func TestQuarkusProfilesAndChannels(t *testing.T) {
 		{name: "the profile's file", variables: "QUARKUS_PROFILE=staging", want: "bootstrap.servers=file:1",
 			files: main + "%staging.kafka.bootstrap.servers=key:1\n== application-staging.properties\nkafka.bootstrap.servers=file:1"},
 		{name: "a variable", files: main + prod, variables: "KAFKA_BOOTSTRAP_SERVERS=v:1", want: "bootstrap.servers=v:1"},
-		{name: "Micronaut has no default", files: main + "micronaut.application.name=m\n" + prod, want: "bootstrap.servers=a:1"},
+		{name: "Micronaut has no default", files: main + "micronaut.application.name=m\n" + prod,
+			want: "bootstrap.servers=a:1"},
 		{name: "no sign of the framework", refusal: "a:1|prod:1|QUARKUS_PROFILE",
 			files: "== application.yml\nkafka.bootstrap-servers: a:1\n== application-prod.yml\nkafka.bootstrap-servers: prod:1"},
 		{name: "two formats", files: main + "== application.yaml\nkafka.bootstrap.servers: y:1", refusal: "a:1|y:1"},
-		{name: "other locations", files: main + "quarkus.config.locations=more.properties", refusal: "config.locations|-b a:1"},
+		{name: "the project's .env", refusal: "a:1|e:1", files: "== src/main/resources/application.properties\n" +
+			"kafka.bootstrap.servers=a:1\n== .env\nKAFKA_BOOTSTRAP_SERVERS=e:1"},
+		{name: "other locations", files: main + "quarkus.config.locations=more.properties",
+			refusal: "config.locations|-b a:1"},
 		{name: "the connector", files: main + "mp.messaging.connector.smallrye-kafka.bootstrap.servers=c:1",
 			want: "bootstrap.servers=c:1"},
 		{name: "RabbitMQ", files: login + rabbit + "mp.messaging.incoming.r.connector=smallrye-rabbitmq",
@@ -196,7 +203,8 @@ func TestCamelsOptionsAreUsed(t *testing.T) {
 	checkProjects(t, []project{
 		{name: "options", files: main + camel + "ssl-truststore-location=/t.jks\n" + camel + "request-required-acks=1\n" +
 			camel + "sslKeystorePassword=k\n" + camel + "producer-batch-size=9\n" + camel + "ssl-truststore-type=JKS\n" +
-			camel + "additional-properties[linger.ms]=7\n" + camel + "linger-ms=8\n" + camel + "schema-registry-u-r-l=http://r\n" +
+			camel + "additional-properties[linger.ms]=7\n" + camel + "linger-ms=8\n" + camel +
+			"schema-registry-u-r-l=http://r\n" +
 			camel + "ssl-endpoint-algorithm=false",
 			want: "ssl.truststore.location=/t.jks acks=1 ssl.keystore.password=k batch.size=9 linger.ms=7 " +
 				"schema.registry.url=http://r ssl.endpoint.identification.algorithm=none"},
@@ -227,7 +235,8 @@ func TestAppsettingsIsReadAsDotNetReadsIt(t *testing.T) {
 		{name: "Production by default", files: main + production, want: "bootstrap.servers=prod:1 sasl.username=u"},
 		{name: "another environment", files: main + production, variables: "ASPNETCORE_ENVIRONMENT=Development",
 			want: "bootstrap.servers=a:1"},
-		{name: "two environments", files: main, variables: "ASPNETCORE_ENVIRONMENT=A DOTNET_ENVIRONMENT=B", refusal: "is A|is B"},
+		{name: "two environments", files: main, variables: "ASPNETCORE_ENVIRONMENT=A DOTNET_ENVIRONMENT=B",
+			refusal: "is A|is B"},
 		{name: "variables", files: main, variables: "Messaging__Kafka__SaslPassword=p MESSAGING__KAFKA__BOOTSTRAPSERVERS=v:1",
 			want: "bootstrap.servers=v:1 sasl.password=p"},
 		{name: "two clusters", files: two, refusal: "a:1|b:1"},
@@ -245,6 +254,7 @@ func TestDotenvGivesWayToTheEnvironment(t *testing.T) {
 			want: "bootstrap.servers=v:1 sasl.password=p${x}"},
 		{name: "other variables", files: file, variables: "KAFKA_BOOTSTRAP_SERVERS=v:1", want: "bootstrap.servers=a:1"},
 		{name: "two names", files: file + "KAFKA_BOOTSTRAP_SERVERS=b:1", refusal: "a:1|b:1"},
-		{name: "two names that agree", files: file + "SPRING_KAFKA_BOOTSTRAP_SERVERS=${KAFKA_BROKERS}", want: "bootstrap.servers=a:1"},
+		{name: "two names that agree", files: file + "SPRING_KAFKA_BOOTSTRAP_SERVERS=${KAFKA_BROKERS}",
+			want: "bootstrap.servers=a:1"},
 	})
 }

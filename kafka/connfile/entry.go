@@ -134,7 +134,8 @@ func (r *reader) valueOf(p pair, at place) (string, error) {
 
 var provided = regexp.MustCompile(`\$\{([^:}]+):([^}]*)\}`)
 
-// provide fills in ${env:NAME} where the file has declared Kafka's provider of that name. All else is literal, as in Java.
+// provide fills in ${env:NAME} where the file has declared Kafka's provider of that name.
+// All else is literal, as in Java.
 func (r *reader) provide(value string) (filled string, err error) {
 	return provided.ReplaceAllStringFunc(value, func(whole string) string {
 		found := provided.FindStringSubmatch(whole)

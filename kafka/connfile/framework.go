@@ -96,13 +96,12 @@ func (r *reader) detect(pairs []pair) framework {
 }
 
 // productionBrokers finds the brokers in application-prod, if it is not known whether the framework would read that.
-func (r *reader) productionBrokers() (brokers entry, found bool) {
+func (r *reader) productionBrokers() entry {
 	if r.framework != uncertain || !r.isMain() {
-		return entry{}, false
+		return entry{}
 	}
 	documents, _ := r.readFormats(stemOf(r.path) + "-prod")
-	brokers = r.application(r.takeAll(lastOfEach(slices.Concat(documents...)), true))[settings.Bootstrap]
-	return brokers, brokers.isSet()
+	return r.application(r.takeAll(lastOfEach(slices.Concat(documents...)), true))[settings.Bootstrap]
 }
 
 // formats lists the files that a framework reads under one name, with the one that Spring lets win last.

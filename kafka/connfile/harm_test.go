@@ -22,9 +22,11 @@ func TestALoginLeavesTheMachineWithoutTLSOnlyWhenAskedTo(t *testing.T) {
 		{name: "by a prefix", files: login + "localhost:1", typed: "bootstrap.servers=SASL_SSL://remote.test:1",
 			want: "security.protocol=sasl_ssl"},
 		{name: "mixed prefixes", files: login + "SASL_PLAINTEXT://a:1,SASL_SSL://b:1", refusal: "SASL_SSL://"},
-		{name: "switches that differ", files: login + "a:1\nKAFKA_SSL=true\nKAFKA_TLS=false", refusal: "KAFKA_SSL|KAFKA_TLS"},
+		{name: "switches that differ", files: login + "a:1\nKAFKA_SSL=true\nKAFKA_TLS=false",
+			refusal: "KAFKA_SSL|KAFKA_TLS"},
 		{name: "Quarkus", files: "== a.properties\nkafka.bootstrap.servers=remote.test:1\nkafka.sasl.mechanism=PLAIN", refusal: asks},
-		{name: ".NET", files: "== appsettings.json\n" + `{"BootstrapServers": "remote.test:1", "SaslMechanism": "Plain"}`, refusal: asks},
+		{name: ".NET", files: "== appsettings.json\n" +
+			`{"BootstrapServers": "remote.test:1", "SaslMechanism": "Plain"}`, refusal: asks},
 	})
 }
 
@@ -49,12 +51,14 @@ func TestKeysGoWhereTheFilesOwnClientPutsThem(t *testing.T) {
 		{name: "a class", files: custom, refusal: "partitioner.class|com.acme.Mine"},
 		{name: "a class and a preset", files: custom, typed: "partitioner=", refusal: "com.acme.Mine"},
 		{name: "a class replaced", files: custom, typed: crc32, want: crc32},
-		{name: "unset", files: "== a.yml\nspring.kafka.producer.properties.partitioner.class: ${P}", refusal: "P is not set"},
+		{name: "unset", files: "== a.yml\nspring.kafka.producer.properties.partitioner.class: ${P}",
+			refusal: "P is not set"},
 		{name: "Camel's", files: "== a.yml\ncamel.component.kafka.partitioner: com.acme.Mine", refusal: "com.acme.Mine"},
 		{name: "a channel's", refusal: "outgoing.o.partitioner.class",
 			files: "== a.properties\nkafka.bootstrap.servers=a:1\nmp.messaging.outgoing.o.partitioner.class=com.acme.Mine"},
-		{name: "a binding's", refusal: "partition-key-expression", files: "== a.properties\nspring.kafka.bootstrap-servers=a:1\n" +
-			"spring.cloud.stream.bindings.out.producer.partition-key-expression=payload.id"},
+		{name: "a binding's", refusal: "partition-key-expression",
+			files: "== a.properties\nspring.kafka.bootstrap-servers=a:1\n" +
+				"spring.cloud.stream.bindings.out.producer.partition-key-expression=payload.id"},
 	})
 }
 
@@ -62,7 +66,8 @@ func TestAnApplicationsIdentityIsNotBorrowed(t *testing.T) {
 	const file = "== app.properties\ntransactional.id=orders\nclient.id=orders\ngroup.id=orders\noutput.topic=orders"
 	checkProjects(t, []project{
 		{name: "an application", files: file, want: "client.id=batchscope group.id= output.topic="},
-		{name: "typed", files: file, typed: "transactional.id=orders group.id=g", want: "transactional.id=orders group.id=g"},
+		{name: "typed", files: file, typed: "transactional.id=orders group.id=g",
+			want: "transactional.id=orders group.id=g"},
 		{name: "a framework", files: "== a.yml\nspring.kafka.client-id: orders", want: "client.id=batchscope"},
 		{name: "a tool's file", files: "== client.properties\nclient.id=mine", want: "client.id=mine"},
 	})

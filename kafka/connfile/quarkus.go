@@ -2,8 +2,12 @@ package connfile
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
+
+	"batchscope/kafka/settings"
 )
 
 var quarkusProfile = regexp.MustCompile(`^%([\w,-]+)\.(.+)$`)
@@ -87,4 +91,22 @@ func withProfileKeys(document []pair, profiles []string) []pair {
 		ranked[at] = append(ranked[at], p)
 	}
 	return lastOfEach(slices.Concat(ranked...))
+}
+
+// runtimeBrokers finds the brokers in the project's .env or config/application.properties. Quarkus puts those
+// files first, but only if the application is started in the folder that holds them.
+func (r *reader) runtimeBrokers() entry {
+	folder, err := filepath.Abs(filepath.Dir(r.path))
+	if r.framework != quarkus || !r.isMain() || err != nil {
+		return entry{}
+	}
+	project := strings.TrimSuffix(folder, filepath.FromSlash("/src/main/resources"))
+	for _, name := range []string{".env", "config/application.properties"} {
+		// A file that is missing or holds no Kafka setting has no entries.
+		file, _ := Read(filepath.Join(project, name), r.getenv)
+		if brokers := settings.BrokersIn(file.Entries); brokers.Name != "" {
+			return entry{Entry: brokers, setting: settings.Bootstrap}
+		}
+	}
+	return entry{}
 }

@@ -17,7 +17,8 @@ func isSwitch(name string) bool { return name == tlsSwitch || name == loginSwitc
 func (r *reader) withProtocol(entries []settings.Entry) []settings.Entry {
 	last := func(name string) (found settings.Entry) {
 		for _, entry := range entries {
-			if setting, _ := settings.Find(entry.Name); cmp.Or(setting.Name, entry.Name) == name && !strings.EqualFold(entry.Value, "none") {
+			setting, _ := settings.Find(entry.Name)
+			if cmp.Or(setting.Name, entry.Name) == name && !strings.EqualFold(entry.Value, "none") {
 				found = entry
 			}
 		}

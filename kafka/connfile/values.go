@@ -94,17 +94,20 @@ func (r *reader) adapt(entry *settings.Entry) bool {
 	return true
 }
 
-// librdkafkaDefaults gives the settings that make librdkafka's, which Java's rules would refuse, mean what they do there.
+// librdkafkaDefaults adds what librdkafka assumes, where Java's rules would otherwise refuse its settings.
 func (r *reader) librdkafkaDefaults(entries []settings.Entry) (implied []settings.Entry) {
 	const javaRequestTimeout, javaMostInFlight = 30_000, 5
 	for _, entry := range entries {
+		imply := func(name, value string) {
+			implied = append(implied, settings.Entry{Name: name, Value: value, Origin: entry.Origin, File: r.path})
+		}
 		number, err := strconv.Atoi(strings.TrimSpace(entry.Value))
 		switch setting, _ := settings.Find(entry.Name); {
 		case err != nil || !r.isKcats() && r.framework != dotnet && entry.Name == setting.Name:
 		case setting.Name == settings.DeliveryTimeout && number < 2*javaRequestTimeout:
-			implied = append(implied, settings.Entry{Name: settings.RequestTimeout, Value: strconv.Itoa(max(100, number/2)), Origin: entry.Origin, File: r.path})
+			imply(settings.RequestTimeout, strconv.Itoa(max(100, number/2)))
 		case setting.Name == settings.InFlight && number > javaMostInFlight:
-			implied = append(implied, settings.Entry{Name: settings.Idempotence, Value: "false", Origin: entry.Origin, File: r.path})
+			imply(settings.Idempotence, "false")
 		}
 	}
 	return implied

@@ -12,7 +12,8 @@ import (
 
 // Authenticate only builds the first message, so nothing is dialed.
 func TestAnAssumedPlaintextLoginIsNotMadeToAnAdvertisedRemoteAddress(t *testing.T) {
-	entries, err := settings.ParsePairs("bootstrap.servers=localhost:1", "sasl.mechanism=plain", "sasl.username=u", "sasl.password=p")
+	entries, err := settings.ParsePairs("bootstrap.servers=localhost:1", "sasl.mechanism=plain",
+		"sasl.username=u", "sasl.password=p")
 	kafkatest.Must(t, err)
 	assumed := settings.Entry{Name: settings.SecurityProtocol, Value: "sasl_plaintext", Assumed: true}
 	chosen, err := settings.Settings{}.Apply(append(entries, assumed)...)

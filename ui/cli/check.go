@@ -68,6 +68,9 @@ func (s *shared) runCheck(ctx context.Context, _ []string) error {
 	if unused := s.resolved.unused; len(unused) > 0 {
 		s.warn("these keys do not apply, and were passed over: " + strings.Join(unused, ", "))
 	}
+	if refusal := cluster.Config().Settings.KeyRefusal(); refusal != nil {
+		s.warn(refusal.Error() + ". A send with a key needs -X partitioner=NAME or a partition")
+	}
 	for _, failure := range told {
 		s.warn(failure)
 	}

@@ -90,7 +90,9 @@ func (s *shared) resolve(ctx context.Context) (c connection, err error) {
 // variable may be left over from other work.
 func checkLoginStaysHome(file []settings.Entry, brokers settings.Entry) error {
 	own := settings.BrokersIn(file)
-	logsIn := slices.ContainsFunc(file, func(e settings.Entry) bool { return settings.IsCredential(e.Name) && e.Value != "" })
+	logsIn := slices.ContainsFunc(file, func(e settings.Entry) bool {
+		return settings.IsCredential(e.Name) && e.Value != ""
+	})
 	ownList, ownErr := settings.ParseBrokers(own.Value)
 	otherList, otherErr := settings.ParseBrokers(brokers.Value)
 	if brokers.Origin != "$"+brokersVariable || !logsIn || cmp.Or(ownErr, otherErr) != nil ||

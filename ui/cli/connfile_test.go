@@ -47,7 +47,8 @@ func TestTheEnvironmentDoesNotMoveALoginToAnotherCluster(t *testing.T) {
 	t.Parallel()
 	guarded := kafkatest.Guarded(t, kfake.EnableSASL(), kfake.Superuser("PLAIN", "ann", "secret"))
 	open, folder := kafkatest.Guarded(t), kafkatest.NewFolder(t)
-	file := folder.Write(".env", "KAFKA_BROKERS="+guarded, "KAFKA_SASL_MECHANISM=PLAIN", "KAFKA_USERNAME=ann", "KAFKA_PASSWORD=secret")
+	file := folder.Write(".env", "KAFKA_BROKERS="+guarded, "KAFKA_SASL_MECHANISM=PLAIN", "KAFKA_USERNAME=ann",
+		"KAFKA_PASSWORD=secret")
 	shell{t, open}.run("topics", "-F", file).exits(2, guarded, "$BATCHSCOPE_BROKERS is "+open)
 	shell{t, open}.run("topics", "-F", file, "-b", guarded).exits(0)
 	shell{t, guarded}.run("topics", "-F", file).exits(0)
@@ -55,7 +56,8 @@ func TestTheEnvironmentDoesNotMoveALoginToAnotherCluster(t *testing.T) {
 	// The open cluster takes no login, so the command would fail if it were lent one.
 	withVariables(t, []string{
 		"BATCHSCOPE_CONFIG", folder.Write("config.toml", "[profiles.open]", `brokers = "`+open+`"`),
-		"BATCHSCOPE_BROKERS", guarded, "BATCHSCOPE_SECURITY_PROTOCOL", "sasl_plaintext", "BATCHSCOPE_SASL_MECHANISM", "plain",
+		"BATCHSCOPE_BROKERS", guarded, "BATCHSCOPE_SECURITY_PROTOCOL", "sasl_plaintext",
+		"BATCHSCOPE_SASL_MECHANISM", "plain",
 		"BATCHSCOPE_SASL_USERNAME", "ann", "BATCHSCOPE_SASL_PASSWORD", "secret",
 	}, "topics", "--profile", "open").exits(0)
 }
