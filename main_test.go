@@ -190,14 +190,14 @@ var mayImport = []struct{ importer, allowed string }{
 	{".", "state/* themes ui ui/cli ui/terminal views"},
 	{"kafka", "kafka/settings kafka/security kafka/batch kafka/task"},
 	{"kafka/security", "kafka/settings"},
-	{"kafka/connfile", "kafka/settings"},
+	{"kafka/connfile", "kafka/partition kafka/settings"},
 	{"kafka/event", "kafka kafka/batch"},
 	{"kafka/eventtest", "kafka kafka/batch kafka/event"},
 	{"kafka/trace", "kafka kafka/batch kafka/event"},
 	{"kafka/journal", "kafka/event kafka/trace"},
 	{"kafka/wire", "kafka kafka/batch kafka/event kafka/task"},
 	{"kafka/resend", "kafka kafka/batch kafka/event"},
-	{"kafka/proxy", "kafka kafka/admin kafka/batch kafka/event kafka/partition kafka/resend kafka/task kafka/wire"},
+	{"kafka/proxy", "kafka kafka/admin kafka/batch kafka/event kafka/partition kafka/resend kafka/settings kafka/task kafka/wire"},
 	{"kafka/recording", "kafka kafka/event kafka/trace kafka/task"},
 	{"kafka/live", "kafka kafka/consume kafka/groups kafka/event kafka/journal kafka/recording kafka/trace kafka/task"},
 	{"kafka/produce", "kafka kafka/settings kafka/batch kafka/partition kafka/serde kafka/task kafka/wire kafka/event kafka/journal kafka/trace"},
@@ -290,7 +290,7 @@ func TestTheTopLevelIsTheDesignCards(t *testing.T) {
 	entries, err := os.ReadDir(".")
 	kafkatest.Must(t, err)
 	// A build leaves the program itself here.
-	const allowed = "go.mod go.sum main.go ui views kafka state keymap themes demo README.md docs main_test.go .* batchscope"
+	const allowed = "go.mod go.sum main.go ui views kafka state keymap themes demo README.md CHANGELOG.md docs main_test.go .* batchscope"
 	for _, entry := range entries {
 		if !matchesAny(allowed, entry.Name()) {
 			t.Errorf("%s does not belong at the top level", entry.Name())
