@@ -45,7 +45,8 @@ func newLagRow(g groups.Group, l groups.Lag, verdict stats.Verdict) lagRow {
 	reached := l.Err == nil
 	row := lagRow{
 		Group: g.Name, Type: cmp.Or(g.Protocol, groups.Classic), Members: []string{}, readers: l.Readers(), Topic: l.Topic, Partition: l.Partition, Start: known(l.Start, reached), End: known(l.End, reached),
-		Committed: known(l.Committed, l.Committed >= 0), Lag: known(l.Lag(), l.Known()), Unread: known(l.Unread(), l.UnreadKnown()),
+		Committed: known(l.Committed, l.Committed >= 0), Lag: known(l.Lag(), l.Known()),
+		Unread: known(l.Unread(), l.UnreadKnown()),
 		Status: verdict.Status, Reason: verdict.Reason, Note: report.LagNote(l),
 	}
 	if at := l.OldestUnread; !at.IsZero() {
@@ -97,7 +98,8 @@ A status that needs a trend, such as "falling behind", needs --watch.`,
 	}
 	flags := command.Flags()
 	flags.BoolVar(&f.watch, "watch", false, "repeat every two seconds")
-	flags.Int64Var(&f.most, "max", 0, "exit 1 if a group has more than `N` records left to read, or if that cannot be checked")
+	flags.Int64Var(&f.most, "max", 0,
+		"exit 1 if a group has more than `N` records left to read, or if that cannot be checked")
 	flags.StringVar(&f.topic, "topic", "", "only this `TOPIC`")
 	return command
 }

@@ -137,7 +137,8 @@ func TestAShareGroupWithNoStartOffsetHasAnUnknownLag(t *testing.T) {
 		reply := request.ResponseKind().(*kmsg.DescribeShareGroupOffsetsResponse)
 		reply.Groups = []kmsg.DescribeShareGroupOffsetsResponseGroup{{
 			GroupID: "workers", Topics: []kmsg.DescribeShareGroupOffsetsResponseGroupTopic{{
-				Topic: topic, Partitions: []kmsg.DescribeShareGroupOffsetsResponseGroupTopicPartition{{StartOffset: -1, Lag: -1}},
+				Topic:      topic,
+				Partitions: []kmsg.DescribeShareGroupOffsetsResponseGroupTopicPartition{{StartOffset: -1, Lag: -1}},
 			}},
 		}}
 		return reply, nil, true

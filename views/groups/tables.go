@@ -75,7 +75,8 @@ func standing(env *views.Env, g groups.Group, width int) []themes.Line {
 	}
 	figures := themes.Line{themes.Muted.Of(" lag "), themes.Strong.Of(report.GroupTotal(g, g.Lag()))}
 	if unread := report.GroupTotal(g, g.Unread()); g.Complete() {
-		figures = append(figures, themes.Muted.Of(" · "+text.Dots(unread+" unread", course(verdict.Trend, max(g.Lag(), g.Unread())))))
+		trend := course(verdict.Trend, max(g.Lag(), g.Unread()))
+		figures = append(figures, themes.Muted.Of(" · "+text.Dots(unread+" unread", trend)))
 	} else if unread != report.NotKnown {
 		// The trend of only some partitions would pass for the group's.
 		figures = append(figures, themes.Muted.Of(" · "+unread+" unread"))
