@@ -21,7 +21,7 @@ type project struct {
 	want, refusal string
 }
 
-func (p project) load(t *testing.T) (settings.Settings, connfile.File, error) {
+func (p project) load(t *testing.T) (settings.Settings, error) {
 	t.Helper()
 	folder, first := t.TempDir(), ""
 	for _, file := range strings.Split(strings.ReplaceAll(p.files, "\t", ""), "== ")[1:] {
@@ -41,17 +41,16 @@ func (p project) load(t *testing.T) (settings.Settings, connfile.File, error) {
 	file, err := connfile.ReadFor(settings.BrokersIn(typed).Value, first,
 		func(name string) string { return variables[name] })
 	if err != nil {
-		return settings.Settings{}, file, err
+		return settings.Settings{}, err
 	}
-	chosen, err := settings.Settings{}.Apply(append(file.Entries, typed...)...)
-	return chosen, file, err
+	return settings.Settings{}.Apply(append(file.Entries, typed...)...)
 }
 
 func checkProjects(t *testing.T, projects []project) {
 	t.Helper()
 	for _, p := range projects {
 		t.Run(p.name, func(t *testing.T) {
-			chosen, _, err := p.load(t)
+			chosen, err := p.load(t)
 			if p.refusal != "" {
 				err = cmp.Or(err, chosen.KeyRefusal())
 				kafkatest.Says(t, err, strings.Split(p.refusal, "|")...)

@@ -77,7 +77,7 @@ func TestAnApplicationsIdentityIsNotBorrowed(t *testing.T) {
 	} {
 		ids := map[string]bool{}
 		for range 2 {
-			chosen, _, err := project{files: files}.load(t)
+			chosen, err := project{files: files}.load(t)
 			kafkatest.Must(t, err)
 			id := chosen.Value(settings.TransactionalID)
 			kafkatest.Equal(t, id+" begins with "+prefix, strings.HasPrefix(id, prefix), true)

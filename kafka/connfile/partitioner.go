@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/partition"
 	"batchscope/kafka/settings"
 )
 
 // ignoreKeys is Java's setting that makes its built-in partitioner treat every key as null.
 const ignoreKeys = "partitioner.ignore.keys"
+
+// librdkafkaHash is the partitioner that librdkafka has by default.
+const librdkafkaHash = "crc32"
 
 var (
 	// librdkafkaOnly and javaOnly match the names that only one family of clients has.
@@ -56,7 +58,7 @@ func (r *reader) settlePartitioner(pairs []pair, chosen client) {
 	case value == "":
 		named = r.defaultPartitioner(pairs)
 	case value == "consistent":
-		named.Value = string(partition.CRC32)
+		named.Value = librdkafkaHash
 	case setting.Check(value) != nil:
 		named.Err = fmt.Errorf("batchscope cannot run the partitioner %s", strings.TrimSpace(named.Value))
 	}
@@ -92,7 +94,7 @@ func (r *reader) defaultPartitioner(pairs []pair) entry {
 		return r.implied(settings.Partitioner, "", fmt.Errorf(
 			"%s, so its client may place keys by CRC-32, as librdkafka does, or by murmur2, as Java does", why))
 	}
-	crc32 := r.implied(settings.Partitioner, string(partition.CRC32), nil)
+	crc32 := r.implied(settings.Partitioner, librdkafkaHash, nil)
 	switch {
 	case r.framework == dotnet && strings.HasPrefix(strings.ToLower(filepath.Base(r.path)), "appsettings"):
 		return crc32
