@@ -11,8 +11,9 @@ import (
 )
 
 var (
-	// mayBeEmpty lists the flags that hold a part of a record, for which Kafka allows no bytes.
-	mayBeEmpty = []string{"key", "value", "header"}
+	// mayBeEmpty lists the flags that hold a part of a record, for which Kafka allows no bytes, and a client id,
+	// which some libraries leave empty.
+	mayBeEmpty = []string{"key", "value", "header", "client"}
 	// mayBeSpaces lists the flags in which white space is text like any other.
 	mayBeSpaces = []string{"key-separator", "grep", "format"}
 )
