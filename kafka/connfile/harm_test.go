@@ -42,7 +42,7 @@ func TestKeysGoWhereTheFilesOwnClientPutsThem(t *testing.T) {
 		{name: "Java's names in a .conf", files: kcat + "sasl.jaas.config=J", want: murmur2},
 		{name: "librdkafka's names", files: java + "sasl.mechanisms=PLAIN", want: crc32},
 		{name: "both families' names", files: java + "sasl.mechanisms=PLAIN\nmax.block.ms=1", refusal: "CRC-32|murmur2"},
-		{name: "only a login's name", files: java + "sasl.username=u", refusal: "CRC-32|murmur2"},
+		{name: "only a login's name", files: java + "sasl.username=u", want: murmur2},
 		{name: "librdkafka's names in .env", files: "== .env\nKAFKA_SSL_CA_LOCATION=/ca", refusal: "CRC-32|murmur2"},
 		{name: "Java", files: java, want: murmur2},
 		{name: "Java's old default", want: murmur2,

@@ -19,6 +19,7 @@ const librdkafkaHash = "crc32"
 
 var (
 	// librdkafkaOnly and javaOnly match the names that only one family of clients has.
+	// sasl.username is not among them, since files that are written for batchscope itself use it too.
 	librdkafkaOnly = regexp.MustCompile(`^(` + strings.Join([]string{
 		`metadata\.broker\.list`, `sasl\.mechanisms`, `sasl\.oauthbearer\.(method|config|client\.(id|secret))`,
 		`ssl\.(ca|certificate|key)\.(location|pem)`, `queue\.buffering\..*`, `batch\.num\.messages`,
@@ -88,8 +89,6 @@ func (r *reader) defaultPartitioner(pairs []pair) entry {
 		return ""
 	}
 	librdkafkas, javas := find(librdkafkaOnly.MatchString), find(javaOnly.MatchString)
-	// Files that are written for batchscope itself also give a login by this name.
-	login := find(func(name string) bool { return name == settings.Username })
 	doubt := func(why string) entry {
 		return r.implied(settings.Partitioner, "", fmt.Errorf(
 			"%s, so its client may place keys by CRC-32, as librdkafka does, or by murmur2, as Java does", why))
@@ -104,8 +103,6 @@ func (r *reader) defaultPartitioner(pairs []pair) entry {
 		return crc32
 	case librdkafkas != "":
 		return doubt("it names no partitioner, and has librdkafka's setting " + librdkafkas)
-	case r.framework == plain && javas == "" && login != "":
-		return doubt("it names no partitioner, and has librdkafka's setting " + login)
 	}
 	return entry{}
 }

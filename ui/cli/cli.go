@@ -156,7 +156,7 @@ func (s *shared) rootCommand() *cobra.Command {
 	root.SetErr(s.Err)
 	flags := root.PersistentFlags()
 	flags.StringVarP(&s.brokers, "brokers", "b", "", "bootstrap `HOST:PORT,...` (default $"+brokersVariable+")")
-	flags.StringVarP(&s.file, "config", "F", "", "a connection `FILE`: Java's properties, kcat's .conf, or Spring's properties or YAML")
+	flags.StringVarP(&s.file, "config", "F", "", "a connection `FILE`: Java's properties, kcat's .conf, a Java framework's properties or YAML, .env, or appsettings.json")
 	flags.StringVar(&s.profile, "profile", "", "a cluster of the config file, by `NAME` (default $BATCHSCOPE_PROFILE, else default_profile)")
 	flags.StringVar(&s.logPath, "log", "", "add a debug log to `FILE`")
 	flags.StringArrayVarP(&s.pairs, "set", "X", nil, "a client setting by Kafka's name, as `key=value`; repeats")
