@@ -55,48 +55,60 @@ type Cleaner struct {
 	topics   map[[16]byte]*topic
 	gaps     map[partitionID]gap
 	defaults map[string]string
+	// requested saves asking kfake about a topic on every Produce and Fetch.
+	requested map[topicName]requestedTopic
 }
 
 // New must be called before clients are served. stored names the topics that kfake has loaded from its folder.
 func New(options Options, stored []string) *Cleaner {
 	c := &Cleaner{
-		Options:  options,
-		topics:   map[[16]byte]*topic{},
-		gaps:     map[partitionID]gap{},
-		defaults: topicDefaults(BrokerConfigs()),
+		Options:   options,
+		topics:    map[[16]byte]*topic{},
+		gaps:      map[partitionID]gap{},
+		requested: map[topicName]requestedTopic{},
+		defaults:  topicDefaults(BrokerConfigs()),
 	}
 	// A folder keeps the changes that were made to the brokers' configs.
 	c.brokerAltered.Store(len(stored) > 0)
 	for _, name := range stored {
 		if info := TopicInfo(c.Fake, name); info != nil {
-			c.track(info)
+			c.track(info.TopicID, info.Topic)
 			c.assumeGaps(info)
 		}
 	}
-	c.writes.install(c.Fake, kmsg.Produce, kmsg.InitProducerID, kmsg.EndTxn, kmsg.DeleteRecords, kmsg.DeleteTopics,
-		kmsg.AlterConfigs, kmsg.IncrementalAlterConfigs)
-	c.fetches.install(c.Fake, kmsg.Fetch)
-	beforeEach(c.Fake, c.checkProduce)
-	beforeEach(c.Fake, c.crossGaps)
-	beforeEach(c.Fake, c.prepareAlter)
-	beforeEach(c.Fake, c.prepareIncrementalAlter)
+	beforeEach(c.Fake, &c.writes, c.checkProduce)
+	beforeEach(c.Fake, &c.fetches, c.crossGaps)
+	beforeEach(c.Fake, &c.writes, func(request *kmsg.AlterConfigsRequest) {
+		c.prepareAlter(request)
+		c.forgetRequested()
+	})
+	beforeEach(c.Fake, &c.writes, func(request *kmsg.IncrementalAlterConfigsRequest) {
+		c.prepareIncrementalAlter(request)
+		c.forgetRequested()
+	})
+	beforeEach(c.Fake, &c.writes, func(*kmsg.DeleteTopicsRequest) { c.forgetRequested() })
+	beforeEach(c.Fake, &c.writes, func(*kmsg.InitProducerIDRequest) {})
+	beforeEach(c.Fake, &c.writes, func(*kmsg.EndTxnRequest) {})
+	beforeEach(c.Fake, &c.writes, func(*kmsg.DeleteRecordsRequest) {})
 	return c
 }
 
-// beforeEach lets fn see and change each request of one type before kfake handles it.
-func beforeEach[Request kmsg.Request](fake *kfake.Cluster, fn func(Request)) {
+// beforeEach makes each request of one type pass a gate, and then lets fn see and change it before kfake handles it.
+// One function does both, because kfake starts a goroutine for each function on each request.
+func beforeEach[Request kmsg.Request](fake *kfake.Cluster, g *gate, fn func(Request)) {
 	var kind Request
 	fake.ControlKey(kind.Key(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		g.pass(fake, request)
 		fn(request.(Request))
 		return nil, nil, false
 	})
 }
 
-func (c *Cleaner) track(info *kfake.TopicInfo) {
+func (c *Cleaner) track(id [16]byte, name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.topics[info.TopicID] == nil {
-		c.topics[info.TopicID] = &topic{id: info.TopicID, name: info.Topic}
+	if c.topics[id] == nil {
+		c.topics[id] = &topic{id: id, name: name}
 	}
 }
 
@@ -143,6 +155,7 @@ func (c *Cleaner) observe(ctx context.Context, now time.Time) ([]*topic, error) 
 	if err := c.readDefaults(ctx); err != nil {
 		return nil, err
 	}
+	c.forgetRequested()
 	c.mu.Lock()
 	tracked := slices.Collect(maps.Values(c.topics))
 	c.mu.Unlock()

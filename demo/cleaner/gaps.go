@@ -35,18 +35,18 @@ func (c *Cleaner) assumeGaps(info *kfake.TopicInfo) {
 // crossGaps moves each fetch offset that is in a gap to the first batch after it.
 func (c *Cleaner) crossGaps(request *kmsg.FetchRequest) {
 	for _, asked := range request.Topics {
-		info := c.requestedTopic(asked.Topic, asked.TopicID)
-		if info == nil {
+		topic, exists := c.lookUp(topicName{asked.Topic, asked.TopicID})
+		if !exists {
 			continue
 		}
 		// In a fetch session kfake remembers offsets that a request leaves out. A broker is free to decline a session.
-		if request.SessionEpoch == 0 && c.policyOf(info.Configs).compact {
+		if request.SessionEpoch == 0 && topic.policy.compact {
 			request.SessionEpoch = -1
 		}
 		c.mu.Lock()
 		for i, p := range asked.Partitions {
 			// If retention has moved the start further since, the end of the gap is out of range, as it should be.
-			if g := c.gaps[partitionID{info.TopicID, p.Partition}]; g.from <= p.FetchOffset && p.FetchOffset < g.to {
+			if g := c.gaps[partitionID{topic.id, p.Partition}]; g.from <= p.FetchOffset && p.FetchOffset < g.to {
 				asked.Partitions[i].FetchOffset = g.to
 			}
 		}

@@ -13,14 +13,10 @@ type gate struct {
 	opened atomic.Pointer[chan struct{}]
 }
 
-func (g *gate) install(fake *kfake.Cluster, keys ...kmsg.Key) {
-	for _, key := range keys {
-		fake.ControlKey(key.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
-			for opened := g.opened.Load(); opened != nil && !isOwnAlter(request); opened = g.opened.Load() {
-				fake.SleepControl(func() { <-*opened })
-			}
-			return nil, nil, false
-		})
+// pass must be called from one of kfake's control functions.
+func (g *gate) pass(fake *kfake.Cluster, request kmsg.Request) {
+	for opened := g.opened.Load(); opened != nil && !isOwnAlter(request); opened = g.opened.Load() {
+		fake.SleepControl(func() { <-*opened })
 	}
 }
 

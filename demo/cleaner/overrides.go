@@ -24,14 +24,6 @@ func TopicInfo(fake *kfake.Cluster, name string) *kfake.TopicInfo {
 	return withOwnConfigs(fake.TopicInfo(name))
 }
 
-// requestedTopic is TopicInfo for a request, which names a topic by its id or, in older versions, by its name.
-func (c *Cleaner) requestedTopic(name string, id [16]byte) *kfake.TopicInfo {
-	if name == "" {
-		return withOwnConfigs(c.Fake.TopicIDInfo(id))
-	}
-	return TopicInfo(c.Fake, name)
-}
-
 func withOwnConfigs(info *kfake.TopicInfo) *kfake.TopicInfo {
 	if info != nil {
 		info.Configs = ownConfigs(info.Configs)

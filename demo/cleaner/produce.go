@@ -11,19 +11,19 @@ import (
 // checkProduce notes the topics that are written to, and refuses the batches for which there is no memory.
 func (c *Cleaner) checkProduce(request *kmsg.ProduceRequest) {
 	for _, sent := range request.Topics {
-		info := c.requestedTopic(sent.Topic, sent.TopicID)
-		if info == nil {
+		topic, exists := c.lookUp(topicName{sent.Topic, sent.TopicID})
+		if !exists {
 			continue
 		}
-		c.track(info)
-		if c.MemoryLimit <= 0 || !c.policyOf(info.Configs).countsTowardsLimit {
+		c.track(topic.id, topic.name)
+		if c.MemoryLimit <= 0 || !topic.policy.countsTowardsLimit {
 			continue
 		}
 		for _, p := range sent.Partitions {
 			if size := int64(len(p.Records)); c.unbounded.Load()+size <= c.MemoryLimit {
 				c.unbounded.Add(size)
 			} else {
-				c.refuse(request, info.Topic, p.Partition)
+				c.refuse(request, topic.name, p.Partition)
 			}
 		}
 	}

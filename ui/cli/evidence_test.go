@@ -41,7 +41,7 @@ func TestTextIsFoundHoweverJSONSpellsIt(t *testing.T) {
 	topic := b.Topic(1)
 	b.Write(topic, kafkatest.Values(0, `{"city":"\u041a\u0430\u0437\u0430\u043d\u044c"}`, `{"city":"Perm"}`)...)
 	on(t, b).run("consume", topic, "--grep", "Казань").exits(0, "1 record")
-	on(t, b).run("consume", topic, "--from", "@1766000000").exits(0, "1970", "seconds")
+	on(t, b).run("consume", topic, "--from", "@1766000000").exits(2, "1970", "seconds")
 }
 
 func TestLagGivesTheAgeOfTheOldestUnreadRecord(t *testing.T) {
