@@ -18,7 +18,7 @@ func (c *client) position(tp kafka.TopicPartition) position {
 func (c *client) countRequest(request *Request) {
 	u := &c.Usage
 	if request.Undecoded {
-		u.countUndecoded(request)
+		u.Undecoded++
 	}
 	switch {
 	case request.API == "ApiVersions" && u.Versions == 0:
@@ -41,17 +41,10 @@ func (c *client) countRequest(request *Request) {
 	c.countUse(request)
 }
 
-func (u *Usage) countUndecoded(request *Request) {
-	u.Undecoded++
-	if request.API == event.APIProduce {
-		u.UndecodedProduces++
-	}
-}
-
 func (c *client) countReply(request *Request) {
 	u, reply := &c.Usage, request.Reply
 	if reply.Undecoded {
-		u.countUndecoded(request)
+		u.Undecoded++
 	}
 	if reply.Throttle > 0 {
 		u.Throttles = Throttles{u.Throttles.Count + 1, u.Throttles.Total + reply.Throttle, max(u.Throttles.Longest, reply.Throttle)}

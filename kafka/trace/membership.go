@@ -24,6 +24,8 @@ type Membership struct {
 
 	lastCommit event.Time
 	evicted    *Rejoin
+	// unanswered means that its latest heartbeat has had no reply.
+	unanswered bool
 }
 
 // Rejoin is a member's coming back.
@@ -33,15 +35,24 @@ type Rejoin struct {
 	Broker int32
 	// Evicted is the error code by which it learnt that it was out. It is "" if it left by itself, for Reason if it gave one.
 	Evicted, Reason string
+	// TimedOut means that it gave up its member id because a heartbeat went unanswered, as librdkafka does.
+	TimedOut bool
 }
 
 func (c *client) countMemberRequest(request *Request) {
 	m, member := &c.Usage.Membership, request.Member
 	switch {
+	case request.API == "Heartbeat":
+		m.unanswered = true
 	case member.Leaves:
+		m.unanswered = false
 		c.changeConnection(request.Connection, func(conn *connection) { conn.out = &Rejoin{Group: member.Group, Reason: member.Reason} })
 	case member.Joins:
 		m.Joined, m.JoinedBy = member, request.API
+		if m.unanswered && member.ID == "" {
+			m.evicted = &Rejoin{Group: member.Group, TimedOut: true}
+		}
+		m.unanswered = false
 		// After leaving, a new process would come on a new connection.
 		if out := cmp.Or(c.connections[request.Connection].out, m.evicted); out != nil && out.Group == member.Group {
 			const kept = 5
@@ -57,6 +68,7 @@ var evictions = []string{"UNKNOWN_MEMBER_ID", "FENCED_MEMBER_EPOCH"}
 
 func (c *client) countMemberReply(request *Request) {
 	m, reply := &c.Usage.Membership, request.Reply
+	m.unanswered = m.unanswered && request.API != "Heartbeat"
 	if slices.Contains(evictions, reply.Error) && !request.Member.Leaves && !request.Member.Joins {
 		m.evicted = &Rejoin{Group: request.Member.Group, Evicted: reply.Error}
 	}

@@ -9,7 +9,8 @@ import (
 
 // Pace is how a producer's requests follow its acks.
 type Pace struct {
-	// Steps counts the requests after the first, apart from retries. InTurn counts those whose one record was made after all earlier acks had come.
+	// Steps counts the requests after the first, apart from retries.
+	// InTurn counts those whose one record was made after all earlier acks had come.
 	Steps, InTurn int64
 	// Prompt counts those of them that followed the ack at once.
 	Prompt int64

@@ -32,8 +32,8 @@ type Usage struct {
 	Telemetry Polled[event.Telemetry]
 	// BufferWait is the first sign, in any of those reports, that a send waited for room.
 	BufferWait Metric
-	// Undecoded counts the frames whose bodies could not be read, and UndecodedProduces those of Produce requests.
-	Undecoded, UndecodedProduces int64
+	// Undecoded counts the frames whose bodies could not be read.
+	Undecoded int64
 	// Versions is the version of its first ApiVersions request, or 0 if it has sent none.
 	Versions int16
 

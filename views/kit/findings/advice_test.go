@@ -87,6 +87,22 @@ func TestZstdIsAdvisedOnlyIfEveryClientInViewHasIt(t *testing.T) {
 	}
 }
 
+func TestAMemberThatGivesUpOnItsHeartbeatsIsInALoop(t *testing.T) {
+	for lost, want := range map[string]bool{"": false, "the client closed the connection first": true} {
+		s := newStory()
+		for range 4 {
+			s.exchange(event.Request{API: "JoinGroup", Member: &event.Member{Group: "g", Joins: true}}, event.Reply{})
+			heartbeat := event.Request{API: "Heartbeat", Member: &event.Member{Group: "g", ID: "m"}}
+			s.exchange(heartbeat, event.Reply{Lost: lost})
+		}
+		found := s.finding("app", findings.RebalanceLoop)
+		kafkatest.Equal(t, "whether there is a finding", found.ID != "", want)
+		if want {
+			contains(t, found.Evidence, "3 times", "a heartbeat went unanswered")
+		}
+	}
+}
+
 func TestTheSessionTimeoutIsNamedAsTheGroupProtocolHasIt(t *testing.T) {
 	for api, want := range map[string]string{
 		"JoinGroup":              "raise session.timeout.ms.",

@@ -59,7 +59,7 @@ const stayInGroup = "If the application leaves the group by itself, keep it in t
 
 var classicSessionTimeout = wording{
 	java:           {"If heartbeats are late, raise session.timeout.ms."},
-	librdkafka:     {"If heartbeats are late, raise session.timeout.ms, and keep it below the time allowed between polls."},
+	librdkafka:     {"If heartbeats are late, raise session.timeout.ms, but not above the limit between polls."},
 	kafkaPython:    {"If heartbeats are late, raise session_timeout_ms."},
 	aiokafka:       {"If heartbeats are late, raise session_timeout_ms."},
 	kafkaJS:        {"If heartbeats are late, raise sessionTimeout."},
@@ -87,7 +87,7 @@ func rebalanceAdvice(s subject) []string {
 			"The client cannot set the session timeout under this group protocol.",
 		}
 	}
-	if last := membership.Latest[len(membership.Latest)-1]; last.Evicted != "" {
+	if last := membership.Latest[len(membership.Latest)-1]; last.Evicted != "" || last.TimedOut {
 		return slices.Concat(session, slowProcessing.of(s))
 	}
 	return slices.Concat(slowProcessing.of(s), session)

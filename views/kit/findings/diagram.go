@@ -98,6 +98,9 @@ func drawRejoins(rejoins []trace.Rejoin) Diagram {
 		if r.Evicted != "" {
 			out = Message{Broker: r.Broker, Reply: true, Text: r.Evicted}
 		}
+		if r.TimedOut {
+			out = Message{Broker: r.Broker, Reply: true, Lost: true, Text: "no reply to a heartbeat"}
+		}
 		d.Messages = append(d.Messages, out, Message{Broker: r.Broker, Text: "join, after " + text.Duration(r.At.Sub(rejoins[0].At))})
 	}
 	return d

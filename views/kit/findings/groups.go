@@ -35,6 +35,8 @@ func rebalanceLoop(s subject) string {
 	switch {
 	case last.Evicted != "":
 		evidence += "The coordinator had dropped it (" + last.Evicted + ")."
+	case last.TimedOut:
+		evidence += "It gave up its membership when a heartbeat went unanswered."
 	case last.Reason != "":
 		evidence += fmt.Sprintf("It left saying %q.", last.Reason)
 	default:

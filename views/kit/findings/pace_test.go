@@ -22,16 +22,18 @@ func TestSyncSendTellsWaitingFromSendingOnATimer(t *testing.T) {
 		runs []run
 		want bool
 	}{
-		"a timer, with late acks first":    {[]run{timer(10, 450*ms, 500*ms), timer(10, ms, 500*ms)}, false},
-		"a timer, with only late acks":     {[]run{timer(200, 490*ms, 500*ms)}, false},
-		"a timer, with acks just in time":  {[]run{timer(10, 499*ms, 500*ms), timer(10, ms, 500*ms)}, false},
-		"a timer, with late acks last":     {[]run{timer(10, ms, 500*ms), timer(10, 499*ms, 500*ms)}, false},
-		"a timer that slows down":          {[]run{timer(30, ms, 10*ms), timer(10, 460*ms, 500*ms)}, false},
-		"waiting, with only late acks":     {[]run{waiting(10, 100*ms, ms)}, true},
-		"waiting, with late acks first":    {[]run{waiting(10, 100*ms, 8*ms), waiting(500, ms, 8*ms)}, true},
-		"waiting, with late acks last":     {[]run{waiting(10, ms, 30*ms), waiting(10, 100*ms, 30*ms)}, true},
-		"waiting for a distant cluster":    {[]run{waiting(10, 130*ms, 8*ms), waiting(500, 30*ms, 8*ms)}, true},
-		"waiting, and then seldom sending": {[]run{waiting(10, 100*ms, ms), waiting(9, ms, ms), timer(50, ms, time.Second)}, true},
+		"a timer, with late acks first":   {[]run{timer(10, 450*ms, 500*ms), timer(10, ms, 500*ms)}, false},
+		"a timer, with only late acks":    {[]run{timer(200, 490*ms, 500*ms)}, false},
+		"a timer, with acks just in time": {[]run{timer(10, 499*ms, 500*ms), timer(10, ms, 500*ms)}, false},
+		"a timer, with late acks last":    {[]run{timer(10, ms, 500*ms), timer(10, 499*ms, 500*ms)}, false},
+		"a timer that slows down":         {[]run{timer(30, ms, 10*ms), timer(10, 460*ms, 500*ms)}, false},
+		"waiting, with only late acks":    {[]run{waiting(10, 100*ms, ms)}, true},
+		"waiting, with late acks first":   {[]run{waiting(10, 100*ms, 8*ms), waiting(500, ms, 8*ms)}, true},
+		"waiting, with late acks last":    {[]run{waiting(10, ms, 30*ms), waiting(10, 100*ms, 30*ms)}, true},
+		"waiting for a distant cluster":   {[]run{waiting(10, 130*ms, 8*ms), waiting(500, 30*ms, 8*ms)}, true},
+		"waiting, and then seldom sending": {
+			[]run{waiting(10, 100*ms, ms), waiting(9, ms, ms), timer(50, ms, time.Second)}, true,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStory()
