@@ -103,6 +103,17 @@ func TestAMemberThatGivesUpOnItsHeartbeatsIsInALoop(t *testing.T) {
 	}
 }
 
+// loopIn is a Java member that joins and leaves again and again, by one kind of request.
+func loopIn(api string) *story {
+	s := newStory()
+	s.connect("apache-kafka-java 4.4.0", 4)
+	for range 4 {
+		s.exchange(event.Request{API: api, Member: &event.Member{Group: "g", Joins: true}}, event.Reply{})
+		s.exchange(event.Request{API: api, Member: &event.Member{Group: "g", Leaves: true}}, event.Reply{})
+	}
+	return s
+}
+
 func TestTheSessionTimeoutIsNamedAsTheGroupProtocolHasIt(t *testing.T) {
 	for api, want := range map[string]string{
 		"JoinGroup":              "raise session.timeout.ms.",
@@ -110,13 +121,7 @@ func TestTheSessionTimeoutIsNamedAsTheGroupProtocolHasIt(t *testing.T) {
 		"ShareGroupHeartbeat":    "raise share.session.timeout.ms in the group's configuration",
 		"StreamsGroupHeartbeat":  "raise streams.session.timeout.ms in the group's configuration",
 	} {
-		s := newStory()
-		s.connect("apache-kafka-java 4.4.0", 4)
-		for range 4 {
-			s.exchange(event.Request{API: api, Member: &event.Member{Group: "g", Joins: true}}, event.Reply{})
-			s.exchange(event.Request{API: api, Member: &event.Member{Group: "g", Leaves: true}}, event.Reply{})
-		}
-		advice := s.finding("app", findings.RebalanceLoop).Advice
+		advice := loopIn(api).finding("app", findings.RebalanceLoop).Advice
 		contains(t, advice, want, "max.poll.interval.ms")
 		if api != "JoinGroup" {
 			lacks(t, advice, " session.timeout.ms")

@@ -64,7 +64,7 @@ func (s *story) finding(client string, id findings.ID) findings.Finding {
 	return findings.Finding{}
 }
 
-func (s *story) facts(id string) string { return fmt.Sprint(findings.Facts(s.client(id), s.Now)) }
+func (s *story) facts() string { return fmt.Sprint(findings.Facts(s.client(s.Client.ID), s.Now)) }
 
 func contains(t *testing.T, text string, parts ...string) {
 	t.Helper()

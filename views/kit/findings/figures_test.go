@@ -12,7 +12,7 @@ func TestTheFetchThatClosesASessionIsNotTheUsualOne(t *testing.T) {
 	s.fetch(s.Topic, 18)
 	closing := &event.Fetch{MinBytes: 1, MaxBytes: 1, MaxWait: time.Millisecond}
 	s.exchange(event.Request{API: event.APIFetch, Fetch: closing}, event.Reply{})
-	contains(t, s.facts("app"), "fetches 1 B to 50 MiB within 5")
+	contains(t, s.facts(), "fetches 1 B to 50 MiB within 5")
 }
 
 func TestRequestToAckIsTheTimeOfOneRequest(t *testing.T) {
@@ -21,7 +21,7 @@ func TestRequestToAckIsTheTimeOfOneRequest(t *testing.T) {
 		s := newStory()
 		s.Report(event.Settings{Acks: "all", Linger: time.Second})
 		s.Ack(s.Send(s.Batch(0, "k")), 0)
-		contains(t, s.facts("app"), oneMillisecond)
+		contains(t, s.facts(), oneMillisecond)
 	})
 	t.Run("without the tries that failed", func(t *testing.T) {
 		s := newStory()
@@ -29,12 +29,12 @@ func TestRequestToAckIsTheTimeOfOneRequest(t *testing.T) {
 		s.Refuse(s.Send(b), "NOT_ENOUGH_REPLICAS")
 		s.Wait(time.Second)
 		s.Ack(s.Send(b), 0)
-		contains(t, s.facts("app"), oneMillisecond)
+		contains(t, s.facts(), oneMillisecond)
 	})
 	t.Run("and there is none under acks=0", func(t *testing.T) {
 		s := newStory()
 		s.Acks = "0"
 		s.Ack(s.Send(s.Batch(0, "k")), -1)
-		lacks(t, s.facts("app"), "request to ack")
+		lacks(t, s.facts(), "request to ack")
 	})
 }
