@@ -77,7 +77,10 @@ var rules = map[kmsg.Key][]rule{
 	kmsg.AlterConfigs:            {onRequest(refuseBadConfigs), forgetPolicies},
 	kmsg.IncrementalAlterConfigs: {onRequest(refuseBadConfigChanges), forgetPolicies},
 
-	kmsg.Produce:    {onRequest(checkRecords), onRequest(reportFencedProduce), onRequest(hangUpOnUnacknowledgedError)},
+	kmsg.Produce: {
+		onRequest(checkRecords), onRequest(reportFencedProduce), onRequest(hangUpOnUnacknowledgedError),
+		onReply(giveNoOffsetForRefusals),
+	},
 	kmsg.ShareFetch: {onReply(fillShareRecords)},
 
 	kmsg.AddPartitionsToTxn: {onReply(reportFencedAddPartitions)},

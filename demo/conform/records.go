@@ -88,3 +88,14 @@ func setMaxTimestamp(b *batch.Batch, timestamp int64) {
 	binary.BigEndian.PutUint64(b.Bytes[maxTimestampAt:], uint64(timestamp))
 	binary.BigEndian.PutUint32(b.Bytes[crcAt:], b.Checksum())
 }
+
+// giveNoOffsetForRefusals shows that a broker which is not the leader has stored nothing. kfake gives the offset 0.
+func giveNoOffsetForRefusals(_ *Exchange, reply *kmsg.ProduceResponse) {
+	for _, topic := range reply.Topics {
+		for i, p := range topic.Partitions {
+			if p.ErrorCode == kerr.NotLeaderForPartition.Code {
+				topic.Partitions[i].BaseOffset = -1
+			}
+		}
+	}
+}

@@ -14,7 +14,7 @@ import (
 // Event is one thing that happened. Exactly one of its pointers is set.
 type Event struct {
 	At Time `json:"at_us"`
-	// Client is zero in a poll, a Gap and an UnusedFault.
+	// Client is zero in a poll, and in an event that is about the whole run.
 	Client Client `json:"client,omitzero"`
 
 	// A tap sees these, of any client.
@@ -25,6 +25,7 @@ type Event struct {
 	// Only the proxy gives these.
 	Disconnect  *Disconnect  `json:"disconnect,omitempty"`
 	Unconfirmed *Unconfirmed `json:"unconfirmed,omitempty"`
+	Stop        *Stop        `json:"stop,omitempty"`
 	SizeLimit   *SizeLimit   `json:"size_limit,omitempty"`
 	UnusedFault *UnusedFault `json:"unused_fault,omitempty"`
 	Refusal     *Refusal     `json:"refusal,omitempty"`

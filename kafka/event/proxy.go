@@ -29,6 +29,9 @@ type Unconfirmed struct {
 	Cause string `json:"cause"`
 }
 
+// Stop is the moment at which the proxy begins to end the connections that are still open.
+type Stop struct{}
+
 // SizeLimit is a topic's max.message.bytes. The proxy asks for it when a broker has refused a batch as too large.
 type SizeLimit struct {
 	Topic string `json:"topic"`

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -106,6 +107,9 @@ func (l *link) windUp() {
 	l.stopping = true
 	l.taking.Unlock()
 	l.awaitReplies()
+	// The last reply has left the queue, and may still be on its way to the client.
+	l.writing.Lock()
+	defer l.writing.Unlock()
 	l.cut(proxyStopped, false)
 }
 
@@ -119,13 +123,11 @@ func (l *link) abandon() {
 func (l *link) awaitReplies() {
 	since := time.Now()
 	for {
-		patience := repliesAwaitedFor
 		l.mu.Lock()
 		left, changed := len(l.queue), l.nextChange()
-		for _, x := range l.forwarded {
-			if x.header.API == kmsg.Produce {
-				patience = acksAwaitedFor
-			}
+		patience := repliesAwaitedFor
+		if slices.ContainsFunc(l.queue, (*exchange).awaitsAck) {
+			patience = acksAwaitedFor
 		}
 		l.mu.Unlock()
 		if left == 0 {
@@ -149,18 +151,17 @@ type unanswerable struct {
 func (l *link) countUnanswered() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.proxy.progress.Add(1)
 	l.unanswerable.passed++
 	l.unanswerable.last = time.Now()
 }
 
 // confirmUnanswered asks the broker one more question before its connection is closed, if acks=0 requests are in doubt.
 func (l *link) confirmUnanswered() {
-	// A connection that ends long after the last request, as an idle one does, says nothing of that request.
-	const inDoubtFor = 5 * time.Second
 	l.mu.Lock()
 	requests := l.unanswerable
 	l.mu.Unlock()
-	if requests.accepted == requests.passed || time.Since(requests.last) > inDoubtFor {
+	if requests.accepted == requests.passed {
 		return
 	}
 	defer time.AfterFunc(acksAwaitedFor, func() { l.broker.Close() }).Stop()
@@ -170,12 +171,23 @@ func (l *link) confirmUnanswered() {
 	if err == nil {
 		err = l.ask(&kmsg.ApiVersionsRequest{}, &kmsg.ApiVersionsResponse{})
 	}
-	if err != nil {
-		l.mu.Lock()
-		unconfirmed := &event.Unconfirmed{Broker: l.peer.Broker, Cause: brokerGone(cmp.Or(l.brokerErr, err))}
-		l.mu.Unlock()
+	if cause := l.doubt(err); cause != nil {
+		unconfirmed := &event.Unconfirmed{Broker: l.peer.Broker, Cause: brokerGone(cause)}
 		l.proxy.tracer.tell(event.Event{Client: l.name, Unconfirmed: unconfirmed})
 	}
+}
+
+// doubt gives the reason to doubt the last acks=0 requests, given the failure of that question, or nil if there is none.
+func (l *link) doubt(failure error) error {
+	// A broker that closes a connection long after the last request, as it closes an idle one, is not refusing that request.
+	const refusalComesWithin = 5 * time.Second
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	closedByBroker := l.brokerErr != nil && !errors.Is(l.brokerErr, net.ErrClosed)
+	if failure == nil || closedByBroker && time.Since(l.unanswerable.last) > refusalComesWithin {
+		return nil
+	}
+	return cmp.Or(l.brokerErr, failure)
 }
 
 // brokerGone words why a broker's connection has ended.

@@ -25,27 +25,47 @@ var (
 			"and the connection does not come from one of your processes",
 		Try: "Run the application as your own user, or pass --allow-other-users to lend your login to every user of this machine",
 	}}
+	errUnknownUser = &kafka.Problem{
+		What: "a connection was refused, since the proxy would act with your login or client certificate, " +
+			"and the connection's process had closed it or could not be found",
+		Try: "If the application needs such connections, pass --allow-other-users",
+	}
 )
 
-// greet reads a connection's first request, which names the client, and decides whether to let the client in.
+// checkOwner must be called at once, since the owner of a connection can be found only while it is open.
+func (l *link) checkOwner() error {
+	if !l.proxy.cluster.HasIdentity() || l.proxy.options.AllowOtherUsers {
+		return nil
+	}
+	ours, known := belongsToUs(l.client.RemoteAddr().(*net.TCPAddr), l.client.LocalAddr().(*net.TCPAddr))
+	switch {
+	case !known:
+		return errUnknownUser
+	case !ours:
+		return errOtherUser
+	}
+	return nil
+}
+
+// greet reads a connection's first request, which names the client.
 func (l *link) greet(in *bufio.Reader) (*frame, error) {
-	// The owner of a connection can be found only while it is open, so this comes first.
-	welcome := !l.proxy.cluster.HasIdentity() || l.proxy.options.AllowOtherUsers ||
-		belongsToUs(l.client.RemoteAddr().(*net.TCPAddr), l.client.LocalAddr().(*net.TCPAddr))
 	if err := l.client.SetReadDeadline(time.Now().Add(firstRequestWithin)); err != nil {
 		return nil, err
 	}
-	cancel := onStage(l.proxy.stopping, func() { _ = l.client.SetReadDeadline(time.Now().Add(quietAtStop)) })
+	hurried := make(chan struct{})
+	cancel := onStage(l.proxy.stopping, func() {
+		_ = l.client.SetReadDeadline(time.Now().Add(quietAtStop))
+		close(hurried)
+	})
 	first, err := l.readFirst(in)
-	cancel()
+	if !cancel() {
+		<-hurried
+	}
 	if err != nil {
 		return nil, err
 	}
 	h, _ := wire.ReadHeader(first.bytes)
 	l.name.ID = h.ClientID
-	if !welcome {
-		return nil, errOtherUser
-	}
 	return first, l.client.SetReadDeadline(time.Time{})
 }
 

@@ -86,14 +86,18 @@ func (l *link) announceChange() {
 func (l *link) run() {
 	defer io.Closer(l.client).Close()
 	began, in := event.Now(), bufio.NewReaderSize(l.client, smallBuffer)
+	refusal := l.checkOwner()
 	first, err := l.greet(in)
 	if err != nil {
 		l.explain(err)
 		return
 	}
-	if err := l.connect(began); err != nil {
+	if !l.explain(refusal) {
+		refusal = l.connect(began)
+	}
+	if refusal != nil {
 		// The client may have written records already, and those must be counted.
-		l.lost = brokerGone(err)
+		l.lost = brokerGone(refusal)
 		_ = l.client.SetReadDeadline(time.Now().Add(refusedWithin))
 		_ = l.readRequests(first, in)
 		return

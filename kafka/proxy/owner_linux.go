@@ -9,10 +9,10 @@ import (
 )
 
 // belongsToUs reports whether a process of this user holds the client's end of a local connection.
-func belongsToUs(client, proxy *net.TCPAddr) bool {
+func belongsToUs(client, proxy *net.TCPAddr) (ours, known bool) {
 	proc, err := procfs.NewDefaultFS()
 	if err != nil {
-		return false
+		return false, false
 	}
 	// The kernel can skip a socket if others are opened while the table is being read.
 	const tries = 3
@@ -25,9 +25,9 @@ func belongsToUs(client, proxy *net.TCPAddr) bool {
 			toProxy := socket.RemAddr.Equal(proxy.IP) && int(socket.RemPort) == proxy.Port
 			// A socket that its process has closed has no inode, and may be listed as root's.
 			if fromClient && toProxy && socket.Inode != 0 {
-				return int(socket.UID) == os.Geteuid()
+				return int(socket.UID) == os.Geteuid(), true
 			}
 		}
 	}
-	return false
+	return false, false
 }

@@ -11,18 +11,18 @@ import (
 )
 
 // belongsToUs reports whether a process of this user holds the client's end of a local connection.
-func belongsToUs(client, proxy *net.TCPAddr) bool {
+func belongsToUs(client, proxy *net.TCPAddr) (ours, known bool) {
 	connections, err := sockets.Connections("tcp")
 	if err != nil {
-		return false
+		return false, false
 	}
 	for _, c := range connections {
 		if isAddress(c.Laddr, client) && isAddress(c.Raddr, proxy) && c.Pid > 0 {
 			owner := userOf(c.Pid)
-			return owner != "" && owner == userOf(int32(os.Getpid()))
+			return owner != "" && owner == userOf(int32(os.Getpid())), true
 		}
 	}
-	return false
+	return false, false
 }
 
 func isAddress(listed sockets.Addr, address *net.TCPAddr) bool {

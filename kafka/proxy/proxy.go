@@ -66,8 +66,8 @@ type Proxy struct {
 	serving                 sync.WaitGroup
 	// lastAnswered is the place in the bootstrap list of the address that was last seen to answer.
 	lastAnswered atomic.Int32
-	// acks counts the brokers' replies to Produce requests.
-	acks atomic.Int64
+	// progress counts the Produce requests that brokers have answered or, with acks=0, taken.
+	progress atomic.Int64
 
 	mu        sync.Mutex
 	bootstrap *port
@@ -208,10 +208,14 @@ func (p *Proxy) Close(patience time.Duration) {
 	p.mu.Unlock()
 
 	p.closing.reach()
-	defer time.AfterFunc(patience, p.stopping.reach).Stop()
+	stop := sync.OnceFunc(func() {
+		p.tracer.add(item{Event: event.Event{Stop: &event.Stop{}}}, 0)
+		p.stopping.reach()
+	})
+	defer time.AfterFunc(patience, stop).Stop()
 	defer onStage(p.stopping, p.limitWindUp)()
 	p.serving.Wait()
-	p.stopping.reach()
+	stop()
 	p.life.reach()
 	for _, unused := range p.unused() {
 		p.tracer.add(item{Event: event.Event{UnusedFault: &unused}}, 0)
@@ -225,9 +229,9 @@ func (p *Proxy) limitWindUp() {
 	const silentFor, rounds = 10 * time.Second, 3
 	defer p.life.reach()
 	for range rounds {
-		before := p.acks.Load()
+		before := p.progress.Load()
 		task.Pause(p.life, silentFor)
-		if p.acks.Load() == before {
+		if p.progress.Load() == before {
 			return
 		}
 	}

@@ -94,7 +94,7 @@ func (l *link) read(x *exchange) {
 	}
 	failed := false
 	if acks, isProduce := reply.(*kmsg.ProduceResponse); isProduce {
-		l.proxy.acks.Add(1)
+		l.proxy.progress.Add(1)
 		l.proxy.askSizeLimits(x.described)
 		failed = wire.FailAfterAppend(x.fault, acks, x.described)
 	}

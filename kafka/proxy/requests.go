@@ -39,6 +39,11 @@ type exchange struct {
 	breaks string
 }
 
+// awaitsAck reports whether it is a Produce request. An exchange that stands for something else has no header.
+func (x *exchange) awaitsAck() bool {
+	return x.header.API == kmsg.Produce && x.awaited != wire.Awaited{}
+}
+
 // readRequests returns when the client's side has ended.
 func (l *link) readRequests(f *frame, in *bufio.Reader) (err error) {
 	for ; err == nil; f, err = l.readRequest(in) {

@@ -15,6 +15,9 @@ type Connections struct {
 	Opened, Open int64
 	// Left is when the client itself closed its last one. It is zero while any is open.
 	Left event.Time
+	// Stopped is when the proxy stopped, or zero. Interrupted means that the client was connected at that time.
+	Stopped     event.Time
+	Interrupted bool
 	// Returned means that it has connected again after that, as a restarted program does.
 	Returned bool
 	// Brief counts those that the client closed after at most BriefRequests Produce requests, none of which failed.
@@ -23,6 +26,8 @@ type Connections struct {
 	// ProducerIDs counts those that it was granted outside transactions.
 	ProducerIDs int64
 }
+
+func (c *Connections) stop(at event.Time) { c.Stopped, c.Interrupted = at, c.Open > 0 }
 
 // BriefRequests is the most that a connection or a producer sends in a life that counts as brief.
 const BriefRequests = 3

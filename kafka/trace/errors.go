@@ -78,7 +78,8 @@ type MissingTopic struct {
 // Its slices are replaced and never changed.
 type absentTopics struct {
 	missing []MissingTopic
-	deleted []string
+	// created and deleted have the topics that clients have created or deleted. Not all brokers know of that at once.
+	created, deleted []string
 }
 
 // take reads a reply. request is nil if the recording began after it was sent.
@@ -89,6 +90,7 @@ func (a *absentTopics) take(e *event.Event, request *Request) {
 	}
 	for _, topic := range reply.Created {
 		a.found(topic, 0)
+		a.created = keepLast(slices.Clip(a.created), mostKept, topic)
 	}
 	for _, topic := range reply.Deleted {
 		a.deleted = keepLast(slices.Clip(a.deleted), mostKept, topic)
@@ -103,11 +105,16 @@ func (a *absentTopics) take(e *event.Event, request *Request) {
 		failures = a.takeMetadata(e.Client, reply.Metadata, failures)
 	}
 	for _, failure := range failures {
-		expected := request.API != "DeleteTopics" && slices.Contains(a.deleted, failure.Topic)
-		if IsUnknownTopic(failure.Error) && !expected && !isInjected(request, failure) {
+		if IsUnknownTopic(failure.Error) && !a.explains(request, failure) && !isInjected(request, failure) {
 			a.add(e.Client, request, failure)
 		}
 	}
+}
+
+// explains reports whether a client's own creation or deletion of a topic accounts for its being unknown.
+func (a *absentTopics) explains(request *Request, failure event.Failure) bool {
+	created := failure.Partition < 0 && slices.Contains(a.created, failure.Topic)
+	return request.API != "DeleteTopics" && (created || slices.Contains(a.deleted, failure.Topic))
 }
 
 // takeMetadata adds the topics that a Metadata reply does not know to its failures.

@@ -48,6 +48,10 @@ func (s *State) Apply(e *event.Event) {
 		s.missed += e.Gap.Events
 	case e.Refusal != nil:
 		s.refused(e)
+	case e.Stop != nil:
+		for _, c := range s.clients {
+			c.Usage.Connections.stop(e.At)
+		}
 	case e.UnusedFault != nil:
 		s.unusedFaults = keepLast(slices.Clip(s.unusedFaults), fewestKept, *e.UnusedFault)
 	case e.SizeLimit != nil:

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 
 	"batchscope/kafka/event"
 	"batchscope/kafka/trace"
@@ -43,19 +42,24 @@ func (r clientReport) judge(failOn []string) verdict {
 			"Give the application the proxy's address as its bootstrap address; in a command, {bootstrap} stands for it")
 		return v
 	}
+	moved := findings.MovedRecords(r.Clients)
+	for _, refusals := range r.Refusals {
+		if !moved && !refusals.Unseen {
+			v.failures = append(v.failures, "no record was sent or fetched, and "+refusals.Err().Error())
+		}
+	}
 	for _, id := range failOn {
 		if why := findings.WhyUnchecked(findings.ID(id), r.Clients); why != "" {
 			v.skipped = append(v.skipped, id+" was not checked, because "+why)
 		}
 	}
 	// One list may serve producers and consumers alike, but some of it must apply, and the application must have worked.
-	if len(v.skipped) == len(failOn) || !findings.MovedRecords(r.Clients) {
+	if len(v.skipped) == len(failOn) || !moved {
 		for _, skipped := range v.skipped {
 			v.failures = append(v.failures, skipped+". Give the application work to do, or name a finding that applies to it")
 		}
 		v.skipped = nil
 	}
-	v.failures = slices.Compact(v.failures)
 	return v
 }
 

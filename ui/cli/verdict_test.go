@@ -8,11 +8,13 @@ import (
 	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/kafka/batch/batchtest"
 	"batchscope/kafka/kafkatest"
 )
 
@@ -47,12 +49,11 @@ func (a *application) write(data []byte) {
 
 func sendsOne(a *application) { kafkatest.Must(a, a.send()) }
 
-func sendsInTheOldestFormat(a *application) {
-	message := kmsg.MessageV0{Value: []byte("order"), MessageSize: 19}
-	request := &kmsg.ProduceRequest{Version: 1, Acks: 1, TimeoutMillis: 1000, Topics: []kmsg.ProduceRequestTopic{
-		{Topic: a.topic, Partitions: []kmsg.ProduceRequestTopicPartition{{Records: message.AppendTo(nil)}}},
+func (a *application) writeProduce(version int16, records []byte) {
+	request := &kmsg.ProduceRequest{Version: version, Acks: 1, TimeoutMillis: 1000, Topics: []kmsg.ProduceRequestTopic{
+		{Topic: a.topic, Partitions: []kmsg.ProduceRequestTopicPartition{{Records: records}}},
 	}}
-	a.write(kmsg.NewRequestFormatter(kmsg.FormatterClientID("old")).AppendRequest(nil, request, 1))
+	a.write(kmsg.NewRequestFormatter(kmsg.FormatterClientID("plain")).AppendRequest(nil, request, 1))
 }
 
 func TestACheckPassesOnlyWhenItHasChecked(t *testing.T) {
@@ -91,7 +92,7 @@ func TestACheckPassesOnlyWhenItHasChecked(t *testing.T) {
 		}, 0, ""},
 		"records that cannot be read": {"--fail-on duplicates", func(a *application) {
 			sendsOne(a)
-			sendsInTheOldestFormat(a)
+			a.writeProduce(1, (&kmsg.MessageV0{Value: []byte("order"), MessageSize: 19}).AppendTo(nil))
 		}, 1, "could not be read"},
 		"a client that was turned away": {"--fail-on duplicates", func(a *application) {
 			sendsOne(a)
@@ -107,6 +108,17 @@ func TestACheckPassesOnlyWhenItHasChecked(t *testing.T) {
 		"an injected error that fails a record": {"--fail-on errors --fault error=INVALID_RECORD", func(a *application) {
 			kafkatest.Says(a, a.send(), "INVALID_RECORD")
 		}, 1, "app has the finding errors"},
+		"a leader move without idempotence": {"--fail-on duplicates,errors", func(a *application) {
+			client := a.client(kgo.DisableIdempotentWrite())
+			for range 2 {
+				kafkatest.Must(a, client.ProduceSync(a.Context(), kgo.StringRecord(kafkatest.Name("order"))).FirstErr())
+				a.broker.MoveLeader(a.topic, 0)
+			}
+		}, 0, ""},
+		"a dropped request that is never retried": {"--fail-on errors --fault drop-request", func(a *application) {
+			records := batchtest.Encode(time.Unix(1, 0), kmsg.Record{Value: []byte("order")})
+			a.writeProduce(7, records)
+		}, 1, "plain has the finding errors"},
 		"a topic that cannot be created": {"--fail-on errors", func(a *application) {
 			_, err := kadm.NewClient(a.client()).CreateTopic(a.Context(), 1, 9, nil, a.topic+"-wide")
 			kafkatest.Says(a, err, "INVALID_REPLICATION_FACTOR")

@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,13 +26,13 @@ var routine = []string{
 }
 
 // These codes are routine in one request only.
-var routineIn = map[string]string{
+var routineIn = map[string][]string{
 	// Admin clients try the newer kind of group first.
-	"ConsumerGroupDescribe": "GROUP_ID_NOT_FOUND",
+	"ConsumerGroupDescribe": {"GROUP_ID_NOT_FOUND", "UNSUPPORTED_VERSION"},
 	// A new group has no offsets.
-	"OffsetFetch": "GROUP_ID_NOT_FOUND",
+	"OffsetFetch": {"GROUP_ID_NOT_FOUND"},
 	// A member that closes during its first join was never in the group.
-	"LeaveGroup": "UNKNOWN_MEMBER_ID",
+	"LeaveGroup": {"UNKNOWN_MEMBER_ID"},
 }
 
 const (
@@ -64,7 +65,7 @@ func notableErrors(s subject) []trace.ErrorCount {
 func isNotable(s subject, e trace.ErrorCount) bool {
 	fromBrokers := e.Count - e.Injected
 	switch {
-	case fromBrokers == 0, slices.Contains(routine, e.Error), routineIn[e.API] == e.Error:
+	case fromBrokers == 0, slices.Contains(routine, e.Error), slices.Contains(routineIn[e.API], e.Error):
 		return false
 	case e.Error == "OUT_OF_ORDER_SEQUENCE_NUMBER":
 		// An idempotent producer's later batches meet this after any failure.
@@ -81,10 +82,12 @@ func hasNoConnections(s subject) bool {
 
 // failedRecords counts the records whose last try failed, once the client can no longer be expected to retry them.
 func failedRecords(s subject) int64 {
-	incidents := &s.Usage.Incidents
+	incidents, connections := &s.Usage.Incidents, &s.Usage.Connections
 	final := incidents.Setback.Answered && !kafka.IsRetriable(wire.ErrorNamed(incidents.Setback.Error))
-	gone := hasNoConnections(s) && (s.Usage.Connections.Left != 0 || final)
-	if gone || s.all.At.Sub(incidents.Stalled) > timeToRecover {
+	leftBeforeTheEnd := connections.Stopped != 0 && !connections.Interrupted
+	gone := hasNoConnections(s) && (connections.Left != 0 || final || leftBeforeTheEnd)
+	// A client cannot recover once the proxy has stopped, so the time after that does not count.
+	if gone || cmp.Or(connections.Stopped, s.all.At).Sub(incidents.Stalled) > timeToRecover {
 		return incidents.Undelivered()
 	}
 	return 0
@@ -103,7 +106,7 @@ func errorReplies(s subject) string {
 		}
 	}
 	if failed := failedRecords(s); failed > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s not acknowledged and not sent again: %s.",
+		sentences = append(sentences, fmt.Sprintf("%s not acknowledged, and not delivered by a retry: %s.",
 			were(failed, "record"), lastSetback(s.Usage.Incidents.Setback)))
 	}
 	if failed, _ := s.Usage.Metric(trace.ProducerMetric + "record.error.total"); failed > 0 {

@@ -102,8 +102,10 @@ func setback(try event.Try) string {
 		return text.T("the ack was lost (injected)")
 	case try.Fault.Kind == event.DropRequest:
 		return "the request was dropped (injected)"
-	case try.Fault.FollowsAppend():
+	case try.Fault.FollowsAppend() && try.Offset >= 0:
 		return "the request was answered with " + try.Fault.Error + " after the broker had stored it (injected)"
+	case try.Fault.FollowsAppend():
+		return "the request was answered with " + try.Fault.Error + " (injected)"
 	case try.Fault.Kind == event.AnswerError:
 		return "the request was refused with " + try.Fault.Error + " (injected)"
 	case try.Answered && try.Error != "":
