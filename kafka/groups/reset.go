@@ -1,6 +1,7 @@
 package groups
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,7 +95,7 @@ func plan(ctx context.Context, cluster *kafka.Cluster, g Group, chosen func(kafk
 	for _, l := range g.Partitions {
 		bounds[l.TopicPartition] = l.Bounds
 	}
-	if err := target.CheckWithin(bounds, time.Now()); err != nil {
+	if err := cmp.Or(target.CheckWithin(bounds, time.Now()), checkShift(target.By, g.Partitions)); err != nil {
 		return Reset{}, fmt.Errorf("nothing was moved: %w", err)
 	}
 	metadata, err := cluster.Metadata(ctx, g.Topics()...)
@@ -109,6 +110,26 @@ func plan(ctx context.Context, cluster *kafka.Cluster, g Group, chosen func(kafk
 		reset.Moves = append(reset.Moves, move)
 	}
 	return reset, nil
+}
+
+// checkShift refuses a shift that passes the end of every partition, which would quietly skip all unread records.
+func checkShift(by *int64, partitions []Lag) error {
+	if by == nil {
+		return nil
+	}
+	longest := int64(0)
+	for _, l := range partitions {
+		if l.Known() {
+			longest = max(longest, l.Lag())
+		}
+	}
+	if longest == 0 || *by <= longest {
+		return nil
+	}
+	return &kafka.Problem{
+		What: fmt.Sprintf("+%d is past the end of every partition, since the largest lag is %d", *by, longest),
+		Try:  "Give a smaller number, or the word end to skip all records",
+	}
 }
 
 // Changes reports whether the move changes the commit.

@@ -118,6 +118,7 @@ type alterFlags struct {
 	partitions   int32
 	set, remove  []string
 	deleteBefore string
+	trimmed      []int32
 	yes          bool
 }
 
@@ -134,6 +135,7 @@ func (s *shared) alterTopicCommand() *cobra.Command {
 	flags.StringArrayVar(&f.set, "topic-config", nil, "set a config, as `name=value`; repeats")
 	flags.StringArrayVar(&f.remove, "remove-config", nil, "take the topic's own config of this `NAME` away; repeats")
 	flags.StringVar(&f.deleteBefore, "delete-before", "", "in each partition, delete the records before `OFFSET|TIME|end`")
+	flags.Int32SliceVar(&f.trimmed, "partition", nil, "with --delete-before, delete only in partition `N`; repeats")
 	declareYes(command, &f.yes)
 	return command
 }
@@ -164,11 +166,14 @@ func (s *shared) runAlter(ctx context.Context, name string, f alterFlags) error 
 		}
 		before = &target
 	}
+	if before == nil && len(f.trimmed) > 0 {
+		return misuse("--partition goes with --delete-before. To add partitions, use --partitions")
+	}
 	if len(configs) == 0 && f.partitions == 0 && before == nil {
 		return misuse("there is nothing to change: give --partitions, --topic-config, --remove-config or --delete-before")
 	}
 	return s.onClusterDo(func(cluster *kafka.Cluster) error {
-		steps, err := planAlter(ctx, cluster, name, configs, f.partitions, before)
+		steps, err := planAlter(ctx, cluster, name, configs, f, before)
 		if err != nil {
 			return err
 		}
@@ -176,7 +181,8 @@ func (s *shared) runAlter(ctx context.Context, name string, f alterFlags) error 
 	})
 }
 
-func planAlter(ctx context.Context, cluster *kafka.Cluster, name string, configs map[string]*string, partitions int32, before *kafka.Target) (steps []step, err error) {
+func planAlter(ctx context.Context, cluster *kafka.Cluster, name string, configs map[string]*string, f alterFlags, before *kafka.Target) (steps []step, err error) {
+	partitions := f.partitions
 	topic, err := cluster.Topic(ctx, name)
 	if err != nil {
 		return nil, err
@@ -211,7 +217,13 @@ func planAlter(ctx context.Context, cluster *kafka.Cluster, name string, configs
 	if before == nil {
 		return steps, nil
 	}
-	deletion, err := admin.PlanDeletion(ctx, cluster, name, func(int32) bool { return true }, *before)
+	for _, partition := range f.trimmed {
+		if err := topic.CheckPartition(partition); err != nil {
+			return nil, fmt.Errorf("nothing was changed: %w", err)
+		}
+	}
+	chosen := func(partition int32) bool { return len(f.trimmed) == 0 || slices.Contains(f.trimmed, partition) }
+	deletion, err := admin.PlanDeletion(ctx, cluster, name, chosen, *before)
 	if deletion.Offsets > 0 {
 		what := fmt.Sprintf("the oldest %s in %s of %s", text.Plural(deletion.Offsets, "offset"), text.Plural(len(deletion.Before), "partition"), name)
 		steps = append(steps, step{change{Topic: name, Action: "delete-records"}, "delete " + what, "Deleted " + what, func() error { return deletion.Apply(ctx, cluster) }})
