@@ -1,6 +1,7 @@
 package proxy_test
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"sync"
@@ -68,7 +69,8 @@ func TestAnAckIsHandedBackWhileTheProxyStops(t *testing.T) {
 		if err != nil {
 			return nil
 		}
-		return fmt.Errorf("the proxy still takes connections: %v", conn.Close())
+		conn.Close()
+		return errors.New("the proxy still takes connections")
 	})
 	ack := wire.ReplyFrame(request, &kmsg.ProduceResponse{Version: request.Version})
 	broker.write(ack)

@@ -116,7 +116,7 @@ func Start(cluster *kafka.Cluster, options Options) (*Proxy, error) {
 		p.arm(Armed{Rule: rule, fromStart: true})
 	}
 	if err := p.reopenPorts(options.Ports); err != nil {
-		listener.Close()
+		io.Closer(listener).Close()
 		p.Close(0)
 		return nil, err
 	}
@@ -143,7 +143,7 @@ func (p *Proxy) serve(at *port) {
 		for {
 			client, err := at.AcceptTCP()
 			if errors.Is(err, net.ErrClosed) || errors.Is(err, os.ErrDeadlineExceeded) {
-				at.Close()
+				io.Closer(at).Close()
 				return
 			} else if err != nil {
 				// This is the system's limit on open files, which other connections' ends will lift.

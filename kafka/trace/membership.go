@@ -22,8 +22,8 @@ type Membership struct {
 	Rejoins int64
 	Latest  []Rejoin
 
-	lastCommit event.Time
-	evicted    *Rejoin
+	lastCommit, lastCommitEnded event.Time
+	evicted                     *Rejoin
 	// unanswered means that its latest heartbeat has had no reply.
 	unanswered bool
 }
@@ -91,8 +91,11 @@ func (c *client) countCommit(request *Request) {
 		c.positions[commit.TopicPartition] = at
 	}
 	countIf(&m.Commits, moved > 0)
-	countIf(&m.Single, moved == 1 && behind && request.Sent.Sub(m.lastCommit) < time.Second)
-	m.lastCommit = request.Sent
+	// A commit that shares its connection with a Fetch can wait for a second, and the next one then follows at once.
+	const atOnce = 100 * time.Millisecond
+	soon := request.Sent.Sub(m.lastCommit) < time.Second || request.Sent.Sub(m.lastCommitEnded) < atOnce
+	countIf(&m.Single, moved == 1 && behind && soon)
+	m.lastCommit, m.lastCommitEnded = request.Sent, request.Ended
 }
 
 // Transaction is one that has records and no end yet.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"time"
 
 	"github.com/IBM/sarama"
 )
@@ -12,6 +13,8 @@ func runSarama(ctx context.Context, j job) error {
 	config := sarama.NewConfig()
 	config.Producer.Return.Successes = true
 	config.Consumer.Offsets.Initial = sarama.OffsetOldest
+	// Each commit waits behind a Fetch if the coordinator is also the leader.
+	config.Consumer.MaxWaitTime = 100 * time.Millisecond
 	if j["role"] == "transact" {
 		config.Producer.Transaction.ID, config.Producer.Idempotent = j["id"], true
 		config.Producer.RequiredAcks, config.Net.MaxOpenRequests = sarama.WaitForAll, 1
