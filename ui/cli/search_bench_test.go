@@ -44,7 +44,7 @@ func newContest(b *testing.B) *contest {
 
 // fill makes a topic of orders, which scripts know by the name of a variable.
 func (c *contest) fill(variable string, encode func(benchOrder) []byte) string {
-	topic := c.broker.Topic(12)
+	topic := c.broker.Topic(12, "retention.bytes=-1")
 	writer := c.broker.Client(kgo.ProducerBatchCompression(kgo.NoCompression()))
 	for n := range searchedRecords {
 		writer.Produce(c.Context(), &kgo.Record{Topic: topic, Key: fmt.Appendf(nil, "k%d", n), Value: encode(newBenchOrder(n))}, nil)
@@ -150,7 +150,7 @@ func BenchmarkImport(b *testing.B) {
 		values[n] = string(newBenchOrder(n).json())
 		exported[n] = fmt.Sprintf(`{"topic":"orders","partition":%d,"offset":%d,"timestamp":1772366400000,"key":null,"value":%q,"headers":[]}`, n%12, n/12, values[n])
 	}
-	topic := c.broker.Topic(12)
+	topic := c.broker.Topic(12, "retention.bytes=-1")
 	c.env = append(c.env, "TOPIC="+topic, "VALUES="+folder.Write("values", values...), "EXPORT="+folder.Write("export", exported...))
 	var sent int64
 	// Each way sends all the records, and leaves an empty log to the next.
