@@ -215,8 +215,12 @@ func TestDemoPrintsItsAddressesFirstAndServesTheCompany(t *testing.T) {
 		t.Errorf("%d topics", got)
 	}
 	s.run("consume", "courier-gps", "--key", "courier-15", "--last", "1", "--json").exits(0).objects()[0].has(t, "partition=1")
-	if lag := s.run("lag").exits(0).out; !strings.Contains(lag, "dispatch") || !strings.Contains(lag, "stopped") {
-		t.Errorf("lag printed %s", lag)
-	}
+	// At first, all that the stopped group has yet to read may be aborted.
+	kafkatest.Eventually(t, func() error {
+		if lag := s.run("lag").exits(0).out; !strings.Contains(lag, "dispatch") || !strings.Contains(lag, "stopped") {
+			return errors.New("lag printed " + lag)
+		}
+		return nil
+	})
 	demo.interrupt().exits(0)
 }
