@@ -9,10 +9,12 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/event"
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/proxy"
+	"batchscope/kafka/wire"
 )
 
 // frozen is the address of a broker that takes connections and answers nothing.
@@ -100,4 +102,18 @@ func TestABrokerKeepsItsPortWhenTheProxyRestarts(t *testing.T) {
 		at := slices.IndexFunc(earlier, func(known proxy.BrokerPort) bool { return known.Broker == broker.NodeID })
 		kafkatest.Equal(t, fmt.Sprint("the remembered port of broker ", broker.NodeID), int(broker.Port), earlier[at].Port)
 	}
+}
+
+func TestAnAdvertisedAddressThatCannotBeReachedIsNamed(t *testing.T) {
+	t.Parallel()
+	p, client, broker := byHand(t, requestFrame(kmsg.NewPtrMetadataRequest(), 1, 1))
+	nobodyThere := kmsg.MetadataResponseBroker{NodeID: 7, Host: "127.0.0.1", Port: 1}
+	advertised := &kmsg.MetadataResponse{Version: 1, Brokers: []kmsg.MetadataResponseBroker{nobodyThere}}
+	broker.write(wire.ReplyFrame(headerOf(t, broker.next()), advertised))
+	must(t, advertised.ReadFrom(client.next()[8:]))
+	client.Close()
+	second := dial(t, fmt.Sprint("127.0.0.1:", advertised.Brokers[0].Port))
+	second.write(requestFrame(kmsg.NewPtrApiVersionsRequest(), 0, 1))
+	second.isClosed()
+	kafkatest.Says(t, p.Finish().Refusals[0].Err(), "127.0.0.1:1 ", "advertised.listeners")
 }

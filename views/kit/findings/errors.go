@@ -83,14 +83,18 @@ func hasNoConnections(s subject) bool {
 // failedRecords counts the records whose last try failed, once the client can no longer be expected to retry them.
 func failedRecords(s subject) int64 {
 	incidents, connections := &s.Usage.Incidents, &s.Usage.Connections
-	final := incidents.Setback.Answered && !kafka.IsRetriable(wire.ErrorNamed(incidents.Setback.Error))
 	leftBeforeTheEnd := connections.Stopped != 0 && !connections.Interrupted
-	gone := hasNoConnections(s) && (connections.Left != 0 || final || leftBeforeTheEnd)
+	gone := hasNoConnections(s) && (connections.Left != 0 || isFinal(incidents.Setback) || leftBeforeTheEnd)
 	// A client cannot recover once the proxy has stopped, so the time after that does not count.
 	if gone || cmp.Or(connections.Stopped, s.all.At).Sub(incidents.Stalled) > timeToRecover {
 		return incidents.Undelivered()
 	}
 	return 0
+}
+
+// isFinal reports whether a try met an error that no client retries.
+func isFinal(try event.Try) bool {
+	return try.Answered && !kafka.IsRetriable(wire.ErrorNamed(try.Error))
 }
 
 func errorReplies(s subject) string {
@@ -177,7 +181,9 @@ func errorsAdvice(s subject) string {
 			sentences = append(sentences, cure)
 		}
 	}
-	if failedRecords(s) > 0 || len(sentences) == 0 {
+	if failed := failedRecords(s) > 0; failed && isFinal(s.Usage.Incidents.Setback) {
+		sentences = append(sentences, "A client does not retry after this error, so make the application handle a send that fails.")
+	} else if failed || len(sentences) == 0 {
 		sentences = append(sentences, "Let the client retry, wait for every send before the application ends, "+
 			"and make the application handle a send that fails.")
 	}
