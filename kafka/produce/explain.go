@@ -28,7 +28,7 @@ func (e *entry) explain(err, trouble error) error {
 		problem.What = fmt.Sprintf("no acknowledgement, and retries=%d allows no more tries", config.Retries)
 	case errors.Is(err, kgo.ErrClientClosed), errors.Is(err, context.Canceled):
 		problem.What = "the producer was stopped first"
-	case err == context.DeadlineExceeded: //nolint:errorlint // errors.Is would also take a dial that timed out.
+	case err == context.DeadlineExceeded: // errors.Is would also take a dial that timed out.
 		problem.What = fmt.Sprintf("no acknowledgement within delivery.timeout.ms=%d", config.DeliveryTimeout.Milliseconds())
 	case refused:
 		return kafka.TopicProblem(e.record.Topic, err)

@@ -18,8 +18,8 @@ func belongsToUs(client, proxy *net.TCPAddr) (ours, known bool) {
 	const tries = 3
 	for range tries {
 		// A table that cannot be read has no sockets. Java connects to IPv4 addresses from an IPv6 socket.
-		ipv4, _ := proc.NetTCP()  //nolint:staticcheck // It is deprecated for being slow, and is called once for a connection.
-		ipv6, _ := proc.NetTCP6() //nolint:staticcheck // The same.
+		ipv4, _ := proc.NetTCP()
+		ipv6, _ := proc.NetTCP6()
 		for _, socket := range slices.Concat(ipv4, ipv6) {
 			fromClient := socket.LocalAddr.Equal(client.IP) && int(socket.LocalPort) == client.Port
 			toProxy := socket.RemAddr.Equal(proxy.IP) && int(socket.RemPort) == proxy.Port

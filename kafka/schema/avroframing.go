@@ -37,7 +37,7 @@ var avroFramings = []framing{
 	{"a single object", func(c avroCodec, data []byte) ([]byte, error) {
 		stated, body, err := avro.SingleObjectFingerprint(data)
 		if err != nil {
-			return nil, nil //nolint:nilerr // It is another framing.
+			return nil, nil // It is another framing.
 		}
 		if binary.LittleEndian.Uint64(stated[:]) != binary.BigEndian.Uint64(c.binary.Fingerprint(avro.NewRabin())) {
 			return nil, fmt.Errorf("it is a single object of another schema, whose fingerprint is %x", stated)

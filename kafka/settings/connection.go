@@ -86,7 +86,7 @@ var ConnectionCatalog = slices.Concat(tlsCatalog(""), tlsCatalog(RegistryPrefix)
 var protocols = []string{"plaintext", "ssl", "sasl_plaintext", "sasl_ssl"}
 
 // ErrKerberos refuses GSSAPI.
-var ErrKerberos = errors.New("Kerberos (GSSAPI) is not supported") //nolint:staticcheck // It begins with a name.
+var ErrKerberos = errors.New("Kerberos (GSSAPI) is not supported")
 
 func checkMechanism(value string) (string, error) {
 	if strings.EqualFold(value, "gssapi") {

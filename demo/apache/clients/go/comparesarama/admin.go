@@ -24,7 +24,7 @@ func administer() {
 
 	// Kafka 4 has dropped the first version of DescribeConfigs.
 	if version.IsAtLeast(sarama.V1_1_0_0) {
-		//nolint:staticcheck // Most applications still make this call.
+		// This call is deprecated, and most applications still make it.
 		configs := must(admin.DescribeConfig(sarama.ConfigResource{Type: sarama.TopicResource, Name: name("compacted")}))
 		fmt.Println("configs:", len(configs))
 	}
