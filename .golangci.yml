@@ -36,7 +36,7 @@ linters:
       # The message begins with the name Kerberos.
       - {path: settings/connection\.go$, linters: [staticcheck], text: ST1005}
       # errors.Is would also match a dial that timed out.
-      - {path: produce/explain\.go$, linters: [errorlint], text: "comparing with =="}
+      - {path: producer/explain\.go$, linters: [errorlint], text: "comparing with =="}
 
 formatters:
   enable:

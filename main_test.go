@@ -103,7 +103,7 @@ func TestARunIsRecordedAndReplayedWithoutItsCluster(t *testing.T) {
 
 func TestALostAckOnApacheKafkaReplaysStepByStep(t *testing.T) {
 	t.Parallel()
-	command := program(t, "replay", "kafka/recording/testdata/lost-ack.jsonl")
+	command := program(t, "replay", "kafka/traffic/recording/testdata/lost-ack.jsonl")
 	terminal, _ := onTerminal(t, command)
 
 	terminal.WaitFor("ended", "stored twice, at 1 and 2").Press("<").WaitFor("event 3/6 of [b]", "✗ ack lost")
@@ -184,70 +184,79 @@ func TestOnATerminalConsumePrintsValuesAsText(t *testing.T) {
 	}
 }
 
-// mayImport gives, for each package, those of ours that it may import. A * stands for a folder's children.
-// The first pattern that matches a package is its rule.
+// mayImport gives, for each package, those of ours that it may import. A * stands for a folder's children, and
+// "kafka/..." for kafka and all below it. The first pattern that matches a package is its rule.
 var mayImport = []struct{ importer, allowed string }{
 	{".", "state/* themes ui ui/cli ui/terminal views"},
-	{"kafka", "kafka/settings kafka/security kafka/batch kafka/task"},
-	{"kafka/security", "kafka/settings"},
-	{"kafka/connfile", "kafka/partition kafka/settings"},
-	{"kafka/event", "kafka kafka/batch"},
-	{"kafka/eventtest", "kafka kafka/batch kafka/event"},
-	{"kafka/trace", "kafka kafka/batch kafka/event"},
-	{"kafka/journal", "kafka/event kafka/trace"},
-	{"kafka/wire", "kafka kafka/batch kafka/event kafka/task"},
-	{"kafka/resend", "kafka kafka/batch kafka/event"},
-	{"kafka/proxy", "kafka kafka/admin kafka/batch kafka/event kafka/partition kafka/resend kafka/settings kafka/task kafka/wire"},
-	{"kafka/recording", "kafka kafka/event kafka/trace kafka/task"},
-	{"kafka/live", "kafka kafka/consume kafka/groups kafka/event kafka/journal kafka/recording kafka/trace kafka/task"},
-	{"kafka/produce", "kafka kafka/settings kafka/batch kafka/partition kafka/serde kafka/task kafka/wire kafka/event kafka/journal kafka/trace"},
-	{"kafka/consume", "kafka kafka/batch kafka/event kafka/partition kafka/filter kafka/task"},
-	{"kafka/groups", "kafka kafka/settings kafka/batch kafka/task"},
-	{"kafka/transactions", "kafka kafka/groups kafka/settings kafka/task"},
-	{"kafka/consumers", "kafka kafka/settings kafka/task kafka/wire kafka/event kafka/journal"},
-	{"kafka/admin", "kafka kafka/task"},
-	{"kafka/schema", "kafka kafka/settings kafka/security kafka/connfile kafka/serde kafka/task"},
-	{"kafka/connect", "kafka kafka/settings kafka/security kafka/batch"},
-	{"kafka/metrics", "kafka kafka/groups kafka/task"},
-	{"kafka/otel", "kafka kafka/batch kafka/produce kafka/task"},
-	{"kafka/room", "kafka kafka/admin kafka/consume kafka/task"},
-	{"kafka/decode", "kafka kafka/batch kafka/serde kafka/filter kafka/schema"},
-	{"kafka/snippet", "kafka/partition kafka/produce kafka/security kafka/serde kafka/settings"},
-	{"kafka/jsonl", "kafka kafka/batch kafka/decode kafka/serde"},
-	{"kafka/filter", "kafka/serde"},
-	{"kafka/kafkatest", "demo kafka kafka/* kafka/batch/batchtest"},
-	{"kafka/*", ""},
-	{"kafka/batch/batchtest", ""},
-	{"state", "kafka kafka/* state/*"},
-	{"state/tomlfile", ""},
-	{"state/*", "kafka kafka/* state/tomlfile"},
-	{"keymap", ""},
-	{"themes", ""},
-	{"demo", "demo/cleaner demo/conform kafka kafka/* state/*"},
-	{"demo/cleaner", "kafka kafka/batch"},
-	{"demo/conform", "kafka/admin kafka/batch"},
-	{"demo/lessons", "kafka kafka/* state/*"},
-	{"views", "state state/* kafka kafka/* keymap themes"},
-	{"views/kit/text", ""},
-	{"views/kit/widget", "keymap themes views/kit/text"},
-	{"views/kit/report", "kafka kafka/* views/kit/text"},
-	{"views/kit/findings", "kafka kafka/* views/kit/text views/kit/report"},
-	{"views/lesson", "views views/kit/* state state/* kafka kafka/* keymap themes demo/lessons"},
-	{"views/room", "views views/kit/* kafka kafka/* keymap themes demo/lessons"},
-	{"views/flow", "views views/kit/* views/flow/* state state/* kafka kafka/* keymap themes"},
-	{"views/*", "views views/kit/* state state/* kafka kafka/* keymap themes"},
-	{"views/*/*", "views views/kit/* state/* kafka kafka/* keymap themes"},
+
+	{"kafka/partition kafka/task kafka/text kafka/batch/batchtest", ""},
+	{"kafka/batch", "kafka/traffic/event"},
+	{"kafka/config/settings", ""},
+	{"kafka/config/*", "kafka/config/settings kafka/partition"},
+	{"kafka", "kafka/config/settings kafka/config/security kafka/batch kafka/task kafka/traffic/event"},
+
+	{"kafka/format/serde", ""},
+	{"kafka/format/filter", "kafka/format/serde kafka/task"},
+	{"kafka/format/*", "kafka kafka/batch kafka/task kafka/config/* kafka/format/*"},
+
+	{"kafka/admin/*", "kafka kafka/batch kafka/task kafka/config/* kafka/admin/groups kafka/traffic/event"},
+
+	{"kafka/traffic/event", ""},
+	{"kafka/traffic/eventtest kafka/traffic/ledger", "kafka/traffic/event"},
+	{"kafka/traffic/journal", "kafka/traffic/event kafka/traffic/ledger"},
+	{"kafka/traffic/resend", "kafka/batch kafka/traffic/event"},
+	{"kafka/traffic/wire", "kafka kafka/batch kafka/task kafka/traffic/event"},
+	{"kafka/traffic/proxy", "kafka kafka/batch kafka/partition kafka/task kafka/admin/topics kafka/config/settings " +
+		"kafka/traffic/event kafka/traffic/resend kafka/traffic/wire"},
+	{"kafka/traffic/recording", "kafka kafka/task kafka/traffic/event kafka/traffic/ledger"},
+	{"kafka/traffic/live", "kafka kafka/task kafka/reader kafka/admin/groups kafka/traffic/*"},
+	{"kafka/traffic/findings", "kafka kafka/batch kafka/partition kafka/text kafka/reader kafka/config/settings " +
+		"kafka/traffic/event kafka/traffic/ledger kafka/traffic/wire"},
+
+	{"kafka/reader", "kafka kafka/batch kafka/partition kafka/task kafka/format/filter kafka/traffic/event"},
+	{"kafka/producer kafka/members", "kafka kafka/batch kafka/partition kafka/task kafka/config/settings " +
+		"kafka/format/serde kafka/traffic/event kafka/traffic/journal kafka/traffic/ledger kafka/traffic/wire"},
+	{"kafka/export/*", "kafka kafka/batch kafka/partition kafka/task kafka/producer kafka/admin/groups " +
+		"kafka/config/* kafka/format/serde kafka/traffic/event"},
+	{"kafka/kafkatest", "demo/cluster kafka/..."},
+
+	{"state/tomlfile keymap themes", ""},
+	{"state", "kafka/... state/*"},
+	{"state/*", "kafka/... state/tomlfile"},
+
+	{"demo/cluster", "demo/cluster/* kafka/... state/*"},
+	{"demo/cluster/*", "kafka kafka/batch kafka/admin/topics kafka/traffic/event"},
+	{"demo/room", "kafka/..."},
+	{"demo/lessons", "demo/room kafka/... state/*"},
+
+	{"views", "state/... kafka/... keymap themes"},
+	{"views/words/report", "kafka/..."},
+	{"views/kit/widget", "keymap themes kafka/text"},
+	{"views/lesson views/room views/apps", "views views/kit/* views/words/* state/... kafka/... keymap themes " +
+		"demo/lessons demo/room"},
+	{"views/flow", "views views/kit/* views/words/* views/flow/* state/... kafka/... keymap themes"},
+	{"views/*", "views views/kit/* views/words/* state/... kafka/... keymap themes"},
+	{"views/*/*", "views views/kit/* views/words/* state/* kafka/... keymap themes"},
+
 	{"ui/terminal", "kafka/task"},
-	{"ui/cli", "kafka kafka/* state/* demo demo/lessons views/kit/text views/kit/report views/kit/findings ui/terminal"},
+	{"ui/cli", "kafka/... state/* demo/* views/words/report ui/terminal"},
 	{"ui/screentest", "kafka/kafkatest"},
-	{"ui", "views views/* views/kit/* state state/* kafka kafka/* keymap themes ui/terminal"},
+	{"ui", "views/... state/... kafka/... keymap themes ui/terminal"},
 }
 
 func matchesAny(patterns, path string) bool {
 	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
+		if folder, whole := strings.CutSuffix(pattern, "/..."); whole {
+			return path == folder || strings.HasPrefix(path, folder+"/")
+		}
 		matched, _ := filepath.Match(pattern, path)
 		return matched
 	})
+}
+
+func isThirdParty(path string) bool {
+	host, _, _ := strings.Cut(path, "/")
+	return strings.Contains(host, ".")
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -273,7 +282,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		if rule < 0 {
 			t.Fatalf("%s has no rule", name)
 		}
-		below := matchesAny("kafka kafka/* kafka/*/* demo demo/*", name)
+		below := matchesAny("kafka/... demo/...", name)
 		for _, path := range listed.Imports {
 			if imported, ours := local(path); ours && !matchesAny(mayImport[rule].allowed, imported) || !below && strings.Contains(path, "franz-go") {
 				t.Errorf("%s must not import %s", name, path)
@@ -281,6 +290,9 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		if (below || matchesAny("state state/*", name)) && slices.Contains(listed.Deps, "github.com/charmbracelet/bubbletea") {
 			t.Errorf("%s must not depend on Bubble Tea", name)
+		}
+		if name == "kafka/traffic/ledger" && slices.ContainsFunc(listed.Deps, isThirdParty) {
+			t.Errorf("%s must depend on the standard library alone", name)
 		}
 	}
 }

@@ -21,8 +21,8 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/plugin/kslog"
 
-	"batchscope/kafka/security"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/security"
+	"batchscope/kafka/config/settings"
 	"batchscope/kafka/task"
 )
 

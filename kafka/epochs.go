@@ -75,7 +75,7 @@ func (c *Cluster) epochEndsOn(ctx context.Context, questions []EpochQuestion) ma
 	}
 	for _, t := range reply.(*kmsg.OffsetForLeaderEpochResponse).Topics {
 		for _, p := range t.Partitions {
-			tp := TopicPartition{t.Topic, p.Partition}
+			tp := TopicPartition{Topic: t.Topic, Partition: p.Partition}
 			switch err := kerr.ErrorForCode(p.ErrorCode); {
 			case err == nil:
 				// For an empty log the embedded brokers answer with their own epoch and offset 0, wherever the log starts.

@@ -78,7 +78,7 @@ func (c *Cluster) FetchThrottled(ctx context.Context, fetch Fetch) (map[TopicPar
 			for _, aborted := range p.AbortedTransactions {
 				fetched.Aborted = append(fetched.Aborted, AbortedTransaction{aborted.ProducerID, aborted.FirstOffset})
 			}
-			all[TopicPartition{t.Topic, p.Partition}] = fetched
+			all[TopicPartition{Topic: t.Topic, Partition: p.Partition}] = fetched
 		}
 	}
 	return all, time.Duration(max(0, reply.ThrottleMillis)) * time.Millisecond, nil

@@ -14,7 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
 	"batchscope/kafka/task"
 )
 
@@ -69,7 +69,9 @@ func (t Topic) Replicas() int {
 }
 
 // At names one of the topic's partitions.
-func (t Topic) At(partition int32) TopicPartition { return TopicPartition{t.Name, partition} }
+func (t Topic) At(partition int32) TopicPartition {
+	return TopicPartition{Topic: t.Name, Partition: partition}
+}
 
 // CheckPartition refuses a partition that the topic lacks.
 func (t Topic) CheckPartition(partition int32) error {

@@ -134,7 +134,7 @@ func (c *Cluster) listOffsetsOn(ctx context.Context, leader int32, partitions []
 			if failure == nil {
 				for _, t := range reply.(*kmsg.ListOffsetsResponse).Topics {
 					for _, p := range t.Partitions {
-						found[TopicPartition{t.Topic, p.Partition}] = Found{p.Offset, TopicProblem(t.Topic, kerr.ErrorForCode(p.ErrorCode))}
+						found[TopicPartition{Topic: t.Topic, Partition: p.Partition}] = Found{p.Offset, TopicProblem(t.Topic, kerr.ErrorForCode(p.ErrorCode))}
 					}
 				}
 			}

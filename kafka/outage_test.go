@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/kafkatest"
 )
 

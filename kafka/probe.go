@@ -17,7 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"batchscope/kafka/security"
+	"batchscope/kafka/config/security"
 )
 
 // probe connects to one address by hand, since a client retries and then reports only that the connection closed.

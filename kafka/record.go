@@ -1,24 +1,12 @@
 package kafka
 
 import (
-	"cmp"
-	"fmt"
-
 	"batchscope/kafka/batch"
+	"batchscope/kafka/traffic/event"
 )
 
 // TopicPartition names a partition.
-type TopicPartition struct {
-	Topic     string `json:"topic"`
-	Partition int32  `json:"partition"`
-}
-
-func (tp TopicPartition) String() string { return fmt.Sprintf("%s p%d", tp.Topic, tp.Partition) }
-
-// Compare orders partitions by topic, then number.
-func (tp TopicPartition) Compare(other TopicPartition) int {
-	return cmp.Or(cmp.Compare(tp.Topic, other.Topic), cmp.Compare(tp.Partition, other.Partition))
-}
+type TopicPartition = event.TopicPartition
 
 // Record is a stored record and where it lies.
 type Record struct {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
-	"batchscope/kafka/security"
+	"batchscope/kafka/config/security"
 )
 
 // errRefused is the cause of a problem that lies in our TLS or login settings, and that no retry will mend.

@@ -3,9 +3,9 @@ package state
 
 import (
 	"batchscope/kafka"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/event"
 	"batchscope/state/stats"
 	"batchscope/state/storage"
 )
@@ -74,9 +74,9 @@ type Composer struct {
 	// Unkept means that the draft has been typed in since it was last sent, saved or loaded.
 	Unkept bool
 	// Source lasts while the draft is unchanged, so that {{counter}} counts on from send to send.
-	Source *produce.Source
+	Source *producer.Source
 	// Receipt is the latest send's. Sent counts the sends, and Awaited those that have no receipt yet.
-	Receipt       *produce.Receipt
+	Receipt       *producer.Receipt
 	Sent, Awaited int64
 }
 

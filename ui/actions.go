@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/glossary"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
+	"batchscope/views/words/glossary"
 )
 
 // rootBindings is what can be done on every screen.

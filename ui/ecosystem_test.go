@@ -11,8 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sr"
 
+	"batchscope/kafka/format/schema"
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/schema"
 	"batchscope/state/storage"
 	"batchscope/views"
 )
@@ -43,7 +43,7 @@ func TestASilentRegistryHoldsUpNoScreenAndALocalFileStandsIn(t *testing.T) {
 	topic := b.Topic(1)
 	b.Write(topic, kafkatest.Values(0, "\x00\x00\x00\x00\x01\x02\x02\x0a\x04late")...)
 	s := opening{view: views.Tail, topic: topic, settings: []string{"schema.registry.url=" + registry.URL()}}.on(t, b.Addresses)
-	s.WaitFor("raw: hex 00", "shown raw: ").Press("$", "enter").Type("../kafka/schema/testdata/shop.proto").Press("enter").WaitFor("shop.Refund")
+	s.WaitFor("raw: hex 00", "shown raw: ").Press("$", "enter").Type("../kafka/format/schema/testdata/shop.proto").Press("enter").WaitFor("shop.Refund")
 	s.Type("Refund").Press("enter").WaitFor(`{"reason":"late"}`)
 }
 
@@ -53,7 +53,7 @@ func TestAKeyIsSoughtByALocalSchemaAndOfferedAgainAsJSON(t *testing.T) {
 	topic := b.Topic(1)
 	b.Write(topic, &kgo.Record{Key: []byte("\x0a\x04late"), Value: []byte("first")}, &kgo.Record{Key: []byte("\x0a\x04cold"), Value: []byte("second")})
 	s := opening{view: views.Tail, topic: topic}.on(t, b.Addresses)
-	s.WaitFor("second").Press("$", "down", "enter").Type("../kafka/schema/testdata/shop.proto").Press("enter").WaitFor("shop.Refund")
+	s.WaitFor("second").Press("$", "down", "enter").Type("../kafka/format/schema/testdata/shop.proto").Press("enter").WaitFor("shop.Refund")
 	s.Type("Refund").Press("enter").WaitFor(`{"reason":`)
 	s.Press("/", "tab").Type(`{"reason":"late"`).Press("enter").WaitFor("not JSON: line 1, column 16")
 	s.Press("/").Type("}").Press("enter").WaitFor("1 hit", "first").WaitForNo("second")

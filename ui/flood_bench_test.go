@@ -10,7 +10,7 @@ import (
 
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/task"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
 )
 
 // BenchmarkTailUnderFlood times keys in the program's tail while 500,000 records a second arrive. With no records it is the baseline.

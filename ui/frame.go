@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
-	"batchscope/kafka/proxy"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/proxy"
 	"batchscope/keymap"
 	"batchscope/state/configfile"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

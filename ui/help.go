@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/ui/terminal"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 )
 
 // focus is what has the keyboard: the dialog if there is one, else the top view.

@@ -5,8 +5,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"batchscope/kafka/text"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 )
 
 const quitQuestion = "Quit now?"

@@ -3,10 +3,10 @@ package ui
 import (
 	"fmt"
 
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/text"
 	"batchscope/views"
 	"batchscope/views/compose"
-	"batchscope/views/kit/text"
 )
 
 // panel is the guide of the lesson that is under way, or nil. A program needs the whole screen.

@@ -12,7 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"batchscope/kafka"
-	"batchscope/kafka/live"
+	"batchscope/kafka/traffic/live"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"

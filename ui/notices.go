@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"batchscope/kafka/text"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

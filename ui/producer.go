@@ -8,16 +8,16 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/settings"
-	"batchscope/kafka/trace"
-	"batchscope/kafka/wire"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/kafka/traffic/wire"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 // producerBindings acts on the one producer that all screens share.
@@ -128,7 +128,7 @@ func (m *model) arm(fault event.Fault) views.Effect {
 // reportInjection says what became of the batch that a fault meets, since under traffic its row soon scrolls away.
 func (m *model) reportInjection(fault event.Fault) views.Effect {
 	ctx, armed := m.injection.Renew(m.env.Life), event.Now()
-	find := func(context.Context) (*trace.Batch, error) {
+	find := func(context.Context) (*ledger.Batch, error) {
 		for _, b := range m.env.Producer.Snapshot().Batches {
 			if b.Faulted() && b.Outcome != event.Pending && b.Last().Sent > armed {
 				return b, nil
@@ -136,7 +136,7 @@ func (m *model) reportInjection(fault event.Fault) views.Effect {
 		}
 		return nil, nil
 	}
-	return views.React(ctx, kafka.Poll(ctx, 200*time.Millisecond, find).Feed, func(found kafka.Reading[*trace.Batch]) views.Effect {
+	return views.React(ctx, kafka.Poll(ctx, 200*time.Millisecond, find).Feed, func(found kafka.Reading[*ledger.Batch]) views.Effect {
 		if topic := m.env.SendQueue.FaultStoppedBy(); topic != "" {
 			m.injection.Cancel()
 			return views.Notice{Level: views.Result, Text: fmt.Sprintf("%s was taken back, since it was not armed for %s.", fault, topic)}
@@ -152,13 +152,13 @@ func (m *model) reportInjection(fault event.Fault) views.Effect {
 }
 
 func (m *model) transactionBindings() []views.Binding {
-	producer := m.env.Producer
-	txn := producer.Status().Transaction
+	own := m.env.Producer
+	txn := own.Status().Transaction
 	fenced := "this producer is fenced: press " + m.env.Key(keymap.Recover) + " to recover"
 	step := func(action keymap.Action, run func(context.Context) (string, error)) views.Binding {
 		return views.Bind(action, func() views.Effect { return m.inTurn(run) })
 	}
-	end := func(action keymap.Action, finish func(context.Context) (produce.Transaction, error), outcome string) views.Binding {
+	end := func(action keymap.Action, finish func(context.Context) (producer.Transaction, error), outcome string) views.Binding {
 		return step(action, func(ctx context.Context) (string, error) {
 			ended, err := finish(ctx)
 			return outcome + text.Plural(ended.Records, "record") + ". The next send begins another transaction, until transactional.id is cleared.", err
@@ -166,13 +166,13 @@ func (m *model) transactionBindings() []views.Binding {
 	}
 	return []views.Binding{
 		step(keymap.Begin, m.begin).Unless(txn.State == event.Fenced, fenced).Unless(txn.State != event.NoTransaction, "one is open already"),
-		end(keymap.Commit, producer.Commit, "Committed "),
-		end(keymap.Abort, producer.Abort, "Aborted "),
+		end(keymap.Commit, own.Commit, "Committed "),
+		end(keymap.Abort, own.Abort, "Aborted "),
 		step(keymap.Fence, func(ctx context.Context) (string, error) {
-			return "A second producer has taken the transactional id. This one finds out at its next send or commit.", producer.StartSecond(ctx)
+			return "A second producer has taken the transactional id. This one finds out at its next send or commit.", own.StartSecond(ctx)
 		}).Unless(txn.ID == "", "begin a transaction first"),
 		step(keymap.Recover, func(ctx context.Context) (string, error) {
-			return "A new producer holds " + txn.ID + ", with a new epoch.", producer.Recover(ctx)
+			return "A new producer holds " + txn.ID + ", with a new epoch.", own.Recover(ctx)
 		}).Unless(txn.State != event.Fenced, "this producer is not fenced"),
 	}
 }

@@ -4,16 +4,15 @@ import (
 	"slices"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/proxy"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/findings"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/kafka/traffic/proxy"
 	"batchscope/views"
-	"batchscope/views/kit/findings"
-	"batchscope/views/kit/report"
 )
 
 // faultTarget is the proxy's client that the screen shows, or nil for all of them. ok is false where a fault is for our own producer.
-func (m *model) faultTarget() (target *trace.Client, ok bool) {
+func (m *model) faultTarget() (target *ledger.Client, ok bool) {
 	if m.env.Proxy == nil {
 		return nil, false
 	}
@@ -30,15 +29,15 @@ func (m *model) faultTarget() (target *trace.Client, ok bool) {
 	return target, target != nil && target.Usage.Connections.Proxied
 }
 
-func whom(target *trace.Client) string {
+func whom(target *ledger.Client) string {
 	if target == nil {
 		return "all clients"
 	}
-	return report.Client(target.Client)
+	return target.Client.Name()
 }
 
 // onceFor gives a key's fault to a consumer's next Fetch, and to any other client's next Produce.
-func onceFor(target *trace.Client, fault event.Fault) proxy.Rule {
+func onceFor(target *ledger.Client, fault event.Fault) proxy.Rule {
 	rule := proxy.Once(fault)
 	if target != nil && findings.Consumes(target) && !findings.Produces(target) {
 		rule.API = event.APIFetch
@@ -49,7 +48,7 @@ func onceFor(target *trace.Client, fault event.Fault) proxy.Rule {
 	return rule
 }
 
-func (m *model) pickProxyFault(target *trace.Client) views.Effect {
+func (m *model) pickProxyFault(target *ledger.Client) views.Effect {
 	pick := views.Pick{Title: "Fault for " + whom(target)}
 	if slices.ContainsFunc(m.env.Proxy.Rules(), func(rule proxy.Armed) bool { return !rule.Done() }) {
 		pick.Options = append(pick.Options, views.Option{Label: "Take back all faults", Run: func() views.Effect {
@@ -88,7 +87,7 @@ func (m *model) pickProxyFault(target *trace.Client) views.Effect {
 	return pick
 }
 
-func (m *model) armProxy(target *trace.Client, rule proxy.Rule) views.Effect {
+func (m *model) armProxy(target *ledger.Client, rule proxy.Rule) views.Effect {
 	const risk = "It affects the application itself. Records can be stored twice, out of order or not at all, and a group can rebalance."
 	if target != nil {
 		rule.Client = &target.ID

@@ -11,7 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/kafkatest"
 	"batchscope/keymap"
 	"batchscope/views"

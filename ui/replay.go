@@ -7,14 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/recording"
-	"batchscope/kafka/settings"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/kafka/traffic/recording"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -27,7 +27,7 @@ type replay struct {
 }
 
 // followReplay keeps the screen on the topic that the recorded run was at work on: each step of a lesson has another.
-func (m *model) followReplay(snapshot trace.Snapshot) views.Effect {
+func (m *model) followReplay(snapshot ledger.Snapshot) views.Effect {
 	if topic := activeTopic(snapshot, m.env.Own, m.env.Session.Topic); !m.replay.topicChosen && topic != m.env.Session.Topic && len(m.stack) == 1 && m.top().name != views.Apps {
 		m.apply(m.showTopic(topic))
 	}
@@ -38,7 +38,7 @@ func (m *model) followReplay(snapshot trace.Snapshot) views.Effect {
 	return nil
 }
 
-func activeTopic(snapshot trace.Snapshot, own event.Client, shown string) string {
+func activeTopic(snapshot ledger.Snapshot, own event.Client, shown string) string {
 	// A topic that is followed is polled more often than this.
 	const dropped = 5 * time.Second
 	var latest event.Time

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"batchscope/kafka/eventtest"
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/traffic/eventtest"
 )
 
 // BenchmarkReplay opens a million events in the program, and goes to their end. The baseline only reads the file.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"batchscope/demo/room"
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/room"
 	"batchscope/ui/screentest"
 )
 

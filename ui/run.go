@@ -15,24 +15,24 @@ import (
 	"github.com/muesli/termenv"
 
 	"batchscope/kafka"
-	"batchscope/kafka/connect"
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/journal"
-	"batchscope/kafka/live"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/proxy"
-	"batchscope/kafka/recording"
-	"batchscope/kafka/schema"
+	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/members"
+	"batchscope/kafka/producer"
 	"batchscope/kafka/task"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/journal"
+	"batchscope/kafka/traffic/live"
+	"batchscope/kafka/traffic/proxy"
+	"batchscope/kafka/traffic/recording"
 	"batchscope/state"
 	"batchscope/state/configfile"
 	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/ui/terminal"
 	"batchscope/views"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/lesson"
+	"batchscope/views/words/report"
 )
 
 // Options is how the UI is to run.
@@ -61,7 +61,7 @@ type Options struct {
 	ConnectionFile string
 	Warnings       []string
 	// Tracer may be nil.
-	Tracer   produce.Tracer
+	Tracer   producer.Tracer
 	Workshop lesson.Workshop
 	// Switch is told of another profile that the user has chosen, just before Run returns.
 	Switch func(profile, theme string)
@@ -120,13 +120,13 @@ func (m *model) connect() error {
 		m.live = live.New(options.Cluster, &journal.Journal{})
 		m.live.Journal.KeepRecent()
 	}
-	env.Source, env.Own, env.Cluster, env.Sandbox = m.live, produce.ClientOf(options.Cluster), options.Cluster, options.Embedded
+	env.Source, env.Own, env.Cluster, env.Sandbox = m.live, producer.ClientOf(options.Cluster), options.Cluster, options.Embedded
 	if !options.Embedded {
 		env.Profile, env.ConnectionFile = options.Profile.Name, options.ConnectionFile
 	}
-	env.Producer = produce.New(options.Cluster, chosen, m.live.Journal)
+	env.Producer = producer.New(options.Cluster, chosen, m.live.Journal)
 	env.Producer.Tracer, env.Proxy, env.Hosting = options.Tracer, options.Proxy, options.Hosting
-	env.SendQueue, env.Consumers = produce.NewSendQueue(env.Producer), consumers.New(options.Cluster, chosen, m.live.Journal)
+	env.SendQueue, env.Consumers = producer.NewSendQueue(env.Producer), members.New(options.Cluster, chosen, m.live.Journal)
 	env.Schemas, env.Connect, env.Session.Uncommitted = schemas, worker, chosen.Uncommitted()
 	return nil
 }
@@ -216,14 +216,14 @@ func (m *model) show(ctx context.Context, program *tea.Program, end func()) (sto
 }
 
 func settle(env *views.Env, out io.Writer) error {
-	ctx, cancel := context.WithTimeout(context.Background(), produce.FlushTime(windDown, env.Producer.Settings()))
+	ctx, cancel := context.WithTimeout(context.Background(), producer.FlushTime(windDown, env.Producer.Settings()))
 	defer cancel()
 	if records := env.SendQueue.Unsettled(); records > 0 {
 		fmt.Fprintf(out, "Flushing %s, for up to %s…\n", text.Plural(records, "record"), windDown)
 	}
 	closing := env.SendQueue.Close(ctx)
 	if closing.AbortErr != nil && ctx.Err() != nil {
-		closing.AbortErr = produce.AbortByNewProducer(env.Cluster, env.Producer.Settings())
+		closing.AbortErr = producer.AbortByNewProducer(env.Cluster, env.Producer.Settings())
 	}
 	if closing.Total() > 0 {
 		fmt.Fprintln(out, "Flushed "+report.Tally(closing.Tally)+".")

@@ -11,7 +11,7 @@ import (
 
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/task"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
 )
 
 // BenchmarkSoakWithRollingRestarts leaves the program on Flow for twenty minutes, sending, while each node in turn stops and starts.

@@ -13,7 +13,7 @@ import (
 	"batchscope/demo/lessons"
 	"batchscope/kafka"
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/live"
+	"batchscope/kafka/traffic/live"
 	"batchscope/state/configfile"
 	"batchscope/state/storage"
 	"batchscope/themes"

@@ -2,11 +2,11 @@ package views
 
 import (
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/filter"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/filter"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/reader"
 )
 
 // Name names a view.
@@ -67,40 +67,40 @@ type OpenLog struct {
 }
 
 // OpenRecord opens one record.
-type OpenRecord struct{ Row consume.Row }
+type OpenRecord struct{ Row reader.Row }
 
 // OpenBatch opens Batch, or else the batch that holds Offset.
 type OpenBatch struct {
 	At     kafka.TopicPartition
 	Offset *int64
-	Batch  *consume.Batch
+	Batch  *reader.Batch
 }
 
 // OpenSummary adds up the batches that Query reads.
-type OpenSummary struct{ Query consume.Query }
+type OpenSummary struct{ Query reader.Query }
 
 // OpenSearch starts a search.
 type OpenSearch struct {
-	Query  consume.Query
+	Query  reader.Query
 	Filter filter.Spec
 }
 
 // OpenExport saves what a search finds, or Records if there are any, to Path.
 type OpenExport struct {
 	Search  OpenSearch
-	Records []consume.Row
+	Records []reader.Row
 	Path    string
 }
 
 // OpenCompose opens the composer, on a copy of Row if that is set.
 type OpenCompose struct {
-	Row *consume.Row
+	Row *reader.Row
 	// Ready leaves no field in use, for a draft that needs no typing.
 	Ready bool
 }
 
 // OpenTrace opens the trace of a receipt that has one.
-type OpenTrace struct{ Receipt *produce.Receipt }
+type OpenTrace struct{ Receipt *producer.Receipt }
 
 // OpenGroup opens one group.
 type OpenGroup struct{ Name string }
@@ -119,7 +119,7 @@ type OpenSettings struct {
 
 // OpenCode shows a record and a producer's settings as a program.
 type OpenCode struct {
-	Draft    produce.Draft
+	Draft    producer.Draft
 	Settings settings.Settings
 	Brokers  []string
 }

@@ -1,8 +1,8 @@
 package views
 
 import (
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/event"
 	"batchscope/themes"
 )
 
@@ -35,5 +35,5 @@ type Rester interface {
 
 // Drafter is a view with a record that is being composed.
 type Drafter interface {
-	Draft() (produce.Draft, error)
+	Draft() (producer.Draft, error)
 }

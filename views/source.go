@@ -6,17 +6,17 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // Source is what has happened, up to the time on its clock. It is the live run, or a recording that is being played.
 // Its methods do no I/O, and are safe on any goroutine.
 type Source interface {
 	// Snapshot is the state at the time on the clock.
-	Snapshot() trace.Snapshot
+	Snapshot() ledger.Snapshot
 	// Watch gives snapshots until ctx ends: up to ten a second while events come, and at once when the clock is moved, paused or started.
-	Watch(ctx context.Context) *kafka.Feed[trace.Snapshot]
+	Watch(ctx context.Context) *kafka.Feed[ledger.Snapshot]
 	// Follow asks for polls of a topic, until ctx ends. A recording has only those that were made.
 	Follow(ctx context.Context, topic string)
 
@@ -28,7 +28,7 @@ type Source interface {
 }
 
 // WatchSource hands take the present snapshot, and then each later one.
-func WatchSource(ctx context.Context, source Source, take func(trace.Snapshot) Effect) Effect {
+func WatchSource(ctx context.Context, source Source, take func(ledger.Snapshot) Effect) Effect {
 	return All{take(source.Snapshot()), React(ctx, source.Watch(ctx), take)}
 }
 
@@ -36,7 +36,7 @@ func WatchSource(ctx context.Context, source Source, take func(trace.Snapshot) E
 func (e *Env) Live() bool { return e.Cluster != nil }
 
 // Watched is the client whose traffic is shown: the user's choice, or ours if it has written to the topic, or else the first that has.
-func (e *Env) Watched(snapshot trace.Snapshot, topic string) *trace.Client {
+func (e *Env) Watched(snapshot ledger.Snapshot, topic string) *ledger.Client {
 	if chosen, ok := e.Session.Watched[topic]; ok {
 		return snapshot.Client(chosen)
 	}

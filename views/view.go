@@ -8,13 +8,13 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka"
-	"batchscope/kafka/connect"
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/proxy"
-	"batchscope/kafka/schema"
+	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/members"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/proxy"
 	"batchscope/keymap"
 	"batchscope/state"
 	"batchscope/state/storage"
@@ -79,9 +79,9 @@ type Env struct {
 	Cluster *kafka.Cluster
 	// ClusterPoll keeps Session.Cluster fresh.
 	ClusterPoll *kafka.Poller[kafka.Metadata]
-	Producer    *produce.Producer
-	SendQueue   *produce.SendQueue
-	Consumers   *consumers.Group
+	Producer    *producer.Producer
+	SendQueue   *producer.SendQueue
+	Consumers   *members.Group
 	Schemas     *schema.Library
 	// Proxy is nil unless one is running.
 	Proxy *proxy.Proxy

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"batchscope/kafka/batch"
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/serde"
-	"batchscope/kafka/settings"
-	"batchscope/kafka/wire"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/wire"
 )
 
 // Verb is what an action does.
@@ -63,7 +63,7 @@ type Action struct {
 	Argument  string
 
 	// Draft has no topic.
-	Draft    produce.Draft
+	Draft    producer.Draft
 	BySchema bool
 	// ToSecond sends to the step's second topic, and Idempotent is the stand-in's setting.
 	ToSecond, Idempotent bool
@@ -135,7 +135,7 @@ var optionStart = regexp.MustCompile(`(?:^|\s+)([a-z]+)=`)
 
 // parseOptions lets value run to the end of the line, whatever it holds.
 func (a *Action) parseOptions(allowed []string) error {
-	a.Draft = produce.Draft{Key: produce.Field{Format: serde.String}, Value: produce.Field{Text: []byte{}, Format: serde.String}, Templated: strings.Contains(a.Argument, "{{")}
+	a.Draft = producer.Draft{Key: producer.Field{Format: serde.String}, Value: producer.Field{Text: []byte{}, Format: serde.String}, Templated: strings.Contains(a.Argument, "{{")}
 	for rest := a.Argument; rest != ""; {
 		found := optionStart.FindStringSubmatchIndex(rest)
 		if found == nil || found[0] > 0 || !slices.Contains(allowed, rest[found[2]:found[3]]) {
@@ -155,7 +155,7 @@ func (a *Action) parseOptions(allowed []string) error {
 	if a.Verb == Burst && a.Count == 0 || a.Verb == Traffic && a.Rate == 0 {
 		return errors.New("a burst needs count, and traffic needs rate")
 	}
-	source, err := produce.NewSource(a.Draft, 1)
+	source, err := producer.NewSource(a.Draft, 1)
 	if err == nil {
 		_, err = source.Next()
 	}

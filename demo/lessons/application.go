@@ -8,10 +8,10 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/proxy"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/kafka/traffic/proxy"
 )
 
 // application is where the student's own program connects. It lasts for the whole lesson, so that the program is set up once.
@@ -41,7 +41,7 @@ func (s *stage) runStandIn(ctx context.Context, a *Action) error {
 	if !a.Idempotent {
 		options = append(options, kgo.DisableIdempotentWrite())
 	}
-	source, err := produce.NewSource(a.Draft, 0)
+	source, err := producer.NewSource(a.Draft, 0)
 	if err != nil {
 		return err
 	}
@@ -60,10 +60,10 @@ func (s *stage) runStandIn(ctx context.Context, a *Action) error {
 }
 
 // application finds the client that last wrote to the topic through the proxy, and its batches since a time.
-func (s *stage) application(since event.Time) (client event.Client, batches []*trace.Batch) {
+func (s *stage) application(since event.Time) (client event.Client, batches []*ledger.Batch) {
 	var latest event.Time
 	for _, c := range s.Journal.Snapshot().Clients {
-		sent := slices.DeleteFunc(slices.Clone(c.Batches), func(b *trace.Batch) bool { return b.Topic != s.topic || b.Attempts[0].Sent < since })
+		sent := slices.DeleteFunc(slices.Clone(c.Batches), func(b *ledger.Batch) bool { return b.Topic != s.topic || b.Attempts[0].Sent < since })
 		if c.Usage.Connections.Proxied && len(sent) > 0 && c.LastSeen > latest {
 			client, batches, latest = c.Client, sent, c.LastSeen
 		}
@@ -71,19 +71,19 @@ func (s *stage) application(since event.Time) (client event.Client, batches []*t
 	return client, batches
 }
 
-func ofApplication(of func(*trace.Batch) int) func(*look) string {
+func ofApplication(of func(*ledger.Batch) int) func(*look) string {
 	return func(l *look) string { return number(sum(l.appBatches, of)) }
 }
 
 // retried counts a retry once it has been answered, since only then is it known what the broker made of it.
-func retried(b *trace.Batch) int {
+func retried(b *ledger.Batch) int {
 	if b.Outcome != event.Stored {
 		return 0
 	}
 	return len(b.Attempts) - 1 + min(1, len(b.Resent))
 }
 
-func extraCopies(b *trace.Batch) int {
+func extraCopies(b *ledger.Batch) int {
 	copies := max(0, len(b.Copies())-1) * b.Records
 	for _, repeat := range b.Duplicates {
 		copies += repeat.Records

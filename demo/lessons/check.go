@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"batchscope/demo/room"
 	"batchscope/kafka"
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/journal"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/room"
-	"batchscope/kafka/schema"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/members"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/journal"
 )
 
 // Workshop is how the lessons are to be given.
@@ -36,8 +36,8 @@ func Check(ctx context.Context, cluster *kafka.Cluster, events *journal.Journal,
 	if events == nil {
 		events = &journal.Journal{}
 	}
-	producer := produce.New(cluster, cluster.Config().Settings, events)
-	clients := Clients{cluster, producer, produce.NewSendQueue(producer), consumers.New(cluster, cluster.Config().Settings, events), schemas, events, false, nodes}
+	own := producer.New(cluster, cluster.Config().Settings, events)
+	clients := Clients{cluster, own, producer.NewSendQueue(own), members.New(cluster, cluster.Config().Settings, events), schemas, events, false, nodes}
 	run, err := NewRun(clients, lesson)
 	defer func() {
 		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"batchscope/kafka"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
 )
 
 // Condition compares a figure with a number, a word or another figure.

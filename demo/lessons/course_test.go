@@ -14,11 +14,11 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/config/settings"
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/members"
+	"batchscope/kafka/producer"
 )
 
 func check(t *testing.T, b *kafkatest.Broker, lesson *Lesson, patience time.Duration) error {
@@ -107,8 +107,8 @@ func TestALessonThatEndsOnASilentClusterNamesWhatItMayHaveLeft(t *testing.T) {
 		return nil, errors.New("the test is over"), true
 	})
 	cluster := b.Cluster()
-	producer := produce.New(cluster, settings.Settings{}, nil)
-	run, err := NewRun(Clients{Cluster: cluster, Producer: producer, SendQueue: produce.NewSendQueue(producer), Group: consumers.New(cluster, settings.Settings{}, nil)}, Course()[0])
+	own := producer.New(cluster, settings.Settings{}, nil)
+	run, err := NewRun(Clients{Cluster: cluster, Producer: own, SendQueue: producer.NewSendQueue(own), Group: members.New(cluster, settings.Settings{}, nil)}, Course()[0])
 	kafkatest.Must(t, err)
 	run.GoTo(0)
 	<-ctx.Done()

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"batchscope/kafka/consume"
+	"batchscope/kafka/reader"
 )
 
 // The kinds of evidence that are more than one figure.
@@ -40,7 +40,7 @@ func (s *Step) Moment() (name string, last bool) { return strings.CutPrefix(s.Re
 
 // Evidence is what was read when a step ended, beside its figures.
 type Evidence struct {
-	Log         []consume.Row
+	Log         []reader.Row
 	Standstills []time.Duration
 }
 

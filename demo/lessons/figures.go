@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"time"
 
-	"batchscope/kafka/consume"
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/members"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // none is a figure that there is nothing to take from yet.
@@ -21,27 +21,27 @@ func millis(d time.Duration) string { return number(d.Milliseconds()) }
 
 func quotient(a, b int) string { return strconv.FormatFloat(float64(a)/float64(max(b, 1)), 'f', 1, 64) }
 
-func sum(batches []*trace.Batch, of func(*trace.Batch) int) (total int) {
+func sum(batches []*ledger.Batch, of func(*ledger.Batch) int) (total int) {
 	for _, b := range batches {
 		total += of(b)
 	}
 	return total
 }
 
-func summed(of func(*trace.Batch) int) func(*look) string {
+func summed(of func(*ledger.Batch) int) func(*look) string {
 	return func(l *look) string { return number(sum(l.batches, of)) }
 }
 
-func records(b *trace.Batch) int     { return b.Records }
-func rawBytes(b *trace.Batch) int    { return b.RawBytes }
-func storedBytes(b *trace.Batch) int { return b.StoredBytes }
+func records(b *ledger.Batch) int     { return b.Records }
+func rawBytes(b *ledger.Batch) int    { return b.RawBytes }
+func storedBytes(b *ledger.Batch) int { return b.StoredBytes }
 
-func ended(outcome event.Outcome) func(*trace.Batch) int {
-	return func(b *trace.Batch) int { return map[bool]int{true: b.Records}[b.Outcome == outcome] }
+func ended(outcome event.Outcome) func(*ledger.Batch) int {
+	return func(b *ledger.Batch) int { return map[bool]int{true: b.Records}[b.Outcome == outcome] }
 }
 
 // ofBatch takes a figure from the batch that the step is about: the first that met trouble, or else the last.
-func ofBatch(of func(*trace.Batch) string) func(*look) string {
+func ofBatch(of func(*ledger.Batch) string) func(*look) string {
 	return func(l *look) string {
 		if b := l.notable(); b != nil {
 			return of(b)
@@ -50,7 +50,7 @@ func ofBatch(of func(*trace.Batch) string) func(*look) string {
 	}
 }
 
-func distinct(batches []*trace.Batch, of func(*trace.Batch) int64) string {
+func distinct(batches []*ledger.Batch, of func(*ledger.Batch) int64) string {
 	seen := map[int64]bool{}
 	for _, b := range batches {
 		seen[of(b)] = true
@@ -58,7 +58,7 @@ func distinct(batches []*trace.Batch, of func(*trace.Batch) int64) string {
 	return number(len(seen))
 }
 
-func ofMembers(of func(consumers.Snapshot, consumers.Member) int) func(*look) string {
+func ofMembers(of func(members.Snapshot, members.Member) int) func(*look) string {
 	return func(l *look) string {
 		total := 0
 		for _, m := range l.ourGroup.Members {
@@ -111,16 +111,16 @@ var figures = map[string]func(*look) string{
 	"stored": summed(ended(event.Stored)), "sent": summed(ended(event.Unacknowledged)),
 	"failed": summed(ended(event.Failed)), "unknown": summed(ended(event.Unknown)),
 	"raw_bytes": summed(rawBytes), "stored_bytes": summed(storedBytes),
-	"retries":      summed(func(b *trace.Batch) int { return len(b.Attempts) - 1 }),
-	"full_batches": summed(func(b *trace.Batch) int { return map[bool]int{true: 1}[b.Full] }),
+	"retries":      summed(func(b *ledger.Batch) int { return len(b.Attempts) - 1 }),
+	"full_batches": summed(func(b *ledger.Batch) int { return map[bool]int{true: 1}[b.Full] }),
 	"batches":      func(l *look) string { return number(len(l.batches)) },
 	"per_batch":    func(l *look) string { return quotient(sum(l.batches, records), len(l.batches)) },
 	"ratio":        func(l *look) string { return quotient(sum(l.batches, rawBytes), sum(l.batches, storedBytes)) },
 	"requests": func(l *look) string {
-		return distinct(l.batches, func(b *trace.Batch) int64 { return b.Attempts[0].RequestNumber })
+		return distinct(l.batches, func(b *ledger.Batch) int64 { return b.Attempts[0].RequestNumber })
 	},
 	"partitions_used": func(l *look) string {
-		return distinct(l.batches, func(b *trace.Batch) int64 { return int64(b.Partition) })
+		return distinct(l.batches, func(b *ledger.Batch) int64 { return int64(b.Partition) })
 	},
 	"errors":     func(l *look) string { return number(l.producer.Metrics.Errors - l.stage.mark.errors) },
 	"unsettled":  func(l *look) string { return number(l.unsettled) },
@@ -129,20 +129,20 @@ var figures = map[string]func(*look) string{
 		return cmp.Or(string(l.producer.Status.Transaction), "none")
 	},
 
-	"partition":     ofBatch(func(b *trace.Batch) string { return number(b.Partition) }),
-	"offset":        ofBatch(func(b *trace.Batch) string { return number(b.Offset) }),
-	"broker":        ofBatch(func(b *trace.Batch) string { return number(b.Last().Broker) }),
-	"sequence":      ofBatch(func(b *trace.Batch) string { return number(b.Attempts[0].Sequence) }),
-	"last_sequence": ofBatch(func(b *trace.Batch) string { return number(b.Last().Sequence) }),
-	"copies":        ofBatch(func(b *trace.Batch) string { return number(len(b.Copies())) }),
-	"codec":         ofBatch(func(b *trace.Batch) string { return b.Codec.String() }),
-	"key_bytes":     ofBatch(func(b *trace.Batch) string { return number(b.First.Key.Size) }),
-	"value_bytes":   ofBatch(func(b *trace.Batch) string { return number(b.First.Value.Size) }),
-	"hashed":        ofBatch(func(b *trace.Batch) string { return strconv.FormatBool(b.First.Choice.Rule == event.ByHash) }),
-	"cause": ofBatch(func(b *trace.Batch) string {
+	"partition":     ofBatch(func(b *ledger.Batch) string { return number(b.Partition) }),
+	"offset":        ofBatch(func(b *ledger.Batch) string { return number(b.Offset) }),
+	"broker":        ofBatch(func(b *ledger.Batch) string { return number(b.Last().Broker) }),
+	"sequence":      ofBatch(func(b *ledger.Batch) string { return number(b.Attempts[0].Sequence) }),
+	"last_sequence": ofBatch(func(b *ledger.Batch) string { return number(b.Last().Sequence) }),
+	"copies":        ofBatch(func(b *ledger.Batch) string { return number(len(b.Copies())) }),
+	"codec":         ofBatch(func(b *ledger.Batch) string { return b.Codec.String() }),
+	"key_bytes":     ofBatch(func(b *ledger.Batch) string { return number(b.First.Key.Size) }),
+	"value_bytes":   ofBatch(func(b *ledger.Batch) string { return number(b.First.Value.Size) }),
+	"hashed":        ofBatch(func(b *ledger.Batch) string { return strconv.FormatBool(b.First.Choice.Rule == event.ByHash) }),
+	"cause": ofBatch(func(b *ledger.Batch) string {
 		return cmp.Or(b.Attempts[0].Error, none)
 	}),
-	"backoff_ms": ofBatch(func(b *trace.Batch) string {
+	"backoff_ms": ofBatch(func(b *ledger.Batch) string {
 		if len(b.Attempts) < 2 {
 			return none
 		}
@@ -160,7 +160,7 @@ var figures = map[string]func(*look) string{
 		return none
 	},
 	"tombstones": func(l *look) string {
-		return number(len(slices.DeleteFunc(l.log(), func(row consume.Row) bool { return row.Value != nil })))
+		return number(len(slices.DeleteFunc(l.log(), func(row reader.Row) bool { return row.Value != nil })))
 	},
 	"out_of_order": func(l *look) string { return number(len(overtaken(l.log()))) }, "order": (*look).order,
 	"offsets": func(l *look) string { return number(l.bounds().End) }, "stable": func(l *look) string { return number(l.bounds().Stable) },
@@ -172,16 +172,16 @@ var figures = map[string]func(*look) string{
 
 	"processed": func(l *look) string { return number(l.ourGroup.Processed) }, "twice": func(l *look) string { return number(l.ourGroup.Twice) },
 	"never": func(l *look) string { return number(l.ourGroup.Never) }, "undone": func(l *look) string { return number(l.ourGroup.Aborted) },
-	"members": ofMembers(func(ourGroup consumers.Snapshot, m consumers.Member) int { return min(1, len(ourGroup.Owned(m.Name))) }),
-	"crashed": ofMembers(func(_ consumers.Snapshot, m consumers.Member) int {
-		return map[consumers.State]int{consumers.Crashed: 1}[m.State]
+	"members": ofMembers(func(ourGroup members.Snapshot, m members.Member) int { return min(1, len(ourGroup.Owned(m.Name))) }),
+	"crashed": ofMembers(func(_ members.Snapshot, m members.Member) int {
+		return map[members.State]int{members.Crashed: 1}[m.State]
 	}),
 	"owned":            ofPlaces(func(owner string, _ time.Duration) bool { return owner != "" }),
 	"kept":             ofPlaces(func(owner string, still time.Duration) bool { return owner != "" && still == 0 }),
 	"stood_still":      ofPlaces(func(_ string, still time.Duration) bool { return still > 0 }),
 	"lag":              (*look).lag,
-	"holding":          ofMembers(func(_ consumers.Snapshot, m consumers.Member) int { return m.Holding }),
-	"overruns":         ofMembers(func(_ consumers.Snapshot, m consumers.Member) int { return m.Overruns }),
+	"holding":          ofMembers(func(_ members.Snapshot, m members.Member) int { return m.Holding }),
+	"overruns":         ofMembers(func(_ members.Snapshot, m members.Member) int { return m.Overruns }),
 	"longest_still_ms": (*look).longestStandstill, "commit_ms": (*look).commitDelay,
 	"heartbeats": func(l *look) string { return number(len(l.groupRequests("Heartbeat"))) },
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"batchscope/kafka/connfile"
+	"batchscope/kafka/config/connfile"
 )
 
 const formatVersion = 1

@@ -10,34 +10,34 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/event"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/members"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // look is one moment of a step. It asks the cluster only for the figures that are wanted, and only once.
 type look struct {
 	ctx      context.Context
 	stage    *stage
-	producer *trace.Client
+	producer *ledger.Client
 	// batches are those that have left since the stage's mark.
-	batches []*trace.Batch
+	batches []*ledger.Batch
 	// app is the client that last wrote through the proxy since then, and appBatches are its batches.
 	app        event.Client
-	appBatches []*trace.Batch
+	appBatches []*ledger.Batch
 	// unsettled counts the records with no receipt, and one more while others are to come.
 	unsettled int64
-	ourGroup  consumers.Snapshot
-	logs      map[string][]consume.Row
+	ourGroup  members.Snapshot
+	logs      map[string][]reader.Row
 	shape     *kafka.Topic
 	// err is the first failure to read, which makes every figure doubtful.
 	err error
 }
 
 func (s *stage) look(ctx context.Context) *look {
-	l := &look{ctx: ctx, stage: s, logs: map[string][]consume.Row{}}
+	l := &look{ctx: ctx, stage: s, logs: map[string][]reader.Row{}}
 	if s.SendQueue.Traffic() != nil {
 		l.unsettled++
 	}
@@ -62,7 +62,7 @@ func (s *stage) look(ctx context.Context) *look {
 	return l
 }
 
-func byNumber(b *trace.Batch, number int64) int { return cmp.Compare(b.Number, number) }
+func byNumber(b *ledger.Batch, number int64) int { return cmp.Compare(b.Number, number) }
 
 func (l *look) figure(name string) string {
 	if strings.HasPrefix(name, earlier) {
@@ -71,8 +71,8 @@ func (l *look) figure(name string) string {
 	return figures[name](l)
 }
 
-func (l *look) notable() *trace.Batch {
-	if at := slices.IndexFunc(l.batches, func(b *trace.Batch) bool { return b.Faulted() || b.Attempts[0].Error != "" }); at >= 0 {
+func (l *look) notable() *ledger.Batch {
+	if at := slices.IndexFunc(l.batches, func(b *ledger.Batch) bool { return b.Faulted() || b.Attempts[0].Error != "" }); at >= 0 {
 		return l.batches[at]
 	} else if len(l.batches) > 0 {
 		return l.batches[len(l.batches)-1]
@@ -89,13 +89,13 @@ func (l *look) slowest() string {
 }
 
 func (l *look) metadataRequests() string {
-	return number(len(slices.DeleteFunc(slices.Clone(l.producer.Requests), func(r *trace.Request) bool {
+	return number(len(slices.DeleteFunc(slices.Clone(l.producer.Requests), func(r *ledger.Request) bool {
 		return r.API != "Metadata" || r.Sent < event.TimeOf(l.stage.mark.at)
 	})))
 }
 
 // groupRequests lists those of one type that our consumers have made since the stage's mark.
-func (l *look) groupRequests(api string) (requests []*trace.Request) {
+func (l *look) groupRequests(api string) (requests []*ledger.Request) {
 	for _, c := range l.stage.Journal.Snapshot().Clients {
 		for _, r := range c.Requests {
 			if c.Group == l.stage.topic && r.API == api && r.Sent >= event.TimeOf(l.stage.mark.at) {
@@ -159,15 +159,15 @@ func (l *look) lag() string {
 	return number(listing.Groups[0].Unread())
 }
 
-func (l *look) log() []consume.Row { return slices.Clone(l.read(l.stage.topic, true)) }
+func (l *look) log() []reader.Row { return slices.Clone(l.read(l.stage.topic, true)) }
 
-func (l *look) read(topic string, uncommitted bool) []consume.Row {
+func (l *look) read(topic string, uncommitted bool) []reader.Row {
 	key := fmt.Sprint(topic, uncommitted)
 	if _, known := l.logs[key]; !known {
 		l.logs[key] = nil
-		progress, err := consume.Records(l.ctx, l.stage.Cluster, consume.Read[consume.Row]{
-			Query: consume.Query{Topics: []string{topic}, Uncommitted: uncommitted},
-			Emit: func(rows []consume.Row, _ consume.Progress) error {
+		progress, err := reader.Records(l.ctx, l.stage.Cluster, reader.Read[reader.Row]{
+			Query: reader.Query{Topics: []string{topic}, Uncommitted: uncommitted},
+			Emit: func(rows []reader.Row, _ reader.Progress) error {
 				l.logs[key] = append(l.logs[key], rows...)
 				return nil
 			},
@@ -177,9 +177,9 @@ func (l *look) read(topic string, uncommitted bool) []consume.Row {
 	return l.logs[key]
 }
 
-func firstCopies(rows []consume.Row) []consume.Row {
+func firstCopies(rows []reader.Row) []reader.Row {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(rows, func(row consume.Row) bool {
+	return slices.DeleteFunc(rows, func(row reader.Row) bool {
 		again := seen[string(row.Value)]
 		seen[string(row.Value)] = true
 		return again
@@ -187,7 +187,7 @@ func firstCopies(rows []consume.Row) []consume.Row {
 }
 
 // overtaken finds the records, whose values count up as they were sent, that lie behind a later one in their partition.
-func overtaken(rows []consume.Row) (late []consume.Row) {
+func overtaken(rows []reader.Row) (late []reader.Row) {
 	highest := map[int32]int{}
 	for _, row := range firstCopies(rows) {
 		n, err := strconv.Atoi(string(row.Value))
@@ -204,7 +204,7 @@ func (l *look) order() string {
 	const shown = 8
 	rows, end := l.log(), shown
 	if late := overtaken(l.log()); len(late) > 0 {
-		end = 2 + slices.IndexFunc(rows, func(row consume.Row) bool { return row.Partition == late[0].Partition && row.Offset == late[0].Offset })
+		end = 2 + slices.IndexFunc(rows, func(row reader.Row) bool { return row.Partition == late[0].Partition && row.Offset == late[0].Offset })
 	}
 	var values []string
 	for _, row := range rows[max(0, min(end, len(rows))-shown):min(end, len(rows))] {

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"batchscope/kafka/admin"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/admin/topics"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/schema"
 	"batchscope/state/tomlfile"
 )
 
@@ -60,11 +60,11 @@ func (l *Lesson) check() (key string, err error) {
 
 func (s *Step) checkSetUp() (key string, err error) {
 	const mostPartitions = 100
-	s.Partitions, s.Replicas, s.View = cmp.Or(s.Partitions, 1), cmp.Or(s.Replicas, admin.BrokerDefault), cmp.Or(s.View, Views[0])
+	s.Partitions, s.Replicas, s.View = cmp.Or(s.Partitions, 1), cmp.Or(s.Replicas, topics.BrokerDefault), cmp.Or(s.View, Views[0])
 	switch {
 	case s.Partitions < 1 || s.Partitions > mostPartitions:
 		return "partitions", fmt.Errorf("partitions is from 1 to %d", mostPartitions)
-	case s.Replicas < admin.BrokerDefault:
+	case s.Replicas < topics.BrokerDefault:
 		return "replicas", errors.New("replicas is 1 or more")
 	case !slices.Contains(Views, s.View):
 		return "view", fmt.Errorf("there is no view %q: choose from %s", s.View, strings.Join(Views, ", "))

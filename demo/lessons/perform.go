@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin"
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/proxy"
+	"batchscope/kafka/admin/topics"
+	"batchscope/kafka/members"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/proxy"
 )
 
 // perform does an action for the student. A burst is only begun.
@@ -40,9 +40,9 @@ func (s *stage) perform(ctx context.Context, a *Action) (err error) {
 	case Fence:
 		return s.inTurn(func() error { return s.Producer.StartSecond(ctx) })
 	case Grow:
-		return admin.Grow(ctx, s.Cluster, s.topic, int32(a.Count))
+		return topics.Grow(ctx, s.Cluster, s.topic, int32(a.Count))
 	case MoveLeader:
-		return admin.MoveLeader(ctx, s.Cluster, kafka.TopicPartition{Topic: s.topic})
+		return topics.MoveLeader(ctx, s.Cluster, kafka.TopicPartition{Topic: s.topic})
 	case Join:
 		_, err = s.Group.Add(a.pace)
 	case Crash:
@@ -64,7 +64,7 @@ func (s *stage) inTurn(step func() error) error {
 }
 
 // endTransaction takes being fenced for an outcome, since a step may be about that.
-func (s *stage) endTransaction(ctx context.Context, end func(context.Context) (produce.Transaction, error)) error {
+func (s *stage) endTransaction(ctx context.Context, end func(context.Context) (producer.Transaction, error)) error {
 	if _, err := end(ctx); err != nil && s.Producer.Status().Transaction.State != event.Fenced {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s *stage) send(a *Action) error {
 		draft.Topic = s.output()
 	}
 	if a.Verb == Traffic && len(draft.Value.Text) == 0 {
-		draft = produce.SampleDraft(s.topic)
+		draft = producer.SampleDraft(s.topic)
 	}
 	if a.BySchema {
 		found, err := s.Schemas.Find(SchemaOf(s.topic), true)
@@ -87,7 +87,7 @@ func (s *stage) send(a *Action) error {
 		}
 		draft.Value.Serializer = found
 	}
-	source, err := produce.NewSource(draft, 0)
+	source, err := producer.NewSource(draft, 0)
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func (s *stage) seen(a *Action, since mark, l *look) bool {
 	case Join:
 		return now.members > since.members
 	case Crash:
-		return slices.ContainsFunc(l.ourGroup.Members, func(m consumers.Member) bool { return m.State == consumers.Crashed && m.Ended.After(since.at) })
+		return slices.ContainsFunc(l.ourGroup.Members, func(m members.Member) bool { return m.State == members.Crashed && m.Ended.After(since.at) })
 	case Pause, Stop, Outrun, Restore:
 		command, _ := s.commandFor(a)
 		return (s.Nodes == nil || !s.Nodes.Simulated()) && l.answers(command.nodes[0]) == (a.Verb == Restore)

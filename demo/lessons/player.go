@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
 	"batchscope/kafka/task"
+	"batchscope/kafka/traffic/event"
 )
 
 // player takes one step from its set-up to its explanation.

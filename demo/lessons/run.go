@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin"
-	"batchscope/kafka/event"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/admin/topics"
 	"batchscope/kafka/task"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 const lookEvery = 50 * time.Millisecond
@@ -57,7 +57,7 @@ type Status struct {
 	// Unmet is the condition that is awaited, or that was Missed.
 	Unmet Unmet
 	// Batch is the one that the figures are of, if any left.
-	Batch    *trace.Batch
+	Batch    *ledger.Batch
 	Evidence Evidence
 	figures  map[string]string
 	Err      error
@@ -195,7 +195,7 @@ func (r *Run) clear(ctx context.Context) (err error) {
 		if r.app != nil && r.app.made && name == r.app.topic {
 			return false
 		}
-		topicErr, groupErr := admin.Delete(ctx, r.clients.Cluster, name), groups.Delete(ctx, r.clients.Cluster, name)
+		topicErr, groupErr := topics.Delete(ctx, r.clients.Cluster, name), groups.Delete(ctx, r.clients.Cluster, name)
 		return (topicErr == nil || kafka.IsUnknownTopic(topicErr)) && (groupErr == nil || groups.IsUnknown(groupErr))
 	})
 	return err

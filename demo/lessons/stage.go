@@ -10,23 +10,23 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin"
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/event"
-	"batchscope/kafka/journal"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/admin/topics"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/members"
+	"batchscope/kafka/producer"
 	"batchscope/kafka/task"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/journal"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // Clients is the clients that a lesson is played on. In the UI they are the user's own.
 type Clients struct {
 	Cluster   *kafka.Cluster
-	Producer  *produce.Producer
-	SendQueue *produce.SendQueue
-	Group     *consumers.Group
+	Producer  *producer.Producer
+	SendQueue *producer.SendQueue
+	Group     *members.Group
 	Schemas   *schema.Library
 	// Journal is the one that those clients report to. OnScreen means that a screen polls the step's topic into it.
 	Journal  *journal.Journal
@@ -44,7 +44,7 @@ type stage struct {
 	// topic names the step's group and its transactional id too.
 	topic    string
 	shape    kafka.Topic
-	batches  []*trace.Batch
+	batches  []*ledger.Batch
 	mark     mark
 	before   map[string]string
 	leastISR int
@@ -98,7 +98,7 @@ func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err e
 		}
 	}
 	named := strings.NewReplacer(settings.TransactionalID+"="+own, settings.TransactionalID+"="+s.topic, settings.OutputTopic+"="+own, settings.OutputTopic+"="+s.output())
-	topics := []string{s.topic}
+	needed := []string{s.topic}
 	// The lessons are written for Java's partitioner, whichever one a connection file implies.
 	pairs := append(everySetting(settings.Settings{}), settings.AutoCommit+"=", settings.Partitioner+"=murmur2")
 	for _, pair := range s.step.Settings {
@@ -106,10 +106,10 @@ func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err e
 	}
 	if slices.ContainsFunc(s.step.Settings, func(pair string) bool { return strings.HasPrefix(pair, settings.OutputTopic) }) ||
 		slices.ContainsFunc(slices.Concat(s.step.Prepare, s.step.Do), func(a Action) bool { return a.ToSecond }) {
-		topics = append(topics, s.output())
+		needed = append(needed, s.output())
 	}
 	if s.app != nil && s.app.made {
-		topics = nil
+		needed = nil
 	}
 	if s.step.Schema != "" {
 		if s.unregister, err = s.Schemas.Lend(life, s.Cluster, SchemaOf(s.topic).Subject, s.step.Schema); err != nil {
@@ -121,10 +121,10 @@ func (s *stage) setUp(ctx, life context.Context, made func(topic string)) (err e
 		name, value, _ := strings.Cut(pair, "=")
 		configs[strings.TrimSpace(name)] = strings.TrimSpace(value)
 	}
-	for _, name := range topics {
+	for _, name := range needed {
 		made(name)
 		// A creation that is cut off could still happen, after the clearing up.
-		if err := admin.Create(life, s.Cluster, admin.NewTopic{Name: name, Partitions: s.step.Partitions, Replicas: s.step.Replicas, Configs: configs}); err != nil {
+		if err := topics.Create(life, s.Cluster, topics.NewTopic{Name: name, Partitions: s.step.Partitions, Replicas: s.step.Replicas, Configs: configs}); err != nil {
 			return err
 		}
 	}
@@ -158,7 +158,7 @@ func (s *stage) spreadLeaders(ctx context.Context) error {
 		if crowded < 0 {
 			break
 		}
-		if err := admin.MoveLeader(ctx, s.Cluster, s.shape.At(int32(crowded))); err != nil {
+		if err := topics.MoveLeader(ctx, s.Cluster, s.shape.At(int32(crowded))); err != nil {
 			return err
 		}
 		if s.shape, err = s.Cluster.Topic(ctx, s.topic); err != nil {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	"batchscope/kafka/traffic/event"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -29,26 +31,19 @@ const (
 )
 
 // Codec is a batch's compression.
-type Codec int8
+type Codec = event.Codec
 
-// The codecs, by their numbers in a batch's attributes.
+// The codecs.
 const (
-	None Codec = iota
-	Gzip
-	Snappy
-	LZ4
-	Zstd
+	None   = event.NoCodec
+	Gzip   = event.Gzip
+	Snappy = event.Snappy
+	LZ4    = event.LZ4
+	Zstd   = event.Zstd
 )
 
 // Codecs lists every Codec.
 var Codecs = []Codec{None, Gzip, Snappy, LZ4, Zstd}
-
-func (c Codec) String() string {
-	if c > Zstd {
-		return fmt.Sprintf("unknown-%d", int8(c))
-	}
-	return [...]string{"none", "gzip", "snappy", "lz4", "zstd"}[c]
-}
 
 // Batch is one record batch. Its slices point into the bytes that it was read from.
 type Batch struct {

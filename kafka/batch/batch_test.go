@@ -34,7 +34,7 @@ func pack(t testing.TB, codec batch.Codec, raw []byte) []byte {
 	if codec == batch.None {
 		return raw
 	}
-	compressor, err := kgo.DefaultCompressor(codec.Option())
+	compressor, err := kgo.DefaultCompressor(batch.Option(codec))
 	kafkatest.Must(t, err)
 	packed, _ := compressor.Compress(new(bytes.Buffer), raw)
 	return packed
@@ -76,7 +76,7 @@ func TestRecordsAreDecodedInEveryCodecWithNullApartFromEmpty(t *testing.T) {
 			{Offset: 100, Timestamp: 1000, Key: sample[0].Key, Value: sample[0].Value, Headers: sample[0].Headers, Size: len(raw) - 7},
 			{Offset: 104, Timestamp: 970, TimestampDelta: -30, Key: []byte{}, Size: 7},
 		})
-		kafkatest.Equal(t, "stored size", codec.StoredSize(raw), len(b.Bytes))
+		kafkatest.Equal(t, "stored size", batch.StoredSize(codec, raw), len(b.Bytes))
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // Option is the codec as franz-go's producer takes it.
-func (c Codec) Option() kgo.CompressionCodec {
+func Option(c Codec) kgo.CompressionCodec {
 	return [...]kgo.CompressionCodec{
 		kgo.NoCompression(), kgo.GzipCompression(), kgo.SnappyCompression(), kgo.Lz4Compression(), kgo.ZstdCompression(),
 	}[c]
@@ -18,7 +18,7 @@ func (c Codec) Option() kgo.CompressionCodec {
 var compressors = sync.OnceValue(func() map[Codec]kgo.Compressor {
 	all := map[Codec]kgo.Compressor{}
 	for _, codec := range Codecs[1:] {
-		compressor, err := kgo.DefaultCompressor(codec.Option())
+		compressor, err := kgo.DefaultCompressor(Option(codec))
 		if err != nil {
 			panic(err)
 		}
@@ -29,7 +29,7 @@ var compressors = sync.OnceValue(func() map[Codec]kgo.Compressor {
 
 // StoredSize compresses raw and returns the size of the batch that would hold it.
 // To bound the memory, more than 16 MiB is compressed in parts of that size.
-func (c Codec) StoredSize(raw []byte) int {
+func StoredSize(c Codec, raw []byte) int {
 	if c == None {
 		return HeaderSize + len(raw)
 	}

@@ -37,7 +37,7 @@ func (b *Batch) RawWithin(budget int) ([]byte, error) {
 	if sum := b.Checksum(); sum != b.CRC {
 		return nil, fmt.Errorf("the batch is corrupt: its CRC is %08x, but its bytes give %08x", b.CRC, sum)
 	}
-	raw, err := b.Codec().decompress(b.Body(), min(budget, MaxRawBytes))
+	raw, err := decompress(b.Codec(), b.Body(), min(budget, MaxRawBytes))
 	switch {
 	case err == nil:
 		return raw, nil
@@ -50,7 +50,7 @@ func (b *Batch) RawWithin(budget int) ([]byte, error) {
 }
 
 // decompress learns the size of a large result before it allocates, since a buffer that grows takes three times the memory.
-func (c Codec) decompress(body []byte, budget int) ([]byte, error) {
+func decompress(c Codec, body []byte, budget int) ([]byte, error) {
 	switch c {
 	case None:
 		return body, nil

@@ -20,9 +20,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
-	"batchscope/demo"
+	"batchscope/demo/cluster"
 	"batchscope/kafka"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
 )
 
 // Patience is how long a test waits for a state. It is generous, since only a failing test uses it up.
@@ -35,7 +35,7 @@ type Broker struct {
 	Addresses []string
 	Admin     *kadm.Client
 	// Fake and ReplicationSimulator are nil on Apache Kafka.
-	ReplicationSimulator *demo.ReplicationSimulator
+	ReplicationSimulator *cluster.ReplicationSimulator
 	Fake                 *kfake.Cluster
 	// Stop ends the embedded brokers before the test does.
 	Stop func()
@@ -48,7 +48,7 @@ type Broker struct {
 // Embedded starts the embedded brokers whatever the build tag, for a test that needs to control them.
 func Embedded(t testing.TB, options ...kfake.Opt) *Broker {
 	t.Helper()
-	brokers, err := demo.StartBrokers(demo.Options{}, append(options, kfake.AllowAutoTopicCreation())...)
+	brokers, err := cluster.StartBrokers(cluster.Options{}, append(options, kfake.AllowAutoTopicCreation())...)
 	Must(t, err)
 	stop := sync.OnceFunc(brokers.Close)
 	t.Cleanup(stop)

@@ -7,10 +7,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
-	"batchscope/kafka/journal"
-	"batchscope/kafka/proxy"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/journal"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/kafka/traffic/proxy"
 )
 
 // Proxied is a proxy with the journal of its events.
@@ -52,12 +52,12 @@ func (p *Proxied) Client(id string, options ...kgo.Opt) *kgo.Client {
 }
 
 // Seen is what the proxy has seen of a client so far.
-func (p *Proxied) Seen(id string) *trace.Client {
+func (p *Proxied) Seen(id string) *ledger.Client {
 	return p.Journal.Snapshot().Client(event.Client{ID: id, Host: "127.0.0.1"})
 }
 
 // Finish waits for all clients to have closed their connections, and gives all that was seen.
-func (p *Proxied) Finish() trace.Snapshot {
+func (p *Proxied) Finish() ledger.Snapshot {
 	p.close()
 	return p.Journal.Snapshot()
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"batchscope/kafka/connfile"
+	"batchscope/kafka/config/connfile"
 	"batchscope/state/tomlfile"
 )
 

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"batchscope/kafka/connfile"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/connfile"
+	"batchscope/kafka/config/settings"
 )
 
 // Profile is a cluster that the user has named.

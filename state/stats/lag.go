@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 )
 
 const lagWindow, standstillKept = time.Minute, 24 * time.Hour

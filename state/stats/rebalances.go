@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 )
 
 // Handover is a partition changing hands. From and To are client ids, and "" for nobody.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 )
 
 // reader is a whole group, or one of its members. The member "" has the partitions that are assigned to nobody.

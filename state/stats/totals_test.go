@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 )
 
 // inTurns is a consumer of three partitions that takes up to 40 records of one, handles them, and goes on to the next.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 )
 
 // Status is a verdict on a group's reading. Scripts depend on these words.

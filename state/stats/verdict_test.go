@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 )
 
 func atSecond(second int64) time.Time { return time.Unix(1_700_000_000+second, 0) }

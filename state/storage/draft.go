@@ -3,9 +3,9 @@ package storage
 import (
 	"fmt"
 
-	"batchscope/kafka/produce"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/producer"
 )
 
 // Draft is the composer's fields as typed. It is stored in this form, so its JSON names must not change.
@@ -37,7 +37,7 @@ func BlankDraft() Draft {
 func (d Draft) Size() int { return len(d.Key.Text) + len(d.Value.Text) + len(d.Headers) }
 
 // DraftOf puts a draft that has no headers and no time in the composer's terms.
-func DraftOf(draft produce.Draft) Draft {
+func DraftOf(draft producer.Draft) Draft {
 	typed := Draft{
 		Key:       Field{Text: draft.Key.Text, Null: draft.Key.Text == nil, Format: draft.Key.Format},
 		Value:     Field{Text: draft.Value.Text, Null: draft.Value.Text == nil, Format: draft.Value.Format},

@@ -12,32 +12,32 @@ import (
 	"sync/atomic"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/filter"
-	"batchscope/kafka/jsonl"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/filter"
+	"batchscope/kafka/format/jsonl"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/reader"
 )
 
 // Export saves records as JSON lines: Records if it has any, else what Query and Filter read, streamed.
 type Export struct {
 	Path    string
-	Records []consume.Row
-	Query   consume.Query
+	Records []reader.Row
+	Query   reader.Query
 	Filter  *filter.Filter
 	Decoder decode.Decoder
 }
 
 // Exported is an export at one moment. Hits counts the whole lines in the file.
 type Exported struct {
-	consume.Progress
+	reader.Progress
 	Done    bool
 	Stopped bool
 	Err     error
 }
 
 // Start writes in the background until all is saved or ctx ends. The file always ends with a whole line.
-func (e Export) Start(ctx context.Context, cluster *kafka.Cluster, queue *produce.SendQueue) *kafka.Feed[Exported] {
+func (e Export) Start(ctx context.Context, cluster *kafka.Cluster, queue *producer.SendQueue) *kafka.Feed[Exported] {
 	var latest atomic.Pointer[Exported]
 	feed := kafka.NewFeed(func() Exported { return *latest.Load() })
 	show := func(exported Exported) {
@@ -45,21 +45,21 @@ func (e Export) Start(ctx context.Context, cluster *kafka.Cluster, queue *produc
 		feed.Signal()
 	}
 	queue.Job("the export to "+e.Path, func() error {
-		progress, err := e.run(ctx, cluster, func(progress consume.Progress) { show(Exported{Progress: progress}) })
+		progress, err := e.run(ctx, cluster, func(progress reader.Progress) { show(Exported{Progress: progress}) })
 		show(Exported{progress, true, errors.Is(err, context.Canceled), err})
 		return nil
 	})
 	return feed
 }
 
-func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(consume.Progress)) (consume.Progress, error) {
+func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(reader.Progress)) (reader.Progress, error) {
 	file, err := CreateFile(e.Path)
 	if err != nil {
-		return consume.Progress{}, err
+		return reader.Progress{}, err
 	}
 	stored := &lineFile{file: file}
 	out := bufio.NewWriterSize(stored, 64<<10)
-	progress, err := e.write(ctx, cluster, out, func(progress consume.Progress) {
+	progress, err := e.write(ctx, cluster, out, func(progress reader.Progress) {
 		progress.Hits = stored.lines
 		show(progress)
 	})
@@ -75,18 +75,18 @@ func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(consu
 	return progress, err
 }
 
-func (e Export) write(ctx context.Context, cluster *kafka.Cluster, out io.Writer, show func(consume.Progress)) (consume.Progress, error) {
+func (e Export) write(ctx context.Context, cluster *kafka.Cluster, out io.Writer, show func(reader.Progress)) (reader.Progress, error) {
 	lines := jsonl.NewWriter(out, e.Decoder)
 	for _, row := range e.Records {
 		// A record keeps its mark when the tail goes back to committed reading, so the query does not tell.
 		if err := lines.Write(&row.Record, row.Batch.Outcome().String()); err != nil {
-			return consume.Progress{}, err
+			return reader.Progress{}, err
 		}
 	}
 	if len(e.Records) > 0 {
-		return consume.Progress{}, nil
+		return reader.Progress{}, nil
 	}
-	return consume.Records(ctx, cluster, consume.Read[consume.Row]{Query: e.Query, Emit: func(rows []consume.Row, progress consume.Progress) error {
+	return reader.Records(ctx, cluster, reader.Read[reader.Row]{Query: e.Query, Emit: func(rows []reader.Row, progress reader.Progress) error {
 		for i := range rows {
 			if err := lines.Write(&rows[i].Record, e.Query.Mention(rows[i].Batch)); err != nil {
 				return err

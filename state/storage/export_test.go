@@ -12,9 +12,9 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/consume"
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/reader"
 	"batchscope/state/storage"
 )
 
@@ -33,8 +33,8 @@ func TestAnExportThatRunsOutOfRoomKeepsAndCountsWholeLines(t *testing.T) {
 		return
 	}
 	record := kafka.Record{Record: batch.Record{Value: bytes.Repeat([]byte("x"), 100)}}
-	records := slices.Repeat([]consume.Row{{Record: record, Batch: &consume.Batch{}}}, 5000)
-	feed := storage.Export{Path: path, Records: records}.Start(t.Context(), nil, produce.NewSendQueue(nil))
+	records := slices.Repeat([]reader.Row{{Record: record, Batch: &reader.Batch{}}}, 5000)
+	feed := storage.Export{Path: path, Records: records}.Start(t.Context(), nil, producer.NewSendQueue(nil))
 	var result storage.Exported
 	for !result.Done {
 		result, _ = feed.Next(t.Context())

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"batchscope/kafka/format/serde"
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/serde"
 	"batchscope/state/storage"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"batchscope/kafka/proxy"
+	"batchscope/kafka/traffic/proxy"
 )
 
 // ProxyPorts is the port that a proxy gave each broker. It is stored in this form, so its JSON names must not change.

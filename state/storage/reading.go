@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"batchscope/kafka/schema"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
 )
 
 // Reading is how the user has chosen to see a topic's records. It is stored in this form, so its JSON names must not change.

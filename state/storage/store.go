@@ -16,7 +16,7 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/serde"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/serde"
 	"batchscope/state/storage"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/consume"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
+	"batchscope/views/words/report"
 )
 
 type batchRow struct {
@@ -36,12 +36,12 @@ type batchRow struct {
 	Error         *string `json:"error"`
 }
 
-func newBatchRow(b *consume.Batch) batchRow {
+func newBatchRow(b *reader.Batch) batchRow {
 	row := batchRow{
 		Topic: b.Topic, Partition: b.Partition, BaseOffset: b.BaseOffset, LastOffset: b.LastOffset(), Records: b.Count,
 		Codec: b.Codec().String(), StoredBytes: len(b.Bytes), CRCOK: b.Intact(),
 		ProducerID: b.ProducerID, ProducerEpoch: b.ProducerEpoch, BaseSequence: b.BaseSequence, LeaderEpoch: b.LeaderEpoch,
-		Transaction:   known(b.Outcome().String(), b.Outcome() != consume.NoTransaction),
+		Transaction:   known(b.Outcome().String(), b.Outcome() != reader.NoTransaction),
 		Control:       known(b.Ends.String(), b.Ends != batch.NoMarker),
 		BaseTimestamp: b.BaseTimestamp, MaxTimestamp: b.MaxTimestamp,
 	}
@@ -55,7 +55,7 @@ func newBatchRow(b *consume.Batch) batchRow {
 // The columns are fixed, since a followed read cannot wait to see the widest.
 const batchColumns = "%-4s %-17s %7s %-6s %8s %8s %-5s %-22s %8s %s\n"
 
-func (r batchRow) line(b *consume.Batch) string {
+func (r batchRow) line(b *reader.Batch) string {
 	crc := "ok"
 	if !r.CRCOK {
 		crc = "WRONG"
@@ -82,7 +82,7 @@ STORED and RAW are bytes with and without compression; both count the 61 of the 
 	}
 	f.declare(command, "batches")
 	command.Flags().BoolVar(&summary, "summary", false,
-		fmt.Sprintf("sum up by producer, with what each codec would save (the last %d, unless a range is given)", consume.SummaryBatches))
+		fmt.Sprintf("sum up by producer, with what each codec would save (the last %d, unless a range is given)", reader.SummaryBatches))
 	return command
 }
 
@@ -101,7 +101,7 @@ func (s *shared) runBatches(ctx context.Context, topic string, f *rangeFlags, su
 	defer cluster.Close()
 	if summary {
 		if !s.given("last") && !s.given("from") && !s.given("until") {
-			f.last = consume.SummaryBatches
+			f.last = reader.SummaryBatches
 		}
 		return s.printSummary(ctx, cluster, query, f.last)
 	}
@@ -110,12 +110,12 @@ func (s *shared) runBatches(ctx context.Context, topic string, f *rangeFlags, su
 	r, out, damaged := s.newReading(), s.results(), false
 	encoder := newJSONEncoder(out)
 	heading := fmt.Sprintf(batchColumns, "PART", "OFFSETS", "RECORDS", "CODEC", "STORED", "RAW", "CRC", "PRODUCER/EPOCH", "SEQUENCE", "TRANSACTION")
-	printAll := func(batches []*consume.Batch) error {
+	printAll := func(batches []*reader.Batch) error {
 		for _, b := range batches {
 			row := newBatchRow(b)
 			if row.Error != nil {
 				damaged = true
-				r.notify(consume.Notice{TopicPartition: b.TopicPartition, Kind: consume.Missed, Err: fmt.Errorf("offset %d: %s", b.BaseOffset, *row.Error)})
+				r.notify(reader.Notice{TopicPartition: b.TopicPartition, Kind: reader.Missed, Err: fmt.Errorf("offset %d: %s", b.BaseOffset, *row.Error)})
 			}
 			if !s.json {
 				fmt.Fprint(out, heading, row.line(b))
@@ -126,9 +126,9 @@ func (s *shared) runBatches(ctx context.Context, topic string, f *rangeFlags, su
 		}
 		return out.Flush()
 	}
-	progress, err := consume.Batches(ctx, cluster, consume.Read[*consume.Batch]{
+	progress, err := reader.Batches(ctx, cluster, reader.Read[*reader.Batch]{
 		Query: query, Last: f.last, Follow: f.follow, Notify: r.notify,
-		Emit: func(batches []*consume.Batch, progress consume.Progress) error {
+		Emit: func(batches []*reader.Batch, progress reader.Progress) error {
 			return r.step(progress, len(batches), func() error { return printAll(batches) })
 		},
 	})
@@ -152,7 +152,7 @@ type usageRow struct {
 	Duplicates  int64            `json:"likely_duplicates"`
 }
 
-func newUsageRow(topic string, usage consume.Usage) usageRow {
+func newUsageRow(topic string, usage reader.Usage) usageRow {
 	named := func(byCodec map[batch.Codec]int64) map[string]int64 {
 		byName := map[string]int64{}
 		for codec, n := range byCodec {
@@ -166,8 +166,8 @@ func newUsageRow(topic string, usage consume.Usage) usageRow {
 	}
 }
 
-func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query consume.Query, last int) error {
-	summary, err := consume.Summarize(ctx, cluster, query, last, s.newReading().notify)
+func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query reader.Query, last int) error {
+	summary, err := reader.Summarize(ctx, cluster, query, last, s.newReading().notify)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
 )
 
 var errUnconfirmed = errors.New("nothing was changed. Add --yes to do this")

@@ -18,10 +18,10 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka/schema"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/text"
 	"batchscope/state/configfile"
 	"batchscope/ui/terminal"
-	"batchscope/views/kit/text"
 )
 
 // The exit codes.

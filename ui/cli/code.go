@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka/serde"
-	"batchscope/kafka/snippet"
+	"batchscope/kafka/export/snippet"
+	"batchscope/kafka/format/serde"
 )
 
 func (s *shared) codeCommand() *cobra.Command {

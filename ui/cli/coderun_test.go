@@ -18,8 +18,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"batchscope/kafka/event"
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/traffic/event"
 )
 
 var runnable = []string{"java", "python", "go", "kcat"}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka/produce"
-	"batchscope/kafka/settings"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
+	"batchscope/views/words/report"
 )
 
 type trialRow struct {
@@ -35,7 +35,7 @@ var sideNames = [2]string{"a", "b"}
 
 func (s *shared) compareCommand() *cobra.Command {
 	var sides [2][]string
-	var workload produce.Workload
+	var workload producer.Workload
 	command := &cobra.Command{
 		Use:   "compare TOPIC --a key=value... --b key=value...",
 		Short: "Send the same records under two sets of settings",
@@ -44,7 +44,7 @@ settings, and sets the results side by side. -X applies to both sides.`,
 		Example: "  batchscope compare playground -b localhost:19092 --a linger.ms=0 --b linger.ms=50 --b compression.type=lz4",
 		Args:    needs("TOPIC"),
 		RunE: s.endingWithin(windDown+afterWindDown, func(ctx context.Context, args []string) error {
-			workload.Draft = produce.SampleDraft(args[0])
+			workload.Draft = producer.SampleDraft(args[0])
 			return s.runCompare(ctx, sides, workload)
 		}),
 	}
@@ -58,7 +58,7 @@ settings, and sets the results side by side. -X applies to both sides.`,
 	return command
 }
 
-func (s *shared) runCompare(ctx context.Context, sides [2][]string, workload produce.Workload) error {
+func (s *shared) runCompare(ctx context.Context, sides [2][]string, workload producer.Workload) error {
 	switch {
 	case len(sides[0])+len(sides[1]) == 0:
 		return misuse("there is nothing to compare: give --a key=value and --b key=value")
@@ -84,12 +84,12 @@ func (s *shared) runCompare(ctx context.Context, sides [2][]string, workload pro
 		return err
 	}
 	defer cluster.Close()
-	var trials [2]produce.Trial
+	var trials [2]producer.Trial
 	for i := range trials {
 		if isTerminal(s.Err) {
 			fmt.Fprintf(s.Err, "side %s: sending %s\n", sideNames[i], text.Plural(workload.Records, "record"))
 		}
-		if trials[i], err = produce.Try(ctx, cluster, chosen[i], workload); err != nil {
+		if trials[i], err = producer.Try(ctx, cluster, chosen[i], workload); err != nil {
 			return err
 		}
 	}
@@ -99,7 +99,7 @@ func (s *shared) runCompare(ctx context.Context, sides [2][]string, workload pro
 	return cmp.Or(trials[0].FirstErr, trials[1].FirstErr)
 }
 
-func (s *shared) printTrials(sides [2][]string, trials [2]produce.Trial) (err error) {
+func (s *shared) printTrials(sides [2][]string, trials [2]producer.Trial) (err error) {
 	out := s.results()
 	if s.json {
 		for i, t := range trials {

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/serde"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/serde"
 )
 
 // Some shells expand what a completion gives them, and a group can be named $(anything).

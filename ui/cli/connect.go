@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/demo"
+	"batchscope/demo/cluster"
 	"batchscope/kafka"
-	"batchscope/kafka/connfile"
-	"batchscope/kafka/otel"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/connfile"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/export/otel"
 	"batchscope/state/configfile"
 )
 
@@ -209,24 +209,24 @@ func open(config kafka.Config) (*kafka.Cluster, error) {
 }
 
 // openOrEmbed starts the embedded cluster if the config names none.
-func openOrEmbed(config kafka.Config, options demo.Options) (cluster *kafka.Cluster, embedded *demo.Cluster, stop func(), err error) {
+func openOrEmbed(config kafka.Config, options cluster.Options) (opened *kafka.Cluster, embedded *cluster.Cluster, stop func(), err error) {
 	if config.Brokers != nil {
-		cluster, err = open(config)
-		return cluster, nil, cluster.Close, err
+		opened, err = open(config)
+		return opened, nil, opened.Close, err
 	}
-	if embedded, err = demo.Start(options); err != nil {
+	if embedded, err = cluster.Start(options); err != nil {
 		return nil, nil, nil, fmt.Errorf("the embedded cluster did not start: %w", err)
 	}
 	config.Brokers, config.Dialed = embedded.Addresses, embedded.LeaveUntapped
 	if config.Settings, err = config.Settings.With(embedded.Settings()...); err == nil {
-		cluster, err = open(config)
+		opened, err = open(config)
 	}
 	if err != nil {
 		embedded.Close()
 		return nil, nil, nil, err
 	}
-	return cluster, embedded, func() {
-		cluster.Close()
+	return opened, embedded, func() {
+		opened.Close()
 		embedded.Close()
 	}, nil
 }

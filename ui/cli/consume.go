@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka/consume"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/filter"
-	"batchscope/kafka/jsonl"
-	"batchscope/kafka/serde"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/filter"
+	"batchscope/kafka/format/jsonl"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
+	"batchscope/views/words/report"
 )
 
 type consumeFlags struct {
@@ -146,9 +146,9 @@ func (s *shared) runConsume(ctx context.Context, topics []string, f *consumeFlag
 		defer time.AfterFunc(f.timeout, func() { stop(errTimeUp) }).Stop()
 	}
 	r, printed := s.newReading(), int64(0)
-	progress, err := consume.Records(ctx, cluster, consume.Read[consume.Row]{
+	progress, err := reader.Records(ctx, cluster, reader.Read[reader.Row]{
 		Query: query, Last: f.last, Follow: f.follow, Notify: r.notify,
-		Emit: func(rows []consume.Row, progress consume.Progress) error {
+		Emit: func(rows []reader.Row, progress reader.Progress) error {
 			enough := f.most > 0 && printed+int64(len(rows)) >= f.most
 			if enough {
 				rows = rows[:f.most-printed]
@@ -170,7 +170,7 @@ func (s *shared) runConsume(ctx context.Context, topics []string, f *consumeFlag
 }
 
 // finish fails if the time ran out before the end of the log, or before --max records had come.
-func (f *consumeFlags) finish(ctx context.Context, r *reading, progress consume.Progress, err error, notes []string) error {
+func (f *consumeFlags) finish(ctx context.Context, r *reading, progress reader.Progress, err error, notes []string) error {
 	timeUp := err != nil && errors.Is(context.Cause(ctx), errTimeUp)
 	var short error
 	switch {

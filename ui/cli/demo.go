@@ -12,16 +12,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/demo"
+	"batchscope/demo/cluster"
+	"batchscope/demo/room"
 	"batchscope/kafka"
-	"batchscope/kafka/live"
-	"batchscope/kafka/room"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
 	"batchscope/kafka/task"
+	"batchscope/kafka/traffic/live"
 )
 
 func (s *shared) demoCommand() *cobra.Command {
-	var options demo.Options
+	var options cluster.Options
 	var launch Launch
 	command := &cobra.Command{
 		Use:   "demo",
@@ -42,7 +42,7 @@ memory, unless told otherwise. The first line of output is its bootstrap address
 	return command
 }
 
-func (s *shared) runDemo(ctx context.Context, options demo.Options, launch Launch) (err error) {
+func (s *shared) runDemo(ctx context.Context, options cluster.Options, launch Launch) (err error) {
 	const highestFirstPort = 65532
 	if options.Port < 0 || options.Port > highestFirstPort {
 		return badFlag("port", fmt.Errorf("give a number from 0 to %d", highestFirstPort))
@@ -62,7 +62,7 @@ func (s *shared) runDemo(ctx context.Context, options demo.Options, launch Launc
 	}
 	// The heap is mostly the logs, which hold no pointers, so collecting it often costs little.
 	defer debug.SetGCPercent(debug.SetGCPercent(25))
-	cluster, err := demo.Start(options)
+	cluster, err := cluster.Start(options)
 	if err != nil {
 		problem := &kafka.Problem{What: "the embedded cluster did not start: " + err.Error()}
 		if errors.Is(err, syscall.EADDRINUSE) {
@@ -97,7 +97,7 @@ func (s *shared) runDemo(ctx context.Context, options demo.Options, launch Launc
 const exposedWarning = "this cluster has no login and no TLS: anyone who can reach this machine can read, write and delete everything in it"
 
 // host shows the cluster that it serves. Others share that, so the UI asks before it writes.
-func (s *shared) host(ctx context.Context, served *demo.Cluster, options demo.Options, launch Launch) error {
+func (s *shared) host(ctx context.Context, served *cluster.Cluster, options cluster.Options, launch Launch) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	task.Go(func() {

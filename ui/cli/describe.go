@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/admin/topics"
+	"batchscope/kafka/text"
 )
 
 type topicDescription struct {
@@ -46,13 +46,13 @@ func (s *shared) describeTopic(ctx context.Context, cluster *kafka.Cluster, name
 	}
 	topic := listed.Topics[0]
 	d := topicDescription{topicRow: topicRow{topic.Name, topic.Count(), topic.Replicas(), topic.Internal}}
-	configs, partial := admin.Configs(ctx, cluster, name)
+	configs, partial := topics.Configs(ctx, cluster, name)
 	if partial == nil {
 		d.Configs, d.AllConfigs = map[string]*string{}, map[string]*string{}
 	}
 	for _, config := range configs {
 		d.AllConfigs[config.Name] = known(config.Value, !config.Hidden)
-		if config.Origin == admin.OnTopic {
+		if config.Origin == topics.OnTopic {
 			d.Configs[config.Name] = d.AllConfigs[config.Name]
 		}
 	}
@@ -69,7 +69,7 @@ func (s *shared) describeTopic(ctx context.Context, cluster *kafka.Cluster, name
 	}
 	fmt.Fprintln(out, text.Safe(text.Dots(topic.Name, text.Plural(topic.Count(), "partition"), text.Plural(topic.Replicas(), "replica"))))
 	for _, config := range configs {
-		if config.Origin == admin.OnTopic {
+		if config.Origin == topics.OnTopic {
 			fmt.Fprintln(out, text.Safe(config.Name+"="+*cmp.Or(d.Configs[config.Name], new("(hidden)"))))
 		}
 	}

@@ -10,14 +10,14 @@ import (
 	"strings"
 	"testing"
 
-	"batchscope/demo"
+	"batchscope/demo/cluster"
 	"batchscope/kafka/kafkatest"
 )
 
 // An example for the demo cluster runs in full. Any other names the reader's own files or hosts, so only its command and flags are checked.
 func TestTheExamplesInTheDocsRun(t *testing.T) {
 	t.Parallel()
-	cluster, err := demo.Start(demo.Options{})
+	cluster, err := cluster.Start(cluster.Options{})
 	kafkatest.Must(t, err)
 	defer cluster.Close()
 	kafkatest.Must(t, cluster.AwaitTraffic(t.Context()))

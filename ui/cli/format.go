@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"batchscope/kafka"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
 )
 
 const formatTokens = `%t %p %o %T %k %K %s %S %R %h %% \n \r \t \xNN`

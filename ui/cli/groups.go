@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
-	"batchscope/views/kit/report"
+	"batchscope/kafka/admin/groups"
+	"batchscope/views/words/report"
 )
 
 type groupRow struct {

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/task"
+	"batchscope/kafka/text"
 	"batchscope/state/stats"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 type lagRow struct {

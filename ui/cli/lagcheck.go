@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 )
 
 // failsLagCheck reports whether --max has failed, and says why on stderr.

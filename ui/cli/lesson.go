@@ -9,15 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/demo"
+	"batchscope/demo/cluster"
 	"batchscope/demo/lessons"
-	"batchscope/kafka/live"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/recording"
-	"batchscope/kafka/room"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/settings"
-	"batchscope/views/kit/text"
+	"batchscope/demo/room"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/live"
+	"batchscope/kafka/traffic/recording"
 )
 
 type lessonRow struct {
@@ -137,12 +137,12 @@ func (s *shared) checkLessons(ctx context.Context, chosen []*lessons.Lesson, f *
 	if err != nil {
 		return err
 	}
-	cluster, embedded, stop, err := openOrEmbed(config, demo.Options{Journal: events})
+	cluster, embedded, stop, err := openOrEmbed(config, cluster.Options{Journal: events})
 	if err != nil {
 		return err
 	}
 	defer stop()
-	finishRecording, err := s.record(f.launch.record, live.New(cluster, events), recording.Header{Client: produce.ClientOf(cluster)})
+	finishRecording, err := s.record(f.launch.record, live.New(cluster, events), recording.Header{Client: producer.ClientOf(cluster)})
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka/metrics"
+	"batchscope/kafka/export/metrics"
 )
 
 func (s *shared) metricsCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
 )
 
 func newJSONEncoder(out io.Writer) *json.Encoder {

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"batchscope/kafka/connfile"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/connfile"
+	"batchscope/kafka/config/settings"
 )
 
 // uses reports whether the command makes use of that part of the settings. The UI can use all.

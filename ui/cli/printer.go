@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/jsonl"
-	"batchscope/kafka/serde"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/jsonl"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
+	"batchscope/views/words/report"
 )
 
 type recordPrinter struct {
@@ -18,7 +18,7 @@ type recordPrinter struct {
 	json     *jsonl.Writer
 	decoder  decode.Decoder
 	terminal bool
-	query    consume.Query
+	query    reader.Query
 	// layout is nil without -f.
 	layout []formatPart
 
@@ -50,7 +50,7 @@ func (c undecodedCount) String() string {
 	return text.Count(c.fields) + " keys or values"
 }
 
-func (p *recordPrinter) print(rows []consume.Row) error {
+func (p *recordPrinter) print(rows []reader.Row) error {
 	for i := range rows {
 		row := &rows[i]
 		if p.layout != nil {

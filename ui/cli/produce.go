@@ -11,17 +11,17 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/event"
-	"batchscope/kafka/journal"
-	"batchscope/kafka/live"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/recording"
-	"batchscope/kafka/serde"
-	"batchscope/kafka/settings"
-	"batchscope/kafka/wire"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/journal"
+	"batchscope/kafka/traffic/live"
+	"batchscope/kafka/traffic/recording"
+	"batchscope/kafka/traffic/wire"
 	"batchscope/state/storage"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 type produceFlags struct {
@@ -133,10 +133,10 @@ func (f *produceFlags) check(s *shared, config settings.Producer) error {
 }
 
 // draft is what the flags say of every record.
-func (f *produceFlags) draft(s *shared, topic string) (draft produce.Draft, err error) {
-	draft = produce.Draft{Topic: topic, Templated: f.template}
+func (f *produceFlags) draft(s *shared, topic string) (draft producer.Draft, err error) {
+	draft = producer.Draft{Topic: topic, Templated: f.template}
 	draft.Key.Format, draft.Value.Format = cmp.Or(serde.Format(f.keyFormat), serde.String), cmp.Or(serde.Format(f.valueFormat), serde.String)
-	for field, flags := range map[*produce.Field]*schemaFlags{&draft.Key: &f.keySchema, &draft.Value: &f.valueSchema} {
+	for field, flags := range map[*producer.Field]*schemaFlags{&draft.Key: &f.keySchema, &draft.Value: &f.valueSchema} {
 		if found, err := flags.find(s); err != nil {
 			return draft, err
 		} else if found != nil {
@@ -227,12 +227,12 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	exporter, _, stopTracing := s.exporter(ctx)
 	defer stopTracing()
 	events := &journal.Journal{Content: f.record.contents}
-	finishRecording, err := s.record(f.record, live.New(cluster, events), recording.Header{Topic: topic, Client: produce.ClientOf(cluster)})
+	finishRecording, err := s.record(f.record, live.New(cluster, events), recording.Header{Topic: topic, Client: producer.ClientOf(cluster)})
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(finishRecording(), err) }()
-	producer := produce.New(cluster, config.Settings, events)
+	producer := producer.New(cluster, config.Settings, events)
 	producer.Tracer = exporter.Tracer(cluster, report.SpanStages)
 	defer producer.Close()
 	if err := producer.Prepare(ctx, topic); err != nil {

@@ -13,13 +13,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/demo"
+	"batchscope/demo/cluster"
 	"batchscope/kafka"
-	"batchscope/kafka/event"
-	"batchscope/kafka/journal"
-	"batchscope/kafka/proxy"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/journal"
+	"batchscope/kafka/traffic/proxy"
 	"batchscope/state/storage"
-	"batchscope/views/kit/text"
 )
 
 const defaultProxyPort = 19192
@@ -105,7 +105,7 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 		events.KeepRecent()
 	}
 	// An application expects topics to be made on first use, as on Apache Kafka. The company's clients are no part of its report.
-	stop, err := launch.connectWith(*s.resolved, events, demo.Options{CreateTopics: true})
+	stop, err := launch.connectWith(*s.resolved, events, cluster.Options{CreateTopics: true})
 	if err != nil {
 		return err
 	}
@@ -214,7 +214,7 @@ func (s *shared) warningOfRefusals(events *journal.Journal) func(event.Event) {
 		events.Append(e)
 		if e.Refusal != nil && !told[e.Refusal.Problem] && len(told) < mostReasons {
 			told[e.Refusal.Problem] = true
-			s.warn(e.Refusal.Err().Error())
+			s.warn(e.Refusal.Problem.String())
 		}
 	}
 }

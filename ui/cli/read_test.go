@@ -11,7 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka/kafkatest"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
 )
 
 func TestConsumeReadsTheRangeThatIsAskedFor(t *testing.T) {

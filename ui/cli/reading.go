@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
+	"batchscope/kafka/reader"
 	"batchscope/kafka/task"
+	"batchscope/kafka/text"
 	"batchscope/ui/terminal"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 // rangeFlags choose a stretch of a topic, for consume and batches.
@@ -38,8 +38,8 @@ func (f *rangeFlags) declare(command *cobra.Command, things string) {
 
 const timeHelp = "TIME is " + text.TimeForms + "."
 
-func (f *rangeFlags) query(s *shared, topics ...string) (query consume.Query, err error) {
-	query = consume.Query{Topics: slices.Compact(slices.Sorted(slices.Values(topics))), Partitions: f.partitions}
+func (f *rangeFlags) query(s *shared, topics ...string) (query reader.Query, err error) {
+	query = reader.Query{Topics: slices.Compact(slices.Sorted(slices.Values(topics))), Partitions: f.partitions}
 	if s.given("last") && f.last < 1 {
 		return query, badFlag("last", errors.New("give a number from 1 up"))
 	}
@@ -120,7 +120,7 @@ func (s *shared) newReading() *reading {
 }
 
 // notifyThrottle reports a broker's throttling now and then, since every reply may name a throttle time.
-func (r *reading) notifyThrottle(notice consume.Notice) {
+func (r *reading) notifyThrottle(notice reader.Notice) {
 	const repeatAfter = 10 * time.Second
 	throttle, active := errors.AsType[kafka.Throttle](notice.Err)
 	if !active || time.Since(r.throttleTold[throttle.Broker]) < repeatAfter {
@@ -131,13 +131,13 @@ func (r *reading) notifyThrottle(notice consume.Notice) {
 	r.warn(throttle.Error())
 }
 
-func (r *reading) notify(notice consume.Notice) {
-	if notice.Kind == consume.Throttled {
+func (r *reading) notify(notice reader.Notice) {
+	if notice.Kind == reader.Throttled {
 		r.notifyThrottle(notice)
 		return
 	}
 	r.meter.clear()
-	if notice.Kind == consume.Unreadable {
+	if notice.Kind == reader.Unreadable {
 		if r.told[notice.Err.Error()] {
 			notice.Err = errors.New(kafka.Brief(notice.Err))
 		}
@@ -147,7 +147,7 @@ func (r *reading) notify(notice consume.Notice) {
 }
 
 // step prints a lot of results, keeping the progress line out of their way.
-func (r *reading) step(progress consume.Progress, count int, print func() error) error {
+func (r *reading) step(progress reader.Progress, count int, print func() error) error {
 	if count > 0 {
 		if isTerminal(r.Out) {
 			r.meter.clear()
@@ -165,7 +165,7 @@ func (r *reading) step(progress consume.Progress, count int, print func() error)
 }
 
 // finish says what the read covered, and fails if that is less than was asked.
-func (r *reading) finish(ctx context.Context, progress consume.Progress, noun string, following bool, err error, notes ...string) error {
+func (r *reading) finish(ctx context.Context, progress reader.Progress, noun string, following bool, err error, notes ...string) error {
 	r.meter.clear()
 	if errors.Is(context.Cause(ctx), errReaderGone) || errors.Is(err, syscall.EPIPE) {
 		// A reader that has had enough is no failure, unless what it got was not decoded.
@@ -197,4 +197,4 @@ func (r *reading) finish(ctx context.Context, progress consume.Progress, noun st
 }
 
 // coversAll is false too for a read that was asked to begin at an offset which the log does not have.
-func coversAll(coverage consume.Coverage) bool { return coverage.Whole() && coverage.Moved == nil }
+func coversAll(coverage reader.Coverage) bool { return coverage.Whole() && coverage.Moved == nil }

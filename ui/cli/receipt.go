@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/trace"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/views/words/report"
 )
 
 type receiptRow struct {
@@ -97,7 +97,7 @@ type setupRow struct {
 	Error      *string `json:"error"`
 }
 
-func newReceiptRow(receipt produce.Receipt) receiptRow {
+func newReceiptRow(receipt producer.Receipt) receiptRow {
 	row := receiptRow{
 		Topic: receipt.Topic, Partition: known(receipt.Partition, receipt.Partition >= 0), Offset: known(receipt.Offset, receipt.Offset >= 0),
 		Attempts: receipt.Attempts, Outcome: receipt.Outcome.String(), Line: receipt.Number,
@@ -123,7 +123,7 @@ func newReceiptRow(receipt produce.Receipt) receiptRow {
 	return row
 }
 
-func newStageRow(stage report.Stage, record *trace.Record) stageRow {
+func newStageRow(stage report.Stage, record *ledger.Record) stageRow {
 	row := stageRow{Stage: stage.Name, AtMicros: stage.At.Microseconds(), TookMicros: stage.Took.Microseconds(), Summary: stage.Summary}
 	b, attempt := record.Batch, stage.Attempt
 	switch {
@@ -148,7 +148,7 @@ func newStageRow(stage report.Stage, record *trace.Record) stageRow {
 }
 
 // printReceipt leaves a write error for the last flush to find.
-func (r *produceRun) printReceipt(receipt produce.Receipt) {
+func (r *produceRun) printReceipt(receipt producer.Receipt) {
 	if isPlainlyStored(&receipt) {
 		_, _ = r.out.Write(appendStored(r.out.AvailableBuffer(), &receipt, r.json))
 		return
@@ -157,7 +157,7 @@ func (r *produceRun) printReceipt(receipt produce.Receipt) {
 }
 
 // isPlainlyStored tells the receipts that a long run prints by the million.
-func isPlainlyStored(receipt *produce.Receipt) bool {
+func isPlainlyStored(receipt *producer.Receipt) bool {
 	for _, b := range []byte(receipt.Topic) {
 		if b < ' ' || b > '~' || b == '"' || b == '\\' {
 			return false
@@ -167,7 +167,7 @@ func isPlainlyStored(receipt *produce.Receipt) bool {
 }
 
 // appendStored writes what printAnyReceipt would, with no new memory.
-func appendStored(line []byte, receipt *produce.Receipt, asJSON bool) []byte {
+func appendStored(line []byte, receipt *producer.Receipt, asJSON bool) []byte {
 	if asJSON {
 		line = append(append(line, `{"topic":"`...), receipt.Topic...)
 		line = strconv.AppendInt(append(line, `","partition":`...), int64(receipt.Partition), 10)
@@ -200,7 +200,7 @@ func appendLatency(line []byte, latency time.Duration) []byte {
 	return append(line, " ms"...)
 }
 
-func (r *produceRun) printAnyReceipt(receipt produce.Receipt) {
+func (r *produceRun) printAnyReceipt(receipt producer.Receipt) {
 	if r.json {
 		_ = newJSONEncoder(r.out).Encode(newReceiptRow(receipt))
 		return

@@ -7,15 +7,15 @@ import (
 	"testing"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/event"
 )
 
 func TestAStoredRecordsReceiptIsTheSameByTheQuickWay(t *testing.T) {
 	t.Parallel()
 	var out strings.Builder
 	run, random := &produceRun{shared: &shared{}, out: bufio.NewWriter(&out)}, rand.New(rand.NewPCG(1, 1))
-	printed := func(print func(produce.Receipt), receipt produce.Receipt) string {
+	printed := func(print func(producer.Receipt), receipt producer.Receipt) string {
 		out.Reset()
 		print(receipt)
 		if err := run.out.Flush(); err != nil {
@@ -24,7 +24,7 @@ func TestAStoredRecordsReceiptIsTheSameByTheQuickWay(t *testing.T) {
 		return out.String()
 	}
 	check := func(latency time.Duration) {
-		receipt := produce.Receipt{Outcome: event.Stored, Attempts: 1, Number: random.Int64(), Offset: random.Int64(), Latency: latency, Transactional: random.IntN(2) == 0}
+		receipt := producer.Receipt{Outcome: event.Stored, Attempts: 1, Number: random.Int64(), Offset: random.Int64(), Latency: latency, Transactional: random.IntN(2) == 0}
 		receipt.Topic, receipt.Partition, run.json = "a.b_c-<1>", random.Int32(), false
 		if random.IntN(10) == 0 {
 			run.json, receipt.Attempts, receipt.Topic = random.IntN(2) == 0, 1+random.IntN(2), receipt.Topic+string(rune(random.IntN(160)))

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka/journal"
-	"batchscope/kafka/live"
-	"batchscope/kafka/recording"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/journal"
+	"batchscope/kafka/traffic/live"
+	"batchscope/kafka/traffic/recording"
 )
 
 // recordFlags are those of a command that can be recorded.

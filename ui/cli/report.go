@@ -11,11 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/kafka/recording"
-	"batchscope/kafka/trace"
-	"batchscope/views/kit/findings"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/findings"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/kafka/traffic/recording"
 )
 
 // reportFlags are those of a command that ends with the report on clients.
@@ -80,15 +79,15 @@ func (s *shared) runReport(ctx context.Context, path string, flags reportFlags) 
 
 // clientReport is the clients of a run, each with its findings.
 type clientReport struct {
-	trace.Snapshot
+	ledger.Snapshot
 	found [][]findings.Finding
 	// unseen says what is missing from the events.
 	unseen []string
 }
 
 // newClientReport leaves batchscope's own clients out of the proxy's report.
-func newClientReport(snapshot trace.Snapshot, proxied bool) clientReport {
-	snapshot.Clients = slices.DeleteFunc(slices.Clone(snapshot.Clients), func(c *trace.Client) bool { return proxied && c.Host == "" || len(c.Requests) == 0 })
+func newClientReport(snapshot ledger.Snapshot, proxied bool) clientReport {
+	snapshot.Clients = slices.DeleteFunc(slices.Clone(snapshot.Clients), func(c *ledger.Client) bool { return proxied && c.Host == "" || len(c.Requests) == 0 })
 	r := clientReport{Snapshot: snapshot, unseen: findings.Unseen(snapshot)}
 	for _, c := range snapshot.Clients {
 		r.found = append(r.found, findings.Of(snapshot, c))
@@ -141,7 +140,7 @@ func (r clientReport) writeText(out *bufio.Writer) {
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		fmt.Fprintln(out, text.Safe(text.Dots(report.Client(c.Client), c.Host, findings.ShortSoftware(c), findings.Role(c))))
+		fmt.Fprintln(out, text.Safe(text.Dots(c.Client.Name(), c.Host, findings.ShortSoftware(c), findings.Role(c))))
 		for _, fact := range findings.Facts(c, r.At) {
 			fmt.Fprintf(out, "  %-9s %s\n", fact.Source, text.Safe(fact.Text))
 		}

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/producer"
 	"batchscope/kafka/task"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/views/words/report"
 )
 
 // An interrupted run gets windDown to flush and abort, and then some time to export its spans.
@@ -29,7 +29,7 @@ type produceRun struct {
 	flags    *produceFlags
 	source   messageSource
 	cluster  *kafka.Cluster
-	producer *produce.Producer
+	producer *producer.Producer
 	awaited  sync.WaitGroup
 	// feeding is held while a message is handed over, so that none is once ended is set.
 	feeding sync.Mutex
@@ -43,8 +43,8 @@ type produceRun struct {
 	// Receipts are printed in the order of the input: order holds the numbers that
 	// are still to be printed, and arrived the receipts that wait for earlier ones.
 	order   []int64
-	arrived map[int64]produce.Receipt
-	tally   produce.Tally
+	arrived map[int64]producer.Receipt
+	tally   producer.Tally
 	losses  []loss
 	trouble string
 }
@@ -55,15 +55,15 @@ type loss struct {
 	fate        string
 }
 
-func (s *shared) newRun(cluster *kafka.Cluster, producer *produce.Producer, flags *produceFlags, source messageSource) *produceRun {
-	return &produceRun{shared: s, flags: flags, source: source, cluster: cluster, producer: producer, out: s.results(), meter: s.newMeter(), arrived: map[int64]produce.Receipt{}}
+func (s *shared) newRun(cluster *kafka.Cluster, own *producer.Producer, flags *produceFlags, source messageSource) *produceRun {
+	return &produceRun{shared: s, flags: flags, source: source, cluster: cluster, producer: own, out: s.results(), meter: s.newMeter(), arrived: map[int64]producer.Receipt{}}
 }
 
 func (r *produceRun) send(ctx context.Context) error {
 	// finishing outlives an interrupt by the time to wind down.
 	finishing, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(produce.FlushTime(windDown, r.producer.Settings()), stop) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(producer.FlushTime(windDown, r.producer.Settings()), stop) })()
 	defer context.AfterFunc(finishing, r.producer.Close)()
 	task.Go(func() {
 		for task.Pause(finishing, 100*time.Millisecond) {
@@ -101,7 +101,7 @@ func (r *produceRun) send(ctx context.Context) error {
 }
 
 func (r *produceRun) feed(ctx context.Context) error {
-	var pacer produce.Pacer
+	var pacer producer.Pacer
 	pacer.SetRate(r.flags.rate)
 	settle := r.settle
 	for m, err := range r.source.all {
@@ -115,7 +115,7 @@ func (r *produceRun) feed(ctx context.Context) error {
 	return nil
 }
 
-func (r *produceRun) handOver(ctx context.Context, m *produce.Message, settle func(produce.Receipt)) bool {
+func (r *produceRun) handOver(ctx context.Context, m *producer.Message, settle func(producer.Receipt)) bool {
 	r.feeding.Lock()
 	defer r.feeding.Unlock()
 	if r.ended {
@@ -127,12 +127,12 @@ func (r *produceRun) handOver(ctx context.Context, m *produce.Message, settle fu
 	r.awaited.Add(1)
 	m.Traced = r.flags.trace
 	if err := r.producer.Send(ctx, m, settle); err != nil {
-		settle(produce.Refusal(m, err))
+		settle(producer.Refusal(m, err))
 	}
 	return true
 }
 
-func (r *produceRun) settle(receipt produce.Receipt) {
+func (r *produceRun) settle(receipt producer.Receipt) {
 	defer r.awaited.Done()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -153,13 +153,13 @@ func (r *produceRun) settle(receipt produce.Receipt) {
 	}
 }
 
-func (r *produceRun) record(receipt produce.Receipt) {
+func (r *produceRun) record(receipt producer.Receipt) {
 	r.printReceipt(receipt)
 	r.tally.Add(receipt)
 	if receipt.Err == nil {
 		return
 	}
-	fate := report.Receipt(produce.Receipt{Outcome: receipt.Outcome, Err: receipt.Err, TopicPartition: kafka.TopicPartition{Partition: -1}})
+	fate := report.Receipt(producer.Receipt{Outcome: receipt.Outcome, Err: receipt.Err, TopicPartition: kafka.TopicPartition{Partition: -1}})
 	if last := len(r.losses) - 1; last >= 0 && r.losses[last].last == receipt.Number-1 && r.losses[last].fate == fate {
 		r.losses[last].last++
 	} else {
@@ -198,7 +198,7 @@ func (r *produceRun) endTransaction(ctx context.Context, cutShort bool) (verdict
 	case r.flags.abort || cutShort || txn.State != event.InTransaction:
 		_, err = r.producer.Abort(ctx)
 		if err != nil && ctx.Err() != nil {
-			err = produce.AbortByNewProducer(r.cluster, r.producer.Settings())
+			err = producer.AbortByNewProducer(r.cluster, r.producer.Settings())
 		}
 		if err == nil {
 			return "transaction aborted: committed readers see none of it", nil

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka"
-	"batchscope/kafka/connect"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/settings"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/text"
 )
 
 // schemaFlags name the schema of keys, or that of values.

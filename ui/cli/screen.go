@@ -11,19 +11,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"batchscope/demo"
+	"batchscope/demo/cluster"
 	"batchscope/demo/lessons"
 	"batchscope/kafka"
-	"batchscope/kafka/connect"
-	"batchscope/kafka/journal"
-	"batchscope/kafka/live"
-	"batchscope/kafka/otel"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/proxy"
-	"batchscope/kafka/recording"
-	"batchscope/kafka/schema"
+	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/export/otel"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/journal"
+	"batchscope/kafka/traffic/live"
+	"batchscope/kafka/traffic/proxy"
+	"batchscope/kafka/traffic/recording"
 	"batchscope/state/configfile"
-	"batchscope/views/kit/report"
+	"batchscope/views/words/report"
 )
 
 // Screen is the terminal UI, which this package starts and does not import.
@@ -49,7 +49,7 @@ type Launch struct {
 	Config             configfile.Config
 	Profile            configfile.Profile
 	ConnectionFile     string
-	Tracer             produce.Tracer
+	Tracer             producer.Tracer
 	Workshop           lessons.Workshop
 	// Warnings are shown at the start.
 	Warnings []string
@@ -195,28 +195,28 @@ func (s *shared) switchTo(ctx context.Context, launch *Launch, name string) (sto
 }
 
 func (l *Launch) recordingHeader() recording.Header {
-	return recording.Header{Topic: l.Topic, Client: produce.ClientOf(l.Cluster), Proxy: l.Proxy != nil}
+	return recording.Header{Topic: l.Topic, Client: producer.ClientOf(l.Cluster), Proxy: l.Proxy != nil}
 }
 
 func (l *Launch) connect(c connection) (stop func(), err error) {
 	events := l.record.newJournal()
-	return l.connectWith(c, events, demo.Options{Journal: events})
+	return l.connectWith(c, events, cluster.Options{Journal: events})
 }
 
 // connectWith starts the embedded cluster, as embed says, if the connection names no other.
-func (l *Launch) connectWith(c connection, events *journal.Journal, embed demo.Options) (stop func(), err error) {
+func (l *Launch) connectWith(c connection, events *journal.Journal, embed cluster.Options) (stop func(), err error) {
 	_, registryErr := schema.NewLibrary(c.Settings)
 	if _, err := connect.New(c.Settings); cmp.Or(registryErr, err) != nil {
 		return nil, usageError{cmp.Or(registryErr, err)}
 	}
-	cluster, embedded, stop, err := openOrEmbed(c.Config, embed)
+	opened, embedded, stop, err := openOrEmbed(c.Config, embed)
 	if err != nil {
 		return nil, err
 	}
-	l.Cluster, l.Embedded, l.Profile, l.Warnings = cluster, embedded != nil, *cmp.Or(c.profile, &configfile.Profile{}), append(l.Warnings, c.warnings...)
-	l.Source, l.ConnectionFile = live.New(cluster, events), c.file
+	l.Cluster, l.Embedded, l.Profile, l.Warnings = opened, embedded != nil, *cmp.Or(c.profile, &configfile.Profile{}), append(l.Warnings, c.warnings...)
+	l.Source, l.ConnectionFile = live.New(opened, events), c.file
 	if l.Embedded {
-		l.Topic, l.Workshop.Nodes = cmp.Or(l.Topic, demo.CourierGPS), embedded.ReplicationSimulator
+		l.Topic, l.Workshop.Nodes = cmp.Or(l.Topic, cluster.CourierGPS), embedded.ReplicationSimulator
 	}
 	return stop, nil
 }

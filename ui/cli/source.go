@@ -13,14 +13,14 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/jsonl"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/serde"
-	"batchscope/kafka/settings"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/jsonl"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
 )
 
-type messages = iter.Seq2[*produce.Message, error]
+type messages = iter.Seq2[*producer.Message, error]
 
 // messageSource is the records that produce is to send. A message's Number is its line, or its place in the count.
 type messageSource struct {
@@ -41,7 +41,7 @@ func (s *shared) check(ctx context.Context, source messageSource, config setting
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return 0, err
 		}
-		if err = produce.CheckMessage(&config, m); err == nil && target != nil && m.Partition != nil {
+		if err = producer.CheckMessage(&config, m); err == nil && target != nil && m.Partition != nil {
 			err = target.CheckPartition(*m.Partition)
 		}
 		if err != nil {
@@ -53,9 +53,9 @@ func (s *shared) check(ctx context.Context, source messageSource, config setting
 	return count, nil
 }
 
-func (f *produceFlags) source(s *shared, draft produce.Draft) (messageSource, error) {
+func (f *produceFlags) source(s *shared, draft producer.Draft) (messageSource, error) {
 	// A mistake in the flags shows in the first record.
-	trial, err := produce.NewSource(draft, 0)
+	trial, err := producer.NewSource(draft, 0)
 	if err == nil {
 		_, err = trial.Next()
 	}
@@ -87,11 +87,11 @@ func (f *produceFlags) source(s *shared, draft produce.Draft) (messageSource, er
 	return messageSource{all: f.fromFile(draft), unit: "line", repeatable: info.Mode().IsRegular()}, nil
 }
 
-func repeated(draft produce.Draft, count int64, seed uint64) messages {
-	return func(yield func(*produce.Message, error) bool) {
-		source, err := produce.NewSource(draft, seed)
+func repeated(draft producer.Draft, count int64, seed uint64) messages {
+	return func(yield func(*producer.Message, error) bool) {
+		source, err := producer.NewSource(draft, seed)
 		for made := int64(0); err == nil && (count == 0 || made < count); made++ {
-			var m *produce.Message
+			var m *producer.Message
 			if m, err = source.Next(); err == nil && !yield(m, nil) {
 				return
 			}
@@ -102,15 +102,15 @@ func repeated(draft produce.Draft, count int64, seed uint64) messages {
 	}
 }
 
-func (f *produceFlags) fromLines(in io.Reader, draft produce.Draft) messages {
+func (f *produceFlags) fromLines(in io.Reader, draft producer.Draft) messages {
 	separator, fill := unescape(f.separator), f.filler()
 	flagKey, _ := draft.Key.Serialize()
 	// Only a trace or a recording shows how long serializing took.
-	timed, untimed := f.trace || f.record != recordFlags{}, &produce.Serialized{Key: draft.Key.Name(), Value: draft.Value.Name()}
+	timed, untimed := f.trace || f.record != recordFlags{}, &producer.Serialized{Key: draft.Key.Name(), Value: draft.Value.Name()}
 	isText := draft.Value.Serializer == nil && draft.Value.Format == serde.String
 	var number int64
-	var message produce.Message
-	return eachPart(in, splitLines(&number), &number, func(line []byte) (m *produce.Message, err error) {
+	var message producer.Message
+	return eachPart(in, splitLines(&number), &number, func(line []byte) (m *producer.Message, err error) {
 		if number == 1 {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
@@ -125,7 +125,7 @@ func (f *produceFlags) fromLines(in io.Reader, draft produce.Draft) messages {
 			return fill(own)
 		}
 		m = &message
-		*m = produce.Message{Topic: draft.Topic, Key: flagKey, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition, Serialized: untimed}
+		*m = producer.Message{Topic: draft.Topic, Key: flagKey, Headers: draft.Headers, Time: draft.Time, Partition: draft.Partition, Serialized: untimed}
 		var began time.Time
 		if timed {
 			began = time.Now()
@@ -140,17 +140,17 @@ func (f *produceFlags) fromLines(in io.Reader, draft produce.Draft) messages {
 			m.Value, err = valueField.Serialize()
 		}
 		if timed {
-			m.Serialized = &produce.Serialized{Key: untimed.Key, Value: untimed.Value, Took: time.Since(began)}
+			m.Serialized = &producer.Serialized{Key: untimed.Key, Value: untimed.Value, Took: time.Since(began)}
 		}
 		return m, err
 	})
 }
 
 // filler fills the templates of one record after another, with one counter and one series of draws.
-func (f *produceFlags) filler() func(produce.Draft) (*produce.Message, error) {
+func (f *produceFlags) filler() func(producer.Draft) (*producer.Message, error) {
 	// A draft with no text has no mistake.
-	source, _ := produce.NewSource(produce.Draft{}, f.seed)
-	return func(draft produce.Draft) (*produce.Message, error) {
+	source, _ := producer.NewSource(producer.Draft{}, f.seed)
+	return func(draft producer.Draft) (*producer.Message, error) {
 		if err := source.Load(draft); err != nil {
 			return nil, err
 		}
@@ -158,8 +158,8 @@ func (f *produceFlags) filler() func(produce.Draft) (*produce.Message, error) {
 	}
 }
 
-func (f *produceFlags) fromFile(draft produce.Draft) messages {
-	return func(yield func(*produce.Message, error) bool) {
+func (f *produceFlags) fromFile(draft producer.Draft) messages {
+	return func(yield func(*producer.Message, error) bool) {
 		file, err := os.Open(f.input)
 		if err != nil {
 			yield(nil, err)
@@ -178,13 +178,13 @@ func (f *produceFlags) fromFile(draft produce.Draft) messages {
 }
 
 // fromStdin treats a file that the shell has redirected like a named one, so that it too is checked before sending.
-func (f *produceFlags) fromStdin(in io.Reader, draft produce.Draft) messageSource {
+func (f *produceFlags) fromStdin(in io.Reader, draft producer.Draft) messageSource {
 	file, isFile := in.(*os.File)
 	if !isFile || !isRegular(file) {
 		return messageSource{all: f.fromJSON(in, draft), unit: "line"}
 	}
 	start, err := file.Seek(0, io.SeekCurrent)
-	all := func(yield func(*produce.Message, error) bool) {
+	all := func(yield func(*producer.Message, error) bool) {
 		if err != nil {
 			yield(nil, err)
 			return
@@ -202,11 +202,11 @@ func isRegular(file *os.File) bool {
 var errUncommitted = errors.New("the record is from an aborted or open transaction, and sending it would show it to " +
 	"committed readers. Export without isolation.level=read_uncommitted, or add --allow-uncommitted")
 
-func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
+func (f *produceFlags) fromJSON(in io.Reader, draft producer.Draft) messages {
 	fill := f.filler()
 	var records jsonl.Splitter
-	var message produce.Message
-	return eachPart(&unmarkedReader{in: in}, records.Split, &records.Line, func(part []byte) (*produce.Message, error) {
+	var message producer.Message
+	return eachPart(&unmarkedReader{in: in}, records.Split, &records.Line, func(part []byte) (*producer.Message, error) {
 		record, err := records.Parse(part)
 		if err == nil && record.Uncommitted && !f.allowUncommitted {
 			err = errUncommitted
@@ -218,7 +218,7 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 			return nil, err
 		}
 		m := &message
-		*m = produce.Message{
+		*m = producer.Message{
 			Topic: draft.Topic, Key: record.Key, Value: record.Value, Headers: append(record.Headers, draft.Headers...),
 			Time: draft.Time, Partition: draft.Partition,
 		}
@@ -233,7 +233,7 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 			if record.Topic == "" || record.Partition == nil || record.Offset == "" {
 				return nil, errors.New("--origin-headers needs its topic, partition and offset")
 			}
-			m.Headers = produce.WithOrigin(m.Headers, kafka.TopicPartition{Topic: record.Topic, Partition: *record.Partition}, record.Offset)
+			m.Headers = producer.WithOrigin(m.Headers, kafka.TopicPartition{Topic: record.Topic, Partition: *record.Partition}, record.Offset)
 		}
 		if f.keepPartitions {
 			m.Partition = record.Partition
@@ -241,7 +241,7 @@ func (f *produceFlags) fromJSON(in io.Reader, draft produce.Draft) messages {
 		// Kafka writes -1 for a record that has no time.
 		if f.keepTimestamps && record.Timestamp != nil && *record.Timestamp != -1 {
 			m.Time = time.UnixMilli(*record.Timestamp)
-			err = produce.CheckTimestamp(m.Time)
+			err = producer.CheckTimestamp(m.Time)
 		}
 		return m, err
 	})

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"batchscope/kafka/jsonl"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/jsonl"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/producer"
 )
 
 func TestARecordKeepsItsBytesWhileLaterLinesAreRead(t *testing.T) {
@@ -22,14 +22,14 @@ func TestARecordKeepsItsBytesWhileLaterLinesAreRead(t *testing.T) {
 		fmt.Fprintln(&lines, want[n])
 		fmt.Fprintf(&exported, "{\"key\":\"k%d\",\"value\":%q}\n", n, value)
 	}
-	flags, draft := &produceFlags{separator: "="}, produce.Draft{Key: produce.Field{Format: serde.String}, Value: produce.Field{Format: serde.String}}
+	flags, draft := &produceFlags{separator: "="}, producer.Draft{Key: producer.Field{Format: serde.String}, Value: producer.Field{Format: serde.String}}
 	inPieces := func(text string) io.Reader { return iotest.HalfReader(strings.NewReader(text)) }
 	for name, all := range map[string]messages{
 		"lines":         flags.fromLines(inPieces(lines.String()), draft),
 		"JSON":          flags.fromJSON(inPieces(exported.String()), draft),
 		"JSON and mark": flags.fromJSON(inPieces("\ufeff"+exported.String()), draft),
 	} {
-		var kept []produce.Message
+		var kept []producer.Message
 		for m, err := range withOwnBytes(all) {
 			if err != nil {
 				t.Fatal(err)

@@ -10,20 +10,20 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"batchscope/kafka/jsonl"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/format/jsonl"
+	"batchscope/kafka/producer"
 	"batchscope/state/storage"
 )
 
 // eachPart makes a message of each part that split cuts. line is where the latest part, or the one that failed, begins.
-func eachPart(in io.Reader, split bufio.SplitFunc, line *int64, convert func(part []byte) (*produce.Message, error)) messages {
-	return func(yield func(*produce.Message, error) bool) {
+func eachPart(in io.Reader, split bufio.SplitFunc, line *int64, convert func(part []byte) (*producer.Message, error)) messages {
+	return func(yield func(*producer.Message, error) bool) {
 		parts := bufio.NewScanner(in)
 		parts.Buffer(make([]byte, 64<<10), storage.LargestInput+len("\r\n"))
 		parts.Split(split)
 		var err error
 		for parts.Scan() {
-			var m *produce.Message
+			var m *producer.Message
 			// After a failed read the scanner still hands over what it has of a part.
 			if err = parts.Err(); err == nil {
 				m, err = convert(parts.Bytes())
@@ -77,7 +77,7 @@ func withOwnBytes(all messages) messages {
 		block = block[size:]
 		return kept
 	}
-	return func(yield func(*produce.Message, error) bool) {
+	return func(yield func(*producer.Message, error) bool) {
 		for m, err := range all {
 			if err == nil {
 				m.Key, m.Value = own(m.Key), own(m.Value)

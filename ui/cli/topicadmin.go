@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/admin/topics"
+	"batchscope/kafka/text"
+	"batchscope/views/words/report"
 )
 
 func parseConfigs(pairs []string) (map[string]string, error) {
@@ -35,25 +35,25 @@ func parseConfigs(pairs []string) (map[string]string, error) {
 }
 
 func (s *shared) checkPartitions(count int32) error {
-	if s.given("partitions") && (count < 1 || count > admin.MostPartitions) {
-		return badFlag("partitions", fmt.Errorf("give a number from 1 to %s", text.Count(admin.MostPartitions)))
+	if s.given("partitions") && (count < 1 || count > topics.MostPartitions) {
+		return badFlag("partitions", fmt.Errorf("give a number from 1 to %s", text.Count(topics.MostPartitions)))
 	}
 	return nil
 }
 
 func (s *shared) createTopicCommand() *cobra.Command {
-	var topic admin.NewTopic
+	var topic topics.NewTopic
 	var pairs []string
 	var ifNotExists bool
 	command := &cobra.Command{
 		Use: "create NAME", Short: "Create a topic, and wait until it can be used", Args: needs("NAME"),
 		Example: "  batchscope topics create events -b localhost:19092 --partitions 6 --topic-config cleanup.policy=compact",
 		RunE: s.action(func(ctx context.Context, args []string) (err error) {
-			topic.Name, topic.Partitions, topic.Replicas = args[0], cmp.Or(topic.Partitions, admin.BrokerDefault), cmp.Or(topic.Replicas, admin.BrokerDefault)
+			topic.Name, topic.Partitions, topic.Replicas = args[0], cmp.Or(topic.Partitions, topics.BrokerDefault), cmp.Or(topic.Replicas, topics.BrokerDefault)
 			if s.given("replicas") && topic.Replicas < 1 {
 				return badFlag("replicas", errors.New("give a number from 1 up"))
 			}
-			if err := admin.CheckName(topic.Name); err != nil {
+			if err := topics.CheckName(topic.Name); err != nil {
 				return usageError{err}
 			}
 			topic.Configs, err = parseConfigs(pairs)
@@ -71,9 +71,9 @@ func (s *shared) createTopicCommand() *cobra.Command {
 	return command
 }
 
-func (s *shared) createTopic(ctx context.Context, cluster *kafka.Cluster, wanted admin.NewTopic, ifNotExists bool) error {
-	err := admin.Create(ctx, cluster, wanted)
-	existed := admin.IsExisting(err)
+func (s *shared) createTopic(ctx context.Context, cluster *kafka.Cluster, wanted topics.NewTopic, ifNotExists bool) error {
+	err := topics.Create(ctx, cluster, wanted)
+	existed := topics.IsExisting(err)
 	if existed && !ifNotExists {
 		return &kafka.Problem{What: fmt.Sprintf("topic %q exists already", wanted.Name), Try: "--if-not-exists accepts that"}
 	} else if err != nil && !existed {
@@ -111,7 +111,7 @@ func (s *shared) deleteTopic(ctx context.Context, cluster *kafka.Cluster, name s
 		return fmt.Errorf("%s is not deleted: Kafka keeps its own state in it", name)
 	}
 	what := fmt.Sprintf("topic %s, with all records in its %s and the groups' commits on it", name, text.Plural(topic.Count(), "partition"))
-	return s.perform(cluster, yes, step{change{Topic: name, Action: "delete"}, "delete " + what, "Deleted " + what, func() error { return admin.Delete(ctx, cluster, name) }})
+	return s.perform(cluster, yes, step{change{Topic: name, Action: "delete"}, "delete " + what, "Deleted " + what, func() error { return topics.Delete(ctx, cluster, name) }})
 }
 
 type alterFlags struct {
@@ -189,18 +189,18 @@ func planAlter(ctx context.Context, cluster *kafka.Cluster, name string, configs
 	}
 	if len(configs) > 0 {
 		// Changing configs takes another right than reading them, so the old values may not be known.
-		old, _ := admin.Configs(ctx, cluster, name)
+		old, _ := topics.Configs(ctx, cluster, name)
 		for config, value := range configs {
 			// A broker takes the removal of a config that does not exist.
-			if value == nil && len(old) > 0 && !slices.ContainsFunc(old, func(c admin.Config) bool { return c.Name == config }) {
+			if value == nil && len(old) > 0 && !slices.ContainsFunc(old, func(c topics.Config) bool { return c.Name == config }) {
 				return nil, fmt.Errorf("nothing was changed: %s has no config %q. `batchscope topics describe` lists its own", name, config)
 			}
 		}
 		what := describeConfigChanges(old, configs) + " in " + name
 		steps = append(steps, step{change{Topic: name, Action: "configs"}, "set " + what, "Set " + what, func() error {
-			err := admin.SetConfigs(ctx, cluster, name, configs)
+			err := topics.SetConfigs(ctx, cluster, name, configs)
 			if err == nil {
-				admin.AwaitConfigs(ctx, cluster, name, old)
+				topics.AwaitConfigs(ctx, cluster, name, old)
 			}
 			return err
 		}})
@@ -208,11 +208,11 @@ func planAlter(ctx context.Context, cluster *kafka.Cluster, name string, configs
 	switch what := fmt.Sprintf("the partitions of %s from %d to %d. Most keys then go to another partition than before", name, topic.Count(), partitions); {
 	case partitions == 0 || partitions == topic.Count():
 	case topic.Internal:
-		return nil, fmt.Errorf("nothing was changed: %w", admin.CheckNotInternal(topic))
+		return nil, fmt.Errorf("nothing was changed: %w", topics.CheckNotInternal(topic))
 	case partitions < topic.Count():
 		return nil, fmt.Errorf("nothing was changed: %s has %d partitions, and Kafka cannot take any away", name, topic.Count())
 	default:
-		steps = append(steps, step{change{Topic: name, Action: "partitions"}, "raise " + what, "Raised " + what, func() error { return admin.Grow(ctx, cluster, name, partitions) }})
+		steps = append(steps, step{change{Topic: name, Action: "partitions"}, "raise " + what, "Raised " + what, func() error { return topics.Grow(ctx, cluster, name, partitions) }})
 	}
 	if before == nil {
 		return steps, nil
@@ -223,7 +223,7 @@ func planAlter(ctx context.Context, cluster *kafka.Cluster, name string, configs
 		}
 	}
 	chosen := func(partition int32) bool { return len(f.trimmed) == 0 || slices.Contains(f.trimmed, partition) }
-	deletion, err := admin.PlanDeletion(ctx, cluster, name, chosen, *before)
+	deletion, err := topics.PlanDeletion(ctx, cluster, name, chosen, *before)
 	if deletion.Offsets > 0 {
 		what := fmt.Sprintf("the oldest %s in %s of %s", text.Plural(deletion.Offsets, "offset"), text.Plural(len(deletion.Before), "partition"), name)
 		steps = append(steps, step{change{Topic: name, Action: "delete-records"}, "delete " + what, "Deleted " + what, func() error { return deletion.Apply(ctx, cluster) }})
@@ -231,11 +231,11 @@ func planAlter(ctx context.Context, cluster *kafka.Cluster, name string, configs
 	return steps, err
 }
 
-func describeConfigChanges(old []admin.Config, configs map[string]*string) string {
+func describeConfigChanges(old []topics.Config, configs map[string]*string) string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(configs)) {
 		word := name + " to " + *cmp.Or(configs[name], new("its default"))
-		if at := slices.IndexFunc(old, func(c admin.Config) bool { return c.Name == name }); at >= 0 && !old[at].Hidden {
+		if at := slices.IndexFunc(old, func(c topics.Config) bool { return c.Name == name }); at >= 0 && !old[at].Hidden {
 			word += " (from " + old[at].Value + ")"
 		}
 		words = append(words, word)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"batchscope/kafka/format/serde"
 	"batchscope/kafka/partition"
-	"batchscope/kafka/serde"
 )
 
 type topicRow struct {

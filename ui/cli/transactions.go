@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/kafka"
-	"batchscope/kafka/transactions"
-	"batchscope/views/kit/report"
+	"batchscope/kafka/admin/transactions"
+	"batchscope/views/words/report"
 )
 
 type transactionRow struct {

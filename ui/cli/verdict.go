@@ -3,11 +3,10 @@ package cli
 import (
 	"fmt"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
-	"batchscope/views/kit/findings"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/findings"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // verdict is the result of --fail-on. The check passes if there are no failures.
@@ -25,7 +24,7 @@ func (r clientReport) judge(failOn []string) verdict {
 	for i, c := range r.Clients {
 		for _, id := range failOn {
 			if findings.Has(r.found[i], findings.ID(id)) {
-				v.failures = append(v.failures, fmt.Sprintf("%s has the finding %s", report.Client(c.Client), id))
+				v.failures = append(v.failures, fmt.Sprintf("%s has the finding %s", c.Client.Name(), id))
 			} else if doubt := doubtAboutDuplicates(c); doubt != "" && id == string(findings.Duplicates) {
 				v.failures = append(v.failures, doubt)
 			}
@@ -45,7 +44,7 @@ func (r clientReport) judge(failOn []string) verdict {
 	moved := findings.MovedRecords(r.Clients)
 	for _, refusals := range r.Refusals {
 		if !moved && !refusals.Unseen {
-			v.failures = append(v.failures, "no record was sent or fetched, and "+refusals.Err().Error())
+			v.failures = append(v.failures, "no record was sent or fetched, and "+refusals.Problem.String())
 		}
 	}
 	for _, id := range failOn {
@@ -64,8 +63,8 @@ func (r clientReport) judge(failOn []string) verdict {
 }
 
 // doubtAboutDuplicates is "" if the client is known to have stored no record twice.
-func doubtAboutDuplicates(c *trace.Client) string {
-	name := report.Client(c.Client)
+func doubtAboutDuplicates(c *ledger.Client) string {
+	name := c.Client.Name()
 	if _, known := findings.DuplicatesOf(c); !known {
 		return "the duplicates of " + name + " cannot be counted, since its records look the same. Give each record its own id"
 	}
@@ -77,5 +76,5 @@ func doubtAboutDuplicates(c *trace.Client) string {
 }
 
 func describeUnused(unused event.UnusedFault) string {
-	return "the fault " + unused.Fault + " was never injected: " + unused.Err().Error()
+	return "the fault " + unused.Fault + " was never injected: " + unused.Problem.String()
 }

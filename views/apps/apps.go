@@ -7,19 +7,19 @@ import (
 	"slices"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/room"
-	"batchscope/kafka/trace"
+	"batchscope/demo/room"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/findings"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/views"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/findings"
 	"batchscope/views/kit/widget"
 )
 
 type view struct {
 	env      *views.Env
-	snapshot trace.Snapshot
+	snapshot ledger.Snapshot
 	// apps are in the order in which they were first seen, so that rows hold still.
 	apps   []app
 	cursor widget.Cursor
@@ -28,7 +28,7 @@ type view struct {
 }
 
 type app struct {
-	*trace.Client
+	*ledger.Client
 	found []findings.Finding
 }
 
@@ -36,7 +36,7 @@ type app struct {
 func New(env *views.Env) views.View { return &view{env: env} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
-	return views.WatchSource(ctx, v.env.Source, func(snapshot trace.Snapshot) views.Effect {
+	return views.WatchSource(ctx, v.env.Source, func(snapshot ledger.Snapshot) views.Effect {
 		// Figures that change faster cannot be read.
 		const every = 300 * time.Millisecond
 		paused := v.env.Source.Paused()
@@ -50,7 +50,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 	})
 }
 
-func (v *view) take(snapshot trace.Snapshot) {
+func (v *view) take(snapshot ledger.Snapshot) {
 	selected, chosen := v.Client()
 	if !chosen {
 		selected = v.env.Session.App

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/findings"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/findings"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -55,7 +55,7 @@ func emphasized(block []themes.Line, role themes.Role, word string) []themes.Lin
 	return block
 }
 
-func allMetrics(c *trace.Client, now event.Time, width int) []themes.Line {
+func allMetrics(c *ledger.Client, now event.Time, width int) []themes.Line {
 	telemetry := c.Usage.Telemetry.Poll
 	if telemetry == nil {
 		return nil

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"time"
 
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/findings"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/findings"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -169,7 +169,7 @@ func counted(found []findings.Finding) themes.Line {
 	return line
 }
 
-func (v *view) chart(c *trace.Client, width, height int) []themes.Line {
+func (v *view) chart(c *ledger.Client, width, height int) []themes.Line {
 	if height < cells.LeastChartRows {
 		return nil
 	}

@@ -9,28 +9,28 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/consume"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
 // opened is a batch, decoded.
 type opened struct {
-	*consume.Batch
+	*reader.Batch
 	fields []batch.Field
-	rows   []consume.Row
+	rows   []reader.Row
 	// whole is false if the batch has too many records for rows to hold them all.
 	whole bool
 	err   error
 }
 
-func open(b *consume.Batch, offset int64) *opened {
+func open(b *reader.Batch, offset int64) *opened {
 	if b == nil {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 			given = nil
 			return open(b, offset), nil
 		}
-		b, err := consume.BatchAt(ctx, v.env.Cluster, v.target.At, offset)
+		b, err := reader.BatchAt(ctx, v.env.Cluster, v.target.At, offset)
 		return open(b, offset), err
 	}
 	// A batch never changes, except that its transaction ends.
@@ -75,11 +75,11 @@ func (v *view) Start(ctx context.Context) views.Effect {
 		first := v.reading.Value == nil
 		v.reading = reading
 		b := reading.Value
-		if b != nil && b.Outcome() != consume.Open {
+		if b != nil && b.Outcome() != reader.Open {
 			settled()
 		}
 		if b != nil && first && v.target.Offset != nil {
-			if at := slices.IndexFunc(b.rows, func(row consume.Row) bool { return row.Offset == offset }); at >= 0 {
+			if at := slices.IndexFunc(b.rows, func(row reader.Row) bool { return row.Offset == offset }); at >= 0 {
 				v.selection.Index = len(b.fields) + at
 			}
 		}

@@ -9,21 +9,21 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/event"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
 type view struct {
 	env      *views.Env
-	follower *browsing.Follower[*consume.Batch]
+	follower *browsing.Follower[*reader.Batch]
 	// held is the partition to ask about: one whose last stable offset is behind its end.
 	held   atomic.Pointer[kafka.TopicPartition]
 	holder kafka.Reading[holder]
@@ -38,7 +38,7 @@ type holder struct {
 
 // New makes the view.
 func New(env *views.Env, target views.OpenLog) views.View {
-	return &view{env: env, follower: browsing.NewFollower(env, target, consume.OpenBatches)}
+	return &view{env: env, follower: browsing.NewFollower(env, target, reader.OpenBatches)}
 }
 
 func (v *view) Start(ctx context.Context) views.Effect {
@@ -94,7 +94,7 @@ func (v *view) Render(width, height int) []themes.Line {
 }
 
 // partitionPanel draws the selected batch's partition around it, a cell for each offset.
-func (v *view) partitionPanel(selected *consume.Batch, width int) []themes.Line {
+func (v *view) partitionPanel(selected *reader.Batch, width int) []themes.Line {
 	title := themes.Line{cells.Partition(selected.Partition)}
 	if bounds := v.follower.Page.Bounds[selected.TopicPartition]; bounds.Err == nil && bounds.End > 0 {
 		title = append(title, themes.Muted.Of(fmt.Sprintf(" · start %s · last stable %s · end %s", text.Count(bounds.Start), text.Count(bounds.Stable), text.Count(bounds.End))))
@@ -105,9 +105,9 @@ func (v *view) partitionPanel(selected *consume.Batch, width int) []themes.Line 
 }
 
 // strip ends with a few batches after the selected one, and says at which cell that one starts.
-func (v *view) strip(selected *consume.Batch, width int) (strip themes.Line, pointer int) {
+func (v *view) strip(selected *reader.Batch, width int) (strip themes.Line, pointer int) {
 	items, index := v.follower.Page.Items, v.follower.Cursor.Index
-	var around []*consume.Batch
+	var around []*reader.Batch
 	for _, b := range items[max(0, index-4000):min(len(items), index+200)] {
 		if b.TopicPartition == selected.TopicPartition {
 			around = append(around, b)
@@ -133,14 +133,14 @@ func (v *view) strip(selected *consume.Batch, width int) (strip themes.Line, poi
 	return strip, cells - fromEnd
 }
 
-func glyphs(b *consume.Batch) themes.Line {
+func glyphs(b *reader.Batch) themes.Line {
 	role, glyph := themes.Partition(b.Partition), "▇"
 	switch {
 	case b.Control():
 		return themes.Plain.Line("|")
-	case b.Outcome() == consume.Aborted:
+	case b.Outcome() == reader.Aborted:
 		role, glyph = themes.Bad, "▒"
-	case b.Outcome() == consume.Open:
+	case b.Outcome() == reader.Open:
 		role, glyph = themes.Warn, "░"
 	}
 	return append(run(role, glyph, int64(b.Count)), run(themes.Faint, "·", int64(b.LastOffsetDelta+1-b.Count))...)

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/timeline"
 	"batchscope/views/kit/widget"
 )

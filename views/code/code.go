@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/snippet"
+	"batchscope/kafka/export/snippet"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

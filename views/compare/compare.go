@@ -9,17 +9,17 @@ import (
 	"strconv"
 	"strings"
 
-	"batchscope/kafka/produce"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 const (
@@ -49,7 +49,7 @@ type view struct {
 	cursor widget.Cursor
 	// running is the side under way, or -1.
 	running int
-	trials  []produce.Trial
+	trials  []producer.Trial
 	err     error
 }
 
@@ -80,7 +80,7 @@ func (v *view) reset() {
 // plan is the typed rows, read.
 type plan struct {
 	sides    [2]settings.Settings
-	workload produce.Workload
+	workload producer.Workload
 }
 
 func (v *view) read(typed [rowCount]string) (p plan, err error) {
@@ -105,7 +105,7 @@ func (v *view) read(typed [rowCount]string) (p plan, err error) {
 	if recordsErr != nil || rateErr != nil || records == 0 {
 		return p, errors.New("give a whole number: at least 1 record, and a rate from 0 up")
 	}
-	p.workload = produce.Workload{Draft: produce.SampleDraft(v.env.Session.Topic), Records: int64(records), Rate: float64(rate), Seed: 1}
+	p.workload = producer.Workload{Draft: producer.SampleDraft(v.env.Session.Topic), Records: int64(records), Rate: float64(rate), Seed: 1}
 	return p, nil
 }
 
@@ -147,9 +147,9 @@ func (v *view) confirm() views.Effect {
 
 func (v *view) run(ctx context.Context, p plan, side int) views.Effect {
 	v.running = side
-	var trial produce.Trial
+	var trial producer.Trial
 	wait := v.env.SendQueue.Job("the comparison", func() (err error) {
-		trial, err = produce.Try(ctx, v.env.Cluster, p.sides[side], p.workload)
+		trial, err = producer.Try(ctx, v.env.Cluster, p.sides[side], p.workload)
 		return err
 	})
 	return views.Await(v.env.Life, wait, func(err error) views.Effect {

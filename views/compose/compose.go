@@ -10,10 +10,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
 	"batchscope/kafka/partition"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/reader"
 	"batchscope/keymap"
 	"batchscope/state"
 	"batchscope/state/storage"
@@ -105,7 +105,7 @@ func (v *view) Retarget() views.Effect {
 		views.Watch(ctx, time.Second, read, func(reading kafka.Reading[kafka.Topic]) { v.topic = reading }),
 		views.Await(ctx, func() partition.HashStats {
 			// The hashStats only adds a warning, so keys that cannot be read are no failure here.
-			hashStats, _ := consume.KeyHashStats(ctx, v.env.Cluster, name, 100)
+			hashStats, _ := reader.KeyHashStats(ctx, v.env.Cluster, name, 100)
 			return hashStats
 		}, func(hashStats partition.HashStats) views.Effect {
 			v.hashStats = hashStats

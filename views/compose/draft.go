@@ -11,14 +11,14 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
 	"batchscope/state/storage"
 	"batchscope/views"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 // editStored puts a stored record in the composer. Fields that are left alone are sent with the same bytes.
@@ -79,8 +79,8 @@ func fieldOf(data []byte, chosen serde.Format) storage.Field {
 	return storage.Field{Text: []byte(typed), Format: guessed}
 }
 
-func (v *view) typedField(field storage.Field) produce.Field {
-	typed := produce.Field{Format: field.Format}
+func (v *view) typedField(field storage.Field) producer.Field {
+	typed := producer.Field{Format: field.Format}
 	if !field.Null {
 		typed.Text = append([]byte{}, field.Text...)
 	}
@@ -94,15 +94,15 @@ func (v *view) typedField(field storage.Field) produce.Field {
 func Kept(env *views.Env) views.Drafter { return &view{env: env, composer: &env.Session.Composer} }
 
 // Draft implements views.Drafter.
-func (v *view) Draft() (produce.Draft, error) {
+func (v *view) Draft() (producer.Draft, error) {
 	draft, err := v.build(*v.draft(), time.Now())
 	draft.Topic = v.env.Session.Topic
 	return draft, err
 }
 
 // build reads the typed fields.
-func (v *view) build(typed storage.Draft, now time.Time) (draft produce.Draft, err error) {
-	draft = produce.Draft{Topic: typed.Topic, Key: v.typedField(typed.Key), Value: v.typedField(typed.Value), Templated: typed.Templated}
+func (v *view) build(typed storage.Draft, now time.Time) (draft producer.Draft, err error) {
+	draft = producer.Draft{Topic: typed.Topic, Key: v.typedField(typed.Key), Value: v.typedField(typed.Value), Templated: typed.Templated}
 	if draft.Headers, err = parseHeaders(string(typed.Headers)); err != nil {
 		return draft, err
 	}
@@ -149,17 +149,17 @@ type serialized struct {
 
 func (v *view) try(typed *storage.Draft) trial {
 	whole, buildErr := v.build(*typed, time.Now())
-	one := func(fields produce.Draft) (*produce.Message, error) {
-		source, err := produce.NewSource(whole.Part(fields), 1)
+	one := func(fields producer.Draft) (*producer.Message, error) {
+		source, err := producer.NewSource(whole.Part(fields), 1)
 		if err != nil {
-			return &produce.Message{}, err
+			return &producer.Message{}, err
 		}
 		m, err := source.Next()
-		return cmp.Or(m, &produce.Message{}), err
+		return cmp.Or(m, &producer.Message{}), err
 	}
-	key, keyErr := one(produce.Draft{Key: whole.Key})
-	value, valueErr := one(produce.Draft{Value: whole.Value})
-	_, headersErr := one(produce.Draft{Headers: whole.Headers})
+	key, keyErr := one(producer.Draft{Key: whole.Key})
+	value, valueErr := one(producer.Draft{Value: whole.Value})
+	_, headersErr := one(producer.Draft{Headers: whole.Headers})
 	t := trial{of: typed, key: serialized{key.Key, keyErr}, value: serialized{value.Value, valueErr}, err: cmp.Or(buildErr, keyErr, valueErr, headersErr)}
 	t.asked, _ = parsePartition(typed.Partition)
 	if whole.Value.Name() == serde.String && value.Value != nil {

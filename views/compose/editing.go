@@ -6,7 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/serde"
 	"batchscope/keymap"
 	"batchscope/state/storage"
 	"batchscope/views"

@@ -10,10 +10,10 @@ import (
 	"runtime"
 	"strings"
 
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/text"
 	"batchscope/state/storage"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 )
 
 type loaded struct {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"batchscope/kafka/batch"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/kafka/text"
+	"batchscope/views/words/report"
 )
 
 // parseHeaders reads one "name = value" a line. A name or value in Go's double quotes may hold any bytes.

@@ -7,21 +7,21 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
 	"batchscope/kafka/partition"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/serde"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 const (
@@ -138,10 +138,10 @@ func (v *view) placement(width int) []themes.Line {
 func (v *view) destination(topic kafka.Topic, width int) []themes.Line {
 	key := v.trial.key.bytes
 	config := v.env.Producer.Settings().Producer()
-	if err := produce.CheckKey(&config, key, v.trial.asked); err != nil {
+	if err := producer.CheckKey(&config, key, v.trial.asked); err != nil {
 		return widget.Paragraph(themes.Bad, "✗ "+err.Error(), width)
 	}
-	choice := produce.PredictPartition(config, key, v.trial.asked, topic.Count())
+	choice := producer.PredictPartition(config, key, v.trial.asked, topic.Count())
 	line := themes.Line{themes.Accent.Of(" → "), themes.Plain.Of("one of " + text.Plural(topic.Count(), "partition"))}
 	if topic.Count() == 1 {
 		line[1].Text = "the only partition"
@@ -216,13 +216,13 @@ func (v *view) outcome(width int) []themes.Line {
 }
 
 // setupLines gives what the producer had to learn first: the last answer of each kind.
-func setupLines(setup []*trace.Request, width int) []themes.Line {
+func setupLines(setup []*ledger.Request, width int) []themes.Line {
 	var lines []themes.Line
 	for i, request := range setup {
 		answer := report.Answer(request)
-		if request.API == trace.Connect && request.Broker < 0 && request.Error() == "" {
+		if request.API == ledger.Connect && request.Broker < 0 && request.Error() == "" {
 			answer = "connected to the bootstrap address " + request.Address
-		} else if slices.ContainsFunc(setup[i+1:], func(later *trace.Request) bool { return later.API == request.API && report.Answer(later) != "" }) {
+		} else if slices.ContainsFunc(setup[i+1:], func(later *ledger.Request) bool { return later.API == request.API && report.Answer(later) != "" }) {
 			continue
 		}
 		if answer != "" {

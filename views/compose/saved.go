@@ -6,11 +6,11 @@ import (
 	"reflect"
 	"strings"
 
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/state/storage"
 	"batchscope/views"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 type savedDrafts struct {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/schema"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 )

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"batchscope/kafka/produce"
-	"batchscope/kafka/schema"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
 	"batchscope/views"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 func notSent(err error) views.Effect { return views.Fail(fmt.Errorf("not sent: %w", err)) }
@@ -23,7 +23,7 @@ func (v *view) send() views.Effect {
 	// Read again each time, since a time such as -15m moves on.
 	draft, err := v.build(composer.Draft, time.Now())
 	if err == nil && composer.Source == nil {
-		composer.Source, err = produce.NewSource(draft, 0)
+		composer.Source, err = producer.NewSource(draft, 0)
 	}
 	for _, ref := range composer.Draft.Schemas() {
 		if err == nil {
@@ -37,7 +37,7 @@ func (v *view) send() views.Effect {
 	}
 	composer.Sent, composer.Awaited = composer.Sent+1, composer.Awaited+1
 	source, number := composer.Source, composer.Sent
-	serialized, receipts := v.env.SendQueue.SendSerialized(draft.Topic, func() (*produce.Message, error) {
+	serialized, receipts := v.env.SendQueue.SendSerialized(draft.Topic, func() (*producer.Message, error) {
 		m, err := source.Next()
 		if err == nil {
 			m.Time, m.Traced, m.Number = draft.Time, true, number
@@ -75,7 +75,7 @@ func (v *view) sendOnceFetched() views.Effect {
 }
 
 // receive runs whatever is on screen by then. The draft is never touched, so a failed send loses nothing.
-func (v *view) receive(receipts []produce.Receipt) views.Effect {
+func (v *view) receive(receipts []producer.Receipt) views.Effect {
 	receipt := receipts[0]
 	composer := v.composer
 	latest := receipt.Number == composer.Sent

@@ -13,13 +13,13 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin"
+	"batchscope/kafka/admin/topics"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
 )
@@ -27,8 +27,8 @@ import (
 type view struct {
 	env     *views.Env
 	topic   string
-	poller  *kafka.Poller[[]admin.Config]
-	reading kafka.Reading[[]admin.Config]
+	poller  *kafka.Poller[[]topics.Config]
+	reading kafka.Reading[[]topics.Config]
 	filter  string
 	// chosen keeps the selection on a config that moves up the list as it is set.
 	chosen string
@@ -39,20 +39,20 @@ type view struct {
 func New(env *views.Env) views.View { return &view{env: env, topic: env.Session.Topic} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
-	v.poller = kafka.Poll(ctx, 2*time.Second, func(ctx context.Context) ([]admin.Config, error) { return admin.Configs(ctx, v.env.Cluster, v.topic) })
-	return views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[[]admin.Config]) { v.reading = reading })
+	v.poller = kafka.Poll(ctx, 2*time.Second, func(ctx context.Context) ([]topics.Config, error) { return topics.Configs(ctx, v.env.Cluster, v.topic) })
+	return views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[[]topics.Config]) { v.reading = reading })
 }
 
-func (v *view) rows() []admin.Config {
+func (v *view) rows() []topics.Config {
 	wanted := strings.ToLower(strings.TrimSpace(v.filter))
-	rows := slices.DeleteFunc(slices.Clone(v.reading.Value), func(c admin.Config) bool { return !strings.Contains(c.Name, wanted) })
-	v.cursor.Keep(slices.IndexFunc(rows, func(c admin.Config) bool { return c.Name == v.chosen }), len(rows))
+	rows := slices.DeleteFunc(slices.Clone(v.reading.Value), func(c topics.Config) bool { return !strings.Contains(c.Name, wanted) })
+	v.cursor.Keep(slices.IndexFunc(rows, func(c topics.Config) bool { return c.Name == v.chosen }), len(rows))
 	return rows
 }
 
 func (v *view) Bindings() []views.Binding {
 	rows := v.rows()
-	var config admin.Config
+	var config topics.Config
 	if len(rows) > 0 {
 		config = rows[v.cursor.Index]
 	}
@@ -66,7 +66,7 @@ func (v *view) Bindings() []views.Binding {
 			})
 		}).Means("edit", "Edit the config").Writing().Unless(len(rows) == 0, "no config is selected"),
 		views.Bind(keymap.Delete, func() views.Effect { return v.set(config, nil) }).Means("unset", "Remove the topic's own value").Writing().
-			Unless(len(rows) == 0 || config.Origin != admin.OnTopic, "the topic has no value of its own"),
+			Unless(len(rows) == 0 || config.Origin != topics.OnTopic, "the topic has no value of its own"),
 		views.Bind(keymap.Filter, func() views.Effect {
 			return feedback.FilterPrompt("configs", v.filter, func(typed string) { v.filter = typed })
 		}),
@@ -83,7 +83,7 @@ func (v *view) Bindings() []views.Binding {
 }
 
 // set asks for the topic's name where a wrong value deletes records.
-func (v *view) set(config admin.Config, value *string) views.Effect {
+func (v *view) set(config topics.Config, value *string) views.Effect {
 	after := "the broker's value"
 	if known := cmp.Or(value, config.Otherwise); known != nil {
 		after = strconv.Quote(*known)
@@ -93,7 +93,7 @@ func (v *view) set(config admin.Config, value *string) views.Effect {
 		v.chosen = config.Name
 		return topicadmin.Change(v.env, topicadmin.Done("Changed "+change+"."), func(ctx context.Context) error {
 			defer v.poller.Refresh()
-			return admin.SetConfig(ctx, v.env.Cluster, v.topic, config.Name, value)
+			return topics.SetConfig(ctx, v.env.Cluster, v.topic, config.Name, value)
 		}, nil)
 	}
 	if strings.Contains(config.Name, "retention") || config.Name == "cleanup.policy" {
@@ -117,9 +117,9 @@ func (v *view) Render(width, height int) []themes.Line {
 	}.Render(&v.cursor, width, height-len(lines))...)
 }
 
-func row(config admin.Config) widget.Row {
-	role := map[admin.Origin]themes.Role{admin.OnTopic: themes.Accent, admin.KafkaDefault: themes.Muted}[config.Origin]
-	origin := map[admin.Origin]string{admin.OnTopic: "topic", admin.OnBroker: "broker", admin.KafkaDefault: "default"}[config.Origin]
+func row(config topics.Config) widget.Row {
+	role := map[topics.Origin]themes.Role{topics.OnTopic: themes.Accent, topics.KafkaDefault: themes.Muted}[config.Origin]
+	origin := map[topics.Origin]string{topics.OnTopic: "topic", topics.OnBroker: "broker", topics.KafkaDefault: "default"}[config.Origin]
 	if config.Otherwise != nil {
 		origin += ", else " + *config.Otherwise
 	}

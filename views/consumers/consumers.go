@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/members"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/views"
 	"batchscope/views/kit/membership"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/timeline"
 	"batchscope/views/kit/widget"
 )
@@ -35,7 +35,7 @@ type view struct {
 	ctx context.Context
 	// wanted is the group that the view was opened on, if any, and topic what new members would read.
 	wanted, topic string
-	ourGroup      consumers.Snapshot
+	ourGroup      members.Snapshot
 	// reading is of the group that watched names.
 	reading  kafka.Reading[groups.Listing]
 	watched  string
@@ -77,7 +77,7 @@ func (v *view) Bindings() []views.Binding {
 	if v.aimed() {
 		add = v.add
 	}
-	var member consumers.Member
+	var member members.Member
 	v.cursor.Set(v.cursor.Index, len(v.ourGroup.Members))
 	if len(v.ourGroup.Members) > 0 {
 		member = v.ourGroup.Members[v.cursor.Index]
@@ -126,7 +126,7 @@ func (v *view) remove(name string) {
 }
 
 func (v *view) askGroup() views.Effect {
-	name := cmp.Or(v.wanted, v.env.Cluster.Config().Settings.Value(settings.GroupID), consumers.ClientPrefix+"readers")
+	name := cmp.Or(v.wanted, v.env.Cluster.Config().Settings.Value(settings.GroupID), members.ClientPrefix+"readers")
 	help := "Our members read " + v.topic + " and commit as this group. A new name makes a new group."
 	if v.shares() {
 		help = "Our members read " + v.topic + " in this share group. A new name makes a new group."

@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/members"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/membership"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/timeline"
 	"batchscope/views/kit/widget"
 )
@@ -29,7 +29,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	}
 	events := timeline.RebalanceEvents(v.env.Session.Rebalances.Of(v.ourGroup.Group))
 	for i := range events {
-		events[i].Text = strings.ReplaceAll(events[i].Text, consumers.ClientPrefix, "")
+		events[i].Text = strings.ReplaceAll(events[i].Text, members.ClientPrefix, "")
 	}
 	if !v.timeline.Whole {
 		const leastForTimeline = 3
@@ -68,8 +68,8 @@ func (v *view) remarks(g groups.Group, width int) []themes.Line {
 }
 
 // ours finds which of our members the coordinator describes.
-func (v *view) ours(described *groups.Member) *consumers.Member {
-	at := slices.IndexFunc(v.ourGroup.Members, func(m consumers.Member) bool { return m.Is(described.ID, described.ClientID) })
+func (v *view) ours(described *groups.Member) *members.Member {
+	at := slices.IndexFunc(v.ourGroup.Members, func(m members.Member) bool { return m.Is(described.ID, described.ClientID) })
 	if at < 0 {
 		return nil
 	}
@@ -77,8 +77,8 @@ func (v *view) ours(described *groups.Member) *consumers.Member {
 }
 
 func (v *view) members() widget.Table {
-	roles := map[consumers.State]themes.Role{
-		consumers.Joining: themes.Warn, consumers.Joined: themes.Good, consumers.Overdue: themes.Bad, consumers.Left: themes.Muted, consumers.Crashed: themes.Bad,
+	roles := map[members.State]themes.Role{
+		members.Joining: themes.Warn, members.Joined: themes.Good, members.Overdue: themes.Bad, members.Left: themes.Muted, members.Crashed: themes.Bad,
 	}
 	return widget.Table{
 		Columns: []widget.Column{
@@ -89,7 +89,7 @@ func (v *view) members() widget.Table {
 		Row: func(index int) widget.Row {
 			m := v.ourGroup.Members[index]
 			status, polled := roles[m.State].Line(string(m.State)), cells.Missing
-			if m.Paused && m.State == consumers.Joined {
+			if m.Paused && m.State == members.Joined {
 				status = themes.Warn.Line("paused")
 			}
 			if m.Ended.IsZero() && m.Polls > 0 {
@@ -157,7 +157,7 @@ func (v *view) place(l groups.Lag) widget.Row {
 		}
 	case l.Member != nil && v.ours(l.Member) == nil:
 		member = themes.Muted.Line(l.Member.ClientID)
-	case l.Member != nil && v.ours(l.Member).State == consumers.Crashed:
+	case l.Member != nil && v.ours(l.Member).State == members.Crashed:
 		// Under KIP-848 the broker sets the timeout, and does not say what it is.
 		limit := "until it times out"
 		if config := v.ourGroup.Settings.Consumer(); !config.ServerSide {

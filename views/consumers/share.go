@@ -5,22 +5,22 @@ import (
 	"slices"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/members"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 func (v *view) shares() bool { return v.ourGroup.Settings.Consumer().Share }
 
-func (v *view) answerBindings(member consumers.Member) []views.Binding {
+func (v *view) answerBindings(member members.Member) []views.Binding {
 	answer := func(action keymap.Action, how settings.Acknowledgement) views.Binding {
 		binding := views.Do(action, func() { v.env.Consumers.Acknowledge(member.InHand, how) }).
 			Unless(!v.shares(), "only a share group's members do: set "+settings.GroupProtocol+" to share").
@@ -45,7 +45,7 @@ func (v *view) renderShared(g groups.Group, width, height int) []themes.Line {
 	if len(starts) > 0 {
 		lines = append(lines, widget.Cut(themes.Plain.Line(" "+text.Dots("lag "+report.GroupTotal(g, g.Lag()), "start offsets: "+text.Dots(starts...))), width))
 	}
-	var deliveries []consumers.Delivery
+	var deliveries []members.Delivery
 	for _, m := range v.ourGroup.Members {
 		if m.InHand != nil {
 			deliveries = append(deliveries, *m.InHand)
@@ -75,8 +75,8 @@ func (v *view) shareMembers(g groups.Group) widget.Table {
 		if at < 0 || !m.Ended.IsZero() {
 			return cellsOfRow
 		}
-		if m.State == consumers.Joining && !m.Paused {
-			cellsOfRow[1] = themes.Good.Line(string(consumers.Joined))
+		if m.State == members.Joining && !m.Paused {
+			cellsOfRow[1] = themes.Good.Line(string(members.Joined))
 		}
 		var partitions []int32
 		for _, tp := range g.Members[at].Assigned {
@@ -88,7 +88,7 @@ func (v *view) shareMembers(g groups.Group) widget.Table {
 	return table
 }
 
-func (v *view) delivery(d consumers.Delivery, width int) widget.Row {
+func (v *view) delivery(d members.Delivery, width int) widget.Row {
 	answer := map[settings.Acknowledgement]themes.Line{
 		settings.Accept: themes.Good.Line("accepted"), settings.Release: themes.Warn.Line("released"), settings.Reject: themes.Bad.Line("rejected"),
 	}[d.Answer]

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/connect"
+	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/text"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

@@ -7,16 +7,16 @@ import (
 	"slices"
 
 	"batchscope/kafka"
-	"batchscope/kafka/connect"
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/flow/picture"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 )
 
 type view struct {
@@ -26,9 +26,9 @@ type view struct {
 	connectors kafka.Reading[[]connect.Connector]
 
 	// snapshot is the latest, and client and polled its parts that are on screen.
-	snapshot trace.Snapshot
-	client   *trace.Client
-	polled   *trace.Topic
+	snapshot ledger.Snapshot
+	client   *ledger.Client
+	polled   *ledger.Topic
 	// observed is the time of the last poll that the session has been given.
 	observed event.Time
 	// order is the partitions, the busiest first. It is worked out only now and then, so that lanes hold still.
@@ -53,7 +53,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 	return views.All{v.watchConnectors(ctx), views.WatchSource(ctx, v.env.Source, v.take)}
 }
 
-func (v *view) take(snapshot trace.Snapshot) views.Effect {
+func (v *view) take(snapshot ledger.Snapshot) views.Effect {
 	wasPaused := v.paused
 	v.paused = v.env.Source.Paused()
 	// A snapshot that was on its way is older than the one at which the clock stands.
@@ -63,7 +63,7 @@ func (v *view) take(snapshot trace.Snapshot) views.Effect {
 	moved := v.client == nil || snapshot.At != v.snapshot.At || v.env.Watched(snapshot, v.topic).Client != v.client.Client
 	v.snapshot, v.client, v.polled = snapshot, v.env.Watched(snapshot, v.topic), snapshot.Topic(v.topic)
 	if latest := v.polled.Latest(); latest.At > v.observed {
-		topic, bounds := latest.Poll.Describe()
+		topic, bounds := kafka.TopicOf(latest.Poll)
 		v.observed = latest.At
 		v.env.Session.Rates.Observe(latest.At.Local(), bounds)
 		v.env.Session.Failovers.Observe(latest.At.Local(), []kafka.Topic{topic})
@@ -109,8 +109,8 @@ func (v *view) nextMode() views.Binding {
 }
 
 // writers are the clients that have been seen to write to the topic.
-func (v *view) writers() []*trace.Client {
-	return slices.DeleteFunc(slices.Clone(v.snapshot.Clients), func(c *trace.Client) bool { return !c.Writes(v.topic) })
+func (v *view) writers() []*ledger.Client {
+	return slices.DeleteFunc(slices.Clone(v.snapshot.Clients), func(c *ledger.Client) bool { return !c.Writes(v.topic) })
 }
 
 func (v *view) Bindings() []views.Binding {
@@ -152,7 +152,7 @@ func (v *view) unready(width int) []themes.Line {
 	case !v.env.Live():
 		return feedback.Note("The recording has no poll of "+v.topic+" up to this moment.", width)
 	case failure != nil:
-		return feedback.Failure(v.env, failure.Err(), width)
+		return feedback.Failure(v.env, kafka.ErrorOfPoll(failure), width)
 	}
 	return feedback.Note(text.Tf("Reading %s from %s…", v.topic, v.env.Cluster.Address()), width)
 }
@@ -161,9 +161,9 @@ func (v *view) unready(width int) []themes.Line {
 func (v *view) warnings(poll *event.TopicPoll, width int) []themes.Line {
 	reading := kafka.Reading[struct{}]{At: v.polled.Latest().At.Local(), Every: poll.Every}
 	if v.polled.Failure != nil {
-		reading.Err = v.polled.Failure.Problem.Err()
+		reading.Err = kafka.ErrorOf(v.polled.Failure.Problem)
 	}
-	_, bounds := poll.Describe()
+	_, bounds := kafka.TopicOf(poll)
 	lines := append(feedback.StaleAt(v.snapshot.At.Local(), reading, width), feedback.Unreached(bounds, width)...)
 	if missed := v.snapshot.Missed; missed > 0 {
 		lines = append(lines, feedback.Warning(text.Plural(missed, "event")+" came too fast to be recorded, and are missing", width)...)
@@ -172,7 +172,7 @@ func (v *view) warnings(poll *event.TopicPoll, width int) []themes.Line {
 }
 
 // trouble is what holds a producer up at a moment, or "".
-func trouble(c *trace.Client, now event.Time) string {
+func trouble(c *ledger.Client, now event.Time) string {
 	switch status := c.Status; {
 	case status.TransactionProblem.What != "":
 		return status.TransactionProblem.What

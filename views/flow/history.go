@@ -4,20 +4,20 @@ import (
 	"cmp"
 	"slices"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // frame is all that the lanes show at one moment.
 type frame struct {
 	at     event.Time
-	client *trace.Client
+	client *ledger.Client
 	poll   *event.TopicPoll
 	groups []event.GroupPoll
 }
 
 // frameOf leaves out the lists of batches and requests, which would take much memory.
-func frameOf(at event.Time, client *trace.Client, topic *trace.Topic) frame {
+func frameOf(at event.Time, client *ledger.Client, topic *ledger.Topic) frame {
 	brief := *client
 	brief.Batches, brief.Requests, brief.Waits = nil, nil, nil
 	return frame{at, &brief, topic.Latest().Poll, topic.Readers()}

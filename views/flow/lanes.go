@@ -9,12 +9,12 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -23,7 +23,7 @@ const afterglow = 400 * time.Millisecond
 
 func (v *view) reorder() {
 	const holdStill = 5 * time.Second
-	topic, _ := v.polled.Latest().Poll.Describe()
+	topic, _ := kafka.TopicOf(v.polled.Latest().Poll)
 	if len(v.order) == len(topic.Partitions) && v.snapshot.At.Sub(v.orderedAt).Abs() < holdStill {
 		return
 	}
@@ -41,7 +41,7 @@ func (v *view) reorder() {
 }
 
 func (v *view) lanes(f frame, width, height int) []themes.Line {
-	topic, bounds := f.poll.Describe()
+	topic, bounds := kafka.TopicOf(f.poll)
 	shown := topic.Partitions
 	var foot []themes.Line
 	if len(shown) >= height {
@@ -112,7 +112,7 @@ func (f frame) accumulator(waiting event.Waiting, partition int32, barCells int)
 	return append(widget.Bar(themes.Partition(partition), share, barCells), widget.Fit(themes.Plain.Line(label), labelCells)...)
 }
 
-func inFlight(now event.Time, lane trace.Partition, partition int32, cells int) themes.Line {
+func inFlight(now event.Time, lane ledger.Partition, partition int32, cells int) themes.Line {
 	arrow := func(role themes.Role, tail, label, head string) themes.Line {
 		room := max(0, cells-widget.Width(themes.Plain.Line(tail+label+head)))
 		return role.Line(tail + strings.Repeat("─", room/2) + label + strings.Repeat("─", room-room/2) + head)

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"batchscope/kafka/consumers"
+	"batchscope/kafka/members"
+	"batchscope/kafka/text"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -37,7 +37,7 @@ func (v *view) Diagram() []themes.Line {
 func (v *view) lessonPicture(width, height int) []themes.Line {
 	const captionRows = 2
 	f := v.player.Frame(time.Now())
-	f.Pointed, f.MemberPrefix = v.env.Session.Lesson.Point, consumers.ClientPrefix
+	f.Pointed, f.MemberPrefix = v.env.Session.Lesson.Point, members.ClientPrefix
 	role, sentence := f.Caption()
 	foot := widget.Paragraph(role, strings.ReplaceAll(sentence, f.MemberPrefix, ""), width)
 	if !v.paused {

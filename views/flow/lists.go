@@ -3,14 +3,14 @@ package flow
 import (
 	"slices"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // lists shows our batches and all that are stored: both where there is room, else the one that has the keys.
@@ -42,7 +42,7 @@ func (v *view) storedList(width, height int) []themes.Line {
 	switch {
 	case len(log.Batches) > 0:
 	case log.Problem.What != "":
-		return append(lines, feedback.Warning(log.Problem.Err().Error(), width)...)
+		return append(lines, feedback.Warning(log.Problem.String(), width)...)
 	case !log.Read:
 		return append(lines, feedback.Note("Reading the batches of "+v.topic+"…", width)...)
 	default:
@@ -80,7 +80,7 @@ func (v *view) sentList(width, height int) []themes.Line {
 	}.Render(&v.tables.sentCursor, width, height-1))
 }
 
-func outcome(b *trace.Batch) themes.Line {
+func outcome(b *ledger.Batch) themes.Line {
 	role, last := themes.Plain, b.Last()
 	switch {
 	case b.Problem.What != "" || len(b.Copies()) > 1 || b.Outcome == event.Unacknowledged && last.Withheld:

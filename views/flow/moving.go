@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/state/stats"
 	"batchscope/themes"
@@ -12,7 +13,6 @@ import (
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -152,7 +152,7 @@ func (v *view) pictureWithWords(width, height int) []themes.Line {
 // firstWords stand in for the sentence until something has happened.
 func (v *view) firstWords(width int) []themes.Line {
 	if log := v.polled.Log; log.Problem.What != "" {
-		return feedback.Warning(log.Problem.Err().Error(), width)
+		return feedback.Warning(log.Problem.String(), width)
 	}
 	return widget.Paragraph(themes.Muted, "Nothing has been written to this topic since the screen opened.", width)
 }

@@ -5,22 +5,22 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
 // tables is the exact side of the screen: a lane for each partition, and the lists of batches.
 type tables struct {
 	history history
-	sent    []*trace.Batch
+	sent    []*ledger.Batch
 	// onSent says which of the two lists has the keys.
 	onSent                   bool
 	sentCursor, storedCursor widget.Cursor
@@ -28,7 +28,7 @@ type tables struct {
 
 func (v *view) takeTables() {
 	t := &v.tables
-	sent := slices.DeleteFunc(slices.Clone(v.client.Batches), func(b *trace.Batch) bool { return b.Topic != v.topic })
+	sent := slices.DeleteFunc(slices.Clone(v.client.Batches), func(b *ledger.Batch) bool { return b.Topic != v.topic })
 	if len(t.sent) == 0 && len(sent) > 0 {
 		t.onSent = true
 	}
@@ -129,7 +129,7 @@ func (v *view) remarks(f frame, width int) []themes.Line {
 }
 
 // advice is a first step for a user who has not taken it, or nil.
-func (v *view) advice(c *trace.Client) themes.Line {
+func (v *view) advice(c *ledger.Client) themes.Line {
 	switch {
 	case !v.env.Invites() || c.Client != v.env.Own:
 	case !c.Writes(v.topic) && c.Status.Buffered == 0:

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
-	"batchscope/kafka/eventtest"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/eventtest"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/state"
 	"batchscope/views"
@@ -19,9 +19,11 @@ type runSource struct {
 	paused bool
 }
 
-func (s *runSource) Snapshot() trace.Snapshot { return trace.Fold(s.run.Events...).Snapshot(s.run.Now) }
+func (s *runSource) Snapshot() ledger.Snapshot {
+	return ledger.Fold(s.run.Events...).Snapshot(s.run.Now)
+}
 
-func (s *runSource) Watch(context.Context) *kafka.Feed[trace.Snapshot] {
+func (s *runSource) Watch(context.Context) *kafka.Feed[ledger.Snapshot] {
 	return kafka.NewFeed(s.Snapshot)
 }
 func (s *runSource) Follow(context.Context, string) {}

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/state/stats"
 	"batchscope/themes"
@@ -16,7 +17,6 @@ import (
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/membership"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/text"
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // picture draws who reads what, with a chart of the lag beside it or below it. It takes all of height if there is room for the chart.

@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // askReset asks where the offsets are to go. Nothing moves before the preview is confirmed.

@@ -9,11 +9,11 @@ import (
 
 	"batchscope/demo/lessons"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/consume"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/findings"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/findings"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -86,7 +86,7 @@ func (p *panel) lastRecord(width int) []themes.Line {
 	if len(log) == 0 {
 		return nil
 	}
-	row := slices.MaxFunc(log, func(a, b consume.Row) int { return int(a.Timestamp - b.Timestamp) })
+	row := slices.MaxFunc(log, func(a, b reader.Row) int { return int(a.Timestamp - b.Timestamp) })
 	parts := append([]themes.Line{labelled(words(lessons.Label("topic")), themes.Plain.Line(row.Topic))}, p.recordParts(row.Key, row.Value, row.Headers)...)
 	if len(row.Headers) == 0 {
 		parts = append(parts, themes.Muted.Line(words(noHeaders)))
@@ -100,7 +100,7 @@ func (p *panel) lastRecord(width int) []themes.Line {
 func (p *panel) logRows(width int) []themes.Line {
 	const most = 3
 	log, words := slices.Clone(p.status.Evidence.Log), p.controller.words
-	slices.SortStableFunc(log, func(a, b consume.Row) int { return int(a.Timestamp - b.Timestamp) })
+	slices.SortStableFunc(log, func(a, b reader.Row) int { return int(a.Timestamp - b.Timestamp) })
 	log = log[max(0, len(log)-most):]
 	return widget.Table{
 		Columns: []widget.Column{

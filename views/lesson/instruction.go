@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"batchscope/demo/lessons"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -51,7 +51,7 @@ func (p *panel) askRecord() views.Effect {
 	}
 	askValue := func(key []byte) views.Effect {
 		return ask(theValue, draft.Value.Text, func(value []byte) views.Effect {
-			return views.Await(env.Life, env.SendQueue.Send(&produce.Message{Topic: p.status.Topic, Key: key, Value: value}), func(receipts []produce.Receipt) views.Effect {
+			return views.Await(env.Life, env.SendQueue.Send(&producer.Message{Topic: p.status.Topic, Key: key, Value: value}), func(receipts []producer.Receipt) views.Effect {
 				return views.Fail(receipts[0].Err)
 			})
 		})

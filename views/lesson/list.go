@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"batchscope/demo/lessons"
-	"batchscope/kafka/journal"
+	"batchscope/kafka/traffic/journal"
 	"batchscope/keymap"
 	"batchscope/state"
 	"batchscope/state/storage"

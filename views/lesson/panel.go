@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"batchscope/demo/lessons"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/producer"
 	"batchscope/keymap"
 	"batchscope/state"
 	"batchscope/state/storage"
@@ -130,7 +130,7 @@ func (p *panel) screen() views.Show {
 		name, _ := p.due().Setting()
 		return views.Show{Tab: cmp.Or(map[string]views.Name{"sequence": views.Sequence}[view], views.Flow), Top: views.OpenSettings{ForConsumers: p.due().ForConsumers(), Setting: name}}
 	case view == "trace" && p.status.Batch != nil:
-		return views.Show{Tab: views.Flow, Top: views.OpenTrace{Receipt: produce.ReceiptOf(p.status.Batch)}}
+		return views.Show{Tab: views.Flow, Top: views.OpenTrace{Receipt: producer.ReceiptOf(p.status.Batch)}}
 	default:
 		return screens[view]
 	}

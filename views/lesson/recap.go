@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"batchscope/demo/lessons"
+	"batchscope/kafka/text"
 	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 )
 
 // recapStep is what the student saw at one step, as Markdown.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"batchscope/demo/lessons"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

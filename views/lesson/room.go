@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"batchscope/demo/lessons"
+	"batchscope/demo/room"
 	"batchscope/kafka"
-	"batchscope/kafka/room"
 	"batchscope/themes"
 	"batchscope/views"
 )

@@ -8,17 +8,17 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin"
-	"batchscope/kafka/consume"
+	"batchscope/kafka/admin/topics"
 	"batchscope/kafka/partition"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
 	"batchscope/views"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
+	"batchscope/views/words/report"
 )
 
 func (v *view) askGrowth(topic kafka.Topic) views.Effect {
-	if err := admin.CheckNotInternal(topic); err != nil {
+	if err := topics.CheckNotInternal(topic); err != nil {
 		return views.Fail(err)
 	}
 	const sampled = 2000
@@ -29,13 +29,13 @@ func (v *view) askGrowth(topic kafka.Topic) views.Effect {
 			return nil, err
 		}
 		return views.Await(v.ctx, func() string {
-			hashStats, err := consume.KeyHashStats(v.ctx, v.env.Cluster, topic.Name, sampled)
+			hashStats, err := reader.KeyHashStats(v.ctx, v.env.Cluster, topic.Name, sampled)
 			return movingKeys(hashStats, err, topic.Count(), total)
 		}, func(moving string) views.Effect {
 			title, detail := fmt.Sprintf("Go from %d to %d partitions", topic.Count(), total), moving+" Partitions cannot be taken away again."
 			grow := func() views.Effect {
 				done := topicadmin.Done(topic.Name + " has " + text.Plural(total, "partition") + ".")
-				return topicadmin.Change(v.env, done, func(ctx context.Context) error { return admin.Grow(ctx, v.env.Cluster, topic.Name, total) }, nil)
+				return topicadmin.Change(v.env, done, func(ctx context.Context) error { return topics.Grow(ctx, v.env.Cluster, topic.Name, total) }, nil)
 			}
 			// A lesson's topic has a random name, and is thrown away.
 			if v.env.Session.IsLessonTopic(topic.Name) {
@@ -72,13 +72,13 @@ func (v *view) askDeletion(at kafka.TopicPartition) views.Effect {
 		if err != nil || target.By != nil {
 			return nil, cmp.Or(err, errors.New("give an offset, a time with its unit, or end"))
 		}
-		return views.Try(v.ctx, func() (admin.Deletion, error) {
-			return admin.PlanDeletion(v.ctx, v.env.Cluster, v.name, func(partition int32) bool { return mode > 0 || partition == at.Partition }, target)
+		return views.Try(v.ctx, func() (topics.Deletion, error) {
+			return topics.PlanDeletion(v.ctx, v.env.Cluster, v.name, func(partition int32) bool { return mode > 0 || partition == at.Partition }, target)
 		}, v.confirmDeletion), nil
 	}}
 }
 
-func (v *view) confirmDeletion(deletion admin.Deletion) views.Effect {
+func (v *view) confirmDeletion(deletion topics.Deletion) views.Effect {
 	if deletion.Offsets == 0 {
 		return views.Notice{Text: "No record lies before that, so nothing was deleted."}
 	}

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin"
+	"batchscope/kafka/admin/topics"
+	"batchscope/kafka/text"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // storage is what changes slowly. Each part takes a right of its own, and so can fail alone.
@@ -24,7 +24,7 @@ type storage struct {
 func (v *view) readStorage(ctx context.Context) (s storage, err error) {
 	topic, err := v.env.Cluster.Topic(ctx, v.name)
 	if err == nil {
-		s.minInSync, s.syncErr = admin.MinInSync(ctx, v.env.Cluster, v.name)
+		s.minInSync, s.syncErr = topics.MinInSync(ctx, v.env.Cluster, v.name)
 		s.sizes, s.sizesErr = v.env.Cluster.Sizes(ctx, topic)
 	}
 	return s, err

@@ -9,24 +9,24 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 const labelCells = 10
 
 type view struct {
 	env      *views.Env
-	row      consume.Row
+	row      reader.Row
 	groups   kafka.Reading[groups.Listing]
 	scroller widget.Scroller
 	contents browsing.Contents

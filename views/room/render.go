@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"batchscope/kafka/room"
+	"batchscope/demo/room"
+	"batchscope/kafka/text"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

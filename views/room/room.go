@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"batchscope/demo/lessons"
+	"batchscope/demo/room"
 	"batchscope/kafka"
-	"batchscope/kafka/room"
 	"batchscope/keymap"
 	"batchscope/views"
 	"batchscope/views/kit/widget"

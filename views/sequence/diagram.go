@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	ours "batchscope/kafka/consumers"
-	"batchscope/kafka/event"
+	ours "batchscope/kafka/members"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/themes"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // side is where a lifeline stands: producers on the left, then brokers, then consumers.

@@ -3,10 +3,10 @@ package sequence
 import (
 	"slices"
 
-	"batchscope/kafka/event"
+	"batchscope/kafka/traffic/event"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/report"
+	"batchscope/views/words/report"
 )
 
 // shows reports whether the row is the event that a lesson names. A request is shown by its reply, if that has a row.

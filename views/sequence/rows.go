@@ -6,22 +6,22 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/tokens"
+	"batchscope/views/words/report"
 )
 
 // row is one arrow: a request, or its reply.
 type row struct {
 	at      event.Time
-	client  *trace.Client
-	request *trace.Request
+	client  *ledger.Client
+	request *ledger.Request
 	reply   bool
 	// batches are those to the topic that the request carried.
-	batches []*trace.Batch
+	batches []*ledger.Batch
 }
 
 func (r row) compare(other row) int {
@@ -35,13 +35,13 @@ func (r row) compare(other row) int {
 }
 
 // rowsOf lists the arrows of the clients that write to a topic or read it. Unless all is set, routine ones are only counted.
-func rowsOf(snapshot trace.Snapshot, topic string, all bool) (rows []row, routine int) {
+func rowsOf(snapshot ledger.Snapshot, topic string, all bool) (rows []row, routine int) {
 	for _, c := range snapshot.Clients {
 		// A reader with no group is a tool that looks at the log, as batchscope's own screens do.
 		if !c.Writes(topic) && (!slices.Contains(c.Reads, topic) || c.Group == "" && !all && !c.Usage.Connections.Proxied) {
 			continue
 		}
-		carried := map[int64][]*trace.Batch{}
+		carried := map[int64][]*ledger.Batch{}
 		for _, b := range c.Batches {
 			for i := range b.Attempts {
 				if number := b.Attempts[i].RequestNumber; b.Topic == topic {
@@ -67,7 +67,7 @@ func rowsOf(snapshot trace.Snapshot, topic string, all bool) (rows []row, routin
 }
 
 // worthShowing leaves out heartbeats, empty fetches and a connection's set-up, unless they fail.
-func worthShowing(r *trace.Request, topic string) (request, reply bool) {
+func worthShowing(r *ledger.Request, topic string) (request, reply bool) {
 	switch {
 	case r.Produce != nil:
 		here := slices.ContainsFunc(r.Batches(), func(b event.Batch) bool { return b.Topic == topic })
@@ -141,7 +141,7 @@ func (r row) requestWords(here *strings.Replacer) (label themes.Line, note theme
 	return label, note
 }
 
-func injected(request *trace.Request) string {
+func injected(request *ledger.Request) string {
 	if request.Fault.Idle() {
 		return ""
 	}

@@ -6,23 +6,23 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/produce"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 type view struct {
 	env      *views.Env
 	topic    string
-	snapshot trace.Snapshot
+	snapshot ledger.Snapshot
 
 	rows []row
 	// routine counts the requests that are left out, unless all is set.
@@ -43,7 +43,7 @@ func New(env *views.Env) views.View { return &view{env: env, topic: env.Session.
 func (v *view) Start(ctx context.Context) views.Effect {
 	// A recording that is saved from here should open on Flow too.
 	v.env.Source.Follow(ctx, v.topic)
-	return views.WatchSource(ctx, v.env.Source, func(snapshot trace.Snapshot) views.Effect {
+	return views.WatchSource(ctx, v.env.Source, func(snapshot ledger.Snapshot) views.Effect {
 		if v.env.Source.Paused() {
 			snapshot = v.env.Source.Snapshot()
 		}
@@ -105,7 +105,7 @@ func (v *view) open() views.Effect {
 		return nil
 	}
 	if r := v.rows[v.cursor.Index]; len(r.batches) == 1 {
-		return views.OpenTrace{Receipt: produce.ReceiptOf(r.batches[0])}
+		return views.OpenTrace{Receipt: producer.ReceiptOf(r.batches[0])}
 	}
 	v.detail = &widget.Scroller{}
 	return nil
@@ -218,7 +218,7 @@ func (v *view) empty(width int) []themes.Line {
 	return feedback.Note("On this cluster only the requests of our own producer and consumers are seen, and they have made none about "+v.topic+". `batchscope proxy` shows an application's too."+feedback.Invitation(v.env), width)
 }
 
-func requestFacts(request *trace.Request, width int) []themes.Line {
+func requestFacts(request *ledger.Request, width int) []themes.Line {
 	lines := []themes.Line{nil}
 	add := func(name, value string) {
 		const nameCells = 22

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/eventtest"
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/eventtest"
+	"batchscope/kafka/traffic/ledger"
 )
 
 func TestALostAckAndItsReaderAsArrows(t *testing.T) {
@@ -26,7 +26,7 @@ func TestALostAckAndItsReaderAsArrows(t *testing.T) {
 	exchange(2, event.Request{API: event.APIFetch, Fetch: &event.Fetch{}}, event.Reply{Partitions: []event.PartitionReply{{TopicPartition: run.At(0), Next: 2}}})
 	exchange(3, event.Request{API: event.APICommit, Offsets: []event.Offset{{TopicPartition: run.At(0), Offset: 2}}}, event.Reply{})
 
-	rows, routine := rowsOf(trace.Fold(run.Events...).Snapshot(run.Now), run.Topic, false)
+	rows, routine := rowsOf(ledger.Fold(run.Events...).Snapshot(run.Now), run.Topic, false)
 	d := newDiagram(rows, run.Topic, func(c event.Client) string { return c.ID }, 120)
 	var drawn []string
 	for _, r := range rows {

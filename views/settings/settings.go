@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strconv"
 
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

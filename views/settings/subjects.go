@@ -5,14 +5,14 @@ import (
 	"errors"
 	"time"
 
-	"batchscope/kafka/settings"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/membership"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
 )
 
@@ -40,14 +40,14 @@ func NewForConsumers(env *views.Env, target views.OpenSettings) views.View {
 
 type producer struct {
 	env      *views.Env
-	snapshot *trace.Client
+	snapshot *ledger.Client
 	// wanted is what the settings will be once the changes that await a flush are through.
 	wanted   settings.Settings
 	awaiting int
 }
 
 func (p *producer) start(ctx context.Context) views.Effect {
-	return views.WatchSource(ctx, p.env.Source, func(snapshot trace.Snapshot) views.Effect {
+	return views.WatchSource(ctx, p.env.Source, func(snapshot ledger.Snapshot) views.Effect {
 		p.snapshot = snapshot.Client(p.env.Own)
 		return nil
 	})

@@ -7,36 +7,36 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 type view struct {
 	env      *views.Env
-	query    consume.Query
-	reading  kafka.Reading[consume.Summary]
+	query    reader.Query
+	reading  kafka.Reading[reader.Summary]
 	scroller widget.Scroller
 }
 
 // New makes the view.
 func New(env *views.Env, target views.OpenSummary) views.View {
-	target.Query.From = consume.Position{}
+	target.Query.From = reader.Position{}
 	return &view{env: env, query: target.Query}
 }
 
 func (v *view) Start(ctx context.Context) views.Effect {
-	read := func(ctx context.Context) (consume.Summary, error) {
-		return consume.Summarize(ctx, v.env.Cluster, v.query, consume.SummaryBatches, nil)
+	read := func(ctx context.Context) (reader.Summary, error) {
+		return reader.Summarize(ctx, v.env.Cluster, v.query, reader.SummaryBatches, nil)
 	}
 	// Compressing everything five times is too much work to repeat, so this polls only until it succeeds.
 	ctx, done := context.WithCancel(ctx)
-	return views.Watch(ctx, time.Second, read, func(reading kafka.Reading[consume.Summary]) {
+	return views.Watch(ctx, time.Second, read, func(reading kafka.Reading[reader.Summary]) {
 		v.reading = reading
 		if reading.Err == nil {
 			done()
@@ -68,7 +68,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	return append(lines, v.scroller.Render(body, width, height-len(lines))...)
 }
 
-func table(s consume.Summary) widget.Table {
+func table(s reader.Summary) widget.Table {
 	rows := report.UsageRows(s)
 	t := widget.Table{Count: len(rows), Row: func(index int) (row widget.Row) {
 		if index > 0 {

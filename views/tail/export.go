@@ -4,16 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"batchscope/kafka/filter"
+	"batchscope/kafka/format/filter"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 type exportView struct {

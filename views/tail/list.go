@@ -7,25 +7,25 @@ import (
 	"slices"
 
 	"batchscope/kafka"
-	"batchscope/kafka/connect"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/produce"
+	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // list draws rows and acts on them, for the tail and for search alike.
 type list struct {
 	env      *views.Env
-	marks    map[spot]consume.Row
+	marks    map[spot]reader.Row
 	contents *browsing.Contents
 }
 
@@ -34,9 +34,9 @@ type spot struct {
 	offset int64
 }
 
-func spotOf(row consume.Row) spot { return spot{row.TopicPartition, row.Offset} }
+func spotOf(row reader.Row) spot { return spot{row.TopicPartition, row.Offset} }
 
-func newList(env *views.Env) list { return list{env, map[spot]consume.Row{}, &browsing.Contents{}} }
+func newList(env *views.Env) list { return list{env, map[spot]reader.Row{}, &browsing.Contents{}} }
 
 func (l list) marked() string {
 	if len(l.marks) == 0 {
@@ -46,7 +46,7 @@ func (l list) marked() string {
 }
 
 // render sets the selected record beside the list on a wide screen.
-func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cursor, width, height int) []themes.Line {
+func (l list) render(rows []reader.Row, query reader.Query, cursor *widget.Cursor, width, height int) []themes.Line {
 	const besideFrom = 120
 	if width < besideFrom || len(rows) == 0 {
 		return l.table(rows, query, cursor, width, height)
@@ -57,7 +57,7 @@ func (l list) render(rows []consume.Row, query consume.Query, cursor *widget.Cur
 	return widget.Beside(table, left, l.pane(&rows[cursor.Index], paneCells, height))
 }
 
-func (l list) pane(row *consume.Row, width, height int) []themes.Line {
+func (l list) pane(row *reader.Row, width, height int) []themes.Line {
 	// The selection may move with every frame, and a larger record takes too long to lay out.
 	const largest = 64 << 10
 	box := widget.Box{Title: themes.Line{cells.Partition(row.Partition), themes.Muted.Of(" · offset "), themes.Strong.Of(text.Count(row.Offset))}}
@@ -76,7 +76,7 @@ func (l list) pane(row *consume.Row, width, height int) []themes.Line {
 	return box.Around(widget.Pad(lines, height-2), width)
 }
 
-func (l list) table(rows []consume.Row, query consume.Query, cursor *widget.Cursor, width, height int) []themes.Line {
+func (l list) table(rows []reader.Row, query reader.Query, cursor *widget.Cursor, width, height int) []themes.Line {
 	topicTitle := ""
 	if len(query.Topics) > 1 {
 		topicTitle = "topic"
@@ -123,7 +123,7 @@ func (l list) table(rows []consume.Row, query consume.Query, cursor *widget.Curs
 }
 
 // bindings has Open first.
-func (l list) bindings(row consume.Row, selected bool, topics []string) []views.Binding {
+func (l list) bindings(row reader.Row, selected bool, topics []string) []views.Binding {
 	const none = "no record is selected"
 	data := selected && !row.Batch.Control()
 	resend := views.Bind(keymap.Resend, func() views.Effect { return l.askResend(row) }).Unless(!data && len(l.marks) == 0, none)
@@ -146,24 +146,24 @@ func (l list) bindings(row consume.Row, selected bool, topics []string) []views.
 	})
 }
 
-func (l list) mark(row consume.Row) { l.marks[spotOf(row)] = row.Copy() }
+func (l list) mark(row reader.Row) { l.marks[spotOf(row)] = row.Copy() }
 
 // inOrder keeps each partition's records in their order, which keeps each key's.
-func (l list) inOrder() []consume.Row {
-	return slices.SortedFunc(maps.Values(l.marks), func(a, b consume.Row) int {
+func (l list) inOrder() []reader.Row {
+	return slices.SortedFunc(maps.Values(l.marks), func(a, b reader.Row) int {
 		return cmp.Or(a.Compare(b.TopicPartition), cmp.Compare(a.Offset, b.Offset))
 	})
 }
 
-func (l list) askResend(selected consume.Row) views.Effect {
+func (l list) askResend(selected reader.Row) views.Effect {
 	records := l.inOrder()
 	if len(records) == 0 {
-		records = []consume.Row{selected}
+		records = []reader.Row{selected}
 	}
 	return browsing.ConfirmUncommitted(records, func() views.Effect { return l.pickResendTopic(records) })
 }
 
-func (l list) pickResendTopic(records []consume.Row) views.Effect {
+func (l list) pickResendTopic(records []reader.Row) views.Effect {
 	count := text.Plural(len(records), "record")
 	confirm := func(topic string) views.Effect {
 		return views.Confirm{
@@ -189,16 +189,16 @@ func (l list) pickResendTopic(records []consume.Row) views.Effect {
 	return pick
 }
 
-func (l list) resend(records []consume.Row, topic string, withOrigin bool) views.Effect {
-	messages := make([]*produce.Message, len(records))
+func (l list) resend(records []reader.Row, topic string, withOrigin bool) views.Effect {
+	messages := make([]*producer.Message, len(records))
 	for i, record := range records {
-		messages[i] = &produce.Message{Topic: topic, Key: record.Key, Value: record.Value, Headers: record.Headers, Number: int64(i)}
+		messages[i] = &producer.Message{Topic: topic, Key: record.Key, Value: record.Value, Headers: record.Headers, Number: int64(i)}
 		if withOrigin {
-			messages[i].Headers = produce.WithOrigin(record.Headers, record.TopicPartition, fmt.Sprint(record.Offset))
+			messages[i].Headers = producer.WithOrigin(record.Headers, record.TopicPartition, fmt.Sprint(record.Offset))
 		}
 	}
-	return views.Await(l.env.Life, l.env.SendQueue.Send(messages...), func(receipts []produce.Receipt) views.Effect {
-		var tally produce.Tally
+	return views.Await(l.env.Life, l.env.SendQueue.Send(messages...), func(receipts []producer.Receipt) views.Effect {
+		var tally producer.Tally
 		for _, receipt := range receipts {
 			// What did not arrive stays marked, so that it can be sent again alone.
 			tally.Add(receipt)

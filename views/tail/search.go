@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/consume"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/filter"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/filter"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/command"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 const (
@@ -50,7 +50,7 @@ func lastAsked(env *views.Env) *asker {
 	return &asker{}
 }
 
-func (a *asker) ask(ctx context.Context, env *views.Env, query consume.Query, run func(views.OpenSearch) views.Effect) views.Effect {
+func (a *asker) ask(ctx context.Context, env *views.Env, query reader.Query, run func(views.OpenSearch) views.Effect) views.Effect {
 	return views.Prompt{Title: "Search", Modes: modes, Mode: a.mode, Text: a.typed, History: &env.Session.Searches, Submit: func(typed string, mode int) (views.Effect, error) {
 		a.typed, a.mode = typed, mode
 		asked, decoder := *a, env.Decoder(query.Topics[0])
@@ -87,7 +87,7 @@ type searchView struct {
 	target  views.OpenSearch
 	ctx     context.Context
 	request views.Request
-	hits    consume.Hits
+	hits    reader.Hits
 	stopped bool
 	cursor  widget.Cursor
 	list    list
@@ -121,10 +121,10 @@ func (v *searchView) Start(ctx context.Context) views.Effect {
 }
 
 func (v *searchView) search(target views.OpenSearch) views.Effect {
-	v.target, v.hits, v.stopped, v.cursor = target, consume.Hits{}, false, widget.Cursor{}
+	v.target, v.hits, v.stopped, v.cursor = target, reader.Hits{}, false, widget.Cursor{}
 	ctx := v.request.Renew(v.ctx)
 	return compile(ctx, target.Filter, func(test *filter.Filter) views.Effect {
-		return views.Subscribe(ctx, consume.Search(ctx, v.env.Cluster, target.Query, test, target.Filter.Key), v.take)
+		return views.Subscribe(ctx, reader.Search(ctx, v.env.Cluster, target.Query, test, target.Filter.Key), v.take)
 	})
 }
 
@@ -134,10 +134,10 @@ func compile(ctx context.Context, spec filter.Spec, then func(*filter.Filter) vi
 }
 
 // take keeps the selection on its hit, once the user has moved it, while earlier ones come in.
-func (v *searchView) take(hits consume.Hits) {
+func (v *searchView) take(hits reader.Hits) {
 	if at := v.cursor.Index; at > 0 && at < len(v.hits.Rows) {
 		selected := spotOf(v.hits.Rows[at])
-		v.cursor.Shift(max(0, slices.IndexFunc(hits.Rows[at:], func(row consume.Row) bool { return spotOf(row) == selected })))
+		v.cursor.Shift(max(0, slices.IndexFunc(hits.Rows[at:], func(row reader.Row) bool { return spotOf(row) == selected })))
 	}
 	v.hits = hits
 }
@@ -146,7 +146,7 @@ func (v *searchView) running() bool { return !v.hits.Done && !v.stopped }
 
 func (v *searchView) Bindings() []views.Binding {
 	rows := v.hits.Rows
-	var row consume.Row
+	var row reader.Row
 	if len(rows) > 0 {
 		row = rows[v.cursor.Index]
 	}
@@ -226,7 +226,7 @@ func (v *searchView) Render(width, height int) []themes.Line {
 	return append(lines, feedback.Note("Nothing that was scanned matches. "+next, width)...)
 }
 
-func progressLine(progress consume.Progress, running, cutShort bool) themes.Line {
+func progressLine(progress reader.Progress, running, cutShort bool) themes.Line {
 	const barCells = 20
 	share, role, word := float64(progress.Scanned)/float64(max(progress.Total, 1)), themes.Good, "done"
 	if running {

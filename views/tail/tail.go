@@ -5,26 +5,26 @@ import (
 	"context"
 	"slices"
 
-	"batchscope/kafka/consume"
+	"batchscope/kafka/reader"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/topicadmin"
+	"batchscope/views/words/report"
 )
 
 type tailView struct {
 	env      *views.Env
 	ctx      context.Context
-	follower *browsing.Follower[consume.Row]
+	follower *browsing.Follower[reader.Row]
 	list     list
 }
 
 // New makes the live tail.
 func New(env *views.Env, target views.OpenLog) views.View {
-	v := &tailView{env: env, follower: browsing.NewFollower(env, target, consume.OpenTail), list: newList(env)}
+	v := &tailView{env: env, follower: browsing.NewFollower(env, target, reader.OpenTail), list: newList(env)}
 	v.follower.Query.Uncommitted = env.Session.Uncommitted
 	if target.At == nil && slices.Contains(env.Session.TailTopics, env.Session.Topic) {
 		v.follower.Query.Topics = env.Session.TailTopics
@@ -38,9 +38,9 @@ func (v *tailView) Start(ctx context.Context) views.Effect {
 }
 
 // whole is all of the log that the tail is a window on.
-func (v *tailView) whole() consume.Query {
+func (v *tailView) whole() reader.Query {
 	query := v.follower.Query
-	query.From = consume.Position{}
+	query.From = reader.Position{}
 	return query
 }
 
@@ -97,7 +97,7 @@ func (v *tailView) Render(width, height int) []themes.Line {
 	return append(lines, v.list.render(f.Page.Items, f.Query, &f.Cursor, width, height-len(lines))...)
 }
 
-func isolationWord(query consume.Query) string {
+func isolationWord(query reader.Query) string {
 	if query.Uncommitted {
 		return "uncommitted too"
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"batchscope/kafka/admin"
+	"batchscope/kafka/admin/topics"
 	"batchscope/views"
 	"batchscope/views/kit/topicadmin"
 )
@@ -19,7 +19,7 @@ func (v *view) askNew() views.Effect {
 		if err != nil {
 			return nil, err
 		}
-		return topicadmin.Change(v.env, topicadmin.Done("Created topic "+topic.Name+"."), func(ctx context.Context) error { return admin.Create(ctx, v.env.Cluster, topic) },
+		return topicadmin.Change(v.env, topicadmin.Done("Created topic "+topic.Name+"."), func(ctx context.Context) error { return topics.Create(ctx, v.env.Cluster, topic) },
 			func() views.Effect {
 				if v.env.InFront(v.ctx) {
 					v.env.Session.Topic, v.created, v.filter = topic.Name, topic.Name, ""
@@ -29,14 +29,14 @@ func (v *view) askNew() views.Effect {
 	})
 }
 
-func parseNewTopic(typed string) (topic admin.NewTopic, err error) {
-	topic = admin.NewTopic{Partitions: admin.BrokerDefault, Replicas: admin.BrokerDefault, Configs: map[string]string{}}
+func parseNewTopic(typed string) (topic topics.NewTopic, err error) {
+	topic = topics.NewTopic{Partitions: topics.BrokerDefault, Replicas: topics.BrokerDefault, Configs: map[string]string{}}
 	words := strings.Fields(typed)
 	if len(words) == 0 {
 		return topic, errors.New("give the topic a name")
 	}
 	topic.Name = words[0]
-	if err := admin.CheckName(topic.Name); err != nil {
+	if err := topics.CheckName(topic.Name); err != nil {
 		return topic, err
 	}
 	for i, word := range words[1:] {

@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // detail shows the selected topic: who writes it, who reads it, and its rate.
@@ -100,7 +100,7 @@ func (d *detail) writerLines(topic string) (lines []themes.Line) {
 			continue
 		}
 		polled = slices.DeleteFunc(polled, func(w stats.Writer) bool {
-			return slices.ContainsFunc(c.Batches, func(b *trace.Batch) bool { return b.ProducerID == w.ID })
+			return slices.ContainsFunc(c.Batches, func(b *ledger.Batch) bool { return b.ProducerID == w.ID })
 		})
 		lines = append(lines, themes.Line{themes.Plain.Of(d.env.Name(c.Client)), themes.Muted.Of("  " + text.Rate(c.RecordRate(topic, snapshot.At)) + "/s")})
 	}

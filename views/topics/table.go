@@ -2,10 +2,10 @@ package topics
 
 import (
 	"batchscope/kafka"
+	"batchscope/kafka/text"
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

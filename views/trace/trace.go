@@ -5,20 +5,20 @@ import (
 	"context"
 	"slices"
 
-	"batchscope/kafka/produce"
+	"batchscope/kafka/producer"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/sending"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 type view struct {
 	env      *views.Env
-	receipt  produce.Receipt
+	receipt  producer.Receipt
 	scroller widget.Scroller
 }
 

@@ -10,16 +10,16 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/transactions"
+	"batchscope/kafka/admin/transactions"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 type view struct {

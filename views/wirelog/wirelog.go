@@ -7,22 +7,22 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
 	"batchscope/views/kit/sending"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 type view struct {
 	env      *views.Env
-	requests []*trace.Request
+	requests []*ledger.Request
 	client   event.Client
 	paused   bool
 	cursor   widget.Cursor
@@ -32,7 +32,7 @@ type view struct {
 func New(env *views.Env) views.View { return &view{env: env} }
 
 func (v *view) Start(ctx context.Context) views.Effect {
-	return views.WatchSource(ctx, v.env.Source, func(snapshot trace.Snapshot) views.Effect {
+	return views.WatchSource(ctx, v.env.Source, func(snapshot ledger.Snapshot) views.Effect {
 		if !v.paused {
 			watched := v.env.Watched(snapshot, v.env.Session.Topic)
 			v.client, v.requests = watched.Client, watched.Requests
@@ -89,7 +89,7 @@ func (v *view) table() widget.Table {
 			if request.Error() != "" || !request.Fault.Idle() {
 				role = themes.Warn
 			}
-			if request.API != trace.Connect {
+			if request.API != ledger.Connect {
 				size = text.Size(request.Bytes)
 			}
 			return widget.Row{

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"batchscope/kafka/event"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/themes"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 // Caption is a plain sentence on what has just happened, or "" if nothing has.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"batchscope/kafka/event"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"batchscope/kafka/event"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/tokens"
 	"batchscope/views/kit/widget"
 )

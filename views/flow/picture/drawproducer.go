@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 
 	"batchscope/kafka/batch"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/tokens"
 	"batchscope/views/kit/widget"
 )
@@ -83,7 +83,7 @@ func (d *drawing) keptNote(l *lane) themes.Line {
 }
 
 // gauges show how near the batch is to linger.ms and to batch.size, the nearer first.
-func (d *drawing) gauges(w trace.Wait, room int) []themes.Line {
+func (d *drawing) gauges(w ledger.Wait, room int) []themes.Line {
 	const wordCells = 7
 	gauge := func(share float64, word, figure string) themes.Line {
 		line := themes.Muted.Line(fmt.Sprintf("%-*s", wordCells, text.T(word)))
@@ -125,7 +125,7 @@ func (d *drawing) wire(l *lane) []themes.Line {
 	case s == nil:
 	case s.kind == send || s.kind < ack && s.try().Ended == 0 && m.done == 1:
 		out = d.request(s, m.done)
-		if waited := d.now.Sub(cmp.Or(l.inFlight(), s).try().Sent); waited >= trace.SlowAck && s.Batch.Acks != "0" {
+		if waited := d.now.Sub(cmp.Or(l.inFlight(), s).try().Sent); waited >= ledger.SlowAck && s.Batch.Acks != "0" {
 			back = d.centred(themes.Warn.Line(text.T("no ack ") + text.Duration(waited)))
 		}
 	case s.kind < ack:
@@ -151,7 +151,7 @@ func (d *drawing) wire(l *lane) []themes.Line {
 
 // resting is what stays on a wire when nothing moves on it: a request with no reply yet, or a failure that has yet to be made good.
 func (d *drawing) resting(l *lane) motion {
-	if s := l.inFlight(); s != nil && (!d.skipping || d.now.Sub(s.at) >= trace.SlowAck) {
+	if s := l.inFlight(); s != nil && (!d.skipping || d.now.Sub(s.at) >= ledger.SlowAck) {
 		return motion{s, 1}
 	}
 	for _, s := range l.kept {

@@ -4,9 +4,9 @@ import (
 	"math"
 	"strings"
 
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/findings"
 	"batchscope/themes"
-	"batchscope/views/kit/findings"
-	"batchscope/views/kit/text"
 )
 
 // reported is what another client says of its accumulator, in so many cells. It is the latest report, whatever step is shown.

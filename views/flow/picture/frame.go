@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"batchscope/kafka/event"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 )
 
 // Frame is what is on screen at one moment.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/views/kit/tokens"
 )
 
@@ -18,7 +18,7 @@ type entry struct {
 	known place
 
 	// batch is set if the watched client sent it. matched means that no reply gave its offset, so a poll was matched to it.
-	batch   *trace.Batch
+	batch   *ledger.Batch
 	attempt int
 	matched bool
 	// duplicateOf is the offset of the batch's first copy, or -1.
@@ -26,7 +26,7 @@ type entry struct {
 	// repeated counts its records that are duplicates, if the client made it anew from a failed batch and other records.
 	repeated int
 	// overtakenBy was sent later, and stored first.
-	overtakenBy *trace.Batch
+	overtakenBy *ledger.Batch
 	// replacedBy was sent after this one's ack, and got a lower offset. So the log was truncated, and this one is gone.
 	replacedBy *entry
 
@@ -101,7 +101,7 @@ func (t *Timeline) readLogs() map[attemptID]*entry {
 	return stored
 }
 
-func sentEntry(b *trace.Batch, attempt int, offset int64, known event.Time) *entry {
+func sentEntry(b *ledger.Batch, attempt int, offset int64, known event.Time) *entry {
 	e := &entry{
 		base: offset, last: offset + int64(b.Records) - 1, records: b.Records, keys: b.Keys, known: attemptPlace(known, store, b, attempt),
 		batch: b, attempt: attempt, duplicateOf: -1, producer: b.ProducerID,
@@ -114,7 +114,7 @@ func sentEntry(b *trace.Batch, attempt int, offset int64, known event.Time) *ent
 
 // fits reports whether a polled batch is the one that an attempt carried. claimed is the entry that a reply has put there, or nil.
 // The attempt is given by its batch's place in the list.
-func (t *Timeline) fits(id attemptID, polled *trace.StoredBatch, claimed *entry) bool {
+func (t *Timeline) fits(id attemptID, polled *ledger.StoredBatch, claimed *entry) bool {
 	b := t.batches[id.batch]
 	attempt := &b.Attempts[id.attempt]
 	switch {

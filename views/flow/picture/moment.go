@@ -3,10 +3,10 @@ package picture
 import (
 	"slices"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -20,7 +20,7 @@ var moments = map[string]func(*Step) bool{
 	"late":       func(s *Step) bool { return s.kind == store && s.entry.overtakenBy != nil },
 	"recognized": func(s *Step) bool { return s.kind == recognize },
 	"ack":        func(s *Step) bool { return s.kind == ack },
-	"slow-ack":   func(s *Step) bool { return s.kind == ack && s.at.Sub(s.try().Sent) >= trace.SlowAck },
+	"slow-ack":   func(s *Step) bool { return s.kind == ack && s.at.Sub(s.try().Sent) >= ledger.SlowAck },
 	"error":      func(s *Step) bool { return s.kind == refuse },
 	"lost":       func(s *Step) bool { return s.kind == lose },
 	"give-up":    func(s *Step) bool { return s.kind == fail },

@@ -5,14 +5,14 @@ import (
 	"testing"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/eventtest"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/eventtest"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/views/kit/widget"
 )
 
 func timelineOf(run *eventtest.Run) *Timeline {
-	snapshot := trace.Fold(run.Events...).Snapshot(run.Now)
+	snapshot := ledger.Fold(run.Events...).Snapshot(run.Now)
 	return NewTimeline(snapshot, snapshot.Client(run.Client), run.Topic)
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 const (
@@ -257,7 +257,7 @@ func (p *Player) HasProblem() bool { return p.problem != nil }
 func (p *Player) Dismiss() { p.Dismissed, p.problem = p.problem.step.at, nil }
 
 // Batch is the last that the picture has shown on its way, or nil.
-func (p *Player) Batch() *trace.Batch {
+func (p *Player) Batch() *ledger.Batch {
 	t := p.shown()
 	for _, s := range slices.Backward(t.steps[:t.upTo(p.cursor)]) {
 		if s.Batch != nil {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // read is a consumer's fetch or commit in one partition.
@@ -19,12 +19,12 @@ type read struct {
 }
 
 // addReads lists the fetches and commits that a tap saw.
-func (t *Timeline) addReads(clients []*trace.Client) {
+func (t *Timeline) addReads(clients []*ledger.Client) {
 	for number, c := range clients {
 		if !slices.Contains(c.Reads, t.topic.Name) {
 			continue
 		}
-		add := func(request *trace.Request, k kind, partition int32, from, next int64) {
+		add := func(request *ledger.Request, k kind, partition int32, from, next int64) {
 			r := &read{group: c.Group, member: c.ID, from: from, next: next, took: max(time.Microsecond, request.Ended.Sub(request.Sent))}
 			t.steps = append(t.steps, Step{place: place{request.Ended, k, partition, int64(number)}, read: r})
 		}

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/state/stats"
-	"batchscope/views/kit/text"
 )
 
 func (g *groupChange) sentence() string {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"batchscope/kafka/text"
 	"batchscope/themes"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 // Problem is the last thing that went wrong in a few words, or nil once it is dismissed.

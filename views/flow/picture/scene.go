@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // A rebalance, a throttle and the followers' ends stay in the picture for so long.
@@ -16,7 +16,7 @@ const shownFor = 10 * time.Second
 type lane struct {
 	partition int32
 	poll      event.PartitionPoll
-	waiting   trace.Wait
+	waiting   ledger.Wait
 	// kept has the last step of each batch that the producer may yet send again, oldest batch first.
 	kept []*Step
 	// crossed is the last step between the producer and the broker.
@@ -159,7 +159,7 @@ func (l *lane) cross(s *Step, now event.Time) {
 	b := s.Batch
 	l.crossed = s
 	if s.kind == send && s.attempt == 0 {
-		l.waiting = trace.Wait{Waiting: b.Remaining, Serial: b.Serial + int64(b.Records)}
+		l.waiting = ledger.Wait{Waiting: b.Remaining, Serial: b.Serial + int64(b.Records)}
 		if now.Sub(s.at) < time.Second {
 			l.records += b.Records
 		}

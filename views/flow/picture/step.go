@@ -7,8 +7,8 @@ package picture
 import (
 	"cmp"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/views/kit/tokens"
 )
 
@@ -54,9 +54,9 @@ func (p place) compare(other place) int {
 type Step struct {
 	place
 	// Batch is set for the steps of a batch that the watched client sent.
-	Batch   *trace.Batch
+	Batch   *ledger.Batch
 	attempt int
-	wait    *trace.Wait
+	wait    *ledger.Wait
 	entry   *entry
 	read    *read
 	group   *groupChange
@@ -64,7 +64,7 @@ type Step struct {
 	ends    *event.ReplicasPoll
 }
 
-func (s *Step) try() *trace.Attempt { return &s.Batch.Attempts[s.attempt] }
+func (s *Step) try() *ledger.Attempt { return &s.Batch.Attempts[s.attempt] }
 
 // crosses reports whether the step is drawn between the producer and the broker.
 func (s *Step) crosses() bool { return s.kind >= send && s.kind <= fail }
@@ -91,18 +91,18 @@ func (s *Step) wrong() bool {
 }
 
 // troubled reports whether anything went wrong with a batch.
-func troubled(b *trace.Batch) bool {
+func troubled(b *ledger.Batch) bool {
 	last := b.Last()
 	return len(b.Attempts) > 1 || len(b.Resent) > 0 || last.Error != "" || last.Withheld || !last.Fault.Idle() || b.Problem.What != ""
 }
 
-func label(b *trace.Batch) string { return tokens.Of(b).String() }
+func label(b *ledger.Batch) string { return tokens.Of(b).String() }
 
-func waitingTokens(w *trace.Wait) tokens.Records {
+func waitingTokens(w *ledger.Wait) tokens.Records {
 	return tokens.Records{Partition: w.Partition, Serial: w.Serial, Count: w.Records, Keys: w.Keys}
 }
 
 // severalBatches reports whether more waits than fits in one batch.
-func severalBatches(w *trace.Wait, settings event.Settings) bool {
+func severalBatches(w *ledger.Wait, settings event.Settings) bool {
 	return w.Records > 1 && w.Bytes > settings.BatchSize
 }

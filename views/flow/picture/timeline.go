@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sort"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // Steps are made for so many of the latest batches, and for so many earlier ones that met trouble.
@@ -14,10 +14,10 @@ const latestBatches, troubledBatches = 200, 20
 // Timeline is what a snapshot holds of one client and one topic, as steps in their true order.
 type Timeline struct {
 	at     event.Time
-	client *trace.Client
-	topic  *trace.Topic
+	client *ledger.Client
+	topic  *ledger.Topic
 	// batches are all that are kept of the client's to the topic.
-	batches []*trace.Batch
+	batches []*ledger.Batch
 	steps   []Step
 	// logs has each partition's batches in order of offset.
 	logs map[int32][]*entry
@@ -26,7 +26,7 @@ type Timeline struct {
 }
 
 // NewTimeline lists the steps.
-func NewTimeline(snapshot trace.Snapshot, client *trace.Client, topic string) *Timeline {
+func NewTimeline(snapshot ledger.Snapshot, client *ledger.Client, topic string) *Timeline {
 	t := &Timeline{at: snapshot.At, client: client, topic: snapshot.Topic(topic), logs: map[int32][]*entry{}}
 	for _, b := range client.Batches {
 		if b.Topic == topic {
@@ -68,7 +68,7 @@ func (t *Timeline) addBatches(stored map[attemptID]*entry) {
 	}
 }
 
-func (t *Timeline) addAttempt(b *trace.Batch, index int, stored *entry) {
+func (t *Timeline) addAttempt(b *ledger.Batch, index int, stored *entry) {
 	attempt := &b.Attempts[index]
 	add := func(at event.Time, k kind) {
 		t.steps = append(t.steps, Step{place: attemptPlace(at, k, b, index), Batch: b, attempt: index, entry: stored})
@@ -94,7 +94,7 @@ func (t *Timeline) addAttempt(b *trace.Batch, index int, stored *entry) {
 	}
 }
 
-func attemptPlace(at event.Time, k kind, b *trace.Batch, attempt int) place {
+func attemptPlace(at event.Time, k kind, b *ledger.Batch, attempt int) place {
 	const attemptBits = 20
 	return place{at, k, b.Partition, b.Number<<attemptBits + int64(attempt)}
 }
@@ -105,7 +105,7 @@ func (t *Timeline) upTo(p place) int {
 }
 
 // polledAt is the last poll by a moment, or else the first. It is nil if there is none.
-func polledAt[T any](polls []trace.Polled[T], at event.Time) *T {
+func polledAt[T any](polls []ledger.Polled[T], at event.Time) *T {
 	if len(polls) == 0 {
 		return nil
 	}

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/eventtest"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/eventtest"
+	"batchscope/kafka/traffic/ledger"
 )
 
 var drawnToken = regexp.MustCompile(`\[[a-z][a-z ]*\](▶▶|◀duplicate)?|◀ ack \d+|◀ error|✗ ack lost`)
@@ -84,7 +84,7 @@ func TestEveryTokenDrawnHasItsEvent(t *testing.T) {
 		// The same run is played as it happens, with a frame every tenth of a second.
 		var p Player
 		var last place
-		state, rest := &trace.State{}, run.Events
+		state, rest := &ledger.State{}, run.Events
 		for now := run.Events[1].At; len(rest) > 0 || p.Moving(); now = now.Add(100 * time.Millisecond) {
 			for ; len(rest) > 0 && rest[0].At <= now; rest = rest[1:] {
 				state.Apply(&rest[0])

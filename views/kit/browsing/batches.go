@@ -5,19 +5,19 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/event"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // BatchBindings offers to open the batch that is selected in a BatchTable.
-func BatchBindings(b *consume.Batch, selected bool) []views.Binding {
+func BatchBindings(b *reader.Batch, selected bool) []views.Binding {
 	open := func() views.Effect { return views.OpenBatch{At: b.TopicPartition, Batch: b} }
 	return []views.Binding{
 		views.Bind(keymap.Open, open).Unless(!selected, "no batch is selected"),

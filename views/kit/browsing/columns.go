@@ -7,8 +7,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"batchscope/kafka"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/serde"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"

@@ -8,18 +8,18 @@ import (
 	"strings"
 
 	"batchscope/kafka"
+	"batchscope/kafka/admin/connect"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/connect"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // Contents is a record's key, headers and value. They are kept between frames, since a large value takes a while to lay out.

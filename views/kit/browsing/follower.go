@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 const (
@@ -29,28 +29,28 @@ const (
 )
 
 // Follower is a list on a window of the log: it follows the end, pauses, pages and seeks.
-type Follower[T consume.Item] struct {
-	Query  consume.Query
-	Page   consume.Page[T]
+type Follower[T reader.Item] struct {
+	Query  reader.Query
+	Page   reader.Page[T]
 	Cursor widget.Cursor
 
 	env       *views.Env
-	open      func(context.Context, *kafka.Cluster, consume.Query, int) *consume.Window[T]
+	open      func(context.Context, *kafka.Cluster, reader.Query, int) *reader.Window[T]
 	ctx       context.Context
 	request   views.Request
-	window    *consume.Window[T]
+	window    *reader.Window[T]
 	following bool
 	askedAt   time.Time
 }
 
 // NewFollower makes a list on the place that target names, or else on the chosen topic's newest items.
-func NewFollower[T consume.Item](env *views.Env, target views.OpenLog, open func(context.Context, *kafka.Cluster, consume.Query, int) *consume.Window[T]) *Follower[T] {
-	query := consume.Query{Topics: []string{env.Session.Topic}, From: consume.End}
+func NewFollower[T reader.Item](env *views.Env, target views.OpenLog, open func(context.Context, *kafka.Cluster, reader.Query, int) *reader.Window[T]) *Follower[T] {
+	query := reader.Query{Topics: []string{env.Session.Topic}, From: reader.End}
 	if target.At != nil {
 		query.Topics, query.Partitions = []string{target.At.Topic}, []int32{target.At.Partition}
 	}
 	if target.Offset != nil {
-		query.From = consume.AtOffset(*target.Offset)
+		query.From = reader.AtOffset(*target.Offset)
 	}
 	return &Follower[T]{env: env, open: open, Query: query}
 }
@@ -64,21 +64,21 @@ func (f *Follower[T]) Start(ctx context.Context) views.Effect {
 // Reopen reads anew, after Query has changed.
 func (f *Follower[T]) Reopen() views.Effect { return f.seek(f.Query.From, openingItems) }
 
-func (f *Follower[T]) seek(from consume.Position, last int) views.Effect {
+func (f *Follower[T]) seek(from reader.Position, last int) views.Effect {
 	ctx := f.request.Renew(f.ctx)
-	f.Query.From, f.following = from, from == consume.End
-	f.Page, f.Cursor = consume.Page[T]{}, widget.Cursor{}
+	f.Query.From, f.following = from, from == reader.End
+	f.Page, f.Cursor = reader.Page[T]{}, widget.Cursor{}
 	f.window = f.open(ctx, f.env.Cluster, f.Query, last)
 	return views.Subscribe(ctx, f.window.Feed, f.take)
 }
 
-func (f *Follower[T]) take(page consume.Page[T]) {
+func (f *Follower[T]) take(page reader.Page[T]) {
 	if page.Seen != f.Page.Seen {
 		f.askedAt = time.Time{}
 	}
 	if f.Page.Loaded {
 		f.Cursor.Shift(int(f.Page.First - page.First))
-	} else if exact := consume.FindIn(page.Items, f.Query.From); exact >= 0 {
+	} else if exact := reader.FindIn(page.Items, f.Query.From); exact >= 0 {
 		// Kafka finds the first record that is late enough, which is not the one sought if that was backdated.
 		f.Cursor.Land(exact)
 	} else {
@@ -121,10 +121,10 @@ func (f *Follower[T]) Move(action keymap.Action) views.Effect {
 	distance := f.Cursor.Distance(action, count)
 	switch {
 	case action == keymap.Top:
-		return f.seek(consume.Position{}, 0)
+		return f.seek(reader.Position{}, 0)
 	case f.following && (action == keymap.Bottom || distance > 0):
 	case action == keymap.Bottom:
-		return f.seek(consume.End, openingItems)
+		return f.seek(reader.End, openingItems)
 	case !f.Page.Loaded:
 	case distance > 0 && f.Cursor.Index >= count-1 && f.Page.Newer == 0:
 		f.Follow(true)
@@ -175,7 +175,7 @@ func (f *Follower[T]) askWhere() views.Effect {
 			if err != nil || last < 1 {
 				return nil, errors.New("give a number from 1 up, as in: last 500")
 			}
-			return f.seek(consume.End, last), nil
+			return f.seek(reader.End, last), nil
 		}
 		from, err := report.ParsePosition(typed, time.Now())
 		if err != nil {

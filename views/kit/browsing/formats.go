@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"batchscope/kafka"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
 	"batchscope/state/storage"
 	"batchscope/views"
 	"batchscope/views/kit/cells"

@@ -7,19 +7,19 @@ import (
 	"unicode/utf8"
 
 	"batchscope/kafka"
-	"batchscope/kafka/connect"
-	"batchscope/kafka/consume"
-	"batchscope/kafka/decode"
-	"batchscope/kafka/filter"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/filter"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/command"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // KeyAndValue shows the start of a record's key and value, for a list of that width.
@@ -61,14 +61,14 @@ func listed(data []byte, format serde.Format) themes.Line {
 }
 
 // RecordBindings is what can be done with a record wherever it is shown.
-func RecordBindings(env *views.Env, row consume.Row, selected bool) []views.Binding {
+func RecordBindings(env *views.Env, row reader.Row, selected bool) []views.Binding {
 	bindings := []views.Binding{
 		OpenStored(row.TopicPartition, row.Offset),
 		views.Bind(keymap.Edit, func() views.Effect {
-			return ConfirmUncommitted([]consume.Row{row}, func() views.Effect { return views.OpenCompose{Row: &row} })
+			return ConfirmUncommitted([]reader.Row{row}, func() views.Effect { return views.OpenCompose{Row: &row} })
 		}),
 		views.Bind(keymap.KeyHistory, func() views.Effect {
-			query := consume.Query{Topics: []string{row.Topic}, Uncommitted: env.Session.Uncommitted}
+			query := reader.Query{Topics: []string{row.Topic}, Uncommitted: env.Session.Uncommitted}
 			return views.OpenSearch{Query: query, Filter: filter.Spec{Key: row.Key}}
 		}).Unless(selected && row.Key == nil, "the key is null"),
 		views.Bind(keymap.Copy, func() views.Effect {
@@ -97,10 +97,10 @@ func RecordBindings(env *views.Env, row consume.Row, selected bool) []views.Bind
 }
 
 // ConfirmUncommitted asks before records of aborted or open transactions are taken to be sent again.
-func ConfirmUncommitted(rows []consume.Row, proceed func() views.Effect) views.Effect {
+func ConfirmUncommitted(rows []reader.Row, proceed func() views.Effect) views.Effect {
 	count := 0
 	for _, row := range rows {
-		if outcome := row.Batch.Outcome(); outcome == consume.Aborted || outcome == consume.Open {
+		if outcome := row.Batch.Outcome(); outcome == reader.Aborted || outcome == reader.Open {
 			count++
 		}
 	}
@@ -116,10 +116,10 @@ func ConfirmUncommitted(rows []consume.Row, proceed func() views.Effect) views.E
 }
 
 // FindTrace offers to search some topics for a record's trace id.
-func FindTrace(env *views.Env, row consume.Row, topics []string) views.Binding {
+func FindTrace(env *views.Env, row reader.Row, topics []string) views.Binding {
 	id := report.TraceID(row.Headers)
 	return views.Bind(keymap.FindTrace, func() views.Effect {
-		return views.OpenSearch{Query: consume.Query{Topics: topics, Uncommitted: env.Session.Uncommitted}, Filter: filter.Spec{Text: id}}
+		return views.OpenSearch{Query: reader.Query{Topics: topics, Uncommitted: env.Session.Uncommitted}, Filter: filter.Spec{Text: id}}
 	}).Unless(id == "", "the record has no traceparent header")
 }
 

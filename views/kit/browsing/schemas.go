@@ -3,8 +3,8 @@ package browsing
 import (
 	"context"
 
-	"batchscope/kafka/decode"
-	"batchscope/kafka/schema"
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/schema"
 	"batchscope/views"
 )
 

@@ -10,15 +10,15 @@ import (
 	"unicode/utf8"
 
 	"batchscope/kafka"
-	"batchscope/kafka/event"
-	"batchscope/kafka/groups"
-	"batchscope/kafka/serde"
+	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/keymap"
 	"batchscope/state/stats"
 	"batchscope/themes"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // Partition names a partition in its own colour.

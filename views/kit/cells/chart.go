@@ -7,9 +7,9 @@ import (
 	"sort"
 	"time"
 
+	"batchscope/kafka/text"
 	"batchscope/state/stats"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

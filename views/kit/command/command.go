@@ -10,12 +10,12 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/schema"
-	"batchscope/kafka/serde"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/text"
 	"batchscope/state/storage"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 )
 
 // Linux takes no longer word than 128 KiB.

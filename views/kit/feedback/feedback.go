@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/consume"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -96,7 +96,7 @@ func TimeNotice(typed string) views.Effect {
 }
 
 // Coverage says which partitions and offsets a read has left out.
-func Coverage(coverage consume.Coverage, partitions, width int) []themes.Line {
+func Coverage(coverage reader.Coverage, partitions, width int) []themes.Line {
 	return Warnings(coverage.Warnings(partitions), width)
 }
 
@@ -110,7 +110,7 @@ func Warnings(all []string, width int) (lines []themes.Line) {
 
 // Unreached says for how many partitions the leader gave no offsets.
 func Unreached(bounds map[kafka.TopicPartition]kafka.Bounds, width int) []themes.Line {
-	coverage := consume.Coverage{Unreadable: map[kafka.TopicPartition]error{}}
+	coverage := reader.Coverage{Unreadable: map[kafka.TopicPartition]error{}}
 	for tp, b := range bounds {
 		if b.Err != nil {
 			coverage.Unreadable[tp] = b.Err

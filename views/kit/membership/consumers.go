@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"slices"
 
-	"batchscope/kafka/consumers"
-	"batchscope/kafka/settings"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/members"
+	"batchscope/kafka/text"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
 // ConsumerPanel is our consumers' group, settings and counts, in two lines.
-func ConsumerPanel(ourGroup consumers.Snapshot, right themes.Line, width int) []themes.Line {
+func ConsumerPanel(ourGroup members.Snapshot, right themes.Line, width int) []themes.Line {
 	config := ourGroup.Settings.Consumer()
 	assignor, commit := config.Assignor, "commit "+string(config.Commit)
 	if config.ServerSide {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/groups"
+	"batchscope/kafka/admin/groups"
 	"batchscope/views"
 )
 

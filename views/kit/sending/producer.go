@@ -5,21 +5,21 @@ import (
 	"fmt"
 	"slices"
 
-	"batchscope/kafka/event"
-	"batchscope/kafka/produce"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // ProducerSetup is a producer's settings in a few words. Of a client that does not report on itself, it has what its requests show.
-func ProducerSetup(c *trace.Client, withID bool) string {
+func ProducerSetup(c *ledger.Client, withID bool) string {
 	config := c.Settings
 	if config.Acks == "" {
 		return ""
@@ -45,7 +45,7 @@ func ProducerSetup(c *trace.Client, withID bool) string {
 }
 
 // ProducerPanel is a producer's settings and figures, in three lines.
-func ProducerPanel(c *trace.Client, width int) []themes.Line {
+func ProducerPanel(c *ledger.Client, width int) []themes.Line {
 	const label = 11
 	m := c.Metrics
 	p50, p99, fill, ratio, buffer := "–", "–", "–", "–", "–"
@@ -81,7 +81,7 @@ func ProducerPanel(c *trace.Client, width int) []themes.Line {
 }
 
 // Waterfall draws a trace's stages on one time line, with their details if asked.
-func Waterfall(record *trace.Record, detailed bool, width int) []themes.Line {
+func Waterfall(record *ledger.Record, detailed bool, width int) []themes.Line {
 	const nameCells, timeCells = 14, 9
 	barCells := max(8, min(40, width/8))
 	indent := nameCells + barCells + timeCells + 2
@@ -111,7 +111,7 @@ func Waterfall(record *trace.Record, detailed bool, width int) []themes.Line {
 }
 
 // Receipt shows what is known of a send.
-func Receipt(receipt produce.Receipt, withTopic bool, width int) []themes.Line {
+func Receipt(receipt producer.Receipt, withTopic bool, width int) []themes.Line {
 	role, words := themes.Good, "✓ "
 	switch receipt.Outcome {
 	case event.Pending, event.Unacknowledged:
@@ -128,16 +128,16 @@ func Receipt(receipt produce.Receipt, withTopic bool, width int) []themes.Line {
 }
 
 // SentBindings offers the trace of a batch that was sent, and what the log holds of it.
-func SentBindings(env *views.Env, b *trace.Batch) []views.Binding {
+func SentBindings(env *views.Env, b *ledger.Batch) []views.Binding {
 	return []views.Binding{
-		views.Bind(keymap.Open, func() views.Effect { return views.OpenTrace{Receipt: produce.ReceiptOf(b)} }).As("trace"),
+		views.Bind(keymap.Open, func() views.Effect { return views.OpenTrace{Receipt: producer.ReceiptOf(b)} }).As("trace"),
 		browsing.OpenStored(b.TopicPartition, b.Offset).Quietly().Unless(!env.Live(), "a recording holds only its header"),
 	}
 }
 
 // RequestHeading names a request in the heading of its detail.
-func RequestHeading(name string, request *trace.Request) themes.Line {
-	if request.API == trace.Connect {
+func RequestHeading(name string, request *ledger.Request) themes.Line {
+	if request.API == ledger.Connect {
 		return cells.Heading("connection to " + request.Address)
 	}
 	reply := ""

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"batchscope/kafka/produce"
+	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/report"
-	"batchscope/views/kit/text"
+	"batchscope/views/words/report"
 )
 
 // SampleWarning goes with the question before sample records are written.
@@ -21,7 +21,7 @@ func TrafficBindings(env *views.Env, topic string) []views.Binding {
 	toggle := views.Bind(keymap.Traffic, func() views.Effect {
 		question := fmt.Sprintf("Send sample records to %s, %s a second, until stopped?", topic, text.Count(int64(env.Session.Rate)))
 		return env.Confirmed(topic, question, SampleWarning, func() views.Effect {
-			return StartTraffic(env, produce.SampleDraft(topic), 0, env.Session.Rate)
+			return StartTraffic(env, producer.SampleDraft(topic), 0, env.Session.Rate)
 		})
 	}).Unless(topic == "", "choose a topic first")
 	if env.SendQueue.Traffic() != nil {
@@ -60,21 +60,21 @@ func stepRate(env *views.Env, by int) views.Effect {
 }
 
 // StartTraffic sends a draft many times, and reports when that is over, whatever is on screen by then.
-func StartTraffic(env *views.Env, draft produce.Draft, count int64, rate float64) views.Effect {
-	source, err := produce.NewSource(draft, 0)
+func StartTraffic(env *views.Env, draft producer.Draft, count int64, rate float64) views.Effect {
+	source, err := producer.NewSource(draft, 0)
 	if err != nil {
 		return views.Fail(err)
 	}
 	env.Session.Watched[draft.Topic] = env.Own
 	traffic := env.SendQueue.StartTraffic(draft.Topic, source, count, rate)
-	return views.Await(env.Life, func() produce.Tally {
+	return views.Await(env.Life, func() producer.Tally {
 		<-traffic.Done()
 		return traffic.Tally()
-	}, func(tally produce.Tally) views.Effect { return TallyNotice("Traffic to "+draft.Topic+" ended", tally) })
+	}, func(tally producer.Tally) views.Effect { return TallyNotice("Traffic to "+draft.Topic+" ended", tally) })
 }
 
 // TallyNotice reports on many records.
-func TallyNotice(what string, tally produce.Tally) views.Effect {
+func TallyNotice(what string, tally producer.Tally) views.Effect {
 	if tally.FirstErr != nil {
 		return views.Notice{Level: views.Failure, Text: fmt.Sprintf("%s. %s. The first error: %v", what, report.Tally(tally), tally.FirstErr)}
 	}

@@ -1,18 +1,18 @@
 package sending
 
 import (
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 )
 
 // ChooseWatched offers every producer that has been seen, with each topic that it writes to.
-func ChooseWatched(env *views.Env, snapshot trace.Snapshot, tab views.Name) views.Binding {
+func ChooseWatched(env *views.Env, snapshot ledger.Snapshot, tab views.Name) views.Binding {
 	return views.Bind(keymap.Watch, func() views.Effect {
 		var here, elsewhere []views.Option
-		offer := func(c *trace.Client, topic string) {
+		offer := func(c *ledger.Client, topic string) {
 			option := views.Option{Label: env.Name(c.Client) + " → " + topic, Detail: text.Dots(c.Host, ProducerSetup(c, false)), Run: watch(env, c.Client, topic, tab)}
 			if topic == env.Session.Topic {
 				here = append(here, option)

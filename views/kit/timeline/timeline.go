@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

@@ -2,10 +2,10 @@
 package tokens
 
 import (
-	"batchscope/kafka/event"
-	"batchscope/kafka/trace"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 
@@ -23,11 +23,11 @@ type Records struct {
 	Count  int
 	Keys   []event.Hash
 	// rebuilt is set if some of them came from earlier batches, and keep their letters.
-	rebuilt *trace.Batch
+	rebuilt *ledger.Batch
 }
 
 // Of is a batch's records.
-func Of(b *trace.Batch) Records {
+func Of(b *ledger.Batch) Records {
 	records := Records{Partition: b.Partition, Serial: b.Serial, Count: b.Records, Keys: b.Keys}
 	if len(b.Resent) > 0 {
 		records.rebuilt = b

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin"
+	"batchscope/kafka/admin/topics"
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 )
 
 // Change makes a change to the cluster off the UI's goroutine, and reports it whatever is on screen by then.
@@ -48,7 +48,7 @@ func DeleteTopic(env *views.Env, topic kafka.Topic, then func() views.Effect) vi
 	return views.Bind(keymap.Delete, func() views.Effect {
 		detail := "All records in its " + text.Plural(topic.Count(), "partition") + " go for good, and so do the groups' commits on it."
 		return views.ConfirmByName("Delete topic "+topic.Name, detail, topic.Name, func() views.Effect {
-			return Change(env, Done("Deleted topic "+topic.Name+"."), func(ctx context.Context) error { return admin.Delete(ctx, env.Cluster, topic.Name) }, then)
+			return Change(env, Done("Deleted topic "+topic.Name+"."), func(ctx context.Context) error { return topics.Delete(ctx, env.Cluster, topic.Name) }, then)
 		})
 	}).Means("delete", "Delete the topic").Writing().Unless(topic.Name == "", "there is no topic").Unless(topic.Internal, "Kafka keeps its own state in this topic")
 }
@@ -56,8 +56,8 @@ func DeleteTopic(env *views.Env, topic kafka.Topic, then func() views.Effect) vi
 // ParsePartitionCount reads a typed number of partitions.
 func ParsePartitionCount(typed string, least int32) (int32, error) {
 	count, err := strconv.ParseInt(strings.ReplaceAll(strings.TrimSpace(typed), ",", ""), 10, 32)
-	if err != nil || int32(count) < least || count > admin.MostPartitions {
-		return 0, fmt.Errorf("give a number of partitions from %d to %s", least, text.Count(admin.MostPartitions))
+	if err != nil || int32(count) < least || count > topics.MostPartitions {
+		return 0, fmt.Errorf("give a number of partitions from %d to %s", least, text.Count(topics.MostPartitions))
 	}
 	return int32(count), nil
 }

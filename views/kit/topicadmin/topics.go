@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/text"
 	"batchscope/views"
-	"batchscope/views/kit/text"
 )
 
 // WatchTopic polls a topic's leaders and offsets, less often while they stand still, and feeds the session's rates.

@@ -1,9 +1,9 @@
 package widget
 
 import (
+	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 )
 
 // Cursor is the selected row of a list, and the part of the list that is on screen.

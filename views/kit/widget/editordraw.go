@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"batchscope/kafka/text"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 )
 
 // Height is the number of rows that the text takes at a width.

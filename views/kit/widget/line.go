@@ -9,8 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"batchscope/kafka/text"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 )
 
 // Width is the number of cells that a line takes.

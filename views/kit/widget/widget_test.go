@@ -10,8 +10,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
+	"batchscope/kafka/text"
 	"batchscope/themes"
-	"batchscope/views/kit/text"
 	"batchscope/views/kit/widget"
 )
 

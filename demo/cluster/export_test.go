@@ -1,0 +1,6 @@
+package cluster
+
+var (
+	RewriteSteps = rewriteSteps
+	UndoSteps    = undoSteps
+)

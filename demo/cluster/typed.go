@@ -1,0 +1,57 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sr"
+
+	"batchscope/kafka/format/schema"
+)
+
+// companySchemas have their places here, from 1, for ids. Stored records hold those, so new ones go at the end.
+var companySchemas = []sr.SubjectSchema{
+	{Subject: "address", Schema: sr.Schema{Schema: `{"type":"record","name":"Address","namespace":"company","fields":[
+		{"name":"street","type":"string"},{"name":"floor","type":["null","int"],"default":null}]}`}},
+	{Subject: deliveries + "-value", Schema: sr.Schema{
+		References: []sr.SchemaReference{{Name: "company.Address", Subject: "address", Version: 1}},
+		Schema: `{"type":"record","name":"Delivery","namespace":"company","fields":[{"name":"order","type":"string"},
+			{"name":"fee","type":{"type":"bytes","logicalType":"decimal","precision":6,"scale":2}},
+			{"name":"status","type":{"type":"enum","name":"Status","symbols":["DELIVERED","LATE","RETURNED"]}},
+			{"name":"to","type":"company.Address"},{"name":"at","type":{"type":"long","logicalType":"timestamp-millis"}}]}`,
+	}},
+	{Subject: scooters + "-value", Schema: sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3"; package company;
+		message Scooter { string id = 1; Battery battery = 2; bool parked = 3; message Battery { int32 percent = 1; float celsius = 2; } }`}},
+}
+
+// typed writes one record a round, by the schema of a topic's subject.
+func typed(library *schema.Library, topic string, next func(n int) (key, value string)) func(context.Context, *kgo.Client) error {
+	count := 0
+	return func(ctx context.Context, client *kgo.Client) error {
+		count++
+		key, value := next(count)
+		found, err := library.Find(schema.Ref{Subject: topic + "-value", Version: 1}, true)
+		if err != nil {
+			return err
+		}
+		encoded, err := found.Encode([]byte(value))
+		if err != nil {
+			return err
+		}
+		return client.ProduceSync(ctx, &kgo.Record{Topic: topic, Key: []byte(key), Value: encoded}).FirstErr()
+	}
+}
+
+func nextDelivery(n int) (key, value string) {
+	key = fmt.Sprint("order-", n)
+	return key, fmt.Sprintf(`{"order":%q,"fee":%d.%02d,"status":%q,"to":{"street":"Malysheva %d","floor":%s},"at":%d}`, key, 1+rand.IntN(9), rand.IntN(100),
+		[]string{"DELIVERED", "DELIVERED", "LATE", "RETURNED"}[rand.IntN(4)], 1+rand.IntN(150), []string{"null", "2", "9"}[rand.IntN(3)], time.Now().UnixMilli())
+}
+
+func nextScooter(n int) (key, value string) {
+	key = fmt.Sprint("scooter-", 1+n%8)
+	return key, fmt.Sprintf(`{"id":%q,"battery":{"percent":%d,"celsius":%d.5},"parked":%t}`, key, 100-n%100, 15+rand.IntN(15), n%3 == 0)
+}

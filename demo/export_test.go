@@ -1,6 +1,0 @@
-package demo
-
-var (
-	RewriteSteps = rewriteSteps
-	UndoSteps    = undoSteps
-)

@@ -1,0 +1,252 @@
+// Package members runs real group members to experiment with: they can be
+// slowed, paused and crashed, and what they process twice or never is counted.
+package members
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/config/settings"
+	"batchscope/kafka/task"
+	"batchscope/kafka/traffic/journal"
+	"batchscope/kafka/traffic/wire"
+)
+
+// ClientPrefix begins each member's client id, so that whoever looks at the group knows where it came from.
+const ClientPrefix = "batchscope-"
+
+// Each member is a client with its own connections.
+const mostMembers = 32
+
+// Group is our members of one group. Only Close blocks.
+type Group struct {
+	cluster *kafka.Cluster
+	dial    wire.DialFunc
+	running sync.WaitGroup
+	// severed ends every connection, when there is no time left to leave in order.
+	severed context.Context
+	sever   context.CancelFunc
+
+	mu           sync.Mutex
+	group, topic string
+	settings     settings.Settings
+	members      []*member
+	added        int
+	tracking     tracking
+}
+
+// New makes a Group with no members.
+func New(cluster *kafka.Cluster, chosen settings.Settings, events *journal.Journal) *Group {
+	t := &Group{cluster: cluster, settings: chosen, dial: cluster.Dial}
+	if events != nil {
+		t.dial = (&wire.Decoder{Content: events.Content}).WatchDials(cluster.Dial, events.Append)
+	}
+	t.severed, t.sever = context.WithCancel(context.Background())
+	return t
+}
+
+// SetTarget chooses the group and the topic, and starts the counts afresh.
+func (t *Group) SetTarget(group, topic string) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if slices.ContainsFunc(t.members, (*member).alive) {
+		return fmt.Errorf("our members of %s are still running: remove them first", t.group)
+	}
+	t.group, t.topic, t.members, t.added = group, topic, nil, 0
+	t.tracking = tracking{accounts: map[int32]*account{}}
+	return nil
+}
+
+// Add starts a member that takes so long over each record, and returns its name.
+func (t *Group) Add(work time.Duration) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err := cmp.Or(t.cluster.CheckWritable(), t.checkOutput(t.settings), t.severed.Err()); err != nil {
+		return "", err
+	}
+	if at := slices.IndexFunc(t.members, func(m *member) bool { return !m.alive() }); len(t.members) == mostMembers && at >= 0 {
+		t.members = slices.Delete(t.members, at, at+1)
+	}
+	switch {
+	case t.group == "":
+		return "", errors.New("no group is chosen")
+	case len(t.members) == mostMembers:
+		return "", fmt.Errorf("the limit is %d members", mostMembers)
+	}
+	t.added++
+	m := &member{owner: t, wake: make(chan struct{}, 1), Member: Member{Name: fmt.Sprint("c", t.added), State: Joining, Work: work}}
+	m.transactionalID = ClientPrefix + m.Name + "-" + strings.ToLower(rand.Text()[:8])
+	t.members = append(t.members, m)
+	t.tracking.disturb()
+	t.running.Go(func() {
+		defer task.Guard()
+		m.run()
+	})
+	return m.Name, nil
+}
+
+func (t *Group) checkOutput(chosen settings.Settings) error {
+	if config := chosen.Consumer(); config.Commit == settings.CommitInTransaction && config.OutputTopic == t.topic {
+		return fmt.Errorf("%s is the topic that is read, so the copies would be copied for ever: choose another", settings.OutputTopic)
+	}
+	return nil
+}
+
+// change alters a running member, and wakes it to notice.
+func (t *Group) change(name string, alter func(*member)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, m := range t.members {
+		if m.Name == name && m.alive() {
+			alter(m)
+		}
+	}
+	t.wakeAll()
+}
+
+func (t *Group) wakeAll() {
+	for _, m := range t.members {
+		select {
+		case m.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Remove makes a member finish what it holds, commit, and leave the group.
+func (t *Group) Remove(name string) {
+	t.change(name, func(m *member) { m.fate = cmp.Or(m.fate, Left) })
+}
+
+// Crash ends a member between two records, with no commit and no word to the group.
+func (t *Group) Crash(name string) { t.change(name, func(m *member) { m.fate = Crashed }) }
+
+// SetPaused stops a member as a hung application stops: it sends heartbeats, and neither processes nor polls.
+func (t *Group) SetPaused(name string, paused bool) {
+	t.change(name, func(m *member) { m.Paused = paused })
+}
+
+// SetWork sets how long a member takes over each record.
+func (t *Group) SetWork(name string, work time.Duration) {
+	t.change(name, func(m *member) { m.Work = work })
+}
+
+// Configure applies name=value pairs. The members leave in order, and join again once all have left.
+func (t *Group) Configure(pairs ...string) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	chosen, err := t.settings.With(pairs...)
+	if err = cmp.Or(err, t.checkOutput(chosen)); err != nil {
+		return err
+	}
+	if chosen.Consumer().Share != t.settings.Consumer().Share {
+		if slices.ContainsFunc(t.members, (*member).alive) {
+			return errors.New("a group cannot become a share group, or stop being one: remove our members first")
+		}
+		t.group, t.members = "", nil
+	}
+	t.settings = chosen
+	t.wakeAll()
+	return nil
+}
+
+// RemoveAll makes every member leave, and waits for that as long as ctx allows.
+func (t *Group) RemoveAll(ctx context.Context) {
+	t.dismiss()
+	for t.Snapshot().Running() > 0 && task.Pause(ctx, 50*time.Millisecond) {
+	}
+}
+
+func (t *Group) dismiss() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, m := range t.members {
+		m.fate = cmp.Or(m.fate, Left)
+	}
+	t.wakeAll()
+}
+
+// Close makes every member leave, for as long as ctx allows, and cuts off those that have not.
+func (t *Group) Close(ctx context.Context) {
+	t.dismiss()
+	defer t.sever()
+	defer context.AfterFunc(ctx, t.sever)()
+	t.running.Wait()
+}
+
+// Snapshot is a Group at one moment.
+type Snapshot struct {
+	At           time.Time
+	Group, Topic string
+	Settings     settings.Settings
+	// Members holds those that have ended too.
+	Members []Member
+	Places  map[int32]Place
+	Counts
+	// These are a share group's. Deliveries are the latest that were answered for, oldest first.
+	Answers
+	Deliveries []Delivery
+	// Disturbed is when the latest rebalance began, as far as our members can tell.
+	Disturbed time.Time
+}
+
+// Snapshot describes the Group.
+func (t *Group) Snapshot() Snapshot {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := Snapshot{
+		At: time.Now(), Group: t.group, Topic: t.topic, Settings: t.settings,
+		Places: map[int32]Place{}, Counts: t.tracking.total(), Disturbed: t.tracking.disturbed,
+		Answers: t.tracking.answers, Deliveries: slices.Clone(t.tracking.deliveries),
+	}
+	for _, m := range t.members {
+		s.Members = append(s.Members, m.Member)
+	}
+	for partition, a := range t.tracking.accounts {
+		s.Places[partition] = a.Place
+	}
+	return s
+}
+
+// Running counts the members that have not ended.
+func (s Snapshot) Running() (count int) {
+	for _, m := range s.Members {
+		if m.Ended.IsZero() {
+			count++
+		}
+	}
+	return count
+}
+
+// Owned lists a member's partitions, in order.
+func (s Snapshot) Owned(member string) (partitions []int32) {
+	for partition, place := range s.Places {
+		if place.Owner == member {
+			partitions = append(partitions, partition)
+		}
+	}
+	slices.Sort(partitions)
+	return partitions
+}
+
+// StoodStill is how long a partition had none of our members in the latest rebalance, or has had none. It is 0 if it was kept.
+func (s Snapshot) StoodStill(partition int32) time.Duration {
+	switch place := s.Places[partition]; {
+	case place.Released.IsZero():
+		return 0
+	case place.Owner == "":
+		return s.At.Sub(place.Released)
+	case place.Taken.Before(s.Disturbed):
+		return 0
+	default:
+		return max(place.Taken.Sub(place.Released), time.Nanosecond)
+	}
+}

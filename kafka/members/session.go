@@ -1,0 +1,256 @@
+package members
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"batchscope/kafka/config/settings"
+)
+
+const (
+	pollWait      = 250 * time.Millisecond
+	answerTimeout = 10 * time.Second
+)
+
+// memberSession is a member's time in the group on one client. It polls as a Java application does: a rebalance happens only inside a poll.
+type memberSession struct {
+	*member
+	config       settings.Consumer
+	group, topic string
+	// ctx ends with a crash, which cuts off the client before it can say anything.
+	ctx    context.Context
+	sever  context.CancelFunc
+	client *kgo.Client
+	// session is set under commit=transaction.
+	session     *kgo.GroupTransactSession
+	committedAt time.Time
+	overdue     bool
+
+	// The Group's lock guards the rest, which the client's callbacks change too.
+
+	// reached is the offset after the last that was processed, and uncommitted that record while no commit covers it.
+	reached     map[int32]int64
+	uncommitted map[int32]*kgo.Record
+	// revoked means that partitions were taken since the last transaction ended.
+	revoked bool
+	// refused is why the broker did not take a share group member's last answer.
+	refused error
+}
+
+func (s *memberSession) run() error {
+	s.ctx, s.sever = context.WithCancel(s.owner.severed)
+	defer s.sever()
+	if s.config.Share {
+		return s.runShared()
+	}
+	if err := s.connect(); err != nil {
+		return err
+	}
+	s.committedAt = time.Now()
+	for s.spend(false) && !s.overdue && !s.ending() {
+		if s.config.Commit == settings.CommitAuto && time.Since(s.committedAt) >= s.config.CommitInterval {
+			s.commitProcessed()
+		}
+		s.handle(s.poll())
+	}
+	if s.crashed() {
+		s.sever()
+	} else {
+		s.commitProcessed()
+	}
+	s.leave()
+	return nil
+}
+
+func (s *memberSession) crashed() (crashed bool) {
+	s.locked(func() { crashed = s.fate == Crashed })
+	return crashed
+}
+
+func (s *memberSession) ending() (ending bool) {
+	s.locked(func() { ending = s.fate != "" || s.owner.settings.Consumer() != s.config })
+	return ending
+}
+
+func (s *memberSession) leave() {
+	if s.overdue {
+		return
+	}
+	s.locked(func() {
+		clear(s.uncommitted)
+		s.owner.tracking.disturb()
+		s.owner.tracking.releaseAll(s.Name)
+	})
+	s.client.CloseAllowingRebalance()
+}
+
+func (s *memberSession) poll() []*kgo.Record {
+	ctx, cancel := context.WithTimeout(s.ctx, pollWait)
+	defer cancel()
+	s.client.AllowRebalance()
+	fetches := s.client.PollRecords(ctx, s.config.PollRecords)
+	records := fetches.Records()
+	s.locked(func() {
+		s.Polls, s.LastPoll, s.Holding = s.Polls+1, time.Now(), len(records)
+		for _, failure := range fetches.Errors() {
+			if !errors.Is(failure.Err, ctx.Err()) {
+				s.Trouble = s.explain(failure.Err)
+			}
+		}
+	})
+	return records
+}
+
+func (s *memberSession) handle(records []*kgo.Record) {
+	switch {
+	case s.session != nil:
+		s.transact(records)
+	case len(records) == 0:
+	case s.config.Commit != settings.CommitBefore:
+		if s.process(records) && s.config.Commit == settings.CommitAfter {
+			s.commitProcessed()
+		}
+	case s.commit(records):
+		s.process(records)
+	default:
+		s.putBack(records)
+	}
+}
+
+// process reports false if the member crashed with some of the records in hand.
+func (s *memberSession) process(records []*kgo.Record) bool {
+	for i, record := range records {
+		survived := s.spend(true)
+		s.locked(func() {
+			if !survived {
+				for _, lost := range records[i:] {
+					s.owner.tracking.drop(lost.Partition, lost.Offset)
+				}
+				return
+			}
+			s.advance(record)
+			s.count(record)
+			if s.config.Commit != settings.CommitBefore {
+				s.uncommitted[record.Partition] = record
+			}
+		})
+		if !survived {
+			return false
+		}
+	}
+	return true
+}
+
+// advance and count need the Group's lock.
+func (s *memberSession) advance(record *kgo.Record) {
+	s.Holding--
+	if a := s.owner.tracking.account(record.Partition); a.Owner == s.Name {
+		a.Position = record.Offset + 1
+	}
+}
+
+func (s *memberSession) count(record *kgo.Record) {
+	from, following := s.reached[record.Partition]
+	if !following || from > record.Offset {
+		from = record.Offset
+	}
+	s.Processed++
+	s.reached[record.Partition] = record.Offset + 1
+	s.owner.tracking.process(record.Partition, from, record.Offset)
+}
+
+// spend waits out a pause and, if working, the time that a record takes. It reports false on a crash.
+// A member that is to leave hurries. One that outstays max.poll.interval.ms leaves the group, as Java's heartbeat thread would.
+func (s *memberSession) spend(working bool) bool {
+	for began := time.Now(); ; {
+		var now Member
+		s.locked(func() { now = s.Member })
+		left := time.Duration(0)
+		switch {
+		case s.crashed():
+			return false
+		case s.ending():
+			return true
+		case now.Paused:
+			left = time.Hour
+		case working:
+			left = now.Work - time.Since(began)
+		}
+		if allowed := s.config.PollInterval - time.Since(now.LastPoll); !s.overdue && allowed <= 0 {
+			s.overrun()
+		} else if !s.overdue {
+			left = min(left, allowed)
+		}
+		if left <= 0 {
+			return true
+		}
+		select {
+		case <-s.wake:
+		case <-time.After(left):
+		}
+	}
+}
+
+func (s *memberSession) overrun() {
+	if s.session != nil {
+		s.endTransaction(kgo.TryAbort)
+	}
+	s.locked(func() {
+		s.State, s.Overruns = Overdue, s.Overruns+1
+		s.Trouble = fmt.Errorf("it did not poll within %s=%d, so it left the group", settings.PollInterval, s.config.PollInterval.Milliseconds())
+	})
+	s.leave()
+	s.overdue = true
+}
+
+func (s *memberSession) commitProcessed() {
+	var records []*kgo.Record
+	s.locked(func() { records = slices.Collect(maps.Values(s.uncommitted)) })
+	if len(records) > 0 {
+		s.commit(records)
+	}
+	s.committedAt = time.Now()
+}
+
+// commit is never cut short by a crash, so that the counts always know how far the group has gone.
+func (s *memberSession) commit(records []*kgo.Record) bool {
+	err := errors.New("it is no longer in the group, having taken longer than " + settings.PollInterval)
+	if !s.overdue {
+		ctx, cancel := context.WithTimeout(s.ctx, answerTimeout)
+		defer cancel()
+		err = s.client.CommitRecords(ctx, records...)
+	}
+	s.noteCommit(records, err)
+	return err == nil
+}
+
+func (s *memberSession) noteCommit(records []*kgo.Record, err error) {
+	s.locked(func() {
+		s.Trouble = nil
+		if err != nil {
+			s.Trouble = fmt.Errorf("the commit failed: %w", s.explain(err))
+			return
+		}
+		for _, record := range records {
+			s.owner.tracking.account(record.Partition).passed = record.Offset + 1
+			if s.uncommitted[record.Partition] == record {
+				delete(s.uncommitted, record.Partition)
+			}
+		}
+	})
+}
+
+// putBack makes the next poll hand over the same records.
+func (s *memberSession) putBack(records []*kgo.Record) {
+	first := map[int32]kgo.EpochOffset{}
+	for _, record := range slices.Backward(records) {
+		first[record.Partition] = kgo.EpochOffset{Epoch: -1, Offset: record.Offset}
+	}
+	s.client.SetOffsets(map[string]map[int32]kgo.EpochOffset{s.topic: first})
+}

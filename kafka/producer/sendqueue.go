@@ -1,0 +1,270 @@
+package producer
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"batchscope/kafka/task"
+)
+
+// SendQueue does what the user asks of the producer in the order of asking, without
+// blocking the screen, and knows what is unfinished when the user wants to quit.
+type SendQueue struct {
+	producer *Producer
+	ctx      context.Context
+	cancel   context.CancelFunc
+
+	mu sync.Mutex
+	// last is closed when the latest step is done.
+	last chan struct{}
+	// queued counts the records that have not been handed to the producer yet.
+	queued        int64
+	tally         Tally
+	traffic       []*Traffic
+	trafficStarts int
+	aside         sync.WaitGroup
+	jobs          []*string
+	// unsettled counts, by topic, the records of Send that have no receipt yet.
+	unsettled map[string]int
+	// faultTopics are those that the armed fault may be injected for, or nil for any.
+	faultTopics    []string
+	faultStoppedBy string
+}
+
+// NewSendQueue makes an SendQueue. Close must follow.
+func NewSendQueue(producer *Producer) *SendQueue {
+	o := &SendQueue{producer: producer, last: make(chan struct{}), unsettled: map[string]int{}}
+	close(o.last)
+	o.ctx, o.cancel = context.WithCancel(context.Background())
+	return o
+}
+
+// Do runs step after all earlier ones, and returns a function that waits for its result.
+func (o *SendQueue) Do(step func(context.Context) error) (wait func() error) {
+	done := make(chan struct{})
+	o.mu.Lock()
+	earlier := o.last
+	o.last = done
+	o.mu.Unlock()
+	var err error
+	task.Go(func() {
+		defer close(done)
+		<-earlier
+		err = step(o.ctx)
+	})
+	return func() error {
+		<-done
+		return err
+	}
+}
+
+// Aside runs work that waits for no send, such as saving a draft, and that Close must wait for.
+func (o *SendQueue) Aside(work func() error) (wait func() error) {
+	result := make(chan error, 1)
+	o.aside.Go(func() {
+		defer task.Guard()
+		result <- work()
+	})
+	return func() error { return <-result }
+}
+
+// Job is Aside for long work that quitting cuts short. name says what it is, for the question and the report.
+func (o *SendQueue) Job(name string, work func() error) (wait func() error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.jobs = append(o.jobs, &name)
+	return o.Aside(func() error {
+		err := work()
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.jobs = slices.DeleteFunc(o.jobs, func(job *string) bool { return job == &name })
+		return err
+	})
+}
+
+// Jobs names those that are running.
+func (o *SendQueue) Jobs() (names []string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, name := range o.jobs {
+		names = append(names, *name)
+	}
+	return names
+}
+
+// Send sends messages of one topic, and returns a function that waits for their receipts.
+func (o *SendQueue) Send(messages ...*Message) (wait func() []Receipt) {
+	_, wait = o.send(messages[0].Topic, len(messages), func() ([]*Message, error) { return messages, nil })
+	return wait
+}
+
+// SendSerialized sends a message that is serialized in its turn, off the caller's goroutine. If that fails there is no receipt.
+func (o *SendQueue) SendSerialized(topic string, serialize func() (*Message, error)) (serialized func() error, wait func() []Receipt) {
+	return o.send(topic, 1, func() ([]*Message, error) {
+		m, err := serialize()
+		return []*Message{m}, err
+	})
+}
+
+func (o *SendQueue) send(topic string, count int, build func() ([]*Message, error)) (built func() error, wait func() []Receipt) {
+	var receipts []Receipt
+	var awaited sync.WaitGroup
+	awaited.Add(count)
+	forget := func(records int) {
+		o.unsettled[topic] -= records
+		if o.unsettled[topic] == 0 {
+			delete(o.unsettled, topic)
+		}
+		awaited.Add(-records)
+	}
+	settle := func(receipt Receipt) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		receipts = append(receipts, receipt)
+		o.tally.Add(receipt)
+		forget(1)
+	}
+	o.mu.Lock()
+	o.queued += int64(count)
+	o.unsettled[topic] += count
+	o.mu.Unlock()
+	o.limitFault(topic)
+	var messages []*Message
+	built = o.Do(func(context.Context) (err error) {
+		messages, err = build()
+		return err
+	})
+	o.Do(func(ctx context.Context) error {
+		if built() != nil {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			o.queued -= int64(count)
+			forget(count)
+			return nil
+		}
+		unusable := o.producer.Prepare(ctx, topic)
+		for _, m := range messages {
+			err := unusable
+			if err == nil {
+				err = o.producer.Send(ctx, m, settle)
+			}
+			o.queue(-1)
+			if err != nil {
+				settle(Refusal(m, err))
+			}
+		}
+		return nil
+	})
+	return built, func() []Receipt {
+		awaited.Wait()
+		return receipts
+	}
+}
+
+func (o *SendQueue) queue(records int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.queued += records
+}
+
+// StartTraffic stops any traffic and starts another, to the source's topic.
+func (o *SendQueue) StartTraffic(topic string, source *Source, count int64, rate float64) *Traffic {
+	o.StopTraffic()
+	o.limitFault(topic)
+	traffic := o.producer.StartTraffic(o.ctx, source, count, rate)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.traffic, o.trafficStarts = append(o.traffic, traffic), o.trafficStarts+1
+	return traffic
+}
+
+// TrafficStarts counts the calls of StartTraffic.
+func (o *SendQueue) TrafficStarts() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.trafficStarts
+}
+
+// Traffic is the traffic that is being sent, or nil.
+func (o *SendQueue) Traffic() *Traffic {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if last := len(o.traffic) - 1; last >= 0 && o.traffic[last].Sending() {
+		return o.traffic[last]
+	}
+	return nil
+}
+
+// StopTraffic stops the traffic, if there is any. Later steps wait for its last record, or a flush could miss that.
+func (o *SendQueue) StopTraffic() {
+	if traffic := o.Traffic(); traffic != nil {
+		traffic.Stop()
+		o.Do(func(context.Context) error {
+			<-traffic.HandedOver()
+			return nil
+		})
+	}
+}
+
+// Unsettled counts the records that have no receipt yet.
+func (o *SendQueue) Unsettled() int64 {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	// The buffer is read under the lock, or a record that moved there from the queue meanwhile would be in neither count.
+	return o.queued + o.producer.Status().Buffered
+}
+
+func (o *SendQueue) total() Tally {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	total := o.tally
+	for _, traffic := range o.traffic {
+		t := traffic.Tally()
+		total.Stored, total.Unacknowledged = total.Stored+t.Stored, total.Unacknowledged+t.Unacknowledged
+		total.Failed, total.Unknown = total.Failed+t.Failed, total.Unknown+t.Unknown
+	}
+	return total
+}
+
+// Closing is what became of the work that was unfinished at Close.
+type Closing struct {
+	Tally
+	// Transaction is the one that was open, if its State is not NoTransaction. AbortErr says why it may still be.
+	Transaction Transaction
+	AbortErr    error
+}
+
+// Close flushes what is buffered and aborts an open transaction, for as long as ctx allows, and closes the producer.
+func (o *SendQueue) Close(ctx context.Context) Closing {
+	defer o.aside.Wait()
+	before := o.total()
+	o.StopTraffic()
+	defer context.AfterFunc(ctx, func() {
+		o.cancel()
+		o.producer.Close()
+	})()
+	var closing Closing
+	closing.AbortErr = o.Do(func(ctx context.Context) error {
+		// Whatever a failed flush leaves gets its receipt when the producer closes.
+		_ = o.producer.Flush(ctx)
+		txn := o.producer.Status().Transaction
+		if !txn.Open() {
+			return nil
+		}
+		closing.Transaction = txn
+		_, err := o.producer.Abort(ctx)
+		return err
+	})()
+	o.cancel()
+	o.producer.Close()
+	for _, traffic := range o.traffic {
+		<-traffic.Done()
+	}
+	after := o.total()
+	closing.Tally = Tally{
+		Stored: after.Stored - before.Stored, Unacknowledged: after.Unacknowledged - before.Unacknowledged,
+		Failed: after.Failed - before.Failed, Unknown: after.Unknown - before.Unknown,
+	}
+	return closing
+}

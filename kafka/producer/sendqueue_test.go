@@ -1,0 +1,69 @@
+package producer_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+
+	"batchscope/kafka/format/serde"
+	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/producer"
+)
+
+func TestAFlushAfterStoppingTrafficCoversItsLastRecord(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	p := producer.New(b.Cluster(), kafkatest.Settings(t), nil)
+	queue := producer.NewSendQueue(p)
+	defer queue.Close(t.Context())
+	// Each record is slow to make, so the traffic is stopped in the middle of one.
+	slow := producer.Field{Text: bytes.Repeat([]byte("{{int 1 9}}"), 50_000), Format: serde.String}
+	topic := b.Topic(1)
+	source, err := producer.NewSource(producer.Draft{Topic: topic, Templated: true, Value: slow}, 1)
+	kafkatest.Must(t, err)
+	for range 5 {
+		traffic := queue.StartTraffic(topic, source, 0, 0)
+		kafkatest.Eventually(t, func() error {
+			if traffic.Tally().Stored == 0 {
+				return errors.New("nothing is stored yet")
+			}
+			return nil
+		})
+		queue.StopTraffic()
+		kafkatest.Must(t, queue.Do(p.Flush)())
+		flushed := traffic.Tally()
+		<-traffic.Done()
+		kafkatest.Equal(t, "the tally at the end", traffic.Tally(), flushed)
+	}
+}
+
+func TestARecordOnItsWayToTheProducerCountsAsUnsettled(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	cluster, topic := b.Cluster(), b.Topic(1)
+	// In short rounds, since on a busy machine one long round outlasts the longest linger.
+	for range 6 {
+		countWhileLingering(t, producer.New(cluster, kafkatest.Settings(t, "linger.ms=60000"), nil), topic)
+	}
+}
+
+func countWhileLingering(t *testing.T, p *producer.Producer, topic string) {
+	queue := producer.NewSendQueue(p)
+	defer queue.Close(t.Context())
+	for sent := int64(1); sent <= 25; sent++ {
+		queue.Send(&producer.Message{Topic: topic})
+		var handed atomic.Bool
+		queue.Do(func(context.Context) error {
+			handed.Store(true)
+			return nil
+		})
+		// The count is taken without a pause, since the record changes hands in a moment.
+		for !handed.Load() {
+			if unsettled := queue.Unsettled(); unsettled < sent {
+				t.Fatalf("%d records linger, and %d are counted", sent, unsettled)
+			}
+		}
+	}
+}

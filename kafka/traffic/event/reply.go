@@ -1,0 +1,137 @@
+package event
+
+import (
+	"slices"
+	"time"
+)
+
+// Reply is the end of a request. Every request has one, even if no answer came or none was asked for.
+type Reply struct {
+	RequestID
+	// Bytes is 0 if the broker gave no answer.
+	Bytes int `json:"bytes,omitempty"`
+	// Lost says why the client got no answer. The other fields may still say what the broker had answered.
+	Lost string `json:"lost,omitempty"`
+	// Error is Kafka's name for the reply's error code, or for that of the first of its parts that has one.
+	Error string `json:"error,omitempty"`
+	// Throttle is how long the broker tells the client to pause, for being over a quota.
+	Throttle time.Duration `json:"throttle_ns,omitempty"`
+
+	// Partitions has all those of a Produce, and those of a Fetch that gave records or an error.
+	Partitions []PartitionReply `json:"partitions,omitempty"`
+	// Failures has the errors in the other parts of the reply, such as its topics, partitions, groups or resources.
+	Failures []Failure `json:"failures,omitempty"`
+	// Created and Deleted name the topics that the request has created or deleted.
+	Created []string `json:"created,omitempty"`
+	Deleted []string `json:"deleted,omitempty"`
+
+	Metadata    *Metadata    `json:"metadata,omitempty"`
+	Producer    *ProducerID  `json:"producer,omitempty"`
+	Coordinator *Coordinator `json:"coordinator,omitempty"`
+	Member      *Member      `json:"member,omitempty"`
+
+	// Undecoded means that its body could not be read.
+	Undecoded bool `json:"undecoded,omitempty"`
+	// Incidents are those that this reply has brought to light.
+	Incidents []Incident `json:"incidents,omitempty"`
+	// Unsettled counts the resent records whose other try may have been stored unseen.
+	// Ambiguous counts those that were stored again, unless they are new records that look the same.
+	Unsettled int `json:"unsettled,omitempty"`
+	Ambiguous int `json:"ambiguous,omitempty"`
+	// Unstored is the change in the number of records that were sent, and that no try has stored.
+	Unstored int `json:"unstored,omitempty"`
+	// Unacked is the change in the number of other records whose last try failed, although it may have stored them.
+	Unacked int `json:"unacked,omitempty"`
+}
+
+// Failure is an error code in one part of a reply.
+type Failure struct {
+	// Topic is "" if the part is not about a topic, and Partition is -1 if it is not about one partition.
+	TopicPartition
+	Error string `json:"error"`
+}
+
+// AllFailures lists every error in the reply, wherever it stands.
+func (r *Reply) AllFailures() []Failure {
+	failures := slices.Clone(r.Failures)
+	for _, p := range r.Partitions {
+		if p.Error != "" {
+			failures = append(failures, Failure{p.TopicPartition, p.Error})
+		}
+	}
+	if r.Error != "" && !slices.ContainsFunc(failures, func(f Failure) bool { return f.Error == r.Error }) {
+		failures = append(failures, Failure{TopicPartition{Partition: -1}, r.Error})
+	}
+	return failures
+}
+
+// For finds one partition's part of the reply.
+func (r *Reply) For(tp TopicPartition) (PartitionReply, bool) {
+	for _, p := range r.Partitions {
+		if p.TopicPartition == tp {
+			return p, true
+		}
+	}
+	return PartitionReply{}, false
+}
+
+// PartitionReply is what a broker said of one partition.
+type PartitionReply struct {
+	TopicPartition
+	Error string `json:"error,omitempty"`
+	// Offset is where the batch was stored, or where the first fetched batch begins. It is -1 with an error,
+	// unless a fault put that error in the place of the broker's ack.
+	Offset int64 `json:"offset"`
+	// NotAppended means that a broker which was not the leader refused a batch without giving it an offset.
+	NotAppended bool `json:"not_appended,omitempty"`
+	// These are a Fetch's. Next is the offset after its last whole batch, and Records leaves out transaction markers.
+	Next          int64 `json:"next,omitempty"`
+	Records       int   `json:"records,omitempty"`
+	HighWatermark int64 `json:"high_watermark,omitempty"`
+}
+
+// Refused reports whether a Produce reply proves that the batch was not appended.
+func (p PartitionReply) Refused() bool { return p.NotAppended || IsRefusal(p.Error) }
+
+// A broker gives these before it appends. Any other code, such as
+// NOT_LEADER_OR_FOLLOWER or REQUEST_TIMED_OUT, can follow an append.
+var refusals = []string{
+	"CORRUPT_MESSAGE", "MESSAGE_TOO_LARGE", "RECORD_LIST_TOO_LARGE", "INVALID_RECORD", "INVALID_TIMESTAMP",
+	"NOT_ENOUGH_REPLICAS", "INVALID_REQUIRED_ACKS", "INVALID_TOPIC_EXCEPTION", "UNKNOWN_TOPIC_OR_PARTITION",
+	"UNKNOWN_TOPIC_ID", "UNSUPPORTED_COMPRESSION_TYPE", "UNSUPPORTED_FOR_MESSAGE_FORMAT", "POLICY_VIOLATION",
+	"TOPIC_AUTHORIZATION_FAILED", "CLUSTER_AUTHORIZATION_FAILED", "TRANSACTIONAL_ID_AUTHORIZATION_FAILED",
+	"OUT_OF_ORDER_SEQUENCE_NUMBER", "UNKNOWN_PRODUCER_ID", "INVALID_PRODUCER_EPOCH", "PRODUCER_FENCED",
+	"INVALID_TXN_STATE", "INVALID_PRODUCER_ID_MAPPING", "CONCURRENT_TRANSACTIONS", "TRANSACTION_ABORTABLE",
+}
+
+// IsRefusal reports whether a Produce reply's error, by its name, proves that the batch was not appended.
+func IsRefusal(name string) bool { return slices.Contains(refusals, name) }
+
+// Metadata is a Metadata reply in short.
+type Metadata struct {
+	Brokers int       `json:"brokers"`
+	Topics  []Leaders `json:"topics,omitempty"`
+	// MoreTopics counts those that are left out, since a client may ask for thousands.
+	MoreTopics int `json:"more_topics,omitempty"`
+}
+
+// Leaders is the leader of each of a topic's partitions, in order. It is -1 where there is none.
+type Leaders struct {
+	Topic   string  `json:"topic"`
+	Leaders []int32 `json:"leaders,omitempty"`
+	// Unknown means that the broker has no such topic.
+	Unknown bool `json:"unknown,omitempty"`
+}
+
+// ProducerID is what InitProducerID granted.
+type ProducerID struct {
+	ID    int64 `json:"id"`
+	Epoch int16 `json:"epoch"`
+}
+
+// Coordinator is the answer to FindCoordinator.
+type Coordinator struct {
+	Broker int32 `json:"broker"`
+	// OfGroup is false for a transaction's.
+	OfGroup bool `json:"of_group,omitempty"`
+}

@@ -1,0 +1,70 @@
+package findings
+
+import (
+	"strings"
+
+	"batchscope/kafka/text"
+)
+
+// wording is one piece of advice, as sentences in each library's own terms. The sentences for unknownLibrary describe
+// the change without naming a setting or a call, and serve every library that has no entry.
+//
+// TestFollowingTheAdvice applies every setting and call that is named here to a program in that library.
+type wording map[library][]string
+
+func (w wording) of(s subject) []string {
+	if sentences, found := w[libraryOf(s.Client)]; found {
+		return sentences
+	}
+	return w[unknownLibrary]
+}
+
+func advice(id ID, s subject) string {
+	var translated []string
+	for _, sentence := range adviceSentences(id, s) {
+		translated = append(translated, text.T(sentence))
+	}
+	return strings.Join(translated, " ")
+}
+
+func adviceSentences(id ID, s subject) []string {
+	switch id {
+	case Duplicates, Reordered, NoIdempotence:
+		return idempotenceAdvice(s)
+	case Lost, WeakAcks:
+		return allAcks.of(s)
+	case Errors:
+		return []string{errorsAdvice(s)}
+	case UnknownTopic:
+		return []string{"Correct the topic's name in the application, or create the topic."}
+	case OpenTransaction:
+		return endTransactions.of(s)
+	case RebalanceLoop:
+		return rebalanceAdvice(s)
+	case BufferFull:
+		return largerBuffer.of(s)
+	case Throttled:
+		return quotaAdvice(s)
+	case MixedPartitioners:
+		return partitionerAdvice(s)
+	case ProducerPerRequest:
+		return []string{"Create one producer when the application starts, use it for every send, and close it at exit."}
+	case MetadataStorm:
+		return metadataAdvice(s)
+	case SyncSend:
+		return sendInBatches.of(s)
+	case CommitPerRecord:
+		return commitAdvice(s)
+	case HotPartition:
+		return []string{
+			"If the application chooses the partition, leave that to the client.",
+			"Otherwise use a key with more distinct values.",
+			"Records that must stay in order, or that replace each other in a compacted topic, must still share a key.",
+		}
+	case TinyBatches:
+		return lingerAdvice(s)
+	case NoCompression:
+		return compressionAdvice(s)
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package findings
+
+import (
+	"slices"
+
+	"batchscope/kafka/traffic/ledger"
+)
+
+// This file has the advice on sending more records with fewer requests and bytes.
+
+// A service that commits its input before its output is acknowledged loses records in a crash, so each wording keeps
+// one wait for each batch of input.
+var sendInBatches = wording{
+	java: {
+		"Give send() a callback, and do not wait for each record.",
+		"Call flush() once for each batch of input, and check that no send failed before you commit that input.",
+	},
+	kafkaPython: {
+		"Keep the futures that send() returns, and do not wait for each record.",
+		"Call flush() once for each batch of input, and check the futures before you commit that input.",
+	},
+	aiokafka: {
+		"Keep the futures that send() returns, and do not wait for each record.",
+		"Call flush() once for each batch of input, and check the futures before you commit that input.",
+	},
+	kafkaJS: {"Pass all the records for a batch of input to one send(), and await it before you commit that input."},
+	sarama: {
+		"Pass all the records for a batch of input to one SendMessages().",
+		"Check its error before you commit that input.",
+	},
+	franzGo: {
+		"Pass all the records for a batch of input to one ProduceSync().",
+		"Check its results before you commit that input.",
+	},
+	kafkaGo: {
+		"Pass all the records for a batch of input to one WriteMessages().",
+		"Check its error before you commit that input.",
+	},
+	unknownLibrary: {
+		"Do not wait for the acknowledgement of each record before you send the next.",
+		"Flush once for each batch of input, and check that every record was delivered before you commit that input.",
+	},
+}
+
+// The time is trace.TriedLinger, whose effect the evidence gives.
+var linger = wording{
+	java:        {"Set linger.ms=100."},
+	librdkafka:  {"Set linger.ms=100."},
+	kafkaPython: {"Set linger_ms=100."},
+	aiokafka:    {"Set linger_ms=100."},
+	sarama:      {"Set Producer.Flush.Frequency = 100*time.Millisecond."},
+	franzGo:     {"Use the option kgo.ProducerLinger(100*time.Millisecond)."},
+	unknownLibrary: {
+		"Let the producer wait up to 100 ms to fill a batch, or pass it many records in each call.",
+	},
+}
+
+func lingerAdvice(s subject) []string {
+	if used := libraryOf(s.Client); used == kafkaJS || used == kafkaGo {
+		// One call makes one request in these libraries.
+		return sendInBatches.of(s)
+	}
+	sentences := slices.Concat(linger.of(s), []string{"Check that the limit on a batch's size allows several records."})
+	if waitsForAcks(s.Usage.Pace) {
+		const first = "If the application waits for each record, change that first, or lingering will slow it down."
+		return slices.Concat([]string{first}, sendInBatches.of(s), sentences)
+	}
+	return sentences
+}
+
+// waitsForAcks reports whether so many records followed the previous ack that some thread may be waiting for each.
+func waitsForAcks(p ledger.Pace) bool { return share(p.InTurn, p.Steps) >= 0.5 }
+
+// The Python libraries need another package for zstd, and KafkaJS needs a codec of the application's own.
+var zstd = wording{
+	java:       {"Set compression.type=zstd."},
+	librdkafka: {"Set compression.type=zstd."},
+	sarama:     {"Set Producer.Compression = sarama.CompressionZSTD."},
+	franzGo:    {"Use the option kgo.ProducerBatchCompression(kgo.ZstdCompression())."},
+}
+
+var gzip = wording{
+	java:           {"Set compression.type=gzip."},
+	librdkafka:     {"Set compression.type=gzip."},
+	kafkaPython:    {"Set compression_type='gzip'."},
+	aiokafka:       {"Set compression_type='gzip'."},
+	kafkaJS:        {"Send with compression: CompressionTypes.GZIP."},
+	sarama:         {"Set Producer.Compression = sarama.CompressionGZIP."},
+	franzGo:        {"Use the option kgo.ProducerBatchCompression(kgo.GzipCompression())."},
+	kafkaGo:        {"Set Compression: kafka.Gzip in the Writer."},
+	unknownLibrary: {"Turn on gzip compression in the producer."},
+}
+
+// Brokers refuse zstd in requests that are older than these.
+const firstZstdProduce, firstZstdFetch = 7, 10
+
+func hasZstd(c *ledger.Client) bool { return c.Software != "" && zstd[libraryOf(c)] != nil }
+
+func compressionAdvice(s subject) []string {
+	if slices.ContainsFunc(s.all.Clients, func(c *ledger.Client) bool { return mayNotReadZstd(c, s.Client) }) {
+		const why = "A consumer that was seen may not be able to read the other codecs."
+		return slices.Concat(gzip.of(s), []string{why})
+	}
+	if !hasZstd(s.Client) || s.Usage.Sent.Version < firstZstdProduce {
+		return slices.Concat(gzip.of(s), []string{"For any other codec, check first that every consumer supports it."})
+	}
+	const check = "First check that every consumer of these records supports zstd, and choose gzip if one does not."
+	return slices.Concat([]string{check}, zstd.of(s))
+}
+
+// mayNotReadZstd counts a consumer that has not fetched yet, since its topics are not known.
+func mayNotReadZstd(reader, writer *ledger.Client) bool {
+	if !Consumes(reader) || len(reader.Reads) > 0 && !slices.ContainsFunc(reader.Reads, writer.Writes) {
+		return false
+	}
+	fetched := reader.Usage.Fetched
+	return !hasZstd(reader) || fetched.Last != nil && fetched.Version < firstZstdFetch
+}
+
+var largerBuffer = wording{
+	java: {
+		"If records come in bursts, raise buffer.memory, and give the JVM enough heap for it.",
+		"If the buffer is always full, send less, or find out why the brokers acknowledge slowly.",
+	},
+	unknownLibrary: {
+		"If records come in bursts, give the producer a larger buffer.",
+		"If the buffer is always full, send less, or find out why the brokers acknowledge slowly.",
+	},
+}
+
+var metadataAge = wording{
+	java:           {"Leave metadata.max.age.ms at its default."},
+	librdkafka:     {"Leave topic.metadata.refresh.interval.ms and metadata.max.age.ms at their defaults."},
+	kafkaPython:    {"Leave metadata_max_age_ms at its default."},
+	aiokafka:       {"Leave metadata_max_age_ms at its default."},
+	kafkaJS:        {"Leave metadataMaxAge at its default."},
+	sarama:         {"Leave Metadata.RefreshFrequency at its default."},
+	franzGo:        {"Remove kgo.MetadataMaxAge."},
+	kafkaGo:        {"Leave MetadataTTL at its default in the Transport."},
+	unknownLibrary: {"Leave the interval at which the client refreshes its metadata at the default."},
+}
+
+func metadataAdvice(s subject) []string {
+	const once = "If the application lists topics or partitions for each record, list them once and keep the result."
+	return slices.Concat([]string{once}, metadataAge.of(s))
+}
+
+// quotaAdvice names the cluster's quotas, which are the same for every library.
+func quotaAdvice(s subject) []string {
+	sentences := []string{"Reduce the client's traffic, or ask the cluster's operator for a higher quota."}
+	if Produces(s.Client) {
+		sentences = append(sentences, "To let it send more bytes, raise producer_byte_rate.")
+	}
+	if Consumes(s.Client) {
+		sentences = append(sentences, "To let it fetch more bytes, raise consumer_byte_rate.")
+	}
+	return append(sentences, "A quota on the time that its requests take can also be the cause.")
+}

@@ -1,0 +1,107 @@
+package findings
+
+import (
+	"fmt"
+
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
+)
+
+// Diagram is an incident as the messages between a client and its brokers.
+type Diagram struct {
+	Title    string
+	Messages []Message
+}
+
+// Message is a request or a reply. A Lost one did not arrive.
+type Message struct {
+	Broker      int32
+	Reply, Lost bool
+	Text        string
+	// Note is what came of it at the broker, or "".
+	Note string
+}
+
+// Diagrams draws the incidents behind a finding. omitted counts the records of those that were not kept.
+func Diagrams(snapshot ledger.Snapshot, c *ledger.Client, id ID) (diagrams []Diagram, omitted int64) {
+	u := &c.Usage
+	tally := map[ID]ledger.Tally{Duplicates: u.Incidents.Duplicated, Reordered: u.Incidents.Reordered, Lost: u.Incidents.Lost}[id]
+	for _, incident := range tally.First {
+		diagrams = append(diagrams, drawIncident(incident))
+	}
+	switch id {
+	case Errors:
+		for _, e := range notableErrors(subject{Client: c, all: snapshot}) {
+			diagrams = append(diagrams, Diagram{"The first " + e.Error + " in " + e.API + at(e.First.Sent), []Message{
+				{Broker: e.First.Broker, Text: e.API}, {Broker: e.First.Broker, Reply: true, Text: e.Error + injected(e.First)},
+			}})
+		}
+	case RebalanceLoop:
+		diagrams = append(diagrams, drawRejoins(u.Membership.Latest))
+	case OpenTransaction:
+		for _, id := range openTransactions(subject{c, snapshot}) {
+			first := u.Transactions[id].First
+			diagrams = append(diagrams, Diagram{"Transaction " + id + at(first.Sent), []Message{
+				{Broker: first.Broker, Text: "Produce " + first.String()},
+				{Broker: first.Broker, Reply: true, Text: "ack, " + offsets(first.Offset, 1), Note: "no EndTxn follows"},
+			}})
+		}
+	}
+	return diagrams, tally.Beyond(len(tally.First))
+}
+
+func at(t event.Time) string { return ", at " + text.Moment(t.Local().UnixMilli()) }
+
+func injected(try event.Try) string {
+	if try.Fault.Idle() {
+		return ""
+	}
+	return " (injected)"
+}
+
+func drawIncident(i event.Incident) Diagram {
+	what := text.Plural(i.Records, "record")
+	first := Message{Broker: i.First.Broker, Text: fmt.Sprintf("Produce %s, %s", i.First.TopicPartition, what)}
+	answer := Message{Broker: i.First.Broker, Reply: true, Lost: !i.First.Answered, Text: setback(i.First)}
+	if i.First.Offset >= 0 {
+		first.Note = "stored at " + offsets(i.First.Offset, i.Records)
+	}
+	d := Diagram{fmt.Sprintf("%s %s in %s%s", what, i.Kind, i.First.TopicPartition, at(i.First.Sent)), []Message{first, answer}}
+	if i.Kind == event.Lost || i.First.Fault.Kind == event.DropRequest {
+		first.Lost, first.Note = true, setback(i.First)
+		d.Messages = []Message{first}
+	}
+	if i.Kind == event.Lost {
+		return d
+	}
+	stored := "stored again at "
+	if i.Kind == event.Reordered {
+		stored = "stored at "
+		d.Messages = append(d.Messages, Message{Broker: i.Later.Broker, Text: "Produce, later records", Note: "stored from " + offsets(i.Later.Offset, 1)})
+	}
+	d.Messages = append(d.Messages, Message{
+		Broker: i.Retry.Broker, Text: "Produce, the retry, " + text.Duration(i.Retry.Sent.Sub(i.First.Sent)) + " after the first try", Note: stored + offsets(i.Retry.Offset, i.Records),
+	})
+	last := Message{Broker: i.Retry.Broker, Reply: true, Text: "ack, " + offsets(i.Retry.Offset, 1)}
+	if !i.Retry.Answered {
+		last.Lost, last.Text = true, setback(i.Retry)
+	}
+	d.Messages = append(d.Messages, last)
+	return d
+}
+
+func drawRejoins(rejoins []ledger.Rejoin) Diagram {
+	d := Diagram{Title: "Its last returns to the group " + rejoins[0].Group + at(rejoins[0].At)}
+	for _, r := range rejoins {
+		out := Message{Broker: r.Broker, Text: text.Dots("leave", r.Reason)}
+		if r.Evicted != "" {
+			out = Message{Broker: r.Broker, Reply: true, Text: r.Evicted}
+		}
+		if r.TimedOut {
+			out = Message{Broker: r.Broker, Reply: true, Lost: true, Text: "no reply to a heartbeat"}
+		}
+		d.Messages = append(d.Messages, out, Message{Broker: r.Broker, Text: "join, after " + text.Duration(r.At.Sub(rejoins[0].At))})
+	}
+	return d
+}

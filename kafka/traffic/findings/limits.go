@@ -1,0 +1,63 @@
+package findings
+
+import (
+	"fmt"
+
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/ledger"
+)
+
+// Notes says what could not be made out of a client.
+func Notes(c *ledger.Client) (notes []string) {
+	u := &c.Usage
+	if _, known := DuplicatesOf(c); !known {
+		notes = append(notes, "It sends records that look the same, so its retries cannot be told from new records. Up to "+
+			text.Plural(PossibleDuplicates(c), "record")+" more may be in the log twice.")
+	} else if possible := PossibleDuplicates(c); possible > 0 {
+		notes = append(notes, were(possible, "record")+" sent again after a try whose outcome the broker did not give, and may be in the log twice.")
+	}
+	if u.Incidents.Unstored > 0 {
+		notes = append(notes, were(u.Incidents.Unstored, "record")+" not stored, and not retried so far. Whether the application knows that cannot be seen.")
+	}
+	const many = 20
+	if p := u.Pace; p.Prompt >= many && inTurn(p) && share(p.Prompt, p.Steps) > 0.5 && syncSend(subject{Client: c}) == "" {
+		notes = append(notes, "Each record follows the ack before it. Run with --fault delay=100ms,times=10 to see if it waits for them.")
+	}
+	if u.Undecoded > 0 {
+		notes = append(notes, were(u.Undecoded, "frame")+" passed on without being understood.")
+	}
+	return notes
+}
+
+// Unseen says what is missing from a snapshot, so that the absence of a finding proves nothing.
+func Unseen(snapshot ledger.Snapshot) (gaps []string) {
+	if snapshot.Missed > 0 {
+		gaps = append(gaps, were(snapshot.Missed, "event")+" dropped, since they came faster than they could be traced or recorded")
+	}
+	if snapshot.ForgottenClients > 0 {
+		gaps = append(gaps, were(int64(snapshot.ForgottenClients), "client")+" forgotten, to bound the memory")
+	}
+	var undecoded int64
+	for _, c := range snapshot.Clients {
+		undecoded += c.Usage.Undecoded
+	}
+	if undecoded > 0 {
+		gaps = append(gaps, text.Plural(undecoded, "frame")+" could not be read. batchscope reads the record format of "+
+			"Kafka 0.11 and later, so set an old client to a newer protocol version")
+	}
+	for _, refusals := range snapshot.Refusals {
+		if refusals.Unseen {
+			gaps = append(gaps, "a client was turned away: "+refusals.Problem.String())
+		}
+	}
+	return gaps
+}
+
+// Refused words what the proxy did not pass on.
+func Refused(r ledger.Refusals) string {
+	from := text.Dots(r.Client.ID, r.Client.Host, times(r.Count))
+	if r.Try == "" {
+		return fmt.Sprintf("%s (%s).", capital(r.What), from)
+	}
+	return fmt.Sprintf("%s (%s). %s.", capital(r.What), from, r.Try)
+}

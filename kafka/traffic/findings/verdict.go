@@ -1,0 +1,45 @@
+package findings
+
+import (
+	"slices"
+
+	"batchscope/kafka/traffic/ledger"
+)
+
+// need is the kind of client without which a finding cannot be looked for.
+type need struct {
+	// lack says that there was no such client.
+	lack  string
+	metBy func(*ledger.Client) bool
+}
+
+var (
+	needsProducer = need{"no client sent a record", func(c *ledger.Client) bool { return c.Usage.Sent.Records > 0 }}
+	needsMember   = need{"no client joined a group", func(c *ledger.Client) bool { return c.Usage.Membership.Joined != nil }}
+	needsReader   = need{"no client fetched a record", func(c *ledger.Client) bool { return c.Usage.Fetched.Records > 0 }}
+	needsBuffer   = need{"no producer reported on its buffer, as only Java does", func(c *ledger.Client) bool {
+		_, _, reported := Buffer(c)
+		return reported
+	}}
+)
+
+// Any client can have a finding that is not listed here.
+var needs = map[ID]need{
+	Duplicates: needsProducer, Reordered: needsProducer, Lost: needsProducer, MixedPartitioners: needsProducer,
+	WeakAcks: needsProducer, NoIdempotence: needsProducer, ProducerPerRequest: needsProducer, SyncSend: needsProducer,
+	HotPartition: needsProducer, TinyBatches: needsProducer, NoCompression: needsProducer,
+	BufferFull: needsBuffer, RebalanceLoop: needsMember, CommitPerRecord: needsReader,
+}
+
+// WhyUnchecked says why a finding could not be looked for among some clients. It is "" if it could.
+func WhyUnchecked(id ID, clients []*ledger.Client) string {
+	if need, has := needs[id]; has && !slices.ContainsFunc(clients, need.metBy) {
+		return need.lack
+	}
+	return ""
+}
+
+// MovedRecords reports whether any of the clients has sent or fetched a record.
+func MovedRecords(clients []*ledger.Client) bool {
+	return slices.ContainsFunc(clients, needsProducer.metBy) || slices.ContainsFunc(clients, needsReader.metBy)
+}

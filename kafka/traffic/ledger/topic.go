@@ -1,0 +1,161 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"batchscope/kafka/traffic/event"
+)
+
+// Topic is what the polls have shown of a topic.
+type Topic struct {
+	Name string
+	// Polls are the latest that succeeded, oldest first.
+	Polls []Polled[event.TopicPoll]
+	// Failure is the latest poll, if that failed.
+	Failure *event.TopicPoll
+	// Groups are the latest polls of the groups that read it, oldest first.
+	Groups []Polled[event.GroupsPoll]
+	// Replicas are the latest polls of any of its partitions, oldest first. They are made only while a follower may be behind.
+	Replicas []Polled[event.ReplicasPoll]
+	Log      Log
+
+	touched event.Time
+}
+
+// Polled is a poll with its time.
+type Polled[T any] struct {
+	At   event.Time
+	Poll *T
+}
+
+// Log is the latest batches that were read from a topic's log.
+type Log struct {
+	// Read is false until the first poll.
+	Read bool
+	// Batches are in offset order within each partition. Count includes those that are no longer kept.
+	Batches  []*StoredBatch
+	Count    int64
+	Warnings []string
+	Problem  event.Problem
+}
+
+// StoredBatch is a batch in the log, and when a poll first showed it. Seen is zero if it was there when reading began.
+type StoredBatch struct {
+	event.StoredBatch
+	Seen event.Time
+}
+
+// A poll of many partitions is large, so fewer of those are kept.
+const mostPolls, fewestPolls, mostPolledPartitions = 120, 5, 20_000
+
+func keptPolls(partitions int) int {
+	return max(fewestPolls, min(mostPolls, mostPolledPartitions/(1+partitions)))
+}
+
+func (t *Topic) takePoll(at event.Time, poll *event.TopicPoll) {
+	t.Failure = nil
+	if poll.Problem.What != "" {
+		t.Failure = poll
+		return
+	}
+	t.Polls = keepLast(slices.Clip(t.Polls), keptPolls(len(poll.Partitions)), Polled[event.TopicPoll]{at, poll})
+}
+
+func (t *Topic) takeGroups(at event.Time, poll *event.GroupsPoll) {
+	partitions := 0
+	for _, group := range poll.Groups {
+		partitions += len(group.Partitions)
+	}
+	t.Groups = keepLast(slices.Clip(t.Groups), keptPolls(partitions), Polled[event.GroupsPoll]{at, poll})
+}
+
+func (t *Topic) takeReplicas(at event.Time, poll *event.ReplicasPoll) {
+	t.Replicas = keepLast(slices.Clip(t.Replicas), mostPolls, Polled[event.ReplicasPoll]{at, poll})
+}
+
+func (t *Topic) takeStored(at event.Time, poll *event.StoredPoll) {
+	if poll.Fresh {
+		t.Log, at = Log{}, 0
+	}
+	log := &t.Log
+	log.Read, log.Warnings, log.Problem = log.Read || poll.Problem.What == "", poll.Warnings, poll.Problem
+	if len(poll.Batches) == 0 {
+		return
+	}
+	if poll.Skipped > 0 {
+		// What was skipped may have ended their transactions.
+		log.Batches = nil
+	}
+	log.Batches, log.Count = slices.Clone(log.Batches), log.Count+poll.Skipped+int64(len(poll.Batches))
+	for _, stored := range poll.Batches {
+		if stored.Control {
+			log.endTransaction(stored)
+		}
+		log.Batches = keepLast(log.Batches, mostKept, &StoredBatch{stored, at})
+	}
+}
+
+// endTransaction gives a marker's outcome to the batches that it ends.
+func (l *Log) endTransaction(marker event.StoredBatch) {
+	outcome := marker.Transaction
+	if outcome == "" {
+		// Compaction removes aborted data before it empties a marker.
+		outcome = event.Committed
+	}
+	for i, b := range slices.Backward(l.Batches) {
+		if b.Partition != marker.Partition || b.ProducerID != marker.ProducerID {
+			continue
+		}
+		if b.Control {
+			return
+		}
+		if b.Transaction == event.Open {
+			ended := *b
+			ended.Transaction, l.Batches[i] = outcome, &ended
+		}
+	}
+}
+
+// Latest is the last poll that succeeded. Before there is one, it has no partitions and no time.
+func (t *Topic) Latest() Polled[event.TopicPoll] {
+	if len(t.Polls) == 0 {
+		return Polled[event.TopicPoll]{Poll: &event.TopicPoll{Topic: t.Name}}
+	}
+	return t.Polls[len(t.Polls)-1]
+}
+
+// Readers are the groups of the last poll.
+func (t *Topic) Readers() []event.GroupPoll {
+	if len(t.Groups) == 0 {
+		return nil
+	}
+	return t.Groups[len(t.Groups)-1].Poll.Groups
+}
+
+// Rate is how many offsets a second a partition's log has grown by over the last polls, as many as span.
+func (t *Topic) Rate(partition int32, span int) (perSecond float64, known bool) {
+	// After a longer gap, as when the screen was away, the earlier polls say nothing of the present.
+	const longestGap = 10 * time.Second
+	end := func(i int) (int64, bool) {
+		partitions := t.Polls[i].Poll.Partitions
+		if int(partition) >= len(partitions) || partitions[partition].Problem.What != "" {
+			return 0, false
+		}
+		return partitions[partition].End, true
+	}
+	last := len(t.Polls) - 1
+	if last < 1 {
+		return 0, false
+	}
+	newest, ok := end(last)
+	for i := last - 1; ok && i >= max(0, last-span+1) && t.Polls[i+1].At.Sub(t.Polls[i].At) <= longestGap; i-- {
+		older, polled := end(i)
+		elapsed := t.Polls[last].At.Sub(t.Polls[i].At)
+		ok = polled && older <= newest
+		if ok && elapsed > 250*time.Millisecond {
+			perSecond, known = float64(newest-older)/elapsed.Seconds(), true
+		}
+	}
+	return perSecond, known
+}

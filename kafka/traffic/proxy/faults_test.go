@@ -1,0 +1,85 @@
+package proxy_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/kafka/traffic/proxy"
+)
+
+func TestARuleIsReadAsItIsWritten(t *testing.T) {
+	t.Parallel()
+	for typed, want := range map[string]string{
+		"lose-ack": "lose-ack", "lose-ack, every=50": "lose-ack,every=50", "delay=1s,times=3,after=2": "delay=1s,after=2,times=3",
+		"drop-request,api=commit": "drop-request,api=OffsetCommit", "error=not_coordinator,api=HEARTBEAT,every=2,times=1": "error=NOT_COORDINATOR,api=Heartbeat,every=2,times=1",
+	} {
+		rule, err := proxy.ParseRule(typed)
+		must(t, err)
+		kafkatest.Equal(t, typed, rule.String(), want)
+	}
+	for typed, says := range map[string]string{"every=5": "does nothing", "lose-ack,every=0": "from 1", "lose-ack,times=x": "from 1", "lose-ack,api=post": "give produce, fetch"} {
+		_, err := proxy.ParseRule(typed)
+		kafkatest.Says(t, err, says)
+	}
+}
+
+func TestFaultsMeetTheRequestsThatTheirRulesName(t *testing.T) {
+	t.Parallel()
+	for rule, want := range map[string][]string{
+		"lose-ack":                               {"a", "a", "b", "c", "d"},
+		"lose-ack,every=3":                       {"a", "b", "c", "c", "d"},
+		"lose-ack,after=1,times=2":               {"a", "b", "b", "b", "c", "d"},
+		"drop-request,every=2":                   {"a", "b", "c", "d"},
+		"error=NOT_ENOUGH_REPLICAS_AFTER_APPEND": {"a", "a", "b", "c", "d"},
+		"error=REQUEST_TIMED_OUT,after=3":        {"a", "b", "c", "d", "d"},
+		"error=NOT_ENOUGH_REPLICAS,times=2":      {"a", "b", "c", "d"},
+	} {
+		t.Run(rule, func(t *testing.T) {
+			t.Parallel()
+			b := kafkatest.New(t)
+			topic, other, p := b.Topic(1), b.Topic(1), kafkatest.Proxy(t, b.Cluster())
+			parsed, err := proxy.ParseRule(rule)
+			must(t, err)
+			parsed.Client = new("app")
+			p.Arm(parsed)
+			spared, client := p.Client("spared", kgo.DisableIdempotentWrite()), p.Client("app", kgo.DisableIdempotentWrite())
+			send(t, spared, other, "x")
+			send(t, client, topic, "a", "b", "c", "d")
+			spared.Close()
+			client.Close()
+			p.Finish()
+			kafkatest.Equal(t, "the log", kafkatest.ValuesOf(b.Log(topic)), want)
+			usage := p.Seen("app").Usage
+			kafkatest.Equal(t, "records and duplicates", []int64{usage.Sent.Records, usage.Incidents.Duplicated.Records}, []int64{4, int64(len(want) - 4)})
+			kafkatest.Equal(t, "retries", usage.Sent.Retries, int64(p.Rules()[0].Injected))
+			kafkatest.Equal(t, "the other client's retries", p.Seen("spared").Usage.Sent.Retries, 0)
+		})
+	}
+}
+
+func TestAConsumerMeetsFaultsInItsFetchesCommitsAndHeartbeats(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	topic := b.Topic(1)
+	b.Write(topic, kafkatest.Values(0, "a")...)
+	p := kafkatest.Proxy(t, b.Cluster(), "lose-ack,api=fetch", "error=OFFSET_METADATA_TOO_LARGE,api=commit", "drop-request,api=heartbeat")
+	client := p.Client("app", kgo.ConsumerGroup(topic), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit(), kgo.HeartbeatInterval(100*time.Millisecond))
+	kafkatest.Equal(t, "what was read", read(t, client), []string{"a"})
+	kafkatest.Says(t, client.CommitUncommittedOffsets(t.Context()), "OFFSET_METADATA_TOO_LARGE")
+	committed, _ := b.Admin.FetchOffsets(t.Context(), topic)
+	kafkatest.Equal(t, "the commits that reached the broker", len(committed), 0)
+	kafkatest.Eventually(t, func() error {
+		for _, api := range []string{"Fetch", "Heartbeat"} {
+			if !slices.ContainsFunc(p.Seen("app").Requests, func(r *ledger.Request) bool { return r.API == api && !r.Fault.Idle() && r.Error() != "" }) {
+				return fmt.Errorf("no %s has met its fault", api)
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,90 @@
+package resend_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/traffic/event"
+)
+
+// Each test plays what a real client was seen to do.
+
+func (r *run) count(kind event.IncidentKind) (records int) {
+	for _, incident := range r.incidents {
+		if incident.Kind == kind {
+			records += incident.Records
+		}
+	}
+	return records
+}
+
+func TestAnAckJustBeforeTheConnectionBrokeMayGoUnused(t *testing.T) {
+	t.Parallel()
+	for _, family := range []event.Family{event.KafkaPython, event.Sarama, ""} {
+		r := newRun(family)
+		r.store(r.send("a", "b"), "")
+		r.disconnect()
+		r.store(r.send("a", "b", "c"), "")
+		kafkatest.Equal(t, "the duplicates of "+string(family), r.count(event.Duplicated), 2)
+	}
+}
+
+func TestRetriesThatOvertakeEachOtherAreReordered(t *testing.T) {
+	t.Parallel()
+	r := newRun(event.KafkaPython)
+	first, second := r.send("a", "b"), r.send("c")
+	r.refuse(first, "NOT_ENOUGH_REPLICAS")
+	r.refuse(second, "NOT_ENOUGH_REPLICAS")
+	r.store(r.send("c"), "")
+	r.store(r.send("a", "b"), "")
+	kafkatest.Equal(t, "reordered and unstored", []int{r.count(event.Reordered), r.unstored}, []int{2, 0})
+}
+
+func TestAPartOfACallThatWasSentAfterTheFailureMayComeAgain(t *testing.T) {
+	t.Parallel()
+	r := newRun("")
+	r.refuse(r.send("a"), "NOT_ENOUGH_REPLICAS")
+	r.now = r.now.Add(80 * time.Millisecond)
+	r.store(r.send("b"), "")
+	r.store(r.send("a", "b"), "")
+	kafkatest.Equal(t, "duplicates", r.count(event.Duplicated), 1)
+}
+
+func TestAnAckedPartIsKeptWhileAnotherPartMayTimeOut(t *testing.T) {
+	t.Parallel()
+	r := newRun("")
+	slow := r.send("a")
+	r.store(r.send("b"), "")
+	for range 30 {
+		r.now = r.now.Add(time.Second)
+		r.Expire(r.now)
+	}
+	r.store(r.send("a", "b"), "")
+	r.store(slow, "")
+	kafkatest.Equal(t, "duplicates", r.count(event.Duplicated), 2)
+}
+
+func TestASecondRunOfTheProgramIsNoRetry(t *testing.T) {
+	t.Parallel()
+	r := newRun("")
+	r.store(r.send("a"), "")
+	r.refuse(r.send("b"), "NOT_ENOUGH_REPLICAS")
+	r.store(r.send("b"), "")
+	r.Closed(r.tick(), client, event.Disconnect{Connection: r.connection, ByClient: true})
+	r.connection++
+	r.store(r.send("a"), "")
+	r.store(r.send("b"), "")
+	kafkatest.Equal(t, "resent, duplicates and doubt", fmt.Sprint(r.resent, r.count(event.Duplicated), r.inDoubt), "1 0 false")
+}
+
+func TestOtherRecordsUnderUsedSequenceNumbersAreAckedAndNotStored(t *testing.T) {
+	t.Parallel()
+	r := newRun("")
+	r.producerID = 7
+	r.store(r.send("a"), "closed")
+	again := r.send("b")
+	r.end(again, event.Reply{Partitions: []event.PartitionReply{{TopicPartition: place, Offset: 0}}})
+	kafkatest.Equal(t, "duplicates and unstored", []int{r.count(event.Duplicated), r.unstored}, []int{0, 1})
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"batchscope/kafka/batch"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
+)
+
+// Fewer batches or producers than this say nothing of how an application is set up.
+const enough = 10
+
+// Findings says what stands out in a summary, each with its evidence.
+func Findings(s reader.Summary) []string {
+	return slices.DeleteFunc([]string{
+		likelyDuplicates(s), shortLivedProducers(s), tinyBatches(s), noCompression(s), noIdempotence(s), hotKey(s), leftOut(s), unlisted(s),
+	}, func(finding string) bool { return finding == "" })
+}
+
+func likelyDuplicates(s reader.Summary) string {
+	if s.LikelyDuplicates == 0 {
+		return ""
+	}
+	d := s.Duplicates
+	finding := fmt.Sprintf("Likely duplicates: %s of %s, with the partition, key, timestamp and value of an earlier one. In p%d, offset %d repeats offset %d.",
+		text.Count(s.LikelyDuplicates), text.Plural(s.Records, "record"), d.Partition, d.Offset, d.Original)
+	if d.SameBatch > 0 {
+		finding += fmt.Sprintf(" For %s the earlier one is in the same batch, so the application sent both: a retry repeats a whole batch.", text.Count(d.SameBatch))
+	}
+	return finding
+}
+
+// shortLivedProducers does not count a producer that had written before: a slow one also shows only once among the last batches.
+func shortLivedProducers(s reader.Summary) string {
+	const fewBatches, briefMillis = 5, 1000
+	var ids, brief, records int64
+	for _, p := range s.Producers {
+		if p.ProducerID < 0 {
+			continue
+		}
+		ids++
+		if !p.Resumed && p.Batches <= fewBatches && p.Latest-p.Earliest <= briefMillis {
+			brief, records = brief+1, records+p.Records
+		}
+	}
+	if brief < enough || 2*brief < ids {
+		return ""
+	}
+	return fmt.Sprintf("Many producer ids, likely short-lived: %s of %s begin at sequence 0 and show for at most a second, with %s records each. "+
+		"Each new producer gets an id that the brokers must remember, and idempotence does not reach from one id to the next.",
+		text.Count(brief), text.Count(ids), text.Rate(float64(records)/float64(brief)))
+}
+
+// tinyBatches gives no advice. A higher linger.ms fills batches only if the sender does not wait for
+// its acks, and slows one that does. Several threads that each wait leave the same log as one that does not.
+func tinyBatches(s reader.Summary) string {
+	// Compaction thins batches that were large.
+	perBatch := float64(s.Written) / float64(max(s.Batches, 1))
+	if s.Batches < enough || perBatch >= 5 || s.RawBytes/s.Batches >= 1024 {
+		return ""
+	}
+	return fmt.Sprintf("Tiny batches: %s records each, and batch headers are %s of what is stored. "+
+		"The log does not show why: records may come slowly, or the sender may wait for each ack.",
+		text.Rate(perBatch), text.Percent(float64(s.Batches*batch.HeaderSize)/float64(s.StoredBytes)))
+}
+
+// noCompression names no setting to change: a topic's own compression.type can undo its producers'.
+func noCompression(s reader.Summary) string {
+	if s.Batches == 0 || s.Codecs[batch.None] < s.Batches {
+		return ""
+	}
+	best := slices.MinFunc(batch.Codecs[1:], func(a, b batch.Codec) int { return cmp.Compare(s.WouldStore[a], s.WouldStore[b]) })
+	saved := 1 - float64(s.WouldStore[best])/float64(s.StoredBytes)
+	if saved < 0.1 {
+		return "No compression. No codec would save even a tenth on batches like these."
+	}
+	return fmt.Sprintf("No compression. In %s these batches would take %s less: %s, not %s.", best, text.Percent(saved), text.Size(s.WouldStore[best]), text.Size(s.StoredBytes))
+}
+
+func noIdempotence(s reader.Summary) string {
+	at := slices.IndexFunc(s.Producers, func(p reader.Usage) bool { return p.ProducerID < 0 })
+	if at < 0 {
+		return ""
+	}
+	return fmt.Sprintf("No idempotence in %s of %s: they have no producer id. If their producer retries, it can store a record twice, or out of order.",
+		text.Count(s.Producers[at].Batches), text.Plural(s.Batches, "batch"))
+}
+
+// hotKey needs a key that keeps to one partition, and alone gives it well over an even share.
+func hotKey(s reader.Summary) string {
+	hot := s.HotKey
+	share := float64(hot.Records) / float64(max(s.Records, 1))
+	if s.Records < 2*enough || s.Partitions < 2 || hot.Spread || share < max(0.25, 1.5/float64(s.Partitions)) {
+		return ""
+	}
+	return fmt.Sprintf("A hot key: %.60q has %s of the records, all in p%d. An even share of %d partitions is %s.",
+		cmp.Or(string(hot.Key), Empty), text.Percent(share), hot.Partition, s.Partitions, text.Percent(1/float64(s.Partitions)))
+}
+
+func leftOut(s reader.Summary) string {
+	if s.Damaged == 0 {
+		return ""
+	}
+	return text.Plural(s.Damaged, "batch") + " could not be read, and the figures leave them out."
+}
+
+func unlisted(s reader.Summary) string {
+	if s.Unlisted == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Only the first %s producer ids are listed. The others' %s count in the row for all.", text.Count(reader.MostProducers), text.Plural(s.Unlisted, "batch"))
+}

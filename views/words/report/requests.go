@@ -1,0 +1,188 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
+)
+
+// Peer names whom a request went to.
+func Peer(peer event.Peer) string {
+	if peer.Broker < 0 {
+		return "bootstrap"
+	}
+	return fmt.Sprintf("b%d", peer.Broker)
+}
+
+// Throttled words a broker's order to pause, and gives "" for none.
+func Throttled(pause time.Duration) string {
+	if pause == 0 {
+		return ""
+	}
+	return "throttled for " + text.Duration(pause)
+}
+
+// RoundTrip is the time that a request took, or "" while it is awaited.
+func RoundTrip(request *ledger.Request) string {
+	if request.Ended == 0 {
+		return ""
+	}
+	return text.Duration(request.Ended.Sub(request.Sent))
+}
+
+// Exchange says what a request carried and what came of it.
+func Exchange(request *ledger.Request) string {
+	carried, outcome, fault := Carried(request), Answer(request), ""
+	if !request.Fault.Idle() {
+		fault = "simulated " + request.Fault.String()
+	}
+	switch {
+	case request.Ended == 0:
+		outcome = "awaiting the reply"
+	case request.Error() != "":
+		outcome = text.Dots(request.Error(), outcome)
+	case request.NoReply():
+		outcome = "no reply asked for"
+	}
+	if request.Reply != nil {
+		outcome = text.Dots(Throttled(request.Reply.Throttle), outcome)
+	}
+	if carried != "" && outcome != "" {
+		return text.Dots(fault, carried+" → "+outcome)
+	}
+	return text.Dots(fault, carried+outcome)
+}
+
+// Carried says what a request asks for.
+func Carried(request *ledger.Request) string {
+	switch {
+	case request.API == ledger.Connect:
+		return request.Address
+	case request.Produce != nil:
+		return Batches(request.Batches())
+	case request.Fetch != nil:
+		return byTopic(request.Offsets, func(o event.Offset) (string, string) {
+			return o.Topic, text.Tf("p%d from %d", o.Partition, o.Offset)
+		})
+	case len(request.Offsets) > 0:
+		return byTopic(request.Offsets, func(o event.Offset) (string, string) { return o.Topic, text.Tf("p%d at %d", o.Partition, o.Offset) })
+	case request.Member != nil && request.Member.Group != "":
+		return text.Dots(text.T("group ")+request.Member.Group, strings.Join(request.Member.Assignors, ", "), request.Member.Reason)
+	}
+	return request.Software
+}
+
+// Batches lists the batches of a request.
+func Batches(batches []event.Batch) string {
+	return byTopic(batches, func(b event.Batch) (string, string) {
+		return b.Topic, fmt.Sprintf("p%d (%d rec)", b.Partition, b.Records)
+	})
+}
+
+// byTopic lists items, and names each topic once.
+func byTopic[T any](items []T, word func(T) (topic, rest string)) string {
+	words, last := make([]string, len(items)), ""
+	for i, item := range items {
+		topic, rest := word(item)
+		if topic != last {
+			rest = topic + " " + rest
+		}
+		words[i], last = rest, topic
+	}
+	return strings.Join(words, ", ")
+}
+
+// Answer says what a reply gave, less its error.
+func Answer(request *ledger.Request) string {
+	switch reply := request.Reply; {
+	case reply == nil || reply.Bytes == 0:
+		return ""
+	case request.Produce != nil:
+		return storedAt(reply.Partitions)
+	case request.Fetch != nil || request.API == event.APIShareFetch:
+		return fetched(reply)
+	case reply.Metadata != nil:
+		return allLeaders(reply.Metadata)
+	case reply.Producer != nil:
+		return fmt.Sprintf("granted producer id %d, epoch %d", reply.Producer.ID, reply.Producer.Epoch)
+	case reply.Coordinator != nil && reply.Coordinator.OfGroup:
+		return fmt.Sprintf("the group coordinator is b%d", reply.Coordinator.Broker)
+	case reply.Coordinator != nil:
+		return fmt.Sprintf("the transaction coordinator is b%d", reply.Coordinator.Broker)
+	case reply.Member != nil:
+		return membership(reply.Member)
+	case request.API == event.APIEndTxn && request.Commit:
+		return "commit"
+	case request.API == event.APIEndTxn:
+		return "abort"
+	}
+	return ""
+}
+
+func storedAt(partitions []event.PartitionReply) string {
+	var offsets []string
+	for _, p := range partitions {
+		if p.Error == "" {
+			offsets = append(offsets, text.Tf("p%d at %d", p.Partition, p.Offset))
+		}
+	}
+	return strings.Join(offsets, ", ")
+}
+
+func fetched(reply *event.Reply) string {
+	given := slices.DeleteFunc(slices.Clone(reply.Partitions), func(p event.PartitionReply) bool { return p.Error != "" })
+	if len(given) == 0 && reply.Error == "" {
+		return text.T("no records")
+	}
+	return byTopic(given, func(p event.PartitionReply) (string, string) {
+		return p.Topic, fmt.Sprintf("p%d %s", p.Partition, text.Offsets(p.Offset, p.Next-1))
+	})
+}
+
+// Leaders gives the leader of each of a topic's partitions.
+func Leaders(leaders []int32) string {
+	const shown = 32
+	var answer strings.Builder
+	answer.WriteString(text.T("leaders:"))
+	for partition, leader := range leaders[:min(shown, len(leaders))] {
+		if leader < 0 {
+			fmt.Fprintf(&answer, " p%d→none", partition)
+		} else {
+			fmt.Fprintf(&answer, " p%d→b%d", partition, leader)
+		}
+	}
+	if more := len(leaders) - shown; more > 0 {
+		fmt.Fprintf(&answer, " and %d more", more)
+	}
+	return answer.String()
+}
+
+func allLeaders(metadata *event.Metadata) string {
+	var answer strings.Builder
+	answer.WriteString(text.Tf("brokers: %d", metadata.Brokers))
+	for _, topic := range metadata.Topics {
+		answer.WriteString(" · " + topic.Topic + " " + Leaders(topic.Leaders))
+	}
+	if metadata.MoreTopics > 0 {
+		answer.WriteString(" · and " + text.Plural(metadata.MoreTopics, "more topic"))
+	}
+	return answer.String()
+}
+
+func membership(member *event.Member) string {
+	generation, assigned := "", ""
+	if member.Generation > 0 {
+		generation = fmt.Sprint(text.T("generation "), member.Generation)
+	}
+	if member.Assigns {
+		assigned = text.T("assigned ") + cmp.Or(byTopic(member.Assigned, func(tp kafka.TopicPartition) (string, string) { return tp.Topic, fmt.Sprint("p", tp.Partition) }), text.T("nothing"))
+	}
+	return text.Dots(generation, strings.Join(member.Assignors, ", "), assigned)
+}
