@@ -1,6 +1,7 @@
 package event
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -25,7 +26,7 @@ type Fault struct {
 	Error string `json:"error,omitempty"`
 	// Delay holds back the reply, or the request when acks=0 asks for no reply.
 	Delay time.Duration `json:"delay_ns,omitempty"`
-	// After is the number of Produce requests to let pass first.
+	// After is the number of requests to let pass first.
 	After int `json:"after,omitempty"`
 }
 
@@ -50,4 +51,17 @@ func (f Fault) String() string {
 		parts = append(parts, "delay="+f.Delay.String())
 	}
 	return strings.Join(parts, ",")
+}
+
+// FaultFor returns the fault that one of the request's partitions met. A delay always holds the whole request.
+func (r *Request) FaultFor(tp TopicPartition) Fault {
+	if len(r.FaultPartitions) > 0 && !slices.Contains(r.FaultPartitions, tp) {
+		return Fault{Delay: r.Fault.Delay}
+	}
+	return r.Fault
+}
+
+// WithheldFor reports whether a Produce request's batch for one partition was kept from the broker.
+func (r *Request) WithheldFor(tp TopicPartition) bool {
+	return r.Withheld || slices.Contains(r.FaultPartitions, tp) && !r.Fault.FollowsAppend()
 }

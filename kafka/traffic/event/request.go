@@ -43,7 +43,10 @@ type Request struct {
 	Version int16  `json:"version"`
 	Bytes   int    `json:"bytes"`
 	Fault   Fault  `json:"fault,omitzero"`
-	// Withheld means that a fault or --read-only kept the request from the broker.
+	// FaultPartitions is set if the fault was injected into only these of the request's partitions. The others
+	// reached the broker and got its answer. Use FaultFor and WithheldFor to ask about one partition.
+	FaultPartitions []TopicPartition `json:"fault_partitions,omitempty"`
+	// Withheld means that a fault or --read-only kept the whole request from the broker.
 	Withheld bool `json:"withheld,omitempty"`
 	// Undecoded means that its body could not be read.
 	Undecoded bool `json:"undecoded,omitempty"`
