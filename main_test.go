@@ -224,6 +224,7 @@ var mayImport = []struct{ importer, allowed string }{
 	{"state", "kafka/... state/*"},
 	{"state/*", "kafka/... state/tomlfile"},
 
+	{"demo/company", "demo/cluster kafka/..."},
 	{"demo/cluster", "demo/cluster/* kafka/... state/*"},
 	{"demo/cluster/*", "kafka kafka/batch kafka/admin/topics kafka/traffic/event"},
 	{"demo/room", "kafka/..."},

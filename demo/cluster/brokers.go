@@ -1,4 +1,4 @@
-// Package cluster is the embedded cluster: three kfake brokers on loopback, and a small delivery company that uses them.
+// Package cluster is the embedded cluster: three kfake brokers, corrected to behave as Apache Kafka does.
 package cluster
 
 import (
@@ -18,9 +18,11 @@ import (
 	"batchscope/demo/cluster/conform"
 	"batchscope/kafka"
 	"batchscope/kafka/task"
+	"batchscope/kafka/traffic/journal"
 )
 
-const brokerCount = 3
+// BrokerCount is the number of brokers. Their ids start at 0.
+const BrokerCount = 3
 
 // Brokers is three empty brokers.
 type Brokers struct {
@@ -54,17 +56,17 @@ type Brokers struct {
 	unended map[kafka.TopicPartition][]transactionStart
 }
 
-// StartBrokers starts them with no company.
+// StartBrokers returns once clients can connect.
 func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 	b := &Brokers{ReplicationSimulator: &ReplicationSimulator{absences: map[[16]byte]*absence{}}, lock: io.NopCloser(nil), loaded: make(chan struct{})}
 	b.tap.journal, b.tap.decoder.Content = serve.Journal, serve.Journal != nil && serve.Journal.Content
-	b.host, b.corrector = serve.localHost(), conform.New(clusterView{b})
+	b.host, b.corrector = serve.LocalHost(), conform.New(clusterView{b})
 	b.refused = serve.Refused
 	b.failure.happened = make(chan struct{})
 	serveClients := sync.OnceFunc(func() { close(b.loaded) })
 	defer serveClients()
 	base := []kfake.Opt{
-		kfake.NumBrokers(brokerCount), kfake.ListenFn(serve.listen(b)), kfake.ClusterID(kafka.DemoClusterID), kfake.DefaultNumPartitions(brokerCount),
+		kfake.NumBrokers(BrokerCount), kfake.ListenFn(serve.listen(b)), kfake.ClusterID(kafka.DemoClusterID), kfake.DefaultNumPartitions(BrokerCount),
 		kfake.BrokerConfigs(cleaner.BrokerConfigs()),
 		kfake.BrokerConfigs(map[string]string{
 			// Quick enough to watch.
@@ -120,17 +122,21 @@ func (b *Brokers) ClientConfig() kafka.Config {
 	return kafka.Config{Brokers: b.Addresses, Dialed: b.LeaveUntapped, Route: b.route}
 }
 
+// Journal is the one that the brokers were started with, and may be nil.
+func (b *Brokers) Journal() *journal.Journal { return b.tap.journal }
+
 func (b *Brokers) route(advertised string) string {
 	_, port, _ := net.SplitHostPort(advertised)
 	return net.JoinHostPort(b.host, port)
 }
 
-func (b *Brokers) dial(ctx context.Context, network, advertised string) (net.Conn, error) {
+// Dial connects to an advertised address from this process. The connection is tapped as any client's is.
+func (b *Brokers) Dial(ctx context.Context, network, advertised string) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, network, b.route(advertised))
 }
 
 func (b *Brokers) dialUntapped(ctx context.Context, network, advertised string) (net.Conn, error) {
-	conn, err := b.dial(ctx, network, advertised)
+	conn, err := b.Dial(ctx, network, advertised)
 	if err == nil {
 		b.LeaveUntapped(conn.LocalAddr())
 	}

@@ -1,14 +1,23 @@
 package cluster_test
 
 import (
+	"encoding/binary"
+	"errors"
 	"io"
+	"math/rand/v2"
 	"net"
 	"strconv"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"go.uber.org/goleak"
+
 	"batchscope/demo/cluster"
 	"batchscope/kafka/kafkatest"
 )
+
+// Closing must end every goroutine of the brokers.
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestABrokerHangsUpOnWhatIsNotKafkaAndServesOn(t *testing.T) {
 	t.Parallel()
@@ -44,6 +53,26 @@ func TestAPortThatIsTakenIsNamed(t *testing.T) {
 	kafkatest.Must(t, err)
 	defer taken.Close()
 	port := taken.Addr().(*net.TCPAddr).Port
-	_, err = cluster.Start(cluster.Options{Port: port})
+	_, err = cluster.StartBrokers(cluster.Options{Port: port})
 	kafkatest.Says(t, err, strconv.Itoa(port), "in use")
+}
+
+func TestRequestsOfNoiseLeaveTheBrokersUp(t *testing.T) {
+	t.Parallel()
+	b, random := kafkatest.Embedded(t), rand.New(rand.NewPCG(1, 1))
+	topic := b.Topic(1)
+	for range 3000 {
+		frame := binary.BigEndian.AppendUint64(make([]byte, 4), uint64(random.IntN(kmsg.MaxKey+2))<<48|uint64(random.IntN(16))<<32)
+		// Small numbers make lengths that a request can be read with.
+		for range 2 + random.IntN(60) {
+			frame = append(frame, []byte{0, 0, 0, 1, 1, 2, 255}[random.IntN(7)])
+		}
+		binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
+		conn, err := net.Dial("tcp", b.Addresses[0])
+		kafkatest.Must(t, err)
+		_, err = conn.Write(frame)
+		kafkatest.Must(t, errors.Join(err, conn.Close()))
+	}
+	b.Write(topic, kafkatest.Values(0, "alive")...)
+	kafkatest.Equal(t, "log", kafkatest.ValuesOf(b.Log(topic)), []string{"alive"})
 }

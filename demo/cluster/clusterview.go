@@ -29,7 +29,7 @@ func (c clusterView) Partitions(topic string) (partitions []*kfake.PartitionInfo
 	return partitions
 }
 
-func (c clusterView) BrokerCount() int { return brokerCount }
+func (c clusterView) BrokerCount() int { return BrokerCount }
 
 func (c clusterView) Coordinator(key string) (broker int32) {
 	c.whileOpen(func() { broker = c.Fake.CoordinatorFor(key) })

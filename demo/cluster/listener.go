@@ -28,11 +28,11 @@ type listener struct {
 func (o Options) listen(brokers *Brokers) func(network, address string) (net.Listener, error) {
 	return func(network, address string) (net.Listener, error) {
 		_, port, _ := net.SplitHostPort(address)
-		inner, err := net.Listen(network, net.JoinHostPort(o.host(), port))
+		inner, err := net.Listen(network, net.JoinHostPort(o.ListenHost(), port))
 		if err != nil {
 			return nil, err
 		}
-		return listener{inner, o.advertised(), brokers}, nil
+		return listener{inner, o.AdvertisedHost(), brokers}, nil
 	}
 }
 

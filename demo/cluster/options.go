@@ -19,7 +19,7 @@ import (
 
 // Options says how the embedded cluster is to be served. The zero Options is free ports on loopback, in memory.
 type Options struct {
-	// Port is the first of four in a row: the brokers', and then the registry's.
+	// Port is the first broker's port. The other brokers take the ports that follow it.
 	Port int
 	// Listen is the host to listen on, and Advertise the one that clients are told, if that is another.
 	Listen, Advertise string
@@ -35,22 +35,23 @@ type Options struct {
 
 const defaultHost = "127.0.0.1"
 
-// host is where to listen. A loopback address that is advertised is of no use unless the brokers listen on it.
-func (o Options) host() string {
+// ListenHost is where to listen. A loopback address that is advertised is of no use unless the brokers listen on it.
+func (o Options) ListenHost() string {
 	if o.Listen == "" && net.ParseIP(o.Advertise).IsLoopback() {
 		return o.Advertise
 	}
 	return cmp.Or(o.Listen, defaultHost)
 }
 
-func (o Options) advertised() string { return cmp.Or(o.Advertise, o.host()) }
+// AdvertisedHost is the host that clients are told to use.
+func (o Options) AdvertisedHost() string { return cmp.Or(o.Advertise, o.ListenHost()) }
 
-// localHost is where this process reaches the brokers. The advertised host may lead here only from elsewhere.
-func (o Options) localHost() string {
-	if net.ParseIP(o.host()).IsUnspecified() {
+// LocalHost is where this process reaches the brokers. The advertised host may lead here only from elsewhere.
+func (o Options) LocalHost() string {
+	if net.ParseIP(o.ListenHost()).IsUnspecified() {
 		return defaultHost
 	}
-	return o.host()
+	return o.ListenHost()
 }
 
 // Resolved checks the hosts, and completes each from the other. An error names the flag that is at fault.
@@ -121,7 +122,7 @@ func roomAddress(addresses []net.Addr) (string, error) {
 
 // Exposed reports whether other machines may be able to connect.
 func (o Options) Exposed() bool {
-	return o.host() != "localhost" && !net.ParseIP(o.host()).IsLoopback()
+	return o.ListenHost() != "localhost" && !net.ParseIP(o.ListenHost()).IsLoopback()
 }
 
 // The marker's name holds the version of the folder's layout.

@@ -131,15 +131,3 @@ func TestAChangeThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 		kafkatest.Says(t, s.brokers.Err(), "cannot be stored", path)
 	}
 }
-
-func TestTheCompanyStopsWhenItsRecordsCannotBeStored(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	startIn(t, dir).close()
-	partitions := filepath.Join(dir, "kafka", "partitions")
-	kafkatest.Must(t, errors.Join(os.RemoveAll(partitions), os.WriteFile(partitions, nil, 0o600)))
-	cluster, err := cluster.Start(cluster.Options{Dir: dir})
-	kafkatest.Must(t, err)
-	defer cluster.Close()
-	kafkatest.Says(t, cluster.AwaitTraffic(t.Context()), "cannot be stored", partitions)
-}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"batchscope/demo/cluster"
+	"batchscope/demo/company"
 	"batchscope/kafka"
 	"batchscope/kafka/config/connfile"
 	"batchscope/kafka/config/settings"
@@ -209,12 +210,12 @@ func open(config kafka.Config) (*kafka.Cluster, error) {
 }
 
 // openOrEmbed starts the embedded cluster if the config names none.
-func openOrEmbed(config kafka.Config, options cluster.Options) (opened *kafka.Cluster, embedded *cluster.Cluster, stop func(), err error) {
+func openOrEmbed(config kafka.Config, options cluster.Options) (opened *kafka.Cluster, embedded *company.Company, stop func(), err error) {
 	if config.Brokers != nil {
 		opened, err = open(config)
 		return opened, nil, opened.Close, err
 	}
-	if embedded, err = cluster.Start(options); err != nil {
+	if embedded, err = company.Start(options); err != nil {
 		return nil, nil, nil, fmt.Errorf("the embedded cluster did not start: %w", err)
 	}
 	config.Brokers, config.Dialed = embedded.Addresses, embedded.LeaveUntapped

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/demo/cluster"
+	"batchscope/demo/company"
 	"batchscope/demo/room"
 	"batchscope/kafka"
 	"batchscope/kafka/config/settings"
@@ -62,7 +63,7 @@ func (s *shared) runDemo(ctx context.Context, options cluster.Options, launch La
 	}
 	// The heap is mostly the logs, which hold no pointers, so collecting it often costs little.
 	defer debug.SetGCPercent(debug.SetGCPercent(25))
-	cluster, err := cluster.Start(options)
+	served, err := company.Start(options)
 	if err != nil {
 		problem := &kafka.Problem{What: "the embedded cluster did not start: " + err.Error()}
 		if errors.Is(err, syscall.EADDRINUSE) {
@@ -71,25 +72,25 @@ func (s *shared) runDemo(ctx context.Context, options cluster.Options, launch La
 		return problem
 	}
 	defer func() {
-		cluster.Close()
-		if failure := cluster.Err(); failure != nil {
+		served.Close()
+		if failure := served.Err(); failure != nil {
 			err = &kafka.Problem{What: "the embedded cluster has stopped: " + failure.Error(), Try: "Free some space or check the folder, and start it again"}
 		}
 	}()
-	if err := cluster.AwaitTraffic(ctx); err != nil {
+	if err := served.AwaitTraffic(ctx); err != nil {
 		return err
 	}
 	if launch.Hosting {
-		return s.host(ctx, cluster, options, launch)
+		return s.host(ctx, served, options, launch)
 	}
-	fmt.Fprintln(s.Out, strings.Join(cluster.Addresses, ","))
+	fmt.Fprintln(s.Out, strings.Join(served.Addresses, ","))
 	if options.Exposed() {
 		s.warn(exposedWarning)
 	}
-	fmt.Fprintf(s.Err, "Serving until ctrl+c. In another terminal: batchscope -b %s -X schema.registry.url=%s\n", cluster.Addresses[0], cluster.Registry())
+	fmt.Fprintf(s.Err, "Serving until ctrl+c. In another terminal: batchscope -b %s -X schema.registry.url=%s\n", served.Addresses[0], served.Registry())
 	select {
 	case <-ctx.Done():
-	case <-cluster.Failed():
+	case <-served.Failed():
 	}
 	return nil
 }
@@ -97,7 +98,7 @@ func (s *shared) runDemo(ctx context.Context, options cluster.Options, launch La
 const exposedWarning = "this cluster has no login and no TLS: anyone who can reach this machine can read, write and delete everything in it"
 
 // host shows the cluster that it serves. Others share that, so the UI asks before it writes.
-func (s *shared) host(ctx context.Context, served *cluster.Cluster, options cluster.Options, launch Launch) error {
+func (s *shared) host(ctx context.Context, served *company.Company, options cluster.Options, launch Launch) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	task.Go(func() {

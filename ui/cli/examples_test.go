@@ -11,17 +11,18 @@ import (
 	"testing"
 
 	"batchscope/demo/cluster"
+	"batchscope/demo/company"
 	"batchscope/kafka/kafkatest"
 )
 
 // An example for the demo cluster runs in full. Any other names the reader's own files or hosts, so only its command and flags are checked.
 func TestTheExamplesInTheDocsRun(t *testing.T) {
 	t.Parallel()
-	cluster, err := cluster.Start(cluster.Options{})
+	started, err := company.Start(cluster.Options{})
 	kafkatest.Must(t, err)
-	defer cluster.Close()
-	kafkatest.Must(t, cluster.AwaitTraffic(t.Context()))
-	here := strings.NewReplacer("http://localhost:19095", cluster.Registry(), "localhost:19092", cluster.Addresses[0], "--follow", "--follow | head -3")
+	defer started.Close()
+	kafkatest.Must(t, started.AwaitTraffic(t.Context()))
+	here := strings.NewReplacer("http://localhost:19095", started.Registry(), "localhost:19092", started.Addresses[0], "--follow", "--follow | head -3")
 	environment := []string{"HOME=" + t.TempDir(), "PATH=" + filepath.Dir(kafkatest.Program(t)) + ":" + os.Getenv("PATH")}
 	pages, err := filepath.Glob("../../docs/*.md")
 	kafkatest.Must(t, err)

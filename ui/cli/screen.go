@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"batchscope/demo/cluster"
+	"batchscope/demo/company"
 	"batchscope/demo/lessons"
 	"batchscope/kafka"
 	"batchscope/kafka/admin/connect"
@@ -216,7 +217,7 @@ func (l *Launch) connectWith(c connection, events *journal.Journal, embed cluste
 	l.Cluster, l.Embedded, l.Profile, l.Warnings = opened, embedded != nil, *cmp.Or(c.profile, &configfile.Profile{}), append(l.Warnings, c.warnings...)
 	l.Source, l.ConnectionFile = live.New(opened, events), c.file
 	if l.Embedded {
-		l.Topic, l.Workshop.Nodes = cmp.Or(l.Topic, cluster.CourierGPS), embedded.ReplicationSimulator
+		l.Topic, l.Workshop.Nodes = cmp.Or(l.Topic, company.CourierGPS), embedded.ReplicationSimulator
 	}
 	return stop, nil
 }

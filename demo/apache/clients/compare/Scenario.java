@@ -19,7 +19,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * What the Java programs share. demo/compare_test.go describes their arguments and their output.
+ * What the Java programs share. demo/cluster/compare_test.go describes their arguments and their output.
  * The abstract methods are the calls that differ between versions of the client.
  */
 abstract class Scenario {

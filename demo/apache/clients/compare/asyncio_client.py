@@ -1,4 +1,4 @@
-"""The program for aiokafka. demo/compare_test.go describes its arguments and its output."""
+"""The program for aiokafka. demo/cluster/compare_test.go describes its arguments and its output."""
 
 import asyncio
 import sys

@@ -1,4 +1,4 @@
-// The program for KafkaJS. demo/compare_test.go describes its arguments and its output.
+// The program for KafkaJS. demo/cluster/compare_test.go describes its arguments and its output.
 const { Kafka, CompressionTypes, ConfigResourceTypes, logLevel } = require('kafkajs')
 
 const [bootstrap, prefix] = process.argv.slice(2)

@@ -1,4 +1,4 @@
-"""The program for librdkafka, through confluent-kafka. demo/compare_test.go describes its arguments and its output."""
+"""The program for librdkafka, through confluent-kafka. demo/cluster/compare_test.go describes its arguments and its output."""
 
 import sys
 

@@ -1,5 +1,5 @@
 // Command comparekafkago is the program for segmentio/kafka-go, which has no transactional producer.
-// demo/compare_test.go describes its arguments and its output.
+// demo/cluster/compare_test.go describes its arguments and its output.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command comparesarama is the program for Sarama. demo/compare_test.go describes its arguments and its output.
+// Command comparesarama is the program for Sarama. demo/cluster/compare_test.go describes its arguments and its output.
 // A fourth argument is the version of Kafka that Sarama is told to assume.
 package main
 

@@ -1,4 +1,4 @@
-package cluster
+package company
 
 import (
 	"bytes"
@@ -19,10 +19,11 @@ import (
 
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
+	"batchscope/demo/cluster"
 	"batchscope/kafka/task"
 )
 
-// registry is a Schema Registry beside the brokers.
+// registry is a Schema Registry on the port after the last broker's.
 type registry struct {
 	// url is advertised, and localURL is for this process.
 	url, localURL string
@@ -30,7 +31,8 @@ type registry struct {
 	fake          *srfake.Registry
 
 	mu sync.Mutex
-	// journal, if the data has a folder, keeps the requests that changed the registry, to be made again at the next start.
+	// journal, if the data has a folder, keeps the requests that changed the registry, to be made again at
+	// the next start.
 	journal *os.File
 }
 
@@ -41,7 +43,7 @@ type change struct {
 	Body   string `json:"body"`
 }
 
-func startRegistry(options Options) (r *registry, err error) {
+func startRegistry(options cluster.Options) (r *registry, err error) {
 	r = &registry{fake: srfake.NewRegistry()}
 	for id, seed := range companySchemas {
 		r.fake.SeedSchema(seed.Subject, 1, id+1, seed.Schema)
@@ -53,15 +55,16 @@ func startRegistry(options Options) (r *registry, err error) {
 	}
 	port := 0
 	if options.Port != 0 {
-		port = options.Port + brokerCount
+		port = options.Port + cluster.BrokerCount
 	}
-	socket, err := net.Listen("tcp", net.JoinHostPort(options.host(), strconv.Itoa(port)))
+	socket, err := net.Listen("tcp", net.JoinHostPort(options.ListenHost(), strconv.Itoa(port)))
 	if err != nil {
 		r.close()
 		return nil, err
 	}
-	r.url = "http://" + listener{Listener: socket, advertised: options.advertised()}.Addr().String()
-	r.localURL = "http://" + listener{Listener: socket, advertised: options.localHost()}.Addr().String()
+	bound := strconv.Itoa(socket.Addr().(*net.TCPAddr).Port)
+	r.url = "http://" + net.JoinHostPort(options.AdvertisedHost(), bound)
+	r.localURL = "http://" + net.JoinHostPort(options.LocalHost(), bound)
 	r.server = &http.Server{Handler: r, ReadHeaderTimeout: 10 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
 	// It ends with an error when it is closed.
 	task.Go(func() { _ = r.server.Serve(socket) })
@@ -106,7 +109,7 @@ func (r *registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	r.fake.Handler().ServeHTTP(w, request)
 }
 
-// record leaves no part of an entry that it could not write, since the next would follow it and the journal would be damaged.
+// record removes an entry that it could write only in part. The next entry would follow it and damage the journal.
 func (r *registry) record(c change) error {
 	before, err := r.journal.Stat()
 	if err != nil {

@@ -1,4 +1,4 @@
-package cluster
+package company
 
 import (
 	"context"
@@ -13,10 +13,11 @@ import (
 	"batchscope/kafka/task"
 )
 
-// The gateway is the producer that the UI opens on. It is one of batchscope's own, so its accumulator can be seen, and it works at a pace that the eye can follow.
+// The gateway is the producer that the UI opens on. It is one of batchscope's own, so its accumulator can be seen,
+// and it works at a pace that the eye can follow.
 var gatewaySettings = []string{"client.id=gps-gateway", "compression.type=lz4", "linger.ms=2500", "batch.size=1024"}
 
-func (c *Cluster) runGateway(ctx context.Context, settled func()) error {
+func (c *Company) runGateway(ctx context.Context, settled func()) error {
 	// The backlog is written at once, so that no screen opens empty.
 	const backlog, inABatch, every = 48, 8, 500 * time.Millisecond
 	chosen, err := settings.Settings{}.With(gatewaySettings...)
@@ -30,8 +31,9 @@ func (c *Cluster) runGateway(ctx context.Context, settled func()) error {
 		return err
 	}
 	defer cluster.Close()
-	sender, couriers := producer.New(cluster, chosen, c.tap.journal), newCourierPositions()
+	sender := producer.New(cluster, chosen, c.Journal())
 	defer sender.Close()
+	couriers := newCourierPositions()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	task.Go(func() {
@@ -78,12 +80,15 @@ func newCourierPositions() *courierPositions {
 func (f *courierPositions) report() *producer.Message {
 	// The pull towards the depot keeps the couriers in town however long they ride.
 	const pull, step = 0.002, 0.0004
-	at, key := &f.couriers[f.next], fmt.Appendf(nil, "courier-%d", f.next+1)
+	at := &f.couriers[f.next]
+	key := fmt.Appendf(nil, "courier-%d", f.next+1)
 	at.lat += (depot.lat-at.lat)*pull + rand.NormFloat64()*step
 	at.lon += (depot.lon-at.lon)*pull + rand.NormFloat64()*step
 	f.next = (f.next + 1) % len(f.couriers)
 	return &producer.Message{
-		Topic: CourierGPS, Key: key, Value: fmt.Appendf(nil, `{"lat":%.5f,"lon":%.5f,"speed_kmh":%d}`, at.lat, at.lon, rand.IntN(35)),
+		Topic:   CourierGPS,
+		Key:     key,
+		Value:   fmt.Appendf(nil, `{"lat":%.5f,"lon":%.5f,"speed_kmh":%d}`, at.lat, at.lon, rand.IntN(35)),
 		Headers: []batch.Header{{Key: "content-type", Value: []byte("application/json")}},
 	}
 }

@@ -1,18 +1,16 @@
-package cluster_test
+package company_test
 
 import (
-	"encoding/binary"
 	"errors"
-	"math/rand/v2"
-	"net"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sr"
 
 	"batchscope/demo/cluster"
+	"batchscope/demo/company"
 	"batchscope/kafka/kafkatest"
 )
 
@@ -22,10 +20,10 @@ func TestAFolderKeepsItsDataAndServesOneProcess(t *testing.T) {
 	kafkatest.Must(t, os.CopyFS(options.Dir, os.DirFS("testdata/dir-1")))
 	want := []string{"kept"}
 	for run := range 2 {
-		started, err := cluster.Start(options)
+		started, err := company.Start(options)
 		kafkatest.Must(t, err)
 		kafkatest.Must(t, started.AwaitTraffic(t.Context()))
-		_, err = cluster.Start(options)
+		_, err = company.Start(options)
 		kafkatest.Says(t, err, "in use by another")
 		b := kafkatest.At(t, started.Addresses)
 		kafkatest.Equal(t, "advertised", strings.HasPrefix(started.Addresses[0], "localhost:"), true)
@@ -45,26 +43,20 @@ func TestAFolderKeepsItsDataAndServesOneProcess(t *testing.T) {
 	}
 	foreign := kafkatest.NewFolder(t)
 	foreign.Write("thesis.txt")
-	_, err := cluster.Start(cluster.Options{Dir: foreign.Dir})
+	_, err := company.Start(cluster.Options{Dir: foreign.Dir})
 	kafkatest.Says(t, err, "name an empty folder")
 }
 
-func TestRequestsOfNoiseLeaveTheBrokersUp(t *testing.T) {
+func TestTheCompanyStopsWhenItsRecordsCannotBeStored(t *testing.T) {
 	t.Parallel()
-	b, random := kafkatest.Embedded(t), rand.New(rand.NewPCG(1, 1))
-	topic := b.Topic(1)
-	for range 3000 {
-		frame := binary.BigEndian.AppendUint64(make([]byte, 4), uint64(random.IntN(kmsg.MaxKey+2))<<48|uint64(random.IntN(16))<<32)
-		// Small numbers make lengths that a request can be read with.
-		for range 2 + random.IntN(60) {
-			frame = append(frame, []byte{0, 0, 0, 1, 1, 2, 255}[random.IntN(7)])
-		}
-		binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
-		conn, err := net.Dial("tcp", b.Addresses[0])
-		kafkatest.Must(t, err)
-		_, err = conn.Write(frame)
-		kafkatest.Must(t, errors.Join(err, conn.Close()))
-	}
-	b.Write(topic, kafkatest.Values(0, "alive")...)
-	kafkatest.Equal(t, "log", kafkatest.ValuesOf(b.Log(topic)), []string{"alive"})
+	dir := t.TempDir()
+	brokers, err := cluster.StartBrokers(cluster.Options{Dir: dir})
+	kafkatest.Must(t, err)
+	brokers.Close()
+	partitions := filepath.Join(dir, "kafka", "partitions")
+	kafkatest.Must(t, errors.Join(os.RemoveAll(partitions), os.WriteFile(partitions, nil, 0o600)))
+	started, err := company.Start(cluster.Options{Dir: dir})
+	kafkatest.Must(t, err)
+	defer started.Close()
+	kafkatest.Says(t, started.AwaitTraffic(t.Context()), "cannot be stored", partitions)
 }

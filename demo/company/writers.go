@@ -1,4 +1,4 @@
-package cluster
+package company
 
 import (
 	"context"
@@ -19,16 +19,30 @@ type writer struct {
 	every   time.Duration
 	// backlog is the number of rounds written at once at the start, so that no screen opens empty.
 	backlog int
-	round   func(context.Context, *kgo.Client) error
+	round   round
 }
 
+// round writes the records that a producer sends at one time.
+type round func(context.Context, *kgo.Client) error
+
 func newWriters(library *schema.Library) []writer {
+	snappy := kgo.ProducerBatchCompression(kgo.SnappyCompression())
+	uncompressed := kgo.ProducerBatchCompression(kgo.NoCompression())
 	return []writer{
-		{"doorstep", nil, time.Second, 6, typed(library, deliveries, nextDelivery)},
-		{"garage", nil, time.Second, 6, typed(library, scooters, nextScooter)},
-		{"shop", []kgo.Opt{kgo.ProducerBatchCompression(kgo.SnappyCompression())}, 500 * time.Millisecond, 12, plain((&shop{}).takeOrders)},
-		{"crm", []kgo.Opt{kgo.ProducerBatchCompression(kgo.NoCompression())}, time.Second, 12, plain((&crm{}).edit)},
-		{"till", []kgo.Opt{kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.TransactionalID("till-1")}, 1500 * time.Millisecond, 8, (&till{}).charge},
+		{name: "doorstep", every: time.Second, backlog: 6, round: typed(library, deliveries, nextDelivery)},
+		{name: "garage", every: time.Second, backlog: 6, round: typed(library, scooters, nextScooter)},
+		{
+			name: "shop", options: []kgo.Opt{snappy},
+			every: 500 * time.Millisecond, backlog: 12, round: plain(new(shop).takeOrders),
+		},
+		{
+			name: "crm", options: []kgo.Opt{uncompressed},
+			every: time.Second, backlog: 12, round: plain(new(crm).edit),
+		},
+		{
+			name: "till", options: []kgo.Opt{uncompressed, kgo.TransactionalID("till-1")},
+			every: 1500 * time.Millisecond, backlog: 8, round: new(till).charge,
+		},
 	}
 }
 
@@ -46,7 +60,7 @@ func (w writer) run(ctx context.Context, client *kgo.Client, settled func()) err
 	return nil
 }
 
-func plain(records func() []*kgo.Record) func(context.Context, *kgo.Client) error {
+func plain(records func() []*kgo.Record) round {
 	return func(ctx context.Context, client *kgo.Client) error {
 		return client.ProduceSync(ctx, records()...).FirstErr()
 	}
@@ -71,8 +85,9 @@ func (s *shop) takeOrders() []*kgo.Record {
 			store = fmt.Sprintf("store-%d", 1+rand.IntN(24))
 		}
 		item := []string{"pelmeni", "pizza", "ramen", "falafel", "flowers", "coffee"}[rand.IntN(6)]
-		records[i] = jsonRecord(orders, store, fmt.Sprintf(`{"id":"order-%d","customer":"customer-%d","item":%q,"total":%d.%02d}`,
-			s.orders, 1+rand.IntN(customerCount), item, 3+rand.IntN(40), rand.IntN(100)))
+		value := fmt.Sprintf(`{"id":"order-%d","customer":"customer-%d","item":%q,"total":%d.%02d}`,
+			s.orders, 1+rand.IntN(customerCount), item, 3+rand.IntN(40), rand.IntN(100))
+		records[i] = jsonRecord(orders, store, value)
 	}
 	return records
 }
@@ -87,8 +102,9 @@ func (c *crm) edit() []*kgo.Record {
 	for i := range records {
 		c.edits++
 		id := 1 + rand.IntN(customerCount)
+		tier := []string{"new", "regular", "gold"}[rand.IntN(3)]
 		records[i] = jsonRecord(customers, fmt.Sprintf("customer-%d", id),
-			fmt.Sprintf(`{"id":%d,"tier":%q,"revision":%d}`, id, []string{"new", "regular", "gold"}[rand.IntN(3)], c.edits))
+			fmt.Sprintf(`{"id":%d,"tier":%q,"revision":%d}`, id, tier, c.edits))
 		if c.edits%6 == 0 {
 			records[i].Value, records[i].Headers = nil, nil
 		}
@@ -104,7 +120,8 @@ func (t *till) charge(ctx context.Context, client *kgo.Client) error {
 		return err
 	}
 	t.payments++
-	key, amount := fmt.Sprintf("payment-%d", t.payments), 3+rand.IntN(40)
+	key := fmt.Sprintf("payment-%d", t.payments)
+	amount := 3 + rand.IntN(40)
 	var records []*kgo.Record
 	for _, step := range []string{"debit customer", "credit store", "credit courier"} {
 		records = append(records, jsonRecord(payments, key, fmt.Sprintf(`{"step":%q,"amount":%d}`, step, amount)))

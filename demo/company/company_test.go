@@ -1,4 +1,4 @@
-package cluster_test
+package company_test
 
 import (
 	"errors"
@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"batchscope/demo/cluster"
+	"batchscope/demo/company"
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/reader"
@@ -24,14 +25,14 @@ import (
 // Closing must end every goroutine of the brokers and the company.
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func company(t *testing.T) *kafkatest.Broker {
+func startCompany(t *testing.T) *kafkatest.Broker {
 	t.Helper()
-	cluster, err := cluster.Start(cluster.Options{})
+	started, err := company.Start(cluster.Options{})
 	kafkatest.Must(t, err)
-	t.Cleanup(cluster.Close)
-	kafkatest.Must(t, cluster.AwaitTraffic(t.Context()))
-	b := kafkatest.At(t, cluster.Addresses)
-	b.Fake = cluster.Fake
+	t.Cleanup(started.Close)
+	kafkatest.Must(t, started.AwaitTraffic(t.Context()))
+	b := kafkatest.At(t, started.Addresses)
+	b.Fake = started.Fake
 	return b
 }
 
@@ -50,7 +51,7 @@ func batchesOf(t *testing.T, b *kafkatest.Broker, topic string) (all []*reader.B
 
 func TestTheCompanyHasItsTopicsOnAllThreeBrokers(t *testing.T) {
 	t.Parallel()
-	b := company(t)
+	b := startCompany(t)
 	metadata, err := b.Cluster().AllMetadata(t.Context())
 	kafkatest.Must(t, err)
 	partitions := map[string]int32{}
@@ -65,7 +66,7 @@ func TestTheCompanyHasItsTopicsOnAllThreeBrokers(t *testing.T) {
 	kafkatest.Equal(t, "topics", partitions, map[string]int32{"courier-gps": 3, "orders": 6, "payments": 3, "customers": 3, "playground": 3, "deliveries": 3, "scooters": 3})
 	kafkatest.Equal(t, "records in the playground", len(b.Log("playground")), 0)
 
-	positions := b.Log(cluster.CourierGPS)
+	positions := b.Log(company.CourierGPS)
 	at := slices.IndexFunc(positions, func(r *kgo.Record) bool { return string(r.Key) == "courier-15" })
 	kafkatest.Equal(t, "courier-15's partition", positions[at].Partition, 1)
 	kafkatest.Equal(t, "headers", positions[at].Headers, []kgo.RecordHeader{{Key: "content-type", Value: []byte("application/json")}})
@@ -73,7 +74,7 @@ func TestTheCompanyHasItsTopicsOnAllThreeBrokers(t *testing.T) {
 
 func TestOrdersHaveAHotKeyAndSomePaymentsAreAborted(t *testing.T) {
 	t.Parallel()
-	b := company(t)
+	b := startCompany(t)
 	byKey := map[string]int{}
 	for _, record := range b.Log("orders") {
 		byKey[string(record.Key)]++
@@ -92,7 +93,7 @@ func TestOrdersHaveAHotKeyAndSomePaymentsAreAborted(t *testing.T) {
 
 func TestCustomersAreCompactedUnaskedIntoIntactBatchesWithTombstones(t *testing.T) {
 	t.Parallel()
-	b := company(t)
+	b := startCompany(t)
 	kafkatest.Eventually(t, func() error {
 		var offsets, records, tombstones int64
 		for _, end := range b.Ends("customers") {
@@ -117,7 +118,7 @@ func TestCustomersAreCompactedUnaskedIntoIntactBatchesWithTombstones(t *testing.
 
 func TestOneGroupIsHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
 	t.Parallel()
-	observer := groups.NewObserver(company(t).Cluster(), groups.Scope{})
+	observer := groups.NewObserver(startCompany(t).Cluster(), groups.Scope{})
 	var history stats.LagHistory
 	want := map[string]string{"dispatch": "ok with 2 members", "billing": "falling behind with 1 members", "audit": "stopped with 0 members"}
 	kafkatest.Eventually(t, func() error {
@@ -137,7 +138,7 @@ func TestOneGroupIsHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
 
 func TestTheCompanysPartitionsDropTheirOldestDataUnasked(t *testing.T) {
 	t.Parallel()
-	b := company(t)
+	b := startCompany(t)
 	b.Flood("orders", 0, 40, 10_000)
 	kafkatest.Eventually(t, func() error {
 		kept := 0
@@ -155,17 +156,17 @@ func TestTheCompanysPartitionsDropTheirOldestDataUnasked(t *testing.T) {
 
 func TestTheClusterClosesWhileTheCompanyIsStillStarting(t *testing.T) {
 	t.Parallel()
-	cluster, err := cluster.Start(cluster.Options{})
+	started, err := company.Start(cluster.Options{})
 	kafkatest.Must(t, err)
 	// Connected first, since another test's broker may take a port as soon as it is free.
 	var conns []net.Conn
-	for _, address := range cluster.Addresses {
+	for _, address := range started.Addresses {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
 		kafkatest.Must(t, err)
 		defer conn.Close()
 		conns = append(conns, conn)
 	}
-	cluster.Close()
+	started.Close()
 	for _, conn := range conns {
 		kafkatest.Must(t, conn.SetReadDeadline(time.Now().Add(kafkatest.Patience)))
 		if _, err := conn.Read(make([]byte, 1)); !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) {

@@ -1,4 +1,6 @@
-package cluster
+// Package company is a small delivery company that gives the embedded cluster its sample traffic: its topics, its
+// Schema Registry, and the services that produce and consume.
+package company
 
 import (
 	"cmp"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"batchscope/demo/cluster"
 	"batchscope/kafka/config/settings"
 	"batchscope/kafka/format/schema"
 	"batchscope/kafka/task"
@@ -37,9 +40,9 @@ const (
 	playgroundRetainedBytes = 64 << 20
 )
 
-// Cluster is the brokers with the company at work on them.
-type Cluster struct {
-	*Brokers
+// Company is the services together with the embedded brokers that they use.
+type Company struct {
+	*cluster.Brokers
 	registry *registry
 	stop     context.CancelFunc
 	running  sync.WaitGroup
@@ -48,13 +51,13 @@ type Cluster struct {
 	clients int
 }
 
-// Start returns once the topics exist. The company fills them in the background.
-func Start(options Options) (*Cluster, error) {
-	brokers, err := StartBrokers(options)
+// Start starts the brokers, and returns once the topics exist. The services fill them in the background.
+func Start(options cluster.Options) (*Company, error) {
+	brokers, err := cluster.StartBrokers(options)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Brokers: brokers}
+	c := &Company{Brokers: brokers}
 	if err = cmp.Or(createTopics(brokers), brokers.Err()); err == nil {
 		c.registry, err = startRegistry(options)
 	}
@@ -62,12 +65,14 @@ func Start(options Options) (*Cluster, error) {
 		brokers.Close()
 		return nil, err
 	}
-	// These are sound, being our own.
+	// Neither call can fail, since the settings are our own.
 	chosen, _ := settings.Settings{}.With(c.Settings()...)
 	library, _ := schema.NewLibrary(chosen)
 	ctx, stop := context.WithCancel(context.Background())
-	writers, readers := newWriters(library), newReaders()
-	c.stop, c.clients = stop, 1+len(writers)+len(readers)
+	writers := newWriters(library)
+	readers := newReaders()
+	c.stop = stop
+	c.clients = 1 + len(writers) + len(readers)
 	c.settled = make(chan error, c.clients)
 	c.start("gps-gateway", func(settled func()) error { return c.runGateway(ctx, settled) })
 	for _, w := range writers {
@@ -79,9 +84,10 @@ func Start(options Options) (*Cluster, error) {
 	return c, nil
 }
 
-func createTopics(brokers *Brokers) error {
+func createTopics(brokers *cluster.Brokers) error {
 	bounded := map[string]string{
-		"retention.bytes": strconv.Itoa(companyRetainedBytes), "segment.bytes": strconv.Itoa(companyRetainedBytes / 16),
+		"retention.bytes": strconv.Itoa(companyRetainedBytes),
+		"segment.bytes":   strconv.Itoa(companyRetainedBytes / 16),
 	}
 	var failures []error
 	for _, topic := range []struct {
@@ -102,7 +108,7 @@ func createTopics(brokers *Brokers) error {
 		}
 		// kfake draws leaders at random, and a class should see every broker at work.
 		for p := range topic.partitions {
-			failures = append(failures, brokers.Fake.MoveTopicPartition(topic.name, p, p%brokerCount))
+			failures = append(failures, brokers.Fake.MoveTopicPartition(topic.name, p, p%cluster.BrokerCount))
 		}
 	}
 	return errors.Join(failures...)
@@ -111,7 +117,7 @@ func createTopics(brokers *Brokers) error {
 // job is a client's whole life. It calls settled once its first work is done.
 type job func(ctx context.Context, client *kgo.Client, settled func()) error
 
-func (c *Cluster) start(name string, run func(settled func()) error) {
+func (c *Company) start(name string, run func(settled func()) error) {
 	c.running.Go(func() {
 		defer task.Guard()
 		var once sync.Once
@@ -120,7 +126,7 @@ func (c *Cluster) start(name string, run func(settled func()) error) {
 	})
 }
 
-func (c *Cluster) startClient(ctx context.Context, name string, options []kgo.Opt, run job) {
+func (c *Company) startClient(ctx context.Context, name string, options []kgo.Opt, run job) {
 	c.start(name, func(settled func()) error {
 		client, closeClient, err := c.newClient(name, options)
 		if err != nil {
@@ -133,10 +139,10 @@ func (c *Cluster) startClient(ctx context.Context, name string, options []kgo.Op
 
 // newClient makes a client that is closed at once if the brokers fail. Otherwise an idempotent producer
 // would wait for ever for the answer to a batch that it has sent, and a group's member would keep trying to leave.
-func (c *Cluster) newClient(name string, options []kgo.Opt) (_ *kgo.Client, closeClient func(), _ error) {
+func (c *Company) newClient(name string, options []kgo.Opt) (_ *kgo.Client, closeClient func(), _ error) {
 	ctx, abandon := context.WithCancel(context.Background())
 	client, err := kgo.NewClient(slices.Concat([]kgo.Opt{
-		kgo.SeedBrokers(c.Addresses...), kgo.Dialer(c.dial), kgo.ClientID(name), kgo.DisableClientMetrics(),
+		kgo.SeedBrokers(c.Addresses...), kgo.Dialer(c.Dial), kgo.ClientID(name), kgo.DisableClientMetrics(),
 		kgo.WithContext(ctx),
 	}, options)...)
 	if err != nil {
@@ -160,7 +166,7 @@ func (c *Cluster) newClient(name string, options []kgo.Opt) (_ *kgo.Client, clos
 }
 
 // AwaitTraffic waits until every topic has its first records and every group its first commit. Call it once.
-func (c *Cluster) AwaitTraffic(ctx context.Context) error {
+func (c *Company) AwaitTraffic(ctx context.Context) error {
 	for range c.clients {
 		select {
 		case err := <-c.settled:
@@ -177,7 +183,7 @@ func (c *Cluster) AwaitTraffic(ctx context.Context) error {
 }
 
 // Close stops the company, then the brokers.
-func (c *Cluster) Close() {
+func (c *Company) Close() {
 	c.stop()
 	c.running.Wait()
 	c.registry.close()
@@ -185,9 +191,9 @@ func (c *Cluster) Close() {
 }
 
 // Settings are those that a client in this process needs, as name=value.
-func (c *Cluster) Settings() []string {
+func (c *Company) Settings() []string {
 	return []string{"security.protocol=plaintext", settings.RegistryURL + "=" + c.registry.localURL}
 }
 
 // Registry is the advertised URL of its Schema Registry.
-func (c *Cluster) Registry() string { return c.registry.url }
+func (c *Company) Registry() string { return c.registry.url }

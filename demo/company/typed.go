@@ -1,4 +1,4 @@
-package cluster
+package company
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"batchscope/kafka/format/schema"
 )
 
-// companySchemas have their places here, from 1, for ids. Stored records hold those, so new ones go at the end.
+// A schema's id is its position in this list, from 1. Stored records hold these ids, so add new schemas at the end.
 var companySchemas = []sr.SubjectSchema{
 	{Subject: "address", Schema: sr.Schema{Schema: `{"type":"record","name":"Address","namespace":"company","fields":[
 		{"name":"street","type":"string"},{"name":"floor","type":["null","int"],"default":null}]}`}},
@@ -28,7 +28,7 @@ var companySchemas = []sr.SubjectSchema{
 }
 
 // typed writes one record a round, by the schema of a topic's subject.
-func typed(library *schema.Library, topic string, next func(n int) (key, value string)) func(context.Context, *kgo.Client) error {
+func typed(library *schema.Library, topic string, next func(n int) (key, value string)) round {
 	count := 0
 	return func(ctx context.Context, client *kgo.Client) error {
 		count++
@@ -47,11 +47,15 @@ func typed(library *schema.Library, topic string, next func(n int) (key, value s
 
 func nextDelivery(n int) (key, value string) {
 	key = fmt.Sprint("order-", n)
-	return key, fmt.Sprintf(`{"order":%q,"fee":%d.%02d,"status":%q,"to":{"street":"Malysheva %d","floor":%s},"at":%d}`, key, 1+rand.IntN(9), rand.IntN(100),
-		[]string{"DELIVERED", "DELIVERED", "LATE", "RETURNED"}[rand.IntN(4)], 1+rand.IntN(150), []string{"null", "2", "9"}[rand.IntN(3)], time.Now().UnixMilli())
+	fee := fmt.Sprintf("%d.%02d", 1+rand.IntN(9), rand.IntN(100))
+	status := []string{"DELIVERED", "DELIVERED", "LATE", "RETURNED"}[rand.IntN(4)]
+	floor := []string{"null", "2", "9"}[rand.IntN(3)]
+	return key, fmt.Sprintf(`{"order":%q,"fee":%s,"status":%q,"to":{"street":"Malysheva %d","floor":%s},"at":%d}`,
+		key, fee, status, 1+rand.IntN(150), floor, time.Now().UnixMilli())
 }
 
 func nextScooter(n int) (key, value string) {
 	key = fmt.Sprint("scooter-", 1+n%8)
-	return key, fmt.Sprintf(`{"id":%q,"battery":{"percent":%d,"celsius":%d.5},"parked":%t}`, key, 100-n%100, 15+rand.IntN(15), n%3 == 0)
+	return key, fmt.Sprintf(`{"id":%q,"battery":{"percent":%d,"celsius":%d.5},"parked":%t}`,
+		key, 100-n%100, 15+rand.IntN(15), n%3 == 0)
 }
