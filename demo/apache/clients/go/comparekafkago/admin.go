@@ -4,34 +4,36 @@ import (
 	"fmt"
 
 	"github.com/segmentio/kafka-go"
+
+	"clients/must"
 )
 
 // administerOnConnections uses the older API, which sends each request to the broker that was dialed.
 func administerOnConnections() {
 	for _, broker := range brokers {
-		conn := must(kafka.Dial("tcp", broker))
-		fmt.Println("partitions:", len(must(conn.ReadPartitions(name("records")))))
+		conn := must.Get(kafka.Dial("tcp", broker))
+		fmt.Println("partitions:", len(must.Get(conn.ReadPartitions(name("records")))))
 		attempt("create", conn.CreateTopics(kafka.TopicConfig{Topic: name("dialed"), NumPartitions: 1, ReplicationFactor: 3}))
 		attempt("delete", conn.DeleteTopics(name("dialed")))
-		check(conn.Close())
+		must.Succeed(conn.Close())
 	}
 	// This creates the topic.
-	leader := must(kafka.DialLeader(ctx, "tcp", brokers[0], name("new"), 0))
-	check(leader.Close())
+	leader := must.Get(kafka.DialLeader(ctx, "tcp", brokers[0], name("new"), 0))
+	must.Succeed(leader.Close())
 }
 
 func administer() {
 	client := &kafka.Client{Addr: kafka.TCP(brokers...)}
 	made := kafka.TopicConfig{Topic: name("made"), NumPartitions: 2, ReplicationFactor: 3}
 	for _, step := range []string{"create", "create again"} {
-		created := must(client.CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: []kafka.TopicConfig{made}}))
+		created := must.Get(client.CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: []kafka.TopicConfig{made}}))
 		attempt(step, created.Errors[made.Topic])
 	}
 	for _, step := range []string{"delete", "delete again"} {
-		deleted := must(client.DeleteTopics(ctx, &kafka.DeleteTopicsRequest{Topics: []string{made.Topic}}))
+		deleted := must.Get(client.DeleteTopics(ctx, &kafka.DeleteTopicsRequest{Topics: []string{made.Topic}}))
 		attempt(step, deleted.Errors[made.Topic])
 	}
-	configs := must(client.DescribeConfigs(ctx, &kafka.DescribeConfigsRequest{
+	configs := must.Get(client.DescribeConfigs(ctx, &kafka.DescribeConfigsRequest{
 		Resources: []kafka.DescribeConfigRequestResource{
 			{ResourceType: kafka.ResourceTypeTopic, ResourceName: name("compacted")},
 		},
@@ -39,11 +41,11 @@ func administer() {
 	fmt.Println("configs:", len(configs.Resources[0].ConfigEntries))
 
 	for _, group := range []string{name("group"), name("missing")} {
-		offsets := must(client.OffsetFetch(ctx, &kafka.OffsetFetchRequest{
+		offsets := must.Get(client.OffsetFetch(ctx, &kafka.OffsetFetchRequest{
 			GroupID: group, Topics: map[string][]int{name("records"): {0}},
 		}))
 		fmt.Println("offsets:", offsets.Error, offsets.Topics)
-		described := must(client.DescribeGroups(ctx, &kafka.DescribeGroupsRequest{GroupIDs: []string{group}}))
+		described := must.Get(client.DescribeGroups(ctx, &kafka.DescribeGroupsRequest{GroupIDs: []string{group}}))
 		fmt.Println("state:", described.Groups[0].GroupState, described.Groups[0].Error)
 	}
 }

@@ -6,13 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/segmentio/kafka-go"
+
+	"clients/must"
 )
 
 const firstTimestamp = 1_700_000_000_000
@@ -23,7 +24,6 @@ var (
 )
 
 func main() {
-	log.SetFlags(log.Lshortfile)
 	sendRecords()
 	readInGroup()
 	seek()
@@ -32,21 +32,6 @@ func main() {
 }
 
 func name(suffix string) string { return os.Args[2] + "-" + suffix }
-
-func check(err error) {
-	if err != nil {
-		_ = log.Output(2, err.Error())
-		os.Exit(1)
-	}
-}
-
-func must[Result any](result Result, err error) Result {
-	if err != nil {
-		_ = log.Output(2, err.Error())
-		os.Exit(1)
-	}
-	return result
-}
 
 // attempt prints the code with which a broker refused something.
 func attempt(step string, err error) {
@@ -71,14 +56,14 @@ func send(topic string, partition int, codec kafka.Compression, message kafka.Me
 
 func sendRecords() {
 	for i, codec := range []kafka.Compression{0, kafka.Gzip, kafka.Snappy, kafka.Lz4, kafka.Zstd} {
-		check(send("records", 0, codec, kafka.Message{
+		must.Succeed(send("records", 0, codec, kafka.Message{
 			Key: []byte(codec.String()), Value: []byte(strings.Repeat(codec.String(), 20)),
 			Headers: []kafka.Header{{Key: "trace", Value: []byte("1")}},
 			Time:    time.UnixMilli(firstTimestamp + int64(i+1)*1000),
 		}))
 	}
-	check(send("records", 1, 0, kafka.Message{Value: []byte("v")}))
-	check(send("records", 2, 0, kafka.Message{Key: []byte("k")}))
+	must.Succeed(send("records", 1, 0, kafka.Message{Value: []byte("v")}))
+	must.Succeed(send("records", 2, 0, kafka.Message{Key: []byte("k")}))
 	attempt("too large", send("compacted", 0, 0, kafka.Message{Key: []byte("k"), Value: make([]byte, 2_000_000)}))
 	attempt("no key for a compacted topic", send("compacted", 0, 0, kafka.Message{Value: []byte("v")}))
 }
@@ -93,14 +78,14 @@ func newReader(group string) *kafka.Reader {
 // read commits all but the last two records of the first partition, if the reader is in a group.
 func read(reader *kafka.Reader, count int) (records []string) {
 	for range count {
-		m := must(reader.FetchMessage(ctx))
+		m := must.Get(reader.FetchMessage(ctx))
 		records = append(records,
 			fmt.Sprintf("%d@%d %q=%q null:%t %s", m.Partition, m.Offset, m.Key, m.Value, m.Value == nil, m.Headers))
 		if reader.Config().GroupID != "" && m.Offset < 3 {
-			check(reader.CommitMessages(ctx, m))
+			must.Succeed(reader.CommitMessages(ctx, m))
 		}
 	}
-	check(reader.Close())
+	must.Succeed(reader.Close())
 	slices.Sort(records)
 	return records
 }
@@ -112,6 +97,6 @@ func readInGroup() {
 
 func seek() {
 	reader := newReader("")
-	check(reader.SetOffsetAt(ctx, time.UnixMilli(firstTimestamp+3500)))
+	must.Succeed(reader.SetOffsetAt(ctx, time.UnixMilli(firstTimestamp+3500)))
 	fmt.Println("from a time:", read(reader, 2))
 }

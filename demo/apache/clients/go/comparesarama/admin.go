@@ -4,14 +4,16 @@ import (
 	"fmt"
 
 	"github.com/IBM/sarama"
+
+	"clients/must"
 )
 
 func administer() {
-	admin := must(sarama.NewClusterAdmin(brokers, newConfig()))
+	admin := must.Get(sarama.NewClusterAdmin(brokers, newConfig()))
 	nodes, _, err := admin.DescribeCluster()
-	check(err)
+	must.Succeed(err)
 	fmt.Println("brokers:", len(nodes))
-	fmt.Println("partitions:", len(must(admin.DescribeTopics([]string{name("records")}))[0].Partitions))
+	fmt.Println("partitions:", len(must.Get(admin.DescribeTopics([]string{name("records")}))[0].Partitions))
 
 	made := name("made")
 	attempt("create", admin.CreateTopic(made, &sarama.TopicDetail{NumPartitions: 2, ReplicationFactor: 3}, false))
@@ -25,14 +27,15 @@ func administer() {
 	// Kafka 4 has dropped the first version of DescribeConfigs.
 	if version.IsAtLeast(sarama.V1_1_0_0) {
 		// This call is deprecated, and most applications still make it.
-		configs := must(admin.DescribeConfig(sarama.ConfigResource{Type: sarama.TopicResource, Name: name("compacted")}))
+		resource := sarama.ConfigResource{Type: sarama.TopicResource, Name: name("compacted")}
+		configs := must.Get(admin.DescribeConfig(resource))
 		fmt.Println("configs:", len(configs))
 	}
 
-	fmt.Println("group type:", must(admin.ListConsumerGroups())[name("group")])
+	fmt.Println("group type:", must.Get(admin.ListConsumerGroups())[name("group")])
 	for _, group := range []string{name("group"), name("processor"), name("missing")} {
-		fmt.Println("state:", must(admin.DescribeConsumerGroups([]string{group}))[0].State)
-		offsets := must(admin.ListConsumerGroupOffsets(group, map[string][]int32{name("records"): {0}}))
+		fmt.Println("state:", must.Get(admin.DescribeConsumerGroups([]string{group}))[0].State)
+		offsets := must.Get(admin.ListConsumerGroupOffsets(group, map[string][]int32{name("records"): {0}}))
 		first := offsets.GetBlock(name("records"), 0)
 		fmt.Printf("offset: %d %q %d\n", first.Offset, first.Metadata, first.Err)
 	}

@@ -1,16 +1,18 @@
-// Command comparesarama is the program for Sarama. demo/cluster/compare_test.go describes its arguments and its output.
+// Command comparesarama is the program for Sarama.
+// demo/cluster/compare_test.go describes its arguments and its output.
 // A fourth argument is the version of Kafka that Sarama is told to assume.
 package main
 
 import (
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/IBM/sarama"
+
+	"clients/must"
 )
 
 var (
@@ -19,9 +21,8 @@ var (
 )
 
 func main() {
-	log.SetFlags(log.Lshortfile)
 	if len(os.Args) > 4 {
-		version = must(sarama.ParseKafkaVersion(os.Args[4]))
+		version = must.Get(sarama.ParseKafkaVersion(os.Args[4]))
 	}
 	sendRecords()
 	readInGroup()
@@ -40,21 +41,6 @@ func newConfig() *sarama.Config {
 	config.Producer.Partitioner = sarama.NewManualPartitioner
 	config.Consumer.Offsets.Initial, config.Consumer.MaxWaitTime = sarama.OffsetOldest, 100*time.Millisecond
 	return config
-}
-
-func check(err error) {
-	if err != nil {
-		_ = log.Output(2, err.Error())
-		os.Exit(1)
-	}
-}
-
-func must[Result any](result Result, err error) Result {
-	if err != nil {
-		_ = log.Output(2, err.Error())
-		os.Exit(1)
-	}
-	return result
 }
 
 // attempt prints the code with which a broker refused something.

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/IBM/sarama"
+
+	"clients/must"
 )
 
 const firstTimestamp = 1_700_000_000_000
@@ -33,24 +35,24 @@ func sendRecords() {
 	for i, codec := range codecs {
 		config := newConfig()
 		config.Producer.Compression = codec
-		producer := must(sarama.NewSyncProducer(brokers, config))
-		check(send(producer, &message{
+		producer := must.Get(sarama.NewSyncProducer(brokers, config))
+		must.Succeed(send(producer, &message{
 			Topic: name("records"), Key: text(codec.String()), Value: text(strings.Repeat(codec.String(), 20)),
 			Headers:   []sarama.RecordHeader{{Key: []byte("trace"), Value: []byte("1")}},
 			Timestamp: time.UnixMilli(firstTimestamp + int64(i+1)*1000),
 		}))
-		check(producer.Close())
+		must.Succeed(producer.Close())
 	}
 	config := newConfig()
 	config.Producer.MaxMessageBytes = 3_000_000
-	producer := must(sarama.NewSyncProducer(brokers, config))
-	check(send(producer, &message{Topic: name("records"), Partition: 1, Value: text("v")}))
-	check(send(producer, &message{Topic: name("records"), Partition: 2, Key: text("k")}))
-	check(send(producer, &message{Topic: name("new"), Value: text("v")}))
+	producer := must.Get(sarama.NewSyncProducer(brokers, config))
+	must.Succeed(send(producer, &message{Topic: name("records"), Partition: 1, Value: text("v")}))
+	must.Succeed(send(producer, &message{Topic: name("records"), Partition: 2, Key: text("k")}))
+	must.Succeed(send(producer, &message{Topic: name("new"), Value: text("v")}))
 	large := text(strings.Repeat("x", 2_000_000))
 	attempt("too large", send(producer, &message{Topic: name("compacted"), Key: text("k"), Value: large}))
 	attempt("no key for a compacted topic", send(producer, &message{Topic: name("compacted"), Value: text("v")}))
-	check(producer.Close())
+	must.Succeed(producer.Close())
 }
 
 func read(messages <-chan *sarama.ConsumerMessage, count int) (records []string) {
@@ -84,7 +86,7 @@ func (m member) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.C
 
 func readInGroup() {
 	for _, count := range []int{7, 2} {
-		group := must(sarama.NewConsumerGroup(brokers, name("group"), newConfig()))
+		group := must.Get(sarama.NewConsumerGroup(brokers, name("group"), newConfig()))
 		ctx, leave := context.WithCancel(context.Background())
 		records := make(member, 100)
 		go func() {
@@ -92,28 +94,28 @@ func readInGroup() {
 			leave()
 		}()
 		for ctx.Err() == nil {
-			check(group.Consume(ctx, []string{name("records")}, records))
+			must.Succeed(group.Consume(ctx, []string{name("records")}, records))
 		}
-		check(group.Close())
+		must.Succeed(group.Close())
 	}
 }
 
 func readPartition(config *sarama.Config, topic string, offset int64, count int) []string {
-	consumer := must(sarama.NewConsumer(brokers, config))
-	partition := must(consumer.ConsumePartition(topic, 0, offset))
+	consumer := must.Get(sarama.NewConsumer(brokers, config))
+	partition := must.Get(consumer.ConsumePartition(topic, 0, offset))
 	records := read(partition.Messages(), count)
-	check(partition.Close())
-	check(consumer.Close())
+	must.Succeed(partition.Close())
+	must.Succeed(consumer.Close())
 	return records
 }
 
 func seek() {
-	client := must(sarama.NewClient(brokers, newConfig()))
-	fmt.Println("end:", must(client.GetOffset(name("records"), 0, sarama.OffsetNewest)))
-	offset := must(client.GetOffset(name("records"), 0, firstTimestamp+3500))
+	client := must.Get(sarama.NewClient(brokers, newConfig()))
+	fmt.Println("end:", must.Get(client.GetOffset(name("records"), 0, sarama.OffsetNewest)))
+	offset := must.Get(client.GetOffset(name("records"), 0, firstTimestamp+3500))
 	fmt.Println("from a time:", readPartition(newConfig(), name("records"), offset, 2))
-	offsets := must(sarama.NewOffsetManagerFromClient(name("assigned"), client))
-	next, metadata := must(offsets.ManagePartition(name("records"), 0)).NextOffset()
+	offsets := must.Get(sarama.NewOffsetManagerFromClient(name("assigned"), client))
+	next, metadata := must.Get(offsets.ManagePartition(name("records"), 0)).NextOffset()
 	fmt.Printf("committed by a new group: %d %q\n", next, metadata)
 }
 
@@ -122,21 +124,21 @@ func transact() {
 	config.Producer.Idempotent, config.Net.MaxOpenRequests = true, 1
 	config.Producer.Transaction.ID, config.Producer.Transaction.Retry.Max = name("writer"), 300
 	begin := func(producer sarama.SyncProducer, value text) {
-		check(producer.BeginTxn())
-		check(send(producer, &message{Topic: name("transactions"), Value: value}))
+		must.Succeed(producer.BeginTxn())
+		must.Succeed(send(producer, &message{Topic: name("transactions"), Value: value}))
 	}
-	writer := must(sarama.NewSyncProducer(brokers, config))
+	writer := must.Get(sarama.NewSyncProducer(brokers, config))
 	begin(writer, "aborted")
-	check(writer.AbortTxn())
+	must.Succeed(writer.AbortTxn())
 	begin(writer, "committed")
 	offsets := map[string][]*sarama.PartitionOffsetMetadata{name("records"): {{Offset: 4}}}
-	check(writer.AddOffsetsToTxn(offsets, name("processor")))
-	check(writer.CommitTxn())
+	must.Succeed(writer.AddOffsetsToTxn(offsets, name("processor")))
+	must.Succeed(writer.CommitTxn())
 	begin(writer, "fenced")
-	successor := must(sarama.NewSyncProducer(brokers, config))
+	successor := must.Get(sarama.NewSyncProducer(brokers, config))
 	attempt("commit when fenced", writer.CommitTxn())
 	begin(successor, "last")
-	check(successor.CommitTxn())
+	must.Succeed(successor.CommitTxn())
 
 	reader := newConfig()
 	fmt.Println("read_uncommitted:", readPartition(reader, name("transactions"), sarama.OffsetOldest, 4))
