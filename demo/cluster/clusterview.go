@@ -5,6 +5,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/demo/cluster/cleaner"
+	"batchscope/kafka/traffic/wire"
 )
 
 // clusterView is the brokers as package conform sees them. Once they are closed, it finds nothing.
@@ -15,13 +16,9 @@ func (c clusterView) Topic(name string) (topic *kfake.TopicInfo) {
 	return topic
 }
 
-func (c clusterView) TopicByID(id [16]byte) *kfake.TopicInfo {
-	var topic *kfake.TopicInfo
-	c.whileOpen(func() { topic = c.Fake.TopicIDInfo(id) })
-	if topic == nil {
-		return nil
-	}
-	return c.Topic(topic.Topic)
+func (c clusterView) TopicConfigs(name string, id [16]byte) (configs map[string]*string, exists bool) {
+	c.whileOpen(func() { configs, exists = c.cleaner.TopicConfigs(name, id) })
+	return configs, exists
 }
 
 func (c clusterView) Partitions(topic string) (partitions []*kfake.PartitionInfo) {
@@ -42,6 +39,6 @@ func (c clusterView) Ask(broker int32, request kmsg.Request) (kmsg.Response, err
 		return nil, err
 	}
 	reply := request.ResponseKind()
-	_, err = readReply(frame, reply)
+	_, err = wire.DecodeReply(frame, reply)
 	return reply, err
 }

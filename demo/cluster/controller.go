@@ -1,15 +1,15 @@
 package cluster
 
 import (
+	"bufio"
 	"context"
-	"encoding/binary"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/demo/cluster/conform"
+	"batchscope/kafka/traffic/wire"
 )
 
 // controllerAPIs are those that only kfake's controller serves. Any broker of Apache Kafka forwards them, and clients
@@ -44,11 +44,9 @@ func (b *Brokers) roundTrip(broker int32, request []byte) ([]byte, error) {
 	if _, err := conn.Write(request); err != nil {
 		return nil, err
 	}
-	reply := make([]byte, sizeField)
-	if _, err := io.ReadFull(conn, reply); err != nil {
+	reply, err := wire.ReadFrame(bufio.NewReader(conn))
+	if err != nil {
 		return nil, err
 	}
-	reply = append(reply, make([]byte, binary.BigEndian.Uint32(reply))...)
-	_, err = io.ReadFull(conn, reply[sizeField:])
-	return reply, err
+	return reply.Bytes, nil
 }

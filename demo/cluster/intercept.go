@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/demo/cluster/cleaner"
@@ -14,26 +13,22 @@ import (
 
 // isIntercepted reports whether the cluster looks at an API's requests before kfake does.
 func isIntercepted(api kmsg.Key) bool {
-	return conform.Covers(api) || api == kmsg.DeleteGroups || slices.Contains(shareAPIs, api)
+	return conform.Covers(api) || api == kmsg.DeleteGroups ||
+		slices.Contains(controllerAPIs, api) || slices.Contains(shareAPIs, api)
 }
 
 // replyEdit is given kfake's reply to one request, as a whole frame, and returns the frame for the client.
 type replyEdit func(frame []byte) ([]byte, conform.Outcome)
 
-// intercept is given a request as a whole frame, and the address at which it arrived.
+// intercept is given a request as its header and its whole frame, and the address at which it arrived.
 // It returns the frame for kfake, and what to do with the reply, if anything.
-func (b *Brokers) intercept(frame []byte, address string) (forward []byte, edit replyEdit) {
-	r := kbin.Reader{Src: frame[sizeField:]}
-	key, version := kmsg.Key(r.Int16()), r.Int16()
-	// The correlation id and the client id are not needed.
-	r.Int32()
-	r.NullableString()
-	request := key.Request()
-	request.SetVersion(version)
-	if request.IsFlexible() {
-		kmsg.SkipTags(&r)
+func (b *Brokers) intercept(header wire.Header, frame []byte, address string) (forward []byte, edit replyEdit) {
+	key := header.API
+	if !isIntercepted(key) {
+		return frame, nil
 	}
-	if version < 0 || version > request.MaxVersion() || request.ReadFrom(r.Src) != nil {
+	request := header.Request()
+	if request == nil {
 		return frame, nil
 	}
 	broker := int32(slices.Index(b.Addresses, address))
@@ -43,8 +38,10 @@ func (b *Brokers) intercept(frame []byte, address string) (forward []byte, edit 
 	exchange := b.corrector.Correct(broker, request)
 	forward = frame
 	if exchange.Changed {
-		forward = wire.Reframe(frame[:len(frame)-len(r.Src)], request)
-		binary.BigEndian.PutUint16(forward[sizeField+keyField:], uint16(request.GetVersion()))
+		forward = wire.Reframe(frame[:len(frame)-len(header.Body)], request)
+		// A rule may have changed the version, which follows the API key.
+		const versionAt = wire.SizeField + 2
+		binary.BigEndian.PutUint16(forward[versionAt:], uint16(request.GetVersion()))
 	}
 	staged := key == kmsg.Metadata && b.ReplicationSimulator.active.Load() > 0
 	deletes := b.deletions != nil && (key == kmsg.DeleteRecords || key == kmsg.DeleteGroups)
@@ -72,23 +69,13 @@ func (b *Brokers) intercept(frame []byte, address string) (forward []byte, edit 
 
 func editReply(reply kmsg.Response, change func(kmsg.Response) conform.Outcome) replyEdit {
 	return func(frame []byte) ([]byte, conform.Outcome) {
-		header, err := readReply(frame, reply)
+		header, err := wire.DecodeReply(frame, reply)
 		if err != nil {
 			return frame, conform.Send
 		}
 		outcome := change(reply)
 		return wire.Reframe(header, reply), outcome
 	}
-}
-
-// readReply decodes a whole frame into reply, and returns the bytes before the body.
-func readReply(frame []byte, reply kmsg.Response) (header []byte, err error) {
-	r := kbin.Reader{Src: frame[sizeField+correlationField:]}
-	// The header of an ApiVersions reply never has tags, so that any client can read it.
-	if reply.IsFlexible() && reply.Key() != kmsg.ApiVersions.Int16() {
-		kmsg.SkipTags(&r)
-	}
-	return frame[:len(frame)-len(r.Src)], reply.ReadFrom(r.Src)
 }
 
 func deletedGroups(reply kmsg.Response) (names []string) {

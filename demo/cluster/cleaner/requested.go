@@ -11,11 +11,31 @@ type topicName struct {
 // requestedTopic is what the checks of a Produce or a Fetch need to know of a topic.
 type requestedTopic struct {
 	topicName
-	policy policy
+	// configs are those that clients have set.
+	configs map[string]*string
+	policy  policy
 }
 
-// lookUp must be called from one of kfake's control functions, so that no change to the topic can come in between.
+// TopicConfigs returns the configs that clients have set on a topic, which is found by its id if name is empty.
+// For a topic that is in use, it takes no turn in kfake's only goroutine. The caller must not change the map.
+func (c *Cleaner) TopicConfigs(name string, id [16]byte) (configs map[string]*string, exists bool) {
+	topic, exists := c.find(topicName{name, id})
+	return topic.configs, exists
+}
+
+// lookUp finds a topic and caches it. It must be called from one of kfake's control functions, so that no change to
+// the topic can come in between.
 func (c *Cleaner) lookUp(named topicName) (topic requestedTopic, exists bool) {
+	if topic, exists = c.find(named); exists {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.requested[named] = topic
+	}
+	return topic, exists
+}
+
+// find asks kfake about a topic that is not cached.
+func (c *Cleaner) find(named topicName) (topic requestedTopic, exists bool) {
 	c.mu.Lock()
 	topic, exists = c.requested[named]
 	c.mu.Unlock()
@@ -31,11 +51,7 @@ func (c *Cleaner) lookUp(named topicName) (topic requestedTopic, exists bool) {
 	if info == nil {
 		return topic, false
 	}
-	topic = requestedTopic{topicName{info.Topic, info.TopicID}, c.policyOf(info.Configs)}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.requested[named] = topic
-	return topic, true
+	return requestedTopic{topicName{info.Topic, info.TopicID}, info.Configs, c.policyOf(info.Configs)}, true
 }
 
 // forgetRequested is called before a topic is deleted or its configs change, and after the brokers' defaults have.

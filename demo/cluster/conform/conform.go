@@ -14,9 +14,10 @@ import (
 
 // Cluster is what the rules need to know of the brokers.
 type Cluster interface {
-	// Topic and TopicByID return nil if there is no such topic.
+	// Topic returns nil if there is no such topic.
 	Topic(name string) *kfake.TopicInfo
-	TopicByID(id [16]byte) *kfake.TopicInfo
+	// TopicConfigs is cheap enough to call for each Produce request. The topic is found by its id if name is empty.
+	TopicConfigs(name string, id [16]byte) (configs map[string]*string, exists bool)
 	// Partitions lists a topic's partitions.
 	Partitions(topic string) []*kfake.PartitionInfo
 	// BrokerCount is the number of brokers, whose ids start at 0.
@@ -29,8 +30,7 @@ type Cluster interface {
 
 // Corrector applies the rules for one cluster. It is safe for concurrent use.
 type Corrector struct {
-	cluster  Cluster
-	policies policyCache
+	cluster Cluster
 }
 
 // New returns a Corrector for a cluster.
@@ -42,11 +42,10 @@ type Exchange struct {
 	Changed bool
 
 	// broker is the one that has received the request.
-	broker   int32
-	cluster  Cluster
-	policies *policyCache
-	fixes    []func(kmsg.Response)
-	outcome  Outcome
+	broker  int32
+	cluster Cluster
+	fixes   []func(kmsg.Response)
+	outcome Outcome
 }
 
 // Outcome says what is to be done with a corrected reply.
@@ -67,15 +66,14 @@ var rules = map[kmsg.Key][]rule{
 
 	kmsg.Metadata:                {onRequest(readOldMetadata), onRequest(refuseIllegalNames), onReply(sortMetadata)},
 	kmsg.DescribeTopicPartitions: {onReply(refuseToDescribeIllegalNames), onReply(fillEligibleReplicas)},
-	kmsg.CreateTopics:            {onRequest(refuseBadTopics), onReply(describeCreatedTopics), forgetPolicies},
-	kmsg.DeleteTopics:            {forgetPolicies},
+	kmsg.CreateTopics:            {onRequest(refuseBadTopics), onReply(describeCreatedTopics)},
 	kmsg.CreatePartitions:        {onRequest(refuseBadPartitions)},
 	kmsg.DeleteRecords:           {onRequest(refuseToDeleteCompacted), onRequest(allowRepeatedDeletion)},
 
 	kmsg.DescribeConfigs:         {onRequest(describeConfigs)},
 	kmsg.DescribeClientQuotas:    {onReply(fillQuotas)},
-	kmsg.AlterConfigs:            {onRequest(refuseBadConfigs), forgetPolicies},
-	kmsg.IncrementalAlterConfigs: {onRequest(refuseBadConfigChanges), forgetPolicies},
+	kmsg.AlterConfigs:            {onRequest(refuseBadConfigs)},
+	kmsg.IncrementalAlterConfigs: {onRequest(refuseBadConfigChanges)},
 
 	kmsg.Produce: {
 		onRequest(checkRecords), onRequest(reportFencedProduce), onRequest(hangUpOnUnacknowledgedError),
@@ -103,7 +101,7 @@ func Covers(api kmsg.Key) bool { return rules[api] != nil }
 
 // Correct applies the rules to a request that a broker has received.
 func (c *Corrector) Correct(broker int32, request kmsg.Request) *Exchange {
-	x := &Exchange{broker: broker, cluster: c.cluster, policies: &c.policies}
+	x := &Exchange{broker: broker, cluster: c.cluster}
 	for _, apply := range rules[kmsg.Key(request.Key())] {
 		apply(x, request)
 	}
@@ -138,6 +136,12 @@ func onReply[Reply kmsg.Response](fix func(*Exchange, Reply)) rule {
 // later has fix applied to the reply.
 func later[Reply kmsg.Response](x *Exchange, fix func(Reply)) {
 	x.fixes = append(x.fixes, func(reply kmsg.Response) { fix(reply.(Reply)) })
+}
+
+// topicKey has a name or an id, depending on the version of the request.
+type topicKey struct {
+	name string
+	id   [16]byte
 }
 
 // entry returns the item that matches. If there is none, it first appends blank.

@@ -7,7 +7,7 @@ import (
 
 func refuseToDeleteCompacted(x *Exchange, request *kmsg.DeleteRecordsRequest) {
 	sift(x, &request.Topics, func(asked kmsg.DeleteRecordsRequestTopic) *refusal {
-		if topic := x.cluster.Topic(asked.Topic); topic != nil && !policyOf(topic).deletes {
+		if topic := x.cluster.Topic(asked.Topic); topic != nil && !policyOf(topic.Configs).deletes {
 			return &refusal{code: kerr.PolicyViolation}
 		}
 		return nil

@@ -16,11 +16,12 @@ func checkRecords(x *Exchange, request *kmsg.ProduceRequest) {
 	now := time.Now().UnixMilli()
 	for i := range request.Topics {
 		topic := &request.Topics[i]
-		key := topicKey{topic.Topic, topic.TopicID}
-		policy, exists := x.policies.get(x.cluster, key)
+		configs, exists := x.cluster.TopicConfigs(topic.Topic, topic.TopicID)
 		if !exists {
 			continue
 		}
+		policy := policyOf(configs)
+		key := topicKey{topic.Topic, topic.TopicID}
 		sift(x, &topic.Partitions, func(p kmsg.ProduceRequestTopicPartition) *refusal {
 			return checkBatch(p.Records, policy, now)
 		}, func(reply *kmsg.ProduceResponse, p kmsg.ProduceRequestTopicPartition, no *refusal) {

@@ -104,6 +104,19 @@ func (h Header) NoReply() bool {
 	return r.Int16() == 0 && r.Ok()
 }
 
+// DecodeReply reads a frame into reply, whose version must be set. It returns the frame up to its body.
+func DecodeReply(frame []byte, reply kmsg.Response) (head []byte, err error) {
+	r := kbin.Reader{Src: frame[SizeField:]}
+	r.Int32() // The correlation id.
+	if hasHeaderTags(reply) {
+		kmsg.SkipTags(&r)
+	}
+	if err := r.Complete(); err != nil {
+		return nil, err
+	}
+	return frame[:len(frame)-len(r.Src)], reply.ReadFrom(r.Src)
+}
+
 // Reframe makes a frame of another's head and a new body.
 func Reframe(head []byte, body interface{ AppendTo([]byte) []byte }) []byte {
 	frame := body.AppendTo(slices.Clone(head))

@@ -45,19 +45,16 @@ func CorrelationOf(frame []byte) int32 {
 
 // Decode gives nil for a reply that cannot or must not be read. head is the frame up to its body. Both point into the frame.
 func (a Awaited) Decode(frame []byte) (reply kmsg.Response, head []byte) {
-	r := kbin.Reader{Src: frame[SizeField:]}
-	if r.Int32() != a.id.Correlation || !a.readable {
+	if CorrelationOf(frame) != a.id.Correlation || !a.readable {
 		return nil, nil
 	}
 	reply = a.api.Response()
 	reply.SetVersion(a.version)
-	if hasHeaderTags(reply) {
-		kmsg.SkipTags(&r)
-	}
-	if !r.Ok() || reply.ReadFrom(r.Src) != nil {
+	head, err := DecodeReply(frame, reply)
+	if err != nil {
 		return nil, nil
 	}
-	return reply, frame[:len(frame)-len(r.Src)]
+	return reply, head
 }
 
 func (d *Decoder) readReply(a Awaited, frame []byte) *event.Reply {
