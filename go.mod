@@ -2,6 +2,9 @@ module batchscope
 
 go 1.26.0
 
+// Tests get the built program from go tool, which caches it.
+tool batchscope
+
 require (
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0
 	github.com/NimbleMarkets/ntcharts v0.4.0

@@ -4,23 +4,43 @@ import (
 	"bufio"
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/gofrs/flock"
 )
 
-// Program builds batchscope, and returns its path.
+// Program returns the path of batchscope, built from this source tree. The file is shared, so do not change it.
 func Program(t testing.TB) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "batchscope")
-	command := exec.Command("go", "build", "-race=false", "-o", path, "batchscope")
-	if out, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	path, err := buildProgram()
+	Must(t, err)
 	return path
 }
+
+// buildProgram uses go tool, which keeps the executable in Go's build cache. The program is then linked once for each
+// change of the source, and not once for each test.
+var buildProgram = sync.OnceValues(func() (string, error) {
+	// Without the lock, one package's tests could start the file while another's are still writing it.
+	lock := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("batchscope-tests-%d.lock", os.Getuid())))
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	var stderr strings.Builder
+	command := exec.Command("go", "tool", "-n", "batchscope")
+	command.Stderr = &stderr
+	path, err := command.Output()
+	if err != nil {
+		return "", fmt.Errorf("batchscope could not be built: %w\n%s", err, &stderr)
+	}
+	return strings.TrimSpace(string(path)), nil
+})
 
 // InOwnProcess runs the program's embedded cluster, so that a benchmark's client shares no heap with its broker.
 func InOwnProcess(t testing.TB, program string) *Broker {
