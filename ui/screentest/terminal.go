@@ -168,15 +168,30 @@ func (term *Terminal) Output() string {
 }
 
 // Until waits for the screen to satisfy check, and fails the test with a picture of it if it never does.
+// It calls check again only when the program has written more.
 func (term *Terminal) Until(what string, check func(screen string) bool) *Terminal {
 	term.t.Helper()
+	var unmet error
+	checked := -1
 	kafkatest.Eventually(term.t, func() error {
-		if screen := term.Screen(); !check(screen) {
-			return fmt.Errorf("the screen never showed %s:\n%s", what, screen)
+		if written := term.written(); written > checked {
+			checked = written
+			screen := term.Screen()
+			if check(screen) {
+				return nil
+			}
+			unmet = fmt.Errorf("the screen never showed %s:\n%s", what, screen)
 		}
-		return nil
+		return unmet
 	})
 	return term
+}
+
+// written is the number of bytes that the program has written.
+func (term *Terminal) written() int {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.output.Len()
 }
 
 // WaitFor waits for texts, one after another. Any run of spaces or line ends stands for any other.
