@@ -232,6 +232,7 @@ var mayImport = []struct{ importer, allowed string }{
 
 	{"views", "state/... kafka/... keymap themes"},
 	{"views/words/report", "kafka/..."},
+	{"views/words/russian", "kafka/text"},
 	{"views/kit/widget", "keymap themes kafka/text"},
 	{"views/lesson views/room views/apps", "views views/kit/* views/words/* state/... kafka/... keymap themes " +
 		"demo/lessons demo/room"},

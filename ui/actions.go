@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"batchscope/kafka/config/settings"
-	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/views"
 	"batchscope/views/kit/topicadmin"
@@ -16,7 +15,7 @@ import (
 func (m *model) rootBindings() []views.Binding {
 	bindings := []views.Binding{
 		views.Bind(keymap.Messages, m.notices.list),
-		views.Bind(keymap.Glossary, glossary.Pick),
+		views.Bind(keymap.Glossary, func() views.Effect { return glossary.Pick(m.env.Language) }),
 		views.Bind(keymap.Theme, m.pickTheme),
 		views.Bind(keymap.Mouse, m.toggleMouse),
 		views.Bind(keymap.Palette, m.palette),
@@ -74,7 +73,7 @@ func (m *model) asOptions(bindings []views.Binding) []views.Option {
 	for _, binding := range bindings {
 		entry := m.env.Keys.Entry(binding.Action)
 		options = append(options, views.Option{
-			Label: cmp.Or(binding.Help, entry.Help), Detail: text.T(binding.Off), Key: m.env.Key(binding.Action), Run: func() views.Effect { return m.perform(binding) },
+			Label: cmp.Or(binding.Help, entry.Help), Detail: m.env.Language.T(binding.Off), Key: m.env.Key(binding.Action), Run: func() views.Effect { return m.perform(binding) },
 		})
 	}
 	return options

@@ -16,16 +16,16 @@ import (
 // dialog takes the keyboard and covers the foot of the screen, with up to height lines.
 type dialog interface {
 	Bindings() []views.Binding
-	Render(width, height int) []themes.Line
+	Render(lang text.Language, width, height int) []themes.Line
 }
 
-func dialogTitle(title string, width int) themes.Line {
-	return widget.Rule(themes.Strong.Line(text.T(title)), width)
+func dialogTitle(lang text.Language, title string, width int) themes.Line {
+	return widget.Rule(themes.Strong.Line(lang.T(title)), width)
 }
 
-func entryLines(editor *widget.Editor, hint string, width int) []themes.Line {
+func entryLines(lang text.Language, editor *widget.Editor, hint string, width int) []themes.Line {
 	const mostRows = 3
-	lines := widget.Indent(3, editor.Render(text.T(hint), true, width-4, mostRows)...)
+	lines := widget.Indent(3, editor.Render(lang.T(hint), true, width-4, mostRows)...)
 	lines[0][0] = themes.Accent.Of(" > ")
 	return lines
 }
@@ -50,8 +50,8 @@ func (q question) Bindings() []views.Binding {
 	return append(answers, views.Do(keymap.No, q.close), views.Do(keymap.Back, q.close).Quietly())
 }
 
-func (q question) Render(width, _ int) []themes.Line {
-	return slices.Concat([]themes.Line{dialogTitle("Confirm", width)}, widget.Paragraph(themes.Warn, text.T(q.Question), width), widget.Paragraph(themes.Plain, q.Detail, width))
+func (q question) Render(lang text.Language, width, _ int) []themes.Line {
+	return slices.Concat([]themes.Line{dialogTitle(lang, "Confirm", width)}, widget.Paragraph(themes.Warn, lang.T(q.Question), width), widget.Paragraph(themes.Plain, q.Detail, width))
 }
 
 type prompt struct {
@@ -159,7 +159,7 @@ func (p *prompt) Bindings() []views.Binding {
 	return bindings
 }
 
-func (p *prompt) Render(width, _ int) []themes.Line {
+func (p *prompt) Render(lang text.Language, width, _ int) []themes.Line {
 	title := themes.Strong.Line(p.Title)
 	for i, mode := range p.Modes {
 		if i == p.Mode && mode.Name != "" {
@@ -172,5 +172,5 @@ func (p *prompt) Render(width, _ int) []themes.Line {
 	if p.err != nil {
 		foot = widget.Paragraph(themes.Bad, "✗ "+p.err.Error(), width)
 	}
-	return slices.Concat([]themes.Line{widget.Rule(title, width)}, entryLines(p.editor, "", width), foot)
+	return slices.Concat([]themes.Line{widget.Rule(title, width)}, entryLines(lang, p.editor, "", width), foot)
 }

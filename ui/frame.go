@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"batchscope/kafka"
-	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/proxy"
 	"batchscope/keymap"
@@ -31,7 +30,7 @@ func (m *model) View() string {
 	}
 	m.chooseLanguage()
 	head := []themes.Line{m.statusLine(), m.tabLine()}
-	notice := m.notices.render(m.width)
+	notice := m.notices.render(m.env.Language, m.width)
 	foot := append(notice[:min(len(notice), m.height/3)], m.hintLine())
 	height := m.height - len(head) - len(foot)
 	body := m.body(height)
@@ -53,7 +52,7 @@ func (m *model) body(height int) []themes.Line {
 		}
 		return lines
 	}
-	guide := widget.Clip(panel.Render(m.width, height), max(2, height-leastRows))
+	guide := widget.Clip(m.env.Language, panel.Render(m.width, height), max(2, height-leastRows))
 	return append(m.screen(m.width, height-len(guide)), guide...)
 }
 
@@ -71,7 +70,7 @@ func (m *model) screen(width, height int) []themes.Line {
 	}
 	if m.dialog != nil {
 		lines = widget.Unclickable(lines)
-		sheet := m.dialog.Render(width, height)
+		sheet := m.dialog.Render(m.env.Language, width, height)
 		copy(lines[max(0, height-len(sheet)):], sheet)
 	}
 	return lines
@@ -84,17 +83,17 @@ func (m *model) statusLine() themes.Line {
 	cluster := m.env.Session.Cluster
 	name := themes.Plain.Of(m.env.Cluster.Config().Brokers[0])
 	if profile := m.options.Profile; m.env.Sandbox {
-		name.Text = text.T(configfile.EmbeddedProfile)
+		name.Text = m.env.Language.T(configfile.EmbeddedProfile)
 	} else if profile.Name != "" {
 		name = themes.Cluster.Of(" " + profile.Name + " ")
 	}
-	health := themes.Muted.Of(" · " + text.Plural(len(cluster.Value.Brokers), "broker"))
+	health := themes.Muted.Of(" · " + m.env.Language.Plural(int64(len(cluster.Value.Brokers)), "broker"))
 	if kafka.IsRefused(cluster.Err) {
 		health = themes.Bad.Of(" · refused")
 	} else if cluster.Err != nil {
-		health = themes.Bad.Of(text.T(" · unreachable"))
+		health = themes.Bad.Of(m.env.Language.T(" · unreachable"))
 	} else if cluster.At.IsZero() {
-		health = themes.Muted.Of(text.T(" · connecting"))
+		health = themes.Muted.Of(m.env.Language.T(" · connecting"))
 	}
 	left := themes.Line{themes.Accent.Of(" batchscope  "), name, health}
 	right := m.badges()
@@ -142,19 +141,19 @@ func (m *model) badges() themes.Line {
 	// Most throttles are too short to be read while they last.
 	const throttleShownFor = 3 * time.Second
 	if throttle, ends := m.env.Cluster.Throttled(); time.Since(ends) < throttleShownFor {
-		add(themes.Warn, "throttled "+text.Duration(throttle.For))
+		add(themes.Warn, "throttled "+m.env.Language.Duration(throttle.For))
 	}
 	// A lesson's own words say what its clients are doing, and its topic needs the room.
 	if m.env.Session.IsLessonTopic(m.env.Session.Topic) {
 		if !m.env.Producer.Status().Fault.Idle() {
-			add(themes.Warn, text.T("fault armed"))
+			add(themes.Warn, m.env.Language.T("fault armed"))
 		}
 		return line
 	}
 	if traffic := m.env.SendQueue.Traffic(); traffic != nil {
 		badge := "▶ sending"
 		if traffic.Rate() > 0 {
-			badge = "▶ " + text.Rate(traffic.Rate()) + "/s"
+			badge = "▶ " + m.env.Language.Rate(traffic.Rate()) + "/s"
 		}
 		if traffic.Topic != m.env.Session.Topic {
 			badge += " to " + traffic.Topic + ";"
@@ -162,7 +161,7 @@ func (m *model) badges() themes.Line {
 		add(themes.Good, badge)
 	}
 	if running := m.env.Consumers.Snapshot().Running(); running > 0 {
-		add(themes.Good, text.Plural(running, "consumer"))
+		add(themes.Good, m.env.Language.Plural(int64(running), "consumer"))
 	}
 	status := m.env.Producer.Status()
 	if !status.Fault.Idle() {
@@ -173,7 +172,7 @@ func (m *model) badges() themes.Line {
 	case txn.State == event.InTransaction && time.Since(txn.Began) > txn.Timeout:
 		add(themes.Bad, "txn past its timeout")
 	case txn.State == event.InTransaction:
-		add(themes.Warn, "txn open: "+text.Count(int64(txn.Records)+status.Buffered))
+		add(themes.Warn, "txn open: "+m.env.Language.Count(int64(txn.Records)+status.Buffered))
 	case txn.State == event.MustAbort:
 		add(themes.Bad, "txn must abort")
 	case txn.State == event.Fenced:
@@ -186,7 +185,7 @@ func (m *model) badges() themes.Line {
 func (m *model) tabLine() themes.Line {
 	var line, trail themes.Line
 	crumb := func(p *page) themes.Line {
-		return themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(text.T(string(p.name)))}
+		return themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(m.env.Language.T(string(p.name)))}
 	}
 	room := m.width
 	if len(m.stack) > 1 {
@@ -198,9 +197,9 @@ func (m *model) tabLine() themes.Line {
 			key := m.env.Key(tab.action)
 			label := themes.Accent.Line(" " + key)
 			if tab.view == m.stack[0].name {
-				label = themes.Line{widget.Space(min(1, i)), themes.Badge.Of("[" + key + " " + text.T(tab.title) + "]")}
+				label = themes.Line{widget.Space(min(1, i)), themes.Badge.Of("[" + key + " " + m.env.Language.T(tab.title) + "]")}
 			} else if i < named {
-				label = append(label, themes.Muted.Of(" "+text.T(tab.title)))
+				label = append(label, themes.Muted.Of(" "+m.env.Language.T(tab.title)))
 			}
 			if m.width >= 90 {
 				label = append(label, widget.Space(1))
@@ -232,7 +231,7 @@ func (m *model) hintLine() themes.Line {
 	slices.SortStableFunc(bindings, func(a, b views.Binding) int { return slices.Index(urgent, b.Action) - slices.Index(urgent, a.Action) })
 	for _, binding := range bindings {
 		key := m.env.Keys.Key(binding.Action, typing)
-		hint := cells.Hint(key, binding.Hint, binding.Action)
+		hint := cells.Hint(key, m.env.Language.T(binding.Hint), binding.Action)
 		switch {
 		case key == "" || binding.Off != "":
 		case binding.Action == keymap.Back && !binding.Quiet:

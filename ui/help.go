@@ -23,7 +23,7 @@ func (h *help) Bindings() []views.Binding {
 	return append(views.Moves(h.scroller.Move), views.Do(keymap.Back, h.close).As("close"), views.Do(keymap.Help, h.close).Quietly())
 }
 
-func (h *help) Render(width, height int) []themes.Line {
+func (h *help) Render(lang text.Language, width, height int) []themes.Line {
 	const columnCells = 66
 	columns := max(1, width/columnCells)
 	var lines []themes.Line
@@ -31,8 +31,8 @@ func (h *help) Render(width, height int) []themes.Line {
 	sections := slices.Clone(h.keys.Sections)
 	slices.SortStableFunc(sections, func(a, b keymap.Section) int { return h.rank(a) - h.rank(b) })
 	for _, section := range sections {
-		if rows := h.rows(section); len(rows) > 0 {
-			lines = slices.Concat(lines, []themes.Line{themes.Strong.Line(" " + text.T(section.Title))}, rows, []themes.Line{nil})
+		if rows := h.rows(lang, section); len(rows) > 0 {
+			lines = slices.Concat(lines, []themes.Line{themes.Strong.Line(" " + lang.T(section.Title))}, rows, []themes.Line{nil})
 		}
 	}
 	perColumn := (len(lines) + columns - 1) / columns
@@ -40,7 +40,7 @@ func (h *help) Render(width, height int) []themes.Line {
 	for i, line := range lines {
 		laid[i%perColumn] = append(laid[i%perColumn], widget.Fit(line, width/columns)...)
 	}
-	return widget.Pad(append([]themes.Line{dialogTitle("Keys on this screen", width)}, h.scroller.Render(laid, width, height-1)...), height)
+	return widget.Pad(append([]themes.Line{dialogTitle(lang, "Keys on this screen", width)}, h.scroller.Render(lang, laid, width, height-1)...), height)
 }
 
 // rank is the place of a section's first binding among all of the screen's.
@@ -50,7 +50,7 @@ func (h *help) rank(section keymap.Section) int {
 	})
 }
 
-func (h *help) rows(section keymap.Section) []themes.Line {
+func (h *help) rows(lang text.Language, section keymap.Section) []themes.Line {
 	const keyCells = 18
 	var rows []themes.Line
 	for _, entry := range section.Entries {
@@ -61,7 +61,7 @@ func (h *help) rows(section keymap.Section) []themes.Line {
 		row := append(widget.Fit(themes.Accent.Line("   "+strings.Join(entry.Keys(), " ")), keyCells), themes.Plain.Of(h.bindings[at].Help))
 		rows = append(rows, row)
 		if h.bindings[at].Off != "" {
-			rows = append(rows, themes.Line{widget.Space(keyCells), themes.Muted.Of(text.T("off: ") + text.T(h.bindings[at].Off))})
+			rows = append(rows, themes.Line{widget.Space(keyCells), themes.Muted.Of(lang.T("off: ") + lang.T(h.bindings[at].Off))})
 		}
 	}
 	return rows

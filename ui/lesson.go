@@ -7,6 +7,7 @@ import (
 	"batchscope/kafka/text"
 	"batchscope/views"
 	"batchscope/views/compose"
+	"batchscope/views/words/russian"
 )
 
 // panel is the guide of the lesson that is under way, or nil. A program needs the whole screen.
@@ -25,7 +26,11 @@ func (m *model) guided() bool {
 // chooseLanguage keeps Russian to the lessons. The other screens have no translation, and would be half of each.
 func (m *model) chooseLanguage() {
 	inLessons := m.controller.Panel() != nil || len(m.stack) > 0 && m.stack[0].name == views.Lessons && m.top().name != views.Room
-	text.UseRussian(inLessons && m.controller.InRussian())
+	if inLessons && m.controller.InRussian() {
+		m.env.Language = russian.Language()
+	} else {
+		m.env.Language = text.English
+	}
 }
 
 func (m *model) rester() views.Rester {

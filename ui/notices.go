@@ -61,12 +61,12 @@ func (n *notice) sign() (string, themes.Role) {
 	}
 }
 
-func (n *notices) render(width int) []themes.Line {
+func (n *notices) render(lang text.Language, width int) []themes.Line {
 	if n.shown == nil {
 		return nil
 	}
 	sign, role := n.shown.sign()
-	return widget.Paragraph(role, sign+text.T(n.shown.Text), width)
+	return widget.Paragraph(role, sign+lang.T(n.shown.Text), width)
 }
 
 func (n *notices) list() views.Effect {

@@ -84,11 +84,11 @@ func (p *picker) Bindings() []views.Binding {
 	return []views.Binding{choose, move(keymap.Up), move(keymap.Down), cancel}
 }
 
-func (p *picker) Render(width, height int) []themes.Line {
-	title, notes := text.T(p.Title), p.notes(width, height)
+func (p *picker) Render(lang text.Language, width, height int) []themes.Line {
+	title, notes := lang.T(p.Title), p.notes(width, height)
 	rows := max(1, min(len(p.Options)+1, max(10, height/2), height-2-len(notes)))
 	if len(p.matches) > rows {
-		title += " · " + text.Tf("%s of %s", text.Count(p.cursor.Index+1), text.Count(len(p.matches)))
+		title += " · " + lang.Tf("%s of %s", lang.Count(int64(p.cursor.Index+1)), lang.Count(int64(len(p.matches))))
 	}
 	list := widget.Table{
 		Columns: []widget.Column{{Least: 20}, {}, {Least: 10}},
@@ -101,9 +101,9 @@ func (p *picker) Render(width, height int) []themes.Line {
 	if len(p.Options) == 0 && len(list) == 0 {
 		list = widget.Paragraph(themes.Muted, p.Empty, width)
 	} else if len(list) == 0 {
-		list = widget.Paragraph(themes.Muted, text.T("Nothing matches."), width)
+		list = widget.Paragraph(themes.Muted, lang.T("Nothing matches."), width)
 	}
-	return slices.Concat([]themes.Line{dialogTitle(title, width)}, entryLines(p.editor, "type to narrow", width), widget.Pad(list, rows), notes)
+	return slices.Concat([]themes.Line{dialogTitle(lang, title, width)}, entryLines(lang, p.editor, "type to narrow", width), widget.Pad(list, rows), notes)
 }
 
 // notes keeps one height, so that the list does not jump as the selection moves.

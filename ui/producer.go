@@ -146,7 +146,7 @@ func (m *model) reportInjection(fault event.Fault) views.Effect {
 			return nil
 		}
 		m.injection.Cancel()
-		fate, _ := report.Fate(b)
+		fate, _ := report.Fate(m.env.Language, b)
 		return views.Notice{Level: views.Result, Text: fmt.Sprintf("%s was injected into %s for %s: %s.", fault, text.Plural(b.Records, "record"), b.TopicPartition, fate)}
 	})
 }

@@ -150,7 +150,6 @@ func Run(ctx context.Context, options Options) error {
 		tea.WithAltScreen(), tea.WithoutSignalHandler())
 	defer tty.watch(program)()
 	stopped, err := root.show(ctx, program, end)
-	text.UseRussian(false)
 
 	messages := terminal.NewOutput(life, options.Err)
 	for _, line := range stopped {

@@ -13,6 +13,7 @@ import (
 	"batchscope/kafka/format/schema"
 	"batchscope/kafka/members"
 	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/proxy"
 	"batchscope/keymap"
@@ -90,6 +91,9 @@ type Env struct {
 	Session *state.Session
 	Store   *storage.Store
 	Keys    keymap.Map
+	// Language is English unless a lesson is being given in another language. The root sets it before each message
+	// and each frame, so it may be read only on the UI's goroutine.
+	Language text.Language
 	// Profile and ConnectionFile are those that named the cluster, or "".
 	Profile, ConnectionFile string
 	// Sandbox means that the cluster is ours alone and ends with the program, so nothing needs confirming.

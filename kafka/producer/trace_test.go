@@ -16,6 +16,7 @@ import (
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/producer"
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/views/words/report"
@@ -102,7 +103,7 @@ func TestTheFirstTraceShowsTheSetupAndLaterOnesDoNot(t *testing.T) {
 	record := r.store("A").Trace
 	var lines []string
 	for _, request := range record.Setup {
-		lines = append(lines, request.API+": "+report.Answer(request))
+		lines = append(lines, request.API+": "+report.Answer(text.English, request))
 	}
 	setup := strings.Join(lines, "\n")
 	equal(t, "the first step", record.Setup[0].API, ledger.Connect)
@@ -119,7 +120,7 @@ func TestTheFirstTraceShowsTheSetupAndLaterOnesDoNot(t *testing.T) {
 		t.Errorf("the second setup: %+v", second.Setup)
 	}
 	logged := r.Snapshot().Requests[second.Batch.Attempts[0].RequestNumber-1]
-	equal(t, "the wire log's entry", logged.API+": "+report.Answer(logged), "Produce: p0 at 1")
+	equal(t, "the wire log's entry", logged.API+": "+report.Answer(text.English, logged), "Produce: p0 at 1")
 	equal(t, "its end", logged.Ended, second.Ended)
 }
 

@@ -12,76 +12,86 @@ type integer interface {
 	~int | ~int16 | ~int32 | ~int64
 }
 
+// Count is Language.Count in English.
+func Count[N integer](n N) string { return English.Count(int64(n)) }
+
+// Plural is Language.Plural in English.
+func Plural[N integer](n N, noun string) string { return English.Plural(int64(n), noun) }
+
+// Size is Language.Size in English.
+func Size[N integer](bytes N) string { return English.Size(int64(bytes)) }
+
+// Rate is Language.Rate in English.
+func Rate(n float64) string { return English.Rate(n) }
+
+// Duration is Language.Duration in English.
+func Duration(d time.Duration) string { return English.Duration(d) }
+
+// Offsets is Language.Offsets in English.
+func Offsets(first, last int64) string { return English.Offsets(first, last) }
+
 // Count writes n with thousands separators.
-func Count[N integer](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
+func (l Language) Count(n int64) string {
+	digits := strconv.FormatInt(n, 10)
 	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
+		digits = digits[:at] + l.thousandsSeparator() + digits[at:]
 	}
-	return separated(digits)
+	return digits
 }
 
 // Plural writes n and its noun: "1 record", "2 batches".
-func Plural[N integer](n N, noun string) string {
-	if InRussian() {
-		if form, known := russianNoun(int64(n), noun); known {
-			return Count(n) + " " + form
-		}
-	}
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ch"):
-		noun += "es"
-	case strings.HasSuffix(noun, "ry"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
-	}
-	return Count(n) + " " + noun
-}
+func (l Language) Plural(n int64, noun string) string { return l.Count(n) + " " + l.noun(n, noun) }
 
 // Size writes a number of bytes with its unit.
-func Size[N integer](bytes N) string {
+func (l Language) Size(bytes int64) string {
 	size := float64(bytes)
 	if size < 1024 {
-		return Count(bytes) + T(" B")
+		return l.Count(bytes) + l.T(" B")
 	}
 	unit := 0
 	for size /= 1024; size >= 1024 && unit < 3; size /= 1024 {
 		unit++
 	}
-	return Rate(size) + " " + T([...]string{"KiB", "MiB", "GiB", "TiB"}[unit])
+	return l.Rate(size) + " " + l.T([...]string{"KiB", "MiB", "GiB", "TiB"}[unit])
 }
 
 // Rate writes a measured quantity: one decimal below ten, none above.
-func Rate(n float64) string {
+func (l Language) Rate(n float64) string {
 	if n != 0 && math.Abs(n) < 9.95 {
 		return strconv.FormatFloat(n, 'f', 1, 64)
 	}
-	return Count(int64(math.Round(n)))
+	return l.Count(int64(math.Round(n)))
 }
 
 // Duration writes d to about two figures.
-func Duration(d time.Duration) string {
+func (l Language) Duration(d time.Duration) string {
 	millis := float64(d) / float64(time.Millisecond)
 	switch {
 	case d == 0:
-		return T("0 ms")
+		return l.T("0 ms")
 	case d < 10*time.Microsecond:
-		return T("<0.01 ms")
+		return l.T("<0.01 ms")
 	case d < time.Millisecond:
-		return Tf("%.2f ms", millis)
+		return l.Tf("%.2f ms", millis)
 	case d.Round(time.Millisecond) < time.Second:
-		return Rate(millis) + T(" ms")
+		return l.Rate(millis) + l.T(" ms")
 	case d < 100*time.Second:
-		return Rate(d.Seconds()) + T(" s")
+		return l.Rate(d.Seconds()) + l.T(" s")
 	case d < 100*time.Minute:
-		return Rate(d.Minutes()) + T(" min")
+		return l.Rate(d.Minutes()) + l.T(" min")
 	case d < 48*time.Hour:
-		return Rate(d.Hours()) + " h"
+		return l.Rate(d.Hours()) + " h"
 	default:
-		return Rate(d.Hours()/24) + " days"
+		return l.Rate(d.Hours()/24) + " days"
 	}
+}
+
+// Offsets writes a range of offsets, both ends included.
+func (l Language) Offsets(first, last int64) string {
+	if first == last {
+		return l.Count(first)
+	}
+	return l.Count(first) + "–" + l.Count(last)
 }
 
 // Percent writes a share of one.
@@ -90,14 +100,6 @@ func Percent(share float64) string {
 		return "<1%"
 	}
 	return fmt.Sprintf("%.0f%%", share*100)
-}
-
-// Offsets writes a range of offsets, both ends included.
-func Offsets(first, last int64) string {
-	if first == last {
-		return Count(first)
-	}
-	return Count(first) + "–" + Count(last)
 }
 
 // IDs writes broker or partition numbers, each after prefix.

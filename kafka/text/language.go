@@ -1,87 +1,85 @@
 package text
 
 import (
-	_ "embed"
 	"fmt"
 	"strings"
-	"sync"
-	"sync/atomic"
-
-	"github.com/pelletier/go-toml/v2"
 )
 
-//go:embed ru.toml
-var russianFile []byte
+// Language translates phrases and writes figures. The zero value is English.
+type Language struct{ catalog *Catalog }
 
-// catalog has the Russian for English phrases, and the three forms that each noun takes after a number.
-type catalog struct {
+// English is the language in which the code is written, and which the commands always use.
+var English Language
+
+// Catalog defines a language other than English. The keys of its maps are in English.
+type Catalog struct {
+	// Phrases translates whole phrases and formats.
 	Phrases map[string]string
-	// Causes has the parts that the kafka layer builds its errors from.
+	// Causes translates parts of error messages.
 	Causes map[string]string
-	Nouns  map[string][3]string
+	// Nouns has the forms that each noun takes after a number, and NounForm gives the index of the form for n.
+	Nouns    map[string][]string
+	NounForm func(n int64) int
+	// ThousandsSeparator stands between the groups of digits in a number.
+	ThousandsSeparator string
 }
 
-var russian = sync.OnceValue(func() (c catalog) {
-	if err := toml.Unmarshal(russianFile, &c); err != nil {
-		panic(err)
-	}
-	return c
-})
+// NewLanguage returns the language that a catalog defines.
+func NewLanguage(catalog Catalog) Language { return Language{&catalog} }
 
-// Like the time zone, the language is the process's own: it has one screen.
-var inRussian atomic.Bool
-
-// UseRussian chooses the language of T, Tf, Plural and the units. Only what a lesson shows is translated.
-func UseRussian(on bool) { inRussian.Store(on) }
-
-// InRussian reports what UseRussian has chosen.
-func InRussian() bool { return inRussian.Load() }
-
-// T translates a phrase. One that the catalog lacks stays in English.
-func T(english string) string {
-	if !inRussian.Load() {
+// T translates a phrase. A phrase that the catalog lacks stays in English.
+func (l Language) T(english string) string {
+	if l.catalog == nil {
 		return english
 	}
-	if translated, known := russian().Phrases[english]; known {
+	if translated, known := l.catalog.Phrases[english]; known {
 		return translated
 	}
 	return english
 }
 
 // Tf is fmt.Sprintf with a translated format.
-func Tf(format string, args ...any) string {
-	if !inRussian.Load() {
+func (l Language) Tf(format string, args ...any) string {
+	// Passing the format on unchanged lets go vet check the arguments of every call.
+	if l.catalog == nil {
 		return fmt.Sprintf(format, args...)
 	}
-	return fmt.Sprintf(T(format), args...)
+	return fmt.Sprintf(l.T(format), args...)
 }
 
-// Cause translates the parts of an error that the catalog has.
-func Cause[S ~string](english S) string {
-	words := string(english)
-	if inRussian.Load() {
-		for part, translated := range russian().Causes {
-			words = strings.ReplaceAll(words, part, translated)
+// Cause translates those parts of an error message that the catalog has.
+func (l Language) Cause(message string) string {
+	if l.catalog == nil {
+		return message
+	}
+	for part, translated := range l.catalog.Causes {
+		message = strings.ReplaceAll(message, part, translated)
+	}
+	return message
+}
+
+// noun gives the form that a noun takes after the number n.
+func (l Language) noun(n int64, english string) string {
+	if l.catalog != nil {
+		if forms, known := l.catalog.Nouns[english]; known {
+			return forms[l.catalog.NounForm(n)]
 		}
 	}
-	return words
+	switch {
+	case n == 1:
+		return english
+	case strings.HasSuffix(english, "ch"):
+		return english + "es"
+	case strings.HasSuffix(english, "ry"):
+		return strings.TrimSuffix(english, "y") + "ies"
+	default:
+		return english + "s"
+	}
 }
 
-func russianNoun(n int64, noun string) (form string, known bool) {
-	forms, known := russian().Nouns[noun]
-	switch last, teens := max(n, -n)%10, max(n, -n)%100/10 == 1; {
-	case last == 1 && !teens:
-		return forms[0], known
-	case last >= 2 && last <= 4 && !teens:
-		return forms[1], known
+func (l Language) thousandsSeparator() string {
+	if l.catalog == nil {
+		return ","
 	}
-	return forms[2], known
-}
-
-// separated writes thousands as Russian does, where a comma would be a decimal point.
-func separated(digits string) string {
-	if inRussian.Load() {
-		return strings.ReplaceAll(digits, ",", " ")
-	}
-	return digits
+	return l.catalog.ThousandsSeparator
 }

@@ -106,12 +106,12 @@ func newReceiptRow(receipt producer.Receipt) receiptRow {
 		row.Error = new(row.Outcome + ": " + receipt.Err.Error())
 	}
 	if record := receipt.Trace; record != nil {
-		for _, stage := range report.Stages(record) {
+		for _, stage := range report.Stages(text.English, record) {
 			row.Trace = append(row.Trace, newStageRow(stage, record))
 		}
 		for _, request := range record.Setup {
 			setup := setupRow{
-				API: request.API, Broker: known(request.Broker, request.Broker >= 0), Address: request.Address, Answer: report.Answer(request),
+				API: request.API, Broker: known(request.Broker, request.Broker >= 0), Address: request.Address, Answer: report.Answer(text.English, request),
 				AtMicros: request.Sent.Sub(record.Began).Microseconds(), TookMicros: known(request.Ended.Sub(request.Sent).Microseconds(), request.Ended != 0),
 			}
 			if request.Error() != "" {
@@ -132,7 +132,7 @@ func newStageRow(stage report.Stage, record *ledger.Record) stageRow {
 	case stage.Name == report.Partition:
 		row.partitionFacts = &partitionFacts{record.Choice.Partition, record.Choice.Count, record.Choice.Hash, record.Choice.Arithmetic}
 	case stage.Name == report.Accumulate && b != nil:
-		reason, _ := report.Reason(b)
+		reason, _ := report.Reason(text.English, b)
 		row.accumulateFacts = &accumulateFacts{b.Number, b.Records, b.Codec.String(), b.RawBytes, b.StoredBytes, reason}
 	case stage.Name == report.Send:
 		row.sendFacts = &sendFacts{attempt.Broker, attempt.RequestNumber, attempt.Bytes, nil, b.ProducerID, attempt.Epoch, attempt.Sequence, attempt.Fault.String()}
@@ -209,14 +209,14 @@ func (r *produceRun) printAnyReceipt(receipt producer.Receipt) {
 	if receipt.Trace == nil {
 		return
 	}
-	for _, stage := range report.Stages(receipt.Trace) {
-		fmt.Fprintf(r.out, "  %-11s%9s  %s\n", stage.Name, stage.Time(), text.Safe(stage.Summary))
+	for _, stage := range report.Stages(text.English, receipt.Trace) {
+		fmt.Fprintf(r.out, "  %-11s%9s  %s\n", stage.Name, stage.Time(text.English), text.Safe(stage.Summary))
 		for _, detail := range stage.Details {
 			fmt.Fprintf(r.out, "%24s%s\n", "", text.Safe(detail))
 		}
 	}
 	for _, request := range receipt.Trace.Setup {
-		line := fmt.Sprintf("  %-11s%9s  %s", "setup", report.RoundTrip(request), text.Dots(request.API+" "+report.Peer(request.Peer), report.Exchange(request)))
+		line := fmt.Sprintf("  %-11s%9s  %s", "setup", report.RoundTrip(text.English, request), text.Dots(request.API+" "+report.Peer(request.Peer), report.Exchange(text.English, request)))
 		fmt.Fprintln(r.out, text.Safe(line))
 	}
 }

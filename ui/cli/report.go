@@ -90,7 +90,7 @@ func newClientReport(snapshot ledger.Snapshot, proxied bool) clientReport {
 	snapshot.Clients = slices.DeleteFunc(slices.Clone(snapshot.Clients), func(c *ledger.Client) bool { return proxied && c.Host == "" || len(c.Requests) == 0 })
 	r := clientReport{Snapshot: snapshot, unseen: findings.Unseen(snapshot)}
 	for _, c := range snapshot.Clients {
-		r.found = append(r.found, findings.Of(snapshot, c))
+		r.found = append(r.found, findings.Of(text.English, snapshot, c))
 	}
 	return r
 }

@@ -58,7 +58,7 @@ func (v *view) take(snapshot ledger.Snapshot) {
 	v.snapshot, v.apps = snapshot, nil
 	for _, c := range snapshot.Clients {
 		if len(c.Requests) > 0 && c.ID != room.ClientID {
-			v.apps = append(v.apps, app{c, findings.Of(snapshot, c)})
+			v.apps = append(v.apps, app{c, findings.Of(v.env.Language, snapshot, c)})
 		}
 	}
 	slices.SortStableFunc(v.apps, func(a, b app) int { return cmp.Compare(a.Usage.FirstSeen, b.Usage.FirstSeen) })

@@ -24,7 +24,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	selected := v.apps[v.cursor.Index]
 	heading := widget.Rule(cells.Heading(v.env.Name(selected.Client.Client), selected.Host, selected.Software), width)
 	if v.detail != nil {
-		return append([]themes.Line{heading}, v.detail.Render(slices.Concat(v.describe(selected, width), allMetrics(selected.Client, v.snapshot.At, width)), width, height-1)...)
+		return append([]themes.Line{heading}, v.detail.Render(v.env.Language, slices.Concat(v.describe(selected, width), allMetrics(selected.Client, v.snapshot.At, width)), width, height-1)...)
 	}
 	rows := min(len(v.apps)+1, max(4, (height-len(lines))*2/5))
 	lines = slices.Concat(lines, v.table().Render(&v.cursor, width, rows), []themes.Line{heading})
@@ -74,7 +74,7 @@ func (v *view) warnings(width, most int) (lines []themes.Line) {
 	}
 	lines = append(lines, feedback.Warnings(findings.Unseen(v.snapshot), width)...)
 	if v.env.Proxy == nil {
-		return widget.Clip(lines, most)
+		return widget.Clip(v.env.Language, lines, most)
 	}
 	for _, rule := range v.env.Proxy.Rules() {
 		whom := "all clients"
@@ -85,7 +85,7 @@ func (v *view) warnings(width, most int) (lines []themes.Line) {
 			lines = append(lines, themes.Line{themes.Warn.Of(" fault " + rule.String()), themes.Muted.Of(" · " + whom + " · injected " + text.Count(rule.Injected))})
 		}
 	}
-	return widget.Clip(lines, most)
+	return widget.Clip(v.env.Language, lines, most)
 }
 
 func (v *view) empty(width int) []themes.Line {

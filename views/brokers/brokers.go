@@ -88,7 +88,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	if !v.timeline.Whole {
 		lines = append(append(lines, v.table().Render(&v.cursor, width, min(len(v.loads)+1, height/2))...), nil)
 	}
-	return append(lines, v.timeline.Render("failovers", v.events(), "None so far. Brokers that go and come, and changes of leader and ISR, appear here.", width, height-len(lines))...)
+	return append(lines, v.timeline.Render(v.env.Language, "failovers", v.events(), "None so far. Brokers that go and come, and changes of leader and ISR, appear here.", width, height-len(lines))...)
 }
 
 func (v *view) table() widget.Table {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"batchscope/kafka/export/snippet"
-	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/state/storage"
 	"batchscope/themes"
@@ -57,7 +56,7 @@ func (v *view) copy() views.Effect {
 	// Terminals drop longer ones without a word.
 	const largest = 512 << 10
 	if len(v.code) > largest {
-		return views.Notice{Level: views.Failure, Text: text.Tf("Not copied: the limit is %s. Save it to a file.", text.Size(largest))}
+		return views.Notice{Level: views.Failure, Text: v.env.Language.Tf("Not copied: the limit is %s. Save it to a file.", v.env.Language.Size(largest))}
 	}
 	return views.All{views.Copy{Text: v.code}, views.Notice{Text: "Asked the terminal to put the code on the clipboard (OSC 52)."}}
 }
@@ -65,12 +64,12 @@ func (v *view) copy() views.Effect {
 func (v *view) askPath() views.Effect {
 	name := map[snippet.Language]string{snippet.Java: "Send.java", snippet.Spring: "application.yml", snippet.Python: "send.py", snippet.Go: "main.go", snippet.Kcat: "send.sh"}
 	code := v.code
-	return views.Ask(text.T("Save the code to"), text.T("It never writes over a file."), name[snippet.Languages[v.env.Session.CodeLanguage]], func(path string) (views.Effect, error) {
+	return views.Ask(v.env.Language.T("Save the code to"), v.env.Language.T("It never writes over a file."), name[snippet.Languages[v.env.Session.CodeLanguage]], func(path string) (views.Effect, error) {
 		return views.Await(v.env.Life, func() error { return storage.SaveFile(path, []byte(code)) }, func(err error) views.Effect {
 			if err != nil {
 				return views.Fail(err)
 			}
-			return views.Notice{Level: views.Success, Text: text.Tf("Saved %s", path)}
+			return views.Notice{Level: views.Success, Text: v.env.Language.Tf("Saved %s", path)}
 		}), nil
 	})
 }
@@ -105,10 +104,10 @@ func (v *view) Render(width, height int) []themes.Line {
 		lines = append(lines, widget.Indent(1, widget.Fold(role.Line(strings.TrimRight(line, "\n")), width-1)...)...)
 	}
 	if len(v.code) > largestShown {
-		lines = append(lines, feedback.Warning(text.Tf("only the first %s is shown", text.Size(largestShown)), width)...)
+		lines = append(lines, feedback.Warning(v.env.Language.Tf("only the first %s is shown", v.env.Language.Size(largestShown)), width)...)
 	}
 	if v.err != nil {
 		lines = widget.Paragraph(themes.Bad, "✗ "+v.err.Error(), width)
 	}
-	return slices.Concat([]themes.Line{head}, v.scroller.Render(lines, width, height-1))
+	return slices.Concat([]themes.Line{head}, v.scroller.Render(v.env.Language, lines, width, height-1))
 }

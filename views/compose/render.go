@@ -212,17 +212,17 @@ func (v *view) outcome(width int) []themes.Line {
 		return lines
 	}
 	const roomForDetails = 120
-	return slices.Concat(lines, sending.Waterfall(receipt.Trace, width >= roomForDetails, width), setupLines(receipt.Trace.Setup, width))
+	return slices.Concat(lines, sending.Waterfall(v.env.Language, receipt.Trace, width >= roomForDetails, width), setupLines(v.env.Language, receipt.Trace.Setup, width))
 }
 
 // setupLines gives what the producer had to learn first: the last answer of each kind.
-func setupLines(setup []*ledger.Request, width int) []themes.Line {
+func setupLines(lang text.Language, setup []*ledger.Request, width int) []themes.Line {
 	var lines []themes.Line
 	for i, request := range setup {
-		answer := report.Answer(request)
+		answer := report.Answer(lang, request)
 		if request.API == ledger.Connect && request.Broker < 0 && request.Error() == "" {
 			answer = "connected to the bootstrap address " + request.Address
-		} else if slices.ContainsFunc(setup[i+1:], func(later *ledger.Request) bool { return later.API == request.API && report.Answer(later) != "" }) {
+		} else if slices.ContainsFunc(setup[i+1:], func(later *ledger.Request) bool { return later.API == request.API && report.Answer(lang, later) != "" }) {
 			continue
 		}
 		if answer != "" {

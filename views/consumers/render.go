@@ -37,7 +37,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		lines = append(lines, v.trouble(width)...)
 		lines = append(lines, v.places(g, width, height-len(lines)-leastForTimeline)...)
 	}
-	return append(lines, v.timeline.Render("rebalances", events, "None so far.", width, height-len(lines))...)
+	return append(lines, v.timeline.Render(v.env.Language, "rebalances", events, "None so far.", width, height-len(lines))...)
 }
 
 func (v *view) invitation(width int) []themes.Line {

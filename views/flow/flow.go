@@ -154,7 +154,7 @@ func (v *view) unready(width int) []themes.Line {
 	case failure != nil:
 		return feedback.Failure(v.env, kafka.ErrorOfPoll(failure), width)
 	}
-	return feedback.Note(text.Tf("Reading %s from %s…", v.topic, v.env.Cluster.Address()), width)
+	return feedback.Note(v.env.Language.Tf("Reading %s from %s…", v.topic, v.env.Cluster.Address()), width)
 }
 
 // warnings say what the polls cannot vouch for.
@@ -166,20 +166,20 @@ func (v *view) warnings(poll *event.TopicPoll, width int) []themes.Line {
 	_, bounds := kafka.TopicOf(poll)
 	lines := append(feedback.StaleAt(v.snapshot.At.Local(), reading, width), feedback.Unreached(bounds, width)...)
 	if missed := v.snapshot.Missed; missed > 0 {
-		lines = append(lines, feedback.Warning(text.Plural(missed, "event")+" came too fast to be recorded, and are missing", width)...)
+		lines = append(lines, feedback.Warning(v.env.Language.Plural(missed, "event")+" came too fast to be recorded, and are missing", width)...)
 	}
 	return lines
 }
 
 // trouble is what holds a producer up at a moment, or "".
-func trouble(c *ledger.Client, now event.Time) string {
+func trouble(lang text.Language, c *ledger.Client, now event.Time) string {
 	switch status := c.Status; {
 	case status.TransactionProblem.What != "":
 		return status.TransactionProblem.What
 	case status.Trouble.What != "":
 		return "retrying: " + status.Trouble.What
 	case c.Throttle.Lately(now):
-		return fmt.Sprintf("throttled by b%d for %s: the client is over a quota", c.Throttle.Broker, text.Duration(c.Throttle.For))
+		return fmt.Sprintf("throttled by b%d for %s: the client is over a quota", c.Throttle.Broker, lang.Duration(c.Throttle.For))
 	}
 	return ""
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"batchscope/kafka/members"
-	"batchscope/kafka/text"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/widget"
@@ -45,5 +44,5 @@ func (v *view) lessonPicture(width, height int) []themes.Line {
 	}
 	foot = slices.Insert(foot, 0, widget.Rule(f.Mode(), width))
 	head := v.warnings(v.polled.Latest().Poll, width)
-	return slices.Concat(head, f.Draw(text.T(v.env.Name(v.client.Client)), v.order, width, height-len(head)-len(foot)), foot)
+	return slices.Concat(head, f.Draw(v.env.Language.T(v.env.Name(v.client.Client)), v.order, width, height-len(head)-len(foot)), foot)
 }

@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
@@ -67,20 +68,20 @@ func (v *view) sentList(width, height int) []themes.Line {
 		Count: len(v.tables.sent), Passive: !v.tables.onSent || !v.env.Session.Tables,
 		Row: func(index int) widget.Row {
 			b := v.tables.sent[index]
-			why, _ := report.Reason(b)
+			why, _ := report.Reason(v.env.Language, b)
 			sequence := cells.Missing
 			if b.ProducerID >= 0 {
 				sequence = cells.Count(b.Last().Sequence)
 			}
 			return widget.Row{
 				cells.Clock(b.Attempts[0].Sent.Local().UnixMilli()), {cells.Partition(b.Partition)}, cells.Count(b.Records),
-				themes.Plain.Line(report.Packing(b)), themes.Muted.Line(why), sequence, outcome(b),
+				themes.Plain.Line(report.Packing(v.env.Language, b)), themes.Muted.Line(why), sequence, outcome(v.env.Language, b),
 			}
 		},
 	}.Render(&v.tables.sentCursor, width, height-1))
 }
 
-func outcome(b *ledger.Batch) themes.Line {
+func outcome(lang text.Language, b *ledger.Batch) themes.Line {
 	role, last := themes.Plain, b.Last()
 	switch {
 	case b.Problem.What != "" || len(b.Copies()) > 1 || b.Outcome == event.Unacknowledged && last.Withheld:
@@ -90,7 +91,7 @@ func outcome(b *ledger.Batch) themes.Line {
 	case b.Outcome == event.Stored:
 		role = themes.Good
 	}
-	fate, history := report.Fate(b)
+	fate, history := report.Fate(lang, b)
 	if history == "" {
 		return role.Line(fate)
 	}

@@ -33,6 +33,7 @@ func (v *view) takePicture(sought bool) views.Effect {
 }
 
 func (v *view) takeSteps() {
+	v.player.Language = v.env.Language
 	v.player.Still, v.player.Dismissed = v.env.Session.Still, v.env.Session.Dismissed
 	v.player.Take(picture.NewTimeline(v.snapshot, v.client, v.topic), v.paused, time.Now())
 }
@@ -128,7 +129,7 @@ func (v *view) pictureWithWords(width, height int) []themes.Line {
 	const captionRows, roomy = 2, 14
 	f := v.player.Frame(time.Now())
 	role, sentence := f.Caption()
-	if held := trouble(v.client, v.snapshot.At); held != "" && !v.paused && role == themes.Plain {
+	if held := trouble(v.env.Language, v.client, v.snapshot.At); held != "" && !v.paused && role == themes.Plain {
 		role, sentence = themes.Warn, "The producer is held up: "+held
 	}
 	caption := widget.Paragraph(role, sentence, width)

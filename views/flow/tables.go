@@ -113,7 +113,7 @@ func (v *view) renderTables(width, height int) []themes.Line {
 // remarks is always at least one line, so that the lanes do not move when there is something to say.
 func (v *view) remarks(f frame, width int) []themes.Line {
 	lines := v.warnings(f.poll, width)
-	switch held := trouble(f.client, f.at); {
+	switch held := trouble(v.env.Language, f.client, f.at); {
 	case v.env.Source.Paused():
 		moment := " paused · the lanes as they were at " + text.Clock(f.at.Local()) + " " + text.Zone()
 		if v.tables.history.beyond {
@@ -121,7 +121,7 @@ func (v *view) remarks(f frame, width int) []themes.Line {
 		}
 		return append(lines, themes.Warn.Line(moment))
 	case held != "":
-		return append(lines, widget.Clip(feedback.Warning(held, width), 2)...)
+		return append(lines, widget.Clip(v.env.Language, feedback.Warning(held, width), 2)...)
 	case len(lines) > 0:
 		return lines
 	}

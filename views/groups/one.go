@@ -82,7 +82,7 @@ func (v *oneView) Render(width, height int) []themes.Line {
 			lines = slices.Concat(lines, []themes.Line{nil}, picture(v.env, g, width, room), []themes.Line{nil})
 		}
 	}
-	return append(lines, v.timeline.Render("rebalances", events, "None so far. Joins, leaves and moves appear here.", width, height-len(lines))...)
+	return append(lines, v.timeline.Render(v.env.Language, "rebalances", events, "None so far. Joins, leaves and moves appear here.", width, height-len(lines))...)
 }
 
 func (v *oneView) tables(g groups.Group, width, height int) []themes.Line {

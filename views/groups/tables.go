@@ -31,13 +31,13 @@ func typeOf(g groups.Group) string {
 }
 
 // topology lists the topics that a Streams group reads and writes.
-func topology(g groups.Group, width int) (lines []themes.Line) {
+func topology(lang text.Language, g groups.Group, width int) (lines []themes.Line) {
 	if g.Topology == nil {
 		return nil
 	}
 	const labelCells = 8
 	for _, part := range report.Topology(g.Topology) {
-		lines = append(lines, widget.Beside([]themes.Line{themes.Muted.Line(" " + part[0])}, labelCells, widget.Clip(widget.Wrap(themes.Plain, part[1], width-labelCells-1), 2))...)
+		lines = append(lines, widget.Beside([]themes.Line{themes.Muted.Line(" " + part[0])}, labelCells, widget.Clip(lang, widget.Wrap(themes.Plain, part[1], width-labelCells-1), 2))...)
 	}
 	return lines
 }
@@ -81,7 +81,7 @@ func standing(env *views.Env, g groups.Group, width int) []themes.Line {
 		// The trend of only some partitions would pass for the group's.
 		figures = append(figures, themes.Muted.Of(" · "+unread+" unread"))
 	}
-	return append([]themes.Line{widget.Cut(figures, width), {widget.Space(1), cells.Status(verdict.Status), themes.Muted.Of(": " + verdict.Reason)}}, topology(g, width)...)
+	return append([]themes.Line{widget.Cut(figures, width), {widget.Space(1), cells.Status(verdict.Status), themes.Muted.Of(": " + verdict.Reason)}}, topology(env.Language, g, width)...)
 }
 
 func totalCell(g groups.Group, sum int64) themes.Line {

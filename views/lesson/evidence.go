@@ -15,6 +15,7 @@ import (
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // evidence shows what was read when the step ended, where the picture cannot.
@@ -35,7 +36,7 @@ func (p *panel) evidence(width int) (lines []themes.Line) {
 		case item == lessons.Findings:
 			lines = append(lines, p.duplicatesFound(width)...)
 		default:
-			figures = append(figures, labelled(p.controller.words(lessons.Label(item))+":", themes.Accent.Line(text.T(p.status.Figure(item)))))
+			figures = append(figures, labelled(p.controller.words(lessons.Label(item))+":", themes.Accent.Line(p.controller.env.Language.T(p.status.Figure(item)))))
 		}
 	}
 	return append(lines, pack(figures, width)...)
@@ -72,11 +73,19 @@ func (p *panel) comparison(name string, width int) themes.Line {
 		themes.Line{widget.Space(2)}, side(wordNow, now, is/most, themes.Accent))
 }
 
+// bytes shows a key, a value or a header's value.
+func (p *panel) bytes(data []byte) themes.Line {
+	if data != nil && len(data) == 0 {
+		return themes.Muted.Line(p.controller.env.Language.T(report.Empty))
+	}
+	return cells.Bytes(data, "")
+}
+
 func (p *panel) recordParts(key, value []byte, headers []batch.Header) []themes.Line {
 	words := p.controller.words
-	parts := []themes.Line{labelled(words(wordKey), cells.Bytes(key, "")), labelled(words(wordValue), cells.Bytes(value, ""))}
+	parts := []themes.Line{labelled(words(wordKey), p.bytes(key)), labelled(words(wordValue), p.bytes(value))}
 	for _, header := range headers {
-		parts = append(parts, labelled(words(wordHeader), append(themes.Name.Line(header.Key+"="), cells.Bytes(header.Value, "")...)))
+		parts = append(parts, labelled(words(wordHeader), append(themes.Name.Line(header.Key+"="), p.bytes(header.Value)...)))
 	}
 	return parts
 }
@@ -91,9 +100,9 @@ func (p *panel) lastRecord(width int) []themes.Line {
 	if len(row.Headers) == 0 {
 		parts = append(parts, themes.Muted.Line(words(noHeaders)))
 	}
-	return pack(append(parts, labelled(words(lessons.Label("partition")), themes.Accent.Line(text.Count(row.Partition))),
+	return pack(append(parts, labelled(words(lessons.Label("partition")), themes.Accent.Line(p.controller.env.Language.Count(int64(row.Partition)))),
 		labelled(words(wordTimestamp), themes.Accent.Line(text.Clock(time.UnixMilli(row.Timestamp)))),
-		labelled(words(lessons.Label("offset")), themes.Accent.Line(text.Count(row.Offset)))), width)
+		labelled(words(lessons.Label("offset")), themes.Accent.Line(p.controller.env.Language.Count(row.Offset)))), width)
 }
 
 // logRows marks the newest record, which is the student's.
@@ -114,9 +123,10 @@ func (p *panel) logRows(width int) []themes.Line {
 				mark = themes.Accent.Line("★")
 			}
 			if row.Value != nil {
-				size = cells.Count(len(row.Value))
+				size = themes.Plain.Line(p.controller.env.Language.Count(int64(len(row.Value))))
 			}
-			return widget.Row{mark, {cells.Partition(row.Partition)}, cells.Count(row.Offset), cells.Bytes(row.Key, ""), size, cells.Bytes(row.Value, "")}
+			offset := themes.Plain.Line(p.controller.env.Language.Count(row.Offset))
+			return widget.Row{mark, {cells.Partition(row.Partition)}, offset, p.bytes(row.Key), size, p.bytes(row.Value)}
 		},
 	}.All(width)
 }
@@ -150,7 +160,7 @@ func (p *panel) order() themes.Line {
 	for at := max(0, broken-before); at < min(len(numbers), max(broken+before, late+2)); at++ {
 		switch {
 		case at == broken && late < 0:
-			line = append(line, themes.Bad.Of(fmt.Sprintf("[%s: %s] ", words(missing), text.Offsets(int64(numbers[at-1]+1), int64(numbers[at]-1)))))
+			line = append(line, themes.Bad.Of(fmt.Sprintf("[%s: %s] ", words(missing), p.controller.env.Language.Offsets(int64(numbers[at-1]+1), int64(numbers[at]-1)))))
 		case at == late:
 			line = append(line, themes.Bad.Of(fmt.Sprintf("[%d ◀ %s] ", numbers[at], words(cameLate))))
 			continue
@@ -166,7 +176,7 @@ func (p *panel) order() themes.Line {
 func (p *panel) standstills() themes.Line {
 	line := themes.Muted.Line(" " + p.controller.words(stoodStill))
 	for partition, still := range p.status.Evidence.Standstills {
-		time := themes.Warn.Of(text.Duration(still))
+		time := themes.Warn.Of(p.controller.env.Language.Duration(still))
 		if still == 0 {
 			time = themes.Good.Of(p.controller.words(keptRunning))
 		}
@@ -178,9 +188,9 @@ func (p *panel) standstills() themes.Line {
 // duplicatesFound is the proxy's finding as Apps words it.
 func (p *panel) duplicatesFound(width int) []themes.Line {
 	snapshot := p.controller.env.Source.Snapshot()
-	for _, f := range findings.Of(snapshot, snapshot.Client(p.status.App)) {
+	for _, f := range findings.Of(p.controller.env.Language, snapshot, snapshot.Client(p.status.App)) {
 		if f.ID == findings.Duplicates {
-			return append(widget.Paragraph(themes.Bad, f.Sign()+" "+string(f.ID)+": "+f.Evidence, width), widget.Paragraph(themes.Good, "→ "+text.T(f.Advice), width)...)
+			return append(widget.Paragraph(themes.Bad, f.Sign()+" "+string(f.ID)+": "+f.Evidence, width), widget.Paragraph(themes.Good, "→ "+f.Advice, width)...)
 		}
 	}
 	return nil

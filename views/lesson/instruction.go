@@ -8,7 +8,6 @@ import (
 
 	"batchscope/demo/lessons"
 	"batchscope/kafka/producer"
-	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
@@ -82,9 +81,9 @@ func (p *panel) aim(action *lessons.Action) string {
 	case action.Verb == lessons.Fault && faultAims[argument] != lessons.Text{}:
 		aim = faultAims[argument]
 	case action.Verb == lessons.Burst && action.Rate > 0:
-		argument = text.Plural(action.Count, "record") + fmt.Sprintf(p.controller.words(aSecond), action.Rate)
+		argument = p.controller.env.Language.Plural(action.Count, "record") + fmt.Sprintf(p.controller.words(aSecond), action.Rate)
 	case action.Verb == lessons.Burst:
-		argument = text.Plural(action.Count, "record")
+		argument = p.controller.env.Language.Plural(action.Count, "record")
 	case action.Verb == lessons.App:
 		argument = fmt.Sprint("enable.idempotence=", action.Idempotent)
 	case action.ToSecond:

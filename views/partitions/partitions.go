@@ -101,7 +101,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		lines = append(lines, v.table(topic, shifts, width).Render(&v.cursor, width, max(3, height-len(lines)-len(detail)-forTimeline))...)
 		lines = append(lines, detail...)
 	}
-	return append(lines, v.timeline.Render("failovers", events, "None so far. Changes of leader and ISR appear here.", width, height-len(lines))...)
+	return append(lines, v.timeline.Render(v.env.Language, "failovers", events, "None so far. Changes of leader and ISR appear here.", width, height-len(lines))...)
 }
 
 // bounds reports false for offsets that are not known.

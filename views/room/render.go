@@ -61,7 +61,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	}
 	lines = slices.Concat(lines, v.steps(now, width, max(3, height/5)), v.predictions(width))
 	heading := cells.Heading("students", map[bool]string{false: "names hidden"}[v.names], "step and minutes at it", "↺ stuck before")
-	return slices.Concat(lines, []themes.Line{widget.Rule(heading, width)}, v.students.Render(v.grid(now, width), width, height-len(lines)-1))
+	return slices.Concat(lines, []themes.Line{widget.Rule(heading, width)}, v.students.Render(v.env.Language, v.grid(now, width), width, height-len(lines)-1))
 }
 
 // steps draws each student as a sign, in the row of their step. Steps that all have left give way first.

@@ -31,6 +31,7 @@ type party struct {
 
 // diagram is the lifelines, and the column of each.
 type diagram struct {
+	lang    text.Language
 	topic   string
 	name    func(event.Client) string
 	parties []party
@@ -94,7 +95,7 @@ func newDiagram(rows []row, topic string, name func(event.Client) string, width 
 
 func (d *diagram) called(client event.Client) string {
 	if d.inLesson {
-		return text.T(strings.TrimPrefix(d.name(client), ours.ClientPrefix))
+		return d.lang.T(strings.TrimPrefix(d.name(client), ours.ClientPrefix))
 	}
 	return d.name(client)
 }
@@ -107,11 +108,11 @@ func (d *diagram) heading() themes.Line {
 		name := d.called(p.client)
 		switch {
 		case d.merged[p.side]:
-			name = text.T([...]string{"producers", "brokers", "consumers"}[p.side])
+			name = d.lang.T([...]string{"producers", "brokers", "consumers"}[p.side])
 		case p.side == brokers && p.broker < 0:
 			name = "bootstrap"
 		case p.side == brokers:
-			name = text.Tf("broker %d", p.broker)
+			name = d.lang.Tf("broker %d", p.broker)
 		}
 		label := widget.Cut(themes.Strong.Line(name), d.step-2)
 		cells := widget.Width(label)
@@ -133,7 +134,7 @@ func (d *diagram) lifelines(from, to int) themes.Span {
 
 func (d *diagram) draw(r row) themes.Line {
 	client, broker := d.ends(r)
-	label, note := r.words(d.topic)
+	label, note := r.words(d.lang, d.topic)
 	if d.inLesson && !r.reply && r.request.Member != nil && len(r.request.Offsets) == 0 {
 		label = themes.Plain.Line(r.request.API)
 	}

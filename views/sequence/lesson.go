@@ -3,6 +3,7 @@ package sequence
 import (
 	"slices"
 
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/themes"
 	"batchscope/views"
@@ -19,7 +20,7 @@ func (r row) shows(name string) bool {
 	case "SyncGroup":
 		return r.reply && r.request.API == name && r.request.Error() == ""
 	case "Metadata", "Produce":
-		return r.reply && r.request.API == name && report.Answer(r.request) != ""
+		return r.reply && r.request.API == name && report.Answer(text.English, r.request) != ""
 	}
 	return name == "" || !r.reply && r.request.API == name
 }

@@ -89,67 +89,67 @@ func (r row) lost() bool {
 }
 
 // words are what stands on the arrow, and what follows it where there is room.
-func (r row) words(topic string) (label themes.Line, note themes.Span) {
+func (r row) words(lang text.Language, topic string) (label themes.Line, note themes.Span) {
 	request, here := r.request, strings.NewReplacer(topic+" p", "p")
 	if !r.reply {
-		return r.requestWords(here)
+		return r.requestWords(lang, here)
 	}
-	took := report.RoundTrip(request)
+	took := report.RoundTrip(lang, request)
 	switch {
 	case r.lost():
-		if stored := report.Answer(request); stored != "" && request.Produce != nil {
-			return themes.Bad.Line(text.T("ack lost")), themes.Bad.Of(text.Dots(text.T("it is stored: ")+stored, injected(request)))
+		if stored := report.Answer(lang, request); stored != "" && request.Produce != nil {
+			return themes.Bad.Line(lang.T("ack lost")), themes.Bad.Of(text.Dots(lang.T("it is stored: ")+stored, injected(lang, request)))
 		}
-		return themes.Bad.Line(text.T("no reply")), themes.Bad.Of(text.Dots(injected(request), text.Cause(request.Error())))
+		return themes.Bad.Line(lang.T("no reply")), themes.Bad.Of(text.Dots(injected(lang, request), lang.Cause(request.Error())))
 	case request.Error() == "REBALANCE_IN_PROGRESS":
-		return themes.Warn.Line(text.T("rejoin")), themes.Warn.Of(text.Dots(request.Error(), injected(request), took))
+		return themes.Warn.Line(lang.T("rejoin")), themes.Warn.Of(text.Dots(request.Error(), injected(lang, request), took))
 	case request.Error() != "":
-		return themes.Warn.Line(text.T("error")), themes.Warn.Of(text.Dots(request.Error(), injected(request), took))
+		return themes.Warn.Line(lang.T("error")), themes.Warn.Of(text.Dots(request.Error(), injected(lang, request), took))
 	case request.Produce != nil:
-		note = themes.Muted.Of(text.Dots(took, injected(request), report.Throttled(request.Reply.Throttle)))
+		note = themes.Muted.Of(text.Dots(took, injected(lang, request), report.Throttled(lang, request.Reply.Throttle)))
 		for _, b := range r.batches {
-			if copies := report.Copies(b); copies != "" && b.Last().RequestNumber == request.Number {
+			if copies := report.Copies(lang, b); copies != "" && b.Last().RequestNumber == request.Number {
 				note = themes.Warn.Of(text.Dots(copies, note.Text))
 			}
 		}
-		return themes.Good.Line("ack " + report.Answer(request)), note
+		return themes.Good.Line("ack " + report.Answer(lang, request)), note
 	case request.Fetch != nil || request.API == event.APIShareFetch:
-		return themes.Accent.Line("Fetch: " + here.Replace(report.Answer(request))), themes.Muted.Of(took)
+		return themes.Accent.Line("Fetch: " + here.Replace(report.Answer(lang, request))), themes.Muted.Of(took)
 	case request.Reply.Metadata != nil:
 		if topics := request.Reply.Metadata.Topics; len(topics) == 1 && topics[0].Topic == topic {
-			return themes.Plain.Line(report.Leaders(topics[0].Leaders)), themes.Muted.Of(took)
+			return themes.Plain.Line(report.Leaders(lang, topics[0].Leaders)), themes.Muted.Of(took)
 		}
 	}
-	return themes.Plain.Line(cmp.Or(here.Replace(report.Answer(request)), text.T("ok"))), themes.Muted.Of(took)
+	return themes.Plain.Line(cmp.Or(here.Replace(report.Answer(lang, request)), lang.T("ok"))), themes.Muted.Of(took)
 }
 
-func (r row) requestWords(here *strings.Replacer) (label themes.Line, note themes.Span) {
+func (r row) requestWords(lang text.Language, here *strings.Replacer) (label themes.Line, note themes.Span) {
 	request := r.request
 	if len(r.batches) == 0 {
-		return themes.Plain.Line(strings.TrimSpace(request.API + " " + here.Replace(report.Carried(request)))), note
+		return themes.Plain.Line(strings.TrimSpace(request.API + " " + here.Replace(report.Carried(lang, request)))), note
 	}
 	label = themes.Plain.Line(request.API)
 	for _, b := range r.batches {
-		label = slices.Concat(label, themes.Partition(b.Partition).Line(fmt.Sprint(" p", b.Partition, " ")), tokens.Of(b).Line())
+		label = slices.Concat(label, themes.Partition(b.Partition).Line(fmt.Sprint(" p", b.Partition, " ")), tokens.Of(b).Line(lang))
 		if first := &b.Attempts[0]; first.RequestNumber != request.Number {
-			note = themes.Warn.Of(text.T("a retry, ") + text.Duration(request.Sent.Sub(first.Sent)) + text.T(" after the first try"))
+			note = themes.Warn.Of(lang.T("a retry, ") + lang.Duration(request.Sent.Sub(first.Sent)) + lang.T(" after the first try"))
 		}
 	}
 	if r.lost() {
-		note = themes.Bad.Of(text.T("never arrived (injected)"))
+		note = themes.Bad.Of(lang.T("never arrived (injected)"))
 	}
 	return label, note
 }
 
-func injected(request *ledger.Request) string {
+func injected(lang text.Language, request *ledger.Request) string {
 	if request.Fault.Idle() {
 		return ""
 	}
-	return text.T("injected")
+	return lang.T("injected")
 }
 
 // matches reports whether each word is in the row's client id, request type, broker or content.
-func (r row) matches(words []string) bool {
-	all := strings.ToLower(text.Dots(r.client.ID, r.request.API, report.Peer(r.request.Peer), report.Exchange(r.request)))
+func (r row) matches(lang text.Language, words []string) bool {
+	all := strings.ToLower(text.Dots(r.client.ID, r.request.API, report.Peer(r.request.Peer), report.Exchange(lang, r.request)))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) })
 }

@@ -64,7 +64,7 @@ func (v *view) list(keep bool) {
 		v.rows = slices.DeleteFunc(v.rows, func(r row) bool { return r.request.Sent < v.env.Session.Lesson.Since || !v.all && !v.taught(r) })
 	}
 	if words := strings.Fields(strings.ToLower(v.filter)); len(words) > 0 {
-		v.rows = slices.DeleteFunc(v.rows, func(r row) bool { return !r.matches(words) })
+		v.rows = slices.DeleteFunc(v.rows, func(r row) bool { return !r.matches(v.env.Language, words) })
 	}
 	selected := len(v.rows)
 	if keep && len(before) > 0 {
@@ -150,38 +150,39 @@ func (v *view) Bindings() []views.Binding {
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	state := themes.Good.Line(text.T("following"))
+	state := themes.Good.Line(v.env.Language.T("following"))
 	if v.env.Source.Paused() {
-		state = themes.Warn.Line(text.T("paused"))
+		state = themes.Warn.Line(v.env.Language.T("paused"))
 	}
 	if v.marked != nil && len(v.rows) > 0 && v.rows[v.cursor.Index].compare(*v.marked) == 0 {
-		state = themes.Accent.Line(text.T("★ this moment shows it"))
+		state = themes.Accent.Line(v.env.Language.T("★ this moment shows it"))
 	}
 	hidden, filter := "", ""
 	if v.routine > 0 {
-		hidden = text.Plural(v.routine, "routine request") + " hidden"
+		hidden = v.env.Language.Plural(int64(v.routine), "routine request") + " hidden"
 	}
 	if v.filter != "" {
 		filter = "with " + v.filter
 	}
-	lines := []themes.Line{cells.Title(cells.Heading(text.T("sequence"), filter, hidden), state, width)}
+	lines := []themes.Line{cells.Title(cells.Heading(v.env.Language.T("sequence"), filter, hidden), state, width)}
 	if missed := v.snapshot.Missed; missed > 0 {
-		lines = append(lines, feedback.Warning(text.Plural(missed, "event")+" came too fast to be recorded, and are missing", width)...)
+		lines = append(lines, feedback.Warning(v.env.Language.Plural(missed, "event")+" came too fast to be recorded, and are missing", width)...)
 	}
 	if len(v.rows) == 0 {
 		return append(lines, v.empty(width)...)
 	}
 	selected := v.rows[v.cursor.Index]
 	heading := widget.Rule(sending.RequestHeading(v.env.Name(selected.client.Client), selected.request), width)
-	exchange := widget.Paragraph(themes.Plain, report.Exchange(selected.request), width)
+	exchange := widget.Paragraph(themes.Plain, report.Exchange(v.env.Language, selected.request), width)
 	if v.detail != nil {
-		return append([]themes.Line{heading}, v.detail.Render(append(exchange, requestFacts(selected.request, width)...), width, height-1)...)
+		return append([]themes.Line{heading}, v.detail.Render(v.env.Language, append(exchange, requestFacts(v.env.Language, selected.request, width)...), width, height-1)...)
 	}
 	const detailRows = 2
 	if len(exchange) > detailRows {
 		exchange = append(exchange[:detailRows-1], themes.Muted.Line(" … "+v.env.Key(keymap.Open)+" shows the rest"))
 	}
 	d := newDiagram(v.rows, v.topic, v.env.Name, width)
+	d.lang = v.env.Language
 	d.inLesson = v.env.Session.IsLessonTopic(v.topic)
 	lines = append(lines, d.heading())
 	if d.inLesson {
@@ -209,7 +210,7 @@ func (v *view) arrows(d *diagram, width, rows int) (lines []themes.Line) {
 func (v *view) empty(width int) []themes.Line {
 	switch {
 	case v.env.Session.IsLessonTopic(v.topic) && v.filter == "":
-		return feedback.Note(text.T("Each request and each reply will be an arrow here."), width)
+		return feedback.Note(v.env.Language.T("Each request and each reply will be an arrow here."), width)
 	case v.filter != "":
 		return feedback.Note("No request has all those words.", width)
 	case v.env.Sandbox || v.env.Hosting || !v.env.Live() || v.env.Proxy != nil:
@@ -218,7 +219,7 @@ func (v *view) empty(width int) []themes.Line {
 	return feedback.Note("On this cluster only the requests of our own producer and consumers are seen, and they have made none about "+v.topic+". `batchscope proxy` shows an application's too."+feedback.Invitation(v.env), width)
 }
 
-func requestFacts(request *ledger.Request, width int) []themes.Line {
+func requestFacts(lang text.Language, request *ledger.Request, width int) []themes.Line {
 	lines := []themes.Line{nil}
 	add := func(name, value string) {
 		const nameCells = 22
@@ -228,15 +229,15 @@ func requestFacts(request *ledger.Request, width int) []themes.Line {
 	}
 	add("sent", text.Moment(request.Sent.Local().UnixMilli()))
 	add("to", text.Dots(report.Peer(request.Peer), request.Address))
-	add("round trip", report.RoundTrip(request))
+	add("round trip", report.RoundTrip(lang, request))
 	if p := request.Produce; p != nil {
 		add("acks", p.Acks)
 		add("transactional.id", p.TransactionalID)
 	}
 	if f := request.Fetch; f != nil {
-		add("fetch.max.wait.ms", text.Count(f.MaxWait.Milliseconds()))
-		add("fetch.min.bytes", text.Count(f.MinBytes))
-		add("fetch.max.bytes", text.Count(f.MaxBytes))
+		add("fetch.max.wait.ms", lang.Count(f.MaxWait.Milliseconds()))
+		add("fetch.min.bytes", lang.Count(int64(f.MinBytes)))
+		add("fetch.max.bytes", lang.Count(int64(f.MaxBytes)))
 		add("isolation.level", map[bool]string{true: "read_committed", false: "read_uncommitted"}[f.ReadCommitted])
 	}
 	if m := request.Member; m != nil {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/eventtest"
 	"batchscope/kafka/traffic/ledger"
@@ -42,7 +43,7 @@ func TestALostAckAndItsReaderAsArrows(t *testing.T) {
 		"Fetch: p0 0–1 ▶ 1.0 ms",
 		"◀ OffsetCommit p0 at 2",
 	})
-	if !rows[4].matches([]string{"reader", "fetch"}) || rows[0].matches([]string{"reader"}) {
+	if !rows[4].matches(text.English, []string{"reader", "fetch"}) || rows[0].matches(text.English, []string{"reader"}) {
 		t.Error("the filter does not go by client and request type")
 	}
 }

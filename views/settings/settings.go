@@ -17,6 +17,7 @@ import (
 
 type view struct {
 	subject
+	env     *views.Env
 	catalog []settings.Setting
 	cursor  widget.Cursor
 	// detailed adds where our client differs from Java's. A lesson leaves that out.
@@ -24,7 +25,7 @@ type view struct {
 }
 
 func newView(env *views.Env, of subject, catalog []settings.Setting, target views.OpenSettings) views.View {
-	v := &view{subject: of, catalog: catalog, detailed: env.Session.Lesson.Topic == ""}
+	v := &view{subject: of, env: env, catalog: catalog, detailed: env.Session.Lesson.Topic == ""}
 	v.cursor.Set(slices.IndexFunc(catalog, func(s settings.Setting) bool { return s.Name == target.Setting }), len(catalog))
 	return v
 }
@@ -40,7 +41,7 @@ func (v *view) Bindings() []views.Binding {
 		views.Bind(keymap.Less, func() views.Effect { return v.step(setting, -1) }).Unless(setting.Steps == nil, typed),
 		views.Bind(keymap.More, func() views.Effect { return v.step(setting, 1) }).Unless(setting.Steps == nil, typed),
 		views.Bind(keymap.Open, func() views.Effect {
-			help := text.Tf("Now %s. Leave it empty for the default, %s. ", shown(v.current().Value(setting.Name)), shown(setting.Default)) + text.T(setting.Help)
+			help := v.env.Language.Tf("Now %s. Leave it empty for the default, %s. ", shown(v.env.Language, v.current().Value(setting.Name)), shown(v.env.Language, setting.Default)) + v.env.Language.T(setting.Help)
 			if setting.Differs != "" && v.detailed {
 				help += " Unlike Java: " + setting.Differs
 			}
@@ -50,9 +51,9 @@ func (v *view) Bindings() []views.Binding {
 	}, v.bindings(), views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.catalog)) }))
 }
 
-func shown(value string) string {
+func shown(lang text.Language, value string) string {
 	if value == "" {
-		return text.T("none")
+		return lang.T("none")
 	}
 	return value
 }
@@ -112,12 +113,12 @@ func (v *view) table() widget.Table {
 		Row: func(index int) widget.Row {
 			s := v.catalog[index]
 			value := chosen.Value(s.Name)
-			row := widget.Row{themes.Plain.Line(s.Name), themes.Plain.Line(shown(value)), nil, themes.Muted.Line(text.T(s.Help))}
+			row := widget.Row{themes.Plain.Line(s.Name), themes.Plain.Line(shown(v.env.Language, value)), nil, themes.Muted.Line(v.env.Language.T(s.Help))}
 			if value != s.Default {
-				row[1], row[2] = themes.Accent.Line(shown(value)), themes.Muted.Line(text.T("default ")+shown(s.Default))
+				row[1], row[2] = themes.Accent.Line(shown(v.env.Language, value)), themes.Muted.Line(v.env.Language.T("default ")+shown(v.env.Language, s.Default))
 			}
 			if value != s.Default && !chosen.Chosen(s.Name) {
-				row[2] = themes.Muted.Line(text.T("follows from the others"))
+				row[2] = themes.Muted.Line(v.env.Language.T("follows from the others"))
 			}
 			if s.Name == settings.Partitioner && chosen.KeyRefusal() != nil {
 				row[2] = themes.Warn.Line("choose one to send keys")
@@ -131,13 +132,13 @@ func (v *view) table() widget.Table {
 func (v *view) RenderSheet(width int) []themes.Line {
 	const rows, helpRows = 3, 2
 	setting := v.catalog[v.cursor.Index]
-	place := text.Tf("%s of %s", text.Count(v.cursor.Index+1), text.Count(len(v.catalog)))
-	help := widget.Paragraph(themes.Muted, text.T(setting.Help), width)
+	place := v.env.Language.Tf("%s of %s", v.env.Language.Count(int64(v.cursor.Index+1)), v.env.Language.Count(int64(len(v.catalog))))
+	help := widget.Paragraph(themes.Muted, v.env.Language.T(setting.Help), width)
 	if len(help) > helpRows || setting.Differs != "" && v.detailed {
 		help = append(help[:min(len(help), helpRows)], nil)[:helpRows]
 		help[helpRows-1] = widget.Spread(help[helpRows-1], themes.Muted.Line("(more when typing a value)"), width)
 	}
 	table := v.table()
 	table.Columns[len(table.Columns)-1].Least = width
-	return slices.Concat([]themes.Line{widget.Rule(append(cells.Heading(text.T(v.title()), place), v.remark()), width)}, table.Render(&v.cursor, width, rows+1)[1:], widget.Pad(help, helpRows))
+	return slices.Concat([]themes.Line{widget.Rule(append(cells.Heading(v.env.Language.T(v.title()), place), v.remark()), width)}, table.Render(&v.cursor, width, rows+1)[1:], widget.Pad(help, helpRows))
 }

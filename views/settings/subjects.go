@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"batchscope/kafka/config/settings"
-	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/themes"
@@ -84,7 +83,7 @@ func (p *producer) panel(width int) []themes.Line { return sending.ProducerPanel
 
 func (p *producer) remark() (span themes.Span) {
 	if p.awaiting > 0 {
-		span = themes.Warn.Of(text.T(" · flushing before the change takes effect"))
+		span = themes.Warn.Of(p.env.Language.T(" · flushing before the change takes effect"))
 	}
 	return span
 }

@@ -65,7 +65,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		body = append(body, themes.Good.Line(" ✓ Nothing stands out."))
 	}
 	body = slices.Concat(body, []themes.Line{nil}, table(s).All(width), feedback.Note(report.UsageLegend, width))
-	return append(lines, v.scroller.Render(body, width, height-len(lines))...)
+	return append(lines, v.scroller.Render(v.env.Language, body, width, height-len(lines))...)
 }
 
 func table(s reader.Summary) widget.Table {

@@ -36,19 +36,19 @@ func (v *view) Bindings() []views.Binding {
 func (v *view) Render(width, height int) []themes.Line {
 	trace := v.receipt.Trace
 	head := sending.Receipt(v.receipt, true, width)
-	body := sending.Waterfall(trace, true, width)
+	body := sending.Waterfall(v.env.Language, trace, true, width)
 	if len(trace.Setup) > 0 {
 		body = append(body, nil, widget.Rule(cells.Heading("setup", "other requests that the producer made meanwhile"), width))
 	}
 	const indent = 36
 	for _, request := range trace.Setup {
 		start := slices.Concat(cells.Labelled("  "+request.API, 18), widget.Fit(themes.Plain.Line(report.Peer(request.Peer)), 9),
-			widget.FitRight(themes.Plain.Line(report.RoundTrip(request)), 8))
-		answer := widget.Indent(indent, widget.Wrap(themes.Plain, report.Exchange(request), width-indent-1)...)
+			widget.FitRight(themes.Plain.Line(report.RoundTrip(v.env.Language, request)), 8))
+		answer := widget.Indent(indent, widget.Wrap(themes.Plain, report.Exchange(v.env.Language, request), width-indent-1)...)
 		if len(answer) > 0 {
 			start, answer = append(widget.Fit(start, indent), answer[0][1:]...), answer[1:]
 		}
 		body = append(append(body, start), answer...)
 	}
-	return append(head, v.scroller.Render(body, width, height-len(head))...)
+	return append(head, v.scroller.Render(v.env.Language, body, width, height-len(head))...)
 }

@@ -99,7 +99,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	if !ok {
 		return append(lines, feedback.Note("One shows here from its first record until its commit or abort. Meanwhile read_committed consumers wait at that record.", width)...)
 	}
-	detail := widget.Clip(v.detail(t, width), height/2)
+	detail := widget.Clip(v.env.Language, v.detail(t, width), height/2)
 	rows := min(len(listing.Transactions)+1, height-len(lines)-len(detail)-1)
 	return slices.Concat(lines, v.table().Render(&v.cursor, width, rows), []themes.Line{nil}, detail)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
@@ -58,9 +57,9 @@ func (v *view) Render(width, height int) []themes.Line {
 		return feedback.Note("The producer has made no request yet: it connects at its first send."+feedback.Invitation(v.env), width)
 	}
 	total := v.requests[len(v.requests)-1].Number
-	extent := text.Count(total) + " seen"
+	extent := v.env.Language.Count(total) + " seen"
 	if kept := int64(len(v.requests)); kept < total {
-		extent += " · newest " + text.Count(kept) + " kept"
+		extent += " · newest " + v.env.Language.Count(kept) + " kept"
 	}
 	state := themes.Good.Of("following")
 	if v.paused || v.env.Source.Paused() {
@@ -69,7 +68,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	title := cells.Title(cells.Heading("wire log", v.env.Name(v.client)+"'s requests"), themes.Line{state, themes.Muted.Of(" · " + extent)}, width)
 	const leastForDetail = 3
 	selected := v.requests[v.cursor.Index]
-	detail := widget.Clip(widget.Paragraph(themes.Plain, report.Exchange(selected), width), max(leastForDetail, height-2-height/3))
+	detail := widget.Clip(v.env.Language, widget.Paragraph(themes.Plain, report.Exchange(v.env.Language, selected), width), max(leastForDetail, height-2-height/3))
 	rows := height - 2 - max(leastForDetail, len(detail))
 	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows), []themes.Line{widget.Rule(sending.RequestHeading(fmt.Sprint("request ", selected.Number), selected), width)}, detail)
 }
@@ -90,11 +89,11 @@ func (v *view) table() widget.Table {
 				role = themes.Warn
 			}
 			if request.API != ledger.Connect {
-				size = text.Size(request.Bytes)
+				size = v.env.Language.Size(int64(request.Bytes))
 			}
 			return widget.Row{
 				cells.Clock(request.Sent.Local().UnixMilli()), role.Line(request.API), themes.Plain.Line(report.Peer(request.Peer)),
-				themes.Plain.Line(size), themes.Plain.Line(report.RoundTrip(request)), role.Line(unnamed.Replace(" " + report.Exchange(request))[1:]),
+				themes.Plain.Line(size), themes.Plain.Line(report.RoundTrip(v.env.Language, request)), role.Line(unnamed.Replace(" " + report.Exchange(v.env.Language, request))[1:]),
 			}
 		},
 	}

@@ -2,8 +2,6 @@ package findings
 
 import (
 	"strings"
-
-	"batchscope/kafka/text"
 )
 
 // wording is one piece of advice, as sentences in each library's own terms. The sentences for unknownLibrary describe
@@ -22,7 +20,7 @@ func (w wording) of(s subject) []string {
 func advice(id ID, s subject) string {
 	var translated []string
 	for _, sentence := range adviceSentences(id, s) {
-		translated = append(translated, text.T(sentence))
+		translated = append(translated, s.lang.T(sentence))
 	}
 	return strings.Join(translated, " ")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/findings"
 	"batchscope/kafka/traffic/ledger"
 )
@@ -34,7 +35,7 @@ func TestThrottled(t *testing.T) {
 		client := r.named(id, uncompressed())
 		kafkatest.Eventually(t, func() error {
 			r.together(client, orders(10, 1))
-			if seen := r.Seen(id); seen.Usage.Sent.Records < 100 && !want || findings.Has(findings.Of(r.Journal.Snapshot(), seen), findings.Throttled) != want {
+			if seen := r.Seen(id); seen.Usage.Sent.Records < 100 && !want || findings.Has(findings.Of(text.English, r.Journal.Snapshot(), seen), findings.Throttled) != want {
 				return fmt.Errorf("at a quota of %g: %+v", rate, seen.Usage.Throttles)
 			}
 			return nil
@@ -76,7 +77,7 @@ func TestJavasNumberedProducersAreCountedTogether(t *testing.T) {
 	r.java("renew", 12).Finish()
 	snapshot, said := r.Finish(), ""
 	for _, c := range snapshot.Clients {
-		for _, f := range findings.Of(snapshot, c) {
+		for _, f := range findings.Of(text.English, snapshot, c) {
 			said += fmt.Sprintln(c.ID, f.ID, f.Evidence)
 		}
 	}

@@ -40,11 +40,11 @@ func Diagrams(snapshot ledger.Snapshot, c *ledger.Client, id ID) (diagrams []Dia
 	case RebalanceLoop:
 		diagrams = append(diagrams, drawRejoins(u.Membership.Latest))
 	case OpenTransaction:
-		for _, id := range openTransactions(subject{c, snapshot}) {
+		for _, id := range openTransactions(subject{c, snapshot, text.English}) {
 			first := u.Transactions[id].First
 			diagrams = append(diagrams, Diagram{"Transaction " + id + at(first.Sent), []Message{
 				{Broker: first.Broker, Text: "Produce " + first.String()},
-				{Broker: first.Broker, Reply: true, Text: "ack, " + offsets(first.Offset, 1), Note: "no EndTxn follows"},
+				{Broker: first.Broker, Reply: true, Text: "ack, " + offsets(text.English, first.Offset, 1), Note: "no EndTxn follows"},
 			}})
 		}
 	}
@@ -63,13 +63,13 @@ func injected(try event.Try) string {
 func drawIncident(i event.Incident) Diagram {
 	what := text.Plural(i.Records, "record")
 	first := Message{Broker: i.First.Broker, Text: fmt.Sprintf("Produce %s, %s", i.First.TopicPartition, what)}
-	answer := Message{Broker: i.First.Broker, Reply: true, Lost: !i.First.Answered, Text: setback(i.First)}
+	answer := Message{Broker: i.First.Broker, Reply: true, Lost: !i.First.Answered, Text: setback(text.English, i.First)}
 	if i.First.Offset >= 0 {
-		first.Note = "stored at " + offsets(i.First.Offset, i.Records)
+		first.Note = "stored at " + offsets(text.English, i.First.Offset, i.Records)
 	}
 	d := Diagram{fmt.Sprintf("%s %s in %s%s", what, i.Kind, i.First.TopicPartition, at(i.First.Sent)), []Message{first, answer}}
 	if i.Kind == event.Lost || i.First.Fault.Kind == event.DropRequest {
-		first.Lost, first.Note = true, setback(i.First)
+		first.Lost, first.Note = true, setback(text.English, i.First)
 		d.Messages = []Message{first}
 	}
 	if i.Kind == event.Lost {
@@ -78,14 +78,14 @@ func drawIncident(i event.Incident) Diagram {
 	stored := "stored again at "
 	if i.Kind == event.Reordered {
 		stored = "stored at "
-		d.Messages = append(d.Messages, Message{Broker: i.Later.Broker, Text: "Produce, later records", Note: "stored from " + offsets(i.Later.Offset, 1)})
+		d.Messages = append(d.Messages, Message{Broker: i.Later.Broker, Text: "Produce, later records", Note: "stored from " + offsets(text.English, i.Later.Offset, 1)})
 	}
 	d.Messages = append(d.Messages, Message{
-		Broker: i.Retry.Broker, Text: "Produce, the retry, " + text.Duration(i.Retry.Sent.Sub(i.First.Sent)) + " after the first try", Note: stored + offsets(i.Retry.Offset, i.Records),
+		Broker: i.Retry.Broker, Text: "Produce, the retry, " + text.Duration(i.Retry.Sent.Sub(i.First.Sent)) + " after the first try", Note: stored + offsets(text.English, i.Retry.Offset, i.Records),
 	})
-	last := Message{Broker: i.Retry.Broker, Reply: true, Text: "ack, " + offsets(i.Retry.Offset, 1)}
+	last := Message{Broker: i.Retry.Broker, Reply: true, Text: "ack, " + offsets(text.English, i.Retry.Offset, 1)}
 	if !i.Retry.Answered {
-		last.Lost, last.Text = true, setback(i.Retry)
+		last.Lost, last.Text = true, setback(text.English, i.Retry)
 	}
 	d.Messages = append(d.Messages, last)
 	return d

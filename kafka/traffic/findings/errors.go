@@ -111,7 +111,7 @@ func errorReplies(s subject) string {
 	}
 	if failed := failedRecords(s); failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s not acknowledged, and not delivered by a retry: %s.",
-			were(failed, "record"), lastSetback(s.Usage.Incidents.Setback)))
+			were(s.lang, failed, "record"), lastSetback(s.Usage.Incidents.Setback)))
 	}
 	if failed, _ := s.Usage.Metric(ledger.ProducerMetric + "record.error.total"); failed > 0 {
 		sentences = append(sentences, "The client reports that "+text.Plural(int64(failed), "record")+" failed (record.error.total).")
@@ -123,7 +123,7 @@ func lastSetback(try event.Try) string {
 	if try.Answered && try.Error == "" {
 		return "the broker took the request for a retry of an earlier one, and did not store it"
 	}
-	return setback(try)
+	return setback(text.English, try)
 }
 
 func subjectOf(tp event.TopicPartition) string {

@@ -9,6 +9,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/findings"
 	"batchscope/kafka/traffic/ledger"
@@ -46,7 +47,7 @@ func errorsAfter(exchanges ...exchange) string {
 	}
 	events = append(events, event.Event{At: at, Client: app, Disconnect: &event.Disconnect{Connection: 1, ByClient: true}})
 	snapshot := ledger.Fold(events...).Snapshot(at)
-	for _, finding := range findings.Of(snapshot, snapshot.Client(app)) {
+	for _, finding := range findings.Of(text.English, snapshot, snapshot.Client(app)) {
 		if finding.ID == findings.Errors {
 			return finding.Evidence
 		}

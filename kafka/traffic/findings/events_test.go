@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/eventtest"
 	"batchscope/kafka/traffic/findings"
@@ -56,7 +57,7 @@ func (s *story) client(id string) *ledger.Client {
 // finding returns the zero Finding if the client has none of that kind.
 func (s *story) finding(client string, id findings.ID) findings.Finding {
 	snapshot := s.snapshot()
-	for _, f := range findings.Of(snapshot, snapshot.Client(event.Client{ID: client, Host: s.Client.Host})) {
+	for _, f := range findings.Of(text.English, snapshot, snapshot.Client(event.Client{ID: client, Host: s.Client.Host})) {
 		if f.ID == id {
 			return f
 		}

@@ -6,6 +6,7 @@ package findings
 import (
 	"slices"
 
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/ledger"
 )
 
@@ -53,7 +54,8 @@ type rule struct {
 // subject is a client among the others.
 type subject struct {
 	*ledger.Client
-	all ledger.Snapshot
+	all  ledger.Snapshot
+	lang text.Language
 }
 
 // The gravest come first.
@@ -74,8 +76,8 @@ func IDs() (ids []string) {
 }
 
 // Of lists a client's findings, the gravest first.
-func Of(snapshot ledger.Snapshot, client *ledger.Client) (found []Finding) {
-	s := subject{client, snapshot}
+func Of(lang text.Language, snapshot ledger.Snapshot, client *ledger.Client) (found []Finding) {
+	s := subject{client, snapshot, lang}
 	for _, r := range rules {
 		if evidence := r.evidence(s); evidence != "" {
 			found = append(found, Finding{r.id, r.happened, evidence, advice(r.id, s)})

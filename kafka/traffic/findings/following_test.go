@@ -18,6 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/findings"
 	"batchscope/kafka/traffic/ledger"
@@ -188,7 +189,7 @@ func (r *trial) found() *findings.Finding {
 	snapshot := r.proxy.Journal.Snapshot()
 	snapshot.At = snapshot.At.Add(time.Minute)
 	for _, c := range snapshot.Clients {
-		for _, f := range findings.Of(snapshot, c) {
+		for _, f := range findings.Of(text.English, snapshot, c) {
 			if f.ID == r.finding && c.ID != otherProducer {
 				return &f
 			}

@@ -67,7 +67,7 @@ func openTransaction(s subject) string {
 		state = "was left open when the client disconnected"
 	}
 	evidence := fmt.Sprintf("Transaction %q, with %s, %s. read_committed consumers stop at %s until it ends",
-		ids[0], text.Plural(t.Records, "record"), state, placeOf(t.First, 1))
+		ids[0], text.Plural(t.Records, "record"), state, placeOf(s.lang, t.First, 1))
 	if t.Timeout > 0 {
 		evidence += ", or its timeout of " + text.Duration(t.Timeout) + " aborts it"
 	}

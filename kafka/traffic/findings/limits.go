@@ -14,17 +14,17 @@ func Notes(c *ledger.Client) (notes []string) {
 		notes = append(notes, "It sends records that look the same, so its retries cannot be told from new records. Up to "+
 			text.Plural(PossibleDuplicates(c), "record")+" more may be in the log twice.")
 	} else if possible := PossibleDuplicates(c); possible > 0 {
-		notes = append(notes, were(possible, "record")+" sent again after a try whose outcome the broker did not give, and may be in the log twice.")
+		notes = append(notes, were(text.English, possible, "record")+" sent again after a try whose outcome the broker did not give, and may be in the log twice.")
 	}
 	if u.Incidents.Unstored > 0 {
-		notes = append(notes, were(u.Incidents.Unstored, "record")+" not stored, and not retried so far. Whether the application knows that cannot be seen.")
+		notes = append(notes, were(text.English, u.Incidents.Unstored, "record")+" not stored, and not retried so far. Whether the application knows that cannot be seen.")
 	}
 	const many = 20
 	if p := u.Pace; p.Prompt >= many && inTurn(p) && share(p.Prompt, p.Steps) > 0.5 && syncSend(subject{Client: c}) == "" {
 		notes = append(notes, "Each record follows the ack before it. Run with --fault delay=100ms,times=10 to see if it waits for them.")
 	}
 	if u.Undecoded > 0 {
-		notes = append(notes, were(u.Undecoded, "frame")+" passed on without being understood.")
+		notes = append(notes, were(text.English, u.Undecoded, "frame")+" passed on without being understood.")
 	}
 	return notes
 }
@@ -32,10 +32,10 @@ func Notes(c *ledger.Client) (notes []string) {
 // Unseen says what is missing from a snapshot, so that the absence of a finding proves nothing.
 func Unseen(snapshot ledger.Snapshot) (gaps []string) {
 	if snapshot.Missed > 0 {
-		gaps = append(gaps, were(snapshot.Missed, "event")+" dropped, since they came faster than they could be traced or recorded")
+		gaps = append(gaps, were(text.English, snapshot.Missed, "event")+" dropped, since they came faster than they could be traced or recorded")
 	}
 	if snapshot.ForgottenClients > 0 {
-		gaps = append(gaps, were(int64(snapshot.ForgottenClients), "client")+" forgotten, to bound the memory")
+		gaps = append(gaps, were(text.English, int64(snapshot.ForgottenClients), "client")+" forgotten, to bound the memory")
 	}
 	var undecoded int64
 	for _, c := range snapshot.Clients {

@@ -31,13 +31,13 @@ func duplicates(s subject) string {
 		return ""
 	}
 	where := listed(tally, func(i event.Incident) string {
-		first := text.Offsets(i.First.Offset, i.First.Offset+int64(i.Records)-1)
+		first := s.lang.Offsets(i.First.Offset, i.First.Offset+int64(i.Records)-1)
 		if i.First.Partition != i.Retry.Partition {
 			first = fmt.Sprintf("p%d %s", i.First.Partition, first)
 		}
-		return placeOf(i.Retry, i.Records) + text.T(" (also at ") + first + ")"
+		return placeOf(s.lang, i.Retry, i.Records) + s.lang.T(" (also at ") + first + ")"
 	})
-	return text.Tf("%s stored twice: %s. %s, and the client retried.", were(tally.Records, "record"), where, capital(setback(tally.First[0].First)))
+	return s.lang.Tf("%s stored twice: %s. %s, and the client retried.", were(s.lang, tally.Records, "record"), where, capital(setback(s.lang, tally.First[0].First)))
 }
 
 func reordered(s subject) string {
@@ -46,10 +46,10 @@ func reordered(s subject) string {
 		return ""
 	}
 	where := listed(tally, func(i event.Incident) string {
-		return placeOf(i.Retry, i.Records) + " (behind " + text.Count(i.Later.Offset) + ")"
+		return placeOf(s.lang, i.Retry, i.Records) + " (behind " + text.Count(i.Later.Offset) + ")"
 	})
 	return fmt.Sprintf("%s stored behind records that were sent later: %s. %s, and later requests were stored before the retry.",
-		were(tally.Records, "record"), where, capital(setback(tally.First[0].First)))
+		were(s.lang, tally.Records, "record"), where, capital(setback(s.lang, tally.First[0].First)))
 }
 
 func lost(s subject) string {
@@ -60,7 +60,7 @@ func lost(s subject) string {
 			return text.Count(i.Records) + " for " + i.First.String()
 		})
 		sentences = append(sentences, fmt.Sprintf("%s never stored: %s. %s, and with acks=0 the client was not told.",
-			were(tally.Records, "record"), where, capital(setback(tally.First[0].First))))
+			were(s.lang, tally.Records, "record"), where, capital(setback(s.lang, tally.First[0].First))))
 	}
 	if first := incidents.FirstUnconfirmed; incidents.Unconfirmed > 0 {
 		sentences = append(sentences, fmt.Sprintf(
@@ -84,22 +84,22 @@ func listed(tally ledger.Tally, word func(event.Incident) string) string {
 	return strings.Join(words, ", ")
 }
 
-func placeOf(try event.Try, records int) string {
-	return try.String() + " " + offsets(try.Offset, records)
+func placeOf(lang text.Language, try event.Try, records int) string {
+	return try.String() + " " + offsets(lang, try.Offset, records)
 }
 
-func offsets(first int64, records int) string {
+func offsets(lang text.Language, first int64, records int) string {
 	if records == 1 {
-		return text.T("offset ") + text.Count(first)
+		return lang.T("offset ") + lang.Count(first)
 	}
-	return text.T("offsets ") + text.Offsets(first, first+int64(records)-1)
+	return lang.T("offsets ") + lang.Offsets(first, first+int64(records)-1)
 }
 
 // setback says why a try did not end the matter.
-func setback(try event.Try) string {
+func setback(lang text.Language, try event.Try) string {
 	switch {
 	case try.Fault.Kind == event.LoseAck:
-		return text.T("the ack was lost (injected)")
+		return lang.T("the ack was lost (injected)")
 	case try.Fault.Kind == event.DropRequest:
 		return "the request was dropped (injected)"
 	case try.Fault.FollowsAppend() && try.Offset >= 0:
@@ -111,7 +111,7 @@ func setback(try event.Try) string {
 	case try.Answered && try.Error != "":
 		return "the request was refused with " + try.Error
 	case try.Fault.Delay > 0:
-		return "the ack was " + text.Duration(try.Fault.Delay) + " late (injected)"
+		return "the ack was " + lang.Duration(try.Fault.Delay) + " late (injected)"
 	case try.Withheld && try.Error != "":
 		return "the request could not be passed on: " + try.Error
 	case try.Error != "":
@@ -122,11 +122,11 @@ func setback(try event.Try) string {
 	return "the client did not use the ack, which came late or beside another request's failure"
 }
 
-func were(n int64, noun string) string {
+func were(lang text.Language, n int64, noun string) string {
 	if n == 1 {
-		return text.Tf("%s was", text.Plural(n, noun))
+		return lang.Tf("%s was", lang.Plural(n, noun))
 	}
-	return text.Tf("%s were", text.Plural(n, noun))
+	return lang.Tf("%s were", lang.Plural(n, noun))
 }
 
 func times(n int64) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/findings"
 )
 
@@ -65,7 +66,7 @@ func check(t *testing.T, id findings.ID, p pair) {
 }
 
 func (r *rig) finding() *findings.Finding {
-	for _, f := range findings.Of(r.Journal.Snapshot(), r.Seen("app")) {
+	for _, f := range findings.Of(text.English, r.Journal.Snapshot(), r.Seen("app")) {
 		if f.ID == r.id {
 			return &f
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/kafka/traffic/wire"
@@ -120,7 +121,7 @@ func TestAClientsBytesGiveTheSameEventsHoweverTheyAreSplit(t *testing.T) {
 	kafkatest.Equal(t, "the batch", fmt.Sprint(client.Batches[0].Topic, client.Batches[0].Outcome, client.Batches[0].Offset), fmt.Sprint(topic, event.Stored, int64(0)))
 	var said []string
 	for _, request := range client.Requests {
-		said = append(said, request.API+" "+report.Exchange(request))
+		said = append(said, request.API+" "+report.Exchange(text.English, request))
 	}
 	kafkatest.Says(t, errors.New(strings.Join(said, "\n")), "JoinGroup group "+topic, "assigned "+topic+" p0", "p0 from 0 → "+topic+" p0 0", "OffsetCommit "+topic+" p0 at 1", "LeaveGroup")
 }

@@ -83,17 +83,17 @@ func (f Frame) important(busiest []int32, height int) []int32 {
 
 func (d *drawing) brokerTitle(b box) themes.Line {
 	if b.broker < 0 {
-		return themes.Bad.Line(text.T("no leader"))
+		return themes.Bad.Line(d.lang.T("no leader"))
 	}
-	title := themes.Strong.Line(text.Tf("broker %d", b.broker))
+	title := themes.Strong.Line(d.lang.Tf("broker %d", b.broker))
 	if slices.ContainsFunc(b.leads, func(l *lane) bool { return len(l.followers()) > 0 }) {
-		title = append(title, themes.Muted.Of(text.T(" · leader")))
+		title = append(title, themes.Muted.Of(d.lang.T(" · leader")))
 	}
 	switch {
 	case len(b.follows) > 0 && d.poll.Simulated:
-		title = append(title, themes.Muted.Of(text.T(" · follower, simulated")))
+		title = append(title, themes.Muted.Of(d.lang.T(" · follower, simulated")))
 	case len(b.follows) > 0:
-		title = append(title, themes.Muted.Of(text.T(" · follower, polled")))
+		title = append(title, themes.Muted.Of(d.lang.T(" · follower, polled")))
 	}
 	return append(title, d.pointed("broker", "◀ a broker")...)
 }
@@ -101,25 +101,25 @@ func (d *drawing) brokerTitle(b box) themes.Line {
 // legend says what is left out, or else what the signs in view mean.
 func (d *drawing) legend(drawn, all int) themes.Line {
 	if drawn < all {
-		return themes.Warn.Line(text.Tf("the %d busiest of %s", drawn, text.Plural(all, "partition")))
+		return themes.Warn.Line(d.lang.Tf("the %d busiest of %s", drawn, d.lang.Plural(int64(all), "partition")))
 	}
 	var watermark, open, committed, fetched, others string
 	for _, l := range d.lanes {
 		if l.unreplicated() > 0 {
-			watermark = text.T("┃ marks the high watermark")
+			watermark = d.lang.T("┃ marks the high watermark")
 		}
 		if len(l.readers) > 0 && d.rows > 1 {
-			committed = text.T("▲ group's commit")
+			committed = d.lang.T("▲ group's commit")
 		}
 		if slices.ContainsFunc(l.readers, func(r reader) bool { return r.fetched >= 0 }) && d.rows > 1 {
-			fetched = text.T("△ fetched")
+			fetched = d.lang.T("△ fetched")
 		}
 		for _, e := range d.fit(l).entries {
 			if e.batch == nil && !e.control {
-				others = text.T("• polled record")
+				others = d.lang.T("• polled record")
 			}
 			if e.outcome == event.Open || e.endedAt > d.now {
-				open = text.T("? open transaction")
+				open = d.lang.T("? open transaction")
 			}
 		}
 	}

@@ -54,14 +54,14 @@ func (d *drawing) fit(l *lane) strip {
 		r.put(r.cells, themes.Muted.Line("…"))
 	case len(l.log) > 0 || beyond != nil:
 	case l.poll.End > l.poll.Start && d.timeline.logs[l.partition] == nil:
-		r.put(r.cells, themes.Muted.Line(text.T("… up to ")+text.Count(l.poll.End-1)))
+		r.put(r.cells, themes.Muted.Line(d.lang.T("… up to ")+d.lang.Count(l.poll.End-1)))
 	default:
-		r.put(r.cells, themes.Faint.Line(text.T("empty")))
+		r.put(r.cells, themes.Faint.Line(d.lang.T("empty")))
 	}
 	for i, line := range lines {
 		column := r.cells + min(1, i)
 		e := l.log[first+i]
-		s.entries = append(s.entries, placed{e, column, widget.Width(e.tokens(l.partition).Line())})
+		s.entries = append(s.entries, placed{e, column, widget.Width(e.tokens(l.partition).Line(d.lang))})
 		r.put(column, line)
 	}
 	s.end = r.cells
@@ -82,19 +82,19 @@ func (d *drawing) drawEntry(l *lane, e *entry) themes.Line {
 	case e.control:
 		return themes.Good.Line("COMMIT")
 	case e.repeated > 0 && e.repeated < e.records:
-		brackets, tag = themes.Bad, "◀"+text.Plural(e.repeated, "duplicate")
+		brackets, tag = themes.Bad, "◀"+d.lang.Plural(int64(e.repeated), "duplicate")
 	case e.duplicateOf >= 0:
-		brackets, tag = themes.Bad, text.T("◀duplicate")
+		brackets, tag = themes.Bad, d.lang.T("◀duplicate")
 	case e.overtakenBy != nil:
-		brackets, tag = themes.Bad, text.T("◀late")
+		brackets, tag = themes.Bad, d.lang.T("◀late")
 	case e.replacedBy != nil && e.replacedBy.known.at <= d.now:
-		brackets, tag = themes.Bad, text.T("◀lost")
+		brackets, tag = themes.Bad, d.lang.T("◀lost")
 	case outcome == event.Aborted:
 		brackets, tag = themes.Bad, "✗"
 	case outcome == event.Open:
 		brackets, tag = themes.Warn, "?"
 	}
-	line := e.tokens(l.partition).Draw(brackets)
+	line := e.tokens(l.partition).Draw(d.lang, brackets)
 	// The batch that the step is about stands out.
 	if m := d.moving[l.partition]; m.step != nil && m.step.entry == e && (m.step.kind == store || m.step.kind == recognize || m.step.kind == appear) {
 		for i := range line {
@@ -114,11 +114,11 @@ func (d *drawing) pastWatermark(l *lane) themes.Line {
 	left := records
 	for _, s := range l.kept {
 		if s.kind == send && left > 0 {
-			sent, left = append(sent, tokens.Of(s.Batch).Line()...), left-int64(s.Batch.Records)
+			sent, left = append(sent, tokens.Of(s.Batch).Line(d.lang)...), left-int64(s.Batch.Records)
 		}
 	}
 	if left != 0 || widget.Width(sent) > d.brokerCells/2 {
-		sent = polledTokens(l.partition, int(records), nil).Line()
+		sent = polledTokens(l.partition, int(records), nil).Line(d.lang)
 	}
 	return append(themes.Warn.Line("┃"), sent...)
 }
@@ -150,7 +150,7 @@ func (d *drawing) brokerLane(l *lane) []themes.Line {
 	}
 	for i, r := range l.readers {
 		if len(lines) == d.rows-1 && i < len(l.readers)-1 {
-			lines = append(lines, d.markerRow(l, s, r, "+"+text.Plural(len(l.readers)-i-1, "group")))
+			lines = append(lines, d.markerRow(l, s, r, "+"+d.lang.Plural(int64(len(l.readers)-i-1), "group")))
 		} else {
 			lines = append(lines, d.markerRow(l, s, r, ""))
 		}
@@ -162,14 +162,14 @@ func (d *drawing) brokerLane(l *lane) []themes.Line {
 func (d *drawing) offsetRow(s strip) themes.Line {
 	labels, free := make([]string, len(s.entries)), d.brokerCells
 	for i, e := range slices.Backward(s.entries) {
-		label := text.Count(e.base)
+		label := d.lang.Count(e.base)
 		if e.outcome == event.Open || e.endedAt > d.now {
-			label += text.T(" open")
+			label += d.lang.T(" open")
 		} else if e.outcome == event.Aborted && !e.control {
-			label += text.T(" aborted")
+			label += d.lang.T(" aborted")
 		}
 		if e.column+utf8.RuneCountInString(label) > free {
-			label = text.Count(e.base)
+			label = d.lang.Count(e.base)
 		}
 		if e.column+utf8.RuneCountInString(label) <= free {
 			labels[i], free = label, e.column-1
@@ -177,7 +177,7 @@ func (d *drawing) offsetRow(s strip) themes.Line {
 	}
 	var r row
 	if len(labels) > 0 && labels[0] != "" && s.entries[0].column >= d.nameCells && d.nameCells >= len("at ") {
-		r.put(0, themes.Muted.Line(text.T("at")))
+		r.put(0, themes.Muted.Line(d.lang.T("at")))
 	}
 	for i, label := range labels {
 		if label != "" {
@@ -196,7 +196,7 @@ func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line
 	role, name, lag := themes.Accent, cmp.Or(r.member, r.group), ""
 	switch {
 	case r.member == "":
-		name += text.T(": no member")
+		name += d.lang.T(": no member")
 	case r.shared:
 		name = r.group + " (share): " + name
 	case strings.HasPrefix(r.member, r.group) && strings.Contains(r.member, "-StreamThread-"):
@@ -205,9 +205,9 @@ func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line
 		name = r.group + ": " + name
 	}
 	if r.former != "" && r.former != r.member {
-		role, name = themes.Warn, r.former+" → "+cmp.Or(r.member, text.T("no member"))
+		role, name = themes.Warn, r.former+" → "+cmp.Or(r.member, d.lang.T("no member"))
 	} else if behind := l.end() - r.committed - r.done; r.committed >= 0 && behind > 0 {
-		lag = text.T("lag ") + text.Count(behind)
+		lag = d.lang.T("lag ") + d.lang.Count(behind)
 	}
 	label := role.Line(name)
 	if note := text.Dots(lag, more); note != "" {
@@ -246,19 +246,19 @@ func (d *drawing) markerRow(l *lane, s strip, r reader, more string) themes.Line
 // followerLane is a partition's copy on another broker.
 func (d *drawing) followerLane(l *lane, broker int32) themes.Line {
 	end, leaders := l.replicaEnd(broker), l.replicaEnd(l.poll.Leader)
-	role, state := themes.Good, text.T("in sync")
+	role, state := themes.Good, d.lang.T("in sync")
 	switch {
 	case !slices.Contains(l.poll.ISR, broker):
-		role, state = themes.Bad, text.T("✗ out of the in-sync replicas")
+		role, state = themes.Bad, d.lang.T("✗ out of the in-sync replicas")
 	case l.ends == nil:
 	case end < 0:
-		role, state = themes.Bad, text.T("✗ no answer, still waited for")
+		role, state = themes.Bad, d.lang.T("✗ no answer, still waited for")
 	case end < leaders:
-		role, state = themes.Warn, text.T("behind: lacks ")+text.Plural(leaders-end, "record")
+		role, state = themes.Warn, d.lang.T("behind: lacks ")+d.lang.Plural(leaders-end, "record")
 	case l.unreplicated() > 0:
-		return slices.Concat(d.name(l), themes.Muted.Line(text.T("copy …")), d.pastWatermark(l), themes.Good.Line(text.T(" has it")))
+		return slices.Concat(d.name(l), themes.Muted.Line(d.lang.T("copy …")), d.pastWatermark(l), themes.Good.Line(d.lang.T(" has it")))
 	case end >= max(1, l.end()):
-		state += text.T(", up to offset ") + text.Count(end-1)
+		state += d.lang.T(", up to offset ") + d.lang.Count(end-1)
 	}
-	return slices.Concat(d.name(l), themes.Muted.Line(text.T("copy ")), role.Line(state))
+	return slices.Concat(d.name(l), themes.Muted.Line(d.lang.T("copy ")), role.Line(state))
 }

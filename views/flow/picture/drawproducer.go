@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"batchscope/kafka/batch"
-	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
 	"batchscope/views/kit/tokens"
@@ -20,8 +19,8 @@ import (
 // producerBox has the word "producer" wherever there is room for it.
 func (d *drawing) producerBox(name string) widget.Box {
 	title, foot := themes.Strong.Line(name), "accumulator"
-	switch named := slices.Concat(themes.Muted.Line(text.T("producer ")), title); {
-	case strings.Contains(name, text.T("producer")):
+	switch named := slices.Concat(themes.Muted.Line(d.lang.T("producer ")), title); {
+	case strings.Contains(name, d.lang.T("producer")):
 	case widget.Width(named) < d.producerCells:
 		title = named
 	default:
@@ -33,7 +32,7 @@ func (d *drawing) producerBox(name string) widget.Box {
 	if pointer := d.pointed("producer", "▲ the producer"); pointer != nil {
 		return widget.Box{Title: title, Foot: pointer[1:]}
 	}
-	return widget.Box{Title: title, Foot: themes.Muted.Line(text.T(foot))}
+	return widget.Box{Title: title, Foot: themes.Muted.Line(d.lang.T(foot))}
 }
 
 // producerLane is the batch that is filling, what will make it leave, and the batches that are kept until their acks come.
@@ -45,9 +44,9 @@ func (d *drawing) producerLane(l *lane) []themes.Line {
 		notes = append(notes, kept)
 	}
 	if w.Records > 0 {
-		filling = waitingTokens(&w).Line()
+		filling = waitingTokens(&w).Line(d.lang)
 		if severalBatches(&w, d.settings) {
-			filling = themes.Warn.Line(text.Count(w.Records) + text.T(" wait"))
+			filling = themes.Warn.Line(d.lang.Count(int64(w.Records)) + d.lang.T(" wait"))
 		}
 		notes = append(notes, d.gauges(w, room)...)
 	} else if c := d.timeline.client; !c.Reports && len(c.Batches) > 0 {
@@ -68,25 +67,25 @@ func (d *drawing) keptNote(l *lane) themes.Line {
 		return nil
 	}
 	oldest := l.kept[0]
-	note := slices.Concat(themes.Muted.Line(text.T("keeps ")), tokens.Of(oldest.Batch).Line())
+	note := slices.Concat(themes.Muted.Line(d.lang.T("keeps ")), tokens.Of(oldest.Batch).Line(d.lang))
 	if oldest.kind >= refuse || oldest.attempt > 0 {
-		note = slices.Concat(themes.Warn.Line(text.T("retry ")), tokens.Of(oldest.Batch).Line())
+		note = slices.Concat(themes.Warn.Line(d.lang.T("retry ")), tokens.Of(oldest.Batch).Line(d.lang))
 	}
 	all := slices.Clone(note)
 	for _, s := range l.kept[1:min(len(l.kept), d.producerCells)] {
-		all = append(all, tokens.Of(s.Batch).Line()...)
+		all = append(all, tokens.Of(s.Batch).Line(d.lang)...)
 	}
 	if len(l.kept) == 1 || widget.Width(all) <= d.producerCells {
 		return all
 	}
-	return append(note, themes.Muted.Of(text.Tf(" +%d more", len(l.kept)-1)))
+	return append(note, themes.Muted.Of(d.lang.Tf(" +%d more", len(l.kept)-1)))
 }
 
 // gauges show how near the batch is to linger.ms and to batch.size, the nearer first.
 func (d *drawing) gauges(w ledger.Wait, room int) []themes.Line {
 	const wordCells = 7
 	gauge := func(share float64, word, figure string) themes.Line {
-		line := themes.Muted.Line(fmt.Sprintf("%-*s", wordCells, text.T(word)))
+		line := themes.Muted.Line(fmt.Sprintf("%-*s", wordCells, d.lang.T(word)))
 		if figure = " " + figure; room < wordCells+utf8.RuneCountInString(figure)+6 {
 			figure = ""
 		}
@@ -97,7 +96,7 @@ func (d *drawing) gauges(w ledger.Wait, room int) []themes.Line {
 	}
 	age, size := max(0, d.now.Sub(w.Since)), batch.HeaderSize+w.Bytes
 	byAge, bySize := float64(age)/float64(max(1, d.settings.Linger)), float64(size)/float64(max(1, d.settings.BatchSize))
-	both := []themes.Line{gauge(byAge, "linger", text.Tf("%7.1f s", age.Seconds())), gauge(bySize, "size", fmt.Sprintf("%9s", text.Size(size)))}
+	both := []themes.Line{gauge(byAge, "linger", d.lang.Tf("%7.1f s", age.Seconds())), gauge(bySize, "size", fmt.Sprintf("%9s", d.lang.Size(int64(size))))}
 	if d.rows < 3 && bySize > byAge {
 		slices.Reverse(both)
 	}
@@ -126,13 +125,13 @@ func (d *drawing) wire(l *lane) []themes.Line {
 	case s.kind == send || s.kind < ack && s.try().Ended == 0 && m.done == 1:
 		out = d.request(s, m.done)
 		if waited := d.now.Sub(cmp.Or(l.inFlight(), s).try().Sent); waited >= ledger.SlowAck && s.Batch.Acks != "0" {
-			back = d.centred(themes.Warn.Line(text.T("no ack ") + text.Duration(waited)))
+			back = d.centred(themes.Warn.Line(d.lang.T("no ack ") + d.lang.Duration(waited)))
 		}
 	case s.kind < ack:
 		out = d.track(themes.Partition(s.partition).Line("▶"), 1, themes.Partition(s.partition), false)
 	case s.kind == lose && s.try().Withheld:
-		out = d.track(slices.Concat(tokens.Of(s.Batch).Line(), themes.Bad.Line("─✗")), 0.3, themes.Bad, false)
-		back = d.centred(themes.Bad.Line(text.T("request lost")))
+		out = d.track(slices.Concat(tokens.Of(s.Batch).Line(d.lang), themes.Bad.Line("─✗")), 0.3, themes.Bad, false)
+		back = d.centred(themes.Bad.Line(d.lang.T("request lost")))
 	case s.kind >= ack:
 		back = d.reply(s, m.done)
 	}
@@ -170,24 +169,24 @@ func (d *drawing) request(s *Step, done float64) themes.Line {
 	if s.wrong() && s.kind == send || s.attempt > 0 {
 		role, head = themes.Warn, "▶▶"
 	}
-	return d.track(append(tokens.Of(s.Batch).Draw(role), role.Of(head)), done, role, false)
+	return d.track(append(tokens.Of(s.Batch).Draw(d.lang, role), role.Of(head)), done, role, false)
 }
 
 func (d *drawing) reply(s *Step, done float64) themes.Line {
 	try := s.try()
 	switch {
 	case s.kind == fail:
-		return d.centred(themes.Bad.Line(text.T("✗ given up")))
+		return d.centred(themes.Bad.Line(d.lang.T("✗ given up")))
 	case s.kind == refuse:
-		return d.track(themes.Warn.Line(text.T("◀ error ")), done, themes.Warn, true)
+		return d.track(themes.Warn.Line(d.lang.T("◀ error ")), done, themes.Warn, true)
 	case s.kind == lose && try.Offset >= 0:
-		return d.track(themes.Bad.Line(text.T("✗ ack lost ")), min(done, 0.6), themes.Bad, true)
+		return d.track(themes.Bad.Line(d.lang.T("✗ ack lost ")), min(done, 0.6), themes.Bad, true)
 	case s.kind == lose:
-		return d.centred(themes.Bad.Line(text.T("✗ no ack")))
+		return d.centred(themes.Bad.Line(d.lang.T("✗ no ack")))
 	case try.Throttle > 0:
 		return d.track(themes.Warn.Line("◀ ack, pause "), done, themes.Warn, true)
 	}
-	words := "◀ ack " + text.Count(try.Offset) + " "
+	words := "◀ ack " + d.lang.Count(try.Offset) + " "
 	if len(words) > d.wireCells {
 		words = "◀ ack "
 	}
@@ -222,7 +221,7 @@ func (d *drawing) stream(l *lane) themes.Line {
 	} else if rate >= 100 {
 		stroke = "━"
 	}
-	figure := " " + text.Count(int64(rate)) + text.T("/s ")
+	figure := " " + d.lang.Count(int64(rate)) + d.lang.T("/s ")
 	room, role := max(0, d.wireCells-len(figure)-1), themes.Partition(l.partition)
 	return themes.Line{role.Of(strings.Repeat(stroke, room/2)), themes.Plain.Of(figure), role.Of(strings.Repeat(stroke, room-room/2) + "▶")}
 }

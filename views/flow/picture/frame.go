@@ -16,6 +16,7 @@ type Frame struct {
 	// MemberPrefix is left out of members' names.
 	MemberPrefix string
 
+	lang          text.Language
 	timeline      *Timeline
 	cursor        place
 	now           event.Time
@@ -40,6 +41,7 @@ func (p *Player) Frame(wall time.Time) Frame {
 	const lately = 3 * time.Second
 	t := p.shown()
 	f := Frame{timeline: t, cursor: p.cursor, now: t.at, paused: p.paused, still: p.Still, moving: map[int32]motion{}, told: p.told}
+	f.lang = p.Language
 	if p.problem != nil {
 		f.problem = p.problem.step
 	}
@@ -60,14 +62,14 @@ func (p *Player) Frame(wall time.Time) Frame {
 		f.moving[partition] = motion{h.step, min(1, float64(wall.Sub(h.from))/float64(min(h.until.Sub(h.from), 2*crossingHold)))}
 	}
 	f.skipping = wall.Sub(p.skippedAt) < lately && !p.Still
-	f.mode = themes.Good.Line(text.T("live"))
+	f.mode = themes.Good.Line(p.Language.T("live"))
 	switch {
 	case p.Still:
-		f.mode = append(f.mode, themes.Muted.Of(text.T(" · motion is off")))
+		f.mode = append(f.mode, themes.Muted.Of(p.Language.T(" · motion is off")))
 	case len(p.held) > 0 || wall.Sub(p.slowedAt) < lately:
-		f.mode = themes.Accent.Line(text.T("picture slowed"))
+		f.mode = themes.Accent.Line(p.Language.T("picture slowed"))
 		if behind := t.at.Sub(f.now); behind >= time.Second {
-			f.mode = append(f.mode, themes.Muted.Of(text.Tf(" · %d s behind", behind/time.Second)))
+			f.mode = append(f.mode, themes.Muted.Of(p.Language.Tf(" · %d s behind", behind/time.Second)))
 		}
 	}
 	if f.skipping {
@@ -89,20 +91,20 @@ func (p *Player) drawnShare() string {
 		}
 	}
 	if drawn == 0 && p.timeline.batchRate() >= streamRate {
-		return text.Count(p.timeline.batchRate()) + text.T(" batches a second, drawn as streams")
+		return p.Language.Count(int64(p.timeline.batchRate())) + p.Language.T(" batches a second, drawn as streams")
 	}
-	return text.Tf("%d of the last %s batches drawn in flight", drawn, text.Count(sent))
+	return p.Language.Tf("%d of the last %s batches drawn in flight", drawn, p.Language.Count(int64(sent)))
 }
 
 func (p *Player) pausedMode(shown int) themes.Line {
 	t := p.shown()
 	if shown == 0 {
-		return themes.Line{themes.Warn.Of(text.T("paused")), themes.Muted.Of(text.T(" · before the first event"))}
+		return themes.Line{themes.Warn.Of(p.Language.T("paused")), themes.Muted.Of(p.Language.T(" · before the first event"))}
 	}
 	step := &t.steps[shown-1]
 	place, count, of, before := shown, len(t.steps), "", shown-2
 	if p.following != 0 && step.Batch != nil {
-		place, count, of, before = 0, 0, text.T(" of ")+label(step.Batch), -1
+		place, count, of, before = 0, 0, p.Language.T(" of ")+label(p.Language, step.Batch), -1
 		for i := range t.steps {
 			if t.steps[i].Batch != step.Batch {
 				continue
@@ -118,13 +120,13 @@ func (p *Player) pausedMode(shown int) themes.Line {
 	}
 	gap := ""
 	if before >= 0 && step.at > t.steps[before].at {
-		gap = text.Tf("%s later", text.Duration(step.at.Sub(t.steps[before].at)))
+		gap = p.Language.Tf("%s later", p.Language.Duration(step.at.Sub(t.steps[before].at)))
 	}
-	facts := text.Dots(text.Tf("event %s/%s%s", text.Count(place), text.Count(count), of), text.Clock(step.at.Local()), gap)
+	facts := text.Dots(p.Language.Tf("event %s/%s%s", p.Language.Count(int64(place)), p.Language.Count(int64(count)), of), text.Clock(step.at.Local()), gap)
 	if step.place == p.marked {
-		return themes.Line{themes.Accent.Of(text.T("★ this moment shows it")), themes.Muted.Of(" · " + facts)}
+		return themes.Line{themes.Accent.Of(p.Language.T("★ this moment shows it")), themes.Muted.Of(" · " + facts)}
 	}
-	return themes.Line{themes.Warn.Of(text.T("paused")), themes.Muted.Of(" · " + facts)}
+	return themes.Line{themes.Warn.Of(p.Language.T("paused")), themes.Muted.Of(" · " + facts)}
 }
 
 // Mode says whether the picture is live, slowed or paused, and what it leaves out.

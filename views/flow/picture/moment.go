@@ -3,7 +3,6 @@ package picture
 import (
 	"slices"
 
-	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
@@ -60,5 +59,5 @@ func (d *drawing) pointed(part, words string) themes.Line {
 	if !slices.Contains(d.Pointed, part) {
 		return nil
 	}
-	return themes.Line{widget.Space(1), themes.Badge.Of(text.T(words))}
+	return themes.Line{widget.Space(1), themes.Badge.Of(d.lang.T(words))}
 }

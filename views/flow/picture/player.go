@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 )
@@ -24,6 +25,8 @@ const (
 
 // Player chooses the step on screen. It shows steps in their true order, and holds each long enough to be seen.
 type Player struct {
+	// Language is that of the words and figures in each frame.
+	Language text.Language
 	// Still turns the motion off: the picture is then always that of the present.
 	Still bool
 	// Dismissed is the time of the last problem that the user has dismissed.

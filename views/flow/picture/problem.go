@@ -22,13 +22,13 @@ func (f Frame) Problem() themes.Line {
 	case appear:
 		words = fmt.Sprintf("p%d: a transaction was aborted", s.partition)
 	case rebalance:
-		sign, words = "! ", s.group.after.Name+" rebalanced: "+cmp.Or(s.group.joinedAndLeft(), s.group.moves())
+		sign, words = "! ", s.group.after.Name+" rebalanced: "+cmp.Or(s.group.joinedAndLeft(f.lang), s.group.moves(f.lang))
 	case reassign:
-		sign, words = "! ", fmt.Sprintf("p%d %s", s.partition, s.leaders.words())
+		sign, words = "! ", fmt.Sprintf("p%d %s", s.partition, s.leaders.words(f.lang))
 	case recognize:
-		sign, words = "✓ ", fmt.Sprintf("p%d %s was sent again, and stored once, at %s", s.partition, label(s.Batch), text.Count(s.entry.base))
+		sign, words = "✓ ", fmt.Sprintf("p%d %s was sent again, and stored once, at %s", s.partition, label(f.lang, s.Batch), f.lang.Count(s.entry.base))
 	default:
-		words = fmt.Sprintf("p%d %s %s", s.partition, label(s.Batch), s.setback())
+		words = fmt.Sprintf("p%d %s %s", s.partition, label(f.lang, s.Batch), s.setback(f.lang))
 	}
 	if f.cursor.compare(s.place) < 0 {
 		sign += "later: "
@@ -36,16 +36,16 @@ func (f Frame) Problem() themes.Line {
 	return themes.Line{s.role().Of(sign + words), themes.Muted.Of(" · " + s.at.Local().Format(time.TimeOnly))}
 }
 
-func (s *Step) setback() string {
+func (s *Step) setback(lang text.Language) string {
 	switch {
 	case s.kind == store && s.entry.repeated > 0:
-		return "repeats " + text.Plural(s.entry.repeated, "record") + ", stored before from " + text.Count(s.entry.duplicateOf)
+		return "repeats " + lang.Plural(int64(s.entry.repeated), "record") + ", stored before from " + lang.Count(s.entry.duplicateOf)
 	case s.kind == store && s.entry.duplicateOf >= 0:
-		return "is stored twice, at " + text.Count(s.entry.duplicateOf) + " and " + text.Count(s.entry.base)
+		return "is stored twice, at " + lang.Count(s.entry.duplicateOf) + " and " + lang.Count(s.entry.base)
 	case s.kind == store:
-		return "is stored out of order, at " + text.Count(s.entry.base)
+		return "is stored out of order, at " + lang.Count(s.entry.base)
 	case s.kind == ack:
-		return "was " + report.Throttled(s.try().Throttle)
+		return "was " + report.Throttled(lang, s.try().Throttle)
 	case s.kind == fail:
 		return "was given up: " + s.Batch.Problem.What
 	}

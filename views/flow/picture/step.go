@@ -7,6 +7,7 @@ package picture
 import (
 	"cmp"
 
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/views/kit/tokens"
@@ -96,7 +97,7 @@ func troubled(b *ledger.Batch) bool {
 	return len(b.Attempts) > 1 || len(b.Resent) > 0 || last.Error != "" || last.Withheld || !last.Fault.Idle() || b.Problem.What != ""
 }
 
-func label(b *ledger.Batch) string { return tokens.Of(b).String() }
+func label(lang text.Language, b *ledger.Batch) string { return tokens.Of(b).Line(lang).String() }
 
 func waitingTokens(w *ledger.Wait) tokens.Records {
 	return tokens.Records{Partition: w.Partition, Serial: w.Serial, Count: w.Records, Keys: w.Keys}

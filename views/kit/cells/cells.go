@@ -79,7 +79,7 @@ func Bytes(data []byte, format serde.Format) themes.Line {
 	case data == nil:
 		return themes.Muted.Line(report.Null)
 	case len(data) == 0:
-		return themes.Muted.Line(text.T(report.Empty))
+		return themes.Muted.Line(report.Empty)
 	case string(data) == report.Null || string(data) == report.Empty:
 		return themes.Plain.Line(strconv.Quote(string(data)))
 	case format.ReadOnly():
@@ -221,5 +221,5 @@ const LargestDecoded = 128 << 10
 
 // Hint is a key with a word on what it does. A click on it does the same.
 func Hint(key, word string, action keymap.Action) themes.Line {
-	return widget.Clickable(themes.Line{themes.Accent.Of(" " + key), themes.Muted.Of(" " + text.T(word) + " ")}, action, 1)
+	return widget.Clickable(themes.Line{themes.Accent.Of(" " + key), themes.Muted.Of(" " + word + " ")}, action, 1)
 }

@@ -81,11 +81,11 @@ func ProducerPanel(c *ledger.Client, width int) []themes.Line {
 }
 
 // Waterfall draws a trace's stages on one time line, with their details if asked.
-func Waterfall(record *ledger.Record, detailed bool, width int) []themes.Line {
+func Waterfall(lang text.Language, record *ledger.Record, detailed bool, width int) []themes.Line {
 	const nameCells, timeCells = 14, 9
 	barCells := max(8, min(40, width/8))
 	indent := nameCells + barCells + timeCells + 2
-	stages := report.Stages(record)
+	stages := report.Stages(lang, record)
 	last := stages[len(stages)-1]
 	total := float64(max(1, last.At+last.Took))
 	var lines []themes.Line
@@ -96,7 +96,7 @@ func Waterfall(record *ledger.Record, detailed bool, width int) []themes.Line {
 		}
 		lines = append(lines, slices.Concat(
 			cells.Labelled("  "+stage.Name, nameCells), widget.Stretch(bar, float64(stage.At)/total, float64(stage.At+stage.Took)/total, barCells),
-			widget.FitRight(themes.Plain.Line(stage.Time()), timeCells), themes.Line{widget.Space(2), summary.Of(stage.Summary)}))
+			widget.FitRight(themes.Plain.Line(stage.Time(lang)), timeCells), themes.Line{widget.Space(2), summary.Of(stage.Summary)}))
 		if !detailed {
 			continue
 		}

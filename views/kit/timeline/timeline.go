@@ -43,7 +43,7 @@ func (t *Timeline) Bindings() []views.Binding {
 func (t *Timeline) toggle() { t.Whole, t.scroller = !t.Whole, widget.Scroller{} }
 
 // Render draws events that are oldest first, the newest at the top. empty stands in for none.
-func (t *Timeline) Render(title string, events []Event, empty string, width, height int) []themes.Line {
+func (t *Timeline) Render(lang text.Language, title string, events []Event, empty string, width, height int) []themes.Line {
 	const clockCells = len(" 15:04:05  ")
 	if height < 2 {
 		return nil
@@ -61,7 +61,7 @@ func (t *Timeline) Render(title string, events []Event, empty string, width, hei
 	case len(events) == 0:
 		lines = widget.Paragraph(themes.Muted, empty, width)
 	case t.Whole:
-		lines = t.scroller.Render(lines, width, height-1)
+		lines = t.scroller.Render(lang, lines, width, height-1)
 	case left > 0 || len(lines) >= height:
 		more = text.Count(len(events)) + " in all, more than fit"
 	}

@@ -49,10 +49,10 @@ func (t Records) letter(index int) string {
 }
 
 // Draw gives the brackets a role, and each record the colour of its key.
-func (t Records) Draw(brackets themes.Role) themes.Line {
+func (t Records) Draw(lang text.Language, brackets themes.Role) themes.Line {
 	line := brackets.Line("[")
 	if t.Count > most {
-		return append(line, themes.Plain.Of(text.Count(t.Count)+text.T(" rec")), brackets.Of("]"))
+		return append(line, themes.Plain.Of(lang.Count(int64(t.Count))+lang.T(" rec")), brackets.Of("]"))
 	}
 	for i := range t.Count {
 		if i > 0 && t.Count <= spaced {
@@ -68,6 +68,6 @@ func (t Records) Draw(brackets themes.Role) themes.Line {
 }
 
 // Line gives the brackets their partition's colour.
-func (t Records) Line() themes.Line { return t.Draw(themes.Partition(t.Partition)) }
-
-func (t Records) String() string { return t.Line().String() }
+func (t Records) Line(lang text.Language) themes.Line {
+	return t.Draw(lang, themes.Partition(t.Partition))
+}

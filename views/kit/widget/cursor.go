@@ -68,7 +68,7 @@ func (s *Scroller) Move(action keymap.Action) {
 }
 
 // Render returns the lines in view. If there are more, its last line says where in them these are.
-func (s *Scroller) Render(lines []themes.Line, width, height int) []themes.Line {
+func (s *Scroller) Render(lang text.Language, lines []themes.Line, width, height int) []themes.Line {
 	s.count = len(lines)
 	if len(lines) <= height || height < 2 {
 		s.cursor.top = 0
@@ -77,7 +77,7 @@ func (s *Scroller) Render(lines []themes.Line, width, height int) []themes.Line 
 	c := &s.cursor
 	c.rows = height - 1
 	c.top = max(0, min(c.top, len(lines)-c.rows))
-	place := text.Tf("lines %s of %s", text.Offsets(int64(c.top+1), int64(c.top+c.rows)), text.Count(len(lines)))
+	place := lang.Tf("lines %s of %s", lang.Offsets(int64(c.top+1), int64(c.top+c.rows)), lang.Count(int64(len(lines))))
 	shown := Pad(lines[c.top:c.top+c.rows], height)
 	shown[c.rows] = Rule(themes.Muted.Line(place), width)
 	return shown

@@ -133,10 +133,10 @@ func TestAChartIsNotReversedWithItsRow(t *testing.T) {
 
 func TestClippingSaysThatLinesWereCut(t *testing.T) {
 	lines := widget.Wrap(themes.Plain, "one two six", 3)
-	if got := plain(widget.Clip(lines, 2)...); got != "one\n … the rest needs a larger terminal" {
+	if got := plain(widget.Clip(text.English, lines, 2)...); got != "one\n … the rest needs a larger terminal" {
 		t.Errorf("two rows hold %q", got)
 	}
-	if got := plain(widget.Clip(lines, 3)...); got != "one\ntwo\nsix" {
+	if got := plain(widget.Clip(text.English, lines, 3)...); got != "one\ntwo\nsix" {
 		t.Errorf("three rows hold %q", got)
 	}
 }

@@ -4,14 +4,15 @@ package glossary
 import (
 	"batchscope/kafka/text"
 	"batchscope/views"
+	"batchscope/views/words/russian"
 )
 
 // Pick lists the terms. Typing narrows them in either language.
-func Pick() views.Effect {
+func Pick(lang text.Language) views.Effect {
 	pick := views.Pick{Title: "Glossary"}
 	for _, t := range terms {
 		option := views.Option{Label: t.english + " · " + t.russian, Notes: []string{t.meaning, t.russianMeaning}, Run: func() views.Effect { return nil }}
-		if text.InRussian() {
+		if lang == russian.Language() {
 			option.Label, option.Notes = t.russian+" · "+t.english, []string{t.russianMeaning, t.meaning}
 		}
 		pick.Options = append(pick.Options, option)

@@ -10,7 +10,7 @@ import (
 )
 
 // Copies says how often a batch that was sent more than once is in the log, as far as the replies show.
-func Copies(b *ledger.Batch) string {
+func Copies(lang text.Language, b *ledger.Batch) string {
 	copies := b.Copies()
 	repeated := 0
 	for _, repeat := range b.Duplicates {
@@ -18,11 +18,11 @@ func Copies(b *ledger.Batch) string {
 	}
 	switch {
 	case repeated > 0 && len(copies) == 1:
-		return text.Plural(repeated, "record") + " stored twice, first from " + text.Count(b.Duplicates[0].First.Offset)
+		return lang.Plural(int64(repeated), "record") + " stored twice, first from " + lang.Count(b.Duplicates[0].First.Offset)
 	case len(copies) > 1:
 		offsets := make([]string, len(copies))
 		for i, offset := range copies {
-			offsets[i] = text.Count(offset)
+			offsets[i] = lang.Count(offset)
 		}
 		times := "twice"
 		if len(copies) > 2 {
@@ -32,27 +32,27 @@ func Copies(b *ledger.Batch) string {
 	case len(b.Attempts) < 2 || len(copies) == 0:
 		return ""
 	case b.Unsettled() == 0:
-		return text.T("stored once")
+		return lang.T("stored once")
 	case b.ProducerID >= 0 && b.Attempts[0].Epoch == b.Last().Epoch:
-		return text.T("stored once (inferred)")
+		return lang.T("stored once (inferred)")
 	default:
-		return text.T("may be stored twice")
+		return lang.T("may be stored twice")
 	}
 }
 
 // Fate says what became of a batch, the most telling part first, and then what it met on the way.
-func Fate(b *ledger.Batch) (fate, history string) {
+func Fate(lang text.Language, b *ledger.Batch) (fate, history string) {
 	first, last := &b.Attempts[0], b.Last()
 	if len(b.Attempts) > 1 {
-		history = text.Dots(Setback(b, first), text.Plural(len(b.Attempts)-1, "retry"))
+		history = text.Dots(Setback(b, first), lang.Plural(int64(len(b.Attempts)-1), "retry"))
 	}
 	switch {
 	case b.Outcome == event.Stored && (len(b.Copies()) > 1 || len(b.Duplicates) > 0):
-		return Copies(b), history
+		return Copies(lang, b), history
 	case b.Outcome == event.Stored && history != "":
-		return Copies(b) + ", at " + text.Count(b.Offset), history
+		return Copies(lang, b) + ", at " + lang.Count(b.Offset), history
 	case b.Outcome == event.Stored:
-		return "offset " + text.Count(b.Offset), text.Dots(Throttled(last.Throttle), "round trip "+text.Duration(last.Ended.Sub(last.Sent)))
+		return "offset " + lang.Count(b.Offset), text.Dots(Throttled(lang, last.Throttle), "round trip "+lang.Duration(last.Ended.Sub(last.Sent)))
 	case b.Outcome == event.Unacknowledged && last.Withheld:
 		return "lost: " + Setback(b, last), history
 	case b.Outcome == event.Unacknowledged:

@@ -22,24 +22,24 @@ func Peer(peer event.Peer) string {
 }
 
 // Throttled words a broker's order to pause, and gives "" for none.
-func Throttled(pause time.Duration) string {
+func Throttled(lang text.Language, pause time.Duration) string {
 	if pause == 0 {
 		return ""
 	}
-	return "throttled for " + text.Duration(pause)
+	return "throttled for " + lang.Duration(pause)
 }
 
 // RoundTrip is the time that a request took, or "" while it is awaited.
-func RoundTrip(request *ledger.Request) string {
+func RoundTrip(lang text.Language, request *ledger.Request) string {
 	if request.Ended == 0 {
 		return ""
 	}
-	return text.Duration(request.Ended.Sub(request.Sent))
+	return lang.Duration(request.Ended.Sub(request.Sent))
 }
 
 // Exchange says what a request carried and what came of it.
-func Exchange(request *ledger.Request) string {
-	carried, outcome, fault := Carried(request), Answer(request), ""
+func Exchange(lang text.Language, request *ledger.Request) string {
+	carried, outcome, fault := Carried(lang, request), Answer(lang, request), ""
 	if !request.Fault.Idle() {
 		fault = "simulated " + request.Fault.String()
 	}
@@ -52,7 +52,7 @@ func Exchange(request *ledger.Request) string {
 		outcome = "no reply asked for"
 	}
 	if request.Reply != nil {
-		outcome = text.Dots(Throttled(request.Reply.Throttle), outcome)
+		outcome = text.Dots(Throttled(lang, request.Reply.Throttle), outcome)
 	}
 	if carried != "" && outcome != "" {
 		return text.Dots(fault, carried+" → "+outcome)
@@ -61,7 +61,7 @@ func Exchange(request *ledger.Request) string {
 }
 
 // Carried says what a request asks for.
-func Carried(request *ledger.Request) string {
+func Carried(lang text.Language, request *ledger.Request) string {
 	switch {
 	case request.API == ledger.Connect:
 		return request.Address
@@ -69,12 +69,12 @@ func Carried(request *ledger.Request) string {
 		return Batches(request.Batches())
 	case request.Fetch != nil:
 		return byTopic(request.Offsets, func(o event.Offset) (string, string) {
-			return o.Topic, text.Tf("p%d from %d", o.Partition, o.Offset)
+			return o.Topic, lang.Tf("p%d from %d", o.Partition, o.Offset)
 		})
 	case len(request.Offsets) > 0:
-		return byTopic(request.Offsets, func(o event.Offset) (string, string) { return o.Topic, text.Tf("p%d at %d", o.Partition, o.Offset) })
+		return byTopic(request.Offsets, func(o event.Offset) (string, string) { return o.Topic, lang.Tf("p%d at %d", o.Partition, o.Offset) })
 	case request.Member != nil && request.Member.Group != "":
-		return text.Dots(text.T("group ")+request.Member.Group, strings.Join(request.Member.Assignors, ", "), request.Member.Reason)
+		return text.Dots(lang.T("group ")+request.Member.Group, strings.Join(request.Member.Assignors, ", "), request.Member.Reason)
 	}
 	return request.Software
 }
@@ -100,16 +100,16 @@ func byTopic[T any](items []T, word func(T) (topic, rest string)) string {
 }
 
 // Answer says what a reply gave, less its error.
-func Answer(request *ledger.Request) string {
+func Answer(lang text.Language, request *ledger.Request) string {
 	switch reply := request.Reply; {
 	case reply == nil || reply.Bytes == 0:
 		return ""
 	case request.Produce != nil:
-		return storedAt(reply.Partitions)
+		return storedAt(lang, reply.Partitions)
 	case request.Fetch != nil || request.API == event.APIShareFetch:
-		return fetched(reply)
+		return fetched(lang, reply)
 	case reply.Metadata != nil:
-		return allLeaders(reply.Metadata)
+		return allLeaders(lang, reply.Metadata)
 	case reply.Producer != nil:
 		return fmt.Sprintf("granted producer id %d, epoch %d", reply.Producer.ID, reply.Producer.Epoch)
 	case reply.Coordinator != nil && reply.Coordinator.OfGroup:
@@ -117,7 +117,7 @@ func Answer(request *ledger.Request) string {
 	case reply.Coordinator != nil:
 		return fmt.Sprintf("the transaction coordinator is b%d", reply.Coordinator.Broker)
 	case reply.Member != nil:
-		return membership(reply.Member)
+		return membership(lang, reply.Member)
 	case request.API == event.APIEndTxn && request.Commit:
 		return "commit"
 	case request.API == event.APIEndTxn:
@@ -126,31 +126,31 @@ func Answer(request *ledger.Request) string {
 	return ""
 }
 
-func storedAt(partitions []event.PartitionReply) string {
+func storedAt(lang text.Language, partitions []event.PartitionReply) string {
 	var offsets []string
 	for _, p := range partitions {
 		if p.Error == "" {
-			offsets = append(offsets, text.Tf("p%d at %d", p.Partition, p.Offset))
+			offsets = append(offsets, lang.Tf("p%d at %d", p.Partition, p.Offset))
 		}
 	}
 	return strings.Join(offsets, ", ")
 }
 
-func fetched(reply *event.Reply) string {
+func fetched(lang text.Language, reply *event.Reply) string {
 	given := slices.DeleteFunc(slices.Clone(reply.Partitions), func(p event.PartitionReply) bool { return p.Error != "" })
 	if len(given) == 0 && reply.Error == "" {
-		return text.T("no records")
+		return lang.T("no records")
 	}
 	return byTopic(given, func(p event.PartitionReply) (string, string) {
-		return p.Topic, fmt.Sprintf("p%d %s", p.Partition, text.Offsets(p.Offset, p.Next-1))
+		return p.Topic, fmt.Sprintf("p%d %s", p.Partition, lang.Offsets(p.Offset, p.Next-1))
 	})
 }
 
 // Leaders gives the leader of each of a topic's partitions.
-func Leaders(leaders []int32) string {
+func Leaders(lang text.Language, leaders []int32) string {
 	const shown = 32
 	var answer strings.Builder
-	answer.WriteString(text.T("leaders:"))
+	answer.WriteString(lang.T("leaders:"))
 	for partition, leader := range leaders[:min(shown, len(leaders))] {
 		if leader < 0 {
 			fmt.Fprintf(&answer, " p%d→none", partition)
@@ -164,25 +164,25 @@ func Leaders(leaders []int32) string {
 	return answer.String()
 }
 
-func allLeaders(metadata *event.Metadata) string {
+func allLeaders(lang text.Language, metadata *event.Metadata) string {
 	var answer strings.Builder
-	answer.WriteString(text.Tf("brokers: %d", metadata.Brokers))
+	answer.WriteString(lang.Tf("brokers: %d", metadata.Brokers))
 	for _, topic := range metadata.Topics {
-		answer.WriteString(" · " + topic.Topic + " " + Leaders(topic.Leaders))
+		answer.WriteString(" · " + topic.Topic + " " + Leaders(lang, topic.Leaders))
 	}
 	if metadata.MoreTopics > 0 {
-		answer.WriteString(" · and " + text.Plural(metadata.MoreTopics, "more topic"))
+		answer.WriteString(" · and " + lang.Plural(int64(metadata.MoreTopics), "more topic"))
 	}
 	return answer.String()
 }
 
-func membership(member *event.Member) string {
+func membership(lang text.Language, member *event.Member) string {
 	generation, assigned := "", ""
 	if member.Generation > 0 {
-		generation = fmt.Sprint(text.T("generation "), member.Generation)
+		generation = fmt.Sprint(lang.T("generation "), member.Generation)
 	}
 	if member.Assigns {
-		assigned = text.T("assigned ") + cmp.Or(byTopic(member.Assigned, func(tp kafka.TopicPartition) (string, string) { return tp.Topic, fmt.Sprint("p", tp.Partition) }), text.T("nothing"))
+		assigned = lang.T("assigned ") + cmp.Or(byTopic(member.Assigned, func(tp kafka.TopicPartition) (string, string) { return tp.Topic, fmt.Sprint("p", tp.Partition) }), lang.T("nothing"))
 	}
 	return text.Dots(generation, strings.Join(member.Assignors, ", "), assigned)
 }

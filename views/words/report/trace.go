@@ -37,7 +37,7 @@ type Stage struct {
 }
 
 // Stages words a trace. It holds only the stages that the record reached.
-func Stages(record *ledger.Record) []Stage {
+func Stages(lang text.Language, record *ledger.Record) []Stage {
 	var stages []Stage
 	add := func(from, to event.Time, stage Stage) {
 		stage.At, stage.Took = from.Sub(record.Began), max(0, to.Sub(from))
@@ -46,7 +46,7 @@ func Stages(record *ledger.Record) []Stage {
 	b := record.Batch
 	// The wire shows nothing of what another application's client did before its request.
 	if b == nil || b.Reported() {
-		add(record.Began, record.Handed, serializeStage(record))
+		add(record.Began, record.Handed, serializeStage(lang, record))
 		if record.Placed == 0 {
 			return stages
 		}
@@ -55,25 +55,25 @@ func Stages(record *ledger.Record) []Stage {
 			add(record.Placed, record.Ended, Stage{Name: Accumulate, Summary: "the batch never left", Trouble: true})
 			return stages
 		}
-		add(record.Placed, b.Attempts[0].Sent, accumulateStage(b, record.Index))
+		add(record.Placed, b.Attempts[0].Sent, accumulateStage(lang, b, record.Index))
 	}
 	for i := range b.Attempts {
 		attempt := &b.Attempts[i]
-		add(attempt.Sent, attempt.Ended, sendStage(b, attempt))
+		add(attempt.Sent, attempt.Ended, sendStage(lang, b, attempt))
 		if i+1 < len(b.Attempts) {
 			next := b.Attempts[i+1].Sent
 			add(attempt.Ended, next, Stage{
 				Name: Retry, Attempt: attempt, Trouble: true, Summary: Setback(b, attempt),
-				Details: []string{"sent again after " + text.Duration(next.Sub(attempt.Ended))},
+				Details: []string{"sent again after " + lang.Duration(next.Sub(attempt.Ended))},
 			})
 		} else if attempt.Answered {
-			add(attempt.Ended, attempt.Ended, ackStage(b, attempt, record.Index))
+			add(attempt.Ended, attempt.Ended, ackStage(lang, b, attempt, record.Index))
 		}
 	}
 	return stages
 }
 
-func serializeStage(record *ledger.Record) Stage {
+func serializeStage(lang text.Language, record *ledger.Record) Stage {
 	stage := Stage{Name: Serialize}
 	var sizes []string
 	for _, field := range []struct {
@@ -84,7 +84,7 @@ func serializeStage(record *ledger.Record) Stage {
 			sizes = append(sizes, "null "+field.name)
 			continue
 		}
-		sizes = append(sizes, field.name+" "+text.Size(field.Size))
+		sizes = append(sizes, field.name+" "+lang.Size(int64(field.Size)))
 		head := fmt.Sprintf("% x", field.Head)
 		if field.Size > 0 && len(field.Head) == 0 {
 			head = "not recorded"
@@ -94,7 +94,7 @@ func serializeStage(record *ledger.Record) Stage {
 		stage.Details = append(stage.Details, fmt.Sprintf("%s as %s: %s", field.name, cmp.Or(field.Format, "given"), cmp.Or(head, "no bytes")))
 	}
 	if record.Headers > 0 {
-		sizes = append(sizes, text.Plural(record.Headers, "header"))
+		sizes = append(sizes, lang.Plural(int64(record.Headers), "header"))
 	}
 	stage.Summary = text.Dots(sizes...)
 	return stage
@@ -118,47 +118,47 @@ func Rule(choice event.Choice) string {
 }
 
 // Reason is a word for why a batch left, and a phrase. Both are inferred.
-func Reason(b *ledger.Batch) (word, phrase string) {
+func Reason(lang text.Language, b *ledger.Batch) (word, phrase string) {
 	switch b.Reason {
 	case "":
 		return "", "only its own client knows why it left"
 	case event.Throttled:
-		return "throttled", "the broker had throttled the client: it waited " + text.Duration(b.Waited)
+		return "throttled", "the broker had throttled the client: it waited " + lang.Duration(b.Waited)
 	case event.AwaitedBroker:
-		return "waited", text.T("it was ready, and waited ") + text.Duration(b.Waited) + text.T(" for the broker")
+		return "waited", lang.T("it was ready, and waited ") + lang.Duration(b.Waited) + lang.T(" for the broker")
 	case event.Full:
-		return "full", text.T("the batch was full")
+		return "full", lang.T("the batch was full")
 	case event.Flushed:
-		return "flush", text.T("a flush sent it")
+		return "flush", lang.T("a flush sent it")
 	case event.BufferFull:
-		return "buffer", text.T("the buffer was full")
+		return "buffer", lang.T("the buffer was full")
 	case event.SentAlong:
-		return "along", text.T("sent together with another batch")
+		return "along", lang.T("sent together with another batch")
 	case event.SenderBusy:
-		return "early", text.T("the sender was at work")
+		return "early", lang.T("the sender was at work")
 	}
 	if b.Linger == 0 {
-		return "at once", text.T("no linger")
+		return "at once", lang.T("no linger")
 	}
-	return "linger", text.T("linger ended")
+	return "linger", lang.T("linger ended")
 }
 
 // Packing is a batch's size before and after compression.
-func Packing(b *ledger.Batch) string {
+func Packing(lang text.Language, b *ledger.Batch) string {
 	if b.Codec == batch.None || b.RawBytes == 0 {
-		return text.Size(b.StoredBytes)
+		return lang.Size(int64(b.StoredBytes))
 	}
-	return text.Size(b.RawBytes) + " → " + text.Size(b.StoredBytes)
+	return lang.Size(int64(b.RawBytes)) + " → " + lang.Size(int64(b.StoredBytes))
 }
 
-func accumulateStage(b *ledger.Batch, index int) Stage {
-	_, why := Reason(b)
-	packing := Packing(b) + ", not compressed"
+func accumulateStage(lang text.Language, b *ledger.Batch, index int) Stage {
+	_, why := Reason(lang, b)
+	packing := Packing(lang, b) + ", not compressed"
 	if b.Codec != batch.None {
-		packing = fmt.Sprintf("%s with %s (%.1f×)", Packing(b), b.Codec, float64(b.RawBytes)/float64(b.StoredBytes))
+		packing = fmt.Sprintf("%s with %s (%.1f×)", Packing(lang, b), b.Codec, float64(b.RawBytes)/float64(b.StoredBytes))
 	}
 	return Stage{
-		Name: Accumulate, Summary: text.Dots(text.Plural(b.Records, "record"), why+" (inferred)"),
+		Name: Accumulate, Summary: text.Dots(lang.Plural(int64(b.Records), "record"), why+" (inferred)"),
 		Details: []string{
 			fmt.Sprintf("record %d of %d in batch %d · linger.ms=%d · batch.size=%d", index+1, b.Records, b.Number, b.Linger.Milliseconds(), b.Limit),
 			packing,
@@ -166,11 +166,11 @@ func accumulateStage(b *ledger.Batch, index int) Stage {
 	}
 }
 
-func sendStage(b *ledger.Batch, attempt *ledger.Attempt) Stage {
+func sendStage(lang text.Language, b *ledger.Batch, attempt *ledger.Attempt) Stage {
 	stage := Stage{Name: Send, Attempt: attempt, Summary: Peer(attempt.Peer) + " · acks " + b.Acks}
-	request := fmt.Sprintf("request %d, %s: this batch alone", attempt.RequestNumber, text.Size(attempt.Bytes))
+	request := fmt.Sprintf("request %d, %s: this batch alone", attempt.RequestNumber, lang.Size(int64(attempt.Bytes)))
 	if len(attempt.Batches()) > 1 {
-		request = fmt.Sprintf("request %d, %s: %s", attempt.RequestNumber, text.Size(attempt.Bytes), Batches(attempt.Batches()))
+		request = fmt.Sprintf("request %d, %s: %s", attempt.RequestNumber, lang.Size(int64(attempt.Bytes)), Batches(attempt.Batches()))
 	}
 	identity := "no producer id or sequence: idempotence is off"
 	if b.ProducerID >= 0 {
@@ -180,7 +180,7 @@ func sendStage(b *ledger.Batch, attempt *ledger.Attempt) Stage {
 	stage.Details = []string{request, identity}
 	if attempt.Throttle > 0 {
 		stage.Summary, stage.Trouble = stage.Summary+" · throttled", true
-		stage.Details = append(stage.Details, "the reply says that the client is "+Throttled(attempt.Throttle))
+		stage.Details = append(stage.Details, "the reply says that the client is "+Throttled(lang, attempt.Throttle))
 	}
 	if b.Acks == "0" {
 		stage.Details = append(stage.Details, "acks=0: no reply comes, so no offset is known")
@@ -239,28 +239,28 @@ func Setback(b *ledger.Batch, attempt *ledger.Attempt) string {
 	}
 }
 
-func ackStage(b *ledger.Batch, attempt *ledger.Attempt, index int) Stage {
+func ackStage(lang text.Language, b *ledger.Batch, attempt *ledger.Attempt, index int) Stage {
 	if attempt.Error != "" {
 		return Stage{Name: Ack, Attempt: attempt, Trouble: true, Summary: Setback(b, attempt)}
 	}
 	return Stage{
 		Name: Ack, Attempt: attempt, Trouble: len(b.Copies()) > 1,
-		Summary: text.Dots(fmt.Sprintf("offset %d", attempt.Offset+int64(index)), Copies(b)),
+		Summary: text.Dots(fmt.Sprintf("offset %d", attempt.Offset+int64(index)), Copies(lang, b)),
 		Details: []string{fmt.Sprintf("the reply gives the batch's base offset, %d; this record is %d after it", attempt.Offset, index)},
 	}
 }
 
 // Time is how long the stage took, or "" if that was not measured. An ack is a moment.
-func (s Stage) Time() string {
+func (s Stage) Time(lang text.Language) string {
 	if s.Took == 0 {
 		return ""
 	}
-	return text.Duration(s.Took)
+	return lang.Duration(s.Took)
 }
 
 // SpanStages is Stages for OpenTelemetry. The details are left out, since they hold the record's bytes.
 func SpanStages(receipt producer.Receipt) (stages []otel.Stage) {
-	for _, s := range Stages(receipt.Trace) {
+	for _, s := range Stages(text.English, receipt.Trace) {
 		stages = append(stages, otel.Stage{Name: s.Name, Summary: s.Summary, At: s.At, Took: s.Took})
 	}
 	return stages
