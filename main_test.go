@@ -233,12 +233,15 @@ var mayImport = []struct{ importer, allowed string }{
 	{"views", "state/... kafka/... keymap themes"},
 	{"views/words/report", "kafka/..."},
 	{"views/words/russian", "kafka/text"},
+	{"views/words/*", "views views/words/* kafka/... keymap"},
 	{"views/kit/widget", "keymap themes kafka/text"},
-	{"views/lesson views/room views/apps", "views views/kit/* views/words/* state/... kafka/... keymap themes " +
-		"demo/lessons demo/room"},
-	{"views/flow", "views views/kit/* views/words/* views/flow/* state/... kafka/... keymap themes"},
-	{"views/*", "views views/kit/* views/words/* state/... kafka/... keymap themes"},
-	{"views/*/*", "views views/kit/* views/words/* state/* kafka/... keymap themes"},
+	{"views/kit/*", "views views/kit/* views/words/* state/stats kafka/... keymap themes"},
+	{"views/actions/*", "views views/actions/* views/kit/* views/words/* state/* kafka/... keymap themes"},
+	{"views/lesson views/room views/apps", "views views/actions/* views/kit/* views/words/* " +
+		"state/... kafka/... keymap themes demo/lessons demo/room"},
+	{"views/flow", "views views/actions/* views/kit/* views/words/* views/flow/* state/... kafka/... keymap themes"},
+	{"views/*", "views views/actions/* views/kit/* views/words/* state/... kafka/... keymap themes"},
+	{"views/flow/*", "views views/kit/* views/words/* state/* kafka/... keymap themes"},
 
 	{"ui/terminal", "kafka/task"},
 	{"ui/cli", "kafka/... state/* demo/* views/words/report ui/terminal"},

@@ -7,7 +7,7 @@ import (
 	"batchscope/kafka/config/settings"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/topicadmin"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/words/glossary"
 )
 

@@ -15,7 +15,7 @@ import (
 	"batchscope/kafka/traffic/live"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/actions/browsing"
 	"batchscope/views/lesson"
 )
 

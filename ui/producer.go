@@ -16,7 +16,7 @@ import (
 	"batchscope/kafka/traffic/wire"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/sending"
+	"batchscope/views/actions/sending"
 	"batchscope/views/words/report"
 )
 

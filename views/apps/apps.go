@@ -13,8 +13,8 @@ import (
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/hints"
 )
 
 type view struct {
@@ -108,7 +108,7 @@ func (v *view) Bindings() []views.Binding {
 	paused := v.env.Source.Paused()
 	pause := views.Do(keymap.Pause, func() { v.env.Source.SetPaused(!paused) })
 	if paused {
-		pause = pause.As(feedback.ResumeHint(v.env))
+		pause = pause.As(hints.Resume(v.env))
 	}
 	var bindings []views.Binding
 	if len(v.apps) > 0 && len(v.apps[v.cursor.Index].Batches)+len(v.apps[v.cursor.Index].Reads) > 0 {

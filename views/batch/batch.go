@@ -14,9 +14,9 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
 )
 
@@ -184,7 +184,7 @@ func (v *view) recordTable(b *opened, passive bool, width int) widget.Table {
 		Count: len(b.rows), Passive: passive,
 		Row: func(index int) widget.Row {
 			row := b.rows[index]
-			key, value := browsing.KeyAndValue(v.env, &row.Record, width)
+			key, value := records.KeyAndValue(v.env, &row.Record, width)
 			return widget.Row{
 				cells.Count(row.Offset), themes.Muted.Line(fmt.Sprintf("+%d", row.Offset-b.BaseOffset)), themes.Muted.Line(fmt.Sprintf("%+d ms", row.TimestampDelta)),
 				themes.Plain.Line(text.Size(row.Size)), key, value,

@@ -15,9 +15,10 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/actions/browsing"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
 )
 
@@ -90,7 +91,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	b, _ := f.Selected()
 	foot := slices.Concat(v.partitionPanel(b, width), v.holderLines(width))
 	rows := height - len(lines) - len(foot)
-	return slices.Concat(lines, widget.Pad(browsing.BatchTable(len(f.Page.Items), func(index int) event.StoredBatch { return f.Page.Items[index].Header() }).Render(&f.Cursor, width, rows), rows), foot)
+	return slices.Concat(lines, widget.Pad(records.BatchTable(len(f.Page.Items), func(index int) event.StoredBatch { return f.Page.Items[index].Header() }).Render(&f.Cursor, width, rows), rows), foot)
 }
 
 // partitionPanel draws the selected batch's partition around it, a cell for each offset.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"batchscope/views"
-	"batchscope/views/kit/command"
+	"batchscope/views/actions/command"
 )
 
 // copyCommand refuses a draft that could not be sent.

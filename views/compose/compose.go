@@ -18,7 +18,7 @@ import (
 	"batchscope/state"
 	"batchscope/state/storage"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/actions/browsing"
 	"batchscope/views/kit/widget"
 )
 

@@ -19,7 +19,7 @@ import (
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/sending"
+	"batchscope/views/kit/panels"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )
@@ -204,7 +204,7 @@ func (v *view) outcome(width int) []themes.Line {
 	if receipt == nil {
 		return widget.Paragraph(themes.Muted, v.env.Key(keymap.Send)+" sends the record to "+v.draft().Topic+", and its path appears here.", width)
 	}
-	lines := sending.Receipt(*receipt, receipt.Topic != v.draft().Topic, width)
+	lines := panels.Receipt(*receipt, receipt.Topic != v.draft().Topic, width)
 	if v.env.Producer.Status().Transaction.State == event.Fenced && v.typing {
 		lines = append(lines, themes.Accent.Line("   "+v.env.Key(keymap.Back)+" and then "+v.env.Key(keymap.Recover)+" starts a new producer."))
 	}
@@ -212,7 +212,7 @@ func (v *view) outcome(width int) []themes.Line {
 		return lines
 	}
 	const roomForDetails = 120
-	return slices.Concat(lines, sending.Waterfall(v.env.Language, receipt.Trace, width >= roomForDetails, width), setupLines(v.env.Language, receipt.Trace.Setup, width))
+	return slices.Concat(lines, panels.Waterfall(v.env.Language, receipt.Trace, width >= roomForDetails, width), setupLines(v.env.Language, receipt.Trace.Setup, width))
 }
 
 // setupLines gives what the producer had to learn first: the last answer of each kind.

@@ -9,7 +9,7 @@ import (
 	"batchscope/kafka/format/schema"
 	"batchscope/kafka/format/serde"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/actions/browsing"
 )
 
 // pickSchema offers the registry's subjects, the topic's own first, and a local file.

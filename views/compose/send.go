@@ -12,7 +12,7 @@ import (
 	"batchscope/kafka/producer"
 	"batchscope/kafka/text"
 	"batchscope/views"
-	"batchscope/views/kit/sending"
+	"batchscope/views/actions/sending"
 	"batchscope/views/words/report"
 )
 

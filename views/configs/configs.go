@@ -18,9 +18,10 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/prompts"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
 )
 
@@ -68,7 +69,7 @@ func (v *view) Bindings() []views.Binding {
 		views.Bind(keymap.Delete, func() views.Effect { return v.set(config, nil) }).Means("unset", "Remove the topic's own value").Writing().
 			Unless(len(rows) == 0 || config.Origin != topics.OnTopic, "the topic has no value of its own"),
 		views.Bind(keymap.Filter, func() views.Effect {
-			return feedback.FilterPrompt("configs", v.filter, func(typed string) { v.filter = typed })
+			return prompts.Filter("configs", v.filter, func(typed string) { v.filter = typed })
 		}),
 	}
 	if v.filter != "" {

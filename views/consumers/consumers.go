@@ -17,8 +17,8 @@ import (
 	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/membership"
-	"batchscope/views/kit/sending"
+	"batchscope/views/actions/membership"
+	"batchscope/views/actions/sending"
 	"batchscope/views/kit/timeline"
 	"batchscope/views/kit/widget"
 )

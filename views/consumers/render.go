@@ -11,9 +11,10 @@ import (
 	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
+	"batchscope/views/actions/membership"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/membership"
+	"batchscope/views/kit/panels"
 	"batchscope/views/kit/timeline"
 	"batchscope/views/kit/widget"
 )
@@ -23,7 +24,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		return v.invitation(width)
 	}
 	g := membership.OnlyGroup(v.reading)
-	lines := append(membership.ConsumerPanel(v.ourGroup, themes.Muted.Line(g.State), width), v.remarks(g, width)...)
+	lines := append(panels.Consumers(v.ourGroup, themes.Muted.Line(g.State), width), v.remarks(g, width)...)
 	if v.shares() && !v.timeline.Whole {
 		return append(lines, v.renderShared(g, width, height-len(lines))...)
 	}

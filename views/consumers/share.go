@@ -12,8 +12,8 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
+	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )
@@ -103,6 +103,6 @@ func (v *view) delivery(d members.Delivery, width int) widget.Row {
 	}
 	record := kafka.Record{TopicPartition: kafka.TopicPartition{Topic: v.ourGroup.Topic, Partition: d.Partition}}
 	record.Key, record.Value = d.Key, d.Value
-	_, value := browsing.KeyAndValue(v.env, &record, width)
+	_, value := records.KeyAndValue(v.env, &record, width)
 	return widget.Row{themes.Plain.Line(d.Member), {cells.Partition(d.Partition)}, cells.Count(d.Offset), cells.Count(int64(d.Count)), answer, value}
 }

@@ -14,9 +14,10 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/sending"
 	"batchscope/views/flow/picture"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/sending"
+	"batchscope/views/words/hints"
 )
 
 type view struct {
@@ -88,7 +89,7 @@ func (v *view) setPaused(paused bool) views.Effect {
 func (v *view) pauseBinding() views.Binding {
 	pause := views.Bind(keymap.Pause, func() views.Effect { return v.setPaused(!v.paused) })
 	if v.paused {
-		return pause.As(feedback.ResumeHint(v.env))
+		return pause.As(hints.Resume(v.env))
 	}
 	return pause
 }

@@ -7,10 +7,11 @@ import (
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
-	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
+	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/hints"
 	"batchscope/views/words/report"
 )
 
@@ -47,9 +48,9 @@ func (v *view) storedList(width, height int) []themes.Line {
 	case !log.Read:
 		return append(lines, feedback.Note("Reading the batches of "+v.topic+"…", width)...)
 	default:
-		return append(lines, feedback.Note("No batches in "+v.topic+" yet."+feedback.Invitation(v.env), width)...)
+		return append(lines, feedback.Note("No batches in "+v.topic+" yet."+hints.Invitation(v.env), width)...)
 	}
-	table := browsing.BatchTable(len(log.Batches), func(index int) event.StoredBatch { return log.Batches[index].StoredBatch })
+	table := records.BatchTable(len(log.Batches), func(index int) event.StoredBatch { return log.Batches[index].StoredBatch })
 	table.Passive = v.tables.onSent || !v.env.Session.Tables
 	return append(lines, table.Render(&v.tables.storedCursor, width, height-len(lines))...)
 }

@@ -9,11 +9,12 @@ import (
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/sending"
 	"batchscope/views/flow/picture"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/sending"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/report"
 )
 
 // A token moves by a cell or two between frames.
@@ -145,7 +146,7 @@ func (v *view) pictureWithWords(width, height int) []themes.Line {
 	if height >= roomy-4 {
 		client := *v.client
 		client.Settings = f.Settings()
-		head = slices.Insert(head, 0, themes.Muted.Line(" "+sending.ProducerSetup(&client, width >= 100)))
+		head = slices.Insert(head, 0, themes.Muted.Line(" "+report.ProducerSetup(&client, width >= 100)))
 	}
 	return slices.Concat(head, f.Draw(v.env.Name(v.client.Client), v.order, width, height-len(head)-len(foot)), foot)
 }

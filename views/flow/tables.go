@@ -11,9 +11,10 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/actions/browsing"
+	"batchscope/views/actions/sending"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/sending"
+	"batchscope/views/kit/panels"
 	"batchscope/views/kit/widget"
 )
 
@@ -103,7 +104,7 @@ func (v *view) renderTables(width, height int) []themes.Line {
 	if len(f.poll.Partitions) == 0 {
 		f.poll = v.polled.Latest().Poll
 	}
-	lines := append(sending.ProducerPanel(f.client, width), v.remarks(f, width)...)
+	lines := append(panels.Producer(f.client, width), v.remarks(f, width)...)
 	lines = append(lines, v.connectorLines(width, max(2, height/4))...)
 	const leastForLists = 6
 	lines = append(lines, v.lanes(f, width, max(3, min(height-len(lines)-leastForLists, height/2)))...)

@@ -14,9 +14,10 @@ import (
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/membership"
+	"batchscope/views/actions/prompts"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/membership"
 	"batchscope/views/kit/widget"
 )
 
@@ -78,7 +79,7 @@ func (v *listView) Bindings() []views.Binding {
 			return views.OpenGroup{Name: selected.Name}
 		}).Unless(len(rows) == 0, "there is no group"),
 		views.Bind(keymap.Filter, func() views.Effect {
-			return feedback.FilterPrompt("groups", v.filter, func(typed string) { v.filter = typed })
+			return prompts.Filter("groups", v.filter, func(typed string) { v.filter = typed })
 		}),
 		views.Mention(keymap.Consumers), views.Mention(keymap.Transactions), deleteGroup(v.env, selected, nil), views.Mention(keymap.Palette),
 	}

@@ -11,11 +11,11 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/membership"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/membership"
 	"batchscope/views/kit/timeline"
-	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )

@@ -13,8 +13,8 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )

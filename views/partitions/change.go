@@ -13,7 +13,7 @@ import (
 	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
 	"batchscope/views"
-	"batchscope/views/kit/topicadmin"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/words/report"
 )
 

@@ -14,10 +14,10 @@ import (
 	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/timeline"
-	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
 )
 

@@ -16,8 +16,9 @@ import (
 	"batchscope/state/storage"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/actions/browsing"
 	"batchscope/views/kit/cells"
+	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )
@@ -29,7 +30,7 @@ type view struct {
 	row      reader.Row
 	groups   kafka.Reading[groups.Listing]
 	scroller widget.Scroller
-	contents browsing.Contents
+	contents records.Contents
 }
 
 // New makes the view.

@@ -12,10 +12,12 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/sending"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/sending"
+	"batchscope/views/kit/panels"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/hints"
 	"batchscope/views/words/report"
 )
 
@@ -118,7 +120,7 @@ func (v *view) Bindings() []views.Binding {
 	paused := v.env.Source.Paused()
 	pause := views.Do(keymap.Pause, func() { v.setPaused(!paused) })
 	if paused {
-		pause = pause.As(feedback.ResumeHint(v.env))
+		pause = pause.As(hints.Resume(v.env))
 	}
 	step := func(action, as keymap.Action) views.Binding {
 		binding := views.Do(action, func() { v.move(as) })
@@ -172,7 +174,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		return append(lines, v.empty(width)...)
 	}
 	selected := v.rows[v.cursor.Index]
-	heading := widget.Rule(sending.RequestHeading(v.env.Name(selected.client.Client), selected.request), width)
+	heading := widget.Rule(panels.RequestHeading(v.env.Name(selected.client.Client), selected.request), width)
 	exchange := widget.Paragraph(themes.Plain, report.Exchange(v.env.Language, selected.request), width)
 	if v.detail != nil {
 		return append([]themes.Line{heading}, v.detail.Render(v.env.Language, append(exchange, requestFacts(v.env.Language, selected.request, width)...), width, height-1)...)
@@ -214,9 +216,9 @@ func (v *view) empty(width int) []themes.Line {
 	case v.filter != "":
 		return feedback.Note("No request has all those words.", width)
 	case v.env.Sandbox || v.env.Hosting || !v.env.Live() || v.env.Proxy != nil:
-		return feedback.Note("No client has written to "+v.topic+" or read it yet."+feedback.Invitation(v.env), width)
+		return feedback.Note("No client has written to "+v.topic+" or read it yet."+hints.Invitation(v.env), width)
 	}
-	return feedback.Note("On this cluster only the requests of our own producer and consumers are seen, and they have made none about "+v.topic+". `batchscope proxy` shows an application's too."+feedback.Invitation(v.env), width)
+	return feedback.Note("On this cluster only the requests of our own producer and consumers are seen, and they have made none about "+v.topic+". `batchscope proxy` shows an application's too."+hints.Invitation(v.env), width)
 }
 
 func requestFacts(lang text.Language, request *ledger.Request, width int) []themes.Line {

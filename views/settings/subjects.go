@@ -10,9 +10,9 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/membership"
-	"batchscope/views/kit/sending"
-	"batchscope/views/kit/topicadmin"
+	"batchscope/views/actions/sending"
+	"batchscope/views/actions/topicadmin"
+	"batchscope/views/kit/panels"
 )
 
 // subject is the client whose settings the panel changes.
@@ -79,7 +79,7 @@ func (p *producer) bindings() []views.Binding {
 	return append([]views.Binding{views.Mention(keymap.Presets)}, sending.TrafficBindings(p.env, p.env.Session.Topic)...)
 }
 
-func (p *producer) panel(width int) []themes.Line { return sending.ProducerPanel(p.snapshot, width) }
+func (p *producer) panel(width int) []themes.Line { return panels.Producer(p.snapshot, width) }
 
 func (p *producer) remark() (span themes.Span) {
 	if p.awaiting > 0 {
@@ -114,7 +114,7 @@ func (t *ourGroup) bindings() []views.Binding {
 }
 
 func (t *ourGroup) panel(width int) []themes.Line {
-	return membership.ConsumerPanel(t.env.Consumers.Snapshot(), nil, width)
+	return panels.Consumers(t.env.Consumers.Snapshot(), nil, width)
 }
 
 func (t *ourGroup) remark() (span themes.Span) {

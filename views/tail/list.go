@@ -14,10 +14,11 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/actions/browsing"
+	"batchscope/views/actions/sending"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/sending"
-	"batchscope/views/kit/topicadmin"
+	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )
@@ -26,7 +27,7 @@ import (
 type list struct {
 	env      *views.Env
 	marks    map[spot]reader.Row
-	contents *browsing.Contents
+	contents *records.Contents
 }
 
 type spot struct {
@@ -36,7 +37,7 @@ type spot struct {
 
 func spotOf(row reader.Row) spot { return spot{row.TopicPartition, row.Offset} }
 
-func newList(env *views.Env) list { return list{env, map[spot]reader.Row{}, &browsing.Contents{}} }
+func newList(env *views.Env) list { return list{env, map[spot]reader.Row{}, &records.Contents{}} }
 
 func (l list) marked() string {
 	if len(l.marks) == 0 {
@@ -84,16 +85,16 @@ func (l list) table(rows []reader.Row, query reader.Query, cursor *widget.Cursor
 	var foot []themes.Line
 	cursor.Set(cursor.Index, len(rows))
 	if len(rows) > 0 && !rows[cursor.Index].Batch.Control() {
-		if remark := browsing.Remark(l.env, &rows[cursor.Index].Record); remark != "" {
+		if remark := records.Remark(l.env, &rows[cursor.Index].Record); remark != "" {
 			foot = []themes.Line{widget.Cut(themes.Warn.Line(" ! "+remark), width)}
 		}
 	}
 	columns := []widget.Column{
 		{}, cells.TimeColumn("timestamp", 0), {Title: topicTitle, Least: 10}, {Title: "part"}, {Title: "offset", Right: true}, {}, {Spare: 1}, {Title: "key", Least: 10},
 	}
-	paths, valueColumn := browsing.Columns(l.env, query.Topics), widget.Column{Title: "value", Least: 16}
+	paths, valueColumn := records.Columns(l.env, query.Topics), widget.Column{Title: "value", Least: 16}
 	for _, path := range paths {
-		columns, valueColumn.Spare = append(columns, widget.Column{Title: browsing.ColumnTitle(path), Least: 6}), 2
+		columns, valueColumn.Spare = append(columns, widget.Column{Title: records.ColumnTitle(path), Least: 6}), 2
 	}
 	return append(widget.Table{
 		Columns: append(columns, valueColumn),
@@ -110,14 +111,14 @@ func (l list) table(rows []reader.Row, query reader.Query, cursor *widget.Cursor
 			if topicTitle != "" {
 				topic = themes.Plain.Line(row.Topic)
 			}
-			key, value := browsing.KeyAndValue(l.env, &row.Record, width)
+			key, value := records.KeyAndValue(l.env, &row.Record, width)
 			if row.Batch.Control() {
 				key, value = nil, cells.Transaction(row.Batch.Header())
 			} else if query.Uncommitted {
 				outcome = cells.Transaction(row.Batch.Header())
 			}
 			place := widget.Row{mark, cells.Clock(row.Timestamp), topic, {cells.Partition(row.Partition)}, cells.Count(row.Offset), outcome, trace, key}
-			return slices.Concat(place, browsing.Fields(l.env, &row.Record, paths, width), widget.Row{value})
+			return slices.Concat(place, records.Fields(l.env, &row.Record, paths, width), widget.Row{value})
 		},
 	}.Render(cursor, width, height-len(foot)), foot...)
 }

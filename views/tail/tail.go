@@ -9,9 +9,9 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/actions/browsing"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/topicadmin"
 	"batchscope/views/words/report"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"batchscope/kafka/admin/topics"
 	"batchscope/views"
-	"batchscope/views/kit/topicadmin"
+	"batchscope/views/actions/topicadmin"
 )
 
 func (v *view) askNew() views.Effect {

@@ -14,9 +14,10 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/prompts"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
 )
 
@@ -165,7 +166,7 @@ func (v *view) Bindings() []views.Binding {
 	}
 	bindings := []views.Binding{
 		open(keymap.Open, views.Partitions).As("partitions"),
-		views.Bind(keymap.Filter, func() views.Effect { return feedback.FilterPrompt("topics", v.filter, v.setFilter) }),
+		views.Bind(keymap.Filter, func() views.Effect { return prompts.Filter("topics", v.filter, v.setFilter) }),
 		views.Do(keymap.Sort, func() { v.order = (v.order + 1) % orderCount }),
 		views.Bind(keymap.Add, v.askNew).Means("new", "Create a topic").Writing(),
 		open(keymap.Configs, views.Configs),

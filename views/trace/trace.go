@@ -9,9 +9,9 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/actions/browsing"
 	"batchscope/views/kit/cells"
-	"batchscope/views/kit/sending"
+	"batchscope/views/kit/panels"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )
@@ -35,8 +35,8 @@ func (v *view) Bindings() []views.Binding {
 
 func (v *view) Render(width, height int) []themes.Line {
 	trace := v.receipt.Trace
-	head := sending.Receipt(v.receipt, true, width)
-	body := sending.Waterfall(v.env.Language, trace, true, width)
+	head := panels.Receipt(v.receipt, true, width)
+	body := panels.Waterfall(v.env.Language, trace, true, width)
 	if len(trace.Setup) > 0 {
 		body = append(body, nil, widget.Rule(cells.Heading("setup", "other requests that the producer made meanwhile"), width))
 	}

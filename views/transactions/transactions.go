@@ -15,9 +15,9 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/topicadmin"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/topicadmin"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )

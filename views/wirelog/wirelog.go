@@ -14,8 +14,9 @@ import (
 	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
-	"batchscope/views/kit/sending"
+	"batchscope/views/kit/panels"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/hints"
 	"batchscope/views/words/report"
 )
 
@@ -54,7 +55,7 @@ func (v *view) Bindings() []views.Binding {
 
 func (v *view) Render(width, height int) []themes.Line {
 	if len(v.requests) == 0 {
-		return feedback.Note("The producer has made no request yet: it connects at its first send."+feedback.Invitation(v.env), width)
+		return feedback.Note("The producer has made no request yet: it connects at its first send."+hints.Invitation(v.env), width)
 	}
 	total := v.requests[len(v.requests)-1].Number
 	extent := v.env.Language.Count(total) + " seen"
@@ -70,7 +71,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	selected := v.requests[v.cursor.Index]
 	detail := widget.Clip(v.env.Language, widget.Paragraph(themes.Plain, report.Exchange(v.env.Language, selected), width), max(leastForDetail, height-2-height/3))
 	rows := height - 2 - max(leastForDetail, len(detail))
-	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows), []themes.Line{widget.Rule(sending.RequestHeading(fmt.Sprint("request ", selected.Number), selected), width)}, detail)
+	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows), []themes.Line{widget.Rule(panels.RequestHeading(fmt.Sprint("request ", selected.Number), selected), width)}, detail)
 }
 
 func (v *view) table() widget.Table {

@@ -1,4 +1,4 @@
-// Package feedback is what a screen says when it is loading, empty, stale or has failed.
+// Package feedback draws what a screen shows when it is loading, empty, stale or has failed.
 package feedback
 
 import (
@@ -14,17 +14,9 @@ import (
 	"batchscope/views/kit/widget"
 )
 
-// Note is what a screen says when it has nothing else to show.
+// Note draws what a screen shows when it has nothing else to show.
 func Note(prose string, width int) []themes.Line {
 	return append([]themes.Line{nil}, widget.Paragraph(themes.Muted, prose, width)...)
-}
-
-// Invitation follows a note that something has yet to be sent. It is "" where the user is not to be led to the composer.
-func Invitation(env *views.Env) string {
-	if !env.Invites() {
-		return ""
-	}
-	return " Press " + env.Key(keymap.ShowCompose) + " to compose a record."
 }
 
 // NoNameMatches stands in for a list that its filter has emptied.
@@ -87,14 +79,6 @@ func Warning(prose string, width int) []themes.Line {
 	return widget.Paragraph(themes.Warn, "! "+prose, width)
 }
 
-// TimeNotice warns of a typed time that looks like another unit than milliseconds. It is nil for any other text.
-func TimeNotice(typed string) views.Effect {
-	if warning := text.TimeWarning(typed); warning != "" {
-		return views.Notice{Level: views.Result, Text: warning}
-	}
-	return nil
-}
-
 // Coverage says which partitions and offsets a read has left out.
 func Coverage(coverage reader.Coverage, partitions, width int) []themes.Line {
 	return Warnings(coverage.Warnings(partitions), width)
@@ -117,19 +101,4 @@ func Unreached(bounds map[kafka.TopicPartition]kafka.Bounds, width int) []themes
 		}
 	}
 	return Coverage(coverage, len(bounds), width)
-}
-
-// FilterPrompt narrows a list as the user types.
-func FilterPrompt(things string, filter string, change func(string)) views.Effect {
-	prompt := views.Ask("Filter "+things, "Shows the names that hold this text.", filter, func(string) (views.Effect, error) { return nil, nil })
-	prompt.Change = change
-	return prompt
-}
-
-// ResumeHint names what ends a pause.
-func ResumeHint(env *views.Env) string {
-	if env.Live() {
-		return "go live"
-	}
-	return "play"
 }

@@ -1,4 +1,4 @@
-// Package browsing is shared by the screens that list records and batches.
+// Package browsing follows a log, and offers the actions on its records and batches.
 package browsing
 
 import (
@@ -15,9 +15,11 @@ import (
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
+	"batchscope/views/actions/prompts"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/hints"
 	"batchscope/views/words/report"
 )
 
@@ -181,7 +183,7 @@ func (f *Follower[T]) askWhere() views.Effect {
 		if err != nil {
 			return nil, err
 		}
-		return views.All{f.seek(from, openingItems), feedback.TimeNotice(typed)}, nil
+		return views.All{f.seek(from, openingItems), prompts.TimeNotice(typed)}, nil
 	})
 }
 
@@ -269,7 +271,7 @@ func (f *Follower[T]) Unready(things string, width int) []themes.Line {
 	case !page.Whole():
 		return feedback.Note("No "+things+" could be read.", width)
 	case f.following:
-		return feedback.Note("No "+things+" yet. They appear as they arrive."+feedback.Invitation(f.env), width)
+		return feedback.Note("No "+things+" yet. They appear as they arrive."+hints.Invitation(f.env), width)
 	default:
 		return feedback.Note("No "+things+" here. Press "+f.env.Key(keymap.Pause)+" to follow the end of the log.", width)
 	}

@@ -1,3 +1,4 @@
+// Package sending offers the actions that drive a producer or choose which one to watch.
 package sending
 
 import (

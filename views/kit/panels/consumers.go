@@ -1,4 +1,4 @@
-package membership
+package panels
 
 import (
 	"cmp"
@@ -12,8 +12,8 @@ import (
 	"batchscope/views/kit/widget"
 )
 
-// ConsumerPanel is our consumers' group, settings and counts, in two lines.
-func ConsumerPanel(ourGroup members.Snapshot, right themes.Line, width int) []themes.Line {
+// Consumers is our consumers' group, settings and counts, in two lines.
+func Consumers(ourGroup members.Snapshot, right themes.Line, width int) []themes.Line {
 	config := ourGroup.Settings.Consumer()
 	assignor, commit := config.Assignor, "commit "+string(config.Commit)
 	if config.ServerSide {

@@ -1,29 +1,16 @@
-package browsing
+package records
 
 import (
 	"fmt"
 
-	"batchscope/kafka"
 	"batchscope/kafka/batch"
-	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
-	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/views"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )
-
-// BatchBindings offers to open the batch that is selected in a BatchTable.
-func BatchBindings(b *reader.Batch, selected bool) []views.Binding {
-	open := func() views.Effect { return views.OpenBatch{At: b.TopicPartition, Batch: b} }
-	return []views.Binding{
-		views.Bind(keymap.Open, open).Unless(!selected, "no batch is selected"),
-		views.Bind(keymap.StoredBatch, open).Unless(!selected, "no batch is selected").Quietly(),
-	}
-}
 
 // BatchTable lists stored batches.
 func BatchTable(count int, header func(index int) event.StoredBatch) widget.Table {
@@ -56,11 +43,4 @@ func batchRow(b event.StoredBatch) widget.Row {
 		cells.Clock(b.MaxTimestamp), {cells.Partition(b.Partition)}, themes.Plain.Line(text.Offsets(b.BaseOffset, b.LastOffset)), cells.Count(b.Records),
 		themes.Plain.Line(text.Size(b.Bytes)), ratio, codec, themes.Muted.Line(cells.ShortProducer(b.ProducerID, report.Producer(b))), sequence, note,
 	}
-}
-
-// OpenStored offers the stored batch that holds an offset, which is -1 if it is not known.
-func OpenStored(tp kafka.TopicPartition, offset int64) views.Binding {
-	return views.Bind(keymap.StoredBatch, func() views.Effect {
-		return views.OpenBatch{At: tp, Offset: &offset}
-	}).Unless(offset < 0, "no offset is known for this send")
 }

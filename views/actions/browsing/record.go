@@ -1,64 +1,20 @@
 package browsing
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"unicode/utf8"
 
-	"batchscope/kafka"
-	"batchscope/kafka/admin/connect"
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/filter"
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
 	"batchscope/keymap"
-	"batchscope/themes"
 	"batchscope/views"
-	"batchscope/views/kit/cells"
-	"batchscope/views/kit/command"
-	"batchscope/views/kit/widget"
+	"batchscope/views/actions/command"
+	"batchscope/views/kit/records"
 	"batchscope/views/words/report"
 )
-
-// KeyAndValue shows the start of a record's key and value, for a list of that width.
-func KeyAndValue(env *views.Env, record *kafka.Record, width int) (key, value themes.Line) {
-	decoder := env.Decoder(record.Topic)
-	cell := func(data []byte, format serde.Format, decoded func() decode.Field) themes.Line {
-		if format.ReadOnly() && len(data) <= cells.LargestDecoded && data != nil {
-			if content, err := format.Read(data, cells.LargestDecoded); err == nil {
-				return listed(content, "")
-			}
-		}
-		if format == serde.JSON && len(data) <= cells.LargestDecoded {
-			return listed(data, format)
-		}
-		if format != "" || len(data) > cells.LargestDecoded {
-			return cells.Bytes(data, format)
-		}
-		switch field := decoded(); {
-		case field.Err != nil:
-			return append(themes.Warn.Line("raw: "), cells.Bytes(data, "")...)
-		case field.JSON != nil:
-			return listed(field.JSON, serde.JSON)
-		}
-		return listed(data, "")
-	}
-	key = cell(record.Key, decoder.Key, func() decode.Field { return decoder.KeyOf(decode.Of(record)) })
-	value = cell(record.Value, decoder.Value, func() decode.Field { return decoder.ValueOf(decode.Of(record)) })
-	return widget.Cut(key, width/3), value
-}
-
-// listed shows an envelope's payload, since every record of a topic begins with the same schema.
-func listed(data []byte, format serde.Format) themes.Line {
-	data, _ = serde.Standard(data)
-	data, _ = decode.WithDecimals(data)
-	if name, payload := payloadOf(data); name != "" {
-		return append(themes.Muted.Line(name+" "), cells.Bytes(payload, serde.JSON)...)
-	}
-	return cells.Bytes(data, format)
-}
 
 // RecordBindings is what can be done with a record wherever it is shown.
 func RecordBindings(env *views.Env, row reader.Row, selected bool) []views.Binding {
@@ -77,7 +33,7 @@ func RecordBindings(env *views.Env, row reader.Row, selected bool) []views.Bindi
 			decoder.KeepEnvelopes = true
 			format := decoder.Value
 			if format.ReadOnly() {
-				if content, err := format.Read(row.Value, largestShown); err == nil || errors.Is(err, serde.ErrTooLarge) {
+				if content, err := format.Read(row.Value, records.LargestShown); err == nil || errors.Is(err, serde.ErrTooLarge) {
 					return copyValue(content)
 				}
 			} else if decoded := decoder.ValueOf(decode.Of(&row.Record)); decoded.JSON != nil && format == "" {
@@ -121,42 +77,6 @@ func FindTrace(env *views.Env, row reader.Row, topics []string) views.Binding {
 	return views.Bind(keymap.FindTrace, func() views.Effect {
 		return views.OpenSearch{Query: reader.Query{Topics: topics, Uncommitted: env.Session.Uncommitted}, Filter: filter.Spec{Text: id}}
 	}).Unless(id == "", "the record has no traceparent header")
-}
-
-// Cause says why Kafka Connect or Spring has put a record where it is, and is "" for any other record.
-func Cause(record *kafka.Record) string {
-	letter, is := connect.ReadDeadLetter(record.Headers)
-	if !is {
-		return ""
-	}
-	known := func(field string) string { return cmp.Or(field, "?") }
-	if letter.Spring {
-		return fmt.Sprintf("dead letter of group %s, from %s p%s offset %s: %s: %s", known(letter.Group),
-			known(letter.Topic), known(letter.Partition), known(letter.Offset), known(letter.Exception), known(letter.Message))
-	}
-	return fmt.Sprintf("dead letter of %s, task %s, from %s p%s offset %s: %s in %s: %s", known(letter.Connector), known(letter.Task),
-		known(letter.Topic), known(letter.Partition), known(letter.Offset), known(letter.Exception), known(letter.Stage), known(letter.Message))
-}
-
-// Remark is what a list should say of its selected record: why it is shown raw, or is a dead letter. It is "" if nothing.
-func Remark(env *views.Env, record *kafka.Record) string {
-	decoder := env.Decoder(record.Topic)
-	if cause := Cause(record); cause != "" || len(record.Value) > cells.LargestDecoded {
-		return cause
-	}
-	failure := func(data []byte, format serde.Format, decoded func(decode.Record) decode.Field) error {
-		if !format.ReadOnly() || data == nil {
-			return decoded(decode.Of(record)).Err
-		}
-		if _, err := format.Read(data, cells.LargestDecoded); !errors.Is(err, serde.ErrTooLarge) {
-			return err
-		}
-		return nil
-	}
-	if err := cmp.Or(failure(record.Value, decoder.Value, decoder.ValueOf), failure(record.Key, decoder.Key, decoder.KeyOf)); err != nil {
-		return "shown raw: " + err.Error()
-	}
-	return ""
 }
 
 func copyValue(value []byte) views.Effect {

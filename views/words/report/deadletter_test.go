@@ -1,4 +1,4 @@
-package browsing_test
+package report_test
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/kafkatest"
-	"batchscope/views/kit/browsing"
+	"batchscope/views/words/report"
 )
 
 func TestADeadLetterShowsWhichHeadersItLacks(t *testing.T) {
@@ -14,6 +14,6 @@ func TestADeadLetterShowsWhichHeadersItLacks(t *testing.T) {
 		{Key: "__connect.errors.connector.name", Value: []byte("sink")},
 		{Key: "__connect.errors.exception.message", Value: []byte("not JSON")},
 	}}}
-	kafkatest.Equal(t, "the cause", browsing.Cause(record), "dead letter of sink, task ?, from ? p? offset ?: ? in ?: not JSON")
-	kafkatest.Equal(t, "an ordinary record's", browsing.Cause(&kafka.Record{}), "")
+	kafkatest.Equal(t, "the cause", report.DeadLetter(record), "dead letter of sink, task ?, from ? p? offset ?: ? in ?: not JSON")
+	kafkatest.Equal(t, "an ordinary record's", report.DeadLetter(&kafka.Record{}), "")
 }

@@ -1,5 +1,5 @@
-// Package sending is shared by the screens that show or drive a producer.
-package sending
+// Package panels draws the state of a producer, its sends and our consumers.
+package panels
 
 import (
 	"fmt"
@@ -9,43 +9,14 @@ import (
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
-	"batchscope/keymap"
 	"batchscope/themes"
-	"batchscope/views"
-	"batchscope/views/kit/browsing"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
 )
 
-// ProducerSetup is a producer's settings in a few words. Of a client that does not report on itself, it has what its requests show.
-func ProducerSetup(c *ledger.Client, withID bool) string {
-	config := c.Settings
-	if config.Acks == "" {
-		return ""
-	}
-	idempotence := "not idempotent"
-	if config.Idempotent {
-		idempotence = "idempotent"
-	}
-	if config.TransactionalID != "" {
-		idempotence = "transactional"
-	}
-	if c.Producer != nil && config.Idempotent && withID {
-		idempotence += fmt.Sprintf(" (id %d)", c.Producer.ID)
-	}
-	codec := config.Compression
-	if codec == "none" {
-		codec = "no codec"
-	}
-	if !c.Reports {
-		return text.Dots("acks "+config.Acks, idempotence, codec, c.Software)
-	}
-	return text.Dots("acks "+config.Acks, idempotence, "linger "+text.Count(config.Linger.Milliseconds())+" ms", "batch "+text.Size(config.BatchSize), codec)
-}
-
-// ProducerPanel is a producer's settings and figures, in three lines.
-func ProducerPanel(c *ledger.Client, width int) []themes.Line {
+// Producer is a producer's settings and figures, in three lines.
+func Producer(c *ledger.Client, width int) []themes.Line {
 	const label = 11
 	m := c.Metrics
 	p50, p99, fill, ratio, buffer := "–", "–", "–", "–", "–"
@@ -74,7 +45,7 @@ func ProducerPanel(c *ledger.Client, width int) []themes.Line {
 		speed, spark = append(speed, widget.Sparkline(themes.Accent, m.History, len(m.History))...), nil
 	}
 	return []themes.Line{
-		slices.Concat(widget.Fit(themes.Strong.Line(" producer"), label), themes.Plain.Line(ProducerSetup(c, width >= 100))),
+		slices.Concat(widget.Fit(themes.Strong.Line(" producer"), label), themes.Plain.Line(report.ProducerSetup(c, width >= 100))),
 		slices.Concat(widget.Fit(append(themes.Line{widget.Space(1)}, spark...), label), speed),
 		slices.Concat(themes.Line{widget.Space(label)}, counts),
 	}
@@ -125,14 +96,6 @@ func Receipt(receipt producer.Receipt, withTopic bool, width int) []themes.Line 
 		words += receipt.Topic + " · "
 	}
 	return widget.Paragraph(role, words+report.Receipt(receipt), width)
-}
-
-// SentBindings offers the trace of a batch that was sent, and what the log holds of it.
-func SentBindings(env *views.Env, b *ledger.Batch) []views.Binding {
-	return []views.Binding{
-		views.Bind(keymap.Open, func() views.Effect { return views.OpenTrace{Receipt: producer.ReceiptOf(b)} }).As("trace"),
-		browsing.OpenStored(b.TopicPartition, b.Offset).Quietly().Unless(!env.Live(), "a recording holds only its header"),
-	}
 }
 
 // RequestHeading names a request in the heading of its detail.

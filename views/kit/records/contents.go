@@ -1,4 +1,4 @@
-package browsing
+package records
 
 import (
 	"cmp"
@@ -58,10 +58,10 @@ func layOut(env *views.Env, row *kafka.Record, width int) []themes.Line {
 		}
 		return lines
 	}
-	lines := append(feedback.Warning(Cause(row), width), field("key", row.Key, decoder.Key, decoder.KeyOf, keymap.KeyFormat)...)
+	lines := append(feedback.Warning(report.DeadLetter(row), width), field("key", row.Key, decoder.Key, decoder.KeyOf, keymap.KeyFormat)...)
 	value := field("value", row.Value, decoder.Value, decoder.ValueOf, keymap.Format)
 	// A dead letter's headers hold a stack trace, which would bury the value.
-	if Cause(row) != "" {
+	if report.DeadLetter(row) != "" {
 		lines, value = append(lines, value...), nil
 	}
 	if len(row.Headers) > 0 {
@@ -87,8 +87,8 @@ func headerLines(header batch.Header, width int) []themes.Line {
 	return widget.Fold(append(name, cells.Bytes(header.Value, "")...), width)
 }
 
-// Laying out more would stall the screen.
-const largestShown = 1 << 20
+// LargestShown is the most bytes of a key or value that are shown. Laying out more would stall the screen.
+const LargestShown = 1 << 20
 
 func fieldLines(name string, data []byte, format serde.Format, known decode.Field, width int) []themes.Line {
 	if len(data) == 0 && known.Schema == nil {
@@ -98,7 +98,7 @@ func fieldLines(name string, data []byte, format serde.Format, known decode.Fiel
 	size := text.Size(len(data))
 	var label string
 	if format.ReadOnly() {
-		if content, err := format.Read(data, largestShown); err == nil || errors.Is(err, serde.ErrTooLarge) {
+		if content, err := format.Read(data, LargestShown); err == nil || errors.Is(err, serde.ErrTooLarge) {
 			data, label = content, string(format)
 		} else {
 			known.Err = err
@@ -119,8 +119,8 @@ func fieldLines(name string, data []byte, format serde.Format, known decode.Fiel
 	if err := serde.CheckIntendedJSON(data, false); err != nil && notes == nil && format == serde.String {
 		notes = feedback.Warning(err.Error(), width)
 	}
-	if len(data) > largestShown {
-		data, notes = data[:largestShown], feedback.Warning("only the first "+text.Size(largestShown)+" is shown; save the record to have it all", width)
+	if len(data) > LargestShown {
+		data, notes = data[:LargestShown], feedback.Warning("only the first "+text.Size(LargestShown)+" is shown; save the record to have it all", width)
 	}
 	decoded, err := format.Decode(data)
 	if err != nil {

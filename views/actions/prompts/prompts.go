@@ -1,0 +1,22 @@
+// Package prompts has the prompts that several screens show, and the notices about what is typed at them.
+package prompts
+
+import (
+	"batchscope/kafka/text"
+	"batchscope/views"
+)
+
+// Filter narrows a list as the user types.
+func Filter(things string, filter string, change func(string)) views.Effect {
+	prompt := views.Ask("Filter "+things, "Shows the names that hold this text.", filter, func(string) (views.Effect, error) { return nil, nil })
+	prompt.Change = change
+	return prompt
+}
+
+// TimeNotice warns of a typed time that looks like another unit than milliseconds. It is nil for any other text.
+func TimeNotice(typed string) views.Effect {
+	if warning := text.TimeWarning(typed); warning != "" {
+		return views.Notice{Level: views.Result, Text: warning}
+	}
+	return nil
+}

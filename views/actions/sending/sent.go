@@ -1,0 +1,17 @@
+package sending
+
+import (
+	"batchscope/kafka/producer"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/keymap"
+	"batchscope/views"
+	"batchscope/views/actions/browsing"
+)
+
+// SentBindings offers the trace of a batch that was sent, and what the log holds of it.
+func SentBindings(env *views.Env, b *ledger.Batch) []views.Binding {
+	return []views.Binding{
+		views.Bind(keymap.Open, func() views.Effect { return views.OpenTrace{Receipt: producer.ReceiptOf(b)} }).As("trace"),
+		browsing.OpenStored(b.TopicPartition, b.Offset).Quietly().Unless(!env.Live(), "a recording holds only its header"),
+	}
+}
