@@ -206,8 +206,9 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/traffic/journal", "kafka/traffic/event kafka/traffic/ledger"},
 	{"kafka/traffic/resend", "kafka/batch kafka/traffic/event"},
 	{"kafka/traffic/wire", "kafka kafka/batch kafka/task kafka/traffic/event"},
+	{"kafka/traffic/fault", "kafka/traffic/event kafka/traffic/wire"},
 	{"kafka/traffic/proxy", "kafka kafka/batch kafka/partition kafka/task kafka/admin/topics kafka/config/settings " +
-		"kafka/traffic/event kafka/traffic/resend kafka/traffic/wire"},
+		"kafka/traffic/event kafka/traffic/fault kafka/traffic/resend kafka/traffic/wire"},
 	{"kafka/traffic/recording", "kafka kafka/task kafka/traffic/event kafka/traffic/ledger"},
 	{"kafka/traffic/live", "kafka kafka/task kafka/reader kafka/admin/groups kafka/traffic/*"},
 	{"kafka/traffic/findings", "kafka kafka/batch kafka/partition kafka/text kafka/reader kafka/config/settings " +
@@ -215,7 +216,8 @@ var mayImport = []struct{ importer, allowed string }{
 
 	{"kafka/reader", "kafka kafka/batch kafka/partition kafka/task kafka/format/filter kafka/traffic/event"},
 	{"kafka/producer kafka/members", "kafka kafka/batch kafka/partition kafka/task kafka/config/settings " +
-		"kafka/format/serde kafka/traffic/event kafka/traffic/journal kafka/traffic/ledger kafka/traffic/wire"},
+		"kafka/format/serde kafka/traffic/event kafka/traffic/fault kafka/traffic/journal kafka/traffic/ledger " +
+		"kafka/traffic/wire"},
 	{"kafka/export/*", "kafka kafka/batch kafka/partition kafka/task kafka/producer kafka/admin/groups " +
 		"kafka/config/* kafka/format/serde kafka/traffic/event"},
 	{"kafka/kafkatest", "demo/cluster kafka/..."},

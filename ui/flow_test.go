@@ -70,12 +70,12 @@ func TestALostAckLeavesTwoCopiesWithoutIdempotenceAndOneWithIt(t *testing.T) {
 	if strings.Contains(s.Screen(), "lose-ack armed") {
 		t.Fatal("the fault was armed after a no")
 	}
-	s.Press("L", "y").WaitFor("lose-ack armed").Press("ctrl+s").WaitFor("ack lost (simulated)", "lose-ack was injected into 1 record for "+topic+" p0: stored twice, at 0 and 1")
+	s.Press("L", "y").WaitFor("lose-ack armed").Press("ctrl+s").WaitFor("ack lost (injected)", "lose-ack was injected into 1 record for "+topic+" p0: stored twice, at 0 and 1")
 	s.Press("s", "down", "right").WaitFor("· idempotent ·")
 	s.Escape("Value A").Press("enter").Type("B").WaitFor("Value AB")
 	s.Escape(outOfField).Press("L", "y", "ctrl+s").WaitFor("offset 2 · stored once")
 	s.Press("1").WaitFor("p0 [a] [a]◀duplicate [b]").Press("tab").WaitFor("stored twice", "stored once", "retries 2")
-	s.Press("w").WaitFor("simulated lose-ack", "InitProducerID")
+	s.Press("w").WaitFor("injected lose-ack", "InitProducerID")
 	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "A", "A", "AB")
 }
 
@@ -96,7 +96,7 @@ func TestAcksZeroClaimsNoOffsetAndLosesADroppedRecord(t *testing.T) {
 	s.Press("tab").Type("A").WaitFor("Value A")
 	s.Escape(outOfField).Press("D", "ctrl+s").WaitFor("offset unknown", "was injected").Press("b").WaitFor("no offset is known")
 	s.Press("enter").Type("B").Press("ctrl+s").WaitFor("value 2 B")
-	s.Escape(outOfField).Press("1").WaitFor("lost: request dropped (simulated)").Press("4").WaitFor("p0 0 (null) AB")
+	s.Escape(outOfField).Press("1").WaitFor("lost: request dropped (injected)").Press("4").WaitFor("p0 0 (null) AB")
 	wantValues(t, kafkatest.ValuesOf(b.Log(topic)), "AB")
 }
 

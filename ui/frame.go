@@ -8,7 +8,6 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/traffic/event"
-	"batchscope/kafka/traffic/proxy"
 	"batchscope/keymap"
 	"batchscope/state/configfile"
 	"batchscope/themes"
@@ -129,7 +128,7 @@ func (m *model) badges() themes.Line {
 	}
 	if p := m.env.Proxy; p != nil {
 		add(themes.Good, "proxy")
-		if slices.ContainsFunc(p.Rules(), func(rule proxy.Armed) bool { return !rule.Done() }) {
+		if len(p.Pending()) > 0 {
 			add(themes.Warn, "fault armed")
 		}
 	}

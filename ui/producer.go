@@ -4,20 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
-	"batchscope/kafka"
 	"batchscope/kafka/config/settings"
 	"batchscope/kafka/producer"
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
-	"batchscope/kafka/traffic/ledger"
-	"batchscope/kafka/traffic/wire"
 	"batchscope/keymap"
 	"batchscope/views"
 	"batchscope/views/actions/sending"
-	"batchscope/views/words/report"
 )
 
 // producerBindings acts on the one producer that all screens share.
@@ -27,7 +21,7 @@ func (m *model) producerBindings() []views.Binding {
 		m.opener(keymap.Settings, views.Settings).Means("settings", "Change the producer's settings"),
 		m.opener(keymap.Compare, views.Compare).Unless(m.env.Session.Topic == "", "choose a topic first"),
 		views.Bind(keymap.Presets, m.pickPreset),
-		views.Bind(keymap.Faults, func() views.Effect { return m.pickFault(faults) }),
+		views.Bind(keymap.Faults, func() views.Effect { return m.pickFault(m.faultTarget()) }),
 		views.Bind(keymap.Transaction, func() views.Effect { return views.Pick{Title: "Transaction", Options: m.asOptions(steps)} }),
 	}
 	if m.env.SendQueue.Traffic() != nil {
@@ -61,94 +55,6 @@ func (m *model) pickPreset() views.Effect {
 		}})
 	}
 	return pick
-}
-
-func (m *model) faultBindings() []views.Binding {
-	offer := func(action keymap.Action, fault event.Fault) views.Binding {
-		return views.Bind(action, func() views.Effect {
-			if target, proxied := m.faultTarget(); proxied {
-				return m.armProxy(target, onceFor(target, fault))
-			}
-			return m.arm(fault)
-		})
-	}
-	return []views.Binding{
-		offer(keymap.LoseAck, event.Fault{Kind: event.LoseAck}),
-		offer(keymap.DropRequest, event.Fault{Kind: event.DropRequest}),
-		offer(keymap.DelayReply, event.Fault{Delay: 2 * time.Second}),
-		offer(keymap.AnswerError, event.Fault{Kind: event.AnswerError, Error: "NOT_ENOUGH_REPLICAS"}),
-	}
-}
-
-func (m *model) pickFault(faults []views.Binding) views.Effect {
-	if target, proxied := m.faultTarget(); proxied {
-		return m.pickProxyFault(target)
-	}
-	options := append(m.asOptions(faults), views.Option{Label: "Another fault, typed", Run: func() views.Effect {
-		return views.Ask("Fault", wire.FaultForms+". Commas add a delay, or after=N requests.", "", func(typed string) (views.Effect, error) {
-			fault, err := wire.ParseFault(typed)
-			if err != nil {
-				return nil, err
-			}
-			return m.arm(fault), nil
-		})
-	}})
-	if armed := m.env.Producer.Status().Fault; !armed.Idle() {
-		options = slices.Insert(options, 0, views.Option{Label: "Take back " + armed.String(), Run: func() views.Effect {
-			m.env.Producer.Arm(event.Fault{})
-			m.injection.Cancel()
-			return nil
-		}})
-	}
-	return views.Pick{Title: "Fault for the next Produce request", Options: options}
-}
-
-// arm asks about the topics that are being written to, or else the chosen one. The fault is then injected for no other.
-func (m *model) arm(fault event.Fault) views.Effect {
-	const risk = "It affects only batchscope's own connection, but it can leave a record in the topic twice, or not at all."
-	topics := m.env.SendQueue.Writing()
-	if chosen := m.env.Session.Topic; len(topics) == 0 && chosen != "" {
-		topics = []string{chosen}
-	}
-	question, atRisk := "Inject "+fault.String()+" into the next Produce request?", ""
-	if len(topics) > 0 {
-		question = "Inject " + fault.String() + " into the next Produce request to " + strings.Join(topics, " or ") + "?"
-		atRisk = topics[max(0, slices.IndexFunc(topics, func(topic string) bool { return !m.env.Session.IsLessonTopic(topic) }))]
-	}
-	if m.env.Sandbox {
-		topics = nil
-	}
-	return m.env.Confirmed(atRisk, question, risk, func() views.Effect {
-		m.env.SendQueue.Arm(fault, topics)
-		m.env.Session.Watched[m.env.Session.Topic] = m.env.Own
-		return views.All{views.Notice{Text: "Armed " + fault.String() + ", for one Produce request of our producer."}, m.reportInjection(fault)}
-	})
-}
-
-// reportInjection says what became of the batch that a fault meets, since under traffic its row soon scrolls away.
-func (m *model) reportInjection(fault event.Fault) views.Effect {
-	ctx, armed := m.injection.Renew(m.env.Life), event.Now()
-	find := func(context.Context) (*ledger.Batch, error) {
-		for _, b := range m.env.Producer.Snapshot().Batches {
-			if b.Faulted() && b.Outcome != event.Pending && b.Last().Sent > armed {
-				return b, nil
-			}
-		}
-		return nil, nil
-	}
-	return views.React(ctx, kafka.Poll(ctx, 200*time.Millisecond, find).Feed, func(found kafka.Reading[*ledger.Batch]) views.Effect {
-		if topic := m.env.SendQueue.FaultStoppedBy(); topic != "" {
-			m.injection.Cancel()
-			return views.Notice{Level: views.Result, Text: fmt.Sprintf("%s was taken back, since it was not armed for %s.", fault, topic)}
-		}
-		b := found.Value
-		if b == nil {
-			return nil
-		}
-		m.injection.Cancel()
-		fate, _ := report.Fate(m.env.Language, b)
-		return views.Notice{Level: views.Result, Text: fmt.Sprintf("%s was injected into %s for %s: %s.", fault, text.Plural(b.Records, "record"), b.TopicPartition, fate)}
-	})
 }
 
 func (m *model) transactionBindings() []views.Binding {

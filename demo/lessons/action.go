@@ -15,8 +15,7 @@ import (
 	"batchscope/kafka/config/settings"
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/producer"
-	"batchscope/kafka/traffic/event"
-	"batchscope/kafka/traffic/wire"
+	"batchscope/kafka/traffic/fault"
 )
 
 // Verb is what an action does.
@@ -70,7 +69,7 @@ type Action struct {
 	Count                int64
 	Rate                 float64
 	pace                 time.Duration
-	fault                event.Fault
+	fault                fault.Rule
 	condition            Condition
 	written              string
 }
@@ -113,7 +112,10 @@ func (a *Action) parse() (err error) {
 		}
 		return checkSetting(a.Argument)
 	case Fault:
-		a.fault, err = wire.ParseFault(a.Argument)
+		a.fault, err = fault.Parse(a.Argument)
+		if err == nil && !slices.Contains([]string{"", "first", "second"}, a.fault.Topic) {
+			err = errors.New("a step's topics are named when it runs, so write topic=first or topic=second")
+		}
 	case Grow:
 		if a.Count, err = strconv.ParseInt(a.Argument, 10, 8); err != nil || a.Count < 2 {
 			err = errors.New("give the new number of partitions, from 2 to 127")

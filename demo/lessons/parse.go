@@ -13,6 +13,7 @@ import (
 	"batchscope/kafka/admin/topics"
 	"batchscope/kafka/config/settings"
 	"batchscope/kafka/format/schema"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/state/tomlfile"
 )
 
@@ -119,6 +120,8 @@ func (s *Step) checkActions() (key string, err error) {
 				err = errors.New("the step has no schema")
 			} else if err == nil && action.Verb == App && !s.Proxy {
 				err = errors.New("the step needs proxy = true")
+			} else if err == nil && action.Verb == Fault && !s.Proxy {
+				_, err = fault.ParseForProducer(action.Argument)
 			}
 			if err != nil {
 				return fmt.Sprint(list.name, ".", i), fmt.Errorf("%q: %w", action.written, err)

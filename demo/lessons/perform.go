@@ -10,7 +10,7 @@ import (
 	"batchscope/kafka/members"
 	"batchscope/kafka/producer"
 	"batchscope/kafka/traffic/event"
-	"batchscope/kafka/traffic/proxy"
+	"batchscope/kafka/traffic/fault"
 )
 
 // perform does an action for the student. A burst is only begun.
@@ -25,14 +25,7 @@ func (s *stage) perform(ctx context.Context, a *Action) (err error) {
 	case App:
 		return s.runStandIn(ctx, a)
 	case Fault:
-		if s.step.Proxy {
-			s.app.proxy.Arm(proxy.Once(a.fault))
-			return nil
-		}
-		if others := slices.DeleteFunc(s.SendQueue.Writing(), func(topic string) bool { return topic == s.topic }); len(others) > 0 {
-			return errors.New("the fault was not armed, since it could hit the records that are being sent to " + others[0])
-		}
-		s.SendQueue.Arm(a.fault, []string{s.topic})
+		return s.arm(s.ruleOf(a))
 	case Commit:
 		return s.inTurn(func() error { return s.endTransaction(ctx, s.Producer.Commit) })
 	case Abort:
@@ -57,6 +50,36 @@ func (s *stage) perform(ctx context.Context, a *Action) (err error) {
 		return s.Nodes.Do(ctx, s.shape, command.name, command.nodes...)
 	}
 	return err
+}
+
+// ruleOf is an action's fault, with the name of the step's topic in place of "first" or "second".
+func (s *stage) ruleOf(a *Action) fault.Rule {
+	rule := a.fault
+	switch rule.Topic {
+	case "first":
+		rule.Topic = s.topic
+	case "second":
+		rule.Topic = s.output()
+	}
+	return rule
+}
+
+func (s *stage) arm(rule fault.Rule) error {
+	if s.step.Proxy {
+		s.app.proxy.Arm(rule)
+		return nil
+	}
+	topics := []string{s.topic}
+	if rule.Topic != "" {
+		topics = append(topics, s.output())
+	}
+	for _, written := range s.SendQueue.Writing() {
+		if !slices.Contains(topics, written) {
+			return errors.New("the fault was not armed, since it could hit the records that are being sent to " + written)
+		}
+	}
+	s.SendQueue.Arm(rule, topics)
+	return nil
 }
 
 func (s *stage) inTurn(step func() error) error {
@@ -125,9 +148,10 @@ func (s *stage) seen(a *Action, since mark, l *look) bool {
 		return (s.SendQueue.Traffic() != nil) == (a.Verb == Traffic)
 	case Fault:
 		if s.step.Proxy {
-			return slices.ContainsFunc(s.app.proxy.Rules(), func(r proxy.Armed) bool { return !r.Done() && r.Fault.String() == a.fault.String() })
+			wanted := s.ruleOf(a).String()
+			return slices.ContainsFunc(s.app.proxy.Pending(), func(r fault.Armed) bool { return r.String() == wanted })
 		}
-		return l.producer.Status.Fault.String() == a.fault.String()
+		return l.producer.Status.Fault.String() == a.fault.Fault.String()
 	case Commit, Abort:
 		return !s.Producer.Status().Transaction.Open()
 	case Fence:

@@ -217,7 +217,7 @@ func (s *stage) awaitPoll(ctx context.Context) {
 // clear stops all that the step has set going.
 func (s *stage) clear(ctx context.Context) (err error) {
 	s.SendQueue.StopTraffic()
-	s.Producer.Arm(event.Fault{})
+	s.Producer.Arm()
 	if s.app != nil {
 		s.app.proxy.Disarm()
 	}

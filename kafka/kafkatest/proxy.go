@@ -8,6 +8,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/journal"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/kafka/traffic/proxy"
@@ -38,8 +39,8 @@ func Proxy(t testing.TB, cluster *kafka.Cluster, faults ...string) *Proxied {
 // Inject arms more faults.
 func (p *Proxied) Inject(faults ...string) {
 	p.t.Helper()
-	for _, fault := range faults {
-		rule, err := proxy.ParseRule(fault)
+	for _, typed := range faults {
+		rule, err := fault.Parse(typed)
 		Must(p.t, err)
 		p.Arm(rule)
 	}

@@ -13,6 +13,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/config/settings"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/journal"
 )
 
@@ -55,11 +56,17 @@ func New(cluster *kafka.Cluster, chosen settings.Settings, events *journal.Journ
 // Settings are those in force.
 func (p *Producer) Settings() settings.Settings { return p.session.Load().settings }
 
-// Arm sets a fault for the next Produce request. The zero Fault takes it back.
-func (p *Producer) Arm(fault event.Fault) {
-	p.tracker.tap.Arm(fault)
+// Arm sets the rules for faults, in place of any earlier ones. With no rule it takes them back.
+func (p *Producer) Arm(rules ...fault.Rule) {
+	p.tracker.faults.Disarm()
+	for _, rule := range rules {
+		p.tracker.faults.Require(rule)
+	}
 	p.sample()
 }
+
+// UnusedFaults lists the armed faults that have never been injected, each with the reason.
+func (p *Producer) UnusedFaults() []event.UnusedFault { return p.tracker.faults.Unused() }
 
 // Send hands a message to the client, blocking while the buffer is full. ctx bounds only that wait.
 // If it returns nil, done is called once with the receipt: on the client's goroutine, which it must not block

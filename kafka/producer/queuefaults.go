@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
 )
 
 // Writing lists the topics that the next Produce request may be for: those with traffic, or with records that have no receipt yet.
@@ -23,12 +23,12 @@ func (o *SendQueue) Writing() []string {
 	return slices.Compact(topics)
 }
 
-// Arm sets a fault for the next Produce request. Unless topics is nil, a write to any other topic first takes the fault back.
-func (o *SendQueue) Arm(fault event.Fault, topics []string) {
+// Arm sets the producer's fault. Unless topics is nil, a write to any other topic first takes the fault back.
+func (o *SendQueue) Arm(rule fault.Rule, topics []string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.faultTopics, o.faultStoppedBy = topics, ""
-	o.producer.Arm(fault)
+	o.producer.Arm(rule)
 }
 
 // FaultStoppedBy names the topic whose write took the latest fault back, if one did.
@@ -43,7 +43,7 @@ func (o *SendQueue) limitFault(topic string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.faultTopics != nil && !slices.Contains(o.faultTopics, topic) && !o.producer.Status().Fault.Idle() {
-		o.producer.Arm(event.Fault{})
+		o.producer.Arm()
 		o.faultStoppedBy = topic
 	}
 }

@@ -16,8 +16,8 @@ import (
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/producer"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/ledger"
-	"batchscope/kafka/traffic/wire"
 )
 
 const (
@@ -157,9 +157,9 @@ func (r *rig) flush() {
 
 func (r *rig) arm(text string) {
 	r.t.Helper()
-	fault, err := wire.ParseFault(text)
+	rule, err := fault.Parse(text)
 	must(r.t, err)
-	r.Arm(fault)
+	r.Arm(rule)
 }
 
 func (r *rig) await(what string, holds func(*ledger.Client) bool) {

@@ -30,7 +30,7 @@ type Status struct {
 // Status is cheap, and never waits for the cluster.
 func (p *Producer) Status() Status {
 	s := p.session.Load()
-	status := Status{Buffered: s.buffer.records.Load(), BufferedBytes: s.buffer.bytes.Load(), Transaction: s.transaction(), Fault: p.tracker.tap.Armed()}
+	status := Status{Buffered: s.buffer.records.Load(), BufferedBytes: s.buffer.bytes.Load(), Transaction: s.transaction(), Fault: p.tracker.faults.Next()}
 	if status.Buffered > 0 {
 		p.tracker.mu.Lock()
 		defer p.tracker.mu.Unlock()

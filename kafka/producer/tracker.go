@@ -13,6 +13,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/journal"
 	"batchscope/kafka/traffic/wire"
 )
@@ -24,6 +25,7 @@ type tracker struct {
 	journal *journal.Journal
 	client  event.Client
 	tap     *wire.Tap
+	faults  fault.Injector
 	// flushing and blocked are the callers that make batches leave early.
 	flushing, blocked callers
 	sampler           sampler
@@ -55,7 +57,7 @@ func newTracker(cluster *kafka.Cluster, events *journal.Journal) *tracker {
 		cluster: cluster, journal: events, client: ClientOf(cluster), allowance: recordsPerSample,
 		queues: map[kafka.TopicPartition]*queue{}, inFlight: map[event.RequestID][]attempt{}, waits: waits{brokers: map[string]brokerWait{}},
 	}
-	t.tap = wire.NewTap(&wire.Decoder{Content: events.Content}, t)
+	t.tap = wire.NewTap(&wire.Decoder{Content: events.Content}, t, func() wire.Filter { return t.faults.Filter(t.client) })
 	return t
 }
 

@@ -15,11 +15,10 @@ import (
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/producer"
 	"batchscope/kafka/text"
-	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/journal"
 	"batchscope/kafka/traffic/live"
 	"batchscope/kafka/traffic/recording"
-	"batchscope/kafka/traffic/wire"
 	"batchscope/state/storage"
 	"batchscope/views/words/report"
 )
@@ -85,7 +84,7 @@ It never creates a topic. With -X transactional.id the whole run is one transact
 	flags.Int64Var(&f.count, "count", 1, "send the record `N` times; 0 sends until interrupted")
 	flags.Float64Var(&f.rate, "rate", 0, "send at most `N` records a second")
 	flags.BoolVar(&f.trace, "trace", false, "print each record's path, with measured times")
-	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT` into the next Produce request: "+wire.FaultForms)
+	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT`: "+fault.ProducerForms+"; repeats")
 	flags.BoolVar(&f.abort, "abort", false, "abort the transaction in place of committing it")
 	f.record.declare(command)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check the records and send nothing")
@@ -173,6 +172,21 @@ func (f *produceFlags) draft(s *shared, topic string) (draft producer.Draft, err
 	return draft, checkTimeUnit("timestamp", f.timestamp)
 }
 
+func (f *produceFlags) parseFaults(topic string) ([]fault.Rule, error) {
+	var rules []fault.Rule
+	for _, typed := range f.faults {
+		rule, err := fault.ParseForProducer(typed)
+		if err != nil {
+			return nil, err
+		}
+		if rule.Topic != "" && rule.Topic != topic {
+			return nil, fmt.Errorf("%s would never be injected, since the records go to %s", rule, topic)
+		}
+		rules = append(rules, rule)
+	}
+	return rules, nil
+}
+
 func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) (err error) {
 	config, err := s.config()
 	if err != nil {
@@ -181,11 +195,9 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	if err := f.check(s, config.Settings.Producer()); err != nil {
 		return err
 	}
-	var fault event.Fault
-	if len(f.faults) > 0 {
-		if fault, err = wire.ParseFault(strings.Join(f.faults, ",")); err != nil {
-			return usageError{err}
-		}
+	faults, err := f.parseFaults(topic)
+	if err != nil {
+		return badFlag("fault", err)
 	}
 	draft, err := f.draft(s, topic)
 	if err != nil {
@@ -215,6 +227,14 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	if err != nil {
 		return err
 	}
+	for _, rule := range faults {
+		if rule.Partition == nil {
+			continue
+		}
+		if err := target.CheckPartition(*rule.Partition); err != nil {
+			return fmt.Errorf("--fault: %w", err)
+		}
+	}
 	if f.dryRun {
 		return s.dryRun(ctx, source, config.Settings.Producer(), &target)
 	}
@@ -238,7 +258,7 @@ func (s *shared) runProduce(ctx context.Context, topic string, f *produceFlags) 
 	if err := producer.Prepare(ctx, topic); err != nil {
 		return err
 	}
-	producer.Arm(fault)
+	producer.Arm(faults...)
 	source.all = withOwnBytes(source.all)
 	err = s.newRun(cluster, producer, f, source).send(ctx)
 	if throttle := producer.Snapshot().Throttle; throttle.For > 0 {

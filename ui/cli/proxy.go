@@ -17,6 +17,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/journal"
 	"batchscope/kafka/traffic/proxy"
 	"batchscope/state/storage"
@@ -58,7 +59,7 @@ SPRING_KAFKA_BOOTSTRAP_SERVERS set, and prints the report when that ends.`,
 	flags.StringVar(&f.Listen, "listen", "", "listen on this `HOST`, unless the proxy has a login (default 127.0.0.1)")
 	flags.StringVar(&f.Advertise, "advertise", "", "the `HOST` that clients are told to use, if it is not the address that they reached")
 	flags.BoolVar(&f.AllowOtherUsers, "allow-other-users", false, "let every user of this machine connect, and so use the proxy's login")
-	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT`: "+proxy.RuleForms+"; repeats")
+	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT`: "+fault.Forms+"; repeats")
 	flags.StringVar(&f.client, "client", "", "inject faults only for the client with this `ID`")
 	f.report.declare(command)
 	s.declareScreenFlags(command, &f.launch)
@@ -75,7 +76,7 @@ func (s *shared) checkProxyFlags(f *proxyFlags) error {
 		return badFlag("port", fmt.Errorf("give a number from 0 to %d", highestPort))
 	}
 	for _, typed := range f.faults {
-		rule, err := proxy.ParseRule(typed)
+		rule, err := fault.Parse(typed)
 		if err != nil {
 			return badFlag("fault", err)
 		}

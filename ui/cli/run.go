@@ -227,9 +227,9 @@ func (r *produceRun) finish(cut error, verdict string, transactionErr error) err
 		}
 		r.warn(which + ": " + lost.fate)
 	}
-	fault := r.producer.Status().Fault
-	if !fault.Idle() {
-		r.warn("the fault " + fault.String() + " was never injected: there were too few requests")
+	unusedFaults := r.producer.UnusedFaults()
+	for _, unused := range unusedFaults {
+		r.warn(describeUnused(unused))
 	}
 	if cut != nil {
 		r.warn(fmt.Sprintf("%v. Stopped there, after %s had been sent", cut, text.Plural(r.tally.Total(), "record")))
@@ -237,7 +237,7 @@ func (r *produceRun) finish(cut error, verdict string, transactionErr error) err
 	if r.tally.Total() != 1 || verdict != "" {
 		fmt.Fprintln(r.Err, text.Dots(report.Tally(r.tally), verdict))
 	}
-	if transactionErr == nil && (cut != nil || len(r.losses) > 0 || !fault.Idle()) {
+	if transactionErr == nil && (cut != nil || len(r.losses) > 0 || len(unusedFaults) > 0) {
 		return errReported
 	}
 	return cmp.Or(transactionErr, printErr)

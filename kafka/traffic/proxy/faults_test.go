@@ -9,25 +9,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/ledger"
-	"batchscope/kafka/traffic/proxy"
 )
-
-func TestARuleIsReadAsItIsWritten(t *testing.T) {
-	t.Parallel()
-	for typed, want := range map[string]string{
-		"lose-ack": "lose-ack", "lose-ack, every=50": "lose-ack,every=50", "delay=1s,times=3,after=2": "delay=1s,after=2,times=3",
-		"drop-request,api=commit": "drop-request,api=OffsetCommit", "error=not_coordinator,api=HEARTBEAT,every=2,times=1": "error=NOT_COORDINATOR,api=Heartbeat,every=2,times=1",
-	} {
-		rule, err := proxy.ParseRule(typed)
-		must(t, err)
-		kafkatest.Equal(t, typed, rule.String(), want)
-	}
-	for typed, says := range map[string]string{"every=5": "does nothing", "lose-ack,every=0": "from 1", "lose-ack,times=x": "from 1", "lose-ack,api=post": "give produce, fetch"} {
-		_, err := proxy.ParseRule(typed)
-		kafkatest.Says(t, err, says)
-	}
-}
 
 func TestFaultsMeetTheRequestsThatTheirRulesName(t *testing.T) {
 	t.Parallel()
@@ -44,7 +28,7 @@ func TestFaultsMeetTheRequestsThatTheirRulesName(t *testing.T) {
 			t.Parallel()
 			b := kafkatest.New(t)
 			topic, other, p := b.Topic(1), b.Topic(1), kafkatest.Proxy(t, b.Cluster())
-			parsed, err := proxy.ParseRule(rule)
+			parsed, err := fault.Parse(rule)
 			must(t, err)
 			parsed.Client = new("app")
 			p.Arm(parsed)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"batchscope/kafka"
@@ -29,15 +28,13 @@ type link struct {
 	// name and peer are set by the first request.
 	name event.Client
 	peer event.Peer
-	// brokerTelemetry means that the broker offers KIP-714 itself.
-	brokerTelemetry atomic.Bool
+	// chain is set before the first request is taken.
+	chain *wire.Chain
 
 	// taking is held while a request is dealt with. It guards the fields after it.
 	taking sync.Mutex
 	// bareLogin is set after a SaslHandshake v0, since the login then follows with no request headers.
 	bareLogin bool
-	// dropping is set once a fault has dropped a request: nothing more reaches the broker.
-	dropping bool
 	// stopping is set once the proxy no longer passes on requests that need a reply.
 	stopping bool
 	renewAt  time.Time

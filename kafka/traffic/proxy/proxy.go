@@ -1,6 +1,7 @@
 // Package proxy stands between any Kafka clients and a cluster. It turns their traffic into events, and can inject faults.
 //
 // Each broker gets a port of its own, and every reply that names a broker is given that port. All else passes unchanged and in order.
+// Whatever the proxy does to a request or its reply is a filter in the chain of filters.go.
 package proxy
 
 import (
@@ -21,6 +22,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/task"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/wire"
 )
 
@@ -48,14 +50,14 @@ type Options struct {
 	// ReportOnly means that no picture will be drawn of the events, which can then be made with less work.
 	ReportOnly bool
 	// Faults are armed before the first client connects.
-	Faults []Rule
+	Faults []fault.Rule
 	// Emit takes the events, on one goroutine. If it is too slow, events are dropped and counted.
 	Emit func(event.Event)
 }
 
 // Proxy is a running proxy.
 type Proxy struct {
-	Faults
+	fault.Injector
 	cluster *kafka.Cluster
 	options Options
 	decoder wire.Decoder
@@ -113,7 +115,7 @@ func Start(cluster *kafka.Cluster, options Options) (*Proxy, error) {
 	p.decoder.Content, p.decoder.Unhashed, p.decoder.Keyless = options.Content, true, options.ReportOnly
 	p.tracer = newTracer(&p.decoder, options.Emit)
 	for _, rule := range options.Faults {
-		p.arm(Armed{Rule: rule, fromStart: true})
+		p.Require(rule)
 	}
 	if err := p.reopenPorts(options.Ports); err != nil {
 		io.Closer(listener).Close()
@@ -217,7 +219,7 @@ func (p *Proxy) Close(patience time.Duration) {
 	p.serving.Wait()
 	stop()
 	p.life.reach()
-	for _, unused := range p.unused() {
+	for _, unused := range p.Unused() {
 		p.tracer.add(item{Event: event.Event{UnusedFault: &unused}}, 0)
 	}
 	p.tracer.close()

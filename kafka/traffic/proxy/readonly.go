@@ -10,49 +10,52 @@ import (
 	"batchscope/kafka/traffic/wire"
 )
 
-// asRead gives a request in a form that changes nothing in the cluster, or nil if it has none.
-// Joining a group is a write: it takes partitions from the group's other members.
-func asRead(h wire.Header, frame []byte) []byte {
-	switch name := h.Name(); h.API {
-	case kmsg.Metadata:
-		return withoutCreation(h, frame)
-	case kmsg.ApiVersions, kmsg.SASLHandshake, kmsg.SASLAuthenticate, kmsg.GetTelemetrySubscriptions, kmsg.PushTelemetry,
-		kmsg.Fetch, kmsg.OffsetFetch, kmsg.OffsetForLeaderEpoch, kmsg.FindCoordinator:
-		return frame
-	default:
-		if strings.HasPrefix(name, "List") || strings.Contains(name, "Describe") {
-			return frame
-		}
+// refuseWrites is the filter of a read-only proxy. It answers a write as a cluster whose ACLs forbid it would, so that
+// the client gives up and says why.
+func (l *link) refuseWrites(call *wire.Call) {
+	if isRead(call.Header) {
+		return
 	}
-	return nil
+	if request, ok := call.Request().(*kmsg.MetadataRequest); ok {
+		preventCreation(request)
+		call.Rewrite()
+		return
+	}
+	call.Respond(wire.ErrorReply(call.Header, denialOf(call.Header).Code, "batchscope's proxy is read-only"))
+	if call.Answer == nil || call.NoReply() {
+		call.Closes = "the proxy is read-only"
+	}
+	l.explain(&kafka.Problem{What: call.Name() + " was refused, since the proxy is read-only"})
 }
 
-// withoutCreation keeps a Metadata request from creating the topics that it names.
-func withoutCreation(h wire.Header, frame []byte) []byte {
-	const firstWithChoice = 4
-	request, ok := h.Request().(*kmsg.MetadataRequest)
-	if !ok {
-		return nil
+// isRead reports whether a request can change nothing in the cluster. Metadata can create topics, and joining a group
+// takes partitions from the group's other members.
+func isRead(h wire.Header) bool {
+	switch h.API {
+	case kmsg.ApiVersions, kmsg.SASLHandshake, kmsg.SASLAuthenticate, kmsg.GetTelemetrySubscriptions,
+		kmsg.PushTelemetry, kmsg.Fetch, kmsg.OffsetFetch, kmsg.OffsetForLeaderEpoch, kmsg.FindCoordinator:
+		return true
+	default:
+		return strings.HasPrefix(h.Name(), "List") || strings.Contains(h.Name(), "Describe")
 	}
+}
+
+// preventCreation keeps a Metadata request from creating the topics that it names.
+func preventCreation(request *kmsg.MetadataRequest) {
+	const firstWithChoice = 4
 	request.AllowAutoTopicCreation = false
-	if h.Version < firstWithChoice && len(request.Topics) > 0 {
+	if request.Version < firstWithChoice && len(request.Topics) > 0 {
 		// This asks for all topics.
 		request.Topics = nil
 	}
-	return wire.Reframe(frame[:len(frame)-len(h.Body)], request)
 }
 
-// refuseWrite answers as a cluster whose ACLs forbid the request, so that the client gives up and says why.
-func (l *link) refuseWrite(x *exchange, h wire.Header) {
-	denied := kerr.ClusterAuthorizationFailed
-	switch name := h.Name(); {
+func denialOf(h wire.Header) *kerr.Error {
+	switch {
 	case h.API == kmsg.Produce:
-		denied = kerr.TopicAuthorizationFailed
-	case strings.Contains(name, "Group") || h.API == kmsg.Heartbeat || h.API == kmsg.OffsetCommit:
-		denied = kerr.GroupAuthorizationFailed
+		return kerr.TopicAuthorizationFailed
+	case strings.Contains(h.Name(), "Group") || h.API == kmsg.Heartbeat || h.API == kmsg.OffsetCommit:
+		return kerr.GroupAuthorizationFailed
 	}
-	if x.reply = wire.ErrorReply(h, denied.Code, "batchscope's proxy is read-only"); x.reply == nil || h.NoReply() {
-		x.breaks = "the proxy is read-only"
-	}
-	l.explain(&kafka.Problem{What: h.Name() + " was refused, since the proxy is read-only"})
+	return kerr.ClusterAuthorizationFailed
 }

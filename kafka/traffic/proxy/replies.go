@@ -76,33 +76,24 @@ func (l *link) arrived(f *frame) error {
 		l.read(x)
 	}
 	l.mu.Lock()
-	x.ready, x.due = true, time.Now().Add(x.fault.Delay)
+	x.ready, x.due = true, time.Now().Add(x.route.HoldReply)
 	l.mu.Unlock()
 	l.deliver()
 	return nil
 }
 
-// read describes a reply as the broker gave it, and then rewrites it for the client.
+// read takes the broker's reply back through the filters.
 func (l *link) read(x *exchange) {
-	reply, head := x.awaited.Decode(x.reply)
-	x.described = l.proxy.decoder.Describe(x.awaited, reply, len(x.reply))
+	reply := l.chain.Return(x.route, x.awaited, x.reply)
+	x.reply = reply.Frame
+	x.described = reply.Described
+	x.breaks = reply.Closes
 	if x.header.IsLogin() {
 		x.described.Error = loginError(x.header, x.reply)
 	}
-	if reply == nil {
-		return
-	}
-	failed := false
-	if acks, isProduce := reply.(*kmsg.ProduceResponse); isProduce {
+	if _, isProduce := reply.Body.(*kmsg.ProduceResponse); isProduce {
 		l.proxy.progress.Add(1)
 		l.proxy.askSizeLimits(x.described)
-		failed = wire.FailAfterAppend(x.fault, acks, x.described)
-	}
-	if changed, err := l.rewrite(reply); err != nil {
-		// The reply as it is would lead the client round the proxy.
-		x.breaks = "no port could be opened for a broker: " + brokerGone(err)
-	} else if changed || failed {
-		x.reply = wire.Reframe(head, reply)
 	}
 }
 

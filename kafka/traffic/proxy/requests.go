@@ -19,7 +19,7 @@ type exchange struct {
 	// header has no Body, since the frame does not last.
 	header  wire.Header
 	awaited wire.Awaited
-	fault   event.Fault
+	route   wire.Route
 	// bare means a step of a login that has no headers.
 	bare   bool
 	traced bool
@@ -46,6 +46,7 @@ func (x *exchange) awaitsAck() bool {
 
 // readRequests returns when the client's side has ended.
 func (l *link) readRequests(f *frame, in *bufio.Reader) (err error) {
+	l.chain = l.newChain()
 	for ; err == nil; f, err = l.readRequest(in) {
 		if len(f.bytes) > smallBuffer {
 			in = bufio.NewReaderSize(in, largeBuffer)
@@ -86,15 +87,18 @@ func (l *link) take(f *frame) error {
 	if err := l.logInIfDue(); err != nil {
 		return err
 	}
-	x := &exchange{header: h, awaited: wire.Await(h, l.id)}
+	call := l.chain.Pass(h, f.bytes)
+	x := &exchange{header: h, awaited: wire.Await(h, l.id), route: call.Route, breaks: call.Closes}
 	x.header.Body = nil
-	outgoing, noReply := l.route(x, h, f.bytes), h.NoReply()
-	x.traced = l.proxy.tracer.sent(l, h, f, x.fault, outgoing == nil)
+	x.traced = l.proxy.tracer.sent(l, f, call)
+	if call.HoldRequest > 0 {
+		task.Pause(l.proxy.closing, call.HoldRequest)
+	}
 	switch {
-	case noReply:
-		l.passUnanswered(x, outgoing)
-	case outgoing != nil:
-		l.forward(x, outgoing)
+	case h.NoReply():
+		l.passUnanswered(x, call.Outgoing)
+	case call.Outgoing != nil:
+		l.forward(x, call.Outgoing)
 	default:
 		l.answer(x)
 	}
@@ -115,46 +119,7 @@ func (l *link) awaitRoom() {
 	}
 }
 
-const injectedBreak = "an injected fault closed the connection"
-
-// route gives the bytes for the broker, or nil if the request stays here. It then sets the exchange's reply, or why there is none.
-func (l *link) route(x *exchange, h wire.Header, frame []byte) (outgoing []byte) {
-	if l.dropping {
-		x.breaks = injectedBreak
-		return nil
-	}
-	if x.reply = l.ownReply(h); x.reply != nil {
-		return nil
-	}
-	if l.proxy.cluster.CheckWritable() != nil {
-		if frame = asRead(h, frame); frame == nil {
-			l.refuseWrite(x, h)
-			return nil
-		}
-	}
-	x.fault = l.proxy.take(l.name, h)
-	switch x.fault.Kind {
-	case event.DropRequest:
-		if !h.NoReply() {
-			l.dropping, x.breaks = true, injectedBreak
-		}
-		return nil
-	case event.AnswerError:
-		if x.fault.FollowsAppend() && h.API == kmsg.Produce {
-			return frame
-		}
-		x.reply = wire.ErrorReply(h, wire.ErrorCode(x.fault.Error), "")
-		return nil
-	case event.LoseAck:
-		x.breaks = injectedBreak
-	}
-	return frame
-}
-
 func (l *link) passUnanswered(x *exchange, outgoing []byte) {
-	if x.fault.Delay > 0 {
-		task.Pause(l.proxy.closing, x.fault.Delay)
-	}
 	ended := &event.Reply{RequestID: x.awaited.ID()}
 	if outgoing != nil {
 		if _, err := l.broker.Write(outgoing); err != nil {
@@ -167,7 +132,7 @@ func (l *link) passUnanswered(x *exchange, outgoing []byte) {
 	if x.traced {
 		l.proxy.tracer.ended(l, ended)
 	}
-	if x.breaks != "" && !l.dropping {
+	if x.breaks != "" {
 		l.cut(x.breaks, false)
 	}
 }
@@ -192,14 +157,14 @@ func (l *link) forward(x *exchange, frame []byte) {
 	_, _ = l.broker.Write(frame)
 }
 
-// answer queues a reply of the proxy's own. It waits its turn, since Java takes a reply out of order as fatal.
+// answer queues a filter's reply. It waits its turn, since Java takes a reply out of order as fatal.
 func (l *link) answer(x *exchange) {
 	x.described = &event.Reply{RequestID: x.awaited.ID()}
-	if x.reply != nil {
-		reply, _ := x.awaited.Decode(x.reply)
-		x.described = l.proxy.decoder.Describe(x.awaited, reply, len(x.reply))
+	if x.reply = x.route.Answer; x.reply != nil {
+		x.described = l.chain.Return(x.route, x.awaited, x.reply).Described
 	}
-	x.ready, x.due = true, time.Now().Add(x.fault.Delay)
+	x.ready = true
+	x.due = time.Now().Add(x.route.HoldReply)
 	l.mu.Lock()
 	l.queue = append(l.queue, x)
 	l.mu.Unlock()

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"batchscope/kafka/traffic/wire"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -52,35 +54,27 @@ func endpointsIn(reply kmsg.Response) []endpoint {
 	return nil
 }
 
-// rewrite gives a reply the proxy's addresses and versions.
-func (l *link) rewrite(reply kmsg.Response) (changed bool, err error) {
-	switch reply := reply.(type) {
-	case *kmsg.ApiVersionsResponse:
-		if reply.ErrorCode != 0 {
-			return false, nil
-		}
-		l.brokerTelemetry.Store(slices.ContainsFunc(reply.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool {
-			return isTelemetry(kmsg.Key(api.ApiKey))
-		}))
-		capVersions(reply)
-		return true, nil
-	case *kmsg.GetTelemetrySubscriptionsResponse:
-		return subscribeIfUnused(reply), nil
-	}
-	named := slices.DeleteFunc(endpointsIn(reply), func(e endpoint) bool { return e.broker < 0 || *e.host == "" })
+// rewriteAddresses is the filter that puts the proxy's addresses in the place of the brokers' in every reply.
+func (l *link) rewriteAddresses(call *wire.Call) { call.OnReply(l.rewrite) }
+
+func (l *link) rewrite(reply *wire.Reply) {
+	named := slices.DeleteFunc(endpointsIn(reply.Body), func(e endpoint) bool { return e.broker < 0 || *e.host == "" })
 	if len(named) == 0 {
-		return false, nil
+		return
 	}
 	ports, err := l.proxy.portsFor(addressesOf(named))
 	if err != nil {
-		return false, err
+		// The reply as it is would lead the client round the proxy.
+		reply.Closes = "no port could be opened for a broker: " + brokerGone(err)
+		return
 	}
 	// The address by which this client came is one that it can reach.
 	host := cmp.Or(l.proxy.options.Advertise, l.client.LocalAddr().(*net.TCPAddr).IP.String())
 	for _, e := range named {
-		*e.host, *e.port = host, int32(ports[e.broker])
+		*e.host = host
+		*e.port = int32(ports[e.broker])
 	}
-	return true, nil
+	reply.Changed = true
 }
 
 func addressesOf(named []endpoint) map[int32]string {
@@ -89,19 +83,4 @@ func addressesOf(named []endpoint) map[int32]string {
 		addresses[e.broker] = net.JoinHostPort(*e.host, strconv.Itoa(int(*e.port)))
 	}
 	return addresses
-}
-
-// capVersions keeps a client to the versions whose replies can be rewritten, and offers it telemetry.
-func capVersions(versions *kmsg.ApiVersionsResponse) {
-	offered := []kmsg.ApiVersionsResponseApiKey{{ApiKey: kmsg.GetTelemetrySubscriptions.Int16()}, {ApiKey: kmsg.PushTelemetry.Int16()}}
-	for _, api := range versions.ApiKeys {
-		if known := kmsg.RequestForKey(api.ApiKey); known != nil {
-			api.MaxVersion = min(api.MaxVersion, known.MaxVersion())
-		}
-		if api.MinVersion <= api.MaxVersion && !isTelemetry(kmsg.Key(api.ApiKey)) {
-			offered = append(offered, api)
-		}
-	}
-	slices.SortFunc(offered, func(a, b kmsg.ApiVersionsResponseApiKey) int { return cmp.Compare(a.ApiKey, b.ApiKey) })
-	versions.ApiKeys = offered
 }

@@ -1,6 +1,10 @@
 package proxy
 
 import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+
 	"github.com/google/uuid"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -19,27 +23,64 @@ func isTelemetry(api kmsg.Key) bool {
 	return api == kmsg.GetTelemetrySubscriptions || api == kmsg.PushTelemetry
 }
 
-// telemetryReply gives nil for a request that is the cluster's. A cluster that collects its clients' metrics by KIP-714
-// keeps getting them, and the proxy asks only for the metrics of the clients that the cluster does not ask.
-func (l *link) telemetryReply(h wire.Header) []byte {
-	switch request := h.Request().(type) {
+// telemetry asks a connection's client for its metrics by KIP-714. A cluster that collects its clients' metrics keeps
+// getting them, and the proxy asks only for the metrics of the clients that the cluster does not ask.
+type telemetry struct {
+	// brokerOffers means that the broker offers KIP-714 itself.
+	brokerOffers atomic.Bool
+}
+
+func newTelemetryFilter() wire.Filter { return new(telemetry).filter }
+
+func (t *telemetry) filter(call *wire.Call) {
+	if call.API == kmsg.ApiVersions {
+		call.OnReply(t.offer)
+	}
+	if !isTelemetry(call.API) {
+		return
+	}
+	switch request := call.Request().(type) {
 	case *kmsg.GetTelemetrySubscriptionsRequest:
-		if l.brokerTelemetry.Load() {
-			return nil
+		if t.brokerOffers.Load() {
+			call.OnReply(func(reply *wire.Reply) {
+				if subscribeIfUnused(reply.Body.(*kmsg.GetTelemetrySubscriptionsResponse)) {
+					reply.Changed = true
+				}
+			})
+			return
 		}
 		// Java hangs if an id that it already has is not given back.
-		if request.ClientInstanceID == uuid.Nil {
-			request.ClientInstanceID = uuid.New()
+		id := request.ClientInstanceID
+		if id == uuid.Nil {
+			id = uuid.New()
 		}
-		reply := &kmsg.GetTelemetrySubscriptionsResponse{Version: h.Version, ClientInstanceID: request.ClientInstanceID}
+		reply := &kmsg.GetTelemetrySubscriptionsResponse{Version: call.Version, ClientInstanceID: id}
 		subscribeIfUnused(reply)
-		return wire.ReplyFrame(h, reply)
+		call.Respond(wire.ReplyFrame(call.Header, reply))
 	case *kmsg.PushTelemetryRequest:
-		if request.SubscriptionID == ownSubscription || !l.brokerTelemetry.Load() {
-			return wire.ReplyFrame(h, request.ResponseKind())
+		if request.SubscriptionID == ownSubscription || !t.brokerOffers.Load() {
+			call.Respond(wire.ReplyFrame(call.Header, request.ResponseKind()))
 		}
 	}
-	return nil
+}
+
+// offer lists the first version of the telemetry requests in an ApiVersions reply, whatever the broker has offered.
+func (t *telemetry) offer(reply *wire.Reply) {
+	versions := reply.Body.(*kmsg.ApiVersionsResponse)
+	if versions.ErrorCode != 0 {
+		return
+	}
+	apis := slices.DeleteFunc(versions.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool {
+		return isTelemetry(kmsg.Key(api.ApiKey))
+	})
+	t.brokerOffers.Store(len(apis) < len(versions.ApiKeys))
+	apis = append(apis,
+		kmsg.ApiVersionsResponseApiKey{ApiKey: kmsg.GetTelemetrySubscriptions.Int16()},
+		kmsg.ApiVersionsResponseApiKey{ApiKey: kmsg.PushTelemetry.Int16()},
+	)
+	slices.SortFunc(apis, func(a, b kmsg.ApiVersionsResponseApiKey) int { return cmp.Compare(a.ApiKey, b.ApiKey) })
+	versions.ApiKeys = apis
+	reply.Changed = true
 }
 
 // subscribeIfUnused puts the proxy's subscription into a reply that asks for no metrics, and reports whether it did.

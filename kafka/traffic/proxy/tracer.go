@@ -41,11 +41,12 @@ type tracer struct {
 // item is an event, or a request that has yet to be read.
 type item struct {
 	event.Event
-	link     *link
-	frame    *frame
-	header   wire.Header
-	fault    event.Fault
-	withheld bool
+	link            *link
+	frame           *frame
+	header          wire.Header
+	fault           event.Fault
+	faultPartitions []event.TopicPartition
+	withheld        bool
 }
 
 func (i *item) size() int {
@@ -88,9 +89,12 @@ func (t *tracer) signal() {
 func (t *tracer) tell(e event.Event) { t.add(item{Event: e}, 1) }
 
 // sent reports whether the request is traced. Only then is its reply to be.
-func (t *tracer) sent(l *link, h wire.Header, f *frame, fault event.Fault, withheld bool) bool {
+func (t *tracer) sent(l *link, f *frame, call *wire.Call) bool {
 	const requestAndReply = 2
-	traced := t.add(item{Event: event.Event{Client: l.name}, link: l, frame: f.hold(), header: h, fault: fault, withheld: withheld}, requestAndReply)
+	traced := t.add(item{
+		Event: event.Event{Client: l.name}, link: l, frame: f.hold(), header: call.Header,
+		fault: call.Fault, faultPartitions: call.FaultPartitions, withheld: call.Outgoing == nil,
+	}, requestAndReply)
 	if !traced {
 		f.release()
 	}
@@ -162,6 +166,7 @@ func (t *tracer) traceRequest(i *item) {
 	request, batches := t.decoder.ReadRequest(i.header, l.id, l.peer.Address, len(i.frame.bytes))
 	// The proxy's own answers are no fault, and keep nothing from the broker that was meant for it.
 	request.Fault, request.Withheld = i.fault, i.withheld && !isTelemetry(i.header.API)
+	request.FaultPartitions = i.faultPartitions
 	// A client that is newer than the proxy asks again in a version that both know.
 	request.Undecoded = request.Undecoded && i.header.API != kmsg.ApiVersions
 	if l.peer.Broker >= 0 {

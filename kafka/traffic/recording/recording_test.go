@@ -18,6 +18,7 @@ import (
 	"batchscope/kafka/producer"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/eventtest"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/journal"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/kafka/traffic/live"
@@ -79,7 +80,7 @@ func recordRun(t *testing.T, seed uint64, content bool) (path string, atEnd func
 	defer live.New(cluster, events).FollowWrites(producer.ClientOf(cluster), topic)()
 	own := producer.New(cluster, kafkatest.Settings(t, "enable.idempotence="+fmt.Sprint(seed%2 == 0), "retry.backoff.ms=5"), events)
 	for i := range 12 {
-		own.Arm([]event.Fault{{}, {}, {Kind: event.LoseAck}, {Kind: event.DropRequest}, {Kind: event.AnswerError, Error: "NOT_ENOUGH_REPLICAS"}}[random.IntN(5)])
+		own.Arm(fault.Once([]event.Fault{{}, {}, {Kind: event.LoseAck}, {Kind: event.DropRequest}, {Kind: event.AnswerError, Error: "NOT_ENOUGH_REPLICAS"}}[random.IntN(5)]))
 		for range 1 + random.IntN(40) {
 			m := &producer.Message{Topic: topic, Key: [][]byte{nil, {}, []byte("secret-key")}[random.IntN(3)], Value: fmt.Append(nil, "secret-value", i)}
 			m.Headers = []batch.Header{{Key: "h", Value: []byte("secret-header")}}

@@ -5,10 +5,9 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"time"
-
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/task"
 	"batchscope/kafka/traffic/event"
@@ -19,6 +18,7 @@ import (
 type conn struct {
 	net.Conn
 	tap          *Tap
+	chain        *Chain
 	id           int64
 	address      string
 	replyTimeout time.Duration
@@ -26,10 +26,8 @@ type conn struct {
 	// unread is the rest of the reply that Read is handing over.
 	unread []byte
 
-	mu      sync.Mutex
-	pending []*Exchange
-	// cut is set once a fault has dropped a request: nothing more reaches the broker.
-	cut      bool
+	mu       sync.Mutex
+	pending  []*Exchange
 	deadline time.Time
 
 	deadlineSet chan struct{}
@@ -43,76 +41,63 @@ func (c *conn) Write(frame []byte) (int, error) {
 	if !ok {
 		return c.Conn.Write(frame)
 	}
-	exchange := c.open(h, len(frame))
+	call := c.chain.Pass(h, frame)
+	exchange := c.open(call, len(frame))
 	c.tap.observer.Sent(exchange)
 	exchange.Batches = nil
-	outgoing := frame
-	if len(exchange.Recalled) > 0 {
-		outgoing = c.tap.decoder.without(exchange.Recalled, h, frame)
+	if len(exchange.Recalled) > 0 && call.Outgoing != nil {
+		call.WithholdParts(slices.DeleteFunc(call.Parts(), func(part Part) bool {
+			return !slices.Contains(exchange.Recalled, call.Locate(part))
+		}))
 	}
-	write := c.writeAnswered
-	if exchange.Request.NoReply() {
-		write = c.writeUnanswered
+	awaitsReply := !exchange.Request.NoReply()
+	if awaitsReply {
+		c.mu.Lock()
+		c.pending = append(c.pending, exchange)
+		c.mu.Unlock()
 	}
-	if n, err := write(exchange, outgoing); err != nil {
-		return n, err
+	err := c.send(call)
+	if !awaitsReply {
+		c.tap.end(exchange, err)
+	}
+	if err != nil {
+		c.endAll(err)
+		return 0, err
 	}
 	return len(frame), nil
 }
 
-// open reads a request on its way out, and gives it the fault that is due.
-func (c *conn) open(h Header, size int) *Exchange {
-	request, batches := c.tap.decoder.ReadRequest(h, c.id, c.address, size)
-	exchange := &Exchange{Request: request, Batches: batches, awaited: Await(h, request.Connection)}
-	if request.Produce != nil {
-		request.Fault = c.tap.takeFault()
+// open describes a request that has passed the filters.
+func (c *conn) open(call *Call, size int) *Exchange {
+	request, batches := c.tap.decoder.ReadRequest(call.Header, c.id, c.address, size)
+	request.Fault = call.Fault
+	request.FaultPartitions = call.FaultPartitions
+	request.Withheld = call.Outgoing == nil
+	return &Exchange{
+		Sent: event.Now(), Request: request, Batches: batches,
+		awaited: Await(call.Header, c.id), route: call.Route,
 	}
-	kind := request.Fault.Kind
-	refused := kind == event.AnswerError && !request.Fault.FollowsAppend()
-	if refused {
-		exchange.refusal = ErrorReply(h, ErrorCode(request.Fault.Error), "")
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	request.Withheld = c.cut || kind == event.DropRequest || refused
-	c.cut = c.cut || kind == event.DropRequest && !request.NoReply()
-	exchange.Sent = event.Now()
-	return exchange
 }
 
-func (c *conn) writeAnswered(exchange *Exchange, frame []byte) (n int, err error) {
-	c.mu.Lock()
-	c.pending = append(c.pending, exchange)
-	c.mu.Unlock()
+// send writes a request to the broker, unless it is withheld.
+func (c *conn) send(call *Call) error {
+	if call.HoldRequest > 0 {
+		select {
+		case <-time.After(call.HoldRequest):
+		case <-c.closed:
+		}
+	}
 	select {
 	case <-c.closed:
-		err = net.ErrClosed
+		// The socket closes a moment later, and the request must not slip out meanwhile.
+		return net.ErrClosed
 	default:
-		if !exchange.Request.Withheld {
-			n, err = c.Conn.Write(frame)
-		}
 	}
-	if err != nil {
-		c.endAll(err)
+	if call.Outgoing == nil {
+		return nil
 	}
-	return n, err
-}
-
-func (c *conn) writeUnanswered(exchange *Exchange, frame []byte) (n int, err error) {
-	if delay := exchange.Request.Fault.Delay; delay > 0 {
-		select {
-		case <-time.After(delay):
-		case <-c.closed:
-			// The socket closes a moment later, and the request must not slip out meanwhile.
-			c.tap.end(exchange, net.ErrClosed)
-			return 0, net.ErrClosed
-		}
-	}
-	if !exchange.Request.Withheld {
-		n, err = c.Conn.Write(frame)
-	}
-	c.tap.end(exchange, err)
-	return n, err
+	_, err := c.Conn.Write(call.Outgoing)
+	return err
 }
 
 func (c *conn) Read(into []byte) (int, error) {
@@ -131,27 +116,24 @@ func (c *conn) Read(into []byte) (int, error) {
 
 func (c *conn) nextReply() (frame []byte, err error) {
 	exchange := c.oldest()
-	switch {
-	case exchange == nil || !exchange.Request.Withheld:
-		if frame, err = c.readFrame(); err != nil {
-			return nil, err
-		}
-	case exchange.Request.Fault.Kind == event.AnswerError:
-		frame = exchange.refusal
+	if exchange != nil && exchange.Request.Withheld {
+		frame = exchange.route.Answer
+	} else if frame, err = c.readFrame(); err != nil {
+		return nil, err
 	}
 	exchange = c.takeOldest()
 	if exchange == nil {
 		return frame, nil
 	}
+	closes := frame == nil
 	if frame != nil {
-		reply, head := exchange.awaited.Decode(frame)
-		exchange.Reply = c.tap.decoder.Describe(exchange.awaited, reply, len(frame))
-		if acks, ok := reply.(*kmsg.ProduceResponse); ok && FailAfterAppend(exchange.Request.Fault, acks, exchange.Reply) {
-			frame = Reframe(head, acks)
-		}
+		reply := c.chain.Return(exchange.route, exchange.awaited, frame)
+		exchange.Reply = reply.Described
+		frame = reply.Frame
+		closes = reply.Closes != ""
 	}
-	err = c.hold(exchange.Request.Fault.Delay)
-	if err == nil && (frame == nil || exchange.Request.Fault.Kind == event.LoseAck) {
+	err = c.hold(exchange.route.HoldReply)
+	if err == nil && closes {
 		err = io.EOF
 	}
 	c.tap.end(exchange, err)

@@ -1,7 +1,7 @@
 // Package wire turns the bytes between Kafka clients and brokers into events.
 //
-// A Stream watches any client and changes nothing. A Tap serves our own producer: it can also inject a fault.
-// The proxy has connections of its own, and uses the parts for single frames.
+// A Stream watches any client and changes nothing. A Tap serves our own producer, and the proxy has connections of
+// its own. Both pass each request through a Chain of filters, which decide what becomes of it.
 package wire
 
 import (

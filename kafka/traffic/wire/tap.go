@@ -3,7 +3,6 @@ package wire
 import (
 	"context"
 	"net"
-	"sync"
 	"time"
 
 	"batchscope/kafka"
@@ -34,25 +33,22 @@ type Exchange struct {
 	Err error
 
 	awaited Awaited
-	// refusal is the reply that an AnswerError fault has made.
-	refusal []byte
+	route   Route
 }
 
 // DialFunc opens a connection that is ready for Kafka's protocol, so the tap lies above any TLS.
 type DialFunc func(ctx context.Context, network, address string) (net.Conn, error)
 
-// Tap watches the connections of our own producer, and injects faults into its Produce requests.
+// Tap watches the connections of our own producer, and passes their requests through a filter.
 type Tap struct {
-	decoder  *Decoder
-	observer Observer
-
-	mu    sync.Mutex
-	armed event.Fault
+	decoder   *Decoder
+	observer  Observer
+	newFilter func() Filter
 }
 
-// NewTap makes a tap that reports to observer.
-func NewTap(decoder *Decoder, observer Observer) *Tap {
-	return &Tap{decoder: decoder, observer: observer}
+// NewTap makes a tap that reports to observer. It calls newFilter for each connection.
+func NewTap(decoder *Decoder, observer Observer, newFilter func() Filter) *Tap {
+	return &Tap{decoder: decoder, observer: observer, newFilter: newFilter}
 }
 
 // Dialer wraps dial. A request that has no reply after replyTimeout breaks its connection,
@@ -70,35 +66,10 @@ func (t *Tap) Dialer(dial DialFunc, replyTimeout time.Duration) DialFunc {
 		}
 		return &conn{
 			Conn: inner, tap: t, id: NewConnection(), address: address, replyTimeout: replyTimeout,
+			chain:  NewChain(t.decoder, t.newFilter()),
 			closed: make(chan struct{}), deadlineSet: make(chan struct{}, 1),
 		}, nil
 	}
-}
-
-// Arm sets the fault for the next Produce request, in place of any that has not been injected.
-func (t *Tap) Arm(fault event.Fault) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.armed = fault
-}
-
-// Armed is the fault that has yet to be injected.
-func (t *Tap) Armed() event.Fault {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.armed
-}
-
-// takeFault gives the fault for a Produce request that is leaving.
-func (t *Tap) takeFault() (fault event.Fault) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.armed.After > 0 {
-		t.armed.After--
-	} else {
-		fault, t.armed = t.armed, event.Fault{}
-	}
-	return fault
 }
 
 func (t *Tap) end(exchange *Exchange, err error) {

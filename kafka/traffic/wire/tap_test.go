@@ -13,6 +13,7 @@ import (
 
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/kafka/traffic/wire"
 )
 
@@ -53,9 +54,10 @@ func (w *witness) produced() []*wire.Exchange {
 	return slices.Clone(w.ended)
 }
 
-func tapped(broker *kafkatest.Broker, w *witness, options ...kgo.Opt) (*wire.Tap, *kgo.Client) {
-	tap := wire.NewTap(&wire.Decoder{}, w)
-	return tap, broker.Client(append(options, kgo.Dialer(tap.Dialer(broker.Cluster().Dial, time.Hour)), kgo.DisableIdempotentWrite())...)
+func tapped(broker *kafkatest.Broker, w *witness, options ...kgo.Opt) (*fault.Injector, *kgo.Client) {
+	faults := &fault.Injector{}
+	tap := wire.NewTap(&wire.Decoder{}, w, func() wire.Filter { return faults.Filter(event.Client{}) })
+	return faults, broker.Client(append(options, kgo.Dialer(tap.Dialer(broker.Cluster().Dial, time.Hour)), kgo.DisableIdempotentWrite())...)
 }
 
 func TestTheTapReadsAndRefusesProduceInItsOldAndNewForms(t *testing.T) {
@@ -66,8 +68,8 @@ func TestTheTapReadsAndRefusesProduceInItsOldAndNewForms(t *testing.T) {
 			broker, versions, w := kafkatest.New(t), kversion.Stable(), &witness{}
 			topic := broker.Topic(1)
 			versions.SetMaxKeyVersion(kmsg.Produce.Int16(), version)
-			tap, client := tapped(broker, w, kgo.MaxVersions(versions))
-			tap.Arm(event.Fault{Kind: event.AnswerError, Error: "NOT_ENOUGH_REPLICAS"})
+			faults, client := tapped(broker, w, kgo.MaxVersions(versions))
+			faults.Arm(fault.Once(event.Fault{Kind: event.AnswerError, Error: "NOT_ENOUGH_REPLICAS"}))
 			kafkatest.Must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic}).FirstErr())
 			var seen []string
 			for _, e := range w.produced() {
@@ -113,12 +115,12 @@ func TestClosingEndsEveryExchangeEvenOneThatIsHeldBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			broker, w := kafkatest.New(t), &witness{}
-			tap, client := tapped(broker, w, kgo.RequiredAcks(acks))
-			tap.Arm(event.Fault{Delay: time.Hour})
+			faults, client := tapped(broker, w, kgo.RequiredAcks(acks))
+			faults.Arm(fault.Once(event.Fault{Delay: time.Hour}))
 			client.Produce(t.Context(), &kgo.Record{Topic: broker.Topic(1)}, nil)
 			kafkatest.Eventually(t, func() error {
-				if !tap.Armed().Idle() {
-					return fmt.Errorf("%s has not been injected", tap.Armed())
+				if !faults.Next().Idle() {
+					return fmt.Errorf("%s has not been injected", faults.Next())
 				}
 				return nil
 			})

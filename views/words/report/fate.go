@@ -57,7 +57,7 @@ func Fate(lang text.Language, b *ledger.Batch) (fate, history string) {
 		return "lost: " + Setback(b, last), history
 	case b.Outcome == event.Unacknowledged:
 		return "sent; acks=0 gives no offset", history
-	// The words are compared, since the same error is worded otherwise when it was simulated.
+	// The words are compared, since the same error is worded otherwise when it was injected.
 	case b.Problem.What != "" && last.Error != "" && !strings.Contains(b.Problem.What, Setback(b, last)):
 		return b.Outcome.String() + ": " + Setback(b, last), b.Problem.What
 	case b.Problem.What != "":

@@ -41,7 +41,7 @@ func RoundTrip(lang text.Language, request *ledger.Request) string {
 func Exchange(lang text.Language, request *ledger.Request) string {
 	carried, outcome, fault := Carried(lang, request), Answer(lang, request), ""
 	if !request.Fault.Idle() {
-		fault = "simulated " + request.Fault.String()
+		fault = "injected " + request.Fault.String()
 	}
 	switch {
 	case request.Ended == 0:

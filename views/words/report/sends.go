@@ -19,7 +19,7 @@ func Receipt(receipt producer.Receipt) string {
 		attempts = text.Plural(receipt.Attempts, "attempt")
 	}
 	if path := receipt.Trace; receipt.Err != nil && path != nil && path.Batch != nil && path.Batch.Faulted() {
-		attempts = text.Dots(attempts, "simulated fault")
+		attempts = text.Dots(attempts, "injected fault")
 	}
 	switch receipt.Outcome {
 	case event.Stored:

@@ -201,7 +201,7 @@ func sendStage(lang text.Language, b *ledger.Batch, attempt *ledger.Attempt) Sta
 }
 
 func faultDetail(b *ledger.Batch, attempt *ledger.Attempt) string {
-	detail := "simulated fault " + attempt.Fault.String()
+	detail := "injected fault " + attempt.Fault.String()
 	switch {
 	case attempt.Fault.FollowsAppend() && attempt.Offset >= 0:
 		return fmt.Sprintf("%s: the broker had stored the batch at offset %d", detail, attempt.Offset)
@@ -219,17 +219,17 @@ func faultDetail(b *ledger.Batch, attempt *ledger.Attempt) string {
 func Setback(b *ledger.Batch, attempt *ledger.Attempt) string {
 	switch {
 	case attempt.Fault.Kind == event.LoseAck:
-		return "ack lost (simulated)"
+		return "ack lost (injected)"
 	case attempt.Fault.Kind == event.DropRequest:
-		return "request dropped (simulated)"
+		return "request dropped (injected)"
 	case attempt.Fault.Kind == event.AnswerError && attempt.Answered:
-		return attempt.Error + " (simulated)"
+		return attempt.Error + " (injected)"
 	case attempt.Withheld && attempt.Answered:
 		return attempt.Error + " (from the read-only proxy)"
 	case attempt.Withheld && attempt.Produce.Matched && attempt.Error != "":
 		return "never reached the broker: " + attempt.Error
 	case attempt.Withheld:
-		return "never reached the broker (simulated)"
+		return "never reached the broker (injected)"
 	case attempt.Error == "" && !b.Reported():
 		return "the client gave up on the answer (inferred)"
 	case attempt.Error == "":

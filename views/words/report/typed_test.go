@@ -1,13 +1,14 @@
 package report_test
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
 	"batchscope/kafka/config/settings"
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/text"
-	"batchscope/kafka/traffic/wire"
+	"batchscope/kafka/traffic/fault"
 	"batchscope/views/words/report"
 )
 
@@ -27,9 +28,8 @@ func FuzzTypedText(f *testing.F) {
 				t.Errorf("the time %q came back as %s: %v, %v", typed, again, err, positionErr)
 			}
 		}
-		if fault, err := wire.ParseFault(typed); err == nil {
-			fault.After = 0
-			if again, err := wire.ParseFault(fault.String()); again != fault {
+		if rule, err := fault.Parse(typed); err == nil {
+			if again, err := fault.Parse(rule.String()); !reflect.DeepEqual(again, rule) {
 				t.Errorf("the fault %q came back as %v, %v", typed, again, err)
 			}
 		}

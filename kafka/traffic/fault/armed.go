@@ -1,0 +1,151 @@
+package fault
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/wire"
+)
+
+// Armed is a rule, and how far it has come.
+type Armed struct {
+	Rule
+	Injected int
+
+	// passed counts the requests since its last turn, from below zero while After holds it back.
+	passed int
+	// ends is when For is over. It is zero until the first injection.
+	ends time.Time
+	// members are the clients that have been seen to consume for Group.
+	members map[event.Client]bool
+
+	// required means that it is a failure if the fault is never injected.
+	required bool
+	// reached is how close any request has come to matching, and hindered is the last obstacle that one met.
+	reached  stage
+	hindered string
+}
+
+// stage is a step in matching a request against a rule.
+type stage int
+
+const (
+	clientMatched stage = iota + 1
+	apiMatched
+	groupMatched
+)
+
+// Done reports whether the fault has been injected as often, or for as long, as was asked.
+func (a Armed) Done() bool {
+	return a.Times > 0 && a.Injected >= a.Times || !a.ends.IsZero() && !time.Now().Before(a.ends)
+}
+
+// concerns reports whether a request is from the rule's client, of its API and for its group.
+func (a *Armed) concerns(client event.Client, call *wire.Call) bool {
+	if a.Done() || !a.isFor(client) {
+		return false
+	}
+	a.reached = max(a.reached, clientMatched)
+	if a.Group != "" && a.API == event.APIFetch && showsMembership(call.Header) && isForGroup(call.Request(), a.Group) {
+		a.members[client] = true
+	}
+	if !isAPI(call.Header, a.API) {
+		return false
+	}
+	a.reached = max(a.reached, apiMatched)
+	if !a.matchesGroup(client, call) {
+		return false
+	}
+	a.reached = groupMatched
+	return true
+}
+
+func (a *Armed) matchesGroup(client event.Client, call *wire.Call) bool {
+	switch {
+	case a.Group == "":
+		return true
+	case call.API == kmsg.Fetch:
+		// A Fetch names no group, so it is known by its client.
+		return a.members[client]
+	}
+	return isForGroup(call.Request(), a.Group)
+}
+
+const shareFetchUnselectable = "the fetches of a share group cannot be selected by topic or partition"
+
+// match returns the injection that a request which concerns the rule would get. parts are the request's partitions.
+func (a *Armed) match(call *wire.Call, parts []wire.Part) (in injection, matches bool) {
+	in = injection{fault: a.Fault, call: call}
+	if a.selectsPartitions() {
+		if call.API == kmsg.ShareFetch {
+			a.hindered = shareFetchUnselectable
+			return in, false
+		}
+		if in.selected = a.selectFrom(call, parts); in.selected == nil {
+			return in, false
+		}
+		in.partial = len(in.selected) < len(parts)
+	}
+	if obstacle := kindNamed(a.Kind).obstacle; obstacle != nil {
+		if why := obstacle(a.Fault, call); why != "" {
+			a.hindered = why
+			return in, false
+		}
+	}
+	return in, true
+}
+
+// count counts a matching request, and reports whether the fault is due.
+func (a *Armed) count() (due bool) {
+	a.passed++
+	return a.passed >= max(1, a.Every)
+}
+
+func (a *Armed) countInjection() {
+	if a.Injected == 0 && a.For > 0 {
+		a.ends = time.Now().Add(a.For)
+	}
+	a.passed = 0
+	a.Injected++
+}
+
+// whyUnused explains a rule whose fault was never injected.
+func (a Armed) whyUnused() event.Problem {
+	seen := a.passed + a.After
+	needed := a.After + max(1, a.Every)
+	switch {
+	case a.reached < clientMatched && a.Client != nil:
+		return event.Problem{
+			What: fmt.Sprintf("no client had the id %q", *a.Client),
+			Try:  "Give --client an id from this report",
+		}
+	case a.reached < apiMatched:
+		return event.Problem{
+			What: "no " + a.API + " request was made",
+			Try:  "Make the client send one, or name another with api=",
+		}
+	case a.reached < groupMatched:
+		return event.Problem{
+			What: fmt.Sprintf("no %s request was for group %q", a.API, a.Group),
+			Try:  "Give group= the application's group.id",
+		}
+	case seen == 0 && a.hindered == shareFetchUnselectable:
+		return event.Problem{What: a.hindered, Try: "Use group= instead"}
+	case seen == 0 && a.hindered != "":
+		return event.Problem{What: a.hindered, Try: "Use drop-request or delay instead"}
+	case seen == 0:
+		return event.Problem{
+			What: "no " + a.API + " request was for " + a.place(),
+			Try:  "Check topic= and partition=",
+		}
+	case seen >= needed:
+		return event.Problem{What: "another fault took every request that was due", Try: "Inject them in separate runs"}
+	}
+	return event.Problem{
+		What: fmt.Sprintf("it was due at %s request number %d, and the last one was number %d", a.API, needed, seen),
+		Try:  "Lower every= or after=. They count requests, and one request can carry many records",
+	}
+}

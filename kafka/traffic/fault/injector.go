@@ -1,0 +1,119 @@
+package fault
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/wire"
+)
+
+// Injector holds the armed rules of a proxy or a producer. Its zero value has none. It is safe on any goroutine.
+type Injector struct {
+	mu    sync.Mutex
+	rules []Armed
+}
+
+// Arm adds a rule.
+func (i *Injector) Arm(rule Rule) { i.arm(Armed{Rule: rule}) }
+
+// Require adds a rule that Unused reports until its fault has been injected.
+func (i *Injector) Require(rule Rule) { i.arm(Armed{Rule: rule, required: true}) }
+
+func (i *Injector) arm(rule Armed) {
+	rule.passed = -rule.After
+	rule.members = map[event.Client]bool{}
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.rules = append(i.rules, rule)
+}
+
+// Disarm takes back all rules.
+func (i *Injector) Disarm() {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.rules = nil
+}
+
+// Rules lists all that have been armed and not taken back.
+func (i *Injector) Rules() []Armed {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return slices.Clone(i.rules)
+}
+
+// Pending lists the rules that are not done.
+func (i *Injector) Pending() []Armed { return slices.DeleteFunc(i.Rules(), Armed.Done) }
+
+// Next is the fault of the first rule that is not done, with the number of requests that it will still let pass.
+// It is the zero Fault if there is no such rule.
+func (i *Injector) Next() event.Fault {
+	pending := i.Pending()
+	if len(pending) == 0 {
+		return event.Fault{}
+	}
+	next := pending[0].Fault
+	next.After = max(0, -pending[0].passed)
+	return next
+}
+
+// Unused lists the required faults that were never injected, each with the reason.
+func (i *Injector) Unused() []event.UnusedFault {
+	var unused []event.UnusedFault
+	for _, rule := range i.Rules() {
+		if rule.required && rule.Injected == 0 {
+			unused = append(unused, event.UnusedFault{Fault: rule.String(), Problem: rule.whyUnused()})
+		}
+	}
+	return unused
+}
+
+// Filter makes the filter for one connection of a client. It decodes a request only if a pending rule needs that.
+func (i *Injector) Filter(client event.Client) wire.Filter {
+	var session fetchSession
+	return func(call *wire.Call) {
+		for _, in := range i.take(client, call, &session) {
+			call.Fault.Delay += in.fault.Delay
+			delay.inject(in)
+			if in.fault.Kind != "" {
+				call.Fault.Kind = in.fault.Kind
+				call.Fault.Error = in.fault.Error
+				kindNamed(in.fault.Kind).inject(in)
+			}
+		}
+	}
+}
+
+// take counts a request, and returns the faults that are due for it.
+// Delays add up. Of two other faults that are due, the second waits for the next request.
+func (i *Injector) take(client event.Client, call *wire.Call, session *fetchSession) []injection {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	var concerned []*Armed
+	for at := range i.rules {
+		if rule := &i.rules[at]; rule.concerns(client, call) {
+			concerned = append(concerned, rule)
+		}
+	}
+	var parts []wire.Part
+	if slices.ContainsFunc(concerned, (*Armed).selectsPartitions) && call.API != kmsg.ShareFetch {
+		var known bool
+		if parts, known = session.follow(call); !known {
+			return []injection{{fault: unknownSession, call: call}}
+		}
+	}
+	var due []injection
+	taken := false
+	for _, rule := range concerned {
+		in, matches := rule.match(call, parts)
+		if !matches || !rule.count() || taken && rule.Kind != "" {
+			continue
+		}
+		rule.countInjection()
+		due = append(due, in)
+		taken = taken || rule.Kind != ""
+	}
+	return due
+}

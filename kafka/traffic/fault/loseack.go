@@ -1,0 +1,20 @@
+package fault
+
+import (
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/wire"
+)
+
+const noAck = "its requests had acks=0, so there was no ack to change"
+
+// loseAck lets the broker have the request, and closes the connection in place of the reply.
+var loseAck = kind{
+	name: event.LoseAck,
+	obstacle: func(_ event.Fault, call *wire.Call) string {
+		if call.NoReply() {
+			return noAck
+		}
+		return ""
+	},
+	inject: func(in injection) { in.call.Closes = closedByFault },
+}

@@ -1,0 +1,200 @@
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"batchscope/kafka/traffic/event"
+)
+
+const (
+	kindForms   = "lose-ack, drop-request, delay=200ms or error=NOT_ENOUGH_REPLICAS"
+	sharedForms = kindForms + ". Commas add a delay, every=N, times=N, after=N, for=10s, topic=NAME, partition=N"
+	// Forms says what Parse reads.
+	Forms = sharedForms + ", group=NAME or api=fetch|commit|heartbeat"
+	// ProducerForms says what ParseForProducer reads.
+	ProducerForms = sharedForms + " or api=NAME"
+)
+
+// Rule says which requests meet a fault. Requests are counted over all the clients that it is for.
+type Rule struct {
+	event.Fault
+	// Every is how many requests make one turn, and 0 for each.
+	Every int
+	// Times is how often the fault is injected, and For how long the rule lasts from its first injection.
+	// 0 sets no such limit.
+	Times int
+	For   time.Duration
+
+	// API is the name of a request, as Kafka's protocol has it.
+	// Heartbeat, OffsetCommit and Fetch also stand for those of transactions and of the newer kinds of group.
+	API string
+	// These select any request if they are empty or nil.
+	Topic     string
+	Partition *int32
+	Group     string
+	// Client is a client id, or nil for all clients.
+	Client *string
+}
+
+// Once is the rule that gives a fault to the next Produce request.
+func Once(fault event.Fault) Rule { return Rule{Fault: fault, Times: 1, API: event.APIProduce} }
+
+// Parse reads one of Forms. Without every=, times= and for=, the fault is injected once.
+func Parse(text string) (Rule, error) {
+	rule := Rule{API: event.APIProduce}
+	for part := range strings.SplitSeq(text, ",") {
+		name, value, _ := strings.Cut(strings.TrimSpace(part), "=")
+		if err := rule.set(name, value); err != nil {
+			return Rule{}, fmt.Errorf("fault %q: %w", part, err)
+		}
+	}
+	if rule.Idle() {
+		return Rule{}, fmt.Errorf("fault %q does nothing: use %s", text, kindForms)
+	}
+	if err := rule.checkSelectors(); err != nil {
+		return Rule{}, fmt.Errorf("fault %q: %w", text, err)
+	}
+	if rule.Every == 0 && rule.For == 0 {
+		rule.Times = max(1, rule.Times)
+	}
+	return rule, nil
+}
+
+func (r *Rule) set(name, value string) (err error) {
+	switch name {
+	case "every":
+		r.Every, err = parseNumber(value, 1, "give a number from 1")
+	case "times":
+		r.Times, err = parseNumber(value, 1, "give a number from 1")
+	case "after":
+		r.After, err = parseNumber(value, 0, "give the number of requests to let pass")
+	case "for":
+		if r.For, err = time.ParseDuration(value); err != nil || r.For <= 0 {
+			return errors.New("give a time with its unit, such as 10s or 2m")
+		}
+	case "api":
+		r.API, err = parseAPI(value)
+	case "topic":
+		return setName(&r.Topic, name, value)
+	case "group":
+		return setName(&r.Group, name, value)
+	case "partition":
+		if r.Partition != nil {
+			return errSelectedTwice
+		}
+		var number int
+		number, err = parseNumber(value, 0, "give a partition's number")
+		r.Partition = new(int32(number))
+	default:
+		return r.setKind(kindNamed(event.FaultKind(name)), value)
+	}
+	return err
+}
+
+var errSelectedTwice = errors.New("a fault can select only one, so give another fault for each of the others")
+
+func setName(into *string, what, value string) error {
+	switch {
+	case value == "":
+		return fmt.Errorf("give a %s's name", what)
+	case *into != "":
+		return errSelectedTwice
+	}
+	*into = value
+	return nil
+}
+
+func parseNumber(value string, least int64, advice string) (int, error) {
+	number, err := strconv.ParseInt(value, 10, 32)
+	if err != nil || number < least {
+		return 0, errors.New(advice)
+	}
+	return int(number), nil
+}
+
+func parseAPI(name string) (string, error) {
+	if strings.EqualFold(name, "commit") {
+		return event.APICommit, nil
+	}
+	for key := range kmsg.Key(kmsg.MaxKey + 1) {
+		// The proxy answers the requests for telemetry itself.
+		if strings.EqualFold(key.Name(), name) && key.Request() != nil && !strings.Contains(key.Name(), "Telemetry") {
+			return key.Name(), nil
+		}
+	}
+	return "", errors.New("give produce, fetch, commit, heartbeat, or the name of another of Kafka's requests")
+}
+
+func (r *Rule) setKind(k kind, value string) error {
+	if k.name == "" || k.parse == nil && value != "" {
+		return fmt.Errorf("use %s", Forms)
+	}
+	if k.name != delay.name {
+		if r.Kind != "" {
+			return fmt.Errorf("a request can meet only one of %s and %s", r.Kind, k.name)
+		}
+		r.Kind = k.name
+	}
+	if k.parse == nil {
+		return nil
+	}
+	return k.parse(value, &r.Fault)
+}
+
+// producerAPIs are the requests that our own producer makes.
+var producerAPIs = []kmsg.Key{
+	kmsg.Produce, kmsg.Metadata, kmsg.ApiVersions, kmsg.SASLHandshake, kmsg.SASLAuthenticate,
+	kmsg.InitProducerID, kmsg.FindCoordinator, kmsg.AddPartitionsToTxn, kmsg.EndTxn,
+}
+
+// ParseForProducer is Parse for our own producer. It refuses a rule that none of a producer's requests could match.
+func ParseForProducer(text string) (Rule, error) {
+	const advice = "For a consumer, inject it with batchscope proxy"
+	rule, err := Parse(text)
+	switch {
+	case err != nil:
+		return Rule{}, err
+	case !slices.ContainsFunc(producerAPIs, func(key kmsg.Key) bool { return key.Name() == rule.API }):
+		return Rule{}, fmt.Errorf("fault %q: batchscope's producer makes no %s request. %s", text, rule.API, advice)
+	case rule.Group != "":
+		return Rule{}, fmt.Errorf("fault %q: batchscope's producer is in no group. %s", text, advice)
+	}
+	return rule, nil
+}
+
+// String is the rule as Parse reads it, without its client.
+func (r Rule) String() string {
+	text := r.Fault.String()
+	if r.API != event.APIProduce {
+		text += ",api=" + r.API
+	}
+	if r.Group != "" {
+		text += ",group=" + r.Group
+	}
+	if r.Topic != "" {
+		text += ",topic=" + r.Topic
+	}
+	if r.Partition != nil {
+		text += fmt.Sprint(",partition=", *r.Partition)
+	}
+	if r.After > 0 {
+		text += fmt.Sprint(",after=", r.After)
+	}
+	if r.Every > 0 {
+		text += fmt.Sprint(",every=", r.Every)
+	}
+	if r.Times > 1 || r.Times == 1 && (r.Every > 0 || r.For > 0) {
+		text += fmt.Sprint(",times=", r.Times)
+	}
+	if r.For > 0 {
+		text += fmt.Sprint(",for=", r.For)
+	}
+	return text
+}

@@ -1,0 +1,82 @@
+package fault_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"batchscope/kafka/traffic/fault"
+)
+
+func TestARuleIsReadAndWrittenBack(t *testing.T) {
+	for typed, want := range map[string]string{
+		"lose-ack":                             "lose-ack",
+		"drop-request, after=2":                "drop-request,after=2",
+		"lose-ack, every=50":                   "lose-ack,every=50",
+		"delay=1.5s,times=3,after=2":           "delay=1.5s,after=2,times=3",
+		"error=not_enough_replicas":            "error=NOT_ENOUGH_REPLICAS",
+		"error=NOT_LEADER_OR_FOLLOWER":         "error=NOT_LEADER_FOR_PARTITION",
+		"delay=2ms,error=UNKNOWN_SERVER_ERROR": "error=UNKNOWN_SERVER_ERROR,delay=2ms",
+		"drop-request,api=commit":              "drop-request,api=OffsetCommit",
+		"lose-ack,for=90s,times=1":             "lose-ack,times=1,for=1m30s",
+		"partition=0,topic=a.b,lose-ack":       "lose-ack,topic=a.b,partition=0",
+		"delay=1s,group=a=b,api=fetch,for=5s":  "delay=1s,api=Fetch,group=a=b,for=5s",
+
+		"error=not_coordinator,api=HEARTBEAT,every=2,times=1": "error=NOT_COORDINATOR,api=Heartbeat,every=2,times=1",
+	} {
+		rule, err := fault.Parse(typed)
+		if err != nil || rule.String() != want {
+			t.Errorf("%s is written as %s (%v), want %s", typed, rule, err, want)
+		}
+		if again, err := fault.Parse(want); !reflect.DeepEqual(again, rule) {
+			t.Errorf("%s came back as %#v (%v), want %#v", want, again, err, rule)
+		}
+	}
+}
+
+func TestABadRuleIsRefusedWithWhatToWrite(t *testing.T) {
+	for typed, says := range map[string]string{
+		"":                                 fault.Forms,
+		"lose":                             fault.Forms,
+		"lose-ack=1":                       fault.Forms,
+		"after=1":                          "does nothing",
+		"every=5":                          "does nothing",
+		"delay=0s":                         "does nothing",
+		"delay=200":                        "unit",
+		"delay=-1s":                        "unit",
+		"error=NONE":                       "error names",
+		"error":                            "error names",
+		"lose-ack,drop-request":            "only one",
+		"lose-ack,after=-1":                "number of requests",
+		"lose-ack,every=0":                 "from 1",
+		"lose-ack,times=x":                 "from 1",
+		"lose-ack,api=post":                "give produce, fetch",
+		"lose-ack,for=10":                  "unit",
+		"lose-ack,for=0s":                  "unit",
+		"lose-ack,topic=":                  "a topic's name",
+		"lose-ack,topic=a,topic=b":         "only one",
+		"lose-ack,partition=0,partition=1": "only one",
+		"lose-ack,partition=-1":            "a partition's number",
+		"lose-ack,partition=4294967296":    "a partition's number",
+		"lose-ack,group=g":                 "Produce requests belong to no group",
+		"lose-ack,api=heartbeat,topic=a":   "need api=produce, fetch, commit",
+	} {
+		if _, err := fault.Parse(typed); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%q gives %v, want %q", typed, err, says)
+		}
+	}
+}
+
+func TestOurProducerRefusesARuleThatOnlyAConsumerCouldMatch(t *testing.T) {
+	for typed, says := range map[string]string{
+		"lose-ack,api=fetch":                   "makes no Fetch request",
+		"lose-ack,api=FindCoordinator,group=g": "is in no group",
+	} {
+		if _, err := fault.ParseForProducer(typed); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%q gives %v, want %q", typed, err, says)
+		}
+	}
+	if _, err := fault.ParseForProducer("lose-ack,api=EndTxn"); err != nil {
+		t.Error(err)
+	}
+}

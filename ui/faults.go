@@ -1,0 +1,271 @@
+package ui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/fault"
+	"batchscope/kafka/traffic/findings"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/keymap"
+	"batchscope/views"
+	"batchscope/views/words/report"
+)
+
+// faultTarget is whose requests a fault is injected into. The zero faultTarget is our own producer.
+type faultTarget struct {
+	proxied bool
+	// client is one of the proxy's clients, or nil for all of them.
+	client *ledger.Client
+}
+
+func (t faultTarget) String() string {
+	switch {
+	case !t.proxied:
+		return "our producer"
+	case t.client == nil:
+		return "all clients"
+	}
+	return t.client.Client.Name()
+}
+
+func (t faultTarget) mayConsume() bool {
+	return t.proxied && (t.client == nil || findings.Consumes(t.client))
+}
+
+func (t faultTarget) onlyConsumes() bool {
+	return t.client != nil && findings.Consumes(t.client) && !findings.Produces(t.client)
+}
+
+func (t faultTarget) forms() string {
+	if t.proxied {
+		return fault.Forms
+	}
+	return fault.ProducerForms
+}
+
+func (t faultTarget) parse(typed string) (fault.Rule, error) {
+	if t.proxied {
+		return fault.Parse(typed)
+	}
+	return fault.ParseForProducer(typed)
+}
+
+// once gives a fault to a consumer's next Fetch, and to any other client's next Produce.
+func (t faultTarget) once(f event.Fault) fault.Rule {
+	rule := fault.Once(f)
+	if t.onlyConsumes() {
+		rule.API = event.APIFetch
+		if f.Kind == event.AnswerError {
+			rule.Error = "KAFKA_STORAGE_ERROR"
+		}
+	}
+	return rule
+}
+
+// faultTarget is the proxy's client that the screen shows, or else our own producer.
+func (m *model) faultTarget() faultTarget {
+	if m.env.Proxy == nil {
+		return faultTarget{}
+	}
+	var shown *ledger.Client
+	snapshot := m.env.Source.Snapshot()
+	if chooser, is := m.top().view.(views.ClientChooser); is {
+		name, chosen := chooser.Client()
+		if !chosen {
+			return faultTarget{proxied: true}
+		}
+		shown = snapshot.Client(name)
+	} else if m.stack[0].name == views.Flow || m.stack[0].name == views.Sequence || m.top().name == views.Wire {
+		shown = m.env.Watched(snapshot, m.env.Session.Topic)
+	}
+	if shown == nil || !shown.Usage.Connections.Proxied {
+		return faultTarget{}
+	}
+	return faultTarget{proxied: true, client: shown}
+}
+
+// keyedFaults have keys of their own, and come first in the picker.
+var keyedFaults = []struct {
+	action keymap.Action
+	label  string
+	fault  event.Fault
+}{
+	{keymap.LoseAck, "Lose the next reply", event.Fault{Kind: event.LoseAck}},
+	{keymap.DropRequest, "Drop the next request", event.Fault{Kind: event.DropRequest}},
+	{keymap.DelayReply, "Delay the next reply", event.Fault{Delay: 2 * time.Second}},
+	{keymap.AnswerError, "Refuse the next request", event.Fault{Kind: event.AnswerError, Error: "NOT_ENOUGH_REPLICAS"}},
+}
+
+func (m *model) faultBindings() []views.Binding {
+	var bindings []views.Binding
+	for _, keyed := range keyedFaults {
+		bindings = append(bindings, views.Bind(keyed.action, func() views.Effect {
+			target := m.faultTarget()
+			return m.arm(target, target.once(keyed.fault))
+		}))
+	}
+	return bindings
+}
+
+func (m *model) pickFault(target faultTarget) views.Effect {
+	pick := views.Pick{Title: "Fault for " + target.String()}
+	add := func(label string, run func() views.Effect) {
+		pick.Options = append(pick.Options, views.Option{Label: label, Run: run})
+	}
+	offer := func(label, key string, rule fault.Rule) {
+		pick.Options = append(pick.Options, views.Option{
+			Label: label, Detail: rule.String(), Key: key, Run: func() views.Effect { return m.arm(target, rule) },
+		})
+	}
+	if m.hasFaultArmed(target) {
+		add("Take back all faults", func() views.Effect { return m.disarm(target) })
+	}
+	for _, keyed := range keyedFaults {
+		key := ""
+		// The keys act on the target that the screen shows.
+		if target.String() == m.faultTarget().String() {
+			key = m.env.Key(keyed.action)
+		}
+		offer(keyed.label, key, target.once(keyed.fault))
+	}
+	lose := event.Fault{Kind: event.LoseAck}
+	drop := event.Fault{Kind: event.DropRequest}
+	slow := event.Fault{Delay: 200 * time.Millisecond}
+	if !target.onlyConsumes() {
+		offer("Lose every 10th ack", "", fault.Rule{Fault: lose, Every: 10, API: event.APIProduce})
+		offer("Delay the next 10 acks", "", fault.Rule{Fault: slow, Times: 10, API: event.APIProduce})
+	}
+	if target.mayConsume() && !target.onlyConsumes() {
+		offer("Lose the next fetch's reply", "", fault.Rule{Fault: lose, Times: 1, API: event.APIFetch})
+	}
+	if target.mayConsume() {
+		offer("Drop the next commit", "", fault.Rule{Fault: drop, Times: 1, API: event.APICommit})
+		offer("Drop every heartbeat", "", fault.Rule{Fault: drop, Every: 1, API: "Heartbeat"})
+	}
+	add("Another fault, typed", func() views.Effect {
+		return views.Ask(pick.Title, target.forms()+".", "", func(typed string) (views.Effect, error) {
+			rule, err := target.parse(typed)
+			if err != nil {
+				return nil, err
+			}
+			return m.arm(target, rule), nil
+		})
+	})
+	if target.client != nil {
+		add("A fault for all clients", func() views.Effect { return m.pickFault(faultTarget{proxied: true}) })
+	}
+	return pick
+}
+
+func (m *model) hasFaultArmed(target faultTarget) bool {
+	if target.proxied {
+		return len(m.env.Proxy.Pending()) > 0
+	}
+	return !m.env.Producer.Status().Fault.Idle()
+}
+
+func (m *model) disarm(target faultTarget) views.Effect {
+	if target.proxied {
+		m.env.Proxy.Disarm()
+	} else {
+		m.env.Producer.Arm()
+		m.injection.Cancel()
+	}
+	return views.Notice{Text: "No fault is armed now."}
+}
+
+func (m *model) arm(target faultTarget, rule fault.Rule) views.Effect {
+	const risk = "It affects the application itself. Records can be stored twice, out of order or not at all, " +
+		"and a group can rebalance."
+	if !target.proxied {
+		return m.armProducer(rule)
+	}
+	if target.client != nil {
+		rule.Client = &target.client.ID
+	}
+	return m.env.Confirmed("", fmt.Sprintf("Inject %s for %s?", rule, target), risk, func() views.Effect {
+		m.env.Proxy.Arm(rule)
+		return armedNotice(target, rule)
+	})
+}
+
+func armedNotice(target faultTarget, rule fault.Rule) views.Effect {
+	return views.Notice{Text: fmt.Sprintf("Armed %s for %s.", rule, target)}
+}
+
+// armProducer asks about the topics that are being written to, and the rule's own or else the chosen one.
+// The fault is then injected for no other.
+func (m *model) armProducer(rule fault.Rule) views.Effect {
+	const risk = "It affects only batchscope's own connection, but it can leave a record in the topic twice, " +
+		"or not at all."
+	topics := m.env.SendQueue.Writing()
+	if named := cmp.Or(rule.Topic, m.env.Session.Topic); named != "" && !slices.Contains(topics, named) {
+		if len(topics) == 0 || rule.Topic != "" {
+			topics = append(topics, named)
+		}
+	}
+	question := fmt.Sprintf("Inject %s into %s requests", rule, rule.API)
+	if rule == fault.Once(rule.Fault) && rule.After == 0 {
+		question = fmt.Sprintf("Inject %s into the next Produce request", rule)
+	}
+	atRisk := ""
+	if len(topics) > 0 {
+		question += " to " + strings.Join(topics, " or ")
+		isShared := func(topic string) bool { return !m.env.Session.IsLessonTopic(topic) }
+		atRisk = topics[max(0, slices.IndexFunc(topics, isShared))]
+	}
+	if m.env.Sandbox {
+		topics = nil
+	}
+	return m.env.Confirmed(atRisk, question+"?", risk, func() views.Effect {
+		m.env.SendQueue.Arm(rule, topics)
+		m.env.Session.Watched[m.env.Session.Topic] = m.env.Own
+		return views.All{armedNotice(faultTarget{}, rule), m.reportInjection(rule)}
+	})
+}
+
+// reportInjection says what became of the first batch that a fault meets, since under traffic its row soon scrolls
+// away. It also says so if the fault is taken back.
+func (m *model) reportInjection(rule fault.Rule) views.Effect {
+	ctx := m.injection.Renew(m.env.Life)
+	armed := event.Now()
+	find := func(context.Context) (*ledger.Batch, error) {
+		for _, b := range m.env.Producer.Snapshot().Batches {
+			if b.Faulted() && b.Outcome != event.Pending && b.Last().Sent > armed {
+				return b, nil
+			}
+		}
+		return nil, nil
+	}
+	awaitsBatch := rule.API == event.APIProduce
+	poll := kafka.Poll(ctx, 200*time.Millisecond, find)
+	return views.React(ctx, poll.Feed, func(found kafka.Reading[*ledger.Batch]) views.Effect {
+		// This is asked first, since a fault that is taken back meanwhile must not look like one that is done.
+		done := !m.hasFaultArmed(faultTarget{})
+		if topic := m.env.SendQueue.FaultStoppedBy(); topic != "" {
+			m.injection.Cancel()
+			said := fmt.Sprintf("%s was taken back, since it was not armed for %s.", rule, topic)
+			return views.Notice{Level: views.Result, Text: said}
+		}
+		var notice views.Effect
+		if b := found.Value; b != nil && awaitsBatch {
+			awaitsBatch = false
+			fate, _ := report.Fate(m.env.Language, b)
+			records := text.Plural(b.Records, "record")
+			said := fmt.Sprintf("%s was injected into %s for %s: %s.", rule, records, b.TopicPartition, fate)
+			notice = views.Notice{Level: views.Result, Text: said}
+		}
+		if done && !awaitsBatch {
+			m.injection.Cancel()
+		}
+		return notice
+	})
+}
