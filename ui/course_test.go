@@ -16,7 +16,7 @@ import (
 	"batchscope/ui/screentest"
 )
 
-// program is the built one, since the language is the process's own. Building takes seconds, so subtests share it.
+// program is the built one, so that the lesson command is tested too. Building takes seconds, so subtests share it.
 type program string
 
 // run also gives the folder that the program is in.

@@ -68,3 +68,5 @@ func (d driver) until(text string) {
 		}
 	}
 }
+
+func (d driver) typeText(text string) { d.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(text)}) }

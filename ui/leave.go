@@ -11,19 +11,12 @@ import (
 
 const quitQuestion = "Quit now?"
 
-func (m *model) jobs() []string {
-	if !m.env.Live() {
-		return nil
-	}
-	return m.env.SendQueue.Jobs()
-}
-
 // unfinished lists what leaving this cluster has to see to first.
 func (m *model) unfinished() (steps []string) {
 	if !m.env.Live() {
 		return nil
 	}
-	for _, job := range m.jobs() {
+	for _, job := range m.env.Background.Jobs() {
 		steps = append(steps, "stop "+job)
 	}
 	if records := m.env.SendQueue.Unsettled(); records > 0 {

@@ -70,3 +70,14 @@ func TestTheGlossaryAndTheCodeAreOneKeyAway(t *testing.T) {
 	s.Escape("No records yet").Press("3").Type(`say "hi"`).Press("f10").WaitFor(`"linger.ms", "77"`, `"say \"hi\""`, topic)
 	s.Press("right").WaitFor("spring:")
 }
+
+func TestOnlyTheLessonsOfOneProgramTurnRussian(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	inRussian := lessons.Workshop{Language: lessons.Russian}
+	russian := opening{view: views.Lessons, sandbox: true, workshop: inRussian}.on(t, b.Addresses)
+	english := opening{view: views.Lessons, sandbox: true}.on(t, b.Addresses)
+	russian.WaitFor("встроенный · 3 брокера", "[7 Уроки]")
+	english.WaitFor("embedded · 3 brokers", "[7 Lessons]")
+	russian.Press("2").WaitFor("embedded · 3 brokers", "[2 Topics]")
+}

@@ -92,6 +92,7 @@ func TestInReadOnlyModeNoActionSendsAWrite(t *testing.T) {
 	end()
 	d.env.Consumers.Close(t.Context())
 	d.env.SendQueue.Close(t.Context())
+	d.env.Background.Wait()
 	kafkatest.Equal(t, "writes", writes(), nil)
 	for _, section := range d.env.Keys.Sections {
 		for _, entry := range section.Entries {

@@ -150,7 +150,7 @@ func (m *model) askRecordingPath() views.Effect {
 	header := recording.Header{Program: m.options.Program, Topic: m.env.Session.Topic, Client: m.env.Own, Proxy: m.env.Proxy != nil}
 	return views.Ask("Save a recording to", help, time.Now().Format("recording-20060102-150405.jsonl"), func(typed string) (views.Effect, error) {
 		path, saved := settings.Beside("", strings.TrimSpace(typed)), ""
-		save := m.env.SendQueue.Aside(func() error {
+		save := m.env.Background.Go(func() error {
 			written, covered, err := m.live.SaveRecent(path, header)
 			saved = fmt.Sprintf("Saved the last %s, %s, in %s.", text.Duration(covered.Round(time.Second)), text.Plural(written.Events, "event"), path)
 			return err

@@ -155,15 +155,19 @@ func Run(ctx context.Context, options Options) error {
 	for _, line := range stopped {
 		fmt.Fprintln(messages, text.Safe(line))
 	}
-	if root.env.Live() {
-		err = errors.Join(err, root.closeClients(messages))
-	}
+	err = errors.Join(err, root.finish(messages))
 	// A terminal that takes nothing cannot be told so.
 	_, _ = tty.output.Drain(time.Second), messages.Drain(time.Second)
 	return err
 }
 
-func (m *model) closeClients(messages io.Writer) error {
+// finish closes our clients, and then waits for the background work.
+// That comes last because a send is added to the history only when its turn in the send queue has come.
+func (m *model) finish(messages io.Writer) error {
+	defer m.env.Background.Wait()
+	if !m.env.Live() {
+		return nil
+	}
 	err := m.controller.Close()
 	leaving, cancel := context.WithTimeout(context.Background(), windDown)
 	defer cancel()
@@ -194,7 +198,7 @@ func (m *model) show(ctx context.Context, program *tea.Program, end func()) (sto
 	case <-ctx.Done():
 	case <-m.tty.closed:
 	}
-	for _, job := range m.jobs() {
+	for _, job := range m.env.Background.Jobs() {
 		stopped = append(stopped, "Stopped "+job+" before its end.")
 	}
 	end()

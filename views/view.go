@@ -13,6 +13,7 @@ import (
 	"batchscope/kafka/format/schema"
 	"batchscope/kafka/members"
 	"batchscope/kafka/producer"
+	"batchscope/kafka/task"
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/proxy"
@@ -90,7 +91,9 @@ type Env struct {
 	Connect *connect.Worker
 	Session *state.Session
 	Store   *storage.Store
-	Keys    keymap.Map
+	// Background runs the work that quitting waits for, such as saving a draft or changing a topic.
+	Background task.Group
+	Keys       keymap.Map
 	// Language is English unless a lesson is being given in another language. The root sets it before each message
 	// and each frame, so it may be read only on the UI's goroutine.
 	Language text.Language

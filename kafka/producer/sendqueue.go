@@ -2,7 +2,6 @@ package producer
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"batchscope/kafka/task"
@@ -14,17 +13,16 @@ type SendQueue struct {
 	producer *Producer
 	ctx      context.Context
 	cancel   context.CancelFunc
+	steps    task.Queue
 
 	mu sync.Mutex
-	// last is closed when the latest step is done.
-	last chan struct{}
+	// creations has, by topic, a function that waits until the topic has been created.
+	creations map[string]func() error
 	// queued counts the records that have not been handed to the producer yet.
 	queued        int64
 	tally         Tally
 	traffic       []*Traffic
 	trafficStarts int
-	aside         sync.WaitGroup
-	jobs          []*string
 	// unsettled counts, by topic, the records of Send that have no receipt yet.
 	unsettled map[string]int
 	// faultTopics are those that the armed fault may be injected for, or nil for any.
@@ -32,65 +30,24 @@ type SendQueue struct {
 	faultStoppedBy string
 }
 
-// NewSendQueue makes an SendQueue. Close must follow.
+// NewSendQueue makes a SendQueue. Close must follow.
 func NewSendQueue(producer *Producer) *SendQueue {
-	o := &SendQueue{producer: producer, last: make(chan struct{}), unsettled: map[string]int{}}
-	close(o.last)
+	o := &SendQueue{producer: producer, creations: map[string]func() error{}, unsettled: map[string]int{}}
 	o.ctx, o.cancel = context.WithCancel(context.Background())
 	return o
 }
 
-// Do runs step after all earlier ones, and returns a function that waits for its result.
+// Do runs a step of the producer, such as a flush or a commit, after all earlier sends and steps.
+// It returns a function that waits for the step's result.
 func (o *SendQueue) Do(step func(context.Context) error) (wait func() error) {
-	done := make(chan struct{})
-	o.mu.Lock()
-	earlier := o.last
-	o.last = done
-	o.mu.Unlock()
-	var err error
-	task.Go(func() {
-		defer close(done)
-		<-earlier
-		err = step(o.ctx)
-	})
-	return func() error {
-		<-done
-		return err
-	}
+	return o.steps.Do(func() error { return step(o.ctx) })
 }
 
-// Aside runs work that waits for no send, such as saving a draft, and that Close must wait for.
-func (o *SendQueue) Aside(work func() error) (wait func() error) {
-	result := make(chan error, 1)
-	o.aside.Go(func() {
-		defer task.Guard()
-		result <- work()
-	})
-	return func() error { return <-result }
-}
-
-// Job is Aside for long work that quitting cuts short. name says what it is, for the question and the report.
-func (o *SendQueue) Job(name string, work func() error) (wait func() error) {
+// AwaitCreation makes later calls of Send and SendSerialized for a topic wait until created has returned.
+func (o *SendQueue) AwaitCreation(topic string, created func() error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.jobs = append(o.jobs, &name)
-	return o.Aside(func() error {
-		err := work()
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		o.jobs = slices.DeleteFunc(o.jobs, func(job *string) bool { return job == &name })
-		return err
-	})
-}
-
-// Jobs names those that are running.
-func (o *SendQueue) Jobs() (names []string) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for _, name := range o.jobs {
-		names = append(names, *name)
-	}
-	return names
+	o.creations[topic] = created
 }
 
 // Send sends messages of one topic, and returns a function that waits for their receipts.
@@ -128,6 +85,7 @@ func (o *SendQueue) send(topic string, count int, build func() ([]*Message, erro
 	o.mu.Lock()
 	o.queued += int64(count)
 	o.unsettled[topic] += count
+	created := o.creations[topic]
 	o.mu.Unlock()
 	o.limitFault(topic)
 	var messages []*Message
@@ -142,6 +100,10 @@ func (o *SendQueue) send(topic string, count int, build func() ([]*Message, erro
 			o.queued -= int64(count)
 			forget(count)
 			return nil
+		}
+		if created != nil {
+			// If the creation failed, the topic may exist all the same. Prepare finds out.
+			_ = created()
 		}
 		unusable := o.producer.Prepare(ctx, topic)
 		for _, m := range messages {
@@ -237,7 +199,6 @@ type Closing struct {
 
 // Close flushes what is buffered and aborts an open transaction, for as long as ctx allows, and closes the producer.
 func (o *SendQueue) Close(ctx context.Context) Closing {
-	defer o.aside.Wait()
 	before := o.total()
 	o.StopTraffic()
 	defer context.AfterFunc(ctx, func() {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"batchscope/kafka/admin/topics"
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/producer"
@@ -66,4 +67,24 @@ func countWhileLingering(t *testing.T, p *producer.Producer, topic string) {
 			}
 		}
 	}
+}
+
+func TestASendWaitsForTheCreationOfItsTopicAndOfNoOther(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	cluster, existing, future := b.Cluster(), b.Topic(1), b.Topic(1)
+	b.DeleteTopic(future)
+	queue := producer.NewSendQueue(producer.New(cluster, kafkatest.Settings(t), nil))
+	defer queue.Close(t.Context())
+	// The topic comes to exist only if the queue waits for it.
+	var awaited atomic.Bool
+	queue.AwaitCreation(future, func() error {
+		awaited.Store(true)
+		return topics.Create(t.Context(), cluster, topics.NewTopic{Name: future, Partitions: 1, Replicas: 1})
+	})
+
+	kafkatest.Must(t, queue.Send(&producer.Message{Topic: existing})()[0].Err)
+	kafkatest.Equal(t, "a send to another topic waited", awaited.Load(), false)
+	kafkatest.Must(t, queue.Send(&producer.Message{Topic: future, Value: []byte("first")})()[0].Err)
+	kafkatest.Equal(t, "the new topic's log", kafkatest.ValuesOf(b.Log(future)), []string{"first"})
 }

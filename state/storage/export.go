@@ -15,8 +15,8 @@ import (
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/filter"
 	"batchscope/kafka/format/jsonl"
-	"batchscope/kafka/producer"
 	"batchscope/kafka/reader"
+	"batchscope/kafka/task"
 )
 
 // Export saves records as JSON lines: Records if it has any, else what Query and Filter read, streamed.
@@ -37,14 +37,14 @@ type Exported struct {
 }
 
 // Start writes in the background until all is saved or ctx ends. The file always ends with a whole line.
-func (e Export) Start(ctx context.Context, cluster *kafka.Cluster, queue *producer.SendQueue) *kafka.Feed[Exported] {
+func (e Export) Start(ctx context.Context, cluster *kafka.Cluster, work *task.Group) *kafka.Feed[Exported] {
 	var latest atomic.Pointer[Exported]
 	feed := kafka.NewFeed(func() Exported { return *latest.Load() })
 	show := func(exported Exported) {
 		latest.Store(&exported)
 		feed.Signal()
 	}
-	queue.Job("the export to "+e.Path, func() error {
+	work.Job("the export to "+e.Path, func() error {
 		progress, err := e.run(ctx, cluster, func(progress reader.Progress) { show(Exported{Progress: progress}) })
 		show(Exported{progress, true, errors.Is(err, context.Canceled), err})
 		return nil

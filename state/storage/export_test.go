@@ -13,8 +13,8 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/producer"
 	"batchscope/kafka/reader"
+	"batchscope/kafka/task"
 	"batchscope/state/storage"
 )
 
@@ -34,7 +34,7 @@ func TestAnExportThatRunsOutOfRoomKeepsAndCountsWholeLines(t *testing.T) {
 	}
 	record := kafka.Record{Record: batch.Record{Value: bytes.Repeat([]byte("x"), 100)}}
 	records := slices.Repeat([]reader.Row{{Record: record, Batch: &reader.Batch{}}}, 5000)
-	feed := storage.Export{Path: path, Records: records}.Start(t.Context(), nil, producer.NewSendQueue(nil))
+	feed := storage.Export{Path: path, Records: records}.Start(t.Context(), nil, &task.Group{})
 	var result storage.Exported
 	for !result.Done {
 		result, _ = feed.Next(t.Context())

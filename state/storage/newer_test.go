@@ -15,7 +15,7 @@ func TestWhatANewerReleaseStoredIsNotReplaced(t *testing.T) {
 	dir := t.TempDir()
 	store, chosen := storage.StoreIn(dir), storage.Reading{Topic: "t", ValueFormat: serde.String}
 	kafkatest.Must(t, store.SaveProgress("keys", 1, false))
-	kafkatest.Must(t, store.QueueReading(chosen)())
+	kafkatest.Must(t, store.SaveReading(chosen))
 	paths, err := filepath.Glob(filepath.Join(dir, "*", "*.json"))
 	kafkatest.Must(t, err)
 	kafkatest.Equal(t, "files", len(paths), 2)
@@ -24,8 +24,8 @@ func TestWhatANewerReleaseStoredIsNotReplaced(t *testing.T) {
 	}
 
 	kafkatest.Says(t, store.SaveProgress("keys", 2, false), "a newer batchscope wrote")
-	kafkatest.Says(t, store.QueueReading(chosen)(), "a newer batchscope wrote")
-	kafkatest.Says(t, store.QueueReading(storage.Reading{Topic: "t"})(), "a newer batchscope wrote")
+	kafkatest.Says(t, store.SaveReading(chosen), "a newer batchscope wrote")
+	kafkatest.Says(t, store.SaveReading(storage.Reading{Topic: "t"}), "a newer batchscope wrote")
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		kafkatest.Must(t, err)

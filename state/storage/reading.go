@@ -23,26 +23,8 @@ type Reading struct {
 	Columns [][]string `json:"columns,omitempty"`
 }
 
-// QueueReading begins to store a topic's choices, after those that were queued before. One goroutine calls it.
-func (s *Store) QueueReading(reading Reading) (wait func() error) {
-	before, done := s.lastSave, make(chan struct{})
-	s.lastSave = done
-	var err error
-	go func() {
-		defer close(done)
-		if before != nil {
-			<-before
-		}
-		err = s.saveReading(reading)
-	}()
-	return func() error {
-		<-done
-		return err
-	}
-}
-
-// saveReading removes the file when nothing is chosen.
-func (s *Store) saveReading(reading Reading) error {
+// SaveReading stores a topic's choices. It removes the file when nothing is chosen.
+func (s *Store) SaveReading(reading Reading) error {
 	path := hashedPath(s.readings, reading.Topic)
 	if err := checkNotNewer(path); err != nil {
 		return err

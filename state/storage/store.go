@@ -30,8 +30,6 @@ const (
 // so two instances never write over each other, and a damaged file loses only itself.
 type Store struct {
 	drafts, history, lessons, readings string
-	// lastSave is closed when the reading that was last queued is on disk.
-	lastSave chan struct{}
 	// NoHistory turns the history off.
 	NoHistory bool
 }

@@ -148,7 +148,7 @@ func (v *view) confirm() views.Effect {
 func (v *view) run(ctx context.Context, p plan, side int) views.Effect {
 	v.running = side
 	var trial producer.Trial
-	wait := v.env.SendQueue.Job("the comparison", func() (err error) {
+	wait := v.env.Background.Job("the comparison", func() (err error) {
 		trial, err = producer.Try(ctx, v.env.Cluster, p.sides[side], p.workload)
 		return err
 	})

@@ -79,7 +79,7 @@ func (v *view) take(saved storage.Saved) views.Effect {
 func (v *view) pickToDelete() views.Effect {
 	return v.pickFrom(false, views.Pick{Title: "Delete a draft", Empty: "There are no named drafts."}, func(saved storage.Saved) views.Effect {
 		return views.Confirm{Question: "Delete the draft " + saved.Name + "?", Detail: gist(saved.Draft), Yes: func() views.Effect {
-			remove := v.env.SendQueue.Aside(func() error { return v.env.Store.DeleteDraft(saved.Name) })
+			remove := v.env.Background.InOrder(func() error { return v.env.Store.DeleteDraft(saved.Name) })
 			return views.Await(v.env.Life, remove, func(err error) views.Effect { return outcome(err, "Deleted the draft "+saved.Name) })
 		}}
 	})
@@ -93,7 +93,8 @@ func (v *view) askName() views.Effect {
 		}
 		draft := *v.draft()
 		save := func() views.Effect {
-			return views.Await(v.env.Life, v.env.SendQueue.Aside(func() error { return v.env.Store.SaveDraft(name, draft) }), func(err error) views.Effect {
+			saved := v.env.Background.InOrder(func() error { return v.env.Store.SaveDraft(name, draft) })
+			return views.Await(v.env.Life, saved, func(err error) views.Effect {
 				// Until now the save could fail, so quitting had to ask.
 				if err == nil && reflect.DeepEqual(draft, *v.draft()) {
 					v.composer.Unkept = false

@@ -96,13 +96,14 @@ func (v *view) receive(receipts []producer.Receipt) views.Effect {
 func (v *view) remember(serialized func() error) views.Effect {
 	draft, at := v.composer.Draft, time.Now()
 	v.composer.Unkept = false
+	// This waits for the send queue, so InOrder would hold up other saves. Each entry has a file of its own.
 	store := func() error {
 		if serialized() == nil {
 			return v.env.Store.Remember(draft, at)
 		}
 		return nil
 	}
-	return views.Await(v.env.Life, v.env.SendQueue.Aside(store), func(err error) views.Effect {
+	return views.Await(v.env.Life, v.env.Background.Go(store), func(err error) views.Effect {
 		if err == nil {
 			return nil
 		}

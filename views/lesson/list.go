@@ -123,7 +123,7 @@ func (s *Controller) end() views.Effect {
 	ending := make(chan struct{})
 	s.current, s.ending = nil, ending
 	s.tellRoom()
-	return views.All{views.Show{Tab: views.Lessons}, views.Await(s.env.Life, s.env.SendQueue.Aside(func() error {
+	return views.All{views.Show{Tab: views.Lessons}, views.Await(s.env.Life, s.env.Background.Go(func() error {
 		defer close(ending)
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()

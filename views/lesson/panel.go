@@ -57,8 +57,9 @@ func (p *panel) goTo(step int) views.Effect {
 func (p *panel) save(step int, done bool) views.Effect {
 	controller, name := p.controller, p.lesson.Name
 	controller.progress[name] = storage.Progress{Step: step, Done: done || controller.progress[name].Done}
-	// In turn, so that a later save is never overtaken by an earlier one.
-	return views.Await(controller.env.Life, controller.env.SendQueue.Do(func(context.Context) error { return controller.env.Store.SaveProgress(name, step, done) }), func(err error) views.Effect {
+	env := controller.env
+	saved := env.Background.InOrder(func() error { return env.Store.SaveProgress(name, step, done) })
+	return views.Await(env.Life, saved, func(err error) views.Effect {
 		if err == nil {
 			return nil
 		}

@@ -1,7 +1,6 @@
 package topics
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -19,13 +18,12 @@ func (v *view) askNew() views.Effect {
 		if err != nil {
 			return nil, err
 		}
-		return topicadmin.Change(v.env, topicadmin.Done("Created topic "+topic.Name+"."), func(ctx context.Context) error { return topics.Create(ctx, v.env.Cluster, topic) },
-			func() views.Effect {
-				if v.env.InFront(v.ctx) {
-					v.env.Session.Topic, v.created, v.filter = topic.Name, topic.Name, ""
-				}
-				return nil
-			}), nil
+		return topicadmin.Create(v.env, topic, func() views.Effect {
+			if v.env.InFront(v.ctx) {
+				v.env.Session.Topic, v.created, v.filter = topic.Name, topic.Name, ""
+			}
+			return nil
+		}), nil
 	})
 }
 

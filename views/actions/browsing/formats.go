@@ -88,7 +88,8 @@ func remember(env *views.Env, topic string) views.Effect {
 		Topic: topic, KeyFormat: formats.Key, ValueFormat: formats.Value, KeySchema: ref(formats.KeySchema), ValueSchema: ref(formats.ValueSchema),
 		Columns: env.Session.Columns[topic],
 	}
-	return views.Await(env.Life, env.Store.QueueReading(reading), func(err error) views.Effect {
+	saved := env.Background.InOrder(func() error { return env.Store.SaveReading(reading) })
+	return views.Await(env.Life, saved, func(err error) views.Effect {
 		if err != nil {
 			return views.Fail(fmt.Errorf("the choice holds until you quit, but was not saved: %w", err))
 		}

@@ -17,7 +17,20 @@ import (
 // Change makes a change to the cluster off the UI's goroutine, and reports it whatever is on screen by then.
 // Quitting waits for it. then, if it is not nil, follows a success.
 func Change(env *views.Env, done views.Notice, change func(context.Context) error, then func() views.Effect) views.Effect {
-	wait := env.SendQueue.Aside(func() error { return change(context.WithoutCancel(env.Life)) })
+	wait := env.Background.Go(func() error { return change(context.WithoutCancel(env.Life)) })
+	return reportChange(env, done, wait, then)
+}
+
+// Create is Change for a new topic. A record that is sent to the topic meanwhile waits for it.
+func Create(env *views.Env, topic topics.NewTopic, then func() views.Effect) views.Effect {
+	created := env.Background.Go(func() error {
+		return topics.Create(context.WithoutCancel(env.Life), env.Cluster, topic)
+	})
+	env.SendQueue.AwaitCreation(topic.Name, created)
+	return reportChange(env, Done("Created topic "+topic.Name+"."), created, then)
+}
+
+func reportChange(env *views.Env, done views.Notice, wait func() error, then func() views.Effect) views.Effect {
 	return views.Await(env.Life, wait, func(err error) views.Effect {
 		env.ClusterPoll.Refresh()
 		if err != nil {
