@@ -13,7 +13,9 @@ func TestALostAckStaysOnScreenAndCanBeSteppedThrough(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.New(t)
 	topic := b.Topic(1)
-	s := opening{view: views.Flow, topic: topic, sandbox: true, settings: []string{"enable.idempotence=false"}}.on(t, b.Addresses)
+	// Each record goes alone and waits for its answer. On a busy machine, the first two could otherwise share a batch.
+	settings := []string{"enable.idempotence=false", "batch.size=0"}
+	s := opening{view: views.Flow, topic: topic, sandbox: true, settings: settings}.on(t, b.Addresses)
 
 	s.WaitFor("p0 empty").Press("L").WaitFor("lose-ack armed").Press("space").WaitFor("slowed", "✗ ack lost")
 	s.Press("space").WaitFor("is stored twice, at 0 and 1").Press("<").WaitFor("paused", "is lost on the way back")
