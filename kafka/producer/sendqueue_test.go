@@ -41,7 +41,7 @@ func TestAFlushAfterStoppingTrafficCoversItsLastRecord(t *testing.T) {
 }
 
 func TestARecordOnItsWayToTheProducerCountsAsUnsettled(t *testing.T) {
-	t.Parallel()
+	// It runs alone: it spins on one core, and needs another for the queue.
 	b := kafkatest.New(t)
 	cluster, topic := b.Cluster(), b.Topic(1)
 	// In short rounds, since on a busy machine one long round outlasts the longest linger.

@@ -273,6 +273,7 @@ var endings = map[string]func(rig){
 }
 
 func TestHoweverTheProgramEndsItFlushesAndAborts(t *testing.T) {
+	t.Parallel()
 	program := kafkatest.Program(t)
 	for name, ending := range endings {
 		t.Run(name, func(t *testing.T) {
