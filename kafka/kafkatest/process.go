@@ -31,7 +31,8 @@ var buildProgram = sync.OnceValues(func() (string, error) {
 	if err := lock.Lock(); err != nil {
 		return "", err
 	}
-	defer lock.Close()
+	// The end of the process would release the lock too.
+	defer func() { _ = lock.Unlock() }()
 	var stderr strings.Builder
 	command := exec.Command("go", "tool", "-n", "batchscope")
 	command.Stderr = &stderr
