@@ -36,6 +36,16 @@ func (t faultTarget) String() string {
 	return t.client.Client.Name()
 }
 
+func (t faultTarget) title(lang text.Language) string {
+	switch {
+	case !t.proxied:
+		return lang.T("Fault for our producer")
+	case t.client == nil:
+		return lang.T("Fault for all clients")
+	}
+	return lang.Tf("Fault for %s", t.String())
+}
+
 func (t faultTarget) mayConsume() bool {
 	return t.proxied && (t.client == nil || findings.Consumes(t.client))
 }
@@ -116,13 +126,15 @@ func (m *model) faultBindings() []views.Binding {
 }
 
 func (m *model) pickFault(target faultTarget) views.Effect {
-	pick := views.Pick{Title: "Fault for " + target.String()}
+	lang := m.env.Language
+	pick := views.Pick{Title: target.title(lang)}
 	add := func(label string, run func() views.Effect) {
-		pick.Options = append(pick.Options, views.Option{Label: label, Run: run})
+		pick.Options = append(pick.Options, views.Option{Label: lang.T(label), Run: run})
 	}
 	offer := func(label, key string, rule fault.Rule) {
 		pick.Options = append(pick.Options, views.Option{
-			Label: label, Detail: rule.String(), Key: key, Run: func() views.Effect { return m.arm(target, rule) },
+			Label: lang.T(label), Detail: rule.String(), Key: key,
+			Run: func() views.Effect { return m.arm(target, rule) },
 		})
 	}
 	if m.hasFaultArmed(target) {

@@ -37,3 +37,10 @@ func TestRecordsThatShareAValueAreNotCountedAsLost(t *testing.T) {
 		`"stored >= 1"]`, "\"stored >= 3\"]\nproves = [\"lost == 0\"]")
 	kafkatest.Must(t, check(t, kafkatest.New(t), lesson, kafkatest.Patience))
 }
+
+func TestAFaultSelectsTheStepsOwnTopic(t *testing.T) {
+	t.Parallel()
+	lesson := sampleWith(t, `"send key`, `"set enable.idempotence=false", "fault lose-ack,topic=first", "send key`,
+		"stored >= 1", "duplicates == 1")
+	kafkatest.Must(t, check(t, kafkatest.New(t), lesson, kafkatest.Patience))
+}

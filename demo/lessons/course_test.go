@@ -124,6 +124,8 @@ func TestAMistakeInALessonIsNamedWithItsLine(t *testing.T) {
 		{"version = 1", "version = 2", ":1: this batchscope reads version 1 only"}, {"partitions = 2", `partitions = "two"`, ":6: this cannot be of type string"},
 		{"partitions = 2", "partitons = 2", ":6: unknown key"}, {`"linger.ms=0"`, `"bootstrap.servers=h:1"`, ":7: a lesson sets only producer and consumer"},
 		{`"linger.ms=0"`, `"transactional.id=billing"`, ":7: write transactional.id=own"}, {`"send key`, `"sned key`, ":12: \"sned key=ann value=hi\": there is no such action"},
+		{`"send key`, `"fault lose-ack,topic=orders", "send key`, `:12: "fault lose-ack,topic=orders": a step's topics`},
+		{`"send key`, `"fault lose-ack,api=fetch", "send key`, `:12: "fault lose-ack,api=fetch": fault`},
 		{"key=ann", "kye=ann", ":12: "}, {"stored >= 1", "stord >= 1", ":14: there is no figure \"stord\": did you mean stored?"},
 		{"stored >= 1", "stored = 1", ":14: \"stored = 1\" is not a condition"}, {"{ratio}", "{ration}", ":16: there is no figure"},
 		{`wrong = "A`, `# "A`, ":9: a step needs two"}, {`ask = "`, `ask = "` + strings.Repeat("long ", 200), ":8: this and what is shown"},

@@ -89,6 +89,10 @@ func TestProduceFailsIfItDidNotDoWhatItWasRunFor(t *testing.T) {
 	}
 	sh.run("produce", topic, "--fault", "delay=1ms").exits(1, "never injected")
 	sh.run("produce", topic, "--value", "a", "--fault", "delay=1ms").exits(0)
+	sh.run("produce", topic, "--value", "a", "--fault", "delay=1ms", "--fault", "lose-ack,after=1").
+		exits(1, "lose-ack,after=1 was never injected: it was due at Produce request number 2")
+	sh.run("produce", topic, "--value", "a", "--fault", "lose-ack,topic=other").exits(2, "would never be injected")
+	sh.run("produce", topic, "--value", "a", "--fault", "lose-ack,partition=1").exits(1, "has no partition 1")
 }
 
 func TestConnectsDecimalIsANumberExceptInAPipe(t *testing.T) {

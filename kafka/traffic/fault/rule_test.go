@@ -58,7 +58,7 @@ func TestABadRuleIsRefusedWithWhatToWrite(t *testing.T) {
 		"lose-ack,partition=0,partition=1": "only one",
 		"lose-ack,partition=-1":            "a partition's number",
 		"lose-ack,partition=4294967296":    "a partition's number",
-		"lose-ack,group=g":                 "Produce requests belong to no group",
+		"lose-ack,group=g":                 "group= cannot select Produce requests",
 		"lose-ack,api=heartbeat,topic=a":   "need api=produce, fetch, commit",
 	} {
 		if _, err := fault.Parse(typed); err == nil || !strings.Contains(err.Error(), says) {

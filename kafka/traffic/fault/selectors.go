@@ -1,7 +1,6 @@
 package fault
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -24,7 +23,7 @@ func (r Rule) checkSelectors() error {
 		return fmt.Errorf("topic= and partition= need api=produce, fetch, commit or ListOffsets, and not %s", r.API)
 	}
 	if r.Group != "" && r.API != event.APIFetch && !namesGroup(r.API) {
-		return errors.New(r.API + " requests belong to no group, so give group= with api=fetch, commit or heartbeat")
+		return fmt.Errorf("group= cannot select %s requests, so give it with api=fetch, commit or heartbeat", r.API)
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package proxy_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -66,4 +68,27 @@ func TestAConsumerMeetsFaultsInItsFetchesCommitsAndHeartbeats(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestAFaultThatIsArmedDuringAFetchSessionFindsItsIdleTopic(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	topic := b.Topic(1)
+	b.Write(topic, kafkatest.Values(0, "a")...)
+	p := kafkatest.Proxy(t, b.Cluster())
+	client := p.Client("app", kgo.ConsumeTopics(topic), kgo.FetchMaxWait(20*time.Millisecond))
+	kafkatest.Equal(t, "what was read", read(t, client), []string{"a"})
+	kafkatest.Eventually(t, func() error {
+		namesNothing := func(r *ledger.Request) bool { return r.Fetch != nil && len(r.Offsets) == 0 }
+		if !slices.ContainsFunc(p.Seen("app").Requests, namesNothing) {
+			return errors.New("every Fetch has named its partition")
+		}
+		return nil
+	})
+	p.Inject("error=TOPIC_AUTHORIZATION_FAILED,api=fetch,after=2,topic=" + topic)
+	ctx, cancel := context.WithTimeout(t.Context(), kafkatest.Patience)
+	defer cancel()
+	kafkatest.Says(t, client.PollFetches(ctx).Err(), "TOPIC_AUTHORIZATION_FAILED")
+	b.Write(topic, kafkatest.Values(0, "b")...)
+	kafkatest.Equal(t, "what was read after the fault", read(t, client), []string{"b"})
 }
