@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -98,15 +99,15 @@ func TestARecordSentWhileItsTopicIsBeingCreatedIsStoredBeforeQuitting(t *testing
 	t.Parallel()
 	b := kafkatest.Embedded(t)
 	d := drive(t.Context(), t, Options{Cluster: b.Cluster(), View: views.Topics})
-	// The broker creates the topic only when the record's turn in the send queue has come.
-	turn := make(chan struct{})
+	// The broker is slow. It takes longer than the producer would go on asking for an unknown topic.
+	slowness := make(chan struct{})
 	b.Fake.ControlKey(kmsg.CreateTopics.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
-		b.Fake.SleepControl(func() { <-turn })
+		b.Fake.SleepControl(func() { <-slowness })
 		return nil, nil, false
 	})
 	d.apply(topicadmin.Create(d.env, topics.NewTopic{Name: "fresh", Partitions: 1, Replicas: 1}, nil))
 	d.env.SendQueue.SendSerialized("fresh", func() (*producer.Message, error) {
-		close(turn)
+		time.AfterFunc(time.Second, func() { close(slowness) })
 		return &producer.Message{Topic: "fresh", Value: []byte("first")}, nil
 	})
 	kafkatest.Must(t, d.finish(io.Discard))
