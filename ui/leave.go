@@ -65,7 +65,10 @@ func (m *model) pickCluster() views.Effect {
 	pick := views.Pick{Title: "Cluster"}
 	for _, name := range m.options.Config.ProfileNames() {
 		profile, _ := m.options.Config.Profile(name)
-		detail := text.Dots(map[bool]string{true: "read-only"}[profile.ReadOnly], profile.Summary())
+		detail := profile.Summary()
+		if profile.ReadOnly {
+			detail = text.Dots("read-only", detail)
+		}
 		pick.Options = append(pick.Options, views.Option{Label: name, Detail: detail, Run: func() views.Effect {
 			return askFirst("Switch to "+name+"?", steps, func() views.Effect {
 				m.options.Switch(name, m.look.theme)

@@ -114,7 +114,11 @@ func (p *picker) notes(width, height int) (lines []themes.Line) {
 	}
 	for i, note := range p.matches[p.cursor.Index].Notes {
 		if i == 0 || len(lines)+rowsOfANote+leastRest <= height {
-			rows := widget.Paragraph(map[bool]themes.Role{true: themes.Strong, false: themes.Muted}[i == 0], note, width)
+			role := themes.Muted
+			if i == 0 {
+				role = themes.Strong
+			}
+			rows := widget.Paragraph(role, note, width)
 			lines = append(lines, widget.Pad(rows, max(rowsOfANote, len(rows)))...)
 		}
 	}

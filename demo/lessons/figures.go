@@ -36,8 +36,20 @@ func records(b *ledger.Batch) int     { return b.Records }
 func rawBytes(b *ledger.Batch) int    { return b.RawBytes }
 func storedBytes(b *ledger.Batch) int { return b.StoredBytes }
 
+func full(b *ledger.Batch) int {
+	if b.Full {
+		return 1
+	}
+	return 0
+}
+
 func ended(outcome event.Outcome) func(*ledger.Batch) int {
-	return func(b *ledger.Batch) int { return map[bool]int{true: b.Records}[b.Outcome == outcome] }
+	return func(b *ledger.Batch) int {
+		if b.Outcome != outcome {
+			return 0
+		}
+		return b.Records
+	}
 }
 
 // ofBatch takes a figure from the batch that the step is about: the first that met trouble, or else the last.
@@ -72,7 +84,9 @@ func ofPlaces(counts func(owner string, still time.Duration) bool) func(*look) s
 	return func(l *look) string {
 		total := 0
 		for partition, place := range l.ourGroup.Places {
-			total += map[bool]int{true: 1}[counts(place.Owner, l.ourGroup.StoodStill(partition))]
+			if counts(place.Owner, l.ourGroup.StoodStill(partition)) {
+				total++
+			}
 		}
 		return number(total)
 	}
@@ -112,7 +126,7 @@ var figures = map[string]func(*look) string{
 	"failed": summed(ended(event.Failed)), "unknown": summed(ended(event.Unknown)),
 	"raw_bytes": summed(rawBytes), "stored_bytes": summed(storedBytes),
 	"retries":      summed(func(b *ledger.Batch) int { return len(b.Attempts) - 1 }),
-	"full_batches": summed(func(b *ledger.Batch) int { return map[bool]int{true: 1}[b.Full] }),
+	"full_batches": summed(full),
 	"batches":      func(l *look) string { return number(len(l.batches)) },
 	"per_batch":    func(l *look) string { return quotient(sum(l.batches, records), len(l.batches)) },
 	"ratio":        func(l *look) string { return quotient(sum(l.batches, rawBytes), sum(l.batches, storedBytes)) },

@@ -52,7 +52,10 @@ func (c nodeCommand) words() []string {
 func (c nodeCommand) String() string { return "demo/apache/cluster " + strings.Join(c.words(), " ") }
 
 func (c nodeCommand) undone() *nodeCommand {
-	return &nodeCommand{map[bool]string{true: "resume", false: "start"}[c.name == string(Pause)], c.nodes[:1]}
+	if c.name == string(Pause) {
+		return &nodeCommand{"resume", c.nodes[:1]}
+	}
+	return &nodeCommand{"start", c.nodes[:1]}
 }
 
 // commandFor names the nodes by where the first partition was when the step began.

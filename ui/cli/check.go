@@ -20,7 +20,11 @@ type stepRow struct {
 }
 
 func (r stepRow) cells() []string {
-	return []string{map[bool]string{true: "✓", false: "✗"}[r.OK], r.Step, r.Address, r.Detail}
+	sign := "✗"
+	if r.OK {
+		sign = "✓"
+	}
+	return []string{sign, r.Step, r.Address, r.Detail}
 }
 
 func (s *shared) checkCommand() *cobra.Command {

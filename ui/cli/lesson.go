@@ -160,7 +160,11 @@ func (s *shared) checkLessons(ctx context.Context, chosen []*lessons.Lesson, f *
 			case s.json:
 				failed = cmp.Or(failed, newJSONEncoder(s.Out).Encode(row))
 			default:
-				fmt.Fprintf(s.Out, "✓ %s %d/%d%s: %s\n", row.Name, row.Step, len(lesson.Steps), map[bool]string{true: " (simulated)"}[row.Simulated], text.Safe(row.Explanation))
+				step := fmt.Sprintf("%d/%d", row.Step, len(lesson.Steps))
+				if row.Simulated {
+					step += " (simulated)"
+				}
+				fmt.Fprintf(s.Out, "✓ %s %s: %s\n", row.Name, step, text.Safe(row.Explanation))
 			}
 		})
 		if errors.Is(err, schema.ErrNoRegistry) && workshop.First == nil {

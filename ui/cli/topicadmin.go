@@ -83,7 +83,10 @@ func (s *shared) createTopic(ctx context.Context, cluster *kafka.Cluster, wanted
 	if err != nil {
 		return fmt.Errorf("the topic is there, and cannot be described: %w", err)
 	}
-	words := map[bool]string{false: "Created topic %s, with %s and %s of each.", true: "Topic %s exists already, with %s and %s of each."}[existed]
+	words := "Created topic %s, with %s and %s of each."
+	if existed {
+		words = "Topic %s exists already, with %s and %s of each."
+	}
 	return s.printChange(change{Topic: topic.Name, Action: "create", Done: !existed, Text: fmt.Sprintf(words, topic.Name, text.Plural(topic.Count(), "partition"), text.Plural(topic.Replicas(), "replica"))})
 }
 

@@ -20,7 +20,11 @@ type topicRow struct {
 }
 
 func (r topicRow) cells() []string {
-	return []string{r.Topic, fmt.Sprint(r.Partitions), fmt.Sprint(r.Replicas), map[bool]string{true: "yes", false: "no"}[r.Internal]}
+	internal := "no"
+	if r.Internal {
+		internal = "yes"
+	}
+	return []string{r.Topic, fmt.Sprint(r.Partitions), fmt.Sprint(r.Replicas), internal}
 }
 
 func (s *shared) topicsCommand() *cobra.Command {

@@ -172,7 +172,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	form := widget.Table{Columns: []widget.Column{{}, {Least: 20}}, Count: rowCount, Row: func(index int) widget.Row {
 		value := v.typed[index]
 		if index == rateRow {
-			value = map[bool]string{true: "as fast as they go", false: value + " a second"}[strings.TrimSpace(value) == "0"]
+			value = rateWords(value)
 		}
 		return widget.Row{themes.Muted.Line(labels[index]), themes.Plain.Line(value)}
 	}}
@@ -199,4 +199,11 @@ func (v *view) Render(width, height int) []themes.Line {
 		}
 	}
 	return lines
+}
+
+func rateWords(typed string) string {
+	if strings.TrimSpace(typed) == "0" {
+		return "as fast as they go"
+	}
+	return typed + " a second"
 }

@@ -158,7 +158,10 @@ func (v *view) destination(topic kafka.Topic, width int) []themes.Line {
 	if d := v.draft(); d.Templated && !d.Key.Null && strings.Contains(string(d.Key.Text), "{{") {
 		rule = "for a key such as " + string(key)
 	}
-	lines := []themes.Line{append(line, themes.Muted.Of(" · "+text.Dots(rule, map[bool]string{true: "templates on"}[v.draft().Templated])))}
+	if v.draft().Templated {
+		rule = text.Dots(rule, "templates on")
+	}
+	lines := []themes.Line{append(line, themes.Muted.Of(" · "+rule))}
 	if choice.Rule != event.ByHash {
 		return lines
 	}

@@ -88,7 +88,10 @@ func (v *view) Bindings() []views.Binding {
 			return v.look()
 		}).Means(hint, help).Unless(member.Name == "" || !member.Ended.IsZero(), "no running member is selected")
 	}
-	pause := map[bool]string{false: "pause", true: "resume"}[member.Paused]
+	pause := "pause"
+	if member.Paused {
+		pause = "resume"
+	}
 	pace := slices.Index(paces, member.Work)
 	return slices.Concat(v.answerBindings(member), []views.Binding{
 		views.Bind(keymap.Add, add).Means("add", "Add a member").Writing().Unless(v.topic == "" && !v.aimed(), "choose a topic first"),
@@ -157,8 +160,10 @@ func (v *view) confirmJoining(g *groups.Group) views.Effect {
 	case g.Protocol == groups.Share:
 		detail = "It is a share group. Its own application will never get the records that our members accept or reject."
 		change = []string{settings.GroupProtocol + "=share"}
+	case v.shares() && g.Protocol == groups.Consumer:
+		change = []string{settings.GroupProtocol + "=consumer"}
 	case v.shares():
-		change = []string{settings.GroupProtocol + "=" + map[bool]string{true: "consumer"}[g.Protocol == groups.Consumer]}
+		change = []string{settings.GroupProtocol + "="}
 	}
 	return views.Confirm{
 		Question: fmt.Sprintf("Group %s exists, with %s. Join it?", g.Name, text.Plural(len(g.Members), "member")), Detail: detail,

@@ -135,7 +135,10 @@ func (v *view) places(g groups.Group, width, height int) []themes.Line {
 	if len(v.ourGroup.Members) > 0 {
 		selected := v.ourGroup.Members[v.cursor.Index].Name
 		rank := func(l groups.Lag) int {
-			return map[bool]int{true: -1}[v.ourGroup.Places[l.Partition].Owner == selected]
+			if v.ourGroup.Places[l.Partition].Owner == selected {
+				return -1
+			}
+			return 0
 		}
 		slices.SortStableFunc(lags, func(a, b groups.Lag) int { return rank(a) - rank(b) })
 	}

@@ -41,7 +41,10 @@ func (v *view) connectorLines(width, height int) []themes.Line {
 			sound = append(sound, line)
 			continue
 		}
-		who := map[bool]string{true: fmt.Sprint("task ", all[at].ID), false: "the connector"}[at < len(c.Tasks)]
+		who := "the connector"
+		if at < len(c.Tasks) {
+			who = fmt.Sprint("task ", all[at].ID)
+		}
 		cause := widget.Indent(label, widget.Wrap(themes.Bad, "✗ "+who+" failed: "+all[at].Cause(), width-label-1)...)
 		failed = slices.Concat(failed, []themes.Line{line}, cause)
 	}

@@ -180,7 +180,10 @@ func (l *list) Bindings() []views.Binding {
 		return l.endingBindings()
 	}
 	all := l.lessons()
-	other := map[bool]lessons.Language{true: lessons.English, false: lessons.Russian}[l.Language == lessons.Russian]
+	other := lessons.Russian
+	if l.InRussian() {
+		other = lessons.English
+	}
 	return append(views.Moves(func(action keymap.Action) { l.cursor.Move(action, len(all)) }),
 		views.Bind(keymap.Open, func() views.Effect { return l.ask(all[l.cursor.Index]) }).Means(l.words(hintBegin), "Begin the lesson, or go on with it").Writing(),
 		views.Do(keymap.Format, func() { l.Language = other }).Means(languageName.In(other), "Switch between English and Russian"),

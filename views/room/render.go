@@ -60,7 +60,11 @@ func (v *view) Render(width, height int) []themes.Line {
 			themes.Accent.Line("   batchscope lesson --room "+v.env.Cluster.Config().Brokers[0]+" --name NAME"))
 	}
 	lines = slices.Concat(lines, v.steps(now, width, max(3, height/5)), v.predictions(width))
-	heading := cells.Heading("students", map[bool]string{false: "names hidden"}[v.names], "step and minutes at it", "↺ stuck before")
+	hidden := "names hidden"
+	if v.names {
+		hidden = ""
+	}
+	heading := cells.Heading("students", hidden, "step and minutes at it", "↺ stuck before")
 	return slices.Concat(lines, []themes.Line{widget.Rule(heading, width)}, v.students.Render(v.env.Language, v.grid(now, width), width, height-len(lines)-1))
 }
 

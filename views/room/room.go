@@ -99,7 +99,10 @@ func (v *view) Bindings() []views.Binding {
 		}).Unless(len(v.places) == 0, "nobody is in a lesson")
 	}
 	either := func(shown bool, what string) string {
-		return map[bool]string{true: "hide ", false: "show "}[shown] + what
+		if shown {
+			return "hide " + what
+		}
+		return "show " + what
 	}
 	return append([]views.Binding{
 		step(keymap.Less, -1).Means("earlier step", "Show the predictions at an earlier step"), step(keymap.More, 1).Means("later", "Show the predictions at a later step"),

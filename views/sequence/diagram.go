@@ -169,9 +169,14 @@ func (d *diagram) draw(r row) themes.Line {
 }
 
 func arrow(label themes.Line, cells int, rightward, lost bool) themes.Line {
-	role, head := themes.Muted, map[bool]string{true: "▶", false: "◀"}[rightward]
+	head, cross := "◀", "  ✗"
+	if rightward {
+		head, cross = "▶", "✗  "
+	}
+	role := themes.Muted
 	if lost {
-		role, head = themes.Bad, map[bool]string{true: "✗  ", false: "  ✗"}[rightward]
+		role = themes.Bad
+		head = cross
 	}
 	cells -= len([]rune(head))
 	label = widget.Cut(label, cells-2)

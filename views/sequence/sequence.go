@@ -127,6 +127,10 @@ func (v *view) Bindings() []views.Binding {
 		binding.Quiet = v.marked == nil
 		return binding
 	}
+	otherRequests := "all requests"
+	if v.all {
+		otherRequests = "fewer"
+	}
 	bindings := []views.Binding{
 		step(keymap.Less, keymap.Up).Means("back", "Step back one event"), step(keymap.More, keymap.Down).Means("on", "Step on one event"),
 		views.Bind(keymap.Open, v.open).Unless(len(v.rows) == 0, "no request is selected"), pause,
@@ -143,7 +147,7 @@ func (v *view) Bindings() []views.Binding {
 		views.Do(keymap.Internal, func() {
 			v.all = !v.all
 			v.list(paused)
-		}).Means(map[bool]string{false: "all requests", true: "fewer"}[v.all], "Show or hide heartbeats, empty fetches and set-up requests"),
+		}).Means(otherRequests, "Show or hide heartbeats, empty fetches and set-up requests"),
 	}
 	if v.env.Live() {
 		bindings = slices.Concat(bindings, sending.TrafficBindings(v.env, v.topic), []views.Binding{views.Mention(keymap.Faults), views.Mention(keymap.Settings)})
@@ -240,7 +244,11 @@ func requestFacts(lang text.Language, request *ledger.Request, width int) []them
 		add("fetch.max.wait.ms", lang.Count(f.MaxWait.Milliseconds()))
 		add("fetch.min.bytes", lang.Count(int64(f.MinBytes)))
 		add("fetch.max.bytes", lang.Count(int64(f.MaxBytes)))
-		add("isolation.level", map[bool]string{true: "read_committed", false: "read_uncommitted"}[f.ReadCommitted])
+		isolation := "read_uncommitted"
+		if f.ReadCommitted {
+			isolation = "read_committed"
+		}
+		add("isolation.level", isolation)
 	}
 	if m := request.Member; m != nil {
 		add("group", m.Group)

@@ -125,7 +125,10 @@ func (w *Worker) Connectors(ctx context.Context) (all []Connector, err error) {
 func (w *Worker) On(ctx context.Context, topic string) (using []Connector, err error) {
 	all, err := w.Connectors(ctx)
 	for _, c := range all {
-		c.Role = map[bool]string{true: "reads", false: "writes"}[c.Type == "sink"]
+		c.Role = "writes"
+		if c.Type == "sink" {
+			c.Role = "reads"
+		}
 		uses := c.config.names(topic)
 		if c.config.DeadLetters == topic {
 			c.Role, uses = "writes dead letters", true

@@ -147,8 +147,12 @@ func (r *reader) expand(value string, depth int) (string, error) {
 			return "", unfilledError{fmt.Errorf("the variable %s is not set, and has no default", name)}
 		}
 		if part == "" {
+			source := fallback
+			if isKey {
+				source = inner
+			}
 			var err error
-			if part, err = r.expand(map[bool]string{true: inner, false: fallback}[isKey], depth+1); err != nil {
+			if part, err = r.expand(source, depth+1); err != nil {
 				return "", err
 			}
 		}

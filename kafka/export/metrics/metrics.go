@@ -61,7 +61,12 @@ func (s *scrape) gauge(name, help string, value int64, labels ...string) {
 	s.out <- prometheus.MustNewConstMetric(s.descs[name], prometheus.GaugeValue, float64(value), values...)
 }
 
-func flag(holds bool) int64 { return map[bool]int64{true: 1}[holds] }
+func flag(holds bool) int64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
 
 func (c *collector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)

@@ -79,7 +79,11 @@ func (e *environment) endpoint(d *destination) (secure bool, err error) {
 	address.User, address.RawQuery = nil, ""
 	switch {
 	case d.protocol == "grpc":
-		d.endpoint = net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), map[bool]string{false: "80", true: "443"}[secure]))
+		defaultPort := "80"
+		if secure {
+			defaultPort = "443"
+		}
+		d.endpoint = net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), defaultPort))
 	case strings.HasPrefix(name, tracesPrefix):
 		d.endpoint = address.String()
 	default:

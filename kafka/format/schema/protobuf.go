@@ -169,7 +169,11 @@ func (c protoCodec) decodeWhole(payload []byte) ([]byte, error) {
 	}
 	shown, err := c.show(message)
 	if unknown := proto.Size(message) - proto.Size(known); err == nil && unknown > 0 && bytes.HasSuffix(shown, []byte("}")) {
-		shown = fmt.Appendf(shown[:len(shown)-1], `%s"%s":%d}`, map[bool]string{true: ","}[len(shown) > len("{}")], unknownFieldsName, unknown)
+		comma := ""
+		if len(shown) > len("{}") {
+			comma = ","
+		}
+		shown = fmt.Appendf(shown[:len(shown)-1], `%s"%s":%d}`, comma, unknownFieldsName, unknown)
 	}
 	return shown, err
 }

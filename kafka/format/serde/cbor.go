@@ -89,7 +89,10 @@ func (r *cborReader) tagged() (err error) {
 
 func (r *cborReader) scalar() (err error) {
 	const float32Code = 0xfa
-	bits := map[bool]int{true: 32, false: 64}[r.left[0] == float32Code]
+	bits := 64
+	if r.left[0] == float32Code {
+		bits = 32
+	}
 	const epochTime = 0xc1
 	sinceEpoch := r.left[0] == epochTime
 	var scalar any

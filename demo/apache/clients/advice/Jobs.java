@@ -21,7 +21,7 @@ import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Runs jobs with Apache Kafka's own client. views/kit/findings/jobs_test.go describes them. */
+/** Runs jobs with Apache Kafka's own client. kafka/traffic/findings/jobs_test.go describes them. */
 public class Jobs {
     static final int BATCH = 20;
 

@@ -1,4 +1,4 @@
-// Runs jobs with KafkaJS. views/kit/findings/jobs_test.go describes them.
+// Runs jobs with KafkaJS. kafka/traffic/findings/jobs_test.go describes them.
 const readline = require('node:readline')
 const { setTimeout: sleep } = require('node:timers/promises')
 const { Kafka, CompressionTypes, Partitioners, logLevel } = require('kafkajs')

@@ -1,4 +1,4 @@
-"""Runs jobs with the Python library that the argument names. views/kit/findings/jobs_test.go describes them."""
+"""Runs jobs with the Python library that the argument names. kafka/traffic/findings/jobs_test.go describes them."""
 
 import ast
 import asyncio
