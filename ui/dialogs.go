@@ -51,7 +51,8 @@ func (q question) Bindings() []views.Binding {
 }
 
 func (q question) Render(lang text.Language, width, _ int) []themes.Line {
-	return slices.Concat([]themes.Line{dialogTitle(lang, "Confirm", width)}, widget.Paragraph(themes.Warn, lang.T(q.Question), width), widget.Paragraph(themes.Plain, q.Detail, width))
+	return slices.Concat([]themes.Line{dialogTitle(lang, "Confirm", width)},
+		widget.Paragraph(themes.Warn, lang.T(q.Question), width), widget.Paragraph(themes.Plain, q.Detail, width))
 }
 
 type prompt struct {

@@ -76,23 +76,24 @@ func (m *model) screen(width, height int) []themes.Line {
 }
 
 func (m *model) statusLine() themes.Line {
+	lang := m.env.Language
 	if !m.env.Live() {
 		return m.replayStatus()
 	}
 	cluster := m.env.Session.Cluster
 	name := themes.Plain.Of(m.env.Cluster.Config().Brokers[0])
 	if profile := m.options.Profile; m.env.Sandbox {
-		name.Text = m.env.Language.T(configfile.EmbeddedProfile)
+		name.Text = lang.T(configfile.EmbeddedProfile)
 	} else if profile.Name != "" {
 		name = themes.Cluster.Of(" " + profile.Name + " ")
 	}
-	health := themes.Muted.Of(" · " + m.env.Language.Plural(int64(len(cluster.Value.Brokers)), "broker"))
+	health := themes.Muted.Of(" · " + lang.Plural(int64(len(cluster.Value.Brokers)), "broker"))
 	if kafka.IsRefused(cluster.Err) {
 		health = themes.Bad.Of(" · refused")
 	} else if cluster.Err != nil {
-		health = themes.Bad.Of(m.env.Language.T(" · unreachable"))
+		health = themes.Bad.Of(lang.T(" · unreachable"))
 	} else if cluster.At.IsZero() {
-		health = themes.Muted.Of(m.env.Language.T(" · connecting"))
+		health = themes.Muted.Of(lang.T(" · connecting"))
 	}
 	left := themes.Line{themes.Accent.Of(" batchscope  "), name, health}
 	right := m.badges()
@@ -112,6 +113,7 @@ func (m *model) topicName() themes.Line {
 
 // badges shows what the producer is doing, or is set to do, on every screen.
 func (m *model) badges() themes.Line {
+	lang := m.env.Language
 	var line themes.Line
 	add := func(role themes.Role, badge string) { line = append(line, role.Of(badge), widget.Space(2)) }
 	if panel := m.controller.Panel(); panel != nil && panel.Badge() != "" {
@@ -140,19 +142,19 @@ func (m *model) badges() themes.Line {
 	// Most throttles are too short to be read while they last.
 	const throttleShownFor = 3 * time.Second
 	if throttle, ends := m.env.Cluster.Throttled(); time.Since(ends) < throttleShownFor {
-		add(themes.Warn, "throttled "+m.env.Language.Duration(throttle.For))
+		add(themes.Warn, "throttled "+lang.Duration(throttle.For))
 	}
 	// A lesson's own words say what its clients are doing, and its topic needs the room.
 	if m.env.Session.IsLessonTopic(m.env.Session.Topic) {
 		if !m.env.Producer.Status().Fault.Idle() {
-			add(themes.Warn, m.env.Language.T("fault armed"))
+			add(themes.Warn, lang.T("fault armed"))
 		}
 		return line
 	}
 	if traffic := m.env.SendQueue.Traffic(); traffic != nil {
 		badge := "▶ sending"
 		if traffic.Rate() > 0 {
-			badge = "▶ " + m.env.Language.Rate(traffic.Rate()) + "/s"
+			badge = "▶ " + lang.Rate(traffic.Rate()) + "/s"
 		}
 		if traffic.Topic != m.env.Session.Topic {
 			badge += " to " + traffic.Topic + ";"
@@ -160,7 +162,7 @@ func (m *model) badges() themes.Line {
 		add(themes.Good, badge)
 	}
 	if running := m.env.Consumers.Snapshot().Running(); running > 0 {
-		add(themes.Good, m.env.Language.Plural(int64(running), "consumer"))
+		add(themes.Good, lang.Plural(int64(running), "consumer"))
 	}
 	status := m.env.Producer.Status()
 	if !status.Fault.Idle() {
@@ -171,7 +173,7 @@ func (m *model) badges() themes.Line {
 	case txn.State == event.InTransaction && time.Since(txn.Began) > txn.Timeout:
 		add(themes.Bad, "txn past its timeout")
 	case txn.State == event.InTransaction:
-		add(themes.Warn, "txn open: "+m.env.Language.Count(int64(txn.Records)+status.Buffered))
+		add(themes.Warn, "txn open: "+lang.Count(int64(txn.Records)+status.Buffered))
 	case txn.State == event.MustAbort:
 		add(themes.Bad, "txn must abort")
 	case txn.State == event.Fenced:
@@ -182,9 +184,10 @@ func (m *model) badges() themes.Line {
 
 // tabLine leaves the last tabs their keys alone, as far as the name of the view in front needs the room.
 func (m *model) tabLine() themes.Line {
+	lang := m.env.Language
 	var line, trail themes.Line
 	crumb := func(p *page) themes.Line {
-		return themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(m.env.Language.T(string(p.name)))}
+		return themes.Line{themes.Muted.Of(" › "), themes.Plain.Of(lang.T(string(p.name)))}
 	}
 	room := m.width
 	if len(m.stack) > 1 {
@@ -196,9 +199,9 @@ func (m *model) tabLine() themes.Line {
 			key := m.env.Key(tab.action)
 			label := themes.Accent.Line(" " + key)
 			if tab.view == m.stack[0].name {
-				label = themes.Line{widget.Space(min(1, i)), themes.Badge.Of("[" + key + " " + m.env.Language.T(tab.title) + "]")}
+				label = themes.Line{widget.Space(min(1, i)), themes.Badge.Of("[" + key + " " + lang.T(tab.title) + "]")}
 			} else if i < named {
-				label = append(label, themes.Muted.Of(" "+m.env.Language.T(tab.title)))
+				label = append(label, themes.Muted.Of(" "+lang.T(tab.title)))
 			}
 			if m.width >= 90 {
 				label = append(label, widget.Space(1))

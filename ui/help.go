@@ -32,7 +32,8 @@ func (h *help) Render(lang text.Language, width, height int) []themes.Line {
 	slices.SortStableFunc(sections, func(a, b keymap.Section) int { return h.rank(a) - h.rank(b) })
 	for _, section := range sections {
 		if rows := h.rows(lang, section); len(rows) > 0 {
-			lines = slices.Concat(lines, []themes.Line{themes.Strong.Line(" " + lang.T(section.Title))}, rows, []themes.Line{nil})
+			title := themes.Strong.Line(" " + lang.T(section.Title))
+			lines = slices.Concat(lines, []themes.Line{title}, rows, []themes.Line{nil})
 		}
 	}
 	perColumn := (len(lines) + columns - 1) / columns
@@ -40,7 +41,8 @@ func (h *help) Render(lang text.Language, width, height int) []themes.Line {
 	for i, line := range lines {
 		laid[i%perColumn] = append(laid[i%perColumn], widget.Fit(line, width/columns)...)
 	}
-	return widget.Pad(append([]themes.Line{dialogTitle(lang, "Keys on this screen", width)}, h.scroller.Render(lang, laid, width, height-1)...), height)
+	shown := h.scroller.Render(lang, laid, width, height-1)
+	return widget.Pad(append([]themes.Line{dialogTitle(lang, "Keys on this screen", width)}, shown...), height)
 }
 
 // rank is the place of a section's first binding among all of the screen's.
@@ -61,7 +63,8 @@ func (h *help) rows(lang text.Language, section keymap.Section) []themes.Line {
 		row := append(widget.Fit(themes.Accent.Line("   "+strings.Join(entry.Keys(), " ")), keyCells), themes.Plain.Of(h.bindings[at].Help))
 		rows = append(rows, row)
 		if h.bindings[at].Off != "" {
-			rows = append(rows, themes.Line{widget.Space(keyCells), themes.Muted.Of(lang.T("off: ") + lang.T(h.bindings[at].Off))})
+			why := lang.T("off: ") + lang.T(h.bindings[at].Off)
+			rows = append(rows, themes.Line{widget.Space(keyCells), themes.Muted.Of(why)})
 		}
 	}
 	return rows

@@ -48,7 +48,8 @@ func (m *model) bindings() []views.Binding {
 			binding, binding.Quiet = root[at], false
 		}
 		entry := m.env.Keys.Entry(binding.Action)
-		binding.Hint, binding.Help = cmp.Or(binding.Hint, entry.Hint), m.env.Language.T(cmp.Or(binding.Help, entry.Help))
+		binding.Hint = cmp.Or(binding.Hint, entry.Hint)
+		binding.Help = m.env.Language.T(cmp.Or(binding.Help, entry.Help))
 		if m.env.Live() && (entry.Writes || binding.Writes) {
 			if err := m.env.Cluster.CheckWritable(); err != nil {
 				binding.Off = cmp.Or(binding.Off, err.Error())
@@ -63,7 +64,8 @@ func (m *model) bindings() []views.Binding {
 
 func (m *model) perform(binding views.Binding) views.Effect {
 	if binding.Off != "" {
-		return views.Notice{Text: cmp.Or(binding.Help, m.env.Keys.Entry(binding.Action).Help) + ": " + m.env.Language.T(binding.Off)}
+		help := cmp.Or(binding.Help, m.env.Keys.Entry(binding.Action).Help)
+		return views.Notice{Text: help + ": " + m.env.Language.T(binding.Off)}
 	}
 	return binding.Run()
 }

@@ -103,7 +103,8 @@ func (p *picker) Render(lang text.Language, width, height int) []themes.Line {
 	} else if len(list) == 0 {
 		list = widget.Paragraph(themes.Muted, lang.T("Nothing matches."), width)
 	}
-	return slices.Concat([]themes.Line{dialogTitle(lang, title, width)}, entryLines(lang, p.editor, "type to narrow", width), widget.Pad(list, rows), notes)
+	return slices.Concat([]themes.Line{dialogTitle(lang, title, width)},
+		entryLines(lang, p.editor, "type to narrow", width), widget.Pad(list, rows), notes)
 }
 
 // notes keeps one height, so that the list does not jump as the selection moves.

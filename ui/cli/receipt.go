@@ -111,7 +111,8 @@ func newReceiptRow(receipt producer.Receipt) receiptRow {
 		}
 		for _, request := range record.Setup {
 			setup := setupRow{
-				API: request.API, Broker: known(request.Broker, request.Broker >= 0), Address: request.Address, Answer: report.Answer(text.English, request),
+				API: request.API, Broker: known(request.Broker, request.Broker >= 0), Address: request.Address,
+				Answer:   report.Answer(text.English, request),
 				AtMicros: request.Sent.Sub(record.Began).Microseconds(), TookMicros: known(request.Ended.Sub(request.Sent).Microseconds(), request.Ended != 0),
 			}
 			if request.Error() != "" {
@@ -216,7 +217,8 @@ func (r *produceRun) printAnyReceipt(receipt producer.Receipt) {
 		}
 	}
 	for _, request := range receipt.Trace.Setup {
-		line := fmt.Sprintf("  %-11s%9s  %s", "setup", report.RoundTrip(text.English, request), text.Dots(request.API+" "+report.Peer(request.Peer), report.Exchange(text.English, request)))
+		exchange := text.Dots(request.API+" "+report.Peer(request.Peer), report.Exchange(text.English, request))
+		line := fmt.Sprintf("  %-11s%9s  %s", "setup", report.RoundTrip(text.English, request), exchange)
 		fmt.Fprintln(r.out, text.Safe(line))
 	}
 }

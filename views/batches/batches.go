@@ -91,7 +91,9 @@ func (v *view) Render(width, height int) []themes.Line {
 	b, _ := f.Selected()
 	foot := slices.Concat(v.partitionPanel(b, width), v.holderLines(width))
 	rows := height - len(lines) - len(foot)
-	return slices.Concat(lines, widget.Pad(records.BatchTable(len(f.Page.Items), func(index int) event.StoredBatch { return f.Page.Items[index].Header() }).Render(&f.Cursor, width, rows), rows), foot)
+	header := func(index int) event.StoredBatch { return f.Page.Items[index].Header() }
+	table := records.BatchTable(len(f.Page.Items), header)
+	return slices.Concat(lines, widget.Pad(table.Render(&f.Cursor, width, rows), rows), foot)
 }
 
 // partitionPanel draws the selected batch's partition around it, a cell for each offset.

@@ -53,23 +53,28 @@ func (v *view) choose(by int) views.Effect {
 }
 
 func (v *view) copy() views.Effect {
+	lang := v.env.Language
 	// Terminals drop longer ones without a word.
 	const largest = 512 << 10
 	if len(v.code) > largest {
-		return views.Notice{Level: views.Failure, Text: v.env.Language.Tf("Not copied: the limit is %s. Save it to a file.", v.env.Language.Size(largest))}
+		refusal := lang.Tf("Not copied: the limit is %s. Save it to a file.", lang.Size(largest))
+		return views.Notice{Level: views.Failure, Text: refusal}
 	}
 	return views.All{views.Copy{Text: v.code}, views.Notice{Text: "Asked the terminal to put the code on the clipboard (OSC 52)."}}
 }
 
 func (v *view) askPath() views.Effect {
+	lang := v.env.Language
 	name := map[snippet.Language]string{snippet.Java: "Send.java", snippet.Spring: "application.yml", snippet.Python: "send.py", snippet.Go: "main.go", snippet.Kcat: "send.sh"}
 	code := v.code
-	return views.Ask(v.env.Language.T("Save the code to"), v.env.Language.T("It never writes over a file."), name[snippet.Languages[v.env.Session.CodeLanguage]], func(path string) (views.Effect, error) {
+	help := lang.T("It never writes over a file.")
+	suggested := name[snippet.Languages[v.env.Session.CodeLanguage]]
+	return views.Ask(lang.T("Save the code to"), help, suggested, func(path string) (views.Effect, error) {
 		return views.Await(v.env.Life, func() error { return storage.SaveFile(path, []byte(code)) }, func(err error) views.Effect {
 			if err != nil {
 				return views.Fail(err)
 			}
-			return views.Notice{Level: views.Success, Text: v.env.Language.Tf("Saved %s", path)}
+			return views.Notice{Level: views.Success, Text: lang.Tf("Saved %s", path)}
 		}), nil
 	})
 }
@@ -85,6 +90,7 @@ func (v *view) Bindings() []views.Binding {
 }
 
 func (v *view) Render(width, height int) []themes.Line {
+	lang := v.env.Language
 	// Laying out more would stall the screen.
 	const largestShown = 64 << 10
 	var head themes.Line
@@ -104,10 +110,10 @@ func (v *view) Render(width, height int) []themes.Line {
 		lines = append(lines, widget.Indent(1, widget.Fold(role.Line(strings.TrimRight(line, "\n")), width-1)...)...)
 	}
 	if len(v.code) > largestShown {
-		lines = append(lines, feedback.Warning(v.env.Language.Tf("only the first %s is shown", v.env.Language.Size(largestShown)), width)...)
+		lines = append(lines, feedback.Warning(lang.Tf("only the first %s is shown", lang.Size(largestShown)), width)...)
 	}
 	if v.err != nil {
 		lines = widget.Paragraph(themes.Bad, "✗ "+v.err.Error(), width)
 	}
-	return slices.Concat([]themes.Line{head}, v.scroller.Render(v.env.Language, lines, width, height-1))
+	return slices.Concat([]themes.Line{head}, v.scroller.Render(lang, lines, width, height-1))
 }

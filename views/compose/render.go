@@ -191,6 +191,7 @@ func hashes(key []byte, count int32, width int) themes.Line {
 
 // outcome is the send that is under way, or the last one's receipt and trace.
 func (v *view) outcome(width int) []themes.Line {
+	lang := v.env.Language
 	if awaited := v.composer.Awaited; awaited > 0 {
 		waiting := "… " + text.Plural(awaited, "record") + " on the way"
 		if trouble := v.env.Producer.Status().Trouble; trouble != nil {
@@ -215,7 +216,7 @@ func (v *view) outcome(width int) []themes.Line {
 		return lines
 	}
 	const roomForDetails = 120
-	return slices.Concat(lines, panels.Waterfall(v.env.Language, receipt.Trace, width >= roomForDetails, width), setupLines(v.env.Language, receipt.Trace.Setup, width))
+	return slices.Concat(lines, panels.Waterfall(lang, receipt.Trace, width >= roomForDetails, width), setupLines(lang, receipt.Trace.Setup, width))
 }
 
 // setupLines gives what the producer had to learn first: the last answer of each kind.

@@ -44,5 +44,6 @@ func (v *view) lessonPicture(width, height int) []themes.Line {
 	}
 	foot = slices.Insert(foot, 0, widget.Rule(f.Mode(), width))
 	head := v.warnings(v.polled.Latest().Poll, width)
-	return slices.Concat(head, f.Draw(v.env.Language.T(v.env.Name(v.client.Client)), v.order, width, height-len(head)-len(foot)), foot)
+	name := v.env.Language.T(v.env.Name(v.client.Client))
+	return slices.Concat(head, f.Draw(name, v.order, width, height-len(head)-len(foot)), foot)
 }

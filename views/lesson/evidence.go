@@ -36,7 +36,8 @@ func (p *panel) evidence(width int) (lines []themes.Line) {
 		case item == lessons.Findings:
 			lines = append(lines, p.duplicatesFound(width)...)
 		default:
-			figures = append(figures, labelled(p.controller.words(lessons.Label(item))+":", themes.Accent.Line(p.controller.env.Language.T(p.status.Figure(item)))))
+			figure := themes.Accent.Line(p.controller.env.Language.T(p.status.Figure(item)))
+			figures = append(figures, labelled(p.controller.words(lessons.Label(item))+":", figure))
 		}
 	}
 	return append(lines, pack(figures, width)...)
@@ -85,12 +86,14 @@ func (p *panel) recordParts(key, value []byte, headers []batch.Header) []themes.
 	words := p.controller.words
 	parts := []themes.Line{labelled(words(wordKey), p.bytes(key)), labelled(words(wordValue), p.bytes(value))}
 	for _, header := range headers {
-		parts = append(parts, labelled(words(wordHeader), append(themes.Name.Line(header.Key+"="), p.bytes(header.Value)...)))
+		pair := append(themes.Name.Line(header.Key+"="), p.bytes(header.Value)...)
+		parts = append(parts, labelled(words(wordHeader), pair))
 	}
 	return parts
 }
 
 func (p *panel) lastRecord(width int) []themes.Line {
+	lang := p.controller.env.Language
 	log, words := p.status.Evidence.Log, p.controller.words
 	if len(log) == 0 {
 		return nil
@@ -100,13 +103,15 @@ func (p *panel) lastRecord(width int) []themes.Line {
 	if len(row.Headers) == 0 {
 		parts = append(parts, themes.Muted.Line(words(noHeaders)))
 	}
-	return pack(append(parts, labelled(words(lessons.Label("partition")), themes.Accent.Line(p.controller.env.Language.Count(int64(row.Partition)))),
+	return pack(append(parts,
+		labelled(words(lessons.Label("partition")), themes.Accent.Line(lang.Count(int64(row.Partition)))),
 		labelled(words(wordTimestamp), themes.Accent.Line(text.Clock(time.UnixMilli(row.Timestamp)))),
-		labelled(words(lessons.Label("offset")), themes.Accent.Line(p.controller.env.Language.Count(row.Offset)))), width)
+		labelled(words(lessons.Label("offset")), themes.Accent.Line(lang.Count(row.Offset)))), width)
 }
 
 // logRows marks the newest record, which is the student's.
 func (p *panel) logRows(width int) []themes.Line {
+	lang := p.controller.env.Language
 	const most = 3
 	log, words := slices.Clone(p.status.Evidence.Log), p.controller.words
 	slices.SortStableFunc(log, func(a, b reader.Row) int { return int(a.Timestamp - b.Timestamp) })
@@ -123,9 +128,9 @@ func (p *panel) logRows(width int) []themes.Line {
 				mark = themes.Accent.Line("★")
 			}
 			if row.Value != nil {
-				size = themes.Plain.Line(p.controller.env.Language.Count(int64(len(row.Value))))
+				size = themes.Plain.Line(lang.Count(int64(len(row.Value))))
 			}
-			offset := themes.Plain.Line(p.controller.env.Language.Count(row.Offset))
+			offset := themes.Plain.Line(lang.Count(row.Offset))
 			return widget.Row{mark, {cells.Partition(row.Partition)}, offset, p.bytes(row.Key), size, p.bytes(row.Value)}
 		},
 	}.All(width)
@@ -160,7 +165,8 @@ func (p *panel) order() themes.Line {
 	for at := max(0, broken-before); at < min(len(numbers), max(broken+before, late+2)); at++ {
 		switch {
 		case at == broken && late < 0:
-			line = append(line, themes.Bad.Of(fmt.Sprintf("[%s: %s] ", words(missing), p.controller.env.Language.Offsets(int64(numbers[at-1]+1), int64(numbers[at]-1)))))
+			gap := p.controller.env.Language.Offsets(int64(numbers[at-1]+1), int64(numbers[at]-1))
+			line = append(line, themes.Bad.Of(fmt.Sprintf("[%s: %s] ", words(missing), gap)))
 		case at == late:
 			line = append(line, themes.Bad.Of(fmt.Sprintf("[%d ◀ %s] ", numbers[at], words(cameLate))))
 			continue
@@ -190,7 +196,8 @@ func (p *panel) duplicatesFound(width int) []themes.Line {
 	snapshot := p.controller.env.Source.Snapshot()
 	for _, f := range findings.Of(p.controller.env.Language, snapshot, snapshot.Client(p.status.App)) {
 		if f.ID == findings.Duplicates {
-			return append(widget.Paragraph(themes.Bad, f.Sign()+" "+string(f.ID)+": "+f.Evidence, width), widget.Paragraph(themes.Good, "→ "+f.Advice, width)...)
+			evidence := widget.Paragraph(themes.Bad, f.Sign()+" "+string(f.ID)+": "+f.Evidence, width)
+			return append(evidence, widget.Paragraph(themes.Good, "→ "+f.Advice, width)...)
 		}
 	}
 	return nil

@@ -74,6 +74,7 @@ func (p *panel) keys(action *lessons.Action) string {
 }
 
 func (p *panel) aim(action *lessons.Action) string {
+	lang := p.controller.env.Language
 	aim, argument := aims[action.Verb], action.Argument
 	switch words := strings.Fields(p.status.Command); {
 	case len(words) > 2:
@@ -81,9 +82,9 @@ func (p *panel) aim(action *lessons.Action) string {
 	case action.Verb == lessons.Fault && faultAims[argument] != lessons.Text{}:
 		aim = faultAims[argument]
 	case action.Verb == lessons.Burst && action.Rate > 0:
-		argument = p.controller.env.Language.Plural(action.Count, "record") + fmt.Sprintf(p.controller.words(aSecond), action.Rate)
+		argument = lang.Plural(action.Count, "record") + fmt.Sprintf(p.controller.words(aSecond), action.Rate)
 	case action.Verb == lessons.Burst:
-		argument = p.controller.env.Language.Plural(action.Count, "record")
+		argument = lang.Plural(action.Count, "record")
 	case action.Verb == lessons.App:
 		argument = fmt.Sprint("enable.idempotence=", action.Idempotent)
 	case action.ToSecond:

@@ -82,7 +82,8 @@ func (p *panel) unmet(form lessons.Text) string {
 	if u.Figure == "" {
 		return u.Err
 	}
-	return fmt.Sprintf(words(form), words(lessons.Label(u.Figure)), p.controller.env.Language.T(u.Value), fmt.Sprintf(words(operators[u.Operator]), u.Wanted))
+	wanted := fmt.Sprintf(words(operators[u.Operator]), u.Wanted)
+	return fmt.Sprintf(words(form), words(lessons.Label(u.Figure)), p.controller.env.Language.T(u.Value), wanted)
 }
 
 func (p *panel) choices(width int) (lines []themes.Line) {

@@ -74,7 +74,8 @@ func (v *view) Render(width, height int) []themes.Line {
 		head = append(head, cells.Labelled("trace", labelCells, themes.Plain.Of(id)))
 	}
 	head = append(head, v.readers(width)...)
-	return append(head, v.scroller.Render(v.env.Language, v.contents.Lines(v.env, &row.Record, width), width, height-len(head))...)
+	contents := v.contents.Lines(v.env, &row.Record, width)
+	return append(head, v.scroller.Render(v.env.Language, contents, width, height-len(head))...)
 }
 
 // readers says which groups have committed past the record.

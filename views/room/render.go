@@ -65,7 +65,8 @@ func (v *view) Render(width, height int) []themes.Line {
 		hidden = ""
 	}
 	heading := cells.Heading("students", hidden, "step and minutes at it", "↺ stuck before")
-	return slices.Concat(lines, []themes.Line{widget.Rule(heading, width)}, v.students.Render(v.env.Language, v.grid(now, width), width, height-len(lines)-1))
+	return slices.Concat(lines, []themes.Line{widget.Rule(heading, width)},
+		v.students.Render(v.env.Language, v.grid(now, width), width, height-len(lines)-1))
 }
 
 // steps draws each student as a sign, in the row of their step. Steps that all have left give way first.

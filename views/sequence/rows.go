@@ -98,13 +98,17 @@ func (r row) words(lang text.Language, topic string) (label themes.Line, note th
 	switch {
 	case r.lost():
 		if stored := report.Answer(lang, request); stored != "" && request.Produce != nil {
-			return themes.Bad.Line(lang.T("ack lost")), themes.Bad.Of(text.Dots(lang.T("it is stored: ")+stored, injected(lang, request)))
+			return themes.Bad.Line(lang.T("ack lost")),
+				themes.Bad.Of(text.Dots(lang.T("it is stored: ")+stored, injected(lang, request)))
 		}
-		return themes.Bad.Line(lang.T("no reply")), themes.Bad.Of(text.Dots(injected(lang, request), lang.Cause(request.Error())))
+		return themes.Bad.Line(lang.T("no reply")),
+			themes.Bad.Of(text.Dots(injected(lang, request), lang.Cause(request.Error())))
 	case request.Error() == "REBALANCE_IN_PROGRESS":
-		return themes.Warn.Line(lang.T("rejoin")), themes.Warn.Of(text.Dots(request.Error(), injected(lang, request), took))
+		return themes.Warn.Line(lang.T("rejoin")),
+			themes.Warn.Of(text.Dots(request.Error(), injected(lang, request), took))
 	case request.Error() != "":
-		return themes.Warn.Line(lang.T("error")), themes.Warn.Of(text.Dots(request.Error(), injected(lang, request), took))
+		return themes.Warn.Line(lang.T("error")),
+			themes.Warn.Of(text.Dots(request.Error(), injected(lang, request), took))
 	case request.Produce != nil:
 		note = themes.Muted.Of(text.Dots(took, injected(lang, request), report.Throttled(lang, request.Reply.Throttle)))
 		for _, b := range r.batches {
@@ -126,13 +130,16 @@ func (r row) words(lang text.Language, topic string) (label themes.Line, note th
 func (r row) requestWords(lang text.Language, here *strings.Replacer) (label themes.Line, note themes.Span) {
 	request := r.request
 	if len(r.batches) == 0 {
-		return themes.Plain.Line(strings.TrimSpace(request.API + " " + here.Replace(report.Carried(lang, request)))), note
+		return themes.Plain.Line(strings.TrimSpace(request.API + " " + here.Replace(report.Carried(lang, request)))),
+			note
 	}
 	label = themes.Plain.Line(request.API)
 	for _, b := range r.batches {
-		label = slices.Concat(label, themes.Partition(b.Partition).Line(fmt.Sprint(" p", b.Partition, " ")), tokens.Of(b).Line(lang))
+		label = slices.Concat(label, themes.Partition(b.Partition).Line(fmt.Sprint(" p", b.Partition, " ")),
+			tokens.Of(b).Line(lang))
 		if first := &b.Attempts[0]; first.RequestNumber != request.Number {
-			note = themes.Warn.Of(lang.T("a retry, ") + lang.Duration(request.Sent.Sub(first.Sent)) + lang.T(" after the first try"))
+			note = themes.Warn.Of(lang.T("a retry, ") + lang.Duration(request.Sent.Sub(first.Sent)) +
+				lang.T(" after the first try"))
 		}
 	}
 	if r.lost() {
@@ -150,6 +157,7 @@ func injected(lang text.Language, request *ledger.Request) string {
 
 // matches reports whether each word is in the row's client id, request type, broker or content.
 func (r row) matches(lang text.Language, words []string) bool {
-	all := strings.ToLower(text.Dots(r.client.ID, r.request.API, report.Peer(r.request.Peer), report.Exchange(lang, r.request)))
+	all := strings.ToLower(text.Dots(r.client.ID, r.request.API, report.Peer(r.request.Peer),
+		report.Exchange(lang, r.request)))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) })
 }

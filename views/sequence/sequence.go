@@ -156,39 +156,42 @@ func (v *view) Bindings() []views.Binding {
 }
 
 func (v *view) Render(width, height int) []themes.Line {
-	state := themes.Good.Line(v.env.Language.T("following"))
+	lang := v.env.Language
+	state := themes.Good.Line(lang.T("following"))
 	if v.env.Source.Paused() {
-		state = themes.Warn.Line(v.env.Language.T("paused"))
+		state = themes.Warn.Line(lang.T("paused"))
 	}
 	if v.marked != nil && len(v.rows) > 0 && v.rows[v.cursor.Index].compare(*v.marked) == 0 {
-		state = themes.Accent.Line(v.env.Language.T("★ this moment shows it"))
+		state = themes.Accent.Line(lang.T("★ this moment shows it"))
 	}
 	hidden, filter := "", ""
 	if v.routine > 0 {
-		hidden = v.env.Language.Plural(int64(v.routine), "routine request") + " hidden"
+		hidden = lang.Plural(int64(v.routine), "routine request") + " hidden"
 	}
 	if v.filter != "" {
 		filter = "with " + v.filter
 	}
-	lines := []themes.Line{cells.Title(cells.Heading(v.env.Language.T("sequence"), filter, hidden), state, width)}
+	lines := []themes.Line{cells.Title(cells.Heading(lang.T("sequence"), filter, hidden), state, width)}
 	if missed := v.snapshot.Missed; missed > 0 {
-		lines = append(lines, feedback.Warning(v.env.Language.Plural(missed, "event")+" came too fast to be recorded, and are missing", width)...)
+		warning := lang.Plural(missed, "event") + " came too fast to be recorded, and are missing"
+		lines = append(lines, feedback.Warning(warning, width)...)
 	}
 	if len(v.rows) == 0 {
 		return append(lines, v.empty(width)...)
 	}
 	selected := v.rows[v.cursor.Index]
 	heading := widget.Rule(panels.RequestHeading(v.env.Name(selected.client.Client), selected.request), width)
-	exchange := widget.Paragraph(themes.Plain, report.Exchange(v.env.Language, selected.request), width)
+	exchange := widget.Paragraph(themes.Plain, report.Exchange(lang, selected.request), width)
 	if v.detail != nil {
-		return append([]themes.Line{heading}, v.detail.Render(v.env.Language, append(exchange, requestFacts(v.env.Language, selected.request, width)...), width, height-1)...)
+		facts := append(exchange, requestFacts(lang, selected.request, width)...)
+		return append([]themes.Line{heading}, v.detail.Render(lang, facts, width, height-1)...)
 	}
 	const detailRows = 2
 	if len(exchange) > detailRows {
 		exchange = append(exchange[:detailRows-1], themes.Muted.Line(" … "+v.env.Key(keymap.Open)+" shows the rest"))
 	}
 	d := newDiagram(v.rows, v.topic, v.env.Name, width)
-	d.lang = v.env.Language
+	d.lang = lang
 	d.inLesson = v.env.Session.IsLessonTopic(v.topic)
 	lines = append(lines, d.heading())
 	if d.inLesson {

@@ -35,13 +35,16 @@ func (v *view) Start(ctx context.Context) views.Effect { return v.start(ctx) }
 func (v *view) Setting() string { return v.catalog[v.cursor.Index].Name }
 
 func (v *view) Bindings() []views.Binding {
+	lang := v.env.Language
 	setting := v.catalog[v.cursor.Index]
 	const typed = "this one takes text: press enter"
 	return slices.Concat([]views.Binding{
 		views.Bind(keymap.Less, func() views.Effect { return v.step(setting, -1) }).Unless(setting.Steps == nil, typed),
 		views.Bind(keymap.More, func() views.Effect { return v.step(setting, 1) }).Unless(setting.Steps == nil, typed),
 		views.Bind(keymap.Open, func() views.Effect {
-			help := v.env.Language.Tf("Now %s. Leave it empty for the default, %s. ", shown(v.env.Language, v.current().Value(setting.Name)), shown(v.env.Language, setting.Default)) + v.env.Language.T(setting.Help)
+			now := shown(lang, v.current().Value(setting.Name))
+			help := lang.Tf("Now %s. Leave it empty for the default, %s. ", now, shown(lang, setting.Default))
+			help += lang.T(setting.Help)
 			if setting.Differs != "" && v.detailed {
 				help += " Unlike Java: " + setting.Differs
 			}
@@ -106,6 +109,7 @@ func (v *view) Render(width, height int) []themes.Line {
 }
 
 func (v *view) table() widget.Table {
+	lang := v.env.Language
 	chosen := v.current()
 	return widget.Table{
 		Columns: []widget.Column{{}, {Least: 12}, {Least: 8}, {Least: 70, Spare: 1}},
@@ -113,12 +117,14 @@ func (v *view) table() widget.Table {
 		Row: func(index int) widget.Row {
 			s := v.catalog[index]
 			value := chosen.Value(s.Name)
-			row := widget.Row{themes.Plain.Line(s.Name), themes.Plain.Line(shown(v.env.Language, value)), nil, themes.Muted.Line(v.env.Language.T(s.Help))}
+			help := themes.Muted.Line(lang.T(s.Help))
+			row := widget.Row{themes.Plain.Line(s.Name), themes.Plain.Line(shown(lang, value)), nil, help}
 			if value != s.Default {
-				row[1], row[2] = themes.Accent.Line(shown(v.env.Language, value)), themes.Muted.Line(v.env.Language.T("default ")+shown(v.env.Language, s.Default))
+				row[1] = themes.Accent.Line(shown(lang, value))
+				row[2] = themes.Muted.Line(lang.T("default ") + shown(lang, s.Default))
 			}
 			if value != s.Default && !chosen.Chosen(s.Name) {
-				row[2] = themes.Muted.Line(v.env.Language.T("follows from the others"))
+				row[2] = themes.Muted.Line(lang.T("follows from the others"))
 			}
 			if s.Name == settings.Partitioner && chosen.KeyRefusal() != nil {
 				row[2] = themes.Warn.Line("choose one to send keys")
@@ -130,15 +136,17 @@ func (v *view) table() widget.Table {
 
 // RenderSheet keeps one height, so that the picture above does not jump as the selection moves.
 func (v *view) RenderSheet(width int) []themes.Line {
+	lang := v.env.Language
 	const rows, helpRows = 3, 2
 	setting := v.catalog[v.cursor.Index]
-	place := v.env.Language.Tf("%s of %s", v.env.Language.Count(int64(v.cursor.Index+1)), v.env.Language.Count(int64(len(v.catalog))))
-	help := widget.Paragraph(themes.Muted, v.env.Language.T(setting.Help), width)
+	place := lang.Tf("%s of %s", lang.Count(int64(v.cursor.Index+1)), lang.Count(int64(len(v.catalog))))
+	help := widget.Paragraph(themes.Muted, lang.T(setting.Help), width)
 	if len(help) > helpRows || setting.Differs != "" && v.detailed {
 		help = append(help[:min(len(help), helpRows)], nil)[:helpRows]
 		help[helpRows-1] = widget.Spread(help[helpRows-1], themes.Muted.Line("(more when typing a value)"), width)
 	}
 	table := v.table()
 	table.Columns[len(table.Columns)-1].Least = width
-	return slices.Concat([]themes.Line{widget.Rule(append(cells.Heading(v.env.Language.T(v.title()), place), v.remark()), width)}, table.Render(&v.cursor, width, rows+1)[1:], widget.Pad(help, helpRows))
+	heading := widget.Rule(append(cells.Heading(lang.T(v.title()), place), v.remark()), width)
+	return slices.Concat([]themes.Line{heading}, table.Render(&v.cursor, width, rows+1)[1:], widget.Pad(help, helpRows))
 }

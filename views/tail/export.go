@@ -39,7 +39,8 @@ func (v *exportView) save(ctx, reading context.Context, test *filter.Filter) vie
 	export.Decoder.NonBlocking = false
 	// The feed is the program's, so that an export cut short by leaving this view still says so.
 	life, over := context.WithCancel(v.env.Life)
-	return views.React(life, export.Start(reading, v.env.Cluster, &v.env.Background), func(exported storage.Exported) views.Effect {
+	progress := export.Start(reading, v.env.Cluster, &v.env.Background)
+	return views.React(life, progress, func(exported storage.Exported) views.Effect {
 		v.state = exported
 		if !exported.Done {
 			return nil

@@ -34,21 +34,23 @@ func (v *view) Bindings() []views.Binding {
 }
 
 func (v *view) Render(width, height int) []themes.Line {
+	lang := v.env.Language
 	trace := v.receipt.Trace
 	head := panels.Receipt(v.receipt, true, width)
-	body := panels.Waterfall(v.env.Language, trace, true, width)
+	body := panels.Waterfall(lang, trace, true, width)
 	if len(trace.Setup) > 0 {
 		body = append(body, nil, widget.Rule(cells.Heading("setup", "other requests that the producer made meanwhile"), width))
 	}
 	const indent = 36
 	for _, request := range trace.Setup {
 		start := slices.Concat(cells.Labelled("  "+request.API, 18), widget.Fit(themes.Plain.Line(report.Peer(request.Peer)), 9),
-			widget.FitRight(themes.Plain.Line(report.RoundTrip(v.env.Language, request)), 8))
-		answer := widget.Indent(indent, widget.Wrap(themes.Plain, report.Exchange(v.env.Language, request), width-indent-1)...)
+			widget.FitRight(themes.Plain.Line(report.RoundTrip(lang, request)), 8))
+		answer := widget.Indent(indent,
+			widget.Wrap(themes.Plain, report.Exchange(lang, request), width-indent-1)...)
 		if len(answer) > 0 {
 			start, answer = append(widget.Fit(start, indent), answer[0][1:]...), answer[1:]
 		}
 		body = append(append(body, start), answer...)
 	}
-	return append(head, v.scroller.Render(v.env.Language, body, width, height-len(head))...)
+	return append(head, v.scroller.Render(lang, body, width, height-len(head))...)
 }

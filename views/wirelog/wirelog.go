@@ -54,13 +54,14 @@ func (v *view) Bindings() []views.Binding {
 }
 
 func (v *view) Render(width, height int) []themes.Line {
+	lang := v.env.Language
 	if len(v.requests) == 0 {
 		return feedback.Note("The producer has made no request yet: it connects at its first send."+hints.Invitation(v.env), width)
 	}
 	total := v.requests[len(v.requests)-1].Number
-	extent := v.env.Language.Count(total) + " seen"
+	extent := lang.Count(total) + " seen"
 	if kept := int64(len(v.requests)); kept < total {
-		extent += " · newest " + v.env.Language.Count(kept) + " kept"
+		extent += " · newest " + lang.Count(kept) + " kept"
 	}
 	state := themes.Good.Of("following")
 	if v.paused || v.env.Source.Paused() {
@@ -69,12 +70,16 @@ func (v *view) Render(width, height int) []themes.Line {
 	title := cells.Title(cells.Heading("wire log", v.env.Name(v.client)+"'s requests"), themes.Line{state, themes.Muted.Of(" · " + extent)}, width)
 	const leastForDetail = 3
 	selected := v.requests[v.cursor.Index]
-	detail := widget.Clip(v.env.Language, widget.Paragraph(themes.Plain, report.Exchange(v.env.Language, selected), width), max(leastForDetail, height-2-height/3))
+	exchange := widget.Paragraph(themes.Plain, report.Exchange(lang, selected), width)
+	detail := widget.Clip(lang, exchange, max(leastForDetail, height-2-height/3))
 	rows := height - 2 - max(leastForDetail, len(detail))
-	return slices.Concat([]themes.Line{title}, widget.Pad(v.table().Render(&v.cursor, width, rows), rows), []themes.Line{widget.Rule(panels.RequestHeading(fmt.Sprint("request ", selected.Number), selected), width)}, detail)
+	heading := widget.Rule(panels.RequestHeading(fmt.Sprint("request ", selected.Number), selected), width)
+	list := widget.Pad(v.table().Render(&v.cursor, width, rows), rows)
+	return slices.Concat([]themes.Line{title}, list, []themes.Line{heading}, detail)
 }
 
 func (v *view) table() widget.Table {
+	lang := v.env.Language
 	// The chosen topic's name would push each outcome off a narrow screen. The lines below the list have it.
 	topic := " " + v.env.Session.Topic
 	unnamed := strings.NewReplacer(topic+" p", " p", topic+" leaders:", " leaders:")
@@ -90,11 +95,12 @@ func (v *view) table() widget.Table {
 				role = themes.Warn
 			}
 			if request.API != ledger.Connect {
-				size = v.env.Language.Size(int64(request.Bytes))
+				size = lang.Size(int64(request.Bytes))
 			}
 			return widget.Row{
 				cells.Clock(request.Sent.Local().UnixMilli()), role.Line(request.API), themes.Plain.Line(report.Peer(request.Peer)),
-				themes.Plain.Line(size), themes.Plain.Line(report.RoundTrip(v.env.Language, request)), role.Line(unnamed.Replace(" " + report.Exchange(v.env.Language, request))[1:]),
+				themes.Plain.Line(size), themes.Plain.Line(report.RoundTrip(lang, request)),
+				role.Line(unnamed.Replace(" " + report.Exchange(lang, request))[1:]),
 			}
 		},
 	}

@@ -21,9 +21,13 @@ func ChooseColumns(env *views.Env, record *kafka.Record) views.Binding {
 func pickColumn(env *views.Env, record *kafka.Record) views.Effect {
 	const mostOffered, deepestOffered = 1000, 8
 	chosen := env.Session.Columns[record.Topic]
-	pick := views.Pick{Title: "Show a field as a column, or no longer", Empty: "This value is not a JSON object. " + env.Key(keymap.Format) + " chooses another format."}
+	pick := views.Pick{
+		Title: "Show a field as a column, or no longer",
+		Empty: "This value is not a JSON object. " + env.Key(keymap.Format) + " chooses another format.",
+	}
 	offer := func(path []string, detail string, after [][]string) {
-		pick.Options = append(pick.Options, views.Option{Label: records.ColumnTitle(path), Detail: detail, Run: func() views.Effect {
+		title := records.ColumnTitle(path)
+		pick.Options = append(pick.Options, views.Option{Label: title, Detail: detail, Run: func() views.Effect {
 			if len(after) > mostColumns {
 				return views.Notice{Level: views.Failure, Text: "A list has at most 8 fields as columns: remove one first."}
 			}

@@ -33,7 +33,8 @@ func RecordBindings(env *views.Env, row reader.Row, selected bool) []views.Bindi
 			decoder.KeepEnvelopes = true
 			format := decoder.Value
 			if format.ReadOnly() {
-				if content, err := format.Read(row.Value, records.LargestShown); err == nil || errors.Is(err, serde.ErrTooLarge) {
+				content, err := format.Read(row.Value, records.LargestShown)
+				if err == nil || errors.Is(err, serde.ErrTooLarge) {
 					return copyValue(content)
 				}
 			} else if decoded := decoder.ValueOf(decode.Of(&row.Record)); decoded.JSON != nil && format == "" {

@@ -8,7 +8,8 @@ import (
 
 // Filter narrows a list as the user types.
 func Filter(things string, filter string, change func(string)) views.Effect {
-	prompt := views.Ask("Filter "+things, "Shows the names that hold this text.", filter, func(string) (views.Effect, error) { return nil, nil })
+	prompt := views.Ask("Filter "+things, "Shows the names that hold this text.", filter,
+		func(string) (views.Effect, error) { return nil, nil })
 	prompt.Change = change
 	return prompt
 }

@@ -12,6 +12,7 @@ import (
 func SentBindings(env *views.Env, b *ledger.Batch) []views.Binding {
 	return []views.Binding{
 		views.Bind(keymap.Open, func() views.Effect { return views.OpenTrace{Receipt: producer.ReceiptOf(b)} }).As("trace"),
-		browsing.OpenStored(b.TopicPartition, b.Offset).Quietly().Unless(!env.Live(), "a recording holds only its header"),
+		browsing.OpenStored(b.TopicPartition, b.Offset).Quietly().Unless(!env.Live(),
+			"a recording holds only its header"),
 	}
 }

@@ -96,7 +96,10 @@ func (d *drawing) gauges(w ledger.Wait, room int) []themes.Line {
 	}
 	age, size := max(0, d.now.Sub(w.Since)), batch.HeaderSize+w.Bytes
 	byAge, bySize := float64(age)/float64(max(1, d.settings.Linger)), float64(size)/float64(max(1, d.settings.BatchSize))
-	both := []themes.Line{gauge(byAge, "linger", d.lang.Tf("%7.1f s", age.Seconds())), gauge(bySize, "size", fmt.Sprintf("%9s", d.lang.Size(int64(size))))}
+	both := []themes.Line{
+		gauge(byAge, "linger", d.lang.Tf("%7.1f s", age.Seconds())),
+		gauge(bySize, "size", fmt.Sprintf("%9s", d.lang.Size(int64(size)))),
+	}
 	if d.rows < 3 && bySize > byAge {
 		slices.Reverse(both)
 	}

@@ -38,10 +38,11 @@ type motion struct {
 
 // Frame is the picture at a time on the wall clock.
 func (p *Player) Frame(wall time.Time) Frame {
+	lang := p.Language
 	const lately = 3 * time.Second
 	t := p.shown()
 	f := Frame{timeline: t, cursor: p.cursor, now: t.at, paused: p.paused, still: p.Still, moving: map[int32]motion{}, told: p.told}
-	f.lang = p.Language
+	f.lang = lang
 	if p.problem != nil {
 		f.problem = p.problem.step
 	}
@@ -62,14 +63,14 @@ func (p *Player) Frame(wall time.Time) Frame {
 		f.moving[partition] = motion{h.step, min(1, float64(wall.Sub(h.from))/float64(min(h.until.Sub(h.from), 2*crossingHold)))}
 	}
 	f.skipping = wall.Sub(p.skippedAt) < lately && !p.Still
-	f.mode = themes.Good.Line(p.Language.T("live"))
+	f.mode = themes.Good.Line(lang.T("live"))
 	switch {
 	case p.Still:
-		f.mode = append(f.mode, themes.Muted.Of(p.Language.T(" · motion is off")))
+		f.mode = append(f.mode, themes.Muted.Of(lang.T(" · motion is off")))
 	case len(p.held) > 0 || wall.Sub(p.slowedAt) < lately:
-		f.mode = themes.Accent.Line(p.Language.T("picture slowed"))
+		f.mode = themes.Accent.Line(lang.T("picture slowed"))
 		if behind := t.at.Sub(f.now); behind >= time.Second {
-			f.mode = append(f.mode, themes.Muted.Of(p.Language.Tf(" · %d s behind", behind/time.Second)))
+			f.mode = append(f.mode, themes.Muted.Of(lang.Tf(" · %d s behind", behind/time.Second)))
 		}
 	}
 	if f.skipping {
@@ -79,6 +80,7 @@ func (p *Player) Frame(wall time.Time) Frame {
 }
 
 func (p *Player) drawnShare() string {
+	lang := p.Language
 	const over = 5 * time.Second
 	sent, drawn := 0, 0
 	for _, b := range slices.Backward(p.timeline.batches) {
@@ -91,20 +93,21 @@ func (p *Player) drawnShare() string {
 		}
 	}
 	if drawn == 0 && p.timeline.batchRate() >= streamRate {
-		return p.Language.Count(int64(p.timeline.batchRate())) + p.Language.T(" batches a second, drawn as streams")
+		return lang.Count(int64(p.timeline.batchRate())) + lang.T(" batches a second, drawn as streams")
 	}
-	return p.Language.Tf("%d of the last %s batches drawn in flight", drawn, p.Language.Count(int64(sent)))
+	return lang.Tf("%d of the last %s batches drawn in flight", drawn, lang.Count(int64(sent)))
 }
 
 func (p *Player) pausedMode(shown int) themes.Line {
+	lang := p.Language
 	t := p.shown()
 	if shown == 0 {
-		return themes.Line{themes.Warn.Of(p.Language.T("paused")), themes.Muted.Of(p.Language.T(" · before the first event"))}
+		return themes.Line{themes.Warn.Of(lang.T("paused")), themes.Muted.Of(lang.T(" · before the first event"))}
 	}
 	step := &t.steps[shown-1]
 	place, count, of, before := shown, len(t.steps), "", shown-2
 	if p.following != 0 && step.Batch != nil {
-		place, count, of, before = 0, 0, p.Language.T(" of ")+label(p.Language, step.Batch), -1
+		place, count, of, before = 0, 0, lang.T(" of ")+label(lang, step.Batch), -1
 		for i := range t.steps {
 			if t.steps[i].Batch != step.Batch {
 				continue
@@ -120,13 +123,14 @@ func (p *Player) pausedMode(shown int) themes.Line {
 	}
 	gap := ""
 	if before >= 0 && step.at > t.steps[before].at {
-		gap = p.Language.Tf("%s later", p.Language.Duration(step.at.Sub(t.steps[before].at)))
+		gap = lang.Tf("%s later", lang.Duration(step.at.Sub(t.steps[before].at)))
 	}
-	facts := text.Dots(p.Language.Tf("event %s/%s%s", p.Language.Count(int64(place)), p.Language.Count(int64(count)), of), text.Clock(step.at.Local()), gap)
+	which := lang.Tf("event %s/%s%s", lang.Count(int64(place)), lang.Count(int64(count)), of)
+	facts := text.Dots(which, text.Clock(step.at.Local()), gap)
 	if step.place == p.marked {
-		return themes.Line{themes.Accent.Of(p.Language.T("★ this moment shows it")), themes.Muted.Of(" · " + facts)}
+		return themes.Line{themes.Accent.Of(lang.T("★ this moment shows it")), themes.Muted.Of(" · " + facts)}
 	}
-	return themes.Line{themes.Warn.Of(p.Language.T("paused")), themes.Muted.Of(" · " + facts)}
+	return themes.Line{themes.Warn.Of(lang.T("paused")), themes.Muted.Of(" · " + facts)}
 }
 
 // Mode says whether the picture is live, slowed or paused, and what it leaves out.

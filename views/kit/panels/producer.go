@@ -45,7 +45,8 @@ func Producer(c *ledger.Client, width int) []themes.Line {
 		speed, spark = append(speed, widget.Sparkline(themes.Accent, m.History, len(m.History))...), nil
 	}
 	return []themes.Line{
-		slices.Concat(widget.Fit(themes.Strong.Line(" producer"), label), themes.Plain.Line(report.ProducerSetup(c, width >= 100))),
+		slices.Concat(widget.Fit(themes.Strong.Line(" producer"), label),
+			themes.Plain.Line(report.ProducerSetup(c, width >= 100))),
 		slices.Concat(widget.Fit(append(themes.Line{widget.Space(1)}, spark...), label), speed),
 		slices.Concat(themes.Line{widget.Space(label)}, counts),
 	}
@@ -67,7 +68,8 @@ func Waterfall(lang text.Language, record *ledger.Record, detailed bool, width i
 		}
 		lines = append(lines, slices.Concat(
 			cells.Labelled("  "+stage.Name, nameCells), widget.Stretch(bar, float64(stage.At)/total, float64(stage.At+stage.Took)/total, barCells),
-			widget.FitRight(themes.Plain.Line(stage.Time(lang)), timeCells), themes.Line{widget.Space(2), summary.Of(stage.Summary)}))
+			widget.FitRight(themes.Plain.Line(stage.Time(lang)), timeCells),
+			themes.Line{widget.Space(2), summary.Of(stage.Summary)}))
 		if !detailed {
 			continue
 		}

@@ -58,7 +58,8 @@ func layOut(env *views.Env, row *kafka.Record, width int) []themes.Line {
 		}
 		return lines
 	}
-	lines := append(feedback.Warning(report.DeadLetter(row), width), field("key", row.Key, decoder.Key, decoder.KeyOf, keymap.KeyFormat)...)
+	key := field("key", row.Key, decoder.Key, decoder.KeyOf, keymap.KeyFormat)
+	lines := append(feedback.Warning(report.DeadLetter(row), width), key...)
 	value := field("value", row.Value, decoder.Value, decoder.ValueOf, keymap.Format)
 	// A dead letter's headers hold a stack trace, which would bury the value.
 	if report.DeadLetter(row) != "" {
@@ -120,7 +121,9 @@ func fieldLines(name string, data []byte, format serde.Format, known decode.Fiel
 		notes = feedback.Warning(err.Error(), width)
 	}
 	if len(data) > LargestShown {
-		data, notes = data[:LargestShown], feedback.Warning("only the first "+text.Size(LargestShown)+" is shown; save the record to have it all", width)
+		data = data[:LargestShown]
+		warning := "only the first " + text.Size(LargestShown) + " is shown; save the record to have it all"
+		notes = feedback.Warning(warning, width)
 	}
 	decoded, err := format.Decode(data)
 	if err != nil {

@@ -68,7 +68,8 @@ func Remark(env *views.Env, record *kafka.Record) string {
 		}
 		return nil
 	}
-	if err := cmp.Or(failure(record.Value, decoder.Value, decoder.ValueOf), failure(record.Key, decoder.Key, decoder.KeyOf)); err != nil {
+	if err := cmp.Or(failure(record.Value, decoder.Value, decoder.ValueOf),
+		failure(record.Key, decoder.Key, decoder.KeyOf)); err != nil {
 		return "shown raw: " + err.Error()
 	}
 	return ""

@@ -193,7 +193,8 @@ func Clip(lang text.Language, lines []themes.Line, height int) []themes.Line {
 	if len(lines) <= height {
 		return lines
 	}
-	return append(slices.Clip(lines[:max(0, height-1)]), themes.Warn.Line(lang.T(" … the rest needs a larger terminal")))
+	return append(slices.Clip(lines[:max(0, height-1)]),
+		themes.Warn.Line(lang.T(" … the rest needs a larger terminal")))
 }
 
 // Paint turns lines into a frame that is never larger than the terminal.

@@ -15,10 +15,11 @@ func DeadLetter(record *kafka.Record) string {
 		return ""
 	}
 	known := func(field string) string { return cmp.Or(field, "?") }
+	origin := fmt.Sprintf("%s p%s offset %s", known(letter.Topic), known(letter.Partition), known(letter.Offset))
 	if letter.Spring {
-		return fmt.Sprintf("dead letter of group %s, from %s p%s offset %s: %s: %s", known(letter.Group),
-			known(letter.Topic), known(letter.Partition), known(letter.Offset), known(letter.Exception), known(letter.Message))
+		return fmt.Sprintf("dead letter of group %s, from %s: %s: %s",
+			known(letter.Group), origin, known(letter.Exception), known(letter.Message))
 	}
-	return fmt.Sprintf("dead letter of %s, task %s, from %s p%s offset %s: %s in %s: %s", known(letter.Connector), known(letter.Task),
-		known(letter.Topic), known(letter.Partition), known(letter.Offset), known(letter.Exception), known(letter.Stage), known(letter.Message))
+	return fmt.Sprintf("dead letter of %s, task %s, from %s: %s in %s: %s", known(letter.Connector), known(letter.Task),
+		origin, known(letter.Exception), known(letter.Stage), known(letter.Message))
 }

@@ -14,6 +14,7 @@ func TestADeadLetterShowsWhichHeadersItLacks(t *testing.T) {
 		{Key: "__connect.errors.connector.name", Value: []byte("sink")},
 		{Key: "__connect.errors.exception.message", Value: []byte("not JSON")},
 	}}}
-	kafkatest.Equal(t, "the cause", report.DeadLetter(record), "dead letter of sink, task ?, from ? p? offset ?: ? in ?: not JSON")
+	kafkatest.Equal(t, "the cause", report.DeadLetter(record),
+		"dead letter of sink, task ?, from ? p? offset ?: ? in ?: not JSON")
 	kafkatest.Equal(t, "an ordinary record's", report.DeadLetter(&kafka.Record{}), "")
 }

@@ -30,5 +30,6 @@ func ProducerSetup(c *ledger.Client, withID bool) string {
 	if !c.Reports {
 		return text.Dots("acks "+config.Acks, idempotence, codec, c.Software)
 	}
-	return text.Dots("acks "+config.Acks, idempotence, "linger "+text.Count(config.Linger.Milliseconds())+" ms", "batch "+text.Size(config.BatchSize), codec)
+	return text.Dots("acks "+config.Acks, idempotence, "linger "+text.Count(config.Linger.Milliseconds())+" ms",
+		"batch "+text.Size(config.BatchSize), codec)
 }

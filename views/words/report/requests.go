@@ -72,9 +72,12 @@ func Carried(lang text.Language, request *ledger.Request) string {
 			return o.Topic, lang.Tf("p%d from %d", o.Partition, o.Offset)
 		})
 	case len(request.Offsets) > 0:
-		return byTopic(request.Offsets, func(o event.Offset) (string, string) { return o.Topic, lang.Tf("p%d at %d", o.Partition, o.Offset) })
+		return byTopic(request.Offsets, func(o event.Offset) (string, string) {
+			return o.Topic, lang.Tf("p%d at %d", o.Partition, o.Offset)
+		})
 	case request.Member != nil && request.Member.Group != "":
-		return text.Dots(lang.T("group ")+request.Member.Group, strings.Join(request.Member.Assignors, ", "), request.Member.Reason)
+		assignors := strings.Join(request.Member.Assignors, ", ")
+		return text.Dots(lang.T("group ")+request.Member.Group, assignors, request.Member.Reason)
 	}
 	return request.Software
 }
@@ -182,7 +185,10 @@ func membership(lang text.Language, member *event.Member) string {
 		generation = fmt.Sprint(lang.T("generation "), member.Generation)
 	}
 	if member.Assigns {
-		assigned = lang.T("assigned ") + cmp.Or(byTopic(member.Assigned, func(tp kafka.TopicPartition) (string, string) { return tp.Topic, fmt.Sprint("p", tp.Partition) }), lang.T("nothing"))
+		partitions := byTopic(member.Assigned, func(tp kafka.TopicPartition) (string, string) {
+			return tp.Topic, fmt.Sprint("p", tp.Partition)
+		})
+		assigned = lang.T("assigned ") + cmp.Or(partitions, lang.T("nothing"))
 	}
 	return text.Dots(generation, strings.Join(member.Assignors, ", "), assigned)
 }
