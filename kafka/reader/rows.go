@@ -14,10 +14,8 @@ import (
 type rowDecoder struct {
 	uncommitted bool
 	markers     bool
-	// matcher, if set, chooses the rows.
-	matcher *filter.Matcher
-	// candidate is written over for each record, which would otherwise be put on the heap.
-	candidate *filter.Record
+	// selector, if set, chooses the rows.
+	selector *selector
 	// skim takes a sound batch's word for how many records it holds, and makes no rows of them.
 	skim bool
 }
@@ -25,14 +23,14 @@ type rowDecoder struct {
 func newRowDecoder(ctx context.Context, query Query, test *filter.Filter) chunkDecoder[Row] {
 	r := rowDecoder{uncommitted: query.Uncommitted}
 	if test != nil {
-		r.matcher, r.candidate = test.NewMatcher(ctx), &filter.Record{}
+		r.selector = &selector{matcher: test.NewMatcher(ctx)}
 	}
 	return r.decode
 }
 
 func (r rowDecoder) decode(c chunk, budget int) decoded[Row] {
 	got := decoded[Row]{covered: c.span}
-	if r.matcher == nil && !r.skim {
+	if r.selector == nil && !r.skim {
 		got.items = make([]Row, 0, min(c.claimedRecords(), lotBytes/itemBytes+1))
 	}
 	for i, b := range c.batches {
@@ -50,6 +48,9 @@ func (r rowDecoder) decode(c chunk, budget int) decoded[Row] {
 		if got.rest != nil || got.stop != nil {
 			break
 		}
+	}
+	if r.selector != nil {
+		r.selector.flush(&got)
 	}
 	return got
 }
@@ -82,7 +83,7 @@ func (r rowDecoder) decodeBatch(c chunk, index, budget int, got *decoded[Row]) e
 		return err
 	}
 	b.RawSize, got.unpacked = batch.HeaderSize+len(raw), got.unpacked+len(raw)
-	if whole && r.matcher != nil && r.matcher.RulesOut(raw) {
+	if whole && r.selector != nil && r.selector.matcher.RulesOut(raw) {
 		got.records += int64(b.Count)
 		return nil
 	}
@@ -91,7 +92,7 @@ func (r rowDecoder) decodeBatch(c chunk, index, budget int, got *decoded[Row]) e
 
 func (r rowDecoder) decodeRecords(c chunk, index int, decoder batch.Decoder, budget int, got *decoded[Row]) error {
 	b := c.batches[index]
-	if r.matcher == nil {
+	if r.selector == nil {
 		got.shared += b.RawSize
 	}
 	var record batch.Record
@@ -124,45 +125,13 @@ func (r rowDecoder) decodeRecords(c chunk, index int, decoder batch.Decoder, bud
 }
 
 func (r rowDecoder) take(b *Batch, record *batch.Record, got *decoded[Row]) {
+	if r.selector != nil {
+		r.selector.add(b, record, got)
+		return
+	}
 	got.records++
-	switch {
-	case r.skim:
-		return
-	case r.matcher == nil:
+	if !r.skim {
 		got.items = append(got.items, b.row(record))
-	case r.matches(b, record, got):
-		got.items = append(got.items, b.row(record).detached())
-	default:
-		return
+		got.memory += itemBytes + record.Memory()
 	}
-	got.memory += itemBytes + record.Memory()
-}
-
-func (r rowDecoder) matches(b *Batch, record *batch.Record, got *decoded[Row]) bool {
-	*r.candidate = filter.Record{
-		Topic: b.Topic, Partition: b.Partition, Offset: record.Offset, Timestamp: record.Timestamp,
-		Key: record.Key, Value: record.Value, Headers: record.Headers,
-	}
-	before := r.matcher.Judged()
-	matched, err := r.matcher.Match(r.candidate)
-	got.judged += r.matcher.Judged() - before
-	if err == nil {
-		return matched
-	}
-	placed := func() error { return fmt.Errorf("%s offset %d: %w", b.TopicPartition, record.Offset, err) }
-	switch {
-	case filter.EndsSearch(err):
-		got.stop, got.stoppedAt = placed(), record.Offset
-	case filter.Undecided(err):
-		got.undecided++
-		if got.firstUndecided == nil {
-			got.firstUndecided = placed()
-		}
-	default:
-		got.failures++
-		if got.firstFailure == nil {
-			got.firstFailure = placed()
-		}
-	}
-	return false
 }

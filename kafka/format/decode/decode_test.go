@@ -47,11 +47,13 @@ func TestAFilterGivesTheSameWithPickersAsByDecoding(t *testing.T) {
 		kafkatest.Must(t, err)
 		fastMatcher, plainMatcher := fast.NewMatcher(t.Context()), plain.NewMatcher(t.Context())
 		for i := range 2 * len(values) {
-			record := &filter.Record{Topic: "orders", Value: values[i/2], Headers: headers[i%2]}
+			record := filter.Record{Topic: "orders", Value: values[i/2], Headers: headers[i%2]}
 			if jq[1] == 'k' {
 				record.Key = values[i%len(values)]
 			}
-			kafkatest.Equal(t, fmt.Sprintf("%s on %q", jq, record.Value), fmt.Sprint(fastMatcher.Match(record)), fmt.Sprint(plainMatcher.Match(record)))
+			got := fastMatcher.Match([]filter.Record{record})
+			want := plainMatcher.Match([]filter.Record{record})
+			kafkatest.Equal(t, fmt.Sprintf("%s on %q", jq, record.Value), fmt.Sprint(got), fmt.Sprint(want))
 		}
 	}
 }

@@ -2,8 +2,6 @@ package filter
 
 import (
 	"bufio"
-	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -12,14 +10,13 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/itchyny/gojq"
 	"github.com/twmb/franz-go/pkg/kbin"
-	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // childArgument, as the only argument, makes the program a filter's child.
@@ -43,14 +40,8 @@ func exit(cause error) {
 	os.Exit(1)
 }
 
-// A reply is one of these, and after replyFailed the message.
-const (
-	replyNoMatch = iota
-	replyMatched
-	replyFailed
-)
-
-// serve reads an expression and then records, until its input ends. It ends the process at a limit, so it never outlives its parent by more.
+// serve reads an expression and then requests, until its input ends. It ends the process at a limit, or when a reply
+// cannot be written, so it outlives its parent by little more than the time of one record.
 func serve(requests io.Reader, replies io.Writer) error {
 	// These reach the whole process group, and the parent decides what they mean.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
@@ -58,6 +49,8 @@ func serve(requests io.Reader, replies io.Writer) error {
 	runtime.GOMAXPROCS(2)
 	// Below the limit, so that garbage is collected before it counts.
 	debug.SetMemoryLimit(memoryLimit * 7 / 8)
+	// Nearly all that is allocated is garbage after its record, and the heap is small, so collect less often.
+	debug.SetGCPercent(400)
 	frame, err := readFrame(requests, nil)
 	if err != nil {
 		return err
@@ -76,27 +69,32 @@ func serve(requests io.Reader, replies io.Writer) error {
 			exit(ErrTooSlow)
 		}
 	})
+	var unsent []byte
 	for {
 		if frame, err = readFrame(requests, frame); err != nil {
 			return err
 		}
-		in, err := readRequest(frame)
-		if err != nil {
-			return err
-		}
-		setBusy(true)
-		object := in.object()
-		clock.start()
-		reply := []byte{replyNoMatch}
-		if matched, err := evaluate(context.Background(), code, object); err != nil {
-			reply = append([]byte{replyFailed}, shortened(err).Error()...)
-		} else if matched {
-			reply[0] = replyMatched
-		}
-		clock.stop()
-		setBusy(false)
-		if err := writeFrame(replies, reply); err != nil {
-			return err
+		lastSent := time.Now()
+		for inputs := (kbin.Reader{Src: frame}); len(inputs.Src) > 0; {
+			in, err := readInput(&inputs)
+			if err != nil {
+				return err
+			}
+			setBusy(true)
+			object := in.object()
+			clock.start()
+			matched, failure := evaluate(code, object)
+			clock.stop()
+			setBusy(false)
+			unsent = appendReply(unsent, matched, failure)
+			// A slow request is answered in parts, which show the parent that the child is making progress.
+			if len(inputs.Src) == 0 || time.Since(lastSent) > tick {
+				if _, err := replies.Write(unsent); err != nil {
+					return err
+				}
+				unsent = unsent[:0]
+				lastSent = time.Now()
+			}
 		}
 	}
 }
@@ -136,49 +134,28 @@ func checkMemory() {
 	}
 }
 
-// A frame is its length in four bytes, and then its bytes.
-const lengthSize = 4
+func evaluate(code *gojq.Code, object jqValue) (matched bool, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			matched, err = false, fmt.Errorf("the jq library failed: %v", cause)
+		}
+	}()
+	for results := code.Run(object); ; {
+		result, ok := results.Next()
+		if err, failed := result.(error); failed {
+			return false, shortened(err)
+		}
+		if !ok || result != nil && result != false {
+			return ok, nil
+		}
+	}
+}
 
-func writeFrame(out io.Writer, data []byte) error {
-	_, err := out.Write(kbin.AppendBytes(nil, data))
+// shortened is for jq's error(), whose message can be a whole value.
+func shortened(err error) error {
+	const longest = 1000
+	if message := err.Error(); len(message) > longest {
+		return errors.New(strings.ToValidUTF8(message[:longest], "") + "…")
+	}
 	return err
-}
-
-func readFrame(in io.Reader, reuse []byte) ([]byte, error) {
-	var length [lengthSize]byte
-	if _, err := io.ReadFull(in, length[:]); err != nil {
-		return nil, err
-	}
-	size := int(binary.BigEndian.Uint32(length[:]))
-	if size > memoryLimit {
-		return nil, errTooLarge
-	}
-	frame := slices.Grow(reuse[:0], size)[:size]
-	_, err := io.ReadFull(in, frame)
-	return frame, err
-}
-
-// appendRequest makes a whole frame in an empty buffer.
-func appendRequest(out []byte, in *input) []byte {
-	out = kbin.AppendCompactString(append(out, make([]byte, lengthSize)...), in.Topic)
-	out = kbin.AppendInt64(kbin.AppendInt64(kbin.AppendInt32(out, in.Partition), in.Offset), in.Timestamp)
-	out = kbin.AppendBool(kbin.AppendNullableBytes(out, in.Key), in.keyDecoded)
-	out = kbin.AppendBool(kbin.AppendNullableBytes(out, in.Value), in.valueDecoded)
-	out = kbin.AppendArrayLen(out, len(in.Headers))
-	for _, header := range in.Headers {
-		out = kbin.AppendNullableBytes(kbin.AppendCompactString(out, header.Key), header.Value)
-	}
-	binary.BigEndian.PutUint32(out, uint32(len(out)-lengthSize))
-	return out
-}
-
-func readRequest(frame []byte) (in input, err error) {
-	r := kbin.Reader{Src: frame}
-	in.Topic, in.Partition, in.Offset, in.Timestamp = r.CompactString(), r.Int32(), r.Int64(), r.Int64()
-	in.Key, in.keyDecoded = r.NullableBytes(), r.Bool()
-	in.Value, in.valueDecoded = r.NullableBytes(), r.Bool()
-	for range r.ArrayLen() {
-		in.Headers = append(in.Headers, kmsg.Header{Key: r.CompactString(), Value: r.NullableBytes()})
-	}
-	return in, r.Complete()
 }

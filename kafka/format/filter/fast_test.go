@@ -129,13 +129,25 @@ func TestTheFastPathsMatchAndFailExactlyAsThePlainOne(t *testing.T) {
 		if err != nil {
 			rt.Fatalf("%s: %v", spec.JQ, err)
 		}
-		plain := *fast
-		plain.shortcut, plain.needs = nil, nil
-		fastMatcher, plainMatcher := fast.NewMatcher(rt.Context()), plain.NewMatcher(rt.Context())
+		fastMatcher := fast.NewMatcher(rt.Context())
+		withoutJQ := (&Filter{spec: Spec{Key: spec.Key, Text: spec.Text}, text: fast.text}).NewMatcher(rt.Context())
+		// A child for each expression would take too long, so gojq runs in this process.
+		jq := runHere(rt, spec.JQ)
 		for range 12 {
 			record := drawRecord(rt)
-			want, wantErr := plainMatcher.Match(record)
-			got, gotErr := fastMatcher.Match(record)
+			want, wantErr := withoutJQ.matchOne(record)
+			if want {
+				want, wantErr = jq(record)
+			}
+			result, decided := fastMatcher.decide(record)
+			got, gotErr := result.Matched, result.Err
+			if !decided {
+				in, err := fast.input(record)
+				if err != nil {
+					rt.Fatal(err)
+				}
+				got, gotErr = jq(&in.Record)
+			}
 			_, sure := fastMatcher.tryShortcut(record)
 			if fastMatcher.RulesOut(stored(record)) {
 				got, gotErr = false, nil
@@ -162,6 +174,7 @@ func TestTheFastPathsMatchAndFailExactlyAsThePlainOne(t *testing.T) {
 
 func TestAShortcutNeverHidesAMatchOrAFailure(t *testing.T) {
 	var matchers []*Matcher
+	var plain []func(*Record) (bool, error)
 	for _, path := range []string{".value", ".value.a", ".value.a.a", ".value.a[]?", `.value."é".a`, `.value[""][0]`, ".value[1]", ".key", ".key.a"} {
 		for _, test := range []string{`== "x"`, `>= "é"`, "> 1", "== 9007199254740993", "<= 9007199254740992.0", "| length > 1"} {
 			f, err := New(Spec{JQ: path + " " + test})
@@ -169,13 +182,14 @@ func TestAShortcutNeverHidesAMatchOrAFailure(t *testing.T) {
 				t.Fatalf("%s %s should have a shortcut: %v", path, test, err)
 			}
 			matchers = append(matchers, f.NewMatcher(t.Context()))
+			plain = append(plain, runHere(t, f.spec.JQ))
 		}
 	}
 	check := func(t rapid.TB, data []byte) {
 		record := &Record{Key: data, Value: data}
-		for _, m := range matchers {
+		for i, m := range matchers {
 			if got, sure := m.tryShortcut(record); sure {
-				if want, err := m.run(record); got != want || err != nil {
+				if want, err := plain[i](record); got != want || err != nil {
 					t.Fatalf("%s on %.200q: the shortcut gives %v, and jq %v, %v", m.spec.JQ, data, got, want, err)
 				}
 			}

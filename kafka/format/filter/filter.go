@@ -1,9 +1,10 @@
 // Package filter chooses records by text, by key, or by a jq expression.
+//
+// Common forms of expression are decided by a shortcut, whose work is bounded by the size of the record. All else is
+// run by gojq in a child process, which is ended if it takes too much time or memory.
 package filter
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -54,10 +55,8 @@ type Filter struct {
 	text textSearch
 	// shortcut is nil unless the expression has a common form.
 	shortcut *shortcut
-	// code runs in this process, on inputs of up to largestInProcess bytes. Any other input goes to one of the children.
-	code             *gojq.Code
-	largestInProcess int
-	children         children
+	// children run the expression on the records that the shortcut does not decide.
+	children children
 	// needs is the fields of the record that the expression can reach; nil means all.
 	needs map[string]bool
 }
@@ -69,6 +68,7 @@ func New(spec Spec) (*Filter, error) {
 		if spec.Key == nil && spec.Text == "" {
 			return nil, nil
 		}
+		f.spec.JQ = ""
 		return f, nil
 	}
 	if len(spec.JQ) > longestExpression {
@@ -80,153 +80,16 @@ func New(spec Spec) (*Filter, error) {
 		return nil, fmt.Errorf("jq: %w at column %d", err, column)
 	}
 	if err == nil {
-		f.code, f.largestInProcess, err = compileBounded(spec.JQ)
+		_, err = gojq.Compile(query)
 	}
 	if err != nil {
 		return nil, fmt.Errorf(`jq: %w; an expression looks like .value.id == "a1"`, err)
 	}
-	f.children, f.needs = newChildren(), map[string]bool{}
+	f.children = newChildren()
+	f.needs = map[string]bool{}
 	if !collectNeeds(query, f.needs) {
 		f.needs = nil
 	}
 	f.shortcut = f.findShortcut(query)
 	return f, nil
-}
-
-// Matcher applies a Filter. It serves one goroutine.
-type Matcher struct {
-	*Filter
-	ctx      context.Context
-	watchdog *watchdog
-	// buffer is reused for unescaped text and for requests to a child.
-	buffer []byte
-	tree   Tree
-	// pickKey and pickValue may be nil.
-	pickKey, pickValue Picker
-	judged             int64
-}
-
-// NewMatcher prepares to match until ctx ends, which also ends any child process that the matcher started.
-func (f *Filter) NewMatcher(ctx context.Context) *Matcher {
-	ctx, cancel := context.WithCancelCause(ctx)
-	m := &Matcher{Filter: f, ctx: ctx, watchdog: newWatchdog(recordTimeLimit, func(expired bool) {
-		if expired {
-			cancel(ErrTooSlow)
-		}
-	})}
-	if f.spec.NewPickers != nil {
-		m.pickKey, m.pickValue = f.spec.NewPickers()
-	}
-	return m
-}
-
-// RulesOut reports whether no record can match in a batch whose decompressed bytes are raw.
-func (m *Matcher) RulesOut(raw []byte) bool {
-	return !m.text.mayBeIn(raw) && (!m.spec.decodes() || m.spec.PlainBatch != nil && m.spec.PlainBatch(raw)) || !bytes.Contains(raw, m.spec.Key)
-}
-
-// Match tests one record. An error is the expression's failure on it, an UndecidedError, or one that EndsSearch.
-func (m *Matcher) Match(record *Record) (bool, error) {
-	if m.spec.Key != nil && (record.Key == nil || !bytes.Equal(record.Key, m.spec.Key)) {
-		return false, nil
-	}
-	if m.spec.Text != "" {
-		if found, err := m.holdsText(record); !found {
-			return false, err
-		}
-	}
-	if m.code == nil {
-		return true, nil
-	}
-	matched, sure := m.tryShortcut(record)
-	if !sure {
-		var err error
-		if matched, err = m.run(record); err != nil {
-			return false, err
-		}
-	}
-	// Almost any path works on a tombstone, which says nothing about whether the expression suits the topic.
-	if matched || record.Value != nil {
-		m.judged++
-	}
-	return matched, nil
-}
-
-// Judged counts the records for which the expression has given a result, apart from tombstones that did not match.
-func (m *Matcher) Judged() int64 { return m.judged }
-
-func (m *Matcher) holdsText(record *Record) (found bool, undecided error) {
-	if m.text.isIn(record.Value, &m.buffer) || m.text.isIn(record.Key, &m.buffer) {
-		return true, nil
-	}
-	for _, header := range record.Headers {
-		if m.text.isIn(header.Value, &m.buffer) || strings.Contains(header.Key, m.spec.Text) {
-			return true, nil
-		}
-	}
-	if m.spec.Plain != nil && m.spec.Plain(record) {
-		return false, nil
-	}
-	for _, decoder := range [...]Decoder{m.spec.DecodeValue, m.spec.DecodeKey} {
-		if decoder == nil {
-			continue
-		}
-		decoded, err := decoder(record)
-		if m.text.isIn(decoded, &m.buffer) {
-			return true, nil
-		}
-		if err != nil && Undecided(err) {
-			undecided = err
-		}
-	}
-	return false, undecided
-}
-
-func (m *Matcher) run(record *Record) (bool, error) {
-	in, err := m.input(record)
-	if err != nil {
-		return false, err
-	}
-	if in.size() > m.largestInProcess || hasLongNumber(in.Key) || hasLongNumber(in.Value) {
-		return m.runInChild(&in)
-	}
-	object := in.object()
-	m.watchdog.start()
-	matched, err := evaluate(m.ctx, m.code, object)
-	m.watchdog.stop()
-	switch {
-	case err == nil:
-		return matched, nil
-	case m.ctx.Err() != nil:
-		return false, context.Cause(m.ctx)
-	case errors.Is(err, errUnboundedOperand):
-		return m.runInChild(&in)
-	}
-	return false, shortened(err)
-}
-
-func evaluate(ctx context.Context, code *gojq.Code, object jqValue) (matched bool, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			matched, err = false, fmt.Errorf("the jq library failed: %v", cause)
-		}
-	}()
-	for results := code.RunWithContext(ctx, object); ; {
-		result, ok := results.Next()
-		if err, failed := result.(error); failed {
-			return false, err
-		}
-		if !ok || result != nil && result != false {
-			return ok, nil
-		}
-	}
-}
-
-// shortened is for jq's error(), whose message can be a whole value.
-func shortened(err error) error {
-	const longest = 1000
-	if message := err.Error(); len(message) > longest {
-		return errors.New(strings.ToValidUTF8(message[:longest], "") + "…")
-	}
-	return err
 }

@@ -6,8 +6,28 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/itchyny/gojq"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"pgregory.net/rapid"
 )
+
+func (m *Matcher) matchOne(record *Record) (bool, error) {
+	result := m.Match([]Record{*record})[0]
+	return result.Matched, result.Err
+}
+
+// runHere gives gojq's own answer for a whole record, with no shortcut and no child.
+func runHere(t rapid.TB, jq string) func(*Record) (bool, error) {
+	query, err := gojq.Parse(jq)
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, err := gojq.Compile(query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func(record *Record) (bool, error) { return evaluate(code, (&input{Record: *record}).object()) }
+}
 
 func match(ctx context.Context, t *testing.T, spec Spec, record Record) (bool, error) {
 	t.Helper()
@@ -15,7 +35,7 @@ func match(ctx context.Context, t *testing.T, spec Spec, record Record) (bool, e
 	if err != nil {
 		t.Fatal(err)
 	}
-	return f.NewMatcher(ctx).Match(&record)
+	return f.NewMatcher(ctx).matchOne(&record)
 }
 
 func valued(value string) Record { return Record{Value: []byte(value)} }

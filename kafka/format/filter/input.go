@@ -42,16 +42,6 @@ func decode(record *Record, data []byte, decoder Decoder) (_ []byte, decoded boo
 	return data, false, nil
 }
 
-// size is about the length of the input as JSON.
-func (in *input) size() int {
-	const names, namesOfAHeader = 120, 20
-	size := names + len(in.Topic) + len(in.Key) + len(in.Value)
-	for _, header := range in.Headers {
-		size += namesOfAHeader + len(header.Key) + len(header.Value)
-	}
-	return size
-}
-
 // object builds what an expression sees.
 func (in *input) object() jqValue {
 	object := map[string]jqValue{

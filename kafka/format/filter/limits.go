@@ -72,6 +72,9 @@ func (w *watchdog) start() {
 	w.timer.Reset(tick)
 }
 
+// extend gives the next record the whole limit, and leaves the ticks running.
+func (w *watchdog) extend() { w.left.Store(w.ticks) }
+
 func (w *watchdog) stop() {
 	w.left.Store(-1)
 	w.timer.Stop()

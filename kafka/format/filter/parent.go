@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -36,8 +35,8 @@ type child struct {
 type children chan *child
 
 func newChildren() children {
-	// Each may reach memoryLimit.
-	const most = 2
+	// Each child may reach memoryLimit, so a machine with many cores does not get one for each.
+	most := min(runtime.GOMAXPROCS(0), 4)
 	places := make(children, most)
 	for range most {
 		places <- nil
@@ -45,35 +44,35 @@ func newChildren() children {
 	return places
 }
 
-func (m *Matcher) runInChild(in *input) (bool, error) {
+// runInChild returns a reply for each of count inputs. With an error, it returns the replies that came before it.
+func (m *Matcher) runInChild(request []byte, count int) ([]reply, error) {
 	var c *child
 	select {
 	case c = <-m.children:
 	case <-m.ctx.Done():
-		return false, context.Cause(m.ctx)
+		return nil, context.Cause(m.ctx)
 	}
 	defer func() { m.children <- c }()
-	m.buffer = appendRequest(m.buffer[:0], in)
 	for m.ctx.Err() == nil {
 		if c == nil {
 			var err error
 			if c, err = startChild(m.ctx, m.spec.JQ); err != nil {
-				return false, fmt.Errorf("%w: %w", errChildFailed, err)
+				return nil, fmt.Errorf("%w: %w", errChildFailed, err)
 			}
 		}
-		reply, err := c.ask(m.buffer)
+		replies, err := c.ask(request, count)
 		if err == nil {
-			return readReply(reply)
+			return replies, nil
 		}
 		ended := c
 		c = nil
 		ended.end()
-		// A child that ended with the matcher that started it says nothing about this record.
+		// A child that ended with the matcher that started it says nothing about these records.
 		if ended.life.Err() == nil {
-			return false, ended.whyEnded()
+			return replies, ended.whyEnded()
 		}
 	}
-	return false, context.Cause(m.ctx)
+	return nil, context.Cause(m.ctx)
 }
 
 func startChild(ctx context.Context, expression string) (*child, error) {
@@ -128,20 +127,23 @@ func residentBytes(pid int) int {
 	return resident * os.Getpagesize()
 }
 
-func (c *child) ask(request []byte) ([]byte, error) {
+// ask sends a request of count inputs. With an error, it returns the replies that came before it.
+func (c *child) ask(request []byte, count int) ([]reply, error) {
 	c.watchdog.start()
 	defer c.watchdog.stop()
-	if _, err := c.requests.Write(request); err != nil {
+	if err := writeFrame(c.requests, request); err != nil {
 		return nil, err
 	}
-	return readFrame(c.replies, nil)
-}
-
-func readReply(reply []byte) (matched bool, err error) {
-	if message, failed := bytes.CutPrefix(reply, []byte{replyFailed}); failed {
-		return false, errors.New(string(message))
+	replies := make([]reply, 0, count)
+	for range count {
+		next, err := readReply(c.replies)
+		if err != nil {
+			return replies, err
+		}
+		replies = append(replies, next)
+		c.watchdog.extend()
 	}
-	return bytes.Equal(reply, []byte{replyMatched}), nil
+	return replies, nil
 }
 
 func (c *child) whyEnded() error {

@@ -22,6 +22,7 @@ type shortcut struct {
 }
 
 func (f *Filter) findShortcut(query *gojq.Query) *shortcut {
+	const largestValue, mostWork = 256 << 10, 1 << 25
 	root := &want{}
 	compiled, _ := compileStep(query, root)
 	if compiled == nil {
@@ -30,7 +31,7 @@ func (f *Filter) findShortcut(query *gojq.Query) *shortcut {
 	return &shortcut{
 		step: compiled, root: root, key: root.member("key"), value: root.member("value"),
 		decodesKey: f.spec.DecodeKey != nil && f.mayRead("key"), decodesValue: f.spec.DecodeValue != nil && f.mayRead("value"),
-		largest: min(256<<10, mostWork/len(f.spec.JQ)),
+		largest: min(largestValue, mostWork/len(f.spec.JQ)),
 	}
 }
 

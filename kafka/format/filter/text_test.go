@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"pgregory.net/rapid"
 
@@ -21,7 +22,7 @@ func finds(t rapid.TB, text string, record Record) bool {
 		t.Fatal(err)
 	}
 	m := f.NewMatcher(context.Background())
-	found, err := m.Match(&record)
+	found, err := m.matchOne(&record)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,20 +86,20 @@ func TestATextSearchIsUndecidedOnlyWhereTheTextIsNotFound(t *testing.T) {
 	}
 }
 
-// FuzzMatch takes the expressions that stay in the process: nothing else guards those.
+// FuzzMatch covers what is decided in this process, where no limit guards it.
 func FuzzMatch(f *testing.F) {
-	for _, jq := range []string{`.value.a == "x"`, `.value | map(. * 2 - 1) | add`, `.value as $v | {$v, "a\(.key)": ..} | tojson | test("a+")`, `try .value[1:][-1] catch if . then @uri end`} {
+	for _, jq := range []string{"", `.value.a != "x"`, `any(.value[]; . > 1) or (.key | length) == 3`, `.value | add`} {
 		f.Add(jq, "К", []byte(`{"a":"\u041a\ud83d\ude00\/"}`))
 		f.Add(jq, "", []byte(`[1,2e400,null]`))
 	}
 	f.Fuzz(func(t *testing.T, jq, text string, data []byte) {
-		_, _ = readRequest(data)
+		_, _ = readInput(&kbin.Reader{Src: data})
 		filter, err := New(Spec{JQ: jq, Text: text})
-		if err != nil || filter == nil || filter.code != nil && filter.largestInProcess < 1024+2*len(data) {
+		if err != nil || filter == nil {
 			return
 		}
 		m, record := filter.NewMatcher(t.Context()), &Record{Key: data, Value: data}
-		if matched, _ := m.Match(record); matched && m.RulesOut(stored(record)) {
+		if result, _ := m.decide(record); result.Matched && m.RulesOut(stored(record)) {
 			t.Error("a batch with a match was ruled out")
 		}
 	})
