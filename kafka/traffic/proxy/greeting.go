@@ -48,7 +48,7 @@ func (l *link) checkOwner() error {
 }
 
 // greet reads a connection's first request, which names the client.
-func (l *link) greet(in *bufio.Reader) (*frame, error) {
+func (l *link) greet(in *bufio.Reader) (*wire.Frame, error) {
 	if err := l.client.SetReadDeadline(time.Now().Add(firstRequestWithin)); err != nil {
 		return nil, err
 	}
@@ -64,13 +64,13 @@ func (l *link) greet(in *bufio.Reader) (*frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	h, _ := wire.ReadHeader(first.bytes)
+	h, _ := wire.ReadHeader(first.Bytes)
 	l.name.ID = h.ClientID
 	return first, l.client.SetReadDeadline(time.Time{})
 }
 
 // readFirst looks at the bytes as they come, so that what is not Kafka's protocol is refused without waiting for more.
-func (l *link) readFirst(in *bufio.Reader) (*frame, error) {
+func (l *link) readFirst(in *bufio.Reader) (*wire.Frame, error) {
 	const tlsHandshake, tlsMajor = 0x16, 0x03
 	start, err := in.Peek(wire.SizeField)
 	switch {
@@ -85,7 +85,7 @@ func (l *link) readFirst(in *bufio.Reader) (*frame, error) {
 	return l.readRequest(in)
 }
 
-func (l *link) readRequest(in *bufio.Reader) (*frame, error) {
+func (l *link) readRequest(in *bufio.Reader) (*wire.Frame, error) {
 	size, err := in.Peek(wire.SizeField)
 	if err != nil {
 		return nil, err

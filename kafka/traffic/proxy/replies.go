@@ -24,7 +24,7 @@ func (l *link) readReplies() {
 	in := bufio.NewReaderSize(l.broker, smallBuffer)
 	var err error
 	for err == nil {
-		var f *frame
+		var f *wire.Frame
 		if f, err = readFrame(in); err == nil {
 			err = l.arrived(f)
 		}
@@ -54,12 +54,13 @@ func (l *link) unanswered(x *exchange, why string) {
 	x.ready = true
 }
 
-func (l *link) arrived(f *frame) error {
+func (l *link) arrived(f *wire.Frame) error {
 	l.mu.Lock()
-	answered := len(l.forwarded) > 0 && (l.forwarded[0].bare || len(f.bytes) >= 2*wire.SizeField && wire.CorrelationOf(f.bytes) == l.forwarded[0].header.Correlation)
+	answered := len(l.forwarded) > 0 && (l.forwarded[0].bare ||
+		len(f.Bytes) >= 2*wire.SizeField && wire.CorrelationOf(f.Bytes) == l.forwarded[0].header.Correlation)
 	if !answered {
 		l.mu.Unlock()
-		f.release()
+		f.Release()
 		return errStrayReply
 	}
 	x := l.forwarded[0]
@@ -67,11 +68,11 @@ func (l *link) arrived(f *frame) error {
 	l.unanswerable.accepted = x.follows
 	l.mu.Unlock()
 	if x.own != nil {
-		x.own <- bytes.Clone(f.bytes)
-		f.release()
+		x.own <- bytes.Clone(f.Bytes)
+		f.Release()
 		return nil
 	}
-	x.frame, x.reply = f, f.bytes
+	x.frame, x.reply = f, f.Bytes
 	if !x.bare {
 		l.read(x)
 	}
@@ -127,7 +128,7 @@ func (l *link) deliver() {
 			// A client that has closed only its sending half still reads. If it has gone, its reader finds that out.
 			_, _ = l.client.Write(x.reply)
 		}
-		x.frame.release()
+		x.frame.Release()
 	}
 }
 

@@ -33,7 +33,7 @@ type exchange struct {
 	due   time.Time
 	// reply is nil if there is none to give. It may point into frame.
 	reply     []byte
-	frame     *frame
+	frame     *wire.Frame
 	described *event.Reply
 	// breaks says why the connection ends in place of this reply, or is "".
 	breaks string
@@ -45,16 +45,16 @@ func (x *exchange) awaitsAck() bool {
 }
 
 // readRequests returns when the client's side has ended.
-func (l *link) readRequests(f *frame, in *bufio.Reader) (err error) {
+func (l *link) readRequests(f *wire.Frame, in *bufio.Reader) (err error) {
 	l.chain = l.newChain()
 	for ; err == nil; f, err = l.readRequest(in) {
-		if len(f.bytes) > smallBuffer {
+		if len(f.Bytes) > smallBuffer {
 			in = bufio.NewReaderSize(in, largeBuffer)
 		}
 		l.taking.Lock()
 		err = l.take(f)
 		l.taking.Unlock()
-		f.release()
+		f.Release()
 		if err != nil {
 			break
 		}
@@ -62,9 +62,9 @@ func (l *link) readRequests(f *frame, in *bufio.Reader) (err error) {
 	return err
 }
 
-func (l *link) take(f *frame) error {
+func (l *link) take(f *wire.Frame) error {
 	l.awaitRoom()
-	h, ok := wire.ReadHeader(f.bytes)
+	h, ok := wire.ReadHeader(f.Bytes)
 	// A password could happen to read as a header, but not as one with this client's id.
 	bare := l.bareLogin && (!ok || h.ClientID != l.name.ID && (!h.Readable() || l.proxy.cluster.CheckWritable() == nil))
 	if !ok && !bare {
@@ -80,14 +80,14 @@ func (l *link) take(f *frame) error {
 		return nil
 	}
 	if bare {
-		l.forward(&exchange{bare: true}, f.bytes)
+		l.forward(&exchange{bare: true}, f.Bytes)
 		return nil
 	}
 	l.bareLogin = h.API == kmsg.SASLHandshake && h.Version == 0 && l.proxy.cluster.Login() == nil
 	if err := l.logInIfDue(); err != nil {
 		return err
 	}
-	call := l.chain.Pass(h, f.bytes)
+	call := l.chain.Pass(h, f.Bytes)
 	x := &exchange{header: h, awaited: wire.Await(h, l.id), route: call.Route, breaks: call.Closes}
 	x.header.Body = nil
 	x.traced = l.proxy.tracer.sent(l, f, call)

@@ -42,7 +42,7 @@ type tracer struct {
 type item struct {
 	event.Event
 	link            *link
-	frame           *frame
+	frame           *wire.Frame
 	header          wire.Header
 	fault           event.Fault
 	faultPartitions []event.TopicPartition
@@ -51,7 +51,7 @@ type item struct {
 
 func (i *item) size() int {
 	if i.frame != nil {
-		return itemBytes + cap(i.frame.bytes)
+		return itemBytes + cap(i.frame.Bytes)
 	}
 	return itemBytes
 }
@@ -89,14 +89,14 @@ func (t *tracer) signal() {
 func (t *tracer) tell(e event.Event) { t.add(item{Event: e}, 1) }
 
 // sent reports whether the request is traced. Only then is its reply to be.
-func (t *tracer) sent(l *link, f *frame, call *wire.Call) bool {
+func (t *tracer) sent(l *link, f *wire.Frame, call *wire.Call) bool {
 	const requestAndReply = 2
 	traced := t.add(item{
-		Event: event.Event{Client: l.name}, link: l, frame: f.hold(), header: call.Header,
+		Event: event.Event{Client: l.name}, link: l, frame: f.Hold(), header: call.Header,
 		fault: call.Fault, faultPartitions: call.FaultPartitions, withheld: call.Outgoing == nil,
 	}, requestAndReply)
 	if !traced {
-		f.release()
+		f.Release()
 	}
 	return traced
 }
@@ -163,7 +163,7 @@ func (t *tracer) trace(i *item) {
 
 func (t *tracer) traceRequest(i *item) {
 	l := i.link
-	request, batches := t.decoder.ReadRequest(i.header, l.id, l.peer.Address, len(i.frame.bytes))
+	request, batches := t.decoder.ReadRequest(i.header, l.id, l.peer.Address, len(i.frame.Bytes))
 	// The proxy's own answers are no fault, and keep nothing from the broker that was meant for it.
 	request.Fault, request.Withheld = i.fault, i.withheld && !isTelemetry(i.header.API)
 	request.FaultPartitions = i.faultPartitions
@@ -186,9 +186,9 @@ func (t *tracer) traceRequest(i *item) {
 	}
 	if request.Produce != nil {
 		t.measurer.measure(i.At, i.Client, l.family, request, batches)
-		t.matcher.Sent(i.At, i.Client, l.family, request, batches, i.frame.hold().release)
+		t.matcher.Sent(i.At, i.Client, l.family, request, batches, i.frame.Hold().Release)
 	}
-	i.frame.release()
+	i.frame.Release()
 	t.emit(event.Event{At: i.At, Client: i.Client, Request: request})
 	if telemetry != nil && len(telemetry.Metrics) > 0 {
 		t.emit(event.Event{At: i.At, Client: i.Client, Telemetry: telemetry})

@@ -93,7 +93,7 @@ func (p *Proxy) askAlone(ctx context.Context, address string, request kmsg.Reque
 		return nil, err
 	}
 	header, _ := wire.ReadHeader(outgoing)
-	reply, _ := wire.Await(header, 0).Decode(incoming.bytes)
+	reply, _ := wire.Await(header, 0).Decode(incoming.Bytes)
 	return reply, nil
 }
 
