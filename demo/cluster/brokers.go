@@ -66,7 +66,8 @@ func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 	serveClients := sync.OnceFunc(func() { close(b.loaded) })
 	defer serveClients()
 	base := []kfake.Opt{
-		kfake.NumBrokers(BrokerCount), kfake.ListenFn(serve.listen(b)), kfake.ClusterID(kafka.DemoClusterID), kfake.DefaultNumPartitions(BrokerCount),
+		kfake.NumBrokers(BrokerCount), kfake.ListenFn(serve.listen(b)),
+		kfake.ClusterID(kafka.DemoClusterID), kfake.DefaultNumPartitions(BrokerCount),
 		kfake.BrokerConfigs(cleaner.BrokerConfigs()),
 		kfake.BrokerConfigs(map[string]string{
 			// Quick enough to watch.

@@ -62,7 +62,8 @@ func TestRequestsOfNoiseLeaveTheBrokersUp(t *testing.T) {
 	b, random := kafkatest.Embedded(t), rand.New(rand.NewPCG(1, 1))
 	topic := b.Topic(1)
 	for range 3000 {
-		frame := binary.BigEndian.AppendUint64(make([]byte, 4), uint64(random.IntN(kmsg.MaxKey+2))<<48|uint64(random.IntN(16))<<32)
+		keyAndVersion := uint64(random.IntN(kmsg.MaxKey+2))<<48 | uint64(random.IntN(16))<<32
+		frame := binary.BigEndian.AppendUint64(make([]byte, 4), keyAndVersion)
 		// Small numbers make lengths that a request can be read with.
 		for range 2 + random.IntN(60) {
 			frame = append(frame, []byte{0, 0, 0, 1, 1, 2, 255}[random.IntN(7)])

@@ -63,13 +63,16 @@ func TestTheCompanyHasItsTopicsOnAllThreeBrokers(t *testing.T) {
 		partitions[topic.Name] = topic.Count()
 		kafkatest.Equal(t, "leaders of "+topic.Name, len(leaders), 3)
 	}
-	kafkatest.Equal(t, "topics", partitions, map[string]int32{"courier-gps": 3, "orders": 6, "payments": 3, "customers": 3, "playground": 3, "deliveries": 3, "scooters": 3})
+	kafkatest.Equal(t, "topics", partitions, map[string]int32{
+		"courier-gps": 3, "orders": 6, "payments": 3, "customers": 3, "playground": 3, "deliveries": 3, "scooters": 3,
+	})
 	kafkatest.Equal(t, "records in the playground", len(b.Log("playground")), 0)
 
 	positions := b.Log(company.CourierGPS)
 	at := slices.IndexFunc(positions, func(r *kgo.Record) bool { return string(r.Key) == "courier-15" })
 	kafkatest.Equal(t, "courier-15's partition", positions[at].Partition, 1)
-	kafkatest.Equal(t, "headers", positions[at].Headers, []kgo.RecordHeader{{Key: "content-type", Value: []byte("application/json")}})
+	kafkatest.Equal(t, "headers", positions[at].Headers,
+		[]kgo.RecordHeader{{Key: "content-type", Value: []byte("application/json")}})
 }
 
 func TestOrdersHaveAHotKeyAndSomePaymentsAreAborted(t *testing.T) {
@@ -86,7 +89,8 @@ func TestOrdersHaveAHotKeyAndSomePaymentsAreAborted(t *testing.T) {
 	for _, stored := range batchesOf(t, b, "payments") {
 		outcomes[stored.Outcome()]++
 	}
-	if outcomes[reader.Aborted] == 0 || outcomes[reader.Committed] <= outcomes[reader.Aborted] || outcomes[reader.NoTransaction] > 0 {
+	if outcomes[reader.Aborted] == 0 || outcomes[reader.Committed] <= outcomes[reader.Aborted] ||
+		outcomes[reader.NoTransaction] > 0 {
 		t.Errorf("payments' batches by outcome: %v", outcomes)
 	}
 }
@@ -120,7 +124,11 @@ func TestOneGroupIsHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
 	t.Parallel()
 	observer := groups.NewObserver(startCompany(t).Cluster(), groups.Scope{})
 	var history stats.LagHistory
-	want := map[string]string{"dispatch": "ok with 2 members", "billing": "falling behind with 1 members", "audit": "stopped with 0 members"}
+	want := map[string]string{
+		"dispatch": "ok with 2 members",
+		"billing":  "falling behind with 1 members",
+		"audit":    "stopped with 0 members",
+	}
 	kafkatest.Eventually(t, func() error {
 		listing, err := observer.Observe(t.Context())
 		kafkatest.Must(t, err)

@@ -50,7 +50,8 @@ func TestAnExpressionIsStoppedAtALimitEvenInsideABuiltin(t *testing.T) {
 			t.Parallel()
 			f, record := mustNew(t, c.jq), valued(c.value)
 			// On a busy machine the time can run out before the memory does.
-			if _, err := f.NewMatcher(t.Context()).matchOne(&record); !errors.Is(err, c.want) && !errors.Is(err, ErrTooSlow) || !EndsSearch(err) || len(started(f)) > 0 {
+			_, err := f.NewMatcher(t.Context()).matchOne(&record)
+			if !errors.Is(err, c.want) && !errors.Is(err, ErrTooSlow) || !EndsSearch(err) || len(started(f)) > 0 {
 				t.Errorf("got %v, with %d children left", err, len(started(f)))
 			}
 		})
@@ -58,7 +59,10 @@ func TestAnExpressionIsStoppedAtALimitEvenInsideABuiltin(t *testing.T) {
 }
 
 func TestALargeRecordOrALongNumberGoesToAChild(t *testing.T) {
-	for _, value := range []string{`{"a":2,"b":"` + strings.Repeat("x", 1<<20) + `"}`, `{"a":` + strings.Repeat("9", 256) + "}"} {
+	for _, value := range []string{
+		`{"a":2,"b":"` + strings.Repeat("x", 1<<20) + `"}`,
+		`{"a":` + strings.Repeat("9", 256) + "}",
+	} {
 		f, record := mustNew(t, ".value.a > 1"), valued(value)
 		if matched, err := f.NewMatcher(t.Context()).matchOne(&record); !matched || err != nil || len(started(f)) != 1 {
 			t.Errorf("%.20s: %v, %v", value, matched, err)
@@ -111,7 +115,8 @@ func TestAChildThatIsKilledEndsTheSearchWithTheCause(t *testing.T) {
 }
 
 func TestAnExpressionPastTheLimitIsRefused(t *testing.T) {
-	if _, err := New(Spec{JQ: strings.Repeat("[", longestExpression+1)}); err == nil || !strings.Contains(err.Error(), "64 KiB") {
+	_, err := New(Spec{JQ: strings.Repeat("[", longestExpression+1)})
+	if err == nil || !strings.Contains(err.Error(), "64 KiB") {
 		t.Errorf("got %v", err)
 	}
 }
