@@ -58,10 +58,19 @@ func (c *Cluster) Bounds(ctx context.Context, topics ...Topic) map[TopicPartitio
 	return bounds
 }
 
+// Ends asks only for the high watermarks, which takes a third of the requests that Bounds does.
+func (c *Cluster) Ends(ctx context.Context, topics ...Topic) map[TopicPartition]Found {
+	return c.findOffsets(ctx, topics, offsetQuestion{at: latest})
+}
+
 // OffsetsAt finds, in each partition, the first record whose time is at or after t.
 func (c *Cluster) OffsetsAt(ctx context.Context, t time.Time, topics ...Topic) map[TopicPartition]Found {
+	return c.findOffsets(ctx, topics, offsetQuestion{at: max(t.UnixMilli(), 0)})
+}
+
+func (c *Cluster) findOffsets(ctx context.Context, topics []Topic, question offsetQuestion) map[TopicPartition]Found {
 	offsets := map[TopicPartition]Found{}
-	for tp, found := range c.listOffsets(ctx, topics, []offsetQuestion{{at: max(t.UnixMilli(), 0)}}) {
+	for tp, found := range c.listOffsets(ctx, topics, []offsetQuestion{question}) {
 		offsets[tp] = found[0]
 	}
 	return offsets

@@ -3,9 +3,10 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
+
+	"batchscope/kafka/traffic/event"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 )
@@ -21,13 +22,12 @@ type OpenTransaction struct {
 
 // Name is what to call it in a sentence.
 func (t OpenTransaction) Name() string {
-	switch {
-	case t.ID != "":
-		return fmt.Sprintf("transaction %q", t.ID)
-	case t.ProducerID >= 0:
-		return fmt.Sprintf("a transaction of producer %d", t.ProducerID)
-	}
-	return "a transaction"
+	return t.Event().Name()
+}
+
+// Event is the transaction as plain data.
+func (t OpenTransaction) Event() event.OpenTransaction {
+	return event.OpenTransaction{ID: event.Text(t.ID), ProducerID: t.ProducerID, FirstOffset: t.FirstOffset}
 }
 
 // ActiveProducer is an idempotent producer that a partition's leader remembers. A leader keeps no note of any other kind.

@@ -6,7 +6,6 @@ import (
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/producer"
 	"batchscope/kafka/traffic/event"
-	"batchscope/state/stats"
 	"batchscope/state/storage"
 )
 
@@ -24,11 +23,7 @@ type Session struct {
 	// Dismissed is the time of the last problem that the user has dismissed.
 	Dismissed event.Time
 	// Cluster is the latest look at the brokers and all topics.
-	Cluster    kafka.Reading[kafka.Metadata]
-	Rates      stats.Rates
-	Lag        stats.LagHistory
-	Rebalances stats.Rebalances
-	Failovers  stats.Failovers
+	Cluster kafka.Reading[kafka.Metadata]
 
 	Composer Composer
 	// Comparison is the compare screen's rows as typed: both sides, the count and the rate.

@@ -48,7 +48,8 @@ func (m *model) clusterBindings() []views.Binding {
 		m.opener(keymap.Configs, views.Configs).Unless(m.env.Session.Topic == "", "choose a topic first"),
 		views.Bind(keymap.Code, m.showCode).Unless(m.env.Session.Topic == "", "choose a topic first").Unless(m.top().name == views.Code, "it is on screen"),
 	}
-	if name := m.top().name; slices.Contains(replayViews, name) || name == views.Wire || name == views.Trace {
+	above := []views.Name{views.Wire, views.Trace, views.Group}
+	if name := m.top().name; slices.Contains(replayViews, name) || slices.Contains(above, name) {
 		bindings = append(bindings, views.Bind(keymap.Export, m.askRecordingPath).Means("save", "Save the last minutes as a recording"))
 	}
 	return bindings

@@ -108,8 +108,11 @@ func TestFlowCanBePausedAndWoundBack(t *testing.T) {
 	s.WaitFor("accumulator").Press("tab", "space").WaitFor("Send sample records").Press("y")
 	s.Until("two batches", func(screen string) bool { return strings.Count(screen, " linger ") > 2 })
 	s.Press("space").WaitFor("Traffic to").WaitForMatch(`p0 +░+ `)
-	s.Press("up").WaitFor("paused · the lanes as they were").WaitForMatch(`p0 +█+░* \d+ rec`)
-	s.Press("p").WaitForNo("paused").WaitForMatch(`p0 +░+ `)
+	s.Press("up").WaitFor("paused · the lanes as they were")
+	// The picture shows the records as they waited, just before the selected batch left.
+	s.Press("left").WaitFor("paused · event", "batch.size").WaitForNo("the lanes as they were")
+	s.Press("right").WaitFor("paused · event", "linger.ms")
+	s.Press("p").WaitForNo("paused").Press("tab").WaitForMatch(`p0 +░+ `)
 }
 
 func TestATransactionSpansTopicsAndAnAbortIsInvisibleToCommittedReaders(t *testing.T) {

@@ -3,7 +3,6 @@ package ui
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"strings"
 	"time"
@@ -48,16 +47,10 @@ type model struct {
 }
 
 func (m *model) watchCluster() {
-	m.env.ClusterPoll = kafka.PollPaced(m.env.Life, clusterPace, func(ctx context.Context) (kafka.Metadata, error) {
-		metadata, err := m.env.Cluster.AllMetadata(ctx)
-		m.env.Cluster.NoteReassignments(ctx, metadata.Topics...)
-		return metadata, err
-	})
+	m.env.Polls.WatchInBackground(m.env.Life)
+	m.env.ClusterPoll = kafka.PollPaced(m.env.Life, clusterPace, m.env.Polls.Metadata)
 	m.apply(views.Subscribe(m.env.Life, m.env.ClusterPoll.Feed, func(reading kafka.Reading[kafka.Metadata]) {
 		m.env.Session.Cluster = reading
-		if reading.Err == nil {
-			m.env.Session.Failovers.ObserveCluster(reading.At, reading.Value)
-		}
 	}))
 	// A schema that arrives needs only a new frame.
 	m.apply(views.Subscribe(m.env.Life, m.env.Schemas.Feed, func(int64) {}))
@@ -119,7 +112,7 @@ func (m *model) started() tea.Cmd {
 	return tea.Batch(commands...)
 }
 
-// deliver holds back what is for a covered view. Its feeds then rest, so only what is on screen is polled.
+// deliver holds back what is for a covered view. Its feeds then rest, and so do its polls.
 func (m *model) deliver(delivery views.Delivery) {
 	if delivery.Context.Err() != nil {
 		return

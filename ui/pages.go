@@ -46,7 +46,7 @@ func ViewNames() []string {
 	return names
 }
 
-var replayViews = []views.Name{views.Flow, views.Sequence, views.Apps}
+var replayViews = []views.Name{views.Flow, views.Groups, views.Sequence, views.Apps}
 
 // ReplayViewNames lists the views that a recording can open on.
 func ReplayViewNames() (names []string) {

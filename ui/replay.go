@@ -28,7 +28,9 @@ type replay struct {
 
 // followReplay keeps the screen on the topic that the recorded run was at work on: each step of a lesson has another.
 func (m *model) followReplay(snapshot ledger.Snapshot) views.Effect {
-	if topic := activeTopic(snapshot, m.env.Own, m.env.Session.Topic); !m.replay.topicChosen && topic != m.env.Session.Topic && len(m.stack) == 1 && m.top().name != views.Apps {
+	topic := activeTopic(snapshot, m.env.Own, m.env.Session.Topic)
+	showsTopic := len(m.stack) == 1 && slices.Contains(needsTopic, m.top().name)
+	if showsTopic && !m.replay.topicChosen && topic != m.env.Session.Topic {
 		m.apply(m.showTopic(topic))
 	}
 	if damage := m.replay.Position().Damage; damage != nil && !m.replay.damageTold {

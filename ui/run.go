@@ -121,6 +121,7 @@ func (m *model) connect() error {
 		m.live.Journal.KeepRecent()
 	}
 	env.Source, env.Own, env.Cluster, env.Sandbox = m.live, producer.ClientOf(options.Cluster), options.Cluster, options.Embedded
+	env.Polls = m.live.Polls
 	if !options.Embedded {
 		env.Profile, env.ConnectionFile = options.Profile.Name, options.ConnectionFile
 	}

@@ -45,6 +45,7 @@ type opening struct {
 	workshop      lessons.Workshop
 	config        configfile.Config
 	proxy         *kafkatest.Proxied
+	source        *live.Source
 }
 
 func (o opening) on(t testing.TB, brokers []string) story {
@@ -69,6 +70,7 @@ func (o opening) on(t testing.TB, brokers []string) story {
 		Cluster: cluster, Embedded: o.sandbox, View: o.view, Topic: o.topic, Theme: o.theme, Store: o.store, Config: o.config, Workshop: o.workshop,
 		In: term.TTY, Out: term.TTY, Err: term.TTY, Terminal: terminal, AskBackground: !o.colourless,
 	}
+	options.Source = o.source
 	if o.proxy != nil {
 		options.Proxy, options.Source = o.proxy.Proxy, live.New(cluster, o.proxy.Journal)
 	}

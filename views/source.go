@@ -35,6 +35,22 @@ func WatchSource(ctx context.Context, source Source, take func(ledger.Snapshot) 
 // Live reports whether there is a cluster to act on. A recording has none.
 func (e *Env) Live() bool { return e.Cluster != nil }
 
+// History is what polls have shown of rates, groups and leaders: up to now, or up to the time on a recording's clock.
+func (e *Env) History() ledger.Cluster {
+	if e.Polls != nil {
+		return e.Polls.History()
+	}
+	return e.Source.Snapshot().Cluster
+}
+
+// Now is the time that History goes up to.
+func (e *Env) Now() time.Time {
+	if e.Polls != nil {
+		return time.Now()
+	}
+	return e.Source.Snapshot().At.Local()
+}
+
 // Watched is the client whose traffic is shown: the user's choice, or ours if it has written to the topic, or else the first that has.
 func (e *Env) Watched(snapshot ledger.Snapshot, topic string) *ledger.Client {
 	if chosen, ok := e.Session.Watched[topic]; ok {

@@ -16,6 +16,7 @@ import (
 	"batchscope/kafka/task"
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/live"
 	"batchscope/kafka/traffic/proxy"
 	"batchscope/keymap"
 	"batchscope/state"
@@ -79,6 +80,8 @@ type Env struct {
 	Own    event.Client
 	// Cluster and all that acts on it are nil while a recording is played.
 	Cluster *kafka.Cluster
+	// Polls is how a screen asks for what has a history: leaders, log ends and groups.
+	Polls *live.Polls
 	// ClusterPoll keeps Session.Cluster fresh.
 	ClusterPoll *kafka.Poller[kafka.Metadata]
 	Producer    *producer.Producer

@@ -19,7 +19,7 @@ import (
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/reader"
-	"batchscope/state/stats"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // Closing must end every goroutine of the brokers and the company.
@@ -123,7 +123,7 @@ func TestCustomersAreCompactedUnaskedIntoIntactBatchesWithTombstones(t *testing.
 func TestOneGroupIsHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
 	t.Parallel()
 	observer := groups.NewObserver(startCompany(t).Cluster(), groups.Scope{})
-	var history stats.LagHistory
+	var history ledger.State
 	want := map[string]string{
 		"dispatch": "ok with 2 members",
 		"billing":  "falling behind with 1 members",
@@ -132,10 +132,10 @@ func TestOneGroupIsHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
 	kafkatest.Eventually(t, func() error {
 		listing, err := observer.Observe(t.Context())
 		kafkatest.Must(t, err)
-		history.Observe(time.Now(), listing.Groups)
+		history.Apply(listing.Event())
 		got := map[string]string{}
 		for _, g := range listing.Groups {
-			got[g.Name] = fmt.Sprintf("%s with %d members", history.JudgeGroup(g).Status, len(g.Members))
+			got[g.Name] = fmt.Sprintf("%s with %d members", history.Cluster().Group(g.Name).Judge().Status, len(g.Members))
 		}
 		if !maps.Equal(got, want) {
 			return fmt.Errorf("the groups are %v", got)

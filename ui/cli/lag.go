@@ -13,25 +13,25 @@ import (
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/task"
 	"batchscope/kafka/text"
-	"batchscope/state/stats"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/views/words/report"
 )
 
 type lagRow struct {
-	Group     string       `json:"group"`
-	Type      string       `json:"type"`
-	Topic     string       `json:"topic"`
-	Partition int32        `json:"partition"`
-	Start     *int64       `json:"start"`
-	End       *int64       `json:"end"`
-	Committed *int64       `json:"committed"`
-	Lag       *int64       `json:"lag"`
-	Unread    *int64       `json:"unread"`
-	Member    *string      `json:"member"`
-	ClientID  *string      `json:"client_id"`
-	Status    stats.Status `json:"status"`
-	Reason    string       `json:"reason"`
-	Note      string       `json:"note"`
+	Group     string           `json:"group"`
+	Type      string           `json:"type"`
+	Topic     string           `json:"topic"`
+	Partition int32            `json:"partition"`
+	Start     *int64           `json:"start"`
+	End       *int64           `json:"end"`
+	Committed *int64           `json:"committed"`
+	Lag       *int64           `json:"lag"`
+	Unread    *int64           `json:"unread"`
+	Member    *string          `json:"member"`
+	ClientID  *string          `json:"client_id"`
+	Status    ledger.LagStatus `json:"status"`
+	Reason    string           `json:"reason"`
+	Note      string           `json:"note"`
 	// OldestUnread is the next record's timestamp.
 	OldestUnread    *int64 `json:"oldest_unread_timestamp"`
 	OldestUnreadAge *int64 `json:"oldest_unread_age_ms"`
@@ -41,7 +41,7 @@ type lagRow struct {
 	readers string
 }
 
-func newLagRow(g groups.Group, l groups.Lag, verdict stats.Verdict) lagRow {
+func newLagRow(g groups.Group, l groups.Lag, verdict ledger.LagVerdict) lagRow {
 	reached := l.Err == nil
 	row := lagRow{
 		Group: g.Name, Type: cmp.Or(g.Protocol, groups.Classic), Members: []string{}, readers: l.Readers(), Topic: l.Topic, Partition: l.Partition, Start: known(l.Start, reached), End: known(l.End, reached),
@@ -127,7 +127,7 @@ func (s *shared) runLag(ctx context.Context, group string, f lagFlags) error {
 	if err != nil {
 		return err
 	}
-	var history stats.LagHistory
+	var history ledger.State
 	whole, err := s.showLag(listing, scope, &history, f.watch)
 	for err == nil && f.watch && task.Pause(ctx, 2*time.Second) {
 		listing, failure := observer.Observe(ctx)
@@ -151,17 +151,17 @@ func (s *shared) runLag(ctx context.Context, group string, f lagFlags) error {
 
 // showLag prints one look at the groups, and applies --max to it. whole is false if some part could not be read.
 func (s *shared) showLag(
-	listing groups.Listing, scope groups.Scope, history *stats.LagHistory, watch bool,
+	listing groups.Listing, scope groups.Scope, history *ledger.State, watch bool,
 ) (whole bool, err error) {
 	if scope.Group != "" && len(listing.Groups) == 0 {
 		return false, fmt.Errorf("group %q neither reads %q nor has commits on it. `batchscope groups` lists its topics",
 			scope.Group, scope.Topic)
 	}
-	history.Observe(time.Now(), listing.Groups)
+	history.Apply(listing.Event())
 	if watch && !s.json {
 		fmt.Fprintf(s.Out, "\n%s\n", text.Moment(time.Now().UnixMilli()))
 	}
-	whole, err = s.printLag(listing, history)
+	whole, err = s.printLag(listing, history.Cluster())
 	// A closed pipe, as after `| head`, must not turn a failed check into a pass.
 	if scope.Limit != nil && (s.failsLagCheck(listing, scope) || !whole && err != nil) {
 		return whole, errReported
@@ -169,7 +169,7 @@ func (s *shared) showLag(
 	return whole, err
 }
 
-func (s *shared) printLag(listing groups.Listing, history *stats.LagHistory) (whole bool, err error) {
+func (s *shared) printLag(listing groups.Listing, history ledger.Cluster) (whole bool, err error) {
 	told := map[string]bool{}
 	tell := func(about string, problem error) {
 		if problem == nil || told[about] {
@@ -197,7 +197,8 @@ func (s *shared) printLag(listing groups.Listing, history *stats.LagHistory) (wh
 			if g.Err == nil {
 				tell(l.String(), l.Err)
 			}
-			err = cmp.Or(err, rows.add(newLagRow(g, l, history.Judge(g, l))))
+			verdict := history.Group(g.Name).JudgePartition(l.TopicPartition)
+			err = cmp.Or(err, rows.add(newLagRow(g, l, verdict)))
 		}
 	}
 	return len(told) == 0, cmp.Or(err, rows.flush())

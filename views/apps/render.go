@@ -9,7 +9,6 @@ import (
 	"batchscope/kafka/traffic/findings"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
-	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/feedback"
@@ -177,13 +176,13 @@ func (v *view) chart(c *ledger.Client, width, height int) []themes.Line {
 	if !findings.Produces(c) {
 		title = "records fetched a second"
 	}
-	var samples []stats.Sample
+	var samples []ledger.Sample
 	for _, second := range history {
 		records := second.Sent
 		if !findings.Produces(c) {
 			records = second.Fetched
 		}
-		samples = append(samples, stats.Sample{At: second.At.Local(), Value: float64(records)})
+		samples = append(samples, ledger.Sample{At: second.At, Value: float64(records)})
 	}
 	return cells.Chart(title, samples, width, height)
 }

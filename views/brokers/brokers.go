@@ -11,6 +11,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
@@ -88,7 +89,11 @@ func (v *view) Render(width, height int) []themes.Line {
 	if !v.timeline.Whole {
 		lines = append(append(lines, v.table().Render(&v.cursor, width, min(len(v.loads)+1, height/2))...), nil)
 	}
-	return append(lines, v.timeline.Render(v.env.Language, "failovers", v.events(), "None so far. Brokers that go and come, and changes of leader and ISR, appear here.", width, height-len(lines))...)
+	const none = "None so far. Brokers that go and come, and changes of leader and ISR, appear here."
+	history := v.env.History()
+	events := failovers(history)
+	foot := v.timeline.Render(v.env.Language, "failovers", history.Since, events, none, width, height-len(lines))
+	return append(lines, foot...)
 }
 
 func (v *view) table() widget.Table {
@@ -119,18 +124,20 @@ func (v *view) table() widget.Table {
 	}
 }
 
-func (v *view) events() []timeline.Event {
-	failovers := &v.env.Session.Failovers
-	events := timeline.ShiftEvents(failovers.Shifts, true)
-	if failovers.Forgotten > 0 {
-		events = slices.Insert(events, 0, timeline.Event{At: events[0].At, Role: themes.Muted, Text: text.Plural(failovers.Forgotten, "earlier change") + " no longer kept"})
+func failovers(history ledger.Cluster) []timeline.Event {
+	events := timeline.ShiftEvents(history.Shifts, true)
+	if history.ForgottenShifts > 0 {
+		words := text.Plural(history.ForgottenShifts, "earlier change") + " no longer kept"
+		events = slices.Insert(events, 0, timeline.Event{At: events[0].At, Role: themes.Muted, Text: words})
 	}
-	for _, presence := range failovers.Presences {
-		event := timeline.Event{At: presence.At, Role: themes.Bad, Text: fmt.Sprintf("b%d left the cluster", presence.Broker)}
+	for _, presence := range history.Presences {
+		role, verb := themes.Bad, "left"
 		if presence.Up {
-			event.Role, event.Text = themes.Good, fmt.Sprintf("b%d joined the cluster", presence.Broker)
+			role, verb = themes.Good, "joined"
 		}
-		events = append(events, event)
+		words := fmt.Sprintf("b%d %s the cluster", presence.Broker, verb)
+		words = text.Dots(words, timeline.Vagueness(presence.Since, presence.At))
+		events = append(events, timeline.Event{At: presence.At.Local(), Role: role, Text: words})
 	}
 	slices.SortStableFunc(events, func(a, b timeline.Event) int { return a.At.Compare(b.At) })
 	return events

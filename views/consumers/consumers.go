@@ -61,7 +61,7 @@ func (v *view) look() views.Effect {
 		return nil
 	}
 	v.watched, v.reading = v.ourGroup.Group, kafka.Reading[groups.Listing]{}
-	return membership.WatchGroups(v.watching.Renew(v.ctx), v.env, groups.Scope{Group: v.watched}, 250*time.Millisecond, &v.reading)
+	return membership.WatchGroup(v.watching.Renew(v.ctx), v.env, groups.Scope{Group: v.watched}, 250*time.Millisecond, &v.reading)
 }
 
 // aimed reports whether another member joins the group's group, rather than one that the user has yet to name.
@@ -141,10 +141,8 @@ func (v *view) askGroup() views.Effect {
 		}
 		return views.Try(v.ctx, func() (*groups.Group, error) { return v.find(name) }, func(g *groups.Group) views.Effect {
 			if g == nil {
-				v.env.Session.Rebalances.Expect(time.Now(), name)
 				return v.join(name)
 			}
-			v.env.Session.Rebalances.Observe(time.Now(), []groups.Group{*g})
 			return v.confirmJoining(g)
 		}), nil
 	})
@@ -177,11 +175,12 @@ func (v *view) confirmJoining(g *groups.Group) views.Effect {
 }
 
 // find gives nil for a group that does not exist, and an error if that cannot be told.
+// The ledger learns of the answer too, so it shows our first member joining.
 func (v *view) find(name string) (*groups.Group, error) {
 	if _, err := v.env.Cluster.Topic(v.ctx, v.topic); err != nil {
 		return nil, err
 	}
-	listing, err := groups.NewObserver(v.env.Cluster, groups.Scope{Group: name}).ObserveWhenReady(v.ctx)
+	listing, err := v.env.Polls.GroupsWhenReady(v.ctx, groups.NewObserver(v.env.Cluster, groups.Scope{Group: name}))
 	switch {
 	case groups.IsUnknown(err):
 		return nil, nil

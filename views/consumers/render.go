@@ -28,7 +28,8 @@ func (v *view) Render(width, height int) []themes.Line {
 	if v.shares() && !v.timeline.Whole {
 		return append(lines, v.renderShared(g, width, height-len(lines))...)
 	}
-	events := timeline.RebalanceEvents(v.env.Session.Rebalances.Of(v.ourGroup.Group))
+	history := v.env.History().Group(v.ourGroup.Group)
+	events := timeline.GroupEvents(history)
 	for i := range events {
 		events[i].Text = strings.ReplaceAll(events[i].Text, members.ClientPrefix, "")
 	}
@@ -38,7 +39,9 @@ func (v *view) Render(width, height int) []themes.Line {
 		lines = append(lines, v.trouble(width)...)
 		lines = append(lines, v.places(g, width, height-len(lines)-leastForTimeline)...)
 	}
-	return append(lines, v.timeline.Render(v.env.Language, "rebalances", events, "None so far.", width, height-len(lines))...)
+	const none = "None so far."
+	foot := v.timeline.Render(v.env.Language, "rebalances", history.Since, events, none, width, height-len(lines))
+	return append(lines, foot...)
 }
 
 func (v *view) invitation(width int) []themes.Line {

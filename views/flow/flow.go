@@ -30,8 +30,6 @@ type view struct {
 	snapshot ledger.Snapshot
 	client   *ledger.Client
 	polled   *ledger.Topic
-	// observed is the time of the last poll that the session has been given.
-	observed event.Time
 	// order is the partitions, the busiest first. It is worked out only now and then, so that lanes hold still.
 	order     []int32
 	orderedAt event.Time
@@ -63,12 +61,6 @@ func (v *view) take(snapshot ledger.Snapshot) views.Effect {
 	}
 	moved := v.client == nil || snapshot.At != v.snapshot.At || v.env.Watched(snapshot, v.topic).Client != v.client.Client
 	v.snapshot, v.client, v.polled = snapshot, v.env.Watched(snapshot, v.topic), snapshot.Topic(v.topic)
-	if latest := v.polled.Latest(); latest.At > v.observed {
-		topic, bounds := kafka.TopicOf(latest.Poll)
-		v.observed = latest.At
-		v.env.Session.Rates.Observe(latest.At.Local(), bounds)
-		v.env.Session.Failovers.Observe(latest.At.Local(), []kafka.Topic{topic})
-	}
 	if !moved && v.paused == wasPaused {
 		return nil
 	}
@@ -103,10 +95,14 @@ func (v *view) nextMode() views.Binding {
 	case t.onSent:
 		return views.Do(keymap.Next, func() { t.onSent = false }).Means("other list", "Go to the batches stored")
 	}
-	return views.Bind(keymap.Next, func() views.Effect {
-		session.Tables, t.onSent, v.player = false, len(t.sent) > 0, picture.Player{}
-		return v.takePicture(false)
-	}).Means("picture", "Show the picture")
+	return views.Bind(keymap.Next, v.showPicture).Means("picture", "Show the picture")
+}
+
+func (v *view) showPicture() views.Effect {
+	v.env.Session.Tables = false
+	v.tables.onSent = len(v.tables.sent) > 0
+	v.player = picture.Player{}
+	return v.takePicture(false)
 }
 
 // writers are the clients that have been seen to write to the topic.

@@ -12,7 +12,6 @@ import (
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
-	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/widget"
@@ -20,6 +19,14 @@ import (
 
 // An answer comes within a frame or two, so it is shown for a while after.
 const afterglow = 400 * time.Millisecond
+
+// frame is all that the lanes show.
+type frame struct {
+	at     event.Time
+	client *ledger.Client
+	poll   *event.TopicPoll
+	groups []event.GroupPoll
+}
 
 func (v *view) reorder() {
 	const holdStill = 5 * time.Second
@@ -33,8 +40,10 @@ func (v *view) reorder() {
 		lane := v.client.Partitions[topic.At(p.ID)]
 		busy[i] = float64(lane.Waiting.Records + lane.InFlight + lane.Retrying)
 		// The whole history changes less from one look to the next than the present rate does.
-		rate, _ := v.polled.Rate(p.ID, len(v.polled.Polls))
-		busy[i] += rate * time.Minute.Seconds()
+		history := v.snapshot.Cluster.PartitionRate(topic.At(p.ID)).History
+		for _, rate := range history {
+			busy[i] += rate * time.Minute.Seconds() / float64(len(history))
+		}
 		v.order = append(v.order, int32(i))
 	}
 	slices.SortStableFunc(v.order, func(a, b int32) int { return cmp.Compare(busy[b], busy[a]) })
@@ -72,9 +81,8 @@ func (v *view) lanes(f frame, width, height int) []themes.Line {
 	return append(widget.Table{Columns: columns, Count: len(shown), Row: func(index int) widget.Row {
 		p := shown[index]
 		tp := topic.At(p.ID)
-		const polls = 5
-		perSecond, known := v.polled.Rate(p.ID, polls)
-		lane, end, rate := f.client.Partitions[tp], cells.Missing, cells.Rate(stats.Rate{Known: known && f.at == v.snapshot.At, PerSecond: perSecond})
+		lane, end := f.client.Partitions[tp], cells.Missing
+		rate := cells.Rate(v.snapshot.Cluster.PartitionRate(tp))
 		if bounds[tp].Err == nil {
 			end = cells.Count(f.logEnd(tp))
 		}

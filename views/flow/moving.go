@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
-	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/actions/sending"
@@ -118,10 +118,11 @@ func (v *view) renderPicture(width, height int) []themes.Line {
 	return lines
 }
 
-func (v *view) rates() (samples []stats.Sample) {
+func (v *view) rates() (samples []ledger.Sample) {
 	history := v.client.Metrics.History
 	for i, records := range history {
-		samples = append(samples, stats.Sample{At: v.snapshot.At.Local().Add(time.Duration(i-len(history)) * time.Second), Value: records})
+		at := v.snapshot.At.Add(time.Duration(i-len(history)) * time.Second)
+		samples = append(samples, ledger.Sample{At: at, Value: records})
 	}
 	return samples
 }

@@ -6,7 +6,6 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/text"
-	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/themes"
@@ -20,8 +19,7 @@ import (
 
 // tables is the exact side of the screen: a lane for each partition, and the lists of batches.
 type tables struct {
-	history history
-	sent    []*ledger.Batch
+	sent []*ledger.Batch
 	// onSent says which of the two lists has the keys.
 	onSent                   bool
 	sentCursor, storedCursor widget.Cursor
@@ -36,7 +34,6 @@ func (v *view) takeTables() {
 	t.sent, t.onSent = sent, t.onSent && len(sent) > 0
 	t.sentCursor.Set(len(sent), len(sent))
 	t.storedCursor.Set(len(v.polled.Log.Batches), len(v.polled.Log.Batches))
-	t.history.add(frameOf(v.snapshot.At, v.client, v.polled))
 }
 
 func (v *view) move(action keymap.Action) {
@@ -49,13 +46,6 @@ func (v *view) move(action keymap.Action) {
 	v.setPaused(true)
 	cursor, count = v.selection()
 	cursor.Move(action, count)
-	switch t := &v.tables; {
-	case count == 0:
-	case t.onSent:
-		t.history.seek(t.sent[cursor.Index].Attempts[0].Sent)
-	default:
-		t.history.seek(event.TimeOf(time.UnixMilli(v.polled.Log.Batches[cursor.Index].MaxTimestamp)))
-	}
 }
 
 // selection gives the cursor and the length of the list that has the keys. They hold only until the next snapshot.
@@ -66,13 +56,32 @@ func (v *view) selection() (cursor *widget.Cursor, count int) {
 	return &v.tables.storedCursor, len(v.polled.Log.Batches)
 }
 
-func (v *view) stepFrames(by int) {
+// stepBack goes to the picture, which alone can show the past: as it was just before the selected batch left.
+func (v *view) stepBack() views.Effect {
+	var selected *ledger.Batch
+	if t := &v.tables; v.paused && t.onSent {
+		selected = t.sent[t.sentCursor.Index]
+	}
 	v.setPaused(true)
-	v.tables.history.rewind(v.tables.history.back + by)
+	v.showPicture()
+	if selected != nil {
+		v.player.ShowSending(selected)
+	}
+	return v.step(-1)
+}
+
+// stepOn moves the source's clock on.
+func (v *view) stepOn() views.Effect {
+	v.setPaused(true)
+	if !v.env.Source.Advance() {
+		return views.Notice{Text: "Nothing has happened since."}
+	}
+	return v.take(v.env.Source.Snapshot())
 }
 
 func (v *view) tableBindings() []views.Binding {
-	earlier, later := views.Do(keymap.Less, func() { v.stepFrames(1) }).As("earlier"), views.Do(keymap.More, func() { v.stepFrames(-1) }).As("later")
+	earlier := views.Bind(keymap.Less, v.stepBack).Means("earlier", "Step back, in the picture")
+	later := views.Bind(keymap.More, v.stepOn).Means("later", "Take in what has happened since")
 	actions := v.actions()
 	bindings := slices.Concat(actions[:1], []views.Binding{v.nextMode()}, v.settingBindings(), v.selectionBindings(), []views.Binding{v.pauseBinding()}, actions[1:])
 	if v.paused {
@@ -100,10 +109,7 @@ func (v *view) selectionBindings() []views.Binding {
 }
 
 func (v *view) renderTables(width, height int) []themes.Line {
-	f := v.tables.history.shown()
-	if len(f.poll.Partitions) == 0 {
-		f.poll = v.polled.Latest().Poll
-	}
+	f := frame{v.snapshot.At, v.client, v.polled.Latest().Poll, v.polled.Readers()}
 	lines := append(panels.Producer(f.client, width), v.remarks(f, width)...)
 	lines = append(lines, v.connectorLines(width, max(2, height/4))...)
 	const leastForLists = 6
@@ -117,9 +123,6 @@ func (v *view) remarks(f frame, width int) []themes.Line {
 	switch held := trouble(v.env.Language, f.client, f.at); {
 	case v.env.Source.Paused():
 		moment := " paused · the lanes as they were at " + text.Clock(f.at.Local()) + " " + text.Zone()
-		if v.tables.history.beyond {
-			moment += ", the earliest kept"
-		}
 		return append(lines, themes.Warn.Line(moment))
 	case held != "":
 		return append(lines, widget.Clip(v.env.Language, feedback.Warning(held, width), 2)...)

@@ -10,8 +10,9 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
-	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/actions/membership"
@@ -36,14 +37,21 @@ type listView struct {
 func New(env *views.Env) views.View { return &listView{env: env} }
 
 func (v *listView) Start(ctx context.Context) views.Effect {
+	if !v.env.Live() {
+		return membership.WatchRecorded(ctx, v.env, "", &v.reading)
+	}
 	v.observer = groups.NewObserver(v.env.Cluster, groups.Scope{})
 	v.observer.Focus(nil)
-	v.poller = kafka.PollPaced(ctx, kafka.Easing[groups.Listing](time.Second, 1500*time.Millisecond), v.observer.Observe)
-	return views.Subscribe(ctx, v.poller.Feed, membership.TakeGroups(v.env, &v.reading))
+	read := func(ctx context.Context) (groups.Listing, error) { return v.env.Polls.Groups(ctx, v.observer) }
+	v.poller = kafka.PollPaced(ctx, kafka.Easing[groups.Listing](time.Second, 1500*time.Millisecond), read)
+	return views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[groups.Listing]) { v.reading = reading })
 }
 
 // focus has the groups that are on screen described, and soon if they are new there.
 func (v *listView) focus(onScreen []groups.Group) {
+	if !v.env.Live() {
+		return
+	}
 	names := make([]string, len(onScreen))
 	for i, g := range onScreen {
 		names[i] = g.Name
@@ -81,7 +89,12 @@ func (v *listView) Bindings() []views.Binding {
 		views.Bind(keymap.Filter, func() views.Effect {
 			return prompts.Filter("groups", v.filter, func(typed string) { v.filter = typed })
 		}),
-		views.Mention(keymap.Consumers), views.Mention(keymap.Transactions), deleteGroup(v.env, selected, nil), views.Mention(keymap.Palette),
+	}
+	if v.env.Live() {
+		bindings = append(bindings, views.Mention(keymap.Consumers), views.Mention(keymap.Transactions))
+		bindings = append(bindings, deleteGroup(v.env, selected, nil), views.Mention(keymap.Palette))
+	} else {
+		bindings = append(bindings, clockBindings()...)
 	}
 	if v.filter != "" {
 		bindings = append(bindings, views.Do(keymap.Back, func() { v.filter = "" }).As("all groups"))
@@ -95,6 +108,9 @@ func (v *listView) Bindings() []views.Binding {
 }
 
 func (v *listView) Render(width, height int) []themes.Line {
+	if !v.env.Live() && v.reading.At.IsZero() {
+		return feedback.Note("The recording shows no group up to this moment.", width)
+	}
 	if lines := feedback.Unready(v.env, v.reading, "Reading the groups", width); lines != nil {
 		return lines
 	}
@@ -102,7 +118,13 @@ func (v *listView) Render(width, height int) []themes.Line {
 	if v.filter != "" {
 		narrowed = "of " + text.Count(len(v.reading.Value.Groups)) + ", with " + v.filter
 	}
-	lines := append([]themes.Line{cells.Title(cells.Heading(text.Plural(len(rows), "group"), narrowed), nil, width)}, feedback.Stale(v.reading, width)...)
+	var lines []themes.Line
+	if count := text.Plural(len(rows), "group"); v.env.Live() {
+		lines = append(lines, cells.Title(cells.Heading(count, narrowed), nil, width))
+		lines = append(lines, feedback.Stale(v.reading, width)...)
+	} else {
+		lines = append(lines, cells.Title(cells.Heading(count, narrowed, "only those that were recorded"), nil, width))
+	}
 	if err := v.reading.Value.Incomplete; err != nil {
 		lines = append(lines, feedback.Warning("groups may be missing: "+kafka.Brief(err), width)...)
 	}
@@ -132,8 +154,9 @@ func (v *listView) Render(width, height int) []themes.Line {
 }
 
 func (v *listView) table(rows []groups.Group, width int) widget.Table {
-	history, typeTitle := &v.env.Session.Lag, ""
-	if slices.ContainsFunc(rows, func(g groups.Group) bool { return g.Protocol != groups.Classic && g.Protocol != groups.Consumer }) {
+	history, now := v.env.History(), event.TimeOf(v.env.Now())
+	typeTitle := ""
+	if slices.ContainsFunc(rows, func(g groups.Group) bool { return hasOtherType(g) }) {
 		typeTitle = "type"
 	}
 	return widget.Table{
@@ -153,10 +176,15 @@ func (v *listView) table(rows []groups.Group, width int) widget.Table {
 				}
 				return widget.Row{themes.Plain.Line(g.Name), kind, cells.Missing, cells.Missing, cells.Missing, nil, note}
 			}
+			past := history.Group(g.Name)
+			status := cells.Status(past.Judge().Status)
+			if !v.env.Live() && now.Sub(past.At) > ledger.LongestGap {
+				status = themes.Muted.Of("as of " + past.At.Local().Format(time.TimeOnly))
+			}
 			return widget.Row{
 				themes.Plain.Line(g.Name), kind, cells.Count(len(g.Members)), totalCell(g, g.Lag()), totalCell(g, g.Unread()),
-				widget.Sparkline(themes.Accent, stats.Values(history.Series(g)), min(30, width/7)),
-				{cells.Status(history.JudgeGroup(g).Status)}, themes.Muted.Line(strings.Join(g.Topics(), ", ")),
+				widget.Sparkline(themes.Accent, ledger.Values(past.LagSeries()), min(30, width/7)),
+				{status}, themes.Muted.Line(strings.Join(g.Topics(), ", ")),
 			}
 		},
 	}

@@ -38,7 +38,7 @@ func NewOne(env *views.Env, target views.OpenGroup) views.View {
 
 func (v *oneView) Start(ctx context.Context) views.Effect {
 	v.ctx = ctx
-	return membership.WatchGroups(ctx, v.env, groups.Scope{Group: v.name, Ages: true}, 500*time.Millisecond, &v.reading)
+	return membership.WatchGroup(ctx, v.env, groups.Scope{Group: v.name, Ages: true}, 500*time.Millisecond, &v.reading)
 }
 
 func (v *oneView) Bindings() []views.Binding {
@@ -46,7 +46,11 @@ func (v *oneView) Bindings() []views.Binding {
 		return v.timeline.Bindings()
 	}
 	g := membership.OnlyGroup(v.reading)
-	return slices.Concat(views.Moves(func(action keymap.Action) { v.selection.Move(action, len(g.Partitions)+len(g.Members)) }), []views.Binding{
+	moves := views.Moves(func(action keymap.Action) { v.selection.Move(action, len(g.Partitions)+len(g.Members)) })
+	if !v.env.Live() {
+		return slices.Concat(moves, []views.Binding{v.timeline.Offer(!v.reading.At.IsZero())}, clockBindings())
+	}
+	return slices.Concat(moves, []views.Binding{
 		views.Bind(keymap.Open, func() views.Effect {
 			l := g.Partitions[v.selection.Index]
 			return views.OpenLog{View: views.Tail, At: &l.TopicPartition, Offset: new(max(l.Committed, l.Start))}
@@ -66,12 +70,20 @@ func (v *oneView) join(g groups.Group) views.Effect {
 }
 
 func (v *oneView) Render(width, height int) []themes.Line {
+	if !v.env.Live() && v.reading.At.IsZero() {
+		return feedback.Note("The recording does not show group "+v.name+" at this moment.", width)
+	}
 	if lines := feedback.Unready(v.env, v.reading, "Reading group "+v.name, width); lines != nil {
 		return lines
 	}
 	g := membership.OnlyGroup(v.reading)
-	lines := slices.Concat([]themes.Line{cells.Title(heading(g), nil, width)}, feedback.Stale(v.reading, width), standing(v.env, g, width))
-	events := timeline.RebalanceEvents(v.env.Session.Rebalances.Of(v.name))
+	lines := []themes.Line{cells.Title(heading(g), nil, width)}
+	if v.env.Live() {
+		lines = append(lines, feedback.Stale(v.reading, width)...)
+	}
+	lines = append(lines, standing(v.env, g, width)...)
+	history := v.env.History().Group(v.name)
+	events := timeline.GroupEvents(history)
 	if g.Err != nil && len(g.Partitions) == 0 {
 		return lines
 	}
@@ -82,7 +94,9 @@ func (v *oneView) Render(width, height int) []themes.Line {
 			lines = slices.Concat(lines, []themes.Line{nil}, picture(v.env, g, width, room), []themes.Line{nil})
 		}
 	}
-	return append(lines, v.timeline.Render(v.env.Language, "rebalances", events, "None so far. Joins, leaves and moves appear here.", width, height-len(lines))...)
+	const none = "None so far. Joins, leaves and moves appear here."
+	foot := v.timeline.Render(v.env.Language, "rebalances", history.Since, events, none, width, height-len(lines))
+	return append(lines, foot...)
 }
 
 func (v *oneView) tables(g groups.Group, width, height int) []themes.Line {
@@ -92,12 +106,12 @@ func (v *oneView) tables(g groups.Group, width, height int) []themes.Line {
 	foot := []themes.Line{nil, nil}
 	if inPartitions {
 		l := g.Partitions[v.selection.Index]
-		verdict := v.env.Session.Lag.Judge(g, l)
+		verdict := v.env.History().Group(g.Name).JudgePartition(l.TopicPartition)
 		foot = widget.Pad(widget.Paragraph(themes.Muted, text.Dots(g.Place(l)+": "+verdict.Reason, report.LagNote(l), course(verdict.Trend, l.Lag())), width), len(foot))
 	}
 	room := height - len(foot)
 	forMembers := min(len(g.Members)+1, max(room/3, room-len(g.Partitions)-1))
-	lags, members := lagTable(v.env, g, true), memberTable(g, width)
+	lags, members := lagTable(v.env, g, v.env.Live()), memberTable(g, width)
 	lags.Passive, members.Passive = !inPartitions, inPartitions
 	lines := append(lags.Render(&v.partitions, width, room-forMembers), foot...)
 	if len(g.Members) == 0 {

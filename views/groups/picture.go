@@ -10,7 +10,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/text"
-	"batchscope/state/stats"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
@@ -21,15 +21,16 @@ import (
 // picture draws who reads what, with a chart of the lag beside it or below it. It takes all of height if there is room for the chart.
 func picture(env *views.Env, g groups.Group, width, height int) []themes.Line {
 	const besideFrom, readersCells = 150, 96
+	history := env.History().Group(g.Name)
 	title := "lag"
 	if !g.Complete() {
 		title = "lag where it is known"
 	}
 	chart := func(width, height int) []themes.Line {
-		return cells.Chart(title, env.Session.Lag.Series(g), width, height)
+		return cells.Chart(title, history.LagSeries(), width, height)
 	}
-	var moves []stats.Handover
-	if rebalances := env.Session.Rebalances.Of(g.Name); len(rebalances) > 0 {
+	var moves []ledger.Handover
+	if rebalances := history.Rebalances; len(rebalances) > 0 {
 		moves = rebalances[len(rebalances)-1].Moves
 	}
 	if width >= besideFrom && height >= cells.LeastChartRows {
@@ -59,7 +60,7 @@ func sharers(l groups.Lag) string {
 }
 
 // readers has a row for each partition, gathered by member, and one for each member that has none.
-func readers(g groups.Group, moves []stats.Handover, width, height int) []themes.Line {
+func readers(g groups.Group, moves []ledger.Handover, width, height int) []themes.Line {
 	lags := slices.Clone(g.Partitions)
 	idle := slices.DeleteFunc(slices.Clone(g.Members), func(m groups.Member) bool { return len(m.Assigned)+len(m.Tasks) > 0 })
 	var left []string
@@ -139,8 +140,8 @@ func position(l groups.Lag, span int64, width int) themes.Line {
 }
 
 // handover says where the last rebalance took a partition from, or is "".
-func handover(moves []stats.Handover, tp kafka.TopicPartition, nameless bool) string {
-	at, found := slices.BinarySearchFunc(moves, tp, func(h stats.Handover, tp kafka.TopicPartition) int { return h.Compare(tp) })
+func handover(moves []ledger.Handover, tp kafka.TopicPartition, nameless bool) string {
+	at, found := slices.BinarySearchFunc(moves, tp, func(h ledger.Handover, tp kafka.TopicPartition) int { return h.Compare(tp) })
 	if !found || moves[at].From == "" {
 		return ""
 	}

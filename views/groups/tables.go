@@ -7,7 +7,7 @@ import (
 
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/text"
-	"batchscope/state/stats"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
@@ -21,6 +21,11 @@ func heading(g groups.Group) themes.Line {
 		coordinator = fmt.Sprintf("coordinator b%d", g.Coordinator)
 	}
 	return cells.Heading(g.Name, g.State, typeOf(g), g.Assignor, coordinator)
+}
+
+// hasOtherType reports whether a group is known to be something else than a consumer group.
+func hasOtherType(g groups.Group) bool {
+	return g.Protocol != "" && g.Protocol != groups.Classic && g.Protocol != groups.Consumer
 }
 
 func typeOf(g groups.Group) string {
@@ -46,7 +51,7 @@ func topology(lang text.Language, g groups.Group, width int) (lines []themes.Lin
 const leastGrowth = 0.05
 
 // course says where a lag is heading, or is "" while that is not known.
-func course(trend stats.Trend, lag int64) string {
+func course(trend ledger.Trend, lag int64) string {
 	if !trend.Known {
 		return ""
 	}
@@ -60,7 +65,7 @@ func course(trend stats.Trend, lag int64) string {
 	return words
 }
 
-func catchUp(trend stats.Trend, lag int64) string {
+func catchUp(trend ledger.Trend, lag int64) string {
 	if wait, ok := trend.CatchUp(lag); ok && trend.Growth <= -leastGrowth {
 		return text.Duration(max(time.Second, wait.Round(time.Second)))
 	}
@@ -69,7 +74,8 @@ func catchUp(trend stats.Trend, lag int64) string {
 
 // standing is a group's lag, where it is heading, and the verdict with its reason.
 func standing(env *views.Env, g groups.Group, width int) []themes.Line {
-	verdict := env.Session.Lag.JudgeGroup(g)
+	history := env.History().Group(g.Name)
+	verdict := history.Judge()
 	if g.Err != nil && len(g.Partitions) == 0 {
 		return widget.Paragraph(themes.Warn, "Its members and lag are not known: "+g.Err.Error(), width)
 	}
@@ -81,7 +87,9 @@ func standing(env *views.Env, g groups.Group, width int) []themes.Line {
 		// The trend of only some partitions would pass for the group's.
 		figures = append(figures, themes.Muted.Of(" · "+unread+" unread"))
 	}
-	return append([]themes.Line{widget.Cut(figures, width), {widget.Space(1), cells.Status(verdict.Status), themes.Muted.Of(": " + verdict.Reason)}}, topology(env.Language, g, width)...)
+	status := themes.Line{widget.Space(1), cells.Status(verdict.Status), themes.Muted.Of(": " + verdict.Reason)}
+	lines := append(recordedLimits(env, history, width), widget.Cut(figures, width), status)
+	return append(lines, topology(env.Language, g, width)...)
 }
 
 func totalCell(g groups.Group, sum int64) themes.Line {
@@ -99,6 +107,7 @@ func lagCell(l groups.Lag) themes.Line {
 }
 
 func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
+	history := env.History().Group(g.Name)
 	topicTitle, ageTitle, commitTitle := "", "", "committed"
 	if g.Protocol == groups.Share {
 		commitTitle = "start offset"
@@ -118,7 +127,7 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 		Count: len(g.Partitions),
 		Row: func(index int) widget.Row {
 			l := g.Partitions[index]
-			verdict := env.Session.Lag.Judge(g, l)
+			verdict := history.JudgePartition(l.TopicPartition)
 			var topic, age themes.Line
 			member, end, unread := cells.Missing, cells.Missing, cells.Missing
 			if topicTitle != "" {
@@ -137,14 +146,14 @@ func lagTable(env *views.Env, g groups.Group, withAges bool) widget.Table {
 				age = themes.Plain.Line(text.Duration(max(0, time.Since(l.OldestUnread)).Round(100 * time.Millisecond)))
 			}
 			status := themes.Line{cells.Status(verdict.Status)}
-			if note := report.LagNote(l); verdict.Status == stats.NoCommit && note != "" {
+			if note := report.LagNote(l); verdict.Status == ledger.LagNoCommit && note != "" {
 				status = themes.Plain.Line(note)
 			} else if note != "" {
 				status = append(status, themes.Muted.Of(" · "+note))
 			}
 			return widget.Row{
 				topic, {cells.Partition(l.Partition)}, member, cells.Commit(l), end, lagCell(l), unread, age,
-				cells.Rate(stats.Rate{Known: verdict.Trend.Known, PerSecond: verdict.Trend.Consuming}), themes.Plain.Line(catchUp(verdict.Trend, l.Lag())), status,
+				cells.Rate(ledger.Rate{Known: verdict.Trend.Known, PerSecond: verdict.Trend.Consuming}), themes.Plain.Line(catchUp(verdict.Trend, l.Lag())), status,
 			}
 		},
 	}

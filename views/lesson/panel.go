@@ -99,7 +99,6 @@ func (p *panel) follow() views.Effect {
 func (p *panel) setScene() {
 	env, step := p.controller.env, p.step()
 	env.ClusterPoll.Refresh()
-	env.Session.Rebalances.Expect(time.Now(), p.status.Topic)
 	env.Session.Lesson = state.Lesson{Topic: p.status.Topic, Since: p.status.Began, Routine: step.Routine, Point: step.Point, Proxy: p.status.Proxy}
 	env.Session.Uncommitted, env.Session.Tables, env.Session.Composer = step.View == "uncommitted", false, state.Composer{Draft: storage.BlankDraft()}
 	if at := slices.IndexFunc(step.Do, sends); at >= 0 {

@@ -10,8 +10,8 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
-	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/actions/topicadmin"
@@ -45,20 +45,12 @@ func New(env *views.Env) views.View { return &view{env: env, name: env.Session.T
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx, v.detailPoll = ctx, kafka.Poll(ctx, time.Second, v.readDetail)
-	describe := func(ctx context.Context) (kafka.Topic, error) {
-		topic, err := v.env.Cluster.Topic(ctx, v.name)
-		v.env.Cluster.NoteReassignments(ctx, topic)
-		return topic, err
-	}
-	offsetPolls, _ := topicadmin.WatchTopic(ctx, v.env, v.name, time.Second, &v.listed)
+	describe := func(ctx context.Context) (kafka.Topic, error) { return v.env.Polls.Topic(ctx, v.name) }
+	list := func(ctx context.Context) (kafka.TopicOffsets, error) { return v.env.Polls.TopicOffsets(ctx, v.name) }
+	offsets := kafka.PollPaced(ctx, kafka.Easing[kafka.TopicOffsets](time.Second, 2*time.Second), list)
 	return views.All{
-		views.Watch(ctx, time.Second, describe, func(reading kafka.Reading[kafka.Topic]) {
-			v.shape = reading
-			if reading.Err == nil {
-				v.env.Session.Failovers.Observe(reading.At, []kafka.Topic{reading.Value})
-			}
-		}),
-		offsetPolls,
+		views.Watch(ctx, time.Second, describe, func(reading kafka.Reading[kafka.Topic]) { v.shape = reading }),
+		views.Subscribe(ctx, offsets.Feed, func(reading kafka.Reading[kafka.TopicOffsets]) { v.listed = reading }),
 		views.Watch(ctx, 3*time.Second, v.readStorage, func(reading kafka.Reading[storage]) { v.storage = reading }),
 		views.Subscribe(ctx, v.detailPoll.Feed, func(reading kafka.Reading[detail]) { v.detail = reading }),
 	}
@@ -92,7 +84,8 @@ func (v *view) Render(width, height int) []themes.Line {
 	if lines := feedback.Unready(v.env, v.shape, "Reading "+v.name, width); lines != nil {
 		return lines
 	}
-	topic, shifts := v.shape.Value, v.env.Session.Failovers.In(v.name)
+	topic, history := v.shape.Value, v.env.History()
+	shifts := history.ShiftsIn(v.name)
 	lines := slices.Concat(v.heading(topic, width), feedback.Stale(v.shape, width), feedback.Unreached(v.listed.Value.Bounds, width))
 	events := timeline.ShiftEvents(shifts, false)
 	if !v.timeline.Whole && topic.Count() > 0 {
@@ -101,7 +94,9 @@ func (v *view) Render(width, height int) []themes.Line {
 		lines = append(lines, v.table(topic, shifts, width).Render(&v.cursor, width, max(3, height-len(lines)-len(detail)-forTimeline))...)
 		lines = append(lines, detail...)
 	}
-	return append(lines, v.timeline.Render(v.env.Language, "failovers", events, "None so far. Changes of leader and ISR appear here.", width, height-len(lines))...)
+	const none = "None so far. Changes of leader and ISR appear here."
+	foot := v.timeline.Render(v.env.Language, "failovers", history.Since, events, none, width, height-len(lines))
+	return append(lines, foot...)
 }
 
 // bounds reports false for offsets that are not known.
@@ -120,7 +115,7 @@ func (v *view) spread() (total, most int64) {
 
 func (v *view) heading(topic kafka.Topic, width int) []themes.Line {
 	var speed, skew string
-	if rate := v.env.Session.Rates.Topic(topic); rate.Known {
+	if rate := v.env.History().TopicRate(topic.Name); rate.Known {
 		speed = text.Rate(rate.PerSecond) + " offsets/s"
 	}
 	if total, most := v.spread(); total > 0 && topic.Count() > 1 {
@@ -131,11 +126,11 @@ func (v *view) heading(topic kafka.Topic, width int) []themes.Line {
 	return append([]themes.Line{cells.Title(heading, nil, width)}, widget.Paragraph(themes.Muted, text.Dots(speed, size, skew), width)...)
 }
 
-func (v *view) table(topic kafka.Topic, shifts []stats.Shift, width int) widget.Table {
+func (v *view) table(topic kafka.Topic, shifts []ledger.Shift, width int) widget.Table {
 	total, _ := v.spread()
 	led, synced := map[int32]bool{}, map[int32]bool{}
 	for _, shift := range shifts {
-		if time.Since(shift.At) < marked {
+		if time.Since(shift.At.Local()) < marked {
 			led[shift.Partition] = led[shift.Partition] || shift.LeaderMoved()
 			synced[shift.Partition] = synced[shift.Partition] || len(shift.Dropped())+len(shift.Rejoined()) > 0
 		}
@@ -157,7 +152,7 @@ func (v *view) table(topic kafka.Topic, shifts []stats.Shift, width int) widget.
 			if bytes, known := v.storage.Value.sizes[p.ID]; known {
 				size = themes.Plain.Line(text.Size(bytes))
 			}
-			rate := v.env.Session.Rates.Partition(topic.At(p.ID))
+			rate := v.env.History().PartitionRate(topic.At(p.ID))
 			return widget.Row{
 				{cells.Partition(p.ID)}, mark(cells.Broker(p.Leader), led[p.ID]), cells.Count(p.Epoch), themes.Plain.Line(text.IDs("", p.Replicas)), mark(v.isr(p), synced[p.ID]),
 				start, stable, end, size, share, cells.Rate(rate), widget.Sparkline(themes.Partition(p.ID), rate.History, min(30, max(5, width-96))),

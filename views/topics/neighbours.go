@@ -11,7 +11,6 @@ import (
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/ledger"
-	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
@@ -26,7 +25,7 @@ type detail struct {
 	asked   atomic.Pointer[kafka.Topic]
 	poller  *kafka.Poller[neighbours]
 	polled  neighbours
-	writers stats.Writers
+	writers writerRates
 }
 
 // neighbours is one poll of a topic's producers and groups.
@@ -49,9 +48,9 @@ func (d *detail) start(ctx context.Context) views.Effect {
 			return n, nil
 		}
 		if topic.Name != observed {
-			observer, observed = groups.NewObserver(d.env.Cluster, groups.Scope{Topic: topic.Name}), topic.Name
+			observer, observed = groups.NewObserver(d.env.Cluster, groups.Scope{Topic: topic.Name, WholeGroups: true}), topic.Name
 		}
-		n.groups, n.groupErr = observer.Observe(ctx)
+		n.groups, n.groupErr = d.env.Polls.Groups(ctx, observer)
 		n.producers, n.producersErr = d.env.Cluster.TopicProducers(ctx, *topic)
 		n.topic, n.took = topic.Name, time.Since(began)
 		return n, nil
@@ -59,12 +58,11 @@ func (d *detail) start(ctx context.Context) views.Effect {
 	return views.Subscribe(ctx, d.poller.Feed, func(reading kafka.Reading[neighbours]) {
 		n := reading.Value
 		if n.topic != d.polled.topic || n.producersErr != nil {
-			d.writers = stats.Writers{}
+			d.writers = writerRates{}
 		}
 		if n.producersErr == nil {
-			d.writers.Observe(reading.At, n.producers)
+			d.writers.observe(reading.At, n.producers)
 		}
-		d.env.Session.Lag.Observe(reading.At, n.groups.Groups)
 		d.polled = n
 	})
 }
@@ -87,19 +85,19 @@ func (d *detail) render(topic kafka.Topic, width, height int) []themes.Line {
 	rows := min(max(len(writers), len(readers)), max(2, height-len(lines)-cells.LeastChartRows-1))
 	lines = append(lines, diagram(atMost(writers, rows), themes.Strong.Line(topic.Name), atMost(readers, rows), width)...)
 	if room := height - len(lines) - 1; room >= cells.LeastChartRows {
-		lines = slices.Concat(lines, []themes.Line{nil}, cells.Chart("offsets a second", d.env.Session.Rates.Series(topic), width, room))
+		lines = slices.Concat(lines, []themes.Line{nil}, cells.Chart("offsets a second", d.env.History().RateSeries(topic.Name), width, room))
 	}
 	return lines
 }
 
 // writerLines name the clients that a tap has seen, and give the rest by producer id.
 func (d *detail) writerLines(topic string) (lines []themes.Line) {
-	snapshot, polled := d.env.Source.Snapshot(), d.writers.List()
+	snapshot, polled := d.env.Source.Snapshot(), d.writers.list()
 	for _, c := range snapshot.Clients {
 		if !c.Writes(topic) {
 			continue
 		}
-		polled = slices.DeleteFunc(polled, func(w stats.Writer) bool {
+		polled = slices.DeleteFunc(polled, func(w writer) bool {
 			return slices.ContainsFunc(c.Batches, func(b *ledger.Batch) bool { return b.ProducerID == w.ID })
 		})
 		lines = append(lines, themes.Line{themes.Plain.Of(d.env.Name(c.Client)), themes.Muted.Of("  " + text.Rate(c.RecordRate(topic, snapshot.At)) + "/s")})
@@ -126,7 +124,12 @@ func (d *detail) readerLines() (lines []themes.Line) {
 		if g.Protocol == groups.Share || g.Protocol == groups.Streams {
 			name += " (" + g.Protocol + ")"
 		}
-		lines = append(lines, themes.Line{themes.Plain.Of(name), themes.Muted.Of("  lag " + report.GroupTotal(g, g.Lag()) + " "), cells.Status(d.env.Session.Lag.JudgeGroup(g).Status)})
+		g.Partitions = slices.DeleteFunc(slices.Clone(g.Partitions), func(l groups.Lag) bool {
+			return l.Topic != d.polled.topic
+		})
+		lag := themes.Muted.Of("  lag " + report.GroupTotal(g, g.Lag()) + " ")
+		verdict := d.env.History().Group(g.Name).JudgeTopic(d.polled.topic)
+		lines = append(lines, themes.Line{themes.Plain.Of(name), lag, cells.Status(verdict.Status)})
 	}
 	switch {
 	case d.polled.groupErr != nil:

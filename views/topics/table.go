@@ -3,7 +3,7 @@ package topics
 import (
 	"batchscope/kafka"
 	"batchscope/kafka/text"
-	"batchscope/state/stats"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/widget"
@@ -15,13 +15,14 @@ type row struct {
 	offsets int64
 	// measured is set once a leader has given offsets.
 	measured bool
-	rate     stats.Rate
+	rate     ledger.Rate
 	// held counts the partitions in which a transaction has been open from one poll to the next.
 	held int
 }
 
-func (r *row) measure(topic kafka.Topic, all, earlier map[kafka.TopicPartition]kafka.Bounds, rates *stats.Rates) {
-	r.Topic, r.rate = topic, rates.Topic(topic)
+func (r *row) measure(topic kafka.Topic, all, earlier map[kafka.TopicPartition]kafka.Bounds, rate ledger.Rate) {
+	r.Topic = topic
+	r.rate = rate
 	for _, p := range topic.Partitions {
 		if bounds, ok := all[topic.At(p.ID)]; ok && bounds.Err == nil {
 			r.offsets, r.measured = r.offsets+bounds.End-bounds.Start, true

@@ -67,14 +67,10 @@ func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx = ctx
 	v.asked.Store(new([]string))
 	v.poller = kafka.PollPaced(ctx, kafka.Easing[kafka.TopicOffsets](time.Second, 3*time.Second), func(ctx context.Context) (kafka.TopicOffsets, error) {
-		metadata, err := v.env.Cluster.Metadata(ctx, *v.asked.Load()...)
-		return kafka.TopicOffsets{Topics: metadata.Topics, Bounds: v.env.Cluster.Bounds(ctx, metadata.Topics...)}, err
+		return v.env.Polls.Offsets(ctx, *v.asked.Load()...)
 	})
 	return views.All{v.detail.start(ctx), views.Subscribe(ctx, v.poller.Feed, func(reading kafka.Reading[kafka.TopicOffsets]) {
 		v.earlier, v.offsets = v.offsets.Value.Bounds, reading
-		if reading.Err == nil {
-			v.env.Session.Rates.Observe(reading.At, reading.Value.Bounds)
-		}
 	})}
 }
 
@@ -120,6 +116,7 @@ func (v *view) chosenInternal() string {
 func (v *view) arrange() (rows []*row) {
 	wanted, fresh := strings.ToLower(strings.TrimSpace(v.filter)), kafka.Metadata{Topics: v.offsets.Value.Topics}
 	listed := v.env.Session.Cluster.Value.Topics
+	history := v.env.History()
 	// The rows of the last arrangement are written over, since a large cluster has thousands.
 	v.store = slices.Grow(v.store[:0], len(listed))[:len(listed)]
 	rows = v.shown[:0]
@@ -130,7 +127,7 @@ func (v *view) arrange() (rows []*row) {
 		r := &v.store[i]
 		*r = row{Topic: topic}
 		if polled, found := fresh.Find(topic.Name); found {
-			r.measure(polled, v.offsets.Value.Bounds, v.earlier, &v.env.Session.Rates)
+			r.measure(polled, v.offsets.Value.Bounds, v.earlier, history.TopicRate(topic.Name))
 		}
 		rows = append(rows, r)
 	}

@@ -22,6 +22,7 @@ func Names(ctx context.Context, cluster *kafka.Cluster) []string {
 // list asks less often the more groups there are: every 50 s for 5,000.
 func (o *Observer) list(ctx context.Context) {
 	const restPerGroup = 10 * time.Millisecond
+	o.listedAt = time.Now()
 	o.cluster.Describe(ctx, func(ctx context.Context, admin *kadm.Client) {
 		listed, err := admin.ListGroups(ctx)
 		o.incomplete = o.explain(err)

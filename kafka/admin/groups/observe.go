@@ -33,11 +33,21 @@ type Listing struct {
 	Incomplete error
 }
 
+// LeastRest is how long a poll should rest after this listing, so that groups of many partitions are asked less often.
+func (l Listing) LeastRest() (rest time.Duration) {
+	for _, g := range l.Groups {
+		rest += time.Duration(len(g.Partitions)) * time.Millisecond
+	}
+	return rest
+}
+
 // Scope chooses what an Observer looks at. The zero Scope is every group.
 type Scope struct {
 	Group string
 	// Topic keeps only the groups that read it, and only its partitions.
 	Topic string
+	// WholeGroups keeps the other partitions of the groups that read Topic too.
+	WholeGroups bool
 	// Ages asks for the time of each partition's oldest unread record.
 	Ages bool
 	// NoPeeking reads no records, so markers count as unread.
@@ -53,10 +63,10 @@ type Observer struct {
 	peeks   peeks
 	holds   holds
 	// listed is the last listing, in order, less the groups that were found not to read the scope's topic. It holds until relistAt.
-	listed     []Group
-	incomplete error
-	relistAt   time.Time
-	focus      atomic.Pointer[[]string]
+	listed             []Group
+	incomplete         error
+	listedAt, relistAt time.Time
+	focus              atomic.Pointer[[]string]
 }
 
 // few is the most groups that an Observer with a focus describes all of.
@@ -80,25 +90,17 @@ type described struct {
 
 // Observe describes the groups in scope.
 func (o *Observer) Observe(ctx context.Context) (Listing, error) {
-	if _, err := o.cluster.Metadata(ctx); err != nil {
+	if err := o.refresh(ctx); err != nil {
 		return Listing{}, err
-	}
-	if time.Now().After(o.relistAt) {
-		o.list(ctx)
 	}
 	if o.scope.Group != "" {
 		return o.observeOne(ctx, o.scope.Group)
 	}
-	all, focus := map[string]*described{}, o.focus.Load()
+	focus := o.focus.Load()
 	if focus == nil || len(o.listed) <= few {
 		focus = new(o.names())
 	}
-	for _, name := range *focus {
-		if at, listed := find(o.listed, name); listed {
-			all[name] = &described{Group: o.listed[at]}
-		}
-	}
-	o.describe(ctx, all)
+	all := o.describeListed(ctx, *focus)
 	incomplete := o.incomplete
 	if topic := o.scope.Topic; topic != "" {
 		o.listed = slices.DeleteFunc(o.listed, func(listed Group) bool {
@@ -114,6 +116,52 @@ func (o *Observer) Observe(ctx context.Context) (Listing, error) {
 		groups = o.amongListed(groups)
 	}
 	return Listing{groups, incomplete}, err
+}
+
+// Scope is what the Observer looks at.
+func (o *Observer) Scope() Scope { return o.scope }
+
+func (o *Observer) refresh(ctx context.Context) error {
+	if _, err := o.cluster.Metadata(ctx); err != nil {
+		return err
+	}
+	if time.Now().After(o.relistAt) {
+		o.list(ctx)
+	}
+	return nil
+}
+
+func (o *Observer) describeListed(ctx context.Context, names []string) map[string]*described {
+	all := map[string]*described{}
+	for _, name := range names {
+		if at, listed := find(o.listed, name); listed {
+			all[name] = &described{Group: o.listed[at]}
+		}
+	}
+	o.describe(ctx, all)
+	return all
+}
+
+// Roster is the names of a cluster's groups, in order.
+type Roster struct {
+	Names []string
+	// At is when they were asked for. Incomplete means that some may be missing.
+	At         time.Time
+	Incomplete bool
+}
+
+// List names the groups. A long list is asked for less often, so it may be an earlier call's.
+func (o *Observer) List(ctx context.Context) (Roster, error) {
+	err := o.refresh(ctx)
+	return Roster{Names: o.names(), At: o.listedAt, Incomplete: o.incomplete != nil}, err
+}
+
+// Describe describes some of the groups that List has named.
+func (o *Observer) Describe(ctx context.Context, names []string) ([]Group, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	return o.place(ctx, o.describeListed(ctx, names))
 }
 
 // ObserveWhenReady is Observe for a caller that asks once. It waits for coordinators that are not ready yet.

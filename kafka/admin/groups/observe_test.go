@@ -17,7 +17,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/kafkatest"
-	"batchscope/state/stats"
+	"batchscope/kafka/traffic/ledger"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -42,12 +42,13 @@ func committedAt(t *testing.T, b *kafkatest.Broker, topic string, offsets map[in
 
 type figures struct {
 	lag, unread, deleted int64
-	status               stats.Status
+	status               ledger.LagStatus
 }
 
 func figuresOf(g groups.Group, partition int) figures {
 	l := g.Partitions[partition]
-	return figures{l.Lag(), l.Unread(), l.Deleted(), new(stats.LagHistory).Judge(g, l).Status}
+	history := ledger.Fold(*groups.Listing{Groups: []groups.Group{g}}.Event()).Cluster()
+	return figures{l.Lag(), l.Unread(), l.Deleted(), history.Group(g.Name).JudgePartition(l.TopicPartition).Status}
 }
 
 func TestATrailingMarkerIsLagButNotUnread(t *testing.T) {
@@ -58,8 +59,8 @@ func TestATrailingMarkerIsLagButNotUnread(t *testing.T) {
 	first.Commit()
 	second.Commit()
 	g := committedAt(t, b, topic, map[int32]int64{0: 1, 1: 1})
-	kafkatest.Equal(t, "one marker", figuresOf(g, 0), figures{lag: 1, status: stats.OK})
-	kafkatest.Equal(t, "a record and two markers", figuresOf(g, 1), figures{lag: 3, unread: 1, status: stats.Stopped})
+	kafkatest.Equal(t, "one marker", figuresOf(g, 0), figures{lag: 1, status: ledger.LagOK})
+	kafkatest.Equal(t, "a record and two markers", figuresOf(g, 1), figures{lag: 3, unread: 1, status: ledger.LagStopped})
 	kafkatest.Equal(t, "the group's lag and unread", []int64{g.Lag(), g.Unread()}, []int64{4, 1})
 }
 
@@ -92,9 +93,9 @@ func TestPartitionsWithoutACommitAreListedWithWhatIsUnreadThere(t *testing.T) {
 	g := committedAt(t, b, topic, commits)
 	kafkatest.Equal(t, "partitions", len(g.Partitions), 12)
 	for i, l := range g.Partitions[6:] {
-		kafkatest.Equal(t, "committed on", figuresOf(g, i), figures{status: stats.OK})
+		kafkatest.Equal(t, "committed on", figuresOf(g, i), figures{status: ledger.LagOK})
 		kafkatest.Equal(t, "partition, commit and unread", []int64{int64(l.Partition), l.Committed, l.Unread()}, []int64{int64(6 + i), -1, 3})
-		kafkatest.Equal(t, "status", figuresOf(g, 6+i).status, stats.NoCommit)
+		kafkatest.Equal(t, "status", figuresOf(g, 6+i).status, ledger.LagNoCommit)
 	}
 	kafkatest.Equal(t, "the group's lag and unread", []int64{g.Lag(), g.Unread()}, []int64{0, 18})
 }
@@ -107,8 +108,8 @@ func TestOffsetsDeletedUnreadAndACommitPastTheEndAreBothSaid(t *testing.T) {
 	b.Flood(topic, 1, 1, 10)
 	b.DeleteBefore(topic, 0, 95)
 	g := committedAt(t, b, topic, map[int32]int64{0: 10, 1: 50})
-	kafkatest.Equal(t, "deleted unread", figuresOf(g, 0), figures{lag: 90, unread: 5, deleted: 85, status: stats.Stopped})
-	kafkatest.Equal(t, "past the end", figuresOf(g, 1), figures{lag: -40, status: stats.PastEnd})
+	kafkatest.Equal(t, "deleted unread", figuresOf(g, 0), figures{lag: 90, unread: 5, deleted: 85, status: ledger.LagStopped})
+	kafkatest.Equal(t, "past the end", figuresOf(g, 1), figures{lag: -40, status: ledger.LagPastEnd})
 	kafkatest.Equal(t, "the group's lag", g.Lag(), 90)
 }
 
@@ -264,7 +265,8 @@ func TestAGroupAtTheLastStableOffsetIsHeldByThatTransaction(t *testing.T) {
 	for committed, held := range map[int64]bool{1: false, 2: true, 3: true, 4: false} {
 		g := committedAt(t, b, topic, map[int32]int64{0: committed})
 		g.Members = make([]groups.Member, 1)
-		verdict := new(stats.LagHistory).JudgeGroup(g)
-		kafkatest.Equal(t, fmt.Sprint("at ", committed, ": ", verdict), verdict.Status == stats.Held && strings.Contains(verdict.Reason, open.ID), held)
+		listing := groups.Listing{Groups: []groups.Group{g}}
+		verdict := ledger.Fold(*listing.Event()).Cluster().Group(g.Name).Judge()
+		kafkatest.Equal(t, fmt.Sprint("at ", committed, ": ", verdict), verdict.Status == ledger.LagHeld && strings.Contains(verdict.Reason, open.ID), held)
 	}
 }

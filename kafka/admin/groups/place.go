@@ -15,7 +15,9 @@ func (o *Observer) place(ctx context.Context, all map[string]*described) ([]Grou
 	wanted := map[string]bool{}
 	for name, g := range all {
 		if only := o.scope.Topic; only != "" {
-			maps.DeleteFunc(g.topics, func(topic string, _ bool) bool { return topic != only })
+			if !o.scope.WholeGroups || !g.topics[only] {
+				maps.DeleteFunc(g.topics, func(topic string, _ bool) bool { return topic != only })
+			}
 			// A group that was asked for by name stays with its error, since it may well read the topic.
 			if len(g.topics) == 0 && (g.Err == nil || o.scope.Group == "") {
 				delete(all, name)

@@ -98,6 +98,12 @@ func (e *Event) Size() int {
 		for _, group := range e.Groups.Groups {
 			size += perItem * (1 + len(group.Members) + len(group.Partitions))
 		}
+	case e.Cluster != nil:
+		size += perItem * e.Cluster.items()
+	case e.Ends != nil:
+		size += perItem * e.Ends.items()
+	case e.GroupListing != nil:
+		size += perItem * e.GroupListing.items()
 	case e.Stored != nil:
 		size += 2 * perItem * len(e.Stored.Batches)
 	}

@@ -41,6 +41,11 @@ type Event struct {
 	Groups   *GroupsPoll   `json:"groups,omitempty"`
 	Stored   *StoredPoll   `json:"stored,omitempty"`
 
+	// These polls give only what has changed.
+	Cluster      *ClusterPoll  `json:"cluster,omitempty"`
+	Ends         *EndsPoll     `json:"ends,omitempty"`
+	GroupListing *GroupListing `json:"group_listing,omitempty"`
+
 	Gap *Gap `json:"gap,omitempty"`
 }
 

@@ -6,7 +6,9 @@ import (
 
 // TopicPoll is a topic's leaders and offsets, as the brokers gave them.
 type TopicPoll struct {
-	Topic      string          `json:"topic"`
+	Topic string `json:"topic"`
+	// ID tells the topic from an earlier one of the same name.
+	ID         string          `json:"id,omitempty"`
 	Partitions []PartitionPoll `json:"partitions,omitempty"`
 	// Problem says why there are no partitions, and Missing that this is because there is no such topic.
 	Problem Problem `json:"problem,omitzero"`
@@ -45,6 +47,7 @@ type ReplicaEnd struct {
 }
 
 // GroupsPoll is the groups that read a topic, in order of name.
+// As an event it is found only in older recordings, since GroupListing has taken its place.
 type GroupsPoll struct {
 	Topic  string      `json:"topic"`
 	Groups []GroupPoll `json:"groups,omitempty"`

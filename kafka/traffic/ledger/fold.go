@@ -25,6 +25,8 @@ type State struct {
 	// forgotten counts the clients that were dropped to bound the memory.
 	forgotten int
 	refusals  []Refusals
+	cluster   Cluster
+	tapped    tappedGroups
 	// These are replaced and never changed, so snapshots and clones share them.
 	absent       absentTopics
 	sizeLimits   []event.SizeLimit
@@ -60,10 +62,17 @@ func (s *State) Apply(e *event.Event) {
 		s.client(e.Client).Usage.Incidents.countUnconfirmed(*e.Unconfirmed)
 	case e.Topic != nil:
 		s.topic(e.Topic.Topic, e.At).takePoll(e.At, e.Topic)
+		s.cluster.takeTopicPoll(e.At, e.Topic)
+	case e.Cluster != nil:
+		s.cluster.takeClusterPoll(e.At, e.Cluster)
+	case e.Ends != nil:
+		s.cluster.takeEndsPoll(e.At, e.Ends)
+	case e.GroupListing != nil:
+		s.takeGroupListing(e.At, e.GroupListing)
 	case e.Replicas != nil:
 		s.topic(e.Replicas.Topic, e.At).takeReplicas(e.At, e.Replicas)
 	case e.Groups != nil:
-		s.topic(e.Groups.Topic, e.At).takeGroups(e.At, e.Groups)
+		s.takeGroupsPoll(e.At, e.Groups)
 	case e.Stored != nil:
 		s.topic(e.Stored.Topic, e.At).takeStored(e.At, e.Stored)
 	default:
@@ -72,6 +81,7 @@ func (s *State) Apply(e *event.Event) {
 		if e.Reply != nil {
 			s.absent.take(e, c.inFlight[e.Reply.RequestID].request)
 		}
+		s.takeTapped(e, c)
 		c.apply(e)
 	}
 }
@@ -119,6 +129,7 @@ func (s *State) topic(name string, at event.Time) *Topic {
 func (s *State) Clone() *State {
 	clone := *s
 	clone.clients, clone.topics = maps.Clone(s.clients), maps.Clone(s.topics)
+	clone.tapped = s.tapped.clone()
 	for name, c := range clone.clients {
 		clone.clients[name] = c.clone()
 	}
@@ -131,6 +142,7 @@ type Snapshot struct {
 	// Clients are in order of host and id, so our own come first.
 	Clients []*Client
 	Topics  map[string]*Topic
+	Cluster Cluster
 	// Events counts those that have been folded.
 	Events int64
 	// Missed counts the events that were dropped before they could be folded, and ForgottenClients the clients that no longer fit.
@@ -152,6 +164,7 @@ func (s *State) Snapshot(now event.Time) Snapshot {
 		At: now, Topics: maps.Clone(s.topics), Events: s.events, Missed: s.missed, ForgottenClients: s.forgotten,
 		Refusals: s.refusals, Missing: s.absent.missing, SizeLimits: s.sizeLimits, UnusedFaults: s.unusedFaults,
 	}
+	snapshot.Cluster = s.cluster
 	for _, name := range slices.SortedFunc(maps.Keys(s.clients), byName) {
 		snapshot.Clients = append(snapshot.Clients, s.clients[name].snapshot(now))
 	}

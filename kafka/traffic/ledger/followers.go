@@ -51,3 +51,14 @@ func (s *State) LastBatches(name event.Client) (last []*Batch) {
 	}
 	return last
 }
+
+// ClientsGroups lists the groups that tapped clients have acted in since a moment, in order.
+func (s *State) ClientsGroups(since event.Time) (names []string) {
+	for _, c := range s.clients {
+		if c.Group != "" && c.LastSeen >= since {
+			names = append(names, c.Group)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"slices"
-	"time"
 
 	"batchscope/kafka/traffic/event"
 )
@@ -21,6 +20,8 @@ type Topic struct {
 	Log      Log
 
 	touched event.Time
+	// groupsIncomplete means that the last of Groups may lack some.
+	groupsIncomplete bool
 }
 
 // Polled is a poll with its time.
@@ -131,31 +132,4 @@ func (t *Topic) Readers() []event.GroupPoll {
 		return nil
 	}
 	return t.Groups[len(t.Groups)-1].Poll.Groups
-}
-
-// Rate is how many offsets a second a partition's log has grown by over the last polls, as many as span.
-func (t *Topic) Rate(partition int32, span int) (perSecond float64, known bool) {
-	// After a longer gap, as when the screen was away, the earlier polls say nothing of the present.
-	const longestGap = 10 * time.Second
-	end := func(i int) (int64, bool) {
-		partitions := t.Polls[i].Poll.Partitions
-		if int(partition) >= len(partitions) || partitions[partition].Problem.What != "" {
-			return 0, false
-		}
-		return partitions[partition].End, true
-	}
-	last := len(t.Polls) - 1
-	if last < 1 {
-		return 0, false
-	}
-	newest, ok := end(last)
-	for i := last - 1; ok && i >= max(0, last-span+1) && t.Polls[i+1].At.Sub(t.Polls[i].At) <= longestGap; i-- {
-		older, polled := end(i)
-		elapsed := t.Polls[last].At.Sub(t.Polls[i].At)
-		ok = polled && older <= newest
-		if ok && elapsed > 250*time.Millisecond {
-			perSecond, known = float64(newest-older)/elapsed.Seconds(), true
-		}
-	}
-	return perSecond, known
 }

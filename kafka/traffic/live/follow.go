@@ -55,12 +55,19 @@ func (s *Source) follow(ctx context.Context, topic string, recorders int) {
 
 // tell appends a poll, and waits until somebody has had a chance to see it. It reports false once ctx has ended.
 func (f *followed) tell(ctx context.Context, e event.Event) bool {
+	return f.awaitLook(ctx, &e)
+}
+
+// awaitLook is tell for a poll that may already have been appended, in which case e is nil.
+func (f *followed) awaitLook(ctx context.Context, e *event.Event) bool {
 	if ctx.Err() != nil {
 		return false
 	}
 	f.mu.Lock()
-	e.At = event.Now()
-	f.Journal.Append(e)
+	if e != nil {
+		e.At = event.Now()
+		f.Journal.Append(*e)
+	}
 	// The user may step on from a pause at any time.
 	looked, needed := f.looked.next(), f.recorders > 0 || f.paused != nil
 	f.mu.Unlock()
@@ -87,6 +94,7 @@ func (f *followed) rest(ctx context.Context, least, most time.Duration) {
 }
 
 // FollowWrites follows the topics that a client and those of the proxy write to, whatever is on screen, for a recording.
+// It also polls the groups that tapped clients act in.
 // The function that it returns ends that, with a last look at each topic so that the last batches are seen in the log.
 func (s *Source) FollowWrites(client event.Client, topics ...string) (finish func()) {
 	// A topic that has had no batch for so long is let go, since a lesson's is deleted.
@@ -111,6 +119,7 @@ func (s *Source) FollowWrites(client event.Client, topics ...string) (finish fun
 		})
 	}
 	look()
+	task.Go(func() { s.Polls.watchClientsGroups(ctx) })
 	task.Go(func() {
 		defer close(done)
 		for task.Pause(ctx, every) {
@@ -119,6 +128,7 @@ func (s *Source) FollowWrites(client event.Client, topics ...string) (finish fun
 	})
 	return func() {
 		s.awaitLog(client)
+		s.Polls.lastLookAtClientsGroups(ctx)
 		stop()
 		<-done
 	}

@@ -2,136 +2,254 @@ package live
 
 import (
 	"context"
+	"encoding/base64"
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
-	"batchscope/kafka/task"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/journal"
 	"batchscope/kafka/traffic/ledger"
 )
 
-// A slow cluster is asked less often. After a failure, a rest as long as the timeout would show it down well after it is back.
-func restAfter(began time.Time, every time.Duration, err error) time.Duration {
+// Polls asks the cluster, for a screen or in the background, and tells the journal what has changed since it was last
+// told. So the ledger's history is one, whoever asked. Any goroutine may call it.
+type Polls struct {
+	cluster *kafka.Cluster
+	journal *journal.Journal
+
+	mu sync.Mutex
+	// These have what the journal was last told.
+	brokers told[[]int32]
+	leaders map[string]told[kafka.Topic]
+	ends    map[string]told[[]int64]
+	groups  map[string]told[event.GroupUpdate]
+	// endsOf names the topics of the last EndsPoll.
+	endsOf told[[]string]
+	// roster is the last complete list of the cluster's groups.
+	roster groups.Roster
+}
+
+// told is a value that the journal was told at some time.
+type told[T any] struct {
+	value T
+	at    time.Time
+	// wholeAt is when the value was last spelt out, and wantedAt when a screen or a client last had a use for it.
+	wholeAt, wantedAt time.Time
+}
+
+// needsRepeating reports whether to spell a value out although it is the same. A recording of the last minutes may lack
+// the event that had it, and the ledger forgets what is no longer watched.
+func (t told[T]) needsRepeating(now time.Time) bool {
+	return now.Sub(t.wholeAt) > time.Minute || now.Sub(t.at) > ledger.LongestGap-time.Second
+}
+
+// overtakes reports whether the value may be newer than the answer to a poll that began at some time.
+func (t told[T]) overtakes(began time.Time) bool { return t.at.After(began) }
+
+// NewPolls makes Polls. It asks the cluster nothing by itself.
+func NewPolls(cluster *kafka.Cluster, events *journal.Journal) *Polls {
+	return &Polls{
+		cluster: cluster,
+		journal: events,
+		leaders: map[string]told[kafka.Topic]{},
+		ends:    map[string]told[[]int64]{},
+		groups:  map[string]told[event.GroupUpdate]{},
+	}
+}
+
+// History is what all polls have shown up to now, even while the source's clock is paused.
+func (p *Polls) History() (history ledger.Cluster) {
+	p.journal.Read(func(state *ledger.State) { history = state.Cluster() })
+	return history
+}
+
+// Metadata describes the brokers and every topic.
+func (p *Polls) Metadata(ctx context.Context) (kafka.Metadata, error) {
+	began := time.Now()
+	metadata, err := p.cluster.AllMetadata(ctx)
 	if err != nil {
-		return max(every, min(time.Since(began), 2*time.Second))
+		return metadata, err
 	}
-	return max(every, time.Since(began))
+	p.cluster.NoteReassignments(ctx, metadata.Topics...)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	poll := event.ClusterPoll{First: p.brokers.at.IsZero(), Topics: p.changedLeaders(began, now, metadata.Topics)}
+	var ids []int32
+	for _, broker := range metadata.Brokers {
+		ids = append(ids, broker.ID)
+	}
+	if !poll.First && !slices.Equal(ids, p.brokers.value) {
+		poll.Brokers = &event.BrokersDiff{Since: event.TimeOf(p.brokers.at), Before: p.brokers.value, After: ids}
+	}
+	p.brokers = told[[]int32]{value: ids, at: now}
+	maps.DeleteFunc(p.leaders, func(name string, t told[kafka.Topic]) bool {
+		_, exists := metadata.Find(name)
+		return !exists && !t.overtakes(began)
+	})
+	p.tellCluster(now, poll)
+	return metadata, nil
 }
 
-func (f *followed) pollTopic(ctx context.Context) {
-	const every = 500 * time.Millisecond
-	pace := kafka.Easing[kafka.TopicOffsets](every, 2*time.Second)
-	for clusterID := ""; ; {
-		began := time.Now()
-		listed, err := f.cluster.TopicOffsets(ctx, f.topic)
-		if err == nil && clusterID == "" {
-			metadata, _ := f.cluster.Metadata(ctx)
-			clusterID = metadata.ID
-		}
-		poll := &event.TopicPoll{
-			Topic: event.Text(f.topic), Problem: kafka.ProblemOf(err), Missing: kafka.IsUnknownTopic(err),
-			Simulated: clusterID == kafka.DemoClusterID, Every: pace(listed),
-		}
-		if err == nil {
-			poll.Partitions = describePartitions(listed)
-		}
-		least := restAfter(began, every, err)
-		if !f.tell(ctx, event.Event{Topic: poll}) {
-			return
-		}
-		f.rest(ctx, least, poll.Every)
+// Topic describes one topic, with its reassignments.
+func (p *Polls) Topic(ctx context.Context, name string) (kafka.Topic, error) {
+	began := time.Now()
+	topic, err := p.cluster.Topic(ctx, name)
+	if err != nil {
+		return topic, err
+	}
+	p.cluster.NoteReassignments(ctx, topic)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	p.tellCluster(now, event.ClusterPoll{Topics: p.changedLeaders(began, now, []kafka.Topic{topic})})
+	return topic, nil
+}
+
+// TopicOffsets describes a topic that must exist, with the bounds of its partitions.
+func (p *Polls) TopicOffsets(ctx context.Context, name string) (kafka.TopicOffsets, error) {
+	began := time.Now()
+	listed, err := p.cluster.TopicOffsets(ctx, name)
+	if err == nil {
+		p.tellOffsets(began, listed)
+	}
+	return listed, err
+}
+
+// Offsets is TopicOffsets for many topics. One that does not exist has an error of its own.
+func (p *Polls) Offsets(ctx context.Context, names ...string) (kafka.TopicOffsets, error) {
+	began := time.Now()
+	metadata, err := p.cluster.Metadata(ctx, names...)
+	listed := kafka.TopicOffsets{Topics: metadata.Topics, Bounds: p.cluster.Bounds(ctx, metadata.Topics...)}
+	if err == nil && ctx.Err() == nil {
+		p.tellOffsets(began, listed)
+	}
+	return listed, err
+}
+
+func (p *Polls) tellOffsets(began time.Time, listed kafka.TopicOffsets) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	p.tellEnds(began, now, listed.Topics, func(tp kafka.TopicPartition) kafka.Found {
+		return kafka.Found{Offset: listed.Bounds[tp].End, Err: listed.Bounds[tp].Err}
+	})
+	for _, topic := range listed.Topics {
+		want(p.ends, topic.Name, now)
 	}
 }
 
-func describePartitions(listed kafka.TopicOffsets) (partitions []event.PartitionPoll) {
-	topic := listed.Topics[0]
-	for _, p := range topic.Partitions {
-		bounds := listed.Bounds[topic.At(p.ID)]
-		partitions = append(partitions, event.PartitionPoll{
-			Leader: p.Leader, Epoch: p.Epoch, Replicas: p.Replicas, ISR: p.ISR,
-			Start: bounds.Start, Stable: bounds.Stable, End: bounds.End, Problem: kafka.ProblemOf(bounds.Err),
-		})
-	}
-	return partitions
+// tellFollowed notes that a TopicPoll is about to give the journal a topic's ends.
+func (p *Polls) tellFollowed(began time.Time, topic kafka.Topic) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	p.tellCluster(now, event.ClusterPoll{Topics: p.changedLeaders(began, now, []kafka.Topic{topic})})
+	p.ends[topic.Name] = told[[]int64]{at: now, wantedAt: now}
 }
 
-func (f *followed) pollGroups(ctx context.Context) {
-	const every = time.Second
-	observer := groups.NewObserver(f.cluster, groups.Scope{Topic: f.topic})
-	pace := kafka.Easing[*event.GroupsPoll](every, 3*time.Second)
-	for ctx.Err() == nil {
-		began := time.Now()
-		listing, err := observer.Observe(ctx)
-		poll := &event.GroupsPoll{Topic: event.Text(f.topic)}
-		for _, group := range listing.Groups {
-			poll.Groups = append(poll.Groups, describeGroup(group, f.topic))
-		}
-		least := restAfter(began, every, err)
-		// The topic's own poll says what is wrong with the cluster, and the last good one here stands with its time.
-		if err == nil && !f.tell(ctx, event.Event{Groups: poll}) {
-			return
-		}
-		f.rest(ctx, least, pace(poll))
+func want[T any](all map[string]told[T], name string, now time.Time) {
+	t := all[name]
+	t.wantedAt = now
+	all[name] = t
+}
+
+func (p *Polls) tellCluster(now time.Time, poll event.ClusterPoll) {
+	if poll.First || poll.Brokers != nil || len(poll.Topics) > 0 {
+		p.journal.Append(event.Event{At: event.TimeOf(now), Cluster: &poll})
 	}
 }
 
-func describeGroup(group groups.Group, topic string) event.GroupPoll {
-	poll := event.GroupPoll{Name: event.Text(group.Name), State: event.Text(group.State), Shared: group.Protocol == groups.Share}
-	for _, member := range group.Members {
-		poll.Members = append(poll.Members, event.Text(member.ClientID))
-	}
-	slices.Sort(poll.Members)
-	for _, place := range group.Partitions {
-		if place.Topic != topic || place.Partition < 0 {
+func (p *Polls) changedLeaders(began, now time.Time, topics []kafka.Topic) (changes []event.TopicChange) {
+	for _, topic := range topics {
+		last, known := p.leaders[topic.Name]
+		if topic.Err != nil || last.overtakes(began) {
 			continue
 		}
-		position := event.Position{Committed: place.Committed, End: place.End}
-		if place.Err != nil {
-			position.End = -1
+		var changed []event.PartitionChange
+		if known && last.value.ID == topic.ID {
+			changed = changedPartitions(last.value, topic)
+			// Not every poll asks for reassignments, so those that are known stay until a partition changes.
+			same := len(changed) == 0 && last.value.Count() == topic.Count()
+			if same && slices.ContainsFunc(last.value.Partitions, kafka.Partition.Reassigning) {
+				topic = last.value
+			}
 		}
-		position.Member = event.Text(place.Readers())
-		if place.Known() {
-			position.Done = max(0, place.End-place.Committed-place.Lag())
+		if len(changed) > 0 {
+			changes = append(changes, event.TopicChange{
+				Topic: event.Text(topic.Name), ID: idOf(topic), Since: event.TimeOf(last.at), Partitions: changed,
+			})
 		}
-		for len(poll.Partitions) < int(place.Partition) {
-			poll.Partitions = append(poll.Partitions, event.Position{Committed: -1})
-		}
-		poll.Partitions = append(poll.Partitions, position)
+		p.leaders[topic.Name] = told[kafka.Topic]{value: topic, at: now}
 	}
-	return poll
+	return changes
 }
 
-// pollReplicas asks each replica for its own end, but only where a follower may be behind: that is one request for each replica.
-func (f *followed) pollReplicas(ctx context.Context) {
-	const every, mostPartitions = 250 * time.Millisecond, 3
-	// A partition is asked once more after it has come right, so that the last poll shows that.
-	var before []int32
-	for task.Pause(ctx, every) {
-		var suspects []int32
-		var topic *event.TopicPoll
-		f.Journal.Read(func(state *ledger.State) { topic, suspects = state.AwaitingFollowers(f.topic, event.Now()) })
-		suspects = suspects[:min(len(suspects), mostPartitions)]
-		asked := slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, suspects))))
-		before = suspects
-		for _, partition := range asked {
-			if int(partition) >= len(topic.Partitions) || topic.Simulated {
-				continue
-			}
-			poll := &event.ReplicasPoll{TopicPartition: kafka.TopicPartition{Topic: topic.Topic, Partition: partition}}
-			replicas := topic.Partitions[partition].Replicas
-			ends := f.cluster.ReplicaEnds(ctx, poll.TopicPartition, replicas)
-			for _, broker := range replicas {
-				end := event.ReplicaEnd{Broker: broker, End: ends[broker].Offset}
-				if ends[broker].Err != nil {
-					end.End = -1
-				}
-				poll.Ends = append(poll.Ends, end)
-			}
-			if !f.tell(ctx, event.Event{Replicas: poll}) {
-				return
-			}
+func changedPartitions(before, after kafka.Topic) (changed []event.PartitionChange) {
+	for i := range min(len(before.Partitions), len(after.Partitions)) {
+		was, is := leadershipOf(before.Partitions[i]), leadershipOf(after.Partitions[i])
+		if !was.Equal(is) {
+			changed = append(changed, event.PartitionChange{Partition: after.Partitions[i].ID, Before: was, After: is})
 		}
 	}
+	return changed
+}
+
+func leadershipOf(p kafka.Partition) event.Leadership {
+	return event.Leadership{Leader: p.Leader, Epoch: p.Epoch, Replicas: p.Replicas, ISR: p.ISR, Adding: p.Adding}
+}
+
+// idOf writes a topic's id as Kafka's tools do. It is "" before Kafka 2.8.
+func idOf(topic kafka.Topic) string {
+	if topic.ID == [16]byte{} {
+		return ""
+	}
+	return base64.RawURLEncoding.EncodeToString(topic.ID[:])
+}
+
+// tellEnds also tells of any change in the topics' leaders.
+func (p *Polls) tellEnds(began, now time.Time, topics []kafka.Topic, endOf func(kafka.TopicPartition) kafka.Found) {
+	p.tellCluster(now, event.ClusterPoll{Topics: p.changedLeaders(began, now, topics)})
+	var poll event.EndsPoll
+	var names []string
+	for _, topic := range topics {
+		last := p.ends[topic.Name]
+		if topic.Count() == 0 || last.overtakes(began) {
+			continue
+		}
+		ends := make([]int64, topic.Count())
+		for i, partition := range topic.Partitions {
+			found := endOf(topic.At(partition.ID))
+			ends[i] = found.Offset
+			if found.Err != nil {
+				ends[i] = -1
+			}
+		}
+		polled := event.TopicEnds{Topic: event.Text(topic.Name)}
+		if last.needsRepeating(now) || !slices.Equal(ends, last.value) {
+			polled.Ends = ends
+			last.value = ends
+			last.wholeAt = now
+		}
+		last.at = now
+		p.ends[topic.Name] = last
+		names = append(names, topic.Name)
+		poll.Topics = append(poll.Topics, polled)
+	}
+	if len(names) == 0 {
+		return
+	}
+	poll.Again = slices.Equal(names, p.endsOf.value) && !p.endsOf.needsRepeating(now)
+	p.endsOf.value = names
+	p.endsOf.at = now
+	if poll.Again {
+		poll.Topics = slices.Clone(slices.DeleteFunc(poll.Topics, func(t event.TopicEnds) bool { return t.Ends == nil }))
+	} else {
+		p.endsOf.wholeAt = now
+	}
+	p.journal.Append(event.Event{At: event.TimeOf(now), Ends: &poll})
 }

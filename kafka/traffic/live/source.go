@@ -17,6 +17,7 @@ import (
 // Source gives snapshots of a journal, and polls the topics that are followed into it.
 type Source struct {
 	Journal *journal.Journal
+	Polls   *Polls
 	cluster *kafka.Cluster
 	writer  atomic.Pointer[recording.Writer]
 
@@ -47,7 +48,7 @@ func (s *signal) raise() {
 
 // New makes a source. It asks the cluster nothing until a topic is followed.
 func New(cluster *kafka.Cluster, events *journal.Journal) *Source {
-	return &Source{Journal: events, cluster: cluster, topics: map[string]*followed{}}
+	return &Source{Journal: events, Polls: NewPolls(cluster, events), cluster: cluster, topics: map[string]*followed{}}
 }
 
 // Snapshot is the present state, or that at which the clock was paused.

@@ -7,23 +7,37 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/views"
 )
 
-// WatchGroups polls the groups in scope, and feeds the session's lag history and timelines.
-func WatchGroups(ctx context.Context, env *views.Env, scope groups.Scope, every time.Duration, into *kafka.Reading[groups.Listing]) views.Effect {
-	return views.Watch(ctx, every, groups.NewObserver(env.Cluster, scope).Observe, TakeGroups(env, into))
+// WatchGroup keeps a reading of one group fresh. Its history is in the ledger, which the poll feeds.
+func WatchGroup(
+	ctx context.Context, env *views.Env, scope groups.Scope, every time.Duration, into *kafka.Reading[groups.Listing],
+) views.Effect {
+	if !env.Live() {
+		return WatchRecorded(ctx, env, scope.Group, into)
+	}
+	observer := groups.NewObserver(env.Cluster, scope)
+	read := func(ctx context.Context) (groups.Listing, error) { return env.Polls.Groups(ctx, observer) }
+	return views.Watch(ctx, every, read, func(reading kafka.Reading[groups.Listing]) { *into = reading })
 }
 
-// TakeGroups is WatchGroups for a view that does its own polling.
-func TakeGroups(env *views.Env, into *kafka.Reading[groups.Listing]) func(kafka.Reading[groups.Listing]) {
-	return func(reading kafka.Reading[groups.Listing]) {
-		*into = reading
-		if reading.Err == nil {
-			env.Session.Lag.Observe(reading.At, reading.Value.Groups)
-			env.Session.Rebalances.Observe(reading.At, reading.Value.Groups)
+// WatchRecorded keeps a reading of a recording's groups at the time on its clock. A name other than "" chooses one.
+func WatchRecorded(ctx context.Context, env *views.Env, name string, into *kafka.Reading[groups.Listing]) views.Effect {
+	return views.WatchSource(ctx, env.Source, func(snapshot ledger.Snapshot) views.Effect {
+		*into = kafka.Reading[groups.Listing]{}
+		for _, g := range snapshot.Cluster.Groups() {
+			if name != "" && g.Name != name {
+				continue
+			}
+			into.Value.Groups = append(into.Value.Groups, groups.Recorded(g.Name, g.GroupDescription, g.Places))
+			if at := g.At.Local(); at.After(into.At) {
+				into.At = at
+			}
 		}
-	}
+		return nil
+	})
 }
 
 // OnlyGroup is the group of a reading whose scope names one. It is the zero Group until that has been read.

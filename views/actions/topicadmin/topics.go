@@ -1,26 +1,9 @@
 package topicadmin
 
 import (
-	"context"
-	"time"
-
-	"batchscope/kafka"
 	"batchscope/kafka/text"
 	"batchscope/views"
 )
-
-// WatchTopic polls a topic's leaders and offsets, less often while they stand still, and feeds the session's rates.
-func WatchTopic(ctx context.Context, env *views.Env, topic string, every time.Duration, into *kafka.Reading[kafka.TopicOffsets]) (_ views.Effect, refresh func()) {
-	read := func(ctx context.Context) (kafka.TopicOffsets, error) { return env.Cluster.TopicOffsets(ctx, topic) }
-	poller := kafka.PollPaced(ctx, kafka.Easing[kafka.TopicOffsets](every, 2*time.Second), read)
-	return views.Subscribe(ctx, poller.Feed, func(reading kafka.Reading[kafka.TopicOffsets]) {
-		*into = reading
-		if reading.Err == nil {
-			env.Session.Rates.Observe(reading.At, reading.Value.Bounds)
-			env.Session.Failovers.Observe(reading.At, reading.Value.Topics)
-		}
-	}), poller.Refresh
-}
 
 // PickTopic asks for one of the cluster's topics.
 func PickTopic(env *views.Env, title string, take func(topic string) views.Effect) views.Pick {

@@ -26,18 +26,11 @@ var moments = map[string]func(*Step) bool{
 	"marker":     func(s *Step) bool { return s.kind == appear && s.entry.control },
 	"fetch":      func(s *Step) bool { return s.kind == fetch },
 	"commit":     func(s *Step) bool { return s.kind == commit },
-	"rebalance": func(s *Step) bool {
-		if s.kind != rebalance {
-			return false
-		}
-		// A group's first member shares with nobody, and its joining may be polled late.
-		after := s.group.after.Partitions
-		shared := slices.ContainsFunc(after, func(p event.Position) bool { return p.Member != after[0].Member })
-		return (shared || s.group.takesAway()) && !slices.ContainsFunc(after, func(p event.Position) bool { return p.Member == "" })
-	},
-	"isr": func(s *Step) bool { return s.kind == reassign && len(s.leaders.after.ISR) < len(s.leaders.before.ISR) },
+	// A group's first member shares with nobody, and its joining may be polled late.
+	"rebalance": func(s *Step) bool { return s.kind == rebalance && s.group.sharesOut() },
+	"isr":       func(s *Step) bool { return s.kind == reassign && len(s.leaders.Dropped()) > 0 },
 	"leader": func(s *Step) bool {
-		return s.kind == reassign && s.leaders.after.Leader >= 0 && s.leaders.after.Leader != s.leaders.before.Leader
+		return s.kind == reassign && s.leaders.After.Leader >= 0 && s.leaders.LeaderMoved()
 	},
 }
 

@@ -253,6 +253,14 @@ func (p *Player) ShowProblem() bool {
 	return true
 }
 
+// ShowSending moves a paused player to the step in which a batch first left, if that is still kept.
+func (p *Player) ShowSending(b *ledger.Batch) {
+	sent := attemptPlace(b.Attempts[0].Sent, send, b, 0)
+	if at := p.timeline.upTo(sent); at > 0 && p.timeline.steps[at-1].place == sent {
+		p.cursor = sent
+	}
+}
+
 // HasProblem reports whether a problem is on screen.
 func (p *Player) HasProblem() bool { return p.problem != nil }
 

@@ -4,16 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"batchscope/kafka"
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
-	"batchscope/state/stats"
 )
 
 func (g *groupChange) sentence(lang text.Language) string {
-	start := lang.Tf("The group %q", g.after.Name)
+	start := lang.Tf("The group %q", g.name)
 	if who := g.joinedAndLeft(lang); who != "" {
-		start = lang.Tf("Consumer %s. Its group, %s,", who, g.after.Name)
+		start = lang.Tf("Consumer %s. Its group, %s,", who, g.name)
 	}
 	return lang.Tf("%s rebalances, sharing out the partitions anew: %s (polled).", start, g.moves(lang))
 }
@@ -21,33 +19,30 @@ func (g *groupChange) sentence(lang text.Language) string {
 // joinedAndLeft is the change in its members, or "".
 func (g *groupChange) joinedAndLeft(lang text.Language) string {
 	var changes []string
-	note := func(these, those []string, verb string) {
-		if only := slices.DeleteFunc(slices.Clone(these), func(member string) bool { return slices.Contains(those, member) }); len(only) > 0 {
-			changes = append(changes, strings.Join(only, ", ")+verb)
-		}
+	if len(g.Joined) > 0 {
+		changes = append(changes, strings.Join(g.Joined, ", ")+lang.T(" joined"))
 	}
-	note(g.after.Members, g.members, lang.T(" joined"))
-	note(g.members, g.after.Members, lang.T(" left"))
+	if len(g.Left) > 0 {
+		changes = append(changes, strings.Join(g.Left, ", ")+lang.T(" left"))
+	}
 	return strings.Join(changes, lang.T(", and "))
 }
 
 func (g *groupChange) moves(lang text.Language) string {
 	var order []string
 	partitions := map[string][]int32{}
-	for _, p := range g.moved() {
-		from, to := g.from(p), g.after.In(p).Member
+	for _, handover := range g.Moves {
+		from, to := handover.From, handover.To
 		move := lang.Tf("from %s to %s", from, to)
 		if from == "" {
 			move = lang.Tf("to %s", to)
 		} else if to == "" {
 			move = lang.T("away from ") + from
-		} else if to == from {
-			move = lang.T("still with ") + to
 		}
 		if partitions[move] == nil {
 			order = append(order, move)
 		}
-		partitions[move] = append(partitions[move], p)
+		partitions[move] = append(partitions[move], handover.Partition)
 	}
 	for i, move := range order {
 		order[i] = text.IDs("p", partitions[move]) + " " + move
@@ -61,16 +56,15 @@ func (l *leaderChange) words(lang text.Language) string {
 		known = lang.T(" (simulated)")
 	}
 	switch {
-	case l.after.Leader < 0:
+	case l.After.Leader < 0:
 		return lang.T("has no leader") + known
-	case l.before.Leader != l.after.Leader:
-		return lang.Tf("has a new leader, broker %d%s", l.after.Leader, known)
+	case l.LeaderMoved():
+		return lang.Tf("has a new leader, broker %d%s", l.After.Leader, known)
 	}
-	shift := stats.Shift{Before: kafka.Partition{ISR: l.before.ISR}, After: kafka.Partition{ISR: l.after.ISR}}
-	if dropped := shift.Dropped(); len(dropped) > 0 {
+	if dropped := l.Dropped(); len(dropped) > 0 {
 		return lang.Tf("has dropped %s from its in-sync replicas", brokerList(lang, dropped)) + known
 	}
-	return lang.Tf("has %s back among its in-sync replicas", brokerList(lang, shift.Rejoined())) + known
+	return lang.Tf("has %s back among its in-sync replicas", brokerList(lang, l.Rejoined())) + known
 }
 
 func brokerList(lang text.Language, ids []int32) string {

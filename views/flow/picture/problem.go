@@ -22,7 +22,7 @@ func (f Frame) Problem() themes.Line {
 	case appear:
 		words = fmt.Sprintf("p%d: a transaction was aborted", s.partition)
 	case rebalance:
-		sign, words = "! ", s.group.after.Name+" rebalanced: "+cmp.Or(s.group.joinedAndLeft(f.lang), s.group.moves(f.lang))
+		sign, words = "! ", s.group.name+" rebalanced: "+cmp.Or(s.group.joinedAndLeft(f.lang), s.group.moves(f.lang))
 	case reassign:
 		sign, words = "! ", fmt.Sprintf("p%d %s", s.partition, s.leaders.words(f.lang))
 	case recognize:

@@ -120,9 +120,9 @@ func (t *Timeline) logAt(partition int32, cursor place) (log []*entry) {
 }
 
 func (s *scene) noteRebalance(change *groupChange) {
-	for _, p := range change.moved() {
-		if l := s.lanes[p]; l != nil && change.from(p) != "" {
-			l.reader(change.after.Name).former = change.from(p)
+	for _, move := range change.Moves {
+		if l := s.lanes[move.Partition]; l != nil && move.From != "" {
+			l.reader(change.name).former = move.From
 		}
 	}
 }

@@ -40,7 +40,7 @@ func NewTimeline(snapshot ledger.Snapshot, client *ledger.Client, topic string) 
 	stored := t.readLogs()
 	t.addBatches(stored)
 	t.addWaits()
-	t.addPolls()
+	t.addPolls(snapshot.Cluster)
 	slices.SortFunc(t.steps, func(a, b Step) int { return a.compare(b.place) })
 	return t
 }

@@ -14,8 +14,8 @@ import (
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
-	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views/kit/widget"
 	"batchscope/views/words/report"
@@ -55,7 +55,7 @@ func Commit(l groups.Lag) themes.Line {
 }
 
 // Rate is offsets a second.
-func Rate(rate stats.Rate) themes.Line {
+func Rate(rate ledger.Rate) themes.Line {
 	if !rate.Known {
 		return Missing
 	}
@@ -142,13 +142,13 @@ func OutcomeRole(b event.StoredBatch) themes.Role {
 }
 
 // Status shows a verdict.
-func Status(status stats.Status) themes.Span {
+func Status(status ledger.LagStatus) themes.Span {
 	switch status {
-	case stats.OK, stats.CatchingUp:
+	case ledger.LagOK, ledger.LagCatchingUp:
 		return themes.Good.Of(string(status))
-	case stats.Behind, stats.NoCommit:
+	case ledger.LagBehind, ledger.LagNoCommit:
 		return themes.Plain.Of(string(status))
-	case stats.FallingBehind, stats.Rewound, stats.Held, stats.Unknown:
+	case ledger.LagFallingBehind, ledger.LagRewound, ledger.LagHeld, ledger.LagUnknown:
 		return themes.Warn.Of(string(status))
 	default:
 		return themes.Bad.Of(string(status))

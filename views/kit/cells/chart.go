@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"batchscope/kafka/text"
-	"batchscope/state/stats"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
 	"batchscope/views/kit/widget"
 )
@@ -17,7 +17,7 @@ import (
 const LeastChartRows = 4
 
 // Chart draws up to a minute before the last sample, with its scale. Dots stand for the time in which nothing was polled.
-func Chart(title string, samples []stats.Sample, width, height int) []themes.Line {
+func Chart(title string, samples []ledger.Sample, width, height int) []themes.Line {
 	const axisCells, longestGap = 9, 10 * time.Second
 	window := 15 * time.Second
 	for len(samples) > 0 && window < min(time.Minute, samples[len(samples)-1].At.Sub(samples[0].At)) {
@@ -31,7 +31,7 @@ func Chart(title string, samples []stats.Sample, width, height int) []themes.Lin
 		}
 		at := samples[len(samples)-1].At.Add(-window * time.Duration(len(values)-1-x) / time.Duration(len(values)-1))
 		// A sample stands for the time since the one before it.
-		i := sort.Search(len(samples), func(i int) bool { return !samples[i].At.Before(at) })
+		i := sort.Search(len(samples), func(i int) bool { return samples[i].At >= at })
 		if gap := samples[i].At.Sub(samples[max(0, i-1)].At); gap <= longestGap && (i > 0 || samples[0].At.Sub(at) < time.Second) {
 			values[x], top = samples[i].Value, max(top, samples[i].Value)
 		}

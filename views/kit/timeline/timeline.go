@@ -9,8 +9,9 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
-	"batchscope/state/stats"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
@@ -42,8 +43,11 @@ func (t *Timeline) Bindings() []views.Binding {
 
 func (t *Timeline) toggle() { t.Whole, t.scroller = !t.Whole, widget.Scroller{} }
 
-// Render draws events that are oldest first, the newest at the top. empty stands in for none.
-func (t *Timeline) Render(lang text.Language, title string, events []Event, empty string, width, height int) []themes.Line {
+// Render draws events that are oldest first, the newest at the top. since is when the watch for them began.
+// empty stands in for none.
+func (t *Timeline) Render(
+	lang text.Language, title string, since event.Time, events []Event, empty string, width, height int,
+) []themes.Line {
 	const clockCells = len(" 15:04:05  ")
 	if height < 2 {
 		return nil
@@ -51,9 +55,9 @@ func (t *Timeline) Render(lang text.Language, title string, events []Event, empt
 	var lines []themes.Line
 	left := len(events)
 	for ; left > 0 && (t.Whole || len(lines) < height-1); left-- {
-		event := events[left-1]
-		wrapped := widget.Indent(clockCells, widget.Wrap(event.Role, event.Text, width-clockCells-1)...)
-		wrapped[0][0] = themes.Muted.Of(event.At.Format(" " + time.TimeOnly + "  "))
+		entry := events[left-1]
+		wrapped := widget.Indent(clockCells, widget.Wrap(entry.Role, entry.Text, width-clockCells-1)...)
+		wrapped[0][0] = themes.Muted.Of(entry.At.Format(" " + time.TimeOnly + "  "))
 		lines = append(lines, wrapped...)
 	}
 	more := ""
@@ -65,21 +69,48 @@ func (t *Timeline) Render(lang text.Language, title string, events []Event, empt
 	case left > 0 || len(lines) >= height:
 		more = text.Count(len(events)) + " in all, more than fit"
 	}
-	return append([]themes.Line{widget.Rule(cells.Heading(title, "as polling saw them, "+text.Zone(), more), width)}, lines[:min(len(lines), height-1)]...)
+	watched := "not watched yet"
+	if since != 0 {
+		watched = "watched since " + since.Local().Format(time.TimeOnly) + " " + text.Zone()
+	}
+	rule := widget.Rule(cells.Heading(title, watched, more), width)
+	return append([]themes.Line{rule}, lines[:min(len(lines), height-1)]...)
 }
 
-// RebalanceEvents words a group's rebalances.
-func RebalanceEvents(rebalances []stats.Rebalance) []Event {
+// GroupEvents words a group's rebalances, and the times in which it was not watched.
+func GroupEvents(g *ledger.Group) []Event {
+	var events []Event
+	for _, span := range g.Unwatched {
+		words := "not watched until " + span.Until.Local().Format(time.TimeOnly) + ", so changes may be missing"
+		events = append(events, Event{At: span.From.Local(), Role: themes.Muted, Text: words})
+	}
+	events = append(rebalanceEvents(g.Rebalances), events...)
+	slices.SortStableFunc(events, func(a, b Event) int { return a.At.Compare(b.At) })
+	return events
+}
+
+// Vagueness says how long before a poll a change may have happened. It is "" if that is only a moment.
+func Vagueness(since, at event.Time) string {
+	const moment = 5 * time.Second
+	if at.Sub(since) <= moment {
+		return ""
+	}
+	return "at some time after " + since.Local().Format(time.TimeOnly)
+}
+
+func rebalanceEvents(rebalances []ledger.Rebalance) []Event {
 	const step = 100 * time.Millisecond
 	events := make([]Event, len(rebalances))
 	for i, r := range rebalances {
 		// An upper bound is rounded up.
-		event, course := Event{At: r.At}, "stable within "+text.Duration(r.AtMost.Truncate(step)+step)
+		entry := Event{At: r.At.Local()}
+		course := "stable within " + text.Duration(r.AtMost.Truncate(step)+step)
 		switch {
 		case !r.Settled:
-			event.Role, course = themes.Warn, "rebalancing for "+text.Duration(r.Seen.Round(step))
+			entry.Role = themes.Warn
+			course = "rebalancing for " + text.Duration(r.Seen.Round(step))
 		case r.Unwatched:
-			course = "while no screen was on the group"
+			course = "while the group was not watched"
 		case text.Rate(r.Seen.Seconds()) == text.Rate(r.AtMost.Seconds()):
 		case r.Seen > 0:
 			course = "stable after " + text.Rate(r.Seen.Seconds()) + " to " + text.Rate(r.AtMost.Seconds()) + " s"
@@ -88,8 +119,8 @@ func RebalanceEvents(rebalances []stats.Rebalance) []Event {
 		if r.Stayed > 0 {
 			stayed = text.Count(r.Stayed) + " stayed"
 		}
-		event.Text = text.Dots(did(r.Joined, "joined"), did(r.Left, "left"), handovers(r.Moves), stayed, course)
-		events[i] = event
+		entry.Text = text.Dots(did(r.Joined, "joined"), did(r.Left, "left"), handovers(r.Moves), stayed, course)
+		events[i] = entry
 	}
 	return events
 }
@@ -115,7 +146,7 @@ func did(clients []string, verb string) string {
 	return strings.Join(names, ", ") + " " + verb
 }
 
-func handovers(moves []stats.Handover) string {
+func handovers(moves []ledger.Handover) string {
 	var b byPhrase
 	for _, move := range moves {
 		switch {
@@ -133,15 +164,17 @@ func handovers(moves []stats.Handover) string {
 func escaped(name string) string { return strings.ReplaceAll(name, "%", "%%") }
 
 // ShiftEvents words changes of leader and ISR, one event for all that one poll saw.
-func ShiftEvents(shifts []stats.Shift, withTopics bool) (events []Event) {
+func ShiftEvents(shifts []ledger.Shift, withTopics bool) (events []Event) {
 	for len(shifts) > 0 {
 		var b byPhrase
-		event := Event{At: shifts[0].At, Role: themes.Good}
-		for ; len(shifts) > 0 && shifts[0].At.Equal(event.At); shifts = shifts[1:] {
+		at, since := shifts[0].At, shifts[0].Since
+		entry := Event{At: at.Local(), Role: themes.Good}
+		for ; len(shifts) > 0 && shifts[0].At == at; shifts = shifts[1:] {
 			shift := shifts[0]
+			since = min(since, shift.Since)
 			if shift.LeaderMoved() {
 				b.add("leader of %s: "+cells.Broker(shift.Before.Leader)[0].Text+" → "+cells.Broker(shift.After.Leader)[0].Text, shift.TopicPartition)
-				event.Role = themes.Warn
+				entry.Role = themes.Warn
 			}
 			for _, id := range shift.Dropped() {
 				if !slices.Contains(shift.After.Replicas, id) {
@@ -149,7 +182,7 @@ func ShiftEvents(shifts []stats.Shift, withTopics bool) (events []Event) {
 					continue
 				}
 				b.add(fmt.Sprintf("b%d left the ISR of %%s", id), shift.TopicPartition)
-				event.Role = themes.Warn
+				entry.Role = themes.Warn
 			}
 			for _, id := range shift.Rejoined() {
 				how := "is back in"
@@ -159,8 +192,8 @@ func ShiftEvents(shifts []stats.Shift, withTopics bool) (events []Event) {
 				b.add(fmt.Sprintf("b%d %s the ISR of %%s", id, how), shift.TopicPartition)
 			}
 		}
-		event.Text = b.join(withTopics)
-		events = append(events, event)
+		entry.Text = text.Dots(b.join(withTopics), Vagueness(since, at))
+		events = append(events, entry)
 	}
 	return events
 }

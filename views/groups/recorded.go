@@ -1,0 +1,34 @@
+package groups
+
+import (
+	"batchscope/kafka"
+	"batchscope/kafka/traffic/ledger"
+	"batchscope/keymap"
+	"batchscope/themes"
+	"batchscope/views"
+	"batchscope/views/kit/feedback"
+)
+
+// clockBindings take the place of the actions that need a cluster.
+func clockBindings() []views.Binding {
+	return []views.Binding{
+		views.Mention(keymap.Pause), views.Mention(keymap.Seek), views.Mention(keymap.Faster), views.Mention(keymap.Slower),
+	}
+}
+
+// recordedLimits says what a recording cannot vouch for in a group. It is empty for a live cluster.
+func recordedLimits(env *views.Env, g *ledger.Group, width int) []themes.Line {
+	if env.Live() {
+		return nil
+	}
+	// The background polls of a slow cluster rest for up to half of LongestGap.
+	reading := kafka.Reading[struct{}]{At: g.At.Local(), Every: ledger.LongestGap / 2}
+	lines := feedback.StaleAt(env.Now(), reading, width)
+	switch g.Source {
+	case ledger.TopicPolls:
+		return append(lines, feedback.Warning("the recording has only the polled topics, and members by client id", width)...)
+	case ledger.Requests:
+		return append(lines, feedback.Warning("not polled: members and ends are those that tapped requests showed", width)...)
+	}
+	return lines
+}
