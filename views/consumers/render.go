@@ -24,7 +24,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		return v.invitation(width)
 	}
 	g := membership.OnlyGroup(v.reading)
-	lines := append(panels.Consumers(v.ourGroup, themes.Muted.Line(g.State), width), v.remarks(g, width)...)
+	lines := append(panels.Consumers(v.env.Language, v.ourGroup, themes.Muted.Line(g.State), width), v.remarks(g, width)...)
 	if v.shares() && !v.timeline.Whole {
 		return append(lines, v.renderShared(g, width, height-len(lines))...)
 	}

@@ -147,7 +147,7 @@ func (v *view) pictureWithWords(width, height int) []themes.Line {
 	if height >= roomy-4 {
 		client := *v.client
 		client.Settings = f.Settings()
-		head = slices.Insert(head, 0, themes.Muted.Line(" "+report.ProducerSetup(&client, width >= 100)))
+		head = slices.Insert(head, 0, themes.Muted.Line(" "+report.ProducerSetup(v.env.Language, &client, width >= 100)))
 	}
 	return slices.Concat(head, f.Draw(v.env.Name(v.client.Client), v.order, width, height-len(head)-len(foot)), foot)
 }
@@ -182,10 +182,10 @@ func (v *view) lastLine(f picture.Frame, width int) themes.Line {
 		line = append(line, cells.Figure("send to ack, p99 ", text.Duration(m.P99), false)...)
 	}
 	if m.Retries > 0 {
-		line = append(line, cells.Counter("retries ", m.Retries)...)
+		line = append(line, cells.Counter(v.env.Language, "retries ", m.Retries)...)
 	}
 	if m.Errors > 0 {
-		line = append(line, cells.Counter("errors ", m.Errors)...)
+		line = append(line, cells.Counter(v.env.Language, "errors ", m.Errors)...)
 	}
 	if len(v.writers()) > 1 || v.client.Client != v.env.Own {
 		return widget.Spread(line, cells.Hint(v.env.Key(keymap.Watch), "whose traffic", keymap.Watch), width)

@@ -110,7 +110,7 @@ func (v *view) selectionBindings() []views.Binding {
 
 func (v *view) renderTables(width, height int) []themes.Line {
 	f := frame{v.snapshot.At, v.client, v.polled.Latest().Poll, v.polled.Readers()}
-	lines := append(panels.Producer(f.client, width), v.remarks(f, width)...)
+	lines := append(panels.Producer(v.env.Language, f.client, width), v.remarks(f, width)...)
 	lines = append(lines, v.connectorLines(width, max(2, height/4))...)
 	const leastForLists = 6
 	lines = append(lines, v.lanes(f, width, max(3, min(height-len(lines)-leastForLists, height/2)))...)

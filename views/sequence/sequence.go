@@ -180,7 +180,7 @@ func (v *view) Render(width, height int) []themes.Line {
 		return append(lines, v.empty(width)...)
 	}
 	selected := v.rows[v.cursor.Index]
-	heading := widget.Rule(panels.RequestHeading(v.env.Name(selected.client.Client), selected.request), width)
+	heading := widget.Rule(panels.RequestHeading(lang, v.env.Name(selected.client.Client), selected.request), width)
 	exchange := widget.Paragraph(themes.Plain, report.Exchange(lang, selected.request), width)
 	if v.detail != nil {
 		facts := append(exchange, requestFacts(lang, selected.request, width)...)

@@ -79,7 +79,9 @@ func (p *producer) bindings() []views.Binding {
 	return append([]views.Binding{views.Mention(keymap.Presets)}, sending.TrafficBindings(p.env, p.env.Session.Topic)...)
 }
 
-func (p *producer) panel(width int) []themes.Line { return panels.Producer(p.snapshot, width) }
+func (p *producer) panel(width int) []themes.Line {
+	return panels.Producer(p.env.Language, p.snapshot, width)
+}
 
 func (p *producer) remark() (span themes.Span) {
 	if p.awaiting > 0 {
@@ -114,7 +116,7 @@ func (t *ourGroup) bindings() []views.Binding {
 }
 
 func (t *ourGroup) panel(width int) []themes.Line {
-	return panels.Consumers(t.env.Consumers.Snapshot(), nil, width)
+	return panels.Consumers(t.env.Language, t.env.Consumers.Snapshot(), nil, width)
 }
 
 func (t *ourGroup) remark() (span themes.Span) {

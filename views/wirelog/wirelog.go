@@ -73,7 +73,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	exchange := widget.Paragraph(themes.Plain, report.Exchange(lang, selected), width)
 	detail := widget.Clip(lang, exchange, max(leastForDetail, height-2-height/3))
 	rows := height - 2 - max(leastForDetail, len(detail))
-	heading := widget.Rule(panels.RequestHeading(fmt.Sprint("request ", selected.Number), selected), width)
+	heading := widget.Rule(panels.RequestHeading(lang, fmt.Sprint("request ", selected.Number), selected), width)
 	list := widget.Pad(v.table().Render(&v.cursor, width, rows), rows)
 	return slices.Concat([]themes.Line{title}, list, []themes.Line{heading}, detail)
 }

@@ -214,7 +214,10 @@ func Figure(name, value string, alarming bool) themes.Line {
 	return themes.Line{themes.Muted.Of(name), role.Of(value), widget.Space(2)}
 }
 
-func Counter(name string, n int64) themes.Line { return Figure(name, text.Count(n), n > 0) }
+// Counter is a Figure that is alarming once it is above zero.
+func Counter(lang text.Language, name string, n int64) themes.Line {
+	return Figure(name, lang.Count(n), n > 0)
+}
 
 // Decoding a screenful of larger values for each frame would slow the keys.
 const LargestDecoded = 128 << 10

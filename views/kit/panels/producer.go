@@ -16,12 +16,12 @@ import (
 )
 
 // Producer is a producer's settings and figures, in three lines.
-func Producer(c *ledger.Client, width int) []themes.Line {
+func Producer(lang text.Language, c *ledger.Client, width int) []themes.Line {
 	const label = 11
 	m := c.Metrics
 	p50, p99, fill, ratio, buffer := "–", "–", "–", "–", "–"
 	if m.Sampled {
-		p50, p99 = text.Duration(m.P50), text.Duration(m.P99)
+		p50, p99 = lang.Duration(m.P50), lang.Duration(m.P99)
 	}
 	if m.Fill > 0 {
 		fill = text.Percent(m.Fill)
@@ -29,16 +29,19 @@ func Producer(c *ledger.Client, width int) []themes.Line {
 	if m.Ratio > 0 {
 		ratio = fmt.Sprintf("%.1f×", m.Ratio)
 	}
-	failures := cells.Counter("error replies ", m.ErrorReplies)
+	failures := cells.Counter(lang, "error replies ", m.ErrorReplies)
 	if c.Reports {
-		buffer, failures = text.Size(c.Status.BufferedBytes), cells.Counter("errors ", m.Errors)
+		buffer, failures = lang.Size(c.Status.BufferedBytes), cells.Counter(lang, "errors ", m.Errors)
 	}
 	speed := slices.Concat(
-		cells.Figure("", text.Rate(m.RecordRate)+" rec/s", false), cells.Figure("", text.Size(int64(m.ByteRate))+"/s", false),
+		cells.Figure("", lang.Rate(m.RecordRate)+" rec/s", false),
+		cells.Figure("", lang.Size(int64(m.ByteRate))+"/s", false),
 		cells.Figure("p50 ", p50, false), cells.Figure("p99 ", p99, false), cells.Figure("fill ", fill, false))
-	counts := slices.Concat(cells.Figure("ratio ", ratio, false), cells.Figure("buffer ", buffer, false), cells.Counter("retries ", m.Retries), failures)
+	counts := slices.Concat(cells.Figure("ratio ", ratio, false), cells.Figure("buffer ", buffer, false),
+		cells.Counter(lang, "retries ", m.Retries), failures)
 	if c.Settings.TransactionalID != "" || m.Aborts+m.Fencing > 0 {
-		counts = slices.Concat(counts, cells.Counter("aborts ", m.Aborts), cells.Counter("fenced ", m.Fencing))
+		counts = slices.Concat(counts,
+			cells.Counter(lang, "aborts ", m.Aborts), cells.Counter(lang, "fenced ", m.Fencing))
 	}
 	spark := widget.Sparkline(themes.Accent, m.History, label-3)
 	if wide := width - label - widget.Width(speed) - 2; wide > len(m.History) {
@@ -46,7 +49,7 @@ func Producer(c *ledger.Client, width int) []themes.Line {
 	}
 	return []themes.Line{
 		slices.Concat(widget.Fit(themes.Strong.Line(" producer"), label),
-			themes.Plain.Line(report.ProducerSetup(c, width >= 100))),
+			themes.Plain.Line(report.ProducerSetup(lang, c, width >= 100))),
 		slices.Concat(widget.Fit(append(themes.Line{widget.Space(1)}, spark...), label), speed),
 		slices.Concat(themes.Line{widget.Space(label)}, counts),
 	}
@@ -101,14 +104,14 @@ func Receipt(receipt producer.Receipt, withTopic bool, width int) []themes.Line 
 }
 
 // RequestHeading names a request in the heading of its detail.
-func RequestHeading(name string, request *ledger.Request) themes.Line {
+func RequestHeading(lang text.Language, name string, request *ledger.Request) themes.Line {
 	if request.API == ledger.Connect {
 		return cells.Heading("connection to " + request.Address)
 	}
 	reply := ""
 	if request.Reply != nil && request.Reply.Bytes > 0 {
-		reply = text.Size(request.Reply.Bytes) + " back"
+		reply = lang.Size(int64(request.Reply.Bytes)) + " back"
 	}
 	return cells.Heading(name, fmt.Sprintf("%s v%d", request.API, request.Version), request.Address,
-		text.Size(request.Bytes)+" out", reply)
+		lang.Size(int64(request.Bytes))+" out", reply)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // ProducerSetup is a producer's settings in a few words. Of a client that does not report on itself, it has what its requests show.
-func ProducerSetup(c *ledger.Client, withID bool) string {
+func ProducerSetup(lang text.Language, c *ledger.Client, withID bool) string {
 	config := c.Settings
 	if config.Acks == "" {
 		return ""
@@ -30,6 +30,6 @@ func ProducerSetup(c *ledger.Client, withID bool) string {
 	if !c.Reports {
 		return text.Dots("acks "+config.Acks, idempotence, codec, c.Software)
 	}
-	return text.Dots("acks "+config.Acks, idempotence, "linger "+text.Count(config.Linger.Milliseconds())+" ms",
-		"batch "+text.Size(config.BatchSize), codec)
+	return text.Dots("acks "+config.Acks, idempotence, "linger "+lang.Count(config.Linger.Milliseconds())+" ms",
+		"batch "+lang.Size(int64(config.BatchSize)), codec)
 }
