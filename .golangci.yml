@@ -29,8 +29,8 @@ linters:
   # same code, and once that has been deleted, the linter cannot find its comments.
   exclusions:
     rules:
-      # These calls are deprecated for being slow, and are made once for each connection.
-      - {path: proxy/owner_linux\.go$, linters: [staticcheck], text: "SA1019: proc.NetTCP"}
+      # These calls are deprecated for being slow, and are made only where the kernel offers nothing faster.
+      - {path: owner/socket_linux\.go$, linters: [staticcheck], text: "SA1019: proc.NetTCP"}
       # The comparison must make the call that most applications make.
       - {path: comparesarama/admin\.go$, linters: [staticcheck], text: "SA1019: .*DescribeConfig"}
       # The message begins with the name Kerberos.

@@ -204,11 +204,12 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/traffic/event", ""},
 	{"kafka/traffic/eventtest kafka/traffic/ledger", "kafka/traffic/event"},
 	{"kafka/traffic/journal", "kafka/traffic/event kafka/traffic/ledger"},
+	{"kafka/traffic/owner", "kafka/traffic/event"},
 	{"kafka/traffic/resend", "kafka/batch kafka/traffic/event"},
 	{"kafka/traffic/wire", "kafka kafka/batch kafka/task kafka/traffic/event"},
 	{"kafka/traffic/fault", "kafka/traffic/event kafka/traffic/wire"},
 	{"kafka/traffic/proxy", "kafka kafka/batch kafka/partition kafka/task kafka/admin/topics kafka/config/settings " +
-		"kafka/traffic/event kafka/traffic/fault kafka/traffic/resend kafka/traffic/wire"},
+		"kafka/traffic/event kafka/traffic/fault kafka/traffic/owner kafka/traffic/resend kafka/traffic/wire"},
 	{"kafka/traffic/recording", "kafka kafka/task kafka/traffic/event kafka/traffic/ledger"},
 	{"kafka/traffic/live", "kafka kafka/task kafka/reader kafka/admin/groups kafka/traffic/*"},
 	{"kafka/traffic/findings", "kafka kafka/batch kafka/partition kafka/text kafka/reader kafka/config/settings " +

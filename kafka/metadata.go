@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net"
@@ -54,6 +55,14 @@ type Topic struct {
 	Internal   bool
 	Partitions []Partition
 	Err        error
+}
+
+// IDText is the topic's id as Kafka's tools print it, or "" if the broker gave none.
+func (t Topic) IDText() string {
+	if t.ID == [16]byte{} {
+		return ""
+	}
+	return base64.RawURLEncoding.EncodeToString(t.ID[:])
 }
 
 // Count is the number of partitions.

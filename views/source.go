@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -54,7 +53,7 @@ func (e *Env) Now() time.Time {
 // Watched is the client whose traffic is shown: the user's choice, or ours if it has written to the topic, or else the first that has.
 func (e *Env) Watched(snapshot ledger.Snapshot, topic string) *ledger.Client {
 	if chosen, ok := e.Session.Watched[topic]; ok {
-		return snapshot.Client(chosen)
+		return snapshot.Latest(chosen)
 	}
 	own := snapshot.Client(e.Own)
 	if own.Writes(topic) || e.Session.IsLessonTopic(topic) {
@@ -64,7 +63,8 @@ func (e *Env) Watched(snapshot ledger.Snapshot, topic string) *ledger.Client {
 	const quiet = 30 * time.Second
 	found := own
 	for _, client := range snapshot.Clients {
-		if client.Writes(topic) && (found == own || client.LastSeen.Sub(found.LastSeen) > quiet) {
+		replaces := found.Instance.Ended != 0 && client.LastSeen > found.LastSeen
+		if client.Writes(topic) && (found == own || replaces || client.LastSeen.Sub(found.LastSeen) > quiet) {
 			found = client
 		}
 	}
@@ -76,5 +76,8 @@ func (e *Env) Name(client event.Client) string {
 	if client == e.Own {
 		return "our producer"
 	}
-	return cmp.Or(client.ID, "(no client id)")
+	if client.Program != "" && client.HasDefaultID() {
+		return client.Program
+	}
+	return client.Name()
 }

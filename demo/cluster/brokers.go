@@ -59,6 +59,7 @@ type Brokers struct {
 // StartBrokers returns once clients can connect.
 func StartBrokers(serve Options, options ...kfake.Opt) (_ *Brokers, err error) {
 	b := &Brokers{ReplicationSimulator: &ReplicationSimulator{absences: map[[16]byte]*absence{}}, lock: io.NopCloser(nil), loaded: make(chan struct{})}
+	b.tap.decoder.Unhashed = true
 	b.tap.journal, b.tap.decoder.Content = serve.Journal, serve.Journal != nil && serve.Journal.Content
 	b.host, b.corrector = serve.LocalHost(), conform.New(clusterView{b})
 	b.refused = serve.Refused

@@ -3,8 +3,10 @@ package cluster
 import (
 	"bufio"
 	"errors"
+	"io"
 	"net"
 	"sync/atomic"
+	"syscall"
 
 	"batchscope/demo/cluster/conform"
 	"batchscope/kafka/task"
@@ -73,7 +75,7 @@ func (c *checkedConn) Read(into []byte) (int, error) {
 	if len(c.unread) == 0 {
 		if err := c.nextRequest(); err != nil {
 			if stream := c.stream.Load(); stream != nil {
-				stream.Close(err)
+				stream.Disconnect(err, errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET))
 			}
 			return 0, err
 		}
@@ -92,7 +94,7 @@ func (c *checkedConn) nextRequest() (err error) {
 	}
 	if !c.begun {
 		c.begun = true
-		c.stream.Store(c.brokers.tap.open(c.RemoteAddr(), c.address))
+		c.stream.Store(c.brokers.tap.open(c.Conn, c.address))
 	}
 	header, ok := wire.ReadHeader(c.request.Bytes)
 	if !ok || header.API.Request() == nil {

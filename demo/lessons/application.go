@@ -83,10 +83,4 @@ func retried(b *ledger.Batch) int {
 	return len(b.Attempts) - 1 + min(1, len(b.Resent))
 }
 
-func extraCopies(b *ledger.Batch) int {
-	copies := max(0, len(b.Copies())-1) * b.Records
-	for _, repeat := range b.Duplicates {
-		copies += repeat.Records
-	}
-	return copies
-}
+func extraCopies(b *ledger.Batch) int { return b.Affected(ledger.Duplicated) }

@@ -12,6 +12,7 @@ import (
 	"batchscope/kafka/batch"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/findings"
 	"batchscope/views/words/report"
 )
 
@@ -174,7 +175,7 @@ func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query
 	out := s.results()
 	if s.json {
 		whole := newUsageRow(summary.Topic, summary.Usage)
-		whole.ProducerID, whole.Findings = nil, append(whole.Findings, report.Findings(summary)...)
+		whole.ProducerID, whole.Findings = nil, append(whole.Findings, findings.LogSentences(summary)...)
 		err = newJSONEncoder(out).Encode(whole)
 		for _, usage := range summary.Producers {
 			err = cmp.Or(err, newJSONEncoder(out).Encode(newUsageRow(summary.Topic, usage)))
@@ -186,7 +187,7 @@ func (s *shared) printSummary(ctx context.Context, cluster *kafka.Cluster, query
 			writeCells(table, row...)
 		}
 		err = table.Flush()
-		for _, finding := range report.Findings(summary) {
+		for _, finding := range findings.LogSentences(summary) {
 			fmt.Fprintln(out, text.Safe(finding))
 		}
 	}

@@ -36,7 +36,7 @@ func (r clientReport) writeMarkdown(out *bufio.Writer) {
 		fmt.Fprintf(out, "\n> %s\n", inMarkdown(remark))
 	}
 	for i, c := range r.Clients {
-		fmt.Fprintf(out, "\n## %s\n\n- **client** %s\n", inMarkdown(c.Client.Name()), inMarkdown(text.Dots(findings.ShortSoftware(c), findings.Role(c), c.Host)))
+		fmt.Fprintf(out, "\n## %s\n\n- **client** %s\n", inMarkdown(c.Title()), inMarkdown(heading(c)))
 		for _, fact := range findings.Facts(c, r.At) {
 			fmt.Fprintf(out, "- **%s** %s\n", fact.Source, inMarkdown(fact.Text))
 		}
@@ -51,7 +51,7 @@ func (r clientReport) writeMarkdown(out *bufio.Writer) {
 			fmt.Fprintf(out, "\n### %s %s\n\nEvidence: %s\n\nAdvice: %s\n", f.Sign(), f.ID, inMarkdown(f.Evidence), f.Advice)
 			diagrams, omitted := findings.Diagrams(r.Snapshot, c, f.ID)
 			for _, diagram := range diagrams {
-				writeMermaid(out, c.Client.Name(), diagram)
+				writeMermaid(out, c.Title(), diagram)
 			}
 			if omitted > 0 {
 				fmt.Fprintf(out, "\nNot drawn: later incidents, with %s.\n", text.Plural(omitted, "record"))

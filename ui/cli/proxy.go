@@ -121,12 +121,16 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 	if launch.Proxy, err = s.startProxy(ctx, launch.Cluster, f.Options, len(args) > 0); err != nil {
 		return err
 	}
+	watching, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	launch.Source.WatchReplication(watching)
 	finishRecording, err := s.record(launch.record, launch.Source, launch.recordingHeader())
 	if err != nil {
 		launch.Proxy.Close(0)
 		return err
 	}
 	failure := s.serveProxy(ctx, launch, onScreen, args)
+	launch.Source.AwaitReplication()
 	snapshot := events.Snapshot()
 	failure = errors.Join(failure, finishRecording())
 	if failure != nil {

@@ -135,12 +135,21 @@ func (r clientReport) remarks() (remarks []string) {
 	return remarks
 }
 
+// heading names a client's service and instance, then the client itself.
+func heading(c *ledger.Client) string {
+	id := c.Name()
+	if id == c.Instance.Service {
+		id = ""
+	}
+	return text.Dots(c.Instance.Service, c.Instance.Name, id, findings.ShortSoftware(c), findings.Role(c), findings.Life(c))
+}
+
 func (r clientReport) writeText(out *bufio.Writer) {
 	for i, c := range r.Clients {
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		fmt.Fprintln(out, text.Safe(text.Dots(c.Client.Name(), c.Host, findings.ShortSoftware(c), findings.Role(c))))
+		fmt.Fprintln(out, text.Safe(heading(c)))
 		for _, fact := range findings.Facts(c, r.At) {
 			fmt.Fprintf(out, "  %-9s %s\n", fact.Source, text.Safe(fact.Text))
 		}
@@ -160,60 +169,4 @@ func (r clientReport) writeText(out *bufio.Writer) {
 		}
 		fmt.Fprintln(out, text.Safe(remark))
 	}
-}
-
-type clientObject struct {
-	ClientID           string             `json:"client_id"`
-	Host               *string            `json:"host"`
-	Software           *string            `json:"software"`
-	Version            *string            `json:"version"`
-	Role               string             `json:"role"`
-	RecordsSent        int64              `json:"records_sent"`
-	RecordsFetched     int64              `json:"records_fetched"`
-	Batches            int64              `json:"batches"`
-	Retries            int64              `json:"retries"`
-	Duplicates         *int64             `json:"duplicates"`
-	PossibleDuplicates int64              `json:"possible_duplicates"`
-	Acks               *string            `json:"acks"`
-	Idempotent         *bool              `json:"idempotent"`
-	Metrics            map[string]float64 `json:"metrics"`
-	MetricsAge         *int64             `json:"metrics_age_ms"`
-	UndecodedFrames    int64              `json:"undecoded_frames"`
-	DroppedEvents      int64              `json:"dropped_events"`
-	Findings           []findingObject    `json:"findings"`
-	Notes              []string           `json:"notes"`
-}
-
-type findingObject struct {
-	ID       findings.ID `json:"id"`
-	Evidence string      `json:"evidence"`
-	Advice   string      `json:"advice"`
-}
-
-func (r clientReport) writeJSON(out io.Writer) error {
-	encoder := newJSONEncoder(out)
-	for i, c := range r.Clients {
-		u := &c.Usage
-		software, version := findings.Software(c)
-		duplicates, counted := findings.DuplicatesOf(c)
-		object := clientObject{
-			ClientID: c.ID, Host: known(c.Host, c.Host != ""), Software: known(software, software != ""), Version: known(version, version != ""), Role: findings.Role(c),
-			RecordsSent: u.Sent.Records, RecordsFetched: u.Fetched.Records, Batches: u.Sent.Batches, Retries: u.Sent.Retries,
-			Duplicates: known(duplicates, counted && (r.Missed+u.Undecoded == 0 || !findings.Produces(c))), PossibleDuplicates: findings.PossibleDuplicates(c),
-			UndecodedFrames: u.Undecoded, DroppedEvents: r.Missed, Findings: []findingObject{}, Notes: append([]string{}, findings.Notes(c)...),
-		}
-		if findings.Produces(c) {
-			object.Acks, object.Idempotent = &c.Settings.Acks, &c.Settings.Idempotent
-		}
-		if report := u.Telemetry; report.Poll != nil {
-			object.Metrics, object.MetricsAge = report.Poll.Metrics, new(r.At.Sub(report.At).Milliseconds())
-		}
-		for _, f := range r.found[i] {
-			object.Findings = append(object.Findings, findingObject{f.ID, f.Evidence, f.Advice})
-		}
-		if err := encoder.Encode(object); err != nil {
-			return err
-		}
-	}
-	return nil
 }

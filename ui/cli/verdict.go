@@ -3,10 +3,8 @@ package cli
 import (
 	"fmt"
 
-	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/findings"
-	"batchscope/kafka/traffic/ledger"
 )
 
 // verdict is the result of --fail-on. The check passes if there are no failures.
@@ -24,9 +22,9 @@ func (r clientReport) judge(failOn []string) verdict {
 	for i, c := range r.Clients {
 		for _, id := range failOn {
 			if findings.Has(r.found[i], findings.ID(id)) {
-				v.failures = append(v.failures, fmt.Sprintf("%s has the finding %s", c.Client.Name(), id))
-			} else if doubt := doubtAboutDuplicates(c); doubt != "" && id == string(findings.Duplicates) {
-				v.failures = append(v.failures, doubt)
+				v.failures = append(v.failures, fmt.Sprintf("%s has the finding %s", c.Title(), id))
+			} else if doubt := findings.Doubt(findings.ID(id), c); doubt != "" {
+				v.failures = append(v.failures, fmt.Sprintf("%s may have the finding %s. %s", c.Title(), id, doubt))
 			}
 		}
 	}
@@ -60,19 +58,6 @@ func (r clientReport) judge(failOn []string) verdict {
 		v.skipped = nil
 	}
 	return v
-}
-
-// doubtAboutDuplicates is "" if the client is known to have stored no record twice.
-func doubtAboutDuplicates(c *ledger.Client) string {
-	name := c.Client.Name()
-	if _, known := findings.DuplicatesOf(c); !known {
-		return "the duplicates of " + name + " cannot be counted, since its records look the same. Give each record its own id"
-	}
-	if possible := findings.PossibleDuplicates(c); possible > 0 {
-		return name + " may have stored " + text.Plural(possible, "record") + " twice, since it retried a request " +
-			"whose outcome the broker did not give. Make the producer idempotent"
-	}
-	return ""
 }
 
 func describeUnused(unused event.UnusedFault) string {

@@ -1,4 +1,4 @@
-// Package apps lists the clients that have been seen, each with its settings, its own figures and what is wrong with it.
+// Package apps lists the services that have been seen, with their instances and clients, each with its settings, its own figures and what is wrong with it.
 package apps
 
 import (
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"batchscope/demo/room"
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/findings"
 	"batchscope/kafka/traffic/ledger"
@@ -20,7 +21,7 @@ import (
 type view struct {
 	env      *views.Env
 	snapshot ledger.Snapshot
-	// apps are in the order in which they were first seen, so that rows hold still.
+	// apps has one for each client of each instance.
 	apps   []app
 	cursor widget.Cursor
 	// detail is set while the selected client has the whole screen.
@@ -51,25 +52,43 @@ func (v *view) Start(ctx context.Context) views.Effect {
 }
 
 func (v *view) take(snapshot ledger.Snapshot) {
-	selected, chosen := v.Client()
-	if !chosen {
-		selected = v.env.Session.App
+	selected := snapshot.Client(v.env.Session.App)
+	if len(v.apps) > 0 {
+		selected = v.apps[v.cursor.Index].Client
 	}
 	v.snapshot, v.apps = snapshot, nil
 	for _, c := range snapshot.Clients {
 		if len(c.Requests) > 0 && c.ID != room.ClientID {
-			v.apps = append(v.apps, app{c, findings.Of(v.env.Language, snapshot, c)})
+			v.apps = append(v.apps, app{c, findings.Of(text.English, snapshot, c)})
 		}
 	}
-	slices.SortStableFunc(v.apps, func(a, b app) int { return cmp.Compare(a.Usage.FirstSeen, b.Usage.FirstSeen) })
+	sortByService(v.apps)
 	if v.env.Hosting {
 		// The students come after the company's own clients.
 		slices.Reverse(v.apps)
 	}
-	v.cursor.Keep(slices.IndexFunc(v.apps, func(a app) bool { return a.Client.Client == selected }), len(v.apps))
+	at := slices.IndexFunc(v.apps, func(a app) bool {
+		return a.Client.Client == selected.Client && a.Usage.FirstSeen == selected.Usage.FirstSeen
+	})
+	if at >= 0 && v.apps[at].Instance.Restarted && !selected.Instance.Restarted {
+		// The user who has just restarted a service wants to see how its new instance does.
+		latest := snapshot.Latest(selected.Client)
+		at = slices.IndexFunc(v.apps, func(a app) bool { return a.Client == latest })
+	}
+	v.cursor.Keep(at, len(v.apps))
 	if len(v.apps) > 0 && v.env.Session.Topic == "" {
 		v.follow()
 	}
+}
+
+// sortByService keeps the clients of a service together, and puts both in the order in which they were first seen.
+func sortByService(apps []app) {
+	slices.SortStableFunc(apps, func(a, b app) int { return cmp.Compare(a.Usage.FirstSeen, b.Usage.FirstSeen) })
+	place := map[string]int{}
+	for i, a := range slices.Backward(apps) {
+		place[a.Instance.Service] = i
+	}
+	slices.SortStableFunc(apps, func(a, b app) int { return cmp.Compare(place[a.Instance.Service], place[b.Instance.Service]) })
 }
 
 // Client implements views.ClientChooser.

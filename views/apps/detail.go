@@ -23,6 +23,9 @@ func hanging(label themes.Line, role themes.Role, prose string, width int) []the
 // describe keeps what the wire showed apart from what was inferred, and from what the client says of itself.
 func (v *view) describe(a app, width int) (lines []themes.Line) {
 	const labelCells = 10
+	if life := findings.Life(a.Client); life != "" {
+		lines = hanging(widget.Fit(themes.Muted.Line(" instance"), labelCells), themes.Warn, life, width)
+	}
 	for _, fact := range findings.Facts(a.Client, v.snapshot.At) {
 		lines = append(lines, hanging(widget.Fit(themes.Muted.Line(" "+fact.Source), labelCells), themes.Plain, fact.Text, width)...)
 	}
@@ -32,8 +35,6 @@ func (v *view) describe(a app, width int) (lines []themes.Line) {
 	}
 	notes := findings.Notes(a.Client)
 	switch {
-	case len(a.found) > 0 && a.Usage.Connections.Returned:
-		notes = append(notes, "Findings cover its earlier runs too. To confirm a cure, give it a new client id, or restart the proxy.")
 	case len(a.found) > 0:
 	case findings.Produces(a.Client) || findings.Consumes(a.Client):
 		lines = append(lines, themes.Good.Line(" ✓ No findings."))
@@ -53,6 +54,50 @@ func emphasized(block []themes.Line, role themes.Role, word string) []themes.Lin
 		block[0] = append(first[:len(first)-1], role.Of(word), themes.Plain.Of(rest))
 	}
 	return block
+}
+
+// partitions has what the ledger holds of a client in each partition.
+func partitions(c *ledger.Client, width int) []themes.Line {
+	all := slices.AppendSeq(slices.Collect(maps.Keys(c.Written)), maps.Keys(c.Positions))
+	slices.SortFunc(all, event.TopicPartition.Compare)
+	all = slices.Compact(all)
+	if len(all) == 0 {
+		return nil
+	}
+	table := widget.Table{Count: len(all), Columns: []widget.Column{{Title: "partition", Least: 12}}}
+	var titles []string
+	if len(c.Written) > 0 {
+		titles = append(titles, "sent", "stored", "acked", "truncated")
+	}
+	if len(c.Positions) > 0 {
+		titles = append(titles, "fetched to", "committed")
+	}
+	for _, title := range titles {
+		table.Columns = append(table.Columns, widget.Column{Title: title, Right: true})
+	}
+	table.Row = func(index int) widget.Row {
+		row := widget.Row{themes.Plain.Line(all[index].String())}
+		if w, writes := c.Written[all[index]]; len(c.Written) > 0 {
+			row = append(row, figures(writes, w.Sent, w.Stored, w.Acknowledged, w.Truncated)...)
+		}
+		if at, reads := c.Positions[all[index]]; len(c.Positions) > 0 {
+			row = append(row, figures(reads, at.Fetched, at.Committed)...)
+		}
+		return row
+	}
+	heading := widget.Rule(cells.Heading("by partition", "as seen on the wire"), width)
+	return append([]themes.Line{nil, heading}, table.All(width)...)
+}
+
+// figures leaves a cell empty for a figure that is not known.
+func figures(known bool, values ...int64) widget.Row {
+	row := make(widget.Row, len(values))
+	for i, value := range values {
+		if known && value >= 0 {
+			row[i] = cells.Count(value)
+		}
+	}
+	return row
 }
 
 func allMetrics(c *ledger.Client, now event.Time, width int) []themes.Line {

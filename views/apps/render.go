@@ -1,7 +1,6 @@
 package apps
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -21,9 +20,9 @@ func (v *view) Render(width, height int) []themes.Line {
 		return append(lines, v.empty(width)...)
 	}
 	selected := v.apps[v.cursor.Index]
-	heading := widget.Rule(cells.Heading(v.env.Name(selected.Client.Client), selected.Host, selected.Software), width)
+	heading := widget.Rule(cells.Heading(v.service(selected), selected.Instance.Name, v.clientID(selected), selected.Software), width)
 	if v.detail != nil {
-		return append([]themes.Line{heading}, v.detail.Render(v.env.Language, slices.Concat(v.describe(selected, width), allMetrics(selected.Client, v.snapshot.At, width)), width, height-1)...)
+		return append([]themes.Line{heading}, v.detail.Render(v.env.Language, slices.Concat(v.describe(selected, width), partitions(selected.Client, width), allMetrics(selected.Client, v.snapshot.At, width)), width, height-1)...)
 	}
 	rows := min(len(v.apps)+1, max(4, (height-len(lines))*2/5))
 	lines = slices.Concat(lines, v.table().Render(&v.cursor, width, rows), []themes.Line{heading})
@@ -51,7 +50,7 @@ func (v *view) clipped(lines []themes.Line, room int) []themes.Line {
 }
 
 func (v *view) title(width int) themes.Line {
-	left, right := cells.Heading("apps", text.Plural(len(v.apps), "client")), themes.Line(nil)
+	left, right := cells.Heading("apps", v.census()), themes.Line(nil)
 	if v.env.Proxy != nil {
 		left = append(left, themes.Muted.Of(" · bootstrap at "), themes.Accent.Of(v.env.Proxy.Address()))
 	}
@@ -111,61 +110,6 @@ func (v *view) empty(width int) []themes.Line {
 	return slices.Concat([]themes.Line{nil}, widget.Indent(1, picture...), []themes.Line{nil},
 		widget.Paragraph(themes.Plain, "Start your application with "+address+" as its bootstrap address, and no TLS. If batchscope has a login, the application needs none. Each of its clients then shows here, with what is wrong with it.", width),
 		[]themes.Line{nil, themes.Plain.Line("   bootstrap.servers=" + address), themes.Plain.Line("   kcat -b " + address + " -L")})
-}
-
-func (v *view) table() widget.Table {
-	// In a room, many programs have the same client id.
-	address, software := widget.Column{}, widget.Column{Title: "software", Least: 12}
-	if v.env.Hosting {
-		address.Title, software.Spare = "address", 1
-	}
-	return widget.Table{
-		Columns: []widget.Column{
-			{Title: "client", Least: 12}, address, software, {Title: "role"}, {Title: "rec/s", Right: true}, {Title: "records", Right: true, Spare: 3},
-			{Title: "rec/batch", Right: true, Spare: 2}, {Title: "ack p99", Right: true, Spare: 1}, {Title: "findings", Least: 15},
-		},
-		Count: len(v.apps),
-		Row: func(index int) widget.Row {
-			a := v.apps[index]
-			sent, fetched := a.Usage.Rates(v.snapshot.At)
-			rate, perBatch, p99 := themes.Plain.Line(text.Rate(sent+fetched)), themes.Line(nil), themes.Line(nil)
-			if a.Usage.Connections.Left != 0 {
-				rate = themes.Muted.Line("gone")
-			}
-			if a.Usage.Sent.Batches > 0 {
-				perBatch = themes.Plain.Line(text.Rate(float64(a.Usage.Sent.Records) / float64(a.Usage.Sent.Batches)))
-			}
-			if a.AckLatency.Sampled {
-				p99 = themes.Plain.Line(text.Duration(a.AckLatency.P99))
-			}
-			var host themes.Line
-			if v.env.Hosting {
-				host = themes.Plain.Line(a.Host)
-			}
-			return widget.Row{
-				themes.Plain.Line(v.env.Name(a.Client.Client)), host, themes.Plain.Line(findings.ShortSoftware(a.Client)), themes.Plain.Line(findings.Role(a.Client)),
-				rate, cells.Count(a.Usage.Sent.Records + a.Usage.Fetched.Records), perBatch, p99, counted(a.found),
-			}
-		},
-	}
-}
-
-func roleOf(f findings.Finding) themes.Role {
-	if f.Happened {
-		return themes.Bad
-	}
-	return themes.Warn
-}
-
-func counted(found []findings.Finding) themes.Line {
-	if len(found) == 0 {
-		return themes.Muted.Line("none")
-	}
-	line := roleOf(found[0]).Line(found[0].Sign() + " " + string(found[0].ID))
-	if len(found) > 1 {
-		line = append(line, themes.Warn.Of(fmt.Sprint(" +", len(found)-1)))
-	}
-	return line
 }
 
 func (v *view) chart(c *ledger.Client, width, height int) []themes.Line {

@@ -85,7 +85,7 @@ func (v *view) sentList(width, height int) []themes.Line {
 func outcome(lang text.Language, b *ledger.Batch) themes.Line {
 	role, last := themes.Plain, b.Last()
 	switch {
-	case b.Problem.What != "" || len(b.Copies()) > 1 || b.Outcome == event.Unacknowledged && last.Withheld:
+	case b.Problem.What != "" || len(b.Incidents) > 0:
 		role = themes.Bad
 	case len(b.Attempts) > 1 || last.Error != "":
 		role = themes.Warn

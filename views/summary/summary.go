@@ -9,6 +9,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/findings"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/cells"
@@ -57,11 +58,11 @@ func (v *view) Render(width, height int) []themes.Line {
 		return append(lines, feedback.Note("There are no batches with data to sum up.", width)...)
 	}
 	body := []themes.Line{nil}
-	findings := report.Findings(s)
-	for _, finding := range findings {
+	found := findings.LogSentences(s)
+	for _, finding := range found {
 		body = append(body, feedback.Warning(finding, width)...)
 	}
-	if len(findings) == 0 {
+	if len(found) == 0 {
 		body = append(body, themes.Good.Line(" ✓ Nothing stands out."))
 	}
 	body = slices.Concat(body, []themes.Line{nil}, table(s).All(width), feedback.Note(report.UsageLegend, width))

@@ -74,16 +74,16 @@ func (e *Event) Size() int {
 	case e.Request != nil:
 		size += perItem * len(e.Request.Offsets)
 		for _, b := range e.Request.Batches() {
-			size += perBatch + 8*(len(b.Keys)+len(b.SampledKeys)) + perItem*len(b.Resent)
+			size += perBatch + 8*(len(b.Keys)+len(b.SampledKeys)) + perItem*(len(b.Resent)+len(b.Replaces))
 			if b.Content != nil {
 				size += b.RawBytes + perItem*len(b.Content)
 			}
 		}
 	case e.Reply != nil:
-		size += perItem*len(e.Reply.Partitions) + perBatch*len(e.Reply.Incidents)
+		size += perItem * len(e.Reply.Partitions)
 		if e.Reply.Metadata != nil {
 			for _, topic := range e.Reply.Metadata.Topics {
-				size += perItem + 4*len(topic.Leaders)
+				size += perItem + 8*len(topic.Leaders)
 			}
 		}
 	case e.Telemetry != nil:
@@ -104,6 +104,8 @@ func (e *Event) Size() int {
 		size += perItem * e.Ends.items()
 	case e.GroupListing != nil:
 		size += perItem * e.GroupListing.items()
+	case e.Logs != nil:
+		size += 2 * perItem * len(e.Logs.Partitions)
 	case e.Stored != nil:
 		size += 2 * perItem * len(e.Stored.Batches)
 	}

@@ -6,6 +6,7 @@ package event
 
 import (
 	"cmp"
+	"regexp"
 	"time"
 )
 
@@ -20,8 +21,10 @@ type Event struct {
 	Request *Request `json:"request,omitempty"`
 	Reply   *Reply   `json:"reply,omitempty"`
 
+	// Disconnect is given for the connections whose Connect says so.
+	Disconnect *Disconnect `json:"disconnect,omitempty"`
+
 	// Only the proxy gives these.
-	Disconnect  *Disconnect  `json:"disconnect,omitempty"`
 	Unconfirmed *Unconfirmed `json:"unconfirmed,omitempty"`
 	Stop        *Stop        `json:"stop,omitempty"`
 	SizeLimit   *SizeLimit   `json:"size_limit,omitempty"`
@@ -40,6 +43,7 @@ type Event struct {
 	Replicas *ReplicasPoll `json:"replicas,omitempty"`
 	Groups   *GroupsPoll   `json:"groups,omitempty"`
 	Stored   *StoredPoll   `json:"stored,omitempty"`
+	Logs     *LogsPoll     `json:"logs,omitempty"`
 
 	// These polls give only what has changed.
 	Cluster      *ClusterPoll  `json:"cluster,omitempty"`
@@ -54,15 +58,44 @@ type Gap struct {
 	Events int64 `json:"events"`
 }
 
-// Client names a Kafka client. Processes on one host that share a client id count as one client.
+// Client names a Kafka client, as far as its connections tell it from others.
 type Client struct {
 	ID string `json:"id"`
 	// Host is where its connections come from. It is "" for a client that batchscope itself runs.
 	Host string `json:"host,omitempty"`
+	// Process is zero unless the client runs on this machine, in a process that could be looked up.
+	Process
+}
+
+// Process is a running program.
+type Process struct {
+	// Program is the name of the executable, or of the script, jar or class that it runs.
+	Program string `json:"program,omitempty"`
+	PID     int32  `json:"pid,omitempty"`
+}
+
+// Compare orders clients by host, program, client id and process id.
+func (c Client) Compare(other Client) int {
+	return cmp.Or(
+		cmp.Compare(c.Host, other.Host), cmp.Compare(c.Program, other.Program),
+		cmp.Compare(c.ID, other.ID), cmp.Compare(c.PID, other.PID),
+	)
+}
+
+// InAnyInstance returns the name that the client has in every instance of its program.
+func (c Client) InAnyInstance() Client {
+	c.PID = 0
+	return c
 }
 
 // Name is the client's id, for a sentence.
 func (c Client) Name() string { return cmp.Or(c.ID, "(no client id)") }
+
+// Client libraries use ids like these when the application sets none.
+var defaultID = regexp.MustCompile(`^(|rdkafka|sarama|kgo|kafkajs|(kafka-python|aiokafka)-.*|(producer|consumer-.*|adminclient)-\d+)$`)
+
+// HasDefaultID reports whether the client's id was made by its library, and so says nothing about the application.
+func (c Client) HasDefaultID() bool { return defaultID.MatchString(c.ID) }
 
 // Time is microseconds since 1970. Zero means that it has not happened.
 type Time int64

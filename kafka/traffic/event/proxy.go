@@ -4,7 +4,7 @@ import (
 	"time"
 )
 
-// Disconnect is the end of a connection through the proxy.
+// Disconnect is the end of a connection.
 type Disconnect struct {
 	Connection int64 `json:"connection"`
 	// ByClient is false if a fault, the broker or the proxy ended it.
@@ -58,6 +58,8 @@ type Resent struct {
 	Request   RequestID `json:"request"`
 	Partition int32     `json:"partition"`
 	From      int       `json:"from"`
+	// Ambiguous means that the client often sends records that look like these, so they may be new ones.
+	Ambiguous bool `json:"ambiguous,omitempty"`
 }
 
 // Measured is what was learnt from all the records of a batch. Only some batches are measured.
@@ -72,44 +74,7 @@ type Measured struct {
 	PackedBytes int   `json:"packed_bytes,omitempty"`
 }
 
-// IncidentKind is what went wrong with some records.
-type IncidentKind string
-
-// The kinds.
-const (
-	Duplicated IncidentKind = "duplicated"
-	// Reordered records were first stored by a retry, after records that were sent later.
-	Reordered IncidentKind = "reordered"
-	// Lost records were dropped under acks=0, and have no retry.
-	Lost IncidentKind = "lost"
-)
-
-// Incident is a run of records that is in the log twice, out of order, or not at all.
-type Incident struct {
-	Kind    IncidentKind `json:"kind"`
-	Records int          `json:"records"`
-	First   Try          `json:"first"`
-	Retry   Try          `json:"retry,omitzero"`
-	// Later is the record that was sent after First and stored before Retry.
-	Later Try `json:"later,omitzero"`
-}
-
-// Try is one sending of an incident's records.
-type Try struct {
-	TopicPartition
-	Broker int32 `json:"broker"`
-	Sent   Time  `json:"sent_us"`
-	// Offset is where the first of them was stored, or -1.
-	Offset int64 `json:"offset"`
-	// Error is the broker's error code if Answered, and otherwise why the client got no answer.
-	Error    string `json:"error,omitempty"`
-	Answered bool   `json:"answered,omitempty"`
-	Fault    Fault  `json:"fault,omitzero"`
-	// Withheld means that it is known not to have reached the broker.
-	Withheld bool `json:"withheld,omitempty"`
-}
-
-// Transaction is what InitProducerID or EndTxn says of a transaction.
+// Transaction is what InitProducerID, TxnOffsetCommit or EndTxn says of a transaction.
 type Transaction struct {
 	ID      string        `json:"id"`
 	Timeout time.Duration `json:"timeout_ns,omitempty"`

@@ -32,16 +32,10 @@ type Reply struct {
 
 	// Undecoded means that its body could not be read.
 	Undecoded bool `json:"undecoded,omitempty"`
-	// Incidents are those that this reply has brought to light.
-	Incidents []Incident `json:"incidents,omitempty"`
-	// Unsettled counts the resent records whose other try may have been stored unseen.
-	// Ambiguous counts those that were stored again, unless they are new records that look the same.
-	Unsettled int `json:"unsettled,omitempty"`
+	// Untracked counts the client's records that may be sent again without being recognized.
+	Untracked int `json:"untracked,omitempty"`
+	// Ambiguous counts the resent records that are as Resent.Ambiguous describes. Recordings that lack that field have this one.
 	Ambiguous int `json:"ambiguous,omitempty"`
-	// Unstored is the change in the number of records that were sent, and that no try has stored.
-	Unstored int `json:"unstored,omitempty"`
-	// Unacked is the change in the number of other records whose last try failed, although it may have stored them.
-	Unacked int `json:"unacked,omitempty"`
 }
 
 // Failure is an error code in one part of a reply.
@@ -84,6 +78,9 @@ type PartitionReply struct {
 	Offset int64 `json:"offset"`
 	// NotAppended means that a broker which was not the leader refused a batch without giving it an offset.
 	NotAppended bool `json:"not_appended,omitempty"`
+	// Mismatched means that the broker acknowledged a batch without storing it, since a batch with other records had
+	// used its sequence numbers.
+	Mismatched bool `json:"mismatched,omitempty"`
 	// These are a Fetch's. Next is the offset after its last whole batch, and Records leaves out transaction markers.
 	Next          int64 `json:"next,omitempty"`
 	Records       int   `json:"records,omitempty"`
@@ -107,6 +104,17 @@ var refusals = []string{
 // IsRefusal reports whether a Produce reply's error, by its name, proves that the batch was not appended.
 func IsRefusal(name string) bool { return slices.Contains(refusals, name) }
 
+// No client sends a batch again after one of these, although Java splits one that is too large.
+var finalErrors = []string{
+	"MESSAGE_TOO_LARGE", "RECORD_LIST_TOO_LARGE", "INVALID_RECORD", "INVALID_TIMESTAMP", "INVALID_REQUIRED_ACKS",
+	"INVALID_TOPIC_EXCEPTION", "UNSUPPORTED_COMPRESSION_TYPE", "UNSUPPORTED_FOR_MESSAGE_FORMAT", "POLICY_VIOLATION",
+	"TOPIC_AUTHORIZATION_FAILED", "CLUSTER_AUTHORIZATION_FAILED", "TRANSACTIONAL_ID_AUTHORIZATION_FAILED",
+	"PRODUCER_FENCED", "INVALID_TXN_STATE", "TRANSACTION_ABORTABLE", "UNKNOWN_SERVER_ERROR",
+}
+
+// IsFinal reports whether a Produce reply's error, by its name, is one that clients do not retry.
+func IsFinal(name string) bool { return slices.Contains(finalErrors, name) }
+
 // Metadata is a Metadata reply in short.
 type Metadata struct {
 	Brokers int       `json:"brokers"`
@@ -119,6 +127,10 @@ type Metadata struct {
 type Leaders struct {
 	Topic   string  `json:"topic"`
 	Leaders []int32 `json:"leaders,omitempty"`
+	// Epochs has the leader epoch of each partition. It is empty if the reply's version has none.
+	Epochs []int32 `json:"epochs,omitempty"`
+	// TopicID changes when a topic is deleted and created again. It is "" if the reply's version has none.
+	TopicID string `json:"topic_id,omitempty"`
 	// Unknown means that the broker has no such topic.
 	Unknown bool `json:"unknown,omitempty"`
 }

@@ -9,8 +9,10 @@ type Connect struct {
 	Peer
 	Began Time   `json:"began_us"`
 	Error string `json:"error,omitempty"`
-	// Proxied means that the connection goes through the proxy, so a Disconnect will end it.
+	// Proxied means that the connection goes through the proxy, and Tapped that an embedded broker has accepted it.
+	// In both cases a Disconnect will end it.
 	Proxied bool `json:"proxied,omitempty"`
+	Tapped  bool `json:"tapped,omitempty"`
 }
 
 // Peer is the broker's end of a connection.
@@ -31,6 +33,7 @@ const (
 	APIProduce    = "Produce"
 	APIFetch      = "Fetch"
 	APICommit     = "OffsetCommit"
+	APITxnCommit  = "TxnOffsetCommit"
 	APIEndTxn     = "EndTxn"
 	APIShareFetch = "ShareFetch"
 )
@@ -51,6 +54,9 @@ type Request struct {
 	// Undecoded means that its body could not be read.
 	Undecoded bool `json:"undecoded,omitempty"`
 
+	// Begins means that a client makes this request when it has just been created: it asks for its first producer id,
+	// member id or client instance id.
+	Begins bool `json:"begins,omitempty"`
 	// Software is the client library and its version, from ApiVersions.
 	Software string   `json:"software,omitempty"`
 	Produce  *Produce `json:"produce,omitempty"`
@@ -81,7 +87,7 @@ type Produce struct {
 	Acks            string  `json:"acks"`
 	TransactionalID string  `json:"transactional_id,omitempty"`
 	Batches         []Batch `json:"batches,omitempty"`
-	// Matched means that its records were compared with earlier ones, so its batches' Resent and its reply's Incidents are complete.
+	// Matched means that its records were compared with earlier ones, so its batches' Resent are complete.
 	Matched bool `json:"matched,omitempty"`
 }
 
@@ -119,6 +125,9 @@ type Batch struct {
 	// Partitions is how many its topic has, or 0 if that is not known.
 	Partitions int32    `json:"partitions,omitempty"`
 	Resent     []Resent `json:"resent,omitempty"`
+	// Replaces has the runs that are new to the client, but have the content of records that were not stored.
+	// An application that handles a failed send makes these.
+	Replaces []Resent `json:"replaces,omitempty"`
 	// Ambiguous means that its records look like ones that were taken for a retry, which may therefore have been new.
 	Ambiguous bool      `json:"ambiguous,omitempty"`
 	Measured  *Measured `json:"measured,omitempty"`

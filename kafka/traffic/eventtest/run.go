@@ -38,7 +38,7 @@ func NewRun(partitions int) *Run {
 // Add appends an event. One that is not a poll is the run's client's, unless it names another.
 func (r *Run) Add(e event.Event) {
 	r.Wait(time.Millisecond)
-	if e.Topic == nil && e.Groups == nil && e.Stored == nil && e.Replicas == nil {
+	if e.Topic == nil && e.Groups == nil && e.Stored == nil && e.Replicas == nil && e.Logs == nil && e.Stop == nil {
 		e.Client = cmp.Or(e.Client, r.Client)
 	}
 	e.At = r.Now

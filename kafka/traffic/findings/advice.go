@@ -29,7 +29,9 @@ func adviceSentences(id ID, s subject) []string {
 	switch id {
 	case Duplicates, Reordered, NoIdempotence:
 		return idempotenceAdvice(s)
-	case Lost, WeakAcks:
+	case Lost:
+		return lossAdvice(s)
+	case WeakAcks:
 		return allAcks.of(s)
 	case Errors:
 		return []string{errorsAdvice(s)}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"batchscope/kafka/partition"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // This file has the advice on storing each record once, and in the right partition.
@@ -75,6 +76,33 @@ func allKeyed(s subject) bool {
 		}
 	}
 	return true
+}
+
+func lossAdvice(s subject) []string {
+	var sentences []string
+	truncated, neverStored := lossesOf(s.Client, ledger.Truncated), lossesOf(s.Client, ledger.NeverStored)
+	weak := s.Usage.Sent.Acks0 > 0 || s.Usage.Sent.Acks1 > 0 && truncated.Least > 0
+	switch {
+	case weak:
+		sentences = slices.Clone(allAcks.of(s))
+	case truncated.Least > 0:
+		sentences = []string{"Set the topic's min.insync.replicas to 2 or more, and leave unclean.leader.election.enable off."}
+	}
+	if neverStored.Least == 0 {
+		return sentences
+	}
+	if try := neverStored.Incidents[0].First; try.Answered && try.Error == "" {
+		return append(sentences, "The producer is idempotent, but KafkaJS needs more to retry safely.", kafkaJSRetries)
+	}
+	return append(sentences, handleFailedSends(neverStored.Incidents[0].First))
+}
+
+// handleFailedSends is the advice for records that a client has given up after a try.
+func handleFailedSends(last ledger.Try) string {
+	if isFinal(last) {
+		return "A client does not retry after this error, so make the application handle a send that fails."
+	}
+	return "Let the client retry, wait for every send before the application ends, and make the application handle a send that fails."
 }
 
 var allAcks = wording{

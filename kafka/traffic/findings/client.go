@@ -56,12 +56,32 @@ func Role(c *ledger.Client) string {
 	return "other"
 }
 
+// Life says whether a client's instance still runs, and how it ended. It returns "" for one that runs.
+func Life(c *ledger.Client) string {
+	i := c.Instance
+	if i.Ended == 0 || i.Count > 1 {
+		return ""
+	}
+	life := "ended at " + i.Ended.Local().Format(time.TimeOnly)
+	switch {
+	case i.Abrupt && len(c.Usage.Transactions) > 0:
+		life += " in an open transaction, as in a crash"
+	case i.Abrupt:
+		life += " without leaving its group, as in a crash"
+	}
+	if i.Restarted {
+		life += ", and was restarted"
+	}
+	return life
+}
+
 // Fact is some of a client's figures, with where they come from.
 type Fact struct{ Source, Text string }
 
 // Facts keeps apart what was seen on the wire, what the requests state, what is inferred, and what the client reports.
 func Facts(c *ledger.Client, now event.Time) []Fact {
-	all := []Fact{{"seen", seen(c)}, {"stated", stated(c)}, {"inferred", inferred(c)}, {"reported", reported(c, now)}}
+	all := []Fact{{"reads", strings.Join(c.Reads, ", ")}, {"writes", strings.Join(c.Topics(), ", ")}, {"seen", seen(c)},
+		{"stated", stated(c)}, {"inferred", inferred(c)}, {"reported", reported(c, now)}}
 	return slices.DeleteFunc(all, func(f Fact) bool { return f.Text == "" })
 }
 
@@ -79,8 +99,10 @@ func stated(c *ledger.Client) string {
 		add(s.Compression == "none", "no codec")
 		add(s.Compression != "none", s.Compression)
 	}
-	add(c.Group != "" && c.Usage.Fetched.Shared, "share group "+c.Group)
-	add(c.Group != "" && !c.Usage.Fetched.Shared, "group "+c.Group)
+	for _, group := range c.Usage.Membership.Groups {
+		add(c.Usage.Fetched.Shared, "share group "+group)
+		add(!c.Usage.Fetched.Shared, "group "+group)
+	}
 	if joined := c.Usage.Membership.Joined; joined != nil {
 		words = append(words, c.Usage.Membership.Assignor)
 		add(joined.SessionTimeout > 0, "session timeout "+text.Duration(joined.SessionTimeout))

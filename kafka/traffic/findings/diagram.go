@@ -26,8 +26,10 @@ type Message struct {
 // Diagrams draws the incidents behind a finding. omitted counts the records of those that were not kept.
 func Diagrams(snapshot ledger.Snapshot, c *ledger.Client, id ID) (diagrams []Diagram, omitted int64) {
 	u := &c.Usage
-	tally := map[ID]ledger.Tally{Duplicates: u.Incidents.Duplicated, Reordered: u.Incidents.Reordered, Lost: u.Incidents.Lost}[id]
-	for _, incident := range tally.First {
+	const mostDrawn = 50
+	tally, _ := tallyOf(id, c)
+	episodes, omitted := tally.Episodes(mostDrawn)
+	for _, incident := range episodes {
 		diagrams = append(diagrams, drawIncident(incident))
 	}
 	switch id {
@@ -48,35 +50,49 @@ func Diagrams(snapshot ledger.Snapshot, c *ledger.Client, id ID) (diagrams []Dia
 			}})
 		}
 	}
-	return diagrams, tally.Beyond(len(tally.First))
+	return diagrams, omitted
 }
 
 func at(t event.Time) string { return ", at " + text.Moment(t.Local().UnixMilli()) }
 
-func injected(try event.Try) string {
+func injected(try ledger.Try) string {
 	if try.Fault.Idle() {
 		return ""
 	}
 	return " (injected)"
 }
 
-func drawIncident(i event.Incident) Diagram {
+func drawIncident(i ledger.Incident) Diagram {
 	what := text.Plural(i.Records, "record")
 	first := Message{Broker: i.First.Broker, Text: fmt.Sprintf("Produce %s, %s", i.First.TopicPartition, what)}
 	answer := Message{Broker: i.First.Broker, Reply: true, Lost: !i.First.Answered, Text: setback(text.English, i.First)}
 	if i.First.Offset >= 0 {
 		first.Note = "stored at " + offsets(text.English, i.First.Offset, i.Records)
 	}
-	d := Diagram{fmt.Sprintf("%s %s in %s%s", what, i.Kind, i.First.TopicPartition, at(i.First.Sent)), []Message{first, answer}}
-	if i.Kind == event.Lost || i.First.Fault.Kind == event.DropRequest {
+	happened := string(i.Kind)
+	if i.Retry.Sent == 0 {
+		happened = "lost"
+	}
+	d := Diagram{fmt.Sprintf("%s %s in %s%s", what, happened, i.First.TopicPartition, at(i.First.Sent)), []Message{first, answer}}
+	if i.Kind == ledger.Dropped || i.First.Fault.Kind == event.DropRequest {
 		first.Lost, first.Note = true, setback(text.English, i.First)
 		d.Messages = []Message{first}
 	}
-	if i.Kind == event.Lost {
+	switch {
+	case i.Kind == ledger.Truncated && i.First.Answered:
+		d.Messages[1].Text = "ack, " + offsets(text.English, i.First.Offset, 1)
+		fallthrough
+	case i.Kind == ledger.Truncated:
+		d.Messages[1].Note = "the next leader has the log up to offset " + text.Count(i.Cut.Offset)
+		return d
+	case i.Kind == ledger.NeverStored && len(d.Messages) > 1:
+		d.Messages[1].Text, d.Messages[1].Note = lastSetback(i.First), "no retry stores them"
+		return d
+	case i.Retry.Sent == 0:
 		return d
 	}
 	stored := "stored again at "
-	if i.Kind == event.Reordered {
+	if i.Kind == ledger.Reordered {
 		stored = "stored at "
 		d.Messages = append(d.Messages, Message{Broker: i.Later.Broker, Text: "Produce, later records", Note: "stored from " + offsets(text.English, i.Later.Offset, 1)})
 	}

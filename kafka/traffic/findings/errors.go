@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"batchscope/kafka"
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
@@ -55,7 +54,8 @@ func notableErrors(s subject) []ledger.ErrorCount {
 			return e.API == missing.API && e.Error == missing.Error
 		})
 		over := hasNoConnections(s) || s.all.At.Sub(missing.First.Sent) > timeToRecover
-		if missing.Client == s.Client.Client && over && !listed {
+		own := missing.Client == s.Client.Client && missing.First.Sent >= s.Usage.FirstSeen && missing.First.Sent <= s.LastSeen
+		if own && over && !listed {
 			notable = append(notable, missing.ErrorCount)
 		}
 	}
@@ -69,7 +69,7 @@ func isNotable(s subject, e ledger.ErrorCount) bool {
 		return false
 	case e.Error == "OUT_OF_ORDER_SEQUENCE_NUMBER":
 		// An idempotent producer's later batches meet this after any failure.
-		return fromBrokers >= oftenRepeated && !s.Usage.Incidents.Faulted
+		return fromBrokers >= oftenRepeated && !s.Usage.Faulted
 	case ledger.IsUnknownTopic(e.Error):
 		return fromBrokers >= oftenRepeated
 	}
@@ -77,25 +77,21 @@ func isNotable(s subject, e ledger.ErrorCount) bool {
 }
 
 func hasNoConnections(s subject) bool {
-	return s.Usage.Connections.Proxied && s.Usage.Connections.Open == 0
+	return s.Usage.Connections.Followed && s.Usage.Connections.Open == 0
 }
 
 // failedRecords counts the records whose last try failed, once the client can no longer be expected to retry them.
 func failedRecords(s subject) int64 {
-	incidents, connections := &s.Usage.Incidents, &s.Usage.Connections
-	leftBeforeTheEnd := connections.Stopped != 0 && !connections.Interrupted
-	gone := hasNoConnections(s) && (connections.Left != 0 || isFinal(incidents.Setback) || leftBeforeTheEnd)
+	verdict, connections := &s.Verdict, &s.Usage.Connections
 	// A client cannot recover once the proxy has stopped, so the time after that does not count.
-	if gone || cmp.Or(connections.Stopped, s.all.At).Sub(incidents.Stalled) > timeToRecover {
-		return incidents.Undelivered()
+	if verdict.Awaiting > 0 && cmp.Or(connections.Stopped, s.all.At).Sub(verdict.AwaitingSince) > timeToRecover {
+		return verdict.Failed + verdict.Awaiting
 	}
-	return 0
+	return verdict.Failed
 }
 
 // isFinal reports whether a try met an error that no client retries.
-func isFinal(try event.Try) bool {
-	return try.Answered && !kafka.IsRetriable(wire.ErrorNamed(try.Error))
-}
+func isFinal(try ledger.Try) bool { return try.Answered && event.IsFinal(try.Error) }
 
 func errorReplies(s subject) string {
 	var sentences []string
@@ -111,7 +107,7 @@ func errorReplies(s subject) string {
 	}
 	if failed := failedRecords(s); failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s not acknowledged, and not delivered by a retry: %s.",
-			were(s.lang, failed, "record"), lastSetback(s.Usage.Incidents.Setback)))
+			were(s.lang, failed, "record"), lastSetback(s.Verdict.Setback)))
 	}
 	if failed, _ := s.Usage.Metric(ledger.ProducerMetric + "record.error.total"); failed > 0 {
 		sentences = append(sentences, "The client reports that "+text.Plural(int64(failed), "record")+" failed (record.error.total).")
@@ -119,7 +115,7 @@ func errorReplies(s subject) string {
 	return strings.Join(sentences, " ")
 }
 
-func lastSetback(try event.Try) string {
+func lastSetback(try ledger.Try) string {
 	if try.Answered && try.Error == "" {
 		return "the broker took the request for a retry of an earlier one, and did not store it"
 	}
@@ -181,11 +177,8 @@ func errorsAdvice(s subject) string {
 			sentences = append(sentences, cure)
 		}
 	}
-	if failed := failedRecords(s) > 0; failed && isFinal(s.Usage.Incidents.Setback) {
-		sentences = append(sentences, "A client does not retry after this error, so make the application handle a send that fails.")
-	} else if failed || len(sentences) == 0 {
-		sentences = append(sentences, "Let the client retry, wait for every send before the application ends, "+
-			"and make the application handle a send that fails.")
+	if failedRecords(s) > 0 || len(sentences) == 0 {
+		sentences = append(sentences, handleFailedSends(s.Verdict.Setback))
 	}
 	return strings.Join(sentences, " ")
 }

@@ -10,14 +10,18 @@ import (
 // Notes says what could not be made out of a client.
 func Notes(c *ledger.Client) (notes []string) {
 	u := &c.Usage
-	if _, known := DuplicatesOf(c); !known {
-		notes = append(notes, "It sends records that look the same, so its retries cannot be told from new records. Up to "+
-			text.Plural(PossibleDuplicates(c), "record")+" more may be in the log twice.")
-	} else if possible := PossibleDuplicates(c); possible > 0 {
-		notes = append(notes, were(text.English, possible, "record")+" sent again after a try whose outcome the broker did not give, and may be in the log twice.")
+	for _, id := range []ID{Lost, Duplicates, Reordered} {
+		if doubt := Doubt(id, c); doubt != "" {
+			notes = append(notes, doubt)
+		}
 	}
-	if u.Incidents.Unstored > 0 {
-		notes = append(notes, were(text.English, u.Incidents.Unstored, "record")+" not stored, and not retried so far. Whether the application knows that cannot be seen.")
+	if c.Instance.Sharing > 1 {
+		notes = append(notes, fmt.Sprintf("At least %d clients have used this client id from this address at the same time, "+
+			"as their member ids or producer ids show. They cannot be told apart, so give each its own client id.", c.Instance.Sharing))
+	}
+	if u.Connections.Returned && c.Instance.Count == 1 {
+		notes = append(notes, "It closed all of its connections and came back. Nothing shows whether it was restarted, "+
+			"so these figures cover the whole time.")
 	}
 	const many = 20
 	if p := u.Pace; p.Prompt >= many && inTurn(p) && share(p.Prompt, p.Steps) > 0.5 && syncSend(subject{Client: c}) == "" {

@@ -17,7 +17,9 @@ func mixedPartitioners(s subject) string { return findMixedPartitioners(s).evide
 func findMixedPartitioners(s subject) disagreement {
 	for _, topic := range slices.Sorted(maps.Keys(s.Usage.Topics)) {
 		for _, other := range s.all.Clients {
-			if other.Client == s.Client.Client || other.Usage.Topics[topic] == nil {
+			// The instance that was replaced has the finding, and not one that has come after it.
+			replaced := other.Instance.Restarted && !s.Instance.Restarted
+			if other == s.Client || replaced || other.Usage.Topics[topic] == nil {
 				continue
 			}
 			evidence := differentHashes(topic, s.Client, other)
@@ -41,7 +43,7 @@ func differentHashes(topic string, c, other *ledger.Client) string {
 	}
 	return fmt.Sprintf(
 		"In %s it hashes keys by %s, and %q by %s. That client would send %s of this one's %s to other partitions.",
-		topic, own, other.Name(), theirs,
+		topic, own, other.Title(), theirs,
 		text.Count(use.Keys-use.Agree[string(theirs)]), text.Plural(use.Keys, "key"))
 }
 
@@ -64,5 +66,5 @@ func differentPlacements(topic string, c, other *ledger.Client) string {
 		return ""
 	}
 	return fmt.Sprintf("In %s, it and %q put the same keys in different partitions: %s of the %s that were compared.",
-		topic, other.Name(), text.Count(different), text.Plural(common, "key"))
+		topic, other.Title(), text.Count(different), text.Plural(common, "key"))
 }

@@ -63,36 +63,54 @@ const manyLives, livesApart = 10, 30 * time.Second
 
 func producerPerRequest(s subject) string {
 	u := &s.Usage
-	quick := func(lives int64, from, until *ledger.Client) bool {
-		return lives >= manyLives && until.LastSeen.Sub(from.Usage.FirstSeen) < time.Duration(lives)*livesApart
-	}
 	switch use := u.Connections; {
 	case u.Sent.Records == 0:
 		return ""
-	case quick(use.ProducerIDs, s.Client, s.Client) && u.Sent.Requests <= use.ProducerIDs*ledger.BriefRequests:
+	case areQuick(use.ProducerIDs, s.Client, s.Client) && u.Sent.Requests <= use.ProducerIDs*ledger.BriefRequests:
 		return fmt.Sprintf("It took %s to send %s.", text.Plural(use.ProducerIDs, "producer id"), text.Plural(u.Sent.Records, "record"))
-	case quick(use.Renewed+1, s.Client, s.Client) && u.Sent.Requests <= use.Brief*ledger.BriefRequests:
+	case areQuick(use.Renewed+1, s.Client, s.Client) && u.Sent.Requests <= use.Brief*ledger.BriefRequests:
 		return fmt.Sprintf("It opened %s and asked for metadata %s to send %s.", text.Plural(use.Opened, "connection"), times(u.Metadata.Requests), text.Plural(u.Sent.Records, "record"))
 	}
-	// Java and kafka-python number each new producer's id. The last one gets the finding.
+	return briefLives(s)
+}
+
+// briefLives adds up the clients of one program that each sent a few requests and left. Each may be a process of its own,
+// and Java and kafka-python number each new producer's id. The last one gets the finding.
+func briefLives(s subject) string {
+	isBrief := func(c *ledger.Client) bool {
+		requests := c.Usage.Sent.Requests
+		return requests > 0 && requests <= int64(c.Instance.Count)*ledger.BriefRequests && c.Usage.Connections.Left != 0
+	}
+	if !isBrief(s.Client) {
+		return ""
+	}
 	var lives, records int64
-	first, last := s.Client, s.Client
+	first := s.Client
 	for _, c := range s.all.Clients {
-		if c.Host != s.Host || stem(c.ID) != stem(s.ID) || c.Usage.Sent.Requests == 0 || c.Usage.Sent.Requests > ledger.BriefRequests || c.Usage.Connections.Left == 0 {
+		if c.Host != s.Host || c.Program != s.Program || stem(c.ID) != stem(s.ID) || !isBrief(c) {
 			continue
 		}
-		lives, records = lives+1, records+c.Usage.Sent.Records
+		if c.Usage.FirstSeen > s.Usage.FirstSeen {
+			return ""
+		}
+		lives += int64(c.Instance.Count)
+		records += c.Usage.Sent.Records
 		if c.Usage.FirstSeen < first.Usage.FirstSeen {
 			first = c
 		}
-		if c.Usage.FirstSeen > last.Usage.FirstSeen {
-			last = c
-		}
 	}
-	if last != s.Client || u.Sent.Requests > ledger.BriefRequests || u.Connections.Left == 0 || !quick(lives, first, last) {
+	if !areQuick(lives, first, s.Client) {
 		return ""
 	}
-	return fmt.Sprintf("%s, from %q to this one, were made and closed to send %s.", text.Plural(lives, "producer"), first.ID, text.Plural(records, "record"))
+	if first.ID == s.ID {
+		return fmt.Sprintf("%s with this id were made and closed to send %s.", text.Plural(lives, "producer"), text.Plural(records, "record"))
+	}
+	return fmt.Sprintf("%s, from %q to this one, were made and closed to send %s.",
+		text.Plural(lives, "producer"), first.ID, text.Plural(records, "record"))
+}
+
+func areQuick(lives int64, from, until *ledger.Client) bool {
+	return lives >= manyLives && until.LastSeen.Sub(from.Usage.FirstSeen) < time.Duration(lives)*livesApart
 }
 
 func stem(id string) string { return strings.TrimRight(id, "0123456789") }

@@ -32,9 +32,12 @@ type Batch struct {
 	// Accumulated is zero unless the client reported it.
 	event.Accumulated
 	Attempts []Attempt
-	// Resent has the runs of its records that came from earlier batches, and Duplicates those of them that it stored again.
-	Resent     []Resent
-	Duplicates []event.Incident
+	// Resent has the runs of its records that came from earlier batches.
+	Resent []Resent
+	// Incidents are the parts of its client's Verdict that are about this batch.
+	// MayRepeat means that it may have stored records a second time.
+	Incidents []Incident
+	MayRepeat bool
 	// Rebuilt is when the client first sent its records again in another batch.
 	Rebuilt event.Time
 
@@ -116,6 +119,11 @@ type Attempt struct {
 	Sent, Ended event.Time
 	// Offset is where the broker said it stored the batch, even if that reply was then lost; else -1.
 	Offset int64
+	// Polled is the batch in the log that this attempt is taken to have stored, if a poll showed it before any reply did.
+	Polled *StoredBatch
+	// Fault and Withheld are those that its batch met. A fault may hit only a part of a request.
+	Fault    event.Fault
+	Withheld bool
 	// Error is the broker's error code if Answered, and otherwise why no answer came.
 	Error    string
 	Answered bool
@@ -145,6 +153,16 @@ func (b *Batch) Copies() []int64 {
 		}
 	}
 	return offsets
+}
+
+// Affected counts the batch's records in the incidents of one kind.
+func (b *Batch) Affected(kind IncidentKind) (records int) {
+	for _, incident := range b.Incidents {
+		if incident.Kind == kind {
+			records += incident.Records
+		}
+	}
+	return records
 }
 
 // Unsettled counts the attempts that may have stored the batch without the tap seeing where.

@@ -12,6 +12,7 @@ import (
 // Client is what one client has done.
 type Client struct {
 	event.Client
+	Instance Instance
 	Software string
 	LastSeen event.Time
 	// Reports means that the client tells its settings, its accumulator and its outcomes.
@@ -29,8 +30,12 @@ type Client struct {
 	AckLatency AckLatency
 	// Partitions has those that it has written to, or holds records for.
 	Partitions map[event.TopicPartition]Partition
-	// Reads lists the topics that it has fetched from, in order.
-	Reads []string
+	// Verdict is what became of its records, and Written counts them in each partition.
+	Verdict Verdict
+	Written map[event.TopicPartition]Written
+	// Reads lists the topics that it has fetched from, in order, and Positions says how far it has come in them.
+	Reads     []string
+	Positions map[event.TopicPartition]Position
 	// Batches and Requests are the latest, oldest first. Their numbers show how many came before.
 	Batches  []*Batch
 	Requests []*Request
@@ -57,9 +62,12 @@ func (c *Client) Writes(topic string) bool {
 	return false
 }
 
-// Topics lists those that the client Writes, in order.
+// Topics lists those that the client has written to, or holds records for, in order.
 func (c *Client) Topics() (topics []string) {
 	for tp := range c.Partitions {
+		topics = append(topics, tp.Topic)
+	}
+	for tp := range c.Written {
 		topics = append(topics, tp.Topic)
 	}
 	slices.Sort(topics)
@@ -111,8 +119,20 @@ type client struct {
 	reported *event.Settings
 	serials  map[event.TopicPartition]int64
 
+	account account
+	// matched means that the records of its Produce requests are compared with each other.
+	matched bool
+	// overdue has the batches that are still open although they are no longer in Batches, oldest first.
+	overdue []*Batch
+	// unplaced has the latest attempts whose offset no reply has given, for a poll of the log to find.
+	unplaced []attemptRef
+	// assigned has the group that last gave it each partition, and offered the commits of its open transactions.
+	assigned map[event.TopicPartition]string
+	offered  []offeredCommit
+	// absence is set from when it connects again after it had left, until it shows whether it was restarted.
+	absence *absence
+
 	// These serve Usage.
-	positions          map[event.TopicPartition]position
 	connections        map[int64]connection
 	briefTo            map[int32]bool
 	knownTopics        map[string]bool
@@ -129,20 +149,27 @@ type inFlight struct {
 	attempts []attemptRef
 }
 
+// attemptRef finds an attempt and its records.
 type attemptRef struct {
+	event.TopicPartition
 	batch   int64
 	attempt int
+	carried []span
+	// appends is as in an ack.
+	appends bool
 }
 
 func newClient(name event.Client) *client {
 	return &client{
-		Client: Client{Client: name}, partitions: map[event.TopicPartition]*partition{}, inFlight: map[event.RequestID]inFlight{},
-		serials: map[event.TopicPartition]int64{}, positions: map[event.TopicPartition]position{}, connections: map[int64]connection{},
-		briefTo: map[int32]bool{}, knownTopics: map[string]bool{}, partitionCounts: map[string]partitionCount{},
+		Client:     Client{Client: name, Positions: map[event.TopicPartition]Position{}},
+		partitions: map[event.TopicPartition]*partition{}, inFlight: map[event.RequestID]inFlight{},
+		serials: map[event.TopicPartition]int64{}, assigned: map[event.TopicPartition]string{},
+		connections: map[int64]connection{}, briefTo: map[int32]bool{}, knownTopics: map[string]bool{},
+		partitionCounts: map[string]partitionCount{},
 	}
 }
 
-func (c *client) clone() *client {
+func (c *client) clone(terms map[*term]*term) *client {
 	clone := *c
 	clone.Batches, clone.Requests, clone.meter = slices.Clone(c.Batches), slices.Clone(c.Requests), c.meter.clone()
 	clone.Waits, clone.serials = slices.Clone(c.Waits), maps.Clone(c.serials)
@@ -151,40 +178,68 @@ func (c *client) clone() *client {
 		copied := *p
 		copied.open, clone.partitions[tp] = slices.Clone(p.open), &copied
 	}
-	clone.Usage, clone.positions, clone.connections = c.Usage.clone(), maps.Clone(c.positions), maps.Clone(c.connections)
+	clone.account = c.account.clone(terms)
+	clone.overdue, clone.unplaced, clone.offered = slices.Clone(c.overdue), slices.Clone(c.unplaced), slices.Clone(c.offered)
+	clone.Positions, clone.assigned = maps.Clone(c.Positions), maps.Clone(c.assigned)
+	clone.Usage, clone.connections = c.Usage.clone(), maps.Clone(c.connections)
 	clone.briefTo, clone.knownTopics = maps.Clone(c.briefTo), maps.Clone(c.knownTopics)
 	clone.acks, clone.partitionCounts = c.acks.clone(), maps.Clone(c.partitionCounts)
 	return &clone
 }
 
-func (c *client) snapshot(now event.Time) *Client {
+func (c *client) snapshot(j judge) *Client {
 	snapshot := c.Client
-	snapshot.Batches, snapshot.Requests, snapshot.Metrics = slices.Clone(c.Batches), slices.Clone(c.Requests), c.meter.metrics(now)
-	snapshot.Waits, snapshot.Metrics.Counts, snapshot.Usage = slices.Clone(c.Waits), c.Status.Counts, c.Usage.clone()
-	snapshot.AckLatency = c.acks.latency()
+	snapshot.Batches, snapshot.Requests, snapshot.Waits = slices.Clone(c.Batches), slices.Clone(c.Requests), slices.Clone(c.Waits)
+	snapshot.Metrics, snapshot.AckLatency = c.meter.metrics(j.now), c.acks.latency()
+	snapshot.Metrics.Counts = c.Status.Counts
+	snapshot.Usage, snapshot.Positions = c.Usage.clone(), maps.Clone(c.Positions)
+	snapshot.Verdict, snapshot.Written = c.account.judge(j)
+	mark(snapshot.Batches, snapshot.Verdict)
 	snapshot.Partitions = make(map[event.TopicPartition]Partition, len(c.partitions))
 	for tp, p := range c.partitions {
-		snapshot.Partitions[tp] = p.snapshot(now)
+		snapshot.Partitions[tp] = p.snapshot(j.now)
 	}
 	return &snapshot
 }
 
-func (c *client) apply(e *event.Event) {
-	c.LastSeen, c.Usage.FirstSeen = max(c.LastSeen, e.At), cmp.Or(c.Usage.FirstSeen, e.At)
+// mark replaces the batches that a verdict is about by copies that say so.
+func mark(batches []*Batch, verdict Verdict) {
+	change := func(number int64, change func(*Batch)) {
+		if at, kept := slices.BinarySearchFunc(batches, number, compareNumber); kept {
+			batches[at] = new(*batches[at])
+			change(batches[at])
+		}
+	}
+	for _, incident := range slices.Concat(verdict.Duplicated.Incidents, verdict.Reordered.Incidents, verdict.Lost.Incidents) {
+		change(incident.Subject().Batch, func(b *Batch) { b.Incidents = append(b.Incidents, incident) })
+	}
+	for _, number := range verdict.mayRepeat {
+		change(number, func(b *Batch) { b.MayRepeat = true })
+	}
+}
+
+func compareNumber(b *Batch, number int64) int { return cmp.Compare(b.Number, number) }
+
+func (c *client) apply(e *event.Event, s *State) {
+	c.LastSeen = max(c.LastSeen, e.At)
 	switch {
 	case e.Disconnect != nil:
 		c.disconnected(e.At, e.Disconnect)
+	case e.Unconfirmed != nil:
+		c.unconfirmed(e.At, e.Unconfirmed)
 	case e.Telemetry != nil:
 		c.Usage.takeTelemetry(e.At, e.Telemetry)
 	case e.Connect != nil:
-		c.connected(e.Connect)
+		c.connected(e.At, e.Connect)
 		c.addRequest(&Request{
-			Request: &event.Request{API: Connect, Peer: e.Connect.Peer}, Sent: e.Connect.Began, Ended: e.At, Reply: &event.Reply{Lost: e.Connect.Error},
+			Request: &event.Request{API: Connect, Peer: e.Connect.Peer},
+			Sent:    e.Connect.Began, Ended: e.At, Reply: &event.Reply{Lost: e.Connect.Error},
 		})
 	case e.Request != nil:
 		c.request(e.At, e.Request)
+		c.account.bound(c.kept, s.judgeOf(c, e.At))
 	case e.Reply != nil:
-		c.reply(e.At, e.Reply)
+		c.reply(e.At, e.Reply, s)
 	case e.Settings != nil:
 		c.Reports, c.Settings, c.reported, c.Producer = true, *e.Settings, e.Settings, nil
 		clear(c.partitions)
@@ -198,6 +253,19 @@ func (c *client) apply(e *event.Event) {
 		}
 	case e.Settled != nil:
 		c.settle(e.At, e.Settled)
+	}
+}
+
+// keep sets how many batches and requests the client keeps, and lets go of the others.
+func (c *client) keep(kept int, j judge) {
+	c.kept = kept
+	if len(c.Batches) > kept || len(c.Requests) > kept || len(c.Waits) > kept {
+		c.forgetBatches(kept)
+		c.Batches = slices.Clone(c.Batches)
+		c.Requests = slices.Clone(c.Requests[max(0, len(c.Requests)-kept):])
+		c.Waits = slices.Clone(c.Waits[max(0, len(c.Waits)-kept):])
+		c.account.retireAt = 0
+		c.account.bound(kept, j)
 	}
 }
 
@@ -216,12 +284,12 @@ func (c *client) request(at event.Time, seen *event.Request) {
 	if seen.Fetch != nil {
 		c.Usage.Fetched.Version = seen.Version
 		for _, from := range seen.Offsets {
-			c.noteRead(from.Topic)
+			c.Reads = withName(c.Reads, from.Topic)
 		}
 	}
 	flight := inFlight{request: request}
 	if seen.Produce != nil {
-		c.Usage.Sent.Version = seen.Version
+		c.Usage.Sent.Version, c.matched = seen.Version, seen.Produce.Matched
 		c.meter.Requests++
 		c.meter.WireBytes += int64(seen.Bytes)
 		retries := c.Usage.Sent.Retries
@@ -244,13 +312,15 @@ func withoutRecords(request *event.Request) *event.Request {
 	return event.Event{Request: request}.WithoutContent().Request
 }
 
-func (c *client) noteRead(topic string) {
-	if at, known := slices.BinarySearch(c.Reads, topic); !known && len(c.Reads) < mostKept {
-		c.Reads = slices.Insert(slices.Clip(c.Reads), at, topic)
+// withName adds a name to a sorted list. Snapshots share such lists, so it never changes the one that it is given.
+func withName(names []string, name string) []string {
+	if at, known := slices.BinarySearch(names, name); !known && len(names) < mostKept {
+		return slices.Insert(slices.Clip(names), at, name)
 	}
+	return names
 }
 
-func (c *client) reply(at event.Time, reply *event.Reply) {
+func (c *client) reply(at event.Time, reply *event.Reply, s *State) {
 	flight, awaited := c.inFlight[reply.RequestID]
 	if !awaited {
 		return
@@ -272,10 +342,9 @@ func (c *client) reply(at event.Time, reply *event.Reply) {
 	if reply.Lost == "" {
 		c.Producer = cmp.Or(reply.Producer, c.Producer)
 	}
-	if request.API == event.APIFetch || request.API == event.APIShareFetch {
-		for _, p := range reply.Partitions {
-			c.noteRead(p.Topic)
-		}
+	if reply.Lost == "" {
+		s.leaderships.takeReply(&request)
+		s.addReads(c.takeReads(&request))
 	}
 	if request.API == event.APIEndTxn && request.Error() == "" && !c.Reports {
 		c.Status.Transaction = event.NoTransaction
@@ -286,7 +355,13 @@ func (c *client) reply(at event.Time, reply *event.Reply) {
 		}
 	}
 	for i, ref := range flight.attempts {
-		c.answer(request.Produce.Batches[i].TopicPartition, ref, &request)
+		c.answer(ref, &request)
+		c.account.end(&request, &request.Produce.Batches[i], ref, s.leaderships.of(ref.TopicPartition))
+		c.awaitPoll(ref, &request, s.topics[ref.Topic])
+	}
+	if reply.Untracked > 0 {
+		c.account.untracked = true
+		c.account.retired.Duplicated.Most += int64(reply.Untracked)
 	}
 }
 

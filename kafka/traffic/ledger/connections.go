@@ -8,18 +8,21 @@ import (
 	"batchscope/kafka/traffic/event"
 )
 
-// Connections is how a client uses its connections. Only the proxy sees them end.
+// Connections is how a client uses its connections.
 type Connections struct {
-	// Proxied means that they go through the proxy.
-	Proxied      bool
-	Opened, Open int64
+	// Proxied means that they go through the proxy, and Followed that their ends are seen.
+	Proxied, Followed bool
+	Opened, Open      int64
 	// Left is when the client itself closed its last one. It is zero while any is open.
 	Left event.Time
 	// Stopped is when the proxy stopped, or zero. Interrupted means that the client was connected at that time.
 	Stopped     event.Time
 	Interrupted bool
-	// Returned means that it has connected again after that, as a restarted program does.
+	// Returned means that it has connected again after it had left, with nothing to show whether it was restarted.
 	Returned bool
+	// Unconfirmed counts those that ended with acks=0 requests in doubt. FirstUnconfirmed is the first one.
+	Unconfirmed      int64
+	FirstUnconfirmed event.Unconfirmed
 	// Brief counts those that the client closed after at most BriefRequests Produce requests, none of which failed.
 	// Renewed counts those of them that were not its first such to that broker.
 	Brief, Renewed int64
@@ -28,6 +31,11 @@ type Connections struct {
 }
 
 func (c *Connections) stop(at event.Time) { c.Stopped, c.Interrupted = at, c.Open > 0 }
+
+// HaveEnded reports whether the client has closed its last connection, or had none left when the proxy stopped.
+func (c *Connections) HaveEnded() bool {
+	return c.Followed && c.Open == 0 && (c.Left != 0 || c.Stopped != 0 && !c.Interrupted)
+}
 
 // BriefRequests is the most that a connection or a producer sends in a life that counts as brief.
 const BriefRequests = 3
@@ -63,6 +71,10 @@ type connection struct {
 	askedBefore bool
 	// out says why its member has left its group, until it joins again.
 	out *Rejoin
+	// member is the last member id that it carried, and producer the last producer id if numbered is set.
+	member   string
+	producer int64
+	numbered bool
 }
 
 // A client that is seen with no Disconnect keeps at most so many.
@@ -77,11 +89,27 @@ func (c *client) changeConnection(id int64, change func(*connection)) {
 	c.connections[id] = conn
 }
 
-func (c *client) connected(connect *event.Connect) {
-	if use := &c.Usage.Connections; connect.Proxied && connect.Error == "" {
-		use.Returned = use.Returned || use.Left != 0
-		use.Proxied, use.Opened, use.Open, use.Left = true, use.Opened+1, use.Open+1, 0
+func (c *client) connected(at event.Time, connect *event.Connect) {
+	if !connect.Proxied && !connect.Tapped || connect.Error != "" {
+		return
 	}
+	use := &c.Usage.Connections
+	if use.Left != 0 {
+		c.absence = &absence{left: use.Left, back: at, opened: use.Opened, returnedBefore: use.Returned}
+		use.Returned = c.PID == 0
+	}
+	use.Proxied, use.Followed, use.Left = connect.Proxied, true, 0
+	use.Opened++
+	use.Open++
+}
+
+func (c *client) unconfirmed(at event.Time, end *event.Unconfirmed) {
+	use := &c.Usage.Connections
+	if use.Unconfirmed == 0 {
+		use.FirstUnconfirmed = *end
+	}
+	use.Unconfirmed++
+	c.account.connectionClosed(end.Broker, at)
 }
 
 func (c *client) disconnected(at event.Time, end *event.Disconnect) {
@@ -107,6 +135,7 @@ func (c *client) disconnected(at event.Time, end *event.Disconnect) {
 }
 
 func (c *client) countUse(request *Request) {
+	c.noteIdentities(request)
 	if request.Produce != nil {
 		c.changeConnection(request.Connection, func(conn *connection) { conn.broker, conn.produces = request.Broker, conn.produces+1 })
 	}
@@ -122,6 +151,7 @@ func (c *client) countOutcome(request *Request) {
 	}
 	if request.Produce != nil {
 		c.Usage.Pace.ended(request)
+		c.Usage.Faulted = c.Usage.Faulted || request.Fault.Kind != ""
 	}
 	countIf(&c.Usage.Connections.ProducerIDs, reply.Producer != nil && request.Transaction == nil)
 	if request.API == "CreateTopics" || request.API == "DeleteTopics" {

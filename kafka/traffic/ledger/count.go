@@ -4,16 +4,6 @@ import (
 	"batchscope/kafka/traffic/event"
 )
 
-// position is how far a consumer has come in a partition. Each offset is -1 until it is known.
-type position struct{ asked, fetched, committed int64 }
-
-func (c *client) position(tp event.TopicPartition) position {
-	if at, known := c.positions[tp]; known {
-		return at
-	}
-	return position{-1, -1, -1}
-}
-
 func (c *client) countRequest(request *Request) {
 	u := &c.Usage
 	if request.Undecoded {
@@ -32,7 +22,7 @@ func (c *client) countRequest(request *Request) {
 		for _, from := range request.Offsets {
 			at := c.position(from.TopicPartition)
 			at.asked = from.Offset
-			c.positions[from.TopicPartition] = at
+			c.Positions[from.TopicPartition] = at
 		}
 	case request.Member != nil:
 		c.countMemberRequest(request)
@@ -48,7 +38,6 @@ func (c *client) countReply(request *Request) {
 	if reply.Throttle > 0 {
 		u.Throttles = Throttles{u.Throttles.Count + 1, u.Throttles.Total + reply.Throttle, max(u.Throttles.Longest, reply.Throttle)}
 	}
-	u.Incidents.take(request)
 	c.countOutcome(request)
 	c.countTransaction(request)
 	if reply.Lost != "" {
@@ -59,26 +48,5 @@ func (c *client) countReply(request *Request) {
 	}
 	if request.Member != nil {
 		c.countMemberReply(request)
-	}
-	if request.API == event.APIFetch || request.API == event.APIShareFetch {
-		c.countFetched(request)
-	}
-}
-
-func (c *client) countFetched(request *Request) {
-	var records int64
-	for _, p := range request.Reply.Partitions {
-		if p.Error != "" {
-			continue
-		}
-		// A reply begins with the whole batch that holds the offset that was asked for.
-		at := c.position(p.TopicPartition)
-		records += max(0, int64(p.Records)-max(0, at.asked-p.Offset))
-		at.fetched = p.Next
-		c.positions[p.TopicPartition] = at
-	}
-	if fetched := &c.Usage.Fetched; records > 0 {
-		fetched.Records, fetched.Replies = fetched.Records+records, fetched.Replies+1
-		c.Usage.second(request.Ended).Fetched += records
 	}
 }

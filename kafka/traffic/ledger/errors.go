@@ -12,7 +12,7 @@ type ErrorCount struct {
 	// Injected counts those of them that a fault made.
 	Count, Injected int64
 	// First is where and when it first came from a broker, or else from a fault. Its place is as in an event.Failure.
-	First event.Try
+	First Try
 	// BatchBytes is the size of the batch that First carried, or 0.
 	BatchBytes int
 }
@@ -53,10 +53,10 @@ func isInjected(request *Request, failure event.Failure) bool {
 	return request.Fault.Kind == event.AnswerError && request.Fault.Error == failure.Error
 }
 
-func failedTry(request *Request, failure event.Failure) event.Try {
-	return event.Try{
-		TopicPartition: failure.TopicPartition, Broker: request.Broker, Sent: request.Sent,
-		Offset: -1, Error: failure.Error, Answered: true, Fault: request.Fault,
+func failedTry(request *Request, failure event.Failure) Try {
+	return Try{
+		TopicPartition: failure.TopicPartition, Broker: request.Broker, Sent: request.Sent, Offset: -1,
+		Setback: Setback{Error: failure.Error, Answered: true, Fault: request.Fault},
 	}
 }
 
@@ -137,6 +137,16 @@ func (a *absentTopics) takeMetadata(client event.Client, metadata *event.Metadat
 // found notes that a topic exists, with at least the given number of partitions.
 func (a *absentTopics) found(topic string, partitions int32) {
 	a.forget(func(m MissingTopic) bool { return m.First.Topic == topic && m.First.Partition < partitions })
+}
+
+// rename hands what one client was told over to another, which stands for it from now on.
+func (a *absentTopics) rename(from, to event.Client) {
+	a.missing = slices.Clone(a.missing)
+	for i := range a.missing {
+		if a.missing[i].Client == from {
+			a.missing[i].Client = to
+		}
+	}
 }
 
 func (a *absentTopics) forget(matches func(MissingTopic) bool) {

@@ -1,4 +1,5 @@
-// Package ledger folds events into a snapshot of what each client has done, and of the topics that were polled.
+// Package ledger folds events into the one account of what has happened: what each client has sent, what was stored,
+// acknowledged, fetched, committed and truncated, and what the polls of the cluster have shown.
 //
 // It has no clock and does no I/O, so the same events always give the same snapshot, live or replayed.
 package ledger
@@ -19,7 +20,12 @@ const (
 
 // State is the fold of some events. The zero State is that of none.
 type State struct {
-	clients        map[event.Client]*client
+	// clients has the latest life of each client. ended has the earlier ones, and those that stand for several instances.
+	clients     map[event.Client]*client
+	ended       []*client
+	leaderships leaderships
+	// reads are the latest, oldest first. Snapshots share them, so the list is only added to.
+	reads          []Read
 	topics         map[string]*Topic
 	events, missed int64
 	// forgotten counts the clients that were dropped to bound the memory.
@@ -51,15 +57,15 @@ func (s *State) Apply(e *event.Event) {
 	case e.Refusal != nil:
 		s.refused(e)
 	case e.Stop != nil:
-		for _, c := range s.clients {
+		for _, c := range s.allClients() {
 			c.Usage.Connections.stop(e.At)
 		}
 	case e.UnusedFault != nil:
 		s.unusedFaults = keepLast(slices.Clip(s.unusedFaults), fewestKept, *e.UnusedFault)
 	case e.SizeLimit != nil:
 		s.sizeLimits = keepLast(slices.Clip(s.sizeLimits), mostKept, *e.SizeLimit)
-	case e.Unconfirmed != nil:
-		s.client(e.Client).Usage.Incidents.countUnconfirmed(*e.Unconfirmed)
+	case e.Logs != nil:
+		s.leaderships.takeLogs(e.At, e.Logs)
 	case e.Topic != nil:
 		s.topic(e.Topic.Topic, e.At).takePoll(e.At, e.Topic)
 		s.cluster.takeTopicPoll(e.At, e.Topic)
@@ -75,37 +81,23 @@ func (s *State) Apply(e *event.Event) {
 		s.takeGroupsPoll(e.At, e.Groups)
 	case e.Stored != nil:
 		s.topic(e.Stored.Topic, e.At).takeStored(e.At, e.Stored)
+		s.placeAttempts(e.Stored)
 	default:
-		c := s.client(e.Client)
-		c.kept = max(fewestKept, min(mostKept, keptByAll/len(s.clients)))
+		c := s.clientOf(e)
 		if e.Reply != nil {
 			s.absent.take(e, c.inFlight[e.Reply.RequestID].request)
 		}
 		s.takeTapped(e, c)
-		c.apply(e)
+		c.apply(e, s)
 	}
 }
 
-func (s *State) client(name event.Client) *client {
-	if c := s.clients[name]; c != nil {
-		return c
-	}
-	if s.clients == nil {
-		s.clients = map[event.Client]*client{}
-	}
-	if len(s.clients) == mostClients {
-		// Our own clients go last, since they do not say their settings again.
-		delete(s.clients, slices.MinFunc(slices.Collect(maps.Values(s.clients)), func(a, b *client) int {
-			return cmp.Or(cmp.Compare(b.Host, "")-cmp.Compare(a.Host, ""), cmp.Compare(a.LastSeen, b.LastSeen), byName(a.Client.Client, b.Client.Client))
-		}).Client.Client)
-		s.forgotten++
-	}
-	s.clients[name] = newClient(name)
-	return s.clients[name]
-}
-
-func byName(a, b event.Client) int {
-	return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID))
+// judgeOf gives the circumstances of a client at a time.
+func (s *State) judgeOf(c *client, now event.Time) judge {
+	use := &c.Usage.Connections
+	// Without a comparison of records, a retry is recognized only if its batch is the same.
+	blind := s.missed > 0 || !c.Reports && !c.matched
+	return judge{now: now, gone: use.HaveEnded(), unreachable: use.Stopped != 0, blind: blind}
 }
 
 // topic returns a copy to change, since snapshots share the one before.
@@ -130,8 +122,14 @@ func (s *State) Clone() *State {
 	clone := *s
 	clone.clients, clone.topics = maps.Clone(s.clients), maps.Clone(s.topics)
 	clone.tapped = s.tapped.clone()
+	clone.ended, clone.reads = slices.Clone(s.ended), slices.Clip(s.reads)
+	var terms map[*term]*term
+	clone.leaderships, terms = s.leaderships.clone()
 	for name, c := range clone.clients {
-		clone.clients[name] = c.clone()
+		clone.clients[name] = c.clone(terms)
+	}
+	for i, c := range clone.ended {
+		clone.ended[i] = c.clone(terms)
 	}
 	return &clone
 }
@@ -139,8 +137,10 @@ func (s *State) Clone() *State {
 // Snapshot is the state at one moment. Nothing in it changes later, and nobody may change it.
 type Snapshot struct {
 	At event.Time
-	// Clients are in order of host and id, so our own come first.
+	// Clients are in order of host, program and client id, so our own come first. The instances of each are in order of time.
 	Clients []*Client
+	// Reads are the latest fetches and commits of the clients that were tapped, oldest first.
+	Reads   []Read
 	Topics  map[string]*Topic
 	Cluster Cluster
 	// Events counts those that have been folded.
@@ -158,22 +158,24 @@ type Snapshot struct {
 	UnusedFaults []event.UnusedFault
 }
 
-// Snapshot describes the state. now decides only what the rates are taken over.
+// Snapshot describes the state. now decides what the rates are taken over, and how long retries have been awaited.
 func (s *State) Snapshot(now event.Time) Snapshot {
 	snapshot := Snapshot{
 		At: now, Topics: maps.Clone(s.topics), Events: s.events, Missed: s.missed, ForgottenClients: s.forgotten,
 		Refusals: s.refusals, Missing: s.absent.missing, SizeLimits: s.sizeLimits, UnusedFaults: s.unusedFaults,
 	}
 	snapshot.Cluster = s.cluster
-	for _, name := range slices.SortedFunc(maps.Keys(s.clients), byName) {
-		snapshot.Clients = append(snapshot.Clients, s.clients[name].snapshot(now))
+	snapshot.Reads = slices.Clip(s.reads)
+	for _, c := range s.allClients() {
+		snapshot.Clients = append(snapshot.Clients, c.snapshot(s.judgeOf(c, now)))
 	}
+	describeInstances(snapshot.Clients)
 	return snapshot
 }
 
-// Client finds a client. One that has not been seen has done nothing.
+// Client finds a client in its latest life. One that has not been seen has done nothing.
 func (s Snapshot) Client(name event.Client) *Client {
-	for _, c := range s.Clients {
+	for _, c := range slices.Backward(s.Clients) {
 		if c.Client == name {
 			return c
 		}
@@ -184,19 +186,28 @@ func (s Snapshot) Client(name event.Client) *Client {
 // Topic finds a topic. One that has not been polled has no partitions.
 func (s Snapshot) Topic(name string) *Topic { return cmp.Or(s.Topics[name], &Topic{Name: name}) }
 
+func (s *State) known(name event.Client) *client { return cmp.Or(s.clients[name], &client{}) }
+
 // Batch finds a client's batch by the id in its Accumulated. It gives nil once the batch is no longer kept.
 func (s *State) Batch(name event.Client, id int64) *Batch {
-	for _, b := range slices.Backward(s.client(name).Batches) {
-		if b.ID == id {
-			return b
+	c := s.known(name)
+	for _, b := range slices.Backward(c.Batches) {
+		if b.ID != id {
+			continue
 		}
+		found := []*Batch{b}
+		if len(b.Attempts) > 1 {
+			verdict, _ := c.account.judge(s.judgeOf(c, c.LastSeen))
+			mark(found, verdict)
+		}
+		return found[0]
 	}
 	return nil
 }
 
 // Setup lists the requests, other than Produce, that a client has begun since a moment.
 func (s *State) Setup(name event.Client, since event.Time) (setup []*Request) {
-	for _, request := range slices.Backward(s.client(name).Requests) {
+	for _, request := range slices.Backward(s.known(name).Requests) {
 		if request.Sent < since && request.API != Connect {
 			break
 		}

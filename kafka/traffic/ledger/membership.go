@@ -15,6 +15,9 @@ type Membership struct {
 	Assignor string
 	// JoinedBy is the API of that request, which tells the group protocol.
 	JoinedBy string
+	// Groups lists those in which it has acted, in order. InGroup means that it has joined one and not left it.
+	Groups  []string
+	InGroup bool
 	// Commits counts those that moved an offset, and Single those that moved one by a single record,
 	// soon after the commit before, while later records had already been fetched.
 	Commits, Single int64
@@ -41,14 +44,15 @@ type Rejoin struct {
 
 func (c *client) countMemberRequest(request *Request) {
 	m, member := &c.Usage.Membership, request.Member
+	m.Groups = withName(m.Groups, member.Group)
 	switch {
 	case request.API == "Heartbeat":
 		m.unanswered = true
 	case member.Leaves:
-		m.unanswered = false
+		m.unanswered, m.InGroup = false, false
 		c.changeConnection(request.Connection, func(conn *connection) { conn.out = &Rejoin{Group: member.Group, Reason: member.Reason} })
 	case member.Joins:
-		m.Joined, m.JoinedBy = member, request.API
+		m.Joined, m.JoinedBy, m.InGroup = member, request.API, true
 		if m.unanswered && member.ID == "" {
 			m.evicted = &Rejoin{Group: member.Group, TimedOut: true}
 		}
@@ -84,11 +88,9 @@ func (c *client) countCommit(request *Request) {
 	m, moved, behind := &c.Usage.Membership, int64(0), false
 	for _, commit := range request.Offsets {
 		at := c.position(commit.TopicPartition)
-		if at.committed >= 0 && commit.Offset > at.committed {
-			moved, behind = moved+commit.Offset-at.committed, behind || at.fetched > commit.Offset
+		if at.Committed >= 0 && at.Group == request.Member.Group && commit.Offset > at.Committed {
+			moved, behind = moved+commit.Offset-at.Committed, behind || at.Fetched > commit.Offset
 		}
-		at.committed = commit.Offset
-		c.positions[commit.TopicPartition] = at
 	}
 	countIf(&m.Commits, moved > 0)
 	// A commit that shares its connection with a Fetch can wait for a second, and the next one then follows at once.
@@ -101,7 +103,7 @@ func (c *client) countCommit(request *Request) {
 // Transaction is one that has records and no end yet.
 type Transaction struct {
 	// First is its first batch. Timeout is 0 if the producer's start was not seen.
-	First   event.Try
+	First   Try
 	Records int64
 	Timeout time.Duration
 }
@@ -109,7 +111,8 @@ type Transaction struct {
 func (c *client) countTransaction(request *Request) {
 	u, reply := &c.Usage, request.Reply
 	// Both a commit and a new producer's start end what was open. So does a broker that has timed the transaction out.
-	if t := request.Transaction; t != nil && reply.Bytes > 0 && (reply.Error == "" || reply.Error == "PRODUCER_FENCED" || reply.Error == "INVALID_PRODUCER_EPOCH") {
+	ends := reply.Bytes > 0 && (reply.Error == "" || reply.Error == "PRODUCER_FENCED" || reply.Error == "INVALID_PRODUCER_EPOCH")
+	if t := request.Transaction; t != nil && ends && request.API != event.APITxnCommit {
 		delete(u.Transactions, t.ID)
 		if u.Ended == nil || len(u.Ended) == mostKept {
 			u.Ended = map[string]event.Time{}
@@ -125,7 +128,9 @@ func (c *client) countTransaction(request *Request) {
 		id := request.Produce.TransactionalID
 		open, known := u.Transactions[id]
 		if !known {
-			open = Transaction{First: event.Try{TopicPartition: b.TopicPartition, Broker: request.Broker, Sent: request.Sent, Offset: answer.Offset, Answered: true}, Timeout: c.transactionTimeout}
+			first := Try{TopicPartition: b.TopicPartition, Broker: request.Broker, Sent: request.Sent, Offset: answer.Offset}
+			first.Answered = true
+			open = Transaction{First: first, Timeout: c.transactionTimeout}
 		}
 		if u.Transactions == nil {
 			u.Transactions = map[string]Transaction{}

@@ -25,15 +25,13 @@ type partition struct {
 	// to settle, and the latest of a client that does not say.
 	open []*Batch
 	last *Batch
-	// newestStored is the last-sent batch that is known to be in the log.
-	newestStored *Batch
 	// These are of the batch that a longer linger would be filling.
 	lingerSince event.Time
 	lingerBytes int
 }
 
 const (
-	// A resent batch is looked for among so many. librdkafka was seen with over 200 in flight.
+	// A resent batch is looked for among so many, and among all that have failed or are in flight.
 	mostUnreported = 256
 	// After so long without a retry, a client that does not say is no longer shown as retrying.
 	retryWithin = 10 * time.Second
@@ -64,30 +62,43 @@ func (c *client) partition(tp event.TopicPartition) *partition {
 	return c.partitions[tp]
 }
 
-// change replaces an open batch by a copy, and returns the copy for the caller to change.
-func (c *client) change(p *partition, at int) *Batch {
-	before := p.open[at]
-	b := *before
-	b.Attempts = slices.Clone(b.Attempts)
-	p.open[at] = &b
-	if p.last == before {
-		p.last = &b
+// change replaces a batch by a copy, and returns the copy for the caller to change. It returns nil if the batch is no longer kept.
+func (c *client) change(tp event.TopicPartition, number int64) *Batch {
+	p := c.partition(tp)
+	inOpen, open := slices.BinarySearchFunc(p.open, number, compareNumber)
+	inList, listed := slices.BinarySearchFunc(c.Batches, number, compareNumber)
+	var b Batch
+	switch {
+	case open:
+		b = *p.open[inOpen]
+		p.open[inOpen] = &b
+	case listed:
+		b = *c.Batches[inList]
+	default:
+		return nil
 	}
-	if index := len(c.Batches) - 1 - int(c.batches-b.Number); index >= 0 {
-		c.Batches[index] = &b
+	b.Attempts = slices.Clone(b.Attempts)
+	if listed {
+		c.Batches[inList] = &b
+	}
+	if p.last != nil && p.last.Number == number {
+		p.last = &b
 	}
 	return &b
 }
 
 // send notes that a request carries a batch.
 func (c *client) send(request *Request, sent *event.Batch) attemptRef {
-	p := c.partition(sent.TopicPartition)
+	p, resent := c.partition(sent.TopicPartition), sent.Resent
 	var b *Batch
 	if at := p.earlier(request, sent); at >= 0 {
-		b = c.change(p, at)
+		b = c.change(sent.TopicPartition, p.open[at].Number)
 		b.Outcome = event.Pending
 		c.meter.Retries++
 		c.Usage.countBatch(request, sent, sent.Records)
+		if len(resent) == 0 {
+			resent = []event.Resent{{Records: sent.Records, Request: b.Last().RequestID, Partition: sent.Partition}}
+		}
 	} else {
 		c.batches++
 		b = newBatch(c.batches, request.Produce.Acks, sent)
@@ -98,13 +109,14 @@ func (c *client) send(request *Request, sent *event.Batch) attemptRef {
 		if sent.ResentRecords() < sent.Records {
 			c.Usage.Pace.linger(p, request.Sent, sent.Bytes)
 		}
-		c.Batches = keepLast(c.Batches, c.kept, b)
-		p.add(b, c.batches-int64(c.kept))
+		c.forgetBatches(c.kept - 1)
+		c.Batches = append(c.Batches, b)
+		p.add(b)
 	}
 	b.ProducerID, p.last = sent.ProducerID, b
-	c.Usage.Incidents.InDoubt = c.Usage.Incidents.InDoubt || sent.Ambiguous
 	b.Attempts = append(b.Attempts, Attempt{
-		Request: request.Request, RequestNumber: request.Number, Epoch: sent.Epoch, Sequence: sent.Sequence, Sent: request.Sent, Offset: -1,
+		Request: request.Request, RequestNumber: request.Number, Epoch: sent.Epoch, Sequence: sent.Sequence,
+		Sent: request.Sent, Offset: -1, Fault: request.FaultFor(b.TopicPartition), Withheld: request.WithheldFor(b.TopicPartition),
 	})
 	if known := c.Producer; sent.ProducerID >= 0 && (known == nil || *known != event.ProducerID{ID: sent.ProducerID, Epoch: sent.Epoch}) {
 		c.Producer = &event.ProducerID{ID: sent.ProducerID, Epoch: sent.Epoch}
@@ -112,7 +124,14 @@ func (c *client) send(request *Request, sent *event.Batch) attemptRef {
 	if !c.Reports {
 		c.inferSettings(request.Produce, sent)
 	}
-	return attemptRef{b.Number, len(b.Attempts) - 1}
+	ref := attemptRef{
+		TopicPartition: b.TopicPartition, batch: b.Number, attempt: len(b.Attempts) - 1,
+		carried: c.account.send(request, sent, b.Number, resent), appends: sent.ProducerID < 0 || c.account.isNewSequence(sent),
+	}
+	if !b.Last().Withheld {
+		c.unplaced = keepLast(c.unplaced, c.kept, ref)
+	}
+	return ref
 }
 
 // rebuild ties a batch to the earlier ones whose records it carries again.
@@ -123,7 +142,7 @@ func (c *client) rebuild(b *Batch, sent *event.Batch) {
 	for _, run := range sent.Resent {
 		p, resent := c.partition(event.TopicPartition{Topic: sent.Topic, Partition: run.Partition}), Resent{Index: run.Index, Records: run.Records, Serial: -1}
 		if at := slices.IndexFunc(p.open, func(earlier *Batch) bool { return earlier.Last().RequestID == run.Request }); at >= 0 {
-			earlier := c.change(p, at)
+			earlier := c.change(p.open[at].TopicPartition, p.open[at].Number)
 			earlier.Rebuilt = cmp.Or(earlier.Rebuilt, c.LastSeen)
 			if run.Partition == sent.Partition {
 				resent.Serial = earlier.SerialAt(run.From)
@@ -133,17 +152,45 @@ func (c *client) rebuild(b *Batch, sent *event.Batch) {
 	}
 }
 
-// add also lets go of the acked batches up to a number, if their retries would be known without them.
-func (p *partition) add(b *Batch, forgotten int64) {
-	for len(p.open) > 0 && p.open[0].Number <= forgotten && p.open[0].Outcome == event.Stored && p.open[0].Last().Produce.Matched {
-		p.open[0], p.open = nil, p.open[1:]
-	}
+func (p *partition) add(b *Batch) {
 	if b.Reported() {
 		p.waiting = b.Remaining
-	} else if len(p.open) >= mostUnreported && !p.open[0].Reported() {
-		p.open = p.open[1:]
+	} else if len(p.open) >= mostUnreported && !p.open[0].needsAnswer() {
+		p.open[0], p.open = nil, p.open[1:]
 	}
 	p.open = append(p.open, b)
+}
+
+// needsAnswer reports whether a batch has yet to be settled, answered or sent again.
+func (b *Batch) needsAnswer() bool {
+	return b.Reported() || b.Last().Ended == 0 || b.Last().Error != "" && b.Rebuilt == 0
+}
+
+// forgetBatches lets go of all but the latest batches. Those that need an answer stay open for longer.
+func (c *client) forgetBatches(kept int) {
+	for len(c.Batches) > kept {
+		b := c.Batches[0]
+		c.Batches[0], c.Batches = nil, c.Batches[1:]
+		switch {
+		case b.Reported():
+		case b.needsAnswer():
+			c.overdue = append(c.overdue, b)
+		default:
+			c.close(b)
+		}
+	}
+	for len(c.overdue) > c.kept {
+		c.close(c.overdue[0])
+		c.overdue[0], c.overdue = nil, c.overdue[1:]
+	}
+}
+
+// close takes a batch off its partition's list of open ones.
+func (c *client) close(b *Batch) {
+	p := c.partition(b.TopicPartition)
+	if at, open := slices.BinarySearchFunc(p.open, b.Number, compareNumber); open {
+		p.open = slices.Delete(p.open, at, at+1)
+	}
 }
 
 func (c *client) inferSettings(produce *event.Produce, sent *event.Batch) {
@@ -184,16 +231,12 @@ func (p *partition) earlier(request *Request, sent *event.Batch) int {
 }
 
 // answer notes what became of one batch of a request.
-func (c *client) answer(tp event.TopicPartition, ref attemptRef, request *Request) {
-	p := c.partition(tp)
-	at := len(p.open) - 1
-	for at >= 0 && p.open[at].Number != ref.batch {
-		at--
-	}
-	if at < 0 {
+func (c *client) answer(ref attemptRef, request *Request) {
+	tp, reply := ref.TopicPartition, request.Reply
+	if _, open := slices.BinarySearchFunc(c.partition(tp).open, ref.batch, compareNumber); !open {
 		return
 	}
-	b, reply := c.change(p, at), request.Reply
+	b := c.change(tp, ref.batch)
 	delivered := len(b.Attempts) > 1 && slices.ContainsFunc(b.Attempts, Attempt.acked)
 	attempt := &b.Attempts[ref.attempt]
 	attempt.Ended, attempt.Error, attempt.Throttle = request.Ended, reply.Lost, reply.Throttle
@@ -201,12 +244,6 @@ func (c *client) answer(tp event.TopicPartition, ref attemptRef, request *Reques
 		attempt.Offset = answer.Offset
 		if reply.Lost == "" {
 			attempt.Answered, attempt.Error, attempt.refused = true, answer.Error, answer.Refused()
-		}
-	}
-	c.noteIncidents(p, b, attempt)
-	for _, incident := range reply.Incidents {
-		if incident.Kind == event.Duplicated && incident.Retry.TopicPartition == tp && incident.Retry.Sent == attempt.Sent && len(b.Resent) > 0 {
-			b.Duplicates = append(slices.Clip(b.Duplicates), incident)
 		}
 	}
 	if attempt.Answered && attempt.Error != "" {
@@ -235,8 +272,8 @@ func (c *client) settle(now event.Time, settled *event.Settled) {
 	if at < 0 {
 		return
 	}
-	b := c.change(p, at)
-	p.open = slices.Delete(p.open, at, at+1)
+	b := c.change(settled.TopicPartition, p.open[at].Number)
+	c.close(b)
 	b.Outcome, b.Offset, b.Problem, b.Settled = settled.Outcome, settled.Offset, settled.Problem, now
 	for i := range b.Attempts {
 		if attempt := &b.Attempts[i]; attempt.Ended == 0 {
@@ -245,5 +282,7 @@ func (c *client) settle(now event.Time, settled *event.Settled) {
 	}
 	if b.Outcome == event.Stored || b.Outcome == event.Unacknowledged {
 		c.meter.delivered(b, settled.Latencies)
+	} else {
+		c.account.giveUp(b.Number)
 	}
 }

@@ -44,7 +44,8 @@ type Log struct {
 // StoredBatch is a batch in the log, and when a poll first showed it. Seen is zero if it was there when reading began.
 type StoredBatch struct {
 	event.StoredBatch
-	Seen event.Time
+	Topic string
+	Seen  event.Time
 }
 
 // A poll of many partitions is large, so fewer of those are kept.
@@ -93,7 +94,7 @@ func (t *Topic) takeStored(at event.Time, poll *event.StoredPoll) {
 		if stored.Control {
 			log.endTransaction(stored)
 		}
-		log.Batches = keepLast(log.Batches, mostKept, &StoredBatch{stored, at})
+		log.Batches = keepLast(log.Batches, mostKept, &StoredBatch{stored, t.Name, at})
 	}
 }
 

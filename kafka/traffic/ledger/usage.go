@@ -22,8 +22,9 @@ type Usage struct {
 	// Transactions has the open ones, by id.
 	Transactions map[string]Transaction
 	// Ended has when it last ended a transaction under each id, or started a producer with it.
-	Ended     map[string]event.Time
-	Incidents Incidents
+	Ended map[string]event.Time
+	// Faulted means that a fault other than a delay was injected into one of its Produce requests.
+	Faulted bool
 	// Errors are in order of their first coming.
 	Errors    []ErrorCount
 	Throttles Throttles

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -18,9 +19,13 @@ func (s *Source) Record(path string, header recording.Header) (finish func() (re
 	}
 	s.Journal.Tee(writer.Add)
 	s.writer.Store(writer)
+	watching, stopWatching := context.WithCancel(context.Background())
+	s.WatchReplication(watching)
 	stop := s.FollowWrites(header.Client, slices.DeleteFunc([]string{header.Topic}, func(topic string) bool { return topic == "" })...)
 	return func() (recording.Written, error) {
 		stop()
+		stopWatching()
+		s.AwaitReplication()
 		s.Journal.Tee(nil)
 		s.writer.Store(nil)
 		return writer.Close()

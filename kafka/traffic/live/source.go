@@ -21,6 +21,8 @@ type Source struct {
 	cluster *kafka.Cluster
 	writer  atomic.Pointer[recording.Writer]
 
+	watchingReplication atomic.Bool
+
 	mu sync.Mutex
 	// paused is the snapshot at which the clock stands, or nil while it runs.
 	paused *ledger.Snapshot

@@ -94,7 +94,7 @@ func afterALostAck(t *testing.T, b *kafkatest.Broker, family string) (duplicates
 	feed(producer, 0, 2*half)
 	producer.Finish()
 	c := only(t, p.Finish(), findings.Produces)
-	duplicates, known := findings.DuplicatesOf(c)
+	duplicates, known := c.Verdict.Duplicated.Least, !c.Verdict.Indistinct
 	kafkatest.Eventually(t, func() error {
 		// Under acks=1 the followers may have yet to fetch the last records.
 		if got, want := fmt.Sprint(c.Usage.Sent.Records, duplicates, known, c.Usage.Sent.Retries > 0), fmt.Sprint(2*half, len(b.Log(topic))-2*half, true, true); got != want {
@@ -170,7 +170,7 @@ func TestDuplicatesAreCountedExactlyWhenAcksComeTooLate(t *testing.T) {
 	producer := kafkatest.StartClient(t, "confluent-kafka", "produce", p.Address(), topic, "socket.timeout.ms=1000", "batch.num.messages=7")
 	feed(producer, 0, 250)
 	producer.Finish()
-	duplicates, _ := findings.DuplicatesOf(only(t, p.Finish(), findings.Produces))
+	duplicates := only(t, p.Finish(), findings.Produces).Verdict.Duplicated.Least
 	if stored := int64(len(b.Log(topic))); duplicates == 0 || duplicates != stored-250 {
 		t.Errorf("%d duplicates were counted, and the log has %d records of 250", duplicates, stored)
 	}

@@ -51,8 +51,8 @@ func TestDelayedRequestsReachTheBrokerWhenTheProxyStops(t *testing.T) {
 			}
 			p.Close(0)
 			awaitStored(t, b, topic, records)
-			usage := p.Seen("app").Usage
-			counts := []int64{usage.Sent.Records, usage.Incidents.Lost.Records, usage.Incidents.Unconfirmed}
+			seen := p.Seen("app")
+			counts := []int64{seen.Usage.Sent.Records, seen.Verdict.Lost.Least, seen.Usage.Connections.Unconfirmed}
 			kafkatest.Equal(t, "the records sent and lost, and the connections in doubt", counts, []int64{records, 0, 0})
 		})
 	}
@@ -86,7 +86,7 @@ func TestABrokerThatClosesAnAcks0ConnectionIsReported(t *testing.T) {
 	client.Close()
 	kafkatest.Equal(t, "the proxy's last question", headerOf(t, broker.next()).API, kmsg.ApiVersions)
 	broker.Close()
-	kafkatest.Equal(t, "the connections in doubt", p.Finish().Clients[0].Usage.Incidents.Unconfirmed, 1)
+	kafkatest.Equal(t, "the connections in doubt", p.Finish().Clients[0].Usage.Connections.Unconfirmed, 1)
 }
 
 func TestRecordsForABrokerThatCannotBeReachedAreLost(t *testing.T) {
@@ -98,5 +98,5 @@ func TestRecordsForABrokerThatCannotBeReachedAreLost(t *testing.T) {
 	client := dial(t, p.Address())
 	client.write(produceFrame(0, 1), produceFrame(0, 2))
 	client.isClosed()
-	kafkatest.Equal(t, "the lost records", p.Finish().Clients[0].Usage.Incidents.Lost.Records, 2)
+	kafkatest.Equal(t, "the lost records", p.Finish().Clients[0].Verdict.Lost.Least, 2)
 }

@@ -41,8 +41,8 @@ func TestFaultsMeetTheRequestsThatTheirRulesName(t *testing.T) {
 			client.Close()
 			p.Finish()
 			kafkatest.Equal(t, "the log", kafkatest.ValuesOf(b.Log(topic)), want)
-			usage := p.Seen("app").Usage
-			kafkatest.Equal(t, "records and duplicates", []int64{usage.Sent.Records, usage.Incidents.Duplicated.Records}, []int64{4, int64(len(want) - 4)})
+			seen := p.Seen("app")
+			kafkatest.Equal(t, "records and duplicates", []int64{seen.Usage.Sent.Records, seen.Verdict.Duplicated.Least}, []int64{4, int64(len(want) - 4)})
 			kafkatest.Equal(t, "retries", usage.Sent.Retries, int64(p.Rules()[0].Injected))
 			kafkatest.Equal(t, "the other client's retries", p.Seen("spared").Usage.Sent.Retries, 0)
 		})

@@ -3,10 +3,11 @@ package proxy
 import (
 	"bufio"
 	"encoding/binary"
-	"net"
 	"time"
 
 	"batchscope/kafka"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/owner"
 	"batchscope/kafka/traffic/wire"
 )
 
@@ -32,16 +33,17 @@ var (
 	}
 )
 
-// checkOwner must be called at once, since the owner of a connection can be found only while it is open.
-func (l *link) checkOwner() error {
-	if !l.proxy.cluster.HasIdentity() || l.proxy.options.AllowOtherUsers {
-		return nil
-	}
-	ours, known := belongsToUs(l.client.RemoteAddr().(*net.TCPAddr), l.client.LocalAddr().(*net.TCPAddr))
+// identify names the connection's process, and refuses another user who would act with the proxy's login.
+// It must be called at once, since the owner of a connection can be found only while it is open.
+func (l *link) identify() error {
+	found := owner.Of(l.client)
+	l.name.Process, l.ownerKnown = found.Process, found.Known
 	switch {
-	case !known:
+	case !l.proxy.cluster.HasIdentity() || l.proxy.options.AllowOtherUsers:
+		return nil
+	case !found.Known:
 		return errUnknownUser
-	case !ours:
+	case !found.SameUser:
 		return errOtherUser
 	}
 	return nil
@@ -66,6 +68,7 @@ func (l *link) greet(in *bufio.Reader) (*wire.Frame, error) {
 	}
 	h, _ := wire.ReadHeader(first.Bytes)
 	l.name.ID = h.ClientID
+	l.name.Process = l.proxy.processOf(l.name, l.ownerKnown)
 	return first, l.client.SetReadDeadline(time.Time{})
 }
 
@@ -100,4 +103,21 @@ func (l *link) readRequest(in *bufio.Reader) (*wire.Frame, error) {
 		}
 	}
 	return readFrame(in)
+}
+
+// processOf remembers a client's process. If a connection was closed before it could be looked up, it returns the
+// process that last used the same client id, since clients open connections that they end without using them.
+func (p *Proxy) processOf(client event.Client, lookedUp bool) event.Process {
+	const mostRemembered = 1024
+	name := event.Client{ID: client.ID, Host: client.Host}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !lookedUp {
+		return p.processes[name]
+	}
+	if p.processes == nil || len(p.processes) == mostRemembered {
+		p.processes = map[event.Client]event.Process{}
+	}
+	p.processes[name] = client.Process
+	return client.Process
 }

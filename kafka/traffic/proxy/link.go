@@ -30,6 +30,8 @@ type link struct {
 	peer event.Peer
 	// chain is set before the first request is taken.
 	chain *wire.Chain
+	// ownerKnown means that the client's end was found on this machine.
+	ownerKnown bool
 
 	// taking is held while a request is dealt with. It guards the fields after it.
 	taking sync.Mutex
@@ -83,7 +85,7 @@ func (l *link) announceChange() {
 func (l *link) run() {
 	defer io.Closer(l.client).Close()
 	began, in := event.Now(), bufio.NewReaderSize(l.client, smallBuffer)
-	refusal := l.checkOwner()
+	refusal := l.identify()
 	first, err := l.greet(in)
 	if err != nil {
 		l.explain(err)

@@ -78,6 +78,8 @@ type Proxy struct {
 	closed    bool
 	// limitAsked has the topics whose size limit has been asked for.
 	limitAsked map[string]bool
+	// processes has the process that last connected with each client id.
+	processes map[event.Client]event.Process
 }
 
 // stage is a context that ends when the proxy reaches one stage of closing.

@@ -80,7 +80,7 @@ func TestAClientStaysInsideTheProxyWhenItsLeaderMoves(t *testing.T) {
 	client.Close()
 	noneDirect(t, dialed(), b.Addresses)
 	seen := p.Finish().Clients[0]
-	kafkatest.Equal(t, "sent, fetched and duplicates", []int64{seen.Usage.Sent.Records, min(3, seen.Usage.Fetched.Records), seen.Usage.Incidents.Duplicated.Records}, []int64{3, 3, 0})
+	kafkatest.Equal(t, "sent, fetched and duplicates", []int64{seen.Usage.Sent.Records, min(3, seen.Usage.Fetched.Records), seen.Verdict.Duplicated.Least}, []int64{3, 3, 0})
 }
 
 func TestABrokerThatAppearsLaterGetsAPort(t *testing.T) {
@@ -165,7 +165,7 @@ func TestAReadOnlyProxyPassesNoWrite(t *testing.T) {
 	offsets.AddOffset(topic, 0, 1, -1)
 	kafkatest.Says(t, admin.CommitAllOffsets(ctx, "g", offsets), "GROUP_AUTHORIZATION_FAILED")
 	kafkatest.Eventually(t, func() error {
-		if p.Seen("unacked").Usage.Incidents.Lost.Records == 0 {
+		if p.Seen("unacked").Verdict.Lost.Least == 0 {
 			return fmt.Errorf("the record under acks=0 is not known to be lost")
 		}
 		return nil

@@ -11,15 +11,6 @@ import (
 
 // Each test plays what a real client was seen to do.
 
-func (r *run) count(kind event.IncidentKind) (records int) {
-	for _, incident := range r.incidents {
-		if incident.Kind == kind {
-			records += incident.Records
-		}
-	}
-	return records
-}
-
 func TestAnAckJustBeforeTheConnectionBrokeMayGoUnused(t *testing.T) {
 	t.Parallel()
 	for _, family := range []event.Family{event.KafkaPython, event.Sarama, ""} {
@@ -27,7 +18,7 @@ func TestAnAckJustBeforeTheConnectionBrokeMayGoUnused(t *testing.T) {
 		r.store(r.send("a", "b"), "")
 		r.disconnect()
 		r.store(r.send("a", "b", "c"), "")
-		kafkatest.Equal(t, "the duplicates of "+string(family), r.count(event.Duplicated), 2)
+		kafkatest.Equal(t, "the duplicates of "+string(family), r.verdict().Duplicated.Least, 2)
 	}
 }
 
@@ -39,7 +30,7 @@ func TestRetriesThatOvertakeEachOtherAreReordered(t *testing.T) {
 	r.refuse(second, "NOT_ENOUGH_REPLICAS")
 	r.store(r.send("c"), "")
 	r.store(r.send("a", "b"), "")
-	kafkatest.Equal(t, "reordered and unstored", []int{r.count(event.Reordered), r.unstored}, []int{2, 0})
+	kafkatest.Equal(t, "reordered and unstored", []int64{r.verdict().Reordered.Least, r.verdict().Lost.Most}, []int64{2, 0})
 }
 
 func TestAPartOfACallThatWasSentAfterTheFailureMayComeAgain(t *testing.T) {
@@ -49,7 +40,7 @@ func TestAPartOfACallThatWasSentAfterTheFailureMayComeAgain(t *testing.T) {
 	r.now = r.now.Add(80 * time.Millisecond)
 	r.store(r.send("b"), "")
 	r.store(r.send("a", "b"), "")
-	kafkatest.Equal(t, "duplicates", r.count(event.Duplicated), 1)
+	kafkatest.Equal(t, "duplicates", r.verdict().Duplicated.Least, 1)
 }
 
 func TestAnAckedPartIsKeptWhileAnotherPartMayTimeOut(t *testing.T) {
@@ -63,7 +54,7 @@ func TestAnAckedPartIsKeptWhileAnotherPartMayTimeOut(t *testing.T) {
 	}
 	r.store(r.send("a", "b"), "")
 	r.store(slow, "")
-	kafkatest.Equal(t, "duplicates", r.count(event.Duplicated), 2)
+	kafkatest.Equal(t, "duplicates", r.verdict().Duplicated.Least, 2)
 }
 
 func TestASecondRunOfTheProgramIsNoRetry(t *testing.T) {
@@ -76,7 +67,7 @@ func TestASecondRunOfTheProgramIsNoRetry(t *testing.T) {
 	r.connection++
 	r.store(r.send("a"), "")
 	r.store(r.send("b"), "")
-	kafkatest.Equal(t, "resent, duplicates and doubt", fmt.Sprint(r.resent, r.count(event.Duplicated), r.inDoubt), "1 0 false")
+	kafkatest.Equal(t, "resent, duplicates and doubt", fmt.Sprint(r.resent, r.verdict().Duplicated.Least, r.verdict().Indistinct), "1 0 false")
 }
 
 func TestOtherRecordsUnderUsedSequenceNumbersAreAckedAndNotStored(t *testing.T) {
@@ -86,5 +77,16 @@ func TestOtherRecordsUnderUsedSequenceNumbersAreAckedAndNotStored(t *testing.T) 
 	r.store(r.send("a"), "closed")
 	again := r.send("b")
 	r.end(again, event.Reply{Partitions: []event.PartitionReply{{TopicPartition: place, Offset: 0}}})
-	kafkatest.Equal(t, "duplicates and unstored", []int{r.count(event.Duplicated), r.unstored}, []int{0, 1})
+	kafkatest.Equal(t, "duplicated and lost", []int64{r.verdict().Duplicated.Least, r.verdict().Lost.Least}, []int64{0, 1})
+}
+
+func TestRecordsThatTheApplicationSendsAnewAreNotLost(t *testing.T) {
+	t.Parallel()
+	r := newRun(event.Java)
+	r.refuse(r.send("a", "b"), "INVALID_RECORD")
+	r.made = r.made.Add(time.Second)
+	r.store(r.send("a"), "")
+	r.now = r.now.Add(time.Minute)
+	lost := r.verdict().Lost
+	kafkatest.Equal(t, "retried, and lost at least and at most", []int64{int64(r.resent), lost.Least, lost.Most}, []int64{0, 1, 1})
 }

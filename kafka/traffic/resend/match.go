@@ -42,8 +42,12 @@ type offer struct {
 
 var seed = maphash.MakeSeed()
 
+// identity stands for a record. content covers its topic, key, value and headers. For a client that keeps them in a retry,
+// fingerprint also covers its partition and timestamp.
+type identity struct{ content, fingerprint uint64 }
+
 // fingerprints gives nil if the batch cannot be read, or its frame has been given back.
-func (s *sending) fingerprints() []uint64 {
+func (s *sending) fingerprints() []identity {
 	if s.prints != nil || s.batch.Bytes == nil {
 		return s.prints
 	}
@@ -51,21 +55,19 @@ func (s *sending) fingerprints() []uint64 {
 	if err != nil {
 		return nil
 	}
-	// KafkaJS may choose another partition for a retry.
-	place, exact := maphash.String(seed, s.described.Topic), s.client.family.KeepsTimestamps()
-	if exact {
-		place += uint64(s.described.Partition)
-	}
-	var prints []uint64
+	topic, exact := maphash.String(seed, s.described.Topic), s.client.family.KeepsTimestamps()
+	var prints []identity
 	err = s.batch.Each(raw, func(r *batch.Record) {
-		parts := [5]uint64{place, uint64(event.HashOf(r.Key)), uint64(event.HashOf(r.Value))}
+		parts := [4]uint64{topic, uint64(event.HashOf(r.Key)), uint64(event.HashOf(r.Value))}
 		for _, h := range r.Headers {
 			parts[3] = maphash.Comparable(seed, [3]uint64{parts[3], maphash.String(seed, h.Key), uint64(event.HashOf(h.Value))})
 		}
+		content := maphash.Comparable(seed, parts)
+		p := identity{content, content}
 		if exact {
-			parts[4] = uint64(r.Timestamp)
+			p.fingerprint = maphash.Comparable(seed, [3]uint64{content, uint64(s.described.Partition), uint64(r.Timestamp)})
 		}
-		prints = append(prints, maphash.Comparable(seed, parts))
+		prints = append(prints, p)
 	})
 	if err == nil {
 		s.prints = prints
@@ -75,34 +77,46 @@ func (s *sending) fingerprints() []uint64 {
 
 // match finds the expected records in a batch that is being sent.
 func (c *client) match(s *sending, at event.Time) {
+	exact := c.family.KeepsTimestamps()
 	comparing := c.waiting > 0 || at.Sub(c.matched) < comparedAfterMatch
-	sampling := !c.family.KeepsTimestamps() && c.sampled < mostSampledBatches && len(c.seen) < mostSeen
+	sampling := c.sampled < mostSampledBatches && len(c.seen) < mostSeen
 	if !comparing && !sampling {
 		return
 	}
 	c.sampled++
-	for i, fingerprint := range s.fingerprints() {
-		entry := c.expected[fingerprint]
-		if entry != nil && !c.family.KeepsTimestamps() && entry.ackedAt != 0 && entry.ackedAt <= c.left {
+	for i, p := range s.fingerprints() {
+		entry := c.expected[p.fingerprint]
+		if entry != nil && !exact && entry.ackedAt != 0 && entry.ackedAt <= c.left {
 			// The program has ended since, and without timestamps its second run looks like a retry.
 			continue
 		}
 		r := entry.take(s, i)
 		if r == nil {
-			if !c.family.KeepsTimestamps() && (len(c.seen) < mostSeen || entry != nil) {
-				c.seen[fingerprint]++
-			}
-			if entry != nil && entry.guessed && (entry.uniform || !c.family.KeepsTimestamps()) {
-				s.described.Ambiguous = true
-			}
+			c.takeNew(s, i, entry)
 			continue
 		}
 		c.waiting, c.matched = c.waiting-1, at
+		delete(c.refused, r.content)
 		if _, numbered := r.last.sequenceAt(r.index, s); !numbered {
-			r.ambiguous = r.ambiguous || c.seen[fingerprint] > 1
+			r.ambiguous = r.ambiguous || !exact && c.seen[p.content] > 1
 			entry.guessed = entry.guessed || !r.ambiguous
 		}
 		s.resends(i, r)
+	}
+}
+
+// takeNew notes a record that is no retry. entry has the earlier records with its fingerprint, or is nil.
+func (c *client) takeNew(s *sending, index int, entry *alike) {
+	content := s.prints[index].content
+	if len(c.seen) < mostSeen || entry != nil {
+		c.seen[content]++
+	}
+	if entry != nil && entry.guessed && (entry.uniform || !c.family.KeepsTimestamps()) {
+		s.described.Ambiguous = true
+	}
+	if r := c.refused[content]; r != nil {
+		delete(c.refused, content)
+		s.described.Replaces = extend(s.described.Replaces, index, r)
 	}
 }
 
@@ -126,15 +140,26 @@ func (s *sending) sequenceAt(index int, other *sending) (sequence int32, numbere
 	return a.Sequence + int32(index), a.ProducerID >= 0 && a.ProducerID == b.ProducerID && a.Epoch == b.Epoch && a.Partition == b.Partition
 }
 
-func (s *sending) resends(index int, r *record) {
-	runs := s.described.Resent
-	run := event.Resent{Index: index, Records: 1, Request: r.last.request.RequestID, Partition: r.last.described.Partition, From: r.index}
-	if last := len(runs) - 1; last >= 0 && runs[last].Request == run.Request && runs[last].Partition == run.Partition &&
-		runs[last].Index+runs[last].Records == index && runs[last].From+runs[last].Records == r.index {
-		runs[last].Records++
-	} else {
-		s.described.Resent = append(runs, run)
+// extend adds a batch's record to a list of runs, with the place that it had in its last try.
+func extend(runs []event.Resent, index int, r *record) []event.Resent {
+	next := event.Resent{
+		Index: index, Records: 1, Request: r.last.request.RequestID, Partition: r.last.described.Partition,
+		From: r.index, Ambiguous: r.ambiguous,
 	}
+	if len(runs) > 0 {
+		last := &runs[len(runs)-1]
+		following := *last
+		following.Index, following.From, following.Records = last.Index+last.Records, last.From+last.Records, 1
+		if following == next {
+			last.Records++
+			return runs
+		}
+	}
+	return append(runs, next)
+}
+
+func (s *sending) resends(index int, r *record) {
+	s.described.Resent = extend(s.described.Resent, index, r)
 	if s.records == nil {
 		s.records = make([]*record, len(s.prints))
 	}
@@ -154,16 +179,20 @@ func (m *Matcher) offer(s *sending, at event.Time, failed bool) {
 	}
 	s.offered, s.offeredAsFailed = true, failed
 	c, prints := s.client, s.fingerprints()
-	distinct := len(slices.Compact(slices.Sorted(slices.Values(prints))))
-	if !failed && (distinct < len(prints) || slices.ContainsFunc(prints, func(fingerprint uint64) bool { return c.seen[fingerprint] > 1 })) {
+	distinct, common := map[uint64]bool{}, false
+	for _, p := range prints {
+		distinct[p.fingerprint] = true
+		common = common || !c.family.KeepsTimestamps() && c.seen[p.content] > 1
+	}
+	if !failed && (len(distinct) < len(prints) || common) {
 		return
 	}
 	o := offer{from: s, until: at.Add(awaitedIfAcked)}
 	if failed {
 		o.until = at.Add(awaitedFor)
 	}
-	for i, fingerprint := range prints {
-		r := s.record(i)
+	for i := range prints {
+		r, fingerprint := s.record(i), prints[i].fingerprint
 		if r.last != s {
 			continue
 		}
@@ -171,7 +200,7 @@ func (m *Matcher) offer(s *sending, at event.Time, failed bool) {
 			c.expected[fingerprint] = &alike{}
 		}
 		entry := c.expected[fingerprint]
-		entry.offers, entry.uniform, r.until = entry.offers+1, distinct == 1, o.until
+		entry.offers, entry.uniform, r.until = entry.offers+1, len(distinct) == 1, o.until
 		entry.ackedAt = s.ended
 		if failed {
 			entry.ackedAt = 0
@@ -194,13 +223,11 @@ func (m *Matcher) expireOffers(now event.Time) {
 				at := slices.Index(entry.waiting, r)
 				entry.waiting[at] = entry.waiting[0]
 				r.expected, entry.waiting, c.waiting = false, entry.waiting[1:], c.waiting-1
-				if o.until >= now && o.from.offeredAsFailed && len(r.copies) > 0 {
-					c.untracked++
-				} else if o.until >= now && r.unstored {
-					r.unstored, c.untrackedUnstored = false, c.untrackedUnstored+1
+				if c.refused[r.content] == r {
+					delete(c.refused, r.content)
 				}
-				if o.until >= now && r.unacked {
-					r.unacked, c.untrackedUnacked = false, c.untrackedUnacked+1
+				if o.until >= now && o.from.offeredAsFailed {
+					c.untracked++
 				}
 			}
 			entry.offers--

@@ -1,4 +1,5 @@
-// Package resend finds the records that a client sends again, even if it puts them into other batches, and says which were stored twice.
+// Package resend finds the records that a client sends again, even if it puts them into other batches.
+// It only states that in the events. The ledger decides what became of them.
 //
 // Records are compared only while a retry is possible: after a try that failed, or whose ack the client may not have used.
 // So a healthy client costs next to nothing.
@@ -45,14 +46,15 @@ type client struct {
 	// waiting counts those of them that have not come yet, and matched is when the last one did.
 	waiting int
 	matched event.Time
-	// These count the records that were let go for want of room, and that no reply has told of yet.
-	untracked, untrackedUnstored, untrackedUnacked int
-	// seen counts the fingerprints of its first records, to learn which records it sends over and over.
+	// refused has the records that no try has stored, by their content alone.
+	refused map[uint64]*record
+	// untracked counts the records that were let go for want of room, and that no reply has told of yet.
+	untracked int
+	// seen counts the contents of its first records, to learn which records it sends over and over.
 	seen    map[uint64]int
 	sampled int
-	// serial numbers its records in the order in which they were first sent.
-	serial int64
-	stored map[event.TopicPartition]*stored
+	// numbered has the last batches that it stored in each partition under a producer id.
+	numbered map[event.TopicPartition][]*sending
 	// failed is when a request last failed, and left when it last closed a connection with no reply due.
 	lastSeen, failed, left event.Time
 }
@@ -83,8 +85,8 @@ func (m *Matcher) Sent(at event.Time, name event.Client, family event.Family, re
 	x := &exchange{client: c, request: request, sent: at, release: release, suspect: c.family == "" && at.Sub(c.failed) <= sameCall}
 	request.Produce.Matched, m.heldBytes = true, m.heldBytes+request.Bytes
 	for i := range batches {
-		s := &sending{exchange: x, described: &request.Produce.Batches[i], batch: batches[i], serial: c.serial, offset: -1}
-		c.serial, x.sendings = c.serial+int64(s.described.Records), append(x.sendings, s)
+		s := &sending{exchange: x, described: &request.Produce.Batches[i], batch: batches[i], offset: -1}
+		x.sendings = append(x.sendings, s)
 		c.match(s, at)
 	}
 	c.pending, m.pending[request.RequestID] = append(c.pending, x), x
@@ -118,11 +120,14 @@ func (m *Matcher) client(name event.Client) *client {
 		}
 		delete(m.clients, quietest)
 	}
-	m.clients[name] = &client{expected: map[uint64]*alike{}, seen: map[uint64]int{}, stored: map[event.TopicPartition]*stored{}}
+	m.clients[name] = &client{
+		expected: map[uint64]*alike{}, refused: map[uint64]*record{}, seen: map[uint64]int{},
+		numbered: map[event.TopicPartition][]*sending{},
+	}
 	return m.clients[name]
 }
 
-// Ended fills in the reply's Incidents. It passes over a reply to any other request than Produce.
+// Ended notes which records may now be sent again. It passes over a reply to any other request than Produce.
 func (m *Matcher) Ended(at event.Time, reply *event.Reply) {
 	x := m.pending[reply.RequestID]
 	if x == nil {
@@ -134,14 +139,16 @@ func (m *Matcher) Ended(at event.Time, reply *event.Reply) {
 	failed := false
 	for _, s := range x.sendings {
 		s.end(reply)
-		if s.failure != "" && !x.request.NoReply() {
+		if s.failed && !x.request.NoReply() {
 			failed = true
 			m.offer(s, at, true)
-		} else if s.repeat {
+		} else if s.mismatched {
 			m.offer(s, at, false)
 		}
-		s.countUnstored(reply)
+		s.offerToApplication()
 	}
+	reply.Untracked += c.untracked
+	c.untracked = 0
 	if failed {
 		m.suspectOthers(x, at)
 	}

@@ -14,6 +14,7 @@ import (
 	"batchscope/kafka/batch/batchtest"
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/kafka/traffic/resend"
 )
 
@@ -26,10 +27,11 @@ type run struct {
 	requests               int32
 	held                   int
 	log                    []string
-	// These add up what the matcher has said.
-	resent, ambiguous, unsettled, unstored int
-	inDoubt                                bool
-	incidents                              []event.Incident
+	// made is the timestamp of the records of a client that keeps it in a retry.
+	made time.Time
+	// state is the ledger of the events that the matcher has filled in.
+	state  ledger.State
+	resent int
 }
 
 type pending struct {
@@ -43,7 +45,7 @@ var (
 )
 
 func newRun(family event.Family) *run {
-	return &run{family: family, producerID: -1, now: event.TimeOf(time.Unix(1e9, 0))}
+	return &run{family: family, producerID: -1, made: time.Unix(1e9, 0), now: event.TimeOf(time.Unix(1e9, 0))}
 }
 
 func (r *run) tick() event.Time {
@@ -56,7 +58,7 @@ func (r *run) send(values ...string) pending {
 	for _, value := range values {
 		records = append(records, kmsg.Record{Value: []byte(value)})
 	}
-	made := time.Unix(1e9, 0)
+	made := r.made
 	if !r.family.KeepsTimestamps() {
 		made = r.now.Local()
 	}
@@ -70,17 +72,18 @@ func (r *run) send(values ...string) pending {
 		r.held--
 		clear(b.Bytes)
 	})
-	sent := request.Batches()[0]
-	r.resent, r.inDoubt = r.resent+sent.ResentRecords(), r.inDoubt || sent.Ambiguous
+	r.resent += request.Batches()[0].ResentRecords()
+	r.state.Apply(&event.Event{At: r.now, Client: client, Request: request})
 	return pending{request, values}
 }
 
 func (r *run) end(p pending, reply event.Reply) {
 	reply.RequestID = p.request.RequestID
 	r.Ended(r.tick(), &reply)
-	r.unstored += reply.Unstored
-	r.incidents, r.ambiguous, r.unsettled = append(r.incidents, reply.Incidents...), r.ambiguous+reply.Ambiguous, r.unsettled+reply.Unsettled
+	r.state.Apply(&event.Event{At: r.now, Client: client, Reply: &reply})
 }
+
+func (r *run) verdict() ledger.Verdict { return r.state.Snapshot(r.now).Client(client).Verdict }
 
 func (r *run) store(p pending, lost string) {
 	r.end(p, event.Reply{Lost: lost, Partitions: []event.PartitionReply{{TopicPartition: place, Offset: int64(len(r.log))}}})
@@ -135,16 +138,15 @@ func TestEveryDuplicateIsFoundHoweverTheBatchesAreRebuilt(t *testing.T) {
 	for seed := range uint64(150) {
 		r := newRun([]event.Family{event.Librdkafka, event.Sarama, ""}[seed%3])
 		r.play(rand.New(rand.NewPCG(seed, 1)), records)
-		duplicates := 0
-		for _, incident := range r.incidents {
+		v := r.verdict()
+		for _, incident := range v.Duplicated.Incidents {
 			first, retry, count := incident.First.Offset, incident.Retry.Offset, int64(incident.Records)
-			if incident.Kind == event.Duplicated {
-				duplicates += incident.Records
-				kafkatest.Equal(t, fmt.Sprint("the copies, with seed ", seed), r.log[retry:retry+count], r.log[first:first+count])
-			}
+			kafkatest.Equal(t, fmt.Sprint("the copies, with seed ", seed), r.log[retry:retry+count], r.log[first:first+count])
 		}
 		r.Expire(r.now.Add(time.Hour))
-		kafkatest.Equal(t, fmt.Sprint("duplicates, doubts and frames held, with seed ", seed), fmt.Sprint(duplicates, r.ambiguous+r.unsettled+r.unstored, r.inDoubt, r.held), fmt.Sprint(len(r.log)-records, 0, false, 0))
+		kafkatest.Equal(t, fmt.Sprint("duplicates, doubts and frames held, with seed ", seed),
+			fmt.Sprint(v.Duplicated.Least, v.Duplicated.Possible()+v.Lost.Most, v.Indistinct, r.held),
+			fmt.Sprint(len(r.log)-records, 0, false, 0))
 	}
 }
 
@@ -165,13 +167,13 @@ func TestRecordsThatLookTheSameAreNotCalledDuplicates(t *testing.T) {
 	sound.disconnect()
 	sound.store(failing, "closed")
 	sound.store(sound.send("ping"), "")
-	kafkatest.Equal(t, "after a failure, the incidents and the doubts", fmt.Sprint(len(sound.incidents), sound.ambiguous), "0 1")
+	kafkatest.Equal(t, "after a failure, the incidents and the doubts", fmt.Sprint(sound.verdict().Duplicated.Least, sound.verdict().Duplicated.Most), "0 1")
 
 	first := newRun(event.Sarama)
 	first.store(first.send("ping"), "closed")
 	first.store(first.send("ping"), "")
 	first.store(first.send("ping"), "")
-	kafkatest.Equal(t, "a match is taken back when more of the same follow", first.inDoubt, true)
+	kafkatest.Equal(t, "a match is taken back when more of the same follow", first.verdict().Indistinct, true)
 }
 
 func TestATryWithNoKnownOutcomeLeavesItsRetryUnsettled(t *testing.T) {
@@ -179,7 +181,7 @@ func TestATryWithNoKnownOutcomeLeavesItsRetryUnsettled(t *testing.T) {
 	r := newRun(event.Java)
 	r.refuse(r.send("a", "b"), "REQUEST_TIMED_OUT")
 	r.store(r.send("a", "b", "c"), "")
-	kafkatest.Equal(t, "resent, unsettled and incidents", fmt.Sprint(r.resent, r.unsettled, len(r.incidents)), "2 2 0")
+	kafkatest.Equal(t, "resent, unsettled and incidents", fmt.Sprint(r.resent, r.verdict().Duplicated.Most, r.verdict().Duplicated.Least), "2 2 0")
 }
 
 func TestARetryOnTheSameConnectionIsFoundForAClientThatNamesNoSoftware(t *testing.T) {
@@ -190,5 +192,6 @@ func TestARetryOnTheSameConnectionIsFoundForAClientThatNamesNoSoftware(t *testin
 	retry := r.send("a")
 	r.store(abandoned, "")
 	r.store(retry, "")
-	kafkatest.Equal(t, "the duplicate's offsets", []int64{r.incidents[0].First.Offset, r.incidents[0].Retry.Offset}, []int64{0, 1})
+	duplicate := r.verdict().Duplicated.Incidents[0]
+	kafkatest.Equal(t, "the duplicate's offsets", []int64{duplicate.First.Offset, duplicate.Retry.Offset}, []int64{0, 1})
 }

@@ -193,9 +193,12 @@ func summarize(metadata kafka.Metadata) *event.Metadata {
 	}
 	summary := &event.Metadata{Brokers: len(metadata.Brokers), MoreTopics: len(metadata.Topics) - len(kept)}
 	for _, topic := range kept {
-		leaders := event.Leaders{Topic: event.Text(topic.Name), Unknown: kafka.IsUnknownTopic(topic.Err)}
+		leaders := event.Leaders{Topic: event.Text(topic.Name), TopicID: topic.IDText(), Unknown: kafka.IsUnknownTopic(topic.Err)}
 		for _, p := range topic.Partitions {
 			leaders.Leaders = append(leaders.Leaders, p.Leader)
+			if p.Epoch >= 0 {
+				leaders.Epochs = append(leaders.Epochs, p.Epoch)
+			}
 		}
 		summary.Topics = append(summary.Topics, leaders)
 	}

@@ -30,7 +30,10 @@ func (d *Decoder) ReadRequest(h Header, connection int64, address string, size i
 		d.readFetch(described, request)
 	case *kmsg.EndTxnRequest:
 		described.Commit, described.Transaction = request.Commit, &event.Transaction{ID: event.Text(request.TransactionalID)}
+	case *kmsg.GetTelemetrySubscriptionsRequest:
+		described.Begins = request.ClientInstanceID == [16]byte{}
 	case *kmsg.InitProducerIDRequest:
+		described.Begins = request.ProducerID < 0
 		if request.TransactionalID != nil {
 			described.Transaction = &event.Transaction{ID: optional(request.TransactionalID), Timeout: millis(request.TransactionTimeoutMillis)}
 		}
@@ -137,6 +140,7 @@ func (d *Decoder) readMemberRequest(into *event.Request, request kmsg.Request) {
 			m.Assignors = append(m.Assignors, event.Text(protocol.Name))
 		}
 		m.Joins, into.Member = true, m
+		into.Begins = request.MemberID == ""
 	case *kmsg.SyncGroupRequest:
 		into.Member = member(request.Group, request.MemberID, request.Generation)
 	case *kmsg.HeartbeatRequest:
@@ -149,6 +153,7 @@ func (d *Decoder) readMemberRequest(into *event.Request, request kmsg.Request) {
 		}
 	case *kmsg.ConsumerGroupHeartbeatRequest:
 		into.Member = beating(request.Group, request.MemberID, request.MemberEpoch)
+		into.Begins = into.Member.Joins
 		into.Member.RebalanceTimeout = millis(max(0, request.RebalanceTimeoutMillis))
 		if request.ServerAssignor != nil {
 			into.Member.Assignors = []string{optional(request.ServerAssignor)}
@@ -165,6 +170,7 @@ func (d *Decoder) readMemberRequest(into *event.Request, request kmsg.Request) {
 			}
 		}
 	case *kmsg.TxnOffsetCommitRequest:
+		into.Transaction = &event.Transaction{ID: event.Text(request.TransactionalID)}
 		into.Member = member(request.Group, request.MemberID, request.Generation)
 		for _, topic := range request.Topics {
 			for _, p := range topic.Partitions {

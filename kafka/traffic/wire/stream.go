@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka"
+	"batchscope/kafka/batch"
 	"batchscope/kafka/traffic/event"
 )
 
@@ -18,6 +19,8 @@ type Stream struct {
 	id      int64
 	address string
 	began   event.Time
+	// accepted is set if the stream is of a connection that a broker has accepted.
+	accepted *Accepted
 
 	mu                sync.Mutex
 	client            event.Client
@@ -32,6 +35,32 @@ type Stream struct {
 // NewStream begins a connection from a client's host to a broker's address. The client's id comes from its first request.
 func (d *Decoder) NewStream(host, address string, emit func(event.Event)) *Stream {
 	return &Stream{decoder: d, emit: emit, id: NewConnection(), address: address, began: event.Now(), client: event.Client{Host: host}}
+}
+
+// Accepted is what the broker's end of a connection adds to a stream.
+type Accepted struct {
+	Host    string
+	Process event.Process
+	// Produced is given each Produce request before its event is emitted. The batches last only through the call.
+	Produced func(e event.Event, batches []batch.Batch)
+}
+
+// NewAcceptedStream begins a connection that a broker at an address has accepted. Disconnect ends it.
+func (d *Decoder) NewAcceptedStream(from Accepted, address string, emit func(event.Event)) *Stream {
+	s := d.NewStream(from.Host, address, emit)
+	s.accepted, s.client.Process = &from, from.Process
+	return s
+}
+
+// Disconnect is Close that also says who has ended the connection. Only its first call counts.
+func (s *Stream) Disconnect(why error, byClient bool) {
+	s.mu.Lock()
+	if s.named && !s.closed {
+		s.emit(event.Event{At: event.Now(), Client: s.client, Disconnect: &event.Disconnect{Connection: s.id, ByClient: byClient}})
+	}
+	s.closed = true
+	s.mu.Unlock()
+	s.Close(why)
 }
 
 // FromClient takes the next bytes that the client has written.
@@ -67,11 +96,16 @@ func (s *Stream) request(frame []byte) {
 	s.bareLogin = h.API == kmsg.SASLHandshake && h.Version == 0
 	if !s.named {
 		s.client.ID, s.named = h.ClientID, true
-		s.emit(event.Event{At: s.began, Client: s.client, Connect: &event.Connect{Peer: s.decoder.Peer(s.address), Began: s.began}})
+		connect := &event.Connect{Peer: s.decoder.Peer(s.address), Began: s.began, Tapped: s.accepted != nil}
+		s.emit(event.Event{At: s.began, Client: s.client, Connect: connect})
 	}
 	at := event.Now()
-	request, _ := s.decoder.ReadRequest(h, s.id, s.address, len(frame))
-	s.emit(event.Event{At: at, Client: s.client, Request: request})
+	request, batches := s.decoder.ReadRequest(h, s.id, s.address, len(frame))
+	e := event.Event{At: at, Client: s.client, Request: request}
+	if request.Produce != nil && s.accepted != nil {
+		s.accepted.Produced(e, batches)
+	}
+	s.emit(e)
 	if request.NoReply() {
 		s.end(&event.Reply{RequestID: request.RequestID})
 	} else {

@@ -14,7 +14,7 @@ func ChooseWatched(env *views.Env, snapshot ledger.Snapshot, tab views.Name) vie
 	return views.Bind(keymap.Watch, func() views.Effect {
 		var here, elsewhere []views.Option
 		offer := func(c *ledger.Client, topic string) {
-			option := views.Option{Label: env.Name(c.Client) + " → " + topic, Detail: text.Dots(c.Host, report.ProducerSetup(env.Language, c, false)), Run: watch(env, c.Client, topic, tab)}
+			option := views.Option{Label: env.Name(c.Client) + " → " + topic, Detail: text.Dots(c.Instance.Name, report.ProducerSetup(env.Language, c, false)), Run: watch(env, c.Client, topic, tab)}
 			if topic == env.Session.Topic {
 				here = append(here, option)
 			} else {
@@ -25,6 +25,9 @@ func ChooseWatched(env *views.Env, snapshot ledger.Snapshot, tab views.Name) vie
 			offer(own, env.Session.Topic)
 		}
 		for _, c := range snapshot.Clients {
+			if c.Instance.Restarted {
+				continue
+			}
 			for _, topic := range c.Topics() {
 				offer(c, topic)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
 	"batchscope/views/words/report"
 )
@@ -143,14 +144,14 @@ func (s *Step) stored(lang text.Language) string {
 	switch {
 	case s.kind == recognize:
 		return lang.Tf("Idempotence is on: broker %d knows %s by its producer id and sequence number, and does not store it again. It stays at %s.", broker, name, at)
-	case e.repeated > 0:
-		return lang.Tf("Broker %d stores %s at %s. That is the second copy of %s, which it already has from offset %s.", broker, name, at, lang.Plural(int64(e.repeated), "record"), lang.Count(e.duplicateOf))
+	case e.repeated() > 0:
+		return lang.Tf("Broker %d stores %s at %s. That is the second copy of %s, which it already has from offset %s.", broker, name, at, lang.Plural(int64(e.repeated()), "record"), lang.Count(e.duplicateOf))
 	case e.duplicateOf >= 0 && s.Batch.ProducerID < 0:
 		return lang.Tf("Broker %d stores %s a second time, at %s. Without idempotence it cannot tell a retry from new records.", broker, name, at)
 	case e.duplicateOf >= 0:
 		return lang.Tf("Broker %d stores %s a second time, at %s, though the producer is idempotent.", broker, name, at)
 	case e.overtakenBy != nil:
-		return lang.Tf("Broker %d stores %s at %s, after %s, which was sent later. The log is out of order.", broker, name, at, label(lang, e.overtakenBy))
+		return lang.Tf("Broker %d stores %s at %s, after %s, which was sent later. The log is out of order.", broker, name, at, e.overtakerLabel(lang))
 	case s.Batch.Transactional:
 		return lang.Tf("Broker %d stores %s at %s, in an open transaction: read_committed consumers wait for its end.", broker, name, at)
 	}
@@ -180,7 +181,7 @@ func (s *Step) answered(lang text.Language) string {
 		return lang.Tf("No ack came for %s in %s: %s. It may be in the log or not.", name, took, lang.Cause(try.Error))
 	case try.Throttle > 0:
 		return lang.Tf("Broker %d acks %s, and tells the producer to pause for %s: it is over its quota.", try.Broker, name, lang.Duration(try.Throttle))
-	case len(b.Copies()) > 1:
+	case b.Affected(ledger.Duplicated) > 0:
 		return lang.Tf("This ack arrives, after %s. The producer knows only of offset %s, but the log holds %s twice, and consumers read both.", took, lang.Count(try.Offset), name)
 	}
 	return lang.Tf("The ack for %s tells the producer that it is stored at offset %s. The round trip took %s%s.", name, lang.Count(try.Offset), took, injected)

@@ -81,13 +81,13 @@ func (d *drawing) drawEntry(l *lane, e *entry) themes.Line {
 		return themes.Bad.Line("ABORT")
 	case e.control:
 		return themes.Good.Line("COMMIT")
-	case e.repeated > 0 && e.repeated < e.records:
-		brackets, tag = themes.Bad, "◀"+d.lang.Plural(int64(e.repeated), "duplicate")
+	case e.repeated() > 0 && e.repeated() < e.records:
+		brackets, tag = themes.Bad, "◀"+d.lang.Plural(int64(e.repeated()), "duplicate")
 	case e.duplicateOf >= 0:
 		brackets, tag = themes.Bad, d.lang.T("◀duplicate")
 	case e.overtakenBy != nil:
 		brackets, tag = themes.Bad, d.lang.T("◀late")
-	case e.replacedBy != nil && e.replacedBy.known.at <= d.now:
+	case e.lostAt != 0 && e.lostAt <= d.now:
 		brackets, tag = themes.Bad, d.lang.T("◀lost")
 	case outcome == event.Aborted:
 		brackets, tag = themes.Bad, "✗"

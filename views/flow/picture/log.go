@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/views/kit/tokens"
@@ -21,14 +22,15 @@ type entry struct {
 	batch   *ledger.Batch
 	attempt int
 	matched bool
-	// duplicateOf is the offset of the batch's first copy, or -1.
+	// These come from the ledger's verdict. duplicateOf is the offset of the first copy of its records, or -1.
+	// duplicates counts them, since a batch that the client has made anew may have other records too.
 	duplicateOf int64
-	// repeated counts its records that are duplicates, if the client made it anew from a failed batch and other records.
-	repeated int
-	// overtakenBy was sent later, and stored first.
-	overtakenBy *ledger.Batch
-	// replacedBy was sent after this one's ack, and got a lower offset. So the log was truncated, and this one is gone.
-	replacedBy *entry
+	duplicates  int
+	// overtakenBy was sent later, and stored first. overtaker is its batch, unless that is no longer kept.
+	overtakenBy *ledger.Try
+	overtaker   *ledger.Batch
+	// lostAt is when the log was found to have been truncated before it, or zero.
+	lostAt event.Time
 
 	control  bool
 	producer int64
@@ -47,88 +49,88 @@ type offsetID struct {
 	offset    int64
 }
 
-// readLogs joins the offsets in the client's replies with the polls of the log. It returns where each attempt's batch is.
+// readLogs joins the client's stored batches with the polls of the log. It returns where each attempt's batch is.
 func (t *Timeline) readLogs() map[attemptID]*entry {
 	stored, byOffset := map[attemptID]*entry{}, map[offsetID]*entry{}
-	var unanswered []attemptID
-	for index, b := range t.batches {
+	for _, b := range t.batches {
 		for i := range b.Attempts {
-			attempt := &b.Attempts[i]
-			at := offsetID{b.Partition, attempt.Offset}
-			switch known := byOffset[at]; {
-			case attempt.Offset < 0 && !attempt.Withheld && !attempt.Refused():
-				unanswered = append(unanswered, attemptID{int64(index), i})
-			case attempt.Offset < 0:
-			case known != nil && known.batch == b:
-				stored[attemptID{b.Number, i}] = known
-			default:
-				byOffset[at] = sentEntry(b, i, attempt.Offset, attempt.Ended)
-				stored[attemptID{b.Number, i}] = byOffset[at]
+			at := offsetID{b.Partition, b.Attempts[i].Place()}
+			if at.offset < 0 {
+				continue
 			}
+			if known := byOffset[at]; known == nil || known.batch != b || known.lostAt != 0 {
+				byOffset[at] = sentEntry(b, i)
+				t.logs[b.Partition] = append(t.logs[b.Partition], byOffset[at])
+			}
+			stored[attemptID{b.Number, i}] = byOffset[at]
 		}
 	}
 	for _, polled := range t.topic.Log.Batches {
-		at := offsetID{polled.Partition, polled.BaseOffset}
-		e := byOffset[at]
-		// A poll may show a batch before any reply does, or one that was stored by an attempt whose reply never came.
-		if found := slices.IndexFunc(unanswered, func(id attemptID) bool { return t.fits(id, polled, e) }); found >= 0 {
-			b, attempt := t.batches[unanswered[found].batch], unanswered[found].attempt
-			unanswered = slices.Delete(unanswered, found, found+1)
-			if e == nil {
-				e = sentEntry(b, attempt, polled.BaseOffset, cmp.Or(polled.Seen, b.Attempts[attempt].Sent))
+		e := byOffset[offsetID{polled.Partition, polled.BaseOffset}]
+		if e == nil || e.lostAt != 0 {
+			e = &entry{
+				base: polled.BaseOffset, last: polled.LastOffset, records: polled.Records, keys: polled.Keys, duplicateOf: -1,
+				control: polled.Control, known: place{polled.Seen, appear, polled.Partition, polled.BaseOffset},
 			}
-			e.attempt, e.matched, e.known = attempt, true, attemptPlace(e.known.at, store, b, attempt)
-			stored[attemptID{b.Number, attempt}] = e
-		}
-		if e == nil {
-			e = &entry{base: polled.BaseOffset, last: polled.LastOffset, records: polled.Records, keys: polled.Keys, duplicateOf: -1, control: polled.Control}
-			e.known = place{polled.Seen, appear, polled.Partition, polled.BaseOffset}
-		} else if polled.Seen > e.batch.Attempts[e.attempt].Sent {
+			byOffset[offsetID{polled.Partition, polled.BaseOffset}] = e
+			t.logs[polled.Partition] = append(t.logs[polled.Partition], e)
+		} else if e.batch != nil && polled.Seen > e.batch.Attempts[e.attempt].Sent {
 			e.known.at = min(e.known.at, polled.Seen)
 		}
-		e.producer, e.outcome, byOffset[at] = polled.ProducerID, polled.Transaction, e
-	}
-	for at, e := range byOffset {
-		t.logs[at.partition] = append(t.logs[at.partition], e)
+		e.producer, e.outcome = polled.ProducerID, polled.Transaction
 	}
 	for partition, log := range t.logs {
-		slices.SortFunc(log, func(a, b *entry) int { return cmp.Compare(a.base, b.base) })
+		slices.SortStableFunc(log, func(a, b *entry) int { return cmp.Compare(a.base, b.base) })
 		t.storeBeforeFetch(partition, log)
-		markOrder(log)
+		t.findOvertakers(log)
 		markTransactions(log)
 		t.addAppearances(log)
 	}
 	return stored
 }
 
-func sentEntry(b *ledger.Batch, attempt int, offset int64, known event.Time) *entry {
+func sentEntry(b *ledger.Batch, index int) *entry {
+	attempt := &b.Attempts[index]
+	known := attempt.Ended
+	if attempt.Polled != nil {
+		known = max(attempt.Polled.Seen, attempt.Sent)
+	}
 	e := &entry{
-		base: offset, last: offset + int64(b.Records) - 1, records: b.Records, keys: b.Keys, known: attemptPlace(known, store, b, attempt),
-		batch: b, attempt: attempt, duplicateOf: -1, producer: b.ProducerID,
+		base: attempt.Place(), last: attempt.Place() + int64(b.Records) - 1, records: b.Records, keys: b.Keys,
+		known: attemptPlace(known, store, b, index), batch: b, attempt: index, matched: attempt.Offset < 0,
+		duplicateOf: -1, producer: b.ProducerID,
 	}
 	if b.Transactional {
 		e.outcome = event.Open
 	}
+	for _, incident := range b.Incidents {
+		if incident.Subject().Sent == attempt.Sent {
+			e.mark(incident)
+		}
+	}
 	return e
 }
 
-// fits reports whether a polled batch is the one that an attempt carried. claimed is the entry that a reply has put there, or nil.
-// The attempt is given by its batch's place in the list.
-func (t *Timeline) fits(id attemptID, polled *ledger.StoredBatch, claimed *entry) bool {
-	b := t.batches[id.batch]
-	attempt := &b.Attempts[id.attempt]
-	switch {
-	case b.Partition != polled.Partition || b.Records != polled.Records || b.ProducerID != polled.ProducerID || polled.Control:
-		return false
-	case polled.Seen != 0 && polled.Seen < attempt.Sent:
-		return false
-	case claimed != nil:
-		// Only the poll's time can show that an earlier attempt, and not the one that was answered, stored it.
-		return claimed.batch == b && polled.Seen != 0 && polled.Seen < b.Attempts[claimed.attempt].Sent
-	case b.ProducerID >= 0:
-		return attempt.Epoch == polled.Epoch && attempt.Sequence == polled.Sequence
+func (e *entry) mark(incident ledger.Incident) {
+	switch incident.Kind {
+	case ledger.Duplicated:
+		if e.duplicates == 0 {
+			e.duplicateOf = incident.First.Offset
+		}
+		e.duplicates += incident.Records
+	case ledger.Reordered:
+		e.overtakenBy = &incident.Later
+	case ledger.Truncated:
+		e.lostAt = incident.Cut.At
 	}
-	return b.MaxTimestamp == polled.MaxTimestamp && b.StoredBytes == polled.Bytes && slices.Equal(b.Keys, polled.Keys)
+}
+
+// repeated counts the duplicates in a batch that the client has made anew from failed records and others.
+func (e *entry) repeated() int {
+	if e.batch == nil || len(e.batch.Resent) == 0 {
+		return 0
+	}
+	return e.duplicates
 }
 
 // storeBeforeFetch keeps cause before effect: a consumer's reply can pass the tap before the producer's does.
@@ -150,36 +152,22 @@ func (t *Timeline) storeBeforeFetch(partition int32, log []*entry) {
 	}
 }
 
-// markOrder finds the duplicates, and the batches that a later one overtook or replaced.
-func markOrder(log []*entry) {
-	first := map[int64]int64{}
-	var latest *entry
+func (t *Timeline) findOvertakers(log []*entry) {
 	for _, e := range log {
-		if e.batch == nil {
+		if e.overtakenBy == nil {
 			continue
 		}
-		if offset, again := first[e.batch.Number]; again {
-			e.duplicateOf = offset
-			continue
-		}
-		first[e.batch.Number] = e.base
-		if repeats := e.batch.Duplicates; len(repeats) > 0 {
-			e.duplicateOf = repeats[0].First.Offset
-			for _, repeat := range repeats {
-				if repeat.Retry.Offset >= e.base && repeat.Retry.Offset <= e.last {
-					e.repeated += repeat.Records
-				}
-			}
-		}
-		switch acked := e.batch.Attempts[e.attempt].Ended; {
-		case latest == nil || latest.batch.Number < e.batch.Number:
-			latest = e
-		case !e.matched && acked < latest.batch.Attempts[latest.attempt].Sent:
-			e.replacedBy = latest
-		default:
-			e.overtakenBy = latest.batch
+		if at := slices.IndexFunc(t.batches, func(b *ledger.Batch) bool { return b.Number == e.overtakenBy.Batch }); at >= 0 {
+			e.overtaker = t.batches[at]
 		}
 	}
+}
+
+func (e *entry) overtakerLabel(lang text.Language) string {
+	if e.overtaker == nil {
+		return offsets(lang, e.overtakenBy.Offset, e.overtakenBy.Offset)
+	}
+	return label(lang, e.overtaker)
 }
 
 func markTransactions(log []*entry) {

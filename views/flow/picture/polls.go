@@ -1,10 +1,8 @@
 package picture
 
 import (
-	"slices"
 	"time"
 
-	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 )
 
@@ -19,32 +17,20 @@ type read struct {
 }
 
 // addReads lists the fetches and commits that a tap saw.
-func (t *Timeline) addReads(clients []*ledger.Client) {
-	for number, c := range clients {
-		if !slices.Contains(c.Reads, t.topic.Name) {
+func (t *Timeline) addReads(reads []ledger.Read) {
+	for _, seen := range reads {
+		// Reading outside a group, such as batchscope's own, is not part of the picture.
+		if seen.Topic != t.topic.Name || seen.Group == "" || seen.At < t.since {
 			continue
 		}
-		add := func(request *ledger.Request, k kind, partition int32, from, next int64) {
-			r := &read{group: c.Group, member: c.ID, from: from, next: next, took: max(time.Microsecond, request.Ended.Sub(request.Sent))}
-			t.steps = append(t.steps, Step{place: place{request.Ended, k, partition, int64(number)}, read: r})
+		at := place{at: seen.At, kind: fetch, partition: seen.Partition, number: seen.Next}
+		if seen.Commit {
+			at.kind = commit
 		}
-		// Batchscope's own reading has no group, and is not part of the picture.
-		for _, request := range c.Requests {
-			switch {
-			case c.Group == "" || request.Ended == 0 || request.Ended < t.since || request.Reply.Lost != "":
-			case request.API == event.APIFetch:
-				for _, p := range request.Reply.Partitions {
-					if p.Topic == t.topic.Name && p.Error == "" && p.Next > p.Offset {
-						add(request, fetch, p.Partition, p.Offset, p.Next)
-					}
-				}
-			case request.API == event.APICommit && request.Error() == "":
-				for _, o := range request.Offsets {
-					if o.Topic == t.topic.Name {
-						add(request, commit, o.Partition, 0, o.Offset)
-					}
-				}
-			}
+		r := &read{
+			group: seen.Group, member: seen.Client.ID, from: seen.From, next: seen.Next,
+			took: max(time.Microsecond, seen.At.Sub(seen.Sent)),
 		}
+		t.steps = append(t.steps, Step{place: at, read: r})
 	}
 }

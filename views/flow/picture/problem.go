@@ -38,8 +38,8 @@ func (f Frame) Problem() themes.Line {
 
 func (s *Step) setback(lang text.Language) string {
 	switch {
-	case s.kind == store && s.entry.repeated > 0:
-		return "repeats " + lang.Plural(int64(s.entry.repeated), "record") + ", stored before from " + lang.Count(s.entry.duplicateOf)
+	case s.kind == store && s.entry.repeated() > 0:
+		return "repeats " + lang.Plural(int64(s.entry.repeated()), "record") + ", stored before from " + lang.Count(s.entry.duplicateOf)
 	case s.kind == store && s.entry.duplicateOf >= 0:
 		return "is stored twice, at " + lang.Count(s.entry.duplicateOf) + " and " + lang.Count(s.entry.base)
 	case s.kind == store:

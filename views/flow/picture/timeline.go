@@ -36,7 +36,7 @@ func NewTimeline(snapshot ledger.Snapshot, client *ledger.Client, topic string) 
 	if older := len(t.batches) - latestBatches; older > 0 {
 		t.since = t.batches[older].Attempts[0].Sent
 	}
-	t.addReads(snapshot.Clients)
+	t.addReads(snapshot.Reads)
 	stored := t.readLogs()
 	t.addBatches(stored)
 	t.addWaits()

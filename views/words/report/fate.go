@@ -9,35 +9,35 @@ import (
 	"batchscope/kafka/traffic/ledger"
 )
 
-// Copies says how often a batch that was sent more than once is in the log, as far as the replies show.
+// Copies says how often a batch that was sent more than once is in the log.
 func Copies(lang text.Language, b *ledger.Batch) string {
-	copies := b.Copies()
-	repeated := 0
-	for _, repeat := range b.Duplicates {
-		repeated += repeat.Records
+	var offsets []string
+	for _, incident := range b.Incidents {
+		if incident.Kind != ledger.Duplicated {
+			continue
+		}
+		if len(b.Resent) > 0 || incident.Records < b.Records {
+			records := lang.Plural(int64(b.Affected(ledger.Duplicated)), "record")
+			return records + " stored twice, first from " + lang.Count(incident.First.Offset)
+		}
+		if offsets == nil {
+			offsets = []string{lang.Count(incident.First.Offset)}
+		}
+		offsets = append(offsets, lang.Count(incident.Retry.Offset))
 	}
 	switch {
-	case repeated > 0 && len(copies) == 1:
-		return lang.Plural(int64(repeated), "record") + " stored twice, first from " + lang.Count(b.Duplicates[0].First.Offset)
-	case len(copies) > 1:
-		offsets := make([]string, len(copies))
-		for i, offset := range copies {
-			offsets[i] = lang.Count(offset)
-		}
-		times := "twice"
-		if len(copies) > 2 {
-			times = fmt.Sprintf("%d times", len(copies))
-		}
-		return fmt.Sprintf("stored %s, at %s", times, strings.Join(offsets, " and "))
-	case len(b.Attempts) < 2 || len(copies) == 0:
+	case len(offsets) == 2:
+		return "stored twice, at " + strings.Join(offsets, " and ")
+	case len(offsets) > 2:
+		return fmt.Sprintf("stored %d times, at %s", len(offsets), strings.Join(offsets, " and "))
+	case len(b.Attempts) < 2 || len(b.Copies()) == 0:
 		return ""
-	case b.Unsettled() == 0:
-		return lang.T("stored once")
-	case b.ProducerID >= 0 && b.Attempts[0].Epoch == b.Last().Epoch:
-		return lang.T("stored once (inferred)")
-	default:
+	case b.MayRepeat:
 		return lang.T("may be stored twice")
+	case b.Unsettled() > 0:
+		return lang.T("stored once (inferred)")
 	}
+	return lang.T("stored once")
 }
 
 // Fate says what became of a batch, the most telling part first, and then what it met on the way.
@@ -47,13 +47,15 @@ func Fate(lang text.Language, b *ledger.Batch) (fate, history string) {
 		history = text.Dots(Setback(b, first), lang.Plural(int64(len(b.Attempts)-1), "retry"))
 	}
 	switch {
-	case b.Outcome == event.Stored && (len(b.Copies()) > 1 || len(b.Duplicates) > 0):
+	case b.Affected(ledger.Truncated) > 0:
+		return "lost in a change of leader", history
+	case b.Outcome == event.Stored && b.Affected(ledger.Duplicated) > 0:
 		return Copies(lang, b), history
 	case b.Outcome == event.Stored && history != "":
 		return Copies(lang, b) + ", at " + lang.Count(b.Offset), history
 	case b.Outcome == event.Stored:
 		return "offset " + lang.Count(b.Offset), text.Dots(Throttled(lang, last.Throttle), "round trip "+lang.Duration(last.Ended.Sub(last.Sent)))
-	case b.Outcome == event.Unacknowledged && last.Withheld:
+	case b.Affected(ledger.Dropped) > 0:
 		return "lost: " + Setback(b, last), history
 	case b.Outcome == event.Unacknowledged:
 		return "sent; acks=0 gives no offset", history

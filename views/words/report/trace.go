@@ -244,7 +244,7 @@ func ackStage(lang text.Language, b *ledger.Batch, attempt *ledger.Attempt, inde
 		return Stage{Name: Ack, Attempt: attempt, Trouble: true, Summary: Setback(b, attempt)}
 	}
 	return Stage{
-		Name: Ack, Attempt: attempt, Trouble: len(b.Copies()) > 1,
+		Name: Ack, Attempt: attempt, Trouble: b.Affected(ledger.Duplicated) > 0,
 		Summary: text.Dots(fmt.Sprintf("offset %d", attempt.Offset+int64(index)), Copies(lang, b)),
 		Details: []string{fmt.Sprintf("the reply gives the batch's base offset, %d; this record is %d after it", attempt.Offset, index)},
 	}

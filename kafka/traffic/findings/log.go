@@ -1,4 +1,4 @@
-package report
+package findings
 
 import (
 	"cmp"
@@ -11,13 +11,38 @@ import (
 )
 
 // Fewer batches or producers than this say nothing of how an application is set up.
-const enough = 10
+const enoughInLog = 10
 
-// Findings says what stands out in a summary, each with its evidence.
-func Findings(s reader.Summary) []string {
-	return slices.DeleteFunc([]string{
-		likelyDuplicates(s), shortLivedProducers(s), tinyBatches(s), noCompression(s), noIdempotence(s), hotKey(s), leftOut(s), unlisted(s),
-	}, func(finding string) bool { return finding == "" })
+// These rules have only a topic's stored batches to go by, and so give no advice.
+var logRules = []struct {
+	id       ID
+	happened bool
+	evidence func(reader.Summary) string
+}{
+	{Duplicates, true, likelyDuplicates},
+	{ProducerPerRequest, false, shortLivedProducers},
+	{TinyBatches, false, tinyBatchesInLog},
+	{NoCompression, false, noCompressionInLog},
+	{NoIdempotence, false, noIdempotenceInLog},
+	{HotPartition, false, hotKey},
+}
+
+// OfLog lists the findings in a summary of a topic's batches.
+func OfLog(s reader.Summary) (found []Finding) {
+	for _, r := range logRules {
+		if evidence := r.evidence(s); evidence != "" {
+			found = append(found, Finding{ID: r.id, Happened: r.happened, Evidence: evidence})
+		}
+	}
+	return found
+}
+
+// LogSentences has the evidence of each finding in a summary, and then what the summary leaves out.
+func LogSentences(s reader.Summary) (sentences []string) {
+	for _, f := range OfLog(s) {
+		sentences = append(sentences, f.Evidence)
+	}
+	return slices.DeleteFunc(append(sentences, leftOut(s), unlisted(s)), func(sentence string) bool { return sentence == "" })
 }
 
 func likelyDuplicates(s reader.Summary) string {
@@ -46,7 +71,7 @@ func shortLivedProducers(s reader.Summary) string {
 			brief, records = brief+1, records+p.Records
 		}
 	}
-	if brief < enough || 2*brief < ids {
+	if brief < enoughInLog || 2*brief < ids {
 		return ""
 	}
 	return fmt.Sprintf("Many producer ids, likely short-lived: %s of %s begin at sequence 0 and show for at most a second, with %s records each. "+
@@ -54,12 +79,12 @@ func shortLivedProducers(s reader.Summary) string {
 		text.Count(brief), text.Count(ids), text.Rate(float64(records)/float64(brief)))
 }
 
-// tinyBatches gives no advice. A higher linger.ms fills batches only if the sender does not wait for
+// tinyBatchesInLog gives no advice. A higher linger.ms fills batches only if the sender does not wait for
 // its acks, and slows one that does. Several threads that each wait leave the same log as one that does not.
-func tinyBatches(s reader.Summary) string {
+func tinyBatchesInLog(s reader.Summary) string {
 	// Compaction thins batches that were large.
 	perBatch := float64(s.Written) / float64(max(s.Batches, 1))
-	if s.Batches < enough || perBatch >= 5 || s.RawBytes/s.Batches >= 1024 {
+	if s.Batches < enoughInLog || perBatch >= 5 || s.RawBytes/s.Batches >= 1024 {
 		return ""
 	}
 	return fmt.Sprintf("Tiny batches: %s records each, and batch headers are %s of what is stored. "+
@@ -67,8 +92,8 @@ func tinyBatches(s reader.Summary) string {
 		text.Rate(perBatch), text.Percent(float64(s.Batches*batch.HeaderSize)/float64(s.StoredBytes)))
 }
 
-// noCompression names no setting to change: a topic's own compression.type can undo its producers'.
-func noCompression(s reader.Summary) string {
+// noCompressionInLog names no setting to change: a topic's own compression.type can undo its producers'.
+func noCompressionInLog(s reader.Summary) string {
 	if s.Batches == 0 || s.Codecs[batch.None] < s.Batches {
 		return ""
 	}
@@ -80,7 +105,7 @@ func noCompression(s reader.Summary) string {
 	return fmt.Sprintf("No compression. In %s these batches would take %s less: %s, not %s.", best, text.Percent(saved), text.Size(s.WouldStore[best]), text.Size(s.StoredBytes))
 }
 
-func noIdempotence(s reader.Summary) string {
+func noIdempotenceInLog(s reader.Summary) string {
 	at := slices.IndexFunc(s.Producers, func(p reader.Usage) bool { return p.ProducerID < 0 })
 	if at < 0 {
 		return ""
@@ -93,11 +118,11 @@ func noIdempotence(s reader.Summary) string {
 func hotKey(s reader.Summary) string {
 	hot := s.HotKey
 	share := float64(hot.Records) / float64(max(s.Records, 1))
-	if s.Records < 2*enough || s.Partitions < 2 || hot.Spread || share < max(0.25, 1.5/float64(s.Partitions)) {
+	if s.Records < 2*enoughInLog || s.Partitions < 2 || hot.Spread || share < max(0.25, 1.5/float64(s.Partitions)) {
 		return ""
 	}
 	return fmt.Sprintf("A hot key: %.60q has %s of the records, all in p%d. An even share of %d partitions is %s.",
-		cmp.Or(string(hot.Key), Empty), text.Percent(share), hot.Partition, s.Partitions, text.Percent(1/float64(s.Partitions)))
+		cmp.Or(string(hot.Key), "(empty)"), text.Percent(share), hot.Partition, s.Partitions, text.Percent(1/float64(s.Partitions)))
 }
 
 func leftOut(s reader.Summary) string {

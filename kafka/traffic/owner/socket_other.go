@@ -1,6 +1,6 @@
 //go:build !linux
 
-package proxy
+package owner
 
 import (
 	"net"
@@ -10,19 +10,19 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-// belongsToUs reports whether a process of this user holds the client's end of a local connection.
-func belongsToUs(client, proxy *net.TCPAddr) (ours, known bool) {
+// find returns a process id of 0 if the process cannot be found.
+func find(client, server *net.TCPAddr) (Owner, int32) {
 	connections, err := sockets.Connections("tcp")
 	if err != nil {
-		return false, false
+		return Owner{}, 0
 	}
 	for _, c := range connections {
-		if isAddress(c.Laddr, client) && isAddress(c.Raddr, proxy) && c.Pid > 0 {
-			owner := userOf(c.Pid)
-			return owner != "" && owner == userOf(int32(os.Getpid())), true
+		if isAddress(c.Laddr, client) && isAddress(c.Raddr, server) && c.Pid > 0 {
+			user := userOf(c.Pid)
+			return Owner{Known: true, SameUser: user != "" && user == userOf(int32(os.Getpid()))}, c.Pid
 		}
 	}
-	return false, false
+	return Owner{}, 0
 }
 
 func isAddress(listed sockets.Addr, address *net.TCPAddr) bool {
