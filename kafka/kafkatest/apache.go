@@ -88,10 +88,11 @@ func Output(t testing.TB, command *exec.Cmd, input string) string {
 	return string(out)
 }
 
-// Disable applies stop, kill or pause to a node. The function that it returns brings the node back, and runs
+// Disable applies stop, kill, pause or outrun, which also needs a follower, to a node.
+// The function that it returns brings the node back, and runs
 // at the end of the test at the latest. The test must not be parallel. Its name begins with TestOutage, by which
 // .ci/run gives such tests a cluster of their own, one package at a time.
-func (b *Broker) Disable(how string, node int32) (restore func()) {
+func (b *Broker) Disable(how string, node int32, followers ...int32) (restore func()) {
 	b.t.Helper()
 	if _, test := b.t.(*testing.T); test && !strings.HasPrefix(b.t.Name(), "TestOutage") {
 		b.t.Fatal("the name of a test that disables a node must begin with TestOutage")
@@ -116,7 +117,11 @@ func (b *Broker) Disable(how string, node int32) (restore func()) {
 		})
 	})
 	b.t.Cleanup(restore)
-	b.Run("", how, strconv.Itoa(int(node)))
+	args := []string{how, strconv.Itoa(int(node))}
+	for _, follower := range followers {
+		args = append(args, strconv.Itoa(int(follower)))
+	}
+	b.Run("", args...)
 	return restore
 }
 

@@ -62,29 +62,46 @@ func bufferFull(s subject) string {
 const manyLives, livesApart = 10, 30 * time.Second
 
 func producerPerRequest(s subject) string {
+	if evidence := briefLives(s); evidence != "" {
+		return evidence
+	}
 	u := &s.Usage
 	switch use := u.Connections; {
-	case u.Sent.Records == 0:
+	case u.Sent.Records == 0 || s.Instance.Count > 1:
 		return ""
 	case areQuick(use.ProducerIDs, s.Client, s.Client) && u.Sent.Requests <= use.ProducerIDs*ledger.BriefRequests:
-		return fmt.Sprintf("It took %s to send %s.", text.Plural(use.ProducerIDs, "producer id"), text.Plural(u.Sent.Records, "record"))
+		return tookProducerIDs(use.ProducerIDs, u.Sent.Records)
 	case areQuick(use.Renewed+1, s.Client, s.Client) && u.Sent.Requests <= use.Brief*ledger.BriefRequests:
-		return fmt.Sprintf("It opened %s and asked for metadata %s to send %s.", text.Plural(use.Opened, "connection"), times(u.Metadata.Requests), text.Plural(u.Sent.Records, "record"))
+		return openedConnections(use.Opened, u.Metadata.Requests, u.Sent.Records)
 	}
-	return briefLives(s)
+	return ""
+}
+
+func tookProducerIDs(ids, records int64) string {
+	return fmt.Sprintf("It took %s to send %s.", text.Plural(ids, "producer id"), text.Plural(records, "record"))
+}
+
+func openedConnections(connections, metadataRequests, records int64) string {
+	return fmt.Sprintf("It opened %s and asked for metadata %s to send %s.",
+		text.Plural(connections, "connection"), times(metadataRequests), text.Plural(records, "record"))
 }
 
 // briefLives adds up the clients of one program that each sent a few requests and left. Each may be a process of its own,
 // and Java and kafka-python number each new producer's id. The last one gets the finding.
 func briefLives(s subject) string {
+	// The ledger may have taken several lives for one, if the next began before the last had closed its connections.
+	livesOf := func(c *ledger.Client) int64 {
+		use := c.Usage.Connections
+		return max(use.ProducerIDs, use.Renewed+int64(c.Instance.Count))
+	}
 	isBrief := func(c *ledger.Client) bool {
 		requests := c.Usage.Sent.Requests
-		return requests > 0 && requests <= int64(c.Instance.Count)*ledger.BriefRequests && c.Usage.Connections.Left != 0
+		return requests > 0 && requests <= livesOf(c)*ledger.BriefRequests && c.Usage.Connections.Left != 0
 	}
 	if !isBrief(s.Client) {
 		return ""
 	}
-	var lives, records int64
+	var lives, producerIDs, connections, metadataRequests, records int64
 	first := s.Client
 	for _, c := range s.all.Clients {
 		if c.Host != s.Host || c.Program != s.Program || stem(c.ID) != stem(s.ID) || !isBrief(c) {
@@ -93,7 +110,10 @@ func briefLives(s subject) string {
 		if c.Usage.FirstSeen > s.Usage.FirstSeen {
 			return ""
 		}
-		lives += int64(c.Instance.Count)
+		lives += livesOf(c)
+		producerIDs += c.Usage.Connections.ProducerIDs
+		connections += c.Usage.Connections.Opened
+		metadataRequests += c.Usage.Metadata.Requests
 		records += c.Usage.Sent.Records
 		if c.Usage.FirstSeen < first.Usage.FirstSeen {
 			first = c
@@ -102,8 +122,11 @@ func briefLives(s subject) string {
 	if !areQuick(lives, first, s.Client) {
 		return ""
 	}
+	if first.ID == s.ID && producerIDs >= manyLives {
+		return tookProducerIDs(producerIDs, records)
+	}
 	if first.ID == s.ID {
-		return fmt.Sprintf("%s with this id were made and closed to send %s.", text.Plural(lives, "producer"), text.Plural(records, "record"))
+		return openedConnections(connections, metadataRequests, records)
 	}
 	return fmt.Sprintf("%s, from %q to this one, were made and closed to send %s.",
 		text.Plural(lives, "producer"), first.ID, text.Plural(records, "record"))

@@ -43,7 +43,7 @@ func TestFaultsMeetTheRequestsThatTheirRulesName(t *testing.T) {
 			kafkatest.Equal(t, "the log", kafkatest.ValuesOf(b.Log(topic)), want)
 			seen := p.Seen("app")
 			kafkatest.Equal(t, "records and duplicates", []int64{seen.Usage.Sent.Records, seen.Verdict.Duplicated.Least}, []int64{4, int64(len(want) - 4)})
-			kafkatest.Equal(t, "retries", usage.Sent.Retries, int64(p.Rules()[0].Injected))
+			kafkatest.Equal(t, "retries", seen.Usage.Sent.Retries, int64(p.Rules()[0].Injected))
 			kafkatest.Equal(t, "the other client's retries", p.Seen("spared").Usage.Sent.Retries, 0)
 		})
 	}

@@ -1,0 +1,69 @@
+package picture
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/eventtest"
+	"batchscope/kafka/traffic/findings"
+	"batchscope/kafka/traffic/ledger"
+)
+
+var taggedBatch = regexp.MustCompile(`\[([a-z? ]+)\]◀(\d*) ?(duplicate|late|lost)`)
+
+// drawnTags counts the records in the batches that the last picture marks, by the word of the mark.
+func drawnTags(snapshot ledger.Snapshot, c *ledger.Client, world *eventtest.World) map[string]int64 {
+	var p Player
+	p.Take(NewTimeline(snapshot, c, world.Topic), true, time.Time{})
+	tags := map[string]int64{}
+	for _, line := range p.Frame(time.Time{}).Draw(text.English, "app", partitionsOf(world.Run), 4000, 40) {
+		for _, match := range taggedBatch.FindAllStringSubmatch(line.String(), -1) {
+			records, err := strconv.Atoi(match[2])
+			if err != nil {
+				records = len(strings.ReplaceAll(match[1], " ", ""))
+			}
+			tags[match[3]] += int64(records)
+		}
+	}
+	return tags
+}
+
+func TestThePictureMarksWhatTheReportFinds(t *testing.T) {
+	t.Parallel()
+	marked := map[string]int{}
+	for seed := range uint64(60) {
+		world := eventtest.NewWorld(eventtest.WorldOptions{Seed: seed, Steps: 120, Acks: []string{"1", "all"}, Silent: seed%2 == 0})
+		snapshot := ledger.Fold(world.Events...).Snapshot(world.Now)
+		for _, c := range snapshot.Clients {
+			tags, evidence := drawnTags(snapshot, c, world), map[findings.ID]string{}
+			for _, f := range findings.Of(text.English, snapshot, c) {
+				evidence[f.ID] = f.Evidence
+			}
+			for tag, says := range map[string]struct {
+				id   findings.ID
+				that string
+			}{
+				"duplicate": {findings.Duplicates, "stored twice"},
+				"late":      {findings.Reordered, "stored behind"},
+				"lost":      {findings.Lost, "stored and then lost"},
+			} {
+				reported := 0
+				if match := regexp.MustCompile(`(\d+) records? w\w+ ` + says.that).FindStringSubmatch(evidence[says.id]); match != nil {
+					reported, _ = strconv.Atoi(match[1])
+				}
+				if tags[tag] != int64(reported) {
+					t.Errorf("seed %d: the picture marks %d records as %s, and the report says %q", seed, tags[tag], tag, evidence[says.id])
+				}
+				marked[tag] += reported
+			}
+		}
+	}
+	if min(marked["duplicate"], marked["late"], marked["lost"]) < 10 {
+		t.Error("too few records were marked: " + fmt.Sprint(marked))
+	}
+}
