@@ -121,6 +121,8 @@ type Attempt struct {
 	Offset int64
 	// Polled is the batch in the log that this attempt is taken to have stored, if a poll showed it before any reply did.
 	Polled *StoredBatch
+	// Truncated is when a change of leader was found to have removed what it stored, or zero.
+	Truncated event.Time
 	// Fault and Withheld are those that its batch met. A fault may hit only a part of a request.
 	Fault    event.Fault
 	Withheld bool

@@ -213,6 +213,14 @@ func mark(batches []*Batch, verdict Verdict) {
 	for _, incident := range slices.Concat(verdict.Duplicated.Incidents, verdict.Reordered.Incidents, verdict.Lost.Incidents) {
 		change(incident.Subject().Batch, func(b *Batch) { b.Incidents = append(b.Incidents, incident) })
 	}
+	for _, removed := range verdict.removed {
+		change(removed.First.Batch, func(b *Batch) {
+			b.Attempts = slices.Clone(b.Attempts)
+			if at := slices.IndexFunc(b.Attempts, func(a Attempt) bool { return a.Sent == removed.First.Sent }); at >= 0 {
+				b.Attempts[at].Truncated = removed.Cut.At
+			}
+		})
+	}
 	for _, number := range verdict.mayRepeat {
 		change(number, func(b *Batch) { b.MayRepeat = true })
 	}

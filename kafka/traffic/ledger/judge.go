@@ -135,6 +135,7 @@ func (j *judge) judgeRuns(runs []run, counts func(*run) bool) {
 			j.judgeDelivery(r, c)
 			for _, t := range c.removed {
 				j.countTruncated(t.TopicPartition, int64(r.records))
+				j.verdict.removed = append(j.verdict.removed, Incident{First: t.describe(), Cut: t.term.cut})
 			}
 		}
 	}

@@ -164,7 +164,8 @@ func (s *stretch) add(next stretch) {
 
 func (a *account) takeRetired(verdict Verdict) {
 	// What becomes of the records that awaited a retry can no longer be followed.
-	verdict.Awaiting, verdict.AwaitingSince, verdict.mayRepeat = 0, 0, nil
+	verdict.Awaiting, verdict.AwaitingSince = 0, 0
+	verdict.mayRepeat, verdict.removed = nil, nil
 	verdict.Doubts[Unrecognized] += verdict.Doubts[NotRetriedYet]
 	verdict.Doubts[NotRetriedYet] = 0
 	a.retired = a.retired.plus(verdict)

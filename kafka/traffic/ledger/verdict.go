@@ -29,6 +29,8 @@ type Verdict struct {
 
 	// mayRepeat has the Number of each recent batch that may have stored records twice.
 	mayRepeat []int64
+	// removed has the recent tries whose copies were truncated, whether or not a retry has stored them again.
+	removed []Incident
 }
 
 // Tally counts the records that one thing has happened to. The true number is from Least to Most.
@@ -182,7 +184,7 @@ func (v Verdict) plus(later Verdict) Verdict {
 		v.Doubts[doubt] += records
 	}
 	v.Indistinct = v.Indistinct || later.Indistinct
-	v.mayRepeat = later.mayRepeat
+	v.mayRepeat, v.removed = later.mayRepeat, later.removed
 	v.Failed += later.Failed
 	if v.Awaiting == 0 {
 		v.AwaitingSince = later.AwaitingSince

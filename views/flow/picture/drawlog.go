@@ -81,14 +81,8 @@ func (d *drawing) drawEntry(l *lane, e *entry) themes.Line {
 		return themes.Bad.Line("ABORT")
 	case e.control:
 		return themes.Good.Line("COMMIT")
-	case e.repeated() > 0 && e.repeated() < e.records:
-		brackets, tag = themes.Bad, "◀"+d.lang.Plural(int64(e.repeated()), "duplicate")
-	case e.duplicateOf >= 0:
-		brackets, tag = themes.Bad, d.lang.T("◀duplicate")
-	case e.overtakenBy != nil:
-		brackets, tag = themes.Bad, d.lang.T("◀late")
-	case e.lostAt != 0 && e.lostAt <= d.now:
-		brackets, tag = themes.Bad, d.lang.T("◀lost")
+	case d.verdictOn(e) != "":
+		brackets, tag = themes.Bad, d.verdictOn(e)
 	case outcome == event.Aborted:
 		brackets, tag = themes.Bad, "✗"
 	case outcome == event.Open:
@@ -102,6 +96,32 @@ func (d *drawing) drawEntry(l *lane, e *entry) themes.Line {
 		}
 	}
 	return append(line, brackets.Of(tag))
+}
+
+// verdictOn marks a batch with what the ledger has found. A mark has a number if it is about only some of the records.
+func (d *drawing) verdictOn(e *entry) string {
+	var marks string
+	switch {
+	case e.duplicates == e.records && e.records > 0:
+		marks = d.lang.T("◀duplicate")
+	case e.duplicates > 0:
+		marks = "◀" + d.lang.Plural(int64(e.duplicates), "duplicate")
+	}
+	add := func(records int, whole, part string) {
+		if records > 0 && records == e.records {
+			marks += d.lang.T(whole)
+		} else if records > 0 {
+			marks += d.lang.Tf(part, records)
+		}
+	}
+	add(e.late, "◀late", "◀%d late")
+	if e.truncatedAt != 0 && e.truncatedAt <= d.now {
+		add(e.lost, "◀lost", "◀%d lost")
+		if e.lost == 0 {
+			marks += d.lang.T("◀truncated")
+		}
+	}
+	return marks
 }
 
 // pastWatermark is what the leader has and some follower lacks. It is the batches in flight if their records add up to that.

@@ -29,8 +29,10 @@ type entry struct {
 	// overtakenBy was sent later, and stored first. overtaker is its batch, unless that is no longer kept.
 	overtakenBy *ledger.Try
 	overtaker   *ledger.Batch
-	// lostAt is when the log was found to have been truncated before it, or zero.
-	lostAt event.Time
+	late        int
+	// truncatedAt is when it was found to have been removed, or zero. lost counts its records that no retry has stored.
+	truncatedAt event.Time
+	lost        int
 
 	control  bool
 	producer int64
@@ -58,7 +60,7 @@ func (t *Timeline) readLogs() map[attemptID]*entry {
 			if at.offset < 0 {
 				continue
 			}
-			if known := byOffset[at]; known == nil || known.batch != b || known.lostAt != 0 {
+			if known := byOffset[at]; known == nil || known.batch != b || known.truncatedAt != 0 {
 				byOffset[at] = sentEntry(b, i)
 				t.logs[b.Partition] = append(t.logs[b.Partition], byOffset[at])
 			}
@@ -67,7 +69,7 @@ func (t *Timeline) readLogs() map[attemptID]*entry {
 	}
 	for _, polled := range t.topic.Log.Batches {
 		e := byOffset[offsetID{polled.Partition, polled.BaseOffset}]
-		if e == nil || e.lostAt != 0 {
+		if e == nil || e.truncatedAt != 0 {
 			e = &entry{
 				base: polled.BaseOffset, last: polled.LastOffset, records: polled.Records, keys: polled.Keys, duplicateOf: -1,
 				control: polled.Control, known: place{polled.Seen, appear, polled.Partition, polled.BaseOffset},
@@ -98,7 +100,7 @@ func sentEntry(b *ledger.Batch, index int) *entry {
 	e := &entry{
 		base: attempt.Place(), last: attempt.Place() + int64(b.Records) - 1, records: b.Records, keys: b.Keys,
 		known: attemptPlace(known, store, b, index), batch: b, attempt: index, matched: attempt.Offset < 0,
-		duplicateOf: -1, producer: b.ProducerID,
+		duplicateOf: -1, truncatedAt: attempt.Truncated, producer: b.ProducerID,
 	}
 	if b.Transactional {
 		e.outcome = event.Open
@@ -120,8 +122,9 @@ func (e *entry) mark(incident ledger.Incident) {
 		e.duplicates += incident.Records
 	case ledger.Reordered:
 		e.overtakenBy = &incident.Later
+		e.late += incident.Records
 	case ledger.Truncated:
-		e.lostAt = incident.Cut.At
+		e.lost += incident.Records
 	}
 }
 

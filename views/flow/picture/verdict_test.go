@@ -14,20 +14,25 @@ import (
 	"batchscope/kafka/traffic/ledger"
 )
 
-var taggedBatch = regexp.MustCompile(`\[([a-z? ]+)\]◀(\d*) ?(duplicate|late|lost)`)
+var (
+	markedBatch = regexp.MustCompile(`\[([a-z• ]+)\](◀[^[]*)`)
+	oneMark     = regexp.MustCompile(`◀(\d*) ?(duplicate|late|lost)`)
+)
 
 // drawnTags counts the records in the batches that the last picture marks, by the word of the mark.
 func drawnTags(snapshot ledger.Snapshot, c *ledger.Client, world *eventtest.World) map[string]int64 {
 	var p Player
 	p.Take(NewTimeline(snapshot, c, world.Topic), true, time.Time{})
 	tags := map[string]int64{}
-	for _, line := range p.Frame(time.Time{}).Draw(text.English, "app", partitionsOf(world.Run), 4000, 40) {
-		for _, match := range taggedBatch.FindAllStringSubmatch(line.String(), -1) {
-			records, err := strconv.Atoi(match[2])
-			if err != nil {
-				records = len(strings.ReplaceAll(match[1], " ", ""))
+	for _, line := range p.Frame(time.Time{}).Draw("app", partitionsOf(world.Run), 4000, 40) {
+		for _, batch := range markedBatch.FindAllStringSubmatch(line.String(), -1) {
+			for _, mark := range oneMark.FindAllStringSubmatch(batch[2], -1) {
+				records, err := strconv.Atoi(mark[1])
+				if err != nil {
+					records = len(strings.Fields(batch[1]))
+				}
+				tags[mark[2]] += int64(records)
 			}
-			tags[match[3]] += int64(records)
 		}
 	}
 	return tags
