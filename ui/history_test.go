@@ -43,7 +43,7 @@ func TestWhatHappensBehindAnotherScreenIsThereAfterwards(t *testing.T) {
 		}
 	}
 	join("first")
-	s := opening{view: views.Compose, topic: topic, source: source}.on(t, b.Addresses)
+	s := opening{view: views.Tail, topic: topic, source: source}.on(t, b.Addresses)
 	await("the first member", members(1))
 	await("a rate", func(history ledger.Cluster) bool { return history.TopicRate(topic).Known })
 
