@@ -186,7 +186,9 @@ func (g *Group) JudgeTopic(topic string) LagVerdict {
 		}
 		unread += p.Unread
 		verdict := g.JudgePartition(p.TopicPartition)
-		if !judged || slices.Index(mildestFirst, verdict.Status) > slices.Index(mildestFirst, worst.Status) {
+		worse := slices.Index(mildestFirst, verdict.Status) > slices.Index(mildestFirst, worst.Status)
+		// That one partition has nothing unread is no reason to give for a group that has.
+		if !judged || worse || worst.Status == LagOK && p.Unread > 0 {
 			worst = verdict
 			judged = true
 			if verdict.Status != LagOK && verdict.Status != LagStopped {

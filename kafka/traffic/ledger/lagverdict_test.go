@@ -155,3 +155,12 @@ func TestTheTimeStuckGrowsWhileTheGroupIsNotWatched(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAGroupThatKeepsUpIsNotSaidToHaveNothingUnread(t *testing.T) {
+	g := watchGroup(5, func(s int64) event.GroupUpdate {
+		return eventtest.GroupOf(1, eventtest.PlaceIn(0, 5, 5), eventtest.PlaceIn(1, 10*s, 10*s+3))
+	})
+	if got := g.Judge(); got.Status != LagOK || got.Reason != "it has read all that was there a few seconds ago" {
+		t.Errorf("got %+v", got)
+	}
+}

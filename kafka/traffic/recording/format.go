@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"batchscope/kafka/traffic/event"
 )
@@ -78,9 +79,36 @@ func sound(e *event.Event) bool {
 			all = all && count(w.Records) && count(w.Bytes) && len(w.Keys) <= w.Records
 		}
 	}
+	if e.Cluster != nil {
+		for _, topic := range e.Cluster.Topics {
+			for _, change := range topic.Partitions {
+				all = all && change.Partition >= 0
+			}
+		}
+	}
+	if e.GroupListing != nil {
+		for _, group := range e.GroupListing.Groups {
+			all = all && soundGroup(group)
+		}
+	}
 	if e.Stored != nil {
 		for _, b := range e.Stored.Batches {
 			all = all && count(b.Records) && b.Partition >= 0 && b.BaseOffset >= 0 && b.LastOffset >= b.BaseOffset && len(b.Keys) <= b.Records
+		}
+	}
+	return all
+}
+
+func soundGroup(group event.GroupUpdate) bool {
+	all := slices.IsSortedFunc(group.Places, func(a, b event.Place) int { return a.Compare(b.TopicPartition) })
+	for _, place := range group.Places {
+		all = all && place.Partition >= 0
+	}
+	if group.Description != nil {
+		for _, member := range group.Description.Members {
+			for _, tp := range member.Assigned {
+				all = all && tp.Partition >= 0
+			}
 		}
 	}
 	return all

@@ -170,3 +170,14 @@ func TestARecordingOfALostAckShowsBothCopies(t *testing.T) {
 	kafkatest.Equal(t, "batches in the log", len(snapshot.Topic(player.Topic).Log.Batches), len(batches)+1)
 	kafkatest.Equal(t, "what is wrong", fmt.Sprint(player.Warnings, player.Position().Damage), "[] <nil>")
 }
+
+func TestAPollOfAPartitionThatCannotBeIsDamage(t *testing.T) {
+	change := eventtest.Change(0, 1, event.Leadership{Leader: 1}, event.Leadership{Leader: 2})
+	change.Cluster.Topics[0].Partitions[0].Partition = -1
+	listing := eventtest.Listing(1, eventtest.GroupOf(1, eventtest.PlaceIn(-1, 0, 0)))
+	for _, damaged := range []event.Event{change, listing} {
+		player := open(t, save(t, []event.Event{damaged}))
+		_, damage := player.Fold(t.Context())
+		kafkatest.Says(t, damage, "line 2 is damaged", "a partition")
+	}
+}
