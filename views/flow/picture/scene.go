@@ -49,8 +49,9 @@ type scene struct {
 
 // sceneAt folds the steps up to a place, for some partitions. now is not before that place.
 func (t *Timeline) sceneAt(cursor place, now event.Time, partitions []int32) scene {
-	s := scene{poll: polledAt(t.topic.Polls, now), settings: t.client.Settings, lanes: map[int32]*lane{}}
-	groups := cmp.Or(polledAt(t.topic.Groups, now), &event.GroupsPoll{}).Groups
+	topicPoll, groupsPoll := polledAt(t.topic.Polls, now), polledAt(t.topic.Groups, now)
+	s := scene{poll: topicPoll.Poll, settings: t.client.Settings, lanes: map[int32]*lane{}}
+	groups := cmp.Or(groupsPoll.Poll, &event.GroupsPoll{}).Groups
 	for _, p := range partitions {
 		l := &lane{partition: p, poll: event.PartitionPoll{Leader: -1}, log: t.logAt(p, cursor)}
 		if int(p) < len(s.poll.Partitions) {
@@ -66,6 +67,13 @@ func (t *Timeline) sceneAt(cursor place, now event.Time, partitions []int32) sce
 	shown := t.upTo(cursor)
 	for i := range shown {
 		step := &t.steps[i]
+		// Another poll may have shown a change before the topic's own polls do.
+		if step.kind == reassign && step.at > topicPoll.At {
+			s.moveLeader(step.leaders)
+		}
+		if step.kind == rebalance && step.at > groupsPoll.At {
+			s.moveMembers(step.group)
+		}
 		if step.kind == rebalance && now.Sub(step.at) < shownFor {
 			s.noteRebalance(step.group)
 		}
@@ -117,6 +125,22 @@ func (t *Timeline) logAt(partition int32, cursor place) (log []*entry) {
 	}
 	slices.Reverse(log)
 	return log
+}
+
+func (s *scene) moveLeader(change *leaderChange) {
+	if l := s.lanes[change.Partition]; l != nil {
+		l.poll.Leader = change.After.Leader
+		l.poll.Replicas = change.After.Replicas
+		l.poll.ISR = change.After.ISR
+	}
+}
+
+func (s *scene) moveMembers(change *groupChange) {
+	for _, move := range change.Moves {
+		if l := s.lanes[move.Partition]; l != nil {
+			l.reader(change.name).member = move.To
+		}
+	}
 }
 
 func (s *scene) noteRebalance(change *groupChange) {

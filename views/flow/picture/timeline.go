@@ -104,11 +104,14 @@ func (t *Timeline) upTo(p place) int {
 	return sort.Search(len(t.steps), func(i int) bool { return t.steps[i].compare(p) > 0 })
 }
 
-// polledAt is the last poll by a moment, or else the first. It is nil if there is none.
-func polledAt[T any](polls []ledger.Polled[T], at event.Time) *T {
+// polledAt is the last poll by a moment, or else the first with no time. Its Poll is nil if there is none.
+func polledAt[T any](polls []ledger.Polled[T], at event.Time) ledger.Polled[T] {
 	if len(polls) == 0 {
-		return nil
+		return ledger.Polled[T]{}
 	}
 	after := sort.Search(len(polls), func(i int) bool { return polls[i].At > at })
-	return polls[max(0, after-1)].Poll
+	if after == 0 {
+		return ledger.Polled[T]{Poll: polls[0].Poll}
+	}
+	return polls[after-1]
 }
