@@ -94,7 +94,9 @@ func stated(c *ledger.Client) string {
 		}
 	}
 	if s := c.Settings; Produces(c) {
-		words = append(words, "acks "+s.Acks, map[bool]string{true: "idempotence on", false: "idempotence off"}[s.Idempotent])
+		words = append(words, "acks "+s.Acks)
+		add(s.Idempotent, "idempotence on")
+		add(!s.Idempotent, "idempotence off")
 		add(s.TransactionalID != "", "transactional id "+s.TransactionalID)
 		add(s.Compression == "none", "no codec")
 		add(s.Compression != "none", s.Compression)
@@ -109,7 +111,9 @@ func stated(c *ledger.Client) string {
 		add(joined.RebalanceTimeout > 0, "rebalance timeout "+text.Duration(joined.RebalanceTimeout))
 	}
 	if fetch := c.Usage.Fetched.Last; fetch != nil {
-		words = append(words, map[bool]string{true: "read_committed", false: "read_uncommitted"}[fetch.ReadCommitted],
+		add(fetch.ReadCommitted, "read_committed")
+		add(!fetch.ReadCommitted, "read_uncommitted")
+		words = append(words,
 			fmt.Sprintf("fetches %s to %s within %s", text.Size(fetch.MinBytes), text.Size(fetch.MaxBytes), text.Duration(fetch.MaxWait)))
 	}
 	return text.Dots(words...)

@@ -1,15 +1,12 @@
 package owner
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"os"
 	"slices"
-	"sync"
 
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
@@ -28,7 +25,7 @@ func find(client, server *net.TCPAddr) (Owner, int32) {
 	if s.inode == 0 {
 		return Owner{}, 0
 	}
-	return Owner{Known: true, SameUser: int(s.uid) == os.Geteuid()}, int32(holderOf(s.inode))
+	return Owner{Known: true, SameUser: int(s.uid) == os.Geteuid()}, int32(holders.find(s.inode))
 }
 
 // diagRequest and diagReply are netlink messages with the inet_diag_req_v2 and inet_diag_msg of sock_diag(7).
@@ -108,56 +105,4 @@ func searchTables(client, server *net.TCPAddr) socket {
 		}
 	}
 	return socket{}
-}
-
-// holders has the processes that were last found, the latest first. They are likely to open the next connection too.
-var holders struct {
-	sync.Mutex
-	pids []int
-}
-
-// holderOf finds the process that has a socket open, or returns 0. Other users' processes cannot be read.
-func holderOf(inode uint64) int {
-	const remembered = 8
-	holders.Lock()
-	defer holders.Unlock()
-	holds := func(pid int) bool { return hasOpen(pid, fmt.Sprintf("socket:[%d]", inode)) }
-	candidates := holders.pids
-	at := slices.IndexFunc(candidates, holds)
-	if at < 0 {
-		candidates = newestProcesses()
-		at = slices.IndexFunc(candidates, holds)
-	}
-	if at < 0 {
-		return 0
-	}
-	pid := candidates[at]
-	others := slices.DeleteFunc(holders.pids, func(other int) bool { return other == pid })
-	holders.pids = slices.Insert(others[:min(len(others), remembered-1)], 0, pid)
-	return pid
-}
-
-func newestProcesses() []int {
-	all, _ := procfs.AllProcs()
-	var pids []int
-	for _, p := range all {
-		pids = append(pids, p.PID)
-	}
-	slices.SortFunc(pids, func(a, b int) int { return cmp.Compare(b, a) })
-	return pids
-}
-
-// hasOpen looks at a process's highest file descriptors first, since a new socket is usually among them.
-func hasOpen(pid int, target string) bool {
-	p, err := procfs.NewProc(pid)
-	if err != nil {
-		return false
-	}
-	descriptors, _ := p.FileDescriptors()
-	for _, fd := range slices.Backward(descriptors) {
-		if link, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/%d", pid, fd)); link == target {
-			return true
-		}
-	}
-	return false
 }
