@@ -24,6 +24,8 @@ type faultTarget struct {
 	proxied bool
 	// client is one of the proxy's clients, or nil for all of them.
 	client *ledger.Client
+	// name is what the screens call that client.
+	name string
 }
 
 func (t faultTarget) String() string {
@@ -33,7 +35,7 @@ func (t faultTarget) String() string {
 	case t.client == nil:
 		return "all clients"
 	}
-	return t.client.Client.Name()
+	return t.name
 }
 
 func (t faultTarget) title(lang text.Language) string {
@@ -43,7 +45,7 @@ func (t faultTarget) title(lang text.Language) string {
 	case t.client == nil:
 		return lang.T("Fault for all clients")
 	}
-	return lang.Tf("Fault for %s", t.String())
+	return lang.Tf("Fault for %s", t.name)
 }
 
 func (t faultTarget) mayConsume() bool {
@@ -99,7 +101,7 @@ func (m *model) faultTarget() faultTarget {
 	if shown == nil || !shown.Usage.Connections.Proxied {
 		return faultTarget{}
 	}
-	return faultTarget{proxied: true, client: shown}
+	return faultTarget{proxied: true, client: shown, name: m.env.Name(shown.Client)}
 }
 
 // keyedFaults have keys of their own, and come first in the picker.
@@ -143,7 +145,7 @@ func (m *model) pickFault(target faultTarget) views.Effect {
 	for _, keyed := range keyedFaults {
 		key := ""
 		// The keys act on the target that the screen shows.
-		if target.String() == m.faultTarget().String() {
+		if target.name == m.faultTarget().name {
 			key = m.env.Key(keyed.action)
 		}
 		offer(keyed.label, key, target.once(keyed.fault))
@@ -202,6 +204,7 @@ func (m *model) arm(target faultTarget, rule fault.Rule) views.Effect {
 	}
 	if target.client != nil {
 		rule.Client = &target.client.ID
+		rule.Program = target.client.Program
 	}
 	return m.env.Confirmed("", fmt.Sprintf("Inject %s for %s?", rule, target), risk, func() views.Effect {
 		m.env.Proxy.Arm(rule)

@@ -60,7 +60,7 @@ SPRING_KAFKA_BOOTSTRAP_SERVERS set, and prints the report when that ends.`,
 	flags.StringVar(&f.Advertise, "advertise", "", "the `HOST` that clients are told to use, if it is not the address that they reached")
 	flags.BoolVar(&f.AllowOtherUsers, "allow-other-users", false, "let every user of this machine connect, and so use the proxy's login")
 	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT`: "+fault.Forms+"; repeats")
-	flags.StringVar(&f.client, "client", "", "inject faults only for the client with this `ID`")
+	flags.StringVar(&f.client, "client", "", "inject faults only for the clients with this `NAME`: a client id, or the name of a local program")
 	f.report.declare(command)
 	s.declareScreenFlags(command, &f.launch)
 	return command

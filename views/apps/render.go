@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/findings"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
@@ -77,7 +78,7 @@ func (v *view) warnings(width, most int) (lines []themes.Line) {
 	for _, rule := range v.env.Proxy.Rules() {
 		whom := "all clients"
 		if rule.Client != nil {
-			whom = *rule.Client
+			whom = v.env.Name(event.Client{ID: *rule.Client, Process: event.Process{Program: rule.Program}})
 		}
 		if !rule.Done() {
 			lines = append(lines, themes.Line{themes.Warn.Of(" fault " + rule.String()), themes.Muted.Of(" · " + whom + " · injected " + text.Count(rule.Injected))})

@@ -119,8 +119,8 @@ func (a Armed) whyUnused() event.Problem {
 	switch {
 	case a.reached < clientMatched && a.Client != nil:
 		return event.Problem{
-			What: fmt.Sprintf("no client had the id %q", *a.Client),
-			Try:  "Give --client an id from this report",
+			What: fmt.Sprintf("no client had the id %q, or a program of that name", *a.Client),
+			Try:  "Give --client an id or a program from this report",
 		}
 	case a.reached < apiMatched:
 		return event.Problem{

@@ -102,8 +102,30 @@ func TestARuleForOneClientSparesTheOthers(t *testing.T) {
 	rule.Client = new("app")
 	r.Require(rule)
 	r.equal("another client", r.connect("other").hits(produce("a0")), ".")
-	r.equal("why it is unused", r.Unused()[0].What, `no client had the id "app"`)
+	r.equal("why it is unused", r.Unused()[0].What, `no client had the id "app", or a program of that name`)
 	r.equal("the client", r.connect("app").hits(produce("a0")), "x")
+}
+
+func TestARuleNamesItsClientByIDOrByProgram(t *testing.T) {
+	clients := []event.Client{
+		{ID: "rdkafka", Process: event.Process{Program: "billing", PID: 1}},
+		{ID: "rdkafka", Process: event.Process{Program: "billing", PID: 2}},
+		{ID: "rdkafka", Process: event.Process{Program: "shipping", PID: 3}},
+		{ID: "admin", Process: event.Process{Program: "billing", PID: 1}},
+		{ID: "remote"},
+	}
+	for _, c := range []struct{ client, program, want string }{
+		{"rdkafka", "", "xxx.."}, {"billing", "", "xx.x."}, {"rdkafka", "billing", "xx..."}, {"", "", "....."},
+	} {
+		r := newRig(t)
+		rule := fault.Rule{Fault: event.Fault{Delay: 1}, API: event.APIProduce, Client: &c.client, Program: c.program}
+		r.Arm(rule)
+		got := ""
+		for _, client := range clients {
+			got += connection{r, wire.NewChain(&r.decoder, r.Filter(client))}.hits(produce("a0"))
+		}
+		r.equal(c.client+" in "+c.program, got, c.want)
+	}
 }
 
 func TestAFaultThatWasNeverInjectedSaysWhy(t *testing.T) {

@@ -39,8 +39,10 @@ type Rule struct {
 	Topic     string
 	Partition *int32
 	Group     string
-	// Client is a client id, or nil for all clients.
+	// Client is a client id or a program's name, or nil for all clients.
 	Client *string
+	// Program, if set, makes Client the id of a client in this program, in any of its instances.
+	Program string
 }
 
 // Once is the rule that gives a fault to the next Produce request.

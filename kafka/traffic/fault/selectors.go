@@ -28,7 +28,15 @@ func (r Rule) checkSelectors() error {
 	return nil
 }
 
-func (r Rule) isFor(client event.Client) bool { return r.Client == nil || *r.Client == client.ID }
+func (r Rule) isFor(client event.Client) bool {
+	switch {
+	case r.Client == nil:
+		return true
+	case r.Program != "":
+		return *r.Client == client.ID && r.Program == client.Program
+	}
+	return *r.Client == client.ID || client.Program != "" && *r.Client == client.Program
+}
 
 // isAPI reports whether a request is one of those that a rule's API stands for.
 func isAPI(h wire.Header, api string) bool {

@@ -94,7 +94,8 @@ func TestAnErrorInAFetchKeepsTheSessionAndTheOtherPartitions(t *testing.T) {
 	call := c.pass(fetch(1, "a0", ""))
 	r.equal("what the broker gets", c.forwarded(call), "a0")
 	read, traced := c.answer(call, outOfRange("a0 b0"))
-	r.equal("the client's errors", failuresOf(read), "a0:OFFSET_OUT_OF_RANGE b0:KAFKA_STORAGE_ERROR b1:KAFKA_STORAGE_ERROR")
+	want := "a0:OFFSET_OUT_OF_RANGE b0:KAFKA_STORAGE_ERROR b1:KAFKA_STORAGE_ERROR"
+	r.equal("the client's errors", failuresOf(read), want)
 	r.equal("the trace's errors", failuresOf(traced), failuresOf(read))
 }
 
@@ -115,7 +116,8 @@ func TestGroupSelectsTheRequestsThatNameIt(t *testing.T) {
 			return []kmsg.Request{commit(group, "a0"), &kmsg.TxnOffsetCommitRequest{Group: group}}
 		},
 		"heartbeat": func(group string) []kmsg.Request {
-			return []kmsg.Request{&kmsg.HeartbeatRequest{Group: group}, &kmsg.ShareGroupHeartbeatRequest{GroupID: group}}
+			share := &kmsg.ShareGroupHeartbeatRequest{GroupID: group}
+			return []kmsg.Request{&kmsg.HeartbeatRequest{Group: group}, share}
 		},
 		"OffsetFetch": func(group string) []kmsg.Request {
 			listed := &kmsg.OffsetFetchRequest{Version: 8, Groups: []kmsg.OffsetFetchRequestGroup{{Group: group}}}

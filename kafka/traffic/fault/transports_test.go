@@ -61,7 +61,8 @@ func TestARuleDoesTheSameInTheTapAndInTheProxy(t *testing.T) {
 					if rule.Kind != event.AnswerError && p != 1 {
 						continue
 					}
-					client.Produce(t.Context(), &kgo.Record{Topic: topic, Partition: p}, func(_ *kgo.Record, err error) {
+					record := &kgo.Record{Topic: topic, Partition: p}
+					client.Produce(t.Context(), record, func(_ *kgo.Record, err error) {
 						mu.Lock()
 						defer mu.Unlock()
 						if err != nil {
