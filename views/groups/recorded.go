@@ -12,7 +12,8 @@ import (
 // clockBindings take the place of the actions that need a cluster.
 func clockBindings() []views.Binding {
 	return []views.Binding{
-		views.Mention(keymap.Pause), views.Mention(keymap.Seek), views.Mention(keymap.Faster), views.Mention(keymap.Slower),
+		views.Mention(keymap.Pause), views.Mention(keymap.Seek),
+		views.Mention(keymap.Faster), views.Mention(keymap.Slower),
 	}
 }
 
@@ -24,11 +25,12 @@ func recordedLimits(env *views.Env, g *ledger.Group, width int) []themes.Line {
 	// The background polls of a slow cluster rest for up to half of LongestGap.
 	reading := kafka.Reading[struct{}]{At: g.At.Local(), Every: ledger.LongestGap / 2}
 	lines := feedback.StaleAt(env.Now(), reading, width)
+	var limit string
 	switch g.Source {
 	case ledger.TopicPolls:
-		return append(lines, feedback.Warning("the recording has only the polled topics, and members by client id", width)...)
+		limit = "the recording has only the polled topics, and members by client id"
 	case ledger.Requests:
-		return append(lines, feedback.Warning("not polled: members and ends are those that tapped requests showed", width)...)
+		limit = "not polled: members and ends are those that tapped requests showed"
 	}
-	return lines
+	return append(lines, feedback.Warning(limit, width)...)
 }

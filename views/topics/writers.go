@@ -72,6 +72,8 @@ func (w *writerRates) list() []writer {
 		}
 	}
 	return slices.SortedFunc(maps.Values(writers), func(a, b writer) int {
-		return cmp.Or(cmp.Compare(b.Rate.PerSecond, a.Rate.PerSecond), b.LastWrite.Compare(a.LastWrite), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(
+			cmp.Compare(b.Rate.PerSecond, a.Rate.PerSecond), b.LastWrite.Compare(a.LastWrite), cmp.Compare(a.ID, b.ID),
+		)
 	})
 }

@@ -71,7 +71,9 @@ func Recorded(name string, description event.GroupDescription, places []event.Pl
 	}
 	readers := map[kafka.TopicPartition][]*Member{}
 	for i, m := range description.Members {
-		g.Members[i] = Member{ID: m.ID, ClientID: m.ClientID, Host: m.Host, Assigned: m.Assigned, Subscribed: m.Subscribed}
+		g.Members[i] = Member{
+			ID: m.ID, ClientID: m.ClientID, Host: m.Host, Assigned: m.Assigned, Subscribed: m.Subscribed,
+		}
 		for _, tp := range m.Assigned {
 			readers[tp] = append(readers[tp], &g.Members[i])
 		}

@@ -96,7 +96,7 @@ func (g *Group) readerOf(p *event.Place) lagReader {
 	return lagReader{member: g.assignment.owners[p.TopicPartition]}
 }
 
-// withSample returns a new list that ends in next. It lacks the samples that have expired, and the one made at replaced.
+// withSample returns a new list that ends in next, without the expired samples and the one made at replaced.
 func withSample(samples []lagSample, next lagSample, replaced event.Time) []lagSample {
 	next.stillSince = next.at
 	if len(samples) > 0 {

@@ -70,7 +70,8 @@ func (g *Group) JudgePartition(tp event.TopicPartition) LagVerdict {
 	return verdict
 }
 
-// judgePlace gives no status if that depends on the trend. A partition whose member is busy may be waiting for its turn.
+// judgePlace gives no status if that depends on the trend.
+// A partition whose member is busy may be waiting for its turn.
 func (g *Group) judgePlace(p *event.Place, samples []lagSample, memberBusy bool) (LagStatus, string) {
 	switch {
 	case p.Problem != "":
@@ -167,7 +168,8 @@ func stallLimit(samples []lagSample) time.Duration {
 // Judge gives the worst of the group's verdicts. Whether it is catching up is judged by its total lag alone.
 func (g *Group) Judge() LagVerdict { return g.JudgeTopic("") }
 
-// JudgeTopic is Judge for one topic's partitions, or for all if topic is "". The trend is still that of the whole group.
+// JudgeTopic is Judge for one topic's partitions, or for all if topic is "".
+// The trend is still that of the whole group.
 func (g *Group) JudgeTopic(topic string) LagVerdict {
 	if g.At == 0 {
 		return LagVerdict{Status: LagUnknown, Reason: "the group has not been polled yet"}

@@ -85,7 +85,9 @@ func (c *Cluster) takeTopicPoll(at event.Time, poll *event.TopicPoll) {
 		}
 		now := event.Leadership{Leader: p.Leader, Epoch: p.Epoch, Replicas: p.Replicas, ISR: p.ISR}
 		if was, seen := known.partitions[int32(i)]; !seen || !was.Equal(now) {
-			change.Partitions = append(change.Partitions, event.PartitionChange{Partition: int32(i), Before: now, After: now})
+			// Before counts only for a partition that is not known yet.
+			polled := event.PartitionChange{Partition: int32(i), Before: now, After: now}
+			change.Partitions = append(change.Partitions, polled)
 		}
 	}
 	c.takeChanges(at, change)

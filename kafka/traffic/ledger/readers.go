@@ -86,9 +86,8 @@ func describePolled(poll *event.GroupPoll, topic string, elsewhere *Group) *even
 	}
 	assigned := map[string][]event.TopicPartition{}
 	for _, member := range elsewhere.Members {
-		assigned[member.ClientID] = slices.DeleteFunc(slices.Clone(member.Assigned), func(tp event.TopicPartition) bool {
-			return tp.Topic == topic
-		})
+		inTopic := func(tp event.TopicPartition) bool { return tp.Topic == topic }
+		assigned[member.ClientID] = slices.DeleteFunc(slices.Clone(member.Assigned), inTopic)
 	}
 	for i, position := range poll.Partitions {
 		readers := []string{position.Member}

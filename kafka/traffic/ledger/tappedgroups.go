@@ -45,7 +45,11 @@ type tappedMember struct {
 func (t tappedGroups) clone() tappedGroups {
 	t.groups = maps.Clone(t.groups)
 	for name, g := range t.groups {
-		t.groups[name] = &tappedGroup{maps.Clone(g.members), maps.Clone(g.places), maps.Clone(g.pending), g.assignor, g.heard}
+		clone := *g
+		clone.members = maps.Clone(g.members)
+		clone.places = maps.Clone(g.places)
+		clone.pending = maps.Clone(g.pending)
+		t.groups[name] = &clone
 	}
 	return t
 }

@@ -85,7 +85,8 @@ func (t *Timeline) addPolledCommits() {
 				continue
 			}
 			var before event.GroupPoll
-			if at := slices.IndexFunc(earlier, func(other event.GroupPoll) bool { return other.Name == g.Name }); at >= 0 {
+			at := slices.IndexFunc(earlier, func(other event.GroupPoll) bool { return other.Name == g.Name })
+			if at >= 0 {
 				before = earlier[at]
 			}
 			for p, position := range g.Partitions {
