@@ -77,7 +77,7 @@ type try struct {
 	sent, ended event.Time
 	// offset is that of the run's first record, or -1.
 	offset int64
-	// term is set once the records are stored, or sent with acks=0.
+	// term is that of its broker. It is nil if that is not known, and for records that a poll has read from the log.
 	term *term
 	// setback is nil if there was none. It is shared and never changed.
 	setback *Setback
@@ -277,6 +277,8 @@ func (a *account) end(request *Request, sent *event.Batch, ref attemptRef, leade
 			broker: request.Broker, base: answer.Offset, end: answer.Offset + int64(sent.Records),
 			sent: request.Sent, ended: request.Ended, replicated: request.Produce.Acks == "all", appended: ref.appends,
 		})
+	default:
+		in = leaders.lastOf(request.Broker)
 	}
 	var shared *Setback
 	if setback != (Setback{Answered: true}) && setback != (Setback{}) {

@@ -47,7 +47,12 @@ func (t *try) standing(records int) standing {
 			return doubtful
 		}
 		return present
-	case unanswered, unconfirmed:
+	case unanswered:
+		if t.term != nil && t.term.hasNoRoomFor(t.sent) {
+			return absent
+		}
+		return doubtful
+	case unconfirmed:
 		return doubtful
 	}
 	return absent

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -33,6 +34,8 @@ type term struct {
 	// end is the offset after the last acknowledged record, and endAt the time of that acknowledgement.
 	end   int64
 	endAt event.Time
+	// firstAckAt is when the first record was acknowledged.
+	firstAckAt event.Time
 	// shared means that the log has records that were not seen to be written.
 	shared bool
 	// weakEnd is like end for acks=1, and unacknowledgedAt is the time of the last request with acks=0.
@@ -77,6 +80,12 @@ func (t *term) standingOf(end int64, stored event.Time, replicated bool) standin
 		return present
 	}
 	return doubtful
+}
+
+// hasNoRoomFor reports whether a request that was sent at a time, and not answered, cannot have left records in the log.
+// That holds if acknowledged records fill the log up to its cut.
+func (t *term) hasNoRoomFor(sent event.Time) bool {
+	return t.cut.Offset <= t.end && !t.shared && t.firstAckAt != 0 && t.firstAckAt < sent && sent < t.overAt
 }
 
 // endangers reports whether the leader has gone away so soon after a time that its followers may have been behind.
@@ -181,6 +190,7 @@ func (l *leadership) acknowledged(a ack) *term {
 		t.alive, t.silent = a.ended, false
 	}
 	t.shared = t.shared || t.endAt != 0 && a.base > t.end
+	t.firstAckAt = cmp.Or(t.firstAckAt, a.ended)
 	if a.end > t.end {
 		t.end, t.endAt = a.end, a.ended
 	}
