@@ -80,7 +80,7 @@ func retried(b *ledger.Batch) int {
 	if b.Outcome != event.Stored {
 		return 0
 	}
-	return len(b.Attempts) - 1 + min(1, len(b.Resent))
+	return b.Retries() + min(1, len(b.Resent))
 }
 
 func extraCopies(b *ledger.Batch) int { return b.Affected(ledger.Duplicated) }

@@ -125,7 +125,7 @@ var figures = map[string]func(*look) string{
 	"stored": summed(ended(event.Stored)), "sent": summed(ended(event.Unacknowledged)),
 	"failed": summed(ended(event.Failed)), "unknown": summed(ended(event.Unknown)),
 	"raw_bytes": summed(rawBytes), "stored_bytes": summed(storedBytes),
-	"retries":      summed(func(b *ledger.Batch) int { return len(b.Attempts) - 1 }),
+	"retries":      summed((*ledger.Batch).Retries),
 	"full_batches": summed(full),
 	"batches":      func(l *look) string { return number(len(l.batches)) },
 	"per_batch":    func(l *look) string { return quotient(sum(l.batches, records), len(l.batches)) },

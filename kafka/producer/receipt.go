@@ -56,7 +56,7 @@ func Refusal(m *Message, err error) Receipt {
 func ReceiptOf(b *ledger.Batch) *Receipt {
 	record := b.FirstRecord()
 	return &Receipt{
-		TopicPartition: b.TopicPartition, Outcome: b.Outcome, Offset: b.Offset, Attempts: len(b.Attempts),
+		TopicPartition: b.TopicPartition, Outcome: b.Outcome, Offset: b.Offset, Attempts: b.Retries() + 1,
 		Latency: record.Ended.Sub(max(record.Began, record.Handed)), Transactional: b.Transactional, Err: kafka.ErrorOf(b.Problem), Trace: record,
 	}
 }

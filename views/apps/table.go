@@ -3,6 +3,7 @@ package apps
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/findings"
@@ -50,14 +51,15 @@ func (v *view) table() widget.Table {
 			instance = widget.Column{Title: "instance"}
 		}
 		if v.clientID(a) != "" {
-			client = widget.Column{Title: "client id", Least: 9, Spare: 2}
+			client = widget.Column{Title: "client id", Least: 9, Spare: 3}
 		}
 	}
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "service", Least: 12}, instance, client, {Title: "software", Least: 12, Spare: 1}, {Title: "role"},
-			{Title: "rec/s", Right: true}, {Title: "records", Right: true, Spare: 5}, {Title: "rec/batch", Right: true, Spare: 4},
-			{Title: "ack p99", Right: true, Spare: 3}, {Title: "findings", Least: 15},
+			{Title: "service", Least: 16}, instance, client, {Title: "software", Least: 12, Spare: 1}, {Title: "role"},
+			{Title: "reads → writes", Least: 18, Spare: 2},
+			{Title: "rec/s", Right: true}, {Title: "records", Right: true, Spare: 6}, {Title: "rec/batch", Right: true, Spare: 5},
+			{Title: "ack p99", Right: true, Spare: 4}, {Title: "findings", Least: 15},
 		},
 		Count: len(v.apps),
 		Row: func(index int) widget.Row {
@@ -80,7 +82,8 @@ func (v *view) row(a app) widget.Row {
 	}
 	row := widget.Row{
 		themes.Plain.Line(v.service(a)), themes.Plain.Line(a.Instance.Name), themes.Plain.Line(v.clientID(a)),
-		themes.Plain.Line(findings.ShortSoftware(a.Client)), themes.Plain.Line(findings.Role(a.Client)), v.rate(a),
+		themes.Plain.Line(findings.ShortSoftware(a.Client)), themes.Plain.Line(findings.Role(a.Client)),
+		themes.Plain.Line(topicsOf(a)), v.rate(a),
 		cells.Count(a.Usage.Sent.Records + a.Usage.Fetched.Records), perBatch, p99, counted(a.found),
 	}
 	if a.Instance.Restarted {
@@ -93,6 +96,14 @@ func (v *view) row(a app) widget.Row {
 		}
 	}
 	return row
+}
+
+func topicsOf(a app) string {
+	reads, writes := strings.Join(a.Reads, ", "), strings.Join(a.Topics(), ", ")
+	if writes == "" {
+		return reads
+	}
+	return strings.TrimSpace(reads + " → " + writes)
 }
 
 // rate gives way to the state of a client that has left.

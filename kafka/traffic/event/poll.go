@@ -13,6 +13,8 @@ type TopicPoll struct {
 	// Problem says why there are no partitions, and Missing that this is because there is no such topic.
 	Problem Problem `json:"problem,omitzero"`
 	Missing bool    `json:"missing,omitempty"`
+	// Overtaken means that another poll has shown other leaders or ISRs while this one waited, so these are out of date.
+	Overtaken bool `json:"overtaken,omitempty"`
 	// Simulated means that the brokers have no replication, so that replicas and the ISR are simulated.
 	Simulated bool `json:"simulated,omitempty"`
 	// Every is how long the poll then rested.

@@ -16,8 +16,8 @@ type account struct {
 	// sent counts all records, so it is the serial number of the next.
 	sent   int64
 	totals map[event.TopicPartition]Written
-	// sequences has, for each partition, where an idempotent producer's sequence numbers go on.
-	sequences map[event.TopicPartition]sequence
+	// sequences has the next sequence number of each idempotent producer in each partition.
+	sequences map[series]int32
 	// indistinct means that records which were taken for retries have turned out to look like later ones.
 	indistinct bool
 	// untracked means that some retries may not have been recognized.
@@ -40,9 +40,9 @@ type Written struct {
 	Acknowledged int64
 }
 
-type sequence struct {
+type series struct {
+	event.TopicPartition
 	producer event.ProducerID
-	next     int32
 }
 
 // run is some records that have been sent together in every try. It is split when a retry carries only a part of it.
@@ -54,6 +54,8 @@ type run struct {
 	transactional bool
 	// orphan means that the account has forgotten some of their history.
 	orphan bool
+	// outlived means that records which were sent after them have been retired.
+	outlived bool
 	// givenUp means that the client has said that it will not send them again.
 	givenUp bool
 	// replaced means that the application has sent their content again, in new records.
@@ -152,6 +154,7 @@ func (a *account) send(request *Request, sent *event.Batch, number int64, resent
 			r := &a.runs[at.run]
 			retry := next
 			retry.index, retry.ambiguous = again.Index+at.index-again.From, again.Ambiguous
+			a.makeRoomForTry(r)
 			r.tries = append(r.tries, retry)
 			carried = append(carried, span{r.serial, r.serial + int64(r.records)})
 			next.index += r.records
@@ -167,6 +170,19 @@ func (a *account) send(request *Request, sent *event.Batch, number int64, resent
 	a.indistinct = a.indistinct || sent.Ambiguous
 	a.count(sent.TopicPartition, func(w *Written) { w.Sent += int64(fresh) })
 	return carried
+}
+
+// makeRoomForTry bounds the tries of records that are sent again without end. What the dropped try stored stays in doubt.
+func (a *account) makeRoomForTry(r *run) {
+	const mostTries = 512
+	last := r.tries[len(r.tries)-1]
+	if len(r.tries) < mostTries || last.ended == 0 {
+		return
+	}
+	if last.outcome != notStored && !r.isGuarded() {
+		a.retired.Duplicated.Most += int64(r.records)
+	}
+	r.tries = r.tries[:len(r.tries)-1]
 }
 
 // location is a run, with the index of its first record in some batch.
@@ -203,7 +219,7 @@ func (a *account) find(topic string, earlier event.Resent) []location {
 }
 
 func (r *run) tryIn(request event.RequestID, tp event.TopicPartition) *try {
-	for i := range r.tries {
+	for i := len(r.tries) - 1; i >= 0; i-- {
 		if t := &r.tries[i]; t.request == request && t.TopicPartition == tp {
 			return t
 		}
@@ -242,14 +258,16 @@ func (a *account) each(carried []span, request event.RequestID, tp event.TopicPa
 
 // isNewSequence reports whether an idempotent batch is the first with its sequence numbers, and notes them.
 func (a *account) isNewSequence(sent *event.Batch) bool {
-	if a.sequences == nil {
-		a.sequences = map[event.TopicPartition]sequence{}
+	const mostSeries = 10_000
+	if a.sequences == nil || len(a.sequences) > mostSeries {
+		a.sequences = map[series]int32{}
 	}
-	producer := event.ProducerID{ID: sent.ProducerID, Epoch: sent.Epoch}
-	if last, known := a.sequences[sent.TopicPartition]; known && last.producer == producer && sent.Sequence-last.next < 0 {
+	key := series{sent.TopicPartition, event.ProducerID{ID: sent.ProducerID, Epoch: sent.Epoch}}
+	// The difference is taken because sequence numbers wrap around.
+	if next, known := a.sequences[key]; known && sent.Sequence-next < 0 {
 		return false
 	}
-	a.sequences[sent.TopicPartition] = sequence{producer, sent.Sequence + int32(sent.Records)}
+	a.sequences[key] = sent.Sequence + int32(sent.Records)
 	return true
 }
 

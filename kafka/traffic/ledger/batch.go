@@ -32,6 +32,8 @@ type Batch struct {
 	// Accumulated is zero unless the client reported it.
 	event.Accumulated
 	Attempts []Attempt
+	// OmittedAttempts counts those before the last that are not kept, since there were too many.
+	OmittedAttempts int
 	// Resent has the runs of its records that came from earlier batches.
 	Resent []Resent
 	// Incidents are the parts of its client's Verdict that are about this batch.
@@ -142,6 +144,9 @@ func (a Attempt) Refused() bool { return a.Answered && a.refused }
 // Reported means that the batch's client told how it was made, and will tell its outcome.
 // Otherwise its attempts were matched to each other by their bytes.
 func (b *Batch) Reported() bool { return b.ID != 0 }
+
+// Retries counts the attempts after the first.
+func (b *Batch) Retries() int { return len(b.Attempts) + b.OmittedAttempts - 1 }
 
 // Last is the latest attempt.
 func (b *Batch) Last() *Attempt { return &b.Attempts[len(b.Attempts)-1] }

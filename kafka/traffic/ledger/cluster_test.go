@@ -194,3 +194,13 @@ func TestTheHistoryOfALargeClusterIsBounded(t *testing.T) {
 		[]int{len(c.groups), len(c.leaders), len(c.Shifts), c.ForgottenShifts},
 		[]int{mostGroups, mostTopicsWithLeaders, keptShifts, 10})
 }
+
+func TestAGroupThatARecordingDescribesLateHasNotJustJoined(t *testing.T) {
+	var s State
+	for second, update := range []event.GroupUpdate{{Name: "g"}, eventtest.Assigned("Stable", "a=01")} {
+		listing := eventtest.Listing(int64(second), update)
+		listing.GroupListing.Topic = "t"
+		s.Apply(&listing)
+	}
+	wantSame(t, "its rebalances", rebalancesInShort(s.Cluster().Group("g")), nil)
+}

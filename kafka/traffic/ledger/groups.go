@@ -90,8 +90,10 @@ func (s *State) takeGroupListing(at event.Time, listing *event.GroupListing) {
 	}
 	s.cluster.takeGroups(at, sightings, listing.Gone)
 	if topic != nil {
-		topic.takeGroups(at, s.cluster.readersOf(listing))
-		topic.groupsIncomplete = listing.Incomplete
+		readers := s.cluster.readersOf(listing)
+		topic.takeGroups(at, readers)
+		// A recording that began late names groups before it describes them.
+		topic.groupsIncomplete = listing.Incomplete || len(readers.Groups) < len(listing.Groups)
 	}
 }
 

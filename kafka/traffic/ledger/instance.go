@@ -169,10 +169,10 @@ func (s *State) mergeEnded(name event.Client, apart int, now event.Time) {
 	sum := ended[0]
 	s.remove(sum)
 	s.ended = append(s.ended, sum)
-	sum.account.retire(sum.account.sent, s.judgeOf(sum, now))
+	sum.account.retire(sum.account.sent, 0, s.judgeOf(sum, now))
 	for _, c := range ended[1 : len(ended)-apart] {
 		s.remove(c)
-		c.account.retire(c.account.sent, s.judgeOf(c, now))
+		c.account.retire(c.account.sent, 0, s.judgeOf(c, now))
 		s.absent.rename(c.Client.Client, sum.Client.Client)
 		sum.absorb(c)
 	}

@@ -86,6 +86,12 @@ func (r *run) isGuarded() bool {
 	})
 }
 
+// spansTransactions reports whether the run was sent again after its transaction had ended, as after an abort.
+// Its copies then belong to different transactions, and say nothing about each other.
+func (r *run) spansTransactions() bool {
+	return r.transactional && slices.ContainsFunc(r.tries, func(t try) bool { return t.producer != r.tries[0].producer })
+}
+
 // copies sorts a run's tries by what they have left in the log. Tries that were given the same offset count once.
 type copies struct {
 	present, doubtful, removed []*try
@@ -102,7 +108,8 @@ func (r *run) copies() copies {
 			switch {
 			case wanted == removed:
 				c.removed = append(c.removed, t)
-			case slices.ContainsFunc(c.present, t.sharesCopy) || slices.ContainsFunc(c.doubtful, t.sharesCopy):
+			case t.offset >= 0 && slices.ContainsFunc(c.present, t.sharesCopy):
+			case t.offset >= 0 && slices.ContainsFunc(c.doubtful, t.sharesCopy):
 			case wanted == present:
 				c.present = append(c.present, t)
 			default:
@@ -121,7 +128,7 @@ func (r *run) copies() copies {
 }
 
 func (t *try) sharesCopy(other *try) bool {
-	return t.offset >= 0 && t.offset == other.offset && t.Partition == other.Partition
+	return t.offset == other.offset && t.Partition == other.Partition
 }
 
 // judgeRuns adds the verdict on those of the runs for which counts returns true.
@@ -162,6 +169,9 @@ func (j *judge) isAmbiguous(r *run) bool {
 }
 
 func (j *judge) judgeDuplicates(r *run, c copies) {
+	if r.spansTransactions() {
+		return
+	}
 	tally := &j.verdict.Duplicated
 	doubt := func(copies int) {
 		tally.Most += int64(copies * r.records)

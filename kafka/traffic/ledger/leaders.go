@@ -72,7 +72,7 @@ func (c *Cluster) takeTopicPoll(at event.Time, poll *event.TopicPoll) {
 		c.leaders = copyOf(c.leaders)
 		delete(c.leaders, poll.Topic)
 	}
-	if poll.Problem.What != "" {
+	if poll.Problem.What != "" || poll.Overtaken {
 		return
 	}
 	known := c.leadersOf(poll.Topic, poll.ID)

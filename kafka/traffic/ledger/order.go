@@ -128,7 +128,7 @@ func (j *judge) judgeOrder(runs []run, counts func(*run) bool) {
 	for i := len(runs) - 1; i >= 0; i-- {
 		r := &runs[i]
 		c, producer := r.copies(), producers.root(r.tries[0].request.Connection)
-		if counts(r) {
+		if counts(r) && !r.spansTransactions() {
 			if incident, certain := j.overtaken(r, c, &later, producer); certain {
 				found.add(incident)
 			} else if j.mayBeOvertaken(r, c, &later) {
@@ -164,6 +164,8 @@ func (j *judge) mayBeOvertaken(r *run, c copies, later *successors) bool {
 		return true
 	case len(r.tries) == 1:
 		return false
+	case r.outlived:
+		return true
 	}
 	// Any of these may be the run's first copy.
 	candidates := c.doubtful

@@ -33,6 +33,8 @@ type partition struct {
 const (
 	// A resent batch is looked for among so many, and among all that have failed or are in flight.
 	mostUnreported = 256
+	// A batch that is sent more often than this keeps its first attempts and its latest.
+	mostAttempts = 128
 	// After so long without a retry, a client that does not say is no longer shown as retrying.
 	retryWithin = 10 * time.Second
 )
@@ -114,6 +116,10 @@ func (c *client) send(request *Request, sent *event.Batch) attemptRef {
 		p.add(b)
 	}
 	b.ProducerID, p.last = sent.ProducerID, b
+	if last := len(b.Attempts) - 1; last+1 >= mostAttempts && b.Attempts[last].Ended != 0 {
+		b.Attempts = b.Attempts[:last]
+		b.OmittedAttempts++
+	}
 	b.Attempts = append(b.Attempts, Attempt{
 		Request: request.Request, RequestNumber: request.Number, Epoch: sent.Epoch, Sequence: sent.Sequence,
 		Sent: request.Sent, Offset: -1, Fault: request.FaultFor(b.TopicPartition), Withheld: request.WithheldFor(b.TopicPartition),

@@ -39,6 +39,7 @@ type offeredCommit struct {
 
 func (s *State) addReads(reads []Read) {
 	const mostReads = 4000
+	s.tapped.takeCommits(reads)
 	s.reads = append(s.reads, reads...)
 	s.reads = s.reads[max(0, len(s.reads)-mostReads):]
 }

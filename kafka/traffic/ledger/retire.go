@@ -87,7 +87,7 @@ func (a *account) bound(kept int, j judge) {
 	if len(a.runs)-old > most*3/4 {
 		old = len(a.runs) - most/2
 	}
-	a.retire(a.runs[old].serial, j)
+	a.retire(a.runs[old].serial, mostKept, j)
 	a.retireAt = max(min(most, 2*len(a.runs)), len(a.runs)+kept)
 }
 
@@ -95,10 +95,17 @@ func (r *run) isFinished(j judge) bool {
 	return !r.isInFlight() && !j.awaitsRetry(r) && j.now.Sub(r.tries[len(r.tries)-1].ended) > resentWithin
 }
 
-// retire takes the runs before a serial number out of the account, apart from those that are in flight.
-func (a *account) retire(before int64, j judge) {
-	retires := func(r *run) bool { return r.serial < before && !r.isInFlight() }
+// retire takes the runs before a serial number out of the account. It spares those that are in flight, and up to so many
+// that await a retry.
+func (a *account) retire(before int64, spare int, j judge) {
 	j = a.inform(j)
+	spared := map[int64]bool{}
+	for i := range a.runs {
+		if r := &a.runs[i]; r.serial < before && (r.isInFlight() || len(spared) < spare && j.awaitsRetry(r)) {
+			spared[r.serial] = true
+		}
+	}
+	retires := func(r *run) bool { return r.serial < before && !spared[r.serial] }
 	j.judgeRuns(a.runs, retires)
 
 	stretches := map[stretchKey]int{}
@@ -117,8 +124,7 @@ func (a *account) retire(before int64, j judge) {
 			a.stretchOver(&r, stretches)
 			continue
 		}
-		// The records that may have overtaken its retry are no longer known.
-		r.orphan = r.orphan || r.serial < before && len(r.tries) > 1
+		r.outlived = r.outlived || spared[r.serial]
 		kept = append(kept, r)
 	}
 	a.runs = kept

@@ -24,10 +24,8 @@ type tappedGroups struct {
 }
 
 type tappedGroup struct {
-	members map[string]tappedMember
-	places  map[event.TopicPartition]event.Place
-	// pending has the offsets that each producer has sent to its open transaction.
-	pending  map[event.Client][]event.Offset
+	members  map[string]tappedMember
+	places   map[event.TopicPartition]event.Place
 	assignor string
 	heard    bool
 }
@@ -48,7 +46,6 @@ func (t tappedGroups) clone() tappedGroups {
 		clone := *g
 		clone.members = maps.Clone(g.members)
 		clone.places = maps.Clone(g.places)
-		clone.pending = maps.Clone(g.pending)
 		t.groups[name] = &clone
 	}
 	return t
@@ -70,10 +67,9 @@ func (s *State) takeTapped(e *event.Event, c *client) {
 	if request != nil && request.Member != nil {
 		if g := s.tapped.group(request.Member.Group); g != nil {
 			changed = g.takeMember(e, request)
-			g.takeOffsets(e, request)
 		}
-	} else if g := s.tapped.groups[c.Group]; g != nil && request != nil {
-		g.takeOffsets(e, request)
+	} else if request != nil && request.API == event.APIFetch && e.Reply != nil && e.Reply.Bytes > 0 {
+		s.tapped.takeFetch(c, request, e.Reply)
 	}
 	if changed || e.At >= s.tapped.due && len(s.tapped.groups) > 0 {
 		s.showTapped(e.At)
@@ -87,7 +83,6 @@ func (t *tappedGroups) group(name string) *tappedGroup {
 		t.groups[name] = &tappedGroup{
 			members: map[string]tappedMember{},
 			places:  map[event.TopicPartition]event.Place{},
-			pending: map[event.Client][]event.Offset{},
 		}
 	}
 	return t.groups[name]
@@ -143,52 +138,44 @@ func (g *tappedGroup) takeMember(e *event.Event, request *event.Request) (change
 	return asked.Joins || answer.Assigns
 }
 
-// takeOffsets takes a Fetch or a commit once it has been answered.
-func (g *tappedGroup) takeOffsets(e *event.Event, request *event.Request) {
-	if e.Reply == nil || e.Reply.Error != "" || e.Reply.Bytes == 0 {
-		return
+// takeFetch learns where the logs end from a member's Fetch.
+func (t *tappedGroups) takeFetch(c *client, request *event.Request, reply *event.Reply) {
+	for _, from := range request.Offsets {
+		answer, _ := reply.For(from.TopicPartition)
+		if g := t.groups[c.groupReading(from.TopicPartition)]; g != nil && answer.Error == "" {
+			g.move(from, func(p *event.Place) { p.End = max(p.End, from.Offset) })
+		}
 	}
-	commit := func(p *event.Place, offset int64) { p.Committed = offset }
-	reach := func(p *event.Place, offset int64) { p.End = max(p.End, offset) }
-	switch request.API {
-	case event.APICommit:
-		g.move(request.Offsets, commit)
-	case "TxnOffsetCommit":
-		if len(g.pending) < mostTappedMembers && len(g.pending[e.Client]) < mostKept {
-			g.pending[e.Client] = slices.Concat(g.pending[e.Client], request.Offsets)
-		}
-	case event.APIEndTxn:
-		if request.Commit {
-			g.move(g.pending[e.Client], commit)
-		}
-		delete(g.pending, e.Client)
-	case event.APIFetch:
-		g.move(request.Offsets, reach)
-		for _, fetched := range e.Reply.Partitions {
-			if place, known := g.places[fetched.TopicPartition]; known {
-				reach(&place, fetched.HighWatermark)
-				g.places[fetched.TopicPartition] = place
-				g.heard = true
-			}
+	for _, fetched := range reply.Partitions {
+		if g := t.groups[c.groupReading(fetched.TopicPartition)]; g != nil && fetched.Error == "" {
+			from := event.Offset{TopicPartition: fetched.TopicPartition, Offset: fetched.Offset}
+			g.move(from, func(p *event.Place) { p.End = max(p.End, fetched.HighWatermark) })
 		}
 	}
 }
 
-// move changes the places of some offsets. The lowest offset that has been named stands in for the start of a log.
-func (g *tappedGroup) move(offsets []event.Offset, change func(p *event.Place, offset int64)) {
-	for _, offset := range offsets {
-		place, known := g.places[offset.TopicPartition]
-		if !known && len(g.places) == mostKept {
-			continue
+func (t *tappedGroups) takeCommits(reads []Read) {
+	for _, read := range reads {
+		if g := t.groups[read.Group]; g != nil && read.Commit {
+			offset := event.Offset{TopicPartition: read.TopicPartition, Offset: read.Next}
+			g.move(offset, func(p *event.Place) { p.Committed = read.Next })
 		}
-		if !known {
-			place = event.Place{TopicPartition: offset.TopicPartition, Committed: -1, Start: offset.Offset, End: -1}
-		}
-		place.Start = min(place.Start, offset.Offset)
-		change(&place, offset.Offset)
-		g.places[offset.TopicPartition] = place
-		g.heard = true
 	}
+}
+
+// move changes the place of a partition. The lowest offset that has been named stands in for the start of its log.
+func (g *tappedGroup) move(offset event.Offset, change func(*event.Place)) {
+	place, known := g.places[offset.TopicPartition]
+	if !known && len(g.places) == mostKept {
+		return
+	}
+	if !known {
+		place = event.Place{TopicPartition: offset.TopicPartition, Committed: -1, Start: offset.Offset, End: -1}
+	}
+	place.Start = min(place.Start, offset.Offset)
+	change(&place)
+	g.places[offset.TopicPartition] = place
+	g.heard = true
 }
 
 // showTapped hands the Cluster the groups that have been heard from, unless polls show them.

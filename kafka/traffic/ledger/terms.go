@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -34,7 +33,8 @@ type term struct {
 	// end is the offset after the last acknowledged record, and endAt the time of that acknowledgement.
 	end   int64
 	endAt event.Time
-	// firstAckAt is when the first record was acknowledged.
+	// firstAckAt is when the first record was acknowledged, and start is its offset.
+	start      int64
 	firstAckAt event.Time
 	// shared means that the log has records that were not seen to be written.
 	shared bool
@@ -96,7 +96,7 @@ func (t *term) endangers(stored event.Time) bool {
 // needsPoll reports whether asking the partition's leader could change what is known of the term's records.
 func (t *term) needsPoll() bool {
 	if t.overAt != 0 {
-		return !t.asked && t.weakEnd > t.safe
+		return !t.asked && (t.weakEnd > t.safe || t.cut.Offset < t.end)
 	}
 	return t.weakEnd > t.safe || t.unacknowledgedAt != 0 && t.alive.Sub(t.unacknowledgedAt) < replicatedWithin
 }
@@ -112,7 +112,9 @@ type leadership struct {
 	event.TopicPartition
 	terms      []*term
 	generation int
-	topicID    string
+	// topicID is "" until metadata has given it. identifiedAt is when it last did.
+	topicID      string
+	identifiedAt event.Time
 	// epoch is the highest that has been seen, or -1, and leader is who led in it.
 	epoch, leader int32
 }
@@ -140,26 +142,39 @@ func (l *leadership) endTerm(at event.Time) {
 	}
 }
 
-func (l *leadership) beginTerm(broker int32, at event.Time) *term {
-	l.endTerm(at)
-	t := &term{
+func (l *leadership) newTerm(broker int32, at event.Time) *term {
+	return &term{
 		TopicPartition: l.TopicPartition, generation: l.generation, broker: broker,
 		firstEpoch: -1, epoch: -1, nextEpoch: -1, began: at, alive: at, cut: Cut{Offset: uncut},
 	}
+}
+
+func (l *leadership) beginTerm(broker int32, at event.Time) *term {
+	l.endTerm(at)
+	t := l.newTerm(broker, at)
 	if len(l.terms) == 0 && broker == l.leader {
 		t.firstEpoch, t.epoch = l.epoch, l.epoch
 	}
-	if len(l.terms) == mostTerms {
-		l.terms[0].forgotten = true
-	}
-	l.terms = keepLast(l.terms, mostTerms, t)
+	l.terms = append(l.terms, t)
+	l.forgetOldTerms()
 	return t
+}
+
+func (l *leadership) forgetOldTerms() {
+	if len(l.terms) > mostTerms {
+		l.terms[0].forgotten = true
+		l.terms = l.terms[1:]
+	}
 }
 
 // recreated forgets a topic that has been deleted. Its records are gone because somebody asked for that.
 func (l *leadership) recreated() {
 	for _, t := range l.terms {
-		t.forgotten = true
+		t.forgotten, t.safe = true, max(t.safe, t.end)
+		if l.topicID != "" && t.cut.At > l.identifiedAt {
+			// The offsets that seemed to cut it may have been the new topic's.
+			t.cut = Cut{Offset: uncut}
+		}
 	}
 	l.terms, l.topicID, l.epoch = nil, "", -1
 	l.generation++
@@ -190,7 +205,9 @@ func (l *leadership) acknowledged(a ack) *term {
 		t.alive, t.silent = a.ended, false
 	}
 	t.shared = t.shared || t.endAt != 0 && a.base > t.end
-	t.firstAckAt = cmp.Or(t.firstAckAt, a.ended)
+	if t.firstAckAt == 0 && a.appended {
+		t.start, t.firstAckAt = a.base, a.ended
+	}
 	if a.end > t.end {
 		t.end, t.endAt = a.end, a.ended
 	}
@@ -211,18 +228,42 @@ func (l *leadership) termOf(a ack) *term {
 			return last
 		}
 	}
-	if current == nil {
-		return l.beginTerm(a.broker, a.ended)
-	}
-	shorter := a.appended && a.base < current.end && a.sent >= current.endAt
-	if last == current && !shorter {
+	shorter := current != nil && a.appended && a.base < current.end && a.sent >= current.endAt
+	switch {
+	case last == nil && current != nil && a.sent < current.began && (current.firstAckAt == 0 || a.base < current.start):
+		return l.addPredecessor(a)
+	case l.looksRecreated(a, shorter && last == current):
+		l.recreated()
+	case last != nil && last == current && !shorter:
 		return current
 	}
-	// A log loses replicated records, or gets shorter under one leader, only in a new leader epoch.
-	if shorter && current.epoch == current.firstEpoch && (last == current || a.base < current.safe) {
-		l.recreated()
-	}
 	return l.beginTerm(a.broker, a.ended)
+}
+
+// addPredecessor makes a term for a broker whose first acknowledgement has come after its successor became known.
+func (l *leadership) addPredecessor(a ack) *term {
+	next := l.current()
+	t := l.newTerm(a.broker, a.sent)
+	t.overAt, t.nextEpoch = next.began, next.firstEpoch
+	if next.firstAckAt != 0 {
+		t.cutAt(next.start, a.ended)
+	}
+	l.terms = slices.Insert(l.terms, len(l.terms)-1, t)
+	l.forgetOldTerms()
+	return t
+}
+
+// looksRecreated reports whether an acknowledgement at offset 0 is better explained by a new topic with the same name than
+// by the loss of the whole log. That takes an unclean election or a lost disk, which metadata would have hinted at.
+func (l *leadership) looksRecreated(a ack, sameLeader bool) bool {
+	if !a.appended || a.base != 0 {
+		return false
+	}
+	current := l.current()
+	elected := l.topicID != "" && current != nil && current.broker == a.broker &&
+		(current.epoch > current.firstEpoch || current.epoch >= 0 && current.firstAckAt == 0)
+	replicated := slices.ContainsFunc(l.terms, func(t *term) bool { return t.safe > 0 && t.firstAckAt != 0 && t.firstAckAt < a.sent })
+	return !elected && (sameLeader || replicated)
 }
 
 // unacknowledged takes in a request with acks=0. It says nothing of who leads.
@@ -245,7 +286,7 @@ func (l *leadership) led(topicID string, leader, epoch int32, asked, at event.Ti
 		l.recreated()
 	}
 	if topicID != "" {
-		l.topicID = topicID
+		l.topicID, l.identifiedAt = topicID, at
 	}
 	if epoch < 0 || epoch < l.epoch {
 		return false

@@ -53,6 +53,11 @@ func TestWhatAChangeOfLeaderLoses(t *testing.T) {
 		"a stale broker names the old":    {func(f failover) { f.poll("a", 2, 1, 6); f.poll("a", 1, 0, -1) }, 0, 0},
 		"the topic is created again":      {func(f failover) { f.poll("a", 1, 0, 0); f.poll("b", 2, 0, 0); f.store(2, 0) }, 0, 0},
 		"it is created again unseen":      {func(f failover) { f.store(1, 0) }, 0, 0},
+		"the election is unclean":         {func(f failover) { f.poll("a", 1, 0, 6); f.store(2, 2) }, 4, 4},
+		"the leader restarts with less":   {func(f failover) { f.store(1, 2) }, 4, 4},
+		"an unclean leader has nothing":   {func(f failover) { f.poll("a", 1, 0, 6); f.poll("a", 2, 1, -1); f.store(2, 0) }, 6, 6},
+		"a new topic has another leader":  {func(f failover) { f.poll("", 1, 0, 6); f.poll("", 2, 1, 6); f.store(2, 0) }, 0, 0},
+		"a new topic's id is seen late":   {func(f failover) { f.poll("a", 1, 0, 6); f.store(2, 2); f.poll("b", 2, 0, 4) }, 0, 0},
 		"the old leader still takes some": {func(f failover) { f.store(2, 4); f.store(2, 6); f.store(1, 6) }, 4, 4},
 		"the first leader comes back":     {func(f failover) { f.store(2, 6); f.store(1, 8) }, 0, 0},
 		"the leader had them for long":    {func(f failover) { f.Wait(time.Minute); f.store(1, 6); f.store(2, 40) }, 0, 2},
@@ -96,8 +101,77 @@ func TestAnIdempotentRetryAtItsOldOffsetIsNoTruncation(t *testing.T) {
 	retry := f.Send(first)
 	retry.Broker = 2
 	f.Ack(retry, 0)
-	v := only(f.Run).Verdict
+	wantNothingWrong(t, f.Run)
+}
+
+func wantNothingWrong(t *testing.T, run *eventtest.Run) {
+	t.Helper()
+	v := only(run).Verdict
 	kafkatest.Equal(t, "duplicated, reordered and lost", []int64{v.Duplicated.Most, v.Reordered.Most, v.Lost.Most}, []int64{0, 0, 0})
+}
+
+func numbered(b event.Batch, producer int64, sequence int32) event.Batch {
+	b.ProducerID, b.Sequence = producer, sequence
+	return b
+}
+
+func TestARetryIsNoTruncationWhenAnotherProducerSharesTheClientID(t *testing.T) {
+	t.Parallel()
+	run := eventtest.NewRun(1)
+	b := numbered(run.Batch(0, "a"), 7, 0)
+	run.Ack(run.Send(numbered(run.Batch(0, "first"), 8, 0)), 0)
+	run.LoseAck(run.Send(b), 1)
+	run.Ack(run.Send(numbered(run.Batch(0, "b"), 8, 1)), 2)
+	retry := run.Send(b)
+	retry.Broker = 2
+	run.Ack(retry, 1)
+	wantNothingWrong(t, run)
+}
+
+func TestAnOldLeadersLateFirstAckCutsNothing(t *testing.T) {
+	t.Parallel()
+	f := newFailover()
+	f.Acks = "all"
+	slow := f.Send(f.Batch(0, "a", "b"))
+	f.store(2, 2)
+	f.Ack(slow, 0)
+	wantNothingWrong(t, f.Run)
+}
+
+func TestARetryIsAwaitedWhileOtherPartitionsAreBusy(t *testing.T) {
+	t.Parallel()
+	run := eventtest.NewRun(2)
+	b := numbered(run.Batch(0, "a"), 7, 0)
+	run.Reply(run.Send(b), -1, event.Reply{Lost: "no answer in time"})
+	for i := range int32(17_000) {
+		run.Ack(run.Send(numbered(run.Batch(1, "b"), 7, i)), int64(i))
+	}
+	run.Ack(run.Send(b), 0)
+	wantNothingWrong(t, run)
+}
+
+func TestACopyInAnAbortedTransactionIsNoDuplicate(t *testing.T) {
+	t.Parallel()
+	run := eventtest.NewRun(1)
+	b := numbered(run.Batch(0, "a"), 7, 0)
+	b.Transactional = true
+	run.LoseAck(run.Send(b), 0)
+	b.Epoch++
+	run.Ack(run.Send(b), 2)
+	wantNothingWrong(t, run)
+}
+
+func TestEndlessRetriesAreCountedAndNotAllKept(t *testing.T) {
+	t.Parallel()
+	const retries = 1000
+	run := eventtest.NewRun(1)
+	b := run.Batch(0, "a")
+	for i := range int64(retries + 1) {
+		run.LoseAck(run.Send(b), i)
+	}
+	c := only(run)
+	kafkatest.Equal(t, "retries, and duplicates at most", []int64{int64(c.Batches[0].Retries()), c.Verdict.Duplicated.Most}, []int64{retries, retries})
+	kafkatest.Equal(t, "few attempts are kept", len(c.Batches[0].Attempts) < retries/4, true)
 }
 
 func TestALossIsCountedFarBeyondTheRecordsThatAreKept(t *testing.T) {

@@ -37,7 +37,7 @@ func (f *followed) pollTopic(ctx context.Context) {
 		if err == nil {
 			poll.ID = idOf(listed.Topics[0])
 			poll.Partitions = describePartitions(listed)
-			f.Polls.tellFollowed(began, listed.Topics[0])
+			poll.Overtaken = f.Polls.tellFollowed(began, listed.Topics[0])
 		}
 		least := restAfter(began, every, err)
 		if !f.tell(ctx, event.Event{Topic: poll}) {

@@ -106,7 +106,12 @@ func (p *Polls) takeRoster(roster groups.Roster) (gone []string) {
 	}
 	p.roster = roster
 	for name, last := range p.groups {
-		if last.value.Description != nil && p.absentAt(name) != 0 && !last.overtakes(roster.At) {
+		if last.value.Description == nil || p.absentAt(name) == 0 || last.overtakes(roster.At) {
+			continue
+		}
+		// A group whose coordinator is down, and has no successor, is in no broker's list.
+		coordinator := last.value.Description.Coordinator
+		if coordinator < 0 || p.brokers.at.IsZero() || slices.Contains(p.brokers.value, coordinator) {
 			gone = append(gone, event.Text(name))
 			delete(p.groups, name)
 		}

@@ -144,12 +144,15 @@ func (p *Polls) tellOffsets(began time.Time, listed kafka.TopicOffsets) {
 }
 
 // tellFollowed notes that a TopicPoll is about to give the journal a topic's ends.
-func (p *Polls) tellFollowed(began time.Time, topic kafka.Topic) {
+// It reports whether a later answer has shown other leaders or ISRs.
+func (p *Polls) tellFollowed(began time.Time, topic kafka.Topic) (overtaken bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	now := time.Now()
+	now, last := time.Now(), p.leaders[topic.Name]
+	overtaken = last.overtakes(began) && len(changedPartitions(last.value, topic)) > 0
 	p.tellCluster(now, event.ClusterPoll{Topics: p.changedLeaders(began, now, []kafka.Topic{topic})})
 	p.ends[topic.Name] = told[[]int64]{at: now, wantedAt: now}
+	return overtaken
 }
 
 func want[T any](all map[string]told[T], name string, now time.Time) {

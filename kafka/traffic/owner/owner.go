@@ -5,6 +5,9 @@ import (
 	"net"
 	"os"
 	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
 
@@ -40,15 +43,54 @@ func Of(accepted net.Conn) Owner {
 	if pid == 0 || int(pid) == os.Getpid() {
 		return found
 	}
-	running := &process.Process{Pid: pid}
-	arguments, err := running.CmdlineSlice()
-	if err != nil || len(arguments) == 0 {
-		return found
-	}
-	// Without the folder, the name is only less telling.
-	folder, _ := running.Cwd()
-	if program := programOf(arguments, folder); !slices.Contains(forwarders, program) {
+	if program := names.of(pid); program != "" && !slices.Contains(forwarders, program) {
 		found.Process = event.Process{Program: event.Text(program), PID: pid}
 	}
 	return found
+}
+
+// nameCache keeps the name of a process the same for all of its connections, even if it changes its title or its folder.
+type nameCache struct {
+	mu    sync.Mutex
+	known map[int32]namedProcess
+}
+
+type namedProcess struct {
+	program string
+	// started tells it from a later process with the same id.
+	started time.Time
+}
+
+var names nameCache
+
+// of returns "" for a process that cannot be read.
+func (c *nameCache) of(pid int32) string {
+	// The start of a process is worked out from the time of boot, which is known only to a second.
+	const mostKnown, sameStartWithin = 4096, 2 * time.Second
+	running := &process.Process{Pid: pid}
+	millis, err := running.CreateTime()
+	if err != nil {
+		return ""
+	}
+	started := time.UnixMilli(millis)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if known, seen := c.known[pid]; seen && known.started.Sub(started).Abs() < sameStartWithin {
+		return known.program
+	}
+	arguments, err := running.CmdlineSlice()
+	if err != nil || len(arguments) == 0 {
+		return ""
+	}
+	// Some programs write a title over their arguments, as in "sidekiq 7.2 shop [3 of 10 busy]".
+	if _, err := os.Stat(arguments[0]); err != nil {
+		arguments[0], _, _ = strings.Cut(arguments[0], " ")
+	}
+	// Without the folder, the name is only less telling.
+	folder, _ := running.Cwd()
+	if c.known == nil || len(c.known) == mostKnown {
+		c.known = map[int32]namedProcess{}
+	}
+	c.known[pid] = namedProcess{programOf(arguments, folder), started}
+	return c.known[pid].program
 }

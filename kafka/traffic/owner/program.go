@@ -41,9 +41,8 @@ var buildFolders = []string{"src", "dist", "build", "target", "bin", "lib", "lib
 // programOf names a process by its executable, or by the script, module, jar or class that it runs.
 // It never uses the program's own arguments, which may hold secrets.
 func programOf(arguments []string, folder string) string {
-	// Some programs write a title over their arguments, as in "sshd: ann@pts/0".
-	title, _, _ := strings.Cut(arguments[0], ": ")
-	file := strings.TrimSuffix(withSlashes(title), ".exe")
+	// A title may begin with the name and a colon, as in "sshd: ann@pts/0".
+	file := strings.TrimSuffix(strings.TrimSuffix(withSlashes(arguments[0]), ":"), ".exe")
 	at := slices.IndexFunc(runtimes, func(r runtime) bool { return r.name.MatchString(path.Base(file)) })
 	if at < 0 {
 		return nameOfFile(file, withSlashes(folder))

@@ -44,7 +44,7 @@ func Copies(lang text.Language, b *ledger.Batch) string {
 func Fate(lang text.Language, b *ledger.Batch) (fate, history string) {
 	first, last := &b.Attempts[0], b.Last()
 	if len(b.Attempts) > 1 {
-		history = text.Dots(Setback(b, first), lang.Plural(int64(len(b.Attempts)-1), "retry"))
+		history = text.Dots(Setback(b, first), lang.Plural(int64(b.Retries()), "retry"))
 	}
 	switch {
 	case b.Affected(ledger.Truncated) > 0:
