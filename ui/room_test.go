@@ -96,6 +96,6 @@ func (p program) mistypedTopic(t *testing.T) {
 	kafkatest.Must(t, err)
 	defer client.Close()
 	kafkatest.Says(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: "ordres"}).FirstErr(), "UNKNOWN_TOPIC")
-	screen.WaitForMatch(`adas-app +127\.0\.0\.1 .*✗`)
+	screen.WaitForMatch(`pid \d+ +adas-app .*✗`)
 	screen.Press("home").WaitFor(`✗ unknown-topic: It asked for the topic "ordres"`, `"orders" is in use`)
 }

@@ -219,7 +219,7 @@ func (s *shared) warningOfRefusals(events *journal.Journal) func(event.Event) {
 		events.Append(e)
 		if e.Refusal != nil && !told[e.Refusal.Problem] && len(told) < mostReasons {
 			told[e.Refusal.Problem] = true
-			s.warn(e.Refusal.Problem.String())
+			s.warn(e.Refusal.String())
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (r clientReport) judge(failOn []string) verdict {
 	moved := findings.MovedRecords(r.Clients)
 	for _, refusals := range r.Refusals {
 		if !moved && !refusals.Unseen {
-			v.failures = append(v.failures, "no record was sent or fetched, and "+refusals.Problem.String())
+			v.failures = append(v.failures, "no record was sent or fetched, and "+refusals.String())
 		}
 	}
 	for _, id := range failOn {
@@ -61,5 +61,5 @@ func (r clientReport) judge(failOn []string) verdict {
 }
 
 func describeUnused(unused event.UnusedFault) string {
-	return "the fault " + unused.Fault + " was never injected: " + unused.Problem.String()
+	return "the fault " + unused.Fault + " was never injected: " + unused.String()
 }

@@ -51,7 +51,7 @@ func Unseen(snapshot ledger.Snapshot) (gaps []string) {
 	}
 	for _, refusals := range snapshot.Refusals {
 		if refusals.Unseen {
-			gaps = append(gaps, "a client was turned away: "+refusals.Problem.String())
+			gaps = append(gaps, "a client was turned away: "+refusals.String())
 		}
 	}
 	return gaps

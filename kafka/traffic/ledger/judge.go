@@ -240,7 +240,7 @@ func (t *try) hasFailed() bool {
 }
 
 func (t *try) mayBeRetried() bool {
-	return t.hasFailed() && !(t.setback.Answered && event.IsFinal(t.setback.Error))
+	return t.hasFailed() && (!t.setback.Answered || !event.IsFinal(t.setback.Error))
 }
 
 // awaitsRetry reports whether the client can still be expected to send the run again.
@@ -258,10 +258,10 @@ func (j *judge) awaitsRetry(r *run) bool {
 // judgeDelivery counts the records that the client did not get into the log with an acknowledgement.
 func (j *judge) judgeDelivery(r *run, c copies) {
 	last := &r.tries[len(r.tries)-1]
-	mismatched := last.outcome == notStored && last.wasAcknowledged()
+	mismatched := last.outcome == notStored && last.wasAcknowledged() && len(c.present) == 0
 	// A stored record whose acknowledgement was lost on the way needs no retry.
 	failed := last.hasFailed() && (len(c.present) == 0 || last.setback.Answered)
-	if r.replaced || r.isInFlight() || !failed && !(mismatched && len(c.present) == 0) {
+	if r.replaced || r.isInFlight() || !failed && !mismatched {
 		return
 	}
 	v := &j.verdict
