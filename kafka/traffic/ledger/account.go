@@ -299,7 +299,7 @@ func (a *account) end(request *Request, sent *event.Batch, ref attemptRef, leade
 		in = leaders.lastOf(request.Broker)
 	}
 	var shared *Setback
-	if setback != (Setback{Answered: true}) && setback != (Setback{}) {
+	if answer.Mismatched || setback != (Setback{Answered: true}) && setback != (Setback{}) {
 		shared = new(setback)
 	}
 	ambiguous := reply.Ambiguous

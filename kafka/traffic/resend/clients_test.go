@@ -7,6 +7,7 @@ import (
 
 	"batchscope/kafka/kafkatest"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // Each test plays what a real client was seen to do.
@@ -78,6 +79,7 @@ func TestOtherRecordsUnderUsedSequenceNumbersAreAckedAndNotStored(t *testing.T) 
 	again := r.send("b")
 	r.end(again, event.Reply{Partitions: []event.PartitionReply{{TopicPartition: place, Offset: 0}}})
 	kafkatest.Equal(t, "duplicated and lost", []int64{r.verdict().Duplicated.Least, r.verdict().Lost.Least}, []int64{0, 1})
+	kafkatest.Equal(t, "what the client was told", r.verdict().Lost.Incidents[0].First.Setback, ledger.Setback{Answered: true})
 }
 
 func TestRecordsThatTheApplicationSendsAnewAreNotLost(t *testing.T) {
