@@ -23,7 +23,7 @@ type State struct {
 	// clients has the latest life of each client. ended has the earlier ones, and those that stand for several instances.
 	clients     map[event.Client]*client
 	ended       []*client
-	leaderships leaderships
+	successions successions
 	// reads are the latest, oldest first. Snapshots share them, so the list is only added to.
 	reads          []Read
 	topics         map[string]*Topic
@@ -65,7 +65,7 @@ func (s *State) Apply(e *event.Event) {
 	case e.SizeLimit != nil:
 		s.sizeLimits = keepLast(slices.Clip(s.sizeLimits), mostKept, *e.SizeLimit)
 	case e.Logs != nil:
-		s.leaderships.takeLogs(e.At, e.Logs)
+		s.successions.takeLogs(e.At, e.Logs)
 	case e.Topic != nil:
 		s.topic(e.Topic.Topic, e.At).takePoll(e.At, e.Topic)
 		s.cluster.takeTopicPoll(e.At, e.Topic)
@@ -124,7 +124,7 @@ func (s *State) Clone() *State {
 	clone.tapped = s.tapped.clone()
 	clone.ended, clone.reads = slices.Clone(s.ended), slices.Clip(s.reads)
 	var terms map[*term]*term
-	clone.leaderships, terms = s.leaderships.clone()
+	clone.successions, terms = s.successions.clone()
 	for name, c := range clone.clients {
 		clone.clients[name] = c.clone(terms)
 	}

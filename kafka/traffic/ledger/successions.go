@@ -7,21 +7,21 @@ import (
 	"batchscope/kafka/traffic/event"
 )
 
-// leaderships has the partitions that clients were seen to write to, and the epochs of those that they may write to.
-type leaderships map[event.TopicPartition]*leadership
+// successions has the partitions that clients were seen to write to, and the epochs of those that they may write to.
+type successions map[event.TopicPartition]*succession
 
 // Metadata alone adds no partition beyond this many.
-const mostLeaderships = 20_000
+const mostSuccessions = 20_000
 
-func (all leaderships) of(tp event.TopicPartition) *leadership {
+func (all successions) of(tp event.TopicPartition) *succession {
 	if all[tp] == nil {
-		all[tp] = &leadership{TopicPartition: tp, epoch: -1, leader: -1}
+		all[tp] = &succession{TopicPartition: tp, epoch: -1, leader: -1}
 	}
 	return all[tp]
 }
 
 // takeReply learns from a reply other than an acknowledgement.
-func (all leaderships) takeReply(request *Request) {
+func (all successions) takeReply(request *Request) {
 	reply := request.Reply
 	for _, topic := range slices.Concat(reply.Created, reply.Deleted) {
 		all.recreated(topic)
@@ -42,14 +42,14 @@ func (all leaderships) takeReply(request *Request) {
 			if len(topic.Epochs) == len(topic.Leaders) {
 				epoch = topic.Epochs[i]
 			}
-			if all[tp] != nil || len(all) < mostLeaderships {
+			if all[tp] != nil || len(all) < mostSuccessions {
 				all.of(tp).led(topic.TopicID, leader, epoch, request.Sent, request.Ended)
 			}
 		}
 	}
 }
 
-func (all leaderships) recreated(topic string) {
+func (all successions) recreated(topic string) {
 	for tp, l := range all {
 		if tp.Topic == topic {
 			l.recreated()
@@ -57,7 +57,7 @@ func (all leaderships) recreated(topic string) {
 	}
 }
 
-func (all leaderships) takeLogs(at event.Time, poll *event.LogsPoll) {
+func (all successions) takeLogs(at event.Time, poll *event.LogsPoll) {
 	for _, log := range poll.Partitions {
 		if l := all[log.TopicPartition]; l != nil {
 			l.polled(log, poll.Asked, at)
@@ -66,7 +66,7 @@ func (all leaderships) takeLogs(at event.Time, poll *event.LogsPoll) {
 }
 
 // clone also returns the copy of each term, for the accounts that refer to them.
-func (all leaderships) clone() (leaderships, map[*term]*term) {
+func (all successions) clone() (successions, map[*term]*term) {
 	clone, copies := maps.Clone(all), map[*term]*term{}
 	for tp, l := range all {
 		copied := *l
@@ -92,7 +92,7 @@ type Unreplicated struct {
 // Unreplicated lists the partitions for which a LogsPoll is wanted, in order.
 func (s *State) Unreplicated() []Unreplicated {
 	var wanted []Unreplicated
-	for tp, l := range s.leaderships {
+	for tp, l := range s.successions {
 		if at := slices.IndexFunc(l.terms, (*term).needsPoll); at >= 0 {
 			t := l.terms[at]
 			wanted = append(wanted, Unreplicated{tp, t.epoch, t.weakEnd > t.safe})
