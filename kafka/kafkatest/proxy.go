@@ -1,6 +1,7 @@
 package kafkatest
 
 import (
+	"slices"
 	"sync"
 	"testing"
 
@@ -52,9 +53,14 @@ func (p *Proxied) Client(id string, options ...kgo.Opt) *kgo.Client {
 	return (&Broker{Addresses: []string{p.Address()}, t: p.t}).Client(append([]kgo.Opt{kgo.ClientID(id), kgo.AlwaysRetryEOF()}, options...)...)
 }
 
-// Seen is what the proxy has seen of a client so far.
+// Seen is what the proxy has seen so far of the latest client with an id.
 func (p *Proxied) Seen(id string) *ledger.Client {
-	return p.Journal.Snapshot().Client(event.Client{ID: id, Host: "127.0.0.1"})
+	for _, c := range slices.Backward(p.Journal.Snapshot().Clients) {
+		if c.ID == id {
+			return c
+		}
+	}
+	return &ledger.Client{Client: event.Client{ID: id}}
 }
 
 // Finish waits for all clients to have closed their connections, and gives all that was seen.

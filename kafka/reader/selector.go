@@ -42,7 +42,7 @@ func (s *selector) flush(got *decoded[Row]) {
 			countFailure(got, row, result.Err)
 		} else if result.Matched {
 			got.items = append(got.items, row.detached())
-			got.memory += itemBytes + row.Record.Memory()
+			got.memory += itemBytes + row.Memory()
 		}
 		if got.stop != nil {
 			break
