@@ -26,21 +26,19 @@ type writer struct {
 type round func(context.Context, *kgo.Client) error
 
 func newWriters(library *schema.Library) []writer {
-	snappy := kgo.ProducerBatchCompression(kgo.SnappyCompression())
-	uncompressed := kgo.ProducerBatchCompression(kgo.NoCompression())
 	return []writer{
 		{name: "doorstep", every: time.Second, backlog: 6, round: typed(library, deliveries, nextDelivery)},
 		{name: "garage", every: time.Second, backlog: 6, round: typed(library, scooters, nextScooter)},
 		{
-			name: "shop", options: []kgo.Opt{snappy},
+			name: "shop", options: []kgo.Opt{snappy()},
 			every: 500 * time.Millisecond, backlog: 12, round: plain(new(shop).takeOrders),
 		},
 		{
-			name: "crm", options: []kgo.Opt{uncompressed},
+			name: "crm", options: []kgo.Opt{uncompressed()},
 			every: time.Second, backlog: 12, round: plain(new(crm).edit),
 		},
 		{
-			name: "till", options: []kgo.Opt{uncompressed, kgo.TransactionalID("till-1")},
+			name: "till", options: []kgo.Opt{uncompressed(), kgo.TransactionalID("till-1")},
 			every: 1500 * time.Millisecond, backlog: 8, round: new(till).charge,
 		},
 	}
@@ -129,3 +127,7 @@ func (t *till) charge(ctx context.Context, client *kgo.Client) error {
 	sent := client.ProduceSync(ctx, records...).FirstErr() == nil
 	return client.EndTransaction(ctx, kgo.TransactionEndTry(sent && t.payments%4 != 0))
 }
+
+// franz-go writes to the list of codecs in such an option, so each client needs its own.
+func snappy() kgo.Opt       { return kgo.ProducerBatchCompression(kgo.SnappyCompression()) }
+func uncompressed() kgo.Opt { return kgo.ProducerBatchCompression(kgo.NoCompression()) }
