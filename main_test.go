@@ -199,7 +199,8 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/format/filter", "kafka/format/serde kafka/task"},
 	{"kafka/format/*", "kafka kafka/batch kafka/task kafka/config/* kafka/format/*"},
 
-	{"kafka/admin/*", "kafka kafka/batch kafka/task kafka/config/* kafka/admin/groups kafka/traffic/event"},
+	{"kafka/admin/*", "kafka kafka/batch kafka/task kafka/config/* kafka/admin/groups kafka/format/deadletter " +
+		"kafka/traffic/event"},
 
 	{"kafka/traffic/event", ""},
 	{"kafka/traffic/eventtest kafka/traffic/ledger", "kafka/traffic/event"},
@@ -212,10 +213,14 @@ var mayImport = []struct{ importer, allowed string }{
 		"kafka/traffic/event kafka/traffic/fault kafka/traffic/owner kafka/traffic/resend kafka/traffic/wire"},
 	{"kafka/traffic/recording", "kafka kafka/task kafka/traffic/event kafka/traffic/ledger"},
 	{"kafka/traffic/live", "kafka kafka/task kafka/reader kafka/admin/groups kafka/admin/topics kafka/traffic/*"},
+	{"kafka/traffic/graph", "kafka/format/deadletter kafka/traffic/event kafka/traffic/ledger"},
+	{"kafka/traffic/survey", "kafka kafka/task kafka/infer kafka/admin/* kafka/format/* kafka/traffic/*"},
 	{"kafka/traffic/findings", "kafka kafka/batch kafka/partition kafka/text kafka/reader kafka/config/settings " +
 		"kafka/traffic/event kafka/traffic/ledger kafka/traffic/wire"},
 
 	{"kafka/reader", "kafka kafka/batch kafka/partition kafka/task kafka/format/filter kafka/traffic/event"},
+	{"kafka/journey kafka/infer kafka/redrive", "kafka kafka/batch kafka/task kafka/text kafka/reader " +
+		"kafka/admin/groups kafka/format/* kafka/traffic/event"},
 	{"kafka/producer kafka/members", "kafka kafka/batch kafka/partition kafka/task kafka/config/settings " +
 		"kafka/format/serde kafka/traffic/event kafka/traffic/fault kafka/traffic/journal kafka/traffic/ledger " +
 		"kafka/traffic/wire"},
@@ -239,7 +244,7 @@ var mayImport = []struct{ importer, allowed string }{
 	{"demo/lessons", "demo/room kafka/... state/*"},
 
 	{"views", "state/... kafka/... keymap themes"},
-	{"views/words/report", "kafka/..."},
+	{"views/words/report views/words/maptext views/words/journeytext", "views/words/report kafka/..."},
 	{"views/words/russian", "kafka/text"},
 	{"views/words/*", "views views/words/* kafka/... keymap"},
 	{"views/kit/widget", "keymap themes kafka/text"},
@@ -248,11 +253,15 @@ var mayImport = []struct{ importer, allowed string }{
 	{"views/lesson views/room views/apps", "views views/actions/* views/kit/* views/words/* " +
 		"state/... kafka/... keymap themes demo/lessons demo/room"},
 	{"views/flow", "views views/actions/* views/kit/* views/words/* views/flow/* state/... kafka/... keymap themes"},
+	{"views/systemmap", "views views/actions/* views/kit/* views/words/* views/systemmap/* state/... kafka/... " +
+		"keymap themes"},
+	{"views/systemmap/*", "views/kit/* views/words/* views/systemmap/layout kafka/... themes"},
 	{"views/*", "views views/actions/* views/kit/* views/words/* state/... kafka/... keymap themes"},
 	{"views/flow/*", "views views/kit/* views/words/* state/* kafka/... keymap themes"},
 
 	{"ui/terminal", "kafka/task"},
-	{"ui/cli", "kafka/... state/* demo/* views/words/report ui/terminal"},
+	{"ui/cli", "kafka/... state/* demo/* views/words/report views/words/maptext views/words/journeytext " +
+		"ui/terminal"},
 	{"ui/screentest", "kafka/kafkatest"},
 	{"ui", "views/... state/... kafka/... keymap themes ui/terminal"},
 }

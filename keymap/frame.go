@@ -9,6 +9,8 @@ const (
 	ShowBatches    Action = "batches"
 	ShowGroups     Action = "groups"
 	ShowLessons    Action = "lessons"
+	ShowMap        Action = "map"
+	ShowJourney    Action = "journey"
 	ShowSequence   Action = "sequence"
 	ShowApps       Action = "apps"
 	ShowPartitions Action = "partitions"
@@ -32,6 +34,8 @@ func viewSection() Section {
 		bind(ShowLessons, "7 alt+7", "lessons", "Learn Kafka in guided lessons"),
 		yielding(bind(ShowSequence, "8 alt+8", "sequence", "Show the requests between clients and brokers")),
 		yielding(bind(ShowApps, "9 alt+9", "apps", "List the applications and their problems")),
+		yielding(bind(ShowMap, "` alt+m", "map", "Show the map of services and topics")),
+		yielding(bind(ShowJourney, "^ alt+j", "journey", "Follow a record or an id through all topics")),
 		bind(ShowPartitions, "", "partitions", "Show the topic's partitions and replicas"),
 		bind(Brokers, "@", "brokers", "List the brokers, and every leader change"),
 		bind(Configs, "*", "configs", "Show the topic's configs, such as retention and compaction"),

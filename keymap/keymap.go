@@ -43,8 +43,8 @@ type Map struct {
 func Default() Map {
 	m := Map{entries: map[Action]Entry{}}
 	m.Sections = []Section{
-		generalSection(), viewSection(), listSection(), flowSection(), readingSection(), composingSection(),
-		adminSection(), lessonSection(), producerSection(),
+		generalSection(), viewSection(), listSection(), flowSection(), mapSection(), readingSection(), journeySection(),
+		redriveSection(), composingSection(), adminSection(), lessonSection(), producerSection(),
 	}
 	for _, section := range m.Sections {
 		for _, entry := range section.Entries {

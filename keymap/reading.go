@@ -45,7 +45,7 @@ func readingSection() Section {
 		bind(KeyFormat, "V", "key format", "Choose the key's format"),
 		yielding(bind(Columns, "&", "columns", "Show a field of the value as a column")),
 		bind(Schema, "$ f3", "schema", "Choose a schema"),
-		bind(FindTrace, "^", "find trace", "Find the records with this trace id"),
+		bind(FindTrace, "", "find trace", "Find the records with this trace id"),
 		bind(Copy, "y", "copy", "Copy the value to the clipboard"),
 		yielding(bind(CopyCommand, "Y f5", "copy command", "Copy the command that repeats this search, record or draft")),
 		bind(Export, "S", "save", "Save records as JSON lines"),

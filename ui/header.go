@@ -19,7 +19,7 @@ func (m *model) navigation() []themes.Line {
 		return []themes.Line{m.tabLine(m.width), m.viewLine()}
 	}
 	var here themes.Line
-	if name := m.top().name; name != tabOf(m.placeName())[0].name {
+	if name := m.top().name; name != tabOf(m.placeName()).main().name {
 		here = themes.Line{themes.Muted.Of(" › "), themes.Strong.Of(m.env.Language.T(name.Title()))}
 	}
 	return []themes.Line{append(m.tabLine(m.width-widget.Width(here)), here...)}
@@ -50,15 +50,15 @@ func (m *model) tabLabels(spacing tabSpacing) themes.Line {
 	for _, t := range tabs {
 		key := ""
 		if spacing.keys {
-			key = m.env.Keys.Key(t[0].action, false) + spacing.afterKey
+			key = m.env.Keys.Key(t.main().action, false) + spacing.afterKey
 		}
-		title := t[0].name.Title()
+		title := t.main().name.Title()
 		if t.has(m.placeName()) {
 			badge := themes.Badge.Line("[" + key + m.env.Language.T(title) + "]")
-			line = slices.Concat(line, themes.Line{widget.Space(gap - 1)}, widget.Clickable(badge, t[0].action, 1))
+			line = slices.Concat(line, themes.Line{widget.Space(gap - 1)}, widget.Clickable(badge, t.main().action, 1))
 			gap = spacing.between - 1
 		} else {
-			line = slices.Concat(line, themes.Line{widget.Space(gap)}, m.viewLabel(t[0], key, title))
+			line = slices.Concat(line, themes.Line{widget.Space(gap)}, m.viewLabel(t.main(), key, title))
 			gap = spacing.between
 		}
 	}

@@ -14,12 +14,15 @@ import (
 	"batchscope/views/difference"
 	"batchscope/views/flow"
 	"batchscope/views/groups"
+	"batchscope/views/journey"
 	"batchscope/views/partitions"
 	"batchscope/views/record"
+	"batchscope/views/redrive"
 	"batchscope/views/room"
 	"batchscope/views/sequence"
 	"batchscope/views/settings"
 	"batchscope/views/summary"
+	"batchscope/views/systemmap"
 	"batchscope/views/tail"
 	"batchscope/views/topics"
 	"batchscope/views/trace"
@@ -62,6 +65,10 @@ func (m *model) newView(screen views.Screen) views.View {
 		return consumers.New(m.env, screen)
 	case views.OpenReset:
 		return groups.NewReset(m.env, screen)
+	case views.OpenJourney:
+		return journey.New(m.env, screen)
+	case views.OpenRedrive:
+		return redrive.New(m.env, screen)
 	case views.OpenCode:
 		return code.New(m.env, screen)
 	}
@@ -81,9 +88,11 @@ func (m *model) newView(screen views.Screen) views.View {
 var emptyArguments = map[views.Name]views.Screen{
 	views.Tail: views.OpenLog{View: views.Tail}, views.Batches: views.OpenLog{View: views.Batches}, views.Compose: views.OpenCompose{},
 	views.Consumers: views.OpenConsumers{}, views.Settings: views.OpenSettings{}, views.ConsumerSettings: views.OpenSettings{ForConsumers: true},
+	views.Journey: views.OpenJourney{},
 }
 
 var constructors = map[views.Name]func(*views.Env) views.View{
 	views.Apps: apps.New, views.Transactions: transactions.New, views.Flow: flow.New, views.Sequence: sequence.New, views.Topics: topics.New, views.Partitions: partitions.New, views.Groups: groups.New,
 	views.Brokers: brokers.New, views.Configs: configs.New, views.Wire: wirelog.New, views.Compare: compare.New,
+	views.Map: systemmap.New,
 }

@@ -13,14 +13,17 @@ type listedView struct {
 	action keymap.Action
 	// purpose is shown in place of the row of views, in a tab that has no other view.
 	purpose string
+	// main marks the view that gives the tab its title and its key, where that is not the first.
+	main bool
 }
 
-// tab is a group of views. It has the title and the key of its first view.
+// tab is a group of views.
 type tab []listedView
 
 var tabs = []tab{
 	{
-		{name: views.Flow, action: keymap.ShowFlow},
+		{name: views.Map, action: keymap.ShowMap},
+		{name: views.Flow, action: keymap.ShowFlow, main: true},
 		{name: views.Sequence, action: keymap.ShowSequence},
 		{name: views.Apps, action: keymap.ShowApps},
 	},
@@ -31,9 +34,12 @@ var tabs = []tab{
 		{name: views.Configs, action: keymap.Configs},
 		{name: views.Transactions, action: keymap.Transactions},
 	},
-	{{views.Compose, keymap.ShowCompose, "Write a record, send it, and see where it goes"}},
-	{{views.Tail, keymap.ShowTail, "The topic's records, as they arrive"}},
-	{{views.Batches, keymap.ShowBatches, "The topic's batches, as the brokers store them"}},
+	{{name: views.Compose, action: keymap.ShowCompose, purpose: "Write a record, send it, and see where it goes"}},
+	{
+		{name: views.Tail, action: keymap.ShowTail},
+		{name: views.Journey, action: keymap.ShowJourney},
+	},
+	{{name: views.Batches, action: keymap.ShowBatches, purpose: "The topic's batches, as the brokers store them"}},
 	{
 		{name: views.Groups, action: keymap.ShowGroups},
 		{name: views.Consumers, action: keymap.Consumers},
@@ -50,6 +56,11 @@ func (v listedView) label() string {
 		return "Topic"
 	}
 	return v.name.Title()
+}
+
+// main is the view that gives the tab its title and its key.
+func (t tab) main() listedView {
+	return t[max(0, slices.IndexFunc(t, func(v listedView) bool { return v.main }))]
 }
 
 func (t tab) index(name views.Name) int {
@@ -80,7 +91,7 @@ func ViewNames() []string {
 	return names
 }
 
-var replayViews = []views.Name{views.Flow, views.Groups, views.Sequence, views.Apps}
+var replayViews = []views.Name{views.Map, views.Flow, views.Groups, views.Sequence, views.Apps}
 
 // ReplayViewNames lists the views that a recording can open on.
 func ReplayViewNames() (names []string) {
@@ -142,7 +153,7 @@ func (m *model) visit(name views.Name) {
 	switch {
 	case flowTab.has(name) && flowTab.has(m.placeName()):
 		m.goTo(name)
-	case flowTab.has(name) || tabOf(name)[0].name == name:
+	case flowTab.has(name) || tabOf(name).main().name == name:
 		m.visitTab(name)
 	default:
 		m.goTo(name)
@@ -190,7 +201,7 @@ func (m *model) visitTab(name views.Name) {
 
 // showView opens a listed view afresh, with the first view of its tab to go back to.
 func (m *model) showView(name views.Name) {
-	first := tabOf(name)[0].name
+	first := tabOf(name).main().name
 	if name == first || flowTab.has(name) {
 		m.showTab(name)
 		return

@@ -31,6 +31,8 @@ const (
 	Brokers      Name = "brokers"
 	Configs      Name = "configs"
 	Consumers    Name = "consumers"
+	Map          Name = "map"
+	Journey      Name = "journey"
 )
 
 // The views that are reached from others.
@@ -47,6 +49,7 @@ const (
 	Compare  Name = "compare"
 	Reset    Name = "offsets"
 	Code     Name = "code"
+	Redrive  Name = "resend"
 	// Difference compares two records. Compare is the comparison of producer settings.
 	Difference Name = "difference"
 	// ConsumerSettings is Settings for our consumers.
@@ -61,6 +64,7 @@ var titles = map[Name]string{
 	Batches: "Batches", Batch: "Batch", Summary: "Summary",
 	Groups: "Groups", Group: "Group", Reset: "Move offsets",
 	Consumers: "Our consumers", ConsumerSettings: "Consumer settings",
+	Map: "Map", Journey: "Journey", Redrive: "Resend",
 	Lessons: "Lessons", Room: "Room",
 }
 

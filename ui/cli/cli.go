@@ -168,11 +168,11 @@ func (s *shared) rootCommand() *cobra.Command {
 	flags.BoolVar(&s.readOnly, "read-only", false, "never write to the cluster")
 	flags.BoolVar(&s.json, "json", false, "print results as JSON, one object per line")
 	addGroup(root, "Send and read records",
-		s.produceCommand(), s.consumeCommand(), s.batchesCommand(), s.partitionCommand(),
+		s.produceCommand(), s.consumeCommand(), s.journeyCommand(), s.batchesCommand(), s.partitionCommand(),
 		s.compareCommand(), s.codeCommand())
 	addGroup(root, "Inspect and manage a cluster",
-		s.topicsCommand(), s.brokersCommand(), s.groupsCommand(), s.lagCommand(), s.transactionsCommand(),
-		s.checkCommand(), s.metricsCommand())
+		s.mapCommand(), s.topicsCommand(), s.brokersCommand(), s.groupsCommand(), s.lagCommand(),
+		s.transactionsCommand(), s.checkCommand(), s.metricsCommand())
 	addGroup(root, "Watch your own applications", s.proxyCommand(), s.reportCommand(), s.replayCommand())
 	addGroup(root, "Learn Kafka", s.lessonCommand(), s.demoCommand())
 	formatHelp(root)

@@ -10,6 +10,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/format/ids"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
 	"batchscope/keymap"
@@ -20,7 +21,6 @@ import (
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
-	"batchscope/views/words/report"
 )
 
 const labelCells = 10
@@ -88,7 +88,7 @@ func (v *view) Render(width, height int) []themes.Line {
 	if v.env.Session.Own.Has(&row.Record) {
 		head = slices.Insert(head, 1, records.OwnLine(v.env, &row.Record, width))
 	}
-	if id := report.TraceID(row.Headers); id != "" {
+	if id := ids.TraceID(row.Headers); id != "" {
 		head = append(head, cells.Labelled("trace", labelCells, themes.Plain.Of(id)))
 	}
 	head = slices.Concat(head, v.readers(width), records.PickedLines(v.env, width))

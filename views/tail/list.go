@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/format/deadletter"
 	"batchscope/kafka/producer"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
@@ -116,7 +116,7 @@ func (l list) pickResendTopic(records []reader.Row) views.Effect {
 	pick := topicadmin.PickTopic(l.env, "Resend "+count+" to", confirm)
 	origins := map[string]int{}
 	for _, record := range records {
-		letter, _ := connect.ReadDeadLetter(record.Headers)
+		letter, _ := deadletter.Read(record.Headers)
 		origins[letter.Topic]++
 	}
 	for topic, dead := range origins {

@@ -3,12 +3,12 @@ package tail
 import (
 	"slices"
 
+	"batchscope/kafka/format/ids"
 	"batchscope/kafka/reader"
 	"batchscope/themes"
 	"batchscope/views/kit/cells"
 	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
-	"batchscope/views/words/report"
 )
 
 // render draws the rows, of which there is at least one, and on a wide screen the selected record beside them.
@@ -93,7 +93,7 @@ func (l list) row(row *reader.Row, s shape) widget.Row {
 	if len(s.query.Topics) > 1 {
 		topic = themes.Plain.Line(row.Topic)
 	}
-	if id := report.TraceID(row.Headers); id != "" {
+	if id := ids.TraceID(row.Headers); id != "" {
 		trace = themes.Muted.Line("trace " + id[:8])
 	}
 	if len(row.Headers) > 0 {

@@ -17,6 +17,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/config/security"
 	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/deadletter"
 )
 
 // Worker is a Connect cluster's REST interface.
@@ -43,21 +44,7 @@ type Status struct {
 }
 
 // Cause is the innermost exception of a failure.
-func (s Status) Cause() string { return innermost(s.Trace) }
-
-const causedBy = "\nCaused by: "
-
-// innermost reads a Java stack trace.
-func innermost(trace string) string {
-	if at := strings.LastIndex(trace, causedBy); at >= 0 {
-		trace = trace[at+len(causedBy):]
-	}
-	line, _, _ := strings.Cut(trace, "\n")
-	if class, message, found := strings.Cut(line, ": "); found {
-		return class[strings.LastIndex(class, ".")+1:] + ": " + message
-	}
-	return line
-}
+func (s Status) Cause() string { return deadletter.Innermost(s.Trace) }
 
 // Connector is one connector with its tasks.
 type Connector struct {

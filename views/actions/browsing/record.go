@@ -8,6 +8,7 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/filter"
+	"batchscope/kafka/format/ids"
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
@@ -15,7 +16,6 @@ import (
 	"batchscope/views"
 	"batchscope/views/actions/command"
 	"batchscope/views/kit/records"
-	"batchscope/views/words/report"
 )
 
 // OnRecord lists bindings under the selected record, and turns them off if that is missing or a transaction marker.
@@ -115,7 +115,7 @@ func ConfirmUncommitted(rows []reader.Row, proceed func() views.Effect) views.Ef
 
 // FindTrace offers to search some topics for a record's trace id.
 func FindTrace(env *views.Env, row reader.Row, topics []string) views.Binding {
-	id := report.TraceID(row.Headers)
+	id := ids.TraceID(row.Headers)
 	return views.Bind(keymap.FindTrace, func() views.Effect {
 		query := reader.Query{Topics: topics, Uncommitted: env.Session.Uncommitted}
 		return views.OpenSearch{Query: query, Filter: filter.Spec{Text: id}}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin/connect"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/format/deadletter"
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/text"
@@ -81,7 +81,7 @@ func layOut(env *views.Env, row *kafka.Record, width int) []themes.Line {
 func headerLines(header batch.Header, width int) []themes.Line {
 	name, format := themes.Line{themes.Name.Of(header.Key), themes.Muted.Of(" = ")}, serde.Guess(header.Value)
 	whole, _ := format.Decode(header.Value)
-	switch number := connect.HeaderNumber(header); {
+	switch number := deadletter.HeaderNumber(header); {
 	case number != "":
 		return widget.Fold(append(name, themes.Number.Of(number), themes.Muted.Of(fmt.Sprintf("  int%d", 8*len(header.Value)))), width)
 	case format == serde.String && strings.Contains(strings.TrimSpace(whole), "\n"):

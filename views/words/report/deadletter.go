@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin/connect"
+	"batchscope/kafka/format/deadletter"
 )
 
 // DeadLetter says why Kafka Connect or Spring has put a record where it is, and is "" for any other record.
 func DeadLetter(record *kafka.Record) string {
-	letter, is := connect.ReadDeadLetter(record.Headers)
+	letter, is := deadletter.Read(record.Headers)
 	if !is {
 		return ""
 	}

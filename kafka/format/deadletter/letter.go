@@ -1,4 +1,6 @@
-package connect
+// Package deadletter reads what frameworks write on a record that they could not process, and knows the usual names
+// of their topics.
+package deadletter
 
 import (
 	"cmp"
@@ -10,8 +12,8 @@ import (
 	"batchscope/kafka/batch"
 )
 
-// DeadLetter is what Connect or Spring has written on a record that it could not process. A header that it lacks is "".
-type DeadLetter struct {
+// Letter is what Connect or Spring has written on a record that it could not process. A header that it lacks is "".
+type Letter struct {
 	// Topic, Partition and Offset are where the record first was.
 	Topic, Partition, Offset string
 	Connector, Task, Stage   string
@@ -22,8 +24,8 @@ type DeadLetter struct {
 	trace              string
 }
 
-// ReadDeadLetter reports false for any other record. One that has failed again has these headers twice, and the last count.
-func ReadDeadLetter(headers []batch.Header) (letter DeadLetter, is bool) {
+// Read reports false for any other record. One that has failed again has these headers twice, and the last count.
+func Read(headers []batch.Header) (letter Letter, is bool) {
 	const connect = "__connect.errors."
 	var cause string
 	fields := map[string]*string{
@@ -52,7 +54,7 @@ func ReadDeadLetter(headers []batch.Header) (letter DeadLetter, is bool) {
 	letter.Exception = cmp.Or(cause, letter.Exception)
 	letter.Exception = letter.Exception[strings.LastIndex(letter.Exception, ".")+1:]
 	// A converter's own message stops short of what was wrong with the record.
-	if inner := innermost(letter.trace); strings.Contains(letter.trace, causedBy) && !strings.HasSuffix(letter.Message, strings.TrimPrefix(inner, letter.Exception+": ")) {
+	if inner := Innermost(letter.trace); strings.Contains(letter.trace, causedBy) && !strings.HasSuffix(letter.Message, strings.TrimPrefix(inner, letter.Exception+": ")) {
 		letter.Message = strings.TrimRight(letter.Message, ": ") + ": " + inner
 	}
 	return letter, is
@@ -83,4 +85,18 @@ func HeaderNumber(header batch.Header) string {
 		return strconv.FormatInt(millis, 10) + " (" + time.UnixMilli(millis).UTC().Format(time.RFC3339Nano) + ")"
 	}
 	return ""
+}
+
+const causedBy = "\nCaused by: "
+
+// Innermost returns the class and message of the innermost exception in a Java stack trace.
+func Innermost(trace string) string {
+	if at := strings.LastIndex(trace, causedBy); at >= 0 {
+		trace = trace[at+len(causedBy):]
+	}
+	line, _, _ := strings.Cut(trace, "\n")
+	if class, message, found := strings.Cut(line, ": "); found {
+		return class[strings.LastIndex(class, ".")+1:] + ": " + message
+	}
+	return line
 }

@@ -1,0 +1,32 @@
+package deadletter
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Role is what a topic is for.
+type Role int
+
+// The roles.
+const (
+	Ordinary Role = iota
+	Retries
+	DeadLetters
+)
+
+// RoleByName guesses a topic's role from the words of its name, as in orders.DLT, dlq-orders or orders-retry-1000.
+func RoleByName(topic string) Role {
+	words := strings.FieldsFunc(strings.ToLower(topic), func(r rune) bool { return !unicode.IsLetter(r) })
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) })
+	}
+	switch {
+	case has("dlq", "dlt", "deadletter", "deadletters", "deadletterqueue"), has("dead") && has("letter", "letters"):
+		return DeadLetters
+	case has("retry", "retries"):
+		return Retries
+	}
+	return Ordinary
+}

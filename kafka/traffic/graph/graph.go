@@ -1,0 +1,132 @@
+// Package graph is the map of a system: its services and topics, and the arrows between them.
+// It has no clock and does no I/O.
+package graph
+
+import (
+	"batchscope/kafka/format/deadletter"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
+)
+
+// Kind is what a node is. Scripts depend on these words.
+type Kind string
+
+// The kinds.
+const (
+	Service Kind = "service"
+	Topic   Kind = "topic"
+)
+
+// ID names a node. A service and a topic may have the same name.
+type ID struct {
+	Kind Kind
+	Name string
+}
+
+// Figure is a number that may not have been observed yet.
+type Figure[T int64 | float64] struct {
+	Value T
+	Known bool
+}
+
+// Node is a service or a topic.
+type Node struct {
+	ID
+
+	// Instances counts a service's running instances, or else its group's members or its connector's tasks.
+	Instances int
+	// Groups are a service's consumer groups, in order.
+	Groups []string
+	// Client is one of a service's tapped clients, if HasClient is set.
+	Client    event.Client
+	HasClient bool
+	// Stopped means that a service is known to have no running instance.
+	Stopped bool
+
+	Partitions int
+	// Rate is how many offsets a second a topic grows by, and Records how many its log holds.
+	Rate    Figure[float64]
+	Records Figure[int64]
+	// Unread means that all groups are known, and that no group and no tapped client reads the topic.
+	Unread   bool
+	Role     deadletter.Role
+	Internal bool
+}
+
+// KnownBy says how an arrow is known. Scripts depend on these words.
+type KnownBy string
+
+// The ways.
+const (
+	// Seen arrows were on the wire of the proxy or of a tap.
+	Seen KnownBy = "seen"
+	// Polled arrows were reported by the cluster or by Kafka Connect.
+	Polled KnownBy = "polled"
+	// Inferred arrows join two topics, and come from the ids in a sample of their records.
+	Inferred KnownBy = "inferred"
+)
+
+// Source is where the knowledge of an arrow comes from.
+type Source int
+
+// The sources.
+const (
+	FromProxy Source = iota
+	FromTap
+	FromGroup
+	FromStreams
+	FromConnect
+	FromSample
+)
+
+// Arrow is a flow of records: from a service to a topic, from a topic to a service, or, if it is inferred, from a topic
+// to a topic.
+type Arrow struct {
+	From, To ID
+	// Group is the one in which a service reads, or "".
+	Group   string
+	KnownBy KnownBy
+	Source  Source
+	// Rate is in records a second.
+	Rate Figure[float64]
+	// Lag and Verdict are the group's, in this topic.
+	Lag     Figure[int64]
+	Verdict ledger.LagVerdict
+	// Link is the evidence for an inferred arrow.
+	Link event.TopicLink
+}
+
+// Bottleneck is the reader that holds the system back most.
+type Bottleneck struct {
+	// Arrow goes from the topic to the service.
+	Arrow Arrow
+	// Arriving and Read are in records a second.
+	Arriving, Read Figure[float64]
+}
+
+// Inference is how far the search for arrows between topics has come.
+type Inference struct {
+	Asked, Running bool
+	// Sampled counts the topics that have been read, of Topics.
+	Sampled, Topics int
+	// Last is the latest result, or nil.
+	Last *event.TopicLinks
+}
+
+// Graph is the map at one moment. Nothing in it changes later.
+type Graph struct {
+	At event.Time
+	// Shape differs between two graphs of one watch exactly if their nodes or the ends of their arrows differ. While it
+	// stays the same, so do the indexes in Nodes and Arrows.
+	Shape int64
+	// Loaded is false until the topics and the groups have been asked for once.
+	Loaded bool
+	// Nodes are in order of kind and name, and Arrows in order of their ends.
+	Nodes  []Node
+	Arrows []Arrow
+	// Bottleneck is nil if no reader is known to hold the system back.
+	Bottleneck *Bottleneck
+	Inference  Inference
+	// Gaps says what could not be asked, so that arrows may be missing.
+	Gaps []string
+}

@@ -1,0 +1,5 @@
+package keymap
+
+func journeySection() Section {
+	return Section{"Journeys", nil}
+}

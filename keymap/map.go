@@ -1,0 +1,5 @@
+package keymap
+
+func mapSection() Section {
+	return Section{"The map", nil}
+}

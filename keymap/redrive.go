@@ -1,0 +1,5 @@
+package keymap
+
+func redriveSection() Section {
+	return Section{"Resending", nil}
+}

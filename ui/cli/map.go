@@ -1,0 +1,5 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (s *shared) mapCommand() *cobra.Command { return &cobra.Command{Use: "map", Hidden: true} }
