@@ -4,6 +4,7 @@ package state
 import (
 	"batchscope/kafka"
 	"batchscope/kafka/format/decode"
+	"batchscope/kafka/journey"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/traffic/event"
 	"batchscope/state/storage"
@@ -44,6 +45,8 @@ type Session struct {
 	TailTopics []string
 	// Searches are the latest that were typed, oldest first.
 	Searches []Answer
+	// Journeys are the latest that were searched, newest first.
+	Journeys []journey.Query
 	// Formats holds the formats that the user has chosen to read each topic in.
 	Formats map[string]decode.Formats
 	// Columns holds the paths of the fields that each topic's lists show.

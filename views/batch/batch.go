@@ -128,7 +128,7 @@ func (v *view) Bindings() []views.Binding {
 		return views.OpenLog{View: views.Batches, At: &b.TopicPartition, Offset: &b.BaseOffset}
 	}).Means("show in log", "Show this batch among the batches around it")
 	bindings := slices.Concat([]views.Binding{open, other}, browsing.Compare(v.env, row, selected))
-	bindings = append(bindings, showInLog)
+	bindings = append(bindings, browsing.Journey(v.env, row, selected), showInLog)
 	if selected {
 		isThisScreen := func(b views.Binding) bool { return b.Action == keymap.StoredBatch }
 		bindings = append(bindings, slices.DeleteFunc(browsing.RecordBindings(v.env, row, true), isThisScreen)...)

@@ -11,6 +11,7 @@ import (
 	"batchscope/kafka/reader"
 	"batchscope/keymap"
 	"batchscope/views"
+	"batchscope/views/actions/browsing"
 	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
 )
@@ -118,6 +119,8 @@ func (v *view) Bindings() []views.Binding {
 			Means("left record", "Open the left record in full"),
 		views.Bind(keymap.More, func() views.Effect { return views.OpenRecord{Row: v.right} }).
 			Means("right record", "Open the right record in full"),
+		views.Bind(keymap.ShowJourney, func() views.Effect { return browsing.PickID(v.env, v.left, v.right) }).
+			Means("where they went", "Follow an id of either record through all topics"),
 	}, views.Moves(func(action keymap.Action) { v.cursor.Move(action, len(v.rows())) })...)
 }
 

@@ -50,6 +50,7 @@ func (v *view) Bindings() []views.Binding {
 		return views.OpenLog{View: views.Tail, At: &v.row.TopicPartition, Offset: &v.row.Offset}
 	}).Means("show in log", "Show it among the records around it")
 	return slices.Concat(
+		[]views.Binding{browsing.Journey(v.env, v.row, true)},
 		browsing.Compare(v.env, v.row, true),
 		browsing.RecordBindings(v.env, v.row, true),
 		[]views.Binding{

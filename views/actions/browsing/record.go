@@ -8,7 +8,6 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/filter"
-	"batchscope/kafka/format/ids"
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
@@ -61,6 +60,7 @@ func RecordBindings(env *views.Env, row reader.Row, selected bool) []views.Bindi
 	})
 	stored := OpenStored(row.TopicPartition, row.Offset).Means("batch", "Open the batch that contains it")
 	return slices.Concat(
+		[]views.Binding{Journey(env, row, selected)},
 		OnRecord(row, selected,
 			edit.Means("edit", "Edit a copy of it in the composer"),
 			history.Means("key history", "Find all records with its key").Unless(row.Key == nil, "the key is null")),
@@ -111,16 +111,6 @@ func ConfirmUncommitted(rows []reader.Row, proceed func() views.Effect) views.Ef
 			"transaction. They will see the copy that you send.",
 		Yes: proceed,
 	}
-}
-
-// FindTrace offers to search some topics for a record's trace id.
-func FindTrace(env *views.Env, row reader.Row, topics []string) views.Binding {
-	id := ids.TraceID(row.Headers)
-	return views.Bind(keymap.FindTrace, func() views.Effect {
-		query := reader.Query{Topics: topics, Uncommitted: env.Session.Uncommitted}
-		return views.OpenSearch{Query: query, Filter: filter.Spec{Text: id}}
-	}).Means("find trace", "Find the records with its trace id").OnSelection().
-		Unless(id == "", "the record has no traceparent header")
 }
 
 func copyValue(value []byte) views.Effect {
