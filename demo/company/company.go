@@ -23,13 +23,16 @@ import (
 // The company's topics.
 const (
 	// CourierGPS is where the UI opens.
-	CourierGPS = "courier-gps"
-	orders     = "orders"
-	payments   = "payments"
-	customers  = "customers"
-	playground = "playground"
-	deliveries = "deliveries"
-	scooters   = "scooters"
+	CourierGPS  = "courier-gps"
+	orders      = "orders"
+	retries     = "orders.retry"
+	deadLetters = "orders.dlq"
+	payments    = "payments"
+	shipments   = "shipments"
+	customers   = "customers"
+	playground  = "playground"
+	deliveries  = "deliveries"
+	scooters    = "scooters"
 )
 
 const (
@@ -66,7 +69,11 @@ func Start(options cluster.Options) (*Company, error) {
 		return nil, err
 	}
 	c := &Company{Brokers: brokers}
+	var ids *numbering
 	if err = cmp.Or(createTopics(brokers), brokers.Err()); err == nil {
+		ids, err = openNumbering(options.Dir, brokers)
+	}
+	if err == nil {
 		c.registry, err = startRegistry(options)
 	}
 	if err != nil {
@@ -81,8 +88,9 @@ func Start(options cluster.Options) (*Company, error) {
 
 	ctx, stop := context.WithCancel(context.Background())
 	c.stop = stop
-	writers := newWriters(library)
-	c.services = len(writers) + len(readers)
+	first := newOpening(ids.start)
+	writers, readers := newWriters(library, ids), newReaders(first)
+	c.services = len(writers) + len(readers) + 1
 	c.settled = make(chan error, c.services)
 	for _, w := range writers {
 		c.start(w.Name, func() error { return w.start(c.Fleet) })
@@ -90,6 +98,7 @@ func Start(options cluster.Options) (*Company, error) {
 	for _, r := range readers {
 		c.start(r.group, func() error { return r.start(ctx, c.connection, c.Fleet) })
 	}
+	c.start("pipeline", func() error { return first.await(ctx, c.Fleet) })
 	c.running.Go(func() {
 		defer task.Guard()
 		c.closeClients(ctx)
@@ -110,7 +119,10 @@ func createTopics(brokers *cluster.Brokers) error {
 	}{
 		{CourierGPS, 3, bounded},
 		{orders, orderPartitions, bounded},
+		{retries, 1, bounded},
+		{deadLetters, 1, bounded},
 		{payments, paymentPartitions, bounded},
+		{shipments, 3, bounded},
 		{customers, 3, map[string]string{"cleanup.policy": "compact"}},
 		{deliveries, 3, bounded},
 		{scooters, 3, bounded},
@@ -158,7 +170,8 @@ func (c *Company) closeClients(ctx context.Context) {
 	c.Fleet.Abandon(closing)
 }
 
-// AwaitTraffic waits until every topic has its first records and every group its first commit. Call it once.
+// AwaitTraffic waits until every topic has its first records, every group has its first commit, and the first orders
+// have been shipped or given up. Call it once.
 func (c *Company) AwaitTraffic(ctx context.Context) error {
 	for range c.services {
 		select {

@@ -29,20 +29,36 @@ type reader struct {
 	quits bool
 	// partitions, if not 0, is the number of partitions in which the group starts with a committed offset.
 	partitions int32
+	// service, if not nil, gives the members records to write.
+	service *members.Service
 }
 
-var readers = []reader{
-	{group: "dispatch", topic: CourierGPS, members: 2, settings: []string{"auto.commit.interval.ms=400"}},
-	{
-		// The shop writes about eight records a second.
-		group: "billing", topic: orders, members: 1, work: 250 * time.Millisecond, settings: []string{"commit=after"},
-		// A slow member that fetched much would stay on one partition for minutes.
-		fetchBytes: 1 << 10, partitions: orderPartitions,
-	},
-	{group: "audit", topic: payments, members: 1, quits: true},
+func newReaders(first *opening) []reader {
+	// A service takes many records in one poll, so that it keeps up with a flood.
+	quick := []string{"commit=after", "max.poll.records=500"}
+	return []reader{
+		{group: "dispatch", topic: CourierGPS, members: 2, settings: []string{"auto.commit.interval.ms=400"}},
+		{
+			group: billingGroup, topic: orders, members: 1, settings: quick, partitions: orderPartitions,
+			service: billing{first}.service(),
+		},
+		{
+			group: shippingGroup, topic: payments, members: 1, settings: quick, partitions: paymentPartitions,
+			service: shipping{first}.service(),
+		},
+		{
+			// The shop writes about six records a second.
+			group: "loyalty", topic: orders, members: 1, work: 250 * time.Millisecond, settings: []string{"commit=after"},
+			// A slow member that fetched much would stay on one partition for minutes.
+			fetchBytes: 1 << 10, partitions: orderPartitions,
+		},
+		{group: "audit", topic: payments, members: 1, quits: true},
+	}
 }
 
-var readerSettings = []string{"partition.assignment.strategy=cooperative-sticky", "auto.offset.reset=earliest"}
+var readerSettings = []string{
+	"partition.assignment.strategy=cooperative-sticky", "auto.offset.reset=earliest", "isolation.level=read_committed",
+}
 
 // start returns once the members have joined and the group has a commit, or once they have left if the reader quits.
 func (r reader) start(ctx context.Context, connection *kafka.Cluster, clients *fleet.Fleet) error {
@@ -50,7 +66,7 @@ func (r reader) start(ctx context.Context, connection *kafka.Cluster, clients *f
 		name = fmt.Sprint(r.group, "-", n)
 		return name, name
 	}
-	options := members.Options{Name: name, PartitionFetchBytes: r.fetchBytes}
+	options := members.Options{Name: name, PartitionFetchBytes: r.fetchBytes, Service: r.service}
 	group, err := clients.AddGroup(r.group, r.topic, options, slices.Concat(readerSettings, r.settings)...)
 	if err != nil {
 		return err
@@ -90,9 +106,11 @@ func hasReadEveryPartition(group members.Snapshot) bool {
 	return read >= paymentPartitions || group.Running() == 0
 }
 
+const awaitStep = 25 * time.Millisecond
+
 func await(ctx context.Context, group *members.Group, done func(members.Snapshot) bool) error {
 	for !done(group.Snapshot()) {
-		if !task.Pause(ctx, 50*time.Millisecond) {
+		if !task.Pause(ctx, awaitStep) {
 			return ctx.Err()
 		}
 	}

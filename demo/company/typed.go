@@ -28,11 +28,13 @@ var companySchemas = []sr.SubjectSchema{
 }
 
 // typed writes one record a round, by the schema of a topic's subject.
-func typed(library *schema.Library, topic string, next func(n int) (key, value string)) nextRound {
-	count := 0
+func typed(library *schema.Library, topic string, numbers *counter, next func(n int) (key, value string)) nextRound {
 	return func() (fleet.Round, error) {
-		count++
-		key, value := next(count)
+		n, err := numbers.next()
+		if err != nil {
+			return fleet.Round{}, err
+		}
+		key, value := next(n)
 		found, err := library.Find(schema.Ref{Subject: topic + "-value", Version: 1}, true)
 		if err != nil {
 			return fleet.Round{}, err
@@ -42,8 +44,9 @@ func typed(library *schema.Library, topic string, next func(n int) (key, value s
 	}
 }
 
+// nextDelivery is about an errand, since an id of the shop's would put the record into that order's journey.
 func nextDelivery(n int) (key, value string) {
-	key = fmt.Sprint("order-", n)
+	key = fmt.Sprint("errand-", n)
 	fee := fmt.Sprintf("%d.%02d", 1+rand.IntN(9), rand.IntN(100))
 	status := []string{"DELIVERED", "DELIVERED", "LATE", "RETURNED"}[rand.IntN(4)]
 	floor := []string{"null", "2", "9"}[rand.IntN(3)]

@@ -22,7 +22,7 @@ type writer struct {
 
 type nextRound = func() (fleet.Round, error)
 
-func newWriters(library *schema.Library) []writer {
+func newWriters(library *schema.Library, ids *numbering) []writer {
 	snappy := []string{"compression.type=snappy"}
 	return []writer{
 		// The UI opens on the gateway, which works at a pace that the eye can follow.
@@ -31,21 +31,21 @@ func newWriters(library *schema.Library) []writer {
 			Settings: []string{"compression.type=lz4", "linger.ms=2500", "batch.size=1024"},
 		}},
 		{backlog: 6, flushEvery: 1, Plan: fleet.Plan{
-			Name: "doorstep", Topic: deliveries, Every: time.Second, Next: typed(library, deliveries, nextDelivery),
-			Settings: snappy,
+			Name: "doorstep", Topic: deliveries, Every: time.Second, Settings: snappy,
+			Next: typed(library, deliveries, ids.counter(), nextDelivery),
 		}},
 		{backlog: 6, flushEvery: 1, Plan: fleet.Plan{
-			Name: "garage", Topic: scooters, Every: time.Second, Next: typed(library, scooters, nextScooter),
-			Settings: snappy,
+			Name: "garage", Topic: scooters, Every: time.Second, Settings: snappy,
+			Next: typed(library, scooters, ids.counter(), nextScooter),
 		}},
-		{backlog: 12, flushEvery: 1, Plan: fleet.Plan{
-			Name: "shop", Topic: orders, Every: 500 * time.Millisecond, Next: new(shop).takeOrders, Settings: snappy,
+		{backlog: openingOrders / fewestOrders, flushEvery: 1, Plan: fleet.Plan{
+			Name: "shop", Topic: orders, Every: time.Second, Next: newShop(ids.counter()).takeOrders, Settings: snappy,
 		}},
 		{backlog: 12, flushEvery: 1, Plan: fleet.Plan{
 			Name: "crm", Topic: customers, Every: time.Second, Next: new(crm).edit,
 		}},
 		{backlog: 8, flushEvery: 1, Plan: fleet.Plan{
-			Name: "till", Topic: payments, Every: 1500 * time.Millisecond, Next: new(till).charge,
+			Name: "till", Topic: payments, Every: 1500 * time.Millisecond, Next: till{ids.counter()}.charge,
 			Settings: []string{"transactional.id=till-1"},
 		}},
 	}
@@ -78,25 +78,6 @@ func jsonRecord(topic, key, value string) *producer.Message {
 	}
 }
 
-type shop struct{ orders int }
-
-// takeOrders gives most orders to one store, whose key makes its partition hot.
-func (s *shop) takeOrders() (fleet.Round, error) {
-	records := make([]*producer.Message, 2+rand.IntN(5))
-	for i := range records {
-		s.orders++
-		store := "store-central"
-		if rand.IntN(10) < 4 {
-			store = fmt.Sprintf("store-%d", 1+rand.IntN(24))
-		}
-		item := []string{"pelmeni", "pizza", "ramen", "falafel", "flowers", "coffee"}[rand.IntN(6)]
-		value := fmt.Sprintf(`{"id":"order-%d","customer":"customer-%d","item":%q,"total":%d.%02d}`,
-			s.orders, 1+rand.IntN(customerCount), item, 3+rand.IntN(40), rand.IntN(100))
-		records[i] = jsonRecord(orders, store, value)
-	}
-	return roundOf(records...), nil
-}
-
 const customerCount = 30
 
 type crm struct{ edits int }
@@ -117,16 +98,20 @@ func (c *crm) edit() (fleet.Round, error) {
 	return roundOf(records...), nil
 }
 
-type till struct{ payments int }
+// till takes payments over the counter, which belong to no order.
+type till struct{ numbers *counter }
 
 // charge writes a payment's steps in one transaction, and aborts every fourth.
-func (t *till) charge() (fleet.Round, error) {
-	t.payments++
-	key := fmt.Sprintf("payment-%d", t.payments)
+func (t till) charge() (fleet.Round, error) {
+	n, err := t.numbers.next()
+	if err != nil {
+		return fleet.Round{}, err
+	}
+	key := fmt.Sprintf("payment-%d", n)
 	amount := 3 + rand.IntN(40)
 	var records []*producer.Message
 	for _, step := range []string{"debit customer", "credit store", "credit courier"} {
 		records = append(records, jsonRecord(payments, key, fmt.Sprintf(`{"step":%q,"amount":%d}`, step, amount)))
 	}
-	return fleet.Round{Messages: records, Abort: t.payments%4 == 0}, nil
+	return fleet.Round{Messages: records, Abort: n%4 == 0}, nil
 }

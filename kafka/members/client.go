@@ -37,6 +37,9 @@ func (s *memberSession) connect() (err error) {
 	if limit := s.owner.options.PartitionFetchBytes; limit > 0 {
 		options = append(options, kgo.FetchMaxPartitionBytes(limit))
 	}
+	if retries := s.service.retryTopic(); retries != "" {
+		options = append(options, kgo.ConsumeTopics(s.topic, retries))
+	}
 	if config.ServerSide {
 		options = append(options, kgo.ServerSideBalancer())
 	}
@@ -85,9 +88,18 @@ func (s *memberSession) lost(_ context.Context, _ *kgo.Client, partitions map[st
 	s.locked(func() {
 		s.revoked = true
 		s.owner.tracking.release(s.Name, partitions[s.topic])
-		for _, partition := range partitions[s.topic] {
-			delete(s.uncommitted, partition)
-			delete(s.reached, partition)
+		for topic, numbers := range partitions {
+			for _, number := range numbers {
+				partition := kafka.TopicPartition{Topic: topic, Partition: number}
+				delete(s.uncommitted, partition)
+				delete(s.unwritten, partition)
+				if topic == s.topic {
+					delete(s.reached, number)
+				} else {
+					// The empty entry makes the next poll resume the partition, which may be assigned again.
+					s.held[number] = nil
+				}
+			}
 		}
 	})
 }

@@ -56,6 +56,8 @@ type Options struct {
 	Name func(n int) (name, clientID string)
 	// PartitionFetchBytes is max.partition.fetch.bytes, or 0 for the client's default.
 	PartitionFetchBytes int32
+	// Service, if not nil, gives the members records to write.
+	Service *Service
 }
 
 func defaultName(n int) (name, clientID string) {
@@ -144,7 +146,11 @@ func (t *Group) start(described Member) *member {
 }
 
 func (t *Group) checkOutput(chosen settings.Settings) error {
-	if config := chosen.Consumer(); config.Commit == settings.CommitInTransaction && config.OutputTopic == t.topic {
+	config := chosen.Consumer()
+	if err := t.options.Service.check(config); err != nil {
+		return err
+	}
+	if config.Commit == settings.CommitInTransaction && config.OutputTopic == t.topic {
 		return fmt.Errorf("%s must differ from the input topic, or the consumers would copy their own copies forever",
 			settings.OutputTopic)
 	}
@@ -241,7 +247,9 @@ func (t *Group) Close(ctx context.Context) {
 type Snapshot struct {
 	At           time.Time
 	Group, Topic string
-	Settings     settings.Settings
+	// RetryTopic is the second topic of a Service, or "". Places and Counts leave it out.
+	RetryTopic string
+	Settings   settings.Settings
 	// Members holds those that have ended too.
 	Members []Member
 	Places  map[int32]Place
@@ -258,7 +266,7 @@ func (t *Group) Snapshot() Snapshot {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := Snapshot{
-		At: time.Now(), Group: t.group, Topic: t.topic, Settings: t.settings,
+		At: time.Now(), Group: t.group, Topic: t.topic, RetryTopic: t.options.Service.retryTopic(), Settings: t.settings,
 		Places: map[int32]Place{}, Counts: t.tracking.total(), Disturbed: t.tracking.disturbed,
 		Answers: t.tracking.answers, Deliveries: slices.Clone(t.tracking.deliveries),
 	}
@@ -269,6 +277,11 @@ func (t *Group) Snapshot() Snapshot {
 		s.Places[partition] = a.Place
 	}
 	return s
+}
+
+// Reads reports whether the members subscribe to a topic.
+func (s Snapshot) Reads(topic string) bool {
+	return topic == s.Topic || topic != "" && topic == s.RetryTopic
 }
 
 // Running counts the members that have not ended.

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
-
 	"batchscope/kafka/config/settings"
 	"batchscope/kafka/traffic/event"
 )
@@ -37,6 +35,8 @@ type Member struct {
 	// Holding counts the records that it has polled and not yet processed.
 	Holding   int
 	Processed int64
+	// Uncommitted means that it has processed records since its last commit.
+	Uncommitted bool
 	// Commits counts its commits that have succeeded, apart from those in transactions.
 	Commits int64
 	// InHand is the record that a share group's member has yet to answer for, or nil.
@@ -108,7 +108,7 @@ func (m *member) nextSession() (next *memberSession) {
 			ended = m.fate != ""
 			if !ended && !slices.ContainsFunc(t.members, func(other *member) bool { return other.inForce != nil && *other.inForce != config }) {
 				m.inForce, m.State, m.LastPoll, m.shares = &config, Joining, time.Now(), config.Share
-				next = &memberSession{member: m, config: config, group: t.group, topic: t.topic, reached: map[int32]int64{}, uncommitted: map[int32]*kgo.Record{}}
+				next = newSession(m, config)
 			}
 		})
 		if ended || next != nil {

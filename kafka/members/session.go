@@ -10,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"batchscope/kafka"
 	"batchscope/kafka/config/settings"
 )
 
@@ -23,6 +24,8 @@ type memberSession struct {
 	*member
 	config       settings.Consumer
 	group, topic string
+	// service may be nil.
+	service *Service
 	// ctx ends with a crash, which cuts off the client before it can say anything.
 	ctx    context.Context
 	sever  context.CancelFunc
@@ -36,11 +39,28 @@ type memberSession struct {
 
 	// reached is the offset after the last that was processed, and uncommitted that record while no commit covers it.
 	reached     map[int32]int64
-	uncommitted map[int32]*kgo.Record
+	uncommitted map[kafka.TopicPartition]*kgo.Record
+	// unwritten is the last record that was processed, while its output or an earlier one has no acknowledgement.
+	unwritten map[kafka.TopicPartition]*kgo.Record
+	// held has the records of the retry topic that are not due yet, by partition.
+	held map[int32][]*kgo.Record
 	// revoked means that partitions were taken since the last transaction ended.
 	revoked bool
 	// refused is why the broker did not take a share group member's last answer.
 	refused error
+}
+
+// newSession needs the Group's lock.
+func newSession(m *member, config settings.Consumer) *memberSession {
+	return &memberSession{
+		member: m, config: config, group: m.owner.group, topic: m.owner.topic, service: m.owner.options.Service,
+		reached: map[int32]int64{}, held: map[int32][]*kgo.Record{},
+		uncommitted: map[kafka.TopicPartition]*kgo.Record{}, unwritten: map[kafka.TopicPartition]*kgo.Record{},
+	}
+}
+
+func partitionOf(record *kgo.Record) kafka.TopicPartition {
+	return kafka.TopicPartition{Topic: record.Topic, Partition: record.Partition}
 }
 
 func (s *memberSession) run() error {
@@ -57,7 +77,9 @@ func (s *memberSession) run() error {
 		if s.config.Commit == settings.CommitAuto && time.Since(s.committedAt) >= s.config.CommitInterval {
 			s.commitProcessed()
 		}
-		s.handle(s.poll())
+		if !s.handle(s.poll()) {
+			break
+		}
 	}
 	if s.crashed() {
 		s.sever()
@@ -94,8 +116,9 @@ func (s *memberSession) poll() []*kgo.Record {
 	ctx, cancel := context.WithTimeout(s.ctx, pollWait)
 	defer cancel()
 	s.client.AllowRebalance()
-	fetches := s.client.PollRecords(ctx, s.config.PollRecords)
-	records := fetches.Records()
+	limit := s.pollLimit()
+	fetches := s.gather(s.client.PollRecords(ctx, limit), limit)
+	records := s.holdRetries(fetches.Records(), limit)
 	s.locked(func() {
 		s.Polls, s.LastPoll, s.Holding = s.Polls+1, time.Now(), len(records)
 		for _, failure := range fetches.Errors() {
@@ -107,60 +130,76 @@ func (s *memberSession) poll() []*kgo.Record {
 	return records
 }
 
-func (s *memberSession) handle(records []*kgo.Record) {
+// handle reports false if the session must end, because records that it has polled can no longer be committed.
+func (s *memberSession) handle(records []*kgo.Record) bool {
 	switch {
 	case s.session != nil:
 		s.transact(records)
 	case len(records) == 0:
 	case s.config.Commit != settings.CommitBefore:
-		if s.process(records) && s.config.Commit == settings.CommitAfter {
+		if !s.process(records) {
+			return false
+		}
+		if s.config.Commit == settings.CommitAfter {
 			s.commitProcessed()
 		}
 	case s.commit(records):
-		s.process(records)
+		return s.process(records)
 	default:
 		s.putBack(records)
 	}
+	return true
 }
 
-// process reports false if the member crashed with some of the records in hand.
+// process reports false if the member crashed with some of the records in hand, or could not write their output.
 func (s *memberSession) process(records []*kgo.Record) bool {
+	var outputs []*kgo.Record
 	for i, record := range records {
 		survived := s.spend(true)
 		s.locked(func() {
 			if !survived {
 				for _, lost := range records[i:] {
-					s.owner.tracking.drop(lost.Partition, lost.Offset)
+					if lost.Topic == s.topic {
+						s.owner.tracking.drop(lost.Partition, lost.Offset)
+					}
 				}
 				return
 			}
 			s.advance(record)
 			s.count(record)
 			if s.config.Commit != settings.CommitBefore {
-				s.uncommitted[record.Partition] = record
+				s.unwritten[partitionOf(record)], s.Uncommitted = record, true
 			}
 		})
-		if !survived {
+		// A service that is out of its group has no client to write with.
+		if !survived || s.overdue && s.service != nil {
 			return false
 		}
+		outputs = append(outputs, s.output(record)...)
 	}
-	return true
+	return s.write(outputs)
 }
 
 // advance and count need the Group's lock.
 func (s *memberSession) advance(record *kgo.Record) {
 	s.Holding--
+	if record.Topic != s.topic {
+		return
+	}
 	if a := s.owner.tracking.account(record.Partition); a.Owner == s.Name {
 		a.Position = record.Offset + 1
 	}
 }
 
 func (s *memberSession) count(record *kgo.Record) {
+	s.Processed++
+	if record.Topic != s.topic {
+		return
+	}
 	from, following := s.reached[record.Partition]
 	if !following || from > record.Offset {
 		from = record.Offset
 	}
-	s.Processed++
 	s.reached[record.Partition] = record.Offset + 1
 	s.owner.tracking.process(record.Partition, from, record.Offset)
 }
@@ -240,19 +279,28 @@ func (s *memberSession) noteCommit(records []*kgo.Record, err error) {
 		}
 		s.Commits++
 		for _, record := range records {
-			s.owner.tracking.account(record.Partition).passed = record.Offset + 1
-			if s.uncommitted[record.Partition] == record {
-				delete(s.uncommitted, record.Partition)
+			if record.Topic == s.topic {
+				s.owner.tracking.account(record.Partition).passed = record.Offset + 1
+			}
+			if s.uncommitted[partitionOf(record)] == record {
+				delete(s.uncommitted, partitionOf(record))
 			}
 		}
+		s.Uncommitted = len(s.uncommitted)+len(s.unwritten) > 0
 	})
 }
 
 // putBack makes the next poll hand over the same records.
 func (s *memberSession) putBack(records []*kgo.Record) {
 	first := map[int32]kgo.EpochOffset{}
-	for _, record := range slices.Backward(records) {
-		first[record.Partition] = kgo.EpochOffset{Epoch: -1, Offset: record.Offset}
-	}
+	s.locked(func() {
+		for _, record := range slices.Backward(records) {
+			if record.Topic == s.topic {
+				first[record.Partition] = kgo.EpochOffset{Epoch: -1, Offset: record.Offset}
+			} else {
+				s.held[record.Partition] = slices.Insert(s.held[record.Partition], 0, record)
+			}
+		}
+	})
 	s.client.SetOffsets(map[string]map[int32]kgo.EpochOffset{s.topic: first})
 }
