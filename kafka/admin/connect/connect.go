@@ -64,12 +64,19 @@ type topicConfig struct {
 	Topic       string `json:"topic"`
 	KafkaTopic  string `json:"kafka.topic"`
 	DeadLetters string `json:"errors.deadletterqueue.topic.name"`
+	Transforms  string `json:"transforms"`
+	Group       string `json:"consumer.override.group.id"`
 }
 
 func (c topicConfig) names(topic string) bool {
 	// Go lacks some of Java's patterns. A connector with one is still found by the topics that it has used.
 	matches, _ := regexp.MatchString("^(?:"+c.Pattern+")$", topic)
-	return matches || slices.Contains(strings.Fields(strings.ReplaceAll(c.Topics+","+c.Topic+","+c.KafkaTopic, ",", " ")), topic)
+	return matches || slices.Contains(listOf(c.Topics, c.Topic, c.KafkaTopic), topic)
+}
+
+// listOf splits settings that are lists with commas.
+func listOf(values ...string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(values, ","), ",", " "))
 }
 
 var errRefused = errors.New("refused")
@@ -120,16 +127,24 @@ func (w *Worker) On(ctx context.Context, topic string) (using []Connector, err e
 		if c.config.DeadLetters == topic {
 			c.Role, uses = "writes dead letters", true
 		} else if !uses && c.config.Topics == "" {
-			// A worker that does not track topics refuses this.
-			active, failure := get[map[string]struct{ Topics []string }](ctx, w, "/connectors/"+url.PathEscape(c.Name)+"/topics")
-			if failure != nil && !errors.Is(failure, errRefused) {
+			active, failure := w.activeTopics(ctx, c.Name)
+			if failure != nil {
 				return nil, failure
 			}
-			uses = slices.Contains(active[c.Name].Topics, topic)
+			uses = slices.Contains(active, topic)
 		}
 		if uses {
 			using = append(using, c)
 		}
 	}
 	return using, err
+}
+
+// activeTopics lists those that the worker has seen a connector use. A worker that does not track topics gives none.
+func (w *Worker) activeTopics(ctx context.Context, connector string) ([]string, error) {
+	active, err := get[map[string]struct{ Topics []string }](ctx, w, "/connectors/"+url.PathEscape(connector)+"/topics")
+	if errors.Is(err, errRefused) {
+		return nil, nil
+	}
+	return active[connector].Topics, err
 }

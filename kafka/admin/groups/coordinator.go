@@ -42,7 +42,7 @@ func (o *Observer) describe(ctx context.Context, all map[string]*described) {
 	// Groups that have failed are left out, since one denial would fail the request for all.
 	using := func(protocols ...string) (names []string) {
 		for name, g := range all {
-			if g.Err == nil && slices.Contains(protocols, g.Protocol) {
+			if g.Err == nil && !g.onlyCommits && slices.Contains(protocols, g.Protocol) {
 				names = append(names, name)
 			}
 		}

@@ -86,6 +86,8 @@ type described struct {
 	topics    map[string]bool
 	commits   map[kafka.TopicPartition]int64
 	shareLags map[kafka.TopicPartition]int64
+	// onlyCommits means that its members are not asked for, since it was listed as having none.
+	onlyCommits bool
 }
 
 // Observe describes the groups in scope.

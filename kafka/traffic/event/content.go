@@ -107,6 +107,8 @@ func (e *Event) Size() int {
 		size += perItem * e.Ends.items()
 	case e.GroupListing != nil:
 		size += perItem * e.GroupListing.items()
+	case e.Survey != nil:
+		size += perItem * e.Survey.items()
 	case e.Logs != nil:
 		size += 2 * perItem * len(e.Logs.Partitions)
 	case e.Stored != nil:

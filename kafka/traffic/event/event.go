@@ -53,6 +53,7 @@ type Event struct {
 	Cluster      *ClusterPoll  `json:"cluster,omitempty"`
 	Ends         *EndsPoll     `json:"ends,omitempty"`
 	GroupListing *GroupListing `json:"group_listing,omitempty"`
+	Survey       *Survey       `json:"survey,omitempty"`
 
 	Gap *Gap `json:"gap,omitempty"`
 }

@@ -3,6 +3,9 @@
 package graph
 
 import (
+	"cmp"
+	"slices"
+
 	"batchscope/kafka/format/deadletter"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
@@ -21,6 +24,11 @@ const (
 type ID struct {
 	Kind Kind
 	Name string
+}
+
+// Compare orders nodes by kind and name.
+func (id ID) Compare(other ID) int {
+	return cmp.Or(cmp.Compare(id.Kind, other.Kind), cmp.Compare(id.Name, other.Name))
 }
 
 // Figure is a number that may not have been observed yet.
@@ -48,9 +56,12 @@ type Node struct {
 	Rate    Figure[float64]
 	Records Figure[int64]
 	// Unread means that all groups are known, and that no group and no tapped client reads the topic.
-	Unread   bool
-	Role     deadletter.Role
+	Unread bool
+	Role   deadletter.Role
+	// Internal means that Kafka Streams or Kafka Connect keeps the topic for its own use.
 	Internal bool
+	// Markers means that the topic is known to be written in transactions, so some of its offsets are not records.
+	Markers bool
 }
 
 // KnownBy says how an arrow is known. Scripts depend on these words.
@@ -79,6 +90,19 @@ const (
 	FromSample
 )
 
+// Basis is what a polled arrow rests on.
+type Basis int
+
+// The bases.
+const (
+	// Stated means a subscription, a topology or a connector's own account.
+	Stated Basis = iota
+	// Commits means that the group has offsets in the topic, and that no member is known to subscribe to it.
+	Commits
+	// TopicName means that the topic is named as Kafka Streams names the internal topics of this application.
+	TopicName
+)
+
 // Arrow is a flow of records: from a service to a topic, from a topic to a service, or, if it is inferred, from a topic
 // to a topic.
 type Arrow struct {
@@ -87,9 +111,11 @@ type Arrow struct {
 	Group   string
 	KnownBy KnownBy
 	Source  Source
-	// Rate is in records a second.
-	Rate Figure[float64]
-	// Lag and Verdict are the group's, in this topic.
+	Basis   Basis
+	// Rate is in records a second. InOffsets means that it was measured by offsets, which count transaction markers too.
+	Rate      Figure[float64]
+	InOffsets bool
+	// Lag and Verdict are the group's, in this topic. Verdict is zero unless the group is being watched.
 	Lag     Figure[int64]
 	Verdict ledger.LagVerdict
 	// Link is the evidence for an inferred arrow.
@@ -102,6 +128,21 @@ type Bottleneck struct {
 	Arrow Arrow
 	// Arriving and Read are in records a second.
 	Arriving, Read Figure[float64]
+	// Markers means that those figures are known to count transaction markers too.
+	Markers bool
+}
+
+// Readers sums up the arrows that lead from a topic to a group.
+type Readers struct {
+	// Running counts those whose service runs. Of these, Watched have a verdict, and Undecided have one that watching
+	// for longer may change.
+	Running, Watched, Undecided int
+	// Troubled is the watched arrow that is worst off without being the bottleneck, or nil if all keep up.
+	Troubled *Arrow
+	// Stopped is the arrow of a stopped service with the most lag, or nil if none has any.
+	Stopped *Arrow
+	// Suspects are the running groups that the last surveys show to be furthest behind, the worst first.
+	Suspects []string
 }
 
 // Inference is how far the search for arrows between topics has come.
@@ -111,6 +152,8 @@ type Inference struct {
 	Sampled, Topics int
 	// Last is the latest result, or nil.
 	Last *event.TopicLinks
+	// Problem says why the latest search failed.
+	Problem string
 }
 
 // Graph is the map at one moment. Nothing in it changes later.
@@ -126,7 +169,19 @@ type Graph struct {
 	Arrows []Arrow
 	// Bottleneck is nil if no reader is known to hold the system back.
 	Bottleneck *Bottleneck
+	Readers    Readers
 	Inference  Inference
 	// Gaps says what could not be asked, so that arrows may be missing.
 	Gaps []string
 }
+
+// Node finds a node, or returns nil.
+func (g *Graph) Node(id ID) *Node {
+	at, found := slices.BinarySearchFunc(g.Nodes, id, func(n Node, id ID) int { return n.Compare(id) })
+	if !found {
+		return nil
+	}
+	return &g.Nodes[at]
+}
+
+func known[T int64 | float64](value T) Figure[T] { return Figure[T]{value, true} }

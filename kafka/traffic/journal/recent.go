@@ -21,6 +21,8 @@ type recent struct {
 	bytes  int
 	// settings has each producer's last start that has left events.
 	settings map[event.Client]event.Event
+	// survey has the parts of the surveys that have left events.
+	survey event.Survey
 }
 
 // KeepRecent makes the journal keep its latest events from now on.
@@ -37,12 +39,16 @@ func (r *recent) add(e event.Event) {
 		if oldest.Settings != nil {
 			r.settings[oldest.Client] = *oldest
 		}
+		if oldest.Survey != nil {
+			r.survey = oldest.Survey.After(r.survey)
+		}
 		r.bytes -= oldest.Size()
 		*oldest, r.events = event.Event{}, r.events[1:]
 	}
 }
 
-// Recent lists the events of the last minutes: fewer at high rates. The settings that were in force come first.
+// Recent lists the events of the last minutes: fewer at high rates. The settings and the survey that
+// were in force come first.
 func (j *Journal) Recent() []event.Event {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -54,6 +60,12 @@ func (r *recent) list() []event.Event {
 		return nil
 	}
 	standing := slices.SortedFunc(maps.Values(r.settings), func(a, b event.Event) int { return cmp.Compare(a.At, b.At) })
+	if r.survey != (event.Survey{}) {
+		// Offsets of an earlier time must not pass for those of this one.
+		survey := r.survey
+		survey.Tally = nil
+		standing = append(standing, event.Event{Survey: &survey})
+	}
 	for i := range standing {
 		standing[i].At = r.events[0].At
 	}

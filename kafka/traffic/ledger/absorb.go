@@ -23,6 +23,7 @@ func (c *client) absorb(later *client) {
 		c.Reads = withName(c.Reads, topic)
 	}
 	maps.Copy(c.Positions, later.Positions)
+	c.flows.absorb(later.flows)
 	c.account.absorb(&later.account)
 	c.Usage.absorb(&later.Usage)
 }

@@ -35,6 +35,8 @@ type Client struct {
 	// Reads lists the topics that it has fetched from, in order, and Positions says how far it has come in them.
 	Reads     []string
 	Positions map[event.TopicPartition]Position
+	// Flows has the topics that it has sent records to or fetched records from.
+	Flows map[string]Flow
 	// Batches and Requests are the latest, oldest first. Their numbers show how many came before.
 	Batches  []*Batch
 	Requests []*Request

@@ -17,6 +17,7 @@ type client struct {
 	partitions        map[event.TopicPartition]*partition
 	inFlight          map[event.RequestID]inFlight
 	meter             meter
+	flows             flows
 	acks              ackSeconds
 	// reported is the last Settings event, and serials counts the records sent to each partition under any settings.
 	reported *event.Settings
@@ -68,7 +69,7 @@ func newClient(name event.Client) *client {
 		partitions: map[event.TopicPartition]*partition{}, inFlight: map[event.RequestID]inFlight{},
 		serials: map[event.TopicPartition]int64{}, assigned: map[event.TopicPartition]string{},
 		connections: map[int64]connection{}, briefTo: map[int32]bool{}, knownTopics: map[string]bool{},
-		partitionCounts: map[string]partitionCount{},
+		partitionCounts: map[string]partitionCount{}, flows: flows{},
 	}
 }
 
@@ -87,6 +88,7 @@ func (c *client) clone(terms map[*term]*term) *client {
 	clone.Usage, clone.connections = c.Usage.clone(), maps.Clone(c.connections)
 	clone.briefTo, clone.knownTopics = maps.Clone(c.briefTo), maps.Clone(c.knownTopics)
 	clone.acks, clone.partitionCounts = c.acks.clone(), maps.Clone(c.partitionCounts)
+	clone.flows = c.flows.clone()
 	return &clone
 }
 
@@ -97,6 +99,7 @@ func (c *client) snapshot(j judge) *Client {
 	snapshot.Metrics.Counts = c.Status.Counts
 	snapshot.Usage, snapshot.Positions = c.Usage.clone(), maps.Clone(c.Positions)
 	snapshot.Verdict, snapshot.Written = c.account.judge(j)
+	snapshot.Flows = c.flows.snapshot(c.Usage.FirstSeen, j.now)
 	mark(snapshot.Batches, snapshot.Verdict)
 	snapshot.Partitions = make(map[event.TopicPartition]Partition, len(c.partitions))
 	for tp, p := range c.partitions {

@@ -22,6 +22,8 @@ type Cluster struct {
 	Shifts          []Shift
 	Presences       []Presence
 	ForgottenShifts int
+	// Survey is zero unless the map has been shown.
+	Survey Survey
 
 	groups  map[string]*Group
 	tapped  map[string]tappedCourses

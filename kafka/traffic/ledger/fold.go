@@ -85,6 +85,8 @@ func (s *State) Apply(e *event.Event) {
 		s.cluster.takeClusterPoll(e.At, e.Cluster)
 	case e.Ends != nil:
 		s.cluster.takeEndsPoll(e.At, e.Ends)
+	case e.Survey != nil:
+		s.cluster.Survey.take(e.At, e.Survey)
 	case e.GroupListing != nil:
 		s.takeGroupListing(e.At, e.GroupListing)
 		s.takePolledMembers(e.At, e.GroupListing)

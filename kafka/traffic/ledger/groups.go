@@ -32,10 +32,14 @@ type Group struct {
 	// The group has been watched from Since until At, except in the spans of Unwatched.
 	Since, At event.Time
 	Unwatched []Span
+	// OccupiedAt is when it was last seen to have a member, or zero.
+	OccupiedAt event.Time
 	// Rebalances are oldest first.
 	Rebalances []Rebalance
 
 	assignment assignment
+	// subscribed has the topics of its members, or the last that were known.
+	subscribed []string
 	// settled has what the next rebalance is compared with. Its key is the topic under TopicPolls, and otherwise "".
 	settled map[string]settledAssignment
 	courses []polledCourse
@@ -47,11 +51,14 @@ type Span struct{ From, Until event.Time }
 
 // Group finds a group. One that has not been seen has no history.
 func (c Cluster) Group(name string) *Group {
-	if g := c.groups[event.Text(name)]; g != nil {
+	if g := c.FindGroup(name); g != nil {
 		return g
 	}
 	return &Group{Name: name}
 }
+
+// FindGroup returns nil for a group that has not been seen.
+func (c Cluster) FindGroup(name string) *Group { return c.groups[event.Text(name)] }
 
 // Groups lists the groups that have been seen, in order of name.
 func (c Cluster) Groups() []*Group {
@@ -159,6 +166,12 @@ func groupAfter(before *Group, at event.Time, seen groupSighting) *Group {
 	if seen.Description != nil {
 		g.GroupDescription = *seen.Description
 		g.assignment = assignmentOf(seen.Description)
+		if topics := subscriptionOf(seen.Description); len(topics) > 0 {
+			g.subscribed = topics
+		}
+	}
+	if len(g.Members) > 0 {
+		g.OccupiedAt = g.At
 	}
 	if seen.Places != nil {
 		g.Places = seen.Places

@@ -34,6 +34,8 @@ type lagSample struct {
 type lagReader struct {
 	member string
 	whole  bool
+	// topic limits a whole group to one of its topics. It is used only for a group that has several.
+	topic string
 }
 
 // lagTotal is the recent samples of the sum over a reader's partitions. A consumer may work through them one at a
@@ -44,6 +46,10 @@ type lagTotal struct {
 	samples []lagSample
 	// busyAt is when a commit was last seen to move in a partition that was still behind afterwards.
 	busyAt event.Time
+	// movedAt is when any commit was last seen to move forward.
+	movedAt event.Time
+	// markers means that a transaction marker or an open transaction has been seen in one of the logs.
+	markers bool
 }
 
 type lagPart struct {
@@ -77,6 +83,9 @@ func (h lagHistory) after(g *Group) lagHistory {
 			next.samples[p.TopicPartition] = samples
 		}
 		for _, who := range []lagReader{{whole: true}, g.readerOf(p)} {
+			readers[who] = append(readers[who], p)
+		}
+		if who := (lagReader{whole: true, topic: p.Topic}); g.hasSeveralTopics() {
 			readers[who] = append(readers[who], p)
 		}
 	}
@@ -120,13 +129,18 @@ func (h lagHistory) addUp(total lagTotal, places []*event.Place, replaced event.
 	for i, p := range places {
 		parts[i] = lagPart{p.TopicPartition, p.Known()}
 		sum.unread += p.Unread
+		total.markers = total.markers || p.Markers > 0 || p.HeldBy != nil
 		if !p.Known() {
 			sum.lag += p.Unread
 			continue
 		}
 		sum.committed += p.Committed
 		sum.lag += max(0, p.Lag())
-		if workedOn(h.samples[p.TopicPartition]) {
+		samples := h.samples[p.TopicPartition]
+		if n := len(samples); n > 1 && samples[n-1].committed > samples[n-2].committed {
+			total.movedAt = h.latest
+		}
+		if workedOn(samples) {
 			total.busyAt = h.latest
 		}
 	}

@@ -109,6 +109,7 @@ func (c *client) send(request *Request, sent *event.Batch, numbers labels) attem
 		b.Serial, b.Settings = c.serials[b.TopicPartition], c.reported
 		c.serials[b.TopicPartition] += int64(b.Records - sent.ResentRecords())
 		c.Usage.countBatch(request, sent, sent.ResentRecords())
+		c.flows.send(request.Sent, sent)
 		numbers.takeBatch(p, request.Sent, b, c.rebuild(b, sent))
 		if sent.ResentRecords() < sent.Records {
 			c.Usage.Pace.linger(p, request.Sent, sent.Bytes)

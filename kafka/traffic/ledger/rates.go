@@ -138,3 +138,29 @@ func (c Cluster) RateSeries(topic string) (series []Sample) {
 	}
 	return series
 }
+
+// LogEnd is the latest poll of where a topic's logs end.
+type LogEnd struct {
+	Topic      string
+	At         event.Time
+	Partitions int
+	// Sum adds up the ends of the partitions. It is -1 if one of them is not known.
+	Sum int64
+}
+
+// LogEnds has one for each topic that is being watched, in order.
+func (c Cluster) LogEnds() []LogEnd {
+	ends := make([]LogEnd, 0, len(c.ends))
+	for _, topic := range slices.Sorted(maps.Keys(c.ends)) {
+		t := c.ends[topic]
+		end := LogEnd{Topic: topic, At: t.polls[len(t.polls)-1].at, Partitions: len(t.newest)}
+		for _, offset := range t.newest {
+			end.Sum += offset
+		}
+		if slices.Contains(t.newest, -1) {
+			end.Sum = -1
+		}
+		ends = append(ends, end)
+	}
+	return ends
+}

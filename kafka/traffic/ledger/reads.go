@@ -130,7 +130,9 @@ func (c *client) fetched(request *Request) []Read {
 		}
 		// A reply begins with the whole batch that holds the offset that was asked for.
 		at := c.position(p.TopicPartition)
-		records += max(0, int64(p.Records)-max(0, at.asked-p.Offset))
+		given := max(0, int64(p.Records)-max(0, at.asked-p.Offset))
+		records += given
+		c.flows.fetch(request.Ended, p.Topic, given)
 		at.Fetched = p.Next
 		c.Positions[p.TopicPartition] = at
 		if p.Next > p.Offset && request.API == event.APIFetch {

@@ -125,9 +125,15 @@ func (p *Polls) watchEnds(ctx context.Context) (partitions int) {
 	}
 	p.mu.Unlock()
 	names, partitions := choose(candidates, true, began.Add(-justPolled))
-	if len(names) == 0 {
-		return partitions
+	if len(names) > 0 {
+		p.Ends(ctx, names)
 	}
+	return partitions
+}
+
+// Ends polls where the logs of some topics end. It tells nothing of a poll that fails.
+func (p *Polls) Ends(ctx context.Context, names []string) {
+	began := time.Now()
 	metadata, err := p.cluster.Metadata(ctx, names...)
 	ends := p.cluster.Ends(ctx, metadata.Topics...)
 	if err == nil && ctx.Err() == nil {
@@ -135,7 +141,6 @@ func (p *Polls) watchEnds(ctx context.Context) (partitions int) {
 		defer p.mu.Unlock()
 		p.tellEnds(began, time.Now(), metadata.Topics, func(tp kafka.TopicPartition) kafka.Found { return ends[tp] })
 	}
-	return partitions
 }
 
 func (p *Polls) clientsGroups(now time.Time) (names []string) {

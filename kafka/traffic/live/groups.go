@@ -20,6 +20,16 @@ func (p *Polls) GroupsWhenReady(ctx context.Context, observer *groups.Observer) 
 	return p.observe(ctx, observer.Scope(), observer.ObserveWhenReady)
 }
 
+// OutlinedGroups polls some of the groups that a survey has found.
+func (p *Polls) OutlinedGroups(
+	ctx context.Context, observer *groups.Observer, outlines []event.GroupOutline,
+) (groups.Listing, error) {
+	return p.observe(ctx, observer.Scope(), func(ctx context.Context) (groups.Listing, error) {
+		described, err := observer.DescribeOutlined(ctx, outlines)
+		return groups.Listing{Groups: described}, err
+	})
+}
+
 func (p *Polls) observe(
 	ctx context.Context, scope groups.Scope, read func(context.Context) (groups.Listing, error),
 ) (groups.Listing, error) {

@@ -67,6 +67,11 @@ func (p *Polls) History() (history ledger.Cluster) {
 	return history
 }
 
+// TellSurvey gives the journal what a look at the whole cluster has found.
+func (p *Polls) TellSurvey(found event.Survey) {
+	p.journal.Append(event.Event{At: event.Now(), Survey: &found})
+}
+
 // Metadata describes the brokers and every topic.
 func (p *Polls) Metadata(ctx context.Context) (kafka.Metadata, error) {
 	began := time.Now()
