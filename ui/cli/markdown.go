@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,44 +10,25 @@ import (
 	"batchscope/kafka/traffic/findings"
 )
 
-// Besides Markdown's own signs, these begin HTML, entities, formulas, links that need no brackets, emoji and mentions.
-var markdownSigns = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#$@]|:[^ 0-9]|\\.[A-Za-z]")
-
-func inMarkdown(outside string) string {
-	return markdownSigns.ReplaceAllStringFunc(text.Safe(outside), func(match string) string {
-		if rest := match[1:]; rest != "" {
-			return `\` + match[:1] + inMarkdown(rest)
-		}
-		return `\` + match
-	})
-}
-
-var mermaidSigns = regexp.MustCompile(`[!-'*+/:-@\[-^` + "`" + `{-~]`)
-
-// inMermaid writes as codes all signs that could end a statement, or begin a directive or HTML.
-func inMermaid(outside string) string {
-	return mermaidSigns.ReplaceAllStringFunc(text.Safe(outside), func(sign string) string { return fmt.Sprintf("#%d;", sign[0]) })
-}
-
 func (r clientReport) writeMarkdown(out *bufio.Writer) {
 	fmt.Fprint(out, "# Kafka clients observed by batchscope\n")
 	for _, remark := range r.remarks() {
-		fmt.Fprintf(out, "\n> %s\n", inMarkdown(remark))
+		fmt.Fprintf(out, "\n> %s\n", text.InMarkdown(remark))
 	}
 	for i, c := range r.Clients {
-		fmt.Fprintf(out, "\n## %s\n\n- **client** %s\n", inMarkdown(c.Title()), inMarkdown(heading(c)))
+		fmt.Fprintf(out, "\n## %s\n\n- **client** %s\n", text.InMarkdown(c.Title()), text.InMarkdown(heading(c)))
 		for _, fact := range findings.Facts(c, r.At) {
-			fmt.Fprintf(out, "- **%s** %s\n", fact.Source, inMarkdown(fact.Text))
+			fmt.Fprintf(out, "- **%s** %s\n", fact.Source, text.InMarkdown(fact.Text))
 		}
 		for _, note := range findings.Notes(c) {
-			fmt.Fprintf(out, "- ****unknown** %s\n", inMarkdown(note))
+			fmt.Fprintf(out, "- ****unknown** %s\n", text.InMarkdown(note))
 		}
 		if len(r.found[i]) == 0 {
 			fmt.Fprint(out, "\nNo findings.\n")
 		}
 		for _, f := range r.found[i] {
 			// The advice is our own text.
-			fmt.Fprintf(out, "\n### %s %s\n\nEvidence: %s\n\nAdvice: %s\n", f.Sign(), f.ID, inMarkdown(f.Evidence), f.Advice)
+			fmt.Fprintf(out, "\n### %s %s\n\nEvidence: %s\n\nAdvice: %s\n", f.Sign(), f.ID, text.InMarkdown(f.Evidence), f.Advice)
 			diagrams, omitted := findings.Diagrams(r.Snapshot, c, f.ID)
 			for _, diagram := range diagrams {
 				writeMermaid(out, c.Title(), diagram)
@@ -62,7 +42,7 @@ func (r clientReport) writeMarkdown(out *bufio.Writer) {
 }
 
 func writeMermaid(out *bufio.Writer, client string, d findings.Diagram) {
-	fmt.Fprintf(out, "\n#### %s\n\n```mermaid\nsequenceDiagram\n    participant client as %s\n", inMarkdown(d.Title), inMermaid(strings.TrimSpace(client)+" (client)"))
+	fmt.Fprintf(out, "\n#### %s\n\n```mermaid\nsequenceDiagram\n    participant client as %s\n", text.InMarkdown(d.Title), text.InMermaid(strings.TrimSpace(client)+" (client)"))
 	var brokers []int32
 	for _, m := range d.Messages {
 		if !slices.Contains(brokers, m.Broker) {
@@ -79,9 +59,9 @@ func writeMermaid(out *bufio.Writer, client string, d findings.Diagram) {
 		if m.Lost {
 			head = "x"
 		}
-		fmt.Fprintf(out, "    %s%s%s%s: %s\n", from, line, head, to, inMermaid(m.Text))
+		fmt.Fprintf(out, "    %s%s%s%s: %s\n", from, line, head, to, text.InMermaid(m.Text))
 		if m.Note != "" {
-			fmt.Fprintf(out, "    Note over %s: %s\n", broker, inMermaid(m.Note))
+			fmt.Fprintf(out, "    Note over %s: %s\n", broker, text.InMermaid(m.Note))
 		}
 	}
 	fmt.Fprint(out, "```\n")
