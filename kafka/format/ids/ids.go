@@ -2,15 +2,16 @@
 package ids
 
 import (
-	"bytes"
-	"encoding/json"
-	"maps"
-	"regexp"
+	"cmp"
+	"encoding/binary"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
 
 	"batchscope/kafka/batch"
 )
@@ -31,73 +32,146 @@ const (
 type ID struct {
 	Text string
 	Kind Kind
-	// Name is that of the header, or the path of the field. It is "" for the key.
+	// Name is that of the header, or the path of the field in the key or the value. It is "" for a whole key.
 	Name string
+	// Shared means that many unrelated records are likely to hold the same id, as they do a customer's or a tenant's.
+	Shared bool
 }
 
 // Record is a record whose key and value have been decoded, if they have a schema.
 type Record struct {
+	// Topic may be "". It tells which id is the record's own: orderId in orders, and customerId in customers.
+	Topic      string
 	Key, Value []byte
 	Headers    []batch.Header
 }
 
-// TraceParent is the header of W3C Trace Context.
-const TraceParent = "traceparent"
+// The limits keep the work on any record small.
+const (
+	mostIDs   = 32
+	longestID = 256
+)
 
-var traceParentForm = regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-`)
+// rank says how well an id follows a record from topic to topic. A lower one is better.
+type rank int
 
-// TraceID is that of a record's traceparent header, or "".
-func TraceID(headers []batch.Header) string {
-	for _, header := range headers {
-		if header.Key == TraceParent {
-			if found := traceParentForm.FindSubmatch(header.Value); found != nil {
-				return string(found[1])
-			}
-		}
+const (
+	traceRank rank = iota
+	correlationRank
+	// confirmedRank is for a key that is also in one of the record's id fields.
+	confirmedRank
+	// ownRank is for a field such as id, or orderId in the topic orders.
+	ownRank
+	// keyRank is for a key with a digit in it.
+	keyRank
+	fieldRank
+	// messageRank is for the id of this one message, which the next service replaces.
+	messageRank
+	// From here on, unrelated records share the id: those of one customer, and then those of one application.
+	sharedRank
+	constantRank
+)
+
+type candidate struct {
+	ID
+	rank rank
+	// depth counts the objects and arrays around a field.
+	depth int
+}
+
+type candidates []candidate
+
+// add leaves out a text that cannot be an id.
+func (c *candidates) add(id ID, r rank, depth int) {
+	id.Text = strings.TrimSpace(id.Text)
+	if len(id.Text) > longestID || !isText(id.Text) || isPlaceholder(id.Text) {
+		return
 	}
-	return ""
+	// A text this short is a whole word in too many records.
+	const shortest = 3
+	if len(id.Text) < shortest {
+		r = max(r, sharedRank)
+	}
+	*c = append(*c, candidate{id, r, depth})
+}
+
+func isText(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+// isPlaceholder knows what is written where there is no id.
+func isPlaceholder(text string) bool {
+	switch strings.ToLower(text) {
+	case "null", "nil", "none", "undefined", "unknown", "n/a", "true", "false", "-1":
+		return true
+	}
+	return strings.Trim(text, "0-") == ""
 }
 
 // Of lists a record's ids, each text once. The one that is likeliest to follow the record from topic to topic is first.
 func Of(record Record) []ID {
-	found := []ID{{TraceID(record.Headers), Trace, TraceParent}, {Text: string(record.Key), Kind: Key}}
-	for _, header := range record.Headers {
-		switch name := strings.ToLower(header.Key); {
-		case strings.Contains(name, "correlation"):
-			found = append(found, ID{string(header.Value), Correlation, header.Key})
-		case namesAnID(header.Key):
-			found = append(found, ID{string(header.Value), Header, header.Key})
+	topic := strings.ToLower(record.Topic)
+	found := make(candidates, 0, 8)
+	found.addHeaders(record.Headers, topic)
+	found.addFields(record.Value, Field, topic)
+	found.addKey(record.Key, topic)
+	slices.SortStableFunc(found, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.depth, b.depth))
+	})
+	var ids []ID
+	for _, c := range found {
+		if len(ids) < mostIDs && !slices.ContainsFunc(ids, func(id ID) bool { return id.Text == c.Text }) {
+			c.Shared = c.rank >= sharedRank
+			ids = append(ids, c.ID)
 		}
 	}
-	found = append(found, fields(record.Value)...)
-	slices.SortStableFunc(found, func(a, b ID) int { return int(a.Kind - b.Kind) })
-	seen := map[string]bool{}
-	return slices.DeleteFunc(found, func(id ID) bool {
-		repeated := seen[id.Text]
-		seen[id.Text] = true
-		return repeated || id.Text == "" || !utf8.ValidString(id.Text) || strings.ContainsFunc(id.Text, unicode.IsControl)
-	})
+	return ids
 }
 
-var idName = regexp.MustCompile(`(^|[-_.])(?i:id|uuid)$|[a-z](Id|ID)$`)
-
-func namesAnID(name string) bool { return idName.MatchString(name) }
-
-func fields(value []byte) (found []ID) {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(value, &members) != nil {
-		return nil
+// addKey comes last, since the fields and headers that repeat a key say what it is.
+func (c *candidates) addKey(key []byte, topic string) {
+	if c.addFields(key, Key, topic) || len(key) > longestID {
+		return
 	}
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		raw := members[name]
-		if !namesAnID(name) || bytes.ContainsAny(raw[:1], "{[tfn") {
-			continue
-		}
-		text, err := strconv.Unquote(string(raw))
-		if err != nil {
-			text = string(raw)
-		}
-		found = append(found, ID{text, Field, name})
+	text := keyText(key)
+	r := sharedRank
+	if strings.ContainsAny(text, "0123456789") {
+		r = keyRank
 	}
-	return found
+	best := slices.DeleteFunc(slices.Clone(*c), func(other candidate) bool { return other.Text != text })
+	if len(best) > 0 {
+		switch r = slices.MinFunc(best, func(a, b candidate) int { return cmp.Compare(a.rank, b.rank) }).rank; {
+		case r <= ownRank:
+			r = confirmedRank
+		case r <= messageRank:
+			r = keyRank
+		}
+	}
+	// Among ids of one rank and one text, the key is the plainest name.
+	c.add(ID{Text: text, Kind: Key}, r, -1)
+}
+
+// keyText reads a key that is a JSON string, a binary UUID, or a number of Java's LongSerializer or IntegerSerializer.
+func keyText(key []byte) string {
+	const intSize, longSize = 4, 8
+	text := string(key)
+	switch {
+	case isText(text) && len(text) > 1 && text[0] == '"' && gjson.Valid(text):
+		return gjson.Parse(text).String()
+	case isText(text):
+		return text
+	case len(key) == intSize:
+		return strconv.Itoa(int(int32(binary.BigEndian.Uint32(key))))
+	case len(key) == longSize:
+		return strconv.FormatInt(int64(binary.BigEndian.Uint64(key)), 10)
+	}
+	return textOrUUID(key)
+}
+
+// textOrUUID reads 16 bytes that are not text as a UUID, which is how Spring writes kafka_correlationId.
+func textOrUUID(data []byte) string {
+	if id, err := uuid.FromBytes(data); err == nil && !isText(string(data)) {
+		return id.String()
+	}
+	return string(data)
 }
