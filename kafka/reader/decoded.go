@@ -65,6 +65,8 @@ type decoded[T Item] struct {
 	judged, undecided int64
 	firstUndecided    error
 	missed            []Notice
+	// opaque counts the records that a search for a word could only look at as bytes.
+	opaque int64
 	// stop ends the whole read, with the offsets from stoppedAt on not looked at.
 	stop      error
 	stoppedAt int64

@@ -62,6 +62,8 @@ func Batches(ctx context.Context, cluster *kafka.Cluster, read Read[*Batch]) (Pr
 type reading[T Item] struct {
 	Read[T]
 	progress Progress
+	// onDecoded, if set, hears of each decoded part of a stream before it is emitted.
+	onDecoded func(kafka.TopicPartition, decoded[T])
 }
 
 func (r *reading[T]) report(notice Notice) {

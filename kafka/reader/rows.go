@@ -83,7 +83,7 @@ func (r rowDecoder) decodeBatch(c chunk, index, budget int, got *decoded[Row]) e
 		return err
 	}
 	b.RawSize, got.unpacked = batch.HeaderSize+len(raw), got.unpacked+len(raw)
-	if whole && r.selector != nil && r.selector.matcher.RulesOut(raw) {
+	if whole && r.selector != nil && r.selector.rulesOut(b, raw) {
 		got.records += int64(b.Count)
 		return nil
 	}

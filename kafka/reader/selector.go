@@ -11,10 +11,25 @@ import (
 // because a filter may have to send them to another process.
 type selector struct {
 	matcher *filter.Matcher
+	// countsOpaque makes the filter see the records of binary batches, even if the bytes show no match.
+	countsOpaque bool
 	// rows wait for the filter, and records has each of them as the filter sees it.
 	rows    []Row
 	records []filter.Record
 	memory  int
+}
+
+// rulesOut reports whether a batch can be passed over without a look at each of its records.
+func (s *selector) rulesOut(b *Batch, raw []byte) bool {
+	if s.countsOpaque {
+		// A batch comes from one producer, so its first value tells whether the values are binary.
+		var first batch.Record
+		decoder := b.Decoder(raw)
+		if decoder.Next(&first, lotBytes) != nil || filter.IsBinary(first.Value) {
+			return false
+		}
+	}
+	return s.matcher.RulesOut(raw)
 }
 
 func (s *selector) add(b *Batch, record *batch.Record, got *decoded[Row]) {
@@ -37,6 +52,9 @@ func (s *selector) flush(got *decoded[Row]) {
 		got.records++
 		if result.Judged {
 			got.judged++
+		}
+		if result.Opaque {
+			got.opaque++
 		}
 		if result.Err != nil {
 			countFailure(got, row, result.Err)

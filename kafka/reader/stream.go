@@ -84,6 +84,9 @@ func (r *reading[T]) take(ctx context.Context, next step[T], decode chunkDecoder
 			r.report(notice)
 		}
 		r.count(got)
+		if r.onDecoded != nil {
+			r.onDecoded(next.chunk.TopicPartition, got)
+		}
 		if err := cmp.Or(r.emit(got.items), got.stop); err != nil || got.rest == nil {
 			return err
 		}

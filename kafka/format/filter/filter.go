@@ -35,6 +35,9 @@ type Spec struct {
 	Key []byte
 	// Text is looked for in the key, the value, and the headers' names and values. In JSON it is found however it is escaped.
 	Text string
+	// Word is looked for as a whole word in the key, the value and the headers' values: 4701 is in order-4701, and
+	// not in pay-4701dcda. A field that is decoded is searched as it decodes. Word cannot be set beside Text or JQ.
+	Word string
 	// JQ matches when any of its results is neither false nor null.
 	JQ string
 	// DecodeKey and DecodeValue, if set, make what JQ sees. Text is looked for in that too.
@@ -53,6 +56,7 @@ func (s Spec) decodes() bool { return s.DecodeKey != nil || s.DecodeValue != nil
 type Filter struct {
 	spec Spec
 	text textSearch
+	word wordSearch
 	// shortcut is nil unless the expression has a common form.
 	shortcut *shortcut
 	// children run the expression on the records that the shortcut does not decide.
@@ -64,6 +68,13 @@ type Filter struct {
 // New checks spec. It returns nil for a spec that every record meets.
 func New(spec Spec) (*Filter, error) {
 	f := &Filter{spec: spec, text: newTextSearch(spec.Text)}
+	if spec.Word != "" {
+		if spec.Text != "" || spec.JQ != "" {
+			return nil, errors.New("a search for a word cannot be combined with text or an expression")
+		}
+		f.word = newWordSearch(spec.Word)
+		return f, nil
+	}
 	if strings.TrimSpace(spec.JQ) == "" {
 		if spec.Key == nil && spec.Text == "" {
 			return nil, nil

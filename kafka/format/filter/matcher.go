@@ -13,6 +13,8 @@ type Result struct {
 	// Judged is set if the expression gave a result that says whether it suits the topic. Almost any path works on a
 	// tombstone, so one that does not match says nothing.
 	Judged bool
+	// Opaque is set if a Word was not found in a value that is binary, and that nothing decodes.
+	Opaque bool
 	// Err is the expression's failure on the record, an UndecidedError, or an error that EndsSearch.
 	Err error
 }
@@ -55,10 +57,17 @@ func (f *Filter) NewMatcher(ctx context.Context) *Matcher {
 
 // RulesOut reports whether no record can match in a batch whose decompressed bytes are raw.
 func (m *Matcher) RulesOut(raw []byte) bool {
-	if !m.text.mayBeIn(raw) && (!m.spec.decodes() || m.spec.PlainBatch != nil && m.spec.PlainBatch(raw)) {
+	if !m.soughtMayBeIn(raw) && (!m.spec.decodes() || m.spec.PlainBatch != nil && m.spec.PlainBatch(raw)) {
 		return true
 	}
 	return !bytes.Contains(raw, m.spec.Key)
+}
+
+func (m *Matcher) soughtMayBeIn(raw []byte) bool {
+	if m.spec.Word != "" {
+		return m.word.mayBeIn(raw)
+	}
+	return m.text.mayBeIn(raw)
 }
 
 // Match gives a result for each record, or stops after the first result whose error EndsSearch. The results last until
@@ -89,6 +98,9 @@ func (m *Matcher) Match(records []Record) []Result {
 func (m *Matcher) decide(record *Record) (result Result, decided bool) {
 	if m.spec.Key != nil && (record.Key == nil || !bytes.Equal(record.Key, m.spec.Key)) {
 		return Result{}, true
+	}
+	if m.spec.Word != "" {
+		return m.findWord(record, nil), true
 	}
 	if m.spec.Text != "" {
 		if found, err := m.holdsText(record); !found {
