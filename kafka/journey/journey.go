@@ -2,10 +2,11 @@
 package journey
 
 import (
-	"context"
+	"errors"
+	"fmt"
+	"strings"
 	"time"
 
-	"batchscope/kafka"
 	"batchscope/kafka/format/deadletter"
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/reader"
@@ -13,6 +14,27 @@ import (
 
 // DefaultReach is how far back a search goes unless it is told otherwise.
 const DefaultReach = time.Hour
+
+// The limits of a search. Records past them are only counted.
+const (
+	MostHops     = 1000
+	mostHopBytes = 32 << 20
+	longestID    = 1024
+)
+
+// ErrStopped is the Err of a search that the user has stopped.
+var ErrStopped = errors.New("the search was stopped")
+
+// CheckID refuses an id that cannot be followed.
+func CheckID(id string) error {
+	if strings.TrimSpace(id) == "" {
+		return errors.New("the id is empty")
+	}
+	if len(id) > longestID {
+		return fmt.Errorf("the id is longer than the limit of %d bytes", longestID)
+	}
+	return nil
+}
 
 // Query says what to follow.
 type Query struct {
@@ -22,7 +44,7 @@ type Query struct {
 	Topics []string
 	// From is the time of the oldest records that are searched. The zero time is the beginning of each log.
 	From time.Time
-	// Decoder may be called on any goroutine.
+	// Decoder may be nil. It is called once for each topic that has records to search, on any goroutine.
 	Decoder func(topic string) decode.Decoder
 }
 
@@ -31,13 +53,33 @@ type Hop struct {
 	reader.Row
 	// FoundIn lists "key", "value" and "header:NAME".
 	FoundIn []string
+	// DecodedKey is the key's JSON, if it has a schema or a format.
+	DecodedKey []byte
 	// After is the time since the first hop.
 	After time.Duration
-	// Groups are those that read the record's topic, in order of name. GroupsKnown is false until they have been asked for.
+	// Outcome is how the record's transaction stands.
+	Outcome reader.Outcome
+	// Groups are those that read the record's topic, in order of name. An aborted record has none. GroupsKnown is
+	// false until they have been asked for.
 	Groups      []Passage
 	GroupsKnown bool
-	// Letter is set if the record has the headers of a dead letter or a retry.
+	// GroupsErr says why some groups may be missing.
+	GroupsErr error
+	// Letter is set if the record has the headers of a dead letter or a retry, unless it has only copied them from
+	// an earlier hop.
 	Letter *deadletter.Letter
+}
+
+// Arrived is false for a record of an aborted or open transaction.
+func (h *Hop) Arrived() bool { return h.Outcome != reader.Aborted && h.Outcome != reader.Open }
+
+// Role says whether the record is a dead letter or a retry, by the name of its topic or else by its headers.
+func (h *Hop) Role() deadletter.Role {
+	role := deadletter.RoleByName(h.Topic)
+	if role == deadletter.Ordinary && h.Letter != nil && h.Letter.Message != "" {
+		return deadletter.DeadLetters
+	}
+	return role
 }
 
 // Passage is where a group stands with one record.
@@ -49,12 +91,29 @@ type Passage struct {
 	Stopped bool
 	// Ahead counts the offsets that the group has to read before this record, or is -1 if that is not known.
 	Ahead int64
+	// NoCommit means that the group reads the topic, and has committed nothing in the record's partition.
+	NoCommit bool
+	// Share means that it is a share group, whose start offset stands for a commit. Such a group finishes records
+	// in any order, so it may be done with one that it has not passed.
+	Share bool
+	// Held means that the record is in or behind an open transaction, where a read_committed consumer cannot get it.
+	Held bool
+	// Deleted means that the record has left the log, and the group had not committed past it.
+	Deleted bool
 }
 
 // Unread is a topic that could not be read to its end.
 type Unread struct {
 	Topic string
 	Err   error
+}
+
+// Undecoded is a topic with records that may hold the id in a form that could not be searched.
+type Undecoded struct {
+	Topic   string
+	Records int64
+	// Err is the first failure to decode one. It is nil for binary values that have no known schema or format.
+	Err error
 }
 
 // Journey is a search at one moment. Nothing in it changes later.
@@ -67,15 +126,28 @@ type Journey struct {
 	Scanned, Total int64
 	// Searched means that every readable topic has been read up to where it ended when the search began.
 	Searched bool
+	// Settled means that the groups of all hops are known too, and that the topics have been read since. Only then
+	// is it certain that what a group wrote before its commit has been found.
+	Settled bool
 	// Topics are those that are searched, in order, and Until is the time up to which they have been.
-	Topics []string
-	Until  time.Time
-	Unread []Unread
+	Topics    []string
+	Until     time.Time
+	Unread    []Unread
+	Undecoded []Undecoded
+	// Trimmed lists the topics from which records have been deleted that may have been later than Query.From.
+	Trimmed []string
+	// Stalled says why new records are not being read for now, and Throttle that a broker slows the search.
+	Stalled, Throttle error
 	// Err says why the search has ended early.
 	Err error
 }
 
-// Watch searches the topics, and then follows them and their groups until ctx ends.
-func Watch(_ context.Context, _ *kafka.Cluster, query Query) *kafka.Feed[Journey] {
-	return kafka.NewFeed(func() Journey { return Journey{Query: query} })
+// Complete reports whether every topic has been read to its end, and every record decoded that had to be.
+func (j Journey) Complete() bool {
+	for _, undecoded := range j.Undecoded {
+		if undecoded.Err != nil {
+			return false
+		}
+	}
+	return j.Searched && len(j.Unread) == 0
 }

@@ -1,0 +1,126 @@
+package journey
+
+import (
+	"slices"
+	"strings"
+
+	"batchscope/kafka/format/deadletter"
+	"batchscope/kafka/reader"
+)
+
+// Ending is what the hops show of where an id has stopped. Each list is oldest first, and has at most one hop of a
+// topic.
+type Ending struct {
+	// Last are the hops that have arrived, and after which no other is known to have. There are several if their
+	// timestamps are equal, as in a Kafka Streams application, which gives each output the timestamp of its input.
+	Last []Hop
+	// Dead are the dead letters that have not been sent again, and Revived the others.
+	Dead    []Hop
+	Revived []Revival
+	// Behind are the hops that a group has not committed past.
+	Behind []Hop
+	// Unconsumed are the hops in ordinary topics that no group reads.
+	Unconsumed []Hop
+	// Uncommitted are the hops of aborted or open transactions that no committed record has taken the place of.
+	Uncommitted []Hop
+	// WentOn means that a hop is known to be later than all of Dead.
+	WentOn bool
+}
+
+// Revival is a dead letter after which the id was written again to a topic that it had been in before.
+type Revival struct {
+	Letter Hop
+	Topic  string
+}
+
+// Ending works out where the id has stopped.
+func (j Journey) Ending() Ending {
+	arrived := slices.DeleteFunc(slices.Clone(j.Hops), func(hop Hop) bool { return !hop.Arrived() })
+	ending := Ending{Uncommitted: uncommitted(j.Hops)}
+	// The changelog of a Kafka Streams store is a copy that is kept on the way, and leads nowhere.
+	if onTheWay := slices.DeleteFunc(slices.Clone(arrived), isChangelog); len(onTheWay) > 0 {
+		arrived = onTheWay
+	}
+	if len(arrived) == 0 {
+		return ending
+	}
+	o := newOrder(arrived)
+	for _, i := range o.last() {
+		ending.Last = replaceInTopic(ending.Last, arrived[i])
+	}
+	lastDead := -1
+	for i, hop := range arrived {
+		isDead := hop.Role() == deadletter.DeadLetters
+		if isDead {
+			if topic := o.returnsTo(i); topic != "" {
+				ending.Revived = append(ending.Revived, Revival{hop, topic})
+			} else {
+				ending.Dead, lastDead = replaceInTopic(ending.Dead, hop), i
+			}
+			continue
+		}
+		if slices.ContainsFunc(hop.Groups, Passage.IsBehind) && !hasTopic(ending.Behind, hop.Topic) {
+			ending.Behind = append(ending.Behind, hop)
+		}
+		if hop.HasNoReaders() {
+			ending.Unconsumed = replaceInTopic(ending.Unconsumed, hop)
+		}
+	}
+	ending.WentOn = lastDead >= 0 && o.times[lastDead] < slices.Max(o.times) &&
+		ending.Last[0].Role() != deadletter.DeadLetters
+	return ending
+}
+
+// IsBehind reports whether the group is known not to have committed past the record.
+func (p Passage) IsBehind() bool { return p.Known && !p.Passed }
+
+// HasNoReaders reports whether it is certain that no group reads the hop's topic.
+func (h *Hop) HasNoReaders() bool {
+	return h.Outcome != reader.Aborted && h.GroupsKnown && h.GroupsErr == nil && len(h.Groups) == 0
+}
+
+func isChangelog(hop Hop) bool { return strings.HasSuffix(hop.Topic, "-changelog") }
+
+func hasTopic(hops []Hop, topic string) bool {
+	return slices.ContainsFunc(hops, func(hop Hop) bool { return hop.Topic == topic })
+}
+
+func replaceInTopic(hops []Hop, hop Hop) []Hop {
+	return append(slices.DeleteFunc(hops, func(other Hop) bool { return other.Topic == hop.Topic }), hop)
+}
+
+// returnsTo names the topic in which the id appears again after a dead letter, or is "". That is the letter's
+// original topic, or any earlier one of the journey if the letter names none.
+func (o *order) returnsTo(dead int) string {
+	earlier := map[string]bool{}
+	if letter := o.hops[dead].Letter; letter != nil && letter.Topic != "" {
+		earlier[letter.Topic] = true
+	} else {
+		for i := range dead {
+			earlier[o.hops[i].Topic] = true
+		}
+	}
+	for i := range o.hops {
+		hop := &o.hops[i]
+		if o.isAfter(i, dead) && earlier[hop.Topic] && hop.Role() != deadletter.DeadLetters {
+			return hop.Topic
+		}
+	}
+	return ""
+}
+
+// uncommitted leaves out a write that was aborted and then made again, as after a restart of its application.
+func uncommitted(hops []Hop) (found []Hop) {
+	for _, hop := range hops {
+		repeated := func(other Hop) bool {
+			if other.TopicPartition == hop.TopicPartition {
+				return other.Arrived() && other.Offset > hop.Offset
+			}
+			return other.Arrived() && other.Topic == hop.Topic && other.Timestamp >= hop.Timestamp
+		}
+		if hop.Outcome == reader.Open || hop.Outcome == reader.Aborted && !slices.ContainsFunc(hops, repeated) {
+			found = replaceInTopic(found, hop)
+		}
+	}
+	return found
+}

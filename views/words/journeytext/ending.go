@@ -1,0 +1,233 @@
+// Package journeytext puts a journey into words, and writes it as text, JSON, Markdown and Mermaid. The sentences
+// hold names and reasons as they were read, so a caller makes them safe. The writers do that themselves.
+package journeytext
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"batchscope/kafka"
+	"batchscope/kafka/format/deadletter"
+	"batchscope/kafka/journey"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
+)
+
+// Ending says in one sentence where the id has stopped, and why if that is known.
+func Ending(lang text.Language, j journey.Journey) string {
+	var clauses []string
+	switch {
+	case !j.Searched:
+		clauses = unfinished(lang, j)
+	case len(j.Hops) == 0:
+		clauses = []string{nothingFound(lang, j)}
+	case j.Omitted > 0:
+		clauses = []string{lang.Tf("With %s, this id is too common to say where it stopped",
+			lang.Plural(int64(len(j.Hops))+j.Omitted, "record"))}
+	default:
+		clauses = story{lang, j.Ending(), j.Settled}.clauses()
+	}
+	if j.Searched && !j.Complete() {
+		clauses = append(clauses, lang.T("it may also be in records that could not be read"))
+	}
+	return strings.Join(clauses, "; ") + "."
+}
+
+func unfinished(lang text.Language, j journey.Journey) []string {
+	clauses := []string{lang.T("The search is still running")}
+	if errors.Is(j.Err, journey.ErrStopped) {
+		clauses[0] = lang.T("The search was stopped before its end")
+	} else if j.Err != nil {
+		return []string{lang.Tf("The search failed: %s", lang.Cause(kafka.Brief(j.Err)))}
+	}
+	if last := j.Ending().Last; len(last) > 0 {
+		clauses = append(clauses, lang.Tf("the latest record so far is in %s", topicsOf(lang, last)))
+	}
+	return clauses
+}
+
+func nothingFound(lang text.Language, j journey.Journey) string {
+	if j.Query.From.IsZero() {
+		return lang.T("No record with this id was found; check that it is a whole word, or try another id")
+	}
+	return lang.T("No record with this id was found; search from an earlier time, or try another id")
+}
+
+// story words the ending of a search that has found something.
+type story struct {
+	lang text.Language
+	journey.Ending
+	// settled means that the groups can be spoken of.
+	settled bool
+}
+
+func (s story) clauses() []string {
+	// More would no longer be read as a sentence, and the list of hops has them all.
+	const mostClauses = 3
+	if len(s.Last) == 0 {
+		return s.onlyUncommitted()
+	}
+	var clauses []string
+	// told has the topics whose groups the first clauses have spoken of.
+	var told []journey.Hop
+	switch {
+	case len(s.Dead) > 0:
+		clauses = s.deadLetters()
+	case len(s.Last) > 1:
+		clauses = []string{s.lang.Tf("It reached %s with equal timestamps, which do not show where it ended",
+			topicsOf(s.lang, s.Last))}
+	default:
+		clauses, told = s.lastHop(s.Last[0]), s.Last
+	}
+	clauses = slices.Concat(clauses[:1], s.transactions(), clauses[1:], s.revival())
+	if s.settled {
+		clauses = append(clauses, s.branches(told)...)
+	}
+	return clauses[:min(len(clauses), mostClauses)]
+}
+
+func (s story) onlyUncommitted() []string {
+	hop := s.Uncommitted[len(s.Uncommitted)-1]
+	if hop.Outcome == reader.Open {
+		return []string{s.lang.Tf("It was written to %s in a transaction that is still open", hop.Topic)}
+	}
+	return []string{s.lang.Tf("It was written to %s, but that transaction was aborted", hop.Topic)}
+}
+
+func (s story) deadLetters() []string {
+	dead := s.Dead[len(s.Dead)-1]
+	first := s.lang.Tf("It ended in the dead-letter topic %s", dead.Topic)
+	if s.WentOn {
+		first = s.lang.Tf("It reached the dead-letter topic %s", dead.Topic)
+	}
+	clauses := []string{first + reasonOf(dead)}
+	if others := s.Dead[:len(s.Dead)-1]; len(others) > 0 {
+		clauses = append(clauses, s.lang.Tf("it is also a dead letter in %s", topicsOf(s.lang, others)))
+	}
+	if s.WentOn {
+		clauses = append(clauses, s.lang.Tf("a later record is in %s", topicsOf(s.lang, s.Last)))
+	}
+	return clauses
+}
+
+// reasonOf is the reason of a failure in parentheses, or "".
+func reasonOf(hop journey.Hop) string {
+	if hop.Letter == nil || hop.Letter.Message == "" {
+		return ""
+	}
+	return " (" + strings.TrimSuffix(hop.Letter.Message, ".") + ")"
+}
+
+func (s story) lastHop(hop journey.Hop) []string {
+	lang := s.lang
+	// An earlier record of the id in the same topic may be the one that a group is stuck at.
+	waiting := hop
+	if at := slices.IndexFunc(s.Behind, inTopic(hop.Topic)); at >= 0 && len(behind(hop)) == 0 {
+		waiting = s.Behind[at]
+	}
+	var passed []string
+	for _, p := range waiting.Groups {
+		if p.Passed {
+			passed = append(passed, p.Group)
+		}
+	}
+	var clauses []string
+	switch {
+	case !s.settled:
+		clauses = []string{lang.Tf("It has reached %s", hop.Topic)}
+	case len(behind(waiting)) > 0:
+		clauses = []string{waits(lang, waiting)}
+		if len(passed) > 0 {
+			clauses = append(clauses, lang.Tf("%s committed past it", listOf(lang, passed)))
+		}
+	case len(passed) > 0:
+		clauses = []string{lang.Tf("It was last seen in %s, where %s committed past it, and no later record has the id",
+			hop.Topic, listOf(lang, passed))}
+	case hop.HasNoReaders():
+		clauses = []string{lang.Tf("It ended in %s, which no group reads", hop.Topic)}
+	default:
+		clauses = []string{lang.Tf("It was last seen in %s, where the positions of the groups are not known", hop.Topic)}
+	}
+	if reason := reasonOf(hop); reason != "" && hop.Role() == deadletter.Retries {
+		clauses = slices.Insert(clauses, 1, lang.T("this is a retry after a failure")+reason)
+	}
+	return clauses
+}
+
+// behind lists the groups that have not committed past a hop, with the running ones first.
+func behind(hop journey.Hop) []journey.Passage {
+	var running, stopped []journey.Passage
+	for _, p := range hop.Groups {
+		switch {
+		case !p.IsBehind():
+		case p.Stopped:
+			stopped = append(stopped, p)
+		default:
+			running = append(running, p)
+		}
+	}
+	return append(running, stopped...)
+}
+
+func waits(lang text.Language, hop journey.Hop) string {
+	groups := behind(hop)
+	switch p := groups[0]; {
+	case p.Deleted:
+		return lang.Tf("It was deleted from %s before %s committed past it", hop.Topic, groupsOf(lang, groups))
+	case len(groups) > 1:
+		return lang.Tf("It waits in %s for %s", hop.Topic, groupsOf(lang, groups))
+	case p.Stopped:
+		return lang.Tf("It waits in %s for %s, which is stopped", hop.Topic, p.Group)
+	case p.Held:
+		return lang.Tf("It waits in %s for %s, behind an open transaction", hop.Topic, p.Group)
+	case p.NoCommit:
+		return lang.Tf("It waits in %s for %s, which has no commit in that partition", hop.Topic, p.Group)
+	case p.Ahead > 0:
+		return lang.Tf("It waits in %s for %s, whose commit is %s before it",
+			hop.Topic, p.Group, lang.Plural(p.Ahead, "offset"))
+	default:
+		return lang.Tf("It waits in %s for %s, which has committed up to it but not past it", hop.Topic, p.Group)
+	}
+}
+
+func (s story) transactions() (clauses []string) {
+	for _, hop := range slices.Backward(s.Uncommitted) {
+		if hop.Outcome == reader.Open {
+			clauses = append(clauses, s.lang.Tf("a write to %s is in a transaction that is still open", hop.Topic))
+		} else {
+			clauses = append(clauses, s.lang.Tf("a write to %s was aborted", hop.Topic))
+		}
+	}
+	return clauses
+}
+
+func (s story) revival() []string {
+	if len(s.Revived) == 0 {
+		return nil
+	}
+	last := s.Revived[len(s.Revived)-1]
+	return []string{s.lang.Tf("it was a dead letter in %s%s before it was written to %s again",
+		last.Letter.Topic, reasonOf(last.Letter), last.Topic)}
+}
+
+// branches speaks of the other topics in which the id has stopped.
+func (s story) branches(told []journey.Hop) (clauses []string) {
+	untold := func(hops []journey.Hop) []journey.Hop {
+		return slices.DeleteFunc(slices.Clone(hops), func(hop journey.Hop) bool {
+			return slices.ContainsFunc(told, inTopic(hop.Topic))
+		})
+	}
+	for _, hop := range untold(s.Behind) {
+		clauses = append(clauses, s.lang.Tf("in %s it still needs a commit from %s",
+			hop.Topic, groupsOf(s.lang, behind(hop))))
+	}
+	if ends := untold(s.Unconsumed); len(ends) > 0 {
+		clauses = append(clauses, s.lang.Tf("no group reads it in %s", topicsOf(s.lang, ends)))
+	}
+	return clauses
+}
+
+func inTopic(topic string) func(journey.Hop) bool {
+	return func(hop journey.Hop) bool { return hop.Topic == topic }
+}
