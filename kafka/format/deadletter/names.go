@@ -1,6 +1,7 @@
 package deadletter
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,9 +17,13 @@ const (
 	DeadLetters
 )
 
-// RoleByName guesses a topic's role from the words of its name, as in orders.DLT, dlq-orders or orders-retry-1000.
+var hump = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// RoleByName guesses a topic's role from the words of its name, as in orders.DLT, dlq-orders, ordersDeadLetter or
+// orders-retry-1000.
 func RoleByName(topic string) Role {
-	words := strings.FieldsFunc(strings.ToLower(topic), func(r rune) bool { return !unicode.IsLetter(r) })
+	spaced := strings.ToLower(hump.ReplaceAllString(topic, "$1 $2"))
+	words := strings.FieldsFunc(spaced, func(r rune) bool { return !unicode.IsLetter(r) })
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) })
 	}

@@ -1,25 +1,42 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
+	"slices"
+	"strings"
 
 	"batchscope/kafka"
 	"batchscope/kafka/format/deadletter"
 )
 
-// DeadLetter says why Kafka Connect or Spring has put a record where it is, and is "" for any other record.
+// DeadLetter says where a dead letter or a retry comes from and why it failed, as far as its headers tell. It is ""
+// for any other record.
 func DeadLetter(record *kafka.Record) string {
-	letter, is := deadletter.Read(record.Headers)
+	kind := "dead letter"
+	letter, is := deadletter.ReadIn(record.Topic, record.Headers)
+	if !is {
+		// A record that was sent back to its original topic may still have the headers.
+		kind = "former dead letter"
+		letter, is = deadletter.Read(record.Headers)
+	} else if deadletter.RoleByName(record.Topic) == deadletter.Retries {
+		kind = "retry"
+	}
 	if !is {
 		return ""
 	}
-	known := func(field string) string { return cmp.Or(field, "?") }
-	origin := fmt.Sprintf("%s p%s offset %s", known(letter.Topic), known(letter.Partition), known(letter.Offset))
-	if letter.Spring {
-		return fmt.Sprintf("dead letter of group %s, from %s: %s: %s",
-			known(letter.Group), origin, known(letter.Exception), known(letter.Message))
+	owner := joinKnown(", ", letter.Connector, labelled("task ", letter.Task), labelled("group ", letter.Group))
+	place := joinKnown(" ", letter.Topic, labelled("p", letter.Partition), labelled("offset ", letter.Offset))
+	source := joinKnown(" ", kind, joinKnown(", ", labelled("of ", owner), labelled("from ", place)))
+	letter.Exception = joinKnown(" ", letter.Exception, labelled("in ", letter.Stage))
+	return joinKnown(": ", joinKnown(", ", source, letter.Retries.String()), letter.Reason())
+}
+
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
 	}
-	return fmt.Sprintf("dead letter of %s, task %s, from %s: %s in %s: %s", known(letter.Connector), known(letter.Task),
-		origin, known(letter.Exception), known(letter.Stage), known(letter.Message))
+	return label + value
+}
+
+func joinKnown(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"strings"
 	"testing"
 
 	"batchscope/kafka"
@@ -9,12 +10,30 @@ import (
 	"batchscope/views/words/report"
 )
 
-func TestADeadLetterShowsWhichHeadersItLacks(t *testing.T) {
-	record := &kafka.Record{Record: batch.Record{Headers: []batch.Header{
-		{Key: "__connect.errors.connector.name", Value: []byte("sink")},
-		{Key: "__connect.errors.exception.message", Value: []byte("not JSON")},
-	}}}
-	kafkatest.Equal(t, "the cause", report.DeadLetter(record),
-		"dead letter of sink, task ?, from ? p? offset ?: ? in ?: not JSON")
-	kafkatest.Equal(t, "an ordinary record's", report.DeadLetter(&kafka.Record{}), "")
+func TestADeadLetterSaysWhatItsHeadersTell(t *testing.T) {
+	const connect = "__connect.errors."
+	for _, c := range []struct{ topic, pairs, want string }{
+		{"failed", connect + "connector.name=sink " + connect + "exception.message=empty", "dead letter of sink: empty"},
+		{
+			"failed", connect + "connector.name=sink " + connect + "task.id=0 " + connect + "topic=orders " +
+				connect + "stage=VALUE_CONVERTER " + connect + "exception.class.name=a.DataException",
+			"dead letter of sink, task 0, from orders: DataException in VALUE_CONVERTER",
+		},
+		{
+			"failed", "source_topic=orders source_partition=2 source_offset=41 source_consumer_group=app source_attempts=3",
+			"dead letter of group app, from orders p2 offset 41, source_attempts 3",
+		},
+		{"orders.dlq", "error=timeout", "dead letter: timeout"},
+		{"orders.retry", "original-topic=orders retry-count=1", "retry from orders, retry-count 1"},
+		{"orders", "original-topic=orders error=timeout", "former dead letter from orders: timeout"},
+		{"orders", "error=timeout", ""},
+		{"orders.dlq", "", ""},
+	} {
+		record := &kafka.Record{TopicPartition: kafka.TopicPartition{Topic: c.topic}}
+		for pair := range strings.FieldsSeq(c.pairs) {
+			name, value, _ := strings.Cut(pair, "=")
+			record.Headers = append(record.Headers, batch.Header{Key: name, Value: []byte(value)})
+		}
+		kafkatest.Equal(t, c.pairs, report.DeadLetter(record), c.want)
+	}
 }
