@@ -40,7 +40,7 @@ func TestTheDocsListEveryKey(t *testing.T) {
 }
 
 // The actions that share these keys never meet on one screen.
-var shared = map[string]bool{"y": true, "S": true, "=": true, "ctrl+z": true, "ctrl+d": true}
+var shared = map[string]bool{"y": true, "S": true, "=": true, "i": true, "ctrl+z": true, "ctrl+d": true}
 
 func TestAKeyHasOneMeaning(t *testing.T) {
 	meanings := map[string]keymap.Action{}

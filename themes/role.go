@@ -23,6 +23,9 @@ const (
 	Badge
 	// Cluster is the name of a profile, in its own colour.
 	Cluster
+	// Topic is a topic on the map, and TopicFill the same in reverse video.
+	Topic
+	TopicFill
 	// These colour JSON.
 	Name
 	Text

@@ -87,7 +87,8 @@ func (s Set) New(name string, terminal Terminal, cluster string) *Theme {
 			if !colourless {
 				style = colours.paint(style, role, theme.Opaque, selected == 1 && !reversed)
 			}
-			style = style.Reverse(reversed != (role == Caret || role == Badge || role == Cluster && cluster != ""))
+			filled := role == Caret || role == Badge || role == TopicFill || role == Cluster && cluster != ""
+			style = style.Reverse(reversed != filled)
 			codes := &theme.codes[role][selected]
 			codes.open, codes.close, _ = strings.Cut(style.Render("x"), "x")
 		}
@@ -99,6 +100,7 @@ func (p palette) paint(style lipgloss.Style, role Role, opaque, shaded bool) lip
 	colour := map[Role]string{
 		Muted: p.muted, Faint: p.faint, Accent: p.accent, Badge: p.accent, Good: p.good, Warn: p.warn, Bad: p.bad,
 		Name: p.name, Text: p.quoted, Number: p.number, Cluster: p.cluster,
+		Topic: p.partitions[1], TopicFill: p.partitions[1],
 	}[role]
 	switch {
 	case role >= firstPartition:

@@ -56,18 +56,22 @@ func (m *model) screenWithDialog(width, height int) []themes.Line {
 		return m.screenWithNotice(width, height)
 	}
 	notice := m.notice(width, height)
-	return append(m.withDialog(m.screen(width, height-len(notice)), width), notice...)
+	return append(m.withDialog(m.screenAbove(notice, width, height), width), notice...)
 }
 
-// screenWithNotice takes the rows for a message from the foot of the screen. Flow's picture keeps its height, and
-// the message covers the lines below it.
 func (m *model) screenWithNotice(width, height int) []themes.Line {
 	notice := m.notice(width, height)
+	return append(m.screenAbove(notice, width, height), notice...)
+}
+
+// screenAbove takes the rows for a message from the foot of the screen. Flow's picture and the map keep their height,
+// and the message covers the lines below them.
+func (m *model) screenAbove(notice []themes.Line, width, height int) []themes.Line {
 	rows := height - len(notice)
-	if m.showsPicture() {
-		return append(m.screen(width, height)[:rows], notice...)
+	if m.showsPicture() || m.top().name == views.Map {
+		return m.screen(width, height)[:rows]
 	}
-	return append(m.screen(width, rows), notice...)
+	return m.screen(width, rows)
 }
 
 func (m *model) showsPicture() bool { return m.top().name == views.Flow && !m.env.Session.Tables }

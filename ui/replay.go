@@ -30,7 +30,9 @@ type replay struct {
 func (m *model) followReplay(snapshot ledger.Snapshot) views.Effect {
 	topic := activeTopic(snapshot, m.env.Own, m.env.Session.Topic)
 	showsTopic := m.dialog == nil && slices.Contains(needsTopic, m.top().name)
-	if showsTopic && !m.replay.topicChosen && topic != m.env.Session.Topic {
+	// A view that was opened from the map stays on the topic that was selected there.
+	chosen := m.replay.topicChosen || m.isOpen(views.Map)
+	if showsTopic && !chosen && topic != m.env.Session.Topic {
 		m.apply(m.showTopic(topic))
 	}
 	if damage := m.replay.Position().Damage; damage != nil && !m.replay.damageTold {

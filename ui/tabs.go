@@ -160,16 +160,19 @@ func (m *model) visit(name views.Name) {
 	}
 }
 
-// goTo returns to a view that is on the stack, or else opens it on top.
+// goTo returns to the nearest view of that name on the stack, or else opens it on top.
 func (m *model) goTo(name views.Name) {
-	at := slices.IndexFunc(m.stack, func(p *page) bool { return p.name == name })
-	if at < 0 {
+	if !m.isOpen(name) {
 		m.push(views.Open{View: name})
 		return
 	}
-	for len(m.stack) > at+1 {
+	for m.top().name != name {
 		m.pop()
 	}
+}
+
+func (m *model) isOpen(name views.Name) bool {
+	return slices.ContainsFunc(m.stack, func(p *page) bool { return p.name == name })
 }
 
 // visitTab is showTab for the user, who finds Tail's search as it was left.
