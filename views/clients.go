@@ -31,7 +31,7 @@ func (e *Env) Groups() []*members.Group {
 // RunningIn returns batchscope's running members of a group that read a topic, or nil if there are none.
 func (e *Env) RunningIn(group, topic string) *members.Group {
 	for _, ours := range e.Groups() {
-		if s := ours.Snapshot(); s.Group == group && s.Topic == topic && s.Running() > 0 {
+		if s := ours.Snapshot(); s.Group == group && s.Reads(topic) && s.Running() > 0 {
 			return ours
 		}
 	}

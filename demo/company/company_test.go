@@ -61,10 +61,11 @@ func TestTheCompanyHasItsTopicsOnAllThreeBrokers(t *testing.T) {
 			leaders[p.Leader] = true
 		}
 		partitions[topic.Name] = topic.Count()
-		kafkatest.Equal(t, "leaders of "+topic.Name, len(leaders), 3)
+		kafkatest.Equal(t, "leaders of "+topic.Name, len(leaders), min(3, len(topic.Partitions)))
 	}
 	kafkatest.Equal(t, "topics", partitions, map[string]int32{
 		"courier-gps": 3, "orders": 6, "payments": 3, "customers": 3, "playground": 3, "deliveries": 3, "scooters": 3,
+		"orders.retry": 1, "orders.dlq": 1, "shipments": 3,
 	})
 	kafkatest.Equal(t, "records in the playground", len(b.Log("playground")), 0)
 
@@ -89,8 +90,7 @@ func TestOrdersHaveAHotKeyAndSomePaymentsAreAborted(t *testing.T) {
 	for _, stored := range batchesOf(t, b, "payments") {
 		outcomes[stored.Outcome()]++
 	}
-	if outcomes[reader.Aborted] == 0 || outcomes[reader.Committed] <= outcomes[reader.Aborted] ||
-		outcomes[reader.NoTransaction] > 0 {
+	if outcomes[reader.Aborted] == 0 || outcomes[reader.Committed] <= outcomes[reader.Aborted] {
 		t.Errorf("payments' batches by outcome: %v", outcomes)
 	}
 }
@@ -120,13 +120,15 @@ func TestCustomersAreCompactedUnaskedIntoIntactBatchesWithTombstones(t *testing.
 	})
 }
 
-func TestOneGroupIsHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
+func TestThreeGroupsAreHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
 	t.Parallel()
 	observer := groups.NewObserver(startCompany(t).Cluster(), groups.Scope{})
 	var history ledger.State
 	want := map[string]string{
 		"dispatch": "ok with 2 members",
-		"billing":  "falling behind with 1 members",
+		"billing":  "ok with 1 members",
+		"shipping": "ok with 1 members",
+		"loyalty":  "falling behind with 1 members",
 		"audit":    "stopped with 0 members",
 	}
 	kafkatest.Eventually(t, func() error {
@@ -147,10 +149,10 @@ func TestOneGroupIsHealthyOneFallsBehindAndOneHasStopped(t *testing.T) {
 func TestTheCompanysPartitionsDropTheirOldestDataUnasked(t *testing.T) {
 	t.Parallel()
 	b := startCompany(t)
-	b.Flood("orders", 0, 40, 10_000)
+	b.Flood("scooters", 0, 40, 10_000)
 	kafkatest.Eventually(t, func() error {
 		kept := 0
-		for _, stored := range batchesOf(t, b, "orders") {
+		for _, stored := range batchesOf(t, b, "scooters") {
 			if stored.Partition == 0 {
 				kept += len(stored.Bytes)
 			}

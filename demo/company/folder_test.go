@@ -2,6 +2,7 @@ package company_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,4 +60,36 @@ func TestTheCompanyStopsWhenItsRecordsCannotBeStored(t *testing.T) {
 	kafkatest.Must(t, err)
 	defer started.Close()
 	kafkatest.Says(t, started.AwaitTraffic(t.Context()), "failed to store", partitions)
+}
+
+func TestAnOlderFolderBecomesAPipelineAndNoIDRepeats(t *testing.T) {
+	t.Parallel()
+	options := cluster.Options{Dir: t.TempDir()}
+	brokers, err := cluster.StartBrokers(options)
+	kafkatest.Must(t, err)
+	kafkatest.Must(t, brokers.Fake.CreateTopic("orders", 6, nil))
+	b := kafkatest.At(t, brokers.Addresses)
+	const earlier = 1200
+	var values []string
+	for n := 1; n <= earlier; n++ {
+		values = append(values, fmt.Sprintf(`{"id":"order-%d","item":"pizza","total":9.50}`, n))
+	}
+	b.Write("orders", kafkatest.Values(0, values...)...)
+	b.Commit("billing", "orders", map[int32]int64{0: 2})
+	brokers.Close()
+
+	for _, firstNew := range []string{"order-2001", "order-3001"} {
+		started, err := company.Start(options)
+		kafkatest.Must(t, err)
+		kafkatest.Must(t, started.AwaitTraffic(t.Context()))
+		b = kafkatest.At(t, started.Addresses)
+		ends := awaitEnds(t, b, "order-3", fmt.Sprint("order-", earlier), firstNew)
+		kafkatest.Equal(t, "ends of an order that billing had committed", len(ends["order-2"]), 0)
+		for id, records := range ends {
+			if len(records) > 1 {
+				t.Errorf("%s has ended %d times", id, len(records))
+			}
+		}
+		started.Close()
+	}
 }

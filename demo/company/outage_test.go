@@ -3,14 +3,18 @@ package company_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/demo/cluster"
 	"batchscope/demo/company"
 	"batchscope/kafka/admin/nodes"
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/members"
 	"batchscope/kafka/traffic/event"
 )
 
@@ -54,7 +58,7 @@ func TestWritesStopWithTwoBrokersDownAndEveryServiceGoesOnAfterwards(t *testing.
 	do(nodes.Start, 0, 1, 2)
 
 	before := progress(c)
-	kafkatest.Equal(t, "clients that run", len(before), 9)
+	kafkatest.Equal(t, "clients that run", len(before), 11)
 	kafkatest.Eventually(t, func() error {
 		now := progress(c)
 		for name, count := range before {
@@ -65,4 +69,42 @@ func TestWritesStopWithTwoBrokersDownAndEveryServiceGoesOnAfterwards(t *testing.
 		}
 		return nil
 	})
+	everyOrderEnds(t, kafkatest.At(t, c.Addresses))
+}
+
+func TestNoOrderIsLostWhenBillingCrashesWithUnacknowledgedOutput(t *testing.T) {
+	t.Parallel()
+	c, err := company.Start(cluster.Options{})
+	kafkatest.Must(t, err)
+	t.Cleanup(c.Close)
+	kafkatest.Must(t, c.AwaitTraffic(t.Context()))
+	b := kafkatest.At(t, c.Addresses)
+	requireReplicas := func(count string) {
+		change := []kadm.AlterConfig{{Name: "min.insync.replicas", Value: &count}}
+		_, err := b.Admin.AlterTopicConfigs(t.Context(), change, "payments")
+		kafkatest.Must(t, err)
+	}
+	at := slices.IndexFunc(c.Fleet.Groups(), func(g *members.Group) bool { return g.Snapshot().Group == "billing" })
+	billing := c.Fleet.Groups()[at]
+	// The next member need not wait ten seconds for the crashed one's session.
+	kafkatest.Must(t, billing.Configure("session.timeout.ms=3000"))
+	b.Write("orders", &kgo.Record{Value: []byte("{}"), Headers: headers("correlation-id", "first")})
+	awaitEnds(t, b, "first")
+
+	requireReplicas("3")
+	kafkatest.Must(t, c.Do(t.Context(), nodes.Command{Verb: nodes.Stop, Broker: 2}))
+	var before members.Member
+	kafkatest.Eventually(t, func() error {
+		// While it waits for acknowledgements, the time of its last poll advances without new polls.
+		now := billing.Snapshot().Members[0]
+		if !now.Uncommitted || now.Polls != before.Polls || !now.LastPoll.After(before.LastPoll) {
+			before = now
+			return errors.New("billing is not waiting for its output")
+		}
+		return nil
+	})
+	billing.Crash("billing-1")
+	kafkatest.Eventually(t, func() error { return billing.Restart("billing-1") })
+	requireReplicas("2")
+	everyOrderEnds(t, b)
 }

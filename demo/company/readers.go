@@ -66,7 +66,7 @@ func (r reader) start(ctx context.Context, connection *kafka.Cluster, clients *f
 		name = fmt.Sprint(r.group, "-", n)
 		return name, name
 	}
-	options := members.Options{Name: name, PartitionFetchBytes: r.fetchBytes, Service: r.service}
+	options := members.Options{Name: name, PartitionFetchBytes: r.fetchBytes, AcceptsRange: true, Service: r.service}
 	group, err := clients.AddGroup(r.group, r.topic, options, slices.Concat(readerSettings, r.settings)...)
 	if err != nil {
 		return err

@@ -25,9 +25,13 @@ var balancers = map[string]func() kgo.GroupBalancer{
 func (s *memberSession) connect() (err error) {
 	config := s.config
 	start := map[string]kgo.Offset{"earliest": kgo.NewOffset().AtStart(), "latest": kgo.NewOffset().AtEnd(), "none": kgo.NewOffset().AtCommitted()}[config.OffsetReset]
+	offered := []kgo.GroupBalancer{balancers[config.Assignor]()}
+	if s.owner.options.AcceptsRange && !config.ServerSide && config.Assignor != "range" {
+		offered = append(offered, kgo.RangeBalancer())
+	}
 	options := []kgo.Opt{
 		kgo.WithContext(s.ctx), kgo.Dialer(s.owner.dial), kgo.ClientID(s.ClientID), kgo.ConsumerGroup(s.group), kgo.ConsumeTopics(s.topic),
-		kgo.Balancers(balancers[config.Assignor]()), kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start),
+		kgo.Balancers(offered...), kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start),
 		kgo.SessionTimeout(config.SessionTimeout), kgo.HeartbeatInterval(config.Heartbeat), kgo.RebalanceTimeout(config.PollInterval),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.FetchMaxWait(500 * time.Millisecond), kgo.FetchMaxBytes(4 << 20),
 		// Added partitions are noticed while someone is still watching.

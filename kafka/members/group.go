@@ -56,6 +56,9 @@ type Options struct {
 	Name func(n int) (name, clientID string)
 	// PartitionFetchBytes is max.partition.fetch.bytes, or 0 for the client's default.
 	PartitionFetchBytes int32
+	// AcceptsRange offers the range assignor after the chosen one. Most libraries have it among their defaults, so
+	// their consumers can then join the group.
+	AcceptsRange bool
 	// Service, if not nil, gives the members records to write.
 	Service *Service
 }
@@ -247,6 +250,8 @@ func (t *Group) Close(ctx context.Context) {
 type Snapshot struct {
 	At           time.Time
 	Group, Topic string
+	// IsService means that the members have a Service.
+	IsService bool
 	// RetryTopic is the second topic of a Service, or "". Places and Counts leave it out.
 	RetryTopic string
 	Settings   settings.Settings
@@ -266,7 +271,8 @@ func (t *Group) Snapshot() Snapshot {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := Snapshot{
-		At: time.Now(), Group: t.group, Topic: t.topic, RetryTopic: t.options.Service.retryTopic(), Settings: t.settings,
+		At: time.Now(), Group: t.group, Topic: t.topic, Settings: t.settings,
+		IsService: t.options.Service != nil, RetryTopic: t.options.Service.retryTopic(),
 		Places: map[int32]Place{}, Counts: t.tracking.total(), Disturbed: t.tracking.disturbed,
 		Answers: t.tracking.answers, Deliveries: slices.Clone(t.tracking.deliveries),
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka"
@@ -148,21 +149,21 @@ func (s *memberSession) write(outputs []*kgo.Record) bool {
 
 // failedOf reports the failures among results, and returns their records, ready to be sent again.
 func (s *memberSession) failedOf(results kgo.ProduceResults) (again []*kgo.Record) {
-	var topics []string
+	missing := map[string]bool{}
 	for _, result := range results {
 		if result.Err == nil {
 			continue
 		}
 		r := result.Record
 		again = append(again, &kgo.Record{Topic: r.Topic, Key: r.Key, Value: r.Value, Headers: r.Headers})
-		if !slices.Contains(topics, r.Topic) {
-			topics = append(topics, r.Topic)
-			trouble := fmt.Errorf("writing to %s failed: %w", r.Topic, kafka.TopicProblem(r.Topic, result.Err))
-			s.locked(func() { s.Trouble = trouble })
+		trouble := fmt.Errorf("writing to %s failed: %w", r.Topic, kafka.TopicProblem(r.Topic, result.Err))
+		s.locked(func() { s.Trouble = trouble })
+		if errors.Is(result.Err, kerr.UnknownTopicOrPartition) || errors.Is(result.Err, kerr.UnknownTopicID) {
+			missing[r.Topic] = true
 		}
 	}
 	// A topic that is created again has a new id, which the client must look up.
-	s.client.PurgeTopicsFromProducing(topics...)
+	s.client.PurgeTopicsFromProducing(slices.Collect(maps.Keys(missing))...)
 	return again
 }
 

@@ -224,7 +224,7 @@ func TestDemoPrintsItsAddressesFirstAndServesTheCompany(t *testing.T) {
 	t.Parallel()
 	demo := shell{t: t}.start("demo", "--port", "0")
 	s := shell{t, strings.TrimSpace(demo.awaitOutput("\n"))}
-	if got := len(s.run("topics", "--json").exits(0).objects()); got != 7 {
+	if got := len(s.run("topics", "--json").exits(0).objects()); got != 10 {
 		t.Errorf("%d topics", got)
 	}
 	s.run("consume", "courier-gps", "--key", "courier-15", "--last", "1", "--json").exits(0).objects()[0].has(t, "partition=1")

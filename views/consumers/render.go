@@ -97,7 +97,7 @@ func (v *view) invitation(width int) []themes.Line {
 func (v *view) remarks(g groups.Group, width int) []themes.Line {
 	lang := v.env.Language
 	lines := feedback.Stale(v.reading, width)
-	if v.wanted != "" && v.wanted != v.ourGroup.Group || v.topic != "" && v.topic != v.ourGroup.Topic {
+	if v.wanted != "" && v.wanted != v.ourGroup.Group || v.topic != "" && !v.ourGroup.Reads(v.topic) {
 		warning := lang.T("To join another group or read another topic, remove these consumers first.")
 		lines = append(lines, feedback.Warning(warning, width)...)
 	}

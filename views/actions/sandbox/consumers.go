@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,7 +45,7 @@ func (s sandbox) groupNames(first string) (names []string) {
 	add(first)
 	for _, ours := range s.env.Groups() {
 		group := ours.Snapshot()
-		if group.Topic == s.topic && (group.Running() > 0 || s.env.Session.IsLessonTopic(s.topic)) {
+		if group.Reads(s.topic) && (group.Running() > 0 || s.env.Session.IsLessonTopic(s.topic)) {
 			add(group.Group)
 		}
 	}
@@ -61,7 +62,7 @@ func (s sandbox) memberRestarts() (options []views.Option) {
 		for _, m := range group.Members {
 			// A consumer that was added and removed is as good as a new one. The company's have names of their own.
 			worthOffering := m.Condition.State == event.Crashed || m.Name == m.ClientID
-			if group.Topic == s.topic && !m.Ended.IsZero() && worthOffering {
+			if group.Reads(s.topic) && !m.Ended.IsZero() && worthOffering {
 				start := func() views.Effect { return s.restartMember(ours, m.Name) }
 				options = append(options, s.restartOption(m.Name, m.Condition.State, start))
 			}
@@ -107,7 +108,7 @@ func (s sandbox) newGroupName() string {
 
 // addConsumer adds a member to a group that exists, or has existed.
 func (s sandbox) addConsumer(name string) views.Effect {
-	ours := s.env.RunningIn(name, s.topic)
+	ours := cmp.Or(s.env.RunningIn(name, s.topic), s.serviceIn(name))
 	if s.env.Session.IsLessonTopic(s.topic) && s.env.Consumers.Snapshot().Group == name {
 		ours = s.env.Consumers
 	}
@@ -125,6 +126,17 @@ func (s sandbox) addConsumer(name string) views.Effect {
 		}
 		return membership.AskToJoin(s.env.Language, g, join)
 	})
+}
+
+// serviceIn finds the service that reads the topic in a group, even if it has no member left. A plain consumer in its
+// group would commit records without writing their output.
+func (s sandbox) serviceIn(name string) *members.Group {
+	for _, ours := range s.env.Groups() {
+		if group := ours.Snapshot(); group.IsService && group.Group == name && group.Reads(s.topic) {
+			return ours
+		}
+	}
+	return nil
 }
 
 // join starts the first of our members in a group.

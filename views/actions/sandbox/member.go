@@ -44,8 +44,7 @@ func (s sandbox) memberBindings(box boxes.Box) []views.Binding {
 	for _, ours := range s.env.Groups() {
 		group := ours.Snapshot()
 		if member, found := group.Find(box.MemberID, box.Client.ID); found && group.Group == box.Group {
-			opening := []views.Binding{openGroup(box.Group), openMembers(ours)}
-			return slices.Concat(s.bindMember(ours, member), opening, s.openClient(event.Client{ID: member.ClientID}))
+			return s.ourMemberBindings(ours, group.Group, member)
 		}
 	}
 	bindings := []views.Binding{openGroup(box.Group)}
@@ -53,6 +52,25 @@ func (s sandbox) memberBindings(box boxes.Box) []views.Binding {
 		bindings = slices.Concat(s.proxyFaults(client), bindings, s.openClient(client))
 	}
 	return append(bindings, s.unavailable(s.bindMember(nil, members.Member{}))...)
+}
+
+func (s sandbox) ourMemberBindings(ours *members.Group, group string, member members.Member) []views.Binding {
+	opening := []views.Binding{openGroup(group), openMembers(ours)}
+	return slices.Concat(s.bindMember(ours, member), opening, s.openClient(event.Client{ID: member.ClientID}))
+}
+
+// serviceBindings is for the member of a service, which is a producer in the pictures of the topics that it writes to.
+// It is empty for any other client.
+func (s sandbox) serviceBindings(client event.Client) []views.Binding {
+	for _, ours := range s.env.Groups() {
+		group := ours.Snapshot()
+		for _, member := range group.Members {
+			if group.IsService && client == (event.Client{ID: member.ClientID}) {
+				return s.ourMemberBindings(ours, group.Group, member)
+			}
+		}
+	}
+	return nil
 }
 
 // clientOf finds a member among the clients whose requests have been seen. Several may share its client id.

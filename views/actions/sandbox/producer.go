@@ -33,6 +33,9 @@ func startSending(run func() views.Effect, down bool) views.Binding {
 }
 
 func (s sandbox) producerBindings(client event.Client) []views.Binding {
+	if ofMember := s.serviceBindings(client); ofMember != nil {
+		return ofMember
+	}
 	queue := s.env.QueueOf(client)
 	if queue == nil {
 		all := s.bindProducer(client, nil, producerActions{toggle: stopSending(nil)})

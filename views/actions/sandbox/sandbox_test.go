@@ -12,6 +12,7 @@ import (
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/admin/topics"
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/members"
 	"batchscope/kafka/producer"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
@@ -226,4 +227,21 @@ func TestARecordingOffersOnlyOtherScreensAndAllIsTranslated(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAServiceIsControlledFromItsOutputAndGetsNoPlainConsumer(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, true)
+	input := r.broker.Topic(1)
+	service := &members.Service{RetryTopic: r.topic, Handle: func(*kgo.Record) *kgo.Record { return nil }}
+	ours, err := r.Fleet.AddGroup("billing", input, members.Options{Service: service})
+	kafkatest.Must(t, err)
+	_, err = ours.Add(0)
+	kafkatest.Must(t, err)
+	r.memberBox("billing", "batchscope-reader-1")
+
+	r.press(boxes.Box{Kind: boxes.Producer, Client: event.Client{ID: "batchscope-reader-1"}}, keymap.Delete)
+	r.until("it has left", func() bool { return ours.Snapshot().Running() == 0 })
+	r.choose(r.press(boxes.Box{Kind: boxes.Group, Group: "billing"}, keymap.Add), "A consumer in group billing")
+	kafkatest.Equal(t, "members of the service", ours.Snapshot().Running(), 1)
 }
