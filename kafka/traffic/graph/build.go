@@ -33,7 +33,8 @@ func (b *Builder) Build(s ledger.Snapshot) *Graph {
 	b.tallied.update(survey)
 	g := &Graph{
 		At: s.At, Shape: b.shape, Loaded: survey.Topics != nil && survey.Groups != nil,
-		Nodes: slices.Clone(b.skeleton.nodes), Arrows: slices.Clone(b.skeleton.arrows),
+		Surveyed: survey.Tallied(),
+		Nodes:    slices.Clone(b.skeleton.nodes), Arrows: slices.Clone(b.skeleton.arrows),
 		Inference: Inference{Asked: survey.Links != nil, Last: survey.Links},
 		Gaps:      slices.Concat(b.skeleton.gaps, trafficGaps(&s)),
 	}

@@ -27,7 +27,7 @@ type reader struct {
 }
 
 func (m *measurer) measure(clients []tapped) (readers []reader) {
-	if m.snapshot.At.Sub(m.snapshot.Cluster.Survey.Tallied) > tallyHolds {
+	if m.snapshot.At.Sub(m.snapshot.Cluster.Survey.Tallied()) > tallyHolds {
 		m.tallied = &tallied{}
 	}
 	m.measureTopics()

@@ -164,6 +164,10 @@ type Graph struct {
 	Shape int64
 	// Loaded is false until the topics and the groups have been asked for once.
 	Loaded bool
+	// Pending means that the first offsets, or the first answer of Kafka Connect, are still awaited.
+	Pending bool
+	// Surveyed is when the offsets of all topics and groups were last asked for, or zero.
+	Surveyed event.Time
 	// Nodes are in order of kind and name, and Arrows in order of their ends.
 	Nodes  []Node
 	Arrows []Arrow
@@ -182,6 +186,16 @@ func (g *Graph) Node(id ID) *Node {
 		return nil
 	}
 	return &g.Nodes[at]
+}
+
+// IsMeasured reports whether watching for longer would give no rate or verdict that is missing now.
+func (g *Graph) IsMeasured() bool {
+	if g.Readers.Undecided > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(g.Arrows, func(a Arrow) bool {
+		return !a.Rate.Known && (a.KnownBy == Seen || a.Lag.Known)
+	}) && !slices.ContainsFunc(g.Nodes, func(n Node) bool { return n.Records.Known && !n.Rate.Known })
 }
 
 func known[T int64 | float64](value T) Figure[T] { return Figure[T]{value, true} }

@@ -1,11 +1,13 @@
 package graph
 
 import (
+	"time"
+
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 )
 
-// tallied has the figures that the last two surveys give for every topic and group.
+// tallied has the figures that the latest surveys give for every topic and group.
 type tallied struct {
 	of, earlier *event.Tally
 	logs        map[string]talliedLog
@@ -20,18 +22,20 @@ type talliedLog struct {
 type talliedCommit struct {
 	lag  int64
 	rate Figure[float64]
-	// growth is how fast the lag has risen between the two surveys.
+	// growth is how fast the lag has risen between the surveys.
 	growth float64
 }
 
 func (t *tallied) update(survey ledger.Survey) {
-	if t.of == survey.Tally && t.earlier == survey.Earlier.Poll {
+	if len(survey.Tallies) == 0 {
+		*t = tallied{}
 		return
 	}
-	*t = tallied{of: survey.Tally, earlier: survey.Earlier.Poll}
-	if t.of == nil {
+	earliest := survey.Tallies[0]
+	if t.of == survey.Tally && t.earlier == earliest.Poll {
 		return
 	}
+	*t = tallied{of: survey.Tally, earlier: earliest.Poll}
 	t.logs = make(map[string]talliedLog, len(t.of.Logs))
 	for _, log := range t.of.Logs {
 		t.logs[log.Topic] = talliedLog{start: log.Start, end: log.End}
@@ -40,7 +44,7 @@ func (t *tallied) update(survey ledger.Survey) {
 	for _, commit := range t.of.Commits {
 		t.commits[read{commit.Topic, commit.Group}] = talliedCommit{lag: commit.Lag}
 	}
-	if elapsed := survey.Tallied.Sub(survey.Earlier.At); t.earlier != nil && elapsed > 0 && elapsed < tallyHolds {
+	if elapsed := survey.Tallied().Sub(earliest.At); elapsed >= time.Second && elapsed < tallyHolds {
 		t.addRates(elapsed.Seconds())
 	}
 }
@@ -62,7 +66,7 @@ func (t *tallied) addRates(seconds float64) {
 		if moved := committed[key] - before.Committed; still && moved >= 0 {
 			commit.growth = float64(commit.lag-before.Lag) / seconds
 			// Over a short time, the rate depends too much on when the group happened to commit.
-			if seconds >= 3*ledger.UsualCommitInterval.Seconds() || moved == 0 && commit.lag == 0 {
+			if seconds >= ledger.TallySpan.Seconds() || moved == 0 && commit.lag == 0 {
 				commit.rate = known(float64(moved) / seconds)
 			}
 			t.commits[key] = commit

@@ -1,10 +1,6 @@
 package ledger
 
-import (
-	"cmp"
-
-	"batchscope/kafka/traffic/event"
-)
+import "batchscope/kafka/traffic/event"
 
 // Flow is the records that a client has lately sent to one topic and fetched from it.
 type Flow struct {
@@ -86,25 +82,24 @@ func (all flows) snapshot(since, now event.Time) map[string]Flow {
 	return shown
 }
 
-// rate is taken over the last five whole seconds. If few records came in them, it looks further back for a steady figure.
+// rate is taken over the last five whole seconds. If records come seldom, it looks further back for a steady figure.
+// It leaves out the second in which the client began, which is only a part of one.
 func (f *flow) rate(counts []int32, since, now event.Time) float64 {
 	const leastSeconds, enoughRecords = 5, 10
 	var records, seconds int64
 	latest := unixSecond(f.last)
-	for s := unixSecond(now) - 1; s >= unixSecond(since) && seconds < historySeconds; s-- {
-		if seconds >= leastSeconds && (records >= enoughRecords || records == 0 && s <= latest && counts[slotOf(s)] >= enoughRecords) {
-			break
-		}
-		// The first second is only a part of one, which would lower the rate.
-		if s == unixSecond(since) && records > 0 {
-			break
-		}
+	for s := unixSecond(now) - 1; s > unixSecond(since) && seconds < historySeconds; s-- {
+		var count int64
 		if s <= latest && latest-s <= historySeconds {
-			records += int64(counts[slotOf(s)])
+			count = int64(counts[slotOf(s)])
 		}
-		seconds++
+		// A busy second further back shows that the records have ceased, and not that they come seldom.
+		if seconds >= leastSeconds && (records >= enoughRecords || count >= enoughRecords) {
+			break
+		}
+		records, seconds = records+count, seconds+1
 	}
-	return float64(records) / float64(cmp.Or(seconds, 1))
+	return float64(records) / float64(max(1, seconds))
 }
 
 // HasRates reports whether the client has been seen for long enough to give its Flows a meaning.

@@ -196,6 +196,7 @@ func (s *State) Snapshot(now event.Time) Snapshot {
 	for _, c := range s.allClients() {
 		snapshot.Clients = append(snapshot.Clients, c.snapshot(s.judgeOf(c, now)))
 	}
+	snapshot.Clients = withoutStrays(snapshot.Clients)
 	describeInstances(snapshot.Clients)
 	return snapshot
 }

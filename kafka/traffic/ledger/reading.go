@@ -31,11 +31,18 @@ func (g *Group) Reading(topic string, commitsEvery time.Duration) Reading {
 	total := g.totalIn(topic)
 	r := Reading{Verdict: g.JudgeTopic(topic), Markers: total.markers}
 	r.Lag, r.LagKnown = g.lagIn(topic)
+	patience := commitsEvery + keepingUp - UsualCommitInterval
+	if r.Verdict.Status == LagNoCommit {
+		if r.LagKnown && !slices.ContainsFunc(g.placesIn(topic), func(p event.Place) bool { return p.Unread > 0 }) {
+			r.Verdict.Status, r.Verdict.Reason = LagOK, "there are no unread records"
+		} else {
+			r.Undecided = g.At.Sub(g.Since) <= patience
+		}
+	}
 	samples := total.samples
 	if !r.LagKnown || len(samples) == 0 {
 		return r
 	}
-	patience := commitsEvery + keepingUp - UsualCommitInterval
 	r.Rate, r.RateKnown = commitRate(samples, patience, len(g.Members) == 0)
 	r.Verdict.Trend = trendOf(samples)
 	if !slices.Contains([]LagStatus{LagBehind, LagCatchingUp, LagFallingBehind, LagStalled}, r.Verdict.Status) {

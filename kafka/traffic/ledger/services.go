@@ -40,6 +40,22 @@ func describeInstances(clients []*Client) {
 	}
 }
 
+// withoutStrays leaves out the connections that a process closed before it could be looked up. Clients open some that
+// they never use. Each would otherwise count as a client of its own, from an unknown program.
+func withoutStrays(clients []*Client) []*Client {
+	identified := map[event.Client]bool{}
+	for _, c := range clients {
+		if c.PID != 0 {
+			identified[event.Client{ID: c.ID, Host: c.Host}] = true
+		}
+	}
+	return slices.DeleteFunc(clients, func(c *Client) bool {
+		use := &c.Usage
+		isIdle := use.Sent.Requests == 0 && len(c.Reads) == 0 && len(use.Membership.Groups) == 0 && len(use.Errors) == 0
+		return identified[c.Client] && isIdle && use.Connections.Open == 0
+	})
+}
+
 // splitServices is given the clients of each process. One program that runs in different groups at the same time, as
 // a script with arguments may, is taken for several services.
 func splitServices(processes [][]*Client) {

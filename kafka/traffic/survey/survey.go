@@ -163,8 +163,11 @@ func (w *Watcher) build(ctx context.Context) {
 		w.mu.Lock()
 		inference := w.inference
 		w.mu.Unlock()
-		g := builder.Build(w.snapshot())
+		snapshot := w.snapshot()
+		g := builder.Build(snapshot)
 		g.Loaded = g.Loaded || !w.isLive()
+		awaitsConnect := w.sources.Connect != nil && snapshot.Cluster.Survey.Connectors == nil
+		g.Pending = w.isLive() && (g.Surveyed == 0 || awaitsConnect)
 		inference.Asked, inference.Last = inference.Asked || g.Inference.Asked, g.Inference.Last
 		g.Inference = inference
 

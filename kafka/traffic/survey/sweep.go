@@ -53,10 +53,8 @@ func (w *Watcher) sweepOnce(ctx context.Context) (items int, err error) {
 	}
 	found.Topics, found.Groups = ifChanged(found.Topics, before.Topics), ifChanged(found.Groups, before.Groups)
 	w.tell(found)
-	if len(metadata.Topics) > 0 {
-		if tally := tallyOf(ctx, cluster, metadata.Topics, outlines); ctx.Err() == nil {
-			w.tell(event.Survey{Tally: tally})
-		}
+	if tally := tallyOf(ctx, cluster, metadata.Topics, outlines); ctx.Err() == nil {
+		w.tell(event.Survey{Tally: tally})
 	}
 	return items, err
 }
