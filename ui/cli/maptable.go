@@ -60,8 +60,8 @@ func serviceRows(g *graph.Graph) (rows [][]string) {
 		title, marks := maptext.Title(text.English, n), text.Dots(maptext.Marks(text.English, n)...)
 		add := func(a *graph.Arrow, does, topic string) {
 			notes := marks
-			if !n.Stopped || a.Verdict.Status != ledger.LagStopped {
-				notes = text.Dots(notes, maptext.Status(text.English, *a))
+			if status := a.Verdict.Status; status != ledger.LagOK && (status != ledger.LagStopped || !n.Stopped) {
+				notes = text.Dots(notes, string(status))
 			}
 			if a.Group != "" && a.Group != n.Name {
 				notes = text.Dots(notes, "group "+a.Group)

@@ -9,7 +9,6 @@ import (
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/graph"
-	"batchscope/kafka/traffic/ledger"
 )
 
 // HowKnown says how an arrow is known, as a lower-case clause.
@@ -85,14 +84,6 @@ func Title(lang text.Language, n *graph.Node) string {
 		return n.Name + " ×" + lang.Count(int64(n.Instances))
 	}
 	return n.Name
-}
-
-// Status is the verdict on an arrow to a reader. It is "" if there is none, or if the reader keeps up.
-func Status(lang text.Language, a graph.Arrow) string {
-	if a.Verdict.Status == ledger.LagOK {
-		return ""
-	}
-	return lang.T(string(a.Verdict.Status))
 }
 
 // Inference says how far the search for arrows between topics has come, or what it has found, in whole sentences.
