@@ -24,4 +24,37 @@ type TopicLink struct {
 	Of      int `json:"of"`
 	// DelayMillis is the median time between the two records.
 	DelayMillis int64 `json:"delay_ms"`
+	// Why is set on a pair that is undecided.
+	Why Doubt `json:"why,omitempty"`
+}
+
+// Doubt is the reason why two topics that share ids have no arrow. Recordings hold these words.
+type Doubt string
+
+// The doubts.
+const (
+	DoubtTooFew       Doubt = "too-few"
+	DoubtWeakIDs      Doubt = "weak-ids"
+	DoubtNotInStep    Doubt = "not-in-step"
+	DoubtOrder        Doubt = "order"
+	DoubtClocks       Doubt = "clocks"
+	DoubtSameProducer Doubt = "same-producer"
+	DoubtNoReader     Doubt = "no-reader"
+	DoubtRival        Doubt = "rival"
+	DoubtUncovered    Doubt = "uncovered"
+)
+
+// Sentence says it in English.
+func (d Doubt) Sentence() string {
+	return map[Doubt]string{
+		DoubtTooFew:       "Too few records match.",
+		DoubtWeakIDs:      "The ids could be the same by chance.",
+		DoubtNotInStep:    "The records may only refer to each other.",
+		DoubtOrder:        "The timestamps do not show which topic comes first.",
+		DoubtClocks:       "The timestamps and the ids point in opposite directions.",
+		DoubtSameProducer: "One producer writes to both topics.",
+		DoubtNoReader:     "No known consumer has read the first topic's records.",
+		DoubtRival:        "The records could also have come from another topic.",
+		DoubtUncovered:    "The sample misses the time in which another topic may have had the records.",
+	}[d]
 }

@@ -1,0 +1,193 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"batchscope/kafka/traffic/event"
+)
+
+// candidate is a topic that shares ids with a target, and so may feed it.
+type candidate struct {
+	source, target *topic
+	// joins has the best first.
+	joins []*join
+	// matches has those of all joins, by the target's record. firsts leaves out the repeats of an id.
+	matches map[*record]match
+	firsts  []match
+	// inverted and tied are the shares of firsts in which the target is earlier, and in which the times are equal.
+	inverted, tied float64
+	producers      producers
+	// readers are those of the source that can have written the target's records.
+	readers []consumer
+	// doubt keeps the candidate from getting an arrow. It still stands in the way of the other candidates.
+	doubt event.Doubt
+}
+
+// producers says who has written the records of two topics.
+type producers int
+
+const (
+	unknownProducers producers = iota
+	sameProducer
+	differentProducers
+)
+
+func compareProducers(a, b *record) producers {
+	switch {
+	case a.producer < 0 && b.producer < 0:
+		return unknownProducers
+	case a.producer == b.producer:
+		return sameProducer
+	}
+	return differentProducers
+}
+
+func (a *analysis) newCandidate(joins []*join) *candidate {
+	slices.SortStableFunc(joins, func(a, b *join) int { return cmp.Compare(oneIf(a.doubt != ""), oneIf(b.doubt != "")) })
+	first := joins[0]
+	c := &candidate{source: first.from.topic, target: first.to.topic, doubt: first.doubt, matches: map[*record]match{}}
+	c.joins = keep(joins, func(j *join) bool { return j == first || j.doubt == "" && j.strength() == strong })
+	for _, j := range slices.Backward(c.joins) {
+		for _, m := range j.matches {
+			c.matches[m.to] = m
+		}
+	}
+	for _, r := range c.target.records {
+		if m, found := c.matches[r]; found && m.isFirst() {
+			c.firsts = append(c.firsts, m)
+		}
+	}
+	c.inverted = share(c.firsts, match.inverted)
+	c.tied = share(c.firsts, func(m match) bool { return m.delay() == 0 })
+	for _, kind := range []producers{differentProducers, sameProducer} {
+		if share(c.firsts, func(m match) bool { return compareProducers(m.from, m.to) == kind }) > 0.1 {
+			c.producers = kind
+		}
+	}
+	c.readers = keep(c.source.readers, func(reader consumer) bool { return c.mayComeFrom(reader, a.takenAt) })
+	return c
+}
+
+// mayComeFrom is false for a reader that is stopped or far behind, while the target has long had the records.
+func (c *candidate) mayComeFrom(reader consumer, now int64) bool {
+	// Kafka Streams commits every 30 seconds, and most other clients every 5.
+	const commitWithin = 45_000
+	settled := keep(c.firsts, func(m match) bool { return m.to.at < now-commitWithin })
+	return len(settled) < fewest || share(settled, func(m match) bool {
+		commit, known := reader.commits[m.from.partition]
+		return known && commit <= m.from.offset
+	}) < 0.5
+}
+
+// comesLater reports whether the source has the ids only after the target.
+func (c *candidate) comesLater() bool { return c.inverted >= 0.9 }
+
+// isMixed reports whether each topic is the first to have some of the ids.
+func (c *candidate) isMixed() bool { return c.inverted > 0.02 }
+
+func (c *candidate) isTied() bool { return c.tied >= 0.5 }
+
+// isTwin reports whether one program writes both topics at the same moment. A producer has only one clock, so it
+// cannot be a matter of clocks if it writes them in either order.
+func (c *candidate) isTwin() bool {
+	if c.producers == differentProducers || strings.HasSuffix(c.source.name, repartitionSuffix) {
+		return false
+	}
+	delays := measure(c.firsts, match.delay)
+	atOnce := c.tied+c.inverted >= 0.25 && delays.quantile(0.25) >= -1 && delays.quantile(0.75) <= 1
+	return atOnce || c.producers == sameProducer && c.isMixed()
+}
+
+// Kafka Streams reads these topics back itself.
+const repartitionSuffix = "-repartition"
+
+// judge looks for a reason why the two topics alone do not show that the source feeds the target.
+func (a *analysis) judge(c *candidate) event.Doubt {
+	switch {
+	case c.doubt != "":
+		return c.doubt
+	case c.isMixed():
+		return event.DoubtOrder
+	case a.isUnread(c):
+		return event.DoubtNoReader
+	case a.badClocks[c.source]:
+		return event.DoubtClocks
+	case c.producers == sameProducer && !c.source.holdsFailures():
+		return event.DoubtSameProducer
+	case c.isTied() && !c.isCopiedForward():
+		return event.DoubtOrder
+	case c.producers != differentProducers && measure(c.firsts, match.delay).median() <= 1:
+		return event.DoubtOrder
+	}
+	return ""
+}
+
+// isUnread is false if no readers are known at all, as when the user may not describe groups.
+func (a *analysis) isUnread(c *candidate) bool { return a.knowsReaders && len(c.readers) == 0 }
+
+// isCopiedForward finds the direction where a program has kept the timestamps of its input, as Kafka Streams and
+// MirrorMaker do.
+func (c *candidate) isCopiedForward() bool {
+	if c.tied < 0.98 || c.producers != differentProducers || len(c.readers) == 0 {
+		return false
+	}
+	isMirror := strings.HasSuffix(c.target.name, "."+c.source.name)
+	isInternal := strings.HasSuffix(c.target.name, repartitionSuffix) &&
+		slices.ContainsFunc(c.readers, func(r consumer) bool { return strings.HasPrefix(c.target.name, r.name+"-") })
+	// A program that reads the target could not have made up the ids that the source is named after.
+	id := c.joins[0].to
+	addsIDs := id.isAboutTopic(c.source) && !id.isOwn() && share(c.firsts, func(m match) bool {
+		return c.target.hasOwnID(m.to, m.from)
+	}) >= 0.8
+	return len(c.target.readers) == 0 || isMirror || isInternal || addsIDs
+}
+
+// hasOwnID reports whether a record has an id that its topic is named after, and that another record lacks.
+func (t *topic) hasOwnID(r, other *record) bool {
+	return slices.ContainsFunc(r.values, func(v value) bool {
+		c := t.columns[v.column]
+		return c.identifies && c.isID() && !other.holds(v) && c.isOwn()
+	})
+}
+
+// contradictsClocks reports whether the ids say that the target comes first, although its timestamps are later.
+// Payments that hold the id of an order seem to come before the orders if their producer's clock is behind.
+func (c *candidate) contradictsClocks() bool {
+	if c.comesLater() || c.isMixed() || c.isTied() || c.source.holdsFailures() || c.target.holdsFailures() {
+		return false
+	}
+	bornInTarget := slices.ContainsFunc(c.joins, func(j *join) bool {
+		things := slices.Concat(j.from.things, j.to.things)
+		return j.doubt == "" && !j.from.isAboutTopic(c.source) && slices.ContainsFunc(things, func(thing string) bool {
+			return isHomeOf(thing, c.target.name, c.source.name)
+		})
+	})
+	if !bornInTarget {
+		return false
+	}
+	// True delays have a floor and a long tail above it. Reversed ones have the tail below.
+	delays := measure(c.firsts, match.delay)
+	below, above := delays.median()-delays.quantile(0.05), delays.quantile(0.95)-delays.median()
+	dropsOwnID := share(c.firsts, func(m match) bool { return c.source.hasOwnID(m.from, m.to) }) >= 0.8
+	return dropsOwnID || below > 2*above+1 || 50*c.orphans() > len(c.firsts)
+}
+
+// orphans counts the target's records that have no match, although the sample covers the source at their time.
+func (c *candidate) orphans() int {
+	delay := measure(c.firsts, match.delay).median()
+	return count(c.target.records, func(r *record) bool {
+		_, found := c.matches[r]
+		return !found && c.source.covers(r.at-2*delay, r.at)
+	})
+}
+
+// link describes the candidate by some of its matches.
+func (c *candidate) link(matches []match, why event.Doubt) event.TopicLink {
+	return event.TopicLink{
+		From: c.source.name, To: c.target.name, By: c.joins[0].to.name, Why: why,
+		Matched: len(matches), Of: max(len(matches), len(c.firsts)+c.orphans()),
+		DelayMillis: measure(matches, match.delay).median(),
+	}
+}

@@ -1,0 +1,168 @@
+package infer
+
+import (
+	"slices"
+
+	"batchscope/kafka/traffic/event"
+)
+
+// contest decides which of a target's candidates are its direct parents.
+type contest struct {
+	*analysis
+	target *topic
+	// running are the candidates that have not been ruled out.
+	running []*candidate
+	// explains has a pair if the records of its second candidate reach the target through its first.
+	explains map[[2]*candidate]bool
+	// joined has a pair, in both orders, if the target combines the records of the two.
+	joined map[[2]*candidate]bool
+}
+
+func (a *analysis) holdContest(target *topic) (verdict []event.TopicLink) {
+	// Every pair of candidates is compared, so their number is limited.
+	const mostCandidates = 24
+	c := contest{analysis: a, target: target, explains: map[[2]*candidate]bool{}, joined: map[[2]*candidate]bool{}}
+	var twins []event.TopicLink
+	for _, one := range a.candidates[target] {
+		switch {
+		case len(one.firsts) == 0, one.comesLater() && !a.badClocks[target]:
+		case one.isTwin():
+			twins = append(twins, one.link(one.firsts, event.DoubtSameProducer))
+		default:
+			one.doubt = a.judge(one)
+			c.running = append(c.running, one)
+		}
+	}
+	crowded := len(c.running) > mostCandidates
+	if !crowded {
+		c.compareAll()
+	}
+	for _, one := range c.running {
+		if crowded {
+			verdict = append(verdict, one.link(one.firsts, event.DoubtRival))
+		} else if link, matters := c.decide(one); matters {
+			verdict = append(verdict, link)
+		}
+	}
+	if !slices.ContainsFunc(verdict, isCertain) {
+		verdict = append(verdict, twins...)
+	}
+	return verdict
+}
+
+// compareAll rules out the candidates that the records did not pass through, and notes which explain which.
+func (c *contest) compareAll() {
+	out := map[*candidate]bool{}
+	for i, one := range c.running {
+		for _, other := range c.running[:i] {
+			r := c.newRivalry(one, other)
+			if r == nil {
+				continue
+			}
+			switch r.outcome() {
+			case passedThrough:
+				c.explains[[2]*candidate{r.middle, r.upper}] = true
+			case bypassed:
+				out[r.middle] = true
+			case cameFromMiddleAlone:
+				out[r.upper] = true
+			case combined:
+				c.joined[[2]*candidate{one, other}], c.joined[[2]*candidate{other, one}] = true, true
+			case unclear:
+			}
+		}
+	}
+	c.running = keep(c.running, func(one *candidate) bool { return !out[one] })
+}
+
+// decide gives a candidate an arrow if enough of the target's records can have come from nowhere else. It reports
+// false if the candidate need not be mentioned.
+func (c *contest) decide(one *candidate) (link event.TopicLink, matters bool) {
+	var own, open []match
+	why := event.DoubtTooFew
+	for _, m := range one.firsts {
+		if c.isExplained(one, m.to, true) {
+			continue
+		}
+		open = append(open, m)
+		if doubt := c.doubtOf(one, m); doubt == "" {
+			own = append(own, m)
+		} else {
+			why = doubt
+		}
+	}
+	// A few records lack their true parent for ordinary reasons, such as a tombstone or a malformed value.
+	enough := max(fewest, len(one.firsts)/25)
+	switch {
+	case len(open) < min(enough, len(one.firsts)):
+		return link, false
+	case one.doubt != "":
+		why = one.doubt
+	case len(own) < enough:
+	case c.mayHideStep(one, own):
+		why = event.DoubtUncovered
+	default:
+		return one.link(open, ""), true
+	}
+	return one.link(open, why), true
+}
+
+// isExplained reports whether a record of the target has come from the candidate by way of another one. With
+// certain, the other must itself be beyond doubt.
+func (c *contest) isExplained(one *candidate, r *record, certain bool) bool {
+	return slices.ContainsFunc(c.running, func(other *candidate) bool {
+		if !c.explains[[2]*candidate{other, one}] || certain && other.doubt != "" {
+			return false
+		}
+		_, has := other.matches[r]
+		return has
+	})
+}
+
+// doubtOf says why a record may have come from another candidate than this one.
+func (c *contest) doubtOf(one *candidate, m match) event.Doubt {
+	if c.isExplained(one, m.to, false) {
+		return event.DoubtRival
+	}
+	for _, other := range c.running {
+		if other == one || c.joined[[2]*candidate{one, other}] {
+			continue
+		}
+		_, has := other.matches[m.to]
+		switch {
+		case has && !c.isExplained(other, m.to, false):
+			return event.DoubtRival
+		case !has && !c.explains[[2]*candidate{one, other}] && !other.source.covers(m.from.at, m.to.at):
+			return event.DoubtUncovered
+		}
+	}
+	return ""
+}
+
+// mayHideStep reports whether a topic with the same kind of ids may lie between the two, and has no matches only
+// because it was not sampled at the right time.
+func (a *analysis) mayHideStep(c *candidate, matches []match) bool {
+	return slices.ContainsFunc(a.topics, func(t *topic) bool {
+		isUnread := a.knowsReaders && len(t.readers) == 0
+		if t == c.source || t == c.target || t.holdsFailures() || isUnread || !t.hasColumnLike(c.joins[0]) {
+			return false
+		}
+		if other := a.candidate(t, c.target); other != nil && !c.target.holdsFailures() {
+			return false
+		}
+		return !slices.ContainsFunc(matches, func(m match) bool { return t.covers(m.to.at, m.to.at) })
+	})
+}
+
+func (t *topic) hasColumnLike(j *join) bool {
+	things := slices.Concat(j.from.things, j.to.things)
+	return slices.ContainsFunc(t.columns, func(c *column) bool {
+		if !c.identifies || !c.isID() {
+			return false
+		}
+		if len(things) == 0 {
+			return len(c.things) == 0 && c.name == j.to.name && c.isCounter() == j.to.isCounter()
+		}
+		return slices.ContainsFunc(c.things, func(thing string) bool { return slices.Contains(things, thing) })
+	})
+}

@@ -1,0 +1,222 @@
+package infer
+
+import (
+	"maps"
+	"slices"
+
+	"batchscope/kafka/format/deadletter"
+	"batchscope/kafka/traffic/event"
+)
+
+// trace is where one retry or dead letter has come from.
+type trace struct {
+	source *topic
+	// match lacks its source's record if only a header names the topic.
+	match
+	doubt event.Doubt
+}
+
+// traceFailures finds the parents of a topic of retries or dead letters. Such records are few, but each is a copy of
+// the record that failed, and often names its topic. So a single one is enough for an arrow.
+func (a *analysis) traceFailures(target *topic) (verdict []event.TopicLink) {
+	bySource := map[*topic][]trace{}
+	for _, r := range target.records {
+		for _, t := range a.traceFailure(target, r) {
+			bySource[t.source] = append(bySource[t.source], t)
+		}
+	}
+	for _, source := range a.topics {
+		traces := bySource[source]
+		if len(traces) == 0 {
+			continue
+		}
+		link := event.TopicLink{From: source.name, To: target.name, By: "header:original-topic", Of: len(target.records)}
+		if certain := keep(traces, func(t trace) bool { return t.doubt == "" }); len(certain) > 0 {
+			traces = certain
+		}
+		link.Matched, link.Why = len(traces), traces[0].doubt
+		if timed := keep(traces, func(t trace) bool { return t.from != nil }); len(timed) > 0 {
+			link.By, link.DelayMillis = a.candidate(source, target).joins[0].to.name, measure(timed, trace.delay).median()
+		}
+		verdict = append(verdict, link)
+	}
+	return verdict
+}
+
+// traceFailure gives one trace if it is certain, and otherwise all that are possible.
+func (a *analysis) traceFailure(target *topic, r *record) []trace {
+	var ordinary, failures []trace
+	for _, c := range a.candidates[target] {
+		m, has := c.matches[r]
+		switch t := (trace{source: c.source, match: m}); {
+		case !has:
+		case !m.isFirst():
+			// A later try of the same record comes from this topic itself, or by the way that the first one came.
+			return nil
+		case !c.source.holdsFailures():
+			ordinary = append(ordinary, t)
+		case a.isUnread(c), m.delay() <= 0 && (c.source.role != deadletter.Retries || target.role == deadletter.Retries):
+		default:
+			failures = append(failures, t)
+		}
+	}
+	origins := a.originsOf(target, r, ordinary)
+	if len(origins) == 1 && origins[0].from != nil {
+		// A record that has gone back to its topic since a retry comes from there.
+		failures = keep(failures, func(t trace) bool { return t.inverted() || t.from.at >= origins[0].from.at })
+	}
+	// The retries of another service that reads the same topic are not on this record's way.
+	failures = keep(failures, func(t trace) bool {
+		return isSameLane(t, target) || compareProducers(t.from, r) != differentProducers
+	})
+	if lane := keep(failures, func(t trace) bool { return isSameLane(t, target) }); len(lane) > 0 {
+		latest := best(lane, func(t trace) int64 { return t.from.at })
+		if len(latest) > 1 || latest[0].inverted() {
+			return doubted(slices.Concat(origins, latest), event.DoubtOrder)
+		}
+		return a.unlessUncovered(target, latest[0])
+	}
+	if len(origins) != 1 || len(failures) > 0 {
+		return doubted(slices.Concat(origins, failures), event.DoubtRival)
+	}
+	if waits := keep(ordinary, func(t trace) bool { return mayBeUnnamedRetry(t, origins[0]) }); len(waits) > 0 {
+		return doubted(slices.Concat(origins, waits), event.DoubtRival)
+	}
+	return a.unlessUncovered(target, origins[0])
+}
+
+func doubted(traces []trace, doubt event.Doubt) []trace {
+	for i := range traces {
+		traces[i].doubt = doubt
+	}
+	return traces
+}
+
+// originsOf finds the topic that a failed record was first read from: the one that its headers name, or else the one
+// whose record it is a copy of.
+func (a *analysis) originsOf(target *topic, r *record, ordinary []trace) []trace {
+	if r.origin != "" && r.origin != target.name {
+		named := slices.IndexFunc(a.topics, func(t *topic) bool { return t.name == r.origin })
+		if named < 0 {
+			return nil
+		}
+		origin := trace{source: a.topics[named], match: match{to: r}}
+		if c := a.candidate(origin.source, target); c != nil {
+			origin.from = c.matches[r].from
+		}
+		return []trace{origin}
+	}
+	origins := best(ordinary, trace.copied)
+	origins = best(origins, func(t trace) int { return t.copied() - len(t.from.values) })
+	origins = best(origins, func(t trace) int { return oneIf(stemOf(t.source.name) == stemOf(target.name)) })
+	origins = best(origins, func(t trace) int { return oneIf(!t.inverted()) })
+	origins = best(origins, func(t trace) int { return oneIf(len(t.source.readers) > 0) })
+	for i, t := range origins {
+		isCopy := 5*t.copied() >= 4*len(t.from.values) && t.copied() > 1
+		isNamed := stemOf(t.source.name) == stemOf(target.name)
+		switch {
+		case t.inverted() || t.delay() == 0 && !isNamed:
+			origins[i].doubt = event.DoubtOrder
+		case a.isUnread(a.candidate(t.source, target)):
+			origins[i].doubt = event.DoubtNoReader
+		case !isCopy && (!isNamed || len(ordinary) > 1):
+			origins[i].doubt = event.DoubtRival
+		case a.mayHideStep(a.candidate(t.source, target), []match{t.match}):
+			origins[i].doubt = event.DoubtUncovered
+		}
+	}
+	return origins
+}
+
+// copied counts the values of the source's record that the failed one has too.
+func (t trace) copied() int { return count(t.from.values, t.to.holds) }
+
+// isSameLane reports whether a topic of failures belongs to the same service as the target.
+func isSameLane(t trace, target *topic) bool {
+	return compareProducers(t.from, t.to) == sameProducer || isNamedAlike(t.source, target)
+}
+
+func isNamedAlike(a, b *topic) bool {
+	return stemOf(a.name) == stemOf(b.name) || stemOf(b.name) == ""
+}
+
+// mayBeUnnamedRetry knows a topic such as orders-later, in which the same service has kept a copy of the record.
+func mayBeUnnamedRetry(t, origin trace) bool {
+	if t.source == origin.source || t.inverted() || origin.from == nil || t.from.at < origin.from.at {
+		return false
+	}
+	sameService := compareProducers(t.from, t.to) == sameProducer || t.source.sharesReader(origin.source)
+	return sameService && len(t.source.readers) > 0 && t.copied() >= origin.copied()
+}
+
+// unlessUncovered doubts a trace if the record may have been in a retry topic at a time that was not sampled.
+func (a *analysis) unlessUncovered(target *topic, t trace) []trace {
+	since := always.from
+	if t.from != nil {
+		since = t.from.at
+	}
+	for _, other := range a.topics {
+		if other == target || other == t.source || other.role != deadletter.Retries {
+			continue
+		}
+		c := a.candidate(other, target)
+		related := isNamedAlike(other, target) || c != nil && !c.comesLater()
+		// Without any id, a record cannot be looked for among the retries.
+		untraceable := t.from == nil && len(other.records) > 0 && target.role != deadletter.Retries
+		if related && (untraceable || !other.covers(since, t.to.at)) && t.doubt == "" {
+			t.doubt = event.DoubtUncovered
+		}
+	}
+	return []trace{t}
+}
+
+// returnsTo finds the arrows that close a cycle: retries or dead letters that are written to an earlier topic again.
+func (a *analysis) returnsTo(target *topic) (links []event.TopicLink) {
+	if target.holdsFailures() {
+		return nil
+	}
+	returns, repeats := map[*candidate][]match{}, 0
+	for _, r := range target.records {
+		var between []*candidate
+		repeated := false
+		for _, c := range a.candidates[target] {
+			m, has := c.matches[r]
+			if !has || m.isFirst() {
+				continue
+			}
+			repeated = true
+			isParent := a.feeds(c.source, target)
+			if m.from.at >= m.previous.at && !m.inverted() && (isParent || c.source.holdsFailures()) {
+				between = append(between, c)
+			}
+		}
+		repeats += oneIf(repeated)
+		latest := best(between, func(c *candidate) int64 { return c.matches[r].from.at })
+		if len(latest) == 1 && a.failsInto(target, latest[0].source, map[*topic]bool{}) {
+			returns[latest[0]] = append(returns[latest[0]], latest[0].matches[r])
+		}
+	}
+	// Ids that repeat for other reasons, such as changes of status, would now and then follow a failure by chance.
+	if 5*len(slices.Concat(slices.Collect(maps.Values(returns))...)) < 4*repeats {
+		return nil
+	}
+	for c, matches := range returns {
+		if len(matches) >= fewest {
+			link := c.link(matches, "")
+			link.Of = repeats
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
+// failsInto reports whether the records of a topic reach a topic of failures through failures alone.
+func (a *analysis) failsInto(source, failures *topic, seen map[*topic]bool) bool {
+	if seen[failures] || !failures.holdsFailures() {
+		return false
+	}
+	seen[failures] = true
+	return slices.ContainsFunc(a.topics, func(parent *topic) bool {
+		return a.feeds(parent, failures) && (parent == source || a.failsInto(source, parent, seen))
+	})
+}

@@ -1,0 +1,204 @@
+package infer
+
+import (
+	"slices"
+)
+
+// rivalry is two candidates that have matches with the same records of a target. The question is whether those
+// records passed through middle, as in orders → payments → shipments, or whether middle is only the target's sibling.
+type rivalry struct {
+	*contest
+	// upper has the records before middle does, if isOrdered is set.
+	upper, middle *candidate
+	isOrdered     bool
+	// paths are in the order of upper's log.
+	paths []path
+}
+
+// path is one id's records in the three topics.
+type path struct{ upper, middle, target *record }
+
+func (p path) firstHop() int64  { return p.middle.at - p.upper.at }
+func (p path) secondHop() int64 { return p.target.at - p.middle.at }
+func (p path) whole() int64     { return p.target.at - p.upper.at }
+
+type outcome int
+
+const (
+	unclear outcome = iota
+	// passedThrough means that the records came through middle, or through a topic that middle feeds.
+	passedThrough
+	// bypassed means that middle is not on their way.
+	bypassed
+	// cameFromMiddleAlone means that upper is not.
+	cameFromMiddleAlone
+	// combined means that the target is a join of the two.
+	combined
+)
+
+// newRivalry returns nil if the candidates have no records in common.
+func (c *contest) newRivalry(a, b *candidate) *rivalry {
+	var paths []path
+	for _, m := range a.firsts {
+		if other, has := b.matches[m.to]; has {
+			paths = append(paths, path{m.from, other.from, m.to})
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	forward := share(paths, func(p path) bool { return p.firstHop() > 0 })
+	backward := share(paths, func(p path) bool { return p.firstHop() < 0 })
+	tied := forward+backward < 0.5
+	if !tied && backward > forward || tied && c.feeds(b.source, a.source) {
+		a, b, backward = b, a, forward
+		for i, p := range paths {
+			paths[i].upper, paths[i].middle = p.middle, p.upper
+		}
+	}
+	slices.SortFunc(paths, func(p, q path) int { return inLogOrder(p.upper, q.upper) })
+	isOrdered := !tied && backward <= 0.02 || c.feeds(a.source, b.source)
+	return &rivalry{contest: c, upper: a, middle: b, isOrdered: isOrdered, paths: paths}
+}
+
+// outcome weighs the evidence, of which the strongest comes first.
+func (r *rivalry) outcome() outcome {
+	fromMiddle := r.inherits(r.middle, true)
+	if !r.isOrdered {
+		return r.outcomeWithoutOrder(fromMiddle)
+	}
+	through := fromMiddle || r.waitsForMiddle() || r.isDelayedByRetry()
+	switch {
+	case through:
+		return passedThrough
+	case r.isUnread(r.middle) && !r.isUnread(r.upper):
+		return bypassed
+	case r.isUnread(r.upper) && !r.isUnread(r.middle):
+		return passedThrough
+	}
+	direct := r.hasDirectRecords()
+	through = r.upperHasNoOtherReader(direct) || !direct && (r.sharesFailures() || r.followsDelays())
+	past := r.inherits(r.upper, false) || r.ignoresDelays() || r.overtakesMiddle() ||
+		direct && 2*len(r.paths) > len(r.upper.firsts)
+	switch {
+	case r.upper.source.holdsFailures() && r.feeds(r.upper.source, r.middle.source):
+		// The same question is asked about the topic that the retries came from, with many more records.
+		return passedThrough
+	case through && !past:
+		return passedThrough
+	case past && !through:
+		return bypassed
+	}
+	return unclear
+}
+
+// outcomeWithoutOrder is for two topics of which neither comes before the other.
+func (r *rivalry) outcomeWithoutOrder(fromMiddle bool) outcome {
+	fromUpper := r.inherits(r.upper, true)
+	if !fromUpper && !fromMiddle {
+		fromUpper, fromMiddle = !r.isUnread(r.upper), !r.isUnread(r.middle)
+		if fromUpper == fromMiddle {
+			fromUpper, fromMiddle = r.inherits(r.upper, false), r.inherits(r.middle, false)
+		}
+	} else if fromUpper && fromMiddle && !r.isUnread(r.upper) && !r.isUnread(r.middle) && r.areStrangers() {
+		return combined
+	}
+	switch {
+	case fromUpper && !fromMiddle && r.inherits(r.upper, false) || r.isUnread(r.middle) && !fromMiddle:
+		return bypassed
+	case fromMiddle && !fromUpper && r.inherits(r.middle, false) || r.isUnread(r.upper) && !fromUpper:
+		return cameFromMiddleAlone
+	}
+	return unclear
+}
+
+// areStrangers reports whether the order of the two is mixed by far more than clocks differ.
+func (r *rivalry) areStrangers() bool {
+	const clocksWithin = 250
+	return measure(r.paths, path.firstHop).quantile(0.1) < -clocksWithin
+}
+
+// inherits reports whether the target's records hold rare values, or only ids, that one of the two candidates has
+// and the other lacks. A shipment with a payment's id cannot have been made from the order alone.
+func (r *rivalry) inherits(from *candidate, onlyIDs bool) bool {
+	some := thin(r.paths, 100)
+	heirs := count(some, func(p path) bool {
+		giver, other := p.middle, p.upper
+		if from == r.upper {
+			giver, other = other, giver
+		}
+		return !other.partial && slices.ContainsFunc(giver.values, func(v value) bool {
+			c := from.source.columns[v.column]
+			if onlyIDs && (!c.identifies || !c.isID() || c.isShared()) {
+				return false
+			}
+			return p.target.holds(v) && !other.holds(v) && from.source.isRare(v)
+		})
+	})
+	return heirs >= min(fewest, len(some)) && 10*heirs >= 6*len(some)
+}
+
+// hasDirectRecords reports whether some records of upper reached the target while no later candidate had them.
+func (r *rivalry) hasDirectRecords() bool {
+	return count(r.upper.firsts, func(m match) bool {
+		if _, has := r.middle.matches[m.to]; has || !r.middle.source.covers(m.from.at, m.to.at) {
+			return false
+		}
+		return !slices.ContainsFunc(r.running, func(other *candidate) bool {
+			between, has := other.matches[m.to]
+			if has {
+				return other != r.upper && between.from.at >= m.from.at
+			}
+			return !other.source.covers(m.from.at, m.to.at)
+		})
+	}) >= max(fewest, len(r.upper.firsts)/25)
+}
+
+// upperHasNoOtherReader reports whether upper's only reader is the program that writes middle, while another program
+// writes the target.
+func (r *rivalry) upperHasNoOtherReader(direct bool) bool {
+	if len(r.upper.readers) != 1 || r.middle.producers == sameProducer {
+		return false
+	}
+	return !direct && r.feeds(r.upper.source, r.middle.source) &&
+		slices.ContainsFunc(r.middle.readers, func(c consumer) bool { return c.name != r.upper.readers[0].name })
+}
+
+// sharesFailures reports whether the records that failed on their way to middle are missing from the target too.
+func (r *rivalry) sharesFailures() bool {
+	first := r.candidate(r.upper.source, r.middle.source)
+	if first == nil || r.middle.isMixed() || !r.feeds(r.upper.source, r.middle.source) {
+		return false
+	}
+	inMiddle, inTarget := first.sources(), r.upper.sources()
+	times := measure(r.paths, func(p path) int64 { return p.upper.at })
+	earliest, latest := slices.Min(times), times.quantile(0.9)
+	failed := map[*record]bool{}
+	for _, t := range r.topics {
+		if letters := r.candidate(r.upper.source, t); t.holdsFailures() && letters != nil {
+			for _, m := range letters.firsts {
+				if !inMiddle[m.from] && earliest < m.from.at && m.from.at < latest && !m.inverted() {
+					failed[m.from] = true
+				}
+			}
+		}
+	}
+	for record := range failed {
+		if inTarget[record] {
+			return false
+		}
+	}
+	// A target that takes only some of the records could have missed these by chance.
+	offered := r.middle.source.countUntil(slices.Max(measure(r.paths, func(p path) int64 { return p.middle.at }))) -
+		r.middle.source.countUntil(slices.Min(measure(r.paths, func(p path) int64 { return p.middle.at }))-1)
+	return len(failed) >= 2 && 20*len(r.paths) >= 19*offered
+}
+
+// sources are the source's records that have a match.
+func (c *candidate) sources() map[*record]bool {
+	matched := map[*record]bool{}
+	for _, m := range c.matches {
+		matched[m.from] = true
+	}
+	return matched
+}
