@@ -3,6 +3,9 @@ package text
 import (
 	"fmt"
 	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Besides Markdown's own signs, these begin HTML, entities, formulas, links that need no brackets, emoji and mentions.
@@ -24,4 +27,36 @@ var mermaidSigns = regexp.MustCompile(`[!-'*+/:-@\[-^` + "`" + `{-~]`)
 func InMermaid(outside string) string {
 	asCode := func(sign string) string { return fmt.Sprintf("#%d;", sign[0]) }
 	return mermaidSigns.ReplaceAllStringFunc(Safe(outside), asCode)
+}
+
+var needsNoQuotes = regexp.MustCompile(`^[A-Za-z0-9_./:,@+-][A-Za-z0-9_./:,@+=-]*$`)
+
+func isPlainInShell(r rune) bool { return unicode.IsPrint(r) && r != utf8.RuneError }
+
+// InShell quotes a word of a command line. It uses $'…' for a word with bytes that a terminal or a clipboard would act
+// on or change. No word can hold a NUL.
+func InShell(word string) string {
+	if needsNoQuotes.MatchString(word) {
+		return word
+	}
+	if !strings.ContainsFunc(word, func(r rune) bool { return !isPlainInShell(r) }) {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	var quoted strings.Builder
+	for word != "" {
+		r, size := utf8.DecodeRuneInString(word)
+		switch {
+		case r == '\n':
+			quoted.WriteString(`\n`)
+		case isPlainInShell(r) && !strings.ContainsRune(`'\!`, r):
+			quoted.WriteRune(r)
+		default:
+			// Octal, since some shells read more than two digits after \x.
+			for _, b := range []byte(word[:size]) {
+				fmt.Fprintf(&quoted, `\%03o`, b)
+			}
+		}
+		word = word[size:]
+	}
+	return "$'" + quoted.String() + "'"
 }

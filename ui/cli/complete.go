@@ -70,7 +70,7 @@ func (s *shared) addCompletions(root *cobra.Command) {
 	formats := func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		var names []string
 		for _, format := range serde.ReadingFormats {
-			if !format.ReadOnly() || command.Name() == "consume" {
+			if !format.ReadOnly() || command.Name() == "consume" || command.Name() == "journey" {
 				names = append(names, string(format))
 			}
 		}

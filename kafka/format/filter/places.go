@@ -61,8 +61,8 @@ func (m *Matcher) findInField(record *Record, data []byte, decoder Decoder) Resu
 		if m.word.textSearch.mayBeIn(asJSON) && m.word.isInText(asJSON, &m.buffer) {
 			return Result{Matched: true}
 		}
-		// A format such as hex shows text in another spelling, and the text is still there.
-		respelled := len(asJSON) > 0 && asJSON[0] == '"' && !IsBinary(data)
+		// A format such as hex or int64 can be applied to text too, and the text is still there.
+		respelled := !isStructured(asJSON) && !IsBinary(data)
 		return Result{Matched: respelled && m.word.isInStored(data, &m.buffer)}
 	}
 	switch {

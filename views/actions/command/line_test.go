@@ -4,6 +4,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -21,7 +23,7 @@ func TestAShellReadsEachWordAsItWas(t *testing.T) {
 		quoted.add(word)
 	}
 	script := "printf '%s\\0' " + strings.Join(quoted, " ")
-	kafkatest.Equal(t, "it has control characters", strings.ContainsFunc(script, func(r rune) bool { return !visible(r) }), false)
+	kafkatest.Equal(t, "it has control characters", strings.ContainsFunc(script, func(r rune) bool { return !unicode.IsPrint(r) || r == utf8.RuneError }), false)
 	shell := exec.CommandContext(t.Context(), "bash")
 	shell.Stdin = strings.NewReader(script)
 	out, err := shell.Output()

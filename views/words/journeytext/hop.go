@@ -78,15 +78,10 @@ func nameOf(lang text.Language, p journey.Passage) string {
 // Key is a hop's key as short text: decoded if it can be, and in hex if it is binary. It is "" for a null key.
 func Key(hop journey.Hop) string {
 	const longest = 60
-	key := hop.Key
-	if hop.DecodedKey != nil {
-		key = hop.DecodedKey
-	}
+	key := plainKey(hop)
 	shown := string(key[:min(len(key), 4*longest)])
 	if filter.IsBinary(key) {
 		shown = "0x" + hex.EncodeToString([]byte(shown))
-	} else if strings.Count(shown, `"`) == 2 && hop.DecodedKey != nil {
-		shown = strings.Trim(shown, `"`)
 	}
 	if runes := []rune(shown); len(runes) > longest {
 		return string(runes[:longest-1]) + "…"
