@@ -70,7 +70,7 @@ func (f *finder) describe(ctx context.Context, row reader.Row) Hop {
 	for _, name := range places.Headers {
 		hop.FoundIn = append(hop.FoundIn, "header:"+name)
 	}
-	if letter, is := deadletter.Read(row.Headers); is {
+	if letter, is := deadletter.ReadIn(row.Topic, row.Headers); is {
 		hop.Letter = &letter
 	}
 	return hop

@@ -76,7 +76,7 @@ func (h *Hop) Arrived() bool { return h.Outcome != reader.Aborted && h.Outcome !
 // Role says whether the record is a dead letter or a retry, by the name of its topic or else by its headers.
 func (h *Hop) Role() deadletter.Role {
 	role := deadletter.RoleByName(h.Topic)
-	if role == deadletter.Ordinary && h.Letter != nil && h.Letter.Message != "" {
+	if role == deadletter.Ordinary && h.Letter != nil && h.Letter.Reason() != "" {
 		return deadletter.DeadLetters
 	}
 	return role

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"batchscope/kafka/batch"
+	"batchscope/kafka/format/deadletter"
 )
 
 // TraceParent is the header of W3C Trace Context.
@@ -51,7 +52,7 @@ func (c *candidates) addHeaders(headers []batch.Header, topic string) {
 			continue
 		}
 		r, isID := rankOfHeader(header.Key, topic)
-		if !isID {
+		if !isID || deadletter.Bookkeeping(header.Key) {
 			continue
 		}
 		// Spring's JSON header mapper writes a string in quotes.

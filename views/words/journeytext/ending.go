@@ -113,10 +113,10 @@ func (s story) deadLetters() []string {
 
 // reasonOf is the reason of a failure in parentheses, or "".
 func reasonOf(hop journey.Hop) string {
-	if hop.Letter == nil || hop.Letter.Message == "" {
+	if hop.Letter == nil || hop.Letter.Reason() == "" {
 		return ""
 	}
-	return " (" + strings.TrimSuffix(hop.Letter.Message, ".") + ")"
+	return " (" + strings.TrimSuffix(hop.Letter.Reason(), ".") + ")"
 }
 
 func (s story) lastHop(hop journey.Hop) []string {
@@ -219,8 +219,16 @@ func (s story) branches(told []journey.Hop) (clauses []string) {
 		})
 	}
 	for _, hop := range untold(s.Behind) {
-		clauses = append(clauses, s.lang.Tf("in %s it still needs a commit from %s",
-			hop.Topic, groupsOf(s.lang, behind(hop))))
+		// A running group may have written the next hop, and only not have committed yet.
+		groups := behind(hop)
+		switch names := groupsOf(s.lang, groups); {
+		case groups[0].Stopped && !groups[0].Deleted:
+			clauses = append(clauses, s.lang.Tf("it also waits in %s for %s", hop.Topic, names))
+		case len(groups) == 1:
+			clauses = append(clauses, s.lang.Tf("in %s, %s has not committed past it", hop.Topic, names))
+		default:
+			clauses = append(clauses, s.lang.Tf("in %s, %s have not committed past it", hop.Topic, names))
+		}
 	}
 	if ends := untold(s.Unconsumed); len(ends) > 0 {
 		clauses = append(clauses, s.lang.Tf("no group reads it in %s", topicsOf(s.lang, ends)))

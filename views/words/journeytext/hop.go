@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"batchscope/kafka/format/deadletter"
 	"batchscope/kafka/format/filter"
 	"batchscope/kafka/journey"
 	"batchscope/kafka/reader"
@@ -21,10 +22,17 @@ func Note(lang text.Language, hop journey.Hop) string {
 		transaction = lang.T("its transaction is still open")
 	case reader.NoTransaction, reader.Committed:
 	}
-	if hop.Letter != nil {
-		reason = hop.Letter.Message
+	retries := deadletter.RetryCount(hop.Headers)
+	if retries.Number == 0 {
+		retries = deadletter.Count{}
 	}
-	return text.Dots(transaction, reason)
+	if hop.Letter != nil {
+		reason = hop.Letter.Reason()
+	}
+	if hop.Role() == deadletter.DeadLetters {
+		return text.Dots(transaction, reason, retries.String())
+	}
+	return text.Dots(transaction, retries.String(), reason)
 }
 
 // Readers has a clause for each of a hop's groups, in their order, or a single one that says why there are none.
