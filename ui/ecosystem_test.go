@@ -5,7 +5,6 @@ package ui_test
 import (
 	"context"
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -58,19 +57,6 @@ func TestAKeyIsSoughtByALocalSchemaAndOfferedAgainAsJSON(t *testing.T) {
 	s.Press("/", "tab").Type(`{"reason":"late"`).Press("enter").WaitFor("invalid JSON: line 1, column 16")
 	s.Press("/").Type("}").Press("enter").WaitFor("1 hit", "first").WaitForNo("second")
 	s.Press("/").WaitFor("exactly this key").Press("left", "left", "backspace", "backspace", "backspace", "backspace").Type("cold").Press("enter").WaitFor("second", "1 hit")
-}
-
-func TestATraceIdIsShownAndFoundInTheChosenTopics(t *testing.T) {
-	t.Parallel()
-	b := kafkatest.New(t)
-	first, second := b.Topic(1), b.Topic(1)
-	traced := func(value, id string) *kgo.Record {
-		return &kgo.Record{Value: []byte(value), Headers: []kgo.RecordHeader{{Key: "traceparent", Value: []byte("00-" + strings.Repeat(id, 32) + "-00f067aa0ba902b7-01")}}}
-	}
-	b.Write(second, traced("unrelated", "b"), traced("shipped", "a"))
-	b.Write(first, traced("ordered", "a"))
-	s := opening{view: views.Tail, topic: first, width: 120, height: 24}.on(t, b.Addresses)
-	s.WaitFor("trace aaaaaaaa").Press("a").Type(second).Press("enter").WaitFor("3 seen").Press("^").WaitFor("2 hits", "shipped", "ordered").WaitForNo("unrelated")
 }
 
 func TestASendWaitsForASchemaThatIsBeingFetched(t *testing.T) {

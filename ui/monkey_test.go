@@ -21,7 +21,7 @@ import (
 // Quitting, the editor and saving files are left out, and so are the palette and the menu, which reach them.
 var monkeyKeys = strings.Fields(`1 2 3 4 5 6 t enter enter enter esc esc ? ! T y y n up up down down pgup pgdown g G left right tab shift+tab
 	/ O I p o ] [ # a u b i H v V & m M e r ctrl+s ctrl+s ctrl+x ctrl+n ctrl+g ctrl+r ctrl+l ctrl+y ctrl+b ctrl+f space - s P w c f L D E x B C A F R
-	7 . f9 , ; shift+left shift+right = $ ^ f3 @ * J J K X d z backspace wheel-up 8 8 9 < > N U { ' f10 э Д`)
+	7 . f9 , ; shift+left shift+right = $ ^ f3 @ * J J K X d z backspace wheel-up 8 8 9 < > N U { ' f10 э Д ^ ( ) ` + "` `")
 
 func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
 	// It runs alone, so that any new goroutine is its own.
@@ -57,6 +57,10 @@ func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
 				if step%9 == 0 {
 					s.Paste("привет\n世界\t{{counter}}")
 					b.MoveLeader(topic, random.Int32N(3))
+				}
+				if step%15 == 5 {
+					// A journey takes more keys in a row than chance would give it.
+					s.Press("esc", "esc", "esc", "4", "^", "enter").Type("k7").Press("enter")
 				}
 				if step%40 == 10 {
 					vanishAndReturn(t, b, func() { s.Press("1", "2", "3", "esc", "4") })

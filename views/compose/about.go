@@ -18,6 +18,7 @@ func (*view) About() views.About {
 			{Shown: "[★ p2]", Means: "The partition that the record will go to, here partition 2."},
 			{Shown: "keys: a │ ★ b", Means: "The keys of the records next to yours in its partition. The star marks your record."},
 			{Shown: "committed past it", Means: "The group's committed offset is beyond the record. This does not prove that it was processed."},
+			{Shown: "● ↻ ✗", Means: "A later record with the same id: an ordinary one, a retry or a dead letter."},
 			{Shown: "Recent sends", Means: "Select one to see where it went. Press enter to open it, edit it or send it again."},
 		},
 	}

@@ -78,6 +78,9 @@ func (v *view) enterBindings() []views.Binding {
 		binding = enter(v.fillExample, "fill in", helpOf(keymap.Example))
 	case v.at == tailRow:
 		binding = enter(v.openInTail, "open in Tail", helpOf(keymap.OpenInTail))
+	case v.at == journeyRow:
+		follow := v.journeyBinding(v.shown())
+		binding = enter(follow.Run, follow.Hint, follow.Help)
 	case v.at == detailsRow:
 		binding = enter(do(v.toggleDetails), "show or hide", helpOf(keymap.Details))
 	default:
@@ -162,6 +165,7 @@ func (v *view) sentBindings() []views.Binding {
 	bindings := []views.Binding{
 		views.Bind(keymap.OpenInTail, v.openInTail).
 			Unless(!send.Stored(), "no offset is known for this send"),
+		v.journeyBinding(send),
 	}
 	bindings = append(bindings, v.resendBindings()...)
 	bindings = append(bindings,

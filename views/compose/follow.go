@@ -27,6 +27,7 @@ type following struct {
 	log        kafka.Reading[[]neighbour]
 	logRequest views.Request
 	found      found
+	onward     onward
 }
 
 // found is what reading a stored record back has shown.
@@ -52,6 +53,8 @@ type neighbour struct {
 	marker      bool
 	outcome     reader.Outcome
 	fingerprint state.Fingerprint
+	// whole is set only at the offset of the sent record.
+	whole *reader.Row
 }
 
 // follow points the polls at what the pane shows. It does nothing if they already are.
@@ -72,7 +75,7 @@ func (v *view) follow() views.Effect {
 		f.send = send
 		effects = append(effects, v.watchLog(send))
 	}
-	return effects
+	return append(effects, v.watchOnward())
 }
 
 func (v *view) watchGroups(topic string) views.Effect {
@@ -87,7 +90,10 @@ func (v *view) watchGroups(topic string) views.Effect {
 	poller := kafka.PollPaced(ctx, pace, func(ctx context.Context) (groups.Listing, error) {
 		return v.env.Polls.Groups(ctx, observer)
 	})
-	return views.Subscribe(ctx, poller.Feed, func(reading kafka.Reading[groups.Listing]) { f.groups = reading })
+	return views.React(ctx, poller.Feed, func(reading kafka.Reading[groups.Listing]) views.Effect {
+		f.groups = reading
+		return v.watchOnward()
+	})
 }
 
 // watchLog reads the records around a stored one, until those that follow it have arrived too.
@@ -95,6 +101,8 @@ func (v *view) watchLog(send *state.Send) views.Effect {
 	f := &v.following
 	f.log = kafka.Reading[[]neighbour]{}
 	f.found = found{}
+	f.onward.request.Cancel()
+	f.onward = onward{}
 	ctx := f.logRequest.Renew(v.ctx)
 	if send == nil {
 		return nil
@@ -118,7 +126,8 @@ func (v *view) watchLog(send *state.Send) views.Effect {
 		if f.found.replaced = reading.Value[at].fingerprint != send.Content.Fingerprint; f.found.replaced {
 			return nil
 		}
-		return v.readReplicas(ctx, receipt.TopicPartition)
+		f.onward.record = reading.Value[at].whole
+		return views.All{v.readReplicas(ctx, receipt.TopicPartition), v.watchOnward()}
 	})
 }
 
@@ -161,10 +170,14 @@ func readAround(
 		},
 		Emit: func(rows []reader.Row, _ reader.Progress) error {
 			for _, row := range rows {
-				found = append(found, neighbour{
-					row.Offset, start(row.Key), start(row.Value), row.Batch.Control(), row.Batch.Outcome(),
-					state.FingerprintOf(row.Key, row.Value),
-				})
+				n := neighbour{
+					offset: row.Offset, key: start(row.Key), value: start(row.Value), marker: row.Batch.Control(),
+					outcome: row.Batch.Outcome(), fingerprint: state.FingerprintOf(row.Key, row.Value),
+				}
+				if row.Offset == receipt.Offset {
+					n.whole = new(row.Copy())
+				}
+				found = append(found, n)
 			}
 			return nil
 		},

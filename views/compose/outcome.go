@@ -89,6 +89,22 @@ func drawSteps(steps []step, least weight, spaced bool, cells int) (lines []them
 	return lines
 }
 
+// fillUp draws the steps that weigh at least so much, and the first of the next lighter ones while there is room.
+func fillUp(steps []step, least weight, room, cells int) []themes.Line {
+	room -= len(drawSteps(steps, least, false, cells))
+	steps = slices.Clone(steps)
+	for i, s := range steps {
+		if s.weight != least-1 {
+			continue
+		}
+		if room -= len(s.draw(cells)); room < 0 {
+			break
+		}
+		steps[i].weight = least
+	}
+	return drawSteps(steps, least, false, cells)
+}
+
 // outcomeSteps describes the shown send, or else a draft. roomy asks for tables in place of single lines.
 func (v *view) outcomeSteps(cells int, roomy bool) (title string, steps []step) {
 	lang := v.env.Language
@@ -108,12 +124,20 @@ func (v *view) outcomeSteps(cells int, roomy bool) (title string, steps []step) 
 	}
 }
 
-func (v *view) outcomeButtons(cells int) (buttons []themes.Line) {
+// outcomeButtons lists the pane's rows that can be selected.
+func (v *view) outcomeButtons() []row {
+	return slices.DeleteFunc([]row{tailRow, journeyRow, detailsRow}, func(r row) bool { return !v.exists(r) })
+}
+
+func (v *view) outcomeButton(r row, cells int) themes.Line {
 	lang := v.env.Language
-	if v.exists(tailRow) {
-		buttons = append(buttons, v.button(tailRow, lang.T("Open it in Tail"), keymap.OpenInTail, cells))
+	switch r {
+	case tailRow:
+		return v.button(r, lang.T("Open it in Tail"), keymap.OpenInTail, cells)
+	case journeyRow:
+		return v.button(r, lang.T("Follow its journey"), keymap.ShowJourney, cells)
 	}
-	return append(buttons, v.button(detailsRow, lang.T("Hash, bytes, timings"), keymap.Details, cells))
+	return v.button(r, lang.T("Hash, bytes, timings"), keymap.Details, cells)
 }
 
 // renderOutcome returns exactly height lines. While the pane has the keyboard it scrolls, and leaves no step out.
@@ -121,16 +145,24 @@ func (v *view) renderOutcome(width, height int) []themes.Line {
 	const roomyFrom, leastForButtons = 26, 6
 	lang := v.env.Language
 	cells, room := width-widget.BoxCells, height-widget.BoxRows
-	focused := v.at == tailRow || v.at == detailsRow
+	focused := v.at.inOutcome()
 	title, steps := v.outcomeSteps(cells, room >= roomyFrom)
-	buttons := v.outcomeButtons(cells)
+	rows := v.outcomeButtons()
+	fits := func(least weight) bool { return len(drawSteps(steps, least, false, cells))+len(rows) <= room }
 	switch {
-	case !focused && room < leastForButtons && len(drawSteps(steps, minor, false, cells))+len(buttons) > room:
-		buttons = nil
-	case len(buttons) > room && v.at == tailRow:
-		buttons = buttons[:1]
-	case len(buttons) > room:
-		buttons = buttons[1:]
+	case !focused && room < leastForButtons && !fits(minor):
+		rows = nil
+	case !focused && v.exists(journeyRow) && v.following.onward.hasHops() && !fits(useful):
+		// The hops need the room, and the other buttons return when the pane is selected.
+		rows = []row{journeyRow}
+	case len(rows) > room && focused:
+		rows = []row{v.at}
+	case len(rows) > room:
+		rows = rows[len(rows)-1:]
+	}
+	var buttons []themes.Line
+	for _, r := range rows {
+		buttons = append(buttons, v.outcomeButton(r, cells))
 	}
 	room -= len(buttons)
 
@@ -142,6 +174,9 @@ func (v *view) renderOutcome(width, height int) []themes.Line {
 	for len(lines) > room && least < essential && (!focused || least < minor) {
 		least++
 		lines = drawSteps(steps, least, false, cells)
+	}
+	if least > minor && !focused {
+		lines = fillUp(steps, least, room, cells)
 	}
 	v.outcomeView.most = max(0, len(lines)-room)
 	v.outcomeView.top = min(v.outcomeView.top, v.outcomeView.most)

@@ -39,7 +39,11 @@ func (v *view) sendSteps(send *state.Send, cells int, roomy bool) []step {
 		return steps
 	}
 	steps = append(steps, v.logSteps(send.Receipt, cells, roomy)...)
-	return append(steps, groupSteps(lang, v.following.groups, send.Receipt)...)
+	steps = append(steps, groupSteps(lang, v.following.groups, send.Receipt)...)
+	if v.followsOnward() {
+		steps = append(steps, v.following.onward.steps(lang, cells)...)
+	}
+	return steps
 }
 
 func cause(lang text.Language, err error) step {

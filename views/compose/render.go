@@ -54,7 +54,7 @@ func (v *view) renderStacked(width, height int) []themes.Line {
 	outcomeRows := max(height/3, min(len(drawSteps(steps, major, false, cells))+widget.BoxRows, height/2))
 	outcomeFirst := v.at != exampleRow && (v.shown() != nil || !v.at.inForm())
 	if outcomeFirst {
-		outcomeRows = len(drawSteps(steps, minor, false, cells)) + len(v.outcomeButtons(cells)) + widget.BoxRows
+		outcomeRows = len(drawSteps(steps, minor, false, cells)) + len(v.outcomeButtons()) + widget.BoxRows
 	}
 	outcomeRows = max(outcomeRows, widget.BoxRows+1)
 	switch {

@@ -23,15 +23,18 @@ const (
 	valueFormatRow
 	timeRow
 	partitionRow
-	// exampleRow is in the schema's pane, and the next two are in the pane that says where the record went.
+	// exampleRow is in the schema's pane, and the next three are in the pane that says where the record went.
 	exampleRow
 	tailRow
+	journeyRow
 	detailsRow
 	// recentRow stands for every entry of the recent sends.
 	recentRow
 )
 
 func (r row) inForm() bool { return r <= partitionRow }
+
+func (r row) inOutcome() bool { return r >= tailRow && r <= detailsRow }
 
 func (r row) isText() bool {
 	return r == keyRow || r == valueRow || r == headersRow || r == timeRow || r == partitionRow
@@ -49,6 +52,8 @@ func (v *view) exists(r row) bool {
 		return v.schemaShown() != nil
 	case tailRow:
 		return v.shown() != nil && v.shown().Stored()
+	case journeyRow:
+		return v.exists(tailRow) && !v.inLesson()
 	case recentRow:
 		return slices.Contains(v.entries(), v.picked)
 	}

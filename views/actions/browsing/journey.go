@@ -34,7 +34,7 @@ func FindTrace(_ *views.Env, row reader.Row, _ []string) views.Binding {
 
 // IDsOf lists a record's ids, the likeliest first. err says why its key or its value could not be decoded.
 func IDsOf(decoder decode.Decoder, record *kafka.Record) (found []ids.ID, err error) {
-	decoded := ids.Record{Key: record.Key, Value: record.Value, Headers: record.Headers}
+	decoded := ids.Record{Topic: record.Topic, Key: record.Key, Value: record.Value, Headers: record.Headers}
 	key, value := decoder.KeyOf(decode.Of(record)), decoder.ValueOf(decode.Of(record))
 	if key.JSON != nil {
 		decoded.Key = key.JSON
@@ -56,6 +56,9 @@ func IDSource(lang text.Language, id ids.ID) string {
 	case ids.Trace:
 		return lang.T("the trace id")
 	case ids.Key:
+		if id.Name != "" {
+			return lang.Tf("the field %s of the key", id.Name)
+		}
 		return lang.T("the key")
 	case ids.Field:
 		return lang.Tf("the field %s", id.Name)
@@ -99,6 +102,9 @@ func pickAmong(env *views.Env, holders []holder) views.Effect {
 			source := IDSource(lang, id)
 			if len(holders) > 1 {
 				source = lang.Tf("%s, in %s at %s", source, h.row.TopicPartition, lang.Count(h.row.Offset))
+			}
+			if id.Shared {
+				source = text.Dots(source, lang.T("other records may share it"))
 			}
 			pick.Options = append(pick.Options, followOption(id.Text, source, h))
 		}
