@@ -5,11 +5,14 @@ package reader
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
 
 	"batchscope/kafka"
 	"batchscope/kafka/task"
@@ -45,6 +48,9 @@ func FindIn[T Item](items []T, at Position) int {
 // Query chooses what to read.
 type Query struct {
 	Topics []string
+	// Pattern, if set, adds the topics that it matches. One that is created while the read follows the log is read
+	// from its beginning. It is no error that a pattern matches nothing.
+	Pattern *Pattern
 	// Partitions narrows every topic to these. Empty means all, and those added later.
 	Partitions []int32
 	// Uncommitted includes aborted and open transactions, and their markers.
@@ -81,10 +87,19 @@ func (q Query) listOffsets(ctx context.Context, cluster *kafka.Cluster) (kafka.T
 		kafka.TopicOffsets
 		err error
 	}
-	all := kafka.TopicOffsets{Bounds: map[kafka.TopicPartition]kafka.Bounds{}}
-	var failure error
-	for _, one := range task.Map(slices.Compact(slices.Sorted(slices.Values(q.Topics))), func(name string) result {
+	matching, failure := q.listMatching(ctx, cluster)
+	// Asking for a topic by its name waits for it to settle.
+	names := slices.Concat(q.Topics, takeUnsettled(&matching))
+	all := kafka.TopicOffsets{Topics: matching.Topics, Bounds: map[kafka.TopicPartition]kafka.Bounds{}}
+	maps.Copy(all.Bounds, matching.Bounds)
+	for _, one := range task.Map(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) result {
 		listed, err := cluster.TopicOffsets(ctx, name)
+		if matched := !slices.Contains(q.Topics, name); matched {
+			if errors.Is(err, kerr.UnknownTopicOrPartition) {
+				return result{}
+			}
+			return result{listed, err}
+		}
 		for _, partition := range q.Partitions {
 			if err == nil {
 				err = listed.Topics[0].CheckPartition(partition)

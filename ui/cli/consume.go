@@ -21,10 +21,13 @@ import (
 type consumeFlags struct {
 	rangeFlags
 	key, grep, jq, layout  string
+	pattern                string
 	most                   int64
 	timeout                time.Duration
 	keyFormat, valueFormat readingFormatFlag
 	keySchema, valueSchema schemaFlags
+	// began means that the cluster has described the topics.
+	began bool
 }
 
 func (s *shared) consumeCommand() *cobra.Command {
@@ -37,6 +40,10 @@ of the topic to the end that the topic had when the command started. It does not
 join a consumer group or commit offsets. To include aborted and open
 transactions, add -X isolation.level=read_uncommitted.
 
+--topic-pattern reads every topic whose whole name matches a regular expression.
+With --follow, a matching topic that is created later is read from its
+beginning. To see the topic of each record, use --json, or %t in --format.
+
 With both --max and --timeout, it waits for new records, and exits with code 1
 if too few arrive in time. It also exits with code 1 if a record cannot be read
 or decoded, or if --filter fails on every record.
@@ -44,11 +51,12 @@ or decoded, or if --filter fails on every record.
 ` + timeHelp,
 		Example: `  batchscope consume orders -b localhost:19092 --last 5 --json
   batchscope consume orders -b localhost:19092 --filter '.value.total > 40'
+  batchscope consume --topic-pattern 'orders.*' -b localhost:19092 --json
   batchscope consume orders payments -b localhost:19092 --max 3 --timeout 10s \
     --format '%t %p %o %k\n'`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("consume requires at least one TOPIC argument")
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 && !command.Flags().Changed("topic-pattern") {
+				return errors.New("consume requires at least one TOPIC argument, or --topic-pattern")
 			}
 			return nil
 		},
@@ -56,6 +64,8 @@ or decoded, or if --filter fails on every record.
 	}
 	f.declare(command, "records")
 	flags := command.Flags()
+	flags.StringVar(&f.pattern, "topic-pattern", "",
+		"read all topics whose whole name matches this `REGEXP`; TOPIC may then be omitted")
 	flags.StringVar(&f.key, "key", "", "print only records with exactly this `KEY`")
 	flags.StringVar(&f.grep, "grep", "", "print only records that contain `TEXT` in the key, the value or a header")
 	flags.StringVar(&f.jq, "filter", "", "print only records for which this `JQ` expression is true; "+
@@ -127,11 +137,16 @@ func (s *shared) runConsume(ctx context.Context, topics []string, f *consumeFlag
 	if err != nil {
 		return err
 	}
+	if s.given("topic-pattern") {
+		if query.Pattern, err = reader.ParsePattern(f.pattern); err != nil {
+			return badFlag("topic-pattern", err)
+		}
+	}
 	decoder, err := f.decoder(s)
 	if err != nil {
 		return err
 	}
-	test, err := f.filter(s, topics, decoder)
+	test, err := f.filter(s, query.DecodedTopics(), decoder)
 	if err != nil {
 		return err
 	}
@@ -154,9 +169,19 @@ func (s *shared) runConsume(ctx context.Context, topics []string, f *consumeFlag
 		defer time.AfterFunc(f.timeout, func() { stop(errTimeUp) }).Stop()
 	}
 	r, printed := s.newReading(), int64(0)
+	var matched *matchedTopics
+	if query.Pattern != nil {
+		if matched, err = s.matchTopics(ctx, cluster, query, f.follow); err != nil {
+			return f.finish(ctx, r, reader.Progress{}, err, nil)
+		}
+	}
 	progress, err := reader.Records(ctx, cluster, reader.Read[reader.Row]{
 		Query: query, Last: f.last, Follow: f.follow, Notify: r.notify,
 		Emit: func(rows []reader.Row, progress reader.Progress) error {
+			f.began = true
+			if matched != nil {
+				matched.note(r, rows)
+			}
 			enough := f.most > 0 && printed+int64(len(rows)) >= f.most
 			if enough {
 				rows = rows[:f.most-printed]
@@ -169,6 +194,9 @@ func (s *shared) runConsume(ctx context.Context, topics []string, f *consumeFlag
 		},
 	}, test)
 	progress.Hits = printed
+	if matched != nil {
+		progress.Partitions += len(matched.added)
+	}
 	notes := printer.notes()
 	if progress.HeldBack > 0 && printed != cmp.Or(f.most, -1) && (!f.follow || f.most > 0) {
 		notes = append(notes, "not read: "+report.HeldBack(progress.HeldBack))
@@ -184,7 +212,7 @@ func (f *consumeFlags) finish(ctx context.Context, r *reading, progress reader.P
 	switch {
 	case errors.Is(err, errEnough):
 		err = nil
-	case timeUp && progress.Partitions == 0:
+	case timeUp && !f.began:
 		return fmt.Errorf("the cluster did not return metadata for the topics within %s", f.timeout)
 	case f.timeout > 0 && progress.Hits < f.most && (timeUp || err == nil):
 		err, short = nil, fmt.Errorf("received %d of %s within %s",
