@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"batchscope/kafka/format/ids"
 	"batchscope/kafka/traffic/event"
 )
 
@@ -84,6 +85,8 @@ func (a *analysis) indexColumns() {
 			if c.judge(func(hash uint64) bool { return failed[hash] && !c.isShared() }); !c.identifies {
 				continue
 			}
+			c.isTraded = slices.ContainsFunc(c.things, ids.IsCommon) ||
+				c.isID() && slices.ContainsFunc(a.topics, func(t *topic) bool { return len(t.records) > 0 && c.isAboutTopic(t) })
 			for hash := range c.records {
 				a.holders[hash] = append(a.holders[hash], int32(len(a.columns)))
 			}

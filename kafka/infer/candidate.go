@@ -51,7 +51,10 @@ func (a *analysis) newCandidate(joins []*join) *candidate {
 	c.joins = keep(joins, func(j *join) bool { return j == first || j.doubt == "" && j.strength() == strong })
 	for _, j := range slices.Backward(c.joins) {
 		for _, m := range j.matches {
-			c.matches[m.to] = m
+			// Of several records with one order's id, the one that failed is the one that was copied.
+			if other, found := c.matches[m.to]; !found || !c.target.holdsFailures() || m.copied() >= other.copied() {
+				c.matches[m.to] = m
+			}
 		}
 	}
 	for _, r := range c.target.records {
@@ -171,13 +174,13 @@ func (c *candidate) contradictsClocks() bool {
 	delays := measure(c.firsts, match.delay)
 	below, above := delays.median()-delays.quantile(0.05), delays.quantile(0.95)-delays.median()
 	dropsOwnID := share(c.firsts, func(m match) bool { return c.source.hasOwnID(m.from, m.to) }) >= 0.8
-	return dropsOwnID || below > 2*above+1 || 50*c.orphans() > len(c.firsts)
+	return dropsOwnID || below > 2*above+1 || 50*len(c.orphans()) > len(c.firsts)
 }
 
-// orphans counts the target's records that have no match, although the sample covers the source at their time.
-func (c *candidate) orphans() int {
+// orphans are the target's records that have no match, although the sample covers the source at their time.
+func (c *candidate) orphans() []*record {
 	delay := measure(c.firsts, match.delay).median()
-	return count(c.target.records, func(r *record) bool {
+	return keep(c.target.records, func(r *record) bool {
 		_, found := c.matches[r]
 		return !found && c.source.covers(r.at-2*delay, r.at)
 	})
@@ -187,7 +190,7 @@ func (c *candidate) orphans() int {
 func (c *candidate) link(matches []match, why event.Doubt) event.TopicLink {
 	return event.TopicLink{
 		From: c.source.name, To: c.target.name, By: c.joins[0].to.name, Why: why,
-		Matched: len(matches), Of: max(len(matches), len(c.firsts)+c.orphans()),
+		Matched: len(matches), Of: max(len(matches), len(c.firsts)+len(c.orphans())),
 		DelayMillis: measure(matches, match.delay).median(),
 	}
 }

@@ -19,6 +19,8 @@ type column struct {
 
 	// things are what the values are ids of, by the name of the place and by the prefix.
 	things []string
+	// isTraded means that such things are known to travel: they are orders or the like, or a topic is named after them.
+	isTraded bool
 	// records lists the indexes of those that hold each value, in order of time.
 	records map[uint64][]int32
 	// identifies means that each value stands for one event, and not for a customer or a status.
@@ -124,5 +126,7 @@ func (c *column) judge(hasFailed func(hash uint64) bool) {
 
 // isRare reports whether few of the topic's records have the value, so that another record does not have it by chance.
 func (t *topic) isRare(v value) bool {
-	return len(t.columns[v.column].records[v.hash]) <= max(1, len(t.records)/10)
+	// A record that fails is often tried several times.
+	const tries = 3
+	return len(t.columns[v.column].records[v.hash]) <= max(1, tries*oneIf(t.holdsFailures()), len(t.records)/10)
 }

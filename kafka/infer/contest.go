@@ -26,6 +26,7 @@ func (a *analysis) holdContest(target *topic) (verdict []event.TopicLink) {
 	for _, one := range a.candidates[target] {
 		switch {
 		case len(one.firsts) == 0, one.comesLater() && !a.badClocks[target]:
+		case a.failsInto(target, one.source, map[*topic]bool{}):
 		case one.isTwin():
 			twins = append(twins, one.link(one.firsts, event.DoubtSameProducer))
 		default:
@@ -99,7 +100,7 @@ func (c *contest) decide(one *candidate) (link event.TopicLink, matters bool) {
 	case one.doubt != "":
 		why = one.doubt
 	case len(own) < enough:
-	case c.mayHideStep(one, own):
+	case c.mayHideStep(one, own) || c.countUnexplained(one) > 2*len(own):
 		why = event.DoubtUncovered
 	default:
 		return one.link(open, ""), true
@@ -124,6 +125,13 @@ func (c *contest) doubtOf(one *candidate, m match) event.Doubt {
 	if c.isExplained(one, m.to, false) {
 		return event.DoubtRival
 	}
+	// Every retry has come from another topic, so it is never enough that no other candidate is known.
+	if one.source.holdsFailures() && !slices.ContainsFunc(c.running, func(other *candidate) bool {
+		_, has := other.matches[m.to]
+		return has && c.explains[[2]*candidate{one, other}]
+	}) {
+		return event.DoubtRival
+	}
 	for _, other := range c.running {
 		if other == one || c.joined[[2]*candidate{one, other}] {
 			continue
@@ -139,7 +147,18 @@ func (c *contest) doubtOf(one *candidate, m match) event.Doubt {
 	return ""
 }
 
-// mayHideStep reports whether a topic with the same kind of ids may lie between the two, and has no matches only
+// countUnexplained counts the target's records that no candidate has, from the time for which this one was sampled.
+// If they are most, the true parent is missing from the sample, and the candidate may be a sibling that filters.
+func (c *contest) countUnexplained(one *candidate) int {
+	return count(one.orphans(), func(r *record) bool {
+		return !slices.ContainsFunc(c.running, func(other *candidate) bool {
+			_, has := other.matches[r]
+			return has
+		})
+	})
+}
+
+// mayHideStep reports whether a topic with the same kind of ids may be the true parent, and has no matches only
 // because it was not sampled at the right time.
 func (a *analysis) mayHideStep(c *candidate, matches []match) bool {
 	return slices.ContainsFunc(a.topics, func(t *topic) bool {
@@ -150,7 +169,11 @@ func (a *analysis) mayHideStep(c *candidate, matches []match) bool {
 		if other := a.candidate(t, c.target); other != nil && !c.target.holdsFailures() {
 			return false
 		}
-		return !slices.ContainsFunc(matches, func(m match) bool { return t.covers(m.to.at, m.to.at) })
+		// A busy topic cannot be read for all the time between two records, and need not be if it is a stranger.
+		if a.candidate(t, c.source) == nil {
+			return !slices.ContainsFunc(matches, func(m match) bool { return t.covers(m.to.at, m.to.at) })
+		}
+		return count(matches, func(m match) bool { return t.covers(m.from.at, m.to.at) }) < min(len(matches), fewest)
 	})
 }
 

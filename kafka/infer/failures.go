@@ -1,8 +1,10 @@
 package infer
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"batchscope/kafka/format/deadletter"
 	"batchscope/kafka/traffic/event"
@@ -14,16 +16,26 @@ type trace struct {
 	// match lacks its source's record if only a header names the topic.
 	match
 	doubt event.Doubt
+	// afterRetry means that the record had been in a retry topic before.
+	afterRetry bool
 }
 
 // traceFailures finds the parents of a topic of retries or dead letters. Such records are few, but each is a copy of
 // the record that failed, and often names its topic. So a single one is enough for an arrow.
 func (a *analysis) traceFailures(target *topic) (verdict []event.TopicLink) {
-	bySource := map[*topic][]trace{}
+	var all []trace
 	for _, r := range target.records {
-		for _, t := range a.traceFailure(target, r) {
-			bySource[t.source] = append(bySource[t.source], t)
+		all = append(all, a.traceFailure(target, r)...)
+	}
+	// A service either reads its retries itself, or writes them back to their topic. A mix of the two is a coincidence.
+	retried := keep(all, func(t trace) bool { return t.afterRetry && t.doubt == "" })
+	returned := share(retried, func(t trace) bool { return !t.source.holdsFailures() })
+	bySource := map[*topic][]trace{}
+	for _, t := range all {
+		if isReturn := !t.source.holdsFailures(); t.afterRetry && (isReturn && returned < 0.8 || !isReturn && returned > 0.2) {
+			t.doubt = cmp.Or(t.doubt, event.DoubtRival)
 		}
+		bySource[t.source] = append(bySource[t.source], t)
 	}
 	for _, source := range a.topics {
 		traces := bySource[source]
@@ -61,10 +73,7 @@ func (a *analysis) traceFailure(target *topic, r *record) []trace {
 		}
 	}
 	origins := a.originsOf(target, r, ordinary)
-	if len(origins) == 1 && origins[0].from != nil {
-		// A record that has gone back to its topic since a retry comes from there.
-		failures = keep(failures, func(t trace) bool { return t.inverted() || t.from.at >= origins[0].from.at })
-	}
+	hasFailedElsewhere := slices.ContainsFunc(failures, func(t trace) bool { return !isSameLane(t, target) })
 	// The retries of another service that reads the same topic are not on this record's way.
 	failures = keep(failures, func(t trace) bool {
 		return isSameLane(t, target) || compareProducers(t.from, r) != differentProducers
@@ -74,7 +83,11 @@ func (a *analysis) traceFailure(target *topic, r *record) []trace {
 		if len(latest) > 1 || latest[0].inverted() {
 			return doubted(slices.Concat(origins, latest), event.DoubtOrder)
 		}
-		return a.unlessUncovered(target, latest[0])
+		last := a.lastStep(target, latest[0], origins)
+		if hasFailedElsewhere && last.source != latest[0].source {
+			return doubted([]trace{last, latest[0]}, event.DoubtRival)
+		}
+		return a.unlessUncovered(target, last)
 	}
 	if len(origins) != 1 || len(failures) > 0 {
 		return doubted(slices.Concat(origins, failures), event.DoubtRival)
@@ -83,6 +96,36 @@ func (a *analysis) traceFailure(target *topic, r *record) []trace {
 		return doubted(slices.Concat(origins, waits), event.DoubtRival)
 	}
 	return a.unlessUncovered(target, origins[0])
+}
+
+// lastStep chooses between a record's last retry and its original topic, to which it may have gone back since.
+func (a *analysis) lastStep(target *topic, retry trace, origins []trace) trace {
+	retry.afterRetry = true
+	if len(origins) == 0 {
+		retry.doubt = event.DoubtUncovered
+	}
+	for _, origin := range origins {
+		switch {
+		case origin.source.holdsFailures():
+		case origin.from == nil || !origin.source.covers(retry.from.at, retry.to.at):
+			retry.doubt = event.DoubtUncovered
+		case origin.from.at >= retry.from.at && a.candidate(origin.source, target).isRepeatInSource(origin.match):
+			origin.afterRetry = true
+			if len(origins) > 1 {
+				origin.doubt = event.DoubtRival
+			}
+			return origin
+		}
+	}
+	return retry
+}
+
+// isRepeatInSource reports whether the source had the id once before, and not merely as a part of the same write.
+func (c *candidate) isRepeatInSource(m match) bool {
+	return slices.ContainsFunc(c.joins, func(j *join) bool {
+		held := j.from.records[m.hash]
+		return len(held) > 0 && c.source.records[held[0]].at < m.from.at-1
+	})
 }
 
 func doubted(traces []trace, doubt event.Doubt) []trace {
@@ -102,7 +145,7 @@ func (a *analysis) originsOf(target *topic, r *record, ordinary []trace) []trace
 		}
 		origin := trace{source: a.topics[named], match: match{to: r}}
 		if c := a.candidate(origin.source, target); c != nil {
-			origin.from = c.matches[r].from
+			origin.from, origin.hash = c.matches[r].from, c.matches[r].hash
 		}
 		return []trace{origin}
 	}
@@ -112,7 +155,10 @@ func (a *analysis) originsOf(target *topic, r *record, ordinary []trace) []trace
 	origins = best(origins, func(t trace) int { return oneIf(!t.inverted()) })
 	origins = best(origins, func(t trace) int { return oneIf(len(t.source.readers) > 0) })
 	for i, t := range origins {
-		isCopy := 5*t.copied() >= 4*len(t.from.values) && t.copied() > 1
+		// A dead letter may have a key of its own.
+		isCopy := t.copied() > 1 && !slices.ContainsFunc(t.from.values, func(v value) bool {
+			return strings.HasPrefix(t.source.columns[v.column].name, "value") && !r.holds(v)
+		})
 		isNamed := stemOf(t.source.name) == stemOf(target.name)
 		switch {
 		case t.inverted() || t.delay() == 0 && !isNamed:
@@ -129,7 +175,7 @@ func (a *analysis) originsOf(target *topic, r *record, ordinary []trace) []trace
 }
 
 // copied counts the values of the source's record that the failed one has too.
-func (t trace) copied() int { return count(t.from.values, t.to.holds) }
+func (m match) copied() int { return count(m.from.values, m.to.holds) }
 
 // isSameLane reports whether a topic of failures belongs to the same service as the target.
 func isSameLane(t trace, target *topic) bool {

@@ -56,7 +56,7 @@ func (j *join) strength() strength {
 		return meaningless
 	case from.isShared() || to.isShared():
 		return weak
-	case !counts || alike || from.isAboutTopic(to.topic) && to.isID() || to.isAboutTopic(from.topic) && from.isID():
+	case !counts || alike && (from.isTraded || to.isTraded) || from.isAboutTopic(to.topic) && to.isID() || to.isAboutTopic(from.topic) && from.isID():
 		return strong
 	}
 	return weak

@@ -11,3 +11,6 @@ func IsShared(thing string) bool { return ranksByThing[thing] >= sharedRank }
 
 // IsAbout reports whether a topic is named after a thing, as shop.orders.v1 is after "order".
 func IsAbout(topic, thing string) bool { return thing != "" && isAbout(strings.ToLower(topic), thing) }
+
+// IsCommon reports whether a thing is one that applications often pass on, such as an order or a job.
+func IsCommon(thing string) bool { return isCommonThing(thing) }
