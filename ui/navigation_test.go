@@ -37,6 +37,8 @@ func TestTheArrowsAndClicksReachEveryViewOfATab(t *testing.T) {
 	s.Click("Configs").WaitFor("[Configs]", "esc back to Topics").Escape("[Topics]")
 	s.Press("6", "right").WaitFor("[6 Groups]", "[Our consumers]").Press("left").WaitFor("[Groups]")
 	s.Press("1", "shift+right").WaitFor("[1 Flow]", "[Sequence]").Click("Apps").WaitFor("[Apps]")
+	s.Press("right").WaitFor("[Map]").Press("shift+right").WaitFor("[Topic]").Press("shift+left").WaitFor("[Map]")
+	s.Press("4", "right").WaitFor("[4 Tail]", "[Journey]")
 	// A view's own key works from any tab, and leaves a way back.
 	s.Press("4", "@").WaitFor("[2 Topics]", "[Brokers]", "esc back to Tail").Escape("[4 Tail]")
 }

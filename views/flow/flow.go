@@ -123,6 +123,7 @@ func (v *view) Bindings() []views.Binding {
 		bindings = v.tableBindings
 	}
 	return append(bindings(),
+		views.Mention(keymap.ShowMap).Quietly(),
 		views.Mention(keymap.ChooseTopic).Quietly(),
 		views.Mention(keymap.ShowCompose).Quietly(),
 		views.Mention(keymap.ShowTail).Quietly(),

@@ -21,7 +21,7 @@ func (*view) About() views.About {
 			{Shown: "no reader", Means: "No group reads the topic, and no client that batchscope can see."},
 			{Shown: "retry", Means: "The topic holds records that are to be tried again. Usually only its name says so."},
 			{Shown: "dead letters", Means: "The topic holds records that failed. Usually only its name says so."},
-			{Shown: "+12 more", Means: "Neighbours that are not drawn. Select this to list their arrows."},
+			{Shown: "+12", Means: "So many more neighbours are not drawn. Select this to list their arrows."},
 			{Shown: "…", Means: "The picture goes on past the edge of the screen. It moves with the selection."},
 		},
 	}

@@ -21,19 +21,17 @@ func (v *view) heading() themes.Line {
 		return cells.Heading(lang.Tf("%s not shown", lang.Count(int64(v.picture.Count(v.selected)))))
 	}
 	if node.Kind == graph.Topic {
-		facts := []string{lang.T("topic")}
+		facts := append([]string{lang.T("topic")}, maptext.Marks(lang, node)...)
 		if node.Partitions > 0 {
 			facts = append(facts, lang.Plural(int64(node.Partitions), "partition"))
 		}
 		if node.Records.Known {
-			facts = append(facts, lang.Plural(node.Records.Value, "record"))
+			facts = append(facts, lang.Plural(node.Records.Value, "offset"))
 		}
 		return cells.Heading(node.Name, facts...)
 	}
-	facts := []string{lang.T("service")}
-	if node.Stopped {
-		facts = append(facts, lang.T("stopped"))
-	} else if node.Instances > 0 {
+	facts := append([]string{lang.T("service")}, maptext.Marks(lang, node)...)
+	if node.Instances > 0 {
 		facts = append(facts, lang.Plural(int64(node.Instances), "instance"))
 	}
 	switch {
@@ -60,25 +58,53 @@ func (v *view) detail(width, rows int) []themes.Line {
 	if len(arrows) == 0 {
 		return paragraph(themes.Muted, lang.T("No arrow to it or from it is known."), width, rows)
 	}
-	var list []widget.Row
 	if len(arrows) <= rows {
-		for _, index := range arrows {
-			list = append(list, v.arrowInWords(&v.graph.Arrows[index]))
-		}
-	} else {
-		list = v.arrowsByKind(arrows)
+		return v.eachArrow(arrows, width, rows)
 	}
-	table := widget.Table{
-		Columns: []widget.Column{{}, {Least: 10}, {Right: true, Spare: 2}, {Spare: 1}, {Least: 24}},
-		Count:   len(list),
-		Row:     func(index int) widget.Row { return list[index] },
-	}
-	lines := table.All(width)[1:]
+	lines := aligned(v.arrowsByKind(arrows), width)
 	if len(lines) > rows && rows > 0 {
 		more := lang.Tf("Press %s to list all its arrows.", v.env.Key(keymap.Next))
 		return append(lines[:rows-1], themes.Muted.Line(" … "+more))
 	}
-	return lines
+	return lines[:min(len(lines), rows)]
+}
+
+// eachArrow says how each arrow is known as fully as there is room for: beside its figures, below them, or in a word.
+func (v *view) eachArrow(arrows []int, width, rows int) []themes.Line {
+	lang := v.env.Language
+	var list []widget.Row
+	for _, index := range arrows {
+		list = append(list, v.arrowInWords(&v.graph.Arrows[index]))
+	}
+	var beside, below, brief []themes.Line
+	fits := true
+	for i, line := range aligned(list, width-wayCells) {
+		arrow := v.graph.Arrows[arrows[i]]
+		source := maptext.HowKnown(lang, arrow)
+		beside = append(beside, slices.Concat(line, themes.Muted.Line("  "+source)))
+		below = slices.Concat(below, []themes.Line{line}, widget.Indent(2, widget.Paragraph(themes.Muted, source, width-2)...))
+		brief = append(brief, slices.Concat(line, themes.Muted.Line("  "+picture.Way(lang, arrow.KnownBy))))
+		fits = fits && widget.Width(beside[i]) < width
+	}
+	switch {
+	case fits:
+		return beside
+	case len(below) <= rows:
+		return below
+	default:
+		return brief
+	}
+}
+
+const wayCells = len("  inferred")
+
+// aligned sets rows in columns: a verb, names, a rate, and a lag or a way.
+func aligned(list []widget.Row, width int) []themes.Line {
+	return widget.Table{
+		Columns: []widget.Column{{}, {Least: 10}, {Right: true, Spare: 2}, {Spare: 1}},
+		Count:   len(list),
+		Row:     func(index int) widget.Row { return list[index] },
+	}.All(width)[1:]
 }
 
 // relation gives an arrow's other end, and what the selected node has to do with it.
@@ -103,19 +129,15 @@ func (v *view) relation(arrow *graph.Arrow) (verb string, other graph.ID) {
 func (v *view) arrowInWords(arrow *graph.Arrow) widget.Row {
 	lang := v.env.Language
 	verb, other := v.relation(arrow)
-	var rate, lag themes.Line
-	if arrow.Rate.Known {
-		rate = themes.Plain.Line(lang.Tf("%s/s", lang.Rate(arrow.Rate.Value)))
-	}
+	rate := themes.Plain.Line(maptext.Rate(lang, arrow.Rate, arrow.InOffsets))
+	var lag themes.Line
 	if arrow.Lag.Known {
 		lag = themes.Plain.Line(lang.T("lag") + " " + lang.Count(arrow.Lag.Value))
 		if arrow.Verdict.Status != "" {
 			lag = slices.Concat(lag, themes.Plain.Line(", "), verdict(lang, arrow))
 		}
 	}
-	return widget.Row{
-		themes.Muted.Line(verb), themes.Strong.Line(other.Name), rate, lag, themes.Muted.Line(maptext.HowKnown(lang, *arrow)),
-	}
+	return widget.Row{themes.Muted.Line(verb), themes.Strong.Line(other.Name), rate, lag}
 }
 
 // arrowsByKind has a row for the arrows that go the same way and are known in the same way.
@@ -137,7 +159,7 @@ func (v *view) arrowsByKind(arrows []int) (list []widget.Row) {
 	}
 	for _, k := range kinds {
 		way := themes.Muted.Line(picture.Way(lang, k.knownBy))
-		list = append(list, widget.Row{themes.Muted.Line(k.verb), themes.Strong.Line(some(lang, names[k])), nil, nil, way})
+		list = append(list, widget.Row{themes.Muted.Line(k.verb), themes.Strong.Line(some(lang, names[k])), nil, way})
 	}
 	return list
 }

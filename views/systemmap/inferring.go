@@ -3,16 +3,15 @@ package systemmap
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/text"
-	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/graph"
 	"batchscope/keymap"
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/kit/widget"
+	"batchscope/views/words/maptext"
 )
 
 func (v *view) inferBinding() views.Binding {
@@ -45,54 +44,45 @@ func (v *view) tellInference(before, now graph.Inference) views.Effect {
 		return nil
 	case now.Last != before.Last && now.Last != nil:
 		v.awaitsLinks = false
-		return views.Notice{Level: views.Result, Text: outcome(lang, now.Last)}
+		return views.Notice{Level: views.Result, Text: text.Dots(outcome(lang, now), some(lang, now.Last.Problems))}
 	case now.Problem != before.Problem && now.Problem != "":
 		v.awaitsLinks = false
-		return views.Notice{Level: views.Failure, Text: lang.Tf("No arrows could be inferred: %s", now.Problem)}
+		return views.Notice{Level: views.Failure, Text: outcome(lang, now)}
 	}
 	return nil
 }
 
 func (v *view) progress(width int) []themes.Line {
-	const barCells = 12
+	const barCells = 8
 	lang, now := v.env.Language, v.latest.Inference
 	if !now.Running {
 		return nil
 	}
-	words := lang.Tf("Reading records: %s of %s. Press %s to stop.",
-		lang.Count(int64(now.Sampled)), lang.Plural(int64(now.Topics), "topic"), v.env.Key(keymap.Back))
+	words := maptext.Inference(lang, now) + " " + lang.Tf("Press %s to stop.", v.env.Key(keymap.Back))
 	bar := widget.Bar(themes.Accent, float64(now.Sampled)/float64(max(1, now.Topics)), barCells)
 	line := slices.Concat(themes.Line{widget.Space(1)}, bar, themes.Plain.Line(" "+words))
 	return []themes.Line{widget.Cut(line, width)}
 }
 
 func (v *view) inferenceReport(width int) []themes.Line {
-	lang := v.env.Language
-	switch now := v.latest.Inference; {
-	case now.Problem != "":
-		return widget.Paragraph(themes.Warn, "! "+lang.Tf("No arrows could be inferred: %s", now.Problem), width)
-	case v.graph.Inference.Last != nil:
-		return widget.Paragraph(themes.Muted, outcome(lang, v.graph.Inference.Last), width)
+	if v.latest.Inference.Running {
+		return nil
 	}
-	return nil
+	return widget.Paragraph(themes.Muted, outcome(v.env.Language, v.latest.Inference), width)
 }
 
-// outcome says what a sample has shown, and what it has left open.
-func outcome(lang text.Language, links *event.TopicLinks) string {
-	sentences := []string{lang.Tf("Inferred %s from %s in %s.", lang.Plural(int64(len(links.Links)), "arrow"),
-		lang.Plural(links.Records, "record"), lang.Plural(int64(links.Topics), "topic"))}
-	if links.Unsampled > 0 {
-		sentences = append(sentences, lang.Tf("Not sampled: %s.", lang.Plural(int64(links.Unsampled), "topic")))
+// outcome says what a sample has shown, and names what it has left open.
+func outcome(lang text.Language, inference graph.Inference) string {
+	prose := maptext.Inference(lang, inference)
+	if inference.Last == nil || inference.Problem != "" {
+		return prose
 	}
-	if len(links.Undecided) > 0 {
-		var pairs []string
-		for _, link := range links.Undecided {
-			pairs = append(pairs, link.From+" → "+link.To)
-		}
-		sentences = append(sentences, lang.Tf("Undecided, and so not drawn: %s.", some(lang, pairs)))
+	var pairs []string
+	for _, link := range inference.Last.Undecided {
+		pairs = append(pairs, link.From+" → "+link.To)
 	}
-	if len(links.Problems) > 0 {
-		sentences = append(sentences, lang.Tf("Not read: %s.", some(lang, links.Problems)))
+	if len(pairs) > 0 {
+		prose += " " + lang.Tf("Undecided, and so not drawn: %s.", some(lang, pairs))
 	}
-	return strings.Join(sentences, " ")
+	return prose
 }

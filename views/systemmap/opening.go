@@ -1,6 +1,9 @@
 package systemmap
 
 import (
+	"slices"
+
+	"batchscope/kafka/format/deadletter"
 	"batchscope/kafka/traffic/graph"
 	"batchscope/keymap"
 	"batchscope/views"
@@ -31,17 +34,21 @@ func (v *view) subject() subject {
 	return s
 }
 
-// mainArrow is the one by which a service reads with the most lag, or else the first by which it writes, or nil.
-func (v *view) mainArrow(service int) (main *graph.Arrow) {
-	for _, index := range v.index.Arrows(service, picture.Upstream) {
-		if arrow := &v.graph.Arrows[index]; main == nil || arrow.Lag.Value > main.Lag.Value {
-			main = arrow
-		}
+// mainArrow is the one by which a service is the bottleneck, or else its first with an ordinary topic. What it reads
+// comes before what it writes. The result is nil for a service without arrows.
+func (v *view) mainArrow(service int) *graph.Arrow {
+	if b := v.graph.Bottleneck; b != nil && b.Arrow.To == v.graph.Nodes[service].ID {
+		return &b.Arrow
 	}
-	if writes := v.index.Arrows(service, picture.Downstream); main == nil && len(writes) > 0 {
-		return &v.graph.Arrows[writes[0]]
+	arrows := slices.Concat(v.index.Arrows(service, picture.Upstream), v.index.Arrows(service, picture.Downstream))
+	if len(arrows) == 0 {
+		return nil
 	}
-	return main
+	ordinary := slices.IndexFunc(arrows, func(index int) bool {
+		arrow := &v.graph.Arrows[index]
+		return v.node(arrow.From).Role == deadletter.Ordinary && v.node(arrow.To).Role == deadletter.Ordinary
+	})
+	return &v.graph.Arrows[arrows[max(0, ordinary)]]
 }
 
 func (v *view) subjectOfArrow(arrow *graph.Arrow) (s subject) {
@@ -114,6 +121,7 @@ func (v *view) flowBinding(s subject) views.Binding {
 }
 
 func (v *view) openTopic(s subject, name views.Name) views.Effect {
+	v.settled = true
 	session := v.env.Session
 	session.Topic = s.topic
 	if s.isTapped() && v.env.Source.Snapshot().Client(s.service.Client).Writes(s.topic) {
@@ -124,6 +132,7 @@ func (v *view) openTopic(s subject, name views.Name) views.Effect {
 
 func (v *view) groupBinding(s subject) views.Binding {
 	open := func() views.Effect {
+		v.settled = true
 		if len(s.groups) == 1 {
 			return views.OpenGroup{Name: s.groups[0]}
 		}
@@ -139,6 +148,7 @@ func (v *view) groupBinding(s subject) views.Binding {
 
 func (v *view) appBinding(s subject) views.Binding {
 	open := func() views.Effect {
+		v.settled = true
 		v.env.Session.App = s.service.Client
 		return views.Open{View: views.Apps}
 	}

@@ -28,11 +28,15 @@ func (v *view) Render(width, height int) []themes.Line {
 	request := v.request
 	request.Width, request.Height = width, max(1, rest-detailRows)
 	v.ask(request)
+	v.settle()
 
-	head := append([]themes.Line{v.title(width)}, widget.Pad(v.summary(width), summaryRows)...)
 	if v.table != nil {
+		// The table has no picture to keep still, so the sentence may take more rows.
+		summary := v.summary(width, 2*summaryRows)
+		head := append([]themes.Line{v.title(width)}, widget.Pad(summary, max(len(summary), summaryRows))...)
 		return append(head, v.renderTable(width, height-len(head))...)
 	}
+	head := append([]themes.Line{v.title(width)}, widget.Pad(v.summary(width, summaryRows), summaryRows)...)
 	if v.picture.Empty() {
 		return append(head, feedback.NoNameMatches(v.env, width)...)
 	}
@@ -41,10 +45,26 @@ func (v *view) Render(width, height int) []themes.Line {
 		Lang: v.env.Language, Graph: v.graph, Width: width, Height: request.Height,
 		Selected: v.selected, Select: v.click,
 	})
-	status := v.status(width, detailRows/2)
-	detailRows -= len(status)
-	return slices.Concat(head, drawn, []themes.Line{v.rule(beyond, width)},
-		widget.Pad(v.detail(width, detailRows), detailRows), status)
+	return slices.Concat(head, drawn, []themes.Line{v.rule(beyond, width)}, v.foot(width, detailRows))
+}
+
+// foot has the selected thing's detail. Progress and warnings take rows from it, and other notes get those that it
+// leaves. The table has room for all that is cut here.
+func (v *view) foot(width, rows int) []themes.Line {
+	const noteRows = 2
+	note := atMost(firstOf(v.progress(width), v.warnings(width)), width, min(noteRows, (rows+1)/2))
+	detail := v.detail(width, rows-len(note))
+	if len(note) == 0 {
+		note = atMost(firstOf(v.inferenceReport(width), v.advice(width)), width, min(noteRows, rows-len(detail)))
+	}
+	return append(widget.Pad(detail, rows-len(note)), note...)
+}
+
+func firstOf(preferred, other []themes.Line) []themes.Line {
+	if len(preferred) > 0 {
+		return preferred
+	}
+	return other
 }
 
 // pictureFocus puts the selected node first.
@@ -73,45 +93,50 @@ func (v *view) unready(width int) []themes.Line {
 	return feedback.Note(note, width)
 }
 
+// title begins with what must not be missed, since its end gives way to the legend.
 func (v *view) title(width int) themes.Line {
+	const margins = 4
 	lang, p := v.env.Language, v.picture
-	var left themes.Line
-	if v.env.Live() && v.env.Source.Paused() {
-		left = themes.Line{themes.Warn.Of(lang.T("paused")), themes.Muted.Of(" · ")}
+	var left, legend themes.Line
+	add := func(role themes.Role, words string) {
+		if left != nil {
+			left = append(left, themes.Muted.Of(" · "))
+		}
+		left = append(left, role.Of(words))
 	}
-	census := lang.Plural(int64(v.index.Services), "service") + " · " + lang.Plural(int64(v.index.Topics), "topic")
-	filter, scope := v.request.Filter, ""
+	if v.env.Live() && v.env.Source.Paused() {
+		add(themes.Warn, lang.T("paused"))
+	}
+	if v.table == nil && p.Hidden > 0 {
+		add(themes.Warn, lang.Tf("%s not shown", lang.Count(int64(p.Hidden))))
+	}
+	filter := v.request.Filter
 	switch {
 	case v.table != nil:
-		census = lang.Plural(int64(len(v.table.rows)), "arrow")
+		add(themes.Plain, lang.Plural(int64(len(v.table.rows)), "arrow"))
 	case filter != "":
-		census = lang.Plural(int64(p.Matches), "match")
+		add(themes.Plain, lang.Plural(int64(p.Matches), "match"))
 	case p.Around && v.node(v.request.Centre) != nil:
-		scope = lang.Tf("around %s", v.request.Centre.Name)
-	}
-	left = append(left, themes.Plain.Of(census))
-	if v.table == nil && p.Hidden > 0 {
-		left = append(left, themes.Muted.Of(" · "), themes.Warn.Of(lang.Tf("%s not shown", lang.Count(int64(p.Hidden)))))
+		add(themes.Plain, lang.Tf("around %s", v.request.Centre.Name))
 	}
 	if filter != "" {
-		scope = lang.Tf("filter: %s", filter)
+		add(themes.Accent, lang.Tf("filter: %s", filter))
+	} else {
+		add(themes.Muted, lang.Plural(int64(v.index.Services), "service"))
+		add(themes.Muted, lang.Plural(int64(v.index.Topics), "topic"))
 	}
-	var legend themes.Line
 	if v.table == nil {
-		legend = p.Legend(lang, v.graph, width-widget.Width(left)-len("  · ")-widget.Width(themes.Plain.Line(scope)))
-	}
-	if scope != "" {
-		left = append(left, themes.Muted.Of(" · "+scope))
+		legend = p.Legend(lang, v.graph, width-widget.Width(left)-margins)
 	}
 	return widget.Spread(append(themes.Line{widget.Space(1)}, left...), legend, width-1)
 }
 
-func (v *view) summary(width int) []themes.Line {
+func (v *view) summary(width, rows int) []themes.Line {
 	role := themes.Muted
 	if v.graph.Bottleneck != nil {
 		role = themes.Strong
 	}
-	lines := paragraph(role, maptext.Summary(v.env.Language, v.graph), width, summaryRows)
+	lines := paragraph(role, maptext.Summary(v.env.Language, v.graph), width, rows)
 	if v.graph.Bottleneck != nil {
 		for _, line := range lines {
 			widget.Clickable(line, keymap.LastProblem, 1)
@@ -153,16 +178,6 @@ func (v *view) rule(beyond picture.Beyond, width int) themes.Line {
 	}
 	counts = append(counts, themes.Faint.Of("─"))
 	return append(cells.Section(v.heading(), width-widget.Width(counts)), counts...)
-}
-
-// status is the most pressing of what there is to say about the map as a whole. The table has all of it.
-func (v *view) status(width, rows int) []themes.Line {
-	for _, lines := range [][]themes.Line{v.progress(width), v.warnings(width), v.inferenceReport(width), v.advice(width)} {
-		if len(lines) > 0 {
-			return atMost(lines, width, min(rows, 2))
-		}
-	}
-	return nil
 }
 
 func (v *view) warnings(width int) []themes.Line {

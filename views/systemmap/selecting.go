@@ -42,11 +42,16 @@ func (v *view) node(id graph.ID) *graph.Node {
 	return nil
 }
 
+// settle makes the first selection. On the embedded cluster the program has chosen the topic, and its pipeline is not
+// to be scrolled out of view for that.
 func (v *view) settle() {
+	if v.settled || v.picture == nil {
+		return
+	}
 	chosen := graph.ID{Kind: graph.Topic, Name: v.openedOn}
+	inView := v.picture.OnFirstScreen(picture.Item{ID: chosen}, v.request.Width, v.request.Height)
 	switch {
-	case v.settled:
-	case v.node(chosen) != nil:
+	case v.node(chosen) != nil && (inView || !v.env.Sandbox):
 		v.goTo(chosen)
 	case v.graph.Bottleneck != nil:
 		v.goTo(v.graph.Bottleneck.Arrow.To)

@@ -71,10 +71,11 @@ func (v *view) take(g *graph.Graph) views.Effect {
 	return v.tellInference(before, g.Inference)
 }
 
-// catchUp shows the latest graph, unless a live run is paused. The polls go on in a pause, unlike a recording's.
+// catchUp shows the latest graph. In a pause the polls go on, so it then takes a graph only if the clock has moved.
 func (v *view) catchUp() {
 	old, g := v.graph, v.latest
-	if g == old || old.Loaded && v.env.Live() && v.env.Source.Paused() {
+	held := v.env.Live() && v.env.Source.Paused() && old.Loaded && !old.Pending && g.At == old.At
+	if g == old || held {
 		return
 	}
 	v.graph = g
@@ -86,8 +87,8 @@ func (v *view) catchUp() {
 	} else if v.picture != nil && v.picture.Outdated(g) {
 		v.picture = nil
 	}
-	v.settle()
 	v.arrange()
+	v.settle()
 }
 
 func (v *view) Bindings() []views.Binding {
@@ -102,7 +103,7 @@ func (v *view) Bindings() []views.Binding {
 	case v.request.Filter != "":
 		back = append(back, views.Do(keymap.Back, func() { v.setFilter("") }).Means("clear filter", "Clear the filter"))
 	case v.table != nil:
-		back = append(back, views.Do(keymap.Back, v.closeTable).Means("picture", "Show the picture"))
+		back = append(back, views.Do(keymap.Back, v.closeTable).Means("back", "Show the picture"))
 	}
 	return slices.Concat(v.clockBindings(true), own(), []views.Binding{
 		v.inferBinding(),

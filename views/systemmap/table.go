@@ -79,7 +79,7 @@ func (v *view) tableBindings() []views.Binding {
 	}, views.Moves(func(action keymap.Action) { t.cursor.Move(action, len(t.rows)) })...)
 }
 
-// renderTable also has room for all that the picture's one line of status leaves out.
+// renderTable also has room for the notes that are cut under the picture.
 func (v *view) renderTable(width, height int) []themes.Line {
 	const detailRows = 3
 	lang, t := v.env.Language, v.table
@@ -94,7 +94,7 @@ func (v *view) renderTable(width, height int) []themes.Line {
 	list := widget.Table{
 		Columns: []widget.Column{
 			{Title: lang.T("from"), Least: 12}, {Title: lang.T("to"), Least: 12}, {Title: lang.T("known by")},
-			{Title: lang.T("records/s"), Right: true}, {Title: lang.T("lag"), Right: true},
+			{Title: lang.T("rate"), Right: true}, {Title: lang.T("lag"), Right: true},
 			{Title: lang.T("status"), Spare: 1}, {Title: lang.T("group"), Least: 10, Spare: 2},
 		},
 		Count: len(t.rows),
@@ -110,14 +110,15 @@ func (v *view) renderTable(width, height int) []themes.Line {
 
 	arrow := t.selected(v.graph)
 	heading := slices.Concat(picture.Label(arrow.From), themes.Muted.Line(" → "), picture.Label(arrow.To))
-	about := text.Dots(maptext.HowKnown(lang, *arrow), arrow.Verdict.Reason)
+	about := text.Dots(maptext.Rate(lang, arrow.Rate, arrow.InOffsets), maptext.HowKnown(lang, *arrow),
+		lang.Cause(arrow.Verdict.Reason))
 	return slices.Concat(lines, []themes.Line{widget.Rule(heading, width)}, paragraph(themes.Plain, about, width, detailRows))
 }
 
 func arrowRow(lang text.Language, arrow *graph.Arrow) widget.Row {
 	rate, lag := cells.Missing, cells.Missing
 	if arrow.Rate.Known {
-		rate = themes.Plain.Line(lang.Rate(arrow.Rate.Value))
+		rate = themes.Plain.Line(lang.Tf("%s/s", lang.Rate(arrow.Rate.Value)))
 	}
 	if arrow.Lag.Known {
 		lag = themes.Plain.Line(lang.Count(arrow.Lag.Value))

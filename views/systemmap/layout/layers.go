@@ -17,7 +17,10 @@ func (p *part) assignLayers() {
 	for _, v := range slices.Backward(sorted) {
 		for _, r := range v.leaving(right) {
 			ahead[v] = max(ahead[v], ahead[r.ends[right]]+1)
-			r.weight = v.layer + 1 + ahead[r.ends[right]]
+			r.weight = 2 * (v.layer + 1 + ahead[r.ends[right]])
+			if r.hasTwin() {
+				r.weight++
+			}
 		}
 	}
 	count := 0

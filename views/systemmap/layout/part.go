@@ -46,7 +46,8 @@ type route struct {
 	ends  [2]*vertex
 	// reversed means that the edge closes a cycle, and so points to the left.
 	reversed bool
-	// weight is the length of the longest path through the edge. Heavy routes are made straight first.
+	// weight grows with the longest path through the edge, and is a little more for two edges that form a loop.
+	// Heavy routes are made straight first.
 	weight int
 	// bundle is the index of the bundle's first edge.
 	bundle int

@@ -94,8 +94,10 @@ func (p painter) notes(it item, width int) []themes.Span {
 	}
 	rate := total{sum: node.Rate.Value, known: node.Rate.Known}
 	first := themes.Plain.Of(fitting(width, rateForms(lang, "", rate)...))
+	second := themes.Warn.Of(fitting(width, unread))
 	if rate.sum == 0 {
-		first.Role = themes.Muted
+		// Nothing piles up in a topic that nobody writes to.
+		first.Role, second.Role = themes.Muted, themes.Muted
 	}
 	switch it.role {
 	case deadletter.DeadLetters:
@@ -105,7 +107,7 @@ func (p painter) notes(it item, width int) []themes.Span {
 		first = themes.Warn.Of(fitting(width, append(rateForms(lang, word+" ", rate), word)...))
 	default:
 	}
-	return []themes.Span{first, themes.Warn.Of(fitting(width, unread))}
+	return []themes.Span{first, second}
 }
 
 func (p painter) deadLetterNotes(node *graph.Node, unread string, width int) []themes.Span {
@@ -113,9 +115,12 @@ func (p painter) deadLetterNotes(node *graph.Node, unread string, width int) []t
 	second := []string{unread}
 	if held := node.Records; held.Known {
 		records, short := lang.Plural(held.Value, "record"), brief(float64(held.Value))
+		if node.Markers {
+			records, short = "≤"+records, "≤"+short
+		}
 		second = []string{records, short}
 		if node.Unread {
-			second = []string{records + ", " + unread, short + ", " + unread, lang.Tf("%s, unread", short)}
+			second = []string{records + ", " + unread, short + ", " + unread, lang.Tf("%s unread", short)}
 		}
 		if held.Value > 0 {
 			role = themes.Bad
@@ -139,14 +144,14 @@ func (p painter) service(it item, selected bool) []themes.Line {
 		foot = rateForms(p.lang, "", loadOf(p.graph, p.index.arrows[it.node][Downstream]).rate)
 	case len(body) > len(it.name):
 		rates := slices.Concat(rateForms(p.lang, p.lang.T("reads")+" ", l.rate), rateForms(p.lang, "", l.rate))
-		body[len(it.name)] = themes.Plain.Of(fitting(inside, rates...))
+		body[len(it.name)] = themes.Plain.Of(fitting(inside-2*p.form.padding, rates...))
 	case foot == nil:
 		foot = rateForms(p.lang, "", l.rate)
 	}
 
 	isBottleneck := p.graph.Bottleneck != nil && p.graph.Bottleneck.Arrow.To == it.ID
 	b := borderOf(node, l.status, isBottleneck, selected)
-	lines := []themes.Line{b.edge(0, p.state(node, l.status, isBottleneck), inside, p.form.padding)}
+	lines := []themes.Line{b.edge(0, p.state(node, l.status, isBottleneck), inside, 0)}
 	for row, span := range body {
 		span.Text, span.Selected = centred(span.Text, inside), selected
 		line := themes.Line{b.role.Of(b.upDown), span, b.role.Of(b.upDown)}

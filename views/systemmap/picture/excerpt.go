@@ -123,9 +123,9 @@ func (e *excerpt) drawAround(others []int, cells int) {
 		if len(e.drawn) >= enough-1 {
 			return
 		}
-		if !e.drawn[node] {
+		if !e.drawn[node] && e.drawnBeside(node, Upstream)+e.drawnBeside(node, Downstream) == 0 {
 			e.leading = append(e.leading, node)
-			e.spread(node, e.fan/2, enough)
+			e.spread(node, e.fan, enough)
 		}
 	}
 }
@@ -135,17 +135,17 @@ func (e *excerpt) spread(centre, fan, most int) {
 	e.drawn[centre] = true
 	queue := e.drawNeighbours(centre, fan, most)
 	for i := 0; i < len(queue); i++ {
-		queue = append(queue, e.drawNeighbours(queue[i], e.fan/2, most)...)
+		queue = append(queue, e.drawNeighbours(queue[i], (e.fan+1)/2, most)...)
 	}
 }
 
-// drawNeighbours adds up to fan nodes on each side of a node, and returns them. The node that the user came from is
-// first, and then the readers in trouble.
+// drawNeighbours adds nodes until a node has fan of them on each side, and returns them. The node that the user came
+// from is first, and then the readers in trouble.
 func (e *excerpt) drawNeighbours(node, fan, most int) (added []int) {
 	for _, d := range directions {
 		arrows := slices.Clone(e.index.arrows[node][d])
 		slices.SortStableFunc(arrows, func(a, b int) int { return cmp.Compare(e.urgency(b), e.urgency(a)) })
-		room := fan
+		room := fan - e.drawnBeside(node, d)
 		for _, arrow := range arrows {
 			if far := e.index.ends[arrow][d]; !e.drawn[far] && room > 0 && len(e.drawn) < most {
 				e.drawn[far] = true
@@ -155,6 +155,16 @@ func (e *excerpt) drawNeighbours(node, fan, most int) (added []int) {
 		}
 	}
 	return added
+}
+
+// drawnBeside counts the arrows on one side of a node whose other ends are drawn.
+func (e *excerpt) drawnBeside(node int, d Direction) (count int) {
+	for _, arrow := range e.index.arrows[node][d] {
+		if e.drawn[e.index.ends[arrow][d]] {
+			count++
+		}
+	}
+	return count
 }
 
 func (e *excerpt) urgency(index int) int {

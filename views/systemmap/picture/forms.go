@@ -40,6 +40,7 @@ const widestLine = 32
 const (
 	rateCells        = len("1.2k/s")
 	lagCells         = len("lag 1.2k")
+	readsCells       = len("reads 0.4/s")
 	stoppedCells     = len("stopped")
 	noReaderCells    = len("no reader")
 	retryCells       = len("retry 0.4/s")
@@ -61,6 +62,7 @@ func (p *Picture) shape(g *graph.Graph, it item) layout.Node {
 			inside = lagCells + p.form.padding
 			if p.form.rates {
 				box.Body++
+				inside = readsCells
 			}
 		}
 		box.Width = max(name, inside) + 2*p.form.padding + edges

@@ -1,6 +1,8 @@
 package picture
 
 import (
+	"image"
+
 	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/graph"
 	"batchscope/themes"
@@ -59,14 +61,24 @@ func (b *Beyond) count(box, window layout.Box) {
 	}
 }
 
-// follow moves the window to the selected item, and returns the cells that it then shows.
+// follow moves the window to the selected item, or to all that is connected to it if that fits. It returns the cells
+// that the window then shows.
 func (p *Picture) follow(window *Window, selected, width, height int) layout.Box {
 	// Where there is room, this much of what lies beyond the selected item comes into view with it.
 	const columnsBeyond, rowsBeyond = 16, 2
 	if selected >= 0 {
 		box := p.items[selected].box
-		window.x = reveal(window.x, width, box.X, box.Right(), columnsBeyond)
-		window.y = reveal(window.y, height, box.Y, box.Bottom(), rowsBeyond)
+		part := p.boundsOf(box.Part)
+		if part.Width <= width {
+			window.x = max(part.Right()-width, min(window.x, part.X))
+		} else {
+			window.x = reveal(window.x, width, box.X, box.Right(), columnsBeyond)
+		}
+		if part.Height <= height {
+			window.y = max(part.Bottom()-height, min(window.y, part.Y))
+		} else {
+			window.y = reveal(window.y, height, box.Y, box.Bottom(), rowsBeyond)
+		}
 	}
 	window.x = max(0, min(window.x, p.width-width))
 	window.y = max(0, min(window.y, p.height-height))
@@ -75,6 +87,31 @@ func (p *Picture) follow(window *Window, selected, width, height int) layout.Box
 		X: window.x - max(0, width-p.width)/2, Y: window.y - max(0, height-p.height)/2,
 		Width: width, Height: height,
 	}
+}
+
+// boundsOf returns the rectangle around the items and the wires of one part.
+func (p *Picture) boundsOf(part int) layout.Box {
+	var all image.Rectangle
+	for _, it := range p.items {
+		if it.box.Part == part {
+			all = all.Union(image.Rect(it.box.X, it.box.Y, it.box.Right(), it.box.Bottom()))
+		}
+	}
+	for _, w := range p.wires {
+		if p.items[w.From].box.Part != part {
+			continue
+		}
+		for _, at := range w.Cells {
+			all = all.Union(image.Rect(at.X, at.Y, at.X+1, at.Y+1))
+		}
+	}
+	return layout.Box{X: all.Min.X, Y: all.Min.Y, Width: all.Dx(), Height: all.Dy()}
+}
+
+// OnFirstScreen reports whether an item is in view before the window has moved.
+func (p *Picture) OnFirstScreen(wanted Item, width, height int) bool {
+	at := p.find(wanted)
+	return at >= 0 && p.items[at].box.Right() <= width && p.items[at].box.Bottom() <= height
 }
 
 // reveal moves a range that begins at start, if it has to, so that it holds the cells from first up to end.
