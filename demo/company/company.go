@@ -1,5 +1,6 @@
 // Package company is a small delivery company that gives the embedded cluster its sample traffic: its topics, its
-// Schema Registry, and the services that produce and consume.
+// Schema Registry, and the services that produce and consume. Its orders pass through a pipeline, from the shop
+// through billing to shipping.
 package company
 
 import (

@@ -34,8 +34,10 @@ type reader struct {
 }
 
 func newReaders(first *opening) []reader {
+	// The groups that are not on the first screen send fewer heartbeats, which saves processor time.
+	const calm = "heartbeat.interval.ms=1000"
 	// A service takes many records in one poll, so that it keeps up with a flood.
-	quick := []string{"commit=after", "max.poll.records=500"}
+	quick := []string{"commit=after", "max.poll.records=500", calm}
 	return []reader{
 		{group: "dispatch", topic: CourierGPS, members: 2, settings: []string{"auto.commit.interval.ms=400"}},
 		{
@@ -48,7 +50,7 @@ func newReaders(first *opening) []reader {
 		},
 		{
 			// The shop writes about six records a second.
-			group: "loyalty", topic: orders, members: 1, work: 250 * time.Millisecond, settings: []string{"commit=after"},
+			group: "loyalty", topic: orders, members: 1, work: 250 * time.Millisecond, settings: []string{"commit=after", calm},
 			// A slow member that fetched much would stay on one partition for minutes.
 			fetchBytes: 1 << 10, partitions: orderPartitions,
 		},
