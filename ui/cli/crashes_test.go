@@ -142,26 +142,12 @@ type reportedCounts struct {
 	PossibleReordered  int64 `json:"possible_reordered"`
 }
 
-// reported returns the only entry of the report that has any records. A connection that closed before its process
-// could be looked up has an entry of its own, with none.
-func (r *crashRun) reported(t *testing.T) reportedCounts {
-	var found []reportedCounts
-	for line := range bytes.Lines(r.report.Bytes()) {
-		var entry reportedCounts
-		kafkatest.Must(t, json.Unmarshal(line, &entry))
-		if entry != (reportedCounts{}) {
-			found = append(found, entry)
-		}
-	}
-	if len(found) != 1 {
-		t.Fatalf("%s: the report has %d producers\n%s%s", r.name, len(found), &r.report, &r.stderr)
-	}
-	return found[0]
-}
-
 // check returns what the log holds, and whether the report was exact.
 func (r *crashRun) check(t *testing.T, b *kafkatest.Broker) (logged recordCounts, exact bool) {
-	reported := r.reported(t)
+	var reported reportedCounts
+	if err := json.Unmarshal(r.report.Bytes(), &reported); err != nil {
+		t.Fatalf("%s: the report is not one client: %v\n%s%s", r.name, err, &r.report, &r.stderr)
+	}
 	least := reported.recordCounts
 	most := recordCounts{
 		least.Lost + reported.PossibleLost, least.Duplicates + reported.PossibleDuplicates, least.Reordered + reported.PossibleReordered,

@@ -31,6 +31,7 @@ const shortestWatch, longestWatch = 5 * time.Second, 20 * time.Second
 type mapFlags struct {
 	infer, mermaid bool
 	watchFor       time.Duration
+	focus          []string
 }
 
 func (s *shared) mapCommand() *cobra.Command {
@@ -63,6 +64,9 @@ arrows may be missing.`,
 	flags.BoolVar(&f.mermaid, "mermaid", false, "print the map as a Mermaid flowchart")
 	flags.DurationVar(&f.watchFor, "for", 0,
 		"watch the cluster for this `DURATION`; 0 prints the map at once, without rates (default 5s to 20s)")
+	flags.StringSliceVar(&f.focus, "focus", nil, "on a large cluster, watch and sample the topics `TOPIC,...` first")
+	// This fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc("focus", s.onCluster(topicNames))
 	return command
 }
 
@@ -82,8 +86,8 @@ func (s *shared) runMap(ctx context.Context, args []string, f mapFlags) (err err
 		return badFlag("for", errors.New("must not be negative"))
 	case len(args) == 0:
 		g, err = s.mapCluster(ctx, f)
-	case f.infer || s.given("for"):
-		return misuse("--infer and --for need a cluster, and cannot be used with a recording")
+	case f.infer || s.given("for") || s.given("focus"):
+		return misuse("--infer, --for and --focus need a cluster, and cannot be used with a recording")
 	default:
 		g, err = mapRecording(ctx, args[0])
 	}
@@ -163,12 +167,20 @@ func (s *shared) mapCluster(ctx context.Context, f mapFlags) (*graph.Graph, erro
 	if err != nil {
 		return nil, err
 	}
+	var focus []graph.ID
+	for _, topic := range f.focus {
+		if _, err := opened.Topic(ctx, topic); err != nil {
+			return nil, err
+		}
+		focus = append(focus, graph.ID{Kind: graph.Topic, Name: topic})
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	source := live.New(opened, events)
 	watcher := survey.Watch(ctx, survey.Sources{
 		Snapshots: source, Own: producer.ClientOf(opened), Cluster: opened, Polls: source.Polls, Connect: worker,
 	})
+	watcher.Focus(focus)
 	if f.infer {
 		watcher.Infer(ctx, func(string) decode.Decoder { return decode.Decoder{Schemas: schemas} })
 	}

@@ -8,43 +8,31 @@ import (
 	"batchscope/kafka/traffic/ledger"
 )
 
-const (
-	// A service that has stopped can be the bottleneck for this long. After that it is taken to be meant to rest.
-	stoppedLately = 5 * time.Minute
-	mostSuspects  = 20
-)
+// A service that has stopped can be the bottleneck for this long. After that it is taken to be meant to rest.
+const stoppedLately = 5 * time.Minute
 
 // judge names the bottleneck, and sums up the other readers.
-func (m *measurer) judge(readers []reader) {
+func (m *measurer) judge(watched []reader) {
+	m.countReaders()
 	sum := &m.graph.Readers
-	var holding, halted, troubled, suspects []*reader
-	for i := range readers {
-		r := &readers[i]
-		a := r.arrow
-		if m.graph.Node(a.To).Stopped {
-			if a.Lag.Value > 0 && (sum.Stopped == nil || a.Lag.Value > sum.Stopped.Lag.Value) {
-				sum.Stopped = a
-			}
+	var holding, halted []*reader
+	for i := range watched {
+		r := &watched[i]
+		if m.graph.Node(r.arrow.To).Stopped {
 			if m.hasJustStopped(r) {
 				halted = append(halted, r)
 			}
 			continue
 		}
-		sum.Running++
-		if r.tallied.lag > 0 {
-			suspects = append(suspects, r)
-		}
-		if r.group == nil {
-			continue
-		}
 		sum.Watched++
-		switch status := a.Verdict.Status; {
+		switch status := r.arrow.Verdict.Status; {
 		case status == ledger.LagStalled || status == ledger.LagFallingBehind:
 			holding = append(holding, r)
 		case r.reading.Undecided:
 			sum.Undecided++
+			sum.Doubtful = withMoreLag(sum.Doubtful, r.arrow)
 		case status != ledger.LagOK:
-			troubled = append(troubled, r)
+			sum.Troubled = withMoreLag(sum.Troubled, r.arrow)
 		}
 	}
 	if len(holding) == 0 {
@@ -53,12 +41,28 @@ func (m *measurer) judge(readers []reader) {
 	if len(holding) > 0 {
 		m.graph.Bottleneck = m.bottleneckAt(slices.MaxFunc(holding, compareHarm))
 	}
-	if len(troubled) > 0 {
-		sum.Troubled = slices.MaxFunc(troubled, func(a, b *reader) int {
-			return cmp.Compare(a.arrow.Lag.Value, b.arrow.Lag.Value)
-		}).arrow
+}
+
+func (m *measurer) countReaders() {
+	sum := &m.graph.Readers
+	sum.Suspects = m.tallied.suspects
+	for i := range m.graph.Arrows {
+		switch a := &m.graph.Arrows[i]; {
+		case a.Group == "":
+		case !m.graph.Nodes[m.skeleton.targets[i]].Stopped:
+			sum.Running++
+		case a.Lag.Value > 0:
+			sum.Stopped = withMoreLag(sum.Stopped, a)
+		}
 	}
-	sum.Suspects = worstGroups(suspects)
+}
+
+// withMoreLag chooses one of two arrows. The first may be nil.
+func withMoreLag(a, b *Arrow) *Arrow {
+	if a == nil || b.Lag.Value > a.Lag.Value {
+		return b
+	}
+	return a
 }
 
 // hasJustStopped reports whether a reader was seen to stop a short while ago, and records have been arriving for it.
@@ -86,20 +90,4 @@ func (m *measurer) bottleneckAt(r *reader) *Bottleneck {
 		b.Read, b.Arriving = known(trend.Consuming), known(trend.Consuming+trend.Growth)
 	}
 	return b
-}
-
-// worstGroups names the groups whose lag has risen fastest between the last two surveys, or else is the largest.
-func worstGroups(suspects []*reader) (groups []string) {
-	slices.SortStableFunc(suspects, func(a, b *reader) int {
-		return cmp.Or(cmp.Compare(b.tallied.growth, a.tallied.growth), cmp.Compare(b.tallied.lag, a.tallied.lag))
-	})
-	for _, r := range suspects {
-		if len(groups) == mostSuspects {
-			break
-		}
-		if !slices.Contains(groups, r.arrow.Group) {
-			groups = append(groups, r.arrow.Group)
-		}
-	}
-	return groups
 }

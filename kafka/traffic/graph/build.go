@@ -16,7 +16,7 @@ type Builder struct {
 	facts    *facts
 	skeleton *skeleton
 	shape    int64
-	tallied  tallied
+	tallied  *tallied
 }
 
 // Build makes the map of a moment. It is Loaded if the snapshot has a survey.
@@ -30,15 +30,17 @@ func (b *Builder) Build(s ledger.Snapshot) *Graph {
 		b.facts, b.skeleton = next, rebuilt
 	}
 	survey := s.Cluster.Survey
-	b.tallied.update(survey)
+	if from := tallySourcesOf(b.skeleton, &survey, s.At); b.tallied == nil || b.tallied.from != from {
+		b.tallied = newTallied(from)
+	}
 	g := &Graph{
 		At: s.At, Shape: b.shape, Loaded: survey.Topics != nil && survey.Groups != nil,
 		Surveyed: survey.Tallied(),
-		Nodes:    slices.Clone(b.skeleton.nodes), Arrows: slices.Clone(b.skeleton.arrows),
+		Nodes:    slices.Clone(b.tallied.nodes), Arrows: slices.Clone(b.tallied.arrows),
 		Inference: Inference{Asked: survey.Links != nil, Last: survey.Links},
 		Gaps:      slices.Concat(b.skeleton.gaps, trafficGaps(&s)),
 	}
-	m := measurer{snapshot: &s, skeleton: b.skeleton, tallied: &b.tallied, graph: g}
+	m := measurer{snapshot: &s, skeleton: b.skeleton, tallied: b.tallied, graph: g}
 	m.judge(m.measure(clients))
 	return g
 }

@@ -39,6 +39,10 @@ var (
 	instanceNumber = regexp.MustCompile(`[-_.#]([0-9a-f-]{8,}|\d+)$`)
 )
 
+func isStreamsClient(id string) bool {
+	return strings.Contains(id, "-StreamThread-") && streamsClient.MatchString(id)
+}
+
 // tapped is a client with its role.
 type tapped struct {
 	*ledger.Client

@@ -1,15 +1,8 @@
 package graph
 
-import (
-	"time"
+import "batchscope/kafka/traffic/ledger"
 
-	"batchscope/kafka/traffic/ledger"
-)
-
-// The figures of a survey are shown for this long. In a replay, the next survey may never come.
-const tallyHolds = 10 * time.Minute
-
-// measurer gives a graph its figures.
+// measurer replaces a graph's figures, which are those of the surveys, wherever fresher ones are known.
 type measurer struct {
 	snapshot *ledger.Snapshot
 	skeleton *skeleton
@@ -17,48 +10,54 @@ type measurer struct {
 	graph    *Graph
 }
 
-// reader is an arrow from a topic to a group, with the evidence on whether the group keeps up.
+// reader is an arrow from a topic to a group that is being watched, with the evidence on whether the group keeps up.
 type reader struct {
-	arrow *Arrow
-	// group is nil unless it is being watched, and only then is reading set.
+	arrow   *Arrow
 	group   *ledger.Group
 	reading ledger.Reading
-	tallied talliedCommit
 }
 
-func (m *measurer) measure(clients []tapped) (readers []reader) {
-	if m.snapshot.At.Sub(m.snapshot.Cluster.Survey.Tallied()) > tallyHolds {
-		m.tallied = &tallied{}
-	}
+func (m *measurer) measure(clients []tapped) (watched []reader) {
 	m.measureTopics()
 	onWire := m.measureWire(clients)
-	readers = make([]reader, 0, len(m.graph.Arrows))
 	for i := range m.graph.Arrows {
 		a := &m.graph.Arrows[i]
-		if a.KnownBy == Seen {
-			a.Rate = onWire[keyOf(a)]
+		if g := m.watchedGroup(a); g != nil {
+			watched = append(watched, m.measureReader(a, g))
 		}
 		switch {
+		case a.KnownBy == Seen && !m.isBetterKnownByCommits(a):
+			a.Rate = onWire[keyOf(a)]
 		case a.Group != "":
-			readers = append(readers, m.measureReader(a))
-		case a.Source == FromStreams && a.To.Kind == Topic:
+			a.InOffsets = true
+		case a.Source == FromStreams:
 			// Nobody else writes to an application's internal topics.
-			if topic := m.graph.Node(a.To); topic.Internal {
+			if topic := &m.graph.Nodes[m.skeleton.targets[i]]; topic.Internal {
 				a.Rate, a.InOffsets = topic.Rate, true
 			}
 		}
 	}
-	return readers
+	return watched
+}
+
+// isBetterKnownByCommits reports whether a reader's fetches would mislead. A client fetches ahead of its work, so they
+// say little of one that is behind.
+func (m *measurer) isBetterKnownByCommits(a *Arrow) bool {
+	isBehind := a.Verdict.Status != "" && a.Verdict.Status != ledger.LagOK && a.Lag.Value > 0
+	return isBehind && a.Rate.Known || m.skeleton.partlyTapped[a.Group]
+}
+
+func (m *measurer) watchedGroup(a *Arrow) *ledger.Group {
+	if a.Group == "" {
+		return nil
+	}
+	if g := m.snapshot.Cluster.FindGroup(a.Group); g != nil && m.snapshot.At.Sub(g.At) <= ledger.LongestGap {
+		return g
+	}
+	return nil
 }
 
 func (m *measurer) measureTopics() {
-	for i := range m.graph.Nodes {
-		if n := &m.graph.Nodes[i]; n.Kind == Topic {
-			if log, counted := m.tallied.logs[n.Name]; counted {
-				n.Records, n.Rate = known(log.end-log.start), log.rate
-			}
-		}
-	}
 	for _, end := range m.snapshot.Cluster.LogEnds() {
 		n := m.graph.Node(ID{Topic, end.Topic})
 		if n == nil || m.snapshot.At.Sub(end.At) > ledger.LongestGap || end.Sum < 0 {
@@ -68,7 +67,7 @@ func (m *measurer) measureTopics() {
 			n.Rate = known(rate.PerSecond)
 		}
 		if log, counted := m.tallied.logs[end.Topic]; counted {
-			n.Records = known(max(end.Sum, log.end) - log.start)
+			n.Records = known(max(end.Sum, log.End) - log.Start)
 		}
 	}
 }
@@ -95,26 +94,14 @@ func (m *measurer) measureWire(clients []tapped) map[arrowKey]Figure[float64] {
 	return rates
 }
 
-func (m *measurer) measureReader(a *Arrow) reader {
-	r, topic := reader{arrow: a}, a.From.Name
-	var committing Figure[float64]
-	if commit, counted := m.tallied.commits[read{topic, a.Group}]; counted {
-		r.tallied, a.Lag, committing = commit, known(commit.lag), commit.rate
+func (m *measurer) measureReader(a *Arrow, g *ledger.Group) reader {
+	reading := g.Reading(a.From.Name, m.skeleton.commitInterval(a.Group))
+	a.Verdict, a.Lag = reading.Verdict, Figure[int64]{reading.Lag, reading.LagKnown}
+	if reading.RateKnown {
+		a.Rate = known(reading.Rate)
 	}
-	if g := m.snapshot.Cluster.FindGroup(a.Group); g != nil && m.snapshot.At.Sub(g.At) <= ledger.LongestGap {
-		r.group, r.reading = g, g.Reading(topic, m.skeleton.commitInterval(a.Group))
-		a.Verdict, a.Lag = r.reading.Verdict, Figure[int64]{r.reading.Lag, r.reading.LagKnown}
-		if r.reading.RateKnown {
-			committing = known(r.reading.Rate)
-		}
-		if r.reading.Markers {
-			m.graph.Node(a.From).Markers = true
-		}
+	if reading.Markers {
+		m.graph.Node(a.From).Markers = true
 	}
-	// A client fetches ahead of its work, so the commits say more of one that is behind.
-	isBehind := a.Verdict.Status != "" && a.Verdict.Status != ledger.LagOK && a.Lag.Value > 0 && committing.Known
-	if a.KnownBy != Seen || isBehind || m.skeleton.partlyTapped[a.Group] {
-		a.Rate, a.InOffsets = committing, true
-	}
-	return r
+	return reader{a, g, reading}
 }

@@ -14,14 +14,22 @@ import (
 // A Streams application is a group of this type, or a classic group with this assignor.
 const streamsProtocol, streamsAssignor = "streams", "stream"
 
-var (
-	// Kafka Streams both writes and reads a topic with such a name.
-	repartitionTopic = regexp.MustCompile(`-(repartition|subscription-(registration|response)-topic)$`)
-	// These are the usual names of the topics in which Connect's workers keep their state. They read them without a group.
-	connectStorage = regexp.MustCompile(`(?i)(connect|mm2).*[-_.](offsets?|configs?|status|statuses)(\..*internal)?$`)
-)
-
 func isChangelog(topic string) bool { return strings.HasSuffix(topic, "-changelog") }
+
+// isRepartition reports whether a topic is named like one that Kafka Streams both writes and reads.
+func isRepartition(topic string) bool {
+	return strings.HasSuffix(topic, "-repartition") ||
+		strings.HasSuffix(topic, "-subscription-registration-topic") ||
+		strings.HasSuffix(topic, "-subscription-response-topic")
+}
+
+var connectStorage = regexp.MustCompile(`[-_.](offsets?|configs?|status|statuses)(\..*internal)?$`)
+
+// isConnectStorage reports whether a topic has one of the usual names of those in which Connect's workers keep their
+// state. The workers read them without a group.
+func isConnectStorage(topic string) bool {
+	return (strings.Contains(topic, "connect") || strings.HasPrefix(topic, "mm2-")) && connectStorage.MatchString(topic)
+}
 
 // isHidden reports whether a topic belongs to the brokers or to a schema registry, and so stays off the map.
 func isHidden(topic string) bool {
@@ -37,7 +45,7 @@ func (d *draft) findInternalTopics(groups []group) {
 		names[groups[i].Name] = true
 	}
 	for topic := range d.topics {
-		if !isChangelog(topic) && !repartitionTopic.MatchString(topic) {
+		if !isChangelog(topic) && !isRepartition(topic) {
 			continue
 		}
 		for end := len(topic); end > 0; {
@@ -55,13 +63,13 @@ func (d *draft) isStreams(g *group) bool {
 	if g.Protocol == streamsProtocol || g.Assignor == streamsAssignor {
 		return true
 	}
-	if slices.ContainsFunc(g.Members, streamsClient.MatchString) {
+	if slices.ContainsFunc(g.Members, isStreamsClient) {
 		return true
 	}
 	return len(g.Members) == 0 && slices.ContainsFunc(d.namedAfter[g.Name], func(topic string) bool {
 		own := strings.TrimPrefix(topic, g.Name+"-")
 		isGenerated := strings.HasPrefix(own, "KSTREAM-") || strings.HasPrefix(own, "KTABLE-")
-		return isGenerated || !isChangelog(topic) && slices.Contains(g.Committed, topic)
+		return isGenerated || !isChangelog(topic) && has(g.Committed, topic)
 	})
 }
 
@@ -81,7 +89,7 @@ func (d *draft) addStreamsWrites(g *group, writer ID) {
 	}
 	for _, topic := range g.Changelogs {
 		// A table may use its source topic as its changelog, and then does not write to it.
-		if !slices.Contains(g.Subscribed, topic) {
+		if !has(g.Subscribed, topic) {
 			write(topic, Stated, true)
 		}
 	}
@@ -90,6 +98,7 @@ func (d *draft) addStreamsWrites(g *group, writer ID) {
 	}
 	reads := g.reads()
 	for _, topic := range d.namedAfter[g.Name] {
+		// It writes a repartition topic only if it reads it too, and a changelog only if that is not one of its inputs.
 		if isChangelog(topic) != slices.Contains(reads, topic) {
 			write(topic, TopicName, true)
 		}

@@ -28,7 +28,10 @@ type ID struct {
 
 // Compare orders nodes by kind and name.
 func (id ID) Compare(other ID) int {
-	return cmp.Or(cmp.Compare(id.Kind, other.Kind), cmp.Compare(id.Name, other.Name))
+	if id.Kind != other.Kind {
+		return cmp.Compare(id.Kind, other.Kind)
+	}
+	return cmp.Compare(id.Name, other.Name)
 }
 
 // Figure is a number that may not have been observed yet.
@@ -137,6 +140,8 @@ type Readers struct {
 	// Running counts those whose service runs. Of these, Watched have a verdict, and Undecided have one that watching
 	// for longer may change.
 	Running, Watched, Undecided int
+	// Doubtful is the undecided arrow with the most lag, or nil.
+	Doubtful *Arrow
 	// Troubled is the watched arrow that is worst off without being the bottleneck, or nil if all keep up.
 	Troubled *Arrow
 	// Stopped is the arrow of a stopped service with the most lag, or nil if none has any.
@@ -186,6 +191,16 @@ func (g *Graph) Node(id ID) *Node {
 		return nil
 	}
 	return &g.Nodes[at]
+}
+
+// ArrowsFrom returns the part of Arrows that begins at a node.
+func (g *Graph) ArrowsFrom(id ID) []Arrow {
+	first, _ := slices.BinarySearchFunc(g.Arrows, id, func(a Arrow, id ID) int { return a.From.Compare(id) })
+	end := first
+	for end < len(g.Arrows) && g.Arrows[end].From == id {
+		end++
+	}
+	return g.Arrows[first:end]
 }
 
 // IsMeasured reports whether watching for longer would give no rate or verdict that is missing now.

@@ -41,12 +41,9 @@ func watchedGroups(s *ledger.Snapshot, clients []tapped) (watched []group) {
 			next.Subscribed = surveyed.Subscribed
 		}
 		for _, topic := range next.Committed {
-			at := g.CommittedAt(topic)
-			isSubscribed := len(next.Members) > 0 && slices.Contains(next.Subscribed, topic)
-			if at > g.OccupiedAt || at != 0 && len(next.Members) > 0 && !isSubscribed {
-				if g.At.Sub(at) <= committedLately && !isLastCommit(g, at) {
-					next.moving = append(next.moving, topic)
-				}
+			isSubscribed := len(next.Members) > 0 && has(next.Subscribed, topic)
+			if !isSubscribed && commitsLately(g, topic) {
+				next.moving = append(next.moving, topic)
 			}
 		}
 		for _, c := range clients {
@@ -59,10 +56,18 @@ func watchedGroups(s *ledger.Snapshot, clients []tapped) (watched []group) {
 	return watched
 }
 
-// isLastCommit reports whether a commit may be the one that a member made as it left.
-func isLastCommit(g *ledger.Group, at event.Time) bool {
+// commitsLately does not count the commit that the last member made as it left.
+func commitsLately(g *ledger.Group, topic string) bool {
 	const onePoll = 10 * time.Second
-	return len(g.Members) == 0 && g.OccupiedAt != 0 && at.Sub(g.OccupiedAt) <= onePoll
+	at := g.CommittedAt(topic)
+	isParting := len(g.Members) == 0 && at.Sub(g.OccupiedAt) <= onePoll
+	return at != 0 && g.At.Sub(at) <= committedLately && !isParting
+}
+
+// has looks for a name in a list that is in order.
+func has(names []string, name string) bool {
+	_, found := slices.BinarySearch(names, name)
+	return found
 }
 
 // allGroups adds the groups that only the survey knows to those that are watched.
@@ -93,13 +98,13 @@ func (g *group) reads() []string {
 		return slices.Concat(g.Subscribed, g.moving)
 	}
 	return slices.DeleteFunc(slices.Clone(g.Committed), func(topic string) bool {
-		return !slices.Contains(g.Subscribed, topic) && !slices.Contains(g.moving, topic)
+		return !has(g.Subscribed, topic) && !has(g.moving, topic)
 	})
 }
 
 // basisOf says why the group is taken to read a topic.
 func (g *group) basisOf(topic string) Basis {
-	if slices.Contains(g.Subscribed, topic) && (len(g.Members) > 0 || g.Protocol == streamsProtocol) {
+	if has(g.Subscribed, topic) && (len(g.Members) > 0 || g.Protocol == streamsProtocol) {
 		return Stated
 	}
 	return Commits

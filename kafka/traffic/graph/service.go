@@ -55,7 +55,7 @@ func (s *service) join(g *group, alone bool) {
 		})
 		switch {
 		case isTapped:
-		case streamsClient.MatchString(id):
+		case isStreamsClient(id):
 			instances = append(instances, streamsClient.ReplaceAllString(id, ""))
 		default:
 			untapped++

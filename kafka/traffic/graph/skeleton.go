@@ -14,7 +14,9 @@ import (
 type skeleton struct {
 	nodes  []Node
 	arrows []Arrow
-	gaps   []string
+	// targets has, for each arrow, the index of the node that it leads to.
+	targets []int
+	gaps    []string
 	// commitsEvery has the groups that are known to commit seldom.
 	commitsEvery map[string]time.Duration
 	// partlyTapped has the groups that have members whose requests are not seen.
@@ -33,8 +35,7 @@ func keyOf(a *Arrow) arrowKey { return arrowKey{a.From, a.To, a.Group} }
 type draft struct {
 	topics   map[string]*Node
 	services map[string]*service
-	arrows   []Arrow
-	added    map[arrowKey]bool
+	arrows   map[arrowKey]*Arrow
 	// read has the topics that have a reader, even if it is not known which service that is.
 	read map[string]bool
 	// readersFor has the tapped services that read for each group, and sinks the connector that does.
@@ -47,8 +48,8 @@ type draft struct {
 
 func skeletonOf(f *facts) *skeleton {
 	d := &draft{
-		topics: map[string]*Node{}, services: map[string]*service{}, added: map[arrowKey]bool{}, read: map[string]bool{},
-		readersFor: map[string][]string{}, sinks: map[string]string{}, namedAfter: map[string][]string{},
+		topics: map[string]*Node{}, services: map[string]*service{}, arrows: map[arrowKey]*Arrow{},
+		read: map[string]bool{}, readersFor: map[string][]string{}, sinks: map[string]string{}, namedAfter: map[string][]string{},
 		commitsEvery: map[string]time.Duration{},
 	}
 	if f.topics != nil {
@@ -86,7 +87,7 @@ func (d *draft) addTopics(topics []event.ListedTopic) {
 		if !t.Internal && !isHidden(t.Name) {
 			d.topics[t.Name] = &Node{
 				ID: ID{Topic, t.Name}, Partitions: t.Partitions, Role: deadletter.RoleByName(t.Name),
-				Internal: connectStorage.MatchString(t.Name),
+				Internal: isConnectStorage(t.Name),
 			}
 		}
 	}
@@ -99,9 +100,8 @@ func (d *draft) add(a Arrow) {
 	if a.From.Kind == Topic && !d.hasTopic(a.From.Name) || a.To.Kind == Topic && !d.hasTopic(a.To.Name) {
 		return
 	}
-	if key := keyOf(&a); !d.added[key] {
-		d.added[key] = true
-		d.arrows = append(d.arrows, a)
+	if key := keyOf(&a); d.arrows[key] == nil {
+		d.arrows[key] = &a
 	}
 	if a.To.Kind == Service {
 		d.read[a.From.Name] = true
@@ -145,17 +145,17 @@ func (d *draft) finish(allGroupsKnown bool) *skeleton {
 		topic.Unread = allGroupsKnown && !d.read[name] && !topic.Internal && !isChangelog(name)
 		s.nodes = append(s.nodes, topic)
 	}
-	slices.SortFunc(d.arrows, func(a, b Arrow) int {
-		if order := a.From.Compare(b.From); order != 0 {
-			return order
-		}
-		return cmp.Or(a.To.Compare(b.To), cmp.Compare(a.Group, b.Group))
+	keys := slices.SortedFunc(maps.Keys(d.arrows), func(a, b arrowKey) int {
+		return cmp.Or(a.from.Compare(b.from), a.to.Compare(b.to), cmp.Compare(a.group, b.group))
 	})
-	// A read in no known group adds nothing to one that the same service makes in a group.
-	for i, a := range d.arrows {
-		if last := i+1 == len(d.arrows); last || a.Group != "" || a.From != d.arrows[i+1].From || a.To != d.arrows[i+1].To {
-			s.arrows = append(s.arrows, a)
+	s.arrows = make([]Arrow, 0, len(keys))
+	for i, key := range keys {
+		// A read in no known group adds nothing to one that the same service makes in a group.
+		if key.group == "" && i+1 < len(keys) && key.from == keys[i+1].from && key.to == keys[i+1].to {
+			continue
 		}
+		target, _ := slices.BinarySearchFunc(s.nodes, key.to, func(n Node, id ID) int { return n.Compare(id) })
+		s.arrows, s.targets = append(s.arrows, *d.arrows[key]), append(s.targets, target)
 	}
 	return s
 }

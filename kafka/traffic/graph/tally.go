@@ -1,75 +1,118 @@
 package graph
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 )
 
-// tallied has the figures that the latest surveys give for every topic and group.
+const (
+	// The figures of a survey are shown for this long. In a replay, the next survey may never come.
+	tallyHolds   = 10 * time.Minute
+	mostSuspects = 20
+)
+
+// tallied is a skeleton with the figures that the latest surveys give for every topic and group.
 type tallied struct {
-	of, earlier *event.Tally
-	logs        map[string]talliedLog
-	commits     map[read]talliedCommit
+	from   tallySources
+	nodes  []Node
+	arrows []Arrow
+	logs   map[string]event.LogTally
+	// suspects are as in Readers.
+	suspects []string
 }
 
-type talliedLog struct {
-	start, end int64
-	rate       Figure[float64]
+// tallySources is what a tallied is made from. latest is nil if there is no tally, and earlier if there is no rate.
+type tallySources struct {
+	skeleton        *skeleton
+	latest, earlier *event.Tally
+	between         time.Duration
 }
 
-type talliedCommit struct {
-	lag  int64
-	rate Figure[float64]
-	// growth is how fast the lag has risen between the surveys.
-	growth float64
+func tallySourcesOf(s *skeleton, survey *ledger.Survey, now event.Time) tallySources {
+	from := tallySources{skeleton: s}
+	if len(survey.Tallies) == 0 || now.Sub(survey.Tallied()) > tallyHolds {
+		return from
+	}
+	from.latest = survey.Tally
+	if between := survey.Tallied().Sub(survey.Tallies[0].At); between >= time.Second && between < tallyHolds {
+		from.earlier, from.between = survey.Tallies[0].Poll, between
+	}
+	return from
 }
 
-func (t *tallied) update(survey ledger.Survey) {
-	if len(survey.Tallies) == 0 {
-		*t = tallied{}
-		return
+func indexTally(tally *event.Tally) (map[string]event.LogTally, map[read]event.CommitTally) {
+	if tally == nil {
+		return nil, nil
 	}
-	earliest := survey.Tallies[0]
-	if t.of == survey.Tally && t.earlier == earliest.Poll {
-		return
+	logs := make(map[string]event.LogTally, len(tally.Logs))
+	for _, log := range tally.Logs {
+		logs[log.Topic] = log
 	}
-	*t = tallied{of: survey.Tally, earlier: earliest.Poll}
-	t.logs = make(map[string]talliedLog, len(t.of.Logs))
-	for _, log := range t.of.Logs {
-		t.logs[log.Topic] = talliedLog{start: log.Start, end: log.End}
+	commits := make(map[read]event.CommitTally, len(tally.Commits))
+	for _, commit := range tally.Commits {
+		commits[read{commit.Topic, commit.Group}] = commit
 	}
-	t.commits = make(map[read]talliedCommit, len(t.of.Commits))
-	for _, commit := range t.of.Commits {
-		t.commits[read{commit.Topic, commit.Group}] = talliedCommit{lag: commit.Lag}
-	}
-	if elapsed := survey.Tallied().Sub(earliest.At); elapsed >= time.Second && elapsed < tallyHolds {
-		t.addRates(elapsed.Seconds())
-	}
+	return logs, commits
 }
 
-func (t *tallied) addRates(seconds float64) {
-	for _, before := range t.earlier.Logs {
-		if log, still := t.logs[before.Topic]; still && log.end >= before.End {
-			log.rate = known(float64(log.end-before.End) / seconds)
-			t.logs[before.Topic] = log
-		}
-	}
-	committed := make(map[read]int64, len(t.of.Commits))
-	for _, commit := range t.of.Commits {
-		committed[read{commit.Topic, commit.Group}] = commit.Committed
-	}
-	for _, before := range t.earlier.Commits {
-		key := read{before.Topic, before.Group}
-		commit, still := t.commits[key]
-		if moved := committed[key] - before.Committed; still && moved >= 0 {
-			commit.growth = float64(commit.lag-before.Lag) / seconds
-			// Over a short time, the rate depends too much on when the group happened to commit.
-			if seconds >= ledger.TallySpan.Seconds() || moved == 0 && commit.lag == 0 {
-				commit.rate = known(float64(moved) / seconds)
+func newTallied(from tallySources) *tallied {
+	logs, commits := indexTally(from.latest)
+	earlierLogs, earlierCommits := indexTally(from.earlier)
+	t := &tallied{from: from, nodes: slices.Clone(from.skeleton.nodes), arrows: slices.Clone(from.skeleton.arrows), logs: logs}
+	for i := range t.nodes {
+		n := &t.nodes[i]
+		if log, counted := logs[n.Name]; counted && n.Kind == Topic {
+			n.Records = known(log.End - log.Start)
+			if before, counted := earlierLogs[n.Name]; counted && before.End <= log.End {
+				n.Rate = known(float64(log.End-before.End) / from.between.Seconds())
 			}
-			t.commits[key] = commit
 		}
 	}
+	var suspects []suspect
+	for i := range t.arrows {
+		a := &t.arrows[i]
+		commit, counted := commits[read{a.From.Name, a.Group}]
+		if !counted || a.Group == "" {
+			continue
+		}
+		a.Lag = known(commit.Lag)
+		behind := suspect{group: a.Group, lag: commit.Lag}
+		if before, counted := earlierCommits[read{a.From.Name, a.Group}]; counted && before.Committed <= commit.Committed {
+			moved := commit.Committed - before.Committed
+			behind.rise = commit.Lag - before.Lag
+			// Over a short time, the rate depends too much on when the group happened to commit.
+			interval := from.skeleton.commitInterval(a.Group)
+			if from.between >= 3*interval || moved == 0 && (commit.Lag == 0 || t.nodes[from.skeleton.targets[i]].Stopped) {
+				a.Rate = known(float64(moved) / from.between.Seconds())
+			}
+		}
+		if commit.Lag > 0 && !t.nodes[from.skeleton.targets[i]].Stopped {
+			suspects = append(suspects, behind)
+		}
+	}
+	t.suspects = worstGroups(suspects)
+	return t
+}
+
+// suspect is a running group that is behind in a topic.
+type suspect struct {
+	group     string
+	lag, rise int64
+}
+
+// worstGroups names the groups whose lag has risen most between the surveys, or else is the largest.
+func worstGroups(suspects []suspect) (groups []string) {
+	slices.SortFunc(suspects, func(a, b suspect) int {
+		return cmp.Or(cmp.Compare(b.rise, a.rise), cmp.Compare(b.lag, a.lag), cmp.Compare(a.group, b.group))
+	})
+	for _, s := range suspects {
+		if len(groups) < mostSuspects && !slices.Contains(groups, s.group) {
+			groups = append(groups, s.group)
+		}
+	}
+	return groups
 }

@@ -128,3 +128,27 @@ func TestACommitInATransactionCountsWhenThatIsCommitted(t *testing.T) {
 	connection.Exchange(event.Request{API: event.APIEndTxn, Transaction: transaction, Commit: true}, event.Reply{})
 	kafkatest.Equal(t, "after the commit", commitsOf(run), []string{"billing 4"})
 }
+
+func TestAConnectionThatClosedBeforeItsProcessWasFoundIsNoClient(t *testing.T) {
+	t.Parallel()
+	run := eventtest.NewRun(1)
+	unknown := event.Client{ID: "app", Host: "127.0.0.1"}
+	identified := unknown
+	identified.Process = event.Process{Program: "shop", PID: 7}
+	clients := func() int { return len(ledger.Fold(run.Events...).Snapshot(run.Now).Clients) }
+
+	stray := run.Connect(unknown)
+	stray.Exchange(event.Request{API: "ApiVersions"}, event.Reply{Lost: "the client closed the connection first"})
+	stray.Close()
+	run.Connect(identified)
+	if clients() != 1 {
+		t.Errorf("there are %d clients", clients())
+	}
+
+	sender := run.Connect(unknown)
+	run.Ack(run.Send(run.Batch(0, "key")), 0)
+	sender.Close()
+	if clients() != 2 {
+		t.Errorf("a connection that carried a record is not among the %d clients", clients())
+	}
+}

@@ -46,6 +46,8 @@ type lagTotal struct {
 	samples []lagSample
 	// busyAt is when a commit was last seen to move in a partition that was still behind afterwards.
 	busyAt event.Time
+	// commits has the samples at which the last two commits were first seen, even if those are no longer kept.
+	commits [2]lagSample
 	// movedAt is when any commit was last seen to move forward.
 	movedAt event.Time
 	// markers means that a transaction marker or an open transaction has been seen in one of the logs.
@@ -146,7 +148,10 @@ func (h lagHistory) addUp(total lagTotal, places []*event.Place, replaced event.
 	}
 	if !slices.Equal(total.parts, parts) {
 		total.parts = parts
-		total.samples = nil
+		total.samples, total.commits = nil, [2]lagSample{}
+	}
+	if n := len(total.samples); n > 0 && total.samples[n-1].committed != sum.committed {
+		total.commits = [2]lagSample{total.commits[1], sum}
 	}
 	total.samples = withSample(total.samples, sum, replaced)
 	return total

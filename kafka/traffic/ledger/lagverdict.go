@@ -181,10 +181,14 @@ func (g *Group) JudgeTopic(topic string) LagVerdict {
 	worst := LagVerdict{Status: LagNoCommit, Reason: "the group has no committed offsets"}
 	judged := false
 	var unread int64
-	for _, p := range g.Places {
+	places := g.Places
+	if topic != "" {
+		places = g.placesIn(topic)
+	}
+	for _, p := range places {
 		// An empty partition that was never committed on says nothing of the group.
 		untouched := p.Problem == "" && !p.NoStartOffset && p.Committed < 0 && p.Unread == 0
-		if untouched || topic != "" && p.Topic != topic {
+		if untouched {
 			continue
 		}
 		unread += p.Unread

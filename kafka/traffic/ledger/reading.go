@@ -45,15 +45,22 @@ func (g *Group) Reading(topic string, commitsEvery time.Duration) Reading {
 	}
 	r.Rate, r.RateKnown = commitRate(samples, patience, len(g.Members) == 0)
 	r.Verdict.Trend = trendOf(samples)
+	// The samples may be too few to have two commits of a group that commits seldom.
+	awaitsCommit := commitsEvery > UsualCommitInterval && g.longestWait(topic) <= patience
+	if awaitsCommit {
+		r.Verdict.Trend = total.trendOfLastCommits(g.At, patience)
+		if r.Verdict.Trend.Known {
+			r.Rate, r.RateKnown = r.Verdict.Trend.Consuming, true
+		}
+	}
 	if !slices.Contains([]LagStatus{LagBehind, LagCatchingUp, LagFallingBehind, LagStalled}, r.Verdict.Status) {
 		return r
 	}
-	commits, waiting := commitsOf(samples), unmovedFor(samples) <= patience
 	switch {
-	case commitsEvery > UsualCommitInterval && waiting && reachedEndAtCommit(samples, commits):
+	case awaitsCommit && total.hadReachedEnd():
 		r.Verdict.Status, r.Verdict.Reason = LagOK, "the group had read everything when it last committed"
-	case r.Verdict.Status == LagStalled && g.longestWait(topic) > patience:
-	case r.Lag == 0:
+	case r.Verdict.Status == LagStalled && !awaitsCommit, r.Lag == 0:
+		// These verdicts do not depend on a trend.
 	default:
 		r.Verdict.Status, r.Verdict.Reason = judgeTrend(clearTrend(r.Verdict.Trend), "the lag")
 		r.Undecided = !r.Verdict.Trend.Known || r.Verdict.Trend.Consuming == 0
@@ -70,15 +77,26 @@ func clearTrend(t Trend) Trend {
 	return t
 }
 
-// reachedEndAtCommit reports whether the latest commit, or else the first sample, had next to nothing left to read.
-func reachedEndAtCommit(samples, commits []lagSample) bool {
-	if len(commits) == 0 {
-		return slices.ContainsFunc(samples, func(s lagSample) bool { return s.unread == 0 })
+func (t lagTotal) trendOfLastCommits(now event.Time, patience time.Duration) Trend {
+	if t.commits[0].at == 0 || now.Sub(t.commits[1].at) > patience {
+		return Trend{}
 	}
-	last := commits[len(commits)-1]
-	return slices.ContainsFunc(samples, func(s lagSample) bool {
-		return s.at <= last.at && last.at.Sub(s.at) <= keepingUp && (s.unread == 0 || s.committed+s.lag <= last.committed)
-	})
+	return trendThrough(t.commits[:])
+}
+
+// hadReachedEnd reports whether there was nothing to read at some time since the latest commit, or only the last few
+// seconds of records when that was made.
+func (t lagTotal) hadReachedEnd() bool {
+	commit, now := t.commits[1], t.samples[len(t.samples)-1]
+	if slices.ContainsFunc(t.samples, func(s lagSample) bool { return s.at >= commit.at && s.unread == 0 }) {
+		return true
+	}
+	if commit.at == 0 {
+		return false
+	}
+	first := t.samples[0]
+	arrived := now.committed + now.lag - first.committed - first.lag
+	return float64(commit.unread)*now.at.Sub(first.at).Seconds() <= float64(arrived)*keepingUp.Seconds()
 }
 
 func (g *Group) totalIn(topic string) lagTotal {
@@ -138,6 +156,7 @@ func commitRate(samples []lagSample, patience time.Duration, memberless bool) (r
 			return trend.Consuming, true
 		}
 	}
+	sinceCommit = max(sinceCommit, unmovedFor(samples))
 	idle := len(commits) == 0 && (last.unread == 0 || memberless)
 	if !idle && sinceCommit <= patience && last.at.Sub(samples[0].at) < 2*patience {
 		return 0, false

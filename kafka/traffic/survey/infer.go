@@ -83,13 +83,18 @@ func requestFor(g *graph.Graph, focus []graph.ID) infer.Request {
 	slices.SortStableFunc(topics, func(a, b *graph.Node) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.Rate.Value, a.Rate.Value))
 	})
-	request := infer.Request{Readers: map[string][]string{}}
+	request := infer.Request{Readers: map[string][]string{}, Groups: map[string][]string{}}
 	for _, n := range topics {
 		request.Topics = append(request.Topics, n.Name)
 	}
 	for i := range g.Arrows {
-		if a := &g.Arrows[i]; a.To.Kind == graph.Service && !slices.Contains(request.Readers[a.From.Name], a.To.Name) {
-			request.Readers[a.From.Name] = append(request.Readers[a.From.Name], a.To.Name)
+		a := &g.Arrows[i]
+		topic := a.From.Name
+		if a.To.Kind == graph.Service && !slices.Contains(request.Readers[topic], a.To.Name) {
+			request.Readers[topic] = append(request.Readers[topic], a.To.Name)
+		}
+		if a.Group != "" && !slices.Contains(request.Groups[topic], a.Group) {
+			request.Groups[topic] = append(request.Groups[topic], a.Group)
 		}
 	}
 	return request

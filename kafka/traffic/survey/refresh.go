@@ -49,8 +49,8 @@ type choice struct {
 	groupPartitions, topicPartitions int
 }
 
-// choose takes everything on a small cluster. On a large one it takes the bottleneck, the focus, and the groups that
-// are furthest behind, for as long as there is room.
+// choose takes everything on a small cluster. On a large one it takes the bottleneck, the groups that are furthest
+// behind, the focus and the readers of its topics, for as long as there is room.
 func choose(g *graph.Graph, focus []graph.ID, list *event.GroupList) choice {
 	var wantedGroups, wantedTopics []string
 	if b := g.Bottleneck; b != nil {
@@ -66,6 +66,13 @@ func choose(g *graph.Graph, focus []graph.ID, list *event.GroupList) choice {
 	for _, id := range focus {
 		if n := g.Node(id); n != nil {
 			want(n)
+		}
+	}
+	for _, id := range focus {
+		for _, a := range g.ArrowsFrom(id) {
+			if a.Group != "" {
+				wantedGroups = append(wantedGroups, a.Group)
+			}
 		}
 	}
 	isSmall := len(g.Nodes) <= 2*mostFresh

@@ -1,6 +1,7 @@
 package maptext
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,14 +18,19 @@ func Summary(lang text.Language, g *graph.Graph) string {
 	}
 	sentences := []string{verdict(lang, g)}
 	readers := g.Readers
-	if g.Bottleneck == nil && readers.Undecided == 0 {
-		sentences = append(sentences, troubled(lang, readers.Troubled), stopped(lang, readers.Stopped))
+	if g.Bottleneck == nil && !isTooEarly(readers) {
+		sentences = append(sentences,
+			cmp.Or(troubled(lang, readers.Troubled), doubtful(lang, readers.Doubtful)), stopped(lang, readers.Stopped))
 	}
 	if readers.Watched > 0 && readers.Watched < readers.Running {
 		sentences = append(sentences, lang.Tf("Only %s of the %s running readers are being watched.",
 			lang.Count(int64(readers.Watched)), lang.Count(int64(readers.Running))))
 	}
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}
+
+func isTooEarly(readers graph.Readers) bool {
+	return readers.Running > 0 && readers.Undecided == readers.Watched
 }
 
 func verdict(lang text.Language, g *graph.Graph) string {
@@ -35,8 +41,10 @@ func verdict(lang text.Language, g *graph.Graph) string {
 		return lang.T("No running consumer group is known, so no bottleneck can be named.")
 	case readers.Running == 0:
 		return lang.T("No consumer group is running.")
-	case readers.Watched == 0 || readers.Undecided > 0:
+	case isTooEarly(readers):
 		return lang.T("It is too early to tell whether there is a bottleneck.")
+	case readers.Undecided > 0:
+		return lang.T("No bottleneck has been found so far.")
 	case readers.Troubled != nil || readers.Watched < readers.Running || len(g.Gaps) > 0:
 		return lang.T("No bottleneck has been found.")
 	}
@@ -82,6 +90,13 @@ func troubled(lang text.Language, a *graph.Arrow) string {
 		return lang.Tf("%s has not committed in all partitions of %s, so its progress is not known.", service, topic)
 	}
 	return lang.Tf("The progress of %s in %s is not known (%s).", service, topic, lang.Cause(a.Verdict.Reason))
+}
+
+func doubtful(lang text.Language, a *graph.Arrow) string {
+	if a == nil {
+		return ""
+	}
+	return lang.Tf("It is too early to tell whether %s keeps up with %s.", a.To.Name, a.From.Name)
 }
 
 func stopped(lang text.Language, a *graph.Arrow) string {
