@@ -25,7 +25,7 @@ func TestEachViewOpensDirectlyOnLiveData(t *testing.T) {
 	b.Commit(group, topic, map[int32]int64{1: 0})
 	shows := map[string]string{
 		"flow": `(?s)no members.*lag 1`, "sequence": `sees only the requests of its own`, "topics": `›` + topic + ` +2 +3 +1 `, "partitions": `p1 +b\d .*\d \d \d +\d \d \d +0 +1 .* 100%`,
-		"map": `› ` + topic + ` ▌╌`, "journey": `\[Journey\]`,
+		"map": `is read by +` + group, "journey": `\[Journey\]`,
 		"brokers": `3 brokers up`, "configs": `retention.ms`, "consumers": `of our own`,
 		"transactions": `open transaction`, "apps": `No client has been seen`, "room": `This cluster has no room`, "lessons": `0 +.*The basics`, "compose": `one of 2 partitions`, "tail": `p1 +0 +\(null\) +привет 世界`, "batches": `p1 +0 +1 +\d+ B`, "groups": `›` + group + ` +(classic +)?0 +1 `,
 	}

@@ -54,7 +54,7 @@ func (v *view) detail(width, rows int) []themes.Line {
 		prose := lang.Tf("Press %s to list all the arrows of %s.", v.env.Key(keymap.Open), v.selected.ID.Name)
 		return paragraph(themes.Muted, prose, width, rows)
 	}
-	arrows := slices.Concat(v.index.Arrows(at, picture.Upstream), v.index.Arrows(at, picture.Downstream))
+	arrows := v.index.Arrows(at)
 	if len(arrows) == 0 {
 		return paragraph(themes.Muted, lang.T("No arrow to it or from it is known."), width, rows)
 	}

@@ -44,10 +44,10 @@ func (v *view) tellInference(before, now graph.Inference) views.Effect {
 		return nil
 	case now.Last != before.Last && now.Last != nil:
 		v.awaitsLinks = false
-		return views.Notice{Level: views.Result, Text: text.Dots(outcome(lang, now), some(lang, now.Last.Problems))}
+		return views.Notice{Level: views.Result, Text: text.Dots(v.outcome(now), some(lang, now.Last.Problems))}
 	case now.Problem != before.Problem && now.Problem != "":
 		v.awaitsLinks = false
-		return views.Notice{Level: views.Failure, Text: outcome(lang, now)}
+		return views.Notice{Level: views.Failure, Text: v.outcome(now)}
 	}
 	return nil
 }
@@ -68,14 +68,18 @@ func (v *view) inferenceReport(width int) []themes.Line {
 	if v.latest.Inference.Running {
 		return nil
 	}
-	return widget.Paragraph(themes.Muted, outcome(v.env.Language, v.latest.Inference), width)
+	return widget.Paragraph(themes.Muted, v.outcome(v.latest.Inference), width)
 }
 
 // outcome says what a sample has shown, and names what it has left open.
-func outcome(lang text.Language, inference graph.Inference) string {
+func (v *view) outcome(inference graph.Inference) string {
+	lang := v.env.Language
 	prose := maptext.Inference(lang, inference)
 	if inference.Last == nil || inference.Problem != "" {
 		return prose
+	}
+	if count := int64(v.index.Explained); count > 0 {
+		prose += " " + lang.Tf("Only the table has the %s that a known service explains.", lang.Plural(count, "arrow"))
 	}
 	var pairs []string
 	for _, link := range inference.Last.Undecided {

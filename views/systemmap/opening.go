@@ -7,7 +7,6 @@ import (
 	"batchscope/kafka/traffic/graph"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/systemmap/picture"
 )
 
 // subject is what the other screens can show of the selected thing. Any of its fields may be zero.
@@ -40,7 +39,7 @@ func (v *view) mainArrow(service int) *graph.Arrow {
 	if b := v.graph.Bottleneck; b != nil && b.Arrow.To == v.graph.Nodes[service].ID {
 		return &b.Arrow
 	}
-	arrows := slices.Concat(v.index.Arrows(service, picture.Upstream), v.index.Arrows(service, picture.Downstream))
+	arrows := v.index.Arrows(service)
 	if len(arrows) == 0 {
 		return nil
 	}

@@ -138,11 +138,13 @@ func (v *view) pictureBindings() []views.Binding {
 		return move(action, func(p *picture.Picture) picture.Item { return p.Page(v.selected, step, v.request.Height) })
 	}
 	right := step(keymap.More, picture.Right).Means("select", "Select the next thing to the right")
-	right.Quiet = false
+	empty := len(v.graph.Nodes) == 0
+	right.Quiet = empty
 	return []views.Binding{
 		right,
 		v.enterBinding(),
-		views.Do(keymap.Next, v.openTable).Means("table", "List the arrows in a table"),
+		views.Do(keymap.Next, v.openTable).Means("table", "List the arrows in a table").
+			Unless(empty, "the map is empty"),
 		step(keymap.Less, picture.Left).Means("select", "Select the next thing to the left"),
 		step(keymap.Up, picture.Up), step(keymap.Down, picture.Down),
 		page(keymap.PageUp, picture.Up), page(keymap.PageDown, picture.Down),

@@ -251,9 +251,23 @@ func TestAnEmptyMapSaysWhy(t *testing.T) {
 	t.Parallel()
 	r := open(t, "", &graph.Graph{Loaded: true})
 	r.want("The cluster has no topics and no groups yet")
-	r.press(keymap.More, keymap.PageUp, keymap.Next, keymap.Down, keymap.Next)
+	r.press(keymap.More, keymap.PageUp, keymap.Bottom)
 	r.env.Session.Cluster.Err = context.DeadlineExceeded
 	r.want("✗", "keeps trying")
 	r.env.Cluster = nil
 	r.want("The recording contains no service and no topic")
+}
+
+func TestAnInferredArrowThatAServiceExplainsIsListedAndNotDrawn(t *testing.T) {
+	t.Parallel()
+	g := maptest.Graph(graph.Seen, "orders (billing) payments", "orders payments")
+	g.Inference = graph.Inference{Asked: true, Last: &event.TopicLinks{}}
+	r := open(t, "orders", g)
+	r.width, r.height = 160, 36
+	r.want("feeds payments", "Only the table has the 1 arrow that a known service explains.")
+	if screen := r.screen(); strings.Contains(screen, "▷") {
+		t.Errorf("the arrow is drawn:\n%s", screen)
+	}
+	r.press(keymap.Next)
+	r.want("3 arrows", "··▷ inferred")
 }

@@ -12,14 +12,8 @@ func (p *part) bundle() {
 				continue
 			}
 			for _, s := range []side{right, left} {
-				for _, reversed := range []bool{false, true} {
-					spokes := slices.DeleteFunc(hub.leaving(s), func(r *route) bool {
-						// The two wires between a pair of nodes are easier to read side by side.
-						return done[r] || r.reversed != reversed || !slim && r.hasTwin()
-					})
-					if len(spokes) > 1 {
-						p.connect(hub, s, spokes, done)
-					}
+				for _, spokes := range hub.stars(s, done) {
+					p.connect(hub, s, spokes, done)
 				}
 			}
 		}
@@ -29,6 +23,25 @@ func (p *part) bundle() {
 			p.connect(r.ends[left], right, []*route{r}, done)
 		}
 	}
+}
+
+// stars returns the sets of two or more routes that may leave a node together on one side.
+func (v *vertex) stars(s side, done map[*route]bool) (stars [][]*route) {
+	for _, r := range v.leaving(s) {
+		// The two wires between a pair of nodes are easier to read side by side.
+		if done[r] || !v.Slim && r.hasTwin() {
+			continue
+		}
+		at := slices.IndexFunc(stars, func(star []*route) bool {
+			return star[0].reversed == r.reversed && star[0].apart == r.apart
+		})
+		if at < 0 {
+			stars = append(stars, []*route{r})
+		} else {
+			stars[at] = append(stars[at], r)
+		}
+	}
+	return slices.DeleteFunc(stars, func(star []*route) bool { return len(star) < 2 })
 }
 
 func (r *route) hasTwin() bool {

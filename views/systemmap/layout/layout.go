@@ -21,7 +21,11 @@ type Node struct {
 }
 
 // Edge joins two different nodes, by their indexes. No edge may be listed twice.
-type Edge struct{ From, To int }
+type Edge struct {
+	From, To int
+	// Apart edges share lines only with each other.
+	Apart bool
+}
 
 // Graph is what is to be laid out.
 type Graph struct {
@@ -102,7 +106,7 @@ func split(graph Graph) []*part {
 		vertices[i] = &vertex{Node: node, index: i}
 	}
 	for i, edge := range graph.Edges {
-		r := &route{index: i, ends: [2]*vertex{vertices[edge.From], vertices[edge.To]}}
+		r := &route{index: i, apart: edge.Apart, ends: [2]*vertex{vertices[edge.From], vertices[edge.To]}}
 		for _, end := range r.ends {
 			end.routes = append(end.routes, r)
 		}

@@ -46,6 +46,8 @@ type route struct {
 	ends  [2]*vertex
 	// reversed means that the edge closes a cycle, and so points to the left.
 	reversed bool
+	// apart is that of the Edge.
+	apart bool
 	// weight grows with the longest path through the edge, and is a little more for two edges that form a loop.
 	// Heavy routes are made straight first.
 	weight int

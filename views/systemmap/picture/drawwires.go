@@ -93,19 +93,23 @@ func (p *Picture) drawOutlets(c *canvas) {
 	}
 }
 
-// strokeOf gives a wire the most certain style of its arrows. One that leads to a count stands for arrows to different
-// nodes, and so has the least certain.
+// strokeOf gives a wire the style of the bottleneck, or else the most certain of its arrows. One that leads to a count
+// stands for arrows to different nodes, and so has the least certain.
 func (p *Picture) strokeOf(g *graph.Graph, w wire) stroke {
 	toCount := p.items[w.From].More || p.items[w.To].More
 	s := stroke{weight: light}
 	for i, index := range w.arrows {
 		arrow := &g.Arrows[index]
 		own := styleOf(arrow.KnownBy)
-		if i == 0 || own > s.style == toCount {
+		switch {
+		case IsBottleneck(g, arrow):
+			return stroke{style: own, weight: heavy}
+		case i == 0:
 			s.style = own
-		}
-		if IsBottleneck(g, arrow) {
-			s.weight = heavy
+		case toCount:
+			s.style = max(s.style, own)
+		default:
+			s.style = min(s.style, own)
 		}
 	}
 	return s

@@ -3,8 +3,6 @@ package picture
 import (
 	"cmp"
 	"slices"
-
-	"batchscope/views/systemmap/layout"
 )
 
 // Step is a direction on the screen.
@@ -70,7 +68,7 @@ func (p *Picture) nameRow(index int) int {
 
 func (p *Picture) joins(a, b int) bool {
 	return slices.ContainsFunc(p.wires, func(w wire) bool {
-		return w.Edge == layout.Edge{From: a, To: b} || w.Edge == layout.Edge{From: b, To: a}
+		return w.From == a && w.To == b || w.From == b && w.To == a
 	})
 }
 

@@ -121,7 +121,7 @@ func (p *Picture) arrange(e *excerpt, r Request) {
 		shapes.Nodes = append(shapes.Nodes, p.shape(e.graph, it))
 	}
 	for _, node := range e.nodes() {
-		p.connect(node, itemOf)
+		p.connect(e.graph, node, itemOf)
 	}
 	for _, it := range p.items[len(shapes.Nodes):] {
 		shapes.Nodes = append(shapes.Nodes, layout.Node{Width: moreWidth(it.count), Body: 1, Slim: true})
@@ -150,8 +150,10 @@ func (p *Picture) nodeItem(g *graph.Graph, index int) item {
 }
 
 // connect adds the wires that leave a node, and a count for the neighbours that are left out on either side of it.
-func (p *Picture) connect(node int, itemOf map[int]int) {
+func (p *Picture) connect(g *graph.Graph, node int, itemOf map[int]int) {
 	near := itemOf[node]
+	// An inferred arrow that shared a line with others would look as certain as they are.
+	isInferred := func(arrow int) bool { return g.Arrows[arrow].KnownBy == graph.Inferred }
 	for _, d := range directions {
 		var leftOut []int
 		hidden := map[int]bool{}
@@ -161,15 +163,15 @@ func (p *Picture) connect(node int, itemOf map[int]int) {
 				leftOut = append(leftOut, arrow)
 				hidden[farNode] = true
 			} else if d == Downstream && far != near {
-				p.addWire(layout.Edge{From: near, To: far}, arrow)
+				p.addWire(layout.Edge{From: near, To: far, Apart: isInferred(arrow)}, arrow)
 			}
 		}
 		if len(leftOut) == 0 {
 			continue
 		}
-		edge := layout.Edge{From: near, To: len(p.items)}
+		edge := layout.Edge{From: near, To: len(p.items), Apart: slices.ContainsFunc(leftOut, isInferred)}
 		if d == Upstream {
-			edge = layout.Edge{From: len(p.items), To: near}
+			edge.From, edge.To = edge.To, edge.From
 		}
 		p.wires = append(p.wires, wire{Edge: edge, arrows: leftOut})
 		more := Item{ID: p.items[near].ID, More: true, Side: d}

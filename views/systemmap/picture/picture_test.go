@@ -131,10 +131,11 @@ func TestTheArrowKeysReachEveryItemAndKeepItInView(t *testing.T) {
 				}
 			}
 			s.frame.Selected = reached[i]
-			if !strings.Contains(s.String(), "›") {
+			lines := s.lines()
+			if !slices.ContainsFunc(lines, func(line themes.Line) bool { return strings.Contains(line.String(), "›") }) {
 				t.Fatalf("seed %d: the selected %v is not marked on screen:\n%s", seed, reached[i], s)
 			}
-			for _, line := range s.lines() {
+			for _, line := range lines {
 				if widget.Width(line) != small.Width {
 					t.Fatalf("seed %d: %q is %d cells wide", seed, line, widget.Width(line))
 				}

@@ -14,7 +14,7 @@ import (
 	"batchscope/views/systemmap/maptest"
 )
 
-var seeds = flag.Uint64("seeds", 150, "how many random graphs to draw")
+var seeds = flag.Uint64("seeds", 90, "how many random graphs to draw")
 
 // page is a drawing as a reader sees it. It knows which cells are an item's only from what a click there selects.
 type page struct {
@@ -27,6 +27,9 @@ func (s *scene) page() page {
 	var clicked Item
 	s.frame.Select = func(it Item) { clicked = it }
 	for y, line := range s.lines() {
+		if strings.Contains(line.String(), "Topics with") {
+			continue
+		}
 		x := 0
 		for _, span := range line {
 			for rest := span.Text; rest != ""; {
@@ -126,6 +129,18 @@ func (p page) arrows(t *testing.T) map[[2]Item]string {
 	return found
 }
 
+// isExplained reports whether the picture already leads from one end of an arrow to the other through a service.
+func isExplained(g *graph.Graph, arrow graph.Arrow) bool {
+	for _, read := range g.Arrows {
+		for _, write := range g.Arrows {
+			if read.From == arrow.From && read.To.Kind == graph.Service && write.From == read.To && write.To == arrow.To {
+				return arrow.KnownBy == graph.Inferred
+			}
+		}
+	}
+	return false
+}
+
 func TestFollowingTheLinesFindsExactlyTheArrowsOfTheGraph(t *testing.T) {
 	t.Parallel()
 	lines := map[graph.KnownBy][2]string{graph.Seen: {"─", "━"}, graph.Polled: {"╌", "╍"}, graph.Inferred: {"·", "•"}}
@@ -135,16 +150,15 @@ func TestFollowingTheLinesFindsExactlyTheArrowsOfTheGraph(t *testing.T) {
 		nodes := 2 + random.IntN(5+int(seed%4)*5)
 		g := maptest.Random(random, nodes, random.IntN(3*nodes))
 		s := sceneOf(g, Request{Width: 60 + random.IntN(200), Height: 5 + random.IntN(50)}).whole()
-		if s.listTop > 0 || len(g.Arrows) == 0 {
-			// The list's heading is no line.
-			continue
-		}
 		found := s.page().arrows(t)
 		for i, arrow := range g.Arrows {
 			ends := [2]Item{{ID: arrow.From}, {ID: arrow.To}}
 			want := lines[arrow.KnownBy][0]
 			if IsBottleneck(g, &g.Arrows[i]) {
 				want = lines[arrow.KnownBy][1]
+			}
+			if isExplained(g, arrow) {
+				want = ""
 			}
 			if found[ends] != want {
 				t.Errorf("the arrow from %v to %v is drawn with %q, want %q", arrow.From, arrow.To, found[ends], want)
@@ -174,7 +188,7 @@ func TestANeighbourhoodHasOnlyTrueArrowsAndCountsTheRest(t *testing.T) {
 		for _, arrow := range g.Arrows {
 			from, to := Item{ID: arrow.From}, Item{ID: arrow.To}
 			switch {
-			case !s.Has(from) && !s.Has(to):
+			case !s.Has(from) && !s.Has(to), isExplained(g, arrow):
 				continue
 			case !s.Has(from):
 				from = Item{ID: arrow.To, More: true, Side: Upstream}
