@@ -138,16 +138,16 @@ func (c *candidates) addKey(key []byte, topic string) {
 	if strings.ContainsAny(text, "0123456789") {
 		r = keyRank
 	}
-	best := slices.DeleteFunc(slices.Clone(*c), func(other candidate) bool { return other.Text != text })
-	if len(best) > 0 {
-		switch r = slices.MinFunc(best, func(a, b candidate) int { return cmp.Compare(a.rank, b.rank) }).rank; {
-		case r <= ownRank:
+	for _, other := range *c {
+		switch {
+		case other.Text != text:
+		case other.rank <= fieldRank:
 			r = confirmedRank
-		case r <= messageRank:
-			r = keyRank
+		case other.rank >= sharedRank && r != confirmedRank:
+			r = sharedRank
 		}
 	}
-	// Among ids of one rank and one text, the key is the plainest name.
+	// Among ids of one rank, the key comes before any field.
 	c.add(ID{Text: text, Kind: Key}, r, -1)
 }
 

@@ -72,7 +72,7 @@ func warnings(lang text.Language, j journey.Journey, list func([]string) string)
 			lang.Plural(failed.records, "record"), list(failed.topics), lang.Cause(failed.first.Error())))
 	}
 	if opaque.records > 0 {
-		all = append(all, lang.Tf("No schema or format is known for %s in %s, so only the text in them was searched.",
+		all = append(all, lang.Tf("No schema or format is known for %s in %s, so only the text in such values was searched.",
 			lang.Plural(opaque.records, "binary value"), list(opaque.topics)))
 	}
 	if len(j.Trimmed) > 0 {

@@ -1,0 +1,157 @@
+package journeytext_test
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"batchscope/kafka"
+	"batchscope/kafka/batch"
+	"batchscope/kafka/format/deadletter"
+	"batchscope/kafka/journey"
+	"batchscope/kafka/reader"
+	"batchscope/kafka/text"
+	"batchscope/views/words/journeytext"
+)
+
+const noon = 1772366400000
+
+// at is a hop in partition 0, so many seconds after noon.
+func at(topic string, offset, second int64, groups ...journey.Passage) journey.Hop {
+	record := kafka.Record{
+		TopicPartition: kafka.TopicPartition{Topic: topic},
+		Record:         batch.Record{Offset: offset, Timestamp: noon + 1000*second},
+	}
+	return journey.Hop{
+		Row: reader.Row{Record: record}, FoundIn: []string{"value"}, After: time.Duration(second) * time.Second,
+		Groups: groups, GroupsKnown: true,
+	}
+}
+
+// failed gives a hop the headers of a failure of orders p0 at 5.
+func failed(hop journey.Hop) journey.Hop {
+	hop.Letter = &deadletter.Letter{Topic: "orders", Partition: "0", Offset: "5", Message: "no stock."}
+	return hop
+}
+
+func in(outcome reader.Outcome, hop journey.Hop) journey.Hop {
+	hop.Outcome = outcome
+	return hop
+}
+
+func passed(group string) journey.Passage {
+	return journey.Passage{Group: group, Known: true, Passed: true}
+}
+
+func before(group string, ahead int64) journey.Passage {
+	return journey.Passage{Group: group, Known: true, Ahead: ahead}
+}
+
+func stopped(group string) journey.Passage {
+	return journey.Passage{Group: group, Known: true, Stopped: true}
+}
+
+func settled(hops ...journey.Hop) journey.Journey {
+	return journey.Journey{
+		Query: journey.Query{ID: "4701", From: time.UnixMilli(noon)}, Hops: hops, Searched: true, Settled: true,
+		Topics: []string{"orders"}, Until: time.UnixMilli(noon + 60_000),
+	}
+}
+
+func changed(j journey.Journey, change func(*journey.Journey)) journey.Journey {
+	change(&j)
+	return j
+}
+
+func TestTheEndingSaysWhereAnIDHasStopped(t *testing.T) {
+	order := at("orders", 5, 0, passed("billing"))
+	for want, j := range map[string]journey.Journey{
+		"It ended in shipments, which no group reads.": settled(order, at("shipments", 1, 2)),
+		"It was last seen in orders, where billing committed past it, and no later record has the id.": settled(
+			order, at("app-totals-changelog", 1, 1)),
+		"It waits in payments for shipping, which is stopped.": settled(order, at("payments", 1, 1, stopped("shipping"))),
+		"It waits in orders for loyalty, whose commit is 1,200 offsets before it; billing committed past it.": settled(
+			at("orders", 5, 0, passed("billing"), before("loyalty", 1200))),
+		"It waits in orders for b and a (stopped).": settled(at("orders", 5, 0, stopped("a"), before("b", 0))),
+		"It waits in orders for a, behind an open transaction.": settled(
+			at("orders", 5, 0, journey.Passage{Group: "a", Known: true, Held: true})),
+		"It was deleted from orders before a committed past it.": settled(
+			at("orders", 5, 0, journey.Passage{Group: "a", Known: true, Deleted: true})),
+		"It was last seen in orders, where the positions of the groups are not known.": settled(
+			at("orders", 5, 0, journey.Passage{Group: "a"})),
+		"It waits in orders.retry for billing, which is stopped; this is a retry after a failure (no stock).": settled(
+			order, failed(at("orders.retry", 0, 1, stopped("billing")))),
+
+		"It ended in the dead-letter topic orders.dlq (no stock).": settled(
+			order, failed(at("orders.retry", 0, 1, passed("billing"))), failed(at("orders.dlq", 0, 2))),
+		"It ended in the dead-letter topic rejects (no stock).": settled(order, failed(at("rejects", 0, 0))),
+		"It reached the dead-letter topic orders.dlq (no stock); a later record is in emails.": settled(
+			order, failed(at("orders.dlq", 0, 1)), at("emails", 0, 2, passed("mailer"))),
+		"It ended in shipments, which no group reads; it was a dead letter in orders.dlq (no stock) before it was " +
+			"written to orders again.": settled(
+			order, failed(at("orders.dlq", 0, 1)), at("orders", 9, 60, passed("billing")), at("shipments", 0, 61)),
+		"It ended in the dead-letter topic orders.dlq; it was a dead letter in orders.dlq before it was written to " +
+			"orders again.": settled(
+			order, at("orders.dlq", 0, 1), at("orders", 9, 60, passed("billing")), at("orders.dlq", 1, 61)),
+
+		"It ended in shipments, which no group reads; it also waits in payments for audit (stopped).": settled(
+			order, at("payments", 0, 1, stopped("audit")), at("shipments", 0, 2)),
+		"It ended in payments, which no group reads; in orders, billing has not committed past it.": settled(
+			at("orders", 5, 0, before("billing", 3)), at("payments", 0, 1)),
+
+		"It was written to orders, but that transaction was aborted.": settled(in(reader.Aborted, at("orders", 5, 0))),
+		"It waits in orders for billing, which is stopped; a write to payments was aborted.": settled(
+			at("orders", 5, 0, stopped("billing")), in(reader.Aborted, at("payments", 0, 1))),
+		"It ended in payments, which no group reads.": settled(
+			order, in(reader.Aborted, at("payments", 0, 1)), in(reader.Committed, at("payments", 2, 2))),
+		"It waits in orders for billing, which has committed up to it but not past it; a write to orders.dlq is in a " +
+			"transaction that is still open.": settled(
+			at("orders", 5, 0, before("billing", 0)), in(reader.Open, failed(at("orders.dlq", 0, 1)))),
+
+		"No record with this id was found; search from an earlier time, or try another id.": settled(),
+		"It has reached orders.": changed(settled(order), func(j *journey.Journey) { j.Settled = false }),
+		"The search is still running; the latest record so far is in orders.": {Hops: []journey.Hop{order}},
+		"The search was stopped before its end.":                              {Err: journey.ErrStopped},
+		"The search failed: no answer.":                                       {Err: errors.New("no answer")},
+		"With 3 records, this id is too common to say where it stopped.": changed(
+			settled(order), func(j *journey.Journey) { j.Omitted = 2 }),
+		"It ended in orders, which no group reads; it may also be in records that could not be read.": changed(
+			settled(at("orders", 5, 0)), func(j *journey.Journey) { j.Unread = []journey.Unread{{Topic: "a"}} }),
+	} {
+		if got := journeytext.Ending(text.English, j); got != want {
+			t.Errorf("\n got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestTheEndingClaimsNoOrderThatIsNotShown(t *testing.T) {
+	for want, j := range map[string]journey.Journey{
+		// Kafka Streams gives each output the timestamp of its input.
+		"It reached enriched, orders and totals with equal timestamps, which do not show where it ended; " +
+			"it also waits in enriched for audit (stopped); no group reads it in totals.": settled(
+			at("enriched", 0, 0, stopped("audit")), at("orders", 5, 0, passed("app")), at("totals", 0, 0)),
+		// The dead letter names the order, so it is the later one, whatever its producer's clock says.
+		"It ended in the dead-letter topic orders.dlq (no stock).": settled(
+			failed(at("orders.dlq", 0, 0)), at("orders", 5, 9, passed("billing"))),
+		// Within a partition the offsets decide.
+		"It waits in orders for billing, which is stopped.": settled(
+			at("orders", 6, 0, stopped("billing")), at("orders", 5, 9, passed("billing"))),
+		// An output whose timestamp is too early is still named.
+		"It was last seen in orders, where billing committed past it, and no later record has the id; " +
+			"no group reads it in payments.": settled(at("payments", 0, 0), at("orders", 5, 9, passed("billing"))),
+	} {
+		if got := journeytext.Ending(text.English, j); got != want {
+			t.Errorf("\n got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestHeadersThatNameEachOtherStillGiveAnEnding(t *testing.T) {
+	a, b := at("a.retry", 0, 0), at("b.retry", 0, 0)
+	a.Letter = &deadletter.Letter{Topic: "b.retry", Partition: "0", Offset: "0"}
+	b.Letter = &deadletter.Letter{Topic: "a.retry", Partition: "0", Offset: "0"}
+	const want = "It ended in b.retry, which no group reads; no group reads it in a.retry."
+	if got := journeytext.Ending(text.English, settled(a, b)); got != want {
+		t.Errorf("got %s", got)
+	}
+}
