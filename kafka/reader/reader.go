@@ -134,7 +134,13 @@ func (r *reader[T]) adopt(listed kafka.TopicOffsets, err error) (notices []Notic
 	maps.Copy(bounds, listed.Bounds)
 	r.page.Bounds = bounds
 	for _, topic := range listed.Topics {
-		known := &r.topics[slices.IndexFunc(r.topics, func(t kafka.Topic) bool { return t.Name == topic.Name })]
+		at := slices.IndexFunc(r.topics, func(t kafka.Topic) bool { return t.Name == topic.Name })
+		if at < 0 {
+			// The query's pattern has matched a new topic.
+			r.topics = append(r.topics, topic)
+			continue
+		}
+		known := &r.topics[at]
 		if known.ID != topic.ID {
 			notices = append(notices, r.startOver(topic)...)
 		}

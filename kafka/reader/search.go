@@ -31,7 +31,7 @@ func Search(ctx context.Context, cluster *kafka.Cluster, query Query, test *filt
 	s.feed = kafka.NewFeed(func() Hits {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if len(query.Topics) > 1 && s.sorted < len(s.hits.Rows) {
+		if query.Several() && s.sorted < len(s.hits.Rows) {
 			// Earlier readers still hold the rows.
 			s.hits.Rows, s.sorted = slices.Clone(s.hits.Rows), len(s.hits.Rows)
 			slices.SortStableFunc(s.hits.Rows, func(a, b Row) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
@@ -98,7 +98,7 @@ func (s *search) keep(rows []Row) {
 
 // passesFor splits a search for a key in two, and says how many offsets the second pass has.
 func passesFor(ctx context.Context, cluster *kafka.Cluster, query Query, key []byte) (passes []Query, later int64, err error) {
-	if key == nil || len(query.Topics) > 1 || len(query.Partitions) > 0 {
+	if key == nil || query.Several() || len(query.Partitions) > 0 {
 		return []Query{query}, 0, nil
 	}
 	listed, err := query.listOffsets(ctx, cluster)
