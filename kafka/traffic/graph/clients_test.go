@@ -33,6 +33,20 @@ func TestTheMembersOfAGroupAreOneServiceWithoutTheirProcesses(t *testing.T) {
 	s.wantArrows("orders > billing seen", "billing > payments seen")
 }
 
+func TestTheClientsOfAStreamsInstanceAreOneServiceWithoutItsProcess(t *testing.T) {
+	s := newScene(t)
+	client := func(thread string) event.Client {
+		return event.Client{ID: "app-b49db80b-748d-4a74-bb66-249832bb35a9-" + thread, Host: "10.0.0.1"}
+	}
+	s.reads(client("StreamThread-1-consumer"), "app", "in")
+	s.reads(client("StreamThread-2-consumer"), "app", "in")
+	s.reads(client("StateUpdater-1-restore-consumer"), "", "app-s-changelog")
+	s.writes(client("StreamThread-1-producer"), "out")
+
+	s.wantServices("app 1")
+	s.wantArrows("in > app seen", "app-s-changelog > app seen", "app > out seen", "app > app-s-changelog polled")
+}
+
 func TestWritesAreNotGivenToAGroupThatOnlySharesADefaultClientID(t *testing.T) {
 	s := newScene(t)
 	forwarded := event.Client{ID: "rdkafka", Host: "127.0.0.1"}

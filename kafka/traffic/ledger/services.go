@@ -49,11 +49,18 @@ func withoutStrays(clients []*Client) []*Client {
 			identified[event.Client{ID: c.ID, Host: c.Host}] = true
 		}
 	}
-	return slices.DeleteFunc(clients, func(c *Client) bool {
-		use := &c.Usage
-		isIdle := use.Sent.Requests == 0 && len(c.Reads) == 0 && len(use.Membership.Groups) == 0 && len(use.Errors) == 0
-		return identified[c.Client] && isIdle && use.Connections.Open == 0
-	})
+	return slices.DeleteFunc(clients, func(c *Client) bool { return identified[c.Client] && c.mayBeStray() })
+}
+
+// mayBeStray reports whether a client has closed its connections and has done nothing to report.
+func (c *Client) mayBeStray() bool {
+	use := &c.Usage
+	if use.Connections.Open > 0 || use.Sent.Requests > 0 || len(c.Reads) > 0 || len(use.Membership.Groups) > 0 {
+		return false
+	}
+	// The proxy looks a process up before it passes on the first reply, so a stray never gets to see an error.
+	const connectAndRequest = 2
+	return len(use.Errors) == 0 || int64(len(c.Requests)) <= connectAndRequest*use.Connections.Opened
 }
 
 // splitServices is given the clients of each process. One program that runs in different groups at the same time, as
