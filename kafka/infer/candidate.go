@@ -84,6 +84,11 @@ func (c *candidate) mayComeFrom(reader consumer, now int64) bool {
 	}) < 0.5
 }
 
+func (c *candidate) has(r *record) bool {
+	_, found := c.matches[r]
+	return found
+}
+
 // comesLater reports whether the source has the ids only after the target.
 func (c *candidate) comesLater() bool { return c.inverted >= 0.9 }
 
@@ -158,7 +163,7 @@ func (t *topic) hasOwnID(r, other *record) bool {
 // contradictsClocks reports whether the ids say that the target comes first, although its timestamps are later.
 // Payments that hold the id of an order seem to come before the orders if their producer's clock is behind.
 func (c *candidate) contradictsClocks() bool {
-	if c.comesLater() || c.isMixed() || c.isTied() || c.source.holdsFailures() || c.target.holdsFailures() {
+	if c.inverted > 0.5 || c.isTied() || c.source.holdsFailures() || c.target.holdsFailures() {
 		return false
 	}
 	bornInTarget := slices.ContainsFunc(c.joins, func(j *join) bool {
@@ -181,8 +186,7 @@ func (c *candidate) contradictsClocks() bool {
 func (c *candidate) orphans() []*record {
 	delay := measure(c.firsts, match.delay).median()
 	return keep(c.target.records, func(r *record) bool {
-		_, found := c.matches[r]
-		return !found && c.source.covers(r.at-2*delay, r.at)
+		return !c.has(r) && c.source.covers(r.at-2*delay, r.at)
 	})
 }
 

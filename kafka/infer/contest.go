@@ -10,8 +10,8 @@ import (
 type contest struct {
 	*analysis
 	target *topic
-	// running are the candidates that have not been ruled out.
-	running []*candidate
+	// Each candidate is in one of these lists.
+	running, ruledOut []*candidate
 	// explains has a pair if the records of its second candidate reach the target through its first.
 	explains map[[2]*candidate]bool
 	// joined has a pair, in both orders, if the target combines the records of the two.
@@ -64,16 +64,26 @@ func (c *contest) compareAll() {
 			case passedThrough:
 				c.explains[[2]*candidate{r.middle, r.upper}] = true
 			case bypassed:
-				out[r.middle] = true
+				out[r.middle] = out[r.middle] || r.mayRuleOut(r.upper, r.middle)
 			case cameFromMiddleAlone:
-				out[r.upper] = true
+				out[r.upper] = out[r.upper] || r.mayRuleOut(r.middle, r.upper)
 			case combined:
 				c.joined[[2]*candidate{one, other}], c.joined[[2]*candidate{other, one}] = true, true
 			case unclear:
 			}
 		}
 	}
+	c.ruledOut = keep(c.running, func(one *candidate) bool { return out[one] })
 	c.running = keep(c.running, func(one *candidate) bool { return !out[one] })
+}
+
+// mayRuleOut reports whether a rivalry is enough to remove its loser from all others too.
+func (r *rivalry) mayRuleOut(winner, loser *candidate) bool {
+	if r.isUnread(loser) {
+		return true
+	}
+	return len(r.paths) >= min(fewest, len(loser.firsts)) && !winner.source.holdsFailures() &&
+		!winner.comesLater() && !r.badClocks[winner.source]
 }
 
 // decide gives a candidate an arrow if enough of the target's records can have come from nowhere else. It reports
@@ -112,23 +122,21 @@ func (c *contest) decide(one *candidate) (link event.TopicLink, matters bool) {
 // certain, the other must itself be beyond doubt.
 func (c *contest) isExplained(one *candidate, r *record, certain bool) bool {
 	return slices.ContainsFunc(c.running, func(other *candidate) bool {
-		if !c.explains[[2]*candidate{other, one}] || certain && other.doubt != "" {
-			return false
-		}
-		_, has := other.matches[r]
-		return has
+		return c.explains[[2]*candidate{other, one}] && other.has(r) && (!certain || other.doubt == "")
 	})
 }
 
 // doubtOf says why a record may have come from another candidate than this one.
 func (c *contest) doubtOf(one *candidate, m match) event.Doubt {
-	if c.isExplained(one, m.to, false) {
+	// A candidate that was ruled out can still show that the record holds more than this one could have given it.
+	explains := func(other *candidate) bool { return other.has(m.to) && c.explains[[2]*candidate{other, one}] }
+	if slices.ContainsFunc(c.running, explains) || slices.ContainsFunc(c.ruledOut, explains) {
 		return event.DoubtRival
 	}
 	// Every retry has come from another topic, so it is never enough that no other candidate is known.
 	if one.source.holdsFailures() && !slices.ContainsFunc(c.running, func(other *candidate) bool {
-		_, has := other.matches[m.to]
-		return has && c.explains[[2]*candidate{one, other}]
+		return other.has(m.to) && c.explains[[2]*candidate{one, other}] &&
+			c.failsInto(other.source, one.source, map[*topic]bool{})
 	}) {
 		return event.DoubtRival
 	}
@@ -136,8 +144,7 @@ func (c *contest) doubtOf(one *candidate, m match) event.Doubt {
 		if other == one || c.joined[[2]*candidate{one, other}] {
 			continue
 		}
-		_, has := other.matches[m.to]
-		switch {
+		switch has := other.has(m.to); {
 		case has && !c.isExplained(other, m.to, false):
 			return event.DoubtRival
 		case !has && !c.explains[[2]*candidate{one, other}] && !other.source.covers(m.from.at, m.to.at):
@@ -151,10 +158,7 @@ func (c *contest) doubtOf(one *candidate, m match) event.Doubt {
 // If they are most, the true parent is missing from the sample, and the candidate may be a sibling that filters.
 func (c *contest) countUnexplained(one *candidate) int {
 	return count(one.orphans(), func(r *record) bool {
-		return !slices.ContainsFunc(c.running, func(other *candidate) bool {
-			_, has := other.matches[r]
-			return has
-		})
+		return !slices.ContainsFunc(c.running, func(other *candidate) bool { return other.has(r) })
 	})
 }
 

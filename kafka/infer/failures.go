@@ -47,6 +47,11 @@ func (a *analysis) traceFailures(target *topic) (verdict []event.TopicLink) {
 			traces = certain
 		}
 		link.Matched, link.Why = len(traces), traces[0].doubt
+		// Among the records of one topic, one or two may resemble those of the topic before it.
+		if len(traces) < fewest && traces[0].to.origin == "" && !source.holdsFailures() &&
+			slices.ContainsFunc(all, func(t trace) bool { return t.source != source && !t.source.holdsFailures() }) {
+			link.Why = cmp.Or(link.Why, event.DoubtTooFew)
+		}
 		if timed := keep(traces, func(t trace) bool { return t.from != nil }); len(timed) > 0 {
 			link.By, link.DelayMillis = a.candidate(source, target).joins[0].to.name, measure(timed, trace.delay).median()
 		}
@@ -165,7 +170,7 @@ func (a *analysis) originsOf(target *topic, r *record, ordinary []trace) []trace
 			origins[i].doubt = event.DoubtOrder
 		case a.isUnread(a.candidate(t.source, target)):
 			origins[i].doubt = event.DoubtNoReader
-		case !isCopy && (!isNamed || len(ordinary) > 1):
+		case !isCopy && (!isNamed || len(ordinary) > 1), a.isNamedAfterAnother(target, t.source):
 			origins[i].doubt = event.DoubtRival
 		case a.mayHideStep(a.candidate(t.source, target), []match{t.match}):
 			origins[i].doubt = event.DoubtUncovered
@@ -247,7 +252,12 @@ func (a *analysis) returnsTo(target *topic) (links []event.TopicLink) {
 		return nil
 	}
 	for c, matches := range returns {
-		if len(matches) >= fewest {
+		// All retries go back, if any do. Dead letters are resent by choice.
+		times := measure(matches, func(m match) int64 { return m.from.at })
+		offered := count(c.source.records, func(r *record) bool {
+			return r.at <= slices.Max(times) && target.covers(r.at, r.at)
+		})
+		if len(matches) >= fewest && (c.source.role != deadletter.Retries || 10*len(matches) >= 7*offered) {
 			link := c.link(matches, "")
 			link.Of = repeats
 			links = append(links, link)

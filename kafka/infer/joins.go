@@ -51,8 +51,11 @@ func (j *join) strength() strength {
 		return slices.ContainsFunc(to.things, func(b string) bool { return areAlike(a, b) })
 	})
 	counts := from.isCounter() || to.isCounter()
+	// errand-7 is not order-7, even in a field called order.
+	differ := !alike && len(from.things) > 0 && len(to.things) > 0 ||
+		from.prefix != "" && to.prefix != "" && !areAlike(from.prefix, to.prefix)
 	switch {
-	case !from.isID() && !to.isID(), counts && !alike && len(from.things) > 0 && len(to.things) > 0:
+	case !from.isID() && !to.isID(), counts && differ:
 		return meaningless
 	case from.isShared() || to.isShared():
 		return weak
@@ -148,7 +151,8 @@ func (j *join) weigh() bool {
 // isConfirmed reports whether the matching records mostly have a second rare value in common.
 func (j *join) isConfirmed() bool {
 	return share(thin(j.firsts, 100), func(m match) bool {
-		return slices.ContainsFunc(m.from.values, func(v value) bool {
+		isCopy := j.to.topic.holdsFailures() && len(m.from.values) > 2 && m.copied() == len(m.from.values)
+		return isCopy || slices.ContainsFunc(m.from.values, func(v value) bool {
 			return v.hash != m.hash && j.from.topic.isRare(v) && m.to.holds(v)
 		})
 	}) >= 0.6

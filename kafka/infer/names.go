@@ -21,6 +21,14 @@ func isHomeOf(thing, topic, other string) bool {
 	return len(own) == 1 && ids.IsAbout(own[0], thing)
 }
 
+// isNamedAfterAnother reports whether the name of a topic of failures points to another topic than the source.
+func (s *sample) isNamedAfterAnother(failures, source *topic) bool {
+	namesIt := func(t *topic) bool { return strings.HasPrefix(stemOf(failures.name)+" ", stemOf(t.name)+" ") }
+	return !namesIt(source) && slices.ContainsFunc(s.topics, func(t *topic) bool {
+		return !t.holdsFailures() && len(t.readers) > 0 && namesIt(t)
+	})
+}
+
 // stemOf is a topic's name without the words for retries and dead letters: "orders" for orders-retry-5s.
 func stemOf(topic string) string {
 	return strings.Join(slices.DeleteFunc(wordsOf(topic), func(word string) bool {

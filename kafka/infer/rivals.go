@@ -141,7 +141,7 @@ func (r *rivalry) inherits(from *candidate, onlyIDs bool) bool {
 // hasDirectRecords reports whether some records of upper reached the target while no later candidate had them.
 func (r *rivalry) hasDirectRecords() bool {
 	return count(r.upper.firsts, func(m match) bool {
-		if _, has := r.middle.matches[m.to]; has || !r.middle.source.covers(m.from.at, m.to.at) {
+		if r.middle.has(m.to) || !r.middle.source.covers(m.from.at, m.to.at) {
 			return false
 		}
 		return !slices.ContainsFunc(r.running, func(other *candidate) bool {

@@ -49,10 +49,7 @@ func (r *rivalry) isDelayedByRetry() bool {
 	if r.middle.producers == sameProducer && r.middle.source.sharesReader(r.upper.source) {
 		return true
 	}
-	direct := keep(r.upper.inLogOrder(), func(m match) bool {
-		_, retried := r.middle.matches[m.to]
-		return !retried
-	})
+	direct := keep(r.upper.inLogOrder(), func(m match) bool { return !r.middle.has(m.to) })
 	surprise, late := 0.0, 0
 	for _, p := range r.paths {
 		i, _ := slices.BinarySearchFunc(direct, p.upper, func(m match, u *record) int { return inLogOrder(m.from, u) })
