@@ -18,7 +18,9 @@ type candidate struct {
 	firsts  []match
 	// inverted and tied are the shares of firsts in which the target is earlier, and in which the times are equal.
 	inverted, tied float64
-	producers      producers
+	// quickest and slowest are the ends of the usual delays.
+	quickest, slowest int64
+	producers         producers
 	// readers are those of the source that can have written the target's records.
 	readers []consumer
 	// doubt keeps the candidate from getting an arrow. It still stands in the way of the other candidates.
@@ -48,7 +50,7 @@ func (a *analysis) newCandidate(joins []*join) *candidate {
 	slices.SortStableFunc(joins, func(a, b *join) int { return cmp.Compare(oneIf(a.doubt != ""), oneIf(b.doubt != "")) })
 	first := joins[0]
 	c := &candidate{source: first.from.topic, target: first.to.topic, doubt: first.doubt, matches: map[*record]match{}}
-	c.joins = keep(joins, func(j *join) bool { return j == first || j.doubt == "" && j.strength() == strong })
+	c.joins = keep(joins, func(j *join) bool { return j == first || j.strength() == strong })
 	for _, j := range slices.Backward(c.joins) {
 		for _, m := range j.matches {
 			// Of several records with one order's id, the one that failed is the one that was copied.
@@ -64,6 +66,8 @@ func (a *analysis) newCandidate(joins []*join) *candidate {
 	}
 	c.inverted = share(c.firsts, match.inverted)
 	c.tied = share(c.firsts, func(m match) bool { return m.delay() == 0 })
+	delays := measure(c.firsts, match.delay)
+	c.quickest, c.slowest = delays.quantile(0.05), delays.quantile(0.95)
 	for _, kind := range []producers{differentProducers, sameProducer} {
 		if share(c.firsts, func(m match) bool { return compareProducers(m.from, m.to) == kind }) > 0.1 {
 			c.producers = kind
@@ -87,6 +91,12 @@ func (c *candidate) mayComeFrom(reader consumer, now int64) bool {
 func (c *candidate) has(r *record) bool {
 	_, found := c.matches[r]
 	return found
+}
+
+// wouldHave reports whether the sample would hold the source's record with the id of another candidate's match, if
+// there were one.
+func (c *candidate) wouldHave(m match) bool {
+	return c.source.covers(min(m.from.at, m.to.at-c.slowest), max(m.to.at, m.to.at-c.quickest))
 }
 
 // comesLater reports whether the source has the ids only after the target.
@@ -176,8 +186,8 @@ func (c *candidate) contradictsClocks() bool {
 		return false
 	}
 	// True delays have a floor and a long tail above it. Reversed ones have the tail below.
-	delays := measure(c.firsts, match.delay)
-	below, above := delays.median()-delays.quantile(0.05), delays.quantile(0.95)-delays.median()
+	median := measure(c.firsts, match.delay).median()
+	below, above := median-c.quickest, c.slowest-median
 	dropsOwnID := share(c.firsts, func(m match) bool { return c.source.hasOwnID(m.from, m.to) }) >= 0.8
 	return dropsOwnID || below > 2*above+1 || 50*len(c.orphans()) > len(c.firsts)
 }

@@ -147,7 +147,7 @@ func (c *contest) doubtOf(one *candidate, m match) event.Doubt {
 		switch has := other.has(m.to); {
 		case has && !c.isExplained(other, m.to, false):
 			return event.DoubtRival
-		case !has && !c.explains[[2]*candidate{one, other}] && !other.source.covers(m.from.at, m.to.at):
+		case !has && !c.explains[[2]*candidate{one, other}] && !other.wouldHave(m):
 			return event.DoubtUncovered
 		}
 	}
@@ -170,8 +170,9 @@ func (a *analysis) mayHideStep(c *candidate, matches []match) bool {
 		if t == c.source || t == c.target || t.holdsFailures() || isUnread || !t.hasColumnLike(c.joins[0]) {
 			return false
 		}
-		if other := a.candidate(t, c.target); other != nil && !c.target.holdsFailures() {
-			return false
+		if other := a.candidate(t, c.target); other != nil {
+			// A contest has judged this topic record by record.
+			return c.target.holdsFailures() && !other.comesLater() && !other.has(matches[0].to) && !other.wouldHave(matches[0])
 		}
 		// A busy topic cannot be read for all the time between two records, and need not be if it is a stranger.
 		if a.candidate(t, c.source) == nil {

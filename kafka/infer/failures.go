@@ -112,6 +112,8 @@ func (a *analysis) lastStep(target *topic, retry trace, origins []trace) trace {
 	for _, origin := range origins {
 		switch {
 		case origin.source.holdsFailures():
+		case origin.doubt == event.DoubtRival:
+			retry.doubt = origin.doubt
 		case origin.from == nil || !origin.source.covers(retry.from.at, retry.to.at):
 			retry.doubt = event.DoubtUncovered
 		case origin.from.at >= retry.from.at && a.candidate(origin.source, target).isRepeatInSource(origin.match):

@@ -72,7 +72,7 @@ func areAlike(a, b string) bool {
 
 // findJoins lists the most promising joins of each other topic with the target.
 func (a *analysis) findJoins(target *topic) map[*topic][]*join {
-	const mostJoins = 6
+	const mostJoins = 8
 	joins := map[*topic][]*join{}
 	common := make([]int, len(a.columns))
 	for _, to := range target.columns {
@@ -105,8 +105,14 @@ func (j *join) findMatches() {
 	source, target := j.from.topic.records, j.to.topic.records
 	for i, to := range target {
 		for _, v := range to.values {
+			if j.to.topic.columns[v.column] != j.to {
+				continue
+			}
 			held := j.from.records[v.hash]
-			if j.to.topic.columns[v.column] != j.to || len(held) == 0 {
+			if v.prefix != 0 {
+				held = keep(held, func(k int32) bool { return source[k].holds(v) })
+			}
+			if len(held) == 0 {
 				continue
 			}
 			after := sort.Search(len(held), func(k int) bool { return source[held[k]].at > to.at })

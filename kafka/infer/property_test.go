@@ -3,6 +3,7 @@ package infer
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +36,17 @@ func TestGeneratedPipelinesGetNoFalseArrow(t *testing.T) {
 		}
 		if *seeds == 1 {
 			t.Logf("%s\ntrue: %v\nfound: %v\nundecided: %v", strings.Join(w.story, "\n"), w.arrows, links, open)
+		}
+		for arrow := range w.arrows {
+			if !slices.Contains(arrowsOf(links), arrow) {
+				why := "absent"
+				for _, l := range open {
+					if l.From+" → "+l.To == arrow {
+						why = string(l.Why)
+					}
+				}
+				fmt.Println("MISS", why, strings.Count(arrow, "retry")+strings.Count(arrow, "dlq") > 0, w.skewed, seed, arrow)
+			}
 		}
 		all, found, exact = all+len(w.arrows), found+len(links), exact+oneIf(len(links) == len(w.arrows))
 		undecided += count(open, func(l event.TopicLink) bool {

@@ -2,6 +2,8 @@ package infer
 
 import (
 	"slices"
+
+	"batchscope/kafka/traffic/event"
 )
 
 // rivalry is two candidates that have matches with the same records of a target. The question is whether those
@@ -63,6 +65,13 @@ func (c *contest) newRivalry(a, b *candidate) *rivalry {
 
 // outcome weighs the evidence, of which the strongest comes first.
 func (r *rivalry) outcome() outcome {
+	// Counters that run in step with the ids stand in the way only where a real step would.
+	switch weakUpper, weakMiddle := r.upper.doubt == event.DoubtWeakIDs, r.middle.doubt == event.DoubtWeakIDs; {
+	case weakUpper && !weakMiddle:
+		return cameFromMiddleAlone
+	case weakMiddle && !weakUpper && !r.isOrdered:
+		return bypassed
+	}
 	fromMiddle := r.inherits(r.middle, true)
 	if !r.isOrdered {
 		return r.outcomeWithoutOrder(fromMiddle)
@@ -141,7 +150,7 @@ func (r *rivalry) inherits(from *candidate, onlyIDs bool) bool {
 // hasDirectRecords reports whether some records of upper reached the target while no later candidate had them.
 func (r *rivalry) hasDirectRecords() bool {
 	return count(r.upper.firsts, func(m match) bool {
-		if r.middle.has(m.to) || !r.middle.source.covers(m.from.at, m.to.at) {
+		if r.middle.has(m.to) || !r.middle.wouldHave(m) {
 			return false
 		}
 		return !slices.ContainsFunc(r.running, func(other *candidate) bool {
@@ -149,7 +158,7 @@ func (r *rivalry) hasDirectRecords() bool {
 			if has {
 				return other != r.upper && between.from.at >= m.from.at
 			}
-			return !other.source.covers(m.from.at, m.to.at)
+			return !other.wouldHave(m)
 		})
 	}) >= max(fewest, len(r.upper.firsts)/25)
 }
