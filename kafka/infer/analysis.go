@@ -53,16 +53,16 @@ func analyse(ctx context.Context, s *sample) (links, undecided []event.TopicLink
 	slices.SortStableFunc(all, func(a, b event.TopicLink) int {
 		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
 	})
-	links = keep(all, isCertain)
+	// A pair of topics is undecided only once, and only if it has no arrow in either direction.
 	listed := map[[2]string]bool{}
-	for _, link := range slices.Concat(links, all) {
+	for _, link := range slices.Concat(keep(all, isCertain), all) {
 		pair := [2]string{min(link.From, link.To), max(link.From, link.To)}
 		if !isCertain(link) && !listed[pair] {
 			undecided = append(undecided, link)
 		}
 		listed[pair] = true
 	}
-	return links, undecided
+	return append(links, keep(all, isCertain)...), undecided
 }
 
 func isCertain(link event.TopicLink) bool { return link.Why == "" }

@@ -156,18 +156,14 @@ func (c *candidate) isCopiedForward() bool {
 		slices.ContainsFunc(c.readers, func(r consumer) bool { return strings.HasPrefix(c.target.name, r.name+"-") })
 	// A program that reads the target could not have made up the ids that the source is named after.
 	id := c.joins[0].to
-	addsIDs := id.isAboutTopic(c.source) && !id.isOwn() && share(c.firsts, func(m match) bool {
-		return c.target.hasOwnID(m.to, m.from)
-	}) >= 0.8
+	addsIDs := id.isAboutTopic(c.source) && !id.isOwn() && c.target.hasOwnID(c.source)
 	return len(c.target.readers) == 0 || isMirror || isInternal || addsIDs
 }
 
-// hasOwnID reports whether a record has an id that its topic is named after, and that another record lacks.
-func (t *topic) hasOwnID(r, other *record) bool {
-	return slices.ContainsFunc(r.values, func(v value) bool {
-		c := t.columns[v.column]
-		return c.identifies && c.isID() && !other.holds(v) && c.isOwn()
-	})
+// hasOwnID reports whether the topic has ids that it is named after, and that another topic has no place for.
+func (t *topic) hasOwnID(other *topic) bool {
+	isID := func(c *column) bool { return c.identifies && len(c.things) > 0 && c.isAboutTopic(t) }
+	return slices.ContainsFunc(t.columns, isID) && !slices.ContainsFunc(other.columns, isID)
 }
 
 // contradictsClocks reports whether the ids say that the target comes first, although its timestamps are later.
@@ -188,8 +184,7 @@ func (c *candidate) contradictsClocks() bool {
 	// True delays have a floor and a long tail above it. Reversed ones have the tail below.
 	median := measure(c.firsts, match.delay).median()
 	below, above := median-c.quickest, c.slowest-median
-	dropsOwnID := share(c.firsts, func(m match) bool { return c.source.hasOwnID(m.from, m.to) }) >= 0.8
-	return dropsOwnID || below > 2*above+1 || 50*len(c.orphans()) > len(c.firsts)
+	return c.source.hasOwnID(c.target) || below > 2*above+1 || 50*len(c.orphans()) > len(c.firsts)
 }
 
 // orphans are the target's records that have no match, although the sample covers the source at their time.

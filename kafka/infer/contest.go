@@ -110,7 +110,7 @@ func (c *contest) decide(one *candidate) (link event.TopicLink, matters bool) {
 	case one.doubt != "":
 		why = one.doubt
 	case len(own) < enough:
-	case c.mayHideStep(one, own) || c.countUnexplained(one) > 2*len(own):
+	case c.mayHideStep(one, own) || !one.source.holdsFailures() && c.countUnexplained(one) > 2*len(own):
 		why = event.DoubtUncovered
 	default:
 		return one.link(open, ""), true

@@ -138,7 +138,7 @@ func (j *join) weigh() bool {
 		return confirmed
 	}
 	const manyEntities = 8
-	inStep := j.keepsOrder() || j.isPrompt()
+	inStep := j.keepsOrder() || j.isPrompt() || j.isSteady()
 	everyOne := j.takesEveryRecord()
 	switch {
 	case !isWeak && len(j.firsts) < fewest:
@@ -146,7 +146,7 @@ func (j *join) weigh() bool {
 	case !isWeak && !inStep && !everyOne:
 		j.doubt = event.DoubtNotInStep
 	case !isWeak, confirmed && (inStep || everyOne && len(j.firsts) >= manyEntities):
-	case !inStep || !everyOne:
+	case !inStep || !everyOne || j.to.isOwn():
 		return false
 	default:
 		j.doubt = event.DoubtWeakIDs
@@ -171,9 +171,10 @@ func (j *join) countsApart() bool {
 	sameFields := share(source.columns, func(c *column) bool {
 		_, has := target.byPlace[c.place]
 		return has
-	}) == 1
+	}) == 1 && len(source.columns) == len(target.columns)
 	varied := slices.ContainsFunc(source.columns, func(c *column) bool {
-		return 10*len(c.records) > len(source.records) && len(c.records) > 1 && 2*j.from.agreement(c) < len(c.records)
+		isVaried := len(c.records) > 1 && 10*len(c.records) > len(source.records)
+		return isVaried && (!c.isID() || c.isShared()) && 2*j.from.agreement(c) < len(c.records)
 	})
 	return j.from.isCounter() && sameFields && varied && !j.isConfirmed()
 }
@@ -209,6 +210,18 @@ func (j *join) isPrompt() bool {
 		since := j.from.topic.countUntil(m.to.at) - j.from.topic.countUntil(m.from.at)
 		return 10*(max(since, -since)+1) <= j.from.topic.countUntil(m.to.at)
 	}) >= 0.8
+}
+
+// isSteady reports whether the delays differ far less than the times of the records do.
+func (j *join) isSteady() bool {
+	if len(j.firsts) < fewest {
+		return false
+	}
+	times := measure(j.firsts, func(m match) int64 { return m.from.at })
+	delays := measure(j.firsts, match.delay)
+	// The fewer records there are, the more easily they agree by chance.
+	ratio := int64(max(6, 100/(len(times)*len(times)/3)))
+	return ratio*(delays.quantile(0.9)-delays.quantile(0.1)+1) <= times.quantile(0.9)-times.quantile(0.1)
 }
 
 // takesEveryRecord reports whether the target has nearly all of the source's ids from the time in which they match.

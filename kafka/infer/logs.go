@@ -13,8 +13,8 @@ type partitionLog struct {
 	kafka.TopicPartition
 	kafka.Bounds
 	stretches []*stretch
-	// growing means that there are records beyond Stable.
-	growing bool
+	// grewAfter, if it is not 0, is a time after which the log has grown beyond these bounds.
+	grewAfter int64
 }
 
 // stretch is a range of offsets of which every record has been read.
@@ -23,8 +23,9 @@ type stretch struct {
 	// times are those of its records, if filled is set.
 	times  period
 	filled bool
-	// thinned means that compaction or damage has removed records before times.from.
-	thinned bool
+	// afterGap is the time of the first record after the last offset that has none, if hasGap is set.
+	afterGap int64
+	hasGap   bool
 }
 
 func (log *partitionLog) size() int64 { return log.Stable - log.Start }
@@ -52,15 +53,18 @@ func (log *partitionLog) begin(offset int64) *stretch {
 }
 
 func (s *stretch) add(r *record) {
-	// Transactions leave gaps too, for their markers and for aborted records.
-	if gap := r.offset > s.Until && !r.transactional; gap || !s.filled {
-		s.times, s.filled, s.thinned = period{r.at, r.at}, true, gap
+	if !s.filled {
+		s.times, s.filled = period{r.at, r.at}, true
+	}
+	if r.offset > s.Until {
+		s.afterGap, s.hasGap = r.at, true
 	}
 	s.times.until, s.Until = max(s.times.until, r.at), r.offset+1
 }
 
 // periods lists the times of which every record has been read. span has the times of the whole topic's sample.
-func (log *partitionLog) periods(span period) (periods []period) {
+// Gaps in the offsets are records that compaction has removed, unless transactions have left them.
+func (log *partitionLog) periods(span period, hasTransactions bool) (periods []period) {
 	if log.Err != nil {
 		return nil
 	}
@@ -68,8 +72,10 @@ func (log *partitionLog) periods(span period) (periods []period) {
 	if log.Start > 0 {
 		whole.from = span.from
 	}
-	if log.growing || log.End > log.Stable {
+	if log.End > log.Stable {
 		whole.until = span.until
+	} else if log.grewAfter != 0 {
+		whole.until = max(span.until, log.grewAfter)
 	}
 	if log.size() == 0 {
 		return []period{whole}
@@ -81,11 +87,15 @@ func (log *partitionLog) periods(span period) (periods []period) {
 		if s.From == s.Until {
 			continue
 		}
-		if isOpen && (s.From > reached || s.thinned) {
+		times, isThinned := s.times, s.hasGap && !hasTransactions
+		if isThinned {
+			times.from = s.afterGap
+		}
+		if isOpen && (s.From > reached || isThinned) {
 			periods, isOpen = append(periods, open), false
 		}
 		if s.filled && !isOpen {
-			open, isOpen = s.times, true
+			open, isOpen = times, true
 		} else if s.filled {
 			open.until = max(open.until, s.times.until)
 		}
@@ -107,12 +117,13 @@ func (one *source) findCoverage() {
 	for _, r := range one.records {
 		span = period{min(span.from, r.at), max(span.until, r.at)}
 	}
+	hasTransactions := slices.ContainsFunc(one.records, func(r *record) bool { return r.transactional })
 	one.covered = nil
 	if len(one.logs) > 0 {
 		one.covered = []period{always}
 	}
 	for _, log := range one.logs {
-		one.covered = intersect(one.covered, log.periods(span))
+		one.covered = intersect(one.covered, log.periods(span, hasTransactions))
 	}
 }
 

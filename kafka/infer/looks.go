@@ -163,8 +163,9 @@ func (s *sampler) noteGrowth(ctx context.Context) {
 	ends := s.cluster.Ends(ctx, described(s.sources)...)
 	for _, one := range s.sources {
 		for _, log := range one.logs {
-			end := ends[log.TopicPartition]
-			log.growing = end.Err != nil || end.Offset > log.Stable
+			if end := ends[log.TopicPartition]; end.Err != nil || end.Offset > log.End {
+				log.grewAfter = s.sample.takenAt
+			}
 		}
 	}
 }

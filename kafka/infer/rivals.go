@@ -87,6 +87,7 @@ func (r *rivalry) outcome() outcome {
 	}
 	direct := r.hasDirectRecords()
 	through = r.upperHasNoOtherReader(direct) || !direct && (r.sharesFailures() || r.followsDelays())
+	through = through || r.isReadByWriter(r.middle) && !r.isReadByWriter(r.upper)
 	past := r.inherits(r.upper, false) || r.ignoresDelays() || r.overtakesMiddle() ||
 		direct && 2*len(r.paths) > len(r.upper.firsts)
 	switch {
@@ -171,6 +172,16 @@ func (r *rivalry) upperHasNoOtherReader(direct bool) bool {
 	}
 	return !direct && r.feeds(r.upper.source, r.middle.source) &&
 		slices.ContainsFunc(r.middle.readers, func(c consumer) bool { return c.name != r.upper.readers[0].name })
+}
+
+// isReadByWriter reports whether the target's producer, and not the candidate's, writes the candidate's dead letters
+// or retries. So it belongs to a service that reads the candidate.
+func (r *rivalry) isReadByWriter(c *candidate) bool {
+	return c.producers == differentProducers && slices.ContainsFunc(r.topics, func(t *topic) bool {
+		return t.holdsFailures() && len(t.records) > 0 && !slices.ContainsFunc(t.records, func(failed *record) bool {
+			return !r.target.producers[failed.producer]
+		}) && r.feeds(c.source, t)
+	})
 }
 
 // sharesFailures reports whether the records that failed on their way to middle are missing from the target too.

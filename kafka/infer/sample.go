@@ -24,8 +24,10 @@ type topic struct {
 	records []*record
 	// covered has the periods of which the sample holds every record, in order.
 	covered []period
-	columns []*column
-	byPlace map[place]int32
+	// producers has the ids of those that are idempotent.
+	producers map[int64]bool
+	columns   []*column
+	byPlace   map[place]int32
 }
 
 // consumer is a group or a service that reads a topic.
@@ -68,6 +70,10 @@ func (t *topic) sharesReader(other *topic) bool {
 // prepare sorts the records, and works out what the topic and its columns are for.
 func (t *topic) prepare() {
 	slices.SortFunc(t.records, func(a, b *record) int { return cmp.Or(cmp.Compare(a.at, b.at), inLogOrder(a, b)) })
+	t.producers = map[int64]bool{}
+	for _, r := range t.records {
+		t.producers[r.producer] = r.producer >= 0
+	}
 	failed := count(t.records, func(r *record) bool { return r.failed })
 	if !t.holdsFailures() && 2*failed > len(t.records) {
 		t.role = deadletter.DeadLetters

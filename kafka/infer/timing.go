@@ -125,5 +125,11 @@ func (r *rivalry) overtakesMiddle() bool {
 	// A wrong clock would shift the second hop by the same time, whether the first was slow or quick.
 	first := measure(r.paths, path.firstHop)
 	rho, withSecond := correlation(first, measure(r.paths, path.secondHop))
-	return rho <= -0.35 && withSecond <= -3.5
+	if rho <= -0.35 && withSecond <= -3.5 {
+		return true
+	}
+	// Clocks that are set by NTP differ by much less than this.
+	const clocksWithin = 20
+	_, withWhole := correlation(first, measure(r.paths, path.whole))
+	return r.middle.inverted >= 0.2 && r.middle.quickest < -clocksWithin && withWhole < 1.5 && rho < -0.2
 }

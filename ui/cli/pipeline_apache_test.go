@@ -81,7 +81,7 @@ func TestAPipelineOfOtherClientsHasItsTrueMapAndJourneys(t *testing.T) {
 			retried: {"emails orders orders.retry payments shipments", "shipments"},
 			dead: {
 				"emails orders orders.dlq orders.retry orders.retry",
-				"It ended in the dead-letter topic orders.dlq (unknown currency XXX)",
+				"the dead-letter topic orders.dlq (unknown currency XXX)",
 			},
 		} {
 			// Naming no topic searches the whole cluster, where a topic of another test may be deleted meanwhile.
