@@ -23,11 +23,12 @@ type Ending struct {
 	Unconsumed []Hop
 	// Uncommitted are the hops of aborted or open transactions that no committed record has taken the place of.
 	Uncommitted []Hop
-	// WentOn means that a hop is known to be later than all of Dead.
+	// WentOn means that a group has committed past the last of Dead, and that another hop is later. That group may
+	// have repaired it. Without such a group, a later hop is on another branch.
 	WentOn bool
 }
 
-// Revival is a dead letter after which the id was written again to a topic that it had been in before.
+// Revival is a dead letter that was resent, or after which the id was written again to a topic that it had been in.
 type Revival struct {
 	Letter Hop
 	Topic  string
@@ -67,7 +68,8 @@ func (j Journey) Ending() Ending {
 		}
 	}
 	ending.WentOn = lastDead >= 0 && o.times[lastDead] < slices.Max(o.times) &&
-		ending.Last[0].Role() != deadletter.DeadLetters
+		ending.Last[0].Role() != deadletter.DeadLetters &&
+		slices.ContainsFunc(arrived[lastDead].Groups, func(p Passage) bool { return p.Passed })
 	return ending
 }
 
@@ -89,8 +91,8 @@ func replaceInTopic(hops []Hop, hop Hop) []Hop {
 	return append(slices.DeleteFunc(hops, func(other Hop) bool { return other.Topic == hop.Topic }), hop)
 }
 
-// returnsTo names the topic in which the id appears again after a dead letter, or is "". That is the letter's
-// original topic, or any earlier one of the journey if the letter names none.
+// returnsTo names the topic in which the id appears again after a dead letter, or is "". That is one to which the
+// letter was resent, or its original topic, or any earlier one of the journey if the letter names none.
 func (o *order) returnsTo(dead int) string {
 	earlier := map[string]bool{}
 	if letter := o.hops[dead].Letter; letter != nil && letter.Topic != "" {
@@ -102,7 +104,8 @@ func (o *order) returnsTo(dead int) string {
 	}
 	for i := range o.hops {
 		hop := &o.hops[i]
-		if o.isAfter(i, dead) && earlier[hop.Topic] && hop.Role() != deadletter.DeadLetters {
+		returned := o.times[i] > o.times[dead] && earlier[hop.Topic]
+		if (returned || slices.Contains(o.causes[i], dead)) && hop.Role() != deadletter.DeadLetters {
 			return hop.Topic
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"batchscope/kafka"
 )
@@ -26,15 +27,32 @@ type position struct {
 
 func (h *Hop) position() position { return position{h.TopicPartition, h.Offset} }
 
-// origin is the record that a dead letter or a retry names as its first form.
-func (h *Hop) origin() (_ position, named bool) {
-	if h.Letter == nil {
-		return position{}, false
+// origins are the records that a hop's headers name as its earlier forms: the one that failed, if it is a dead
+// letter or a retry, and the one that was read, if it has been resent.
+func (h *Hop) origins() []position {
+	const resentPrefix = "batchscope.origin."
+	// The headers of an earlier resend come first, and are replaced here.
+	resent := map[string]string{}
+	for _, header := range h.Headers {
+		if name, found := strings.CutPrefix(header.Key, resentPrefix); found {
+			resent[name] = string(header.Value)
+		}
 	}
-	partition, partitionErr := strconv.ParseInt(h.Letter.Partition, 10, 32)
-	offset, offsetErr := strconv.ParseInt(h.Letter.Offset, 10, 64)
-	tp := kafka.TopicPartition{Topic: h.Letter.Topic, Partition: int32(partition)}
-	return position{tp, offset}, partitionErr == nil && offsetErr == nil
+	origins := appendPosition(nil, resent["topic"], resent["partition"], resent["offset"])
+	if h.Letter != nil {
+		origins = appendPosition(origins, h.Letter.Topic, h.Letter.Partition, h.Letter.Offset)
+	}
+	return origins
+}
+
+// appendPosition leaves out a position that is not given in full.
+func appendPosition(positions []position, topic, partition, offset string) []position {
+	id, partitionErr := strconv.ParseInt(partition, 10, 32)
+	at, offsetErr := strconv.ParseInt(offset, 10, 64)
+	if partitionErr != nil || offsetErr != nil {
+		return positions
+	}
+	return append(positions, position{kafka.TopicPartition{Topic: topic, Partition: int32(id)}, at})
 }
 
 // order is what is known of the order in which some hops were written. Producers choose the timestamps, so offsets
@@ -65,7 +83,7 @@ func newOrder(hops []Hop) *order {
 		if n > 0 && sorted[n-1].TopicPartition == at.TopicPartition {
 			o.link(indexes[sorted[n-1]], i)
 		}
-		if origin, named := hops[i].origin(); named {
+		for _, origin := range hops[i].origins() {
 			if cause, found := indexes[origin]; found {
 				o.link(cause, i)
 			}
@@ -93,11 +111,6 @@ func (o *order) raise(i int, visited []bool) int64 {
 		}
 	}
 	return o.times[i]
-}
-
-// isAfter reports whether one hop is known to have been written after another.
-func (o *order) isAfter(later, earlier int) bool {
-	return o.times[later] > o.times[earlier] || slices.Contains(o.causes[later], earlier)
 }
 
 // last lists the hops after which none is known to have been written. There is at least one.

@@ -129,12 +129,15 @@ func (s *Sweeper) plan(ctx context.Context) spans {
 	}
 	bounds := s.cluster.Bounds(ctx, unsure...)
 	starts := s.startsByTime(ctx, unsure, bounds)
+	trimmed := map[string]bool{}
 	for tp, log := range bounds {
-		if at := s.places[tp]; !at.begun && log.Err == nil {
-			log.Err = s.begin(tp, log, starts[tp])
+		log.Err = cmp.Or(log.Err, starts[tp].Err)
+		if at := s.places[tp]; !at.begun && log.Err == nil && s.begin(at, log, starts[tp].Offset) {
+			trimmed[tp.Topic] = true
 		}
 		s.extend(todo, tp, log)
 	}
+	s.noteTrimmed(ctx, trimmed)
 	return todo
 }
 
@@ -145,42 +148,6 @@ func (s *Sweeper) isUnsure(tp kafka.TopicPartition) bool {
 
 func (s *Sweeper) isResting(tp kafka.TopicPartition) bool {
 	return s.failures[tp] != nil && time.Now().Before(s.failures[tp].retryAt)
-}
-
-// startsByTime looks From up in the partitions that are to be begun there, and that hold records.
-func (s *Sweeper) startsByTime(
-	ctx context.Context, topics []kafka.Topic, bounds map[kafka.TopicPartition]kafka.Bounds,
-) map[kafka.TopicPartition]kafka.Found {
-	if s.From.IsZero() {
-		return nil
-	}
-	var asked []kafka.Topic
-	for _, topic := range topics {
-		topic.Partitions = slices.DeleteFunc(slices.Clone(topic.Partitions), func(p kafka.Partition) bool {
-			at, log := s.places[topic.At(p.ID)], bounds[topic.At(p.ID)]
-			return at.begun || !at.original || log.Start == log.End
-		})
-		asked = append(asked, topic)
-	}
-	return s.cluster.OffsetsAt(ctx, s.From, asked...)
-}
-
-// begin sets the first offset to read. found is the zero value if no time was looked up.
-func (s *Sweeper) begin(tp kafka.TopicPartition, log kafka.Bounds, found kafka.Found) error {
-	// Records that are younger than this have hardly been deleted yet, however empty the log is.
-	const tooYoung = 10 * time.Second
-	if found.Err != nil {
-		return found.Err
-	}
-	at := s.places[tp]
-	at.begun, at.next = true, max(log.Start, min(found.Offset, log.End))
-	if found.Offset < 0 {
-		at.next = log.End
-	}
-	if log.Start > 0 && at.next == log.Start && (!at.original || time.Since(s.From) > tooYoung) {
-		s.change(func() { s.gap(tp.Topic).Trimmed = true })
-	}
-	return nil
 }
 
 // extend adds what a log holds beyond the sweep's place in it.

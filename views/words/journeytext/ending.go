@@ -74,9 +74,16 @@ func (s story) clauses() []string {
 	switch {
 	case len(s.Dead) > 0:
 		clauses = s.deadLetters()
+		if s.WentOn {
+			s.Unconsumed = without(s.Unconsumed, s.Last)
+		}
 	case len(s.Last) > 1:
 		clauses = []string{s.lang.Tf("It reached %s with equal timestamps, which do not show where it ended",
 			topicsOf(s.lang, s.Last))}
+	case s.settled && slices.ContainsFunc(s.Unconsumed, inTopic(s.Last[0].Topic)):
+		// Which branch was the slowest does not matter, so all that have run to their end are named together.
+		clauses = []string{s.lang.Tf("It ended in %s, which no group reads", topicsOf(s.lang, s.Unconsumed))}
+		clauses, told = append(clauses, s.retry(s.Last[0])...), s.Unconsumed
 	default:
 		clauses, told = s.lastHop(s.Last[0]), s.Last
 	}
@@ -144,51 +151,17 @@ func (s story) lastHop(hop journey.Hop) []string {
 	case len(passed) > 0:
 		clauses = []string{lang.Tf("It was last seen in %s, where %s committed past it, and no later record has the id",
 			hop.Topic, listOf(lang, passed))}
-	case hop.HasNoReaders():
-		clauses = []string{lang.Tf("It ended in %s, which no group reads", hop.Topic)}
 	default:
 		clauses = []string{lang.Tf("It was last seen in %s, where the positions of the groups are not known", hop.Topic)}
 	}
+	return slices.Insert(clauses, 1, s.retry(hop)...)
+}
+
+func (s story) retry(hop journey.Hop) []string {
 	if reason := reasonOf(hop); reason != "" && hop.Role() == deadletter.Retries {
-		clauses = slices.Insert(clauses, 1, lang.T("this is a retry after a failure")+reason)
+		return []string{s.lang.T("this is a retry after a failure") + reason}
 	}
-	return clauses
-}
-
-// behind lists the groups that have not committed past a hop, with the running ones first.
-func behind(hop journey.Hop) []journey.Passage {
-	var running, stopped []journey.Passage
-	for _, p := range hop.Groups {
-		switch {
-		case !p.IsBehind():
-		case p.Stopped:
-			stopped = append(stopped, p)
-		default:
-			running = append(running, p)
-		}
-	}
-	return append(running, stopped...)
-}
-
-func waits(lang text.Language, hop journey.Hop) string {
-	groups := behind(hop)
-	switch p := groups[0]; {
-	case p.Deleted:
-		return lang.Tf("It was deleted from %s before %s committed past it", hop.Topic, groupsOf(lang, groups))
-	case len(groups) > 1:
-		return lang.Tf("It waits in %s for %s", hop.Topic, groupsOf(lang, groups))
-	case p.Stopped:
-		return lang.Tf("It waits in %s for %s, which is stopped", hop.Topic, p.Group)
-	case p.Held:
-		return lang.Tf("It waits in %s for %s, behind an open transaction", hop.Topic, p.Group)
-	case p.NoCommit:
-		return lang.Tf("It waits in %s for %s, which has no commit in that partition", hop.Topic, p.Group)
-	case p.Ahead > 0:
-		return lang.Tf("It waits in %s for %s, whose commit is %s before it",
-			hop.Topic, p.Group, lang.Plural(p.Ahead, "offset"))
-	default:
-		return lang.Tf("It waits in %s for %s, which has committed up to it but not past it", hop.Topic, p.Group)
-	}
+	return nil
 }
 
 func (s story) transactions() (clauses []string) {
@@ -213,12 +186,7 @@ func (s story) revival() []string {
 
 // branches speaks of the other topics in which the id has stopped.
 func (s story) branches(told []journey.Hop) (clauses []string) {
-	untold := func(hops []journey.Hop) []journey.Hop {
-		return slices.DeleteFunc(slices.Clone(hops), func(hop journey.Hop) bool {
-			return slices.ContainsFunc(told, inTopic(hop.Topic))
-		})
-	}
-	for _, hop := range untold(s.Behind) {
+	for _, hop := range without(s.Behind, told) {
 		// A running group may have written the next hop, and only not have committed yet.
 		groups := behind(hop)
 		switch names := groupsOf(s.lang, groups); {
@@ -230,10 +198,21 @@ func (s story) branches(told []journey.Hop) (clauses []string) {
 			clauses = append(clauses, s.lang.Tf("in %s, %s have not committed past it", hop.Topic, names))
 		}
 	}
-	if ends := untold(s.Unconsumed); len(ends) > 0 {
-		clauses = append(clauses, s.lang.Tf("no group reads it in %s", topicsOf(s.lang, ends)))
+	switch ends := without(s.Unconsumed, told); {
+	case len(ends) == 0:
+		return clauses
+	case len(s.Last) > 1 && len(s.Dead) == 0:
+		return append(clauses, s.lang.Tf("no group reads %s", topicsOf(s.lang, ends)))
+	default:
+		return append(clauses, s.lang.Tf("it is also in %s, which no group reads", topicsOf(s.lang, ends)))
 	}
-	return clauses
+}
+
+// without leaves out the hops that are in the topics of others.
+func without(hops, others []journey.Hop) []journey.Hop {
+	return slices.DeleteFunc(slices.Clone(hops), func(hop journey.Hop) bool {
+		return slices.ContainsFunc(others, inTopic(hop.Topic))
+	})
 }
 
 func inTopic(topic string) func(journey.Hop) bool {

@@ -85,8 +85,11 @@ func TestTheEndingSaysWhereAnIDHasStopped(t *testing.T) {
 		"It ended in the dead-letter topic orders.dlq (no stock).": settled(
 			order, failed(at("orders.retry", 0, 1, passed("billing"))), failed(at("orders.dlq", 0, 2))),
 		"It ended in the dead-letter topic rejects (no stock).": settled(order, failed(at("rejects", 0, 0))),
-		"It reached the dead-letter topic orders.dlq (no stock); a later record is in emails.": settled(
-			order, failed(at("orders.dlq", 0, 1)), at("emails", 0, 2, passed("mailer"))),
+		"It reached the dead-letter topic orders.dlq (no stock); a later record is in payments.": settled(
+			order, failed(at("orders.dlq", 0, 1, passed("repair"))), at("payments", 0, 2)),
+		"It ended in the dead-letter topic orders.dlq (no stock); it is also in emails, which no group reads.": settled(
+			order, failed(at("orders.dlq", 0, 1)), at("emails", 0, 2)),
+		"It ended in shipments and emails, which no group reads.": settled(order, at("shipments", 0, 1), at("emails", 0, 2)),
 		"It ended in shipments, which no group reads; it was a dead letter in orders.dlq (no stock) before it was " +
 			"written to orders again.": settled(
 			order, failed(at("orders.dlq", 0, 1)), at("orders", 9, 60, passed("billing")), at("shipments", 0, 61)),
@@ -125,10 +128,20 @@ func TestTheEndingSaysWhereAnIDHasStopped(t *testing.T) {
 }
 
 func TestTheEndingClaimsNoOrderThatIsNotShown(t *testing.T) {
+	resent := at("orders", 9, 0, stopped("billing"))
+	resent.Headers = []batch.Header{
+		{Key: "batchscope.origin.topic", Value: []byte("orders.dlq")},
+		{Key: "batchscope.origin.partition", Value: []byte("0")},
+		{Key: "batchscope.origin.offset", Value: []byte("3")},
+	}
 	for want, j := range map[string]journey.Journey{
+		// A record that was resent with its old timestamp names the dead letter that it follows.
+		"It waits in orders for billing, which is stopped; it was a dead letter in orders.dlq (no stock) before it " +
+			"was written to orders again.": settled(
+			at("orders", 5, 0, passed("billing")), resent, failed(at("orders.dlq", 3, 0))),
 		// Kafka Streams gives each output the timestamp of its input.
 		"It reached enriched, orders and totals with equal timestamps, which do not show where it ended; " +
-			"it also waits in enriched for audit (stopped); no group reads it in totals.": settled(
+			"it also waits in enriched for audit (stopped); no group reads totals.": settled(
 			at("enriched", 0, 0, stopped("audit")), at("orders", 5, 0, passed("app")), at("totals", 0, 0)),
 		// The dead letter names the order, so it is the later one, whatever its producer's clock says.
 		"It ended in the dead-letter topic orders.dlq (no stock).": settled(
@@ -138,7 +151,7 @@ func TestTheEndingClaimsNoOrderThatIsNotShown(t *testing.T) {
 			at("orders", 6, 0, stopped("billing")), at("orders", 5, 9, passed("billing"))),
 		// An output whose timestamp is too early is still named.
 		"It was last seen in orders, where billing committed past it, and no later record has the id; " +
-			"no group reads it in payments.": settled(at("payments", 0, 0), at("orders", 5, 9, passed("billing"))),
+			"it is also in payments, which no group reads.": settled(at("payments", 0, 0), at("orders", 5, 9, passed("billing"))),
 	} {
 		if got := journeytext.Ending(text.English, j); got != want {
 			t.Errorf("\n got %s\nwant %s", got, want)
@@ -150,7 +163,7 @@ func TestHeadersThatNameEachOtherStillGiveAnEnding(t *testing.T) {
 	a, b := at("a.retry", 0, 0), at("b.retry", 0, 0)
 	a.Letter = &deadletter.Letter{Topic: "b.retry", Partition: "0", Offset: "0"}
 	b.Letter = &deadletter.Letter{Topic: "a.retry", Partition: "0", Offset: "0"}
-	const want = "It ended in b.retry, which no group reads; no group reads it in a.retry."
+	const want = "It ended in a.retry and b.retry, which no group reads."
 	if got := journeytext.Ending(text.English, settled(a, b)); got != want {
 		t.Errorf("got %s", got)
 	}

@@ -69,9 +69,9 @@ func passage(lang text.Language, p journey.Passage) string {
 	case p.Share:
 		return lang.Tf("the share group %s has not moved past it", name)
 	case p.Held:
-		return lang.Tf("%s has not committed past it, and an open transaction holds it back", name)
+		return lang.Tf("%s waits behind an open transaction", name)
 	case p.Ahead > 0:
-		return lang.Tf("%s has not committed past it, and is %s before it", name, lang.Plural(p.Ahead, "offset"))
+		return lang.Tf("%s is still %s before it", name, lang.Plural(p.Ahead, "offset"))
 	}
 	return lang.Tf("%s has not committed past it", name)
 }

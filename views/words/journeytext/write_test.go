@@ -29,7 +29,7 @@ func TestTheListShowsRetriesFailuresAndGroups(t *testing.T) {
 	}
 	kafkatest.Equal(t, "lines", strings.Join(lines, "\n"), `:00.000  orders        p0 at 118  key 4711
            ├ billing has committed past it
-           ├ loyalty has not committed past it, and is 40 offsets before it
+           ├ loyalty is still 40 offsets before it
            └ audit (stopped) has not committed past it
 + 2.0 s  orders.retry  p0 at 7    retry-count 1
            └ the share group workers has not moved past it
