@@ -10,7 +10,7 @@ func (*view) About() views.About {
 			{Shown: "╭ ×2 ╮", Means: "A service, with the number of its instances. Its lag or its rate is at its foot."},
 			{Shown: "▐ topic ▌", Means: "A topic. The figure below it is how many offsets it grows by each second."},
 			{Shown: "──▶ seen", Means: "batchscope saw these requests itself, through the proxy or a tap."},
-			{Shown: "╌╌▶ polled", Means: "The cluster or Kafka Connect reported this, for example as a group's offsets."},
+			{Shown: "╌╌▶ polled", Means: "The cluster or Kafka Connect reported this, as with a group's offsets."},
 			{Shown: "··▷ inferred", Means: "The same ids appear in the first topic and then in the second."},
 			{Shown: "━━▶ bottleneck", Means: "The reader that holds the system back most. Its box is heavy too."},
 			{Shown: "─┬─", Means: "Arrows from the same source, or to the same target, share a line."},

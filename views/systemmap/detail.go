@@ -82,7 +82,8 @@ func (v *view) eachArrow(arrows []int, width, rows int) []themes.Line {
 		arrow := v.graph.Arrows[arrows[i]]
 		source := maptext.HowKnown(lang, arrow)
 		beside = append(beside, slices.Concat(line, themes.Muted.Line("  "+source)))
-		below = slices.Concat(below, []themes.Line{line}, widget.Indent(2, widget.Paragraph(themes.Muted, source, width-2)...))
+		below = append(below, line)
+		below = append(below, widget.Indent(2, widget.Paragraph(themes.Muted, source, width-2)...)...)
 		brief = append(brief, slices.Concat(line, themes.Muted.Line("  "+picture.Way(lang, arrow.KnownBy))))
 		fits = fits && widget.Width(beside[i]) < width
 	}

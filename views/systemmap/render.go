@@ -193,7 +193,8 @@ func (v *view) advice(width int) []themes.Line {
 	case v.env.Proxy != nil:
 		prose = lang.Tf("To see what an application writes, give it %s as its bootstrap server.", v.env.Proxy.Address())
 	default:
-		prose = lang.Tf("For more arrows, press %s to infer them, or connect through batchscope proxy.", v.env.Key(keymap.Infer))
+		key := v.env.Key(keymap.Infer)
+		prose = lang.Tf("For more arrows, press %s to infer them, or connect through batchscope proxy.", key)
 	}
 	return widget.Paragraph(themes.Muted, prose, width)
 }

@@ -42,19 +42,28 @@ func (v *view) node(id graph.ID) *graph.Node {
 	return nil
 }
 
-// settle makes the first selection. On the embedded cluster the program has chosen the topic, and its pipeline is not
-// to be scrolled out of view for that.
+// settle chooses the selection until the user does, since the first graphs may lack much. It prefers the chosen topic,
+// and then the first bottleneck. On the embedded cluster the program has chosen the topic, and the pipeline is not to
+// be scrolled out of view for that.
 func (v *view) settle() {
 	if v.settled || v.picture == nil {
 		return
 	}
+	if b := v.graph.Bottleneck; b != nil && v.node(v.firstBottleneck) == nil {
+		v.firstBottleneck = b.Arrow.To
+	}
+	wanted := v.picture.First.ID
 	chosen := graph.ID{Kind: graph.Topic, Name: v.openedOn}
 	inView := v.picture.OnFirstScreen(picture.Item{ID: chosen}, v.request.Width, v.request.Height)
 	switch {
-	case v.node(chosen) != nil && (inView || !v.env.Sandbox):
-		v.goTo(chosen)
-	case v.graph.Bottleneck != nil:
-		v.goTo(v.graph.Bottleneck.Arrow.To)
+	case v.node(chosen) != nil && (inView || v.picture.Around || !v.env.Sandbox):
+		wanted = chosen
+	case v.node(v.firstBottleneck) != nil:
+		wanted = v.firstBottleneck
+	}
+	if wanted != v.selected.ID {
+		v.goTo(wanted)
+		v.settled, v.window = false, picture.Window{}
 	}
 }
 

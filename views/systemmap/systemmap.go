@@ -36,9 +36,10 @@ type view struct {
 	picture *picture.Picture
 	request picture.Request
 	window  picture.Window
-	// selected follows the chosen topic or the bottleneck, as soon as the graph has one, unless settled is set.
-	selected picture.Item
-	settled  bool
+	// settled means that the user has chosen or used what is selected.
+	selected        picture.Item
+	settled         bool
+	firstBottleneck graph.ID
 
 	// table is set while the arrows are listed in place of the picture.
 	table *table

@@ -2,84 +2,17 @@ package systemmap
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"testing"
 
-	"batchscope/kafka"
-	"batchscope/kafka/format/decode"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/graph"
-	"batchscope/kafka/traffic/ledger"
 	"batchscope/keymap"
 	"batchscope/views"
-	"batchscope/views/kit/viewtest"
 	"batchscope/views/kit/widget"
 	"batchscope/views/systemmap/maptest"
 	"batchscope/views/words/maptext"
 )
-
-// rig is the view with a watcher and a clock that only note what they are told.
-type rig struct {
-	*view
-	views.Source
-	t             *testing.T
-	width, height int
-	focused       []graph.ID
-	sampling      context.Context
-	paused        bool
-}
-
-func (r *rig) Focus(ids []graph.ID)                                     { r.focused = ids }
-func (r *rig) Infer(ctx context.Context, _ func(string) decode.Decoder) { r.sampling = ctx }
-func (r *rig) Paused() bool                                             { return r.paused }
-func (r *rig) SetPaused(paused bool)                                    { r.paused = paused }
-
-// open shows a graph of a live cluster, at 80×24.
-func open(t *testing.T, topic string, g *graph.Graph) *rig {
-	env := viewtest.Replay(ledger.Snapshot{})
-	r := &rig{Source: env.Source, t: t, width: 80, height: 20}
-	env.Source, env.Cluster, env.Session.Topic = r, &kafka.Cluster{}, topic
-	r.view, _ = New(env).(*view)
-	r.ctx, r.watcher = t.Context(), r
-	r.take(g)
-	r.screen()
-	return r
-}
-
-func (r *rig) screen() string {
-	var all strings.Builder
-	for _, line := range r.Render(r.width, r.height) {
-		all.WriteString(line.String() + "\n")
-	}
-	return all.String()
-}
-
-func (r *rig) want(texts ...string) {
-	r.t.Helper()
-	viewtest.WantShown(r.t, r.view, r.width, r.height, texts...)
-}
-
-func (r *rig) press(actions ...keymap.Action) (effect views.Effect) {
-	r.t.Helper()
-	for _, action := range actions {
-		bindings := r.Bindings()
-		at := slices.IndexFunc(bindings, func(b views.Binding) bool { return b.Action == action })
-		if at < 0 || bindings[at].Off != "" {
-			r.t.Fatalf("%s is not offered on:\n%s", action, r.screen())
-		}
-		effect = bindings[at].Run()
-		r.screen()
-	}
-	return effect
-}
-
-func (r *rig) wantSelected(name string) {
-	r.t.Helper()
-	if got := r.Selection(); got != name {
-		r.t.Fatalf("%q is selected, want %q:\n%s", got, name, r.screen())
-	}
-}
 
 func TestTheSelectedThingsArrowsAreListedWithHowTheyAreKnown(t *testing.T) {
 	t.Parallel()
@@ -88,7 +21,7 @@ func TestTheSelectedThingsArrowsAreListedWithHowTheyAreKnown(t *testing.T) {
 	r.want("──▶ seen ╌╌▶ polled ━━▶ bottleneck", maptext.Summary(r.env.Language, g), "↓ 9 more",
 		"is written by billing, till seen", "audit polled")
 	r.width, r.height = 160, 36
-	r.want("is read by audit 38 records/s lag 12, stopped " + maptext.HowKnown(r.env.Language, *maptest.Arrow(g, "payments", "(audit)")))
+	r.want("is read by audit 38 records/s lag 12, stopped polled: group audit subscribes to the topic")
 }
 
 func TestThePictureIsLaidOutAgainOnlyForAnotherShapeOrSize(t *testing.T) {
@@ -130,7 +63,8 @@ func TestTheSelectedThingOpensItsFlowTailGroupAndClients(t *testing.T) {
 	if session := r.env.Session; session.App != billing.Client || session.Topic != "orders" {
 		t.Errorf("the screens are left on %v and %s", session.App, session.Topic)
 	}
-	if got := r.press(keymap.More, keymap.Open); got != (views.Open{View: views.Flow}) || r.env.Session.Topic != "payments" {
+	got := r.press(keymap.More, keymap.Open)
+	if got != (views.Open{View: views.Flow}) || r.env.Session.Topic != "payments" {
 		t.Errorf("enter on a topic opens %v on %s", got, r.env.Session.Topic)
 	}
 }
@@ -270,4 +204,16 @@ func TestAnInferredArrowThatAServiceExplainsIsListedAndNotDrawn(t *testing.T) {
 	}
 	r.press(keymap.Next)
 	r.want("3 arrows", "··▷ inferred")
+}
+
+func TestTheEmbeddedClusterOpensOnItsPipelineHoweverItsGraphGrows(t *testing.T) {
+	t.Parallel()
+	r := open(t, "courier-gps", maptest.Graph(graph.Seen, "(gps-gateway) courier-gps"))
+	r.env.Sandbox = true
+	r.wantSelected("Topic courier-gps")
+	whole := maptest.Company()
+	whole.Shape++
+	r.take(whole)
+	r.wantSelected("Service loyalty")
+	r.want("till", "shop", "shipments")
 }

@@ -112,7 +112,8 @@ func (v *view) renderTable(width, height int) []themes.Line {
 	heading := slices.Concat(picture.Label(arrow.From), themes.Muted.Line(" → "), picture.Label(arrow.To))
 	about := text.Dots(maptext.Rate(lang, arrow.Rate, arrow.InOffsets), maptext.HowKnown(lang, *arrow),
 		lang.Cause(arrow.Verdict.Reason))
-	return slices.Concat(lines, []themes.Line{widget.Rule(heading, width)}, paragraph(themes.Plain, about, width, detailRows))
+	lines = append(lines, widget.Rule(heading, width))
+	return append(lines, paragraph(themes.Plain, about, width, detailRows)...)
 }
 
 func arrowRow(lang text.Language, arrow *graph.Arrow) widget.Row {

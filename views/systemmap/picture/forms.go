@@ -68,7 +68,8 @@ func (p *Picture) shape(g *graph.Graph, it item) layout.Node {
 		box.Width = max(name, inside) + 2*p.form.padding + edges
 		return box
 	}
-	bar := layout.Node{Width: max(name+2*p.form.padding+edges, noteCells(it.role)), Body: len(it.name), Below: 1, Slim: true}
+	bar := layout.Node{Body: len(it.name), Below: 1, Slim: true}
+	bar.Width = max(name+2*p.form.padding+edges, noteCells(it.role))
 	if it.role == deadletter.DeadLetters || !p.index.isRead(g, it.node) {
 		bar.Width = max(bar.Width, noReaderCells)
 		bar.Below++

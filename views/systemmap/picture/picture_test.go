@@ -191,7 +191,8 @@ func TestManyTopicsWithoutArrowsAreListed(t *testing.T) {
 	g := maptest.Graph(graph.Polled, append(maptest.Numbered("idle-%04d", 1000), "orders (billing)", "z.dlq")...)
 	request := large
 	request.Centre = maptest.ID("idle-0999")
-	sceneOf(g, request).want(t, "Topics with no reader", "▐z.dlq▌ dead letters", "▐idle-0000▌ 40/s", "idle-0999", "+952 more")
+	sceneOf(g, request).want(t, "Topics with no reader", "▐z.dlq▌ dead letters",
+		"▐idle-0000▌ 40/s", "idle-0999", "+952 more")
 }
 
 func TestLongNamesKeepBothTheirEnds(t *testing.T) {

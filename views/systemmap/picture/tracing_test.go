@@ -133,7 +133,8 @@ func (p page) arrows(t *testing.T) map[[2]Item]string {
 func isExplained(g *graph.Graph, arrow graph.Arrow) bool {
 	for _, read := range g.Arrows {
 		for _, write := range g.Arrows {
-			if read.From == arrow.From && read.To.Kind == graph.Service && write.From == read.To && write.To == arrow.To {
+			throughService := read.To.Kind == graph.Service && write.From == read.To
+			if throughService && read.From == arrow.From && write.To == arrow.To {
 				return arrow.KnownBy == graph.Inferred
 			}
 		}
