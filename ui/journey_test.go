@@ -98,6 +98,15 @@ func TestTheJourneyOfAnOldRecordIsCopiedAsACommandAndSaved(t *testing.T) {
 		t.Fatalf("%s: %v\n%s", line, err, out)
 	}
 
+	s.Press("v").Type("hex").Press("enter").WaitForNo("enter choose")
+	s.copied(t, "Y")
+	s.WaitFor("The copied command lacks the formats")
+	s.Press("t").Type(payments).Press("enter").WaitFor("following")
+	if narrow := s.copied(t, "Y"); !strings.Contains(narrow, "--value-format hex") || !strings.HasSuffix(narrow, payments) {
+		t.Errorf("the command of one topic is %s", narrow)
+	}
+	s.Press("t").Type("All topics").Press("enter").WaitFor("2 records", "following")
+
 	path := folder.Path("ticket.md")
 	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("Saved the journey")
 	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("nothing was saved")
@@ -158,8 +167,8 @@ func TestTheComposerFollowsASentRecordAndNoStranger(t *testing.T) {
 	b.Commit("billing", orders, map[int32]int64{0: 1})
 	s := opening{view: views.Compose, topic: orders, sandbox: true, width: 140, height: 40}.on(t, b.Addresses)
 
-	s.Type("store-central").Press("ctrl+s").WaitFor("store-central is too common to follow")
-	s.Press("ctrl+l").Type("12").Press("ctrl+s").WaitFor("12 is too common to follow")
+	s.Type("store-central").Press("ctrl+s").WaitFor("Other records have store-central too")
+	s.Press("ctrl+l").Type("12").Press("ctrl+s").WaitFor("12 is too short to follow")
 	s.Press("ctrl+n", "ctrl+s").WaitFor("give it an id field")
 	s.Type("store-central").Press("enter").Type(`{"id":"order-7"}`).Press("ctrl+s").WaitFor("No other topic has a later record with order-7")
 	b.Write(payments, correlated("order-6", "store-central", "{}"), correlated("order-7", "pay-1", "{}"))
@@ -180,7 +189,10 @@ func TestOnAnotherClusterTheComposerOnlyOffersTheJourney(t *testing.T) {
 
 	s.Type("order-7").Press("ctrl+s").WaitFor("Stored at offset 0", "billing has not", "Follow its journey")
 	b.Commit("billing", orders, map[int32]int64{0: 1})
-	s.WaitFor("billing has committed past it").WaitForNo("No other topic")
+	s.WaitFor("billing has committed past it")
+	if screen := s.Screen(); strings.Contains(screen, "No other topic") {
+		t.Errorf("all topics were searched unasked:\n%s", screen)
+	}
 	// The key is about the latest send even when the form has another record.
 	s.Type("7").WaitFor("Where it will go").Press(altJ).WaitFor("order-7 the key")
 	s.Press("enter").WaitFor("order-7 · 1 record")

@@ -67,10 +67,13 @@ func (o *onward) hopSteps(lang text.Language, cells int) []step {
 }
 
 func unfollowableWords(lang text.Language, rejected *ids.ID) string {
-	if rejected == nil {
+	switch {
+	case rejected == nil:
 		return lang.T("To follow it further, give it an id field or a correlation-id header.")
+	case isCommonplace(rejected.Text):
+		return lang.Tf("%s is too short to follow. Use a longer id field or a correlation-id header.", rejected.Text)
 	}
-	return lang.Tf("%s is too common to follow. Give the record a unique id field or correlation-id header.",
+	return lang.Tf("Other records have %s too. To follow yours, use a unique id field or correlation-id header.",
 		shortID(*rejected))
 }
 

@@ -12,7 +12,7 @@ func (*view) About() views.About {
 			{Shown: "+ 2 s", Means: "The time since the first hop. Timestamps usually come from the producers' clocks."},
 			{Shown: "p2 at 118", Means: "The record is at offset 118 of partition 2."},
 			{Shown: "found in", Means: "Where the record has the id: in its key, its value, or the header of that name."},
-			{Shown: "wait", Means: "The time between the previous hop and this one, as a part of the whole journey."},
+			{Shown: "███", Means: "The time between the previous hop and this one, as a part of the whole journey."},
 			{Shown: "✓", Means: "The group has committed past the record. This does not prove that it was processed."},
 			{Shown: "○ ?", Means: "The group has not committed past the record, or its position is unknown."},
 			{Shown: "following", Means: "The search has finished. New records and commits are added as they happen."},

@@ -103,7 +103,7 @@ func TestEachHopShowsItsPlaceItsTimeAndItsGroups(t *testing.T) {
 func TestSpareRoomShowsTheSelectedRecord(t *testing.T) {
 	v := showing(failedOrder())
 	v.move(keymap.Up)
-	viewtest.WantShown(t, v, 120, 36, "orders.retry p0 · offset 7", `"currency": "XXX"`)
+	viewtest.WantShown(t, v, 120, 36, "orders.retry 2.0 s ██", "orders.dlq 4.2 s ██", "orders.retry p0 · offset 7", `"currency": "XXX"`)
 	viewtest.WantShown(t, v, 80, 36, "orders.retry p0 · offset 7", `"currency": "XXX"`)
 }
 

@@ -88,20 +88,20 @@ func (v *view) withFailure(warnings []string) []string {
 	return append([]string{failure}, warnings...)
 }
 
-// briefWarnings takes two lines at most, and names the key to the rest.
+// briefWarnings takes one line at most, and names the key to the rest.
 func (v *view) briefWarnings(width int) []themes.Line {
-	const mostLines = 2
 	lang := v.env.Language
 	warnings := v.withFailure(journeytext.Warnings(lang, v.found))
 	lines := feedback.Warnings(warnings, width)
-	if len(lines) <= mostLines {
+	if len(lines) <= 1 {
 		return lines
 	}
-	rest := lang.Tf("Press %s to see all that was left out.", v.env.Key(keymap.Summary))
-	return []themes.Line{
-		widget.Cut(themes.Warn.Line(" ! "+warnings[0]), width-1),
-		widget.Clickable(themes.Warn.Line("   "+rest), keymap.Summary, 1),
+	rest := lang.Tf("%s shows all", v.env.Key(keymap.Summary))
+	if len(warnings) > 1 {
+		rest = text.Dots(lang.Tf("%d more", len(warnings)-1), rest)
 	}
+	line := widget.Spread(themes.Warn.Line(" ! "+warnings[0]), themes.Muted.Line(rest), width-1)
+	return []themes.Line{widget.Clickable(line, keymap.Summary, 1)}
 }
 
 // body gives spare room to the selected record: beside the hops on a wide screen, and else below them.
@@ -111,9 +111,13 @@ func (v *view) body(width, height int) (lines []themes.Line, shown span) {
 	if !selected {
 		return feedback.Note(v.advice(), width), shown
 	}
+	wide := width >= widget.DetailFrom
 	list := func(width int) (lines []themes.Line) {
 		lines, shown = v.timeline(width, height)
-		return lines
+		if !wide {
+			return lines
+		}
+		return append(lines, v.waits(width, height-len(lines))...)
 	}
 	pane := func(width, rows int) widget.Pane {
 		pane := v.preview.Pane(v.env, &hop.Row, width, rows-widget.BoxRows)
@@ -157,14 +161,18 @@ func (v *view) ending(shown span, width, height int) []themes.Line {
 	lang, count := v.env.Language, len(v.found.Hops)
 	title := themes.Muted.Line(lang.T("Where it is now"))
 	if shown.to-shown.from < count {
-		part := lang.Tf("hops %s of %s are shown", lang.Offsets(int64(shown.from+1), int64(shown.to)), lang.Count(int64(count)))
+		part := lang.Tf("showing hops %s of %s", lang.Offsets(int64(shown.from+1), int64(shown.to)), lang.Count(int64(count)))
 		title = append(title, themes.Muted.Of(" · "+part))
 	}
 	rows := endingRows(width, height)
-	lines := widget.Paragraph(themes.Strong, beginning(journeytext.Ending(lang, v.found)), width)
+	role := themes.Strong
+	if v.found.Err != nil {
+		role = themes.Warn
+	}
+	lines := widget.Paragraph(role, beginning(journeytext.Ending(lang, v.found)), width)
 	if len(lines) > rows {
-		more := widget.Clickable(themes.Muted.Line(lang.Tf("… %s shows all", v.env.Key(keymap.Summary))), keymap.Summary, 1)
-		lines[rows-1] = widget.Spread(lines[rows-1], more, width-1)
+		more := themes.Muted.Line("… " + lang.Tf("%s shows all", v.env.Key(keymap.Summary)))
+		lines[rows-1] = widget.Spread(lines[rows-1], widget.Clickable(more, keymap.Summary, 1), width-1)
 	}
 	return append([]themes.Line{widget.Rule(title, width)}, widget.Pad(lines, rows)...)
 }

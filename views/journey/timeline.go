@@ -9,6 +9,7 @@ import (
 	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
+	"batchscope/views/kit/cells"
 	"batchscope/views/kit/hops"
 	"batchscope/views/kit/records"
 	"batchscope/views/kit/widget"
@@ -82,11 +83,10 @@ func (v *view) scroll(rows int, heightOf func(index int) int) span {
 func (v *view) table(shown span, timeCells, width int) widget.Table {
 	lang, all := v.env.Language, v.found.Hops
 	title, clock := v.start()
-	const leastForBars = 104
-	barCells, whole := min(40, width-leastForBars+12), all[len(all)-1].After
-	bars := widget.Column{Spare: 2}
-	if width >= leastForBars && whole > 0 {
-		bars.Title = lang.T("wait")
+	const leastForTimestamps = 100
+	timestamps := widget.Column{Spare: 2}
+	if width >= leastForTimestamps {
+		timestamps.Title = lang.T("timestamp")
 	}
 	return widget.Table{
 		Columns: []widget.Column{
@@ -95,7 +95,7 @@ func (v *view) table(shown span, timeCells, width int) widget.Table {
 			{Title: lang.T("offset")},
 			{Title: lang.T("key"), Least: 10},
 			{Title: lang.T("found in"), Least: 12, Spare: 1},
-			bars,
+			timestamps,
 		},
 		Count: shown.to - shown.from,
 		Row: func(row int) widget.Row {
@@ -105,17 +105,16 @@ func (v *view) table(shown span, timeCells, width int) widget.Table {
 			if index == 0 {
 				when = themes.Plain.Line(clock)
 			}
-			var bar themes.Line
-			if bars.Title != "" && index > 0 {
-				share := func(after time.Duration) float64 { return float64(after) / float64(whole) }
-				bar = widget.Stretch(themes.Accent, share(all[index-1].After), share(hop.After), barCells)
+			var timestamp themes.Line
+			if timestamps.Title != "" {
+				timestamp = cells.Clock(hop.Timestamp)
 			}
 			key, _ := records.KeyAndValue(v.env, &hop.Record, width)
 			return widget.Row{
 				widget.FitRight(when, timeCells),
 				{hops.Sign(*hop), widget.Space(1), themes.Strong.Of(hop.Topic)},
 				append(hops.Place(lang, *hop), records.PickedMark(v.env, &hop.Record)...),
-				key, themes.Muted.Line(foundIn(lang, hop.FoundIn)), bar,
+				key, themes.Muted.Line(foundIn(lang, hop.FoundIn)), timestamp,
 			}
 		},
 	}

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"batchscope/kafka/config/settings"
+	"batchscope/kafka/format/decode"
 	"batchscope/kafka/journey"
+	"batchscope/keymap"
 	"batchscope/views"
 )
 
@@ -20,9 +22,29 @@ func Journey(env *views.Env, query journey.Query) (command string, leftOut []str
 	}
 	var flags line
 	flags.add("--from", from)
+	formats, _ := commonFormats(env, query.Topics)
+	flags.reading("--key-format", "--key-schema", formats.Key, formats.KeySchema)
+	flags.reading("--value-format", "--schema", formats.Value, formats.ValueSchema)
 	clients := slices.Concat(settings.ProducerCatalog, settings.ConsumerCatalog)
 	leftOut = flags.connection(env, env.Cluster.Config().Settings, clients)
 	return flags.with("journey", slices.Concat([]string{query.ID}, query.Topics)...), leftOut
+}
+
+// commonFormats are those that the user has chosen for each of some topics, since a flag applies to them all.
+// It reports false if the choices differ. No topics stands for all, of which most have no chosen format.
+func commonFormats(env *views.Env, topics []string) (common decode.Formats, same bool) {
+	chosen := env.Session.Formats
+	if len(topics) > 0 {
+		common = chosen[topics[0]]
+	} else {
+		for topic := range chosen {
+			topics = append(topics, topic)
+		}
+	}
+	if slices.ContainsFunc(topics, func(topic string) bool { return chosen[topic] != common }) {
+		return decode.Formats{}, false
+	}
+	return common, true
 }
 
 // CopyJourney copies the command that repeats a journey's search.
@@ -31,5 +53,11 @@ func CopyJourney(env *views.Env, query journey.Query) views.Effect {
 		return refuse(errors.New("the id contains a NUL byte, which a command line cannot contain"))
 	}
 	command, leftOut := Journey(env, query)
-	return copyLine(env, command, leftOut)
+	copied := copyLine(env, command, leftOut)
+	if _, same := commonFormats(env, query.Topics); same || len(command) > longest {
+		return copied
+	}
+	return views.All{copied, views.Notice{Level: views.Result, Text: "The copied command lacks the formats and " +
+		"schema files that you chose for single topics, so it may find fewer records. To include them, press " +
+		env.Key(keymap.ChooseTopic) + " and search only in topics that are read in the same way."}}
 }
