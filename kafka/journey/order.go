@@ -69,7 +69,10 @@ type order struct {
 
 func newOrder(hops []Hop) *order {
 	o := &order{
-		hops: hops, causes: make([][]int, len(hops)), followed: make([]bool, len(hops)), times: make([]int64, len(hops)),
+		hops:     hops,
+		causes:   make([][]int, len(hops)),
+		followed: make([]bool, len(hops)),
+		times:    make([]int64, len(hops)),
 	}
 	indexes := map[position]int{}
 	for i := range hops {

@@ -1,20 +1,10 @@
 package journey
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"time"
-
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/reader"
 )
-
-var errPartlyListed = errors.New("not every broker has listed its groups")
 
 // readers is one look at the groups of some topics. Nothing in it changes later, and nil knows of no topic.
 type readers struct {
@@ -73,79 +63,4 @@ func passageOf(group groups.Group, tp kafka.TopicPartition, offset int64) Passag
 		p.Deleted = offset < place.Start
 	}
 	return p
-}
-
-// census finds the groups that read some topics. Kafka can only be asked which topics a group reads, so all groups
-// are described now and then, and in between only the new ones and those that are known to matter.
-type census struct {
-	observer *groups.Observer
-	// topicsOf has the topics of each group that has been described without a failure.
-	topicsOf map[string][]string
-	// takenAt is when all groups were last described, and asked is how many topics mattered then.
-	takenAt time.Time
-	asked   int
-	// leastRest grows with the partitions of the groups that matter.
-	leastRest time.Duration
-}
-
-func newCensus(cluster *kafka.Cluster) *census {
-	return &census{observer: groups.NewObserver(cluster, groups.Scope{NoPeeking: true})}
-}
-
-// readersOf describes the groups of some topics. Each call names at least the topics of the one before.
-func (c *census) readersOf(ctx context.Context, topics []string) *readers {
-	var found *readers
-	kafka.AwaitCoordinator(ctx, func() bool {
-		found = c.look(ctx, topics)
-		return kafka.IsCoordinatorPending(found.err)
-	})
-	return found
-}
-
-func (c *census) look(ctx context.Context, topics []string) *readers {
-	found := &readers{byTopic: map[string][]groups.Group{}}
-	for _, topic := range topics {
-		found.byTopic[topic] = nil
-	}
-	roster, err := c.observer.List(ctx)
-	if err != nil {
-		found.err = err
-		return found
-	}
-	if roster.Incomplete {
-		found.err = errPartlyListed
-	}
-	if c.isStale(len(roster.Names), len(topics)) {
-		c.topicsOf, c.takenAt, c.asked = map[string][]string{}, time.Now(), len(topics)
-	}
-	names := slices.DeleteFunc(roster.Names, func(name string) bool {
-		// A group that had no topic was still joining.
-		read := c.topicsOf[name]
-		return len(read) > 0 && !slices.ContainsFunc(read, func(topic string) bool { return found.covers(topic) })
-	})
-	described, err := c.observer.Describe(ctx, names)
-	found.err = cmp.Or(err, found.err)
-	relevant := map[string]groups.Group{}
-	for _, group := range described {
-		if group.Err != nil {
-			found.err = cmp.Or(found.err, fmt.Errorf("group %s: %w", group.Name, group.Err))
-		} else {
-			c.topicsOf[group.Name] = group.Topics()
-		}
-		for _, topic := range group.Topics() {
-			if found.covers(topic) {
-				found.byTopic[topic], relevant[group.Name] = append(found.byTopic[topic], group), group
-			}
-		}
-	}
-	c.leastRest = groups.Listing{Groups: slices.Collect(maps.Values(relevant))}.LeastRest()
-	return found
-}
-
-// isStale reports whether all groups should be described again: every 3 s for a few, and every 100 s for 5,000.
-// It is sooner when the id has reached another topic.
-func (c *census) isStale(groupCount, topicCount int) bool {
-	const leastAge, agePerGroup, sooner = 3 * time.Second, 20 * time.Millisecond, 10
-	age, allowed := time.Since(c.takenAt), time.Duration(groupCount)*agePerGroup
-	return age > max(leastAge, allowed) || topicCount > c.asked && age > allowed/sooner
 }

@@ -37,7 +37,14 @@ func (w watching) until(what string, holds func(journey.Journey) bool) journey.J
 	for {
 		next, running := w.feed.Next(ctx)
 		if !running {
-			w.t.Fatalf("never saw %s: the hops are %q, with %v, %v and %v", what, hopsOf(last), last.Unread, last.Stalled, last.Err)
+			w.t.Fatalf(
+				"never saw %s: the hops are %q, with %v, %v and %v",
+				what,
+				hopsOf(last),
+				last.Unread,
+				last.Stalled,
+				last.Err,
+			)
 		}
 		if last = next; holds(last) {
 			return last
@@ -53,7 +60,10 @@ func (w watching) settled() journey.Journey {
 // shows waits for hops as hopsOf writes them.
 func (w watching) shows(hops ...string) journey.Journey {
 	w.t.Helper()
-	return w.until(fmt.Sprintf("%q", hops), func(j journey.Journey) bool { return j.Settled && slices.Equal(hopsOf(j), hops) })
+	return w.until(
+		fmt.Sprintf("%q", hops),
+		func(j journey.Journey) bool { return j.Settled && slices.Equal(hopsOf(j), hops) },
+	)
 }
 
 // hopsOf writes each hop as TOPIC/OFFSET, followed by any outcome, and by + or - for each group.
@@ -80,7 +90,12 @@ func TestAWatchFollowsRecordsTopicsAndCommits(t *testing.T) {
 	b.Commit(billing, orders, map[int32]int64{0: 1})
 	w := watch(t, b, journey.Query{ID: id, From: time.Now().Add(-10 * time.Second)})
 	found := w.shows(orders + "/2 -")
-	kafkatest.Equal(t, "groups", found.Hops[0].Groups, []journey.Passage{{Group: billing, Known: true, Stopped: true, Ahead: 1}})
+	kafkatest.Equal(
+		t,
+		"groups",
+		found.Hops[0].Groups,
+		[]journey.Passage{{Group: billing, Known: true, Stopped: true, Ahead: 1}},
+	)
 	kafkatest.Equal(t, "internal topics are searched", slices.Contains(found.Topics, "__consumer_offsets"), false)
 
 	payments := b.Topic(1)
@@ -122,9 +137,13 @@ func TestEachTopicIsReadInItsOwnFormat(t *testing.T) {
 	b.Write(packed, kafkatest.Values(0, messagePack, "\xc1")...)
 	b.Write(unknown, kafkatest.Values(0, messagePack, "\x01")...)
 	b.Write(plain, kafkatest.Values(0, "nothing")...)
-	found := watch(t, b, journey.Query{ID: "4701", Topics: []string{packed, unknown, plain}, Decoder: func(topic string) decode.Decoder {
-		return map[string]decode.Decoder{packed: {Formats: decode.Formats{Value: serde.MessagePack}}}[topic]
-	}}).shows(packed + "/0")
+	found := watch(
+		t,
+		b,
+		journey.Query{ID: "4701", Topics: []string{packed, unknown, plain}, Decoder: func(topic string) decode.Decoder {
+			return map[string]decode.Decoder{packed: {Formats: decode.Formats{Value: serde.MessagePack}}}[topic]
+		}},
+	).shows(packed + "/0")
 	undecoded := map[string]string{}
 	for _, one := range found.Undecoded {
 		undecoded[one.Topic] = fmt.Sprint(one.Records, one.Err != nil)
@@ -141,7 +160,11 @@ func TestAStartThatRetentionHasRemovedIsReported(t *testing.T) {
 	b.Write(older, aged(3*time.Hour, "4701"), aged(2*time.Hour, "other"), aged(0, "other"))
 	b.DeleteBefore(trimmed, 0, 1)
 	b.DeleteBefore(older, 0, 1)
-	found := watch(t, b, journey.Query{ID: "4701", Topics: []string{trimmed, older}, From: time.Now().Add(-time.Hour)}).shows()
+	found := watch(
+		t,
+		b,
+		journey.Query{ID: "4701", Topics: []string{trimmed, older}, From: time.Now().Add(-time.Hour)},
+	).shows()
 	kafkatest.Equal(t, "trimmed", found.Trimmed, []string{trimmed})
 	kafkatest.Equal(t, "offsets", []int64{found.Scanned, found.Total}, []int64{2, 2})
 }
@@ -174,7 +197,12 @@ func TestOnlyTheOldestHopsAreKept(t *testing.T) {
 	}
 	b.Write(topic, records...)
 	found := watch(t, b, journey.Query{ID: "4701", Topics: []string{topic}}).settled()
-	kafkatest.Equal(t, "hops and the rest", []int64{int64(len(found.Hops)), found.Omitted}, []int64{journey.MostHops, 50})
+	kafkatest.Equal(
+		t,
+		"hops and the rest",
+		[]int64{int64(len(found.Hops)), found.Omitted},
+		[]int64{journey.MostHops, 50},
+	)
 	kafkatest.Equal(t, "the oldest", found.Hops[0].Offset, journey.MostHops+49)
 }
 
@@ -182,14 +210,23 @@ func TestHeadersThatAServiceCopiedMakeNoDeadLetter(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.Embedded(t)
 	headers := []kgo.RecordHeader{
-		{Key: "kafka_dlt-original-topic", Value: []byte("orders")}, {Key: "kafka_dlt-exception-message", Value: []byte("no stock")},
+		{
+			Key:   "kafka_dlt-original-topic",
+			Value: []byte("orders"),
+		},
+		{Key: "kafka_dlt-exception-message", Value: []byte("no stock")},
 	}
 	for i, topic := range []string{"orders.dlq", "orders", "payments"} {
 		b.Remake(topic, 1)
 		b.Write(topic, aged(time.Duration(3-i)*time.Second, "4701", headers...))
 	}
 	ending := watch(t, b, journey.Query{ID: "4701"}).settled().Ending()
-	kafkatest.Equal(t, "dead, revived and last", []any{len(ending.Dead), len(ending.Revived), ending.Last[0].Topic}, []any{0, 1, "payments"})
+	kafkatest.Equal(
+		t,
+		"dead, revived and last",
+		[]any{len(ending.Dead), len(ending.Revived), ending.Last[0].Topic},
+		[]any{0, 1, "payments"},
+	)
 }
 
 func TestATopicWithoutALeaderIsReportedAndReadLater(t *testing.T) {

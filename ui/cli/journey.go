@@ -58,7 +58,9 @@ topic could not be read to its end, a record could not be decoded, or more than
 			return nil
 		},
 		ValidArgsFunction: s.completeAfterID,
-		RunE:              s.reader(func(ctx context.Context, args []string) error { return s.runJourney(ctx, args, &f) }),
+		RunE: s.reader(
+			func(ctx context.Context, args []string) error { return s.runJourney(ctx, args, &f) },
+		),
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.from, "from", "-1h", "search the records from this `TIME` on, or all of them with start")
@@ -151,7 +153,11 @@ func (s *shared) runJourney(ctx context.Context, args []string, f *journeyFlags)
 func isJourneyReady(j journey.Journey) bool { return j.Settled || j.Stalled != nil || j.Err != nil }
 
 // awaitJourney shows the progress of the search until it is ready. Its Err is set if it has not reached its end.
-func (s *shared) awaitJourney(ctx context.Context, feed *kafka.Feed[journey.Journey], found journey.Journey) journey.Journey {
+func (s *shared) awaitJourney(
+	ctx context.Context,
+	feed *kafka.Feed[journey.Journey],
+	found journey.Journey,
+) journey.Journey {
 	meter := s.newMeter()
 	defer meter.clear()
 	for !isJourneyReady(found) {
@@ -180,7 +186,8 @@ func (s *shared) journeyLine(query journey.Query, chosen settings.Settings) stri
 		from = query.From.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano)
 	}
 	flags := []string{"--from", from}
-	for _, name := range []string{"profile", "config", "brokers", "key-format", "value-format", "key-schema", "schema"} {
+	repeated := []string{"profile", "config", "brokers", "key-format", "value-format", "key-schema", "schema"}
+	for _, name := range repeated {
 		if s.given(name) {
 			flags = append(flags, "--"+name, s.command.Flag(name).Value.String())
 		}

@@ -27,7 +27,11 @@ func BenchmarkJourney(b *testing.B) {
 	}
 	writer := c.broker.Client(kgo.ProducerBatchCompression(kgo.NoCompression()))
 	for n := range searchedRecords {
-		record := &kgo.Record{Topic: topics[n%topicCount], Key: fmt.Appendf(nil, "k%d", n), Value: newBenchOrder(n).json()}
+		record := &kgo.Record{
+			Topic: topics[n%topicCount],
+			Key:   fmt.Appendf(nil, "k%d", n),
+			Value: newBenchOrder(n).json(),
+		}
 		writer.Produce(b.Context(), record, nil)
 	}
 	kafkatest.Must(b, writer.Flush(b.Context()))

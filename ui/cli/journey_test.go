@@ -53,10 +53,18 @@ func TestJourneySaysWhereAnOrderStopped(t *testing.T) {
 	kafkatest.Equal(t, "records of any age and outcome", len(all), 4)
 	all[3].has(t, `transaction="aborted"`)
 
-	journey().exits(0).showsAll("key order-4701", billing+" has committed past it", "+ 1.5 s", ending, "covered 3 topics")
+	journey().exits(0).
+		showsAll("key order-4701", billing+" has committed past it", "+ 1.5 s", ending, "covered 3 topics")
 	journey("--mermaid").exits(0, ending).showsAll("flowchart TD\n", "1.5 s later")
-	journey("--markdown", "--from", "2020-01-02T03:04:05Z", "-X", "sasl.password=hush").exits(0).showsAll("# The journey of 4701",
-		fmt.Sprintf("    batchscope journey 4701 %s %s %s --from 2020-01-02T03:04:05Z\n", orders, payments, dead))
+	journey(
+		"--markdown",
+		"--from",
+		"2020-01-02T03:04:05Z",
+		"-X",
+		"sasl.password=hush",
+	).exits(0).
+		showsAll("# The journey of 4701",
+			fmt.Sprintf("    batchscope journey 4701 %s %s %s --from 2020-01-02T03:04:05Z\n", orders, payments, dead))
 	on(t, b).run("journey", "4701", payments).exits(1).showsAll("but that transaction was aborted")
 	on(t, b).run("journey", "4702", orders, "--json").exits(1, "No record with this id was found").prints("")
 	on(t, b).run("journey", "4701", orders+"x").exits(1, "does not exist").prints("")
@@ -87,9 +95,16 @@ func TestJourneyFailsIfATopicIsDenied(t *testing.T) {
 	open, denied := b.Topic(1), b.Topic(1)
 	b.Write(open, kafkatest.Values(0, "4701")...)
 	b.Write(denied, kafkatest.Values(0, "4701")...)
-	b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Topic: denied, Err: kerr.TopicAuthorizationFailed, Count: -1})
+	b.Fake.Fault(
+		kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Topic: denied, Err: kerr.TopicAuthorizationFailed, Count: -1},
+	)
 	writes := b.RecordWrites()
-	found := on(t, b).run("journey", "4701", "--json").exits(1, denied+" could not be read to the end", "may also be in").objects()
+	found := on(
+		t,
+		b,
+	).run("journey", "4701", "--json").
+		exits(1, denied+" could not be read to the end", "may also be in").
+		objects()
 	kafkatest.Equal(t, "records", len(found), 1)
 	kafkatest.Equal(t, "writes", len(writes()), 0)
 }

@@ -84,10 +84,19 @@ func TestAWordIsFoundHoweverJSONWritesIt(t *testing.T) {
 }
 
 func TestAWordIsLocatedInEveryPlace(t *testing.T) {
-	record := filter.Record{Key: []byte("\x00\x00\x00\x00\x00\x00\x12\x5d"), Value: []byte("47012"), Headers: []kmsg.Header{
-		{Key: "4701", Value: []byte("no")}, {Key: "id", Value: []byte("4701")}, {Key: "id", Value: []byte("x-4701")},
-		{Key: "offset", Value: []byte("\x00\x00\x00\x00\x00\x00\x12\x5d")},
-	}}
+	record := filter.Record{
+		Key:   []byte("\x00\x00\x00\x00\x00\x00\x12\x5d"),
+		Value: []byte("47012"),
+		Headers: []kmsg.Header{
+			{
+				Key:   "4701",
+				Value: []byte("no"),
+			},
+			{Key: "id", Value: []byte("4701")},
+			{Key: "id", Value: []byte("x-4701")},
+			{Key: "offset", Value: []byte("\x00\x00\x00\x00\x00\x00\x12\x5d")},
+		},
+	}
 	m := wordMatcher(t, filter.Spec{Word: "4701"})
 	kafkatest.Equal(t, "places", m.Locate(&record), filter.Places{Key: true, Headers: []string{"id"}})
 	kafkatest.Equal(t, "a batch with the binary key is ruled out", m.RulesOut(record.Key), false)

@@ -67,7 +67,11 @@ var examples = []struct {
 			"content-type=json", "__TypeId__=a.Order", "__connect.errors.task.id=100", "messageId=m-1"),
 		"traceparent=" + trace + " X-Request-ID=r-1 =k-1 messageId=m-1 ~tenant-id=acme",
 	},
-	{"B3", record("", "", "", "X-B3-SpanId="+span, "X-B3-TraceId="+trace), "X-B3-TraceId=" + trace + " ~X-B3-SpanId=" + span},
+	{
+		"B3",
+		record("", "", "", "X-B3-SpanId="+span, "X-B3-TraceId="+trace),
+		"X-B3-TraceId=" + trace + " ~X-B3-SpanId=" + span,
+	},
 	{"B3 in one header", record("", "", "", "b3="+trace+"-"+span+"-1"), "b3=" + trace},
 	{"Jaeger", record("", "", "", "uber-trace-id="+trace+":"+span+":0:1"), "uber-trace-id=" + trace},
 	{"a trace id of zeros", record("", "", "", "traceparent=00-"+strings.Repeat("0", 32)+"-"+span+"-01"), ""},
@@ -140,7 +144,10 @@ func TestALargeValueGivesAFewWholeIDs(t *testing.T) {
 }
 
 func FuzzAnyBytesGiveIDsThatAreText(f *testing.F) {
-	kafkatest.AddMutations(f, []byte(`{"specversion":"1","id":"e-1","data":{"ids":[12345],"a":"{\"orderId\":{\"long\":7}}"}}`))
+	kafkatest.AddMutations(
+		f,
+		[]byte(`{"specversion":"1","id":"e-1","data":{"ids":[12345],"a":"{\"orderId\":{\"long\":7}}"}}`),
+	)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, id := range ids.Of(record("orders", string(data), string(data), "id="+string(data))) {
 			if id.Text == "" || filter.IsBinary([]byte(id.Text)) {

@@ -152,7 +152,9 @@ func (s story) lastHop(hop journey.Hop) []string {
 		clauses = []string{lang.Tf("It was last seen in %s, where %s committed past it, and no later record has the id",
 			hop.Topic, listOf(lang, passed))}
 	default:
-		clauses = []string{lang.Tf("It was last seen in %s, where the positions of the groups are not known", hop.Topic)}
+		clauses = []string{
+			lang.Tf("It was last seen in %s, where the positions of the groups are not known", hop.Topic),
+		}
 	}
 	return slices.Insert(clauses, 1, s.retry(hop)...)
 }

@@ -29,7 +29,8 @@ func Lines(j journey.Journey, listed func(journey.Hop) bool) (lines []string) {
 		if i == 0 {
 			when = start
 		}
-		line := fmt.Sprintf("%*s  %-*s  %-*s  %s", len(start), when, topicWidth, hop.Topic, placeWidth, place(hop), remark(hop))
+		line := fmt.Sprintf("%*s  %-*s  %-*s  %s",
+			len(start), when, topicWidth, hop.Topic, placeWidth, place(hop), remark(hop))
 		lines = append(lines, text.Safe(strings.TrimRight(line, " ")))
 		groups := Readers(text.English, hop)
 		for n, clause := range groups {

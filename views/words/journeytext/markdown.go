@@ -80,7 +80,8 @@ func writeDiagram(out *bufio.Writer, j journey.Journey) {
 		if len(groups) > mostGroups {
 			groups = append(groups[:mostGroups], "and "+text.Plural(len(groups)-mostGroups, "other group"))
 		}
-		lines := append([]string{hop.Topic, text.Dots(place(hop), text.Moment(hop.Timestamp)), Note(lang, hop)}, groups...)
+		where := text.Dots(place(hop), text.Moment(hop.Timestamp))
+		lines := append([]string{hop.Topic, where, Note(lang, hop)}, groups...)
 		fmt.Fprintf(out, "    h%d[\"%s\"]\n", i, label(lines...))
 		if i == 0 {
 			continue

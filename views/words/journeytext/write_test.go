@@ -59,7 +59,10 @@ func TestEachThingThatWasLeftOutHasAWarning(t *testing.T) {
 	for _, topic := range []string{"a", "b", "c", "d", "e"} {
 		j.Unread = append(j.Unread, journey.Unread{Topic: topic, Err: denied})
 	}
-	j.Undecoded = []journey.Undecoded{{Topic: "f", Records: 2, Err: errors.New("f p0 offset 1: no schema 7")}, {Topic: "g", Records: 1}}
+	j.Undecoded = []journey.Undecoded{
+		{Topic: "f", Records: 2, Err: errors.New("f p0 offset 1: no schema 7")},
+		{Topic: "g", Records: 1},
+	}
 	j.Trimmed, j.Omitted, j.Stalled = []string{"h", "i"}, 5, errors.New("no answer")
 	j.Hops[0].GroupsErr = denied
 	kafkatest.Equal(t, "warnings", journeytext.Warnings(text.English, j), []string{
@@ -71,20 +74,40 @@ func TestEachThingThatWasLeftOutHasAWarning(t *testing.T) {
 		"Some groups may be missing: access is denied.",
 		"New records are not being read: no answer.",
 	})
-	kafkatest.Equal(t, "in full", journeytext.FullWarnings(j)[0], "a, b, c, d, e could not be read to the end: access is denied.")
-	kafkatest.Equal(t, "readers", journeytext.Readers(text.English, j.Hops[0]), []string{"the groups of this topic are not known"})
+	kafkatest.Equal(
+		t,
+		"in full",
+		journeytext.FullWarnings(j)[0],
+		"a, b, c, d, e could not be read to the end: access is denied.",
+	)
+	kafkatest.Equal(
+		t,
+		"readers",
+		journeytext.Readers(text.English, j.Hops[0]),
+		[]string{"the groups of this topic are not known"},
+	)
 }
 
 func TestHostileTextStaysTextInEveryForm(t *testing.T) {
 	const hostile = "\"]\nclick h0 call x()\n```\n<img src=x> | [a](http://b) @all %%{init}%% \x1b[2J"
 	dead := failed(at("orders.dlq", 0, 1, passed(hostile)))
-	dead.Key, dead.Letter.Message, dead.FoundIn = []byte(hostile), strings.ReplaceAll(hostile, "\n", " "), []string{"header:" + hostile}
+	dead.Key, dead.Letter.Message, dead.FoundIn = []byte(
+		hostile,
+	), strings.ReplaceAll(
+		hostile,
+		"\n",
+		" ",
+	), []string{
+		"header:" + hostile,
+	}
 	j := settled(at("orders", 5, 0, stopped(hostile)), dead)
 	j.Query.ID, j.Unread = hostile, []journey.Unread{{Topic: "a", Err: errors.New(hostile)}}
 
 	var mermaid, markdown strings.Builder
 	kafkatest.Must(t, journeytext.WriteMermaid(&mermaid, j))
-	statement := regexp.MustCompile(`^(flowchart TD|    (h\d\["([^"<%` + "`" + `]|<br/>)*"\]|ending\(\["[^"<%]*"\]\)|h0 -\.->\|"1.0 s later"\| h1|h1 ~~~ ending))\n$`)
+	statement := regexp.MustCompile(
+		`^(flowchart TD|    (h\d\["([^"<%` + "`" + `]|<br/>)*"\]|ending\(\["[^"<%]*"\]\)|h0 -\.->\|"1.0 s later"\| h1|h1 ~~~ ending))\n$`,
+	)
 	for line := range strings.Lines(mermaid.String()) {
 		if !statement.MatchString(line) {
 			t.Errorf("the diagram has the line %q", line)
