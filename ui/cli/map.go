@@ -25,7 +25,8 @@ import (
 	"batchscope/views/words/maptext"
 )
 
-// Without --for, the command watches for at least shortestWatch, and until the figures are known or longestWatch is over.
+// Without --for, the command watches for at least shortestWatch, and then until the figures are known
+// or longestWatch is over.
 const shortestWatch, longestWatch = 5 * time.Second, 20 * time.Second
 
 type mapFlags struct {
@@ -191,7 +192,9 @@ func (s *shared) mapCluster(ctx context.Context, f mapFlags) (*graph.Graph, erro
 }
 
 // watchMap returns the first graph after the shortest time that has all its figures, or else the one after the longest.
-func (s *shared) watchMap(ctx context.Context, watcher *survey.Watcher, shortest, longest time.Duration) (*graph.Graph, error) {
+func (s *shared) watchMap(
+	ctx context.Context, watcher *survey.Watcher, shortest, longest time.Duration,
+) (*graph.Graph, error) {
 	meter := s.newMeter()
 	defer meter.clear()
 	began := time.Now()

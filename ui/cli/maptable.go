@@ -86,7 +86,8 @@ func topicRows(g *graph.Graph) (rows [][]string) {
 	for i := range g.Nodes {
 		if n := &g.Nodes[i]; n.Kind == graph.Topic {
 			rows = append(rows, []string{
-				n.Name, orDash(known(n.Partitions, n.Partitions > 0)), cmp.Or(maptext.Rate(text.English, n.Rate, true), "-"),
+				n.Name, orDash(known(n.Partitions, n.Partitions > 0)),
+				cmp.Or(maptext.Rate(text.English, n.Rate, true), "-"),
 				countOrDash(n.Records), text.Dots(maptext.Marks(text.English, n)...),
 			})
 		}

@@ -92,7 +92,7 @@ func (o Outline) Tally(bounds map[kafka.TopicPartition]kafka.Bounds) []event.Com
 }
 
 // DescribeOutlined describes groups that Outlines has found, without listing the groups again.
-// It leaves out those that have neither members nor commits, since a group that has been deleted looks like that.
+// It leaves out those that have been deleted since.
 func (o *Observer) DescribeOutlined(ctx context.Context, outlines []event.GroupOutline) ([]Group, error) {
 	all := make(map[string]*described, len(outlines))
 	for _, outline := range outlines {
@@ -100,7 +100,7 @@ func (o *Observer) DescribeOutlined(ctx context.Context, outlines []event.GroupO
 	}
 	o.describe(ctx, all)
 	maps.DeleteFunc(all, func(_ string, g *described) bool {
-		return g.Err == nil && len(g.Members) == 0 && len(g.topics) == 0
+		return g.Err == nil && (g.State == "" || g.State == "Dead")
 	})
 	return o.place(ctx, all)
 }

@@ -34,7 +34,8 @@ type read struct{ topic, group string }
 
 // These are the client ids that Kafka Streams and Kafka Connect make, and the numbers that tell instances apart.
 var (
-	streamsClient  = regexp.MustCompile(`-((StreamThread|StateUpdater)-\d+(-\d+_\d+)?|global)(-restore)?-(consumer|producer)$`)
+	streamsClient = regexp.MustCompile(
+		`-((StreamThread|StateUpdater)-\d+(-\d+_\d+)?|global)(-restore)?-(consumer|producer)$`)
 	connectClient  = regexp.MustCompile(`^connector-(?:consumer|producer|dlq-producer)-(.+)-(\d+)$`)
 	instanceNumber = regexp.MustCompile(`[-_.#]([0-9a-f-]{8,}|\d+)$`)
 )

@@ -47,7 +47,8 @@ func watchedGroups(s *ledger.Snapshot, clients []tapped) (watched []group) {
 			}
 		}
 		for _, c := range clients {
-			if slices.Contains(c.role.groups, g.Name) && c.Instance.Ended != 0 && g.At.Sub(c.Instance.Ended) > time.Minute {
+			hasTimedOut := c.Instance.Ended != 0 && g.At.Sub(c.Instance.Ended) > time.Minute
+			if hasTimedOut && slices.Contains(c.role.groups, g.Name) {
 				next.outlasts = append(next.outlasts, c.role.client)
 			}
 		}

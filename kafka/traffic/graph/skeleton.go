@@ -49,8 +49,8 @@ type draft struct {
 func skeletonOf(f *facts) *skeleton {
 	d := &draft{
 		topics: map[string]*Node{}, services: map[string]*service{}, arrows: map[arrowKey]*Arrow{},
-		read: map[string]bool{}, readersFor: map[string][]string{}, sinks: map[string]string{}, namedAfter: map[string][]string{},
-		commitsEvery: map[string]time.Duration{},
+		read: map[string]bool{}, readersFor: map[string][]string{}, sinks: map[string]string{},
+		namedAfter: map[string][]string{}, commitsEvery: map[string]time.Duration{},
 	}
 	if f.topics != nil {
 		d.addTopics(f.topics.Topics)
@@ -72,7 +72,8 @@ func skeletonOf(f *facts) *skeleton {
 	}
 	if f.links != nil {
 		for _, link := range f.links.Links {
-			d.add(Arrow{From: ID{Topic, link.From}, To: ID{Topic, link.To}, KnownBy: Inferred, Source: FromSample, Link: link})
+			from, to := ID{Topic, link.From}, ID{Topic, link.To}
+			d.add(Arrow{From: from, To: to, KnownBy: Inferred, Source: FromSample, Link: link})
 		}
 	}
 	allGroupsKnown := f.groups != nil && f.groups.Problem == "" &&
@@ -123,7 +124,8 @@ func (d *draft) addClient(r *role) {
 	for _, read := range r.reads {
 		reader := r.reader(read.group)
 		d.service(reader).take(r)
-		d.add(Arrow{From: ID{Topic, read.topic}, To: ID{Service, reader}, Group: read.group, KnownBy: Seen, Source: r.source})
+		from, to := ID{Topic, read.topic}, ID{Service, reader}
+		d.add(Arrow{From: from, To: to, Group: read.group, KnownBy: Seen, Source: r.source})
 	}
 	for _, topic := range r.writes {
 		d.add(Arrow{From: ID{Service, r.service}, To: ID{Topic, topic}, KnownBy: Seen, Source: r.source})

@@ -62,7 +62,8 @@ func indexTally(tally *event.Tally) (map[string]event.LogTally, map[read]event.C
 func newTallied(from tallySources) *tallied {
 	logs, commits := indexTally(from.latest)
 	earlierLogs, earlierCommits := indexTally(from.earlier)
-	t := &tallied{from: from, nodes: slices.Clone(from.skeleton.nodes), arrows: slices.Clone(from.skeleton.arrows), logs: logs}
+	t := &tallied{from: from, logs: logs}
+	t.nodes, t.arrows = slices.Clone(from.skeleton.nodes), slices.Clone(from.skeleton.arrows)
 	for i := range t.nodes {
 		n := &t.nodes[i]
 		if log, counted := logs[n.Name]; counted && n.Kind == Topic {
@@ -75,22 +76,23 @@ func newTallied(from tallySources) *tallied {
 	var suspects []suspect
 	for i := range t.arrows {
 		a := &t.arrows[i]
-		commit, counted := commits[read{a.From.Name, a.Group}]
+		key, stopped := read{a.From.Name, a.Group}, t.nodes[from.skeleton.targets[i]].Stopped
+		commit, counted := commits[key]
 		if !counted || a.Group == "" {
 			continue
 		}
 		a.Lag = known(commit.Lag)
 		behind := suspect{group: a.Group, lag: commit.Lag}
-		if before, counted := earlierCommits[read{a.From.Name, a.Group}]; counted && before.Committed <= commit.Committed {
+		if before, counted := earlierCommits[key]; counted && before.Committed <= commit.Committed {
 			moved := commit.Committed - before.Committed
 			behind.rise = commit.Lag - before.Lag
 			// Over a short time, the rate depends too much on when the group happened to commit.
 			interval := from.skeleton.commitInterval(a.Group)
-			if from.between >= 3*interval || moved == 0 && (commit.Lag == 0 || t.nodes[from.skeleton.targets[i]].Stopped) {
+			if from.between >= 3*interval || moved == 0 && (commit.Lag == 0 || stopped) {
 				a.Rate = known(float64(moved) / from.between.Seconds())
 			}
 		}
-		if commit.Lag > 0 && !t.nodes[from.skeleton.targets[i]].Stopped {
+		if commit.Lag > 0 && !stopped {
 			suspects = append(suspects, behind)
 		}
 	}

@@ -99,7 +99,9 @@ func (c *choice) addGroup(g *graph.Graph, list *event.GroupList, name string) {
 		return
 	}
 	partitions := 0
-	for _, topic := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(outline.Subscribed, outline.Committed)))) {
+	topics := slices.Concat(outline.Subscribed, outline.Committed)
+	slices.Sort(topics)
+	for _, topic := range slices.Compact(topics) {
 		if n := g.Node(graph.ID{Kind: graph.Topic, Name: topic}); n != nil {
 			partitions += n.Partitions
 		}

@@ -13,7 +13,8 @@ import (
 	"batchscope/kafka/traffic/event"
 )
 
-// A survey is followed by a rest of leastRest, and restPerItem more for each topic and group: two minutes for 5,000 of each.
+// A survey is followed by a rest of leastRest, and restPerItem more for each topic and group.
+// That makes two minutes for 5,000 of each.
 const leastRest, restPerItem, longestRest = 3 * time.Second, 12 * time.Millisecond, 5 * time.Minute
 
 // sweep surveys all topics and groups, again and again.
