@@ -19,15 +19,18 @@ import (
 	"github.com/twmb/franz-go/pkg/kbin"
 )
 
-// childArgument, as the only argument, makes the program a filter's child.
-const childArgument = "internal-jq-child"
+// One of these, as the only argument, makes the program the child of a Filter or of a Rewriter.
+const (
+	childArgument    = "internal-jq-child"
+	rewriterArgument = "internal-jq-rewriter"
+)
 
 // Serving from init makes any program that can filter, a test binary too, able to be its own child.
 func init() {
-	if len(os.Args) == 2 && os.Args[1] == childArgument {
+	if len(os.Args) == 2 && (os.Args[1] == childArgument || os.Args[1] == rewriterArgument) {
 		// On another goroutine, since this one is tied to its thread until main begins, which slows each wake.
 		ended := make(chan error)
-		go func() { ended <- serve(bufio.NewReader(os.Stdin), os.Stdout) }()
+		go func() { ended <- serve(bufio.NewReader(os.Stdin), os.Stdout, os.Args[1] == rewriterArgument) }()
 		exit(<-ended)
 	}
 }
@@ -42,7 +45,7 @@ func exit(cause error) {
 
 // serve reads an expression and then requests, until its input ends. It ends the process at a limit, or when a reply
 // cannot be written, so it outlives its parent by little more than the time of one record.
-func serve(requests io.Reader, replies io.Writer) error {
+func serve(requests io.Reader, replies io.Writer, rewrites bool) error {
 	// These reach the whole process group, and the parent decides what they mean.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	// The limits are watched beside a running builtin.
@@ -81,12 +84,19 @@ func serve(requests io.Reader, replies io.Writer) error {
 				return err
 			}
 			setBusy(true)
-			object := in.object()
-			clock.start()
-			matched, failure := evaluate(code, object)
+			var answer reply
+			if rewrites {
+				value := parseJSON(in.Value)
+				clock.start()
+				answer.value, answer.failure = rewrite(code, in.Value, value)
+			} else {
+				object := in.object()
+				clock.start()
+				answer.matched, answer.failure = evaluate(code, object)
+			}
 			clock.stop()
 			setBusy(false)
-			unsent = appendReply(unsent, matched, failure)
+			unsent = appendReply(unsent, answer)
 			// A slow request is answered in parts, which show the parent that the child is making progress.
 			if len(inputs.Src) == 0 || time.Since(lastSent) > tick {
 				if _, err := replies.Write(unsent); err != nil {

@@ -90,7 +90,7 @@ func TestAChildEndsWithItsSearchAndTheNextSearchStartsAnother(t *testing.T) {
 }
 
 func TestAChildEndsWhenItsParentIsGone(t *testing.T) {
-	c, err := startChild(t.Context(), "true")
+	c, err := startChild(t.Context(), program{childArgument, "true"})
 	if err != nil {
 		t.Fatal(err)
 	}

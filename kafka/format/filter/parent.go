@@ -44,19 +44,26 @@ func newChildren() children {
 	return places
 }
 
-// runInChild returns a reply for each of count inputs. With an error, it returns the replies that came before it.
+// program is what a child runs: an expression, in the way that the argument names.
+type program struct{ argument, expression string }
+
 func (m *Matcher) runInChild(request []byte, count int) ([]reply, error) {
+	return m.children.run(m.ctx, program{childArgument, m.spec.JQ}, request, count)
+}
+
+// run returns a reply for each of count inputs. With an error, it returns the replies that came before it.
+func (places children) run(ctx context.Context, p program, request []byte, count int) ([]reply, error) {
 	var c *child
 	select {
-	case c = <-m.children:
-	case <-m.ctx.Done():
-		return nil, context.Cause(m.ctx)
+	case c = <-places:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
 	}
-	defer func() { m.children <- c }()
-	for m.ctx.Err() == nil {
+	defer func() { places <- c }()
+	for ctx.Err() == nil {
 		if c == nil {
 			var err error
-			if c, err = startChild(m.ctx, m.spec.JQ); err != nil {
+			if c, err = startChild(ctx, p); err != nil {
 				return nil, fmt.Errorf("%w: %w", errChildFailed, err)
 			}
 		}
@@ -72,19 +79,19 @@ func (m *Matcher) runInChild(request []byte, count int) ([]reply, error) {
 			return replies, ended.whyEnded()
 		}
 	}
-	return nil, context.Cause(m.ctx)
+	return nil, context.Cause(ctx)
 }
 
-func startChild(ctx context.Context, expression string) (*child, error) {
-	program, err := os.Executable()
+func startChild(ctx context.Context, p program) (*child, error) {
+	path, err := os.Executable()
 	// This name still works after the file has been replaced by another version.
 	if runtime.GOOS == "linux" {
-		program, err = "/proc/self/exe", nil
+		path, err = "/proc/self/exe", nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	c := &child{life: ctx, command: &exec.Cmd{Path: program, Args: []string{os.Args[0], childArgument}}}
+	c := &child{life: ctx, command: &exec.Cmd{Path: path, Args: []string{os.Args[0], p.argument}}}
 	c.command.Stderr = &c.stderr
 	if c.requests, err = c.command.StdinPipe(); err != nil {
 		return nil, err
@@ -115,7 +122,7 @@ func startChild(ctx context.Context, expression string) (*child, error) {
 	})
 	context.AfterFunc(ctx, c.end)
 	// A failure shows again in the first request.
-	_ = writeFrame(c.requests, []byte(expression))
+	_ = writeFrame(c.requests, []byte(p.expression))
 	return c, nil
 }
 

@@ -74,21 +74,26 @@ func readInput(r *kbin.Reader) (in input, err error) {
 // reply is what the expression gave for one input.
 type reply struct {
 	matched bool
+	// value is the result, for a Rewriter.
+	value   []byte
 	failure error
 }
 
-// A reply is sent as one of these bytes. A frame with the message follows replyFailed.
+// A reply is sent as one of these bytes. A frame follows replyFailed with the message, and replyValue with the value.
 const (
 	replyNoMatch = iota
 	replyMatched
 	replyFailed
+	replyValue
 )
 
-func appendReply(out []byte, matched bool, failure error) []byte {
+func appendReply(out []byte, r reply) []byte {
 	switch {
-	case failure != nil:
-		return kbin.AppendBytes(append(out, replyFailed), []byte(failure.Error()))
-	case matched:
+	case r.failure != nil:
+		return kbin.AppendBytes(append(out, replyFailed), []byte(r.failure.Error()))
+	case r.value != nil:
+		return kbin.AppendBytes(append(out, replyValue), r.value)
+	case r.matched:
 		return append(out, replyMatched)
 	}
 	return append(out, replyNoMatch)
@@ -96,9 +101,12 @@ func appendReply(out []byte, matched bool, failure error) []byte {
 
 func readReply(in *bufio.Reader) (reply, error) {
 	kind, err := in.ReadByte()
-	if err != nil || kind != replyFailed {
+	if err != nil || kind != replyFailed && kind != replyValue {
 		return reply{matched: kind == replyMatched}, err
 	}
-	message, err := readFrame(in, nil)
-	return reply{failure: errors.New(string(message))}, err
+	frame, err := readFrame(in, nil)
+	if kind == replyValue {
+		return reply{value: frame}, err
+	}
+	return reply{failure: errors.New(string(frame))}, err
 }
