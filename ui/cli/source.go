@@ -17,6 +17,7 @@ import (
 	"batchscope/kafka/format/jsonl"
 	"batchscope/kafka/format/serde"
 	"batchscope/kafka/producer"
+	"batchscope/kafka/redrive"
 	"batchscope/kafka/text"
 )
 
@@ -235,7 +236,7 @@ func (f *produceFlags) fromJSON(in io.Reader, draft producer.Draft) messages {
 				return nil, errors.New(
 					"--origin-headers requires the record to have a topic, a partition and an offset")
 			}
-			m.Headers = producer.WithOrigin(m.Headers, kafka.TopicPartition{Topic: record.Topic, Partition: *record.Partition}, record.Offset)
+			m.Headers = redrive.WithOrigin(m.Headers, kafka.TopicPartition{Topic: record.Topic, Partition: *record.Partition}, record.Offset)
 		}
 		if f.keepPartitions {
 			m.Partition = record.Partition
