@@ -184,7 +184,8 @@ func TestHitsAreSavedAndRedrivenAfterAConfirmation(t *testing.T) {
 	s.Press("r").Type(live).Press("enter").WaitFor("Resend 2 records to " + live + "?").Press("y").WaitFor("2 records: 2 stored")
 	wantValues(t, kafkatest.ValuesOf(b.Log(live)), "retry 1", "retry 3")
 
-	s.Press("r").Type(live).Press("enter").WaitFor("a yes, with origin headers").Press("a").WaitFor("1 record: 1 stored")
+	s.Escape("3 hits").WaitForNo("marked").Press("r").Type(live).Press("enter").WaitFor("are sent unchanged")
+	s.Press("a").WaitFor("+ header batchscope.origin.*").Press("y").WaitFor("1 record: 1 stored")
 	kafkatest.Equal(t, "its headers", fmt.Sprintf("%s", b.Log(live)[2].Headers), "[{batchscope.origin.topic "+dead+"} {batchscope.origin.partition 0} {batchscope.origin.offset 2}]")
 }
 
