@@ -13,10 +13,11 @@ import (
 //
 //  1. columns.go finds the places in each topic whose values identify events.
 //  2. joins.go matches records by those values, and drops the matches that are coincidences.
-//  3. candidate.go judges each topic that has matches by itself: its order in time, its producers and its readers.
+//  3. direction.go judges each topic that has matches by itself: its order in time, its producers and its readers.
 //  4. contest.go decides between candidates that have the same records, by the evidence in rivals.go and timing.go.
+//  5. hidden.go withholds an arrow if the sample may have missed the true parent.
 //
-// failures.go takes the place of the last two steps for retries and dead letters.
+// failures.go and cycles.go take the place of steps 3 and 4 for retries and dead letters.
 type analysis struct {
 	*sample
 	knowsReaders bool

@@ -63,6 +63,10 @@ func TestThesePipelinesGetExactlyTheirArrows(t *testing.T) {
 			w.serve("payments", terse.with(func(s *service) { s.jitter = 80 }), orders).alsoReadBy("audit")
 			w.serve("emails", slow, orders)
 		},
+		"a later sibling that also has the orders which failed": func(w *world, orders *stream) {
+			w.serve("payments", terse.with(func(s *service) { s.failures = "dead" }), orders).alsoReadBy("audit")
+			w.serve("emails", slow.with(func(s *service) { s.least, s.jitter = 1500, 200 }), orders)
+		},
 		"siblings that race": func(w *world, orders *stream) {
 			racing := terse.with(func(s *service) { s.jitter = 30 })
 			w.serve("payments", racing, orders).alsoReadBy("audit")

@@ -121,7 +121,11 @@ func (c *column) judge(hasFailed func(hash uint64) bool) {
 	}
 	distinct := len(c.records)
 	varies := distinct >= 3 || distinct == occurrences || c.topic.holdsFailures()
-	c.identifies = varies && occurrences <= mostRepeats*distinct && (10*lasting <= distinct || c.topic.holdsFailures())
+	// An order also comes back, but only with its few changes of status.
+	const mostChanges = 6
+	changes := !c.isShared() && slices.ContainsFunc(c.things, ids.IsCommon) && occurrences <= mostChanges*distinct
+	passes := 10*lasting <= distinct || changes || c.topic.holdsFailures()
+	c.identifies = varies && occurrences <= mostRepeats*distinct && passes
 }
 
 // isRare reports whether few of the topic's records have the value, so that another record does not have it by chance.

@@ -26,7 +26,7 @@ func (a *analysis) holdContest(target *topic) (verdict []event.TopicLink) {
 	for _, one := range a.candidates[target] {
 		switch {
 		case len(one.firsts) == 0, one.comesLater() && !a.badClocks[target]:
-		case a.failsInto(target, one.source, map[*topic]bool{}):
+		case a.failsInto(target, one.source):
 		case one.isTwin():
 			twins = append(twins, one.link(one.firsts, event.DoubtSameProducer))
 		default:
@@ -110,7 +110,7 @@ func (c *contest) decide(one *candidate) (link event.TopicLink, matters bool) {
 	case one.doubt != "":
 		why = one.doubt
 	case len(own) < enough:
-	case c.mayHideStep(one, own) || !one.source.holdsFailures() && c.countUnexplained(one) > 2*len(own):
+	case c.mayHideParent(one, own) || !one.source.holdsFailures() && c.countUnexplained(one) > 2*len(own):
 		why = event.DoubtUncovered
 	default:
 		return one.link(open, ""), true
@@ -136,7 +136,7 @@ func (c *contest) doubtOf(one *candidate, m match) event.Doubt {
 	// Every retry has come from another topic, so it is never enough that no other candidate is known.
 	if one.source.holdsFailures() && !slices.ContainsFunc(c.running, func(other *candidate) bool {
 		return other.has(m.to) && c.explains[[2]*candidate{one, other}] &&
-			c.failsInto(other.source, one.source, map[*topic]bool{})
+			c.failsInto(other.source, one.source)
 	}) {
 		return event.DoubtRival
 	}
@@ -159,38 +159,5 @@ func (c *contest) doubtOf(one *candidate, m match) event.Doubt {
 func (c *contest) countUnexplained(one *candidate) int {
 	return count(one.orphans(), func(r *record) bool {
 		return !slices.ContainsFunc(c.running, func(other *candidate) bool { return other.has(r) })
-	})
-}
-
-// mayHideStep reports whether a topic with the same kind of ids may be the true parent, and has no matches only
-// because it was not sampled at the right time.
-func (a *analysis) mayHideStep(c *candidate, matches []match) bool {
-	return slices.ContainsFunc(a.topics, func(t *topic) bool {
-		isUnread := a.knowsReaders && len(t.readers) == 0
-		if t == c.source || t == c.target || t.holdsFailures() || isUnread || !t.hasColumnLike(c.joins[0]) {
-			return false
-		}
-		if other := a.candidate(t, c.target); other != nil {
-			// A contest has judged this topic record by record.
-			return c.target.holdsFailures() && !other.comesLater() && !other.has(matches[0].to) && !other.wouldHave(matches[0])
-		}
-		// A busy topic cannot be read for all the time between two records, and need not be if it is a stranger.
-		if a.candidate(t, c.source) == nil {
-			return !slices.ContainsFunc(matches, func(m match) bool { return t.covers(m.to.at, m.to.at) })
-		}
-		return count(matches, func(m match) bool { return t.covers(m.from.at, m.to.at) }) < min(len(matches), fewest)
-	})
-}
-
-func (t *topic) hasColumnLike(j *join) bool {
-	things := slices.Concat(j.from.things, j.to.things)
-	return slices.ContainsFunc(t.columns, func(c *column) bool {
-		if !c.identifies || !c.isID() {
-			return false
-		}
-		if len(things) == 0 {
-			return len(c.things) == 0 && c.name == j.to.name && c.isCounter() == j.to.isCounter()
-		}
-		return slices.ContainsFunc(c.things, func(thing string) bool { return slices.Contains(things, thing) })
 	})
 }

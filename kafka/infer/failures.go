@@ -2,7 +2,6 @@ package infer
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -112,7 +111,7 @@ func (a *analysis) lastStep(target *topic, retry trace, origins []trace) trace {
 	for _, origin := range origins {
 		switch {
 		case origin.source.holdsFailures():
-		case origin.doubt == event.DoubtRival:
+		case origin.doubt != "" && stemOf(origin.source.name) != stemOf(target.name):
 			retry.doubt = origin.doubt
 		case origin.from == nil || !origin.source.covers(retry.from.at, retry.to.at):
 			retry.doubt = event.DoubtUncovered
@@ -174,7 +173,7 @@ func (a *analysis) originsOf(target *topic, r *record, ordinary []trace) []trace
 			origins[i].doubt = event.DoubtNoReader
 		case !isCopy && (!isNamed || len(ordinary) > 1), a.isNamedAfterAnother(target, t.source):
 			origins[i].doubt = event.DoubtRival
-		case a.mayHideStep(a.candidate(t.source, target), []match{t.match}):
+		case a.mayHideParent(a.candidate(t.source, target), []match{t.match}):
 			origins[i].doubt = event.DoubtUncovered
 		}
 	}
@@ -221,60 +220,4 @@ func (a *analysis) unlessUncovered(target *topic, t trace) []trace {
 		}
 	}
 	return []trace{t}
-}
-
-// returnsTo finds the arrows that close a cycle: retries or dead letters that are written to an earlier topic again.
-func (a *analysis) returnsTo(target *topic) (links []event.TopicLink) {
-	if target.holdsFailures() {
-		return nil
-	}
-	returns, repeats := map[*candidate][]match{}, 0
-	for _, r := range target.records {
-		var between []*candidate
-		repeated := false
-		for _, c := range a.candidates[target] {
-			m, has := c.matches[r]
-			if !has || m.isFirst() {
-				continue
-			}
-			repeated = true
-			isParent := a.feeds(c.source, target)
-			if m.from.at >= m.previous.at && !m.inverted() && (isParent || c.source.holdsFailures()) {
-				between = append(between, c)
-			}
-		}
-		repeats += oneIf(repeated)
-		latest := best(between, func(c *candidate) int64 { return c.matches[r].from.at })
-		if len(latest) == 1 && a.failsInto(target, latest[0].source, map[*topic]bool{}) {
-			returns[latest[0]] = append(returns[latest[0]], latest[0].matches[r])
-		}
-	}
-	// Ids that repeat for other reasons, such as changes of status, would now and then follow a failure by chance.
-	if 5*len(slices.Concat(slices.Collect(maps.Values(returns))...)) < 4*repeats {
-		return nil
-	}
-	for c, matches := range returns {
-		// All retries go back, if any do. Dead letters are resent by choice.
-		times := measure(matches, func(m match) int64 { return m.from.at })
-		offered := count(c.source.records, func(r *record) bool {
-			return r.at <= slices.Max(times) && target.covers(r.at, r.at)
-		})
-		if len(matches) >= fewest && (c.source.role != deadletter.Retries || 10*len(matches) >= 7*offered) {
-			link := c.link(matches, "")
-			link.Of = repeats
-			links = append(links, link)
-		}
-	}
-	return links
-}
-
-// failsInto reports whether the records of a topic reach a topic of failures through failures alone.
-func (a *analysis) failsInto(source, failures *topic, seen map[*topic]bool) bool {
-	if seen[failures] || !failures.holdsFailures() {
-		return false
-	}
-	seen[failures] = true
-	return slices.ContainsFunc(a.topics, func(parent *topic) bool {
-		return a.feeds(parent, failures) && (parent == source || a.failsInto(source, parent, seen))
-	})
 }

@@ -56,6 +56,7 @@ func (w *world) generate() {
 		how.gap = int64(how.burst) * pick[int64](w, 50, 100, 200, 700)
 		return how
 	}
+	w.skewed = w.chance(0.25)
 	open := []*stream{w.produce("orders", "order", newOrigin())}
 	var second *stream
 	if w.chance(0.25) {
@@ -68,7 +69,7 @@ func (w *world) generate() {
 		}
 		how := w.newService(thing, len(inputs[0].readers) == 0)
 		// A clock that is far out can be told only by the ids. Without them, it cannot be told at all.
-		if w.skewed || how.isSkewed() {
+		if w.skewed {
 			how.carries, how.addsID = "all", true
 		}
 		how.keepsTimestamps = how.keepsTimestamps && len(inputs) == 1
@@ -95,7 +96,7 @@ func (w *world) newService(thing string, isOnlyReader bool) service {
 	switch {
 	case w.chance(0.1):
 		how.keepsTimestamps, how.idempotent, how.failures = true, true, ""
-	case w.chance(0.1):
+	case w.skewed && w.chance(0.4):
 		how.skew = pick[int64](w, -2000, -60, -15, 15, 60, 2000)
 	case w.chance(0.3):
 		how.skew = pick[int64](w, -1, 1)

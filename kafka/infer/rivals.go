@@ -3,7 +3,7 @@ package infer
 import (
 	"slices"
 
-	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/format/deadletter"
 )
 
 // rivalry is two candidates that have matches with the same records of a target. The question is whether those
@@ -66,7 +66,7 @@ func (c *contest) newRivalry(a, b *candidate) *rivalry {
 // outcome weighs the evidence, of which the strongest comes first.
 func (r *rivalry) outcome() outcome {
 	// Counters that run in step with the ids stand in the way only where a real step would.
-	switch weakUpper, weakMiddle := r.upper.doubt == event.DoubtWeakIDs, r.middle.doubt == event.DoubtWeakIDs; {
+	switch weakUpper, weakMiddle := r.upper.isMereCounter(), r.middle.isMereCounter(); {
 	case weakUpper && !weakMiddle:
 		return cameFromMiddleAlone
 	case weakMiddle && !weakUpper && !r.isOrdered:
@@ -82,6 +82,9 @@ func (r *rivalry) outcome() outcome {
 		return passedThrough
 	case r.isUnread(r.middle) && !r.isUnread(r.upper):
 		return bypassed
+	case r.middle.source.holdsFailures() && !r.upper.source.holdsFailures():
+		// A failure is a copy of upper's record, so that only the delay can show a way through it.
+		return unclear
 	case r.isUnread(r.upper) && !r.isUnread(r.middle):
 		return passedThrough
 	}
@@ -150,18 +153,26 @@ func (r *rivalry) inherits(from *candidate, onlyIDs bool) bool {
 
 // hasDirectRecords reports whether some records of upper reached the target while no later candidate had them.
 func (r *rivalry) hasDirectRecords() bool {
-	return count(r.upper.firsts, func(m match) bool {
-		if r.middle.has(m.to) || !r.middle.wouldHave(m) {
-			return false
-		}
+	missing := keep(r.upper.firsts, func(m match) bool { return !r.middle.has(m.to) && r.middle.wouldHave(m) })
+	hasNoStep := func(m match, skipFailures bool) bool {
 		return !slices.ContainsFunc(r.running, func(other *candidate) bool {
-			between, has := other.matches[m.to]
-			if has {
-				return other != r.upper && between.from.at >= m.from.at
+			if other == r.upper || skipFailures && other.source.holdsFailures() {
+				return false
+			}
+			if between, has := other.matches[m.to]; has {
+				return between.from.at >= m.from.at
 			}
 			return !other.wouldHave(m)
 		})
-	}) >= max(fewest, len(r.upper.firsts)/25)
+	}
+	// A record that has become a dead letter which nobody reads is certain never to have reached middle.
+	dead := count(missing, func(m match) bool {
+		return hasNoStep(m, true) && slices.ContainsFunc(r.candidates[r.target], func(letters *candidate) bool {
+			return letters.source.role == deadletter.DeadLetters && letters.has(m.to) && len(letters.readers) == 0
+		})
+	})
+	alone := count(missing, func(m match) bool { return hasNoStep(m, false) })
+	return dead >= 2 || alone >= max(fewest, len(r.upper.firsts)/25)
 }
 
 // upperHasNoOtherReader reports whether upper's only reader is the program that writes middle, while another program

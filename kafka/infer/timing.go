@@ -43,10 +43,11 @@ func (c *candidate) inLogOrder() []match {
 
 // isDelayedByRetry reports whether the records that were retried reach the target later than their neighbours.
 func (r *rivalry) isDelayedByRetry() bool {
-	if r.middle.source.role != deadletter.Retries || r.middle.isMixed() || r.upper.source.holdsFailures() {
+	if !r.middle.source.holdsFailures() || r.isUnread(r.middle) || r.middle.isMixed() || r.upper.source.holdsFailures() {
 		return false
 	}
-	if r.middle.producers == sameProducer && r.middle.source.sharesReader(r.upper.source) {
+	sharesReader := r.middle.source.sharesReader(r.upper.source)
+	if r.middle.source.role == deadletter.Retries && r.middle.producers == sameProducer && sharesReader {
 		return true
 	}
 	direct := keep(r.upper.inLogOrder(), func(m match) bool { return !r.middle.has(m.to) })
@@ -59,8 +60,11 @@ func (r *rivalry) isDelayedByRetry() bool {
 		late += oneIf(4*slower < len(near))
 	}
 	// By chance, each record would add 1 to the surprise, with a variance of 1.
-	n := float64(len(r.paths))
-	return surprise >= n+2.5*math.Sqrt(n) && 3*late >= 2*len(r.paths) || r.keepsOrderButForRetries(direct)
+	n, deviations := float64(len(r.paths)), 4.0
+	if sharesReader && r.middle.producers != differentProducers {
+		deviations = 2.5
+	}
+	return surprise >= n+deviations*math.Sqrt(n) && 3*late >= 2*len(r.paths) || r.keepsOrderButForRetries(direct)
 }
 
 // keepsOrderButForRetries is for a consumer with a backlog, whose delays change more than a retry changes them.

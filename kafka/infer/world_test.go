@@ -22,7 +22,7 @@ type world struct {
 	// idForm is "uuid", "prefixed" as in order-17, or "number".
 	idForm string
 	story  []string
-	// skewed means that some clock is wrong by more than a hop takes.
+	// skewed means that some clocks may be wrong by more than a hop takes.
 	skewed bool
 }
 
@@ -156,8 +156,6 @@ type service struct {
 	headers  bool
 }
 
-func (s service) isSkewed() bool { return max(s.skew, -s.skew) > 1 }
-
 // running is a service at work.
 type running struct {
 	*world
@@ -169,7 +167,6 @@ type running struct {
 
 func (w *world) serve(name string, how service, inputs ...*stream) *stream {
 	r := &running{world: w, service: how, out: w.stream(name), producer: w.newProducer(how.idempotent)}
-	w.skewed = w.skewed || how.isSkewed()
 	if how.twin != "" {
 		r.second = w.stream(how.twin)
 	}

@@ -46,17 +46,17 @@ func TestAPipelineOfOtherClientsHasItsTrueMapAndJourneys(t *testing.T) {
 	t.Run("behind the proxy", func(t *testing.T) {
 		kafkatest.Equal(t, "the arrows", p.arrows("seen", p.run("map", recording, "--json").exits(0)), []string{
 			"Shipping → shipments",
-			"billing → orders.dlq",
-			"billing → orders.retry",
-			"billing → payments",
-			"checkout → orders",
-			"mailer → emails",
-			"orders → billing in billing",
-			"orders → mailer in mailer",
-			"orders.retry → billing in billing",
+			"billing.py → orders.dlq",
+			"billing.py → orders.retry",
+			"billing.py → payments",
+			"checkout.py → orders",
+			"mailer.js → emails",
+			"orders → billing.py in billing",
+			"orders → mailer.js in mailer",
+			"orders.retry → billing.py in billing",
 			"payments → Shipping in shipping",
 		})
-		if shown := p.run("map", recording).exits(0).out; !strings.Contains(shown, "billing ×2") {
+		if shown := p.run("map", recording).exits(0).out; !strings.Contains(shown, "billing.py ×2") {
 			t.Errorf("billing does not have two instances:\n%s", shown)
 		}
 	})
@@ -134,7 +134,9 @@ func (p pipeline) run(args ...string) result {
 	if err := command.Run(); !errors.As(err, new(*exec.ExitError)) {
 		kafkatest.Must(p.t, err)
 	}
-	p.t.Logf("%v said:\n%s", args, &complaints)
+	if complaints.Len() > 0 {
+		p.t.Logf("%s said:\n%s", args[0], &complaints)
+	}
 	return result{p.t, command.ProcessState.ExitCode(), out.String(), complaints.String()}
 }
 
