@@ -86,8 +86,9 @@ func (a *analysis) indexColumns() {
 			if c.judge(func(hash uint64) bool { return failed[hash] && !c.isShared() }); !c.identifies {
 				continue
 			}
+			isHome := func(t *topic) bool { return len(t.records) > 0 && c.isAboutTopic(t) }
 			c.isTraded = slices.ContainsFunc(c.things, ids.IsCommon) ||
-				c.isID() && slices.ContainsFunc(a.topics, func(t *topic) bool { return len(t.records) > 0 && c.isAboutTopic(t) })
+				c.isID() && slices.ContainsFunc(a.topics, isHome)
 			for hash := range c.records {
 				a.holders[hash] = append(a.holders[hash], int32(len(a.columns)))
 			}

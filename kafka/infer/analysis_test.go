@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -100,7 +101,8 @@ func TestThesePipelinesGetExactlyTheirArrows(t *testing.T) {
 				build(w, w.produce("orders", "order", steady))
 				links, undecided := analyse(t.Context(), w.sample(600))
 				if want := slices.Sorted(maps.Keys(w.arrows)); !slices.Equal(arrowsOf(links), want) {
-					t.Errorf("with %s ids, got %q and the undecided %v, want %q", form, arrowsOf(links), undecided, want)
+					t.Errorf("with %s ids, got %q and the undecided %v, want %q",
+						form, arrowsOf(links), undecided, want)
 				}
 			}
 		})
@@ -122,7 +124,8 @@ func TestWhatCannotBeToldIsUndecided(t *testing.T) {
 		},
 		"a clock that is behind": {
 			func(w *world, orders *stream) {
-				w.serve("payments", terse.with(func(s *service) { s.skew, s.addsID = -2000, true }), orders).alsoReadBy("audit")
+				behind := terse.with(func(s *service) { s.skew, s.addsID = -2000, true })
+				w.serve("payments", behind, orders).alsoReadBy("audit")
 			},
 			nil, []string{"orders → payments: order"},
 		},
@@ -153,7 +156,7 @@ func inStep(first, second ids.Record) *sample {
 		t := newTopic(pattern.Topic)
 		t.covered = []period{always}
 		for n := range 50 {
-			fill := func(text []byte) []byte { return []byte(strings.ReplaceAll(string(text), "#", fmt.Sprint(1000+n))) }
+			fill := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("#"), fmt.Append(nil, 1000+n)) }
 			r := &record{at: int64(worldStart + 1000*n + 30*i), offset: int64(n), producer: -1}
 			t.add(r, ids.Record{Key: fill(pattern.Key), Value: fill(pattern.Value)})
 		}
@@ -208,7 +211,8 @@ func TestHostileRecordsStayWithinTheLimits(t *testing.T) {
 	t.Parallel()
 	hostile := newTopic("hostile")
 	for n, value := range []string{
-		strings.Repeat("[", 30_000) + strings.Repeat("]", 30_000), strings.Repeat("word-1234 ", 6000), "\xff\x00", "-", "a-",
+		strings.Repeat("[", 30_000) + strings.Repeat("]", 30_000), strings.Repeat("word-1234 ", 6000),
+		"\xff\x00", "-", "a-",
 		`{"":{"":""},"id":"` + strings.Repeat("9", 5000) + `"}`, `{"a":"{\"a\":"}`,
 	} {
 		hostile.add(&record{offset: int64(n)}, ids.Record{Key: []byte(value), Value: []byte(value)})

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"cmp"
 	"slices"
 
 	"batchscope/kafka/traffic/event"
@@ -46,7 +45,7 @@ func compareProducers(a, b *record) producers {
 }
 
 func (a *analysis) newCandidate(joins []*join) *candidate {
-	slices.SortStableFunc(joins, func(a, b *join) int { return cmp.Compare(oneIf(a.doubt != ""), oneIf(b.doubt != "")) })
+	slices.SortStableFunc(joins, func(a, b *join) int { return oneIf(a.doubt != "") - oneIf(b.doubt != "") })
 	first := joins[0]
 	c := &candidate{source: first.from.topic, target: first.to.topic, doubt: first.doubt, matches: map[*record]match{}}
 	c.joins = keep(joins, func(j *join) bool { return j == first || j.strength() == strong })

@@ -27,6 +27,7 @@ func (a *analysis) holdContest(target *topic) (verdict []event.TopicLink) {
 		switch {
 		case len(one.firsts) == 0, one.comesLater() && !a.badClocks[target]:
 		case a.failsInto(target, one.source):
+		case one.isTwin() && a.isUnread(one):
 		case one.isTwin():
 			twins = append(twins, one.link(one.firsts, event.DoubtSameProducer))
 		default:

@@ -44,7 +44,9 @@ func (a *analysis) judge(c *candidate) event.Doubt {
 
 // hasTwinWithReader reports whether a topic with the target's timestamps may have got them from the target's twin.
 func (a *analysis) hasTwinWithReader(target *topic) bool {
-	return slices.ContainsFunc(a.candidates[target], func(c *candidate) bool { return len(c.readers) > 0 && c.isTwin() })
+	return slices.ContainsFunc(a.candidates[target], func(c *candidate) bool {
+		return len(c.readers) > 0 && c.isTwin()
+	})
 }
 
 // isUnread is false if no readers are known at all, as when the user may not describe groups.

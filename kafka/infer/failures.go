@@ -31,7 +31,8 @@ func (a *analysis) traceFailures(target *topic) (verdict []event.TopicLink) {
 	returned := share(retried, func(t trace) bool { return !t.source.holdsFailures() })
 	bySource := map[*topic][]trace{}
 	for _, t := range all {
-		if isReturn := !t.source.holdsFailures(); t.afterRetry && (isReturn && returned < 0.8 || !isReturn && returned > 0.2) {
+		isReturn := !t.source.holdsFailures()
+		if t.afterRetry && (isReturn && returned < 0.8 || !isReturn && returned > 0.2) {
 			t.doubt = cmp.Or(t.doubt, event.DoubtRival)
 		}
 		bySource[t.source] = append(bySource[t.source], t)
@@ -41,7 +42,9 @@ func (a *analysis) traceFailures(target *topic) (verdict []event.TopicLink) {
 		if len(traces) == 0 {
 			continue
 		}
-		link := event.TopicLink{From: source.name, To: target.name, By: "header:original-topic", Of: len(target.records)}
+		link := event.TopicLink{
+			From: source.name, To: target.name, By: "header:original-topic", Of: len(target.records),
+		}
 		if certain := keep(traces, func(t trace) bool { return t.doubt == "" }); len(certain) > 0 {
 			traces = certain
 		}
@@ -52,7 +55,8 @@ func (a *analysis) traceFailures(target *topic) (verdict []event.TopicLink) {
 			link.Why = cmp.Or(link.Why, event.DoubtTooFew)
 		}
 		if timed := keep(traces, func(t trace) bool { return t.from != nil }); len(timed) > 0 {
-			link.By, link.DelayMillis = a.candidate(source, target).joins[0].to.name, measure(timed, trace.delay).median()
+			link.By = a.candidate(source, target).joins[0].to.name
+			link.DelayMillis = measure(timed, trace.delay).median()
 		}
 		verdict = append(verdict, link)
 	}
@@ -71,7 +75,9 @@ func (a *analysis) traceFailure(target *topic, r *record) []trace {
 			return nil
 		case !c.source.holdsFailures():
 			ordinary = append(ordinary, t)
-		case a.isUnread(c), m.delay() <= 0 && (c.source.role != deadletter.Retries || target.role == deadletter.Retries):
+		case a.isUnread(c):
+		case m.delay() <= 0 && (c.source.role != deadletter.Retries || target.role == deadletter.Retries):
+			// Only a dead letter is sure to follow a retry, whatever the timestamps say.
 		default:
 			failures = append(failures, t)
 		}

@@ -25,8 +25,9 @@ func (a *analysis) mayHideParent(c *candidate, matches []match) bool {
 		case slices.ContainsFunc(alike, (*column).isOwn) && !t.covers(always.from, matches[0].to.at) && !a.knowsHome(c):
 			// The orders themselves must have had these ids, at a time before the sample.
 			return true
-		case a.candidate(t, c.source) != nil || slices.ContainsFunc(alike, func(like *column) bool { return like.isTraded }):
-			return count(matches, func(m match) bool { return t.covers(m.from.at, m.to.at) }) < min(len(matches), fewest)
+		case a.candidate(t, c.source) != nil, slices.ContainsFunc(alike, func(c *column) bool { return c.isTraded }):
+			covered := count(matches, func(m match) bool { return t.covers(m.from.at, m.to.at) })
+			return covered < min(len(matches), fewest)
 		}
 		// A busy topic cannot be read for all the time between two records, and need not be if it is a stranger.
 		return !slices.ContainsFunc(matches, func(m match) bool { return t.covers(m.to.at, m.to.at) }) ||
@@ -36,8 +37,10 @@ func (a *analysis) mayHideParent(c *candidate, matches []match) bool {
 
 // knowsHome reports whether a topic that is named after the candidate's ids has them, for its target or its source.
 func (a *analysis) knowsHome(c *candidate) bool {
-	return slices.ContainsFunc(slices.Concat(a.candidates[c.target], a.candidates[c.source]), func(other *candidate) bool {
-		return !other.source.holdsFailures() && slices.ContainsFunc(other.source.columnsLike(c.joins[0]), (*column).isOwn)
+	related := slices.Concat(a.candidates[c.target], a.candidates[c.source])
+	return slices.ContainsFunc(related, func(other *candidate) bool {
+		alike := other.source.columnsLike(c.joins[0])
+		return !other.source.holdsFailures() && slices.ContainsFunc(alike, (*column).isOwn)
 	})
 }
 
@@ -51,7 +54,8 @@ func (t *topic) columnsLike(j *join) []*column {
 		if len(things) == 0 {
 			return c.isID() && len(c.things) == 0 && c.name == j.to.name && c.isCounter() == j.to.isCounter()
 		}
-		return c.isID() && slices.ContainsFunc(c.things, func(thing string) bool { return slices.Contains(things, thing) })
+		return c.isID() &&
+			slices.ContainsFunc(c.things, func(thing string) bool { return slices.Contains(things, thing) })
 	})
 }
 

@@ -58,7 +58,10 @@ func (j *join) strength() strength {
 		return meaningless
 	case from.isShared() || to.isShared():
 		return weak
-	case !counts || alike && (from.isTraded || to.isTraded) || from.isAboutTopic(to.topic) && to.isID() || to.isAboutTopic(from.topic) && from.isID():
+	case !counts, alike && (from.isTraded || to.isTraded):
+		return strong
+	case from.isAboutTopic(to.topic) && to.isID(), to.isAboutTopic(from.topic) && from.isID():
+		// The field order_id refers to the field id of the topic orders.
 		return strong
 	}
 	return weak

@@ -132,7 +132,8 @@ func TestTheEmbeddedCompanyGetsItsTrueArrows(t *testing.T) {
 	kafkatest.Must(t, started.AwaitTraffic(t.Context()))
 	connection := kafkatest.At(t, started.Addresses).Cluster()
 	request := Request{
-		Topics: strings.Fields("orders orders.retry orders.dlq payments shipments customers deliveries scooters courier-gps"),
+		Topics: strings.Fields("orders orders.retry orders.dlq payments shipments " +
+			"customers deliveries scooters courier-gps"),
 		Readers: map[string][]string{
 			"orders": {"billing", "loyalty"}, "orders.retry": {"billing"}, "payments": {"shipping", "audit"},
 			"courier-gps": {"dispatch"},

@@ -89,7 +89,8 @@ func (s *sampler) lookAtCommits(ctx context.Context) (moments []int64, err error
 		for _, one := range s.sources {
 			var times figures
 			for _, r := range one.records {
-				if commit, looked := places[one.logs[r.partition]]; looked && commit-2 <= r.offset && r.offset < commit {
+				commit, looked := places[one.logs[r.partition]]
+				if looked && commit-2 <= r.offset && r.offset < commit {
 					times = append(times, r.at)
 				}
 			}

@@ -143,7 +143,8 @@ func (w *world) addStrangers() {
 		func() {
 			for i, name := range []string{"tickets-eu", "tickets-us"} {
 				add(name, 100, int64(30*i), func(n int) (string, map[string]string) {
-					return fmt.Sprint(n), map[string]string{"ticket_id": fmt.Sprint(n), "fare": fmt.Sprint(w.IntN(90_000))}
+					id := fmt.Sprint(n)
+					return id, map[string]string{"ticket_id": id, "fare": fmt.Sprint(w.IntN(90_000))}
 				})
 			}
 		},

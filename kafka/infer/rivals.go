@@ -7,7 +7,7 @@ import (
 )
 
 // rivalry is two candidates that have matches with the same records of a target. The question is whether those
-// records passed through middle, as in orders → payments → shipments, or whether middle is only the target's sibling.
+// records passed through middle, as in orders → payments → shipments, or whether middle is only a sibling.
 type rivalry struct {
 	*contest
 	// upper has the records before middle does, if isOrdered is set.

@@ -43,7 +43,8 @@ func (c *candidate) inLogOrder() []match {
 
 // isDelayedByRetry reports whether the records that were retried reach the target later than their neighbours.
 func (r *rivalry) isDelayedByRetry() bool {
-	if !r.middle.source.holdsFailures() || r.isUnread(r.middle) || r.middle.isMixed() || r.upper.source.holdsFailures() {
+	isRetry := r.middle.source.holdsFailures() && !r.upper.source.holdsFailures()
+	if !isRetry || r.isUnread(r.middle) || r.middle.isMixed() {
 		return false
 	}
 	sharesReader := r.middle.source.sharesReader(r.upper.source)

@@ -44,7 +44,9 @@ type place struct {
 
 // holds reports whether the record has the value anywhere. 17 is the same as order-17, but pay-17 is not.
 func (r *record) holds(v value) bool {
-	i, _ := slices.BinarySearchFunc(r.values, v.hash, func(w value, hash uint64) int { return cmp.Compare(w.hash, hash) })
+	i, _ := slices.BinarySearchFunc(r.values, v.hash, func(w value, hash uint64) int {
+		return cmp.Compare(w.hash, hash)
+	})
 	for ; i < len(r.values) && r.values[i].hash == v.hash; i++ {
 		if w := r.values[i]; w.prefix == v.prefix || w.prefix == 0 || v.prefix == 0 {
 			return true

@@ -81,7 +81,7 @@ func TestAPipelineOfOtherClientsHasItsTrueMapAndJourneys(t *testing.T) {
 			retried: {"emails orders orders.retry payments shipments", "shipments"},
 			dead: {
 				"emails orders orders.dlq orders.retry orders.retry",
-				"the dead-letter topic orders.dlq (unknown currency XXX)",
+				"It ended in the dead-letter topic orders.dlq (unknown currency XXX)",
 			},
 		} {
 			// Naming no topic searches the whole cluster, where a topic of another test may be deleted meanwhile.
@@ -160,7 +160,8 @@ func (p pipeline) startServices(address string) (services []*kafkatest.OtherClie
 	for name, members := range pipelineMembers {
 		kafkatest.Eventually(p.t, func() error {
 			described, err := p.Admin.DescribeGroups(p.t.Context(), p.prefix+name)
-			if group := described[p.prefix+name]; err != nil || group.State != "Stable" || len(group.Members) != members {
+			group := described[p.prefix+name]
+			if err != nil || group.State != "Stable" || len(group.Members) != members {
 				return errors.Join(err, fmt.Errorf("%s is %s, with %d members", name, group.State, len(group.Members)))
 			}
 			return nil
@@ -185,7 +186,8 @@ func (p pipeline) placeOrders(address string) (shipped, retried, dead string) {
 		checkout.Send(id(n) + " " + currency)
 	}
 	checkout.Finish()
-	for topic, want := range map[string]int64{"emails": orders, "shipments": orders - deadLetters, "orders.dlq": deadLetters} {
+	written := map[string]int64{"emails": orders, "shipments": orders - deadLetters, "orders.dlq": deadLetters}
+	for topic, want := range written {
 		kafkatest.Eventually(p.t, func() error {
 			if ends := p.Ends(p.prefix + topic); ends[0]+ends[1] != want {
 				return fmt.Errorf("%s ends at %v, and not at %d in all", topic, ends, want)
