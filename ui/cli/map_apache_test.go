@@ -18,12 +18,12 @@ func TestMapHasTheTopologyOfAStreamsApplication(t *testing.T) {
 	b.Write(topic, kafkatest.Values(0, "a", "b", "a")...)
 	application := kafkatest.StartClient(t, "java", "streams", b.Bootstrap(), topic, group, "state.dir="+t.TempDir())
 	repartition, changelog := group+"-counts-repartition", group+"-counts-changelog"
-	t.Cleanup(func() {
+	defer func() {
 		application.Stop()
 		for _, made := range []string{topic + "-counts", repartition, changelog} {
 			b.DeleteTopic(made)
 		}
-	})
+	}()
 	awaitEqual(t, func() []string {
 		// Other tests' groups may be hard to describe just now, so the exit code says nothing.
 		arrows := sh.run("map", "--for", "0", "--json").mapArrows()
