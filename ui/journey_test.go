@@ -101,11 +101,11 @@ func TestTheJourneyOfAnOldRecordIsCopiedAsACommandAndSaved(t *testing.T) {
 	s.Press("v").Type("hex").Press("enter").WaitForNo("enter choose")
 	s.copied(t, "Y")
 	s.WaitFor("The copied command lacks the formats")
-	s.Press("t").Type(payments).Press("enter").WaitFor("following")
+	s.Press("t").Type(payments).Press("enter").WaitFor("Searched 1 topic")
 	if narrow := s.copied(t, "Y"); !strings.Contains(narrow, "--value-format hex") || !strings.HasSuffix(narrow, payments) {
 		t.Errorf("the command of one topic is %s", narrow)
 	}
-	s.Press("t").Type("All topics").Press("enter").WaitFor("2 records", "following")
+	s.Press("t").Type("All topics").Press("enter").WaitFor("Searched 2 topics")
 
 	path := folder.Path("ticket.md")
 	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("Saved the journey")
