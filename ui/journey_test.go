@@ -43,7 +43,8 @@ func TestTwoKeysLeadFromARecordToWhereItStoppedAndTheJourneyGoesOn(t *testing.T)
 	orders, payments, failures := b.Topic(1), b.Topic(1), b.Topic(1)
 	id, group := kafkatest.Name("order"), kafkatest.Name("billing")
 	b.Write(orders, dated(correlated(id, "shop-1", `{"currency":"XXX"}`), time.Minute))
-	b.Write(payments, correlated(id+"0", "stranger", "{}"), dated(correlated(id, "pay-1", `{"currency":"YYY"}`), time.Second))
+	b.Write(payments, correlated(id+"0", "stranger", "{}"),
+		dated(correlated(id, "pay-1", `{"currency":"YYY"}`), time.Second))
 	b.Commit(group, orders, map[int32]int64{0: 1})
 	s := opening{view: views.Tail, topic: orders, width: 110, height: 24}.on(t, b.Addresses)
 
@@ -102,7 +103,8 @@ func TestTheJourneyOfAnOldRecordIsCopiedAsACommandAndSaved(t *testing.T) {
 	s.copied(t, "Y")
 	s.WaitFor("The copied command lacks the formats")
 	s.Press("t").Type(payments).Press("enter").WaitFor("Searched 1 topic")
-	if narrow := s.copied(t, "Y"); !strings.Contains(narrow, "--value-format hex") || !strings.HasSuffix(narrow, payments) {
+	narrow := s.copied(t, "Y")
+	if !strings.Contains(narrow, "--value-format hex") || !strings.HasSuffix(narrow, payments) {
 		t.Errorf("the command of one topic is %s", narrow)
 	}
 	s.Press("t").Type("All topics").Press("enter").WaitFor("Searched 2 topics")
@@ -170,7 +172,8 @@ func TestTheComposerFollowsASentRecordAndNoStranger(t *testing.T) {
 	s.Type("store-central").Press("ctrl+s").WaitFor("Other records have store-central too")
 	s.Press("ctrl+l").Type("12").Press("ctrl+s").WaitFor("12 is too short to follow")
 	s.Press("ctrl+n", "ctrl+s").WaitFor("give it an id field")
-	s.Type("store-central").Press("enter").Type(`{"id":"order-7"}`).Press("ctrl+s").WaitFor("No other topic has a later record with order-7")
+	s.Type("store-central").Press("enter").Type(`{"id":"order-7"}`)
+	s.Press("ctrl+s").WaitFor("No other topic has a later record with order-7")
 	b.Write(payments, correlated("order-6", "store-central", "{}"), correlated("order-7", "pay-1", "{}"))
 	s.WaitFor("Followed by the field id, order-7", payments+" p0 at 1").WaitForNo("p0 at 0")
 

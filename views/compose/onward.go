@@ -137,6 +137,7 @@ func (v *view) openJourney(send *state.Send) views.Effect {
 				return browsing.PickID(v.env, *n.whole)
 			}
 		}
-		return views.Fail(errors.New(v.env.Language.T("the record cannot be read from the log, so its ids are unknown")))
+		why := v.env.Language.T("the record cannot be read from the log, so its ids are unknown")
+		return views.Fail(errors.New(why))
 	})
 }

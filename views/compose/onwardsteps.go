@@ -57,9 +57,11 @@ func (o *onward) hopSteps(lang text.Language, cells int) []step {
 		if cells >= leastForPlace {
 			left = slices.Concat(left, themes.Line{widget.Space(1)}, hops.Place(lang, hop))
 		}
-		lines = append(lines, widget.Spread(left, themes.Muted.Line(hops.After(lang, hop.After)), min(cells, mostCells)))
+		after := themes.Muted.Line(hops.After(lang, hop.After))
+		lines = append(lines, widget.Spread(left, after, min(cells, mostCells)))
 	}
-	steps = append(steps, step{weight: essential, lines: lines}, step{weight: essential, text: journeytext.Ending(lang, found)})
+	ending := step{weight: essential, text: journeytext.Ending(lang, found)}
+	steps = append(steps, step{weight: essential, lines: lines}, ending)
 	if o.trail.repeated {
 		steps = append(steps, warned(essential, lang.T("Another record had this id, and a hop may come from it.")))
 	}

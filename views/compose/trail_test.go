@@ -25,7 +25,9 @@ func hopAt(topic string, offset, after int64) journey.Hop {
 }
 
 func TestOnlyRecordsThatCanStemFromASendAreItsHops(t *testing.T) {
-	const earlierSend = 5
+	const doubted = "payments+40ms repeated"
+	stranger, sentBefore := hopAt("orders", 9, -900), hopAt("orders", 5, -900)
+	oldLetter, oldPayment := hopAt("orders.dlq", 1, -900), hopAt("payments", 2, -800)
 	own, payment := hopAt("orders", 10, 0), hopAt("payments", 3, 40)
 	letterOf := func(offset string) journey.Hop {
 		hop := hopAt("orders.dlq", 1, 60)
@@ -40,17 +42,19 @@ func TestOnlyRecordsThatCanStemFromASendAreItsHops(t *testing.T) {
 	}{
 		"a unique key":             {ids.Key, hops{own, payment}, "payments+40ms"},
 		"not yet visible itself":   {ids.Key, hops{payment}, "payments+40ms"},
-		"an order that exists":     {ids.Field, hops{hopAt("orders", 9, -900), own, payment}, "payments+40ms repeated"},
-		"a customer's key":         {ids.Key, hops{hopAt("orders", 8, -950), hopAt("orders", 9, -900), own, payment}, "shared"},
+		"an order that exists":     {ids.Field, hops{stranger, own, payment}, doubted},
+		"a customer's key":         {ids.Key, hops{hopAt("orders", 8, -950), stranger, own, payment}, "shared"},
 		"a stranger elsewhere":     {ids.Field, hops{hopAt("stock", 9, -900), own, payment}, "shared"},
 		"a later stranger":         {ids.Correlation, hops{own, hopAt("orders", 11, 5), payment}, "shared"},
 		"its own dead letter":      {ids.Key, hops{own, letterOf("10")}, "orders.dlq+60ms"},
 		"another's dead letter":    {ids.Key, hops{own, letterOf("5")}, ""},
-		"a corrected dead letter":  {ids.Correlation, hops{hopAt("orders.dlq", 1, -900), own, payment}, "payments+40ms repeated"},
-		"a record that is resent":  {ids.Key, hops{hopAt("orders", earlierSend, -900), hopAt("payments", 2, -800), own, payment}, "payments+40ms repeated"},
-		"a stranger before a send": {ids.Key, hops{hopAt("stock", 1, -950), hopAt("orders", earlierSend, -900), own}, "shared"},
+		"a corrected dead letter":  {ids.Correlation, hops{oldLetter, own, payment}, doubted},
+		"a record that is resent":  {ids.Key, hops{sentBefore, oldPayment, own, payment}, doubted},
+		"a stranger before a send": {ids.Key, hops{hopAt("stock", 1, -950), sentBefore, own}, "shared"},
 	} {
-		isOwn := func(r *kafka.Record) bool { return r.Topic == "orders" && (r.Offset == 10 || r.Offset == earlierSend) }
+		isOwn := func(r *kafka.Record) bool {
+			return r.Topic == "orders" && (r.Offset == own.Offset || r.Offset == sentBefore.Offset)
+		}
 		sent := sentRecord{own.Row, time.UnixMilli(sentAt)}
 		trail := trailOf(journey.Journey{Hops: c.found}, ids.ID{Kind: c.kind}, sent, isOwn)
 		var words []string

@@ -7,9 +7,9 @@ func (*view) About() views.About {
 		Purpose: "This screen lists the records that contain one id, oldest first, and says where the id has stopped.",
 		Legend: []views.Sign{
 			{Shown: "●", Means: "A hop, which is a record that contains the id."},
-			{Shown: "↻ ✗", Means: "A retry and a dead letter, judging by the record's headers or its topic's name."},
+			{Shown: "↻ ✗", Means: "A retry and a dead letter, judging by the headers or the topic's name."},
 			{Shown: "◇", Means: "A record whose transaction is still open or was aborted."},
-			{Shown: "+ 2 s", Means: "The time since the first hop. Timestamps usually come from the producers' clocks."},
+			{Shown: "+ 2 s", Means: "The time since the first hop. Timestamps usually come from the producers."},
 			{Shown: "p2 at 118", Means: "The record is at offset 118 of partition 2."},
 			{Shown: "found in", Means: "Where the record has the id: in its key, its value, or the header of that name."},
 			{Shown: "███", Means: "The time between the previous hop and this one, as a part of the whole journey."},

@@ -34,9 +34,8 @@ func (v *view) Bindings() []views.Binding {
 	leading, others := v.hopBindings()
 	coverage := views.Do(keymap.Summary, func() { v.showCoverage = true }).
 		Means("what was searched", "Show which topics and times were searched")
-	return slices.Concat(
-		bindings, leading, v.scopeBindings(), []views.Binding{coverage}, v.sharingBindings(), others, views.Moves(v.move),
-	)
+	return slices.Concat(bindings, leading, v.scopeBindings(), []views.Binding{coverage}, v.sharingBindings(),
+		others, views.Moves(v.move))
 }
 
 func (v *view) scopeBindings() []views.Binding {
@@ -60,7 +59,8 @@ func (v *view) hopBindings() (leading, others []views.Binding) {
 	hop, selected := v.selected()
 	row := hop.Row
 	if !selected {
-		return nil, []views.Binding{views.Bind(keymap.ShowJourney, v.askID).Means("other id", "Type another id to follow").Quietly()}
+		ask := views.Bind(keymap.ShowJourney, v.askID).Means("other id", "Type another id to follow")
+		return nil, []views.Binding{ask.Quietly()}
 	}
 	compare := browsing.Compare(v.env, row, true)
 	if v.env.Session.Picked == nil && len(v.found.Hops) > 1 {
@@ -86,7 +86,9 @@ func (v *view) hopBindings() (leading, others []views.Binding) {
 			Unless(!hop.GroupsKnown, "the groups are not known yet").
 			Unless(len(hop.Groups) == 0, "no group reads this topic"),
 	)...)
-	onThisScreen := func(b views.Binding) bool { return b.Action == keymap.CopyCommand || b.Action == keymap.ShowJourney }
+	onThisScreen := func(b views.Binding) bool {
+		return b.Action == keymap.CopyCommand || b.Action == keymap.ShowJourney
+	}
 	return leading, append(others, slices.DeleteFunc(browsing.RecordBindings(v.env, row, true), onThisScreen)...)
 }
 

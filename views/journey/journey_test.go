@@ -38,7 +38,9 @@ func passed(group string) journey.Passage {
 
 func searched(hops ...journey.Hop) journey.Journey {
 	query := journey.Query{ID: "order-4711", From: began.Add(-time.Hour)}
-	return journey.Journey{Query: query, Hops: hops, Searched: true, Settled: true, Topics: topicsOf(hops), Until: began.Add(time.Hour)}
+	return journey.Journey{
+		Query: query, Hops: hops, Searched: true, Settled: true, Topics: topicsOf(hops), Until: began.Add(time.Hour),
+	}
 }
 
 func failedOrder() journey.Journey {
@@ -103,14 +105,16 @@ func TestEachHopShowsItsPlaceItsTimeAndItsGroups(t *testing.T) {
 func TestSpareRoomShowsTheSelectedRecord(t *testing.T) {
 	v := showing(failedOrder())
 	v.move(keymap.Up)
-	viewtest.WantShown(t, v, 120, 36, "orders.retry 2.0 s ██", "orders.dlq 4.2 s ██", "orders.retry p0 · offset 7", `"currency": "XXX"`)
+	viewtest.WantShown(t, v, 120, 36, "orders.retry 2.0 s ██", "orders.dlq 4.2 s ██",
+		"orders.retry p0 · offset 7", `"currency": "XXX"`)
 	viewtest.WantShown(t, v, 80, 36, "orders.retry p0 · offset 7", `"currency": "XXX"`)
 }
 
 func TestTheEndingKeepsItsRowWhateverIsAboveIt(t *testing.T) {
 	unread := failedOrder()
 	for i := range 30 {
-		unread.Unread = append(unread.Unread, journey.Unread{Topic: fmt.Sprint("secret-", i), Err: errors.New("denied")})
+		denied := journey.Unread{Topic: fmt.Sprint("secret-", i), Err: errors.New("denied")}
+		unread.Unread = append(unread.Unread, denied)
 	}
 	for _, found := range []journey.Journey{searched(), failedOrder(), long(500), unread, {Query: unread.Query}} {
 		if row := rowOf(showing(found), "Where it is now"); row != 16 {
@@ -119,7 +123,8 @@ func TestTheEndingKeepsItsRowWhateverIsAboveIt(t *testing.T) {
 	}
 	v := showing(unread)
 	press(t, v, keymap.Summary)
-	viewtest.WantShown(t, v, 80, 100, "secret-0, secret-1,", "secret-29 could not be read", "orders, orders.dlq, orders.retry")
+	viewtest.WantShown(t, v, 80, 100, "secret-0, secret-1,", "secret-29 could not be read",
+		"orders, orders.dlq, orders.retry")
 }
 
 func TestTheSelectionStaysOnItsRecordAndItsRowWhileOthersArrive(t *testing.T) {

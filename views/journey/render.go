@@ -124,7 +124,8 @@ func (v *view) body(width, height int) (lines []themes.Line, shown span) {
 		pane.Title = slices.Concat(themes.Strong.Line(hop.Topic+" "), pane.Title)
 		return pane
 	}
-	lines = widget.WithDetail(v.env.Language, width, height, list, func(width int) widget.Pane { return pane(width, height) })
+	beside := func(width int) widget.Pane { return pane(width, height) }
+	lines = widget.WithDetail(v.env.Language, width, height, list, beside)
 	if spare := height - len(lines); spare >= leastForPreview {
 		below := pane(width-widget.BoxCells, spare)
 		box := widget.Box{Title: below.Title, Foot: below.Foot}
@@ -140,11 +141,13 @@ func (v *view) advice() string {
 	case v.searching():
 		return lang.T("Matching records will appear here as they are found.")
 	case v.found.Err != nil:
-		return lang.Tf("Press %s to search again, or %s to search fewer topics.", key(keymap.Pause), key(keymap.ChooseTopic))
+		return lang.Tf("Press %s to search again, or %s to search fewer topics.",
+			key(keymap.Pause), key(keymap.ChooseTopic))
 	case v.query.From.IsZero():
 		return lang.Tf("Press %s to type another id. A new record with this id will appear here.", key(keymap.Filter))
 	}
-	return lang.Tf("Press %s to search further back, or %s to type another id. A new record with this id will appear here.",
+	return lang.Tf(
+		"Press %s to search further back, or %s to type another id. A new record with this id will appear here.",
 		key(keymap.SearchFrom), key(keymap.Filter))
 }
 
@@ -161,7 +164,8 @@ func (v *view) ending(shown span, width, height int) []themes.Line {
 	lang, count := v.env.Language, len(v.found.Hops)
 	title := themes.Muted.Line(lang.T("Where it is now"))
 	if shown.to-shown.from < count {
-		part := lang.Tf("showing hops %s of %s", lang.Offsets(int64(shown.from+1), int64(shown.to)), lang.Count(int64(count)))
+		numbers := lang.Offsets(int64(shown.from+1), int64(shown.to))
+		part := lang.Tf("showing hops %s of %s", numbers, lang.Count(int64(count)))
 		title = append(title, themes.Muted.Of(" · "+part))
 	}
 	rows := endingRows(width, height)
@@ -192,11 +196,13 @@ func (v *view) coverageLines(width int) []themes.Line {
 		}
 		return append([]themes.Line{nil, widget.Rule(themes.Muted.Line(title), width)}, lines...)
 	}
+	covered := widget.Paragraph(themes.Plain, journeytext.Covered(lang, found), width)
+	topics := widget.Paragraph(themes.Plain, strings.Join(found.Topics, ", "), width)
 	leftOut := feedback.Warnings(v.withFailure(journeytext.FullWarnings(found)), width)
 	return slices.Concat(
 		section(lang.T("Where it is now"), widget.Paragraph(themes.Strong, journeytext.Ending(lang, found), width)...),
-		section(lang.T("What was searched"), widget.Paragraph(themes.Plain, journeytext.Covered(lang, found), width)...),
+		section(lang.T("What was searched"), covered...),
 		section(lang.T("What was left out"), leftOut...),
-		section(lang.T("The topics of the search"), widget.Paragraph(themes.Plain, strings.Join(found.Topics, ", "), width)...),
+		section(lang.T("The topics of the search"), topics...),
 	)
 }

@@ -23,7 +23,8 @@ func fileName(id string) string {
 func (v *view) askPath() views.Effect {
 	lang := v.env.Language
 	help := lang.T("Saves the journey as Markdown, with the command that repeats it. No file is overwritten.")
-	return views.Ask(lang.T("Save the journey to"), help, fileName(v.query.ID), func(path string) (views.Effect, error) {
+	name := fileName(v.query.ID)
+	return views.Ask(lang.T("Save the journey to"), help, name, func(path string) (views.Effect, error) {
 		found := v.found
 		repeat, _ := command.Journey(v.env, v.query)
 		save := func() error {

@@ -67,7 +67,8 @@ func (v *view) pickFrom() views.Effect {
 				err = errors.New(lang.T("that time is in the future"))
 			}
 			if err != nil {
-				return views.Option{Label: typed, Detail: err.Error(), Run: func() views.Effect { return views.Fail(err) }}
+				fail := func() views.Effect { return views.Fail(err) }
+				return views.Option{Label: typed, Detail: err.Error(), Run: fail}
 			}
 			since := option(typed, from.Truncate(time.Millisecond))
 			search := since.Run
@@ -102,7 +103,8 @@ func (v *view) pickTopics() views.Effect {
 	}
 	var sets []views.Option
 	if len(chosen) > 0 {
-		sets = append(sets, views.Option{Label: lang.T("All topics"), Run: func() views.Effect { return searchIn(nil) }})
+		widen := func() views.Effect { return searchIn(nil) }
+		sets = append(sets, views.Option{Label: lang.T("All topics"), Run: widen})
 	}
 	if visited := topicsOf(v.found.Hops); len(visited) > 0 {
 		sets = append(sets, views.Option{

@@ -23,6 +23,7 @@ func (v *view) waits(width, height int) []themes.Line {
 	for _, hop := range all[1:] {
 		nameCells = min(width/3, max(nameCells, len(hop.Topic)))
 	}
+	barCells := width - nameCells - timeCells - gaps
 	lines := []themes.Line{nil, widget.Rule(themes.Muted.Line(lang.T("The time since the previous hop")), width-1)}
 	for index := 1; index < len(all); index++ {
 		hop, before := all[index], all[index-1].After
@@ -30,7 +31,7 @@ func (v *view) waits(width, height int) []themes.Line {
 		line = append(line, widget.Fit(themes.Plain.Line(hop.Topic), nameCells)...)
 		line = append(line, widget.FitRight(themes.Plain.Line(lang.Duration(hop.After-before)), timeCells)...)
 		line = append(line, widget.Space(2))
-		line = append(line, widget.Stretch(themes.Accent, share(before), share(hop.After), width-nameCells-timeCells-gaps)...)
+		line = append(line, widget.Stretch(themes.Accent, share(before), share(hop.After), barCells)...)
 		lines = append(lines, v.cursor.Row(index, line, width))
 	}
 	return lines
