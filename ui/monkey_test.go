@@ -60,7 +60,7 @@ func TestRandomKeysPastesAndResizesBreakNothing(t *testing.T) {
 				}
 				if step%15 == 5 {
 					// A journey takes more keys in a row than chance would give it.
-					s.Press("esc", "esc", "esc", "4", "^", "enter").Type("k7").Press("enter")
+					s.Press("esc", "esc", "esc", "4", "^", "enter").Type("k7\r(-2d\r")
 				}
 				if step%40 == 10 {
 					vanishAndReturn(t, b, func() { s.Press("1", "2", "3", "esc", "4") })
