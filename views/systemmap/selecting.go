@@ -60,6 +60,9 @@ func (v *view) settle() {
 		wanted = chosen
 	case v.node(v.firstBottleneck) != nil:
 		wanted = v.firstBottleneck
+	case v.picture.Around:
+		// Selecting the first item could move the neighbourhood, which would then have another first item.
+		return
 	}
 	if wanted != v.selected.ID {
 		v.goTo(wanted)
