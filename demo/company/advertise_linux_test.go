@@ -12,6 +12,7 @@ import (
 // Only Linux has all of 127.0.0.0/8 on loopback.
 func TestTheClusterStartsWhereverTheAdvertisedHostLeads(t *testing.T) {
 	t.Parallel()
+	takeTurn(t)
 	// With the second, nothing listens at the advertised address, as when only other machines are forwarded here.
 	for _, listen := range []string{"", "127.0.0.1"} {
 		started, err := company.Start(cluster.Options{Listen: listen, Advertise: "127.0.0.2"})

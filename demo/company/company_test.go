@@ -25,12 +25,28 @@ import (
 // Closing must end every goroutine of the brokers and the company.
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func startCompany(t *testing.T) *kafkatest.Broker {
+// A company is three brokers and a dozen clients. With many at once, a busy machine misses their timeouts.
+var running = make(chan struct{}, 5)
+
+// takeTurn waits until the test may run a company.
+func takeTurn(t *testing.T) {
+	running <- struct{}{}
+	t.Cleanup(func() { <-running })
+}
+
+func startWhole(t *testing.T) *company.Company {
 	t.Helper()
+	takeTurn(t)
 	started, err := company.Start(cluster.Options{})
 	kafkatest.Must(t, err)
 	t.Cleanup(started.Close)
 	kafkatest.Must(t, started.AwaitTraffic(t.Context()))
+	return started
+}
+
+func startCompany(t *testing.T) *kafkatest.Broker {
+	t.Helper()
+	started := startWhole(t)
 	b := kafkatest.At(t, started.Addresses)
 	b.Fake = started.Fake
 	return b

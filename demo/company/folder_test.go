@@ -17,6 +17,7 @@ import (
 
 func TestAFolderKeepsItsDataAndServesOneProcess(t *testing.T) {
 	t.Parallel()
+	takeTurn(t)
 	options := cluster.Options{Dir: t.TempDir(), Listen: "127.0.0.1", Advertise: "localhost"}
 	kafkatest.Must(t, os.CopyFS(options.Dir, os.DirFS("testdata/dir-1")))
 	want := []string{"kept"}
@@ -64,6 +65,7 @@ func TestTheCompanyStopsWhenItsRecordsCannotBeStored(t *testing.T) {
 
 func TestAnOlderFolderBecomesAPipelineAndNoIDRepeats(t *testing.T) {
 	t.Parallel()
+	takeTurn(t)
 	options := cluster.Options{Dir: t.TempDir()}
 	brokers, err := cluster.StartBrokers(options)
 	kafkatest.Must(t, err)

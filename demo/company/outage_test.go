@@ -10,7 +10,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"batchscope/demo/cluster"
 	"batchscope/demo/company"
 	"batchscope/kafka/admin/nodes"
 	"batchscope/kafka/kafkatest"
@@ -36,10 +35,7 @@ func progress(c *company.Company) map[string]int64 {
 
 func TestWritesStopWithTwoBrokersDownAndEveryServiceGoesOnAfterwards(t *testing.T) {
 	t.Parallel()
-	c, err := company.Start(cluster.Options{})
-	kafkatest.Must(t, err)
-	t.Cleanup(c.Close)
-	kafkatest.Must(t, c.AwaitTraffic(t.Context()))
+	c := startWhole(t)
 	do := func(verb nodes.Verb, brokers ...int32) {
 		for _, broker := range brokers {
 			kafkatest.Must(t, c.Do(t.Context(), nodes.Command{Verb: verb, Broker: broker}))
@@ -74,10 +70,7 @@ func TestWritesStopWithTwoBrokersDownAndEveryServiceGoesOnAfterwards(t *testing.
 
 func TestNoOrderIsLostWhenBillingCrashesWithUnacknowledgedOutput(t *testing.T) {
 	t.Parallel()
-	c, err := company.Start(cluster.Options{})
-	kafkatest.Must(t, err)
-	t.Cleanup(c.Close)
-	kafkatest.Must(t, c.AwaitTraffic(t.Context()))
+	c := startWhole(t)
 	b := kafkatest.At(t, c.Addresses)
 	requireReplicas := func(count string) {
 		change := []kadm.AlterConfig{{Name: "min.insync.replicas", Value: &count}}

@@ -50,7 +50,8 @@ func newReaders(first *opening) []reader {
 		},
 		{
 			// The shop writes about six records a second.
-			group: "loyalty", topic: orders, members: 1, work: 250 * time.Millisecond, settings: []string{"commit=after", calm},
+			group: "loyalty", topic: orders, members: 1, work: 250 * time.Millisecond,
+			settings: []string{"commit=after", calm},
 			// A slow member that fetched much would stay on one partition for minutes.
 			fetchBytes: 1 << 10, partitions: orderPartitions,
 		},

@@ -17,7 +17,8 @@ func newServiceRig(t *testing.T, b *kafkatest.Broker, service *members.Service) 
 	t.Helper()
 	chosen := kafkatest.Settings(t,
 		"commit=after", "auto.offset.reset=earliest", "session.timeout.ms=3000", "heartbeat.interval.ms=200")
-	r := rig{members.NewWith(b.Cluster(), chosen, nil, members.Options{Service: service}), t, b, kafkatest.Name("g"), b.Topic(1)}
+	group := members.NewWith(b.Cluster(), chosen, nil, members.Options{Service: service})
+	r := rig{group, t, b, kafkatest.Name("g"), b.Topic(1)}
 	kafkatest.Must(t, r.SetTarget(r.group, r.topic))
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
