@@ -127,6 +127,13 @@ func (j *join) findMatches() {
 			break
 		}
 	}
+	// Where ids repeat, a source can seem to be later because its first record with an id is before the sample.
+	if j.from.size > len(j.from.records) {
+		slowest := measure(j.matches, match.delay).quantile(0.95)
+		j.matches = slices.DeleteFunc(j.matches, func(m match) bool {
+			return slowest > 0 && m.inverted() && !j.from.topic.covers(m.to.at-slowest, m.to.at)
+		})
+	}
 	j.firsts = keep(j.matches, match.isFirst)
 }
 
