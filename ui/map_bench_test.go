@@ -28,7 +28,7 @@ func BenchmarkMapOfALargeCluster(t *testing.B) {
 	term, pid, began := launch(t, program, "-b", b.Bootstrap(), "--view", "map", "--topic", "topic-2500")
 	shown := term.WhenWritten("group-2500").Sub(began)
 	startUp := kafkatest.ProcessTime(t, pid)
-	term.WaitFor("5,000 services", "5,000 topics", "lag 0")
+	term.WaitFor("not shown", "lag 0")
 	var worstKey time.Duration
 	for range 20 {
 		pressed := time.Now()
