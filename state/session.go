@@ -41,8 +41,9 @@ type Session struct {
 	Rate float64
 
 	Uncommitted bool
-	// TailTopics are read together whenever one of them is the chosen topic.
-	TailTopics []string
+	// TailTopics and the topics that match TailPattern are read together whenever one of them is the chosen topic.
+	TailTopics  []string
+	TailPattern *reader.Pattern
 	// Searches are the latest that were typed, oldest first.
 	Searches []Answer
 	// Journeys are the latest that were searched, newest first.

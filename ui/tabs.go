@@ -193,7 +193,7 @@ func (m *model) visitTab(name views.Name) {
 		return
 	}
 	search, ok := m.search.screen.(views.OpenSearch)
-	if ok && slices.Contains(search.Query.Topics, m.env.Session.Topic) {
+	if ok && search.Query.Has(m.env.Session.Topic) {
 		m.top().topic = m.env.Session.Topic
 		m.search.topic = m.env.Session.Topic
 		m.stack = append(m.stack, m.search)

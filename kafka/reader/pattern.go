@@ -50,7 +50,8 @@ func (p *Pattern) String() string {
 // Matches reports whether the pattern chooses a topic.
 func (p *Pattern) Matches(topic string) bool {
 	const internal = "__"
-	if p == nil || strings.HasPrefix(topic, internal) && !strings.HasPrefix(strings.TrimLeft(p.String(), "^("), internal) {
+	asksForInternal := strings.HasPrefix(strings.TrimLeft(p.String(), "^("), internal)
+	if p == nil || strings.HasPrefix(topic, internal) && !asksForInternal {
 		return false
 	}
 	found := p.compiled.FindStringIndex(topic)
@@ -106,7 +107,8 @@ func takeUnsettled(listed *kafka.TopicOffsets) (names []string) {
 // only Kafka's internal ones, whose records have a layout of their own.
 func (q Query) DecodedTopics() []string {
 	internal := []string{"__consumer_offsets", "__transaction_state", "__share_group_state"}
-	return slices.Concat(q.Topics, slices.DeleteFunc(internal, func(name string) bool { return !q.Pattern.Matches(name) }))
+	matched := slices.DeleteFunc(internal, func(name string) bool { return !q.Pattern.Matches(name) })
+	return slices.Concat(q.Topics, matched)
 }
 
 // Title lists the query's topics and its pattern, which is written between slashes.

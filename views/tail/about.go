@@ -19,6 +19,8 @@ var listSigns = []views.Sign{
 	{Shown: "raw:", Means: "Decoding failed, so the stored bytes are shown. Select the record to see why."},
 	{Shown: "payload, data", Means: "Only the contents of a Kafka Connect or CloudEvents envelope are listed."},
 	{Shown: "trace 4bf92f35", Means: "The start of the trace id in the record's traceparent header."},
+	{Shown: "/orders.*/", Means: "A pattern. Every topic whose whole name matches it is listed, even a new one."},
+	{Shown: "! dead letter", Means: "The selected record's headers say where and why it failed. You can resend it."},
 	{Shown: "read_committed", Means: "Records of aborted and open transactions are hidden."},
 	{Shown: "open, aborted", Means: "The state of the record's transaction, when uncommitted records are shown."},
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/filter"
 	"batchscope/kafka/text"
 	"batchscope/keymap"
@@ -35,8 +36,12 @@ func (v *exportView) Start(ctx context.Context) views.Effect {
 }
 
 func (v *exportView) save(ctx, reading context.Context, test *filter.Filter) views.Effect {
-	export := storage.Export{Path: v.target.Path, Records: v.target.Records, Query: v.target.Search.Query, Filter: test, Decoder: v.env.Decoder(v.target.Search.Query.Topics[0])}
-	export.Decoder.NonBlocking = false
+	query := v.target.Search.Query
+	formats, _ := commonFormats(v.env, query)
+	export := storage.Export{
+		Path: v.target.Path, Records: v.target.Records, Query: query, Filter: test,
+		Decoder: decode.Decoder{Formats: formats, Schemas: v.env.Schemas},
+	}
 	// The feed is the program's, so that an export cut short by leaving this view still says so.
 	life, over := context.WithCancel(v.env.Life)
 	progress := export.Start(reading, v.env.Cluster, &v.env.Background)

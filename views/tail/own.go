@@ -15,7 +15,7 @@ import (
 
 // latestOwn finds the last record that the user has sent to the topics of the list.
 func (v *tailView) latestOwn() (own spot, found bool) {
-	own.TopicPartition, own.offset, found = v.env.Session.Own.Latest(v.follower.Query.Topics...)
+	own.TopicPartition, own.offset, found = v.env.Session.Own.Latest(v.env.Session.TopicsOf(v.follower.Query)...)
 	if !found {
 		return own, false
 	}
@@ -54,7 +54,7 @@ func (v *tailView) ownLines(width int) []themes.Line {
 		return nil
 	}
 	sentence := fmt.Sprintf("Your last record is at p%d offset %s.", own.Partition, text.Count(own.offset))
-	if len(v.follower.Query.Topics) > 1 {
+	if v.follower.Query.Several() {
 		sentence = fmt.Sprintf("Your last record is at %s offset %s.", own.TopicPartition, text.Count(own.offset))
 	}
 	line := themes.Line{themes.Accent.Of(" ★ "), themes.Plain.Of(sentence)}

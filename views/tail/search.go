@@ -59,8 +59,11 @@ func lastAsked(env *views.Env) *asker {
 func (a *asker) ask(ctx context.Context, env *views.Env, query reader.Query, run func(views.OpenSearch) views.Effect) views.Effect {
 	return views.Prompt{Title: "Search", Modes: modes, Mode: a.mode, Text: a.typed, History: &env.Session.Searches, Submit: func(typed string, mode int) (views.Effect, error) {
 		a.typed, a.mode = typed, mode
-		asked, decoder := *a, env.Decoder(query.Topics[0])
-		read := func() (filter.Spec, error) { return asked.spec(decoder, query.Topics) }
+		asked, decoder, decoding := *a, env.Decoder(env.Session.LeadTopic(query)), searchDecoding(env, query)
+		read := func() (filter.Spec, error) {
+			spec, err := asked.spec(decoder)
+			return decoding(spec), err
+		}
 		search := func(spec filter.Spec) views.Effect { return run(views.OpenSearch{Query: query, Filter: spec}) }
 		// A schema can take long to check a key.
 		if mode == byKey && decoder.HasKeySchema() {
@@ -74,7 +77,7 @@ func (a *asker) ask(ctx context.Context, env *views.Env, query reader.Query, run
 	}}
 }
 
-func (a *asker) spec(decoder decode.Decoder, topics []string) (spec filter.Spec, err error) {
+func (a *asker) spec(decoder decode.Decoder) (spec filter.Spec, err error) {
 	switch {
 	case a.mode == byKey:
 		spec.Key, err = decoder.EncodeKey([]byte(a.typed))
@@ -85,7 +88,7 @@ func (a *asker) spec(decoder decode.Decoder, topics []string) (spec filter.Spec,
 	default:
 		spec.JQ = a.typed
 	}
-	return decoder.Search(spec, topics...), err
+	return spec, err
 }
 
 type searchView struct {
@@ -106,13 +109,14 @@ func NewSearch(env *views.Env, target views.OpenSearch) views.View {
 	if target.Filter.JQ != "" {
 		v.asker = asker{target.Filter.JQ, byJQ}
 	} else if target.Filter.Key != nil {
-		v.asker = asker{typedKey(env, target.Query.Topics[0], target.Filter.Key), byKey}
+		v.asker = asker{typedKey(env, target.Query, target.Filter.Key), byKey}
 	}
 	return v
 }
 
 // typedKey is the text that finds a key again, or nothing if there is none.
-func typedKey(env *views.Env, topic string, key []byte) string {
+func typedKey(env *views.Env, query reader.Query, key []byte) string {
+	topic := env.Session.LeadTopic(query)
 	decoder := env.Decoder(topic)
 	if decoder.HasKeySchema() {
 		return string(decoder.KeyOf(decode.Record{Topic: topic, Key: key}).JSON)
@@ -174,6 +178,7 @@ func (v *searchView) Bindings() []views.Binding {
 		markAll = views.Bind(keymap.MarkAll, v.markAll).Means("unmark all", "Remove all the marks")
 	}
 	bindings := slices.Concat(leading, []views.Binding{
+		browsing.Journey(v.env, row, selected),
 		views.Bind(keymap.Filter, func() views.Effect { return v.asker.ask(v.ctx, v.env, v.target.Query, v.search) }).
 			Means("search", "Search for something else"),
 		views.Bind(keymap.Seek, func() views.Effect {
@@ -181,7 +186,7 @@ func (v *searchView) Bindings() []views.Binding {
 		}).Means("show in log", "Show it among the records around it").OnSelection().Unless(!selected, noHits),
 		v.list.export(v.target, "every hit", "Save all the hits to a file"),
 		views.Bind(keymap.CopyCommand, func() views.Effect {
-			return command.CopySearch(v.env, v.target, typedKey(v.env, v.target.Query.Topics[0], v.target.Filter.Key))
+			return command.CopySearch(v.env, v.target, typedKey(v.env, v.target.Query, v.target.Filter.Key))
 		}).Means("copy command", "Copy the command that repeats this search"),
 		markAll,
 	}, others)
@@ -213,14 +218,14 @@ func (v *searchView) Render(width, height int) []themes.Line {
 	hits, spec := v.hits, v.target.Filter
 	sought := themes.Plain.Line(spec.Text + spec.JQ)
 	if spec.Key != nil {
-		sought = cells.Bytes(spec.Key, v.env.Session.Formats[v.target.Query.Topics[0]].Key)
+		sought = cells.Bytes(spec.Key, v.env.Session.Formats[v.env.Session.LeadTopic(v.target.Query)].Key)
 	}
 	scope := text.Dots(text.IDs("p", v.target.Query.Partitions), isolationWord(v.target.Query), v.list.marked(), modes[v.asker.mode].Name+" ")
 	found := text.Plural(hits.Hits, "hit")
 	if hits.Hits > int64(len(hits.Rows)) {
 		found += " · first " + text.Count(len(hits.Rows)) + " kept"
 	}
-	heading := append(cells.Heading(strings.Join(v.target.Query.Topics, ", "), scope), sought...)
+	heading := append(cells.Heading(v.target.Query.Title(), scope), sought...)
 	lines := slices.Concat(
 		[]themes.Line{cells.Title(heading, themes.Strong.Line(found), width), progressLine(hits.Progress, v.running(), v.stopped || hits.Err != nil)},
 		feedback.Coverage(hits.Coverage, hits.Partitions, width), feedback.Warning(report.FilterFailures(hits.Progress), width))

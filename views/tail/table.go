@@ -28,7 +28,7 @@ func (l list) table(rows []reader.Row, query reader.Query, cursor *widget.Cursor
 	}
 	height -= len(foot)
 	from, to := cursor.Show(len(rows), height-1)
-	shape := newShape(query, records.Columns(l.env, query.Topics), rows[from:to], width)
+	shape := newShape(query, records.Columns(l.env, l.env.Session.TopicsOf(query)), rows[from:to], width)
 	table := widget.Table{
 		Columns: shape.columns(),
 		Count:   len(rows),
@@ -63,7 +63,7 @@ func (s shape) columns() []widget.Column {
 		timestamp.Spare = 2
 	}
 	topic := widget.Column{Least: 10}
-	if len(s.query.Topics) > 1 {
+	if s.query.Several() {
 		topic.Title = "topic"
 	}
 	headers := widget.Column{Right: true, Spare: 1}
@@ -90,7 +90,7 @@ func (l list) row(row *reader.Row, s shape) widget.Row {
 	if _, marked := l.marks[spotOf(*row)]; marked {
 		marks = append(marks, themes.Accent.Of("✓"))
 	}
-	if len(s.query.Topics) > 1 {
+	if s.query.Several() {
 		topic = themes.Plain.Line(row.Topic)
 	}
 	if id := ids.TraceID(row.Headers); id != "" {

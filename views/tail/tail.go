@@ -10,7 +10,6 @@ import (
 	"batchscope/themes"
 	"batchscope/views"
 	"batchscope/views/actions/browsing"
-	"batchscope/views/actions/topicadmin"
 	"batchscope/views/kit/feedback"
 	"batchscope/views/kit/records"
 	"batchscope/views/words/report"
@@ -32,8 +31,9 @@ func New(env *views.Env, target views.OpenLog) views.View {
 	v.sought = target.Offset
 	v.follower.OnLoad = v.checkSought
 	v.follower.Query.Uncommitted = env.Session.Uncommitted
-	if target.At == nil && slices.Contains(env.Session.TailTopics, env.Session.Topic) {
-		v.follower.Query.Topics = env.Session.TailTopics
+	together := reader.Query{Topics: env.Session.TailTopics, Pattern: env.Session.TailPattern}
+	if target.At == nil && together.Has(env.Session.Topic) {
+		v.follower.Query.Topics, v.follower.Query.Pattern = together.Topics, together.Pattern
 	}
 	return v
 }
@@ -71,7 +71,8 @@ func (v *tailView) Bindings() []views.Binding {
 		open := func(search views.OpenSearch) views.Effect { return search }
 		return lastAsked(v.env).ask(v.ctx, v.env, v.whole(), open)
 	}).Means("search", "Search the whole topic by text, key or jq")
-	add := views.Bind(keymap.Add, v.askTopic).Means("add topic", "Add another topic to the list, or remove one")
+	add := views.Bind(keymap.Add, v.askTopic).
+		Means("add topic", "Add another topic or a pattern of topics, or remove one")
 	compose := views.Mention(keymap.ShowCompose).Means("compose", "Send a record to this topic").Quietly()
 	export := v.list.export(views.OpenSearch{Query: v.whole()},
 		"every record of the topics and partitions shown", "Save all of the topic's records to a file")
@@ -83,24 +84,19 @@ func (v *tailView) Bindings() []views.Binding {
 			return compare()
 		}
 	}
+	var urgent, later []views.Binding
+	for _, binding := range leading[1:] {
+		if v.list.canWait(binding) {
+			later = append(later, binding)
+		} else {
+			urgent = append(urgent, binding)
+		}
+	}
 	return slices.Concat(
-		leading[:1], []views.Binding{search}, leading[1:], following[:1], []views.Binding{v.ownBinding()},
+		leading[:1], []views.Binding{search}, urgent, []views.Binding{browsing.Journey(v.env, row, selected)},
+		following[:1], later, []views.Binding{v.ownBinding()},
 		following[1:2], []views.Binding{add, isolation}, others, following[2:], []views.Binding{export, compose},
 	)
-}
-
-func (v *tailView) askTopic() views.Effect {
-	return topicadmin.PickTopic(v.env, "Add a topic to the list, or remove one", func(topic string) views.Effect {
-		query := &v.follower.Query
-		topics := slices.Clone(query.Topics)
-		if at := slices.Index(topics, topic); at < 0 {
-			topics = append(topics, topic)
-		} else if len(topics) > 1 {
-			topics = slices.Delete(topics, at, at+1)
-		}
-		query.Topics, query.Partitions, v.env.Session.TailTopics = topics, nil, topics
-		return v.follower.Reopen()
-	})
 }
 
 func (v *tailView) Render(width, height int) []themes.Line {
@@ -118,6 +114,12 @@ func (v *tailView) Render(width, height int) []themes.Line {
 		}
 	}
 	lines = slices.Concat(lines, v.absentLines(width), v.ownLines(width), records.PickedLines(v.env, width))
+	if f.Query.Pattern != nil && f.Page.Loaded && len(f.Page.Bounds) == 0 && f.Page.Err == nil {
+		lang := v.env.Language
+		note := lang.T("No topic matches the pattern yet. It must match the whole name, as orders.* does.") + " " +
+			lang.Tf("Press %s to change the pattern.", v.env.Key(keymap.Add))
+		return append(lines, feedback.Note(note, width)...)
+	}
 	if unready := f.Unready("records", width); unready != nil {
 		return append(lines, unready...)
 	}

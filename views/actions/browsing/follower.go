@@ -200,7 +200,7 @@ func (f *Follower[T]) askWhere() views.Effect {
 // partitionCount is how many partitions all the topics have.
 func (f *Follower[T]) partitionCount() (count int32) {
 	for _, topic := range f.env.Session.Cluster.Value.Topics {
-		if slices.Contains(f.Query.Topics, topic.Name) && (count == 0 || topic.Count() < count) {
+		if f.Query.Has(topic.Name) && (count == 0 || topic.Count() < count) {
 			count = topic.Count()
 		}
 	}
@@ -248,7 +248,7 @@ func (f *Follower[T]) Header(width int, facts ...string) []themes.Line {
 	} else if len(page.Bounds) > 0 {
 		scope = text.Plural(len(page.Bounds), "partition")
 	}
-	heading := cells.Heading(strings.Join(f.Query.Topics, ", "), append([]string{scope}, facts...)...)
+	heading := cells.Heading(f.Query.Title(), append([]string{scope}, facts...)...)
 	lines := []themes.Line{cells.Title(heading, f.extent(), width)}
 	if page.Loaded && page.Err != nil {
 		return append(lines, feedback.Warning("The list may be out of date: "+page.Err.Error(), width)...)

@@ -37,7 +37,8 @@ func CopySearch(env *views.Env, search views.OpenSearch, typedKey string) views.
 	for _, partition := range search.Query.Partitions {
 		flags.add("--partition", fmt.Sprint(partition))
 	}
-	spec, formats := search.Filter, env.Session.Formats[search.Query.Topics[0]]
+	flags.addIfSet("--topic-pattern", search.Query.Pattern.String())
+	spec, formats := search.Filter, env.Session.Formats[env.Session.LeadTopic(search.Query)]
 	if strings.ContainsRune(spec.Text+spec.JQ, 0) {
 		return refuse(errors.New("the search contains a NUL byte, which a command line cannot contain"))
 	}

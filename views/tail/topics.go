@@ -1,0 +1,137 @@
+package tail
+
+import (
+	"slices"
+	"strings"
+
+	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/filter"
+	"batchscope/kafka/reader"
+	"batchscope/views"
+	"batchscope/views/actions/topicadmin"
+)
+
+// askTopic offers to add or remove a topic, or a pattern of topics.
+func (v *tailView) askTopic() views.Effect {
+	lang := v.env.Language
+	pick := topicadmin.PickTopic(v.env, lang.T("Add a topic or a pattern to the list, or remove one"), v.toggleTopic)
+	current := v.follower.Query.Pattern.String()
+	patterns := []views.Option{
+		{
+			Label: lang.T(
+				"Topics that match a pattern…",
+			),
+			Detail: lang.T("such as orders.*, including those created later"),
+			Aside:  true,
+			Run:    func() views.Effect { return v.askPattern(current) },
+		},
+	}
+	if current != "" {
+		patterns = append(patterns, views.Option{
+			Label: lang.T("Remove the pattern"), Detail: current,
+			Aside: true, Run: func() views.Effect { return v.setPattern(nil) },
+		})
+	}
+	pick.Options = append(patterns, pick.Options...)
+	asName := pick.Other
+	pick.Other = func(typed string) views.Option {
+		// No topic's name can contain these.
+		if !strings.ContainsAny(typed, `*+?|()[]{}^$\`) {
+			return asName(typed)
+		}
+		return views.Option{
+			Label:  typed,
+			Detail: lang.T("add the topics that match this pattern"),
+			Run: func() views.Effect {
+				pattern, err := reader.ParsePattern(typed)
+				if err != nil {
+					return views.All{v.askPattern(typed), views.Fail(err)}
+				}
+				return v.setPattern(pattern)
+			},
+		}
+	}
+	return pick
+}
+
+func (v *tailView) askPattern(initial string) views.Effect {
+	lang := v.env.Language
+	help := lang.T("Enter a regular expression that matches the whole name, such as orders.* or .*[.]dlq.") + " " +
+		lang.T("A matching topic that is created later is read from its beginning.")
+	return views.Ask(lang.T("Topic pattern"), help, initial, func(typed string) (views.Effect, error) {
+		pattern, err := reader.ParsePattern(strings.TrimSpace(typed))
+		if err != nil {
+			return nil, err
+		}
+		return v.setPattern(pattern), nil
+	})
+}
+
+func (v *tailView) toggleTopic(topic string) views.Effect {
+	query := v.follower.Query
+	topics := slices.Clone(query.Topics)
+	switch at := slices.Index(topics, topic); {
+	case query.Pattern.Matches(topic):
+		return views.Notice{Text: v.env.Language.Tf("%s is listed because it matches the pattern.", topic)}
+	case at < 0:
+		topics = append(topics, topic)
+	case query.Several():
+		topics = slices.Delete(topics, at, at+1)
+	}
+	return v.read(topics, query.Pattern)
+}
+
+// setPattern replaces the pattern, or with nil removes it. The topics that it matches need not be named any longer.
+func (v *tailView) setPattern(pattern *reader.Pattern) views.Effect {
+	topics := slices.DeleteFunc(slices.Clone(v.follower.Query.Topics), pattern.Matches)
+	if len(topics) == 0 && pattern == nil {
+		topics = []string{v.env.Session.Topic}
+	}
+	return v.read(topics, pattern)
+}
+
+func (v *tailView) read(topics []string, pattern *reader.Pattern) views.Effect {
+	query := &v.follower.Query
+	query.Topics, query.Pattern, query.Partitions = topics, pattern, nil
+	v.env.Session.TailTopics, v.env.Session.TailPattern = topics, pattern
+	return v.follower.Reopen()
+}
+
+// commonFormats returns the formats that all of a query's topics have, and false if they differ.
+func commonFormats(env *views.Env, query reader.Query) (decode.Formats, bool) {
+	formats := env.Session.Formats[env.Session.LeadTopic(query)]
+	differs := func(topic string) bool { return env.Session.Formats[topic] != formats }
+	// A topic that a pattern matches later has no chosen format.
+	if slices.ContainsFunc(query.Topics, differs) || query.Pattern != nil && formats != (decode.Formats{}) {
+		return decode.Formats{}, false
+	}
+	return formats, true
+}
+
+// searchDecoding returns a function that makes a search read each topic in the formats that are chosen for it now.
+// That function may be called on any goroutine.
+func searchDecoding(env *views.Env, query reader.Query) func(filter.Spec) filter.Spec {
+	formats, common := commonFormats(env, query)
+	general := decode.Decoder{Formats: formats, Schemas: env.Schemas}
+	own := map[string]filter.Spec{}
+	for topic := range env.Session.Formats {
+		if !common && query.Has(topic) {
+			own[topic] = env.Decoder(topic).Search(filter.Spec{}, topic)
+		}
+	}
+	return func(sought filter.Spec) filter.Spec {
+		others := general.Search(sought, query.DecodedTopics()...)
+		if common {
+			return others
+		}
+		of := func(record *filter.Record) filter.Spec {
+			if spec, found := own[record.Topic]; found {
+				return spec
+			}
+			return others
+		}
+		sought.DecodeKey = func(record *filter.Record) ([]byte, error) { return of(record).DecodeKey(record) }
+		sought.DecodeValue = func(record *filter.Record) ([]byte, error) { return of(record).DecodeValue(record) }
+		return sought
+	}
+}
