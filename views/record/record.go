@@ -55,7 +55,7 @@ func (v *view) Bindings() []views.Binding {
 		browsing.RecordBindings(v.env, v.row, true),
 		[]views.Binding{
 			browsing.Resend(v.env, v.row, true),
-			browsing.FindTrace(v.env, v.row, []string{v.row.Topic}),
+			browsing.FindTrace(v.row),
 			showInLog.OnSelection(),
 			save.OnSelection().Unless(v.row.Value == nil, "the value is null"),
 		},

@@ -41,7 +41,7 @@ func (l list) marked() string {
 }
 
 // bindings returns the actions that lead the footer, and the others.
-func (l list) bindings(row reader.Row, selected bool, topics []string) (leading, others []views.Binding) {
+func (l list) bindings(row reader.Row, selected bool) (leading, others []views.Binding) {
 	compare := browsing.Compare(l.env, row, selected)
 	if len(l.marks) == 2 {
 		compare[0] = views.Bind(keymap.CompareRecords, l.compareMarked).
@@ -65,7 +65,7 @@ func (l list) bindings(row reader.Row, selected bool, topics []string) (leading,
 		mark = views.Do(keymap.Mark, func() { delete(l.marks, spotOf(row)) }).Means("unmark", "Remove its mark")
 	}
 	others = slices.Concat(
-		browsing.OnRecord(row, selected, mark, browsing.FindTrace(l.env, row, topics)),
+		browsing.OnRecord(row, selected, mark, browsing.FindTrace(row)),
 		browsing.RecordBindings(l.env, row, selected),
 		browsing.OnRecord(row, selected, browsing.ChooseColumns(l.env, &row.Record)),
 	)

@@ -171,7 +171,7 @@ func (v *searchView) Bindings() []views.Binding {
 	const noHits = "there are no hits"
 	rows := v.hits.Rows
 	row, selected := v.selected()
-	leading, others := v.list.bindings(row, selected, v.target.Query.Topics)
+	leading, others := v.list.bindings(row, selected)
 	others = slices.DeleteFunc(others, func(b views.Binding) bool { return b.Action == keymap.CopyCommand })
 	markAll := views.Bind(keymap.MarkAll, v.markAll).Means("mark all", "Mark all the hits").Unless(!selected, noHits)
 	if len(v.list.marks) > 0 {

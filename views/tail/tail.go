@@ -58,7 +58,7 @@ func (v *tailView) Selection() string {
 
 func (v *tailView) Bindings() []views.Binding {
 	row, selected := v.follower.Selected()
-	leading, others := v.list.bindings(row, selected, v.follower.Query.Topics)
+	leading, others := v.list.bindings(row, selected)
 	isolation := views.Bind(keymap.Uncommitted, func() views.Effect {
 		v.env.Session.Uncommitted = !v.follower.Query.Uncommitted
 		v.follower.Query.Uncommitted = v.env.Session.Uncommitted

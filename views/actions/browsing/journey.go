@@ -25,7 +25,7 @@ func Journey(env *views.Env, row reader.Row, selected bool) views.Binding {
 }
 
 // FindTrace offers the journey of a record's trace id.
-func FindTrace(_ *views.Env, row reader.Row, _ []string) views.Binding {
+func FindTrace(row reader.Row) views.Binding {
 	id := ids.TraceID(row.Headers)
 	open := func() views.Effect { return views.OpenJourney{ID: id, Origin: new(row.Copy())} }
 	return views.Bind(keymap.FindTrace, open).Means("find trace", "Follow its trace id through all topics").
