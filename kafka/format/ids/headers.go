@@ -27,6 +27,8 @@ var traceForms = map[string]*regexp.Regexp{
 	"x-amzn-trace-id": regexp.MustCompile(`Root=(1-[0-9a-f]{8}-[0-9a-f]{24})`),
 }
 
+var kindsByRank = map[rank]Kind{traceRank: Trace, correlationRank: Correlation}
+
 // TraceID is that of a record's traceparent header, or "".
 func TraceID(headers []batch.Header) string {
 	for _, header := range headers {
@@ -57,11 +59,8 @@ func (c *candidates) addHeaders(headers []batch.Header, topic string) {
 		}
 		// Spring's JSON header mapper writes a string in quotes.
 		id := ID{Text: strings.Trim(textOrUUID(header.Value), `"`), Kind: Header, Name: header.Key}
-		switch {
-		case r == traceRank:
-			id.Kind = Trace
-		case r == correlationRank:
-			id.Kind = Correlation
+		if kind, special := kindsByRank[r]; special {
+			id.Kind = kind
 		}
 		c.add(id, r, 0)
 	}

@@ -103,7 +103,7 @@ func isAbout(topic, thing string) bool {
 	for i, word := range words {
 		isPrefix := i < len(words)-1 && word == thing && strings.HasSuffix(words[i+1], "s") &&
 			ranksByThing[singular(words[i+1])] != messageRank
-		if singular(word) == thing && !(isPrefix && ranksByThing[thing] == sharedRank) {
+		if singular(word) == thing && (!isPrefix || ranksByThing[thing] != sharedRank) {
 			return true
 		}
 	}
