@@ -44,6 +44,8 @@ func (v *view) tellInference(before, now graph.Inference) views.Effect {
 		return nil
 	case now.Last != before.Last && now.Last != nil:
 		v.awaitsLinks = false
+		// The links arrive a moment before the search is marked as ended.
+		now.Running = false
 		return views.Notice{Level: views.Result, Text: text.Dots(v.outcome(now), some(lang, now.Last.Problems))}
 	case now.Problem != before.Problem && now.Problem != "":
 		v.awaitsLinks = false
@@ -85,7 +87,8 @@ func (v *view) outcome(inference graph.Inference) string {
 	for _, link := range inference.Last.Undecided {
 		pairs = append(pairs, link.From+" → "+link.To)
 	}
-	if len(pairs) > 0 {
+	// Only the table has room for their names.
+	if len(pairs) > 0 && v.table != nil {
 		prose += " " + lang.Tf("Undecided, and so not drawn: %s.", some(lang, pairs))
 	}
 	return prose

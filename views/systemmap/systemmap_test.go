@@ -153,12 +153,15 @@ func TestInferringShowsItsProgressCanBeStoppedAndTellsWhatIsLeftOpen(t *testing.
 		Topics: 3, Records: 900, Unsampled: 12, Problems: []string{"secrets: access denied"},
 		Undecided: []event.TopicLink{{From: "orders", To: "audit-log"}},
 	}
-	notice, _ := r.take(with(graph.Inference{Asked: true, Last: links})).(views.Notice)
-	for _, want := range []string{"900 records", "12 topics", "orders", "audit-log", "secrets: access denied"} {
+	notice, _ := r.take(with(graph.Inference{Asked: true, Running: true, Last: links})).(views.Notice)
+	for _, want := range []string{"900 records", "12 topics", "1 pair", "secrets: access denied"} {
 		if !strings.Contains(notice.Text, want) {
 			t.Errorf("%q is not in %q", want, notice.Text)
 		}
 	}
+	r.take(with(graph.Inference{Asked: true, Last: links}))
+	r.press(keymap.Next)
+	r.want("Undecided, and so not drawn: orders → audit-log.")
 }
 
 func TestEverySizeIsFilledExactlyOrLeftShort(t *testing.T) {
