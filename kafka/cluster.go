@@ -117,9 +117,7 @@ func (c *Cluster) HasIdentity() bool {
 
 // Dial opens a connection to one broker, ready for Kafka's protocol.
 func (c *Cluster) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	if c.config.Route != nil {
-		address = c.config.Route(address)
-	}
+	address = c.routed(address)
 	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
 	if err == nil && c.config.Dialed != nil {
 		c.config.Dialed(conn.LocalAddr())
@@ -134,6 +132,14 @@ func (c *Cluster) Dial(ctx context.Context, network, address string) (net.Conn, 
 		return nil, err
 	}
 	return secured, nil
+}
+
+// routed is the address to connect to in place of one that was given or advertised.
+func (c *Cluster) routed(address string) string {
+	if c.config.Route == nil {
+		return address
+	}
+	return c.config.Route(address)
 }
 
 func handshake(ctx context.Context, conn net.Conn, config *tls.Config) (*tls.Conn, error) {

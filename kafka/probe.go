@@ -75,13 +75,14 @@ func (p *probe) host() string {
 func (p *probe) lookUp(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	found, err := net.DefaultResolver.LookupHost(ctx, p.host())
+	host, _, _ := net.SplitHostPort(p.cluster.routed(p.address))
+	found, err := net.DefaultResolver.LookupHost(ctx, host)
 	return strings.Join(found, " "), err
 }
 
 // open makes a connection that closes when ctx ends.
 func (p *probe) open(ctx context.Context) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", p.address)
+	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", p.cluster.routed(p.address))
 	if err == nil {
 		context.AfterFunc(ctx, func() { conn.Close() })
 	}
@@ -213,7 +214,7 @@ func (p *probe) describe(ctx context.Context) (string, error) {
 	if p.cluster.access.Login != nil || timedOut(err) {
 		return "", err
 	}
-	if conn, failed := p.cluster.Dial(ctx, "tcp", p.address); failed == nil {
+	if conn, failed := p.cluster.Dial(ctx, "tcp", p.cluster.routed(p.address)); failed == nil {
 		defer conn.Close()
 		if offer, failed := askMechanisms(conn, "NONE"); failed == nil && len(offer.SupportedMechanisms) > 0 {
 			return "", p.refusal("requires a SASL login, but none is configured",
