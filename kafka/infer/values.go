@@ -211,7 +211,7 @@ func formOf(text string) (f form) {
 	rest := strings.TrimLeftFunc(text, unicode.IsLetter)
 	prefix := text[:len(text)-len(rest)]
 	isHex := strings.Trim(prefix, "abcdefABCDEF") == ""
-	separated := rest != "" && strings.ContainsAny(rest[:1], "-_:#") && !(isHex && len(prefix) == uuidStart)
+	separated := rest != "" && strings.ContainsAny(rest[:1], "-_:#") && (!isHex || len(prefix) != uuidStart)
 	if prefix != "" && separated {
 		rest = rest[1:]
 	}
