@@ -56,7 +56,7 @@ func TestTwoKeysLeadFromARecordToWhereItStoppedAndTheJourneyGoesOn(t *testing.T)
 	s.WaitFor("3 records", "unknown currency").WaitForMatch("›.*" + payments)
 
 	s.Press("=", "enter").WaitFor(`≠ value.currency "XXX" "YYY"`).Press("^").WaitFor("shop-1", "pay-1 the key")
-	s.Escape("show equal").Escape("Where it is now")
+	s.Escape("left record").Escape("Where it is now")
 	s.Press("up", ")").WaitFor(group, "No members").Escape("Where it is now")
 	s.Press("enter").WaitFor("create time", "^ where it went").Escape("Where it is now")
 	s.Press("^").Type("shop-1").Press("enter").WaitFor("shop-1 · 1 record").Escape(id + " · 3 records")
