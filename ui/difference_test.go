@@ -28,7 +28,7 @@ func TestARecordIsPickedAndComparedWithOneInAnotherTopic(t *testing.T) {
 
 	s.WaitFor("3 brokers", "2 seen").Press("=").WaitFor("You picked", "offset 1")
 	s.Press("backspace").WaitForNo("You picked")
-	s.Press("0").WaitFor("Compare it with another record").Press("down", "enter").WaitFor("You picked")
+	s.Press("0").WaitFor("Compare it with another record").Press("down", "down", "enter").WaitFor("You picked")
 	s.Press("t").Type(retries).Press("enter").WaitFor("1 seen", "You picked", "headers")
 	s.Press("5").WaitFor("batches", "1 seen").Press("enter").WaitFor("base offset", "You picked")
 	s.Press("tab", "=").WaitFor(

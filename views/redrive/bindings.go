@@ -89,16 +89,16 @@ func (v *view) change(edit func(*redrive.Plan)) views.Effect {
 
 func (v *view) skipBinding() views.Binding {
 	e := v.selected()
-	choose := func(leftOut, forced bool) views.Binding {
+	choose := func(skip, force bool) views.Binding {
 		return views.Do(keymap.Mark, func() {
-			e.leftOut, e.forced = leftOut, forced
+			e.leftOut, e.forced = skip, force
 			v.update()
 		}).OnSelection().Unless(e.status == sent, "it has been sent")
 	}
-	switch _, resent := v.copyOf(e); {
-	case e.status == alreadyResent:
+	switch _, resent := v.copyOf(e); e.status {
+	case alreadyResent:
 		return choose(false, true).Means("send anyway", "Send it although it was already resent")
-	case e.status == leftOut:
+	case leftOut:
 		return choose(false, false).Means("include", "Send it with the others")
 	default:
 		return choose(!resent, false).Means("skip", "Do not send it")

@@ -87,13 +87,12 @@ func (v *view) pickEdit(header batch.Header) views.Effect {
 	if text.Safe(current) != current {
 		current = ""
 	}
-	set := func(typed string) (views.Effect, error) {
-		return v.editHeader(redrive.HeaderEdit{Name: name, Value: typed}), nil
-	}
 	pick := views.Pick{Title: lang.Tf("The header %s", name), Options: []views.Option{
 		{Label: lang.T("Change its value…"), Run: func() views.Effect {
 			help := lang.T("The header is set on every record. A number that is stored in binary stays binary.")
-			return views.Ask(lang.Tf("The header %s", name), help, current, set)
+			return views.Ask(lang.Tf("The header %s", name), help, current, func(typed string) (views.Effect, error) {
+				return v.editHeader(redrive.HeaderEdit{Name: name, Value: typed}), nil
+			})
 		}},
 		{Label: lang.T("Drop it"), Run: func() views.Effect {
 			return v.editHeader(redrive.HeaderEdit{Name: name, Drop: true})
