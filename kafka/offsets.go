@@ -103,11 +103,17 @@ func (c *Cluster) TopicOffsets(ctx context.Context, names ...string) (TopicOffse
 
 func (s TopicOffsets) changing() bool {
 	for _, bounds := range s.Bounds {
-		if code, ok := errors.AsType[*kerr.Error](bounds.Err); ok && code.Retriable && code != kerr.LeaderNotAvailable {
+		if bounds.Changing() {
 			return true
 		}
 	}
 	return false
+}
+
+// Changing reports whether the bounds are missing because of a change of leader, so that asking again soon may help.
+func (b Bounds) Changing() bool {
+	code, ok := errors.AsType[*kerr.Error](b.Err)
+	return ok && code.Retriable && code != kerr.LeaderNotAvailable
 }
 
 func (c *Cluster) listOffsets(ctx context.Context, topics []Topic, questions []offsetQuestion) map[TopicPartition][]Found {

@@ -52,7 +52,7 @@ records and joins two topics if the same ids appear in one and then in the
 other.
 
 The command exits with code 1 if something could not be asked or read, so that
-arrows may be missing.`,
+arrows or figures may be missing.`,
 		Example: `  batchscope map -b localhost:19092
   batchscope map -b localhost:19092 --infer --mermaid
   batchscope map run.jsonl --json`,
@@ -116,7 +116,7 @@ func (s *shared) runMap(ctx context.Context, args []string, f mapFlags) (err err
 		gaps = append(gaps, "the limit on the sample left out "+text.Plural(links.Unsampled, "topic"))
 	}
 	for _, gap := range gaps {
-		s.warn("arrows may be missing: " + gap)
+		s.warn("the map may be incomplete: " + gap)
 	}
 	if err == nil && len(gaps) > 0 {
 		return errReported

@@ -10,6 +10,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/eventtest"
+	"batchscope/kafka/traffic/recording"
 )
 
 // mapArrows lists the arrows of `map --json`.
@@ -21,7 +24,7 @@ func (r result) mapArrows() (arrows []string) {
 	return arrows
 }
 
-func TestMapWithNoClusterShowsTheCompanyAndItsBottleneck(t *testing.T) {
+func TestMapWithNoClusterShowsTheCompany(t *testing.T) {
 	t.Parallel()
 	out := shell{t: t}.run("map").exits(0, "embedded cluster").out
 	var arrows []string
@@ -36,11 +39,45 @@ func TestMapWithNoClusterShowsTheCompanyAndItsBottleneck(t *testing.T) {
 		"gps-gateway writes courier-gps", "loyalty reads orders", "shipping reads payments", "shipping writes shipments",
 		"shop writes orders", "till writes payments",
 	})
-	for _, want := range []string{`(?m)^audit .* stopped$`, `(?m)^orders.dlq .* dead letters · no group reads it$`, `bottleneck.*\n$`} {
+	for _, want := range []string{`(?m)^audit .* stopped$`, `(?m)^orders.dlq .* dead letters · no group reads it$`} {
 		if !regexp.MustCompile(want).MatchString(out) {
 			t.Errorf("nothing matches %s in\n%s", want, out)
 		}
 	}
+}
+
+// The rates of a live cluster depend on the load of the machine, so the verdict is checked on a recording.
+func TestMapEndsByNamingTheBottleneck(t *testing.T) {
+	t.Parallel()
+	var events []event.Event
+	for second := range int64(12) {
+		place := eventtest.PlaceIn(0, 25*second, 1000+38*second)
+		events = append(events,
+			eventtest.Listing(second, eventtest.GroupOf(1, place)), eventtest.Ends(eventtest.Second(second), place.End))
+	}
+	path := kafkatest.NewFolder(t).Path("run.jsonl")
+	_, err := recording.Save(path, recording.Header{}, events)
+	kafkatest.Must(t, err)
+	want := fmt.Sprintf("\n%s is the bottleneck: it reads 25 of the 38 records that arrive in %s each second.\n",
+		eventtest.GroupOf(1).Name, eventtest.PlaceIn(0, 0, 0).Topic)
+	if out := (shell{t: t}).run("map", path).exits(0).out; !strings.HasSuffix(out, want) {
+		t.Errorf("the map does not end with %q:\n%s", want, out)
+	}
+}
+
+func TestMapFailsIfOffsetsCannotBeRead(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	topic := b.Topic(1)
+	b.Fake.ControlKey(kmsg.ListOffsets.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		b.Fake.KeepControl()
+		reply := request.ResponseKind().(*kmsg.ListOffsetsResponse)
+		reply.Topics = []kmsg.ListOffsetsResponseTopic{{
+			Topic: topic, Partitions: []kmsg.ListOffsetsResponseTopicPartition{{ErrorCode: kerr.KafkaStorageError.Code}},
+		}}
+		return reply, nil, true
+	})
+	on(t, b).run("map", "--for", "0").exits(1, "the offsets could not be read for topic "+topic)
 }
 
 func TestMapGivesAGroupsLagAndNoRateThatItHasNotMeasured(t *testing.T) {
@@ -73,7 +110,7 @@ func TestMapFailsIfGroupsMayBeMissing(t *testing.T) {
 		reply.ErrorCode = kerr.GroupAuthorizationFailed.Code
 		return reply, nil, true
 	})
-	out := on(t, b).run("map", "--for", "0").exits(1, "arrows may be missing: the list of groups may be incomplete").out
+	out := on(t, b).run("map", "--for", "0").exits(1, "the map may be incomplete: the list of groups may be incomplete").out
 	if strings.Contains(out, "no group reads it") {
 		t.Errorf("a topic is said to have no reader:\n%s", out)
 	}

@@ -79,7 +79,15 @@ func listOf(values ...string) []string {
 	return strings.Fields(strings.ReplaceAll(strings.Join(values, ","), ",", " "))
 }
 
-var errRefused = errors.New("refused")
+// refusalError is an answer with another status than 200.
+type refusalError struct {
+	base, status string
+	code         int
+}
+
+func (e *refusalError) Error() string {
+	return fmt.Sprintf("the request was refused by Kafka Connect at %s: %s", e.base, e.status)
+}
 
 func get[T any](ctx context.Context, w *Worker, path string) (into T, err error) {
 	const largest = 64 << 20
@@ -91,7 +99,7 @@ func get[T any](ctx context.Context, w *Worker, path string) (into T, err error)
 			continue
 		}
 		if err = nil; reply.StatusCode != http.StatusOK {
-			err = fmt.Errorf("the request was %w by Kafka Connect at %s: %s", errRefused, base, reply.Status)
+			err = &refusalError{base, reply.Status, reply.StatusCode}
 		} else if json.NewDecoder(io.LimitReader(reply.Body, largest)).Decode(&into) != nil {
 			err = fmt.Errorf("the server at %s is not Kafka Connect; check connect.url", base)
 		}
@@ -128,7 +136,7 @@ func (w *Worker) On(ctx context.Context, topic string) (using []Connector, err e
 			c.Role, uses = "writes dead letters", true
 		} else if !uses && c.config.Topics == "" {
 			active, failure := w.activeTopics(ctx, c.Name)
-			if failure != nil {
+			if failure != nil && !isUntracked(failure) {
 				return nil, failure
 			}
 			uses = slices.Contains(active, topic)
@@ -140,11 +148,15 @@ func (w *Worker) On(ctx context.Context, topic string) (using []Connector, err e
 	return using, err
 }
 
-// activeTopics lists those that the worker has seen a connector use. A worker that does not track topics gives none.
+// activeTopics lists those that the worker has seen a connector use.
 func (w *Worker) activeTopics(ctx context.Context, connector string) ([]string, error) {
 	active, err := get[map[string]struct{ Topics []string }](ctx, w, "/connectors/"+url.PathEscape(connector)+"/topics")
-	if errors.Is(err, errRefused) {
-		return nil, nil
-	}
 	return active[connector].Topics, err
+}
+
+// isUntracked reports whether activeTopics has failed as it does on a worker that does not track topics. The status is
+// 403 if topic.tracking.enable is false, and 404 before Kafka 2.5.
+func isUntracked(err error) bool {
+	refusal, refused := errors.AsType[*refusalError](err)
+	return refused && (refusal.code == http.StatusForbidden || refusal.code == http.StatusNotFound)
 }

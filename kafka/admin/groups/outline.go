@@ -71,7 +71,7 @@ func (g *described) outline() Outline {
 func (o Outline) Tally(bounds map[kafka.TopicPartition]kafka.Bounds) []event.CommitTally {
 	tallies := make([]event.CommitTally, len(o.Committed))
 	for i, topic := range o.Committed {
-		tallies[i] = event.CommitTally{Group: o.Name, Topic: topic}
+		tallies[i] = event.CommitTally{Group: o.Name, Topic: topic, Members: len(o.Members)}
 	}
 	unknown := map[string]bool{}
 	for tp, committed := range o.commits {

@@ -31,7 +31,7 @@ func (s Survey) After(earlier Survey) Survey {
 // TopicList is the topics of a cluster, in order of name.
 type TopicList struct {
 	Topics []ListedTopic `json:"topics,omitempty"`
-	// Problem says why they could not be listed. Topics then has those of the last list.
+	// Problem says why they could not be listed. Some may then be missing, or be those of the last list.
 	Problem string `json:"problem,omitempty"`
 }
 
@@ -89,6 +89,8 @@ type Tally struct {
 	// Logs are in order of topic, and Commits in order of group and topic.
 	Logs    []LogTally    `json:"logs,omitempty"`
 	Commits []CommitTally `json:"commits,omitempty"`
+	// Problem says which topics are left out, and why.
+	Problem string `json:"problem,omitempty"`
 }
 
 // LogTally is where a topic's logs start and end.
@@ -105,6 +107,8 @@ type CommitTally struct {
 	Committed int64  `json:"committed,omitempty"`
 	// Lag counts the offsets that are still in the log and that the group has not committed past.
 	Lag int64 `json:"lag,omitempty"`
+	// Members is how many the group had.
+	Members int `json:"members,omitempty"`
 }
 
 // ConnectorList is the connectors of Kafka Connect, in order of name.
@@ -124,6 +128,8 @@ type Connector struct {
 	Reads       []string `json:"reads,omitempty"`
 	Writes      []string `json:"writes,omitempty"`
 	DeadLetters string   `json:"dead_letters,omitempty"`
+	// Problem says why some of the topics that it writes may be missing.
+	Problem string `json:"problem,omitempty"`
 }
 
 func (s *Survey) items() (count int) {

@@ -67,17 +67,19 @@ func withMoreLag(a, b *Arrow) *Arrow {
 
 // hasJustStopped reports whether a reader was seen to stop a short while ago, and records have been arriving for it.
 func (m *measurer) hasJustStopped(r *reader) bool {
-	if r.group == nil || r.group.OccupiedAt == 0 || m.snapshot.At.Sub(r.group.OccupiedAt) > stoppedLately {
+	if r.ranAt == 0 || m.snapshot.At.Sub(r.ranAt) > stoppedLately {
 		return false
 	}
 	return r.arrow.Lag.Value > 0 && m.graph.Node(r.arrow.From).Rate.Value > 0
 }
 
-// compareHarm goes by how fast the lag rises, and then by its size.
+// compareHarm goes by how fast the lag rises, and then by its size. Of the stopped services of one group, the last
+// one to run answers for the lag.
 func compareHarm(a, b *reader) int {
 	return cmp.Or(
 		cmp.Compare(max(0, a.arrow.Verdict.Trend.Growth), max(0, b.arrow.Verdict.Trend.Growth)),
 		cmp.Compare(a.arrow.Lag.Value, b.arrow.Lag.Value),
+		cmp.Compare(a.ranAt, b.ranAt),
 	)
 }
 

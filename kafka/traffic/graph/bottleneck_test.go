@@ -160,3 +160,33 @@ func TestSurveysGiveFiguresAndSuspectsButNoVerdict(t *testing.T) {
 		t.Errorf("old figures are still shown: %+v", a)
 	}
 }
+
+func TestAServiceThatAnotherHasReplacedInItsGroupIsNoBottleneck(t *testing.T) {
+	s := newScene(t)
+	s.during(0, 0, func(int64) { s.reads(local("billing.py", 1, "old"), "billing", "orders").Close() })
+	next := s.reads(local("billing_v2.py", 2, "new"), "billing", "orders")
+	s.during(1, 20, func(second int64) { s.poll("billing", "new", "orders", place("orders", 10*second, 10*second+3)) })
+	g := s.wantBottleneck("none")
+	if old := g.Arrows[0]; old.Lag.Known || old.Rate.Value != 0 || g.Readers.Stopped != nil || g.Arrows[1].Lag.Value != 3 {
+		t.Errorf("the lag is not that of the running service alone: %+v", g.Arrows)
+	}
+
+	next.Close()
+	s.during(21, 35, func(second int64) { s.poll("billing", "", "", place("orders", 200, 10*second+3)) })
+	s.wantBottleneck("billing_v2.py stopped")
+}
+
+func TestAnotherServiceInItsGroupDoesNotKeepAStoppedOneTheBottleneck(t *testing.T) {
+	s := newScene(t)
+	s.during(0, 0, func(int64) { s.reads(local("billing.py", 1, "old"), "billing", "legacy").Close() })
+	s.reads(local("billing_v2.py", 2, "new"), "billing", "orders")
+	poll := func(second int64) {
+		s.poll("billing", "new", "orders", place("legacy", 1, 1+second), place("orders", second, second))
+	}
+	s.during(1, 20, poll)
+	if b := s.build().Bottleneck; b == nil || b.Arrow.To.Name != "billing.py" {
+		t.Errorf("just after it has stopped, the bottleneck is %+v", b)
+	}
+	s.during(21, 320, poll)
+	s.wantBottleneck("none")
+}

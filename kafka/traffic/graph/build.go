@@ -38,7 +38,7 @@ func (b *Builder) Build(s ledger.Snapshot) *Graph {
 		Surveyed: survey.Tallied(),
 		Nodes:    slices.Clone(b.tallied.nodes), Arrows: slices.Clone(b.tallied.arrows),
 		Inference: Inference{Asked: survey.Links != nil, Last: survey.Links},
-		Gaps:      slices.Concat(b.skeleton.gaps, trafficGaps(&s)),
+		Gaps:      slices.Concat(b.skeleton.gaps, offsetGaps(b.tallied.from.latest), trafficGaps(&s)),
 	}
 	m := measurer{snapshot: &s, skeleton: b.skeleton, tallied: b.tallied, graph: g}
 	m.judge(m.measure(clients))

@@ -3,7 +3,6 @@ package graph
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"regexp"
 	"slices"
 	"strings"
@@ -92,6 +91,9 @@ func isRunning(s *ledger.Snapshot, c *ledger.Client) bool {
 	return c.Instance.Ended == 0
 }
 
+// UsedTopics lists the topics that a client has read or written. A topic may be in the list twice.
+func UsedTopics(c *ledger.Client) []string { return slices.Concat(c.Reads, writtenTopics(c)) }
+
 // writtenTopics leaves out those in which every record was refused.
 func writtenTopics(c *ledger.Client) (topics []string) {
 	for tp, written := range c.Written {
@@ -132,8 +134,9 @@ func nameServices(all []tapped, own event.Client) {
 	for i := range all {
 		c := &all[i]
 		c.name(own)
-		if c.isNamedByID() && len(c.role.groups) == 1 {
-			namesInGroup[c.role.groups[0]] = append(namesInGroup[c.role.groups[0]], c.role.service)
+		if (c.isNamedByID() || c.role.anonymous) && len(c.role.groups) == 1 {
+			group := c.role.groups[0]
+			namesInGroup[group] = append(namesInGroup[group], c.role.reader(group))
 		}
 	}
 	for i := range all {
@@ -168,11 +171,9 @@ func (c *tapped) name(own event.Client) {
 		r.service, r.instance = task[1], task[2]
 	case c.Program != "":
 	case c.Host != "" && c.HasDefaultID():
+		// All programs on one host that use the same library look like one client.
 		r.instance = c.Host + " " + c.ID
-		// Connections that are forwarded, as from containers, all come from this machine, whichever program makes them.
-		if len(r.groups) != 1 || net.ParseIP(c.Host).IsLoopback() {
-			r.service, r.anonymous = fmt.Sprintf("%s (%s)", c.Name(), c.Host), true
-		}
+		r.service, r.anonymous = fmt.Sprintf("%s (%s)", c.Name(), c.Host), true
 	default:
 		r.service = streamsClient.ReplaceAllString(c.Name(), "")
 		r.instance = c.Host + " " + r.service

@@ -130,3 +130,25 @@ func TestAnArrowHasTheRateOfItsOwnTopic(t *testing.T) {
 		t.Errorf("the rate outlasts the records: %+v", a)
 	}
 }
+
+func TestTwoProgramsOnARemoteHostDoNotMakeAGroupAWriter(t *testing.T) {
+	s := newScene(t)
+	both := event.Client{ID: "rdkafka", Host: "10.0.0.7"}
+	s.reads(both, "billing", "orders")
+	s.reads(event.Client{ID: "worker", Host: "10.0.0.8"}, "billing", "orders")
+	s.wantServices("billing 2")
+	s.writes(both, "orders")
+	s.wantArrows("orders > billing seen", "rdkafka (10.0.0.7) > orders seen")
+}
+
+func TestTheMembersThatOutlastAGroupsTappedServicesAreAService(t *testing.T) {
+	s := newScene(t)
+	s.reads(local("one", 1, "a"), "shared", "orders").Close()
+	s.reads(local("two", 2, "b"), "shared", "orders").Close()
+	s.poll("shared", "b", "orders", place("orders", 1, 1))
+	s.wantServices("one stopped", "two stopped")
+
+	s.poll("shared", "b c d", "orders", place("orders", 1, 1))
+	s.wantServices("one stopped", "two stopped", "shared 2")
+	s.wantArrows("orders > one seen", "orders > two seen", "orders > shared polled")
+}

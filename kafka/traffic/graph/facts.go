@@ -111,10 +111,33 @@ func (f *facts) gaps(groups []group) (gaps []string) {
 	if f.connectors != nil && f.connectors.Problem != "" {
 		gaps = append(gaps, "the connectors could not be listed: "+f.connectors.Problem)
 	}
+	if f.connectors != nil {
+		gaps = append(gaps, connectorGaps(f.connectors.Connectors)...)
+	}
 	if f.links != nil {
 		gaps = append(gaps, f.links.Problems...)
 	}
 	return gaps
+}
+
+func connectorGaps(connectors []event.Connector) []string {
+	failed := slices.DeleteFunc(slices.Clone(connectors), func(c event.Connector) bool { return c.Problem == "" })
+	switch len(failed) {
+	case 0:
+		return nil
+	case 1:
+		return []string{fmt.Sprintf("the topics of connector %s could not be listed: %s", failed[0].Name, failed[0].Problem)}
+	}
+	const words = "the topics of %d connectors could not be listed, such as %s: %s"
+	return []string{fmt.Sprintf(words, len(failed), failed[0].Name, failed[0].Problem)}
+}
+
+// offsetGaps says which offsets a tally lacks. The tally may be nil.
+func offsetGaps(tally *event.Tally) []string {
+	if tally == nil || tally.Problem == "" {
+		return nil
+	}
+	return []string{tally.Problem}
 }
 
 // trafficGaps says what the taps and the proxy have missed.

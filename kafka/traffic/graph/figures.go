@@ -1,6 +1,11 @@
 package graph
 
-import "batchscope/kafka/traffic/ledger"
+import (
+	"cmp"
+
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/ledger"
+)
 
 // measurer replaces a graph's figures, which are those of the surveys, wherever fresher ones are known.
 type measurer struct {
@@ -13,8 +18,9 @@ type measurer struct {
 // reader is an arrow from a topic to a group that is being watched, with the evidence on whether the group keeps up.
 type reader struct {
 	arrow   *Arrow
-	group   *ledger.Group
 	reading ledger.Reading
+	// ranAt is when its service was last seen in the group, or zero.
+	ranAt event.Time
 }
 
 func (m *measurer) measure(clients []tapped) (watched []reader) {
@@ -22,11 +28,15 @@ func (m *measurer) measure(clients []tapped) (watched []reader) {
 	onWire := m.measureWire(clients)
 	for i := range m.graph.Arrows {
 		a := &m.graph.Arrows[i]
-		if g := m.watchedGroup(a); g != nil {
-			watched = append(watched, m.measureReader(a, g))
+		if g := m.watchedGroup(a); g != nil && !m.skeleton.replaced[i] {
+			watched = append(watched, reader{a, m.measureReader(a, g), m.ranAt(a, g, clients)})
+			// The surveys may have missed a member that came and went between them.
+			if target := m.skeleton.targets[i]; g.OccupiedAt != 0 {
+				m.graph.Nodes[target].Stopped = m.skeleton.nodes[target].Stopped
+			}
 		}
 		switch {
-		case a.KnownBy == Seen && !m.isBetterKnownByCommits(a):
+		case a.KnownBy == Seen && (m.skeleton.replaced[i] || !m.isBetterKnownByCommits(a)):
 			a.Rate = onWire[keyOf(a)]
 		case a.Group != "":
 			a.InOffsets = true
@@ -94,7 +104,7 @@ func (m *measurer) measureWire(clients []tapped) map[arrowKey]Figure[float64] {
 	return rates
 }
 
-func (m *measurer) measureReader(a *Arrow, g *ledger.Group) reader {
+func (m *measurer) measureReader(a *Arrow, g *ledger.Group) ledger.Reading {
 	reading := g.Reading(a.From.Name, m.skeleton.commitInterval(a.Group))
 	a.Verdict, a.Lag = reading.Verdict, Figure[int64]{reading.Lag, reading.LagKnown}
 	if reading.RateKnown {
@@ -103,5 +113,19 @@ func (m *measurer) measureReader(a *Arrow, g *ledger.Group) reader {
 	if reading.Markers {
 		m.graph.Node(a.From).Markers = true
 	}
-	return reader{a, g, reading}
+	return reading
+}
+
+// ranAt goes by a service's own clients if the members of its group may be those of another service.
+func (m *measurer) ranAt(a *Arrow, g *ledger.Group, clients []tapped) event.Time {
+	if !m.skeleton.shared[a.Group] {
+		return g.OccupiedAt
+	}
+	var ended event.Time
+	for i := range clients {
+		if c := &clients[i]; c.role.reader(a.Group) == a.To.Name {
+			ended = max(ended, c.Instance.Ended)
+		}
+	}
+	return min(g.OccupiedAt, cmp.Or(ended, g.OccupiedAt))
 }

@@ -23,12 +23,19 @@ func isRepartition(topic string) bool {
 		strings.HasSuffix(topic, "-subscription-response-topic")
 }
 
-var connectStorage = regexp.MustCompile(`[-_.](offsets?|configs?|status|statuses)(\..*internal)?$`)
+var (
+	connectWord    = regexp.MustCompile(`(^|[-_.]|kafka)connect[-_.]|^mm2-`)
+	connectStorage = regexp.MustCompile(`[-_.](offsets?|configs?|status|statuses)(\..*internal)?$`)
+)
 
 // isConnectStorage reports whether a topic has one of the usual names of those in which Connect's workers keep their
 // state. The workers read them without a group.
 func isConnectStorage(topic string) bool {
-	return (strings.Contains(topic, "connect") || strings.HasPrefix(topic, "mm2-")) && connectStorage.MatchString(topic)
+	// Most names are ruled out without the cost of a pattern.
+	if !strings.Contains(topic, "connect") && !strings.HasPrefix(topic, "mm2-") {
+		return false
+	}
+	return connectWord.MatchString(topic) && connectStorage.MatchString(topic)
 }
 
 // isHidden reports whether a topic belongs to the brokers or to a schema registry, and so stays off the map.

@@ -180,7 +180,7 @@ type Graph struct {
 	Bottleneck *Bottleneck
 	Readers    Readers
 	Inference  Inference
-	// Gaps says what could not be asked, so that arrows may be missing.
+	// Gaps says what could not be asked, so that arrows or figures may be missing.
 	Gaps []string
 }
 

@@ -126,17 +126,23 @@ func (d *draft) addGroup(g *group) {
 		}
 		readers = []string{g.Name}
 	}
-	for _, name := range readers {
-		d.service(name).join(g, len(readers) == 1)
-	}
 	for _, topic := range reads {
 		d.read[topic] = true
 	}
-	// Which of several programs in one group reads a topic is known only from their own requests.
-	if len(readers) > 1 {
-		return
+	var tapped []*role
+	for _, name := range readers {
+		tapped = append(tapped, d.service(name).roles...)
 	}
-	reader := ID{Service, readers[0]}
+	reader, untapped := ID{Service, readers[0]}, g.untappedInstances(tapped)
+	if len(readers) > 1 {
+		// Which of several programs in one group reads a topic is known only from their own requests.
+		if untapped == 0 || slices.ContainsFunc(tapped, func(r *role) bool { return r.running }) {
+			return
+		}
+		// They have all exited, so the remaining members are known only as the group.
+		reader.Name = g.Name
+	}
+	d.service(reader.Name).join(g, untapped)
 	for _, topic := range reads {
 		d.add(Arrow{
 			From: ID{Topic, topic}, To: reader, Group: g.Name, KnownBy: Polled, Source: source, Basis: g.basisOf(topic),

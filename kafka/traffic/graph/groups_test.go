@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -131,4 +132,39 @@ func TestARecordingWithoutASurveyHasAMap(t *testing.T) {
 	if err != nil || len(g.Arrows) != 1 || g.Arrows[0].From.Name != graph.OwnService || g.Arrows[0].To.Name != file.Topic {
 		t.Errorf("the arrows are %+v (%v)", g.Arrows, err)
 	}
+}
+
+func TestSurveysShowThatAGroupCommitsWithoutMembers(t *testing.T) {
+	s := newScene(t)
+	s.survey("t", outline("flink", "", "", "t"), outline("idle", "", "", "t"), outline("left", "", "", "t"))
+	for step := range int64(2) {
+		s.Wait(2 * time.Minute)
+		s.tell(event.Survey{Tally: &event.Tally{Commits: []event.CommitTally{
+			{Group: "flink", Topic: "t", Committed: 1200 * step, Lag: 5},
+			{Group: "idle", Topic: "t", Committed: 7, Lag: 5},
+			{Group: "left", Topic: "t", Committed: 1200 * step, Lag: 5, Members: int(1 - step)},
+		}}})
+	}
+	s.wantServices("flink 0", "idle stopped", "left stopped")
+	g := s.build()
+	s.wantSame("suspects", g.Readers.Suspects, []string{"flink"})
+	if !near(g.Arrows[0].Rate, 10) || g.Arrows[2].Rate.Value != 0 {
+		t.Errorf("only the running group should have a positive rate: %+v", g.Arrows)
+	}
+}
+
+func TestOnlyTopicsThatAreNamedAfterConnectAreItsOwn(t *testing.T) {
+	s := newScene(t)
+	own := []string{"connect-status", "docker-connect-offsets", "my_connect_configs", "mm2-offsets.east.internal"}
+	s.survey("device-connection-status disconnect-status connected-car-config " + strings.Join(own, " "))
+	s.wantTopics(func(n graph.Node) bool { return n.Internal }, own...)
+}
+
+func TestMissingOffsetsAndTopicsOfAConnectorAreGaps(t *testing.T) {
+	s := newScene(t)
+	s.tell(event.Survey{
+		Tally:      &event.Tally{Problem: "no offsets"},
+		Connectors: &event.ConnectorList{Connectors: []event.Connector{{Name: "files", Problem: "500"}, {Name: "well"}}},
+	})
+	s.wantSame("gaps", s.build().Gaps, []string{"no offsets", "the topics of connector files could not be listed: 500"})
 }

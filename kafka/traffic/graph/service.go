@@ -37,20 +37,24 @@ func (s *service) addGroup(name string) {
 	}
 }
 
-// join takes in a group that the service reads for. If no other service does, all of the group's members are its own.
-func (s *service) join(g *group, alone bool) {
+// join takes in a group for which no other service reads, with the number of its instances that are not tapped.
+func (s *service) join(g *group, untapped int) {
 	s.addGroup(g.Name)
-	if !alone {
-		return
-	}
 	s.committing = s.committing || len(g.moving) > 0
 	s.unknown = s.unknown || g.Problem != ""
+	if untapped > 0 && len(s.roles) > 0 {
+		s.partlyTapped = append(s.partlyTapped, g.Name)
+	}
+	s.untapped = max(s.untapped, untapped)
+}
+
+// untappedInstances counts the instances among a group's members that are none of the tapped clients.
+func (g *group) untappedInstances(tapped []*role) (count int) {
 	// The threads of a Streams instance are members of their own.
 	var instances []string
-	untapped := 0
 	for _, id := range g.Members {
 		// A member that has crashed stays in its group until its session times out.
-		isTapped := slices.ContainsFunc(s.roles, func(r *role) bool {
+		isTapped := slices.ContainsFunc(tapped, func(r *role) bool {
 			return r.client.ID == id && (r.running || !slices.Contains(g.outlasts, r.client))
 		})
 		switch {
@@ -58,15 +62,11 @@ func (s *service) join(g *group, alone bool) {
 		case isStreamsClient(id):
 			instances = append(instances, streamsClient.ReplaceAllString(id, ""))
 		default:
-			untapped++
+			count++
 		}
 	}
 	slices.Sort(instances)
-	untapped += len(slices.Compact(instances))
-	if untapped > 0 && len(s.roles) > 0 {
-		s.partlyTapped = append(s.partlyTapped, g.Name)
-	}
-	s.untapped = max(s.untapped, untapped)
+	return count + len(slices.Compact(instances))
 }
 
 func (s *service) node(name string) Node {

@@ -21,6 +21,11 @@ type skeleton struct {
 	commitsEvery map[string]time.Duration
 	// partlyTapped has the groups that have members whose requests are not seen.
 	partlyTapped map[string]bool
+	// shared has the groups for which several services read, or have read.
+	shared map[string]bool
+	// replaced has the indexes of the arrows whose service has stopped while another reads that topic in that group.
+	// The group's lag and rate are then the other's.
+	replaced map[int]bool
 }
 
 // arrowKey tells arrows apart. A service may read one topic in several groups.
@@ -159,7 +164,26 @@ func (d *draft) finish(allGroupsKnown bool) *skeleton {
 		target, _ := slices.BinarySearchFunc(s.nodes, key.to, func(n Node, id ID) int { return n.Compare(id) })
 		s.arrows, s.targets = append(s.arrows, *d.arrows[key]), append(s.targets, target)
 	}
+	s.findReplaced(d.readersFor)
 	return s
+}
+
+func (s *skeleton) findReplaced(readersFor map[string][]string) {
+	s.shared, s.replaced = map[string]bool{}, map[int]bool{}
+	for group, readers := range readersFor {
+		s.shared[group] = len(readers) > 1
+	}
+	running := map[read]bool{}
+	for i := range s.arrows {
+		if a := &s.arrows[i]; s.shared[a.Group] && !s.nodes[s.targets[i]].Stopped {
+			running[read{a.From.Name, a.Group}] = true
+		}
+	}
+	for i := range s.arrows {
+		if a := &s.arrows[i]; s.nodes[s.targets[i]].Stopped && running[read{a.From.Name, a.Group}] {
+			s.replaced[i] = true
+		}
+	}
 }
 
 // hasShapeOf reports whether two skeletons have the same nodes, and arrows with the same ends.

@@ -73,12 +73,13 @@ func newTallied(from tallySources) *tallied {
 			}
 		}
 	}
+	t.findCommitters(commits, earlierCommits)
 	var suspects []suspect
 	for i := range t.arrows {
 		a := &t.arrows[i]
 		key, stopped := read{a.From.Name, a.Group}, t.nodes[from.skeleton.targets[i]].Stopped
 		commit, counted := commits[key]
-		if !counted || a.Group == "" {
+		if !counted || a.Group == "" || from.skeleton.replaced[i] {
 			continue
 		}
 		a.Lag = known(commit.Lag)
@@ -88,7 +89,7 @@ func newTallied(from tallySources) *tallied {
 			behind.rise = commit.Lag - before.Lag
 			// Over a short time, the rate depends too much on when the group happened to commit.
 			interval := from.skeleton.commitInterval(a.Group)
-			if from.between >= 3*interval || moved == 0 && (commit.Lag == 0 || stopped) {
+			if from.between >= 3*interval && !stopped || moved == 0 && (commit.Lag == 0 || stopped) {
 				a.Rate = known(float64(moved) / from.between.Seconds())
 			}
 		}
@@ -98,6 +99,22 @@ func newTallied(from tallySources) *tallied {
 	}
 	t.suspects = worstGroups(suspects)
 	return t
+}
+
+// findCommitters takes a service that is known only as a group to be running if its commits have moved between two
+// surveys in which it had no members.
+func (t *tallied) findCommitters(latest, earlier map[read]event.CommitTally) {
+	for i := range t.arrows {
+		a, n := &t.arrows[i], &t.nodes[t.from.skeleton.targets[i]]
+		if !n.Stopped || n.HasClient || a.Source == FromConnect {
+			continue
+		}
+		key := read{a.From.Name, a.Group}
+		before, counted := earlier[key]
+		if now := latest[key]; counted && now.Committed > before.Committed && now.Members+before.Members == 0 {
+			n.Stopped = false
+		}
+	}
 }
 
 // suspect is a running group that is behind in a topic.

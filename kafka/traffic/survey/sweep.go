@@ -11,6 +11,8 @@ import (
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/graph"
+	"batchscope/kafka/traffic/ledger"
 )
 
 // A survey is followed by a rest of leastRest, and restPerItem more for each topic and group.
@@ -40,9 +42,12 @@ func (w *Watcher) sweepOnce(ctx context.Context) (items int, err error) {
 	found := event.Survey{Listed: event.Now()}
 	metadata, err := cluster.AllMetadata(ctx)
 	var outlines []groups.Outline
+	var topics []kafka.Topic
 	if err == nil {
 		outlines, err = groups.Outlines(ctx, cluster)
-		found.Topics = listTopics(metadata.Topics, w.deniedTopics(ctx, metadata, outlines))
+		denied, incomplete := w.deniedTopics(ctx, metadata, outlines)
+		topics = slices.Concat(metadata.Topics, denied)
+		found.Topics = listTopics(topics, incomplete)
 	} else {
 		found.Topics = &event.TopicList{Problem: kafka.ProblemOf(err).String()}
 		found.Topics.Topics = cmp.Or(before.Topics, found.Topics).Topics
@@ -54,7 +59,7 @@ func (w *Watcher) sweepOnce(ctx context.Context) (items int, err error) {
 	}
 	found.Topics, found.Groups = ifChanged(found.Topics, before.Topics), ifChanged(found.Groups, before.Groups)
 	w.tell(found)
-	if tally := tallyOf(ctx, cluster, metadata.Topics, outlines); ctx.Err() == nil {
+	if tally := askOffsets(ctx, cluster, topics, outlines); ctx.Err() == nil {
 		w.tell(event.Survey{Tally: tally})
 	}
 	return items, err
@@ -68,32 +73,45 @@ func ifChanged[T any](now, before *T) *T {
 	return now
 }
 
-// deniedTopics finds the topics that groups read and that we may not describe. Metadata does not list those.
-func (w *Watcher) deniedTopics(ctx context.Context, listed kafka.Metadata, outlines []groups.Outline) []kafka.Topic {
-	unlisted := map[string]bool{}
-	for i := range outlines {
-		for _, topic := range outlines[i].Subscribed {
-			if _, found := listed.Find(topic); !found {
-				unlisted[topic] = true
-			}
-		}
-	}
+// deniedTopics finds the topics that are in use and that we may not describe. Metadata does not list those, so they
+// would be taken to have been deleted.
+func (w *Watcher) deniedTopics(
+	ctx context.Context, listed kafka.Metadata, outlines []groups.Outline,
+) ([]kafka.Topic, error) {
+	unlisted := unlistedTopics(listed, outlines, w.sources.Snapshots.Snapshot().Clients)
 	if len(unlisted) == 0 {
-		return nil
+		return nil, nil
 	}
-	// If this fails, the next survey asks again.
-	asked, _ := w.sources.Cluster.Metadata(ctx, slices.Sorted(maps.Keys(unlisted))...)
-	return slices.DeleteFunc(asked.Topics, func(t kafka.Topic) bool { return kafka.IsUnknownTopic(t.Err) })
+	asked, err := w.sources.Cluster.Metadata(ctx, unlisted...)
+	return slices.DeleteFunc(asked.Topics, func(t kafka.Topic) bool { return kafka.IsUnknownTopic(t.Err) }), err
 }
 
-func listTopics(listed, denied []kafka.Topic) *event.TopicList {
-	list := &event.TopicList{Topics: make([]event.ListedTopic, 0, len(listed)+len(denied))}
-	for _, topics := range [][]kafka.Topic{listed, denied} {
-		for _, t := range topics {
-			list.Topics = append(list.Topics, event.ListedTopic{
-				Name: event.Text(t.Name), Partitions: len(t.Partitions), Internal: t.Internal,
-			})
+// unlistedTopics names the topics that groups subscribe to or that tapped clients have used, and that are not listed.
+func unlistedTopics(listed kafka.Metadata, outlines []groups.Outline, clients []*ledger.Client) []string {
+	used := map[string]bool{}
+	for i := range outlines {
+		for _, topic := range outlines[i].Subscribed {
+			used[topic] = true
 		}
+	}
+	for _, c := range clients {
+		for _, topic := range graph.UsedTopics(c) {
+			used[topic] = true
+		}
+	}
+	for _, topic := range listed.Topics {
+		delete(used, topic.Name)
+	}
+	return slices.Sorted(maps.Keys(used))
+}
+
+func listTopics(topics []kafka.Topic, incomplete error) *event.TopicList {
+	list := &event.TopicList{Topics: make([]event.ListedTopic, 0, len(topics))}
+	list.Problem = kafka.ProblemOf(incomplete).String()
+	for _, t := range topics {
+		list.Topics = append(list.Topics, event.ListedTopic{
+			Name: event.Text(t.Name), Partitions: len(t.Partitions), Internal: t.Internal,
+		})
 	}
 	slices.SortFunc(list.Topics, func(a, b event.ListedTopic) int { return cmp.Compare(a.Name, b.Name) })
 	return list
@@ -129,24 +147,4 @@ func listGroups(outlines []groups.Outline, incomplete error, before *event.Group
 	}
 	slices.SortFunc(list.Groups, func(a, b event.GroupOutline) int { return cmp.Compare(a.Name, b.Name) })
 	return list
-}
-
-func tallyOf(ctx context.Context, cluster *kafka.Cluster, topics []kafka.Topic, outlines []groups.Outline) *event.Tally {
-	topics = slices.DeleteFunc(slices.Clone(topics), func(t kafka.Topic) bool { return t.Internal })
-	bounds := cluster.Bounds(ctx, topics...)
-	tally := &event.Tally{Logs: make([]event.LogTally, 0, len(topics))}
-	for _, topic := range topics {
-		log, whole := event.LogTally{Topic: event.Text(topic.Name)}, topic.Count() > 0
-		for _, p := range topic.Partitions {
-			b := bounds[topic.At(p.ID)]
-			log.Start, log.End, whole = log.Start+b.Start, log.End+b.End, whole && b.Err == nil
-		}
-		if whole {
-			tally.Logs = append(tally.Logs, log)
-		}
-	}
-	for i := range outlines {
-		tally.Commits = append(tally.Commits, outlines[i].Tally(bounds)...)
-	}
-	return tally
 }
