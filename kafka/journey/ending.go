@@ -9,7 +9,7 @@ import (
 )
 
 // Ending is what the hops show of where an id has stopped. Each list is oldest first, and has at most one hop of a
-// topic.
+// topic. Incidental hops are in none of them.
 type Ending struct {
 	// Last are the hops that have arrived, and after which no other is known to have. There are several if their
 	// timestamps are equal, as in a Kafka Streams application, which gives each output the timestamp of its input.
@@ -17,6 +17,9 @@ type Ending struct {
 	// Dead are the dead letters that have not been sent again, and Revived the others.
 	Dead    []Hop
 	Revived []Revival
+	// Failed are the hops with the headers of a failure in topics with ordinary names. Such a topic may be for dead
+	// letters, or a service may have copied the headers from a record that the search has not found.
+	Failed []Hop
 	// Behind are the hops that a group has not committed past.
 	Behind []Hop
 	// Unconsumed are the hops in ordinary topics that no group reads.
@@ -36,10 +39,12 @@ type Revival struct {
 
 // Ending works out where the id has stopped.
 func (j Journey) Ending() Ending {
-	arrived := slices.DeleteFunc(slices.Clone(j.Hops), func(hop Hop) bool { return !hop.Arrived() })
-	ending := Ending{Uncommitted: uncommitted(j.Hops)}
+	hops := slices.DeleteFunc(slices.Clone(j.Hops), func(hop Hop) bool { return hop.Incidental() })
+	arrived := slices.DeleteFunc(slices.Clone(hops), func(hop Hop) bool { return !hop.Arrived() })
+	ending := Ending{Uncommitted: uncommitted(hops)}
 	// The changelog of a Kafka Streams store is a copy that is kept on the way, and leads nowhere.
-	if onTheWay := slices.DeleteFunc(slices.Clone(arrived), isChangelog); len(onTheWay) > 0 {
+	isCopy := func(hop Hop) bool { return isChangelog(hop, hops) }
+	if onTheWay := slices.DeleteFunc(slices.Clone(arrived), isCopy); len(onTheWay) > 0 {
 		arrived = onTheWay
 	}
 	if len(arrived) == 0 {
@@ -51,14 +56,16 @@ func (j Journey) Ending() Ending {
 	}
 	lastDead := -1
 	for i, hop := range arrived {
-		isDead := hop.Role() == deadletter.DeadLetters
-		if isDead {
+		if hop.Role() == deadletter.DeadLetters {
 			if topic := o.returnsTo(i); topic != "" {
 				ending.Revived = append(ending.Revived, Revival{hop, topic})
-			} else {
-				ending.Dead, lastDead = replaceInTopic(ending.Dead, hop), i
+				continue
 			}
-			continue
+			if deadletter.RoleByName(hop.Topic) == deadletter.DeadLetters {
+				ending.Dead, lastDead = replaceInTopic(ending.Dead, hop), i
+				continue
+			}
+			ending.Failed = replaceInTopic(ending.Failed, hop)
 		}
 		if slices.ContainsFunc(hop.Groups, Passage.IsBehind) && !hasTopic(ending.Behind, hop.Topic) {
 			ending.Behind = append(ending.Behind, hop)
@@ -68,7 +75,7 @@ func (j Journey) Ending() Ending {
 		}
 	}
 	ending.WentOn = lastDead >= 0 && o.times[lastDead] < slices.Max(o.times) &&
-		ending.Last[0].Role() != deadletter.DeadLetters &&
+		deadletter.RoleByName(ending.Last[0].Topic) != deadletter.DeadLetters &&
 		slices.ContainsFunc(arrived[lastDead].Groups, func(p Passage) bool { return p.Passed })
 	return ending
 }
@@ -81,7 +88,14 @@ func (h *Hop) HasNoReaders() bool {
 	return h.Outcome != reader.Aborted && h.GroupsKnown && h.GroupsErr == nil && len(h.Groups) == 0
 }
 
-func isChangelog(hop Hop) bool { return strings.HasSuffix(hop.Topic, "-changelog") }
+// isChangelog reports whether no group reads a hop's topic, and it is named GROUP-STORE-changelog after a group that
+// reads one of the hops.
+func isChangelog(hop Hop, hops []Hop) bool {
+	store, named := strings.CutSuffix(hop.Topic, "-changelog")
+	owns := func(p Passage) bool { return strings.HasPrefix(store, p.Group+"-") }
+	return named && len(hop.Groups) == 0 &&
+		slices.ContainsFunc(hops, func(other Hop) bool { return slices.ContainsFunc(other.Groups, owns) })
+}
 
 func hasTopic(hops []Hop, topic string) bool {
 	return slices.ContainsFunc(hops, func(hop Hop) bool { return hop.Topic == topic })

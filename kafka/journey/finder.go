@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"batchscope/kafka"
 	"batchscope/kafka/format/deadletter"
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/filter"
@@ -23,8 +24,15 @@ type finder struct {
 	hops   []Hop
 	bytes  int
 	topics []string
+	// latest is where the last hop was found in each partition.
+	latest map[kafka.TopicPartition]mark
 	// omitted counts the records that were not kept, and cutoff is the oldest timestamp among them.
 	omitted, cutoff int64
+}
+
+type mark struct {
+	offset   int64
+	restarts int
 }
 
 // topicSearch is how one topic's records are read.
@@ -33,7 +41,9 @@ type topicSearch struct {
 	filter  *filter.Filter
 }
 
-func newFinder(query Query) *finder { return &finder{query: query, searches: map[string]topicSearch{}} }
+func newFinder(query Query) *finder {
+	return &finder{query: query, searches: map[string]topicSearch{}, latest: map[kafka.TopicPartition]mark{}}
+}
 
 func (f *finder) searchOf(topic string) topicSearch {
 	f.mu.Lock()
@@ -68,7 +78,7 @@ func (f *finder) describe(ctx context.Context, row reader.Row) Hop {
 		hop.FoundIn = append(hop.FoundIn, "value")
 	}
 	for _, name := range places.Headers {
-		hop.FoundIn = append(hop.FoundIn, "header:"+name)
+		hop.FoundIn = append(hop.FoundIn, headerPlace+name)
 	}
 	if letter, is := deadletter.ReadIn(row.Topic, row.Headers); is {
 		hop.Letter = &letter
@@ -93,9 +103,15 @@ func (f *finder) add(hop Hop) (newTopic bool) {
 	if readBefore {
 		return false
 	}
+	before, seen := f.latest[hop.TopicPartition]
+	hop.Restarts = before.restarts
+	if seen && hop.Offset <= before.offset {
+		hop.Restarts++
+	}
+	f.latest[hop.TopicPartition] = mark{hop.Offset, hop.Restarts}
 	f.hops = slices.Insert(f.hops, at, hop)
 	f.bytes += hop.memory()
-	for len(f.hops) > MostHops || f.bytes > mostHopBytes && len(f.hops) > 1 {
+	for len(f.hops) > MostHops || f.bytes > MostHopBytes && len(f.hops) > 1 {
 		last := len(f.hops) - 1
 		f.omit(f.hops[last].Row)
 		f.bytes -= f.hops[last].memory()
@@ -113,20 +129,41 @@ func (h *Hop) memory() int { return h.Memory() + len(h.DecodedKey) }
 // arrange copies the hops, and adds what depends on the others or on the moment.
 func arrange(kept []Hop) []Hop {
 	hops := slices.Clone(kept)
-	firstIn := map[deadletter.Letter]string{}
 	for i := range hops {
 		hop := &hops[i]
 		hop.After = time.Duration(hop.Timestamp-hops[0].Timestamp) * time.Millisecond
 		hop.Outcome = hop.Batch.Outcome()
-		if hop.Letter == nil {
-			continue
+	}
+	dropCopiedLetters(hops)
+	return hops
+}
+
+// dropCopiedLetters leaves a failure to the topics that are named for retries or dead letters, or else to the first
+// topic that has it. Kafka Streams and many services copy the headers of their input, also when a retry has succeeded.
+func dropCopiedLetters(hops []Hop) {
+	homes := map[deadletter.Letter]string{}
+	var others []*Hop
+	for i := range hops {
+		switch hop := &hops[i]; {
+		case hop.Letter == nil:
+		case deadletter.RoleByName(hop.Topic) == deadletter.Ordinary:
+			others = append(others, hop)
+		default:
+			homes[failureOf(hop)] = hop.Topic
 		}
-		// Kafka Streams and many services copy the headers of their input, also when a retry has succeeded.
-		if topic, seen := firstIn[*hop.Letter]; !seen {
-			firstIn[*hop.Letter] = hop.Topic
-		} else if topic != hop.Topic && deadletter.RoleByName(hop.Topic) == deadletter.Ordinary {
+	}
+	for _, hop := range others {
+		if home, seen := homes[failureOf(hop)]; !seen {
+			homes[failureOf(hop)] = hop.Topic
+		} else if home != hop.Topic {
 			hop.Letter = nil
 		}
 	}
-	return hops
+}
+
+// failureOf is a hop's letter without the retry count, which a resend often drops or resets.
+func failureOf(hop *Hop) deadletter.Letter {
+	letter := *hop.Letter
+	letter.Retries = deadletter.Count{}
+	return letter
 }

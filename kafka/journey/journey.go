@@ -4,6 +4,7 @@ package journey
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ const DefaultReach = time.Hour
 // The limits of a search. Records past them are only counted.
 const (
 	MostHops     = 1000
-	mostHopBytes = 32 << 20
+	MostHopBytes = 32 << 20
 	longestID    = 1024
 )
 
@@ -66,8 +67,23 @@ type Hop struct {
 	// GroupsErr says why some groups may be missing.
 	GroupsErr error
 	// Letter is set if the record has the headers of a dead letter or a retry, unless it has only copied them from
-	// an earlier hop.
+	// another hop.
 	Letter *deadletter.Letter
+	// Restarts counts how often the offsets of its partition had gone back when the record was read, as they do when
+	// a topic is created again. Offsets only show the order of hops with the same count.
+	Restarts int
+}
+
+// headerPlace begins an entry of FoundIn that names a header.
+const headerPlace = "header:"
+
+// Incidental means that the id is only in headers such as the offset or the stack trace of a failure, so that the
+// record is probably about something else.
+func (h *Hop) Incidental() bool {
+	return len(h.FoundIn) > 0 && !slices.ContainsFunc(h.FoundIn, func(place string) bool {
+		name, inHeader := strings.CutPrefix(place, headerPlace)
+		return !inHeader || !deadletter.HoldsFigures(name)
+	})
 }
 
 // Arrived is false for a record of an aborted or open transaction.
@@ -112,7 +128,7 @@ type Unread struct {
 type Undecoded struct {
 	Topic   string
 	Records int64
-	// Err is the first failure to decode one. It is nil for binary values that have no known schema or format.
+	// Err is the first failure to decode one. It is nil for binary keys and values that have no known schema or format.
 	Err error
 }
 
@@ -142,12 +158,5 @@ type Journey struct {
 	Err error
 }
 
-// Complete reports whether every topic has been read to its end, and every record decoded that had to be.
-func (j Journey) Complete() bool {
-	for _, undecoded := range j.Undecoded {
-		if undecoded.Err != nil {
-			return false
-		}
-	}
-	return j.Searched && len(j.Unread) == 0
-}
+// Complete reports whether every topic has been read to its end, and every record could be searched in full.
+func (j Journey) Complete() bool { return j.Searched && len(j.Unread) == 0 && len(j.Undecoded) == 0 }

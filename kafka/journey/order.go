@@ -2,12 +2,12 @@ package journey
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"batchscope/kafka"
+	"batchscope/kafka/format/deadletter"
 )
 
 // oldestFirst orders hops by timestamp. Among those of one time, retries follow ordinary records, and dead letters
@@ -30,11 +30,10 @@ func (h *Hop) position() position { return position{h.TopicPartition, h.Offset} 
 // origins are the records that a hop's headers name as its earlier forms: the one that failed, if it is a dead
 // letter or a retry, and the one that was read, if it has been resent.
 func (h *Hop) origins() []position {
-	const resentPrefix = "batchscope.origin."
 	// The headers of an earlier resend come first, and are replaced here.
 	resent := map[string]string{}
 	for _, header := range h.Headers {
-		if name, found := strings.CutPrefix(header.Key, resentPrefix); found {
+		if name, found := strings.CutPrefix(header.Key, deadletter.OriginPrefix); found {
 			resent[name] = string(header.Value)
 		}
 	}
@@ -74,21 +73,22 @@ func newOrder(hops []Hop) *order {
 		followed: make([]bool, len(hops)),
 		times:    make([]int64, len(hops)),
 	}
-	indexes := map[position]int{}
+	indexes, sorted := map[position][]int{}, make([]int, len(hops))
 	for i := range hops {
-		indexes[hops[i].position()] = i
+		at := hops[i].position()
+		indexes[at], sorted[i] = append(indexes[at], i), i
 	}
-	sorted := slices.SortedFunc(maps.Keys(indexes), func(a, b position) int {
-		return cmp.Or(a.Compare(b.TopicPartition), cmp.Compare(a.offset, b.offset))
+	slices.SortStableFunc(sorted, func(i, j int) int {
+		a, b := &hops[i], &hops[j]
+		return cmp.Or(a.Compare(b.TopicPartition), cmp.Compare(a.Restarts, b.Restarts), cmp.Compare(a.Offset, b.Offset))
 	})
-	for n, at := range sorted {
-		i := indexes[at]
-		if n > 0 && sorted[n-1].TopicPartition == at.TopicPartition {
-			o.link(indexes[sorted[n-1]], i)
+	for n, i := range sorted {
+		if n > 0 && hops[sorted[n-1]].TopicPartition == hops[i].TopicPartition {
+			o.link(sorted[n-1], i)
 		}
 		for _, origin := range hops[i].origins() {
-			if cause, found := indexes[origin]; found {
-				o.link(cause, i)
+			if candidates := indexes[origin]; len(candidates) > 0 {
+				o.link(o.meant(candidates, hops[i].Timestamp), i)
 			}
 		}
 	}
@@ -97,6 +97,17 @@ func newOrder(hops []Hop) *order {
 		o.raise(i, visited)
 	}
 	return o
+}
+
+// meant chooses the hop that a header written at some time names. There are several at one position if the topic has
+// been created again.
+func (o *order) meant(candidates []int, timestamp int64) int {
+	for _, i := range slices.Backward(candidates) {
+		if o.hops[i].Timestamp <= timestamp {
+			return i
+		}
+	}
+	return candidates[0]
 }
 
 func (o *order) link(cause, effect int) {

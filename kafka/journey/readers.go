@@ -1,6 +1,8 @@
 package journey
 
 import (
+	"slices"
+
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
 	"batchscope/kafka/reader"
@@ -38,6 +40,33 @@ func (r *readers) place(hop *Hop) {
 	for _, group := range r.byTopic[hop.Topic] {
 		hop.Groups = append(hop.Groups, passageOf(group, hop.TopicPartition, hop.Offset))
 	}
+}
+
+// passesMore reports whether a group has committed past one of the hops, and had not at an earlier look.
+func (r *readers) passesMore(earlier *readers, hops []Hop) bool {
+	if r == earlier {
+		return false
+	}
+	for i := range hops {
+		before := earlier.past(&hops[i])
+		if slices.ContainsFunc(r.past(&hops[i]), func(group string) bool { return !slices.Contains(before, group) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// past names the groups that have committed past a hop.
+func (r *readers) past(hop *Hop) (names []string) {
+	if r == nil {
+		return nil
+	}
+	for _, group := range r.byTopic[hop.Topic] {
+		if passageOf(group, hop.TopicPartition, hop.Offset).Passed {
+			names = append(names, group.Name)
+		}
+	}
+	return names
 }
 
 func passageOf(group groups.Group, tp kafka.TopicPartition, offset int64) Passage {

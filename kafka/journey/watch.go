@@ -76,7 +76,12 @@ func (w *watch) followLogs(ctx context.Context, sweeper *reader.Sweeper) error {
 	for first := true; ; first = false {
 		w.mu.Lock()
 		groups := w.latest
+		// Before its commit, a group may have written to a topic or a partition that the sweeper has not listed yet.
+		relists := groups.passesMore(w.confirmed, w.found.hops)
 		w.mu.Unlock()
+		if relists {
+			sweeper.Relist()
+		}
 		began := time.Now()
 		err := sweeper.Pass(ctx)
 		if ctx.Err() != nil || first && err != nil {
@@ -85,8 +90,15 @@ func (w *watch) followLogs(ctx context.Context, sweeper *reader.Sweeper) error {
 		recovering := err == nil && sweeper.Recovering()
 		w.change(func() {
 			w.stalled = err
-			if err == nil && !recovering {
-				w.searched, w.until, w.confirmed = true, began, groups
+			if err != nil || recovering {
+				return
+			}
+			w.searched, w.until = true, began
+			if relists || !groups.passesMore(w.confirmed, w.found.hops) {
+				w.confirmed = groups
+			} else {
+				// This pass has found a record that a group is already past.
+				signal(w.hurryLogs)
 			}
 		})
 		rest := quickest

@@ -86,9 +86,10 @@ func TestAWatchFollowsRecordsTopicsAndCommits(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.New(t)
 	id, orders, billing := kafkatest.Name("order"), b.Topic(2), kafkatest.Name("billing")
+	from := time.Now().Add(-10 * time.Second)
 	b.Write(orders, aged(time.Hour, id), aged(0, id+"x"), aged(0, id))
 	b.Commit(billing, orders, map[int32]int64{0: 1})
-	w := watch(t, b, journey.Query{ID: id, From: time.Now().Add(-10 * time.Second)})
+	w := watch(t, b, journey.Query{ID: id, From: from})
 	found := w.shows(orders + "/2 -")
 	kafkatest.Equal(
 		t,
@@ -152,10 +153,44 @@ func TestEachTopicIsReadInItsOwnFormat(t *testing.T) {
 	kafkatest.Equal(t, "complete", found.Complete(), false)
 }
 
+func TestBinaryKeysAndValuesBehindATombstoneAreCounted(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	keyed, numbered, mixed := b.Topic(1), b.Topic(1), b.Topic(1)
+	const avro = "\x00\x00\x00\x00\x01\xba\x49"
+	b.Write(keyed, &kgo.Record{Key: []byte(avro), Value: []byte("text")})
+	b.Write(numbered, &kgo.Record{Key: []byte("\x00\x00\x00\x07"), Value: []byte("text")})
+	b.Write(mixed, &kgo.Record{Key: []byte("gone")}, &kgo.Record{Value: []byte(avro)})
+	counts := map[string]int64{}
+	for _, one := range watch(t, b, journey.Query{ID: "4701", Topics: []string{keyed, numbered, mixed}}).settled().Undecoded {
+		counts[one.Topic] += one.Records
+	}
+	kafkatest.Equal(t, "undecoded", counts, map[string]int64{keyed: 1, mixed: 1})
+}
+
+func TestACommitCountsOnlyOnceNewTopicsHaveBeenSearched(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	// With so many partitions, the topics are listed only every few seconds.
+	b.Topic(2000)
+	orders := b.Topic(1)
+	b.Write(orders, kafkatest.Values(0, "4701")...)
+	b.Commit("billing", orders, map[int32]int64{0: 0})
+	w := watch(t, b, journey.Query{ID: "4701"})
+	w.shows(orders + "/0 -")
+	b.Write(b.Topic(1), kafkatest.Values(0, "4701")...)
+	b.Commit("billing", orders, map[int32]int64{0: 1})
+	found := w.until("the commit", func(j journey.Journey) bool {
+		return j.Settled && slices.Contains(hopsOf(j), orders+"/0 +")
+	})
+	kafkatest.Equal(t, "hops", len(found.Hops), 2)
+}
+
 func TestAStartThatRetentionHasRemovedIsReported(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.New(t)
 	trimmed, older := b.Topic(1), b.Topic(1)
+	from := time.Now().Add(-time.Hour)
 	b.Write(trimmed, aged(time.Minute, "4701"), aged(0, "other"))
 	b.Write(older, aged(3*time.Hour, "4701"), aged(2*time.Hour, "other"), aged(0, "other"))
 	b.DeleteBefore(trimmed, 0, 1)
@@ -163,7 +198,7 @@ func TestAStartThatRetentionHasRemovedIsReported(t *testing.T) {
 	found := watch(
 		t,
 		b,
-		journey.Query{ID: "4701", Topics: []string{trimmed, older}, From: time.Now().Add(-time.Hour)},
+		journey.Query{ID: "4701", Topics: []string{trimmed, older}, From: from},
 	).shows()
 	kafkatest.Equal(t, "trimmed", found.Trimmed, []string{trimmed})
 	kafkatest.Equal(t, "offsets", []int64{found.Scanned, found.Total}, []int64{2, 2})
@@ -185,6 +220,7 @@ func TestAWatchGoesOnThroughANewLeaderAndARecreatedTopic(t *testing.T) {
 	b.Write(topic, kafkatest.Values(0, "4701")...)
 	found := w.shows(topic+"/1", topic+"/2", topic+"/0")
 	kafkatest.Equal(t, "unread topics", len(found.Unread), 1)
+	kafkatest.Equal(t, "the offset of the last hop", found.Ending().Last[0].Offset, 0)
 }
 
 func TestOnlyTheOldestHopsAreKept(t *testing.T) {

@@ -1,7 +1,9 @@
 package reader
 
 import (
+	"errors"
 	"fmt"
+	"io"
 
 	"batchscope/kafka/batch"
 	"batchscope/kafka/format/filter"
@@ -21,15 +23,26 @@ type selector struct {
 
 // rulesOut reports whether a batch can be passed over without a look at each of its records.
 func (s *selector) rulesOut(b *Batch, raw []byte) bool {
-	if s.countsOpaque {
-		// A batch comes from one producer, so its first value tells whether the values are binary.
-		var first batch.Record
-		decoder := b.Decoder(raw)
-		if decoder.Next(&first, lotBytes) != nil || filter.IsBinary(first.Value) {
-			return false
-		}
+	if s.countsOpaque && mayBeOpaque(b, raw) {
+		return false
 	}
 	return s.matcher.RulesOut(raw)
+}
+
+// mayBeOpaque looks at the records up to the first that has a value. A batch comes from one producer, so they tell
+// whether its keys and values are binary.
+func mayBeOpaque(b *Batch, raw []byte) bool {
+	var record batch.Record
+	decoder := b.Decoder(raw)
+	for len(record.Value) == 0 {
+		if err := decoder.Next(&record, lotBytes); err != nil {
+			return !errors.Is(err, io.EOF)
+		}
+		if filter.IsOpaqueKey(record.Key) {
+			return true
+		}
+	}
+	return filter.IsBinary(record.Value)
 }
 
 func (s *selector) add(b *Batch, record *batch.Record, got *decoded[Row]) {

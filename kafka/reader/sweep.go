@@ -62,7 +62,7 @@ type Gap struct {
 	// Undecided counts the records that may match, but could not be decoded.
 	Undecided      int64
 	FirstUndecided error
-	// Opaque counts the records whose value is binary, and has no known schema or format.
+	// Opaque counts the records whose key or value is binary, and has no known schema or format.
 	Opaque int64
 	// Trimmed means that a log's oldest records have been deleted, and that none from before Sweep.From is left.
 	Trimmed bool
@@ -102,6 +102,9 @@ func (s *Sweeper) Pass(ctx context.Context) error {
 	s.Emit(nil)
 	return s.read(ctx, todo)
 }
+
+// Relist makes the next pass begin with a new listing of the topics and their partitions.
+func (s *Sweeper) Relist() { s.relistAt = time.Time{} }
 
 func (s *Sweeper) read(ctx context.Context, todo spans) error {
 	// The scanner gives a partition up at its first failure, since the next pass lists all leaders in one request.

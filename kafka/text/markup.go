@@ -8,14 +8,28 @@ import (
 	"unicode/utf8"
 )
 
-// Besides Markdown's own signs, these begin HTML, entities, formulas, links that need no brackets, emoji and mentions.
+// Besides Markdown's own signs, these begin HTML, entities, formulas, links that need no brackets, and emoji.
 var markdownSigns = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#$@]|:[^ 0-9]|\\.[A-Za-z]")
 
-// InMarkdown makes text from a user or a broker inert in a line of Markdown, or in a cell of a table.
+// GitHub finds mentions and issue numbers after it has removed the backslashes, but does not look for them in code.
+var references = regexp.MustCompile(`(@[A-Za-z0-9][A-Za-z0-9-]*|#[0-9]+)+`)
+
+// InMarkdown keeps text from a user or a broker from being read as markup in a line of Markdown, or in a cell of a
+// table. It writes @team and #123 as code, so that they notify nobody.
 func InMarkdown(outside string) string {
-	return markdownSigns.ReplaceAllStringFunc(Safe(outside), func(match string) string {
+	var written strings.Builder
+	safe, done := Safe(outside), 0
+	for _, at := range references.FindAllStringIndex(safe, -1) {
+		written.WriteString(escapeMarkdown(safe[done:at[0]]) + "`" + safe[at[0]:at[1]] + "`")
+		done = at[1]
+	}
+	return written.String() + escapeMarkdown(safe[done:])
+}
+
+func escapeMarkdown(safe string) string {
+	return markdownSigns.ReplaceAllStringFunc(safe, func(match string) string {
 		if rest := match[1:]; rest != "" {
-			return `\` + match[:1] + InMarkdown(rest)
+			return `\` + match[:1] + escapeMarkdown(rest)
 		}
 		return `\` + match
 	})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"batchscope/kafka/journey"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/text"
+	"batchscope/views/words/journeytext"
 	"batchscope/views/words/report"
 )
 
@@ -43,9 +43,10 @@ order-4701, but not pay-4701dcda. Records are decoded by their schemas.
 A record of an aborted or open transaction is marked as such. With --json it is
 left out, unless you add -X isolation.level=read_uncommitted.
 
-It exits with code 1 if no record is found, or if the result is incomplete: a
-topic could not be read to its end, a record could not be decoded, or more than
-` + text.Count(journey.MostHops) + ` records hold the id.
+It exits with code 1 if no record is found, if a topic could not be read to its
+end, or if the records with the id are more than ` + text.Count(journey.MostHops) + ` or exceed ` +
+			text.Size(journey.MostHopBytes) + `.
+A record that could not be decoded only causes a warning.
 
 ` + timeHelp,
 		Example: `  batchscope journey order-7 -b localhost:19092
@@ -99,6 +100,9 @@ func (f *journeyFlags) query(s *shared, args []string) (query journey.Query, err
 		if err := checkTimeUnit("from", f.from); err != nil {
 			return query, err
 		}
+		if query.From.After(time.Now()) {
+			return query, badFlag("from", errors.New("that time is in the future"))
+		}
 	}
 	decoder, err := f.formats.decoder(s)
 	query.Decoder = func(string) decode.Decoder { return decoder }
@@ -117,7 +121,7 @@ func (s *shared) runJourney(ctx context.Context, args []string, f *journeyFlags)
 	defer cluster.Close()
 	ctx, stop := s.whileRead(ctx)
 	defer stop(nil)
-	printer := s.newJourneyPrinter(f, query, cluster.Config().Settings)
+	printer := s.newJourneyPrinter(f, s.repeatJourney(query, cluster))
 	feed := journey.Watch(ctx, cluster, query)
 	found := s.awaitJourney(ctx, feed, journey.Journey{Query: query})
 	if errors.Is(context.Cause(ctx), errReaderGone) {
@@ -143,7 +147,7 @@ func (s *shared) runJourney(ctx context.Context, args []string, f *journeyFlags)
 	if found.Err != nil {
 		return cmp.Or(ctx.Err(), found.Err)
 	}
-	if printer.count(found) == 0 || !found.Complete() || found.Omitted > 0 {
+	if printer.count(found) == 0 || len(found.Unread) > 0 || found.Omitted > 0 {
 		return errReported
 	}
 	return nil
@@ -179,31 +183,25 @@ func (s *shared) awaitJourney(
 	return found
 }
 
-// journeyLine is the command that repeats a search. Its time is absolute, and it has no secret settings.
-func (s *shared) journeyLine(query journey.Query, chosen settings.Settings) string {
-	from := "start"
-	if !query.From.IsZero() {
-		from = query.From.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano)
-	}
-	flags := []string{"--from", from}
-	repeated := []string{"profile", "config", "brokers", "key-format", "value-format", "key-schema", "schema"}
-	for _, name := range repeated {
-		if s.given(name) {
-			flags = append(flags, "--"+name, s.command.Flag(name).Value.String())
+// repeatJourney is the command that repeats a search. It names the cluster even if the environment did so here.
+func (s *shared) repeatJourney(query journey.Query, cluster *kafka.Cluster) journeytext.Command {
+	typed := func(flag string) string {
+		if !s.given(flag) {
+			return ""
 		}
+		return s.command.Flag(flag).Value.String()
 	}
-	for _, setting := range chosen.Typed() {
-		if value, public := chosen.Public(setting); public && setting.Name != settings.Bootstrap {
-			flags = append(flags, "-X", setting.Name+"="+value)
-		}
+	config := cluster.Config()
+	command := journeytext.Command{
+		Query: query, ConnectionFile: s.resolved.file, ReadOnly: config.ReadOnly, Settings: config.Settings,
+		Key:   journeytext.Reading{Format: typed("key-format"), SchemaFile: typed("key-schema")},
+		Value: journeytext.Reading{Format: typed("value-format"), SchemaFile: typed("schema")},
 	}
-	arguments := append([]string{query.ID}, query.Topics...)
-	words := slices.Concat(arguments, flags)
-	if slices.ContainsFunc(arguments, func(word string) bool { return strings.HasPrefix(word, "-") }) {
-		words = slices.Concat(flags, []string{"--"}, arguments)
+	if s.resolved.profile != nil {
+		command.Profile = s.resolved.profile.Name
 	}
-	for i, word := range words {
-		words[i] = text.InShell(word)
+	if !config.Settings.FromFile(settings.Bootstrap) {
+		command.Brokers = cluster.Address()
 	}
-	return "batchscope journey " + strings.Join(words, " ")
+	return command
 }

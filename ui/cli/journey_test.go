@@ -42,7 +42,8 @@ func TestJourneySaysWhereAnOrderStopped(t *testing.T) {
 	journey := func(flags ...string) result {
 		return on(t, b).run(append([]string{"journey", "4701", orders, payments, dead, "--read-only"}, flags...)...)
 	}
-	ending := "It ended in the dead-letter topic " + dead + " (unknown currency XXX); a write to " + payments + " was aborted."
+	ending := "It ended in " + dead + ", which no group reads; the record in " + dead +
+		" has the headers of a failure (unknown currency XXX); a write to " + payments + " was aborted."
 
 	journey("--json").exits(0, ending, "covered 3 topics", "leaves out 1 record of aborted").prints(fmt.Sprintf(
 		`{"topic":%q,"partition":0,"offset":1,"timestamp":%d,"key":"order-4701","found_in":["key","value"],`+
@@ -63,8 +64,9 @@ func TestJourneySaysWhereAnOrderStopped(t *testing.T) {
 		"-X",
 		"sasl.password=hush",
 	).exits(0).
-		showsAll("# The journey of 4701",
-			fmt.Sprintf("    batchscope journey 4701 %s %s %s --from 2020-01-02T03:04:05Z\n", orders, payments, dead))
+		showsAll("# The journey of 4701", "lacks the secret settings (sasl.password)",
+			fmt.Sprintf("    batchscope journey 4701 %s %s %s --from 2020-01-02T03:04:05Z -b %s --read-only\n",
+				orders, payments, dead, b.Bootstrap()))
 	on(t, b).run("journey", "4701", payments).exits(1).showsAll("but that transaction was aborted")
 	on(t, b).run("journey", "4702", orders, "--json").exits(1, "No record with this id was found").prints("")
 	on(t, b).run("journey", "4701", orders+"x").exits(1, "does not exist").prints("")
@@ -84,9 +86,10 @@ func TestJourneyDecodesByTheRegistry(t *testing.T) {
 	kafkatest.Equal(t, "records", len(found), 1)
 	found[0].has(t, "offset=0")
 
-	on(t, b).run("journey", "4702", topic).exits(1, "No schema or format is known for 2 binary values in "+topic)
+	on(t, b).run("journey", "4702", topic).exits(1, "binary data in 2 records of "+topic)
 	b.Write(topic, kafkatest.Values(0, "\x00\x00\x00\x00\x09\x02")...)
-	on(t, b).run(registered...).exits(1, "1 record in "+topic+" could not be decoded, and may hold the id")
+	on(t, b).run(registered...).
+		exits(0, "1 record in "+topic+" could not be decoded, and may hold the id", "it may also be in records")
 }
 
 func TestJourneyFailsIfATopicIsDenied(t *testing.T) {
@@ -123,12 +126,27 @@ func TestJourneyFollowsUntilItIsInterrupted(t *testing.T) {
 	kafkatest.Equal(t, "lines of the record", strings.Count(following.interrupt().exits(0).out, "p0 at 0"), 1)
 }
 
+func TestJourneyFollowsATopicThatIsCreatedAgain(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	topic, now := b.Topic(1), time.Now()
+	b.Write(topic, &kgo.Record{Key: []byte("old-4701"), Timestamp: now.Add(-time.Second)})
+	following := on(t, b).start("journey", "4701", topic, "--follow")
+	following.awaitOutput("old-4701")
+	b.DeleteTopic(topic)
+	b.Remake(topic, 1)
+	b.Write(topic, &kgo.Record{Key: []byte("new-4701"), Timestamp: now})
+	following.awaitOutput("new-4701")
+	following.interrupt().exits(1, "could not be read to the end")
+}
+
 func TestJourneyRefusesWrongUsage(t *testing.T) {
 	t.Parallel()
 	for line, cause := range map[string]string{
 		"":                        "requires the argument ID",
 		"a --from 12":             "expected start or a time",
 		"a --from @1772366400":    "seconds",
+		"a --from 2999-01-01":     "in the future",
 		"a --json --mermaid":      "cannot be used together",
 		"a --follow --markdown":   "cannot be used together",
 		strings.Repeat("a", 1025): "longer than the limit",

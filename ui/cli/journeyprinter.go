@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"batchscope/kafka"
-	"batchscope/kafka/config/settings"
 	"batchscope/kafka/journey"
 	"batchscope/kafka/text"
 	"batchscope/views/words/journeytext"
@@ -17,9 +16,9 @@ import (
 // journeyPrinter prints a journey, and under --follow whatever is new in it.
 type journeyPrinter struct {
 	*shared
-	flags       *journeyFlags
-	out         *bufio.Writer
-	commandLine string
+	flags  *journeyFlags
+	out    *bufio.Writer
+	repeat journeytext.Command
 	// uncommitted means that aborted and open transactions count as results.
 	uncommitted bool
 	printed     map[printedHop]bool
@@ -29,16 +28,17 @@ type journeyPrinter struct {
 }
 
 // printedHop includes the state of the record's transaction, so that a record is printed again when that ends.
+// It includes the timestamp because a topic that is created again uses the same offsets.
 type printedHop struct {
-	topicPartition kafka.TopicPartition
-	offset         int64
-	transaction    string
+	topicPartition    kafka.TopicPartition
+	offset, timestamp int64
+	transaction       string
 }
 
-func (s *shared) newJourneyPrinter(f *journeyFlags, query journey.Query, chosen settings.Settings) *journeyPrinter {
+func (s *shared) newJourneyPrinter(f *journeyFlags, repeat journeytext.Command) *journeyPrinter {
 	return &journeyPrinter{
-		shared: s, flags: f, out: s.results(), commandLine: s.journeyLine(query, chosen),
-		uncommitted: chosen.Uncommitted(), printed: map[printedHop]bool{}, warned: map[string]bool{},
+		shared: s, flags: f, out: s.results(), repeat: repeat,
+		uncommitted: repeat.Settings.Uncommitted(), printed: map[printedHop]bool{}, warned: map[string]bool{},
 	}
 }
 
@@ -50,7 +50,7 @@ func (p *journeyPrinter) count(j journey.Journey) int {
 func (p *journeyPrinter) print(j journey.Journey) (err error) {
 	switch {
 	case p.flags.markdown:
-		err = journeytext.WriteMarkdown(p.out, j, p.commandLine)
+		err = journeytext.WriteMarkdown(p.out, j, p.repeat)
 	case p.flags.mermaid:
 		err = journeytext.WriteMermaid(p.out, j)
 	default:
@@ -84,7 +84,7 @@ func (p *journeyPrinter) printHops(j journey.Journey) error {
 		encoder := newJSONEncoder(p.out)
 		for _, object := range journeytext.Objects(j, p.uncommitted) {
 			tp := kafka.TopicPartition{Topic: object.Topic, Partition: object.Partition}
-			if !p.isNew(printedHop{tp, object.Offset, object.Transaction}) {
+			if !p.isNew(printedHop{tp, object.Offset, object.Timestamp, object.Transaction}) {
 				continue
 			}
 			if err := encoder.Encode(object); err != nil {
@@ -95,7 +95,7 @@ func (p *journeyPrinter) printHops(j journey.Journey) error {
 	}
 	follows := p.ending != ""
 	lines := journeytext.Lines(j, func(hop journey.Hop) bool {
-		return p.isNew(printedHop{hop.TopicPartition, hop.Offset, hop.Outcome.String()})
+		return p.isNew(printedHop{hop.TopicPartition, hop.Offset, hop.Timestamp, hop.Outcome.String()})
 	})
 	if len(lines) > 0 {
 		if follows {

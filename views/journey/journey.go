@@ -110,7 +110,8 @@ func (v *view) take(found journey.Journey) {
 
 // firstSelection is the dead letter in which the journey has ended, or else its first hop.
 func (v *view) firstSelection() int {
-	if dead := v.found.Ending().Dead; len(dead) > 0 {
+	ending := v.found.Ending()
+	if dead := slices.Concat(ending.Failed, ending.Dead); len(dead) > 0 {
 		return v.indexOf(new(spotOf(dead[len(dead)-1].Row)))
 	}
 	return 0

@@ -26,7 +26,7 @@ func (v *view) askPath() views.Effect {
 	name := fileName(v.query.ID)
 	return views.Ask(lang.T("Save the journey to"), help, name, func(path string) (views.Effect, error) {
 		found := v.found
-		repeat, _ := command.Journey(v.env, v.query)
+		repeat := command.Journey(v.env, v.query)
 		save := func() error {
 			var report bytes.Buffer
 			if err := journeytext.WriteMarkdown(&report, found, repeat); err != nil {

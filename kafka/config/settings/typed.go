@@ -13,6 +13,16 @@ func (s Settings) Typed() []Setting {
 	})
 }
 
+// FromEnvironment names the settings that environment variables gave.
+func (s Settings) FromEnvironment() (names []string) {
+	for _, setting := range catalog {
+		if strings.HasPrefix(s.origins[setting.Name].Origin, "$") {
+			names = append(names, setting.Name)
+		}
+	}
+	return names
+}
+
 // FromFile reports whether a connection file or a profile gave the setting.
 func (s Settings) FromFile(name string) bool { return s.origins[name].File != "" }
 

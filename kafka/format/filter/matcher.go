@@ -13,7 +13,7 @@ type Result struct {
 	// Judged is set if the expression gave a result that says whether it suits the topic. Almost any path works on a
 	// tombstone, so one that does not match says nothing.
 	Judged bool
-	// Opaque is set if a Word was not found in a value that is binary, and that nothing decodes.
+	// Opaque is set if a Word was not found in a key or a value that is binary, and that nothing decodes.
 	Opaque bool
 	// Err is the expression's failure on the record, an UndecidedError, or an error that EndsSearch.
 	Err error

@@ -51,7 +51,14 @@ func (m *Matcher) findWord(record *Record, places *Places) Result {
 	if value.Matched {
 		return value
 	}
-	return Result{Opaque: value.Opaque, Err: cmp.Or(value.Err, key.Err)}
+	return Result{Opaque: value.Opaque || key.Opaque && IsOpaqueKey(record.Key), Err: cmp.Or(value.Err, key.Err)}
+}
+
+// IsOpaqueKey reports whether a key is binary, and does not have the size of an int, a long or a UUID, in which a Word
+// is found without a format.
+func IsOpaqueKey(key []byte) bool {
+	const intSize, longSize, uuidSize = 4, 8, 16
+	return len(key) != intSize && len(key) != longSize && len(key) != uuidSize && IsBinary(key)
 }
 
 // findInField searches a key or a value. The stored bytes of one that decodes may only look like the word.

@@ -4,30 +4,42 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"batchscope/kafka/config/settings"
 	"batchscope/kafka/format/decode"
+	"batchscope/kafka/format/schema"
+	"batchscope/kafka/format/serde"
 	"batchscope/kafka/journey"
 	"batchscope/keymap"
 	"batchscope/views"
+	"batchscope/views/words/journeytext"
 )
 
-// Journey is the command that repeats a journey's search. Its time is absolute, so it covers the same records later.
-// leftOut names the secret settings that it lacks.
-func Journey(env *views.Env, query journey.Query) (command string, leftOut []string) {
-	from := "start"
-	if !query.From.IsZero() {
-		from = query.From.UTC().Format(time.RFC3339Nano)
+// Journey is the command that repeats a journey's search.
+func Journey(env *views.Env, query journey.Query) journeytext.Command {
+	config := env.Cluster.Config()
+	formats, same := commonFormats(env, query.Topics)
+	key, hasKey := readingOf(formats.Key, formats.KeySchema)
+	value, hasValue := readingOf(formats.Value, formats.ValueSchema)
+	command := journeytext.Command{
+		Query: query, Profile: env.Profile, ConnectionFile: env.ConnectionFile, ReadOnly: config.ReadOnly,
+		Settings: config.Settings, Key: key, Value: value, LacksFormats: !same || !hasKey || !hasValue,
 	}
-	var flags line
-	flags.add("--from", from)
-	formats, _ := commonFormats(env, query.Topics)
-	flags.reading("--key-format", "--key-schema", formats.Key, formats.KeySchema)
-	flags.reading("--value-format", "--schema", formats.Value, formats.ValueSchema)
-	clients := slices.Concat(settings.ProducerCatalog, settings.ConsumerCatalog)
-	leftOut = flags.connection(env, env.Cluster.Config().Settings, clients)
-	return flags.with("journey", slices.Concat([]string{query.ID}, query.Topics)...), leftOut
+	if !config.Settings.FromFile(settings.Bootstrap) || env.Sandbox {
+		command.Brokers = env.Cluster.Address()
+	}
+	return command
+}
+
+// readingOf reports false for a schema that is not in a file, since no flag can name it.
+func readingOf(format serde.Format, by *schema.Schema) (reading journeytext.Reading, whole bool) {
+	if format != "" || by == nil {
+		return journeytext.Reading{Format: string(format)}, true
+	}
+	if by.Ref.File == "" {
+		return journeytext.Reading{}, false
+	}
+	return journeytext.Reading{SchemaFile: withMessage(by.Ref.File, by.Ref)}, true
 }
 
 // commonFormats are those that the user has chosen for each of some topics, since a flag applies to them all.
@@ -52,9 +64,9 @@ func CopyJourney(env *views.Env, query journey.Query) views.Effect {
 	if strings.ContainsRune(query.ID, 0) {
 		return refuse(errors.New("the id contains a NUL byte, which a command line cannot contain"))
 	}
-	command, leftOut := Journey(env, query)
-	copied := copyLine(env, command, leftOut)
-	if _, same := commonFormats(env, query.Topics); same || len(command) > longest {
+	command := Journey(env, query)
+	copied := copyLine(env, command.Line(), command.Secrets())
+	if !command.LacksFormats || len(command.Line()) > longest {
 		return copied
 	}
 	return views.All{copied, views.Notice{Level: views.Result, Text: "The copied command lacks the formats and " +

@@ -72,11 +72,9 @@ func warnings(lang text.Language, j journey.Journey, list func([]string) string)
 			lang.Plural(failed.records, "record"), list(failed.topics), lang.Cause(failed.first.Error())))
 	}
 	if opaque.records > 0 {
-		all = append(
-			all,
-			lang.Tf("No schema or format is known for %s in %s, so only the text in such values was searched.",
-				lang.Plural(opaque.records, "binary value"), list(opaque.topics)),
-		)
+		all = append(all,
+			lang.Tf("No schema or format is known for binary data in %s of %s, so only its text was searched.",
+				lang.Plural(opaque.records, "record"), list(opaque.topics)))
 	}
 	if len(j.Trimmed) > 0 {
 		all = append(all, lang.Tf("Older records of %s have been deleted, so the search began later there.",

@@ -17,19 +17,26 @@ import (
 // Ending says in one sentence where the id has stopped, and why if that is known.
 func Ending(lang text.Language, j journey.Journey) string {
 	var clauses []string
-	switch {
+	switch records := int64(len(j.Hops)) + j.Omitted; {
 	case !j.Searched:
 		clauses = unfinished(lang, j)
 	case len(j.Hops) == 0:
 		clauses = []string{nothingFound(lang, j)}
-	case j.Omitted > 0:
+	case records > journey.MostHops:
 		clauses = []string{lang.Tf("With %s, this id is too common to say where it stopped",
-			lang.Plural(int64(len(j.Hops))+j.Omitted, "record"))}
+			lang.Plural(records, "record"))}
+	case j.Omitted > 0:
+		clauses = []string{lang.Tf("The records with this id exceed the limit of %s, so it is not known where it stopped",
+			lang.Size(journey.MostHopBytes))}
 	default:
-		clauses = story{lang, j.Ending(), j.Settled}.clauses()
+		clauses = newStory(lang, j).clauses()
 	}
-	if j.Searched && !j.Complete() {
+	switch {
+	case !j.Searched:
+	case len(j.Unread) > 0:
 		clauses = append(clauses, lang.T("it may also be in records that could not be read"))
+	case len(j.Undecoded) > 0:
+		clauses = append(clauses, lang.T("it may also be in records that could not be decoded"))
 	}
 	return strings.Join(clauses, "; ") + "."
 }
@@ -60,13 +67,23 @@ type story struct {
 	journey.Ending
 	// settled means that the groups can be spoken of.
 	settled bool
+	// nothingLater means that all records could be searched, and that none is listed below the one in Last.
+	nothingLater bool
+}
+
+func newStory(lang text.Language, j journey.Journey) story {
+	s := story{lang: lang, Ending: j.Ending(), settled: j.Settled}
+	if bottom := j.Hops[len(j.Hops)-1]; j.Complete() && len(s.Last) == 1 {
+		s.nothingLater = bottom.TopicPartition == s.Last[0].TopicPartition && bottom.Offset == s.Last[0].Offset
+	}
+	return s
 }
 
 func (s story) clauses() []string {
 	// More would no longer be read as a sentence, and the list of hops has them all.
 	const mostClauses = 3
 	if len(s.Last) == 0 {
-		return s.onlyUncommitted()
+		return s.noArrival()
 	}
 	var clauses []string
 	// told has the topics whose groups the first clauses have spoken of.
@@ -87,14 +104,19 @@ func (s story) clauses() []string {
 	default:
 		clauses, told = s.lastHop(s.Last[0]), s.Last
 	}
-	clauses = slices.Concat(clauses[:1], s.transactions(), clauses[1:], s.revival())
+	clauses = slices.Concat(clauses[:1], s.failure(), s.transactions(), clauses[1:], s.revival())
 	if s.settled {
 		clauses = append(clauses, s.branches(told)...)
 	}
 	return clauses[:min(len(clauses), mostClauses)]
 }
 
-func (s story) onlyUncommitted() []string {
+func (s story) noArrival() []string {
+	if len(s.Uncommitted) == 0 {
+		return []string{
+			s.lang.T("The id is only in headers such as offsets and stack traces, which is probably a coincidence"),
+		}
+	}
 	hop := s.Uncommitted[len(s.Uncommitted)-1]
 	if hop.Outcome == reader.Open {
 		return []string{s.lang.Tf("It was written to %s in a transaction that is still open", hop.Topic)}
@@ -148,6 +170,8 @@ func (s story) lastHop(hop journey.Hop) []string {
 		if len(passed) > 0 {
 			clauses = append(clauses, lang.Tf("%s committed past it", listOf(lang, passed)))
 		}
+	case len(passed) > 0 && !s.nothingLater:
+		clauses = []string{lang.Tf("It reached %s, where %s committed past it", hop.Topic, listOf(lang, passed))}
 	case len(passed) > 0:
 		clauses = []string{lang.Tf("It was last seen in %s, where %s committed past it, and no later record has the id",
 			hop.Topic, listOf(lang, passed))}
@@ -164,6 +188,15 @@ func (s story) retry(hop journey.Hop) []string {
 		return []string{s.lang.T("this is a retry after a failure") + reason}
 	}
 	return nil
+}
+
+// failure says what the headers show where the name of the topic does not tell whether it is for dead letters.
+func (s story) failure() []string {
+	if len(s.Failed) == 0 || len(s.Dead) > 0 {
+		return nil
+	}
+	hop := s.Failed[len(s.Failed)-1]
+	return []string{s.lang.Tf("the record in %s has the headers of a failure", hop.Topic) + reasonOf(hop)}
 }
 
 func (s story) transactions() (clauses []string) {

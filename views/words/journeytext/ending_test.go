@@ -2,6 +2,7 @@ package journeytext_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -66,9 +67,12 @@ func changed(j journey.Journey, change func(*journey.Journey)) journey.Journey {
 func TestTheEndingSaysWhereAnIDHasStopped(t *testing.T) {
 	order := at("orders", 5, 0, passed("billing"))
 	for want, j := range map[string]journey.Journey{
-		"It ended in shipments, which no group reads.": settled(order, at("shipments", 1, 2)),
-		"It was last seen in orders, where billing committed past it, and no later record has the id.": settled(
-			order, at("app-totals-changelog", 1, 1)),
+		"It ended in shipments, which no group reads.":                                                 settled(order, at("shipments", 1, 2)),
+		"It was last seen in orders, where billing committed past it, and no later record has the id.": settled(order),
+		"It reached orders, where billing committed past it.":                                          settled(order, at("billing-totals-changelog", 1, 1)),
+		"It ended in price-changelog, which no group reads.":                                           settled(order, at("price-changelog", 1, 1)),
+		"It waits in billing-rates-changelog for audit, which is stopped.": settled(
+			order, at("billing-rates-changelog", 1, 1, stopped("audit"))),
 		"It waits in payments for shipping, which is stopped.": settled(order, at("payments", 1, 1, stopped("shipping"))),
 		"It waits in orders for loyalty, whose commit is 1,200 offsets before it; billing committed past it.": settled(
 			at("orders", 5, 0, passed("billing"), before("loyalty", 1200))),
@@ -84,7 +88,10 @@ func TestTheEndingSaysWhereAnIDHasStopped(t *testing.T) {
 
 		"It ended in the dead-letter topic orders.dlq (no stock).": settled(
 			order, failed(at("orders.retry", 0, 1, passed("billing"))), failed(at("orders.dlq", 0, 2))),
-		"It ended in the dead-letter topic rejects (no stock).": settled(order, failed(at("rejects", 0, 0))),
+		"It ended in rejects, which no group reads; the record in rejects has the headers of a failure (no stock).": settled(
+			order, failed(at("rejects", 0, 0))),
+		"It ended in shipments, which no group reads; the record in payments has the headers of a failure (no stock).": settled(
+			order, failed(at("payments", 0, 1, passed("shipping"))), at("shipments", 0, 2)),
 		"It reached the dead-letter topic orders.dlq (no stock); a later record is in payments.": settled(
 			order, failed(at("orders.dlq", 0, 1, passed("repair"))), at("payments", 0, 2)),
 		"It ended in the dead-letter topic orders.dlq (no stock); it is also in emails, which no group reads.": settled(
@@ -116,8 +123,12 @@ func TestTheEndingSaysWhereAnIDHasStopped(t *testing.T) {
 		"The search is still running; the latest record so far is in orders.": {Hops: []journey.Hop{order}},
 		"The search was stopped before its end.":                              {Err: journey.ErrStopped},
 		"The search failed: no answer.":                                       {Err: errors.New("no answer")},
-		"With 3 records, this id is too common to say where it stopped.": changed(
+		"With 1,001 records, this id is too common to say where it stopped.": changed(
+			settled(order), func(j *journey.Journey) { j.Omitted = 1000 }),
+		"The records with this id exceed the limit of 32 MiB, so it is not known where it stopped.": changed(
 			settled(order), func(j *journey.Journey) { j.Omitted = 2 }),
+		"It reached orders, where billing committed past it; it may also be in records that could not be decoded.": changed(
+			settled(order), func(j *journey.Journey) { j.Undecoded = []journey.Undecoded{{Topic: "a", Records: 1}} }),
 		"It ended in orders, which no group reads; it may also be in records that could not be read.": changed(
 			settled(at("orders", 5, 0)), func(j *journey.Journey) { j.Unread = []journey.Unread{{Topic: "a"}} }),
 	} {
@@ -155,6 +166,27 @@ func TestTheEndingClaimsNoOrderThatIsNotShown(t *testing.T) {
 	} {
 		if got := journeytext.Ending(text.English, j); got != want {
 			t.Errorf("\n got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestANumberInTheBookkeepingOfAnotherRecordIsNoEnding(t *testing.T) {
+	for header, incidental := range map[string]bool{
+		"__connect.errors.offset": true, "batchscope.origin.offset": true, "kafka_dlt-exception-stacktrace": true,
+		"kafka_dlt-original-partition": true, "retry_topic-backoff-timestamp": true, "retry-count": true,
+		"kafka_dlt-exception-message": false, "correlation-id": false,
+	} {
+		dead := failed(at("orders.dlq", 0, 9))
+		dead.FoundIn = []string{"header:" + header}
+		want, alone := "It ended in the dead-letter topic orders.dlq (no stock)", "It ended"
+		if incidental {
+			want, alone = "It ended in shipments, which no group reads.", "The id is only in headers"
+		}
+		got := journeytext.Ending(text.English, settled(at("shipments", 0, 0), dead))
+		gotAlone := journeytext.Ending(text.English, settled(dead))
+		marked := strings.Contains(journeytext.Note(text.English, dead), "probably unrelated")
+		if !strings.HasPrefix(got, want) || !strings.HasPrefix(gotAlone, alone) || marked != incidental {
+			t.Errorf("%s: %q, alone %q, marked %v", header, got, gotAlone, marked)
 		}
 	}
 }

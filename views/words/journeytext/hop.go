@@ -11,8 +11,8 @@ import (
 	"batchscope/kafka/text"
 )
 
-// Note is what a hop's transaction and headers say of it: that it was aborted, or is a retry or a failure. It may
-// be "".
+// Note is what a hop's transaction and headers say of it: that it was aborted, is a retry or a failure, or has
+// the id by chance. It may be "".
 func Note(lang text.Language, hop journey.Hop) string {
 	var transaction, reason string
 	switch hop.Outcome {
@@ -21,6 +21,9 @@ func Note(lang text.Language, hop journey.Hop) string {
 	case reader.Open:
 		transaction = lang.T("its transaction is still open")
 	case reader.NoTransaction, reader.Committed:
+	}
+	if hop.Incidental() {
+		return text.Dots(transaction, lang.Tf("probably unrelated: the id is only in %s", listOf(lang, hop.FoundIn)))
 	}
 	retries := deadletter.RetryCount(hop.Headers)
 	if retries.Number == 0 {

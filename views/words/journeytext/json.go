@@ -14,11 +14,12 @@ type Object struct {
 	Offset    int64  `json:"offset"`
 	Timestamp int64  `json:"timestamp"`
 	// Key is the decoded key if there is one. A key that is not text is null here, and is given in KeyBase64.
-	Key       *string       `json:"key"`
-	KeyBase64 []byte        `json:"key_base64,omitempty"`
-	FoundIn   []string      `json:"found_in"`
-	AfterMS   int64         `json:"after_ms"`
-	Groups    []GroupObject `json:"groups"`
+	Key       *string  `json:"key"`
+	KeyBase64 []byte   `json:"key_base64,omitempty"`
+	FoundIn   []string `json:"found_in"`
+	AfterMS   int64    `json:"after_ms"`
+	// Groups is empty only if no group reads the topic. It is null if the groups are not known.
+	Groups []GroupObject `json:"groups"`
 	// Transaction is only given where aborted and open transactions are listed.
 	Transaction string `json:"transaction,omitempty"`
 }
@@ -52,7 +53,10 @@ func Objects(j journey.Journey, uncommitted bool) []Object {
 func objectOf(hop journey.Hop) Object {
 	object := Object{
 		Topic: hop.Topic, Partition: hop.Partition, Offset: hop.Offset, Timestamp: hop.Timestamp,
-		FoundIn: append([]string{}, hop.FoundIn...), Groups: []GroupObject{},
+		FoundIn: append([]string{}, hop.FoundIn...),
+	}
+	if hop.HasNoReaders() {
+		object.Groups = []GroupObject{}
 	}
 	if key := plainKey(hop); key != nil && utf8.Valid(key) {
 		object.Key = new(string(key))

@@ -11,9 +11,8 @@ import (
 	"batchscope/kafka/text"
 )
 
-// WriteMarkdown writes a report for a ticket. command is the command line that repeats the search. The report has
-// keys and the reasons of failures, but no values.
-func WriteMarkdown(w io.Writer, j journey.Journey, command string) error {
+// WriteMarkdown writes a report for a ticket. It has keys and the reasons of failures, but no values.
+func WriteMarkdown(w io.Writer, j journey.Journey, command Command) error {
 	out, lang := bufio.NewWriter(w), text.English
 	fmt.Fprintf(out, "# The journey of %s\n\n**%s**\n", text.InMarkdown(j.Query.ID), text.InMarkdown(Ending(lang, j)))
 	if len(j.Hops) > 0 {
@@ -35,10 +34,12 @@ func WriteMarkdown(w io.Writer, j journey.Journey, command string) error {
 		fmt.Fprintf(out, "\n> Warning: %s\n", text.InMarkdown(warning))
 	}
 	writeTopics(out, j.Topics)
-	if command != "" {
-		// Nothing can end an indented block, as backticks could end a fenced one.
-		fmt.Fprintf(out, "\nThis command repeats the search:\n\n    %s\n", text.Safe(command))
+	introduction := "This command repeats the search:"
+	if lacks := command.lacks(); lacks != "" {
+		introduction = "This command lacks " + lacks + ". Without them, it may fail or find fewer records:"
 	}
+	// Nothing can end an indented block, as backticks could end a fenced one.
+	fmt.Fprintf(out, "\n%s\n\n    %s\n", introduction, text.Safe(command.Line()))
 	return out.Flush()
 }
 

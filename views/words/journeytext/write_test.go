@@ -53,6 +53,30 @@ func TestJSONListsOnlyWhatArrivedUnlessAsked(t *testing.T) {
 	kafkatest.Equal(t, "the aborted record", journeytext.Objects(j, true)[0].Transaction, "aborted")
 }
 
+func TestGroupsThatWereNotReadAreNullInJSON(t *testing.T) {
+	unasked, refused := at("orders", 0, 0), at("orders", 1, 0)
+	unasked.GroupsKnown, refused.GroupsErr = false, errors.New("access is denied")
+	got, err := json.Marshal(journeytext.Objects(settled(unasked, refused), false))
+	kafkatest.Must(t, err)
+	kafkatest.Equal(t, "nulls", strings.Count(string(got), `"groups":null`), 2)
+}
+
+func TestAReportSaysWhatItsCommandLacks(t *testing.T) {
+	command := journeytext.Command{Query: journey.Query{ID: "-7"}, Profile: "prod", Value: journeytext.Reading{Format: "hex"}}
+	const line = "\n\n    batchscope journey --from start --value-format hex --profile prod -- -7\n"
+	for lacks, want := range map[bool]string{
+		false: "This command repeats the search:",
+		true:  "chosen for single topics. Without them, it may fail or find fewer records:",
+	} {
+		var report strings.Builder
+		command.LacksFormats = lacks
+		kafkatest.Must(t, journeytext.WriteMarkdown(&report, settled(), command))
+		if !strings.HasSuffix(report.String(), want+line) {
+			t.Errorf("the report is:\n%s", &report)
+		}
+	}
+}
+
 func TestEachThingThatWasLeftOutHasAWarning(t *testing.T) {
 	denied := errors.New("access is denied")
 	j := settled(at("orders", 0, 0))
@@ -68,7 +92,7 @@ func TestEachThingThatWasLeftOutHasAWarning(t *testing.T) {
 	kafkatest.Equal(t, "warnings", journeytext.Warnings(text.English, j), []string{
 		"a, b, c and 2 more could not be read to the end: access is denied.",
 		"2 records in f could not be decoded, and may hold the id. The first is f p0 offset 1: no schema 7.",
-		"No schema or format is known for 1 binary value in g, so only the text in such values was searched.",
+		"No schema or format is known for binary data in 1 record of g, so only its text was searched.",
 		"Older records of h and i have been deleted, so the search began later there.",
 		"Only the oldest 1 of 6 records with the id are listed.",
 		"Some groups may be missing: access is denied.",
@@ -114,9 +138,9 @@ func TestHostileTextStaysTextInEveryForm(t *testing.T) {
 		}
 	}
 
-	kafkatest.Must(t, journeytext.WriteMarkdown(&markdown, j, "batchscope journey 4701"))
+	kafkatest.Must(t, journeytext.WriteMarkdown(&markdown, j, journeytext.Command{Query: settled().Query}))
 	prose := strings.Replace(markdown.String(), "```mermaid\n"+mermaid.String()+"```\n", "", 1)
-	unescaped := regexp.MustCompile(`\\.`).ReplaceAllString(prose, "")
+	unescaped := regexp.MustCompile("\\\\.|`@all`").ReplaceAllString(prose, "")
 	if strings.ContainsAny(unescaped, "`<[@\x1b") {
 		t.Errorf("the report has markup from a record:\n%s", prose)
 	}

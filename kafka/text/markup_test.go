@@ -1,0 +1,19 @@
+package text_test
+
+import (
+	"testing"
+
+	"batchscope/kafka/text"
+)
+
+func TestMentionsAndIssueNumbersBecomeCode(t *testing.T) {
+	for outside, want := range map[string]string{
+		"ask @on-call about #123": "ask `@on-call` about `#123`",
+		"to:@a@b#1_":              "to:`@a@b#1`\\_",
+		"`@a` @ #x":               "\\``@a`\\` \\@ \\#x",
+	} {
+		if got := text.InMarkdown(outside); got != want {
+			t.Errorf("%s became %s, want %s", outside, got, want)
+		}
+	}
+}
