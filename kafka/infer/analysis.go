@@ -16,11 +16,11 @@ import (
 //  3. direction.go judges each topic that has matches by itself: its order in time, its producers and its readers.
 //  4. contest.go decides between candidates that have the same records, by the evidence in rivals.go and timing.go.
 //  5. hidden.go withholds an arrow if the sample may have missed the true parent.
+//  6. writers.go withholds the arrows of a topic that has too few readers for them.
 //
-// failures.go and cycles.go take the place of steps 3 and 4 for retries and dead letters.
+// failures.go, origins.go and cycles.go take the place of steps 3 and 4 for retries and dead letters.
 type analysis struct {
 	*sample
-	knowsReaders bool
 	// columns are those that identify events, and holders lists the indexes of those that have each value.
 	columns []*column
 	holders map[uint64][]int32
@@ -51,6 +51,7 @@ func analyse(ctx context.Context, s *sample) (links, undecided []event.TopicLink
 			all = append(all, a.returnsTo(target)...)
 		}
 	}
+	a.countWriters(all)
 	slices.SortStableFunc(all, func(a, b event.TopicLink) int {
 		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
 	})

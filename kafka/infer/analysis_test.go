@@ -87,8 +87,9 @@ func TestThesePipelinesGetExactlyTheirArrows(t *testing.T) {
 		"retries that go back to the orders": func(w *world, orders *stream) {
 			w.serve("payments", terse.with(func(s *service) { s.failures = "cycle" }), orders)
 		},
-		"a program that keeps the timestamps": func(w *world, orders *stream) {
-			w.serve("payments", terse.with(func(s *service) { s.keepsTimestamps, s.idempotent = true, true }), orders)
+		"a program that keeps the timestamps and adds an id": func(w *world, orders *stream) {
+			how := service{carries: "first", keeps: 0.8, keepsTimestamps: true, idempotent: true, addsID: true}
+			w.serve("payments", how, orders)
 		},
 		"a consumer that falls far behind": func(w *world, orders *stream) {
 			w.serve("shipments", slow.with(func(s *service) { s.serial = true }), w.serve("payments", terse, orders))

@@ -75,11 +75,12 @@ func (a *analysis) newCandidate(joins []*join) *candidate {
 	return c
 }
 
-// mayComeFrom is false for a reader that is stopped or far behind, while the target has long had the records.
+// mayComeFrom is false for a reader that is stopped or far behind, while the target already has the records. Only one
+// that is running gets time to commit them.
 func (c *candidate) mayComeFrom(reader consumer, now int64) bool {
 	// Kafka Streams commits every 30 seconds, and most other clients every 5.
 	const commitWithin = 45_000
-	settled := keep(c.firsts, func(m match) bool { return m.to.at < now-commitWithin })
+	settled := keep(c.firsts, func(m match) bool { return reader.stopped || m.to.at < now-commitWithin })
 	return len(settled) < fewest || share(settled, func(m match) bool {
 		commit, known := reader.commits[m.from.partition]
 		return known && commit <= m.from.offset

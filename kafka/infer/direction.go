@@ -34,9 +34,9 @@ func (a *analysis) judge(c *candidate) event.Doubt {
 		return event.DoubtClocks
 	case c.producers == sameProducer && !c.source.holdsFailures():
 		return event.DoubtSameProducer
-	case c.isTied() && (!c.isCopiedForward() || a.hasTwinWithReader(c.target)):
-		return event.DoubtOrder
-	case c.producers != differentProducers && measure(c.firsts, match.delay).median() <= 1:
+	case c.isCopiedForward() && !a.hasTwinWithReader(c.target):
+	case measure(c.firsts, match.delay).median() <= 1:
+		// Different producer ids do not settle this, since one program may have two producers.
 		return event.DoubtOrder
 	}
 	return ""
@@ -49,7 +49,7 @@ func (a *analysis) hasTwinWithReader(target *topic) bool {
 	})
 }
 
-// isUnread is false if no readers are known at all, as when the user may not describe groups.
+// isUnread is false if the groups could not be listed and no reader is known.
 func (a *analysis) isUnread(c *candidate) bool { return a.knowsReaders && len(c.readers) == 0 }
 
 // isCopiedForward finds the direction where a program has kept the timestamps of its input, as Kafka Streams and
@@ -64,7 +64,7 @@ func (c *candidate) isCopiedForward() bool {
 	// A program that reads the target could not have made up the ids that the source is named after.
 	id := c.joins[0].to
 	addsIDs := id.isAboutTopic(c.source) && !id.isOwn() && c.target.hasOwnID(c.source)
-	return len(c.target.readers) == 0 || isMirror || isInternal || addsIDs
+	return isMirror || isInternal || addsIDs
 }
 
 // hasOwnID reports whether the topic has ids that it is named after, and that another topic has no place for.

@@ -3,7 +3,6 @@ package infer
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"batchscope/kafka/format/deadletter"
 	"batchscope/kafka/traffic/event"
@@ -146,48 +145,6 @@ func doubted(traces []trace, doubt event.Doubt) []trace {
 	}
 	return traces
 }
-
-// originsOf finds the topic that a failed record was first read from: the one that its headers name, or else the one
-// whose record it is a copy of.
-func (a *analysis) originsOf(target *topic, r *record, ordinary []trace) []trace {
-	if r.origin != "" && r.origin != target.name {
-		named := slices.IndexFunc(a.topics, func(t *topic) bool { return t.name == r.origin })
-		if named < 0 {
-			return nil
-		}
-		origin := trace{source: a.topics[named], match: match{to: r}}
-		if c := a.candidate(origin.source, target); c != nil {
-			origin.from, origin.hash = c.matches[r].from, c.matches[r].hash
-		}
-		return []trace{origin}
-	}
-	origins := best(ordinary, trace.copied)
-	origins = best(origins, func(t trace) int { return t.copied() - len(t.from.values) })
-	origins = best(origins, func(t trace) int { return oneIf(stemOf(t.source.name) == stemOf(target.name)) })
-	origins = best(origins, func(t trace) int { return oneIf(!t.inverted()) })
-	origins = best(origins, func(t trace) int { return oneIf(len(t.source.readers) > 0) })
-	for i, t := range origins {
-		// A dead letter may have a key of its own.
-		isCopy := t.copied() > 1 && !slices.ContainsFunc(t.from.values, func(v value) bool {
-			return strings.HasPrefix(t.source.columns[v.column].name, "value") && !r.holds(v)
-		})
-		isNamed := stemOf(t.source.name) == stemOf(target.name)
-		switch {
-		case t.inverted() || t.delay() == 0 && !isNamed:
-			origins[i].doubt = event.DoubtOrder
-		case a.isUnread(a.candidate(t.source, target)):
-			origins[i].doubt = event.DoubtNoReader
-		case !isCopy && (!isNamed || len(ordinary) > 1), a.isNamedAfterAnother(target, t.source):
-			origins[i].doubt = event.DoubtRival
-		case a.mayHideParent(a.candidate(t.source, target), []match{t.match}):
-			origins[i].doubt = event.DoubtUncovered
-		}
-	}
-	return origins
-}
-
-// copied counts the values of the source's record that the failed one has too.
-func (m match) copied() int { return count(m.from.values, m.to.holds) }
 
 // isSameLane reports whether a topic of failures belongs to the same service as the target.
 func isSameLane(t trace, target *topic) bool {

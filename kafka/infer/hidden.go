@@ -19,7 +19,9 @@ func (a *analysis) mayHideParent(c *candidate, matches []match) bool {
 		alike := t.columnsLike(c.joins[0])
 		switch {
 		case len(alike) == 0:
-			return false
+			// The ids may be in the part of a large record that was not searched.
+			cut := count(matches, func(m match) bool { return t.isCutBetween(m.from.at, m.to.at) })
+			return cut >= min(len(matches), fewest)
 		case other == nil && slices.ContainsFunc(alike, func(like *column) bool { return like.hadFirst(matches) }):
 			return true
 		case slices.ContainsFunc(alike, (*column).isOwn) && !t.covers(always.from, matches[0].to.at) && !a.knowsHome(c):

@@ -19,6 +19,10 @@ type Request struct {
 	Topics []string
 	// Readers names, for each topic, the groups or services that are known to read it.
 	Readers map[string][]string
+	// Stopped has the readers that are known to have no running instance.
+	Stopped map[string]bool
+	// AllGroupsKnown means that no group is missing from Readers, even if it is empty.
+	AllGroupsKnown bool
 	// Groups names the consumer groups of each topic. Their commits show where a consumer that lags is reading.
 	Groups map[string][]string
 	// Decoder may be called on any goroutine.

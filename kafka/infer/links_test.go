@@ -80,6 +80,29 @@ func TestTheSampleFollowsAConsumerThatLagsAndARareOutput(t *testing.T) {
 	}
 }
 
+func TestOnlyAReaderThatHasReadTheRecordsExplainsAnArrow(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.start = time.Now().Add(-2 * time.Second)
+	orders, audit := s.topic(t, s.records(0, 20, 1, 0)), s.topic(t, s.records(0, 20, 1, 4*time.Millisecond))
+	group := kafkatest.Name("old")
+	s.Commit(group, orders, map[int32]int64{0: 0, 1: 0})
+	readers := map[string][]string{orders: {group}}
+	for name, c := range map[string]struct {
+		Request
+		arrows int
+	}{
+		"unknown groups":   {Request{}, 1},
+		"no groups":        {Request{AllGroupsKnown: true}, 0},
+		"a running reader": {Request{Readers: readers}, 1},
+		"a stopped reader": {Request{Readers: readers, Stopped: map[string]bool{group: true}}, 0},
+	} {
+		c.Topics = []string{orders, audit}
+		links := s.links(t, c.Request, func(*limits) {})
+		kafkatest.Equal(t, name, []int{len(links.Links), len(links.Undecided)}, []int{c.arrows, 1 - c.arrows})
+	}
+}
+
 func TestAbortedRecordsAreNotSampled(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
@@ -108,6 +131,10 @@ func TestTheSampleSaysWhatItLeftOut(t *testing.T) {
 		!strings.Contains(said, binary+": some values are binary") {
 		t.Errorf("the problems are %q", said)
 	}
+
+	request.Topics = []string{s.topic(t, kafkatest.Values(0, strings.Repeat("a", mostBytes+1)))}
+	kafkatest.Equal(t, "the problems", s.links(t, request, func(*limits) {}).Problems,
+		[]string{request.Topics[0] + ": only the first 256 KB of some records were searched for ids"})
 
 	request.Topics = []string{orders, payments}
 	links = s.links(t, request, func(l *limits) { l.records = 30 })

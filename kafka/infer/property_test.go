@@ -36,7 +36,9 @@ func TestGeneratedPipelinesGetNoFalseArrow(t *testing.T) {
 		if *seeds == 1 {
 			t.Logf("%s\ntrue: %v\nfound: %v\nundecided: %v", strings.Join(w.story, "\n"), w.arrows, links, open)
 		}
-		all, found, exact = all+len(w.arrows), found+len(links), exact+oneIf(len(links) == len(w.arrows))
+		right := count(arrowsOf(links), func(arrow string) bool { return w.arrows[arrow] })
+		all, found = all+len(w.arrows), found+right
+		exact += oneIf(right == len(links) && right == len(w.arrows))
 		undecided += count(open, func(l event.TopicLink) bool {
 			return w.arrows[l.From+" → "+l.To] || w.arrows[l.To+" → "+l.From]
 		})

@@ -76,6 +76,9 @@ func (s *sampler) keep(one *source, row reader.Row) *record {
 		producer: row.Batch.ProducerID, transactional: row.Batch.Transactional(),
 	}
 	one.add(r, contents)
+	if len(one.cutAt) > 0 {
+		s.complain(one.name, fmt.Sprintf("only the first %d KB of some records were searched for ids", mostBytes>>10))
+	}
 	s.records, s.bytes = s.records+1, s.bytes+row.Size
 	return r
 }

@@ -14,6 +14,8 @@ type sample struct {
 	topics []*topic
 	// takenAt, like every time in this package, is in epoch milliseconds.
 	takenAt int64
+	// knowsReaders means that a topic without readers is taken to be unread.
+	knowsReaders bool
 }
 
 type topic struct {
@@ -24,6 +26,8 @@ type topic struct {
 	records []*record
 	// covered has the periods of which the sample holds every record, in order.
 	covered []period
+	// cutAt has the times of the records that were too large to be searched to their end.
+	cutAt []int64
 	// producers has the ids of those that are idempotent.
 	producers map[int64]bool
 	columns   []*column
@@ -35,6 +39,7 @@ type consumer struct {
 	name string
 	// commits is nil if they are not known.
 	commits map[int32]int64
+	stopped bool
 }
 
 type record struct {
@@ -97,7 +102,11 @@ var always = period{math.MinInt64, math.MaxInt64}
 func (t *topic) covers(from, until int64) bool {
 	return slices.ContainsFunc(t.covered, func(p period) bool {
 		return p.from <= min(from, until) && max(from, until) <= p.until
-	})
+	}) && !t.isCutBetween(from, until)
+}
+
+func (t *topic) isCutBetween(from, until int64) bool {
+	return slices.ContainsFunc(t.cutAt, func(at int64) bool { return min(from, until) <= at && at <= max(from, until) })
 }
 
 // intersect is given two lists in order of time.

@@ -51,7 +51,7 @@ func takeSample(
 	}
 	defer cluster.Close()
 	s := &sampler{Request: request, limits: l, cluster: cluster, problems: map[string]string{}}
-	s.sample.takenAt = time.Now().UnixMilli()
+	s.sample.takenAt, s.sample.knowsReaders = time.Now().UnixMilli(), request.AllGroupsKnown
 	limited, cancel := context.WithTimeout(ctx, l.time)
 	defer cancel()
 	if err := s.choose(limited); err != nil {
@@ -93,7 +93,7 @@ func (s *sampler) choose(ctx context.Context) error {
 		if named[name] == nil {
 			named[name] = newTopic(name)
 			for _, reader := range s.Readers[name] {
-				named[name].readers = append(named[name].readers, consumer{name: reader})
+				named[name].readers = append(named[name].readers, consumer{name: reader, stopped: s.Stopped[reader]})
 			}
 			s.sample.topics = append(s.sample.topics, named[name])
 		}

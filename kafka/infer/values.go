@@ -18,6 +18,7 @@ import (
 
 // These limits keep the work on any record small.
 const (
+	mostBytes   = 256 << 10
 	mostValues  = 64
 	mostColumns = 256
 	longestText = 256
@@ -102,8 +103,12 @@ func placeOf(id ids.ID) string {
 }
 
 func (e *extraction) document(part string, data []byte) {
-	const mostBytes = 64 << 10
-	if len(data) > mostBytes || !utf8.Valid(data) {
+	if len(data) > mostBytes {
+		// ids.Of has searched the beginning.
+		e.record.partial, e.topic.cutAt = true, append(e.topic.cutAt, e.record.at)
+		return
+	}
+	if !utf8.Valid(data) {
 		e.record.partial = e.record.partial || part == "value"
 		return
 	}

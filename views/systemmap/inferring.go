@@ -85,7 +85,11 @@ func (v *view) outcome(inference graph.Inference) string {
 	}
 	var pairs []string
 	for _, link := range inference.Last.Undecided {
-		pairs = append(pairs, link.From+" → "+link.To)
+		pair := lang.Tf("%s and %s", link.From, link.To)
+		if reason := link.Why.Reason(); reason != "" {
+			pair += " (" + lang.T(reason) + ")"
+		}
+		pairs = append(pairs, pair)
 	}
 	// Only the table has room for their names.
 	if len(pairs) > 0 && v.table != nil {

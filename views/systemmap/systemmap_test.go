@@ -151,7 +151,7 @@ func TestInferringShowsItsProgressCanBeStoppedAndTellsWhatIsLeftOpen(t *testing.
 	r.press(keymap.Infer)
 	links := &event.TopicLinks{
 		Topics: 3, Records: 900, Unsampled: 12, Problems: []string{"secrets: access denied"},
-		Undecided: []event.TopicLink{{From: "orders", To: "audit-log"}},
+		Undecided: []event.TopicLink{{From: "orders", To: "audit-log", Why: event.DoubtTooFew}},
 	}
 	notice, _ := r.take(with(graph.Inference{Asked: true, Running: true, Last: links})).(views.Notice)
 	for _, want := range []string{"900 records", "12 topics", "1 pair", "secrets: access denied"} {
@@ -161,7 +161,7 @@ func TestInferringShowsItsProgressCanBeStoppedAndTellsWhatIsLeftOpen(t *testing.
 	}
 	r.take(with(graph.Inference{Asked: true, Last: links}))
 	r.press(keymap.Next)
-	r.want("Undecided, and so not drawn: orders → audit-log.")
+	r.want("Undecided, and so not drawn: orders and audit-log", "records match).")
 }
 
 func TestEverySizeIsFilledExactlyOrLeftShort(t *testing.T) {

@@ -7,7 +7,7 @@ type TopicLinks struct {
 	Topics    int   `json:"topics"`
 	Records   int64 `json:"records"`
 	Unsampled int   `json:"unsampled,omitempty"`
-	// Undecided has the pairs of topics that share ids, but for which the sample does not show that one feeds the other.
+	// Undecided has the pairs of topics that share ids, but of which neither is shown to feed the other.
 	Undecided []TopicLink `json:"undecided,omitempty"`
 	// Problems says which topics could not be read, and why.
 	Problems []string `json:"problems,omitempty"`
@@ -40,21 +40,23 @@ const (
 	DoubtClocks       Doubt = "clocks"
 	DoubtSameProducer Doubt = "same-producer"
 	DoubtNoReader     Doubt = "no-reader"
+	DoubtFewReaders   Doubt = "few-readers"
 	DoubtRival        Doubt = "rival"
 	DoubtUncovered    Doubt = "uncovered"
 )
 
-// Sentence says it in English.
-func (d Doubt) Sentence() string {
+// Reason says it in English, as a clause about the two topics. It is "" for a doubt that this version does not know.
+func (d Doubt) Reason() string {
 	return map[Doubt]string{
-		DoubtTooFew:       "Too few records match.",
-		DoubtWeakIDs:      "The ids could be the same by chance.",
-		DoubtNotInStep:    "The records may only refer to each other.",
-		DoubtOrder:        "The timestamps do not show which topic comes first.",
-		DoubtClocks:       "The timestamps and the ids point in opposite directions.",
-		DoubtSameProducer: "One producer writes to both topics.",
-		DoubtNoReader:     "No known consumer has read the first topic's records.",
-		DoubtRival:        "The records could also have come from another topic.",
-		DoubtUncovered:    "The sample misses the time in which another topic may have had the records.",
+		DoubtTooFew:       "too few records match",
+		DoubtWeakIDs:      "the ids could match by chance",
+		DoubtNotInStep:    "the records may only refer to each other",
+		DoubtOrder:        "the timestamps do not show which comes first",
+		DoubtClocks:       "the timestamps contradict the ids",
+		DoubtSameProducer: "one program seems to write both",
+		DoubtNoReader:     "no known consumer has read the earlier records",
+		DoubtFewReaders:   "one program may write both",
+		DoubtRival:        "the records could have come from another topic",
+		DoubtUncovered:    "the sample may have missed a topic between them",
 	}[d]
 }

@@ -84,14 +84,18 @@ func requestFor(g *graph.Graph, focus []graph.ID) infer.Request {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.Rate.Value, a.Rate.Value))
 	})
 	request := infer.Request{Readers: map[string][]string{}, Groups: map[string][]string{}}
+	request.Stopped = map[string]bool{}
 	for _, n := range topics {
 		request.Topics = append(request.Topics, n.Name)
+		// A topic is marked as unread only if all groups are known.
+		request.AllGroupsKnown = request.AllGroupsKnown || n.Unread
 	}
 	for i := range g.Arrows {
 		a := &g.Arrows[i]
 		topic := a.From.Name
 		if a.To.Kind == graph.Service && !slices.Contains(request.Readers[topic], a.To.Name) {
 			request.Readers[topic] = append(request.Readers[topic], a.To.Name)
+			request.Stopped[a.To.Name] = g.Node(a.To).Stopped
 		}
 		if a.Group != "" && !slices.Contains(request.Groups[topic], a.Group) {
 			request.Groups[topic] = append(request.Groups[topic], a.Group)
