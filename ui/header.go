@@ -153,7 +153,11 @@ func (m *model) ways() []themes.Line {
 	}
 	var ways []themes.Line
 	if len(m.stack) > 1 && !m.viewBinds(keymap.Back) {
-		below := lang.T(m.stack[len(m.stack)-2].name.Title())
+		name := m.stack[len(m.stack)-2].name
+		below := lang.T(name.Title())
+		if flowTab.has(m.top().name) {
+			below = lang.T(listedView{name: name}.label())
+		}
 		ways = append(ways, cells.Hint(m.env.Key(keymap.Back), lang.Tf("back to %s", below), keymap.Back))
 	}
 	if m.offersFirstLesson() {

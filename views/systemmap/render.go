@@ -172,7 +172,8 @@ func (v *view) rule(beyond picture.Beyond, width int) themes.Line {
 		{"↓", beyond.Below, keymap.PageDown}, {"→", beyond.Right, keymap.More},
 	} {
 		if edge.count > 0 {
-			count := themes.Warn.Line(" " + edge.arrow + " " + lang.Tf("%s more", lang.Count(int64(edge.count))) + " ")
+			hidden := lang.Tf("%s off screen", lang.Count(int64(edge.count)))
+			count := themes.Warn.Line(" " + edge.arrow + " " + hidden + " ")
 			counts = append(counts, widget.Clickable(count, edge.action, 1)...)
 		}
 	}

@@ -18,7 +18,7 @@ func TestTheSelectedThingsArrowsAreListedWithHowTheyAreKnown(t *testing.T) {
 	t.Parallel()
 	g := maptest.Company()
 	r := open(t, "payments", g)
-	r.want("──▶ seen ╌╌▶ polled ━━▶ bottleneck", maptext.Summary(r.env.Language, g), "↓ 9 more",
+	r.want("──▶ seen ╌╌▶ polled ━━▶ bottleneck", maptext.Summary(r.env.Language, g), "↓ 9 off screen",
 		"is written by billing, till seen", "audit polled")
 	r.width, r.height = 160, 36
 	r.want("is read by audit 38 records/s lag 12, stopped polled: group audit subscribes to the topic")

@@ -31,6 +31,8 @@ type Polls struct {
 	endsOf told[[]string]
 	// roster is the last complete list of the cluster's groups.
 	roster groups.Roster
+	// listing is the call of Metadata that is under way, or nil.
+	listing *listing
 }
 
 // told is a value that the journal was told at some time.
@@ -75,11 +77,10 @@ func (p *Polls) TellSurvey(found event.Survey) {
 // Metadata describes the brokers and every topic.
 func (p *Polls) Metadata(ctx context.Context) (kafka.Metadata, error) {
 	began := time.Now()
-	metadata, err := p.cluster.AllMetadata(ctx)
+	metadata, err := p.list(ctx, began)
 	if err != nil {
 		return metadata, err
 	}
-	p.cluster.NoteReassignments(ctx, metadata.Topics...)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()

@@ -39,8 +39,8 @@ func (w *Watcher) sweep(ctx context.Context) {
 // It returns their number, and an error if some may be missing.
 func (w *Watcher) sweepOnce(ctx context.Context) (items int, err error) {
 	cluster, before := w.sources.Cluster, w.sources.Polls.History().Survey
-	found := event.Survey{Listed: event.Now()}
-	metadata, err := cluster.AllMetadata(ctx)
+	metadata, asked, err := w.sources.Polls.ShareMetadata(ctx)
+	found := event.Survey{Listed: event.TimeOf(asked)}
 	var outlines []groups.Outline
 	var topics []kafka.Topic
 	if err == nil {

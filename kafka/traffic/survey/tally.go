@@ -20,7 +20,7 @@ func askOffsets(
 ) *event.Tally {
 	const retries, pause = 3, 300 * time.Millisecond
 	topics = slices.DeleteFunc(slices.Clone(topics), func(t kafka.Topic) bool { return t.Internal })
-	bounds := cluster.Bounds(ctx, topics...)
+	bounds := boundsInLots(ctx, cluster, topics)
 	for range retries {
 		// changing has the index of each topic to ask for again.
 		changing := map[string]int{}
@@ -41,9 +41,26 @@ func askOffsets(
 				topics[i] = topic
 			}
 		}
-		maps.Copy(bounds, cluster.Bounds(ctx, again.Topics...))
+		maps.Copy(bounds, boundsInLots(ctx, cluster, again.Topics))
 	}
 	return tallyOf(topics, bounds, outlines)
+}
+
+// boundsInLots asks for a few thousand partitions at a time, which limits the memory that the requests take.
+func boundsInLots(
+	ctx context.Context, cluster *kafka.Cluster, topics []kafka.Topic,
+) map[kafka.TopicPartition]kafka.Bounds {
+	const atOnce = 5000
+	bounds := map[kafka.TopicPartition]kafka.Bounds{}
+	first, partitions := 0, 0
+	for i, topic := range topics {
+		partitions += len(topic.Partitions)
+		if partitions >= atOnce || i == len(topics)-1 {
+			maps.Copy(bounds, cluster.Bounds(ctx, topics[first:i+1]...))
+			first, partitions = i+1, 0
+		}
+	}
+	return bounds
 }
 
 func tallyOf(

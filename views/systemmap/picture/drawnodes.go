@@ -120,7 +120,7 @@ func (p painter) deadLetterNotes(node *graph.Node, unread string, width int) []t
 		}
 		second = []string{records, short}
 		if node.Unread {
-			second = []string{records + ", " + unread, short + ", " + unread, lang.Tf("%s unread", short)}
+			second = []string{records + ", " + unread, lang.Tf("%s unread", short)}
 		}
 		if held.Value > 0 {
 			role = themes.Bad

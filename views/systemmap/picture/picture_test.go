@@ -62,7 +62,7 @@ func TestThePipelineFitsASmallTerminalInOneStraightLine(t *testing.T) {
 	t.Parallel()
 	s := sceneOf(maptest.Company(), small)
 	s.want(t, "│ shop  ├──▶▐orders▌━┱─▶│billing ├──┴─▶▐ payments ▌─┬─▶│shipping├──▶▐shipments▌",
-		"till", "┃loyalty ┃", "lag↑1.2k", "stopped", "╌▶│ audit", "retry 40/s", "│◀─", "dead letters", "no reader")
+		"till", "┃loyalty ┃", "lag↑1.2k", "stopped", "╌▶│ audit", "retry 40/s", "│◀─", "dead letters", "17 unread")
 }
 
 func TestTheWholeCompanyFitsALargeTerminal(t *testing.T) {
@@ -75,7 +75,7 @@ func TestTheWholeCompanyFitsALargeTerminal(t *testing.T) {
 	for _, node := range g.Nodes {
 		s.want(t, node.Name)
 	}
-	s.want(t, "×2 bottleneck", "lag 1,240↑", "reads 38/s", "17, no reader")
+	s.want(t, "×2 bottleneck", "lag 1,240↑", "reads 38/s", "17 unread")
 }
 
 func TestAnyFiguresFitThePlacesThatWereReservedForThem(t *testing.T) {
