@@ -175,7 +175,7 @@ func TestTheComposerFollowsASentRecordAndNoStranger(t *testing.T) {
 	s.Type("store-central").Press("enter").Type(`{"id":"order-7"}`)
 	s.Press("ctrl+s").WaitFor("No other topic has a later record with order-7")
 	b.Write(payments, correlated("order-6", "store-central", "{}"), correlated("order-7", "pay-1", "{}"))
-	s.WaitFor("Followed by the field id, order-7", payments+" p0 at 1").WaitForNo("p0 at 0")
+	s.WaitFor("Traced by the field id, order-7", payments+" p0 at 1").WaitForNo("p0 at 0")
 
 	s.Resize(80, 24).WaitFor("● "+payments, "Follow its journey alt+j")
 	s.Press(altJ).WaitFor("order-7 · 2 records", "following").Escape("Where it went")

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// Besides Markdown's own signs, these begin HTML, entities, formulas, links that need no brackets, and emoji.
-var markdownSigns = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#$@]|:[^ 0-9]|\\.[A-Za-z]")
+// Besides Markdown's own signs, these begin HTML, entities, formulas, and links that need no brackets.
+var markdownSigns = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#$@]|://|(?i:www)\\.")
 
 // GitHub finds mentions and issue numbers after it has removed the backslashes, but does not look for them in code.
 var references = regexp.MustCompile(`(@[A-Za-z0-9][A-Za-z0-9-]*|#[0-9]+)+`)
@@ -28,10 +28,8 @@ func InMarkdown(outside string) string {
 
 func escapeMarkdown(safe string) string {
 	return markdownSigns.ReplaceAllStringFunc(safe, func(match string) string {
-		if rest := match[1:]; rest != "" {
-			return `\` + match[:1] + escapeMarkdown(rest)
-		}
-		return `\` + match
+		word := len(match) - len(strings.TrimLeft(match, "wW"))
+		return match[:word] + `\` + match[word:]
 	})
 }
 

@@ -42,7 +42,7 @@ func TestJourneySaysWhereAnOrderStopped(t *testing.T) {
 	journey := func(flags ...string) result {
 		return on(t, b).run(append([]string{"journey", "4701", orders, payments, dead, "--read-only"}, flags...)...)
 	}
-	ending := "It ended in " + dead + ", which no group reads; the record in " + dead +
+	ending := "It reached " + dead + ", the end of its path: no group reads from there; the record in " + dead +
 		" has the headers of a failure (unknown currency XXX); a write to " + payments + " was aborted."
 
 	journey("--json").exits(0, ending, "covered 3 topics", "leaves out 1 record of aborted").prints(fmt.Sprintf(

@@ -71,7 +71,7 @@ func TestAClientIDStaysTextInEveryReport(t *testing.T) {
 	kafkatest.Equal(t, "the id in JSON", named, id)
 
 	markdown := sh.run("report", path, "--markdown").exits(0).out
-	kafkatest.Says(t, fmt.Errorf("%s", markdown), `\<b\>x\</b\> \[l\](http\://e\.test)`, "```mermaid\nsequenceDiagram\n", "b1--xclient: the acknowledgement was lost (injected)", "stored again at offset 1")
+	kafkatest.Says(t, fmt.Errorf("%s", markdown), `\<b\>x\</b\> \[l\](http\://e.test)`, "```mermaid\nsequenceDiagram\n", "b1--xclient: the acknowledgement was lost (injected)", "stored again at offset 1")
 	if active := regexp.MustCompile("\x1b|\n# |<b>|%%\\{init\\}\\||[^\n]```").FindString(markdown); active != "" {
 		t.Errorf("the Markdown has %q:\n%s", active, markdown)
 	}

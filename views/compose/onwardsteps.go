@@ -44,7 +44,7 @@ func (o *onward) steps(lang text.Language, cells int) []step {
 func (o *onward) hopSteps(lang text.Language, cells int) []step {
 	const mostListed = 6
 	id, found := o.untried[0], o.trail.journey
-	steps := []step{done(essential, lang.Tf("Followed by %s, %s:", browsing.IDSource(lang, id), shortID(id)))}
+	steps := []step{done(essential, lang.Tf("Traced by %s, %s:", browsing.IDSource(lang, id), shortID(id)))}
 	later := found.Hops[1:]
 	var lines []themes.Line
 	if earlier := len(later) - mostListed; earlier > 0 {

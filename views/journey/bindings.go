@@ -34,7 +34,9 @@ func (v *view) Bindings() []views.Binding {
 	leading, others := v.hopBindings()
 	coverage := views.Do(keymap.Summary, func() { v.showCoverage = true }).
 		Means("what was searched", "Show which topics and times were searched")
-	return slices.Concat(bindings, leading, v.scopeBindings(), []views.Binding{coverage}, v.sharingBindings(),
+	// Saving comes early, so that a narrow footer still has room for it.
+	sharing := v.sharingBindings()
+	return slices.Concat(bindings, leading, sharing[:1], v.scopeBindings(), []views.Binding{coverage}, sharing[1:],
 		others, views.Moves(v.move))
 }
 

@@ -108,11 +108,15 @@ func (v *view) take(found journey.Journey) {
 	v.cursor.Set(v.cursor.Index, len(found.Hops))
 }
 
-// firstSelection is the dead letter in which the journey has ended, or else its first hop.
+// firstSelection is the dead letter in which the journey has ended, or the latest hop after a resend, or else the
+// first hop.
 func (v *view) firstSelection() int {
 	ending := v.found.Ending()
 	if dead := slices.Concat(ending.Failed, ending.Dead); len(dead) > 0 {
 		return v.indexOf(new(spotOf(dead[len(dead)-1].Row)))
+	}
+	if len(ending.Revived) > 0 {
+		return len(v.found.Hops) - 1
 	}
 	return 0
 }

@@ -102,6 +102,10 @@ func TestEachHopShowsItsPlaceItsTimeAndItsGroups(t *testing.T) {
 		"no group reads this topic", "It ended in the dead-letter topic orders.dlq")
 }
 
+func TestHopsBelowTheScreenAreAnnounced(t *testing.T) {
+	viewtest.WantShown(t, showing(long(500)), 80, 20, "↓ later hops are below")
+}
+
 func TestSpareRoomShowsTheSelectedRecord(t *testing.T) {
 	v := showing(failedOrder())
 	v.move(keymap.Up)

@@ -168,6 +168,9 @@ func (v *view) ending(shown span, width, height int) []themes.Line {
 		part := lang.Tf("showing hops %s of %s", numbers, lang.Count(int64(count)))
 		title = append(title, themes.Muted.Of(" · "+part))
 	}
+	if shown.to < count {
+		title = append(title, themes.Muted.Of(" · "), themes.Strong.Of(lang.T("↓ later hops are below")))
+	}
 	rows := endingRows(width, height)
 	role := themes.Strong
 	if v.found.Err != nil {

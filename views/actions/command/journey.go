@@ -24,6 +24,7 @@ func Journey(env *views.Env, query journey.Query) journeytext.Command {
 	command := journeytext.Command{
 		Query: query, Profile: env.Profile, ConnectionFile: env.ConnectionFile, ReadOnly: config.ReadOnly,
 		Settings: config.Settings, Key: key, Value: value, LacksFormats: !same || !hasKey || !hasValue,
+		Embedded: env.Sandbox,
 	}
 	if !config.Settings.FromFile(settings.Bootstrap) || env.Sandbox {
 		command.Brokers = env.Cluster.Address()

@@ -20,6 +20,8 @@ type Command struct {
 	Key, Value                       Reading
 	// LacksFormats means that some topics were decoded in a way that the flags cannot express.
 	LacksFormats bool
+	// Embedded means that the cluster ends with this program.
+	Embedded bool
 }
 
 // Reading is how keys or values are decoded.

@@ -72,9 +72,10 @@ func warnings(lang text.Language, j journey.Journey, list func([]string) string)
 			lang.Plural(failed.records, "record"), list(failed.topics), lang.Cause(failed.first.Error())))
 	}
 	if opaque.records > 0 {
+		advice := lang.T("To decode it, add -X schema.registry.url=URL, or choose a format.")
 		all = append(all,
 			lang.Tf("No schema or format is known for binary data in %s of %s, so only its text was searched.",
-				lang.Plural(opaque.records, "record"), list(opaque.topics)))
+				lang.Plural(opaque.records, "record"), list(opaque.topics))+" "+advice)
 	}
 	if len(j.Trimmed) > 0 {
 		all = append(all, lang.Tf("Older records of %s have been deleted, so the search began later there.",

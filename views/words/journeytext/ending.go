@@ -99,7 +99,8 @@ func (s story) clauses() []string {
 			topicsOf(s.lang, s.Last))}
 	case s.settled && slices.ContainsFunc(s.Unconsumed, inTopic(s.Last[0].Topic)):
 		// Which branch was the slowest does not matter, so all that have run to their end are named together.
-		clauses = []string{s.lang.Tf("It ended in %s, which no group reads", topicsOf(s.lang, s.Unconsumed))}
+		clauses = []string{s.lang.Tf("It reached %s, the end of its path: no group reads from there",
+			topicsOf(s.lang, s.Unconsumed))}
 		clauses, told = append(clauses, s.retry(s.Last[0])...), s.Unconsumed
 	default:
 		clauses, told = s.lastHop(s.Last[0]), s.Last

@@ -67,14 +67,14 @@ func changed(j journey.Journey, change func(*journey.Journey)) journey.Journey {
 func TestTheEndingSaysWhereAnIDHasStopped(t *testing.T) {
 	order := at("orders", 5, 0, passed("billing"))
 	for want, j := range map[string]journey.Journey{
-		"It ended in shipments, which no group reads.":                                                 settled(order, at("shipments", 1, 2)),
+		"It reached shipments, the end of its path: no group reads from there.":                        settled(order, at("shipments", 1, 2)),
 		"It was last seen in orders, where billing committed past it, and no later record has the id.": settled(order),
 		"It reached orders, where billing committed past it.":                                          settled(order, at("billing-totals-changelog", 1, 1)),
-		"It ended in price-changelog, which no group reads.":                                           settled(order, at("price-changelog", 1, 1)),
+		"It reached price-changelog, the end of its path: no group reads from there.":                  settled(order, at("price-changelog", 1, 1)),
 		"It waits in billing-rates-changelog for audit, which is stopped.": settled(
 			order, at("billing-rates-changelog", 1, 1, stopped("audit"))),
 		"It waits in payments for shipping, which is stopped.": settled(order, at("payments", 1, 1, stopped("shipping"))),
-		"It waits in orders for loyalty, whose commit is 1,200 offsets before it; billing committed past it.": settled(
+		"It waits in orders for loyalty, which has 1,200 offsets to read before it gets there; billing committed past it.": settled(
 			at("orders", 5, 0, passed("billing"), before("loyalty", 1200))),
 		"It waits in orders for b and a (stopped).": settled(at("orders", 5, 0, stopped("a"), before("b", 0))),
 		"It waits in orders for a, behind an open transaction.": settled(
@@ -88,31 +88,31 @@ func TestTheEndingSaysWhereAnIDHasStopped(t *testing.T) {
 
 		"It ended in the dead-letter topic orders.dlq (no stock).": settled(
 			order, failed(at("orders.retry", 0, 1, passed("billing"))), failed(at("orders.dlq", 0, 2))),
-		"It ended in rejects, which no group reads; the record in rejects has the headers of a failure (no stock).": settled(
+		"It reached rejects, the end of its path: no group reads from there; the record in rejects has the headers of a failure (no stock).": settled(
 			order, failed(at("rejects", 0, 0))),
-		"It ended in shipments, which no group reads; the record in payments has the headers of a failure (no stock).": settled(
+		"It reached shipments, the end of its path: no group reads from there; the record in payments has the headers of a failure (no stock).": settled(
 			order, failed(at("payments", 0, 1, passed("shipping"))), at("shipments", 0, 2)),
 		"It reached the dead-letter topic orders.dlq (no stock); a later record is in payments.": settled(
 			order, failed(at("orders.dlq", 0, 1, passed("repair"))), at("payments", 0, 2)),
 		"It ended in the dead-letter topic orders.dlq (no stock); it is also in emails, which no group reads.": settled(
 			order, failed(at("orders.dlq", 0, 1)), at("emails", 0, 2)),
-		"It ended in shipments and emails, which no group reads.": settled(order, at("shipments", 0, 1), at("emails", 0, 2)),
-		"It ended in shipments, which no group reads; it was a dead letter in orders.dlq (no stock) before it was " +
+		"It reached shipments and emails, the end of its path: no group reads from there.": settled(order, at("shipments", 0, 1), at("emails", 0, 2)),
+		"It reached shipments, the end of its path: no group reads from there; it was a dead letter in orders.dlq (no stock) before it was " +
 			"written to orders again.": settled(
 			order, failed(at("orders.dlq", 0, 1)), at("orders", 9, 60, passed("billing")), at("shipments", 0, 61)),
 		"It ended in the dead-letter topic orders.dlq; it was a dead letter in orders.dlq before it was written to " +
 			"orders again.": settled(
 			order, at("orders.dlq", 0, 1), at("orders", 9, 60, passed("billing")), at("orders.dlq", 1, 61)),
 
-		"It ended in shipments, which no group reads; it also waits in payments for audit (stopped).": settled(
+		"It reached shipments, the end of its path: no group reads from there; it also waits in payments for audit (stopped).": settled(
 			order, at("payments", 0, 1, stopped("audit")), at("shipments", 0, 2)),
-		"It ended in payments, which no group reads; in orders, billing has not committed past it.": settled(
+		"It reached payments, the end of its path: no group reads from there; in orders, billing has not committed past it.": settled(
 			at("orders", 5, 0, before("billing", 3)), at("payments", 0, 1)),
 
 		"It was written to orders, but that transaction was aborted.": settled(in(reader.Aborted, at("orders", 5, 0))),
 		"It waits in orders for billing, which is stopped; a write to payments was aborted.": settled(
 			at("orders", 5, 0, stopped("billing")), in(reader.Aborted, at("payments", 0, 1))),
-		"It ended in payments, which no group reads.": settled(
+		"It reached payments, the end of its path: no group reads from there.": settled(
 			order, in(reader.Aborted, at("payments", 0, 1)), in(reader.Committed, at("payments", 2, 2))),
 		"It waits in orders for billing, which has committed up to it but not past it; a write to orders.dlq is in a " +
 			"transaction that is still open.": settled(
@@ -129,7 +129,7 @@ func TestTheEndingSaysWhereAnIDHasStopped(t *testing.T) {
 			settled(order), func(j *journey.Journey) { j.Omitted = 2 }),
 		"It reached orders, where billing committed past it; it may also be in records that could not be decoded.": changed(
 			settled(order), func(j *journey.Journey) { j.Undecoded = []journey.Undecoded{{Topic: "a", Records: 1}} }),
-		"It ended in orders, which no group reads; it may also be in records that could not be read.": changed(
+		"It reached orders, the end of its path: no group reads from there; it may also be in records that could not be read.": changed(
 			settled(at("orders", 5, 0)), func(j *journey.Journey) { j.Unread = []journey.Unread{{Topic: "a"}} }),
 	} {
 		if got := journeytext.Ending(text.English, j); got != want {
@@ -178,9 +178,9 @@ func TestANumberInTheBookkeepingOfAnotherRecordIsNoEnding(t *testing.T) {
 	} {
 		dead := failed(at("orders.dlq", 0, 9))
 		dead.FoundIn = []string{"header:" + header}
-		want, alone := "It ended in the dead-letter topic orders.dlq (no stock)", "It ended"
+		want, alone := "It ended in the dead-letter topic orders.dlq (no stock)", "It ended in"
 		if incidental {
-			want, alone = "It ended in shipments, which no group reads.", "The id is only in headers"
+			want, alone = "It reached shipments, the end of its path: no group reads from there.", "The id is only in headers"
 		}
 		got := journeytext.Ending(text.English, settled(at("shipments", 0, 0), dead))
 		gotAlone := journeytext.Ending(text.English, settled(dead))
@@ -195,7 +195,7 @@ func TestHeadersThatNameEachOtherStillGiveAnEnding(t *testing.T) {
 	a, b := at("a.retry", 0, 0), at("b.retry", 0, 0)
 	a.Letter = &deadletter.Letter{Topic: "b.retry", Partition: "0", Offset: "0"}
 	b.Letter = &deadletter.Letter{Topic: "a.retry", Partition: "0", Offset: "0"}
-	const want = "It ended in a.retry and b.retry, which no group reads."
+	const want = "It reached a.retry and b.retry, the end of its path: no group reads from there."
 	if got := journeytext.Ending(text.English, settled(a, b)); got != want {
 		t.Errorf("got %s", got)
 	}

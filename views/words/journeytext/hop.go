@@ -74,7 +74,7 @@ func passage(lang text.Language, p journey.Passage) string {
 	case p.Held:
 		return lang.Tf("%s waits behind an open transaction", name)
 	case p.Ahead > 0:
-		return lang.Tf("%s is still %s before it", name, lang.Plural(p.Ahead, "offset"))
+		return lang.Tf("%s has %s to read before it gets here", name, lang.Plural(p.Ahead, "offset"))
 	}
 	return lang.Tf("%s has not committed past it", name)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 
@@ -40,6 +41,9 @@ func WriteMarkdown(w io.Writer, j journey.Journey, command Command) error {
 	}
 	// Nothing can end an indented block, as backticks could end a fenced one.
 	fmt.Fprintf(out, "\n%s\n\n    %s\n", introduction, text.Safe(command.Line()))
+	if command.Embedded {
+		fmt.Fprint(out, "\nThe cluster is embedded in batchscope, so the command works only until that program ends.\n")
+	}
 	return out.Flush()
 }
 
@@ -103,11 +107,14 @@ func writeDiagram(out *bufio.Writer, j journey.Journey) {
 	}
 }
 
+// clockColon is the code of a colon between digits, which needs none in a quoted label.
+var clockColon = regexp.MustCompile(`([0-9])#58;([0-9])`)
+
 func label(lines ...string) string {
 	var safe []string
 	for _, line := range lines {
 		if line != "" {
-			safe = append(safe, text.InMermaid(line))
+			safe = append(safe, clockColon.ReplaceAllString(text.InMermaid(line), "$1:$2"))
 		}
 	}
 	return strings.Join(safe, "<br/>")

@@ -34,7 +34,7 @@ func waits(lang text.Language, hop journey.Hop) string {
 	case p.NoCommit:
 		return lang.Tf("It waits in %s for %s, which has no commit in that partition", hop.Topic, p.Group)
 	case p.Ahead > 0:
-		return lang.Tf("It waits in %s for %s, whose commit is %s before it",
+		return lang.Tf("It waits in %s for %s, which has %s to read before it gets there",
 			hop.Topic, p.Group, lang.Plural(p.Ahead, "offset"))
 	default:
 		return lang.Tf("It waits in %s for %s, which has committed up to it but not past it", hop.Topic, p.Group)

@@ -29,7 +29,7 @@ func TestTheListShowsRetriesFailuresAndGroups(t *testing.T) {
 	}
 	kafkatest.Equal(t, "lines", strings.Join(lines, "\n"), `:00.000  orders        p0 at 118  key 4711
            ├ billing has committed past it
-           ├ loyalty is still 40 offsets before it
+           ├ loyalty has 40 offsets to read before it gets here
            └ audit (stopped) has not committed past it
 + 2.0 s  orders.retry  p0 at 7    retry-count 1
            └ the share group workers has not moved past it
@@ -92,7 +92,8 @@ func TestEachThingThatWasLeftOutHasAWarning(t *testing.T) {
 	kafkatest.Equal(t, "warnings", journeytext.Warnings(text.English, j), []string{
 		"a, b, c and 2 more could not be read to the end: access is denied.",
 		"2 records in f could not be decoded, and may hold the id. The first is f p0 offset 1: no schema 7.",
-		"No schema or format is known for binary data in 1 record of g, so only its text was searched.",
+		"No schema or format is known for binary data in 1 record of g, so only its text was searched. " +
+			"To decode it, add -X schema.registry.url=URL, or choose a format.",
 		"Older records of h and i have been deleted, so the search began later there.",
 		"Only the oldest 1 of 6 records with the id are listed.",
 		"Some groups may be missing: access is denied.",
