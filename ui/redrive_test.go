@@ -19,6 +19,9 @@ import (
 	"batchscope/views"
 )
 
+// noLimit is the key that lifts the check's time limit, which a busy machine may exceed.
+const noLimit = "/"
+
 func deadLetter(origin, key, value string) *kgo.Record {
 	return &kgo.Record{Key: []byte(key), Value: []byte(value), Headers: []kgo.RecordHeader{
 		{Key: "correlation-id", Value: []byte("c-" + key)},
@@ -41,7 +44,7 @@ func TestADeadLetterIsCuredAndIsRecognizedTheNextTime(t *testing.T) {
 	s := opening{view: views.Tail, topic: letters}.on(t, b.Addresses)
 	question := "Resend 1 record to " + orders + "?"
 
-	s.WaitFor("r resend", "^ where it went").Press("r").WaitFor("the original topic").Press("enter")
+	s.WaitFor("r resend", "^ where it went").Press("r").WaitFor("the original topic").Press("enter", noLimit)
 	s.WaitFor(question, "Checked "+orders, "1 offset", "will be sent")
 	s.Press("|").Type(".currency ==").Press("enter").WaitFor("unexpected EOF")
 	s.Type(` "EUR"`).
@@ -57,7 +60,7 @@ func TestADeadLetterIsCuredAndIsRecognizedTheNextTime(t *testing.T) {
 		Type("0").
 		Press("enter").
 		WaitFor("retry-count 2 → 0")
-	s.Press("y", "y").WaitFor("Resent 1 record", "stored in p0 at 1").Press("y").WaitFor("no record is left")
+	s.Press("a", "y", "y").WaitFor("Resent 1 record", "stored in p0 at 1").Press("y").WaitFor("no record is left")
 	wantValues(t, kafkatest.ValuesOf(b.Log(orders)), failed, cured)
 	kafkatest.Equal(
 		t,
@@ -69,9 +72,12 @@ func TestADeadLetterIsCuredAndIsRecognizedTheNextTime(t *testing.T) {
 	s.Press("^").WaitFor("Where did it go?", "c-order-7").Escape("Resent 1 record").Escape("following")
 
 	// Keys that are typed ahead must not outrun the check.
-	s.Press("r", "enter", "y").WaitFor("Nothing will be sent", "already resent", "names this record as its origin")
+	s.Press("r", "enter", noLimit, "y")
+	s.WaitFor("Nothing will be sent", "already resent", "names this record as its origin")
 	kafkatest.Equal(t, "the records", len(b.Log(orders)), 2)
-	s.Press("m").WaitFor(question, "although already resent").Press("y").WaitFor("stored in p0 at 2")
+	s.Press("m").WaitFor(question, "although already resent")
+	s.Press("e").Type("Do not add").Press("enter", "y").WaitFor("stored in p0 at 2")
+	kafkatest.Equal(t, "the headers without the origin", len(b.Log(orders)[2].Headers), 4)
 	wantValues(t, kafkatest.ValuesOf(b.Log(orders)), failed, cured, failed)
 }
 
@@ -84,10 +90,10 @@ func TestEachRecordGoesToItsOwnTopicAndFailuresStayMarked(t *testing.T) {
 	b.Write(letters, deadLetter(first, "a", "one"), deadLetter(gone, "b", "two"), deadLetter(small, "c", large))
 	s := opening{view: views.Tail, topic: letters, width: 100, height: 30}.on(t, b.Addresses)
 
-	s.WaitFor("3 seen").Press("m", "up", "m", "up", "m", "r").WaitFor("Each to its original topic").Press("enter")
-	s.WaitFor("Resend 2 records, each to", gone+" does not exist", "Checked "+first, "Checked "+small)
+	s.WaitFor("3 seen").Press("m", "up", "m", "up", "m", "r").WaitFor("Each to its original topic")
+	s.Press("enter", noLimit).WaitFor("Resend 2 records, each to", gone+" does not exist", "Checked "+first, "Checked "+small)
 	s.Press("y").WaitFor("1 stored · 1 failed", "Resend 1 record, each to")
-	s.Escape("2 marked").Press("r").Type(first).Press("enter").WaitFor("Resend 2 records to " + first + "?")
+	s.Escape("2 marked").Press("r").Type(first).Press("enter", noLimit).WaitFor("Resend 2 records to " + first + "?")
 	s.Press("y").WaitFor("2 stored")
 	wantValues(t, kafkatest.ValuesOf(b.Log(first)), "one", "two", large)
 	kafkatest.Equal(t, "the refused records", len(b.Log(small)), 0)
@@ -114,12 +120,43 @@ func TestResendingAsksAgainIfTheTargetCannotBeRead(t *testing.T) {
 		kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Topic: to, Err: kerr.TopicAuthorizationFailed, Count: -1},
 	)
 
-	s.Press("r").Type(to).Press("enter", "y").WaitFor("although the check did not finish?").Press("n")
+	s.Press("r").Type(to).Press("enter", noLimit, "y").WaitFor("although the check did not finish?").Press("n")
 	s.WaitFor("stopped after 0 of 1 offsets")
 	fault.Remove()
 	wantValues(t, kafkatest.ValuesOf(b.Log(to)), "older")
 	s.Press("/").WaitFor("Checked " + to).Press("y").WaitFor("1 stored")
 	kafkatest.Equal(t, "the headers of an ordinary record", len(b.Log(to)[1].Headers), 0)
+}
+
+func TestResendingAsksWhileAnEarlierCopyIsOnItsWay(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	orders, letters := b.Topic(1), b.Topic(1)
+	b.Write(letters, deadLetter(orders, "a", "one"))
+	s := opening{view: views.Tail, topic: letters}.on(t, b.Addresses)
+	fault := b.Fake.Fault(
+		kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Topic: orders, Err: kerr.NotEnoughReplicas, Count: -1},
+	)
+
+	s.WaitFor("1 seen").Press("r", "enter", noLimit, "y").WaitFor("Sending 1 record").Escape("following")
+	s.Press("r", "enter", noLimit, "y").WaitFor("although earlier records are still on their way?").Press("n")
+	fault.Remove()
+	// The check that is on the screen began before the copy was stored.
+	s.WaitFor("1 stored").Press("y").WaitFor("Nothing will be sent", "already resent")
+	wantValues(t, kafkatest.ValuesOf(b.Log(orders)), "one")
+}
+
+func TestLeavingBeforeTheCheckEndsSaysThatNothingWasSent(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.Embedded(t)
+	orders, letters := b.Topic(1), b.Topic(1)
+	b.Write(orders, kafkatest.Values(0, "older")...)
+	b.Write(letters, deadLetter(orders, "a", "one"))
+	s := opening{view: views.Tail, topic: letters}.on(t, b.Addresses)
+	b.Fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Topic: orders, Err: kerr.NotLeaderForPartition, Count: -1})
+
+	s.WaitFor("1 seen").Press("r", "enter", noLimit, "y").WaitFor("will be sent as soon as")
+	s.Escape("Nothing was sent, because you left")
 }
 
 func TestTheTailFollowsAPatternAndItsSearchKeepsIt(t *testing.T) {

@@ -172,7 +172,8 @@ func (c *Company) closeClients(ctx context.Context) {
 }
 
 // AwaitTraffic waits until every topic has its first records, every group has its first commit, and the first orders
-// have been shipped or given up. Call it once.
+// have been shipped or given up. It does not wait long for an order that a user's own consumer has taken.
+// Call it once.
 func (c *Company) AwaitTraffic(ctx context.Context) error {
 	for range c.services {
 		select {

@@ -1,6 +1,7 @@
 package company_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -87,9 +88,16 @@ func TestAnOlderFolderBecomesAPipelineAndNoIDRepeats(t *testing.T) {
 		b = kafkatest.At(t, started.Addresses)
 		ends := awaitEnds(t, b, "order-3", fmt.Sprint("order-", earlier), firstNew)
 		kafkatest.Equal(t, "ends of an order that billing had committed", len(ends["order-2"]), 0)
-		for id, records := range ends {
-			if len(records) > 1 {
-				t.Errorf("%s has ended %d times", id, len(records))
+		// An order may end twice across a restart, since the services process it at least once.
+		taken := map[string]int{}
+		for _, record := range b.Log("orders") {
+			var order struct{ ID string }
+			kafkatest.Must(t, json.Unmarshal(record.Value, &order))
+			taken[order.ID]++
+		}
+		for id, count := range taken {
+			if count > 1 {
+				t.Errorf("%d orders have the id %s", count, id)
 			}
 		}
 		started.Close()

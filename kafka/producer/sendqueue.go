@@ -177,6 +177,13 @@ func (o *SendQueue) Unsettled() int64 {
 	return o.queued + o.producer.Status().Buffered
 }
 
+// HasUnsettled reports whether a record that Send or SendSerialized has taken for a topic has no receipt yet.
+func (o *SendQueue) HasUnsettled(topic string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.unsettled[topic] > 0
+}
+
 func (o *SendQueue) total() Tally {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -34,6 +34,9 @@ type Target struct {
 	Trimmed bool
 }
 
+// FromStart reports whether the search covers the whole log.
+func (t Target) FromStart() bool { return t.From.UnixMilli() == 0 }
+
 // Missing reports whether the topic does not exist.
 func (t Target) Missing() bool { return t.Total == 0 && errors.Is(t.Err, kerr.UnknownTopicOrPartition) }
 
@@ -44,6 +47,8 @@ type Findings struct {
 	// Copies has the evidence by the place of each item's source.
 	Copies map[Place]Copy
 	Done   bool
+	// Began is when the check began. A copy that was written later may be missing. Ended is zero until it is Done.
+	Began, Ended time.Time
 }
 
 // Target finds a topic's entry.
@@ -68,15 +73,18 @@ func Check(ctx context.Context, cluster *kafka.Cluster, items []Item) *kafka.Fee
 			byTopic[item.Topic] = append(byTopic[item.Topic], item)
 		}
 	}
-	c := &check{cluster: cluster, findings: Findings{Copies: map[Place]Copy{}}}
+	now := time.Now()
+	c := &check{cluster: cluster, findings: Findings{Copies: map[Place]Copy{}, Began: now}}
 	for _, topic := range slices.Sorted(maps.Keys(byTopic)) {
-		c.findings.Targets = append(c.findings.Targets, Target{Topic: topic, From: searchStart(byTopic[topic])})
+		c.findings.Targets = append(c.findings.Targets, Target{Topic: topic, From: searchStart(byTopic[topic], now)})
 	}
 	targets := slices.Clone(c.findings.Targets)
 	c.feed = kafka.NewFeed(func() Findings {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		return Findings{slices.Clone(c.findings.Targets), maps.Clone(c.findings.Copies), c.findings.Done}
+		shown := c.findings
+		shown.Targets, shown.Copies = slices.Clone(shown.Targets), maps.Clone(shown.Copies)
+		return shown
 	})
 	task.Go(func() {
 		for i, target := range targets {
@@ -86,15 +94,15 @@ func Check(ctx context.Context, cluster *kafka.Cluster, items []Item) *kafka.Fee
 			}
 			c.change(func() { c.findings.Targets[i].Finished, c.findings.Targets[i].Err = err == nil, err })
 		}
-		c.change(func() { c.findings.Done = true })
+		c.change(func() { c.findings.Done, c.findings.Ended = true, time.Now() })
 	})
 	return c.feed
 }
 
-func searchStart(items []Item) time.Time {
-	oldest := time.Now().UnixMilli()
+func searchStart(items []Item, now time.Time) time.Time {
+	oldest := now.UnixMilli()
 	for _, item := range items {
-		oldest = min(oldest, item.Source.Timestamp)
+		oldest = min(oldest, item.notBefore(now))
 	}
 	return time.UnixMilli(max(0, oldest-clockMargin.Milliseconds()))
 }
@@ -123,7 +131,7 @@ func (c *check) search(ctx context.Context, index int, target Target, items []It
 	if err != nil {
 		return err
 	}
-	detector := newDetector(items, c.findings.Copies)
+	detector := newDetector(items, c.findings.Began, c.findings.Copies)
 	progress, err := reader.Records(ctx, c.cluster, reader.Read[reader.Row]{
 		Query: reader.Query{Topics: []string{target.Topic}, Uncommitted: true, From: reader.AtTime(target.From)},
 		Emit: func(rows []reader.Row, progress reader.Progress) error {

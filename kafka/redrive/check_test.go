@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -104,4 +105,44 @@ func TestACheckSaysWhyItDidNotFinish(t *testing.T) {
 	stopped := findings(ctx, t, b, topic, row).Targets[0]
 	kafkatest.Says(t, stopped.Err, "time is up")
 	kafkatest.Equal(t, "whether it finished", stopped.Finished || stopped.Missing(), false)
+}
+
+func TestOneCopyAccountsForOneOfTwoEqualRecords(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	rows := []reader.Row{stored("failed", []byte("v")), stored("failed", []byte("v"))}
+	for i := range rows {
+		rows[i].Offset, rows[i].Timestamp = int64(i), time.Now().Add(-time.Hour).UnixMilli()
+	}
+	// Each copy names the record with this offset as its origin, or has no origin headers.
+	for copies, want := range map[string]map[int64]bool{
+		"0": {0: true}, "1": {1: true}, "none": {0: false}, "none 0": {0: true, 1: false}, "99": {},
+	} {
+		topic := b.Topic(1)
+		for offset := range strings.FieldsSeq(copies) {
+			record := &kgo.Record{Value: []byte("v")}
+			if offset != "none" {
+				for _, header := range redrive.WithOrigin(nil, rows[0].TopicPartition, offset) {
+					record.Headers = append(record.Headers, kgo.RecordHeader(header))
+				}
+			}
+			b.Write(topic, record)
+		}
+		named := map[int64]bool{}
+		for place, evidence := range findings(t.Context(), t, b, topic, rows...).Copies {
+			named[place.Offset] = evidence.Named
+		}
+		kafkatest.Equal(t, "the evidence of the copies "+copies, named, want)
+	}
+}
+
+func TestATimestampInTheFutureDoesNotHideACopy(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	topic, row := b.Topic(1), stored("failed", []byte("v"))
+	row.Timestamp = time.Now().Add(24 * time.Hour).UnixMilli()
+	b.Write(topic, &kgo.Record{Value: []byte("v"), Timestamp: time.Now().Add(-time.Hour)})
+	found := findings(t.Context(), t, b, topic, row)
+	kafkatest.Equal(t, "the copies", len(found.Copies), 1)
+	kafkatest.Equal(t, "whether it read the whole log", found.Target(topic).FromStart(), true)
 }

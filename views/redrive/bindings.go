@@ -55,14 +55,10 @@ func (v *view) changes() []views.Binding {
 	if v.plan.Headers.DropFailures {
 		failures = failures.Means("keep errors", "Keep the headers about failures and retries").Quietly()
 	}
-	mark := func(marking redrive.Marking) views.Binding {
-		return views.Bind(keymap.Add, func() views.Effect {
-			return v.change(func(plan *redrive.Plan) { plan.Marking = marking })
-		})
-	}
-	origin := mark(redrive.MarkAll).Means("origin headers", "Add headers that name each record's place")
+	origin := views.Bind(keymap.Add, func() views.Effect { return v.mark(redrive.MarkAll) }).
+		Means("origin headers", "Add headers that name each record's place")
 	if !slices.ContainsFunc(v.entries, func(e entry) bool { return !e.Marked }) {
-		origin = mark(redrive.MarkNone).Means("no origin headers", "Do not add the origin headers").Quietly()
+		origin = origin.Quietly()
 	}
 	return []views.Binding{
 		views.Bind(keymap.ChangeValues, v.askExpression).Means("jq", "Change the values with a jq expression"),
@@ -85,6 +81,10 @@ func (v *view) change(edit func(*redrive.Plan)) views.Effect {
 	plan := v.plan
 	edit(&plan)
 	return v.apply(plan)
+}
+
+func (v *view) mark(marking redrive.Marking) views.Effect {
+	return v.change(func(plan *redrive.Plan) { plan.Marking = marking })
 }
 
 func (v *view) skipBinding() views.Binding {

@@ -51,6 +51,12 @@ func (v *view) pickHeader() views.Effect {
 	}
 	add := func() views.Effect { return v.askHeader("") }
 	pick.Options = append(pick.Options, views.Option{Label: lang.T("Add a header…"), Aside: true, Run: add})
+	if slices.ContainsFunc(v.entries, func(e entry) bool { return e.Marked }) {
+		pick.Options = append(pick.Options, views.Option{
+			Label: lang.T("Do not add the origin headers"), Detail: lang.T("a later check may then miss the copy"),
+			Aside: true, Run: func() views.Effect { return v.mark(redrive.MarkNone) },
+		})
+	}
 	pick.Other = func(typed string) views.Option {
 		return views.Option{Label: typed, Detail: lang.T("set this header on every record"), Run: func() views.Effect {
 			if effect, err := v.setTyped(typed); err == nil {

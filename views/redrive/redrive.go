@@ -68,8 +68,10 @@ type view struct {
 	findings redrive.Findings
 	// copies is kept while the check is repeated.
 	copies map[redrive.Place]redrive.Copy
-	// checkedAt is when the check ended. It is zero if the check must be repeated before anything is sent.
-	checkedAt time.Time
+	// outdated means that records have been sent from this screen since the check began.
+	outdated bool
+	// unseen lists the targets to which records were on their way when the check began.
+	unseen    []string
 	unlimited bool
 	// waiting is a confirmation that waits for the check to end, or nil.
 	waiting *confirmation
@@ -94,7 +96,7 @@ func New(env *views.Env, target views.OpenRedrive) views.View {
 
 func (v *view) Start(ctx context.Context) views.Effect {
 	v.ctx = ctx
-	return v.apply(v.plan)
+	return views.All{v.apply(v.plan), v.reportLeaving(ctx)}
 }
 
 // apply shows what a plan would send.
@@ -146,9 +148,13 @@ func (v *view) decoder(topic string) decode.Decoder {
 
 func (v *view) startCheck() views.Effect {
 	var items []redrive.Item
+	v.outdated, v.unseen = false, nil
 	for i := range v.entries {
-		if !v.entries[i].delivered() {
-			items = append(items, v.entries[i].Item)
+		if e := &v.entries[i]; !e.delivered() {
+			items = append(items, e.Item)
+			if !slices.Contains(v.unseen, e.Topic) && v.env.SendQueue.HasUnsettled(e.Topic) {
+				v.unseen = append(v.unseen, e.Topic)
+			}
 		}
 	}
 	ctx := v.check.Renew(v.ctx)
@@ -169,7 +175,6 @@ func (v *view) startCheck() views.Effect {
 			return nil
 		}
 		release()
-		v.checkedAt = time.Now()
 		return v.resume()
 	})
 }

@@ -91,7 +91,7 @@ func (v *view) summary(width int) (lines []themes.Line) {
 	if v.counts[sent] == int64(len(v.entries)) {
 		return lines
 	}
-	if v.counts[underWay] == 0 && env.SendQueue.Traffic() == nil && env.SendQueue.Unsettled() > 0 {
+	if v.counts[underWay] == 0 && len(v.unsettledTargets()) > 0 {
 		unseen := lang.T("Records that you sent earlier are still on their way, and the check cannot see them.")
 		lines = append(lines, feedback.Warning(unseen, width)...)
 	}
@@ -137,6 +137,9 @@ func (v *view) checkLines(target redrive.Target, width int) []themes.Line {
 	since, _, _ := strings.Cut(text.Clock(target.From), ".")
 	checked := lang.Tf("Checked %s for earlier resends since %s: %s.",
 		target.Topic, since, lang.Plural(target.Scanned, "offset"))
+	if target.FromStart() {
+		checked = lang.Tf("Checked all of %s for earlier resends: %s.", target.Topic, lang.Plural(target.Scanned, "offset"))
+	}
 	if target.Trimmed {
 		checked += " " + lang.T("Its oldest records have been deleted, and a copy may be among them.")
 		return feedback.Warning(checked, width)

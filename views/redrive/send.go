@@ -1,6 +1,7 @@
 package redrive
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -12,13 +13,15 @@ import (
 	"batchscope/views/actions/sending"
 )
 
-// freshFor is how long the result of a check is trusted. Someone else may be resending the same records.
+// freshFor is how long before a confirmation its check may have begun. Someone else may be resending the same records.
 const freshFor = 10 * time.Second
 
 // confirmation is the user's yes to some of the entries.
 type confirmation struct {
 	indexes []int
 	at      time.Time
+	// despiteUnsettled and despiteUnchecked are the risks that the user has accepted.
+	despiteUnsettled, despiteUnchecked bool
 }
 
 // due lists the entries that a confirmation would send.
@@ -31,42 +34,79 @@ func (v *view) due() (indexes []int) {
 	return indexes
 }
 
-// confirm sends the records as soon as a fresh check has ended.
+// unsettledTargets lists the targets to which earlier records are still on their way, where a check cannot see them.
+func (v *view) unsettledTargets() (topics []string) {
+	for _, target := range v.findings.Targets {
+		if v.env.SendQueue.HasUnsettled(target.Topic) {
+			topics = append(topics, target.Topic)
+		}
+	}
+	return topics
+}
+
 func (v *view) confirm() views.Effect {
 	if v.waiting != nil {
 		return nil
 	}
-	v.waiting = &confirmation{v.due(), time.Now()}
-	switch {
-	case !v.findings.Done:
+	return v.await(confirmation{indexes: v.due()})
+}
+
+// await sends the records as soon as a fresh check has ended.
+func (v *view) await(confirmed confirmation) views.Effect {
+	confirmed.at = time.Now()
+	v.waiting = &confirmed
+	if !v.findings.Done {
 		return nil
-	case time.Since(v.checkedAt) > freshFor:
-		return v.startCheck()
 	}
 	return v.resume()
 }
 
-// resume carries out the confirmation that waits, unless the check has found something that the user has not seen.
+// resume carries out the confirmation that waits, unless there is something that the user has not seen.
 func (v *view) resume() views.Effect {
-	lang, confirmed := v.env.Language, v.waiting
-	v.waiting = nil
-	switch {
-	case confirmed == nil:
+	if v.waiting == nil {
 		return nil
-	case !slices.Equal(confirmed.indexes, v.due()):
-		return views.Notice{
-			Level: views.Failure,
-			Text:  lang.T("Nothing was sent, because the check has changed the list."),
-		}
-	case v.checkedAll() && time.Since(confirmed.at) < freshFor+checkLimit:
-		return v.send()
 	}
-	question := views.Confirm{Question: lang.T("The check has ended. Send the records now?"), Yes: v.send}
-	if !v.checkedAll() {
+	lang, confirmed, unsettled := v.env.Language, *v.waiting, v.unsettledTargets()
+	if !slices.Equal(confirmed.indexes, v.due()) {
+		v.waiting = nil
+		changed := lang.T("Nothing was sent, because the check has changed the list.")
+		return views.Notice{Level: views.Failure, Text: changed}
+	}
+	settledSince := slices.ContainsFunc(v.unseen, func(topic string) bool { return !slices.Contains(unsettled, topic) })
+	if v.outdated || settledSince || confirmed.at.Sub(v.findings.Began) > freshFor {
+		return v.startCheck()
+	}
+	v.waiting = nil
+	question := views.Confirm{Yes: func() views.Effect { return v.await(confirmed) }}
+	switch {
+	case len(unsettled) > 0 && !confirmed.despiteUnsettled:
+		confirmed.despiteUnsettled = true
+		question.Question = lang.T("Send them although earlier records are still on their way?")
+		question.Detail = lang.Tf("The check cannot see the records that you have sent to %s.", strings.Join(unsettled, ", ")) +
+			" " + lang.T("If they were resent before, consumers will process them twice.")
+	case !v.checkedAll() && !confirmed.despiteUnchecked:
+		confirmed.despiteUnchecked = true
 		question.Question = lang.T("Send them although the check did not finish?")
 		question.Detail = lang.T("If they were resent before, consumers will process them twice.")
+	case time.Since(v.findings.Ended) > freshFor:
+		// The screen was covered by another when the check ended.
+		question.Question = lang.T("The check has ended. Send the records now?")
+	default:
+		return v.send()
 	}
 	return question
+}
+
+// reportLeaving tells the user if the screen closes, in whatever way, while a confirmation waits.
+func (v *view) reportLeaving(ctx context.Context) views.Effect {
+	closed := func() struct{} { return <-ctx.Done() }
+	return views.Await(v.env.Life, closed, func(struct{}) views.Effect {
+		if v.waiting == nil {
+			return nil
+		}
+		left := v.env.Language.T("Nothing was sent, because you left before the check had ended.")
+		return views.Notice{Level: views.Failure, Text: left}
+	})
 }
 
 func (v *view) send() views.Effect {
@@ -106,7 +146,7 @@ func (v *view) settle(receipts []producer.Receipt) (tally producer.Tally) {
 		e.forced = e.forced && receipt.Outcome == event.Failed
 	}
 	// A record whose outcome is unknown may be in the target now.
-	v.checkedAt = time.Time{}
+	v.outdated = true
 	v.update()
 	for i := range v.entries {
 		e := &v.entries[i]

@@ -140,6 +140,8 @@ type meaning struct {
 	certain bool
 	// keepFirst means that the first of several such headers counts.
 	keepFirst bool
+	// doubtful means that the header may name the dead-letter topic instead of the original one.
+	doubtful bool
 }
 
 func meaningOf(key string) meaning {
@@ -170,7 +172,7 @@ func commonMeaning(name string) meaning {
 			return meaning{part: otherPart}
 		}
 		// A header such as dlq-topic may only say where the record should go if it fails.
-		return meaning{part: p, certain: rest != "topic", keepFirst: p.isPlace()}
+		return meaning{part: p, certain: rest != "topic", doubtful: rest == "topic", keepFirst: p.isPlace()}
 	}
 	p := commonNames[name]
 	return meaning{part: p, keepFirst: p.isPlace()}

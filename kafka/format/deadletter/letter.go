@@ -105,6 +105,9 @@ func collect(headers []batch.Header) (found findings) {
 			continue
 		}
 		text := cmp.Or(HeaderNumber(header), string(header.Value))
+		if means.doubtful && (earlier.part != noPart || RoleByName(text) == DeadLetters) {
+			continue
+		}
 		if means.part == retriesPart {
 			number, err := strconv.Atoi(strings.TrimSpace(text))
 			if err != nil || number < 0 {

@@ -172,3 +172,15 @@ func TestATopicsNameGivesItsRole(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDeadLetterTopicIsNotTakenForTheOriginal(t *testing.T) {
+	for pairs, want := range map[string]string{
+		"dlq-topic=orders.dlq original-topic=orders": "orders",
+		"dlq-topic=parked original-topic=orders":     "orders",
+		"original-topic=orders dlq-topic=parked":     "orders",
+		"dlq-topic=orders":                           "orders",
+		"dlq-topic=orders.dlq":                       "",
+	} {
+		kafkatest.Equal(t, pairs, deadletter.Origin(headers("", strings.Fields(pairs)...)), want)
+	}
+}
