@@ -95,13 +95,14 @@ func (c *Cluster) TopicOffsets(ctx context.Context, names ...string) (TopicOffse
 			listed.Topics = append(listed.Topics, topic)
 		}
 		listed.Bounds = c.Bounds(ctx, listed.Topics...)
-		if !listed.changing() || time.Now().After(giveUp) || !task.Pause(ctx, 100*time.Millisecond) {
+		if !listed.Changing() || time.Now().After(giveUp) || !task.Pause(ctx, 100*time.Millisecond) {
 			return listed, ctx.Err()
 		}
 	}
 }
 
-func (s TopicOffsets) changing() bool {
+// Changing reports whether a partition has an error that should pass in a moment. A lack of a leader may last.
+func (s TopicOffsets) Changing() bool {
 	for _, bounds := range s.Bounds {
 		if bounds.Changing() {
 			return true

@@ -186,3 +186,25 @@ func TestTheTailFollowsAPatternAndItsSearchKeepsIt(t *testing.T) {
 	s.Press("a").Type(topic + "[.]none").Press("enter").WaitFor(topic + ", /").Press("a").Type(topic).Press("enter")
 	s.WaitFor("No topic matches the pattern yet")
 }
+
+func TestASearchAndAnExportReadEachTopicOfAPatternInItsOwnFormat(t *testing.T) {
+	t.Parallel()
+	b := kafkatest.New(t)
+	binary, plain, path := b.Topic(1), b.Topic(1), filepath.Join(t.TempDir(), "hits.jsonl")
+	b.Write(binary, &kgo.Record{Key: []byte{0, 0, 0, 7}, Value: []byte{0, 0, 1, 0}})
+	b.Write(plain, &kgo.Record{Key: []byte("7"), Value: []byte("256")})
+	s := opening{view: views.Tail, topic: binary, width: 100, height: 30}.on(t, b.Addresses)
+
+	s.WaitFor("1 seen").Press("enter", "v").Type("int32").Press("enter").WaitFor("value · int32")
+	s.Press("V").Type("int32").Press("enter").WaitFor("key · int32").Escape("following")
+	// The topic that is named has no format, and the one that is matched has.
+	s.Press("a").Type(plain).Press("enter").WaitFor("2 seen")
+	s.Press("a").Type(binary+".*").Press("enter").WaitFor(plain+", /", "2 seen")
+	s.Press("/", "tab").Type("7").Press("enter").WaitFor("key 7", "2 hits", "done")
+	s.Press("/", "tab", "ctrl+u").Type(".value == 256").Press("enter").WaitFor("jq .value", "2 hits", "done")
+	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("Saved 2 records")
+	saved, err := os.ReadFile(path)
+	if err != nil || strings.Count(string(saved), `"decoded"`) != 1 {
+		t.Fatalf("saved %q, %v", saved, err)
+	}
+}

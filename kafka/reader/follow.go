@@ -19,6 +19,10 @@ func (r *reader[T]) follow(ctx context.Context) {
 	todo := spans{}
 	r.change(func() {
 		for tp, held := range r.ring.covers {
+			// The ring may still hold the records of a topic that was deleted.
+			if !r.plan.placed[tp] {
+				continue
+			}
 			todo[tp] = span{held.until, forever}
 			// The scan reports these again if they still fail.
 			r.page.Coverage = r.page.with(Notice{TopicPartition: tp, Kind: Readable})

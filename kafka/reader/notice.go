@@ -23,6 +23,8 @@ const (
 	Moved
 	// Throttled means that the partition's leader holds the read back for a quota. Its Err is a kafka.Throttle, or nil once that is over.
 	Throttled
+	// Deleted means that a topic which only the pattern chose no longer exists. The notice names no partition.
+	Deleted
 )
 
 // Notice tells of something that keeps a read from covering all that was asked.
@@ -38,6 +40,8 @@ func (n Notice) String() string {
 		return fmt.Sprintf("%s cannot be read: %v", n.TopicPartition, n.Err)
 	case Readable:
 		return fmt.Sprintf("%s can be read again", n.TopicPartition)
+	case Deleted:
+		return "the topic " + n.Topic + " was deleted"
 	default:
 		return fmt.Sprintf("%s: %v", n.TopicPartition, n.Err)
 	}
@@ -54,6 +58,9 @@ type Coverage struct {
 	Moved *Notice
 	// Throttle is set while a broker slows the read. It too leaves the coverage whole.
 	Throttle error
+	// Deletions counts the notices of the kind Deleted, and LastDeletion is the latest. They too leave it whole.
+	Deletions    int
+	LastDeletion Notice
 }
 
 // Whole reports whether nothing was left out.
@@ -88,9 +95,13 @@ func (c Coverage) with(notice Notice) Coverage {
 	}
 	unreadable := map[kafka.TopicPartition]error{}
 	maps.Copy(unreadable, c.Unreadable)
-	if notice.Kind == Unreadable {
+	switch notice.Kind {
+	case Unreadable:
 		unreadable[notice.TopicPartition] = notice.Err
-	} else {
+	case Deleted:
+		c.Deletions, c.LastDeletion = c.Deletions+1, notice
+		maps.DeleteFunc(unreadable, func(tp kafka.TopicPartition, _ error) bool { return tp.Topic == notice.Topic })
+	default:
 		delete(unreadable, notice.TopicPartition)
 	}
 	c.Unreadable = unreadable

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +10,12 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"batchscope/kafka"
+	"batchscope/kafka/task"
 )
 
 // Pattern chooses topics by a regular expression, which must match the whole name, as in Kafka's clients. Names that
@@ -66,41 +69,80 @@ func (q Query) Has(topic string) bool {
 // Several reports whether the query may read more than one topic.
 func (q Query) Several() bool { return len(q.Topics) > 1 || q.Pattern != nil }
 
-// listMatching describes the topics that only the pattern chooses, with one round of requests for all of them.
+// listMatching describes the topics that only the pattern chooses, with one round of requests for all of them. It
+// repeats the round for a moment while a topic is being created or deleted, or is changing a leader.
 func (q Query) listMatching(ctx context.Context, cluster *kafka.Cluster) (kafka.TopicOffsets, error) {
+	const patience = 1500 * time.Millisecond
 	if q.Pattern == nil {
 		return kafka.TopicOffsets{}, nil
 	}
-	metadata, err := cluster.AllMetadata(ctx)
-	if err != nil {
-		return kafka.TopicOffsets{}, err
-	}
-	var listed kafka.TopicOffsets
-	for _, topic := range metadata.Topics {
-		if q.Pattern.Matches(topic.Name) && !slices.Contains(q.Topics, topic.Name) {
-			listed.Topics = append(listed.Topics, topic)
+	for giveUp := time.Now().Add(patience); ; {
+		metadata, err := cluster.AllMetadata(ctx)
+		if err != nil {
+			return kafka.TopicOffsets{}, err
+		}
+		var listed kafka.TopicOffsets
+		var failure error
+		for _, topic := range metadata.Topics {
+			switch {
+			case !q.Pattern.Matches(topic.Name), slices.Contains(q.Topics, topic.Name), isUnknown(topic):
+			case topic.Err != nil:
+				failure = cmp.Or(failure, topic.Err)
+			default:
+				listed.Topics = append(listed.Topics, topic)
+			}
+		}
+		listed.Bounds = cluster.Bounds(ctx, listed.Topics...)
+		settled := failure == nil && !listed.Changing()
+		if settled || time.Now().After(giveUp) || !task.Pause(ctx, retryAfter) {
+			return listed, cmp.Or(ctx.Err(), failure)
 		}
 	}
-	listed.Bounds = cluster.Bounds(ctx, listed.Topics...)
-	return listed, nil
 }
 
-// takeUnsettled removes the topics that are being created or deleted or are changing a leader, and names them.
-func takeUnsettled(listed *kafka.TopicOffsets) (names []string) {
-	unsettled := map[string]bool{}
-	for tp, bounds := range listed.Bounds {
-		if code, ok := errors.AsType[*kerr.Error](bounds.Err); ok && code.Retriable {
-			unsettled[tp.Topic] = true
+func isUnknown(topic kafka.Topic) bool { return errors.Is(topic.Err, kerr.UnknownTopicOrPartition) }
+
+// deletedTopics names the topics that only the pattern has chosen, and that no longer exist.
+func (p *plan) deletedTopics(ctx context.Context, listed kafka.TopicOffsets) (names []string) {
+	if p.query.Pattern == nil {
+		return nil
+	}
+	missing := map[string]bool{}
+	for tp := range p.placed {
+		missing[tp.Topic] = true
+	}
+	for tp := range p.first.Bounds {
+		missing[tp.Topic] = true
+	}
+	for _, topic := range listed.Topics {
+		delete(missing, topic.Name)
+	}
+	for _, name := range p.query.Topics {
+		delete(missing, name)
+	}
+	// Brokers hear of a new topic one after another, so one denial is not the last word.
+	const asks, between = 3, 75 * time.Millisecond
+	names = slices.Sorted(maps.Keys(missing))
+	for ask := 0; ask < asks && len(names) > 0 && task.Pause(ctx, between); ask++ {
+		metadata, err := p.cluster.Metadata(ctx, names...)
+		if err != nil {
+			return nil
+		}
+		names = nil
+		for _, topic := range metadata.Topics {
+			if isUnknown(topic) {
+				names = append(names, topic.Name)
+			}
 		}
 	}
-	listed.Topics = slices.DeleteFunc(listed.Topics, func(topic kafka.Topic) bool {
-		if topic.Err != nil {
-			unsettled[topic.Name] = true
-		}
-		return unsettled[topic.Name]
-	})
-	maps.DeleteFunc(listed.Bounds, func(tp kafka.TopicPartition, _ kafka.Bounds) bool { return unsettled[tp.Topic] })
-	return slices.Collect(maps.Keys(unsettled))
+	return names
+}
+
+// forgetTopic makes a deleted topic count as a new one if it is created again, and returns the notice of its deletion.
+func (p *plan) forgetTopic(name string) Notice {
+	maps.DeleteFunc(p.placed, func(tp kafka.TopicPartition, _ bool) bool { return tp.Topic == name })
+	maps.DeleteFunc(p.first.Bounds, func(tp kafka.TopicPartition, _ kafka.Bounds) bool { return tp.Topic == name })
+	return Notice{TopicPartition: kafka.TopicPartition{Topic: name}, Kind: Deleted}
 }
 
 // DecodedTopics names the topics for which a search must be prepared. Of those that the pattern may match, it lists

@@ -5,14 +5,11 @@ package reader
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"time"
-
-	"github.com/twmb/franz-go/pkg/kerr"
 
 	"batchscope/kafka"
 	"batchscope/kafka/task"
@@ -88,18 +85,10 @@ func (q Query) listOffsets(ctx context.Context, cluster *kafka.Cluster) (kafka.T
 		err error
 	}
 	matching, failure := q.listMatching(ctx, cluster)
-	// Asking for a topic by its name waits for it to settle.
-	names := slices.Concat(q.Topics, takeUnsettled(&matching))
 	all := kafka.TopicOffsets{Topics: matching.Topics, Bounds: map[kafka.TopicPartition]kafka.Bounds{}}
 	maps.Copy(all.Bounds, matching.Bounds)
-	for _, one := range task.Map(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) result {
+	for _, one := range task.Map(slices.Compact(slices.Sorted(slices.Values(q.Topics))), func(name string) result {
 		listed, err := cluster.TopicOffsets(ctx, name)
-		if matched := !slices.Contains(q.Topics, name); matched {
-			if errors.Is(err, kerr.UnknownTopicOrPartition) {
-				return result{}
-			}
-			return result{listed, err}
-		}
 		for _, partition := range q.Partitions {
 			if err == nil {
 				err = listed.Topics[0].CheckPartition(partition)

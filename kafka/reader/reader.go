@@ -99,7 +99,7 @@ func (r *reader[T]) report(notice Notice) {
 // refreshOffsets keeps a paused window's counts and coverage true.
 func (r *reader[T]) refreshOffsets(ctx context.Context) {
 	listed, err := r.query.listOffsets(ctx, r.cluster)
-	late := r.plan.newPartitions(ctx, listed)
+	late, deleted := r.plan.newPartitions(ctx, listed), r.plan.deletedTopics(ctx, listed)
 	checks := r.readState.epochs.check(ctx, r.cluster, listed.Topics)
 	if ctx.Err() != nil {
 		return
@@ -117,6 +117,9 @@ func (r *reader[T]) refreshOffsets(ctx context.Context) {
 		}
 		for _, notice := range r.adopt(listed, err) {
 			r.page.Coverage = r.page.with(notice)
+		}
+		for _, topic := range deleted {
+			r.page.Coverage = r.page.with(r.plan.forgetTopic(topic))
 		}
 		for tp, from := range late {
 			r.ring.covers[tp], r.plan.placed[tp] = span{from, from}, true

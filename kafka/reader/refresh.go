@@ -13,6 +13,7 @@ type refreshResult struct {
 	kafka.TopicOffsets
 	err           error
 	newPartitions map[kafka.TopicPartition]int64
+	deletedTopics []string
 	checks        []epochCheck
 }
 
@@ -21,6 +22,7 @@ func (s *scanner) listOffsets(ctx context.Context) refreshResult {
 	result.TopicOffsets, result.err = s.query.listOffsets(ctx, s.cluster)
 	if s.following != nil {
 		result.newPartitions = s.following.newPartitions(ctx, result.TopicOffsets)
+		result.deletedTopics = s.following.deletedTopics(ctx, result.TopicOffsets)
 	}
 	result.checks = s.readState.epochs.check(ctx, s.cluster, result.Topics)
 	return result
@@ -28,6 +30,9 @@ func (s *scanner) listOffsets(ctx context.Context) refreshResult {
 
 // applyRefresh returns an empty chunk for each stretch of offsets that was deleted unread.
 func (s *scanner) applyRefresh(result refreshResult) (gaps []chunk) {
+	for _, topic := range result.deletedTopics {
+		s.dropTopic(topic)
+	}
 	for tp, from := range result.newPartitions {
 		s.cursors[tp], s.following.placed[tp] = &cursor{span: span{from, forever}}, true
 		if _, original := s.following.first.Bounds[tp]; original {
@@ -59,6 +64,20 @@ func (s *scanner) applyRefresh(result refreshResult) (gaps []chunk) {
 		s.refreshed(result.TopicOffsets, result.err)
 	}
 	return gaps
+}
+
+// dropTopic stops following a topic that was deleted.
+func (s *scanner) dropTopic(topic string) {
+	for tp, c := range s.cursors {
+		if tp.Topic != topic {
+			continue
+		}
+		if end := s.query.visibleEnd(s.following.first.Bounds[tp]); c.from < end {
+			s.report(Notice{tp, Missed, fmt.Errorf("offsets %d to %d were deleted before they were read", c.from, end-1)})
+		}
+		delete(s.cursors, tp)
+	}
+	s.report(s.following.forgetTopic(topic))
 }
 
 // relocate points the cursors at their partitions' leaders.

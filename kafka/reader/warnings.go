@@ -19,6 +19,11 @@ func (c Coverage) Warnings(partitions int) (warnings []string) {
 	if c.Moved != nil {
 		warnings = append(warnings, c.Moved.String())
 	}
+	if c.Deletions == 1 {
+		warnings = append(warnings, c.LastDeletion.String())
+	} else if c.Deletions > 1 {
+		warnings = append(warnings, fmt.Sprintf("%d topics were deleted; the last was %s", c.Deletions, c.LastDeletion.Topic))
+	}
 	if c.Misses == 1 {
 		warnings = append(warnings, c.LastMiss.String())
 	} else if c.Misses > 1 {

@@ -15,6 +15,7 @@ import (
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/filter"
 	"batchscope/kafka/format/jsonl"
+	"batchscope/kafka/format/schema"
 	"batchscope/kafka/reader"
 	"batchscope/kafka/task"
 )
@@ -25,7 +26,9 @@ type Export struct {
 	Records []reader.Row
 	Query   reader.Query
 	Filter  *filter.Filter
-	Decoder decode.Decoder
+	// Formats has those that are chosen, by topic.
+	Formats map[string]decode.Formats
+	Schemas *schema.Library
 }
 
 // Exported is an export at one moment. Hits counts the whole lines in the file.
@@ -76,10 +79,17 @@ func (e Export) run(ctx context.Context, cluster *kafka.Cluster, show func(reade
 }
 
 func (e Export) write(ctx context.Context, cluster *kafka.Cluster, out io.Writer, show func(reader.Progress)) (reader.Progress, error) {
-	lines := jsonl.NewWriter(out, e.Decoder)
+	writers := map[decode.Formats]*jsonl.Writer{}
+	write := func(record *kafka.Record, transaction string) error {
+		formats := e.Formats[record.Topic]
+		if writers[formats] == nil {
+			writers[formats] = jsonl.NewWriter(out, decode.Decoder{Formats: formats, Schemas: e.Schemas})
+		}
+		return writers[formats].Write(record, transaction)
+	}
 	for _, row := range e.Records {
 		// A record keeps its mark when the tail goes back to committed reading, so the query does not tell.
-		if err := lines.Write(&row.Record, row.Batch.Outcome().String()); err != nil {
+		if err := write(&row.Record, row.Batch.Outcome().String()); err != nil {
 			return reader.Progress{}, err
 		}
 	}
@@ -88,7 +98,7 @@ func (e Export) write(ctx context.Context, cluster *kafka.Cluster, out io.Writer
 	}
 	return reader.Records(ctx, cluster, reader.Read[reader.Row]{Query: e.Query, Emit: func(rows []reader.Row, progress reader.Progress) error {
 		for i := range rows {
-			if err := lines.Write(&rows[i].Record, e.Query.Mention(rows[i].Batch)); err != nil {
+			if err := write(&rows[i].Record, e.Query.Mention(rows[i].Batch)); err != nil {
 				return err
 			}
 		}

@@ -36,8 +36,14 @@ func TestFollowingAPatternReadsANewTopicFromItsBeginning(t *testing.T) {
 	following.awaitOutput("last")
 
 	b.Remake(first+".dlq", 1)
-	defer b.DeleteTopic(first + ".dlq")
 	b.Write(first+".dlq", kafkatest.Values(0, "one", "two")...)
 	following.awaitOutput("two")
-	following.interrupt().exits(0, "reading the new topic "+first+".dlq", "in 2 partitions").prints("last\none\ntwo\n")
+	b.DeleteTopic(first + ".dlq")
+	b.Remake(first+".retry", 1)
+	defer b.DeleteTopic(first + ".retry")
+	b.Write(first+".retry", kafkatest.Values(0, "three")...)
+	following.awaitOutput("three")
+	following.interrupt().
+		exits(0, "reading the new topic "+first+".dlq", "the topic "+first+".dlq was deleted", "in 3 partitions").
+		prints("last\none\ntwo\nthree\n")
 }

@@ -58,7 +58,11 @@ func (v *view) changes() []views.Binding {
 	origin := views.Bind(keymap.Add, func() views.Effect { return v.mark(redrive.MarkAll) }).
 		Means("origin headers", "Add headers that name each record's place")
 	if !slices.ContainsFunc(v.entries, func(e entry) bool { return !e.Marked }) {
-		origin = origin.Quietly()
+		// No record changes, so the expression need not run again.
+		origin.Quiet, origin.Run = true, func() views.Effect {
+			v.plan.Marking = redrive.MarkAll
+			return nil
+		}
 	}
 	return []views.Binding{
 		views.Bind(keymap.ChangeValues, v.askExpression).Means("jq", "Change the values with a jq expression"),

@@ -2,9 +2,9 @@ package tail
 
 import (
 	"context"
+	"maps"
 	"slices"
 
-	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/filter"
 	"batchscope/kafka/text"
 	"batchscope/keymap"
@@ -36,11 +36,9 @@ func (v *exportView) Start(ctx context.Context) views.Effect {
 }
 
 func (v *exportView) save(ctx, reading context.Context, test *filter.Filter) views.Effect {
-	query := v.target.Search.Query
-	formats, _ := commonFormats(v.env, query)
 	export := storage.Export{
-		Path: v.target.Path, Records: v.target.Records, Query: query, Filter: test,
-		Decoder: decode.Decoder{Formats: formats, Schemas: v.env.Schemas},
+		Path: v.target.Path, Records: v.target.Records, Query: v.target.Search.Query, Filter: test,
+		Formats: maps.Clone(v.env.Session.Formats), Schemas: v.env.Schemas,
 	}
 	// The feed is the program's, so that an export cut short by leaving this view still says so.
 	life, over := context.WithCancel(v.env.Life)

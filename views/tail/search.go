@@ -59,14 +59,14 @@ func lastAsked(env *views.Env) *asker {
 func (a *asker) ask(ctx context.Context, env *views.Env, query reader.Query, run func(views.OpenSearch) views.Effect) views.Effect {
 	return views.Prompt{Title: "Search", Modes: modes, Mode: a.mode, Text: a.typed, History: &env.Session.Searches, Submit: func(typed string, mode int) (views.Effect, error) {
 		a.typed, a.mode = typed, mode
-		asked, decoder, decoding := *a, env.Decoder(env.Session.LeadTopic(query)), searchDecoding(env, query)
+		asked, decoders, decoding := *a, decodersOf(env, query), searchDecoding(env, query)
 		read := func() (filter.Spec, error) {
-			spec, err := asked.spec(decoder)
+			spec, err := asked.spec(decoders)
 			return decoding(spec), err
 		}
 		search := func(spec filter.Spec) views.Effect { return run(views.OpenSearch{Query: query, Filter: spec}) }
 		// A schema can take long to check a key.
-		if mode == byKey && decoder.HasKeySchema() {
+		if mode == byKey && decoders.haveKeySchema() {
 			return views.Try(ctx, read, search), nil
 		}
 		spec, err := read()
@@ -77,10 +77,10 @@ func (a *asker) ask(ctx context.Context, env *views.Env, query reader.Query, run
 	}}
 }
 
-func (a *asker) spec(decoder decode.Decoder) (spec filter.Spec, err error) {
+func (a *asker) spec(decoders topicDecoders) (spec filter.Spec, err error) {
 	switch {
 	case a.mode == byKey:
-		spec.Key, err = decoder.EncodeKey([]byte(a.typed))
+		return decoders.keySearch([]byte(a.typed))
 	case a.mode == byText && a.typed != "":
 		spec.Text = a.typed
 	case strings.TrimSpace(a.typed) == "":
@@ -109,14 +109,17 @@ func NewSearch(env *views.Env, target views.OpenSearch) views.View {
 	if target.Filter.JQ != "" {
 		v.asker = asker{target.Filter.JQ, byJQ}
 	} else if target.Filter.Key != nil {
-		v.asker = asker{typedKey(env, target.Query, target.Filter.Key), byKey}
+		v.asker = asker{typedKey(env, target), byKey}
 	}
 	return v
 }
 
 // typedKey is the text that finds a key again, or nothing if there is none.
-func typedKey(env *views.Env, query reader.Query, key []byte) string {
-	topic := env.Session.LeadTopic(query)
+func typedKey(env *views.Env, search views.OpenSearch) string {
+	topic, key := env.Session.LeadTopic(search.Query), search.Filter.Key
+	if search.Filter.TopicKeys != nil {
+		return string(key)
+	}
 	decoder := env.Decoder(topic)
 	if decoder.HasKeySchema() {
 		return string(decoder.KeyOf(decode.Record{Topic: topic, Key: key}).JSON)
@@ -186,7 +189,7 @@ func (v *searchView) Bindings() []views.Binding {
 		}).Means("show in log", "Show it among the records around it").OnSelection().Unless(!selected, noHits),
 		v.list.export(v.target, "every hit", "Save all the hits to a file"),
 		views.Bind(keymap.CopyCommand, func() views.Effect {
-			return command.CopySearch(v.env, v.target, typedKey(v.env, v.target.Query, v.target.Filter.Key))
+			return command.CopySearch(v.env, v.target, typedKey(v.env, v.target))
 		}).Means("copy command", "Copy the command that repeats this search"),
 		markAll,
 	}, others)
@@ -217,7 +220,9 @@ func (v *searchView) markAll() views.Effect {
 func (v *searchView) Render(width, height int) []themes.Line {
 	hits, spec := v.hits, v.target.Filter
 	sought := themes.Plain.Line(spec.Text + spec.JQ)
-	if spec.Key != nil {
+	if spec.TopicKeys != nil {
+		sought = cells.Bytes(spec.Key, "")
+	} else if spec.Key != nil {
 		sought = cells.Bytes(spec.Key, v.env.Session.Formats[v.env.Session.LeadTopic(v.target.Query)].Key)
 	}
 	scope := text.Dots(text.IDs("p", v.target.Query.Partitions), isolationWord(v.target.Query), v.list.marked(), modes[v.asker.mode].Name+" ")

@@ -114,7 +114,7 @@ func (v *tailView) Render(width, height int) []themes.Line {
 		}
 	}
 	lines = slices.Concat(lines, v.absentLines(width), v.ownLines(width), records.PickedLines(v.env, width))
-	if f.Query.Pattern != nil && f.Page.Loaded && len(f.Page.Bounds) == 0 && f.Page.Err == nil {
+	if f.Query.Pattern != nil && f.Page.Loaded && len(f.Page.Bounds)+len(f.Page.Items) == 0 && f.Page.Err == nil {
 		lang := v.env.Language
 		note := lang.T("No topic matches the pattern yet. It must match the whole name, as orders.* does.") + " " +
 			lang.Tf("Press %s to change the pattern.", v.env.Key(keymap.Add))

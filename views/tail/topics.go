@@ -1,6 +1,8 @@
 package tail
 
 import (
+	"bytes"
+	"maps"
 	"slices"
 	"strings"
 
@@ -97,21 +99,65 @@ func (v *tailView) read(topics []string, pattern *reader.Pattern) views.Effect {
 	return v.follower.Reopen()
 }
 
-// commonFormats returns the formats that all of a query's topics have, and false if they differ.
-func commonFormats(env *views.Env, query reader.Query) (decode.Formats, bool) {
-	formats := env.Session.Formats[env.Session.LeadTopic(query)]
-	differs := func(topic string) bool { return env.Session.Formats[topic] != formats }
-	// A topic that a pattern matches later has no chosen format.
-	if slices.ContainsFunc(query.Topics, differs) || query.Pattern != nil && formats != (decode.Formats{}) {
-		return decode.Formats{}, false
+// topicDecoders has the decoders of the topics that a query names, and of those that it matches and that have a chosen
+// format. Under "" it has the decoder of the other topics that a pattern matches.
+type topicDecoders map[string]decode.Decoder
+
+func decodersOf(env *views.Env, query reader.Query) topicDecoders {
+	decoders := topicDecoders{}
+	for _, topic := range slices.AppendSeq(slices.Clone(query.Topics), maps.Keys(env.Session.Formats)) {
+		if query.Has(topic) {
+			decoders[topic] = env.Decoder(topic)
+		}
 	}
-	return formats, true
+	if query.Pattern != nil {
+		decoders[""] = env.Decoder("")
+	}
+	return decoders
+}
+
+// commonFormats returns the formats that all the topics have, and false if they differ.
+func (d topicDecoders) commonFormats() (decode.Formats, bool) {
+	distinct := map[decode.Formats]bool{}
+	for _, decoder := range d {
+		distinct[decoder.Formats] = true
+	}
+	if all := slices.Collect(maps.Keys(distinct)); len(all) == 1 {
+		return all[0], true
+	}
+	return decode.Formats{}, false
+}
+
+func (d topicDecoders) haveKeySchema() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(d)), decode.Decoder.HasKeySchema)
+}
+
+// keySearch encodes a key in each topic's format. If the results differ, the spec's Key is the text as it was typed.
+// It fails only if no topic can have the key.
+func (d topicDecoders) keySearch(typed []byte) (filter.Spec, error) {
+	keys, topics := map[string][]byte{}, slices.Sorted(maps.Keys(d))
+	var failures []error
+	for _, topic := range topics {
+		key, err := d[topic].EncodeKey(typed)
+		if err != nil {
+			key, failures = nil, append(failures, err)
+		}
+		keys[topic] = key
+	}
+	differs := func(topic string) bool { return !bytes.Equal(keys[topic], keys[topics[0]]) }
+	switch {
+	case len(failures) == len(topics):
+		return filter.Spec{}, failures[0]
+	case len(failures) > 0 || slices.ContainsFunc(topics, differs):
+		return filter.Spec{Key: typed, TopicKeys: keys}, nil
+	}
+	return filter.Spec{Key: keys[topics[0]]}, nil
 }
 
 // searchDecoding returns a function that makes a search read each topic in the formats that are chosen for it now.
 // That function may be called on any goroutine.
 func searchDecoding(env *views.Env, query reader.Query) func(filter.Spec) filter.Spec {
-	formats, common := commonFormats(env, query)
+	formats, common := decodersOf(env, query).commonFormats()
 	general := decode.Decoder{Formats: formats, Schemas: env.Schemas}
 	own := map[string]filter.Spec{}
 	for topic := range env.Session.Formats {

@@ -33,6 +33,8 @@ type Picker func(*Record, *Tree) bool
 type Spec struct {
 	// Key, if not nil, is the exact key.
 	Key []byte
+	// TopicKeys replaces Key for the topics that encode it in another way. Nil means that the topic cannot have it.
+	TopicKeys map[string][]byte
 	// Text is looked for in the key, the value, and the headers' names and values. In JSON it is found however it is escaped.
 	Text string
 	// Word is looked for as a whole word in the key, the value and the headers' values: 4701 is in order-4701, and

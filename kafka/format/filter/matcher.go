@@ -60,7 +60,7 @@ func (m *Matcher) RulesOut(raw []byte) bool {
 	if !m.soughtMayBeIn(raw) && (!m.spec.decodes() || m.spec.PlainBatch != nil && m.spec.PlainBatch(raw)) {
 		return true
 	}
-	return !bytes.Contains(raw, m.spec.Key)
+	return len(m.spec.TopicKeys) == 0 && !bytes.Contains(raw, m.spec.Key)
 }
 
 func (m *Matcher) soughtMayBeIn(raw []byte) bool {
@@ -94,9 +94,17 @@ func (m *Matcher) Match(records []Record) []Result {
 	return m.results
 }
 
+func (m *Matcher) hasKey(record *Record) bool {
+	key, own := m.spec.TopicKeys[record.Topic]
+	if !own {
+		key = m.spec.Key
+	}
+	return key != nil && record.Key != nil && bytes.Equal(record.Key, key)
+}
+
 // decide tries all that needs no child.
 func (m *Matcher) decide(record *Record) (result Result, decided bool) {
-	if m.spec.Key != nil && (record.Key == nil || !bytes.Equal(record.Key, m.spec.Key)) {
+	if m.spec.Key != nil && !m.hasKey(record) {
 		return Result{}, true
 	}
 	if m.spec.Word != "" {

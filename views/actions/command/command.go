@@ -42,6 +42,9 @@ func CopySearch(env *views.Env, search views.OpenSearch, typedKey string) views.
 	if strings.ContainsRune(spec.Text+spec.JQ, 0) {
 		return refuse(errors.New("the search contains a NUL byte, which a command line cannot contain"))
 	}
+	if spec.TopicKeys != nil {
+		return refuse(errors.New("the topics have different key formats, and consume takes only one"))
+	}
 	flags.addIfSet("--grep", spec.Text)
 	flags.addIfSet("--filter", spec.JQ)
 	if spec.Key != nil {
