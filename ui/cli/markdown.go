@@ -21,7 +21,7 @@ func (r clientReport) writeMarkdown(out *bufio.Writer) {
 			fmt.Fprintf(out, "- **%s** %s\n", fact.Source, text.InMarkdown(fact.Text))
 		}
 		for _, note := range findings.Notes(c) {
-			fmt.Fprintf(out, "- ****unknown** %s\n", text.InMarkdown(note))
+			fmt.Fprintf(out, "- **unknown** %s\n", text.InMarkdown(note))
 		}
 		if len(r.found[i]) == 0 {
 			fmt.Fprint(out, "\nNo findings.\n")
