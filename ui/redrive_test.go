@@ -199,7 +199,8 @@ func TestASearchAndAnExportReadEachTopicOfAPatternInItsOwnFormat(t *testing.T) {
 	s.Press("V").Type("int32").Press("enter").WaitFor("key · int32").Escape("following")
 	// The topic that is named has no format, and the one that is matched has.
 	s.Press("a").Type(plain).Press("enter").WaitFor("2 seen")
-	s.Press("a").Type(binary+".*").Press("enter").WaitFor(plain+", /", "2 seen")
+	s.Press("a").Type(binary+"*").WaitFor(binary+".*", "a regular expression for")
+	s.Press("enter").WaitFor(plain+", /", "2 seen")
 	s.Press("/", "tab").Type("7").Press("enter").WaitFor("key 7", "2 hits", "done")
 	s.Press("/", "tab", "ctrl+u").Type(".value == 256").Press("enter").WaitFor("jq .value", "2 hits", "done")
 	s.Press("S", "ctrl+u").Type(path).Press("enter").WaitFor("Saved 2 records")

@@ -7,17 +7,15 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/format/deadletter"
 )
-
-// OriginPrefix begins the names of the headers that WithOrigin adds.
-const OriginPrefix = "batchscope.origin."
 
 // WithOrigin adds headers that say where a resent record was read. Those of an earlier resend stay, before them.
 func WithOrigin(headers []batch.Header, from kafka.TopicPartition, offset string) []batch.Header {
 	return slices.Concat(headers, []batch.Header{
-		{Key: OriginPrefix + "topic", Value: []byte(from.Topic)},
-		{Key: OriginPrefix + "partition", Value: fmt.Append(nil, from.Partition)},
-		{Key: OriginPrefix + "offset", Value: []byte(offset)},
+		{Key: deadletter.OriginPrefix + "topic", Value: []byte(from.Topic)},
+		{Key: deadletter.OriginPrefix + "partition", Value: fmt.Append(nil, from.Partition)},
+		{Key: deadletter.OriginPrefix + "offset", Value: []byte(offset)},
 	})
 }
 
@@ -42,11 +40,11 @@ func origins(headers []batch.Header) (places []Place) {
 	var topic, partition string
 	for _, header := range headers {
 		switch header.Key {
-		case OriginPrefix + "topic":
+		case deadletter.OriginPrefix + "topic":
 			topic = string(header.Value)
-		case OriginPrefix + "partition":
+		case deadletter.OriginPrefix + "partition":
 			partition = string(header.Value)
-		case OriginPrefix + "offset":
+		case deadletter.OriginPrefix + "offset":
 			if place, valid := parsePlace(topic, partition, string(header.Value)); valid {
 				places = append(places, place)
 			}

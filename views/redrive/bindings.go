@@ -20,8 +20,12 @@ func (v *view) Selection() string {
 func (v *view) Bindings() []views.Binding {
 	send := views.Bind(keymap.Yes, v.confirm).Means("send", "Send the records as they are shown").Writing().
 		Unless(v.counts[underWay] > 0, "the records are being sent").
-		Unless(v.preparing, "the expression is still running").
-		Unless(v.counts[ready]+v.counts[failed] == 0, "no record is left to send")
+		Unless(v.preparing, "the expression is still running")
+	if v.counts[ready]+v.counts[failed] == 0 {
+		send.Quiet, send.Run = true, func() views.Effect {
+			return views.Notice{Text: v.env.Language.T("Nothing was sent, because no record is left to send.")}
+		}
+	}
 	journey := browsing.Journey(v.env, v.target.Records[v.cursor.Index], true)
 	bindings := []views.Binding{send}
 	if v.counts[sent] > 0 {
@@ -51,9 +55,9 @@ func (v *view) Bindings() []views.Binding {
 func (v *view) changes() []views.Binding {
 	failures := views.Bind(keymap.Delete, func() views.Effect {
 		return v.change(func(plan *redrive.Plan) { plan.Headers.DropFailures = !plan.Headers.DropFailures })
-	}).Means("drop errors", "Drop the headers about failures and retries, and keep all others")
+	}).Means("drop failure headers", "Drop the headers about failures and retries, and keep all others")
 	if v.plan.Headers.DropFailures {
-		failures = failures.Means("keep errors", "Keep the headers about failures and retries").Quietly()
+		failures = failures.Means("keep failure headers", "Keep the headers about failures and retries").Quietly()
 	}
 	origin := views.Bind(keymap.Add, func() views.Effect { return v.mark(redrive.MarkAll) }).
 		Means("origin headers", "Add headers that name each record's place")
@@ -65,7 +69,7 @@ func (v *view) changes() []views.Binding {
 		}
 	}
 	return []views.Binding{
-		views.Bind(keymap.ChangeValues, v.askExpression).Means("jq", "Change the values with a jq expression"),
+		views.Bind(keymap.ChangeValues, v.askExpression).Means("edit values", "Change the values with a jq expression"),
 		failures.Unless(!v.hasFailureHeaders, "no record has headers about a failure"),
 		views.Bind(keymap.Edit, v.pickHeader).Means("headers", "Change, add or drop a header"),
 		origin,

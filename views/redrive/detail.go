@@ -10,7 +10,6 @@ import (
 	"batchscope/kafka/format/decode"
 	"batchscope/kafka/format/recorddiff"
 	"batchscope/kafka/format/serde"
-	"batchscope/kafka/redrive"
 	"batchscope/kafka/text"
 	"batchscope/keymap"
 	"batchscope/themes"
@@ -102,7 +101,7 @@ func (v *view) comparison(e *entry, width int, full bool) (lines []themes.Line) 
 	lines = append(lines, fieldLines("header", result.Headers, width, full)...)
 	if e.Marked && !full {
 		added := lang.T("they let a later check recognize the copy")
-		name := themes.Name.Of("header " + redrive.OriginPrefix + "*  ")
+		name := themes.Name.Of("header " + deadletter.OriginPrefix + "*  ")
 		line := themes.Line{signs[recorddiff.OnlyRight], name, themes.Muted.Of(added)}
 		lines = append(lines, widget.Cut(line, width))
 	}
@@ -204,7 +203,7 @@ func excerpt(value recorddiff.Value, at, size int) string {
 	return shown
 }
 
-// valueLines shows a value as it decodes: in one line, or in the full form under a heading.
+// valueLines shows a value as it decodes: in a few lines, or in the full form under a heading.
 func (v *view) valueLines(e *entry, title string, value []byte, width int, full bool) []themes.Line {
 	record, decoder := decode.Of(e.Source), v.decoder(e.Source.Topic)
 	record.Value, decoder.KeepEnvelopes = value, true
@@ -214,7 +213,9 @@ func (v *view) valueLines(e *entry, title string, value []byte, width int, full 
 		}
 	}
 	if !full || len(value) == 0 || len(value) > records.LargestShown {
-		return []themes.Line{widget.Cut(append(themes.Muted.Line(" "+title+": "), cells.Bytes(value, "")...), width)}
+		const mostLines = 4
+		line := append(themes.Muted.Line(" "+title+": "), cells.Bytes(value, "")...)
+		return widget.Fold(widget.Cut(line, mostLines*width), width)
 	}
 	var body []themes.Line
 	switch serde.Guess(value) {

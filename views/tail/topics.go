@@ -3,6 +3,7 @@ package tail
 import (
 	"bytes"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,19 +42,37 @@ func (v *tailView) askTopic() views.Effect {
 		if !strings.ContainsAny(typed, `*+?|()[]{}^$\`) {
 			return asName(typed)
 		}
-		return views.Option{
-			Label:  typed,
-			Detail: lang.T("add the topics that match this pattern"),
-			Run: func() views.Effect {
-				pattern, err := reader.ParsePattern(typed)
-				if err != nil {
-					return views.All{v.askPattern(typed), views.Fail(err)}
-				}
-				return v.setPattern(pattern)
-			},
-		}
+		return v.patternOption(fromGlob(typed))
 	}
 	return pick
+}
+
+// globStar finds a star that repeats no dot, group or class, as in orders*.
+var globStar = regexp.MustCompile(`(^|[^.)\]])\*`)
+
+// fromGlob turns what looks like a shell's pattern into the regular expression that was probably meant.
+func fromGlob(typed string) string {
+	if strings.Contains(typed, `\`) {
+		return typed
+	}
+	return globStar.ReplaceAllString(typed, "${1}.*")
+}
+
+// patternOption offers a pattern, and says which topics it matches now.
+func (v *tailView) patternOption(expression string) views.Option {
+	lang := v.env.Language
+	pattern, err := reader.ParsePattern(expression)
+	if err != nil {
+		correct := func() views.Effect { return views.All{v.askPattern(expression), views.Fail(err)} }
+		return views.Option{Label: expression, Detail: lang.T("a regular expression"), Run: correct}
+	}
+	matched := v.env.Session.TopicsOf(reader.Query{Pattern: pattern})
+	detail := lang.Tf("a regular expression for %s", lang.Plural(int64(len(matched)), "topic"))
+	if len(matched) > 0 {
+		const mostNamed = 20
+		detail += ": " + strings.Join(matched[:min(len(matched), mostNamed)], ", ")
+	}
+	return views.Option{Label: expression, Detail: detail, Run: func() views.Effect { return v.setPattern(pattern) }}
 }
 
 func (v *tailView) askPattern(initial string) views.Effect {
