@@ -50,7 +50,7 @@ A record that could not be decoded only causes a warning.
 
 ` + timeHelp,
 		Example: `  batchscope journey order-7 -b localhost:19092
-  batchscope journey order-7 orders payments -b localhost:19092 --from -3d --json
+  batchscope journey order-7 orders payments -b localhost:19092 --from -3d
   batchscope journey order-7 -b localhost:19092 --markdown`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {

@@ -39,7 +39,7 @@ func (s *shared) mapCommand() *cobra.Command {
 	var f mapFlags
 	command := &cobra.Command{
 		Use:   "map [RECORDING]",
-		Short: "Show which services read and write which topics, and the bottleneck",
+		Short: "Show the map of services and topics, and the bottleneck",
 		Long: `Prints the services and topics of a cluster with their rates and lag, and names
 the reader that holds the system back. It watches the cluster for 5 to 20
 seconds to measure the rates. With no cluster specified, it shows the sample
