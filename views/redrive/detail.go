@@ -214,8 +214,8 @@ func (v *view) valueLines(e *entry, title string, value []byte, width int, full 
 	}
 	if !full || len(value) == 0 || len(value) > records.LargestShown {
 		const mostLines = 4
-		line := append(themes.Muted.Line(" "+title+": "), cells.Bytes(value, "")...)
-		return widget.Fold(widget.Cut(line, mostLines*width), width)
+		line := append(themes.Muted.Line(title+": "), cells.Bytes(value, "")...)
+		return widget.Indent(1, widget.Fold(widget.Cut(line, mostLines*(width-1)), width-1)...)
 	}
 	var body []themes.Line
 	switch serde.Guess(value) {

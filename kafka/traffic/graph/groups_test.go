@@ -126,7 +126,7 @@ func TestARecordingWithoutASurveyHasAMap(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	snapshot, err := file.Fold(t.Context())
 	g := (&graph.Builder{Own: file.Client}).Build(snapshot)
 	if err != nil || len(g.Arrows) != 1 || g.Arrows[0].From.Name != graph.OwnService || g.Arrows[0].To.Name != file.Topic {

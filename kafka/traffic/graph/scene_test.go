@@ -103,10 +103,9 @@ func (s *scene) reads(client event.Client, group, topic string) eventtest.Connec
 	return c
 }
 
-func (s *scene) writes(client event.Client, topic string) eventtest.Connection {
-	c := s.Connect(client)
+func (s *scene) writes(client event.Client, topic string) {
+	s.Connect(client)
 	s.send(topic, 1)
-	return c
 }
 
 // send has the client that connected last write some records.

@@ -30,7 +30,7 @@ func watch(t *testing.T, b *kafkatest.Broker, worker *connect.Worker) (*survey.W
 }
 
 // await takes graphs until show gives the wanted text for one.
-func await(t *testing.T, w *survey.Watcher, show func(*graph.Graph) string, want string) *graph.Graph {
+func await(t *testing.T, w *survey.Watcher, show func(*graph.Graph) string, want string) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), kafkatest.Patience)
 	defer cancel()
@@ -40,7 +40,7 @@ func await(t *testing.T, w *survey.Watcher, show func(*graph.Graph) string, want
 			t.Fatalf("the map has\n%s\nand not\n%s", got, want)
 		}
 		if got = show(g); got == want {
-			return g
+			return
 		}
 	}
 }
@@ -81,7 +81,7 @@ func TestTheMapFollowsAClusterAndAReplayHasTheSame(t *testing.T) {
 	kafkatest.Must(t, err)
 	file, err := recording.Open(t.Context(), path)
 	kafkatest.Must(t, err)
-	t.Cleanup(func() { file.Close() })
+	t.Cleanup(func() { kafkatest.Must(t, file.Close()) })
 	player := recording.NewPlayer(t.Context(), file)
 	player.Seek(file.Until.Sub(file.From))
 	await(t, survey.Watch(t.Context(), survey.Sources{Snapshots: player}), show, want)
