@@ -15,8 +15,8 @@ import (
 // BenchmarkMapOfALargeCluster opens the map of 5,000 topics and 5,000 groups. The baseline is a bare client's one
 // request for all metadata. It leaves its topics behind, so on Apache Kafka it wants a cluster of its own.
 func BenchmarkMapOfALargeCluster(t *testing.B) {
-	// The idle time is long enough to include the surveys of the whole cluster.
-	const shownGoal, watched = 2 * time.Second, 2 * time.Minute
+	// The idle time is long enough to include a second survey of the whole cluster.
+	const shownGoal, watched = 2 * time.Second, 130 * time.Second
 	program := kafkatest.Program(t)
 	b := kafkatest.ForLoad(t, program)
 	enlarge(t, b)

@@ -58,6 +58,7 @@ func (m *model) watchCluster() {
 		m.env.Session.Cluster = reading
 		if reading.Err == nil {
 			m.env.Fleet.Notice(reading.Value)
+			limitGarbage(reading.Value)
 		}
 	}))
 	m.apply(views.React(m.env.Life, m.env.Fleet.Failures, views.Fail))

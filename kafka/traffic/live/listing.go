@@ -15,7 +15,7 @@ type listing struct {
 	err      error
 }
 
-// list asks for the metadata of all topics, and lets ShareMetadata wait for the same answer.
+// list asks for the metadata of all topics, and lets ShareMetadata take the same answer.
 func (p *Polls) list(ctx context.Context, began time.Time) (kafka.Metadata, error) {
 	l := &listing{began: began, done: make(chan struct{})}
 	p.mu.Lock()
@@ -27,22 +27,18 @@ func (p *Polls) list(ctx context.Context, began time.Time) (kafka.Metadata, erro
 		p.cluster.NoteReassignments(ctx, l.metadata.Topics...)
 	}
 	close(l.done)
-
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.listing == l {
-		p.listing = nil
-	}
 	return l.metadata, l.err
 }
 
-// ShareMetadata describes the brokers and every topic, and says when they were asked for. If Metadata is waiting for
-// the same answer, it takes that one, since decoding the answer of a large cluster takes tens of megabytes.
-func (p *Polls) ShareMetadata(ctx context.Context) (metadata kafka.Metadata, asked time.Time, err error) {
+// ShareMetadata describes the brokers and every topic, and says when they were asked for. It takes the answer to a call
+// of Metadata that began at most maxAge ago, since decoding the answer of a large cluster takes tens of megabytes.
+func (p *Polls) ShareMetadata(
+	ctx context.Context, maxAge time.Duration,
+) (metadata kafka.Metadata, asked time.Time, err error) {
 	p.mu.Lock()
 	l := p.listing
 	p.mu.Unlock()
-	if l != nil {
+	if l != nil && time.Since(l.began) <= maxAge {
 		select {
 		case <-l.done:
 			if l.err == nil {

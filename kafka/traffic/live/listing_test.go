@@ -10,19 +10,21 @@ import (
 	"batchscope/kafka/traffic/journal"
 )
 
-func TestAListingThatIsUnderWayIsSharedUnlessItFails(t *testing.T) {
+func TestAListingIsSharedUnlessItIsTooOldOrHasFailed(t *testing.T) {
 	t.Parallel()
-	cluster, err := kafka.Open(kafka.Config{Brokers: kafkatest.Embedded(t).Addresses})
-	kafkatest.Must(t, err)
-	defer cluster.Close()
-	polls, began := NewPolls(cluster, &journal.Journal{}), time.Unix(1000, 0)
-
-	for _, failure := range []error{nil, context.Canceled} {
-		polls.listing = &listing{began: began, done: make(chan struct{}), metadata: kafka.Metadata{ID: "shared"}, err: failure}
-		close(polls.listing.done)
-		metadata, asked, err := polls.ShareMetadata(t.Context())
+	polls := NewPolls(kafkatest.Embedded(t).Cluster(), &journal.Journal{})
+	began := time.Now().Add(-time.Hour)
+	for _, c := range []struct {
+		maxAge  time.Duration
+		failure error
+		shared  bool
+	}{{2 * time.Hour, nil, true}, {time.Minute, nil, false}, {2 * time.Hour, context.Canceled, false}} {
+		done := make(chan struct{})
+		close(done)
+		polls.listing = &listing{began: began, done: done, metadata: kafka.Metadata{ID: "shared"}, err: c.failure}
+		metadata, asked, err := polls.ShareMetadata(t.Context(), c.maxAge)
 		kafkatest.Must(t, err)
-		kafkatest.Equal(t, "took the answer", metadata.ID == "shared", failure == nil)
-		kafkatest.Equal(t, "took its time", asked.Equal(began), failure == nil)
+		kafkatest.Equal(t, "took the answer", metadata.ID == "shared", c.shared)
+		kafkatest.Equal(t, "took its time", asked.Equal(began), c.shared)
 	}
 }

@@ -31,7 +31,7 @@ type Polls struct {
 	endsOf told[[]string]
 	// roster is the last complete list of the cluster's groups.
 	roster groups.Roster
-	// listing is the call of Metadata that is under way, or nil.
+	// listing is the latest call of Metadata, or nil.
 	listing *listing
 }
 

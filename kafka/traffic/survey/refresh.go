@@ -15,7 +15,10 @@ import (
 // The figures of at most this many topics, and as many groups, are kept fresh. Each kind has a limit on partitions too.
 const mostFresh, mostFreshPartitions = 100, 2000
 
-// refresh polls the groups and topics that matter most, about once a second.
+// Each new graph copies all nodes, so a larger map is renewed less often: 1.5 s less often with 10,000 nodes.
+const restPerNode = 150 * time.Microsecond
+
+// refresh polls the groups and topics that matter most, about once a second on a small cluster.
 func (w *Watcher) refresh(ctx context.Context) {
 	const every, restPerPartition, soonest = time.Second, 2 * time.Millisecond, 300 * time.Millisecond
 	observer := groups.NewObserver(w.sources.Cluster, groups.Scope{})
@@ -36,6 +39,7 @@ func (w *Watcher) refresh(ctx context.Context) {
 		w.changed.call()
 		took := time.Since(began)
 		rest := max(every+time.Duration(chosen.groupPartitions+chosen.topicPartitions)*restPerPartition, 5*took)
+		rest += time.Duration(len(g.Nodes)) * restPerNode
 		if task.Pause(ctx, max(soonest, took)) {
 			w.refocused.rest(ctx, min(rest, ledger.LongestGap/3)-soonest)
 		}

@@ -155,7 +155,7 @@ func (w *Watcher) followClock(ctx context.Context, snapshots *kafka.Feed[ledger.
 	}
 }
 
-// build makes a graph when a poll has ended, and otherwise every two seconds.
+// build makes a graph when a poll has ended, and otherwise every few seconds.
 func (w *Watcher) build(ctx context.Context) {
 	builder := graph.Builder{Own: w.sources.Own}
 	markLoaded := sync.OnceFunc(func() { close(w.loaded) })
@@ -178,7 +178,7 @@ func (w *Watcher) build(ctx context.Context) {
 			markLoaded()
 		}
 		w.Signal()
-		if !w.awaitTaker(ctx) || !w.changed.rest(ctx, 2*time.Second) {
+		if !w.awaitTaker(ctx) || !w.changed.rest(ctx, 2*time.Second+time.Duration(len(g.Nodes))*restPerNode) {
 			return
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"batchscope/kafka"
 	"batchscope/kafka/admin/groups"
+	"batchscope/kafka/task"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/graph"
 	"batchscope/kafka/traffic/ledger"
@@ -18,6 +19,9 @@ import (
 // A survey is followed by a rest of leastRest, and restPerItem more for each topic and group.
 // That makes two minutes for 5,000 of each.
 const leastRest, restPerItem, longestRest = 3 * time.Second, 12 * time.Millisecond, 5 * time.Minute
+
+// pausePerItem makes a pause of one second between the two parts of such a survey.
+const pausePerItem = 100 * time.Microsecond
 
 // sweep surveys all topics and groups, again and again.
 func (w *Watcher) sweep(ctx context.Context) {
@@ -35,11 +39,16 @@ func (w *Watcher) sweep(ctx context.Context) {
 	}
 }
 
-// sweepOnce tells of the topics and groups first, so that the map can be drawn while their offsets are asked for.
+// sweepOnce tells of the topics and groups first, so that the map can be drawn before their offsets are known.
 // It returns their number, and an error if some may be missing.
 func (w *Watcher) sweepOnce(ctx context.Context) (items int, err error) {
 	cluster, before := w.sources.Cluster, w.sources.Polls.History().Survey
-	metadata, asked, err := w.sources.Polls.ShareMetadata(ctx)
+	// The list of topics may be a minute old if there are 5,000. At the start, the frame has just asked for it.
+	maxAge := 250 * time.Millisecond
+	if before.Topics != nil {
+		maxAge += time.Duration(len(before.Topics.Topics)) * restPerItem
+	}
+	metadata, asked, err := w.sources.Polls.ShareMetadata(ctx, maxAge)
 	found := event.Survey{Listed: event.TimeOf(asked)}
 	var outlines []groups.Outline
 	var topics []kafka.Topic
@@ -59,6 +68,10 @@ func (w *Watcher) sweepOnce(ctx context.Context) (items int, err error) {
 	}
 	found.Topics, found.Groups = ifChanged(found.Topics, before.Topics), ifChanged(found.Groups, before.Groups)
 	w.tell(found)
+	// Making the map of a large cluster and asking for its offsets each take tens of megabytes, so they take turns.
+	if !task.Pause(ctx, time.Duration(items)*pausePerItem) {
+		return items, ctx.Err()
+	}
 	if tally := askOffsets(ctx, cluster, topics, outlines); ctx.Err() == nil {
 		w.tell(event.Survey{Tally: tally})
 	}
