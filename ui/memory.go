@@ -11,11 +11,7 @@ import (
 // takes tens of megabytes for a moment, and by default the heap then grows to twice what was in use at that moment.
 func limitGarbage(metadata kafka.Metadata) {
 	const manyPartitions = 20_000
-	partitions := 0
-	for _, topic := range metadata.Topics {
-		partitions += len(topic.Partitions)
-	}
-	if partitions >= manyPartitions {
+	if partitionCount(metadata) >= manyPartitions {
 		collectEarlier()
 	}
 }

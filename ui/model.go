@@ -96,11 +96,14 @@ func (m *model) Init() tea.Cmd {
 
 // clusterPace asks a large cluster for all its partitions less often: every 52 s for 50,000.
 func clusterPace(metadata kafka.Metadata) time.Duration {
-	pace := 2 * time.Second
+	return 2*time.Second + time.Duration(partitionCount(metadata))*time.Millisecond
+}
+
+func partitionCount(metadata kafka.Metadata) (count int) {
 	for _, topic := range metadata.Topics {
-		pace += time.Duration(topic.Count()) * time.Millisecond
+		count += len(topic.Partitions)
 	}
-	return pace
+	return count
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

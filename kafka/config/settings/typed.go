@@ -35,3 +35,19 @@ func (s Settings) Public(setting Setting) (value string, public bool) {
 	}
 	return value, true
 }
+
+// ForCommand divides the typed settings into the NAME=VALUE pairs that a command line can repeat, and the names of
+// those that are secret. It leaves out the bootstrap address and the needless settings.
+func (s Settings) ForCommand(needless []Setting) (pairs, secrets []string) {
+	for _, setting := range s.Typed() {
+		same := func(other Setting) bool { return other.Name == setting.Name }
+		switch value, public := s.Public(setting); {
+		case setting.Name == Bootstrap || slices.ContainsFunc(needless, same):
+		case public:
+			pairs = append(pairs, setting.Name+"="+value)
+		default:
+			secrets = append(secrets, setting.Name)
+		}
+	}
+	return pairs, secrets
+}

@@ -157,14 +157,9 @@ func (l *line) connection(env *views.Env, chosen settings.Settings, needless []s
 	if env.Cluster.Config().ReadOnly {
 		l.add("--read-only")
 	}
-	for _, setting := range chosen.Typed() {
-		switch value, public := chosen.Public(setting); {
-		case setting.Name == settings.Bootstrap || slices.ContainsFunc(needless, func(other settings.Setting) bool { return other.Name == setting.Name }):
-		case public:
-			l.add("-X", setting.Name+"="+value)
-		default:
-			leftOut = append(leftOut, setting.Name)
-		}
+	pairs, leftOut := chosen.ForCommand(needless)
+	for _, pair := range pairs {
+		l.add("-X", pair)
 	}
 	return leftOut
 }

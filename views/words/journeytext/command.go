@@ -70,18 +70,7 @@ func (c Command) Secrets() []string {
 
 // typed divides the typed settings that matter to a search into NAME=VALUE pairs and the names of secrets.
 func (c Command) typed() (pairs, secrets []string) {
-	needless := slices.Concat(settings.ProducerCatalog, settings.ConsumerCatalog)
-	for _, setting := range c.Settings.Typed() {
-		same := func(other settings.Setting) bool { return other.Name == setting.Name }
-		switch value, public := c.Settings.Public(setting); {
-		case setting.Name == settings.Bootstrap || slices.ContainsFunc(needless, same):
-		case public:
-			pairs = append(pairs, setting.Name+"="+value)
-		default:
-			secrets = append(secrets, setting.Name)
-		}
-	}
-	return pairs, secrets
+	return c.Settings.ForCommand(slices.Concat(settings.ProducerCatalog, settings.ConsumerCatalog))
 }
 
 // lacks says what the search had and Line has not, or is "".
