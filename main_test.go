@@ -224,6 +224,8 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/producer kafka/members", "kafka kafka/batch kafka/partition kafka/task kafka/config/settings " +
 		"kafka/format/serde kafka/traffic/event kafka/traffic/fault kafka/traffic/journal kafka/traffic/ledger " +
 		"kafka/traffic/wire"},
+	{"kafka/delivery", "kafka kafka/batch kafka/partition kafka/task kafka/text kafka/admin/* kafka/traffic/*"},
+	{"kafka/delivery/*", "kafka/task"},
 	{"kafka/fleet", "kafka kafka/task kafka/config/settings kafka/members kafka/producer " +
 		"kafka/traffic/event kafka/traffic/journal"},
 	{"kafka/export/*", "kafka kafka/batch kafka/partition kafka/task kafka/producer kafka/admin/groups " +

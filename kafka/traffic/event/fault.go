@@ -17,6 +17,8 @@ const (
 	DropRequest FaultKind = "drop-request"
 	// AnswerError answers the request with an error code. The broker gets the request only if FollowsAppend says so.
 	AnswerError FaultKind = "error"
+	// Hold keeps the request from the broker for a time. It is discarded if its client goes away meanwhile.
+	Hold FaultKind = "hold"
 )
 
 // Fault is injected into one request. The zero Fault does nothing.

@@ -75,14 +75,21 @@ func (i *Injector) Filter(client event.Client) wire.Filter {
 	var session fetchSession
 	return func(call *wire.Call) {
 		for _, in := range i.take(client, call, &session) {
-			call.Fault.Delay += in.fault.Delay
-			delay.inject(in)
-			if in.fault.Kind != "" {
-				call.Fault.Kind = in.fault.Kind
-				call.Fault.Error = in.fault.Error
-				kindNamed(in.fault.Kind).inject(in)
-			}
+			in.apply()
 		}
+	}
+}
+
+// Inject gives a fault to a whole request, for a filter that chooses its own moment.
+func Inject(call *wire.Call, fault event.Fault) { injection{fault: fault, call: call}.apply() }
+
+func (in injection) apply() {
+	in.call.Fault.Delay += in.fault.Delay
+	delay.inject(in)
+	if in.fault.Kind != "" {
+		in.call.Fault.Kind = in.fault.Kind
+		in.call.Fault.Error = in.fault.Error
+		kindNamed(in.fault.Kind).inject(in)
 	}
 }
 

@@ -9,5 +9,9 @@ func (l *link) newChain() *wire.Chain {
 	if l.proxy.cluster.CheckWritable() != nil {
 		filters = append(filters, l.refuseWrites)
 	}
-	return wire.NewChain(&l.proxy.decoder, append(filters, l.proxy.Filter(l.name))...)
+	filters = append(filters, l.proxy.Filter(l.name))
+	if newFilter := l.proxy.options.NewFilter; newFilter != nil {
+		filters = append(filters, newFilter(l.name))
+	}
+	return wire.NewChain(&l.proxy.decoder, filters...)
 }

@@ -52,6 +52,8 @@ type Options struct {
 	ReportOnly bool
 	// Faults are armed before the first client connects.
 	Faults []fault.Rule
+	// NewFilter, if set, makes one more filter for each connection. It comes last in the chain.
+	NewFilter func(client event.Client) wire.Filter
 	// Emit takes the events, on one goroutine. If it is too slow, events are dropped and counted.
 	Emit func(event.Event)
 }

@@ -95,6 +95,10 @@ func (l *link) take(f *wire.Frame) error {
 	if call.HoldRequest > 0 {
 		task.Pause(l.proxy.closing, call.HoldRequest)
 	}
+	if call.Gate != nil && !call.Gate.Wait(l.proxy.stopping) {
+		call.Withhold()
+		x.breaks = "the request was held back and then discarded"
+	}
 	switch {
 	case h.NoReply():
 		l.passUnanswered(x, call.Outgoing)
