@@ -4,17 +4,17 @@ import (
 	"strings"
 )
 
-// wording is one piece of advice, as sentences in each library's own terms. The sentences for unknownLibrary describe
+// wording is one piece of advice, as sentences in each library's own terms. The sentences for UnknownLibrary describe
 // the change without naming a setting or a call, and serve every library that has no entry.
 //
 // TestFollowingTheAdvice applies every setting and call that is named here to a program in that library.
-type wording map[library][]string
+type wording map[Library][]string
 
 func (w wording) of(s subject) []string {
-	if sentences, found := w[libraryOf(s.Client)]; found {
+	if sentences, found := w[LibraryOf(s.Client)]; found {
 		return sentences
 	}
-	return w[unknownLibrary]
+	return w[UnknownLibrary]
 }
 
 func advice(id ID, s subject) string {

@@ -11,30 +11,30 @@ import (
 
 // Each library refuses to start if idempotence is on and one of the other settings conflicts with it.
 var idempotence = wording{
-	java:       idempotenceProperties,
-	librdkafka: idempotenceProperties,
-	kafkaPython: {
+	Java:       idempotenceProperties,
+	Librdkafka: idempotenceProperties,
+	KafkaPython: {
 		"Use kafka-python 2.2 or later, and set enable_idempotence=True and acks='all'.",
 		"Leave retries and max_in_flight_requests_per_connection at their defaults.",
 	},
-	aiokafka: {"Set enable_idempotence=True and acks='all'."},
-	kafkaJS: {
+	Aiokafka: {"Set enable_idempotence=True and acks='all'."},
+	KafkaJS: {
 		kafkaJSRetries,
 		"Then create the producer with idempotent: true, and send with acks: -1.",
 		"Without the first two changes, idempotence makes KafkaJS lose records when it retries.",
 	},
-	sarama: {
+	Sarama: {
 		"Set Producer.Idempotent = true, Producer.RequiredAcks = sarama.WaitForAll and Net.MaxOpenRequests = 1.",
 		"Leave Producer.Retry.Max at its default.",
 	},
-	franzGo: {
+	FranzGo: {
 		"Remove kgo.DisableIdempotentWrite, kgo.RequiredAcks and kgo.MaxProduceRequestsInflightPerBroker.",
 	},
-	kafkaGo: {
+	KafkaGo: {
 		"kafka-go has no idempotent producer.",
 		"Make the consumers tolerate duplicate records, or switch to a library that has an idempotent producer.",
 	},
-	unknownLibrary: {
+	UnknownLibrary: {
 		"Turn on the producer's idempotence, which requires acknowledgements from all in-sync replicas.",
 		"Read the library's documentation first, because some libraries lose records if two sends overlap.",
 		"If the library does not support idempotence, make the consumers tolerate duplicate records.",
@@ -53,9 +53,9 @@ const kafkaJSRetries = "First give every record a key or a partition, and await 
 const kafkaJSIsUnsafe = "The producer is idempotent, but that alone does not make retries safe in KafkaJS."
 
 func idempotenceAdvice(s subject) []string {
-	used := libraryOf(s.Client)
+	used := LibraryOf(s.Client)
 	switch {
-	case s.Usage.Sent.NotIdempotent == 0 && used == kafkaJS:
+	case s.Usage.Sent.NotIdempotent == 0 && used == KafkaJS:
 		return []string{kafkaJSIsUnsafe, kafkaJSRetries}
 	case s.Usage.Sent.NotIdempotent == 0:
 		return []string{
@@ -63,11 +63,11 @@ func idempotenceAdvice(s subject) []string {
 				"so the broker treated the records as new.",
 			"Look in the application's log for the error that reset the producer, and fix its cause.",
 		}
-	case used == unknownLibrary && s.Software == "" && !allKeyed(s):
+	case used == UnknownLibrary && s.Software == "" && !allKeyed(s):
 		// Most KafkaJS applications set a client id, and so cannot be recognized.
 		keysFirst := "First give every record a key or a partition. Otherwise, some libraries lose records on a retry."
 		return slices.Concat([]string{keysFirst}, idempotence.of(s))
-	case used == unknownLibrary || used == kafkaGo:
+	case used == UnknownLibrary || used == KafkaGo:
 		return idempotence.of(s)
 	}
 	return slices.Concat([]string{"To make retries safe, turn on idempotence."}, idempotence.of(s))
@@ -120,42 +120,42 @@ func acksAdvice(s subject) []string {
 }
 
 var allAcks = wording{
-	java:           {"Set acks=all."},
-	librdkafka:     {"Set acks=all."},
-	kafkaPython:    {"Set acks='all'."},
-	aiokafka:       {"Set acks='all'."},
-	kafkaJS:        {"Send with acks: -1."},
-	sarama:         {"Set Producer.RequiredAcks = sarama.WaitForAll."},
-	franzGo:        {"Use the option kgo.RequiredAcks(kgo.AllISRAcks())."},
-	kafkaGo:        {"Set RequiredAcks: kafka.RequireAll in the Writer."},
-	unknownLibrary: {"Configure the producer to wait for an acknowledgement from all in-sync replicas."},
+	Java:           {"Set acks=all."},
+	Librdkafka:     {"Set acks=all."},
+	KafkaPython:    {"Set acks='all'."},
+	Aiokafka:       {"Set acks='all'."},
+	KafkaJS:        {"Send with acks: -1."},
+	Sarama:         {"Set Producer.RequiredAcks = sarama.WaitForAll."},
+	FranzGo:        {"Use the option kgo.RequiredAcks(kgo.AllISRAcks())."},
+	KafkaGo:        {"Set RequiredAcks: kafka.RequireAll in the Writer."},
+	UnknownLibrary: {"Configure the producer to wait for an acknowledgement from all in-sync replicas."},
 }
 
 var endTransactions = wording{
-	java:        {"Call commitTransaction() when the work succeeds, and abortTransaction() when it fails."},
-	kafkaPython: {"Call commit_transaction() when the work succeeds, and abort_transaction() when it fails."},
-	aiokafka:    {"Call commit_transaction() when the work succeeds, and abort_transaction() when it fails."},
-	kafkaJS:     {"Call the transaction's commit() when the work succeeds, and its abort() when it fails."},
-	sarama:      {"Call CommitTxn() when the work succeeds, and AbortTxn() when it fails."},
-	franzGo: {
+	Java:        {"Call commitTransaction() when the work succeeds, and abortTransaction() when it fails."},
+	KafkaPython: {"Call commit_transaction() when the work succeeds, and abort_transaction() when it fails."},
+	Aiokafka:    {"Call commit_transaction() when the work succeeds, and abort_transaction() when it fails."},
+	KafkaJS:     {"Call the transaction's commit() when the work succeeds, and its abort() when it fails."},
+	Sarama:      {"Call CommitTxn() when the work succeeds, and AbortTxn() when it fails."},
+	FranzGo: {
 		"When the work succeeds, call Flush(), and then EndTransaction() with kgo.TryCommit.",
 		"When it or a send fails, call AbortBufferedRecords(), and then EndTransaction() with kgo.TryAbort.",
 	},
 	// Each language's binding of librdkafka has its own names for calls.
-	unknownLibrary: {"Commit the transaction when the work succeeds, and abort it when the work fails."},
+	UnknownLibrary: {"Commit the transaction when the work succeeds, and abort it when the work fails."},
 }
 
 var murmur2Partitioner = wording{
-	java:        {"Leave partitioner.class and partitioner.ignore.keys at their defaults."},
-	librdkafka:  {"Set partitioner=murmur2_random."},
-	kafkaPython: {"Leave partitioner at its default."},
-	aiokafka:    {"Leave partitioner at its default."},
+	Java:        {"Leave partitioner.class and partitioner.ignore.keys at their defaults."},
+	Librdkafka:  {"Set partitioner=murmur2_random."},
+	KafkaPython: {"Leave partitioner at its default."},
+	Aiokafka:    {"Leave partitioner at its default."},
 	// DefaultPartitioner is another hash in KafkaJS 1.
-	kafkaJS:        {"Create the producer with createPartitioner: Partitioners.JavaCompatiblePartitioner."},
-	sarama:         {"Use Sarama 1.50 or later, and set Producer.Partitioner = sarama.NewMurmur2Partitioner."},
-	franzGo:        {"Remove kgo.RecordPartitioner."},
-	kafkaGo:        {"Set Balancer: kafka.Murmur2Balancer{} in the Writer."},
-	unknownLibrary: {"Choose the one that is compatible with the Java client's, which hashes keys with murmur2."},
+	KafkaJS:        {"Create the producer with createPartitioner: Partitioners.JavaCompatiblePartitioner."},
+	Sarama:         {"Use Sarama 1.50 or later, and set Producer.Partitioner = sarama.NewMurmur2Partitioner."},
+	FranzGo:        {"Remove kgo.RecordPartitioner."},
+	KafkaGo:        {"Set Balancer: kafka.Murmur2Balancer{} in the Writer."},
+	UnknownLibrary: {"Choose the one that is compatible with the Java client's, which hashes keys with murmur2."},
 }
 
 const leavePartitionToClient = "If the application chooses partitions itself, let the client library choose them."

@@ -11,32 +11,32 @@ import (
 // A service that commits its input before its output is acknowledged loses records in a crash, so each wording keeps
 // one wait for each batch of input.
 var sendInBatches = wording{
-	java: {
+	Java: {
 		"Give send() a callback, and do not wait for each record.",
 		"Call flush() once for each batch of input, and check that no send failed before you commit that input.",
 	},
-	kafkaPython: {
+	KafkaPython: {
 		"Keep the futures that send() returns, and do not wait for each record.",
 		"Call flush() once for each batch of input, and check the futures before you commit that input.",
 	},
-	aiokafka: {
+	Aiokafka: {
 		"Keep the futures that send() returns, and do not wait for each record.",
 		"Call flush() once for each batch of input, and check the futures before you commit that input.",
 	},
-	kafkaJS: {"Pass all the records for a batch of input to one send(), and await it before you commit that input."},
-	sarama: {
+	KafkaJS: {"Pass all the records for a batch of input to one send(), and await it before you commit that input."},
+	Sarama: {
 		"Pass all the records for a batch of input to one SendMessages().",
 		"Check its error before you commit that input.",
 	},
-	franzGo: {
+	FranzGo: {
 		"Pass all the records for a batch of input to one ProduceSync().",
 		"Check its results before you commit that input.",
 	},
-	kafkaGo: {
+	KafkaGo: {
 		"Pass all the records for a batch of input to one WriteMessages().",
 		"Check its error before you commit that input.",
 	},
-	unknownLibrary: {
+	UnknownLibrary: {
 		"Do not wait for the acknowledgement of each record before you send the next.",
 		"Flush once for each batch of input, and check that every record was delivered before you commit that input.",
 	},
@@ -44,19 +44,19 @@ var sendInBatches = wording{
 
 // The time is trace.TriedLinger, whose effect the evidence gives.
 var linger = wording{
-	java:        {"Set linger.ms=100."},
-	librdkafka:  {"Set linger.ms=100."},
-	kafkaPython: {"Set linger_ms=100."},
-	aiokafka:    {"Set linger_ms=100."},
-	sarama:      {"Set Producer.Flush.Frequency = 100*time.Millisecond."},
-	franzGo:     {"Use the option kgo.ProducerLinger(100*time.Millisecond)."},
-	unknownLibrary: {
+	Java:        {"Set linger.ms=100."},
+	Librdkafka:  {"Set linger.ms=100."},
+	KafkaPython: {"Set linger_ms=100."},
+	Aiokafka:    {"Set linger_ms=100."},
+	Sarama:      {"Set Producer.Flush.Frequency = 100*time.Millisecond."},
+	FranzGo:     {"Use the option kgo.ProducerLinger(100*time.Millisecond)."},
+	UnknownLibrary: {
 		"Let the producer wait up to 100 ms to fill a batch, or pass it many records in each call.",
 	},
 }
 
 func lingerAdvice(s subject) []string {
-	if used := libraryOf(s.Client); used == kafkaJS || used == kafkaGo {
+	if used := LibraryOf(s.Client); used == KafkaJS || used == KafkaGo {
 		// One call makes one request in these libraries.
 		return sendInBatches.of(s)
 	}
@@ -74,28 +74,28 @@ func waitsForAcks(p ledger.Pace) bool { return share(p.InTurn, p.Steps) >= 0.5 }
 
 // The Python libraries need another package for zstd, and KafkaJS needs a codec of the application's own.
 var zstd = wording{
-	java:       {"Set compression.type=zstd."},
-	librdkafka: {"Set compression.type=zstd."},
-	sarama:     {"Set Producer.Compression = sarama.CompressionZSTD."},
-	franzGo:    {"Use the option kgo.ProducerBatchCompression(kgo.ZstdCompression())."},
+	Java:       {"Set compression.type=zstd."},
+	Librdkafka: {"Set compression.type=zstd."},
+	Sarama:     {"Set Producer.Compression = sarama.CompressionZSTD."},
+	FranzGo:    {"Use the option kgo.ProducerBatchCompression(kgo.ZstdCompression())."},
 }
 
 var gzip = wording{
-	java:           {"Set compression.type=gzip."},
-	librdkafka:     {"Set compression.type=gzip."},
-	kafkaPython:    {"Set compression_type='gzip'."},
-	aiokafka:       {"Set compression_type='gzip'."},
-	kafkaJS:        {"Send with compression: CompressionTypes.GZIP."},
-	sarama:         {"Set Producer.Compression = sarama.CompressionGZIP."},
-	franzGo:        {"Use the option kgo.ProducerBatchCompression(kgo.GzipCompression())."},
-	kafkaGo:        {"Set Compression: kafka.Gzip in the Writer."},
-	unknownLibrary: {"Turn on gzip compression in the producer."},
+	Java:           {"Set compression.type=gzip."},
+	Librdkafka:     {"Set compression.type=gzip."},
+	KafkaPython:    {"Set compression_type='gzip'."},
+	Aiokafka:       {"Set compression_type='gzip'."},
+	KafkaJS:        {"Send with compression: CompressionTypes.GZIP."},
+	Sarama:         {"Set Producer.Compression = sarama.CompressionGZIP."},
+	FranzGo:        {"Use the option kgo.ProducerBatchCompression(kgo.GzipCompression())."},
+	KafkaGo:        {"Set Compression: kafka.Gzip in the Writer."},
+	UnknownLibrary: {"Turn on gzip compression in the producer."},
 }
 
 // Brokers refuse zstd in requests that are older than these.
 const firstZstdProduce, firstZstdFetch = 7, 10
 
-func hasZstd(c *ledger.Client) bool { return c.Software != "" && zstd[libraryOf(c)] != nil }
+func hasZstd(c *ledger.Client) bool { return c.Software != "" && zstd[LibraryOf(c)] != nil }
 
 func compressionAdvice(s subject) []string {
 	if slices.ContainsFunc(s.all.Clients, func(c *ledger.Client) bool { return mayNotReadZstd(c, s.Client) }) {
@@ -120,26 +120,26 @@ func mayNotReadZstd(reader, writer *ledger.Client) bool {
 }
 
 var largerBuffer = wording{
-	java: {
+	Java: {
 		"If records are sent in bursts, raise buffer.memory, and give the JVM enough heap for it.",
 		"If the buffer is always full, send less data, or find out why the brokers are slow to acknowledge it.",
 	},
-	unknownLibrary: {
+	UnknownLibrary: {
 		"If records are sent in bursts, give the producer a larger buffer.",
 		"If the buffer is always full, send less data, or find out why the brokers are slow to acknowledge it.",
 	},
 }
 
 var metadataAge = wording{
-	java:           {"Leave metadata.max.age.ms at its default."},
-	librdkafka:     {"Leave topic.metadata.refresh.interval.ms and metadata.max.age.ms at their defaults."},
-	kafkaPython:    {"Leave metadata_max_age_ms at its default."},
-	aiokafka:       {"Leave metadata_max_age_ms at its default."},
-	kafkaJS:        {"Leave metadataMaxAge at its default."},
-	sarama:         {"Leave Metadata.RefreshFrequency at its default."},
-	franzGo:        {"Remove kgo.MetadataMaxAge."},
-	kafkaGo:        {"Leave MetadataTTL at its default in the Transport."},
-	unknownLibrary: {"Leave the interval at which the client refreshes its metadata at the default."},
+	Java:           {"Leave metadata.max.age.ms at its default."},
+	Librdkafka:     {"Leave topic.metadata.refresh.interval.ms and metadata.max.age.ms at their defaults."},
+	KafkaPython:    {"Leave metadata_max_age_ms at its default."},
+	Aiokafka:       {"Leave metadata_max_age_ms at its default."},
+	KafkaJS:        {"Leave metadataMaxAge at its default."},
+	Sarama:         {"Leave Metadata.RefreshFrequency at its default."},
+	FranzGo:        {"Remove kgo.MetadataMaxAge."},
+	KafkaGo:        {"Leave MetadataTTL at its default in the Transport."},
+	UnknownLibrary: {"Leave the interval at which the client refreshes its metadata at the default."},
 }
 
 func metadataAdvice(s subject) []string {

@@ -27,8 +27,8 @@ func ShortSoftware(c *ledger.Client) string {
 	}
 	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "-")
 	switch {
-	case name == "" && !c.Reports && libraryOf(c) != unknownLibrary:
-		return string(libraryOf(c)) + " (inferred)"
+	case name == "" && !c.Reports && LibraryOf(c) != UnknownLibrary:
+		return string(LibraryOf(c)) + " (inferred)"
 	case version == "" || version == "unknown":
 		return name
 	}
