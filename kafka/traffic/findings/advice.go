@@ -10,8 +10,10 @@ import (
 // TestFollowingTheAdvice applies every setting and call that is named here to a program in that library.
 type wording map[Library][]string
 
-func (w wording) of(s subject) []string {
-	if sentences, found := w[LibraryOf(s.Client)]; found {
+func (w wording) of(s subject) []string { return w.in(LibraryOf(s.Client)) }
+
+func (w wording) in(used Library) []string {
+	if sentences, found := w[used]; found {
 		return sentences
 	}
 	return w[UnknownLibrary]

@@ -50,6 +50,7 @@ public class Cured {
                     var output = new ProducerRecord<>(PREFIX + "payments", record.key(), payment.toString());
                     sends.add(producer.send(output));
                 }
+                producer.flush();
                 for (var send : sends) {
                     send.get();
                 }

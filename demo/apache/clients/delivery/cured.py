@@ -20,7 +20,7 @@ consumer = Consumer({
     "bootstrap.servers": bootstrap,
     "group.id": prefix + "billing",
     "auto.offset.reset": "earliest",
-    "enable.auto.offset.store": False,
+    "enable.auto.commit": False,
 })
 
 
@@ -44,8 +44,8 @@ while not stopping.is_set():
     messages = [message for message in consumer.consume(100, 0.2) if not message.error()]
     for message in messages:
         pay(message)
-    producer.flush()
-    for message in messages:
-        consumer.store_offsets(message)
+    if messages:
+        producer.flush()
+        consumer.commit(asynchronous=False)
 
 consumer.close()
