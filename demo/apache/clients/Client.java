@@ -81,7 +81,7 @@ public class Client {
 
     static void streams(Properties settings, String topic) {
         settings.put("application.id", settings.remove("group.id"));
-        settings.put("group.protocol", "streams");
+        settings.putIfAbsent("group.protocol", "streams");
         settings.put("commit.interval.ms", "200");
         settings.put("default.key.serde", Serdes.StringSerde.class);
         settings.put("default.value.serde", Serdes.StringSerde.class);

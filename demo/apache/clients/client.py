@@ -17,10 +17,11 @@ def confluent_produce(bootstrap, topic, *settings):
     sys.exit(producer.flush())
 
 
-def confluent_consume(bootstrap, topic, group):
+def confluent_consume(bootstrap, topic, group, *settings):
     from confluent_kafka import Consumer
 
-    consumer = Consumer({"bootstrap.servers": bootstrap, "group.id": group, "auto.offset.reset": "earliest"})
+    defaults = {"bootstrap.servers": bootstrap, "group.id": group, "auto.offset.reset": "earliest"}
+    consumer = Consumer({**defaults, **dict(s.split("=", 1) for s in settings)})
     consumer.subscribe([topic])
     while True:
         message = consumer.poll(1)

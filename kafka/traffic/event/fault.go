@@ -67,3 +67,6 @@ func (r *Request) FaultFor(tp TopicPartition) Fault {
 func (r *Request) WithheldFor(tp TopicPartition) bool {
 	return r.Withheld || slices.Contains(r.FaultPartitions, tp) && !r.Fault.FollowsAppend()
 }
+
+// RivalID is the client id of the member that batchscope adds to a group to force a rebalance.
+const RivalID = "batchscope-rival"
