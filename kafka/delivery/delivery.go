@@ -7,6 +7,8 @@ package delivery
 import (
 	"context"
 	"io"
+	"sync"
+	"time"
 
 	"batchscope/kafka"
 	"batchscope/kafka/admin/nodes"
@@ -19,6 +21,9 @@ const (
 	FewestRecords  = 6
 	MostRecords    = 100_000
 )
+
+// DefaultStartTimeout is the default of Test.StartTimeout.
+const DefaultStartTimeout = time.Minute
 
 // Test describes a service and its inputs. Its scenarios may run at the same time, each at a site of its own.
 type Test struct {
@@ -34,8 +39,12 @@ type Test struct {
 	ExactlyOnce bool
 	// Start runs an instance of the service, which writes what it prints to output.
 	Start func(bootstrap string, output io.Writer) (Process, error)
+	// StartTimeout is how long an instance may take to connect, and then again to fetch. Zero means the default.
+	StartTimeout time.Duration
 	// Progress, if set, is called when a scenario moves on. It may be called from several goroutines at once.
 	Progress func(Progress)
+
+	making sync.Mutex
 }
 
 // Input is the content of one record.

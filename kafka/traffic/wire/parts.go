@@ -22,6 +22,12 @@ func (c *Call) Locate(part Part) event.TopicPartition {
 	return event.TopicPartition{Topic: c.decoder.topicName(part.Topic, part.TopicID), Partition: part.Partition}
 }
 
+// Describe makes an event of the request, with no connection and no peer.
+func (c *Call) Describe() *event.Request {
+	described, _ := c.decoder.ReadRequest(c.Header, 0, "", len(c.head)+len(c.Body))
+	return described
+}
+
 // Parts lists the partitions that the request names.
 func (c *Call) Parts() []Part {
 	request := c.Request()

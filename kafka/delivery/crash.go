@@ -1,0 +1,144 @@
+package delivery
+
+import (
+	"slices"
+	"time"
+
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/wire"
+)
+
+// awaitWork waits for a moment in the service's work, unless the service gets stuck before it.
+func (r *run) awaitWork(moment func() bool) (reached bool) {
+	r.await(forever, func() bool {
+		reached = moment()
+		return reached || r.exits >= mostExits || r.work.stalled() > r.reference.patience()
+	})
+	return reached && r.halted == nil
+}
+
+// crash kills the service when a stored commit passes an input that is not done, before the service gets the reply.
+// Killing alone loses nothing, because outputs are usually stored long before the next commit. So the outputs are held
+// back for as long as the service needs to commit.
+//
+// A service that waits for its outputs is killed when that time is over. Its next instance is watched for an early
+// commit too, since it may commit once only some of the outputs are stored.
+func (r *run) crash() {
+	r.start()
+	first := r.service
+	r.on.output = func(o *output) {
+		if o.instance == first {
+			first.hold(o.call)
+		}
+	}
+	r.on.committed = func(i *instance, passed []int) {
+		if i.hasEnded() || !slices.ContainsFunc(passed, r.isMissing) {
+			return
+		}
+		r.kill(i)
+		r.provoked("%s killed at a commit.", r.crashSubject(i == first))
+		// What --done has printed is always a little behind, so that commit may have been a harmless one.
+		if i != first || !r.reference.expected.includesDone() {
+			r.on.committed = nil
+		}
+	}
+	r.feed()
+	r.step("waiting for the service to commit")
+	if !r.awaitWork(func() bool { return first.hasEnded() || r.hasBegun() }) {
+		return
+	}
+	if r.reference.expected.includesTopics() {
+		r.await(r.reference.commitTime(), first.hasEnded)
+	} else {
+		r.freezeUntilCommitIsDue(first)
+	}
+	if !first.dismissed && r.halted == nil {
+		r.kill(first)
+		r.provoked("%s killed. It had committed nothing early.", r.crashSubject(true))
+	}
+}
+
+func (r *run) crashSubject(first bool) string {
+	switch {
+	case !first:
+		return "After its restart, the service was"
+	case r.reference.expected.includesTopics():
+		return "The service's output was held back, and the service was"
+	}
+	return "The service was"
+}
+
+// freezeUntilCommitIsDue makes a commit timer fire in the middle of work that the test cannot hold back.
+func (r *run) freezeUntilCommitIsDue(i *instance) {
+	switch {
+	case i.hasEnded():
+	case r.isComplete():
+		r.tell("The service did all of its inputs before it could be interrupted. More --records would prevent that.")
+	case r.signal("SIGSTOP", i.process.Freeze):
+		r.await(r.reference.commitTime(), i.hasEnded)
+		r.signal("SIGCONT", i.process.Thaw)
+		r.tell("The service was frozen in the middle of its work, until a commit was due.")
+		r.await(r.reference.commitTime(), func() bool { return i.hasEnded() || r.isComplete() })
+	}
+}
+
+// crashBeforeCommit kills the service when it has done some inputs and their commit has not reached the broker.
+func (r *run) crashBeforeCommit() {
+	r.start()
+	first := r.service
+	held := false
+	r.on.committing = func(i *instance, call *wire.Call) {
+		if i == first {
+			held = true
+			first.hold(call)
+		}
+	}
+	r.feed()
+	r.step("waiting for the service to commit")
+	if !r.awaitWork(func() bool { return held || !r.reference.commits() && r.isComplete() }) {
+		return
+	}
+	// A service that does not wait for its outputs may commit before the first of them is stored.
+	r.await(r.reference.quiet(), func() bool { return len(r.work.seen) > 0 || r.reference.transactional })
+	r.kill(first)
+	if held {
+		r.provoked("The service was killed while its first commit was on the way, and the commit was discarded.")
+	} else {
+		r.provoked("The service was killed when it had done its inputs and committed nothing.")
+	}
+}
+
+// shutdown sends SIGTERM when the service has just sent its first output, and delays that output.
+func (r *run) shutdown() {
+	// The grace period is the one that Kubernetes gives by default.
+	const delay, grace = 3 * time.Second, 30 * time.Second
+	r.start()
+	first := r.service
+	terminate := func(circumstance string) {
+		if !first.dismissed && !first.hasEnded() && r.signal("SIGTERM", first.process.Terminate) {
+			first.dismissed = true
+			r.provoked("The service got SIGTERM %s.", circumstance)
+		}
+	}
+	r.on.output = func(o *output) {
+		if o.instance == first {
+			first.hold(o.call)
+			terminate("while its output was delayed by " + text.Duration(delay))
+		}
+	}
+	r.feed()
+	r.step("waiting for the service to shut down")
+	if !r.awaitWork(func() bool { return first.dismissed || !r.reference.expected.includesTopics() && r.hasBegun() }) {
+		return
+	}
+	terminate("when it had begun its work")
+	if r.await(delay, first.hasEnded) {
+		return
+	}
+	r.on.output = nil
+	first.gate.Open()
+	if !r.await(grace-delay, first.hasEnded) && r.halted == nil {
+		r.kill(first)
+		r.tell("It was still running after %s, and was killed.", text.Duration(grace))
+	}
+}

@@ -1,0 +1,130 @@
+package delivery
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+)
+
+// explain says what became of the inputs.
+func (r *run) explain(f differences) []string {
+	sentences := r.explainLoss(f.lost)
+	if r.exits > 0 {
+		sentences = append(sentences, r.explainExits())
+	}
+	if len(f.stuck) > 0 {
+		first := r.inputs.stored[f.stuck[0]]
+		sentences = append(sentences, fmt.Sprintf(
+			"The service neither finished nor committed %s, beginning with %s partition %d, offset %d.",
+			text.Plural(len(f.stuck), "input"), first.Topic, first.Partition, first.Offset))
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.repeatedIn)) {
+		sentences = append(sentences, fmt.Sprintf("%s has %s more often than in the baseline.",
+			name.title(), text.Plural(f.repeatedIn[name], "input")))
+	}
+	if len(f.repeated) > 0 && !r.ExactlyOnce {
+		sentences = append(sentences, "At-least-once delivery allows that.")
+	}
+	if len(f.unexpected) > 0 {
+		sentences = append(sentences, fmt.Sprintf("The service processed %d of the aborted inputs.", len(f.unexpected)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.diverted)) {
+		sentences = append(sentences, fmt.Sprintf("The service wrote %s to %s instead, which counts as done.",
+			text.Plural(f.diverted[name], "input"), name))
+	}
+	if len(f.lost)+len(f.stuck)+len(f.repeated)+len(f.unexpected) == 0 {
+		sentences = append(sentences, "No input was lost or repeated.")
+	}
+	return sentences
+}
+
+func (s sink) title() string {
+	if s == doneSink {
+		return "The output of --done"
+	}
+	return "The topic " + string(s)
+}
+
+func (r *run) explainExits() string {
+	var last *instance
+	for _, i := range r.instances {
+		if !i.dismissed {
+			last = i
+		}
+	}
+	switch r.exits {
+	case 1:
+		return "The service ended by itself (" + last.ending() + ")."
+	case mostExits:
+		return fmt.Sprintf("The service ended by itself %d times (%s), which is a crash loop.", r.exits, last.ending())
+	}
+	return fmt.Sprintf("The service ended by itself %d times (%s).", r.exits, last.ending())
+}
+
+// explainLoss names the commit that passed the first lost input, and says where the lost inputs' outputs were when
+// their commits were stored.
+func (r *run) explainLoss(lost []int) (sentences []string) {
+	var first *commit
+	states, committed := map[outputState]int{}, 0
+	for _, input := range lost {
+		if passed, found := r.places.passings[input]; found && r.scenario != LateStart {
+			if committed++; first == nil {
+				first = passed.commit
+			}
+			states[passed.output]++
+		}
+	}
+	if skipped := len(lost) - committed; skipped > 0 {
+		sentences = append(sentences,
+			fmt.Sprintf("The service began to read after %s, and never came back.", text.Plural(skipped, "input")))
+	}
+	if first == nil {
+		return sentences
+	}
+	var offsets []string
+	for _, o := range slices.SortedFunc(slices.Values(first.offsets), byPartition) {
+		offsets = append(offsets, fmt.Sprintf("offset %d of partition %d", o.Offset, o.Partition))
+	}
+	const mostNamed = 3
+	if len(offsets) > mostNamed {
+		offsets = append(offsets[:mostNamed], fmt.Sprintf("%d more", len(offsets)-mostNamed))
+	}
+	return append(sentences,
+		fmt.Sprintf("The group %s committed %s in %s.", first.group, list(offsets), r.Topic),
+		r.explainStates(committed, states))
+}
+
+func (r *run) explainStates(lost int, states map[outputState]int) string {
+	passed := "Its commits passed " + text.Plural(lost, "input")
+	if !r.reference.expected.includesTopics() {
+		return passed + " whose work was never done."
+	}
+	var parts []string
+	for state, words := range []string{
+		unsent:       "had not been sent",
+		unanswered:   "had been sent and not acknowledged",
+		failed:       "had been answered with an error",
+		uncommitted:  "had been written in a transaction that was still open",
+		acknowledged: "had been acknowledged",
+	} {
+		if count := states[outputState(state)]; count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, words))
+		}
+	}
+	return passed + " that never got their results. Of their outputs at that moment, " + list(parts) + "."
+}
+
+// list joins items as a sentence does.
+func list(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+func byPartition(a, b event.Offset) int { return cmp.Compare(a.Partition, b.Partition) }

@@ -1,0 +1,142 @@
+package delivery
+
+import (
+	"fmt"
+	"slices"
+
+	"batchscope/kafka/text"
+)
+
+// differences are the inputs whose fate differs from the baseline.
+type differences struct {
+	lost, stuck, repeated, unexpected []int
+	// diverted counts the inputs that went to other topics, and repeatedIn those that each sink has too often.
+	diverted, repeatedIn map[sink]int
+}
+
+// compareAll judges the ordinary inputs.
+func (e expectation) compareAll(o outcome) differences {
+	f := differences{diverted: map[sink]int{}, repeatedIn: map[sink]int{}}
+	for input, passed := range o.passed {
+		s := e.compare(o.done, input)
+		switch {
+		case s.missing && passed:
+			f.lost = append(f.lost, input)
+		case s.missing:
+			f.stuck = append(f.stuck, input)
+		case s.unexpected:
+			f.unexpected = append(f.unexpected, input)
+		case s.divertedTo != "":
+			f.diverted[s.divertedTo]++
+		}
+		if s.repeatedIn != "" {
+			f.repeated = append(f.repeated, input)
+			f.repeatedIn[s.repeatedIn]++
+		}
+	}
+	return f
+}
+
+var heldBack = halt{
+	verdict: NotTested, evidence: "An open transaction keeps a part of the service's output from being read.",
+	advice: "Find it with batchscope transactions, and run the test again when it has ended.",
+}
+
+func (r *run) judge(o outcome) Result {
+	if r.halted != nil {
+		return Result{}
+	}
+	f := r.reference.expected.compareAll(o)
+	r.checkComparable(o, f)
+	if r.scenario == Aborted {
+		for input := r.inputs.fed; input < len(r.inputs.records); input++ {
+			if o.done.has(input) {
+				f.unexpected = append(f.unexpected, input)
+			}
+		}
+	}
+	result := Result{
+		Verdict: Pass, Evidence: slices.Concat(r.story, r.explain(f)),
+		Lost: r.inputs.ids(f.lost), Stuck: r.inputs.ids(f.stuck),
+		Repeated: r.inputs.ids(f.repeated), Unexpected: r.inputs.ids(f.unexpected),
+	}
+	if cause := r.flawOf(f); cause != 0 {
+		result.Verdict, result.Advice = Fail, cure(cause, r.site.Journal.Snapshot())
+	}
+	if len(f.stuck) > 0 {
+		result.Printed = r.printed.lastLines()
+	}
+	return result
+}
+
+// checkComparable halts the run if its outcome says nothing about the failure.
+func (r *run) checkComparable(o outcome, f differences) {
+	switch {
+	case r.moment == 0:
+		r.stop(halt{
+			verdict: NotTested, showOutput: true,
+			evidence: "The service never made the request at which this scenario provokes its failure.",
+			advice:   "Look in the service's output for the reason why it behaved differently from the baseline.",
+		})
+	case o.heldBack:
+		r.stop(heldBack)
+	case len(f.unexpected) > 0:
+		r.stop(halt{
+			verdict: NotTested,
+			evidence: fmt.Sprintf("The service did %s that it had filtered out in the baseline, so a filtered input "+
+				"cannot be told from a lost one.", text.Plural(len(f.unexpected), "input")),
+			advice: "Choose a --value that the service always accepts.",
+		})
+	case r.inputs.numbers == r.reference.numbers && !r.hasBegun() && r.scenario != LateStart && len(r.instances) == 1:
+		r.stop(halt{
+			verdict: NotTested,
+			evidence: "The service filters its inputs, so it was given those of the baseline again. It wrote nothing " +
+				"for them, and may remember that it has seen them.",
+			advice: "Choose a --value that the service always accepts, so that each scenario can use new numbers.",
+		})
+	}
+}
+
+// flawOf returns 0 if the service has passed.
+func (r *run) flawOf(f differences) flaw {
+	switch {
+	case len(f.lost) > 0:
+		return r.flawOfLoss(f.lost[0])
+	case len(f.stuck) > 0 && r.scenario == BadRecord:
+		return stopsAtBadRecord
+	case len(f.stuck) > 0:
+		return doesNotRecover
+	case len(f.unexpected) > 0:
+		return readsAborted
+	case len(f.repeated) == 0 || !r.ExactlyOnce:
+		return 0
+	case f.repeatedIn[doneSink] == len(f.repeated):
+		return repeatsWork
+	case r.scenario == Rebalance:
+		return noCommitOnRevoke
+	case r.scenario == Zombie && r.reference.transactional:
+		return unfenced
+	case len(r.instances) == 1 && (r.scenario == LostAck || r.scenario == LeaderCrash):
+		return noIdempotence
+	}
+	return noTransaction
+}
+
+func (r *run) flawOfLoss(input int) flaw {
+	passed, committed := r.places.passings[input]
+	switch {
+	case !committed, r.scenario == LateStart:
+		return startsAtEnd
+	case r.scenario == BadRecord:
+		return dropsBatchOfBadRecord
+	case r.scenario == LeaderCrash && r.reference.acks >= 0:
+		return weakAcks
+	case !r.reference.expected.includesTopics() || passed.output == acknowledged:
+		return commitsBeforeWork
+	case r.scenario == Shutdown:
+		return noFlush
+	case r.scenario == RefusedWrite, len(r.instances) == 1:
+		return ignoresSendErrors
+	}
+	return commitsBeforeOutput
+}
