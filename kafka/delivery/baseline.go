@@ -36,7 +36,9 @@ func (ref *Reference) commits() bool { return ref.firstCommit > 0 }
 func (ref *Reference) quiet() time.Duration { return max(leastQuiet, 3*ref.longestGap) }
 
 // patience is the time without progress after which the service is stuck.
-func (ref *Reference) patience() time.Duration { return max(leastPatience, ref.quiet()+ref.commitTime()) }
+func (ref *Reference) patience() time.Duration {
+	return max(leastPatience, ref.quiet()+ref.commitTime())
+}
 
 // commitTime is long enough for any timer by which the service commits to fire.
 func (ref *Reference) commitTime() time.Duration { return ref.firstCommit + 2*time.Second }

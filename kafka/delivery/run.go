@@ -197,7 +197,9 @@ func (r *run) stop(why halt) {
 
 func (r *run) interrupted() { r.stop(halt{verdict: NotTested, evidence: "The test was interrupted."}) }
 
-func (r *run) notApplicable(evidence string) { r.stop(halt{verdict: NotApplicable, evidence: evidence}) }
+func (r *run) notApplicable(evidence string) {
+	r.stop(halt{verdict: NotApplicable, evidence: evidence})
+}
 
 // check halts the run if one of the test's own actions has failed. what completes "The test could not".
 func (r *run) check(what string, err error) (ok bool) {
