@@ -6,20 +6,18 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 	"time"
 
+	"batchscope/kafka/delivery/process"
 	"batchscope/ui/terminal"
 )
 
 // runApplication runs a command against the proxy, with no shell. Its output goes to stderr, so that stdout has the report alone.
 func (s *shared) runApplication(ctx context.Context, args []string, bootstrap string) error {
-	for i, arg := range args {
-		args[i] = strings.ReplaceAll(arg, "{bootstrap}", bootstrap)
-	}
-	command := exec.CommandContext(ctx, args[0], args[1:]...)
-	command.Env = append(os.Environ(), "KAFKA_BOOTSTRAP_SERVERS="+bootstrap, "SPRING_KAFKA_BOOTSTRAP_SERVERS="+bootstrap)
+	application := process.Command{Args: args}.WithBootstrap(bootstrap)
+	command := exec.CommandContext(ctx, application.Args[0], application.Args[1:]...)
+	command.Env = application.Environ()
 	command.Stdin, command.Stdout, command.Stderr = s.In, s.childErr, s.childErr
 	const ownSignal, windDown = 10 * time.Second, 25 * time.Second
 	command.Cancel = func() error {

@@ -34,7 +34,7 @@ func refuseBlanks(command *cobra.Command, args []string) (err error) {
 	case "partition":
 		// Its argument is a key.
 		args = nil
-	case "proxy":
+	case "proxy", "test":
 		// Only the program's name is ours to check.
 		args = args[:min(1, len(args))]
 	}

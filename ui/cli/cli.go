@@ -173,7 +173,8 @@ func (s *shared) rootCommand() *cobra.Command {
 	addGroup(root, "Inspect and manage a cluster",
 		s.mapCommand(), s.topicsCommand(), s.brokersCommand(), s.groupsCommand(), s.lagCommand(),
 		s.transactionsCommand(), s.checkCommand(), s.metricsCommand())
-	addGroup(root, "Watch your own applications", s.proxyCommand(), s.reportCommand(), s.replayCommand())
+	addGroup(root, "Watch and test your own applications",
+		s.proxyCommand(), s.testCommand(), s.reportCommand(), s.replayCommand())
 	addGroup(root, "Learn Kafka", s.lessonCommand(), s.demoCommand())
 	formatHelp(root)
 	root.SetFlagErrorFunc(explainFlagError)

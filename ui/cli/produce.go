@@ -159,12 +159,8 @@ func (f *produceFlags) check(s *shared, config settings.Producer) error {
 func (f *produceFlags) draft(s *shared, topic string) (draft producer.Draft, err error) {
 	draft = producer.Draft{Topic: topic, Templated: f.template}
 	draft.Key.Format, draft.Value.Format = cmp.Or(serde.Format(f.keyFormat), serde.String), cmp.Or(serde.Format(f.valueFormat), serde.String)
-	for field, flags := range map[*producer.Field]*schemaFlags{&draft.Key: &f.keySchema, &draft.Value: &f.valueSchema} {
-		if found, err := flags.find(s); err != nil {
-			return draft, err
-		} else if found != nil {
-			field.Serializer = found
-		}
+	if err := cmp.Or(f.keySchema.serialize(s, &draft.Key), f.valueSchema.serialize(s, &draft.Value)); err != nil {
+		return draft, err
 	}
 	if s.given("key") {
 		draft.Key.Text = append([]byte{}, f.key...)
@@ -177,14 +173,7 @@ func (f *produceFlags) draft(s *shared, topic string) (draft producer.Draft, err
 			return draft, badFlag("value-file", err)
 		}
 	}
-	for _, pair := range f.headers {
-		name, value, hasValue := strings.Cut(pair, "=")
-		header := batch.Header{Key: name}
-		if hasValue {
-			header.Value = append([]byte{}, value...)
-		}
-		draft.Headers = append(draft.Headers, header)
-	}
+	draft.Headers = parseHeaders(f.headers)
 	if s.given("partition") {
 		draft.Partition = &f.partition
 	}
@@ -194,6 +183,19 @@ func (f *produceFlags) draft(s *shared, topic string) (draft producer.Draft, err
 		}
 	}
 	return draft, checkTimeUnit("timestamp", f.timestamp)
+}
+
+// parseHeaders reads each name=value. A name alone has a null value.
+func parseHeaders(pairs []string) (headers []batch.Header) {
+	for _, pair := range pairs {
+		name, value, hasValue := strings.Cut(pair, "=")
+		header := batch.Header{Key: name}
+		if hasValue {
+			header.Value = append([]byte{}, value...)
+		}
+		headers = append(headers, header)
+	}
+	return headers
 }
 
 func (f *produceFlags) parseFaults(topic string) ([]fault.Rule, error) {
