@@ -24,6 +24,9 @@ func isIntercepted(api kmsg.Key) bool {
 // It returns the frame for the client, or nil if the client expects none.
 func (c *connection) intercept(header wire.Header, frame []byte) ([]byte, error) {
 	b := c.port.brokers
+	if conform.IsRemoved(header.API, header.Version) {
+		return nil, net.ErrClosed
+	}
 	if !isIntercepted(header.API) || !header.Readable() {
 		reply, err := c.roundTrip(c.port.id, header.API, frame)
 		if err == nil && header.API == kmsg.Fetch {

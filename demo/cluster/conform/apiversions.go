@@ -8,12 +8,13 @@ import (
 
 // advertiseAsKafka claims Produce from version 0, as Apache Kafka does. Without that, librdkafka takes the broker for
 // one that cannot decompress, and sends everything uncompressed. It also leaves out the telemetry APIs, which Kafka
-// offers only when a plugin receives the metrics.
+// offers only when a plugin receives the metrics, and the versions that Kafka has removed.
 func advertiseAsKafka(_ *Exchange, reply *kmsg.ApiVersionsResponse) {
 	reply.ApiKeys = slices.DeleteFunc(reply.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool {
 		return api.ApiKey == kmsg.GetTelemetrySubscriptions.Int16() || api.ApiKey == kmsg.PushTelemetry.Int16()
 	})
 	for i, api := range reply.ApiKeys {
+		reply.ApiKeys[i].MinVersion = max(api.MinVersion, oldestVersions[kmsg.Key(api.ApiKey)])
 		if api.ApiKey == kmsg.Produce.Int16() {
 			reply.ApiKeys[i].MinVersion = 0
 		}

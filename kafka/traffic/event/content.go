@@ -74,7 +74,7 @@ func (e *Event) Size() int {
 	case e.Request != nil:
 		size += perItem * len(e.Request.Offsets)
 		if e.Request.Member != nil {
-			size += perItem * len(e.Request.Member.Owned) / 4
+			size += perItem * (len(e.Request.Member.Owned) + len(e.Request.Member.Subscribed)) / 4
 		}
 		for _, b := range e.Request.Batches() {
 			size += perBatch + 8*(len(b.Keys)+len(b.SampledKeys)) + perItem*(len(b.Resent)+len(b.Replaces))
@@ -89,6 +89,8 @@ func (e *Event) Size() int {
 				size += perItem + 8*len(topic.Leaders)
 			}
 		}
+	case e.Versions != nil:
+		size += perItem * len(e.Versions.Ranges)
 	case e.Telemetry != nil:
 		size += perItem * len(e.Telemetry.Metrics)
 	case e.Accumulator != nil:

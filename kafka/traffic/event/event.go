@@ -28,6 +28,7 @@ type Event struct {
 	Unconfirmed *Unconfirmed `json:"unconfirmed,omitempty"`
 	Stop        *Stop        `json:"stop,omitempty"`
 	SizeLimit   *SizeLimit   `json:"size_limit,omitempty"`
+	Versions    *Versions    `json:"versions,omitempty"`
 	UnusedFault *UnusedFault `json:"unused_fault,omitempty"`
 	Refusal     *Refusal     `json:"refusal,omitempty"`
 	Telemetry   *Telemetry   `json:"telemetry,omitempty"`

@@ -61,6 +61,7 @@ type Request struct {
 	Software string   `json:"software,omitempty"`
 	Produce  *Produce `json:"produce,omitempty"`
 	Fetch    *Fetch   `json:"fetch,omitempty"`
+	Lookup   *Lookup  `json:"lookup,omitempty"`
 	// Member is set in the requests of a group's member.
 	Member *Member `json:"member,omitempty"`
 	// Offsets are where a Fetch reads from, or what is committed. Within a session, a Fetch names only the partitions that have moved.
@@ -170,6 +171,10 @@ type Member struct {
 	// Joins and Leaves say what a request asks for, under any group protocol.
 	Joins  bool `json:"joins,omitempty"`
 	Leaves bool `json:"leaves,omitempty"`
+	// Subscribed has the topics that a consumer names in a request, in order. It is nil if there are hundreds.
+	Subscribed []string `json:"subscribed,omitempty"`
+	// Members is the size of the group. Only the reply to its leader's JoinGroup has it.
+	Members int `json:"members,omitempty"`
 	// Owns means that a request lists the partitions that the member still has. The list may be empty.
 	Owns  bool             `json:"owns,omitempty"`
 	Owned []TopicPartition `json:"owned,omitempty"`

@@ -43,6 +43,16 @@ func adviceSentences(id ID, s subject) []string {
 		return endTransactions.of(s)
 	case RebalanceLoop:
 		return rebalanceAdvice(s)
+	case UnsupportedVersion:
+		return versionAdvice(s)
+	case LeftGroup:
+		return leftGroupAdvice(s)
+	case MixedSubscriptions:
+		return subscriptionAdvice(s)
+	case ScatteredKeys:
+		return scatteringAdvice(s)
+	case WaitsToSend:
+		return waitingAdvice(s)
 	case BufferFull:
 		return largerBuffer.of(s)
 	case Throttled:

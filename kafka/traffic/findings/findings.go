@@ -22,6 +22,11 @@ const (
 	UnknownTopic       ID = "unknown-topic"
 	OpenTransaction    ID = "open-transaction"
 	RebalanceLoop      ID = "rebalance-loop"
+	UnsupportedVersion ID = "unsupported-version"
+	LeftGroup          ID = "left-group"
+	MixedSubscriptions ID = "mixed-subscriptions"
+	ScatteredKeys      ID = "scattered-keys"
+	WaitsToSend        ID = "waits-to-send"
 	BufferFull         ID = "buffer-full"
 	Throttled          ID = "throttled"
 	MixedPartitioners  ID = "mixed-partitioners"
@@ -61,8 +66,12 @@ type subject struct {
 // The gravest come first.
 var rules = []rule{
 	{Duplicates, true, duplicates}, {Reordered, true, reordered}, {Lost, true, lost}, {Errors, true, errorReplies}, {UnknownTopic, true, unknownTopic},
+	{UnsupportedVersion, true, unsupportedVersion}, {LeftGroup, true, leftGroup},
+	{MixedSubscriptions, true, mixedSubscriptions},
 	{OpenTransaction, true, openTransaction}, {RebalanceLoop, true, rebalanceLoop}, {BufferFull, true, bufferFull}, {Throttled, true, throttled},
+	{ScatteredKeys, false, scatteredKeys},
 	{MixedPartitioners, false, mixedPartitioners}, {WeakAcks, false, weakAcks}, {NoIdempotence, false, noIdempotence},
+	{WaitsToSend, false, waitsToSend},
 	{ProducerPerRequest, false, producerPerRequest}, {MetadataStorm, false, metadataStorm}, {SyncSend, false, syncSend},
 	{CommitPerRecord, false, commitPerRecord}, {HotPartition, false, hotPartition}, {TinyBatches, false, tinyBatches}, {NoCompression, false, noCompression},
 }

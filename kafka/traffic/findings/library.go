@@ -2,6 +2,7 @@ package findings
 
 import (
 	"regexp"
+	"slices"
 
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
@@ -23,6 +24,8 @@ const (
 	KafkaGo        Library = "kafka-go"
 )
 
+const kafkaJSApiVersions = 2
+
 // defaultIDs has the libraries that send no software name, at least in their older releases. Java's default ids, such
 // as producer-1, are left out because people choose the same ids for clients in any library.
 var defaultIDs = []struct {
@@ -31,7 +34,7 @@ var defaultIDs = []struct {
 	// apiVersions is the version of the library's ApiVersions request, or 0 if it sends none.
 	apiVersions int16
 }{
-	{KafkaJS, regexp.MustCompile(`^kafkajs$`), 2},
+	{KafkaJS, regexp.MustCompile(`^kafkajs$`), kafkaJSApiVersions},
 	{Aiokafka, regexp.MustCompile(`^aiokafka-(producer-\d+|\d+\.\d+.*)$`), 0},
 	{KafkaPython, regexp.MustCompile(`^kafka-python-(producer-\d+|\d+\.\d+.*)$`), 0},
 	{KafkaGo, regexp.MustCompile(` \(github\.com/segmentio/kafka-go\)$`), 0},
@@ -39,8 +42,8 @@ var defaultIDs = []struct {
 	{Librdkafka, regexp.MustCompile(`^rdkafka$`), 0},
 }
 
-// LibraryOf tells a client's library by its software name, or else by a default client id that its requests agree
-// with. The version of a request is not enough: KafkaJS and Java 2.3 open a connection in the same way.
+// LibraryOf tells a client's library by its software name, or else by what only that library sends. Failing that, it
+// goes by the other clients of its process that open their connections in the same way.
 func LibraryOf(c *ledger.Client) Library {
 	if c.Reports {
 		// batchscope's own producer takes the names of Java's settings.
@@ -49,10 +52,50 @@ func LibraryOf(c *ledger.Client) Library {
 	if c.Software != "" {
 		return Library(event.FamilyOf(c.Software))
 	}
+	own := c.Traits()
+	if library := inferLibrary(own); library != UnknownLibrary {
+		return library
+	}
+	return libraryOfSiblings(own, c.Siblings)
+}
+
+// inferLibrary is for a client that sends no software name. The version of one request is not enough: KafkaJS and
+// Java 2.3 open a connection in the same way.
+func inferLibrary(t ledger.Traits) Library {
 	for _, known := range defaultIDs {
-		if c.Usage.Versions == known.apiVersions && known.id.MatchString(c.ID) {
+		if t.Versions == known.apiVersions && known.id.MatchString(t.ID) {
 			return known.library
 		}
 	}
+	switch {
+	case t.Versions == kafkaJSApiVersions && slices.Contains(t.Assignors, "RoundRobinAssigner"):
+		return KafkaJS
+	case isKafkaGoTransport(t):
+		return KafkaGo
+	}
 	return UnknownLibrary
+}
+
+// isKafkaGoTransport recognizes the connections of a kafka-go Writer, which has no client id unless it is given one.
+// Other libraries that have version 8 of these requests also use a later version of ApiVersions, or name their topics.
+func isKafkaGoTransport(t ledger.Traits) bool {
+	const newest = 8
+	opensSo := t.Negotiated && t.Versions == 0 && t.Metadata == newest && t.AllTopics
+	return opensSo && (t.ID == "" || t.Produce == newest)
+}
+
+// libraryOfSiblings allows for a process that uses several libraries.
+func libraryOfSiblings(own ledger.Traits, siblings []ledger.Traits) Library {
+	found := UnknownLibrary
+	for _, sibling := range siblings {
+		library := inferLibrary(sibling)
+		if library == UnknownLibrary || sibling.Versions != own.Versions || sibling.Handshake != own.Handshake {
+			continue
+		}
+		if found != UnknownLibrary && found != library {
+			return UnknownLibrary
+		}
+		found = library
+	}
+	return found
 }

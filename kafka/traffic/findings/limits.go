@@ -30,6 +30,11 @@ func Notes(c *ledger.Client) (notes []string) {
 		notes = append(notes, "Each record was sent right after the previous one was acknowledged, so the "+
 			"application may be waiting for each send. To find out, run the proxy with --fault delay=100ms,times=10.")
 	}
+	for _, note := range []string{departureNote(c), unsentNote(c)} {
+		if note != "" {
+			notes = append(notes, note)
+		}
+	}
 	if u.Undecoded > 0 {
 		notes = append(notes, text.Count(u.Undecoded)+" of the client's requests and replies could not be decoded. "+
 			"Their contents are missing from these figures.")

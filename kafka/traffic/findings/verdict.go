@@ -17,7 +17,12 @@ var (
 	needsProducer = need{"no client sent a record", func(c *ledger.Client) bool { return c.Usage.Sent.Records > 0 }}
 	needsMember   = need{"no client joined a group", func(c *ledger.Client) bool { return c.Usage.Membership.Joined != nil }}
 	needsReader   = need{"no client fetched a record", func(c *ledger.Client) bool { return c.Usage.Fetched.Records > 0 }}
-	needsBuffer   = need{"no producer sent buffer metrics (only the Java client does)", func(c *ledger.Client) bool {
+	needsCompany  = need{"no consumer shared a group with another", func(c *ledger.Client) bool {
+		return c.Usage.Subscriptions.Shared
+	}}
+	needsKeys   = need{"no client sent a record with a key", sentKeys}
+	needsPolls  = need{"no member of a group showed when it polls (only Java and librdkafka do)", showsPolls}
+	needsBuffer = need{"no producer sent buffer metrics (only the Java client does)", func(c *ledger.Client) bool {
 		_, _, reported := Buffer(c)
 		return reported
 	}}
@@ -25,6 +30,7 @@ var (
 
 // Any client can have a finding that is not listed here.
 var needs = map[ID]need{
+	LeftGroup: needsPolls, MixedSubscriptions: needsCompany, ScatteredKeys: needsKeys, WaitsToSend: needsProducer,
 	Duplicates: needsProducer, Reordered: needsProducer, Lost: needsProducer, MixedPartitioners: needsProducer,
 	WeakAcks: needsProducer, NoIdempotence: needsProducer, ProducerPerRequest: needsProducer, SyncSend: needsProducer,
 	HotPartition: needsProducer, TinyBatches: needsProducer, NoCompression: needsProducer,

@@ -26,6 +26,9 @@ func (c *client) absorb(later *client) {
 	c.flows.absorb(later.flows)
 	c.account.absorb(&later.account)
 	c.Usage.absorb(&later.Usage)
+	if d := later.attendance.departure(later.LastSeen); d != nil && d.Overdue {
+		c.attendance = later.attendance
+	}
 }
 
 func (u *Usage) absorb(later *Usage) {
@@ -37,6 +40,13 @@ func (u *Usage) absorb(later *Usage) {
 	u.Fetched.Last = cmp.Or(later.Fetched.Last, u.Fetched.Last)
 	u.Fetched.Shared = u.Fetched.Shared || later.Fetched.Shared
 	u.Pace.absorb(&later.Pace)
+	u.LoneWaits.absorb(later.LoneWaits)
+	u.Opening.Worked = u.Opening.Worked || later.Opening.Worked
+	u.Subscriptions.Shared = u.Subscriptions.Shared || later.Subscriptions.Shared
+	u.Subscriptions.Neglect = cmp.Or(later.Subscriptions.Neglect, u.Subscriptions.Neglect)
+	if len(later.Unanswered) > 0 {
+		u.Unanswered = later.Unanswered
+	}
 	u.Metadata.Requests += later.Metadata.Requests
 	if later.Metadata.Unprompted > u.Metadata.Unprompted {
 		u.Metadata.Unprompted, u.Metadata.First, u.Metadata.Last = later.Metadata.Unprompted, later.Metadata.First, later.Metadata.Last

@@ -13,7 +13,11 @@ type Client struct {
 	event.Client
 	Instance Instance
 	Software string
-	LastSeen event.Time
+	// Siblings describes those clients of its process that name no software. It may be one of them.
+	Siblings []Traits
+	// Departure is nil unless it has stayed connected while it was out of its group.
+	Departure *Departure
+	LastSeen  event.Time
 	// Reports means that the client tells its settings, its accumulator and its outcomes.
 	// Without that, Settings and Status hold only what its requests show.
 	Reports  bool

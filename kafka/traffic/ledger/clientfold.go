@@ -34,7 +34,8 @@ type client struct {
 	assigned map[event.TopicPartition]string
 	offered  []offeredCommit
 	// absence is set from when it connects again after it had left, until it shows whether it was restarted.
-	absence *absence
+	absence    *absence
+	attendance attendance
 
 	// These serve Usage.
 	connections        map[int64]connection
@@ -100,6 +101,7 @@ func (c *client) snapshot(j judge) *Client {
 	snapshot.Usage, snapshot.Positions = c.Usage.clone(), maps.Clone(c.Positions)
 	snapshot.Verdict, snapshot.Written = c.account.judge(j)
 	snapshot.Flows = c.flows.snapshot(c.Usage.FirstSeen, j.now)
+	snapshot.Departure = c.attendance.departure(j.now)
 	mark(snapshot.Batches, snapshot.Verdict)
 	snapshot.Partitions = make(map[event.TopicPartition]Partition, len(c.partitions))
 	for tp, p := range c.partitions {
@@ -139,10 +141,12 @@ func (c *client) apply(e *event.Event, s *State) {
 	switch {
 	case e.Disconnect != nil:
 		c.disconnected(e.At, e.Disconnect)
+		c.attendance.disconnected(e.At, e.Disconnect.Connection)
 	case e.Unconfirmed != nil:
 		c.unconfirmed(e.At, e.Unconfirmed)
 	case e.Telemetry != nil:
 		c.Usage.takeTelemetry(e.At, e.Telemetry)
+		c.attendance.takeReport(e.At, e.Telemetry)
 	case e.Connect != nil:
 		c.connected(e.At, e.Connect)
 		c.addRequest(&Request{
@@ -249,6 +253,7 @@ func (c *client) reply(at event.Time, reply *event.Reply, s *State) {
 		c.Requests[index] = &request
 	}
 	c.countReply(&request)
+	s.takeSubscription(c, &request)
 	c.acks.add(&request)
 	if reply.Metadata != nil && reply.Lost == "" {
 		c.notePartitionCounts(at, reply.Metadata)

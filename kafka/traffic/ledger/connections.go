@@ -70,7 +70,8 @@ type connection struct {
 	failed      bool
 	askedBefore bool
 	// out says why its member has left its group, until it joins again.
-	out *Rejoin
+	out        *Rejoin
+	subscriber *subscriber
 	// member is the last member id that it carried, and producer the last producer id if numbered is set.
 	member   string
 	producer int64

@@ -10,7 +10,7 @@ func (c *client) countRequest(request *Request) {
 		u.Undecoded++
 	}
 	switch {
-	case request.API == "ApiVersions" && u.Versions == 0:
+	case request.API == apiVersions && u.Versions == 0:
 		u.Versions = request.Version
 	case request.API == event.APIShareFetch:
 		u.Fetched.Shared = true
@@ -28,6 +28,9 @@ func (c *client) countRequest(request *Request) {
 		c.countMemberRequest(request)
 	}
 	c.countUse(request)
+	c.noteWait(request)
+	u.Opening.takeRequest(request)
+	c.attendance.takeRequest(request)
 }
 
 func (c *client) countReply(request *Request) {
@@ -40,6 +43,9 @@ func (c *client) countReply(request *Request) {
 	}
 	c.countOutcome(request)
 	c.countTransaction(request)
+	u.noteAnswer(request)
+	u.Opening.takeReply(request)
+	u.LoneWaits.takeReply(request)
 	if reply.Lost != "" {
 		return
 	}

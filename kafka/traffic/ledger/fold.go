@@ -38,6 +38,7 @@ type State struct {
 	// These are replaced and never changed, so snapshots and clones share them.
 	absent       absentTopics
 	sizeLimits   []event.SizeLimit
+	versions     *event.Versions
 	unusedFaults []event.UnusedFault
 	conditions   []ConditionChange
 }
@@ -70,6 +71,8 @@ func (s *State) Apply(e *event.Event) {
 		s.unusedFaults = keepLast(slices.Clip(s.unusedFaults), fewestKept, *e.UnusedFault)
 	case e.SizeLimit != nil:
 		s.sizeLimits = keepLast(slices.Clip(s.sizeLimits), mostKept, *e.SizeLimit)
+	case e.Versions != nil:
+		s.versions = e.Versions
 	case e.Broker != nil:
 		s.takeCondition(ConditionChange{At: e.At, Broker: e.Broker.ID, After: e.Broker.Condition})
 	case e.Condition != nil:
@@ -180,7 +183,8 @@ type Snapshot struct {
 	// Conditions are the latest changes, oldest first.
 	Conditions []ConditionChange
 
-	labels labels
+	labels   labels
+	versions *event.Versions
 }
 
 // Snapshot describes the state. now decides what the rates are taken over, and how long retries have been awaited.
@@ -191,6 +195,7 @@ func (s *State) Snapshot(now event.Time) Snapshot {
 	}
 	snapshot.Cluster = s.cluster
 	snapshot.Conditions = s.conditions
+	snapshot.versions = s.versions
 	snapshot.labels = maps.Clone(s.labels)
 	snapshot.Reads = slices.Clip(s.reads)
 	for _, c := range s.allClients() {

@@ -86,6 +86,7 @@ func (c *client) restart() *client {
 	next, was := newClient(c.Client.Client), &c.Usage.Connections
 	next.Instance = Instance{Count: 1, run: c.Instance.run + 1}
 	next.Software, next.Usage.Versions = c.Software, c.Usage.Versions
+	next.Usage.Opening.Handshake = c.Usage.Opening.Handshake
 	next.Usage.FirstSeen, next.LastSeen = c.absence.back, c.LastSeen
 	next.Usage.Connections = Connections{Proxied: was.Proxied, Followed: true, Opened: was.Opened - c.absence.opened, Open: was.Open}
 	next.connections, next.inFlight, next.requests = c.connections, c.inFlight, c.requests

@@ -15,6 +15,8 @@ type Placement struct {
 	Partitions int32
 	// Partition is Scattered if the client has put the key in more than one.
 	Partition int32
+	// Repeated means that the key was in more than one batch.
+	Repeated bool
 }
 
 // Scattered is the Partition of a key that one client has put in several partitions.
@@ -35,8 +37,9 @@ const (
 
 // partitionCount is how many partitions a client takes a topic to have.
 type partitionCount struct {
-	count   int32
-	changed event.Time
+	count int32
+	// since is when it learnt of the topic, and changed when it last learnt of another count.
+	since, changed event.Time
 	// listed means that count comes from a Metadata reply to this client. Otherwise it comes from a reply to any
 	// client, because the event of a long reply lists only its first topics.
 	listed bool
@@ -50,7 +53,11 @@ func (c *client) notePartitionCount(at event.Time, topic string, count int32, li
 	if known && count != before.count {
 		before.changed = at
 	}
-	c.partitionCounts[topic] = partitionCount{count: count, changed: before.changed, listed: listed}
+	since := before.since
+	if !known && listed {
+		since = at
+	}
+	c.partitionCounts[topic] = partitionCount{count: count, since: since, changed: before.changed, listed: listed}
 }
 
 func (c *client) notePartitionCounts(at event.Time, metadata *event.Metadata) {
@@ -88,7 +95,10 @@ func (c *client) notePlacements(at event.Time, b *event.Batch) {
 		index, seen := slices.BinarySearchFunc(placements, next, Placement.Compare)
 		if !seen {
 			placements = slices.Insert(placements, index, next)
-		} else if placements[index].Partition != b.Partition {
+			continue
+		}
+		placements[index].Repeated = true
+		if placements[index].Partition != b.Partition {
 			placements[index].Partition = Scattered
 		}
 	}

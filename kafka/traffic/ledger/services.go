@@ -29,6 +29,7 @@ func describeInstances(clients []*Client) {
 	}
 	for _, ofProcess := range together {
 		describeEnd(ofProcess)
+		introduceSiblings(ofProcess)
 	}
 	splitServices(slices.Collect(maps.Values(together)))
 	latest := map[string]event.Time{}

@@ -36,6 +36,11 @@ type Usage struct {
 	Undecoded int64
 	// Versions is the version of its first ApiVersions request, or 0 if it has sent none.
 	Versions int16
+	// Unanswered has the types of request to which no broker has replied since they were last sent.
+	Unanswered    []Versioned
+	Opening       Opening
+	Subscriptions Subscriptions
+	LoneWaits     LoneWaits
 
 	seconds [2*historySeconds + 1]Second
 }

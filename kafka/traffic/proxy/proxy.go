@@ -73,6 +73,9 @@ type Proxy struct {
 	lastAnswered atomic.Int32
 	// progress counts the Produce requests that brokers have answered or, with acks=0, taken.
 	progress atomic.Int64
+	// askingVersions is held while a broker is asked for its versions. It guards the time at which one last told them.
+	askingVersions sync.Mutex
+	versionsTold   time.Time
 
 	mu        sync.Mutex
 	bootstrap *port

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"net"
 	"slices"
 	"time"
 
@@ -36,7 +37,11 @@ func (l *link) readReplies() {
 	l.forwarded, l.brokerErr = nil, err
 	// The replies that have come are delivered first, even if they are held back.
 	l.queue = append(l.queue, &exchange{ready: true, breaks: brokerGone(err)})
+	mayHaveRefused := len(waiting) > 0 || l.unanswerable.passed > l.unanswerable.accepted
 	l.mu.Unlock()
+	if mayHaveRefused && !errors.Is(err, net.ErrClosed) {
+		l.proxy.askVersions(l.peer.Address)
+	}
 	for _, x := range waiting {
 		l.unanswered(x, brokerGone(err))
 	}

@@ -217,6 +217,7 @@ func (d *Decoder) readMemberReply(into *event.Reply, reply kmsg.Response) {
 	switch reply := reply.(type) {
 	case *kmsg.JoinGroupResponse:
 		into.Member = member("", reply.MemberID, reply.Generation)
+		into.Member.Members = len(reply.Members)
 		if reply.Protocol != nil {
 			into.Member.Assignors = []string{optional(reply.Protocol)}
 		}

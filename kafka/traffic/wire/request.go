@@ -28,6 +28,8 @@ func (d *Decoder) ReadRequest(h Header, connection int64, address string, size i
 		return described, d.readProduce(described, request)
 	case *kmsg.FetchRequest:
 		d.readFetch(described, request)
+	case *kmsg.MetadataRequest:
+		described.Lookup = readLookup(request)
 	case *kmsg.EndTxnRequest:
 		described.Commit, described.Transaction = request.Commit, &event.Transaction{ID: event.Text(request.TransactionalID)}
 	case *kmsg.GetTelemetrySubscriptionsRequest:
@@ -131,8 +133,9 @@ func beating(group, id string, epoch int32) *event.Member {
 	return m
 }
 
-// readOwned takes the partitions that a consumer keeps while it joins. Each of its assignors lists the same ones.
-func readOwned(into *event.Member, request *kmsg.JoinGroupRequest) {
+// readSubscription takes the topics of a consumer that joins, and the partitions that it keeps meanwhile.
+// Each of its assignors lists the same ones.
+func readSubscription(into *event.Member, request *kmsg.JoinGroupRequest) {
 	if request.ProtocolType != "consumer" || len(request.Protocols) == 0 {
 		return
 	}
@@ -141,6 +144,7 @@ func readOwned(into *event.Member, request *kmsg.JoinGroupRequest) {
 		return
 	}
 	into.Owns = subscription.Version > 0
+	into.Subscribed = subscribedTopics(subscription.Topics)
 	for _, topic := range subscription.OwnedPartitions {
 		addOwned(into, event.Text(topic.Topic), topic.Partitions)
 	}
@@ -160,7 +164,7 @@ func (d *Decoder) readMemberRequest(into *event.Request, request kmsg.Request) {
 		for _, protocol := range request.Protocols {
 			m.Assignors = append(m.Assignors, event.Text(protocol.Name))
 		}
-		readOwned(m, request)
+		readSubscription(m, request)
 		m.Joins, into.Member = true, m
 		into.Begins = request.MemberID == ""
 	case *kmsg.SyncGroupRequest:
@@ -178,6 +182,7 @@ func (d *Decoder) readMemberRequest(into *event.Request, request kmsg.Request) {
 		into.Begins = into.Member.Joins
 		into.Member.RebalanceTimeout = millis(max(0, request.RebalanceTimeoutMillis))
 		into.Member.Owns = request.Topics != nil
+		into.Member.Subscribed = subscribedTopics(request.SubscribedTopicNames)
 		for _, topic := range request.Topics {
 			addOwned(into.Member, d.topicName("", topic.TopicID), topic.Partitions)
 		}
