@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/demo/cluster/replica"
+	"batchscope/kafka/traffic/event"
 )
 
 // longestTimeoutMillis is the transaction.max.timeout.ms that clients see, and that the layer enforces.
@@ -23,18 +24,29 @@ type transaction struct {
 	timeoutMillis int32
 	// checkAt is the earliest time at which an open transaction may time out. It is zero if none is open.
 	checkAt time.Time
+	// newest is what the latest new producer with this id was given. It has fenced the earlier epochs.
+	newest event.ProducerID
 }
 
 func (t *transaction) timeout() time.Duration {
 	return time.Duration(t.timeoutMillis) * time.Millisecond
 }
 
-func (l *Layer) setTimeout(id string, millis int32) {
+// noteProducer follows an InitProducerID request that has succeeded.
+func (l *Layer) noteProducer(request *kmsg.InitProducerIDRequest, millis int32, granted event.ProducerID) {
 	l.lock()
 	defer l.unlock()
-	if t := l.transactions[id]; t == nil || t.timeoutMillis != millis {
-		l.transactions[id] = &transaction{timeoutMillis: millis}
+	t := l.transactions[*request.TransactionalID]
+	if t == nil {
+		t = &transaction{}
+		l.transactions[*request.TransactionalID] = t
+	}
+	if t.timeoutMillis != millis {
+		t.timeoutMillis, t.checkAt = millis, time.Time{}
 		l.unsaved = true
+	}
+	if !resumes(request) {
+		t.newest = granted
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"batchscope/demo/cluster/backend"
 	"batchscope/kafka/batch"
+	"batchscope/kafka/traffic/event"
 )
 
 type transactionState = kmsg.DescribeTransactionsResponseTransactionState
@@ -125,11 +126,17 @@ func (l *Layer) initProducer(ctx context.Context, call *Call) (kmsg.Response, er
 	if timeout > longestTimeoutMillis {
 		return call.Refuse(kerr.InvalidTransactionTimeout)
 	}
+	if resumes(request) && l.isFenced(*request.TransactionalID, request.ProducerID, request.ProducerEpoch) {
+		const firstWithProducerFenced = 4
+		if request.Version < firstWithProducerFenced {
+			return call.Refuse(kerr.InvalidProducerEpoch)
+		}
+		return call.Refuse(kerr.ProducerFenced)
+	}
 	request.TransactionTimeoutMillis = FakeTimeoutMillis
 	call.Changed = true
 	reply, e, err := l.end(call, *request.TransactionalID, func(state *transactionState) *ending {
-		resumes := request.ProducerID >= 0 && request.ProducerEpoch >= 0
-		if resumes && (request.ProducerID != state.ProducerID || request.ProducerEpoch > state.ProducerEpoch) {
+		if resumes(request) && (request.ProducerID != state.ProducerID || request.ProducerEpoch > state.ProducerEpoch) {
 			return nil
 		}
 		return &ending{fences: true}
@@ -138,14 +145,31 @@ func (l *Layer) initProducer(ctx context.Context, call *Call) (kmsg.Response, er
 		// As in Kafka, the new producer asks again until the old transaction has been aborted.
 		return call.Refuse(kerr.ConcurrentTransactions)
 	}
-	if err == nil && reply.(*kmsg.InitProducerIDResponse).ErrorCode == 0 {
-		l.setTimeout(*request.TransactionalID, timeout)
+	if granted, ok := reply.(*kmsg.InitProducerIDResponse); err == nil && ok && granted.ErrorCode == 0 {
+		l.noteProducer(request, timeout, event.ProducerID{ID: granted.ProducerID, Epoch: granted.ProducerEpoch})
 	}
 	return reply, err
 }
 
+// resumes reports whether a producer asks for its next epoch (KIP-360), and so is not a new one.
+func resumes(request *kmsg.InitProducerIDRequest) bool {
+	return request.ProducerID >= 0 && request.ProducerEpoch >= 0
+}
+
+// isFenced reports whether a newer producer has taken over a transactional id. kfake would give the old one a new
+// epoch, and would take its EndTxn for a retry.
+func (l *Layer) isFenced(id string, producer int64, epoch int16) bool {
+	l.lock()
+	defer l.unlock()
+	t := l.transactions[id]
+	return t != nil && t.newest.ID == producer && epoch < t.newest.Epoch
+}
+
 func (l *Layer) endTransaction(ctx context.Context, call *Call) (kmsg.Response, error) {
 	request := call.Request.(*kmsg.EndTxnRequest)
+	if l.isFenced(request.TransactionalID, request.ProducerID, request.ProducerEpoch) {
+		return call.Refuse(kerr.ProducerFenced)
+	}
 	reply, e, err := l.end(call, request.TransactionalID, func(state *transactionState) *ending {
 		if request.ProducerID != state.ProducerID || request.ProducerEpoch != state.ProducerEpoch {
 			return nil

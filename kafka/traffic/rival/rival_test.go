@@ -10,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
 	"batchscope/kafka"
@@ -180,11 +181,19 @@ func TestFenceAbortsTheOpenTransaction(t *testing.T) {
 	producer := r.client(kgo.TransactionalID(r.name), kgo.TransactionTimeout(5*time.Minute))
 	kafkatest.Must(t, producer.BeginTransaction())
 	kafkatest.Must(t, producer.ProduceSync(t.Context(), &kgo.Record{Topic: r.name, Value: []byte("open")}).FirstErr())
+	id, epoch, err := producer.ProducerID(t.Context())
+	kafkatest.Must(t, err)
 	kafkatest.Must(t, r.roster.Fence(t.Context(), r.cluster))
 	r.Write(r.name, kafkatest.Values(0, "later")...)
 	kafkatest.Equal(t, "the committed log", kafkatest.ValuesOf(r.CommittedLog(r.name)), []string{"later"})
-	err := producer.EndTransaction(t.Context(), kgo.TryCommit)
+	err = producer.EndTransaction(t.Context(), kgo.TryCommit)
 	if !errors.Is(err, kerr.ProducerFenced) && !errors.Is(err, kerr.InvalidProducerEpoch) {
 		t.Fatalf("the old producer's commit gave %v", err)
 	}
+	resume := kmsg.NewPtrInitProducerIDRequest()
+	resume.TransactionalID, resume.TransactionTimeoutMillis = &r.name, 10_000
+	resume.ProducerID, resume.ProducerEpoch = id, epoch
+	reply, err := resume.RequestWith(t.Context(), r.Client())
+	kafkatest.Must(t, err)
+	kafkatest.Says(t, kerr.ErrorForCode(reply.ErrorCode), "PRODUCER_FENCED")
 }
