@@ -19,6 +19,12 @@ const (
 	AnswerError FaultKind = "error"
 	// Hold keeps the request from the broker for a time. It is discarded if its client goes away meanwhile.
 	Hold FaultKind = "hold"
+	// Rebalance marks the request at which a member called RivalID began to join the client's group. It passes unchanged.
+	Rebalance FaultKind = "rebalance"
+	// Redeliver marks a commit whose member was removed from its group just before. The broker refuses the commit.
+	Redeliver FaultKind = "redeliver"
+	// Corrupt changes the value of a fetched record. No request has this kind, since it shows in Reply.Corrupted.
+	Corrupt FaultKind = "corrupt"
 )
 
 // Fault is injected into one request. The zero Fault does nothing.

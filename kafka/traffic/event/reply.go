@@ -12,6 +12,10 @@ type Reply struct {
 	Bytes int `json:"bytes,omitempty"`
 	// Lost says why the client got no answer. The other fields may still say what the broker had answered.
 	Lost string `json:"lost,omitempty"`
+	// Discarded means that the request was held back, and never reached the broker.
+	Discarded bool `json:"discarded,omitempty"`
+	// Corrupted has the records of a Fetch reply whose values an injected fault has changed.
+	Corrupted []Offset `json:"corrupted,omitempty"`
 	// Error is Kafka's name for the reply's error code, or for that of the first of its parts that has one.
 	Error string `json:"error,omitempty"`
 	// Throttle is how long the broker tells the client to pause, for being over a quota.

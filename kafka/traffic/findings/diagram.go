@@ -81,7 +81,8 @@ func drawIncident(i ledger.Incident) Diagram {
 		happened = "lost"
 	}
 	d := Diagram{fmt.Sprintf("%s %s in %s%s", records, happened, partition, at(i.First.Sent)), []Message{first, answer}}
-	if i.Kind == ledger.Dropped || i.First.Fault.Kind == event.DropRequest {
+	discarded := i.First.Fault.Kind == event.Hold && i.First.Withheld
+	if i.Kind == ledger.Dropped || i.First.Fault.Kind == event.DropRequest || discarded {
 		first.Lost = true
 		first.Note = problem
 		d.Messages = []Message{first}

@@ -140,6 +140,8 @@ func setback(lang text.Language, try ledger.Try) string {
 		return lang.T("the acknowledgement was lost (injected)")
 	case try.Fault.Kind == event.DropRequest:
 		return "the request was dropped (injected)"
+	case try.Fault.Kind == event.Hold && try.Withheld:
+		return "the request was held back, and discarded when its connection ended (injected)"
 	case try.Fault.FollowsAppend() && try.Offset >= 0:
 		return "the request failed with " + try.Fault.Error + " after the broker had stored it (injected)"
 	case try.Fault.FollowsAppend():
@@ -148,6 +150,8 @@ func setback(lang text.Language, try ledger.Try) string {
 		return "the request was rejected with " + try.Fault.Error + " (injected)"
 	case try.Answered && try.Error != "":
 		return "the request failed with " + try.Error
+	case try.Fault.Kind == event.Hold:
+		return "the request was held back before it reached the broker (injected)"
 	case try.Fault.Delay > 0:
 		return "the acknowledgement was delayed by " + lang.Duration(try.Fault.Delay) + " (injected)"
 	case try.Withheld && try.Error != "":

@@ -202,7 +202,7 @@ func (a *account) end(request *Request, sent *event.Batch, ref attemptRef, leade
 	answer, known := reply.For(tp)
 	setback := Setback{
 		Error: cmp.Or(reply.Lost, answer.Error), Answered: known && reply.Lost == "",
-		Fault: request.FaultFor(tp), Withheld: request.WithheldFor(tp),
+		Fault: request.FaultFor(tp), Withheld: request.WithheldFor(tp) || reply.Discarded,
 	}
 	var in *term
 	result := unanswered

@@ -256,6 +256,7 @@ func (c *client) answer(ref attemptRef, request *Request) {
 	delivered := len(b.Attempts) > 1 && slices.ContainsFunc(b.Attempts, Attempt.acked)
 	attempt := &b.Attempts[ref.attempt]
 	attempt.Ended, attempt.Error, attempt.Throttle = request.Ended, reply.Lost, reply.Throttle
+	attempt.Withheld = attempt.Withheld || reply.Discarded
 	if answer, answered := reply.For(tp); answered {
 		attempt.Offset = answer.Offset
 		if reply.Lost == "" {

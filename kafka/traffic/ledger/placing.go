@@ -30,7 +30,7 @@ func (c *client) awaitPoll(ref attemptRef, request *Request, topic *Topic) {
 	answer, answered := request.Reply.For(ref.TopicPartition)
 	switch {
 	case at < 0:
-	case answered && (answer.Offset >= 0 || answer.Refused()):
+	case request.Reply.Discarded, answered && (answer.Offset >= 0 || answer.Refused()):
 		c.unplaced = slices.Delete(c.unplaced, at, at+1)
 	case topic != nil:
 		for _, polled := range topic.Log.Batches[max(0, len(topic.Log.Batches)-latestPolled):] {

@@ -52,6 +52,7 @@ func (l *link) cut(why string, byClient bool) {
 	if !first {
 		return
 	}
+	l.holding.reach()
 	// These calls fail only on a connection that is closed already.
 	if !byClient {
 		_ = l.client.CloseWrite()
@@ -69,6 +70,8 @@ func (l *link) closedTo(h wire.Header) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
+	case l.held.discarded:
+		return cmp.Or(l.lost, heldAndDiscarded)
 	case !l.stopping, l.lost != "" && l.lost != proxyStopped:
 		return l.lost
 	case h.NoReply():
@@ -97,6 +100,7 @@ func (l *link) keepReading() {
 // replies, and only then closes the client's side.
 func (l *link) windUp() {
 	const quiet, streamsFor = 50 * time.Millisecond, time.Second
+	l.holding.reach()
 	l.taking.Lock()
 	for began, before := time.Now(), int64(-1); l.produces != before && time.Since(began) < streamsFor; {
 		before = l.produces

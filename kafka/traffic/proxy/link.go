@@ -41,6 +41,10 @@ type link struct {
 	stopping bool
 	renewAt  time.Time
 	produces int64
+	held     backlog
+
+	// holding ends with the client's side, or when the proxy stops. The requests that are then held are discarded.
+	holding stage
 
 	// family belongs to the tracer's goroutine.
 	family event.Family
@@ -63,7 +67,11 @@ type link struct {
 
 func newLink(p *Proxy, at *port, client *net.TCPConn) *link {
 	host, _, _ := net.SplitHostPort(client.RemoteAddr().String())
-	return &link{proxy: p, port: at, id: wire.NewConnection(), client: client, name: event.Client{Host: host}}
+	l := &link{
+		proxy: p, port: at, id: wire.NewConnection(), client: client, name: event.Client{Host: host}, holding: newStage(),
+	}
+	l.held.shorter.L = &l.taking
+	return l
 }
 
 // nextChange needs the link's lock.
@@ -113,6 +121,7 @@ func (l *link) run() {
 		l.cut(kafka.Brief(err), false)
 	}
 	l.cut("the client closed the connection first", true)
+	l.held.releasing.Wait()
 	l.awaitReplies()
 	l.confirmUnanswered()
 	l.broker.Close()

@@ -24,6 +24,8 @@ type exchange struct {
 	// bare means a step of a login that has no headers.
 	bare   bool
 	traced bool
+	// noReply means a Produce request with acks=0, and discarded that the request was dropped while it was held.
+	noReply, discarded bool
 	// follows counts the acks=0 requests that were passed on before it. Its reply shows that the broker accepted them.
 	follows int64
 	// own, if set, takes the reply to a request of the proxy's own. It is closed if none comes.
@@ -89,25 +91,34 @@ func (l *link) take(f *wire.Frame) error {
 		return err
 	}
 	call := l.chain.Pass(h, f.Bytes)
-	x := &exchange{header: h, awaited: wire.Await(h, l.id), route: call.Route, breaks: call.Closes}
+	x := &exchange{header: h, awaited: wire.Await(h, l.id), route: call.Route, breaks: call.Closes, noReply: h.NoReply()}
 	x.header.Body = nil
-	x.traced = l.proxy.tracer.sent(l, f, call)
-	if call.HoldRequest > 0 {
-		task.Pause(l.proxy.closing, call.HoldRequest)
+	held := call.Gate != nil || len(l.held.requests) > 0
+	if held && call.Outgoing != nil && call.Fault.Kind == "" {
+		call.Fault.Kind = event.Hold
 	}
-	if call.Gate != nil && !call.Gate.Wait(l.proxy.stopping) {
-		call.Withhold()
-		x.breaks = "the request was held back and then discarded"
+	x.traced = l.proxy.tracer.sent(l, f, call)
+	if held {
+		l.holdBack(heldRequest{x, call.Outgoing, f.Hold()})
+	} else {
+		l.dispatch(x, call.Outgoing)
+	}
+	return nil
+}
+
+// dispatch sends a request whose turn has come to the broker. If outgoing is nil, it answers it in the broker's place.
+func (l *link) dispatch(x *exchange, outgoing []byte) {
+	if x.route.HoldRequest > 0 {
+		task.Pause(l.proxy.closing, x.route.HoldRequest)
 	}
 	switch {
-	case h.NoReply():
-		l.passUnanswered(x, call.Outgoing)
-	case call.Outgoing != nil:
-		l.forward(x, call.Outgoing)
+	case x.noReply:
+		l.passUnanswered(x, outgoing)
+	case outgoing != nil:
+		l.forward(x, outgoing)
 	default:
 		l.answer(x)
 	}
-	return nil
 }
 
 // awaitRoom waits until the queue has room, or the client's side has been cut.
@@ -125,7 +136,7 @@ func (l *link) awaitRoom() {
 }
 
 func (l *link) passUnanswered(x *exchange, outgoing []byte) {
-	ended := &event.Reply{RequestID: x.awaited.ID()}
+	ended := &event.Reply{RequestID: x.awaited.ID(), Discarded: x.discarded}
 	if outgoing != nil {
 		if _, err := l.broker.Write(outgoing); err != nil {
 			ended.Lost = brokerGone(err)
@@ -164,7 +175,7 @@ func (l *link) forward(x *exchange, frame []byte) {
 
 // answer queues a filter's reply. It waits its turn, since Java takes a reply out of order as fatal.
 func (l *link) answer(x *exchange) {
-	x.described = &event.Reply{RequestID: x.awaited.ID()}
+	x.described = &event.Reply{RequestID: x.awaited.ID(), Discarded: x.discarded}
 	if x.reply = x.route.Answer; x.reply != nil {
 		x.described = l.chain.Return(x.route, x.awaited, x.reply).Described
 	}

@@ -54,7 +54,7 @@ func (s *sending) end(reply *event.Reply) {
 	tp := s.described.TopicPartition
 	answer, known := reply.For(tp)
 	s.failed = reply.Lost != "" || answer.Error != ""
-	s.refused = s.request.WithheldFor(tp) || answer.Refused()
+	s.refused = s.request.WithheldFor(tp) || reply.Discarded || answer.Refused()
 	if s.failed && !s.request.NoReply() && s.fingerprints() == nil {
 		reply.Untracked += s.described.Records
 	}

@@ -38,7 +38,8 @@ type Route struct {
 	Closes string
 	// HoldRequest delays the request, and HoldReply its reply or the closing. Each also delays those behind it.
 	HoldRequest, HoldReply time.Duration
-	// Gate, if set, keeps the request and those behind it from the broker until it is opened. Only the proxy obeys it.
+	// Gate, if set, keeps the request and those behind it from the broker until it is opened. They are discarded if
+	// their connection ends first. Later requests still pass the filters as they arrive. Only the proxy obeys it.
 	Gate *Gate
 
 	replyFilters []func(*Reply)

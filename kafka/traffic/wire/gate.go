@@ -29,11 +29,24 @@ func (g *Gate) decide(open bool) {
 	})
 }
 
-// Wait reports whether the gate was opened. It returns false if ctx ends first.
-func (g *Gate) Wait(ctx context.Context) bool {
+// IsOpen reports whether the gate has been opened.
+func (g *Gate) IsOpen() bool {
 	select {
 	case <-g.decided:
 		return g.open
+	default:
+		return false
+	}
+}
+
+// Wait reports whether the gate was opened. It returns false if ctx ends while the gate still holds its requests.
+func (g *Gate) Wait(ctx context.Context) bool {
+	if g.IsOpen() {
+		return true
+	}
+	select {
+	case <-g.decided:
+		return g.open && ctx.Err() == nil
 	case <-ctx.Done():
 		return false
 	}
