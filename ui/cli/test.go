@@ -33,6 +33,7 @@ type testFlags struct {
 	done, expect  string
 	scenarios     []string
 	parallel      int
+	startTimeout  time.Duration
 	junit, record string
 	yes           bool
 }
@@ -87,6 +88,8 @@ KAFKA_BOOTSTRAP_SERVERS and SPRING_KAFKA_BOOTSTRAP_SERVERS.`,
 		strings.Join(scenarioChoices()[1:], ", ")+" (repeatable; default: those that --expect needs)")
 	flags.IntVar(&f.parallel, "parallel", 1,
 		"run up to `N` scenarios at once, each with its own instance of the service and its own embedded cluster")
+	flags.DurationVar(&f.startTimeout, "start-timeout", delivery.DefaultStartTimeout,
+		"wait up to `DURATION` for the service to connect, and as long again for it to fetch")
 	flags.StringVar(&f.junit, "junit", "", "write a JUnit XML report to `FILE`")
 	flags.StringVar(&f.record, "record", "", "keep each scenario's recording and the service's output in `DIR` "+
 		"(default: keep those of failures in a temporary folder)")
@@ -121,6 +124,8 @@ func (f *testFlags) check() error {
 		return misuse("test requires --in TOPIC, the topic that your service reads")
 	case f.records < delivery.FewestRecords || f.records > delivery.MostRecords:
 		return badFlag("records", fmt.Errorf("must be from %d to %d", delivery.FewestRecords, delivery.MostRecords))
+	case f.startTimeout <= 0:
+		return badFlag("start-timeout", errors.New("must be more than 0"))
 	case f.parallel < 1:
 		return badFlag("parallel", errors.New("must be at least 1"))
 	}
@@ -198,7 +203,10 @@ func (s *shared) runTest(ctx context.Context, f *testFlags, args []string) error
 }
 
 func (f *testFlags) newTest(runner *process.Runner, inputs *testInputs) *delivery.Test {
-	test := &delivery.Test{Topic: f.topic, Records: f.records, Input: inputs.next, ExactlyOnce: f.expect == exactlyOnce}
+	test := &delivery.Test{
+		Topic: f.topic, Records: f.records, Input: inputs.next,
+		ExactlyOnce: f.expect == exactlyOnce, StartTimeout: f.startTimeout,
+	}
 	test.Start = func(bootstrap string, output io.Writer) (delivery.Process, error) {
 		started, err := runner.Start(inputs.service.WithBootstrap(bootstrap), output)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"batchscope/kafka/producer"
 	"batchscope/kafka/task"
 	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/recording"
 )
 
@@ -157,6 +158,10 @@ func (r *testRun) runScenario(scenario delivery.Scenario, run func(delivery.Site
 
 	o.Result = run(site)
 
+	if o.Moment != 0 {
+		mark := &event.Mark{Moment: o.Moment, Text: event.Text(describeMoment(o.Result))}
+		site.Journal.Append(event.Event{At: event.Now(), Mark: mark})
+	}
 	if written, err := finishRecording(); err != nil {
 		o.warnings = append(o.warnings, fmt.Sprintf("the recording of %s is incomplete and ends after %s: %v",
 			scenario, text.Plural(written.Events, "event"), err))

@@ -62,7 +62,8 @@ func writeOutcome(out io.Writer, width int, o outcome) {
 		return
 	}
 	writeBeside(out, width, heading+fmt.Sprintf("%7s  ", inSeconds(o.Took)), countInputs(o.Result))
-	if o.Verdict == delivery.Pass {
+	// The baseline says what the service was seen to do, which is all that the other passes vouch for.
+	if o.Verdict == delivery.Pass && o.Scenario != delivery.Baseline {
 		return
 	}
 	writeExplanation(out, width, "  ", o)
@@ -90,8 +91,8 @@ func writeBeside(out io.Writer, width int, heading, words string) {
 func writeExplanation(out io.Writer, width int, indent string, o outcome) {
 	const mostIDs = 3
 	label := func(name string) string { return fmt.Sprintf("%s%-12s", indent, name) }
-	for _, evidence := range o.Evidence {
-		writeWrapped(out, width, indent, evidence)
+	if len(o.Evidence) > 0 {
+		writeWrapped(out, width, indent, strings.Join(o.Evidence, " "))
 	}
 	for _, one := range tallies(o.Result) {
 		ids := strings.Join(one.ids[:min(mostIDs, len(one.ids))], ", ")
@@ -150,4 +151,20 @@ func summarizeTest(outcomes []outcome, took time.Duration) string {
 	add(delivery.NotTested, "not tested")
 	add(delivery.NotApplicable, "not applicable")
 	return fmt.Sprintf("%s in %s: %s.", text.Plural(len(outcomes), "scenario"), inSeconds(took), strings.Join(parts, ", "))
+}
+
+// describeMoment says what was done to the service and how that ended, briefly enough for the foot of a screen.
+func describeMoment(result delivery.Result) string {
+	const enough = 60
+	var done []string
+	for _, sentence := range result.Evidence {
+		if len(strings.Join(done, " ")) < enough {
+			done = append(done, sentence)
+		}
+	}
+	ending := string(result.Verdict)
+	if counts := countInputs(result); counts != "" {
+		ending += " (" + counts + ")"
+	}
+	return fmt.Sprintf("%s The verdict of %s was %s.", strings.Join(done, " "), result.Scenario, ending)
 }

@@ -30,10 +30,13 @@ type Player struct {
 	feeds   map[*kafka.Feed[ledger.Snapshot]]bool
 }
 
-// NewPlayer plays from the start, until ctx ends.
+// NewPlayer plays until ctx ends. It begins at the start, or else paused at the recording's mark.
 func NewPlayer(ctx context.Context, r *Recording) *Player {
 	p := &Player{Recording: r, wake: make(chan struct{}, 1), base: r.From, since: time.Now(), speed: 1, feeds: map[*kafka.Feed[ledger.Snapshot]]bool{}}
 	p.shown.At, p.next = r.From, r.From
+	if r.Mark != nil {
+		p.base, p.paused, p.seeking = max(r.From, min(r.Mark.Moment, r.Until)), true, true
+	}
 	task.Go(func() { p.run(ctx) })
 	return p
 }

@@ -25,6 +25,8 @@ type Recording struct {
 	Events int64
 	// From and Until are the times of its first event and of its latest.
 	From, Until event.Time
+	// Mark is nil unless it names a moment at which to open.
+	Mark *event.Mark
 	// Warnings say what it lacks.
 	Warnings []string
 
@@ -130,6 +132,7 @@ func (r *Recording) check(ctx context.Context) error {
 				in.next.line)
 		case valid && at > 0:
 			r.Events, r.From, r.Until, r.end = r.Events+1, cmp.Or(r.From, at), max(r.Until, at), in.next.offset
+			r.noteMark(line)
 		case valid && gjson.GetBytes(line, "end.events").Exists():
 			promised = gjson.GetBytes(line, "end.events").Int()
 		case in.ended:
@@ -148,4 +151,14 @@ func (r *Recording) check(ctx context.Context) error {
 			"%s was written with %d events, but now contains %d", r.Name, promised, r.Events))
 	}
 	return in.Err()
+}
+
+// noteMark keeps the mark, if a line has one. A line that cannot be read is reported when it is played.
+func (r *Recording) noteMark(line []byte) {
+	if !bytes.Contains(line, []byte(`"mark"`)) {
+		return
+	}
+	if e, err := decode(line); err == nil && e.Mark != nil {
+		r.Mark = e.Mark
+	}
 }
