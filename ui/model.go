@@ -75,15 +75,15 @@ func (m *model) Init() tea.Cmd {
 		m.openFirst(m.options.View)
 		m.apply(m.controller.WatchRoom())
 	} else {
-		first := views.Flow
-		if m.replay.Proxy {
-			first = views.Apps
-		}
-		m.showTab(cmp.Or(m.options.View, first))
+		m.showTab(cmp.Or(m.options.View, m.replay.firstView()))
 		m.apply(views.WatchSource(m.env.Life, m.replay, m.followReplay))
 	}
-	if len(m.options.Warnings) > 0 {
-		m.apply(views.Notice{Level: views.Result, Text: strings.Join(m.options.Warnings, " · ")})
+	notes := m.options.Warnings
+	if m.replay != nil && m.replay.Mark != nil {
+		notes = append([]string{m.replay.Mark.Text}, notes...)
+	}
+	if len(notes) > 0 {
+		m.apply(views.Notice{Level: views.Result, Text: strings.Join(notes, " · ")})
 	}
 	if m.tty.mouse.Load() {
 		m.apply(views.Command(tea.EnableMouseCellMotion))

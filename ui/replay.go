@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +26,25 @@ type replay struct {
 	// topicChosen ends the following of the topic that is being written to.
 	topicChosen bool
 	damageTold  bool
+}
+
+// openReplay returns the replay, and the topic that it shows first. chosen is the one that the user asked for, or "".
+func openReplay(ctx context.Context, file *recording.Recording, chosen string) (_ *replay, topic string) {
+	if file.Mark != nil {
+		chosen = cmp.Or(chosen, file.Mark.Topic)
+	}
+	return &replay{Player: recording.NewPlayer(ctx, file), topicChosen: chosen != ""}, cmp.Or(chosen, file.Topic)
+}
+
+// firstView is the view in which the recording opens.
+func (r *replay) firstView() views.Name {
+	switch {
+	case r.Mark != nil && r.Mark.Topic == "":
+		return views.Sequence
+	case r.Mark == nil && r.Proxy:
+		return views.Apps
+	}
+	return views.Flow
 }
 
 // followReplay keeps the screen on the topic that the recorded run was at work on: each step of a lesson has another.

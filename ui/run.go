@@ -99,8 +99,8 @@ func newModel(life context.Context, options Options) (*model, error) {
 	env.Front, env.Rester, env.Session.Still = root.front, root.rester, options.Config.NoMotion
 	root.tty.mouse.Store(!options.Config.NoMouse)
 	if options.Recording != nil {
-		root.replay = &replay{Player: recording.NewPlayer(life, options.Recording), topicChosen: options.Topic != ""}
-		env.Source, env.Own, env.Session.Topic = root.replay.Player, options.Recording.Client, cmp.Or(options.Topic, options.Recording.Topic)
+		root.replay, env.Session.Topic = openReplay(life, options.Recording, options.Topic)
+		env.Source, env.Own = root.replay.Player, options.Recording.Client
 	} else if err := root.connect(); err != nil {
 		return nil, err
 	}

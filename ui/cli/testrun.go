@@ -159,7 +159,7 @@ func (r *testRun) runScenario(scenario delivery.Scenario, run func(delivery.Site
 	o.Result = run(site)
 
 	if o.Moment != 0 {
-		mark := &event.Mark{Moment: o.Moment, Text: event.Text(describeMoment(o.Result))}
+		mark := markOf(o.Result, r.test.Topic, site.Journal.Snapshot())
 		site.Journal.Append(event.Event{At: event.Now(), Mark: mark})
 	}
 	if written, err := finishRecording(); err != nil {

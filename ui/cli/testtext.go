@@ -152,19 +152,3 @@ func summarizeTest(outcomes []outcome, took time.Duration) string {
 	add(delivery.NotApplicable, "not applicable")
 	return fmt.Sprintf("%s in %s: %s.", text.Plural(len(outcomes), "scenario"), inSeconds(took), strings.Join(parts, ", "))
 }
-
-// describeMoment says what was done to the service and how that ended, briefly enough for the foot of a screen.
-func describeMoment(result delivery.Result) string {
-	const enough = 60
-	var done []string
-	for _, sentence := range result.Evidence {
-		if len(strings.Join(done, " ")) < enough {
-			done = append(done, sentence)
-		}
-	}
-	ending := string(result.Verdict)
-	if counts := countInputs(result); counts != "" {
-		ending += " (" + counts + ")"
-	}
-	return fmt.Sprintf("%s The verdict of %s was %s.", strings.Join(done, " "), result.Scenario, ending)
-}

@@ -56,7 +56,8 @@ type Event struct {
 	GroupListing *GroupListing `json:"group_listing,omitempty"`
 	Survey       *Survey       `json:"survey,omitempty"`
 
-	Gap *Gap `json:"gap,omitempty"`
+	Gap  *Gap  `json:"gap,omitempty"`
+	Mark *Mark `json:"mark,omitempty"`
 }
 
 // Gap stands for events that were dropped, since they came faster than they could be traced or written.

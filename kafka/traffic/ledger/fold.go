@@ -61,6 +61,8 @@ func (s *State) Apply(e *event.Event) {
 	switch {
 	case e.Gap != nil:
 		s.missed += e.Gap.Events
+	case e.Mark != nil:
+		// It is for the player of a recording.
 	case e.Refusal != nil:
 		s.refused(e)
 	case e.Stop != nil:
