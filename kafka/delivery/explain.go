@@ -24,7 +24,7 @@ func (r *run) explain(f differences) []string {
 			text.Plural(len(f.stuck), "input"), first.Topic, first.Partition, first.Offset))
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.repeatedIn)) {
-		sentences = append(sentences, fmt.Sprintf("%s has %s more often than in the baseline.",
+		sentences = append(sentences, fmt.Sprintf("%s has more results than in the baseline for %s.",
 			name.title(), text.Plural(f.repeatedIn[name], "input")))
 	}
 	if len(f.repeated) > 0 && !r.ExactlyOnce {
@@ -81,42 +81,42 @@ func (r *run) explainLoss(lost []int) (sentences []string) {
 	}
 	if skipped := len(lost) - committed; skipped > 0 {
 		sentences = append(sentences,
-			fmt.Sprintf("The service began to read after %s, and never came back.", text.Plural(skipped, "input")))
+			fmt.Sprintf("The service skipped %s: it began to read at a later offset.", text.Plural(skipped, "input")))
 	}
 	if first == nil {
 		return sentences
 	}
 	var offsets []string
 	for _, o := range slices.SortedFunc(slices.Values(first.offsets), byPartition) {
-		offsets = append(offsets, fmt.Sprintf("offset %d of partition %d", o.Offset, o.Partition))
+		offsets = append(offsets, fmt.Sprintf("partition %d at offset %d", o.Partition, o.Offset))
 	}
 	const mostNamed = 3
 	if len(offsets) > mostNamed {
 		offsets = append(offsets[:mostNamed], fmt.Sprintf("%d more", len(offsets)-mostNamed))
 	}
 	return append(sentences,
-		fmt.Sprintf("The group %s committed %s in %s.", first.group, list(offsets), r.Topic),
+		fmt.Sprintf("The group %s committed %s %s.", first.group, r.Topic, list(offsets)),
 		r.explainStates(committed, states))
 }
 
 func (r *run) explainStates(lost int, states map[outputState]int) string {
-	passed := "Its commits passed " + text.Plural(lost, "input")
+	passed := "It committed past " + text.Plural(lost, "input")
 	if !r.reference.expected.includesTopics() {
 		return passed + " whose work was never done."
 	}
 	var parts []string
 	for state, words := range []string{
-		unsent:       "had not been sent",
-		unanswered:   "had been sent and not acknowledged",
-		failed:       "had been answered with an error",
-		uncommitted:  "had been written in a transaction that was still open",
-		acknowledged: "had been acknowledged",
+		unsent:       "had no output sent yet",
+		unanswered:   "had an output that was not yet acknowledged",
+		failed:       "had an output that had failed",
+		uncommitted:  "had an output in an open transaction",
+		acknowledged: "had an acknowledged output",
 	} {
 		if count := states[outputState(state)]; count > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", count, words))
 		}
 	}
-	return passed + " that never got their results. Of their outputs at that moment, " + list(parts) + "."
+	return passed + " whose outputs are missing. At the commit, " + list(parts) + "."
 }
 
 // list joins items as a sentence does.

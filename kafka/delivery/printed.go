@@ -42,14 +42,16 @@ func (p *printed) note(sentence string) {
 	fmt.Fprintln(p.to, "[batchscope]", sentence)
 }
 
-// lastLines leaves out empty lines and the frames of Java and JavaScript stack traces, which follow the message.
+// lastLines leaves out empty lines, the frames of Java and JavaScript stack traces, which follow the message, and the
+// line that librdkafka prints when the proxy asks for its metrics.
 func (p *printed) lastLines() []string {
 	const most = 5
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	lines := slices.DeleteFunc(strings.Split(string(p.tail), "\n"), func(line string) bool {
 		trimmed := strings.TrimSpace(line)
-		return trimmed == "" || trimmed != line && strings.HasPrefix(trimmed, "at ")
+		return trimmed == "" || trimmed != line && strings.HasPrefix(trimmed, "at ") ||
+			strings.Contains(line, "|GETSUBSCRIPTIONS|")
 	})
 	return lines[max(0, len(lines)-most):]
 }

@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -52,7 +53,10 @@ func (r *run) rebalance() {
 		begin()
 	}
 	member := *r.service.member
-	joining := r.background(func() error { return rival.Join(r.ctx, r.site.Cluster, member) })
+	joinCtx, cancel := context.WithTimeout(r.ctx, 3*r.reference.patience())
+	defer cancel()
+	joining := r.background(func() error { return rival.Join(joinCtx, r.site.Cluster, member) })
+	r.work.advance()
 	r.awaitWork(func() bool { return joining.done || r.hasBegun() })
 	begin()
 	if !r.hasBegun() && !joining.done {
@@ -60,7 +64,10 @@ func (r *run) rebalance() {
 	}
 	r.provoked("A second member joined the group %s when the service had begun its work, and left again.", member.Group())
 	r.await(forever, func() bool { return joining.done })
-	if r.check("force a rebalance", joining.err) && r.inputs.fed == 0 {
+	if errors.Is(joining.err, rival.ErrNothingMoved) {
+		r.notApplicable("A second member took no partition from the service: " + rival.ErrNothingMoved.Error() + ".")
+	}
+	if r.check("complete the rebalance", joining.err) && r.inputs.fed == 0 {
 		r.stop(halt{verdict: NotTested, evidence: "No heartbeat told the service of the rebalance."})
 	}
 }
