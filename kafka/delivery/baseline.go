@@ -86,7 +86,7 @@ func (r *run) hasShownItself() bool {
 		wait = 15 * time.Second
 	case !r.isComplete():
 		// The other inputs may be filtered out, or wait in a buffer for its timer.
-		wait = max(wait, 7*time.Second)
+		wait = max(wait, lostAfter)
 	}
 	switch {
 	case r.arePassed(r.lastInputs()):
@@ -94,6 +94,11 @@ func (r *run) hasShownItself() bool {
 		wait = max(wait, r.places.firstCommit+leastQuiet)
 	case len(r.places.groups) > 0 || len(r.work.seen) == 0:
 		wait = max(wait, firstCommitWithin)
+	}
+	if r.work.idle() > wait {
+		if stuck, _ := r.undone(r.outcomeSoFar()); len(stuck) > 0 {
+			wait = max(wait, leastPatience)
+		}
 	}
 	return r.work.idle() > wait || r.work.stalled() > wait+leastPatience
 }

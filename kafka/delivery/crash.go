@@ -12,7 +12,7 @@ import (
 func (r *run) awaitWork(moment func() bool) (reached bool) {
 	r.await(forever, func() bool {
 		reached = moment()
-		return reached || r.exits >= mostExits || r.work.stalled() > r.reference.patience()
+		return reached || r.exits >= mostExits || r.isStuck()
 	})
 	return reached && r.halted == nil
 }
@@ -52,7 +52,11 @@ func (r *run) crash() {
 	} else {
 		r.freezeUntilCommitIsDue(first)
 	}
-	if !first.dismissed && r.halted == nil {
+	switch {
+	case first.dismissed, r.halted != nil:
+	case first.hasEnded():
+		r.provoked("The service did not have to be killed, since it ended in the middle of its work.")
+	default:
 		r.kill(first)
 		r.provoked("%s killed. It had committed nothing early.", r.crashSubject(true))
 	}

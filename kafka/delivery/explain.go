@@ -13,7 +13,7 @@ import (
 
 // explain says what became of the inputs.
 func (r *run) explain(f differences) []string {
-	sentences := r.explainLoss(f.lost)
+	sentences := r.explainLoss(f)
 	if r.exits > 0 {
 		sentences = append(sentences, r.explainExits())
 	}
@@ -68,7 +68,8 @@ func (r *run) explainExits() string {
 
 // explainLoss names the commit that passed the first lost input, and says where the lost inputs' outputs were when
 // their commits were stored.
-func (r *run) explainLoss(lost []int) (sentences []string) {
+func (r *run) explainLoss(f differences) (sentences []string) {
+	lost := f.lost
 	var first *commit
 	states, committed := map[outputState]int{}, 0
 	for _, input := range lost {
@@ -96,12 +97,18 @@ func (r *run) explainLoss(lost []int) (sentences []string) {
 	}
 	return append(sentences,
 		fmt.Sprintf("The group %s committed %s %s.", first.group, r.Topic, list(offsets)),
-		r.explainStates(committed, states))
+		explainStates(committed, states, f.lostIn))
 }
 
-func (r *run) explainStates(lost int, states map[outputState]int) string {
+func explainStates(lost int, states map[outputState]int, lostIn map[sink]int) string {
 	passed := "It committed past " + text.Plural(lost, "input")
-	if !r.reference.expected.includesTopics() {
+	var topics []string
+	for _, name := range slices.Sorted(maps.Keys(lostIn)) {
+		if name != doneSink {
+			topics = append(topics, string(name))
+		}
+	}
+	if len(topics) == 0 {
 		return passed + " whose work was never done."
 	}
 	var parts []string
@@ -116,7 +123,7 @@ func (r *run) explainStates(lost int, states map[outputState]int) string {
 			parts = append(parts, fmt.Sprintf("%d %s", count, words))
 		}
 	}
-	return passed + " whose outputs are missing. At the commit, " + list(parts) + "."
+	return passed + " whose outputs are not in " + list(topics) + ". At the commit, " + list(parts) + "."
 }
 
 // list joins items as a sentence does.

@@ -38,7 +38,7 @@ type instance struct {
 	// asked has the first offset that it fetched from each partition of the input topic, and fetched the highest
 	// offset that it has reached there.
 	asked, fetched map[int32]int64
-	// advanced is when it last reached a new partition or offset.
+	// advanced is when it last reached a new partition, or got further in what the topic held before the scenario.
 	advanced time.Time
 	// joining counts its JoinGroup requests that wait for a reply.
 	joining int
@@ -97,6 +97,9 @@ func (r *run) supervise() {
 		default:
 			r.noteReady(i)
 		}
+	}
+	if r.service.joining > 0 {
+		r.work.blocked = time.Now()
 	}
 	if !r.supervised || !r.service.hasEnded() || r.exits >= mostExits || !r.service.drained() {
 		return

@@ -10,19 +10,20 @@ import (
 // differences are the inputs whose fate differs from the baseline.
 type differences struct {
 	lost, stuck, repeated, unexpected []int
-	// diverted counts the inputs that went to other topics, and repeatedIn those that each sink has too often.
-	diverted, repeatedIn map[sink]int
+	// These count the lost and the repeated inputs by sink, and those that went to another topic instead.
+	lostIn, repeatedIn, diverted map[sink]int
 }
 
 // compareAll judges the ordinary inputs.
 func (e expectation) compareAll(o outcome) differences {
-	f := differences{diverted: map[sink]int{}, repeatedIn: map[sink]int{}}
+	f := differences{lostIn: map[sink]int{}, diverted: map[sink]int{}, repeatedIn: map[sink]int{}}
 	for input, passed := range o.passed {
 		s := e.compare(o.done, input)
 		switch {
-		case s.missing && passed:
+		case s.missingIn != "" && passed:
 			f.lost = append(f.lost, input)
-		case s.missing:
+			f.lostIn[s.missingIn]++
+		case s.missingIn != "":
 			f.stuck = append(f.stuck, input)
 		case s.unexpected:
 			f.unexpected = append(f.unexpected, input)
@@ -101,7 +102,7 @@ func (r *run) checkComparable(o outcome, f differences) {
 func (r *run) flawOf(f differences) flaw {
 	switch {
 	case len(f.lost) > 0:
-		return r.flawOfLoss(f.lost[0])
+		return r.flawOfLoss(f)
 	case len(f.stuck) > 0 && r.scenario == BadRecord:
 		return stopsAtBadRecord
 	case len(f.stuck) > 0:
@@ -122,17 +123,17 @@ func (r *run) flawOf(f differences) flaw {
 	return noTransaction
 }
 
-func (r *run) flawOfLoss(input int) flaw {
-	passed, committed := r.places.passings[input]
+func (r *run) flawOfLoss(f differences) flaw {
+	_, committed := r.places.passings[f.lost[0]]
 	switch {
 	case !committed, r.scenario == LateStart:
 		return startsAtEnd
 	case r.scenario == BadRecord:
 		return dropsBatchOfBadRecord
+	case f.lostIn[doneSink] == len(f.lost):
+		return commitsBeforeWork
 	case r.scenario == LeaderCrash && r.reference.acks >= 0:
 		return weakAcks
-	case !r.reference.expected.includesTopics() || passed.output == acknowledged:
-		return commitsBeforeWork
 	case r.scenario == Shutdown:
 		return noFlush
 	case r.scenario == RefusedWrite, len(r.instances) == 1:

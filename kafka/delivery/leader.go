@@ -92,7 +92,7 @@ func (r *run) simulateLeaderCrash(o *output) {
 	inputs := text.Plural(len(o.inputs()), "input")
 	if o.request.Acks != 1 {
 		fault.Inject(o.call, event.Fault{Kind: event.DropRequest})
-		r.mayRetry = !o.isWeak()
+		r.mayRetry = r.mayRetry || !o.isWeak()
 		r.provoked(simulated, inputs, "dropped with no answer")
 		return
 	}

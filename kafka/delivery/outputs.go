@@ -65,6 +65,10 @@ func (r *run) watchProduce(i *instance, call *wire.Call, request *kmsg.ProduceRe
 	for _, topic := range request.Topics {
 		for _, p := range topic.Partitions {
 			tp := call.Locate(wire.Part{Topic: topic.Topic, TopicID: topic.TopicID, Partition: p.Partition})
+			if _, reads := r.places.starts[tp]; reads {
+				// It passes work on to itself, through a retry or repartition topic.
+				r.mayRetry = true
+			}
 			if inputs := r.inputsInBatch(tp.Topic, p.Records); len(inputs) > 0 {
 				o.batches = append(o.batches, outputBatch{tp, inputs})
 				r.noteWritten(tp)
@@ -109,7 +113,7 @@ func (r *run) noteWritten(tp event.TopicPartition) {
 		return
 	}
 	var ends map[int32]int64
-	if r.site.Brokers == nil {
+	if r.site.Brokers == nil || tp.Topic == r.Topic {
 		var err error
 		if ends, err = r.endsOf(tp.Topic); !kafka.IsUnknownTopic(err) {
 			r.check("read the offsets of "+tp.Topic, err)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/traffic/event"
@@ -84,7 +85,6 @@ func (r *run) lastInputs() (last []int) {
 }
 
 func (r *run) watchOffsetFetch(i *instance, call *wire.Call, request *kmsg.OffsetFetchRequest) {
-	// The group of the older versions is needed after the request's frame has gone.
 	onlyGroup := request.Group
 	r.onReply(call, func(reply *wire.Reply) {
 		answer := func(group string, part wire.Part, offset *int64, epoch *int32) {
@@ -94,6 +94,9 @@ func (r *run) watchOffsetFetch(i *instance, call *wire.Call, request *kmsg.Offse
 			if given := r.offsetToGive(group, call.Locate(part), *offset); given != *offset {
 				*offset, *epoch, reply.Changed = given, -1, true
 			}
+		}
+		if slices.ContainsFunc(reply.Described.AllFailures(), isUnstable) {
+			r.work.blocked = time.Now()
 		}
 		body := reply.Body.(*kmsg.OffsetFetchResponse)
 		for _, topic := range body.Topics {
@@ -116,6 +119,8 @@ func (r *run) watchOffsetFetch(i *instance, call *wire.Call, request *kmsg.Offse
 		}
 	})
 }
+
+func isUnstable(f event.Failure) bool { return f.Error == kerr.UnstableOffsetCommit.Message }
 
 // offsetToGive is the committed offset that the service is told, given the stored one.
 //

@@ -27,7 +27,7 @@ func (r *run) start() {
 			evidence: "The service ended (" + first.ending() + ") before it was given any input.",
 			advice:   "The command must keep running in the foreground until it is stopped.",
 		})
-	case !first.isReady() || !r.hasFetchedTo(first, r.inputs.ends):
+	case !first.isReady() || !r.areAtEnds(first.fetched):
 		r.stop(r.whyNotReady(first))
 	}
 	r.supervised = r.halted == nil
@@ -50,20 +50,19 @@ func (r *run) noteReady(i *instance) {
 // isCaughtUp reports whether the first instance has settled in its group, and has worked off what the topic held
 // before the scenario.
 func (r *run) isCaughtUp(i *instance) bool {
-	calm := 200 * time.Millisecond
-	for p, end := range r.inputs.ends {
-		if i.asked[p] < end {
-			calm = leastQuiet
-		}
+	const atLeast, atMost = 200 * time.Millisecond, 10 * time.Second
+	calm := i.joining == 0
+	if !r.areAtEnds(i.asked) {
+		calm = calm && min(time.Since(i.advanced), r.work.idle()) > leastQuiet
 	}
-	// A JoinGroup request whose connection broke never gets its reply.
-	settled := i.joining == 0 || time.Since(i.advanced) > 10*time.Second
-	return settled && r.hasFetchedTo(i, r.inputs.ends) && min(time.Since(i.advanced), r.work.idle()) >= calm
+	waited := time.Since(i.advanced)
+	return r.areAtEnds(i.fetched) && waited > atLeast && (calm || waited > atMost)
 }
 
-func (r *run) hasFetchedTo(i *instance, ends map[int32]int64) bool {
-	for p, end := range ends {
-		if i.fetched[p] < end {
+// areAtEnds reports whether some offsets are past all that the topic held before the scenario.
+func (r *run) areAtEnds(offsets map[int32]int64) bool {
+	for p, end := range r.inputs.ends {
+		if offsets[p] < end {
 			return false
 		}
 	}

@@ -47,7 +47,7 @@ type run struct {
 	// moment is when the failure was provoked, and story says what was done.
 	moment event.Time
 	story  []string
-	// mayRetry means that a client may still hold outputs that it will send again, even after their inputs' commit.
+	// mayRetry means that outputs may still come long after their inputs' commit.
 	mayRetry bool
 
 	began    time.Time

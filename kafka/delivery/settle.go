@@ -16,6 +16,9 @@ const (
 	leastQuiet = 2 * time.Second
 	// leastPatience is the shortest time without progress after which a service is taken to be stuck.
 	leastPatience = 30 * time.Second
+	// lostAfter is the shortest wait for outputs whose inputs are committed. A service may have stored them in an
+	// outbox, which it sends by a timer.
+	lostAfter = 7 * time.Second
 	// stopsWithin is the time that the service gets to shut down at the end of a scenario.
 	stopsWithin = 10 * time.Second
 )
@@ -37,7 +40,7 @@ func (r *run) hasSettled() bool {
 		return false
 	case !service.isReady():
 		return r.isLate(service)
-	case min(r.work.stalled(), time.Since(service.ready)) > r.reference.patience():
+	case time.Since(service.ready) > r.reference.patience() && r.isStuck():
 		return true
 	case finished:
 		return r.work.idle() > linger
@@ -45,7 +48,18 @@ func (r *run) hasSettled() bool {
 		// It commits rarely, or not at all.
 		return r.hasFetchedInputs(service) && r.work.idle() > r.reference.quiet()
 	}
-	return !r.mayRetry && r.arePassed(r.work.missing) && r.work.idle() > r.reference.quiet()+time.Second
+	return !r.mayRetry && r.arePassed(r.work.missing) && r.work.idle() > max(r.reference.quiet(), lostAfter)
+}
+
+// isStuck reports whether the service has made no progress for too long. It is given more time while it waits for the
+// brokers to drop a member or a transaction that it has abandoned.
+func (r *run) isStuck() bool {
+	const brokersTimeouts = 90 * time.Second
+	patience := r.reference.patience()
+	if time.Since(r.work.blocked) < patience/2 {
+		patience += brokersTimeouts
+	}
+	return r.work.stalled() > patience
 }
 
 func (r *run) hasFetchedInputs(i *instance) bool {
@@ -66,6 +80,15 @@ type outcome struct {
 	heldBack bool
 }
 
+// outcomeSoFar is the outcome as the service's requests show it.
+func (r *run) outcomeSoFar() outcome {
+	o := outcome{done: r.work.seen}
+	for input := range r.inputs.fed {
+		o.passed = append(o.passed, r.isPassed(input))
+	}
+	return o
+}
+
 // finish shuts the service down, so that it can write what it still holds, and counts what it has done.
 func (r *run) finish() outcome {
 	if r.halted != nil {
@@ -73,10 +96,7 @@ func (r *run) finish() outcome {
 	}
 	r.step("stopping the service")
 	r.on, r.supervised = hooks{}, false
-	var o outcome
-	for input := range r.inputs.fed {
-		o.passed = append(o.passed, r.isPassed(input))
-	}
+	o := r.outcomeSoFar()
 	service := r.service
 	if !service.hasEnded() {
 		r.printed.note("The scenario is over. Stopping the service.")

@@ -81,11 +81,11 @@ func (e expectation) includesTopics() bool { return len(e) > 1 || len(e) == 1 &&
 
 // standing is how one input compares with the baseline.
 type standing struct {
-	// missing means that it lacks an output.
-	missing bool
+	// missingIn is a sink that lacks its output.
+	missingIn sink
 	// divertedTo is the topic, such as one for dead letters, that has it in place of an output that it lacks.
 	divertedTo sink
-	// repeatedIn is a sink that has it too often. A topic is preferred.
+	// repeatedIn is a sink that has it too often.
 	repeatedIn sink
 	// unexpected means that it was done, although the baseline did nothing with it.
 	unexpected bool
@@ -100,20 +100,29 @@ func (e expectation) compare(seen tally, input int) standing {
 		}
 		wanted = true
 		count := seen[name][input]
-		s.missing = s.missing || count < w.least
-		if count > w.most && (s.repeatedIn == "" || s.repeatedIn == doneSink) {
-			s.repeatedIn = name
+		if count < w.least {
+			s.missingIn = prefer(s.missingIn, name)
+		} else if count > w.most {
+			s.repeatedIn = prefer(s.repeatedIn, name)
 		}
 	}
 	if !wanted {
 		s.unexpected = seen.has(input)
 	}
-	if s.missing {
+	if s.missingIn != "" {
 		for name, counts := range seen {
 			if name != doneSink && counts[input] > 0 && e[name].inputs[input] == 0 {
-				s.missing, s.divertedTo = false, max(s.divertedTo, name)
+				s.missingIn, s.divertedTo = "", prefer(s.divertedTo, name)
 			}
 		}
 	}
 	return s
+}
+
+// prefer chooses the same one of several sinks in whatever order they come, and a topic before doneSink. a may be "".
+func prefer(a, b sink) sink {
+	if a == "" || a == doneSink || b != doneSink && b < a {
+		return b
+	}
+	return a
 }

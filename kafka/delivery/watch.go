@@ -98,8 +98,13 @@ func (r *run) allowCreation(call *wire.Call, request *kmsg.MetadataRequest) {
 
 func (r *run) watchFetch(i *instance, call *wire.Call, request *kmsg.FetchRequest) {
 	reach := func(tp event.TopicPartition, offset int64) {
-		if reached, known := i.fetched[tp.Partition]; tp.Topic == r.Topic && (!known || offset > reached) {
-			i.fetched[tp.Partition], i.advanced = offset, time.Now()
+		reached, known := i.fetched[tp.Partition]
+		if tp.Topic != r.Topic || known && offset <= reached {
+			return
+		}
+		i.fetched[tp.Partition] = offset
+		if !known || reached < r.inputs.ends[tp.Partition] {
+			i.advanced = time.Now()
 		}
 	}
 	for _, topic := range request.Topics {

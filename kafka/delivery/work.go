@@ -24,6 +24,8 @@ type work struct {
 
 	// active is when the service last did anything, and progressed when that last brought it nearer to the end.
 	active, progressed time.Time
+	// blocked is when it last waited for its group to form, or for a transaction's offsets to be decided.
+	blocked time.Time
 	// longestGap is the longest wait for the next output, from the moment of feeding on.
 	longestGap time.Duration
 	lastOutput time.Time
@@ -92,7 +94,7 @@ func (r *run) isMissing(input int) bool {
 	if r.reference == nil {
 		return !r.work.seen.has(input)
 	}
-	return r.reference.expected.compare(r.work.seen, input).missing
+	return r.reference.expected.compare(r.work.seen, input).missingIn != ""
 }
 
 // countMissing brings the list of missing inputs up to date.
