@@ -64,9 +64,12 @@ func (c *localClient) rebalance(j joining) {
 	asked, answer, assignment := c.member(), c.member(), &event.Member{Assigns: true}
 	asked.Joins, asked.Subscribed, asked.RebalanceTimeout = true, strings.Fields(j.topics), pollInterval
 	asked.Assignors, answer.Members = strings.Fields(j.assignor), j.members
+	// A connection to the coordinator carries no Metadata request.
+	other := &localClient{Connection: c.Connect(c.name), story: c.story}
 	for _, topic := range asked.Subscribed {
-		c.lookUp(event.Lookup{Topic: topic})
+		other.lookUp(event.Lookup{Topic: topic})
 	}
+	other.Close()
 	for topic := range strings.FieldsSeq(j.assigned) {
 		assignment.Assigned = append(assignment.Assigned, event.TopicPartition{Topic: topic})
 	}

@@ -84,12 +84,20 @@ func unsentNote(c *ledger.Client) string {
 	u := &c.Usage
 	isOther := c.HasDefaultID() && (strings.HasPrefix(c.ID, "consumer-") || strings.HasPrefix(c.ID, "adminclient-"))
 	failed := len(u.Errors) > 0 || len(u.Metadata.Unknown) > 0
-	if u.Opening.Topic == "" || u.Opening.Worked || !u.Connections.HaveEnded() || isOther || failed {
+	if u.Opening.Worked || !u.Connections.HaveEnded() || isOther || failed {
 		return ""
 	}
-	return fmt.Sprintf("The client asked for the topic %q and disconnected without sending a record. "+
-		"If the application gave it records, they were lost. %s",
-		u.Opening.Topic, strings.Join(flushBeforeExit.of(subject{Client: c}), " "))
+	lost := " If the application gave it records, they were lost. " +
+		strings.Join(flushBeforeExit.of(subject{Client: c}), " ")
+	if u.Opening.Topic != "" {
+		return fmt.Sprintf("The client asked for the topic %q and disconnected without sending a record.",
+			u.Opening.Topic) + lost
+	}
+	// librdkafka connects in the background, so a short program can end before it has asked for its topic.
+	if !u.Opening.Asked && LibraryOf(c) == Librdkafka && c.LastSeen.Sub(u.FirstSeen) < time.Second {
+		return "The client disconnected at once, before it had asked for a topic." + lost
+	}
+	return ""
 }
 
 func sentKeys(c *ledger.Client) bool {

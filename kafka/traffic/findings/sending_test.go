@@ -147,10 +147,14 @@ func TestAClientThatAsksForATopicAndLeavesGetsANote(t *testing.T) {
 	kafkatest.Equal(t, "the notes while it is connected", c.notes(), "")
 	c.Close()
 	contains(t, c.notes(), `asked for the topic "t" and disconnected without sending`, "flush() or close()")
+	hasty := newStory().start("checkout", 1, confluentSoftware)
+	hasty.Close()
+	contains(t, hasty.notes(), "disconnected at once", "call flush()")
 
 	for name, work := range map[string]func(*localClient){
 		"it lists all topics": func(c *localClient) { c.lookUp(event.Lookup{All: true, MayCreate: true}) },
 		"it asks as a reader": func(c *localClient) { c.lookUp(event.Lookup{Topic: "t"}) },
+		"it is never needed":  func(c *localClient) { c.Wait(time.Minute) },
 		"it asks for offsets": func(c *localClient) {
 			c.lookUp(event.Lookup{Topic: "t", MayCreate: true})
 			c.Exchange(event.Request{API: "ListOffsets"}, event.Reply{})

@@ -16,6 +16,8 @@ type Opening struct {
 	Handshake Handshake
 	// Topic is the first one that it asked about in the way that a producer does.
 	Topic string
+	// Asked means that it has asked about any topic, in any way.
+	Asked bool
 	// Worked means that it has made a request that does more than prepare it for sending.
 	Worked bool
 
@@ -48,6 +50,7 @@ func (o *Opening) takeRequest(request *Request) {
 	if lookup == nil {
 		return
 	}
+	o.Asked = o.Asked || lookup.All || lookup.Topic != ""
 	if !h.lookedUp {
 		h.Metadata, h.AllTopics, h.lookedUp = request.Version, lookup.All, true
 	}

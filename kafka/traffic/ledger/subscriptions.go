@@ -85,10 +85,7 @@ func (s *State) takeSubscription(c *client, request *Request) {
 }
 
 func (c *client) setSubscriber(id int64, m *subscriber) {
-	// A reply may be traced after its connection has ended.
-	if _, open := c.connections[id]; open {
-		c.changeConnection(id, func(conn *connection) { conn.subscriber = m })
-	}
+	c.changeConnection(id, func(conn *connection) { conn.subscriber = m })
 }
 
 func (c *client) takeAssignment(request *Request, m subscriber) {
