@@ -165,8 +165,13 @@ func paceFlaws() []flaw {
 	tiny.job.wait, tiny.job.pause = waitAtEnd, 10
 	tinyCalls := tiny
 	tinyCalls.job.wait, tinyCalls.job.pause = waitForRecord, 0
+	lingers := flaw{finding: findings.WaitsToSend, job: producing(1)}
+	lingers.job.wait = waitForRecord
 	const notIdempotent = "kgo.DisableIdempotentWrite= kgo.ProducerLinger=0*time.Millisecond "
 	return slices.Concat(
+		lingers.in(map[string]string{
+			java: "acks=1 linger.ms=250", sarama: "Producer.Flush.Frequency=250*time.Millisecond",
+		}),
 		waits.in(map[string]string{
 			java: "acks=1", librdkafka: "acks=1", kafkaPython: "acks=1", aiokafka: "acks=1", kafkaJS: "acks=1",
 			sarama:  "",
