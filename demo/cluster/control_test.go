@@ -177,6 +177,7 @@ func TestABrokerDescribesItsLagTime(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, cluster.Options{ReplicaLagTime: 7 * time.Second}, "1")
 	configs := ask[*kmsg.DescribeConfigsResponse](t, r.Addresses[1], &kmsg.DescribeConfigsRequest{
+		Version: 2,
 		Resources: []kmsg.DescribeConfigsRequestResource{{
 			ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: "1",
 			ConfigNames: []string{"replica.lag.time.max.ms", "broker.rack"},

@@ -121,6 +121,7 @@ func TestATopicThatIsCreatedAgainKeepsAnOffsetForAMarkerThatWaits(t *testing.T) 
 	r := newRig(t, cluster.Options{}, "1", []int32{0, 1})
 	create := func() {
 		created := ask[*kmsg.CreateTopicsResponse](t, r.Addresses[0], &kmsg.CreateTopicsRequest{
+			Version: 2,
 			Topics: []kmsg.CreateTopicsRequestTopic{{
 				Topic: "u", NumPartitions: -1, ReplicationFactor: -1,
 				ReplicaAssignment: []kmsg.CreateTopicsRequestTopicReplicaAssignment{{Replicas: []int32{0, 2}}},

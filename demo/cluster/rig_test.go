@@ -55,7 +55,7 @@ func newRig(t *testing.T, serve cluster.Options, minInSync string, partitions ..
 			kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: int32(i), Replicas: replicas})
 	}
 	if len(partitions) > 0 {
-		request := &kmsg.CreateTopicsRequest{Topics: []kmsg.CreateTopicsRequestTopic{topic}}
+		request := &kmsg.CreateTopicsRequest{Version: 2, Topics: []kmsg.CreateTopicsRequestTopic{topic}}
 		created := ask[*kmsg.CreateTopicsResponse](t, r.Addresses[0], request)
 		kafkatest.Must(t, kerr.ErrorForCode(created.Topics[0].ErrorCode))
 	}
