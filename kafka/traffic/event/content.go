@@ -77,13 +77,16 @@ func (e *Event) Size() int {
 			size += perItem * (len(e.Request.Member.Owned) + len(e.Request.Member.Subscribed)) / 4
 		}
 		for _, b := range e.Request.Batches() {
-			size += perBatch + 8*(len(b.Keys)+len(b.SampledKeys)) + perItem*(len(b.Resent)+len(b.Replaces))
+			size += perBatch + 8*(len(b.Keys)+len(b.SampledKeys)) + perItem*(len(b.Resent)+len(b.Replaces)+len(b.IDs))
 			if b.Content != nil {
 				size += b.RawBytes + perItem*len(b.Content)
 			}
 		}
 	case e.Reply != nil:
-		size += perItem * len(e.Reply.Partitions)
+		size += perItem * (len(e.Reply.LogStarts) + len(e.Reply.Offsets)) / 2
+		for _, p := range e.Reply.Partitions {
+			size += perItem * (2 + len(p.IDs) + len(p.Transactions))
+		}
 		if e.Reply.Metadata != nil {
 			for _, topic := range e.Reply.Metadata.Topics {
 				size += perItem + 8*len(topic.Leaders)

@@ -23,6 +23,10 @@ type Reply struct {
 
 	// Partitions has all those of a Produce, and those of a Fetch that gave records or an error.
 	Partitions []PartitionReply `json:"partitions,omitempty"`
+	// LogStarts has the first offset of each partition of a Fetch whose log is not empty.
+	LogStarts []Offset `json:"log_starts,omitempty"`
+	// Offsets are those that a ListOffsets or an OffsetFetch has found. A group with no commit has -1.
+	Offsets []Offset `json:"offsets,omitempty"`
 	// Failures has the errors in the other parts of the reply, such as its topics, partitions, groups or resources.
 	Failures []Failure `json:"failures,omitempty"`
 	// Created and Deleted name the topics that the request has created or deleted.
@@ -89,6 +93,15 @@ type PartitionReply struct {
 	Next          int64 `json:"next,omitempty"`
 	Records       int   `json:"records,omitempty"`
 	HighWatermark int64 `json:"high_watermark,omitempty"`
+	// Aborted counts the Records that the reply lists as aborted, as it does only under read_committed.
+	Aborted int `json:"aborted,omitempty"`
+	// Leading and Trailing count the offsets before the first and after the last record that a client passes on.
+	// They have markers or Aborted records. If there is no other record, all are Trailing.
+	Leading      int64             `json:"leading,omitempty"`
+	Trailing     int64             `json:"trailing,omitempty"`
+	Transactions []TransactionPart `json:"transactions,omitempty"`
+	// IDs has an entry for each record that was read for its ids.
+	IDs []FetchedIDs `json:"ids,omitempty"`
 }
 
 // Refused reports whether a Produce reply proves that the batch was not appended.

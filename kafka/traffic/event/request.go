@@ -66,6 +66,7 @@ type Request struct {
 	Member *Member `json:"member,omitempty"`
 	// Offsets are where a Fetch reads from, or what is committed. Within a session, a Fetch names only the partitions that have moved.
 	Offsets []Offset `json:"offsets,omitempty"`
+	Seek    *Seek    `json:"seek,omitempty"`
 	// Commit is set in an EndTxn that commits.
 	Commit      bool         `json:"commit,omitempty"`
 	Transaction *Transaction `json:"transaction,omitempty"`
@@ -120,6 +121,8 @@ type Batch struct {
 	Keys []Hash `json:"keys,omitempty"`
 	// SampledKeys is set in a batch that was Measured.
 	SampledKeys KeySample `json:"sampled_keys,omitempty"`
+	// IDs has an entry for each record that was read for its ids. The proxy reads some of what a consumer's instance writes.
+	IDs []IDs `json:"ids,omitempty"`
 	// Content is there only if the user has asked for it.
 	Content     []Record     `json:"content,omitempty"`
 	Accumulated *Accumulated `json:"accumulated,omitempty"`

@@ -81,5 +81,5 @@ func adviceSentences(id ID, s subject) []string {
 	case NoCompression:
 		return compressionAdvice(s)
 	}
-	return nil
+	return consumerAdvice(id, s)
 }

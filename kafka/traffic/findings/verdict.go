@@ -20,13 +20,33 @@ var (
 	needsCompany  = need{"no consumer shared a group with another", func(c *ledger.Client) bool {
 		return c.Usage.Subscriptions.Shared
 	}}
-	needsKeys   = need{"no client sent a record with a key", sentKeys}
-	needsPolls  = need{"no member of a group showed when it polls (only Java and librdkafka do)", showsPolls}
+	needsKeys        = need{"no client sent a record with a key", sentKeys}
+	needsPolls       = need{"no member of a group showed when it polls (only Java and librdkafka do)", showsPolls}
+	needsGroupReader = need{"no client fetched a record for a group", func(c *ledger.Client) bool {
+		return c.Usage.Consumption.Followed && c.Usage.Fetched.Records > 0
+	}}
+	needsStart = need{"no client started from its group's offsets", func(c *ledger.Client) bool {
+		return c.Usage.Consumption.Resumed
+	}}
+	needsCommit = need{"no consumer committed an offset", func(c *ledger.Client) bool {
+		return c.Usage.Consumption.Committed
+	}}
+	needsOutput = need{"no program both committed and wrote an output with its input's id", func(c *ledger.Client) bool {
+		return c.Usage.Consumption.Matched && c.Usage.Consumption.Committed
+	}}
+	needsRestart = need{"no consumer took over a partition from an earlier one", func(c *ledger.Client) bool {
+		return c.Usage.Consumption.TookOver
+	}}
 	needsBuffer = need{"no producer sent buffer metrics (only the Java client does)", func(c *ledger.Client) bool {
 		_, _, reported := Buffer(c)
 		return reported
 	}}
 )
+
+// A single run that has not committed may just have been short.
+var needsCommitOrRestart = need{"no consumer committed an offset or was restarted", func(c *ledger.Client) bool {
+	return needsCommit.metBy(c) || needsRestart.metBy(c)
+}}
 
 // Any client can have a finding that is not listed here.
 var needs = map[ID]need{
@@ -35,6 +55,8 @@ var needs = map[ID]need{
 	WeakAcks: needsProducer, NoIdempotence: needsProducer, ProducerPerRequest: needsProducer, SyncSend: needsProducer,
 	HotPartition: needsProducer, TinyBatches: needsProducer, NoCompression: needsProducer,
 	BufferFull: needsBuffer, RebalanceLoop: needsMember, CommitPerRecord: needsReader,
+	CommitBeforeOutput: needsOutput, SkippedRecords: needsStart, ReadsAborted: needsGroupReader, Stuck: needsGroupReader,
+	NeverCommits: needsCommitOrRestart, CommitOneShort: needsCommit, CommitBackwards: needsCommit, Redelivered: needsRestart,
 }
 
 // WhyUnchecked says why a finding could not be looked for among some clients. It is "" if it could.

@@ -156,6 +156,7 @@ func (c *client) apply(e *event.Event, s *State) {
 	case e.Request != nil:
 		c.request(e.At, e.Request, s.labels)
 		c.account.bound(c.kept, s.judgeOf(c, e.At))
+		s.followRequest(c, e.Request, e.At)
 	case e.Reply != nil:
 		c.reply(e.At, e.Reply, s)
 	case e.Settings != nil:
@@ -267,7 +268,9 @@ func (c *client) reply(at event.Time, reply *event.Reply, s *State) {
 	if reply.Lost == "" {
 		s.successions.takeReply(&request)
 		s.labels.takeReply(&request)
-		s.addReads(c.takeReads(&request))
+		reads := c.takeReads(&request)
+		s.addReads(reads)
+		s.followReply(c, &request, reads)
 	}
 	if request.API == event.APIEndTxn && request.Error() == "" && !c.Reports {
 		c.Status.Transaction = event.NoTransaction

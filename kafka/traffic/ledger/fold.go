@@ -35,6 +35,8 @@ type State struct {
 	tapped     tappedGroups
 	labels     labels
 	ownerships ownerships
+	progress   progress
+	outputs    outputs
 	// These are replaced and never changed, so snapshots and clones share them.
 	absent       absentTopics
 	sizeLimits   []event.SizeLimit
@@ -61,6 +63,8 @@ func (s *State) Apply(e *event.Event) {
 	switch {
 	case e.Gap != nil:
 		s.missed += e.Gap.Events
+		// A missing fetch or commit would look like a consumer's mistake.
+		s.progress, s.outputs = progress{visits: s.progress.visits}, outputs{}
 	case e.Mark != nil:
 		// It is for the player of a recording.
 	case e.Refusal != nil:
@@ -147,6 +151,7 @@ func (s *State) Clone() *State {
 	clone.clients, clone.topics = maps.Clone(s.clients), maps.Clone(s.topics)
 	clone.tapped = s.tapped.clone()
 	clone.ownerships = s.ownerships.clone()
+	clone.progress, clone.outputs = s.progress.clone(), s.outputs.clone()
 	clone.labels = maps.Clone(s.labels)
 	clone.ended, clone.reads = slices.Clone(s.ended), slices.Clip(s.reads)
 	var terms map[*term]*term
@@ -205,6 +210,8 @@ func (s *State) Snapshot(now event.Time) Snapshot {
 	}
 	snapshot.Clients = withoutStrays(snapshot.Clients)
 	describeInstances(snapshot.Clients)
+	s.progress.describeStandstills(snapshot.Clients)
+	s.outputs.countUnanswered(snapshot.Clients)
 	return snapshot
 }
 

@@ -19,6 +19,7 @@ type Usage struct {
 	Connections Connections
 	Metadata    MetadataUse
 	Membership  Membership
+	Consumption Consumption
 	// Transactions has the open ones, by id.
 	Transactions map[string]Transaction
 	// Ended has when it last ended a transaction under each id, or started a producer with it.

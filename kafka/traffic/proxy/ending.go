@@ -83,7 +83,7 @@ func (l *link) closedTo(h wire.Header) string {
 // turnAway traces the records that a client wrote too late, so that they count as lost or as sent again.
 func (l *link) turnAway(h wire.Header, f *wire.Frame, why string) {
 	if h.API == kmsg.Produce && l.proxy.tracer.sent(l, f, &wire.Call{Header: h}) {
-		l.proxy.tracer.ended(l, &event.Reply{RequestID: wire.Await(h, l.id).ID(), Lost: why})
+		l.proxy.tracer.ended(l, &event.Reply{RequestID: wire.Await(h, l.id).ID(), Lost: why}, inputs{})
 	}
 }
 

@@ -97,6 +97,9 @@ func (l *link) read(x *exchange) {
 	if x.header.IsLogin() {
 		x.described.Error = loginError(x.header, x.reply)
 	}
+	if x.header.API == kmsg.Fetch && x.traced {
+		x.fetched = l.proxy.tracer.identifier.take(l.name, reply)
+	}
 	if _, isProduce := reply.Body.(*kmsg.ProduceResponse); isProduce {
 		l.proxy.progress.Add(1)
 		l.proxy.askSizeLimits(x.described)
@@ -125,7 +128,7 @@ func (l *link) deliver() {
 		if x.traced {
 			// The event goes first, since the client's next request may follow the write at once.
 			x.described.Lost = cmp.Or(lost, x.breaks)
-			l.proxy.tracer.ended(l, x.described)
+			l.proxy.tracer.ended(l, x.described, x.fetched)
 		}
 		if x.breaks != "" {
 			l.cut(x.breaks, false)

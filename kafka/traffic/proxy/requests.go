@@ -38,6 +38,7 @@ type exchange struct {
 	reply     []byte
 	frame     *wire.Frame
 	described *event.Reply
+	fetched   inputs
 	// breaks says why the connection ends in place of this reply, or is "".
 	breaks string
 }
@@ -146,7 +147,7 @@ func (l *link) passUnanswered(x *exchange, outgoing []byte) {
 	}
 	l.keepReading()
 	if x.traced {
-		l.proxy.tracer.ended(l, ended)
+		l.proxy.tracer.ended(l, ended, inputs{})
 	}
 	if x.breaks != "" {
 		l.cut(x.breaks, false)

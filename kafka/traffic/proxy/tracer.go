@@ -22,10 +22,11 @@ const (
 
 // tracer makes the events on a goroutine of its own, so that no client waits for them.
 type tracer struct {
-	decoder *wire.Decoder
-	emit    func(event.Event)
-	wake    chan struct{}
-	done    chan struct{}
+	decoder    *wire.Decoder
+	emit       func(event.Event)
+	wake       chan struct{}
+	done       chan struct{}
+	identifier identifier
 
 	// These belong to its goroutine.
 	matcher  resend.Matcher
@@ -47,6 +48,7 @@ type item struct {
 	fault           event.Fault
 	faultPartitions []event.TopicPartition
 	withheld        bool
+	fetched         inputs
 }
 
 func (i *item) size() int {
@@ -102,8 +104,8 @@ func (t *tracer) sent(l *link, f *wire.Frame, call *wire.Call) bool {
 	return traced
 }
 
-func (t *tracer) ended(l *link, reply *event.Reply) {
-	t.add(item{Event: event.Event{Client: l.name, Reply: reply}}, 0)
+func (t *tracer) ended(l *link, reply *event.Reply, fetched inputs) {
+	t.add(item{Event: event.Event{Client: l.name, Reply: reply}, fetched: fetched}, 0)
 }
 
 func (t *tracer) closed(l *link, byClient bool) {
@@ -156,6 +158,7 @@ func (t *tracer) trace(i *item) {
 		return
 	case i.Reply != nil:
 		t.matcher.Ended(i.At, i.Reply)
+		t.identifier.identifyInputs(i.Reply, i.fetched)
 	case i.Disconnect != nil:
 		t.matcher.Closed(i.At, i.Client, *i.Disconnect)
 	}
@@ -187,6 +190,7 @@ func (t *tracer) traceRequest(i *item) {
 	}
 	if request.Produce != nil {
 		t.measurer.measure(i.At, i.Client, l.family, request, batches)
+		t.identifier.identifyOutputs(event.Event{At: i.At, Client: i.Client, Request: request}, batches)
 		t.matcher.Sent(i.At, i.Client, l.family, request, batches, i.frame.Hold().Release)
 	}
 	i.frame.Release()

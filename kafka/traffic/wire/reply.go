@@ -9,7 +9,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka"
-	"batchscope/kafka/batch"
 	"batchscope/kafka/traffic/event"
 )
 
@@ -85,6 +84,10 @@ func (d *Decoder) Describe(a Awaited, reply kmsg.Response, size int) *event.Repl
 		d.readFetched(described, reply)
 	case *kmsg.ShareFetchResponse:
 		d.readAcquired(described, reply)
+	case *kmsg.OffsetFetchResponse:
+		d.readCommits(described, reply)
+	case *kmsg.ListOffsetsResponse:
+		readListed(described, reply)
 	case *kmsg.MetadataResponse:
 		metadata := kafka.ReadMetadata(reply)
 		d.learn(metadata)
@@ -137,29 +140,6 @@ func addPartition(into *event.Reply, p event.PartitionReply, code int16) {
 		p = event.PartitionReply{TopicPartition: p.TopicPartition, Error: errorName(code), Offset: -1}
 	}
 	into.Partitions, into.Error = append(into.Partitions, p), cmp.Or(into.Error, p.Error)
-}
-
-func (d *Decoder) readFetched(into *event.Reply, reply *kmsg.FetchResponse) {
-	for _, topic := range reply.Topics {
-		name := d.topicName(topic.Topic, topic.TopicID)
-		for _, p := range topic.Partitions {
-			fetched := event.PartitionReply{TopicPartition: kafka.TopicPartition{Topic: name, Partition: p.Partition}, Offset: -1, HighWatermark: p.HighWatermark}
-			// A broker cuts the last batch short when the reply is full.
-			for b, rest, err := batch.Next(p.RecordBatches); err == nil; b, rest, err = batch.Next(rest) {
-				if fetched.Offset < 0 {
-					fetched.Offset = b.BaseOffset
-				}
-				into.Undecoded = into.Undecoded || b.Flaw != nil
-				fetched.Next = b.LastOffset() + 1
-				if !b.Control() {
-					fetched.Records += max(0, int(b.Count))
-				}
-			}
-			if fetched.Offset >= 0 || p.ErrorCode != 0 {
-				addPartition(into, fetched, p.ErrorCode)
-			}
-		}
-	}
 }
 
 // readAcquired counts the records that a share group's member was given, which may be fewer than its batches hold.

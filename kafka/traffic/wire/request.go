@@ -30,6 +30,10 @@ func (d *Decoder) ReadRequest(h Header, connection int64, address string, size i
 		d.readFetch(described, request)
 	case *kmsg.MetadataRequest:
 		described.Lookup = readLookup(request)
+	case *kmsg.OffsetFetchRequest:
+		described.Seek = seekOfCommits(request)
+	case *kmsg.ListOffsetsRequest:
+		described.Seek = seekOfEnds(request)
 	case *kmsg.EndTxnRequest:
 		described.Commit, described.Transaction = request.Commit, &event.Transaction{ID: event.Text(request.TransactionalID)}
 	case *kmsg.GetTelemetrySubscriptionsRequest:

@@ -1,0 +1,68 @@
+// Command commits is a Sarama consumer that prints some records and leaves its group. It marks them only if asked to.
+//
+// usage: commits BOOTSTRAP GROUP TOPIC COUNT mark|forget
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/IBM/sarama"
+)
+
+type handler struct {
+	count int
+	marks bool
+	stop  func()
+}
+
+func (handler) Setup(sarama.ConsumerGroupSession) error   { return nil }
+func (handler) Cleanup(sarama.ConsumerGroupSession) error { return nil }
+
+func (h handler) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
+	defer h.stop()
+	for range h.count {
+		message, open := <-claim.Messages()
+		if !open {
+			break
+		}
+		fmt.Println(message.Offset)
+		if h.marks {
+			session.MarkMessage(message, "")
+		}
+	}
+	return nil
+}
+
+func main() {
+	if err := run(os.Args[1], os.Args[2], os.Args[3], os.Args[4], os.Args[5]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(bootstrap, name, topic, countText, way string) error {
+	count, err := strconv.Atoi(countText)
+	if err != nil {
+		return err
+	}
+	config := sarama.NewConfig()
+	config.ClientID = "app"
+	config.Consumer.Offsets.Initial = sarama.OffsetOldest
+	config.Consumer.MaxWaitTime = 100 * time.Millisecond
+	group, err := sarama.NewConsumerGroup([]string{bootstrap}, name, config)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	for ctx.Err() == nil {
+		if err := group.Consume(ctx, []string{topic}, handler{count, way == "mark", stop}); err != nil {
+			return err
+		}
+	}
+	return group.Close()
+}

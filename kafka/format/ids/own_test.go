@@ -1,0 +1,21 @@
+package ids_test
+
+import (
+	"slices"
+	"testing"
+
+	"batchscope/kafka/format/ids"
+)
+
+func TestOwn(t *testing.T) {
+	for value, want := range map[string][]string{
+		`{"order_id": 7, "customer_id": "c-1001", "total": 40}`: {"7"},
+		`{"order": 17, "note": "gift"}`:                         {"17"},
+		"paid order-17 for 12.50":                               {"order-17", "12.50"},
+		"no digits":                                             nil,
+	} {
+		if got := ids.Own(ids.Record{Topic: "orders", Value: []byte(value)}); !slices.Equal(got, want) {
+			t.Errorf("%s has %q, want %q", value, got, want)
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package ledger
+
+import (
+	"slices"
+
+	"batchscope/kafka/traffic/event"
+)
+
+// This file judges each acknowledged output by the inputs whose ids it carries.
+
+func (s *State) takeOutputs(c *client, request *Request) {
+	t := s.outputs.instances[c.InstanceKey()]
+	if t == nil {
+		return
+	}
+	for _, b := range request.Batches() {
+		answer, answered := request.Reply.For(b.TopicPartition)
+		if answered && answer.Error != "" {
+			continue
+		}
+		// With acks=0, the order of a request and a commit on another connection is not known.
+		if !answered || len(b.IDs) < b.Records || len(t.waiting)+len(b.IDs) > mostInputs {
+			t.seenFrom = len(t.inputs)
+			continue
+		}
+		blind := t.isBlind()
+		for _, ids := range b.IDs {
+			out := output{request.Produce.TransactionalID, b.Topic, ids}
+			if b.Transactional {
+				t.waiting = append(t.waiting, out)
+			} else {
+				s.judgeOutput(t, out, request.Ended, blind)
+			}
+		}
+	}
+}
+
+// endOutputs takes the end of a transaction. Its outputs count from its commit.
+func (s *State) endOutputs(c *client, request *Request) {
+	t := s.outputs.instances[c.InstanceKey()]
+	if t == nil {
+		return
+	}
+	blind := t.isBlind()
+	t.waiting = slices.DeleteFunc(t.waiting, func(out output) bool {
+		ends := out.transaction == request.Transaction.ID
+		if ends && request.Commit {
+			s.judgeOutput(t, out, request.Ended, blind)
+		}
+		return ends
+	})
+}
+
+// isBlind reports whether an output may be made from an uncommitted record whose ids are not known.
+func (t *trail) isBlind() bool {
+	for _, p := range t.partitions {
+		if p.unread > p.committed || p.unread > 0 && p.shared {
+			return true
+		}
+	}
+	return false
+}
+
+// sourcesOf lists the inputs that alone have one of an output's ids, and the latest that have one of its other ids.
+// An id that a source also has tells of no further input.
+func (t *trail) sourcesOf(out output) (sources, possible []int) {
+	for _, id := range out.ids {
+		if h, known := t.byID[id]; known && !h.repeated && !slices.Contains(sources, h.input) {
+			sources = append(sources, h.input)
+		}
+	}
+	for _, id := range out.ids {
+		hasIt := func(source int) bool { return slices.Contains(t.inputs[source].ids, id) }
+		if h := t.byID[id]; h.repeated && !slices.ContainsFunc(sources, hasIt) {
+			possible = append(possible, h.input)
+		}
+	}
+	return sources, possible
+}
+
+func (s *State) judgeOutput(t *trail, out output, at event.Time, blind bool) {
+	sources, possible := t.sourcesOf(out)
+	all := slices.Concat(sources, possible)
+	late := !blind && !slices.ContainsFunc(all, func(i int) bool { return t.inputs[i].committed == 0 })
+	for _, index := range sources {
+		in := &t.inputs[index]
+		from := t.partitions[in.TopicPartition]
+		reader := s.living(from.reader)
+		// A program that writes to the topic that it reads may be making its own input.
+		if reader == nil || from.shared || in.visit == 0 || out.topic == in.Topic {
+			continue
+		}
+		use := &reader.Usage.Consumption
+		use.Matched = true
+		// Kafka Streams keeps an input in a state store, and may make its output long after the commit.
+		isFirst := !in.answered && index >= t.seenFrom && !reader.isStreams()
+		if late && isFirst && at.Sub(in.committed) <= longestLateness {
+			if use.Late.Inputs == 0 {
+				first := GroupOffset{from.group, in.Offset}
+				use.Late = LateOutputs{First: first, Topic: out.topic, Commit: in.commit, After: at.Sub(in.committed)}
+			}
+			use.Late.Inputs++
+		}
+		if len(all) == 1 && !blind {
+			s.countAnswer(in, answerKey{GroupOffset{from.group, in.Offset}, out.topic}, &use.Redelivered)
+		}
+	}
+	for _, index := range all {
+		t.inputs[index].answered = true
+	}
+}
+
+// countAnswer counts an input that has had an output to the same topic in an earlier visit.
+func (s *State) countAnswer(in *input, key answerKey, count *Redeliveries) {
+	o, on := &s.outputs, s.progress.tracks[trackKey{key.input.Group, in.TopicPartition}]
+	earlier, known := o.answered[key]
+	if known && on != nil && earlier < in.visit && earlier >= on.since && !in.again {
+		count.note(on, in.Offset.Offset)
+		count.Answered++
+		in.again = true
+	}
+	if o.answered == nil || len(o.answered) == mostAnswered {
+		o.answered = map[answerKey]int64{}
+	}
+	o.answered[key] = in.visit
+}
+
+// countUnanswered fills in LateOutputs.Unanswered for the clients of a snapshot whose instances have ended.
+func (o *outputs) countUnanswered(clients []*Client) {
+	for _, c := range clients {
+		t, late := o.instances[c.InstanceKey()], &c.Usage.Consumption.Late
+		if late.Inputs == 0 || t == nil || c.Instance.Ended == 0 {
+			continue
+		}
+		from := t.partitions[late.First.TopicPartition]
+		if from == nil || from.reader != c.life() {
+			continue
+		}
+		for _, in := range t.inputs[t.seenFrom:] {
+			countIf(&late.Unanswered, in.Topic == late.First.Topic && in.committed != 0 && !in.answered && t.isUnique(in))
+		}
+	}
+}
+
+// isUnique reports whether an output could be told to be an input's.
+func (t *trail) isUnique(in input) bool {
+	return slices.ContainsFunc(in.ids, func(id event.Hash) bool { return !t.byID[id].repeated })
+}
