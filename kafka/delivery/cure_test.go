@@ -56,7 +56,7 @@ func TestACureIsForTheClientAtFault(t *testing.T) {
 		"Python's settings":   {startsAtEnd, []*ledger.Client{pythonReader}, "auto.offset.reset=earliest"},
 		"another binding":     {noTransaction, []*ledger.Client{reader("", "librdkafka 2.0.2")}, "send the offsets"},
 		"two libraries":       {commitsBeforeOutput, []*ledger.Client{javaReader, pythonReader}, "Turn off automatic"},
-		"an unknown library":  {commitsBeforeOutput, []*ledger.Client{reader("billing", "rskafka 1")}, "Turn off automatic"},
+		"an unknown one":      {commitsBeforeOutput, []*ledger.Client{reader("", "rskafka 1")}, "Turn off automatic"},
 		"no client was heard": {commitsBeforeOutput, nil, "Turn off automatic"},
 	} {
 		if got := cure(test.flaw, ledger.Snapshot{Clients: test.clients}); !strings.Contains(got, test.want) {

@@ -30,7 +30,7 @@ var commitAfterWork = wording{
 	kafkaJS:         {"In eachMessage, await the work before the handler returns."},
 	sarama:          {"Call MarkMessage() for an input only after its work is finished."},
 	kafkaGo:         {"Read with FetchMessage(), and call CommitMessages() only after the work is finished."},
-	franzGo:         {"Use the option kgo.DisableAutoCommit(), and call CommitRecords() only after the work is finished."},
+	franzGo:         {"Use the option kgo.DisableAutoCommit(), and call CommitRecords() after the work is finished."},
 	kafkaPython:     {"Set enable_auto_commit=False, and call commit() only after the work is finished."},
 	aiokafka:        {"Set enable_auto_commit=False, and call commit() only after the work is finished."},
 	plainWords:      {"Turn off automatic commits, and commit an input only after its work is finished."},
@@ -61,7 +61,7 @@ var flushOnShutdown = wording{
 	franzGo:     {"On SIGTERM, stop polling, and call Flush() before the last commit.", closingCommits},
 	kafkaPython: {"On SIGTERM, stop polling, and call flush() before the last commit.", closingCommits},
 	aiokafka:    {"On SIGTERM, stop reading, and await flush() before the last commit.", closingCommits},
-	plainWords:  {"On SIGTERM, stop reading, and wait for all sends to complete before the last commit.", closingCommits},
+	plainWords:  {"On SIGTERM, stop reading, and wait for all sends before the last commit.", closingCommits},
 }
 
 const afterFailedSend = "If a send fails, send it again, write it to a dead-letter topic, or exit without committing."
