@@ -138,9 +138,10 @@ class DeadLetters(Correct):
 class RetryTopic(Correct):
     """Every fourth order fails at first, and is paid when it comes back from the retry topic."""
 
-    reading = {"allow.auto.create.topics": True}
-
     def start(self):
+        # Asking for the topic creates it. The consumer would take minutes to notice a topic that comes later.
+        while not self.producer.list_topics(ORDERS + ".retry").topics[ORDERS + ".retry"].partitions:
+            time.sleep(0.1)
         self.consumer.subscribe([ORDERS, ORDERS + ".retry"])
 
     def pay(self, order, message):
