@@ -29,6 +29,7 @@ var (
 	matrixRuns     = flag.Int("matrix-runs", 0, "run the whole matrix of services and scenarios this many times")
 	matrixApache   = flag.Bool("matrix-apache", false, "run the matrix on Apache Kafka, not on the embedded cluster")
 	matrixServices = flag.String("matrix-services", "", "run only the services whose names match this `regexp`")
+	matrixScenario = flag.String("matrix-scenario", "", "run only the baseline and the scenario with this `name`")
 	matrixKeep     = flag.String("matrix-keep", "", "keep each run's results, recordings and output in this `folder`")
 )
 
@@ -58,7 +59,7 @@ func TestAPartOfTheMatrix(t *testing.T) {
 
 // TestTheWholeMatrix prints a table of all verdicts. The flag -parallel says how many services run at once.
 //
-//	go test -tags apache ./kafka/delivery -run WholeMatrix -timeout 0 -parallel 8 -v -matrix-runs 10
+//	go test -tags apache ./kafka/delivery -run WholeMatrix -timeout 0 -parallel 4 -v -matrix-runs 10
 func TestTheWholeMatrix(t *testing.T) {
 	if *matrixRuns == 0 {
 		t.Skip("it is long, and needs -matrix-runs")
@@ -66,8 +67,11 @@ func TestTheWholeMatrix(t *testing.T) {
 	selected, err := regexp.Compile(*matrixServices)
 	kafkatest.Must(t, err)
 	services := slices.DeleteFunc(slices.Clone(matrix), func(s service) bool { return !selected.MatchString(s.name) })
+	if *matrixScenario != "" {
+		services = narrowed(services, delivery.Scenario(*matrixScenario))
+	}
 	if len(services) == 0 {
-		t.Fatalf("no service matches %s", selected)
+		t.Fatal("the flags select no service")
 	}
 	folder := *matrixKeep
 	if folder == "" {
@@ -84,6 +88,18 @@ func TestTheWholeMatrix(t *testing.T) {
 			})
 		}
 	}
+}
+
+// narrowed returns the services that run a scenario, with that scenario alone.
+func narrowed(services []service, scenario delivery.Scenario) []service {
+	var kept []service
+	for _, s := range services {
+		if slices.Contains(s.scenarios()[1:], scenario) {
+			s.only = scenarios{scenario}
+			kept = append(kept, s)
+		}
+	}
+	return kept
 }
 
 // result is a line of batchscope test --json.

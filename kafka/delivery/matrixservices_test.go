@@ -162,7 +162,7 @@ var awkward = []service{
 	{name: "fans-out", program: variants, variant: "FansOut"},
 	{
 		name: "avro", program: variants, variant: "Avro",
-		flags: []string{"--schema", clients + "/delivery/order.avsc", "--value", `{"id":{{id}}}`},
+		flags: []string{"--no-registry", "--schema", clients + "/delivery/order.avsc", "--value", `{"id":{{id}}}`},
 	},
 	{name: "inserts", program: variants, variant: "Inserts", database: true, inapplicable: needOutput},
 	{
@@ -173,10 +173,7 @@ var awkward = []service{
 	{name: "dead-letters", program: variants, variant: "DeadLetters"},
 	{name: "retry-topic", program: variants, variant: "RetryTopic"},
 	{name: "assigns", program: variants, variant: "Assigns", inapplicable: scenarios{rebalance, zombie}},
-	{
-		name: "no-group", program: variants, variant: "NoGroup",
-		inapplicable: scenarios{crashBeforeCommit, rebalance, zombie},
-	},
+	{name: "no-group", program: variants, variant: "NoGroup", inapplicable: scenarios{rebalance, zombie}},
 	{name: "binds-port", program: variants, variant: "BindsPort"},
 	{name: "new-protocol", program: variants, variant: "NewProtocol"},
 	{name: "cooperative", program: variants, variant: "Cooperative"},

@@ -244,7 +244,7 @@ class Inserts(Correct):
     statement = "insert into paid values (?1)"
 
     def pay(self, order, _):
-        time.sleep(0.02)
+        time.sleep(0.05)
         execute(self.statement, order["id"])
 
 
