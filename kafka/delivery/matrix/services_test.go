@@ -1,6 +1,6 @@
 //go:build apache
 
-package delivery_test
+package matrix
 
 import (
 	"slices"

@@ -1,6 +1,7 @@
 //go:build apache
 
-package delivery_test
+// Package matrix runs batchscope test on the services in demo/apache/clients, and checks every verdict.
+package matrix
 
 import (
 	"bytes"
@@ -33,7 +34,7 @@ var (
 	matrixKeep     = flag.String("matrix-keep", "", "keep each run's results, recordings and output in this `folder`")
 )
 
-const clients = "../../demo/apache/clients"
+const clients = "../../../demo/apache/clients"
 
 // TestAPartOfTheMatrix is short enough for every change.
 func TestAPartOfTheMatrix(t *testing.T) {
@@ -59,7 +60,7 @@ func TestAPartOfTheMatrix(t *testing.T) {
 
 // TestTheWholeMatrix prints a table of all verdicts. The flag -parallel says how many services run at once.
 //
-//	go test -tags apache ./kafka/delivery -run WholeMatrix -timeout 0 -parallel 4 -v -matrix-runs 10
+//	go test -tags apache ./kafka/delivery/matrix -run WholeMatrix -timeout 0 -parallel 4 -v -matrix-runs 10
 func TestTheWholeMatrix(t *testing.T) {
 	if *matrixRuns == 0 {
 		t.Skip("it is long, and needs -matrix-runs")
