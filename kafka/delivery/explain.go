@@ -22,9 +22,13 @@ func (r *run) explain(f differences) []string {
 		sentences = append(sentences, fmt.Sprintf(
 			"The service neither finished nor committed %s, beginning with %s partition %d, offset %d.",
 			text.Plural(len(f.stuck), "input"), first.Topic, first.Partition, first.Offset))
+		if r.exits < mostExits {
+			sentences = append(sentences, "It kept running, and made no progress for at least "+
+				text.Duration(r.reference.patience())+".")
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.repeatedIn)) {
-		sentences = append(sentences, fmt.Sprintf("%s has more results than in the baseline for %s.",
+		sentences = append(sentences, fmt.Sprintf("%s has %s more often than in the baseline.",
 			name.title(), text.Plural(f.repeatedIn[name], "input")))
 	}
 	if len(f.repeated) > 0 && !r.ExactlyOnce {
@@ -123,7 +127,7 @@ func explainStates(lost int, states map[outputState]int, lostIn map[sink]int) st
 			parts = append(parts, fmt.Sprintf("%d %s", count, words))
 		}
 	}
-	return passed + " whose outputs are not in " + list(topics) + ". At the commit, " + list(parts) + "."
+	return passed + " whose output is not in " + list(topics) + ". At the commit, " + list(parts) + "."
 }
 
 // list joins items as a sentence does.

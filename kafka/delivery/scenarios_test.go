@@ -138,7 +138,7 @@ func TestAServiceThatCommitsByTimerLosesItsOutputs(t *testing.T) {
 		delivery.Crash:        "lost: The group orders-group committed orders partition",
 		delivery.Shutdown:     "lost: SIGTERM",
 		delivery.RefusedWrite: "lost: had an output that had failed",
-		delivery.LeaderCrash:  "lost: had an acknowledged output",
+		delivery.LeaderCrash:  "lost: that its followers had not copied",
 		delivery.Aborted:      "unexpected: processed 30 of the aborted inputs",
 		delivery.LateStart:    "lost: skipped 30 inputs",
 	})
@@ -151,7 +151,7 @@ func TestAnAtLeastOnceServiceRepeatsAndLosesNothing(t *testing.T) {
 	r.expect(t, verdicts{
 		delivery.Crash:             "pass: It had committed nothing early",
 		delivery.RefusedWrite:      "pass: to orders.dlq instead",
-		delivery.CrashBeforeCommit: "repeated: orders-out has more results",
+		delivery.CrashBeforeCommit: "repeated: more often than in the baseline",
 		delivery.Zombie:            "repeated: a second instance had taken over",
 		delivery.BadRecord:         "stuck: crash loop",
 	})
