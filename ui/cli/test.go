@@ -42,7 +42,7 @@ func (s *shared) testCommand() *cobra.Command {
 	var f testFlags
 	command := &cobra.Command{
 		Use:   "test --in TOPIC -- COMMAND ARGS",
-		Short: "Test whether a service loses or repeats records when something fails",
+		Short: "Test whether failures make a service lose or repeat records",
 		Long: `Runs your service behind the proxy, sends numbered inputs to the topic that it
 reads, and provokes one failure in each scenario. It then counts how often each
 input was done. An input is done once for each committed record that the service
