@@ -17,6 +17,8 @@ type Session struct {
 	Lesson Lesson
 	// Watched has the client that the user has chosen to watch on a topic.
 	Watched map[string]event.Client
+	// Inputs are the topics that the service in a test's recording reads. Sequence shows their readers on any topic.
+	Inputs []string
 	// App is the client that was last followed from Apps.
 	App event.Client
 	// Tables means that Flow shows its tables in place of the picture, and Still that the picture has no slow motion.

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,18 +27,20 @@ type replay struct {
 	damageTold  bool
 }
 
-// openReplay returns the replay, and the topic that it shows first. chosen is the one that the user asked for, or "".
-func openReplay(ctx context.Context, file *recording.Recording, chosen string) (_ *replay, topic string) {
+// openReplay starts to play a recording, on the topic that the user has asked for or else the one that it names.
+func (m *model) openReplay(file *recording.Recording) {
+	chosen := m.options.Topic
 	if file.Mark != nil {
-		chosen = cmp.Or(chosen, file.Mark.Topic)
+		chosen, m.env.Session.Inputs = cmp.Or(chosen, file.Mark.Topic), []string{file.Topic}
 	}
-	return &replay{Player: recording.NewPlayer(ctx, file), topicChosen: chosen != ""}, cmp.Or(chosen, file.Topic)
+	m.replay = &replay{Player: recording.NewPlayer(m.env.Life, file), topicChosen: chosen != ""}
+	m.env.Source, m.env.Own, m.env.Session.Topic = m.replay.Player, file.Client, cmp.Or(chosen, file.Topic)
 }
 
 // firstView is the view in which the recording opens.
 func (r *replay) firstView() views.Name {
 	switch {
-	case r.Mark != nil && r.Mark.Topic == "":
+	case r.Mark != nil && !r.Mark.InLog:
 		return views.Sequence
 	case r.Mark == nil && r.Proxy:
 		return views.Apps

@@ -99,8 +99,7 @@ func newModel(life context.Context, options Options) (*model, error) {
 	env.Front, env.Rester, env.Session.Still = root.front, root.rester, options.Config.NoMotion
 	root.tty.mouse.Store(!options.Config.NoMouse)
 	if options.Recording != nil {
-		root.replay, env.Session.Topic = openReplay(life, options.Recording, options.Topic)
-		env.Source, env.Own = root.replay.Player, options.Recording.Client
+		root.openReplay(options.Recording)
 	} else if err := root.connect(); err != nil {
 		return nil, err
 	}

@@ -53,7 +53,8 @@ scenario gets a new embedded cluster, unless you specify a cluster and --yes.
 The exit code is 1 if a scenario fails or could not be tested.
 
 The proxy's address replaces {bootstrap} in the arguments, and is also set in
-KAFKA_BOOTSTRAP_SERVERS and SPRING_KAFKA_BOOTSTRAP_SERVERS.`,
+KAFKA_BOOTSTRAP_SERVERS and SPRING_KAFKA_BOOTSTRAP_SERVERS. The Schema
+Registry's URL replaces {registry}.`,
 		Example: `  # Check that a service which reads orders loses none of them.
   batchscope test --in orders -- python billing.py {bootstrap}
 
@@ -198,7 +199,10 @@ func (s *shared) runTest(ctx context.Context, f *testFlags, args []string) error
 	defer runner.Close()
 	task.OnPanic(runner.Close)
 	defer task.OnPanic(func() {})
-	run := &testRun{shared: s, test: f.newTest(&runner, inputs), sites: sites, files: files, parallel: f.parallel}
+	run := &testRun{
+		shared: s, test: f.newTest(&runner, inputs), sites: sites, files: files,
+		parallel: f.parallel, inputCaveat: inputs.caveat,
+	}
 	return run.runAndReport(ctx, scenarios)
 }
 

@@ -38,9 +38,9 @@ func TestTestRefusesBadInputBeforeItRunsAnything(t *testing.T) {
 		"--in t --value {{nope}} -- SELF":              "{{nope}}: unknown placeholder; use {{id}} or",
 		"--in t --subject s -- SELF":                   "no Schema Registry is configured",
 		"--in t --schema ORDER -- SELF":                "Use --value to give JSON that fits the schema",
-		"--in t --schema WHOLE -- SELF":                "complete in one text file",
+		"--in t --schema WHOLE --registry -- SELF":     "complete in one text file",
 		"--in t --schema ORDER --subject s -- SELF":    "cannot be used together",
-		"--in t --no-registry -- SELF":                 "requires --schema",
+		"--in t --start-timeout 0s -- SELF":            "--start-timeout",
 		"--in t --junit FOLDER/none/junit.xml -- SELF": "--junit: ",
 		"--in t --record FOLDER/crash.jsonl/x -- SELF": "--record: ",
 		"--in t --record FOLDER -- SELF":               "crash.jsonl already exists",
@@ -67,7 +67,7 @@ func TestTestWritesToANamedClusterOnlyWhenAllowed(t *testing.T) {
 	test("-b", b.Bootstrap()).exits(2, "replace -b with --profile embedded")
 	test("--yes", "--read-only").exits(1, "read-only").prints("")
 	test("--yes", "--parallel", "2").exits(2, "cannot run at once").prints("")
-	test("--yes").exits(2, "{registry} cannot be filled in").prints("")
+	test("--yes").exits(2, "only for the embedded cluster").prints("")
 	sh.run("test", "--in", topic+"x", "--yes", "--", os.Args[0]).exits(1, "does not exist", "topics create "+topic+"x")
 	kafkatest.Equal(t, "stored", len(b.Log(topic)), 0)
 	if strings.Contains(sh.run("topics").exits(0).out, topic+"x") {

@@ -23,7 +23,7 @@ type inputFlags struct {
 	headers                []string
 	keySchema, valueSchema schemaFlags
 	keyFormat, valueFormat formatFlag
-	noRegistry             bool
+	registry               bool
 }
 
 func (f *inputFlags) declare(command *cobra.Command) {
@@ -39,8 +39,8 @@ func (f *inputFlags) declare(command *cobra.Command) {
 	f.keySchema.declareSubject(command, "key-", "serialize JSON keys")
 	f.valueSchema.declareFile(command, "", "serialize JSON values")
 	f.valueSchema.declareSubject(command, "", "serialize JSON values")
-	flags.BoolVar(&f.noRegistry, "no-registry", false,
-		"with --schema, send values with no schema id, for a service that uses no Schema Registry")
+	flags.BoolVar(&f.registry, "registry", false, "start an embedded Schema Registry with the schema of --schema, "+
+		"and give its URL to the service in $SCHEMA_REGISTRY_URL; "+registryPlaceholder+" in an argument does the same")
 }
 
 const defaultInputValue = `{"id":"{{id}}"}`
@@ -52,6 +52,8 @@ type testInputs struct {
 	// service is the command to test, which has been told of the registry if there is one.
 	service process.Command
 	close   func()
+	// caveat, if set, is a likely reason for a service not to understand the inputs.
+	caveat string
 
 	mu     sync.Mutex
 	draft  producer.Draft

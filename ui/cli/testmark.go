@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -11,26 +12,28 @@ import (
 )
 
 // markOf says where the replay of a scenario opens. A failure is provoked before its request is answered or a poll
-// shows it, so the mark is just after that.
-func markOf(result delivery.Result, input string, snapshot ledger.Snapshot) *event.Mark {
+// shows it, so the mark is just after that. output is "" if the service wrote to no topic.
+func markOf(result delivery.Result, input, output string) *event.Mark {
 	const untilAnswered, untilPolled = 100 * time.Millisecond, time.Second
-	mark := &event.Mark{Moment: result.Moment.Add(untilAnswered), Text: event.Text(describeMoment(result))}
+	mark := &event.Mark{
+		Moment: result.Moment.Add(untilAnswered), Text: event.Text(describeMoment(result)), Topic: cmp.Or(output, input),
+	}
 	switch result.Scenario {
 	case delivery.Aborted, delivery.LateStart, delivery.BadRecord:
-		mark.Moment, mark.Topic = result.Moment.Add(untilPolled), input
+		mark.Moment, mark.Topic, mark.InLog = result.Moment.Add(untilPolled), input, true
 	case delivery.LeaderCrash:
-		mark.Topic = firstWritten(snapshot)
+		mark.InLog = true
 	}
 	return mark
 }
 
-// firstWritten returns the topic of the earliest batch that a snapshot has, or "".
-func firstWritten(snapshot ledger.Snapshot) (topic string) {
-	var first event.Time
+// mostWritten returns the topic to which the clients have lately sent the most records, or "".
+func mostWritten(snapshot ledger.Snapshot) (topic string) {
+	records := map[string]int{}
 	for _, client := range snapshot.Clients {
 		for _, b := range client.Batches {
-			if sent := b.Last().Sent; first == 0 || sent < first {
-				first, topic = sent, b.Topic
+			if records[b.Topic] += b.Records; records[b.Topic] > records[topic] {
+				topic = b.Topic
 			}
 		}
 	}
@@ -40,15 +43,15 @@ func firstWritten(snapshot ledger.Snapshot) (topic string) {
 // describeMoment says what was done to the service and how that ended, briefly enough for the foot of a screen.
 func describeMoment(result delivery.Result) string {
 	const enough = 60
-	var done []string
+	var sentences []string
 	for _, sentence := range result.Evidence {
-		if len(strings.Join(done, " ")) < enough {
-			done = append(done, sentence)
+		if len(strings.Join(sentences, " ")) < enough {
+			sentences = append(sentences, sentence)
 		}
 	}
-	ending := string(result.Verdict)
+	verdict := fmt.Sprintf("Verdict: %s.", result.Verdict)
 	if counts := countInputs(result); counts != "" {
-		ending += " (" + counts + ")"
+		verdict = fmt.Sprintf("Verdict: %s (%s).", result.Verdict, counts)
 	}
-	return fmt.Sprintf("%s The verdict of %s was %s.", strings.Join(done, " "), result.Scenario, ending)
+	return strings.Join(append(sentences, verdict), " ")
 }

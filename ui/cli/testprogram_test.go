@@ -98,7 +98,7 @@ func TestTestKeepsOnlyAFailureAndItsReplayOpensThere(t *testing.T) {
 	replay.Env = append(p.Env, "TERM=xterm-256color")
 	replay.Stdin, replay.Stdout, replay.Stderr = terminal.TTY, terminal.TTY, terminal.TTY
 	kafkatest.Must(t, replay.Start())
-	terminal.WaitFor("paused", "killed at a commit", " lost").Press("q")
+	terminal.WaitFor("paused", "killed at a commit", " lost", "OffsetCommit", "topic orders").Press("q")
 	kafkatest.Must(t, replay.Wait())
 }
 
@@ -134,9 +134,13 @@ const orderSchema = `{"type":"record","name":"Order","fields":[{"name":"id","typ
 func TestTestServesASchemaFileFromAnEmbeddedRegistry(t *testing.T) {
 	t.Parallel()
 	schema := kafkatest.NewFolder(t).Write("order.avsc", orderSchema)
-	p := newTestProgram(t, "--in orders --scenario baseline --record . --schema "+schema, service("avro", "orders")...)
+	flags := "--in orders --scenario baseline --record . --schema " + schema
+	p := newTestProgram(t, flags+" --registry", service("avro", "orders")...)
 	p.finish().exits(0)
 	mustMatch(t, p.read("baseline.log"), `schema .*"Order"`)
+
+	p = newTestProgram(t, flags, service("avro", "orders")...)
+	mustMatch(t, p.finish().exits(1).out, "Advice: +The inputs carried no schema id.*add --registry")
 }
 
 func TestTestOnlyReadsANamedRegistryAndUsesANamedCluster(t *testing.T) {
@@ -152,7 +156,7 @@ func TestTestOnlyReadsANamedRegistryAndUsesANamedCluster(t *testing.T) {
 	kafkatest.Equal(t, "the inputs", len(b.Log(topic)), 6)
 
 	schema := kafkatest.NewFolder(t).Write("order.avsc", orderSchema)
-	newTestProgram(t, flags+" --schema "+schema, "--", "false").finish().exits(1, "carry no schema id")
+	newTestProgram(t, flags+" --registry --schema "+schema, "--", "false").finish().exits(2, "never registers")
 	client, err := sr.NewClient(sr.URLs(registry.URL()))
 	kafkatest.Must(t, err)
 	subjects, err := client.Subjects(t.Context())

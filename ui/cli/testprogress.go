@@ -59,6 +59,9 @@ func (p *testProgress) begin(scenario delivery.Scenario) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.running = append(p.running, scenarioProgress{delivery.Progress{Scenario: scenario, Step: "starting"}, time.Now()})
+	slices.SortFunc(p.running, func(a, b scenarioProgress) int {
+		return slices.Index(delivery.Scenarios, a.Scenario) - slices.Index(delivery.Scenarios, b.Scenario)
+	})
 }
 
 func (p *testProgress) update(progress delivery.Progress) {

@@ -11,6 +11,7 @@ import (
 
 	"batchscope/kafka/delivery"
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/traffic/event"
 )
 
 var sampleOutcomes = []outcome{
@@ -167,4 +168,21 @@ func TestScenariosRunInOneOrderAfterTheBaseline(t *testing.T) {
 	kafkatest.Equal(t, "all", chosen(atLeastOnce, "crash", "all"), delivery.Scenarios)
 	kafkatest.Equal(t, "some", chosen(exactlyOnce, "zombie", " crash", "zombie"),
 		[]delivery.Scenario{delivery.Baseline, delivery.Crash, delivery.Zombie})
+}
+
+func TestAMarkNamesTheTopicOnWhichTheFailureShows(t *testing.T) {
+	t.Parallel()
+	result := sampleOutcomes[1].Result
+	kafkatest.Equal(t, "the mark of a crash", *markOf(result, "orders", "payments"), event.Mark{
+		Moment: 100_005, Topic: "payments",
+		Text: "The service was killed at a commit. Its commits passed 5 inputs. " +
+			"Verdict: fail (60 inputs, 5 lost, 1 repeated).",
+	})
+	kafkatest.Equal(t, "the topic if nothing was written", markOf(result, "orders", "").Topic, "orders")
+	for scenario, topic := range map[delivery.Scenario]string{delivery.LeaderCrash: "payments", delivery.Aborted: "orders"} {
+		result.Scenario = scenario
+		mark := markOf(result, "orders", "payments")
+		kafkatest.Equal(t, "the topic", mark.Topic, topic)
+		kafkatest.Equal(t, "it opens on the log", mark.InLog, true)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"batchscope/kafka/delivery"
@@ -34,7 +35,9 @@ type testRun struct {
 	sites    testSites
 	files    *testFiles
 	parallel int
-	progress *testProgress
+	// inputCaveat is added to the advice on a baseline in which the service did not cope with its inputs.
+	inputCaveat string
+	progress    *testProgress
 }
 
 // runAndReport prints each outcome as soon as those before it are known. The first scenario is the baseline.
@@ -106,6 +109,9 @@ func (r *testRun) start(ctx context.Context, scenarios []delivery.Scenario) []ch
 		var reference *delivery.Reference
 		pending[0] <- r.runScenario(delivery.Baseline, func(site delivery.Site) (result delivery.Result) {
 			result, reference = r.test.Baseline(ctx, site)
+			if reference == nil && result.Inputs > 0 && ctx.Err() == nil {
+				result.Advice = strings.TrimSpace(r.inputCaveat + " " + result.Advice)
+			}
 			return result
 		})
 		slots := make(chan struct{}, min(r.parallel, len(scenarios)))
@@ -159,7 +165,7 @@ func (r *testRun) runScenario(scenario delivery.Scenario, run func(delivery.Site
 	o.Result = run(site)
 
 	if o.Moment != 0 {
-		mark := markOf(o.Result, r.test.Topic, site.Journal.Snapshot())
+		mark := markOf(o.Result, r.test.Topic, mostWritten(site.Journal.Snapshot()))
 		site.Journal.Append(event.Event{At: event.Now(), Mark: mark})
 	}
 	if written, err := finishRecording(); err != nil {

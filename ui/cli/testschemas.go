@@ -30,25 +30,25 @@ func (f *inputFlags) useSchemas(s *shared, in *testInputs) error {
 	}
 	hasFile := f.keySchema.file != "" || f.valueSchema.file != ""
 	hasSubject := f.keySchema.subject != "" || f.valueSchema.subject != ""
-	asksForURL := slices.ContainsFunc(in.service.Args, func(arg string) bool {
+	usesRegistry := f.registry || slices.ContainsFunc(in.service.Args, func(arg string) bool {
 		return strings.Contains(arg, registryPlaceholder)
 	})
-	if f.noRegistry && !hasFile {
-		return misuse("--no-registry requires --schema or --key-schema")
-	}
-	registers := hasFile && !f.noRegistry
-	if library.Registry() == "" && s.resolved.Brokers == nil && (registers || asksForURL) {
+	named := library.Registry()
+	switch {
+	case usesRegistry && named == "" && s.resolved.Brokers == nil:
 		return f.embedRegistry(in)
+	case usesRegistry && named == "":
+		// The inputs would stay in the topic, with ids that no registry knows any more.
+		return misuse("the embedded Schema Registry is only for the embedded cluster. Name your own with -X " +
+			settings.RegistryURL + "=URL, and use --subject")
+	case usesRegistry && hasFile:
+		return misuse("the test never registers a schema in " + named + ". Use --subject to choose one that is there")
+	case usesRegistry || hasSubject:
+		in.service = in.service.With(registryPlaceholder, named, registryVariables...)
 	}
-	if registers {
-		s.warn("the inputs carry no schema id, because the test registers a schema only in its embedded registry. " +
-			"If your service expects an id, use --subject. If it does not, add --no-registry")
-	}
-	if asksForURL && library.Registry() == "" {
-		return usageError{fmt.Errorf("%s cannot be filled in, because %w", registryPlaceholder, schema.ErrNoRegistry)}
-	}
-	if asksForURL || hasSubject {
-		in.service = in.service.With(registryPlaceholder, library.Registry(), registryVariables...)
+	if hasFile {
+		in.caveat = "The inputs carried no schema id. If your service uses a Schema Registry, add --registry, " +
+			"or use --subject."
 	}
 	return nil
 }
@@ -70,9 +70,6 @@ func (f *inputFlags) embedRegistry(in *testInputs) error {
 	}
 	in.close = registry.Close
 	in.service = in.service.With(registryPlaceholder, registry.URL, registryVariables...)
-	if f.noRegistry {
-		return nil
-	}
 	if err := register(registry, in.draft.Topic+"-key", f.keySchema.file, &in.draft.Key); err != nil {
 		return badFlag("key-schema", err)
 	}
@@ -101,8 +98,7 @@ func register(registry *cluster.Registry, subject, file string, field *producer.
 	}
 	if err != nil {
 		return fmt.Errorf("the embedded Schema Registry takes only a schema that is complete in one text file (%w). "+
-			"Use --subject with -X %s=URL, or add --no-registry if your service uses no registry",
-			err, settings.RegistryURL)
+			"Use --subject with -X %s=URL", err, settings.RegistryURL)
 	}
 	return nil
 }

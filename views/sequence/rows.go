@@ -37,11 +37,13 @@ func (r row) compare(other row) int {
 }
 
 // rowsOf lists the arrows of the clients that write to a topic or read it. Unless all is set, routine ones are only counted.
-func rowsOf(snapshot ledger.Snapshot, topic string, all bool) (rows []row, routine int) {
+// The clients that read one of the inputs are listed too.
+func rowsOf(snapshot ledger.Snapshot, topic string, all bool, inputs ...string) (rows []row, routine int) {
 	labelled := snapshot.Labelled(topic)
 	for _, c := range snapshot.Clients {
+		reads := slices.ContainsFunc(c.Reads, func(read string) bool { return read == topic || slices.Contains(inputs, read) })
 		// A reader with no group is a tool that looks at the log, as batchscope's own screens do.
-		if !c.Writes(topic) && (!slices.Contains(c.Reads, topic) || c.Group == "" && !all && !c.Usage.Connections.Proxied) {
+		if !c.Writes(topic) && (!reads || c.Group == "" && !all && !c.Usage.Connections.Proxied) {
 			continue
 		}
 		carried := map[int64][]*ledger.Batch{}

@@ -55,7 +55,7 @@ func (v *view) Start(ctx context.Context) views.Effect {
 func (v *view) list(keep bool) {
 	before := v.rows
 	inLesson := v.env.Session.IsLessonTopic(v.topic)
-	v.rows, v.routine = rowsOf(v.snapshot, v.topic, v.all || inLesson)
+	v.rows, v.routine = rowsOf(v.snapshot, v.topic, v.all || inLesson, v.env.Session.Inputs...)
 	if inLesson {
 		v.rows = slices.DeleteFunc(v.rows, func(r row) bool { return r.request.Sent < v.env.Session.Lesson.Since || !v.all && !v.taught(r) })
 	}
