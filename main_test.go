@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
@@ -156,6 +157,29 @@ func TestTheTerminalIsRestoredOnAPanic(t *testing.T) {
 	checkRestored()
 }
 
+// A second ctrl+c ends the program by the same path.
+func TestAPanicDuringATestKillsTheService(t *testing.T) {
+	t.Parallel()
+	fuse, match, err := os.Pipe()
+	kafkatest.Must(t, err)
+	lifeline, held, err := os.Pipe()
+	kafkatest.Must(t, err)
+	// Each of the service's processes inherits the second pipe, which reaches its end when the last of them has.
+	command := program(t, "test", "--in", "orders", "--record", t.TempDir(), "--",
+		"sh", "-c", "trap '' HUP; sleep 600 & kill -STOP $!; echo >&4; wait")
+	command.Env, command.ExtraFiles = append(command.Env, beProgram+"=panics"), []*os.File{fuse, held}
+	kafkatest.Must(t, command.Start())
+	kafkatest.Must(t, held.Close())
+	kafkatest.Must(t, lifeline.SetReadDeadline(time.Now().Add(time.Minute)))
+	_, err = lifeline.Read(make([]byte, 1))
+	kafkatest.Must(t, err)
+
+	kafkatest.Must(t, match.Close())
+	kafkatest.Says(t, command.Wait(), "exit status 2")
+	_, err = io.ReadAll(lifeline)
+	kafkatest.Must(t, err)
+}
+
 func TestTheValueIsEditedInTheUsersEditor(t *testing.T) {
 	t.Parallel()
 	command := program(t, "--view", "compose", "--topic", "playground", "--no-history")
@@ -225,7 +249,8 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/producer kafka/members", "kafka kafka/batch kafka/partition kafka/task kafka/config/settings " +
 		"kafka/format/serde kafka/traffic/event kafka/traffic/fault kafka/traffic/journal kafka/traffic/ledger " +
 		"kafka/traffic/wire"},
-	{"kafka/delivery", "kafka kafka/batch kafka/partition kafka/task kafka/text kafka/admin/* kafka/traffic/*"},
+	{"kafka/delivery", "kafka kafka/batch kafka/partition kafka/task kafka/text kafka/reader kafka/admin/* " +
+		"kafka/format/deadletter kafka/traffic/*"},
 	{"kafka/delivery/*", "kafka/task"},
 	{"kafka/fleet", "kafka kafka/task kafka/config/settings kafka/members kafka/producer " +
 		"kafka/traffic/event kafka/traffic/journal"},
