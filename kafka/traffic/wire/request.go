@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -144,11 +145,15 @@ func readSubscription(into *event.Member, request *kmsg.JoinGroupRequest) {
 		return
 	}
 	var subscription kmsg.ConsumerMemberMetadata
-	if subscription.ReadFrom(request.Protocols[0].Metadata) != nil {
+	err := subscription.ReadFrom(request.Protocols[0].Metadata)
+	// kafka-go ends its subscription early, but after the topics.
+	if !slices.Contains(subscription.Topics, "") {
+		into.Subscribed = subscribedTopics(subscription.Topics)
+	}
+	if err != nil {
 		return
 	}
 	into.Owns = subscription.Version > 0
-	into.Subscribed = subscribedTopics(subscription.Topics)
 	for _, topic := range subscription.OwnedPartitions {
 		addOwned(into, event.Text(topic.Topic), topic.Partitions)
 	}
