@@ -34,6 +34,8 @@ type Fault struct {
 	Error string `json:"error,omitempty"`
 	// Delay holds back the reply, or the request when acks=0 asks for no reply.
 	Delay time.Duration `json:"delay_ns,omitempty"`
+	// Hold is how long the kind Hold keeps requests back, or 0 if that is not known in advance.
+	Hold time.Duration `json:"hold_ns,omitempty"`
 	// After is the number of requests to let pass first.
 	After int `json:"after,omitempty"`
 }
@@ -52,6 +54,8 @@ func (f Fault) String() string {
 	var parts []string
 	if f.Kind == AnswerError {
 		parts = append(parts, "error="+f.Error)
+	} else if f.Hold > 0 {
+		parts = append(parts, "hold="+f.Hold.String())
 	} else if f.Kind != "" {
 		parts = append(parts, string(f.Kind))
 	}

@@ -1,11 +1,13 @@
 package fault
 
 import (
+	"context"
 	"slices"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/kafka"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/wire"
 )
@@ -13,7 +15,25 @@ import (
 // Injector holds the armed rules of a proxy or a producer. Its zero value has none. It is safe on any goroutine.
 type Injector struct {
 	mu    sync.Mutex
-	rules []Armed
+	rules []*Armed
+	// cluster and groups are set only in a proxy's injector.
+	cluster *kafka.Cluster
+	groups  groups
+	// working counts the faults that are at work apart from any request.
+	working sync.WaitGroup
+}
+
+// ActOn gives the injector the cluster whose groups its faults may change. Call it before the first request.
+func (i *Injector) ActOn(cluster *kafka.Cluster) { i.cluster, i.groups = cluster, groups{} }
+
+// EndFaults returns when no fault is at work any more, and no member of ours is left in a group. The rules stay listed.
+func (i *Injector) EndFaults() {
+	i.mu.Lock()
+	for _, rule := range i.rules {
+		rule.end()
+	}
+	i.mu.Unlock()
+	i.working.Wait()
 }
 
 // Arm adds a rule.
@@ -25,15 +45,19 @@ func (i *Injector) Require(rule Rule) { i.arm(Armed{Rule: rule, required: true})
 func (i *Injector) arm(rule Armed) {
 	rule.passed = -rule.After
 	rule.members = map[event.Client]bool{}
+	rule.life, rule.end = context.WithCancel(context.Background())
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	i.rules = append(i.rules, rule)
+	i.rules = append(i.rules, &rule)
 }
 
-// Disarm takes back all rules.
+// Disarm takes back all rules, and lets the requests go that they hold.
 func (i *Injector) Disarm() {
 	i.mu.Lock()
 	defer i.mu.Unlock()
+	for _, rule := range i.rules {
+		rule.end()
+	}
 	i.rules = nil
 }
 
@@ -41,7 +65,11 @@ func (i *Injector) Disarm() {
 func (i *Injector) Rules() []Armed {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	return slices.Clone(i.rules)
+	var rules []Armed
+	for _, rule := range i.rules {
+		rules = append(rules, *rule)
+	}
+	return rules
 }
 
 // Pending lists the rules that are not done.
@@ -74,8 +102,14 @@ func (i *Injector) Unused() []event.UnusedFault {
 func (i *Injector) Filter(client event.Client) wire.Filter {
 	var session fetchSession
 	return func(call *wire.Call) {
-		for _, in := range i.take(client, call, &session) {
+		due, meetings := i.take(client, call, &session)
+		for _, in := range due {
 			in.apply()
+		}
+		for _, m := range meetings {
+			if call.Outgoing != nil {
+				kindNamed(m.rule.Kind).meet(m)
+			}
 		}
 	}
 }
@@ -93,28 +127,36 @@ func (in injection) apply() {
 	}
 }
 
-// take counts a request, and returns the faults that are due for it.
+// take counts a request, and returns the faults that are due for it, and the rules that count for themselves.
 // Delays add up. Of two other faults that are due, the second waits for the next request.
-func (i *Injector) take(client event.Client, call *wire.Call, session *fetchSession) []injection {
+func (i *Injector) take(client event.Client, call *wire.Call, session *fetchSession) ([]injection, []meeting) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
+	if i.groups != nil {
+		i.watchGroups(client, call)
+	}
 	var concerned []*Armed
-	for at := range i.rules {
-		if rule := &i.rules[at]; rule.concerns(client, call) {
+	for _, rule := range i.rules {
+		if rule.concerns(client, call) {
 			concerned = append(concerned, rule)
 		}
 	}
 	var parts []wire.Part
-	if slices.ContainsFunc(concerned, (*Armed).selectsPartitions) && call.API != kmsg.ShareFetch {
+	if slices.ContainsFunc(concerned, (*Armed).selectsInRequest) && call.API != kmsg.ShareFetch {
 		var known bool
 		if parts, known = session.follow(call); !known {
-			return []injection{{fault: unknownSession, call: call}}
+			return []injection{{fault: unknownSession, call: call}}, nil
 		}
 	}
 	var due []injection
+	var meetings []meeting
 	taken := false
 	for _, rule := range concerned {
 		in, matches := rule.match(call, parts)
+		if matches && rule.NeedsProxy() {
+			meetings = append(meetings, meeting{i, rule, client, call})
+			continue
+		}
 		if !matches || !rule.count() || taken && rule.Kind != "" {
 			continue
 		}
@@ -122,5 +164,5 @@ func (i *Injector) take(client event.Client, call *wire.Call, session *fetchSess
 		due = append(due, in)
 		taken = taken || rule.Kind != ""
 	}
-	return due
+	return due, meetings
 }

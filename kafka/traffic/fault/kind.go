@@ -19,10 +19,29 @@ type kind struct {
 	obstacle func(event.Fault, *wire.Call) string
 	// inject is the kind's filter. It runs with no lock held, so it may wait.
 	inject func(injection)
+
+	// meet takes the place of obstacle and inject in a kind that only the proxy has. It runs with no lock held, for
+	// each request that the rule selects.
+	meet func(meeting)
+	// apis are the requests that the kind is for, with the default first. It is nil for a kind that suits any.
+	apis []string
+	// selectsInReply means that the kind applies topic= and partition= itself, to the reply.
+	selectsInReply bool
+	// consequence says what the kind does to a group or to what it reads. Such a kind needs the user's consent.
+	consequence string
+	// writes means that batchscope itself writes to the cluster.
+	writes bool
+}
+
+func (k kind) defaultAPI() string {
+	if k.apis == nil {
+		return event.APIProduce
+	}
+	return k.apis[0]
 }
 
 // kinds lists every kind. A new one needs a file of its own, and a place here and in Forms.
-var kinds = []kind{loseAck, dropRequest, answerError, delay}
+var kinds = []kind{loseAck, dropRequest, answerError, delay, hold, rebalance, redeliver, corrupt}
 
 // kindNamed returns the zero kind for a name that none has.
 func kindNamed(name event.FaultKind) kind {

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,17 +11,18 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"batchscope/kafka"
 	"batchscope/kafka/traffic/event"
 )
 
 const (
-	kindForms   = "lose-ack, drop-request, delay=200ms or error=NOT_ENOUGH_REPLICAS"
-	sharedForms = kindForms + ". Add options after commas: " +
-		"delay=200ms, every=N, times=N, after=N, for=10s, topic=NAME, partition=N"
+	kindForms = "lose-ack, drop-request, delay=200ms, error=NOT_ENOUGH_REPLICAS, hold=10s, " +
+		"rebalance, redeliver or corrupt"
+	optionForms = ". Add options after commas: delay=200ms, every=N, times=N, after=N, for=10s, topic=NAME, partition=N"
 	// Forms says what Parse reads.
-	Forms = sharedForms + ", group=NAME or api=fetch|commit|heartbeat"
+	Forms = kindForms + optionForms + ", group=NAME or api=fetch|commit|heartbeat"
 	// ProducerForms says what ParseForProducer reads.
-	ProducerForms = sharedForms + " or api=NAME"
+	ProducerForms = "lose-ack, drop-request, delay=200ms or error=NOT_ENOUGH_REPLICAS" + optionForms + " or api=NAME"
 )
 
 // Rule says which requests meet a fault. Requests are counted over all the clients that it is for.
@@ -46,12 +48,29 @@ type Rule struct {
 	Program string
 }
 
-// Once is the rule that gives a fault to the next Produce request.
-func Once(fault event.Fault) Rule { return Rule{Fault: fault, Times: 1, API: event.APIProduce} }
+// Once is the rule that gives a fault to the next request of its default API. For most kinds that is Produce.
+func Once(fault event.Fault) Rule {
+	return Rule{Fault: fault, Times: 1, API: kindNamed(fault.Kind).defaultAPI()}
+}
+
+// NeedsProxy reports whether the rule's kind is one that only the proxy can inject.
+func (r Rule) NeedsProxy() bool { return kindNamed(r.Kind).meet != nil }
+
+// Consequence says what the rule does to a group or to what the group reads, and is "" if it changes neither.
+// Outside the embedded cluster, a rule that has one needs the user's consent.
+func (r Rule) Consequence() string { return kindNamed(r.Kind).consequence }
+
+// CheckAllowed refuses a rule that would write to the cluster over a read-only connection.
+func (r Rule) CheckAllowed(cluster *kafka.Cluster) error {
+	if err := cluster.CheckWritable(); err != nil && kindNamed(r.Kind).writes {
+		return fmt.Errorf("the fault %s changes a group, but %w", r.Kind, err)
+	}
+	return nil
+}
 
 // Parse reads one of Forms. Without every=, times= and for=, the fault is injected once.
 func Parse(text string) (Rule, error) {
-	rule := Rule{API: event.APIProduce}
+	var rule Rule
 	for part := range strings.SplitSeq(text, ",") {
 		name, value, _ := strings.Cut(strings.TrimSpace(part), "=")
 		if err := rule.set(name, value); err != nil {
@@ -60,6 +79,13 @@ func Parse(text string) (Rule, error) {
 	}
 	if rule.Idle() {
 		return Rule{}, fmt.Errorf("invalid fault %q: it has no effect. Add one of %s", text, kindForms)
+	}
+	if rule.Delay > 0 && rule.NeedsProxy() {
+		return Rule{}, fmt.Errorf("invalid fault %q: %s and delay cannot be combined in one fault", text, rule.Kind)
+	}
+	rule.API = cmp.Or(rule.API, kindNamed(rule.Kind).defaultAPI())
+	if rule.Kind == event.Hold {
+		rule.Hold = cmp.Or(rule.Hold, rule.For, DefaultHold)
 	}
 	if err := rule.checkSelectors(); err != nil {
 		return Rule{}, fmt.Errorf("invalid fault %q: %w", text, err)
@@ -164,6 +190,8 @@ func ParseForProducer(text string) (Rule, error) {
 	switch {
 	case err != nil:
 		return Rule{}, err
+	case rule.NeedsProxy():
+		return Rule{}, fmt.Errorf("invalid fault %q: %s is only for the clients of batchscope proxy", text, rule.Kind)
 	case !slices.ContainsFunc(producerAPIs, func(key kmsg.Key) bool { return key.Name() == rule.API }):
 		return Rule{}, fmt.Errorf("invalid fault %q: batchscope's producer sends no %s requests. %s",
 			text, rule.API, advice)
@@ -176,7 +204,7 @@ func ParseForProducer(text string) (Rule, error) {
 // String is the rule as Parse reads it, without its client.
 func (r Rule) String() string {
 	text := r.Fault.String()
-	if r.API != event.APIProduce {
+	if r.API != kindNamed(r.Kind).defaultAPI() {
 		text += ",api=" + r.API
 	}
 	if r.Group != "" {

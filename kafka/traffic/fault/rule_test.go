@@ -22,6 +22,14 @@ func TestARuleIsReadAndWrittenBack(t *testing.T) {
 		"partition=0,topic=a.b,lose-ack":       "lose-ack,topic=a.b,partition=0",
 		"delay=1s,group=a=b,api=fetch,for=5s":  "delay=1s,api=Fetch,group=a=b,for=5s",
 
+		"hold":                    "hold=10s",
+		"hold,for=1m":             "hold=1m0s,for=1m0s",
+		"hold=2s,api=commit":      "hold=2s,api=OffsetCommit",
+		"rebalance,group=g":       "rebalance,group=g",
+		"rebalance,api=commit":    "rebalance,api=OffsetCommit",
+		"redeliver,api=commit":    "redeliver",
+		"corrupt,topic=a,after=2": "corrupt,topic=a,after=2",
+
 		"error=not_coordinator,api=HEARTBEAT,every=2,times=1": "error=NOT_COORDINATOR,api=Heartbeat,every=2,times=1",
 	} {
 		rule, err := fault.Parse(typed)
@@ -59,6 +67,13 @@ func TestABadRuleIsRefusedWithWhatToWrite(t *testing.T) {
 		"lose-ack,partition=-1":            "a partition number",
 		"lose-ack,partition=4294967296":    "a partition number",
 		"lose-ack,group=g":                 "group= does not apply to Produce requests",
+		"hold=10":                          "unit",
+		"hold=0s":                          "unit",
+		"hold,delay=1s":                    "cannot be combined",
+		"corrupt=1":                        fault.Forms,
+		"corrupt,api=produce":              "only to Fetch requests",
+		"redeliver,api=fetch":              "only to OffsetCommit requests",
+		"rebalance,api=produce":            "only to Fetch and OffsetCommit requests",
 		"lose-ack,api=heartbeat,topic=a":   "require api=produce, fetch, commit",
 	} {
 		if _, err := fault.Parse(typed); err == nil || !strings.Contains(err.Error(), says) {
@@ -69,6 +84,8 @@ func TestABadRuleIsRefusedWithWhatToWrite(t *testing.T) {
 
 func TestOurProducerRefusesARuleThatOnlyAConsumerCouldMatch(t *testing.T) {
 	for typed, says := range map[string]string{
+		"hold":                                 "only for the clients of batchscope proxy",
+		"corrupt":                              "only for the clients of batchscope proxy",
 		"lose-ack,api=fetch":                   "sends no Fetch requests",
 		"lose-ack,api=FindCoordinator,group=g": "is not in a group",
 	} {

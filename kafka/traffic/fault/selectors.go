@@ -19,6 +19,9 @@ var partitionedAPIs = []string{event.APIProduce, event.APIFetch, event.APICommit
 
 // checkSelectors refuses the selectors that no request of the rule's API could match.
 func (r Rule) checkSelectors() error {
+	if apis := kindNamed(r.Kind).apis; apis != nil && !slices.Contains(apis, r.API) {
+		return fmt.Errorf("%s applies only to %s requests, so leave out api=", r.Kind, strings.Join(apis, " and "))
+	}
 	if r.selectsPartitions() && !slices.Contains(partitionedAPIs, r.API) {
 		return fmt.Errorf("topic= and partition= require api=produce, fetch, commit or ListOffsets, not %s", r.API)
 	}
@@ -52,12 +55,20 @@ func isAPI(h wire.Header, api string) bool {
 
 func (r Rule) selectsPartitions() bool { return r.Topic != "" || r.Partition != nil }
 
+// selectsInRequest reports whether the rule must know the partitions that a request is for.
+func (r Rule) selectsInRequest() bool {
+	return r.selectsPartitions() && !kindNamed(r.Kind).selectsInReply
+}
+
+func (r Rule) selects(tp event.TopicPartition) bool {
+	return (r.Topic == "" || r.Topic == tp.Topic) && (r.Partition == nil || *r.Partition == tp.Partition)
+}
+
 // selectFrom returns those of a request's partitions that topic= and partition= name.
 func (r Rule) selectFrom(call *wire.Call, parts []wire.Part) []wire.Part {
 	var selected []wire.Part
 	for _, part := range parts {
-		inTopic := r.Topic == "" || r.Topic == call.Locate(part).Topic
-		if inTopic && (r.Partition == nil || *r.Partition == part.Partition) {
+		if r.selects(call.Locate(part)) {
 			selected = append(selected, part)
 		}
 	}

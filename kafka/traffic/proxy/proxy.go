@@ -123,6 +123,7 @@ func Start(cluster *kafka.Cluster, options Options) (*Proxy, error) {
 	}
 	p.decoder.Content, p.decoder.Unhashed, p.decoder.Keyless = options.Content, true, options.ReportOnly
 	p.tracer = newTracer(&p.decoder, options.Emit)
+	p.ActOn(cluster)
 	for _, rule := range options.Faults {
 		p.Require(rule)
 	}
@@ -229,6 +230,7 @@ func (p *Proxy) Close(patience time.Duration) {
 	p.serving.Wait()
 	stop()
 	p.life.reach()
+	p.EndFaults()
 	for _, unused := range p.Unused() {
 		p.tracer.add(item{Event: event.Event{UnusedFault: &unused}}, 0)
 	}

@@ -1,7 +1,8 @@
-// Package rival acts on the group of another program. Join forces a real rebalance by joining as one more member, and
-// a Roster leaves the groups and ends the transactions of a process that has died.
+// Package rival acts on the group of another program. Join forces a real rebalance by joining as one more member,
+// Unseat removes a member just before its commit, and a Roster leaves the groups and ends the transactions of a process
+// that has died.
 //
-// Both learn what they need from the program's requests, and both speak the classic protocol, the consumer protocol
+// They learn what they need from the program's requests, and they speak the classic protocol, the consumer protocol
 // of KIP-848, and the streams protocol of KIP-1071.
 package rival
 
@@ -114,9 +115,9 @@ func visit(ctx context.Context, cluster *kafka.Cluster, like Member) error {
 	return err
 }
 
-func connect(cluster *kafka.Cluster) (*kgo.Client, error) {
-	return cluster.NewWriter(kgo.ClientID(event.RivalID), kgo.RetryTimeout(leaveWithin),
-		kgo.RetryBackoffFn(func(int) time.Duration { return askEvery }))
+func connect(cluster *kafka.Cluster, options ...kgo.Opt) (*kgo.Client, error) {
+	return cluster.NewWriter(append(options, kgo.ClientID(event.RivalID), kgo.RetryTimeout(leaveWithin),
+		kgo.RetryBackoffFn(func(int) time.Duration { return askEvery }))...)
 }
 
 // withGrace returns a context that ends a little after ctx. It is for a request that must not be overtaken by the

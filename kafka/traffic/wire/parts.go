@@ -17,7 +17,7 @@ type Part struct {
 	Partition int32
 }
 
-// Locate names a part's topic, as far as Metadata replies have told its id.
+// Locate names a part's topic, as far as Metadata replies have told its id. A reply filter may also call it.
 func (c *Call) Locate(part Part) event.TopicPartition {
 	return event.TopicPartition{Topic: c.decoder.topicName(part.Topic, part.TopicID), Partition: part.Partition}
 }
