@@ -79,10 +79,20 @@ func (m *model) pickFault(target faultTarget) views.Effect {
 		offer("Drop the next commit", "", fault.Rule{Fault: drop, Times: 1, API: event.APICommit})
 		offer("Drop every heartbeat", "", fault.Rule{Fault: drop, Every: 1, API: "Heartbeat"})
 	}
+	if target.proxied && !target.onlyConsumes() {
+		offer("Hold the output back", "", fault.Once(event.Fault{Kind: event.Hold, Hold: fault.DefaultHold}))
+	}
+	if target.mayBeInGroup() && m.env.Cluster.CheckWritable() == nil {
+		offer("Force a rebalance", "", fault.Once(event.Fault{Kind: event.Rebalance}))
+		offer("Deliver records again", "", fault.Once(event.Fault{Kind: event.Redeliver}))
+	}
+	if target.mayConsume() && !target.sharesRecords() {
+		offer("Corrupt a fetched record", "", fault.Once(event.Fault{Kind: event.Corrupt}))
+	}
 	add("Type another fault", func() views.Effect {
 		return views.Ask(pick.Title, target.forms()+".", "", func(typed string) (views.Effect, error) {
 			rule, err := target.parse(typed)
-			if err != nil {
+			if err = cmp.Or(err, rule.CheckAllowed(m.env.Cluster)); err != nil {
 				return nil, err
 			}
 			return m.arm(target, rule), nil
@@ -113,8 +123,6 @@ func (m *model) disarm(target faultTarget) views.Effect {
 }
 
 func (m *model) arm(target faultTarget, rule fault.Rule) views.Effect {
-	const risk = "It affects the application itself. Records can be stored twice, out of order or not at all, " +
-		"and a group can rebalance."
 	if !target.proxied {
 		return m.armProducer(target, rule)
 	}
@@ -122,9 +130,13 @@ func (m *model) arm(target faultTarget, rule fault.Rule) views.Effect {
 		rule.Client = &target.client.ID
 		rule.Program = target.client.Program
 	}
-	return m.env.Confirmed("", fmt.Sprintf("Inject %s for %s?", rule, target), risk, func() views.Effect {
+	question := fmt.Sprintf("Inject %s for %s?", rule, target)
+	return m.env.Confirmed("", question, proxyRisk(target, rule), func() views.Effect {
 		m.env.Proxy.Arm(rule)
-		return armedNotice(target, rule)
+		if rule.Consequence() == "" {
+			return armedNotice(target, rule)
+		}
+		return views.All{armedNotice(target, rule), m.reportConsumerFault(rule)}
 	})
 }
 
@@ -167,7 +179,7 @@ func (m *model) armProducer(target faultTarget, rule fault.Rule) views.Effect {
 	})
 }
 
-// injectionOf returns the watch on the fault of one producer.
+// injectionOf returns the watch on the fault of one producer, or with nil on that of the proxy.
 func (m *model) injectionOf(queue *producer.SendQueue) *views.Request {
 	if m.injections[queue] == nil {
 		m.injections[queue] = &views.Request{}

@@ -46,6 +46,12 @@ func (t faultTarget) mayConsume() bool {
 	return t.proxied && (t.client == nil || findings.Consumes(t.client))
 }
 
+func (t faultTarget) sharesRecords() bool { return t.client != nil && t.client.Usage.Fetched.Shared }
+
+func (t faultTarget) mayBeInGroup() bool {
+	return t.mayConsume() && !t.sharesRecords() && (t.client == nil || t.client.Usage.Membership.Joined != nil)
+}
+
 func (t faultTarget) onlyConsumes() bool {
 	return t.client != nil && findings.Consumes(t.client) && !findings.Produces(t.client)
 }

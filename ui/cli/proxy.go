@@ -29,6 +29,7 @@ type proxyFlags struct {
 	proxy.Options
 	faults []string
 	client string
+	yes    bool
 	report reportFlags
 	launch Launch
 }
@@ -70,6 +71,8 @@ KAFKA_BOOTSTRAP_SERVERS and SPRING_KAFKA_BOOTSTRAP_SERVERS.`,
 		"allow all users of this machine to connect, which lets them use the proxy's login")
 	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT`: "+fault.Forms+" (repeatable)")
 	flags.StringVar(&f.client, "client", "", "inject faults only for the clients with this `NAME`: a client id, or the name of a local program")
+	flags.BoolVar(&f.yes, "yes", false,
+		"allow the faults rebalance, redeliver and corrupt on the cluster that you specify")
 	f.report.declare(command)
 	s.declareScreenFlags(command, &f.launch)
 	return command
@@ -120,6 +123,9 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 		return err
 	}
 	defer stop()
+	if err := checkConsent(f, launch); err != nil {
+		return err
+	}
 	if err := s.useScript(ctx, launch); err != nil {
 		return err
 	}
@@ -159,6 +165,20 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 		return errReported
 	}
 	return err
+}
+
+// checkConsent refuses the faults that would change a group, or what it reads, without the user's word.
+func checkConsent(f *proxyFlags, launch *Launch) error {
+	for _, rule := range f.Faults {
+		if err := rule.CheckAllowed(launch.Cluster); err != nil {
+			return badFlag("fault", err)
+		}
+		if consequence := rule.Consequence(); consequence != "" && !launch.Embedded && !f.yes {
+			return usageError{fmt.Errorf("the fault %s needs --yes on a cluster that you specify. %s",
+				rule.Kind, consequence)}
+		}
+	}
+	return nil
 }
 
 // keepPorts makes a proxy on a fixed port give each broker the port that it had in the last run.

@@ -106,7 +106,7 @@ func (v *view) warnings(width, most int) (lines []themes.Line) {
 			whom = v.env.Name(event.Client{ID: *rule.Client, Process: event.Process{Program: rule.Program}})
 		}
 		if !rule.Done() {
-			state := " · for " + whom + " · injected " + text.Plural(rule.Injected, "time")
+			state := text.Dots(" · for "+whom, "injected "+text.Plural(rule.Injected, "time"), rule.Failure.What)
 			lines = append(lines, themes.Line{themes.Warn.Of(" fault " + rule.String()), themes.Muted.Of(state)})
 		}
 	}

@@ -59,7 +59,7 @@ func rowsOf(snapshot ledger.Snapshot, topic string, all bool, inputs ...string) 
 			if asks || all {
 				rows = append(rows, row{request.Sent, c, request, false, carried[request.Number], labelled})
 			}
-			if (answers || all) && request.Ended != 0 && !request.NoReply() {
+			if (answers || all) && request.Ended != 0 && !request.NoReply() && !request.Reply.Discarded {
 				rows = append(rows, row{request.Ended, c, request, true, carried[request.Number], labelled})
 			}
 			if !asks && !answers && !all {
@@ -79,7 +79,7 @@ func worthShowing(r *ledger.Request, topic string) (request, reply bool) {
 		return here, here
 	case r.Fetch != nil || r.API == event.APIShareFetch:
 		return !r.Fault.Idle(), r.Reply != nil && (r.Reply.Error != "" || !r.Fault.Idle() || slices.ContainsFunc(r.Reply.Partitions, func(p event.PartitionReply) bool { return p.Topic == topic }))
-	case r.Error() != "" || r.Reply != nil && r.Reply.Member != nil && r.Reply.Member.Assigns:
+	case r.Error() != "" || !r.Fault.Idle() || r.Reply != nil && r.Reply.Member != nil && r.Reply.Member.Assigns:
 		return true, true
 	}
 	return slices.Contains([]string{event.APICommit, event.APIEndTxn, "TxnOffsetCommit", "JoinGroup", "LeaveGroup"}, r.API), false
@@ -90,7 +90,24 @@ func (r row) lost() bool {
 	if r.reply {
 		return r.request.Reply.Lost != ""
 	}
-	return r.request.Withheld && r.request.Fault.Kind == event.DropRequest
+	return r.discarded() || r.request.Withheld && r.request.Fault.Kind == event.DropRequest
+}
+
+func (r row) discarded() bool { return r.request.Reply != nil && r.request.Reply.Discarded }
+
+// faultNote says what the faults hold, rebalance and redeliver did at a request. Its text is "" for any other.
+func (r row) faultNote(lang text.Language) themes.Span {
+	switch kind := r.request.Fault.Kind; {
+	case r.discarded():
+		return themes.Bad.Of(lang.T("held, then discarded (injected)"))
+	case kind == event.Hold:
+		return themes.Warn.Of(lang.T("held back (injected)"))
+	case kind == event.Rebalance:
+		return themes.Warn.Of(lang.T("rebalance begins (injected)"))
+	case kind == event.Redeliver:
+		return themes.Warn.Of(lang.T("member removed (injected)"))
+	}
+	return themes.Span{}
 }
 
 // words are what stands on the arrow, and what follows it where there is room.
@@ -122,6 +139,9 @@ func (r row) words(lang text.Language, topic string, marks tokens.Marks) (label 
 			}
 		}
 		return themes.Good.Line("ack " + report.Answer(lang, request)), note
+	case len(request.Reply.Corrupted) > 0:
+		return themes.Warn.Line("Fetch: " + here.Replace(report.Answer(lang, request))),
+			themes.Warn.Of(here.Replace(report.Corrupted(lang, request.Reply)))
 	case request.Fetch != nil || request.API == event.APIShareFetch:
 		return themes.Accent.Line("Fetch: " + here.Replace(report.Answer(lang, request))), themes.Muted.Of(took)
 	case request.Reply.Metadata != nil:
@@ -136,7 +156,7 @@ func (r row) requestWords(lang text.Language, here *strings.Replacer, marks toke
 	request := r.request
 	if len(r.batches) == 0 {
 		return themes.Plain.Line(strings.TrimSpace(request.API + " " + here.Replace(report.Carried(lang, request)))),
-			note
+			r.faultNote(lang)
 	}
 	label = themes.Plain.Line(request.API)
 	for _, b := range r.batches {
@@ -147,7 +167,9 @@ func (r row) requestWords(lang text.Language, here *strings.Replacer, marks toke
 				lang.T(" after the first try"))
 		}
 	}
-	if r.lost() {
+	if fault := r.faultNote(lang); fault.Text != "" {
+		note = fault
+	} else if r.lost() {
 		note = themes.Bad.Of(lang.T("never arrived (injected)"))
 	}
 	return label, note

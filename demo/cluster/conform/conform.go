@@ -90,7 +90,7 @@ var rules = map[kmsg.Key][]rule{
 	kmsg.ListTransactions:   {onReply(listOwnTransactions)},
 	kmsg.DescribeProducers:  {onReply(describeProducersOnFollowers)},
 
-	kmsg.OffsetCommit:          {onRequest(refuseLongMetadata)},
+	kmsg.OffsetCommit:          {onRequest(refuseLongMetadata), onRequest(reportRemovedMember)},
 	kmsg.OffsetFetch:           {onRequest(answerForUnknownGroups), onReply(fillOffsetMetadata)},
 	kmsg.ListGroups:            {onRequest(ignoreCaseOfFilters)},
 	kmsg.DescribeGroups:        {onReply(formatClassicHosts)},

@@ -1,6 +1,8 @@
 package conform
 
 import (
+	"sync"
+
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -24,4 +26,23 @@ func refuseLongMetadata(x *Exchange, request *kmsg.OffsetCommitRequest) {
 				kmsg.OffsetCommitResponseTopicPartition{Partition: p.Partition, ErrorCode: no.code.Code})
 		})
 	}
+}
+
+// reportRemovedMember covers a commit from a member that was the last in its group. kfake finds fault with its
+// generation, and Kafka no longer knows the member.
+func reportRemovedMember(x *Exchange, request *kmsg.OffsetCommitRequest) {
+	isEmpty := sync.OnceValue(func() bool {
+		answer, err := x.cluster.Ask(x.cluster.Coordinator(request.Group),
+			&kmsg.DescribeGroupsRequest{Groups: []string{request.Group}})
+		return err == nil && answer.(*kmsg.DescribeGroupsResponse).Groups[0].State == "Empty"
+	})
+	later(x, func(reply *kmsg.OffsetCommitResponse) {
+		for _, topic := range reply.Topics {
+			for i, p := range topic.Partitions {
+				if p.ErrorCode == kerr.IllegalGeneration.Code && isEmpty() {
+					topic.Partitions[i].ErrorCode = kerr.UnknownMemberID.Code
+				}
+			}
+		}
+	})
 }

@@ -85,6 +85,7 @@ func Facts(c *ledger.Client, now event.Time) []Fact {
 		{"reads", strings.Join(c.Reads, ", ")},
 		{"writes", strings.Join(c.Topics(), ", ")},
 		{"observed", observed(c)},
+		{"injected", injectedFaults(c)},
 		{"settings", text.Dots(slices.Concat(producerSettings(c), consumerSettings(c))...)},
 		{"inferred", inferred(c)},
 		{"reported", reported(c, now)},

@@ -5,6 +5,7 @@ import (
 )
 
 func (c *client) countRequest(request *Request) {
+	c.Usage.Injected.takeRequest(request, c.Group)
 	u := &c.Usage
 	if request.Undecoded {
 		u.Undecoded++
@@ -44,6 +45,7 @@ func (c *client) countReply(request *Request) {
 	c.countOutcome(request)
 	c.countTransaction(request)
 	u.noteAnswer(request)
+	u.Injected.takeReply(request, c.Group)
 	u.Opening.takeReply(request)
 	u.LoneWaits.takeReply(request)
 	if reply.Lost != "" {

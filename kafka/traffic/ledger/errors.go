@@ -36,7 +36,9 @@ func (u *Usage) countError(request *Request, failure event.Failure) {
 		}
 		at, u.Errors = len(u.Errors), append(u.Errors, ErrorCount{API: request.API, Error: failure.Error})
 	}
-	count, injected := &u.Errors[at], isInjected(request, failure)
+	count := &u.Errors[at]
+	evictedByFault := slices.Contains(evictions, failure.Error) && u.Injected.removed(request.Member)
+	injected := isInjected(request, failure) || evictedByFault
 	if count.Count == 0 || !injected && count.Count == count.Injected {
 		count.First = failedTry(request, failure)
 		for _, b := range request.Batches() {

@@ -73,7 +73,8 @@ var evictions = []string{"UNKNOWN_MEMBER_ID", "FENCED_MEMBER_EPOCH"}
 func (c *client) countMemberReply(request *Request) {
 	m, reply := &c.Usage.Membership, request.Reply
 	m.unanswered = m.unanswered && request.API != "Heartbeat"
-	if slices.Contains(evictions, reply.Error) && !request.Member.Leaves && !request.Member.Joins {
+	isOut := slices.Contains(evictions, reply.Error) && !request.Member.Leaves && !request.Member.Joins
+	if isOut && !c.Usage.Injected.removed(request.Member) {
 		m.evicted = &Rejoin{Group: request.Member.Group, Evicted: reply.Error}
 	}
 	if reply.Member != nil && len(reply.Member.Assignors) > 0 {

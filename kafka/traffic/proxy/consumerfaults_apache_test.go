@@ -3,6 +3,7 @@
 package proxy_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -12,6 +13,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka/kafkatest"
+	"batchscope/kafka/text"
+	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/findings"
 )
 
 var everyConsumer = flag.Bool("every-consumer", false, "inject the faults for consumers into every client")
@@ -62,7 +66,9 @@ func TestOtherClientsMeetTheFaultsForConsumers(t *testing.T) {
 			p.Inject("rebalance")
 			kafkatest.Equal(t, "why the rebalance failed", awaitDone(t, p).Failure.What, "")
 
+			// A Fetch that is on its way when the fault is armed does not meet it.
 			p.Inject("corrupt,partition=1")
+			awaitFreshFetches(t, p)
 			zipper := b.Client(kgo.ProducerBatchCompression(kgo.GzipCompression()), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 			record := &kgo.Record{Topic: topic, Partition: 1, Key: make([]byte, 500), Value: []byte("b")}
 			must(t, zipper.ProduceSync(t.Context(), record).FirstErr())
@@ -72,8 +78,33 @@ func TestOtherClientsMeetTheFaultsForConsumers(t *testing.T) {
 			} else {
 				awaitValue(t, consumer, "\uFFFD", 1)
 			}
+			for _, client := range p.Journal.Snapshot().Clients {
+				for _, found := range findings.Of(text.English, p.Journal.Snapshot(), client) {
+					t.Logf("%s: %s", found.ID, found.Evidence)
+				}
+			}
 		})
 	}
+}
+
+func awaitFreshFetches(t *testing.T, p *kafkatest.Proxied) {
+	t.Helper()
+	armed := event.Now()
+	kafkatest.Eventually(t, func() error {
+		fresh := false
+		for _, c := range p.Journal.Snapshot().Clients {
+			for _, r := range c.Requests {
+				if r.Fetch != nil && r.Sent < armed && r.Ended == 0 {
+					return errors.New("an earlier Fetch is still waiting")
+				}
+				fresh = fresh || r.Fetch != nil && r.Sent > armed
+			}
+		}
+		if !fresh {
+			return errors.New("no Fetch has followed")
+		}
+		return nil
+	})
 }
 
 func awaitValue(t *testing.T, consumer *kafkatest.OtherClient, value string, times int) {

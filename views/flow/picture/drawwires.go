@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/ledger"
 	"batchscope/themes"
 	"batchscope/views/kit/widget"
@@ -102,6 +103,8 @@ func (d *drawing) onWire(l *lane, m motion) (role themes.Role, at float64, token
 	switch {
 	case d.lacksReplicas(l) && (s.kind == refuse || s.repeats() && waited < ledger.SlowAck):
 		return themes.Warn, centre, words(themes.Warn, d.lang.T("◀ refused"))
+	case s.isHeld():
+		return themes.Warn, min(centre, m.done), words(themes.Warn, d.lang.T("held back"), d.lang.T("held"))
 	case !s.endsAttempt() && m.done == 1 && waited >= ledger.SlowAck && s.Batch.Acks != "0":
 		choices := []string{d.lang.Tf("no ack %d s", waited/time.Second), d.lang.T("no ack yet")}
 		if waited < time.Second {
@@ -118,6 +121,8 @@ func (d *drawing) onWire(l *lane, m motion) (role themes.Role, at float64, token
 		return themes.Bad, centre, words(themes.Bad, d.lang.T("✗ failed"))
 	case s.kind == refuse:
 		return themes.Warn, 1 - m.done, words(themes.Warn, d.lang.T("◀ error"))
+	case s.kind == lose && try.Withheld && try.Fault.Kind == event.Hold:
+		return themes.Bad, centre, words(themes.Bad, d.lang.T("✗ discarded"), d.lang.T("✗ lost"))
 	case s.kind == lose && try.Withheld:
 		return themes.Bad, centre, words(themes.Bad, d.lang.T("request lost"), d.lang.T("✗ lost"))
 	case s.kind == lose && try.Offset >= 0:

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -111,7 +112,7 @@ func (f Frame) holdup() Sentence {
 		case f.lacksReplicas(l) && (short == nil || len(short.kept) == 0 && len(l.kept) > 0):
 			short = l
 		case awaiting == "":
-			awaiting = f.awaitedFollowers(l)
+			awaiting = cmp.Or(f.heldBack(l), f.awaitedFollowers(l))
 		}
 	}
 	if short == nil {
@@ -126,7 +127,8 @@ func (f Frame) holdup() Sentence {
 func (f Frame) eventfulLanes() iter.Seq[*lane] {
 	return func(yield func(*lane) bool) {
 		for i, p := range f.poll.Partitions {
-			quiet := f.replicas[int32(i)] == nil && len(p.ISR) == len(p.Replicas) && p.Leader != ledger.NoBroker
+			quiet := f.replicas[int32(i)] == nil && f.lanes[int32(i)] == nil && 
+				len(p.ISR) == len(p.Replicas) && p.Leader != ledger.NoBroker
 			if !quiet && !yield(f.lane(int32(i))) {
 				return
 			}
@@ -190,6 +192,8 @@ func (n narrator) sentence(s *Step) string {
 		return n.consumed(s)
 	case rebalance:
 		return n.rebalanced(s.group)
+	case inject:
+		return n.injected(s.injection)
 	}
 	return n.speaker(s) + n.answered(s)
 }

@@ -109,6 +109,9 @@ func (n narrator) answered(s *Step) string {
 	case s.kind == refuse:
 		return lang.Tf("Broker %d responds to %s with the error %s%s, after %s.",
 			try.Broker, name, try.Error, injected, took)
+	case s.kind == lose && try.Withheld && try.Fault.Kind == event.Hold:
+		return lang.Tf("Batch %s was held back by an injected fault, and is discarded with its connection. The broker never had it.",
+			name)
 	case s.kind == lose && try.Withheld && b.Acks == "0":
 		return lang.Tf("Batch %s never reaches the broker%s. With acks=0, the producer does not wait for an ack, so it never notices the loss.",
 			name, injected)

@@ -43,6 +43,8 @@ const (
 	fetch
 	commit
 	rebalance
+	// inject is a fault that has met a consumer.
+	inject
 	afterAllKinds
 )
 
@@ -87,6 +89,7 @@ type Step struct {
 	leaders   *leaderChange
 	copying   *copying
 	condition *ledger.ConditionChange
+	injection *injection
 }
 
 // batchID identifies a batch from one snapshot to the next. The zero value is no batch.
@@ -138,7 +141,7 @@ func (s *Step) weight() weight {
 	switch {
 	case s.kind == strand && s.entry.lost > 0, s.kind == fail, s.kind == store && s.wrong():
 		return harm
-	case s.kind == intervene, s.kind == reassign && s.leaders.LeaderMoved():
+	case s.kind == intervene, s.kind == inject, s.kind == reassign && s.leaders.LeaderMoved():
 		return turn
 	case s.repeats():
 		return routine
@@ -155,7 +158,7 @@ func (s *Step) wrong() bool {
 		return s.attempt > 0 || len(s.Batch.Resent) > 0
 	case store:
 		return s.entry.duplicateOf >= 0 || s.entry.overtakenBy != nil
-	case recognize, refuse, lose, fail, strand:
+	case recognize, refuse, lose, fail, strand, inject:
 		return true
 	case ack:
 		return s.try().Throttle > 0

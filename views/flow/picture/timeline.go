@@ -77,6 +77,7 @@ func NewTimeline(snapshot ledger.Snapshot, subject Subject) *Timeline {
 	t.addReads(reads)
 	t.addRebalances()
 	t.addInterventions()
+	t.addInjections()
 	slices.SortFunc(t.steps, func(a, b Step) int { return a.compare(b.place) })
 	return t
 }

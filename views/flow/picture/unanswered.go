@@ -21,6 +21,9 @@ func (c candidate) try() *ledger.Attempt { return &c.batch.Attempts[c.attempt] }
 
 func (c candidate) inFlightTo(broker int32, at event.Time) bool {
 	try := c.try()
+	if try.Fault.Kind == event.Hold && try.Ended == 0 {
+		return false
+	}
 	return try.Broker == broker && try.Sent < at && (try.Ended == 0 || try.Ended >= at || c.batch.Acks == "0")
 }
 

@@ -44,20 +44,34 @@ func Exchange(lang text.Language, request *ledger.Request) string {
 		fault = "injected " + request.Fault.String()
 	}
 	switch {
+	case request.Ended == 0 && request.Fault.Kind == event.Hold:
+		outcome = "held back in the proxy"
 	case request.Ended == 0:
 		outcome = "waiting for the reply"
+	case request.Reply.Discarded:
+		outcome = "discarded, so the broker never got it"
 	case request.Error() != "":
 		outcome = text.Dots(request.Error(), outcome)
 	case request.NoReply():
 		outcome = "no reply expected"
 	}
 	if request.Reply != nil {
-		outcome = text.Dots(Throttled(lang, request.Reply.Throttle), outcome)
+		outcome = text.Dots(Throttled(lang, request.Reply.Throttle), outcome, Corrupted(lang, request.Reply))
 	}
 	if carried != "" && outcome != "" {
 		return text.Dots(fault, carried+" → "+outcome)
 	}
 	return text.Dots(fault, carried+outcome)
+}
+
+// Corrupted names the records of a reply that an injected fault has changed. It returns "" if there are none.
+func Corrupted(lang text.Language, reply *event.Reply) string {
+	if len(reply.Corrupted) == 0 {
+		return ""
+	}
+	return lang.Tf("corrupt (injected): %s", byTopic(reply.Corrupted, func(o event.Offset) (string, string) {
+		return o.Topic, lang.Tf("p%d at %d", o.Partition, o.Offset)
+	}))
 }
 
 // Carried says what a request asks for.

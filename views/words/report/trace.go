@@ -232,6 +232,8 @@ func Setback(b *ledger.Batch, attempt *ledger.Attempt) string {
 		return "ack lost (injected)"
 	case attempt.Fault.Kind == event.DropRequest:
 		return "request dropped (injected)"
+	case attempt.Fault.Kind == event.Hold && attempt.Withheld:
+		return "held back and discarded (injected)"
 	case attempt.Fault.Kind == event.AnswerError && attempt.Answered:
 		return attempt.Error + " (injected)"
 	case attempt.Withheld && attempt.Answered:
