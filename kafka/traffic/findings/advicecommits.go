@@ -53,7 +53,11 @@ func consumerAdvice(id ID, s subject) []string {
 	case CommitOneShort:
 		return slices.Concat([]string{"A committed offset is that of the next record to read."}, commitNext.of(s))
 	case Redelivered:
-		return slices.Concat(commitWhenRevoked.of(s), []string{
+		cure := commitWhenRevoked.of(s)
+		if s.Usage.Injected.Redeliveries > 0 {
+			cure = []string{"No setting prevents this, because a member that has been removed cannot commit."}
+		}
+		return slices.Concat(cure, []string{
 			"A crash repeats the records since the last commit in any case.",
 			"If that does harm, skip the ids that are already done, or commit the offsets and the output in one " +
 				"transaction.",

@@ -94,6 +94,7 @@ func stuck(s subject) string {
 			times(int64(first.Returns)))
 	}
 	evidence := fmt.Sprintf("The group %q does not get past %s: %s.", first.Group, recordName(s, first.GroupOffset), how)
+	evidence += injectedStall(s, first.GroupOffset)
 	var others []string
 	for _, stall := range stalls[1:] {
 		others = append(others, recordName(s, stall.GroupOffset))
@@ -167,6 +168,7 @@ func redelivered(s subject) string {
 	if again.Crash {
 		cause = "The earlier consumer ended without leaving the group, as in a crash, before it had committed them."
 	}
+	cause += injectedRepeat(s, again.First.Group)
 	return fmt.Sprintf("At least %s delivered to the group %q twice, first at %s. %s %s",
 		were(s.lang, count, "record"), again.First.Group, recordName(s, again.First), proof, cause)
 }

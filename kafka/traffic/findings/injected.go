@@ -38,3 +38,45 @@ func injectedFaults(c *ledger.Client) string {
 	}
 	return text.Dots(words...)
 }
+
+// injectedInto finds the latest injection of a kind that met any member of a group, and that fits. It may return nil.
+func injectedInto(s subject, group string, kind event.FaultKind, fits func(ledger.Injection) bool) *ledger.Injection {
+	var latest *ledger.Injection
+	for _, c := range s.all.Clients {
+		for _, in := range c.Usage.Injected.Latest {
+			if in.Kind == kind && in.Group == group && fits(in) && (latest == nil || in.At > latest.At) {
+				latest = &in
+			}
+		}
+	}
+	return latest
+}
+
+// wasInjected reports whether a fault of a kind met a member of a group while the client was running, or before.
+func wasInjected(s subject, group string, kind event.FaultKind) bool {
+	return injectedInto(s, group, kind, func(in ledger.Injection) bool { return in.At <= s.LastSeen }) != nil
+}
+
+// injectedStall names the fault that keeps a group at an offset, in a sentence that follows another. It may return "".
+func injectedStall(s subject, at ledger.GroupOffset) string {
+	isAhead := func(in ledger.Injection) bool {
+		return in.Record.TopicPartition == at.TopicPartition && in.Record.Offset >= at.Offset.Offset
+	}
+	if in := injectedInto(s, at.Group, event.Corrupt, isAhead); in != nil {
+		return fmt.Sprintf(" The value at offset %s was corrupted on its way to the consumer (injected), "+
+			"and is intact in the log.", text.Count(in.Record.Offset))
+	}
+	return injectedRepeat(s, at.Group)
+}
+
+// injectedRepeat names the fault that made a group read records again, in a sentence that follows another.
+// It may return "".
+func injectedRepeat(s subject, group string) string {
+	switch {
+	case wasInjected(s, group, event.Redeliver):
+		return " A member was removed from the group just before its commit (injected)."
+	case wasInjected(s, group, event.Rebalance):
+		return " The group was made to rebalance (injected)."
+	}
+	return ""
+}

@@ -35,6 +35,7 @@ func (u *Usage) absorb(later *Usage) {
 	u.Sent.absorb(later.Sent)
 	u.Connections.absorb(later.Connections)
 	u.Membership.absorb(later.Membership)
+	u.Injected.absorb(later.Injected)
 	u.Consumption.absorb(&later.Consumption)
 	u.Fetched.Records += later.Fetched.Records
 	u.Fetched.Replies += later.Fetched.Replies

@@ -40,7 +40,9 @@ func (in *Injected) Corrupts(record event.Offset) bool {
 // removed reports whether a request comes from a member that the fault redeliver has taken out of its group.
 func (in *Injected) removed(member *event.Member) bool {
 	return member != nil && slices.ContainsFunc(in.Latest, func(i Injection) bool {
-		return i.Kind == event.Redeliver && i.member == member.ID && i.generation == member.Generation
+		// Under KIP-848 it comes back with the same id and a new epoch. A request to join or leave has no generation.
+		sameTerm := i.generation == member.Generation || member.Generation <= 0
+		return i.Kind == event.Redeliver && i.member == member.ID && sameTerm
 	})
 }
 

@@ -255,6 +255,9 @@ func (p *progress) takeLookup(c *client, request *Request) {
 			// The answer may be older than the last commit.
 		case request.Fault.Kind != "":
 			t.committed = found.Offset
+		case t.committed < 0 && found.Offset == t.visit.start && c.Usage.Injected.Redeliveries > 0:
+			// That fault commits the group's start.
+			t.committed = found.Offset
 		case found.Offset != t.committed:
 			p.restart(t, found.Offset)
 		}

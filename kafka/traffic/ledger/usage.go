@@ -26,6 +26,8 @@ type Usage struct {
 	Ended map[string]event.Time
 	// Faulted means that a fault other than a delay was injected into one of its Produce requests.
 	Faulted bool
+	// Injected is what the faults for consumers have done to it.
+	Injected Injected
 	// Errors are in order of their first coming.
 	Errors    []ErrorCount
 	Throttles Throttles

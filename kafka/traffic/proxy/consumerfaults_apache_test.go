@@ -13,9 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka/kafkatest"
-	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
-	"batchscope/kafka/traffic/findings"
 )
 
 var everyConsumer = flag.Bool("every-consumer", false, "inject the faults for consumers into every client")
@@ -78,9 +76,9 @@ func TestOtherClientsMeetTheFaultsForConsumers(t *testing.T) {
 			} else {
 				awaitValue(t, consumer, "\uFFFD", 1)
 			}
-			for _, client := range p.Journal.Snapshot().Clients {
-				for _, found := range findings.Of(text.English, p.Journal.Snapshot(), client) {
-					t.Logf("%s: %s", found.ID, found.Evidence)
+			for id, evidence := range problems(p) {
+				if !strings.Contains(evidence, "(injected)") {
+					t.Errorf("a finding does not name the fault as its cause: %s: %s", id, evidence)
 				}
 			}
 		})

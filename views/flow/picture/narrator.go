@@ -127,7 +127,7 @@ func (f Frame) holdup() Sentence {
 func (f Frame) eventfulLanes() iter.Seq[*lane] {
 	return func(yield func(*lane) bool) {
 		for i, p := range f.poll.Partitions {
-			quiet := f.replicas[int32(i)] == nil && f.lanes[int32(i)] == nil && 
+			quiet := f.replicas[int32(i)] == nil && f.lanes[int32(i)] == nil &&
 				len(p.ISR) == len(p.Replicas) && p.Leader != ledger.NoBroker
 			if !quiet && !yield(f.lane(int32(i))) {
 				return
