@@ -25,6 +25,8 @@ type Reference struct {
 	// firstCommit is the time from its first request to its first commit past an input, or 0 if it made none.
 	firstCommit time.Duration
 	longestGap  time.Duration
+	// doneTime is the longest time that Test.Done took.
+	doneTime time.Duration
 
 	joinsGroup, transactional bool
 	acks                      int16
@@ -52,15 +54,18 @@ func (t *Test) Baseline(ctx context.Context, site Site) (Result, *Reference) {
 	r.supervised = false
 	r.feed()
 	r.step("watching the service at work")
-	r.await(forever, r.hasShownItself)
+	for r.await(forever, r.hasShownItself) && r.hasExitedMidway() {
+		r.restart()
+	}
 	if r.halted != nil {
 		return r.conclude(Result{}), nil
 	}
-	service := r.service
+	service := r.instances[0]
 	reference := &Reference{
 		numbers: r.inputs.numbers, records: r.inputs.records, partitions: slices.Sorted(maps.Keys(r.inputs.ends)),
 		startup: service.ready.Sub(service.started), firstCommit: r.places.firstCommit, longestGap: r.work.longestGap,
-		joinsGroup: service.member != nil, transactional: len(service.transactions) > 0, acks: r.work.acks,
+		doneTime:   r.polling.longest,
+		joinsGroup: len(service.members) > 0, transactional: len(service.transactions) > 0, acks: r.work.acks,
 	}
 	r.checkBehaviour()
 	o := r.finish()
@@ -79,6 +84,9 @@ const firstCommitWithin = 35 * time.Second
 func (r *run) hasShownItself() bool {
 	if r.service.hasEnded() {
 		return r.service.drained()
+	}
+	if !r.service.isReady() {
+		return r.isLate(r.service)
 	}
 	wait := max(leastQuiet, 3*r.work.longestGap)
 	switch {
@@ -103,6 +111,19 @@ func (r *run) hasShownItself() bool {
 	return r.work.idle() > wait || r.work.stalled() > wait+leastPatience
 }
 
+// hasExitedMidway reports whether the service has ended normally after some of its inputs, as one does that handles a
+// fixed number of records in each run.
+func (r *run) hasExitedMidway() bool {
+	if !r.service.hasEnded() || r.service.process.Exit() != nil {
+		return false
+	}
+	if r.Done != nil {
+		// A failure is reported at the end.
+		_ = r.askDone(forever)
+	}
+	return r.idleExits < 2 && !r.isComplete() && !r.arePassed(r.lastInputs())
+}
+
 // checkBehaviour halts the baseline if the service has ended or never came to rest.
 func (r *run) checkBehaviour() {
 	service := r.service
@@ -113,7 +134,7 @@ func (r *run) checkBehaviour() {
 			evidence: "The service ended (" + service.ending() + ") on its inputs, although no failure was provoked.",
 			advice:   fitInputs,
 		})
-	case !service.hasEnded() && r.work.idle() < leastQuiet:
+	case !service.hasEnded() && service.isReady() && r.work.idle() < leastQuiet:
 		r.stop(halt{
 			verdict: NotTested, showOutput: true,
 			evidence: "The service kept writing outputs for the same inputs, so there is no count to compare with.",

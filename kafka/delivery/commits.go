@@ -21,6 +21,8 @@ type passing struct {
 	*commit
 	// output is what had become of the input's output at that moment.
 	output outputState
+	// unprovoked means that the scenario's failure had not yet happened.
+	unprovoked bool
 }
 
 // transaction is what an instance has put into its open transaction.
@@ -66,7 +68,7 @@ func (r *run) watchCommit(i *instance, call *wire.Call, group string) {
 	c := r.commitIn(call, group)
 	r.onReply(call, func(reply *wire.Reply) {
 		c.dropRefused(reply.Described)
-		r.store(i, c)
+		r.noteCommits(i, c)
 	})
 	r.aboutToCommit(i, call, c)
 }
@@ -77,7 +79,11 @@ func (r *run) watchTxnCommit(i *instance, call *wire.Call, request *kmsg.TxnOffs
 	r.onReply(call, func(reply *wire.Reply) {
 		c.dropRefused(reply.Described)
 		open.commits = append(open.commits, c)
+		r.places.inTransactions = true
 	})
+	if r.on.offering != nil && len(r.passedBy(c)) > 0 {
+		r.on.offering()
+	}
 }
 
 func (r *run) watchEndTxn(i *instance, call *wire.Call, request *kmsg.EndTxnRequest) {
@@ -95,7 +101,7 @@ func (r *run) watchEndTxn(i *instance, call *wire.Call, request *kmsg.EndTxnRequ
 		for _, b := range ended.batches {
 			r.work.acknowledge(b)
 		}
-		r.store(i, ended.commits...)
+		r.noteCommits(i, ended.commits...)
 	})
 	r.aboutToCommit(i, call, open.commits...)
 }
@@ -106,14 +112,14 @@ func (r *run) aboutToCommit(i *instance, call *wire.Call, commits ...*commit) {
 	}
 }
 
-// store takes in commits that the broker has stored.
-func (r *run) store(i *instance, commits ...*commit) {
+// noteCommits takes in commits that the broker has stored.
+func (r *run) noteCommits(i *instance, commits ...*commit) {
 	var passed []int
 	for _, c := range commits {
 		for _, input := range r.passedBy(c) {
 			passed = append(passed, input)
 			if _, before := r.places.passings[input]; !before {
-				r.places.passings[input] = passing{c, r.work.states[input]}
+				r.places.passings[input] = passing{c, r.work.states[input], r.moment == 0}
 				r.work.advance()
 			}
 		}

@@ -12,7 +12,7 @@ import (
 func (r *run) awaitWork(moment func() bool) (reached bool) {
 	r.await(forever, func() bool {
 		reached = moment()
-		return reached || r.exits >= mostExits || r.isStuck()
+		return reached || r.isInCrashLoop() || r.isStuck()
 	})
 	return reached && r.halted == nil
 }
@@ -42,15 +42,8 @@ func (r *run) crash() {
 			r.on.committed = nil
 		}
 	}
-	r.feed()
-	r.step("waiting for the service to commit")
-	if !r.awaitWork(func() bool { return first.hasEnded() || r.hasBegun() }) {
+	if !r.provokeCommit(first) {
 		return
-	}
-	if r.reference.expected.includesTopics() {
-		r.await(r.reference.commitTime(), first.hasEnded)
-	} else {
-		r.freezeUntilCommitIsDue(first)
 	}
 	switch {
 	case first.dismissed, r.halted != nil:
@@ -72,18 +65,28 @@ func (r *run) crashSubject(first bool) string {
 	return "The service was"
 }
 
-// freezeUntilCommitIsDue makes a commit timer fire in the middle of work that the test cannot hold back.
-func (r *run) freezeUntilCommitIsDue(i *instance) {
-	switch {
-	case i.hasEnded():
-	case r.isComplete():
-		r.tell("The service did all of its inputs before it could be interrupted. More --records would prevent that.")
-	case r.signal("SIGSTOP", i.process.Freeze):
+// provokeCommit feeds an instance, and keeps its work from being finished until a commit is due. It reports whether
+// the instance began to work.
+func (r *run) provokeCommit(i *instance) bool {
+	if r.reference.expected.includesTopics() {
+		r.feed()
+		r.step("waiting for the service to commit")
+		begun := r.awaitWork(func() bool { return i.hasEnded() || r.hasBegun() })
 		r.await(r.reference.commitTime(), i.hasEnded)
-		r.signal("SIGCONT", i.process.Thaw)
-		r.tell("The service was frozen in the middle of its work, until a commit was due.")
-		r.await(r.reference.commitTime(), func() bool { return i.hasEnded() || r.isComplete() })
+		return begun
 	}
+	// The test cannot hold such work back, but the service's commit timer runs on while the service is frozen.
+	if !r.freezeAtWork(i) {
+		return false
+	}
+	if !i.hasEnded() && !r.isComplete() {
+		r.tell("The service was frozen in the middle of its work, until a commit was due.")
+		r.step("waiting for the service to commit")
+		r.await(r.reference.commitTime(), i.hasEnded)
+		thawed := time.Now()
+		r.runInSlices(i, func(error) bool { return r.isComplete() || time.Since(thawed) > r.reference.commitTime() })
+	}
+	return true
 }
 
 // crashBeforeCommit kills the service when it has done some inputs and their commit has not reached the broker.
@@ -130,12 +133,17 @@ func (r *run) shutdown() {
 			terminate("while its output was delayed by " + text.Duration(delay))
 		}
 	}
-	r.feed()
-	r.step("waiting for the service to shut down")
-	if !r.awaitWork(func() bool { return first.dismissed || !r.reference.expected.includesTopics() && r.hasBegun() }) {
+	if r.reference.expected.includesTopics() {
+		r.feed()
+		r.awaitWork(func() bool { return first.dismissed })
+	} else if r.freezeAtWork(first) {
+		terminate("when it had begun its work")
+		r.signal("SIGCONT", first.process.Thaw)
+	}
+	if r.moment == 0 {
 		return
 	}
-	terminate("when it had begun its work")
+	r.step("waiting for the service to shut down")
 	if r.await(delay, first.hasEnded) {
 		return
 	}

@@ -44,7 +44,10 @@ type Test struct {
 	// Progress, if set, is called when a scenario moves on. It may be called from several goroutines at once.
 	Progress func(Progress)
 
-	making sync.Mutex
+	// mu guards the calls to Input, and reached.
+	mu sync.Mutex
+	// reached has the highest end that each partition of the topic has had on a fresh cluster.
+	reached map[int32]int64
 }
 
 // Input is the content of one record.

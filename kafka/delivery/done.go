@@ -2,41 +2,114 @@ package delivery
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"maps"
 	"time"
-
-	"batchscope/kafka/task"
 )
 
-// watchDone keeps asking Test.Done what the service has done. It ignores failures: the database may not exist yet, or
-// a frozen instance may hold its lock. Only the answer at the end of the scenario is judged.
-func (r *run) watchDone() {
-	if r.Done == nil {
-		return
+// polling is the state of the calls to Test.Done, which never overlap.
+type polling struct {
+	call  *job
+	ended time.Time
+	// paused means that a scenario makes the calls itself.
+	paused bool
+	// longest is the time of the slowest call that has succeeded.
+	longest time.Duration
+}
+
+func (p *polling) isIdle() bool { return p.call == nil || p.call.done }
+
+// pollDone keeps asking Test.Done what the service has done. It ignores failures, since the database may not exist yet
+// or may be locked. Only the answer at the end of a scenario is judged.
+func (r *run) pollDone() {
+	const every = 100 * time.Millisecond
+	p := &r.polling
+	if r.Done != nil && r.inputs.fed > 0 && !p.paused && p.isIdle() && time.Since(p.ended) > every {
+		r.callDone(forever)
 	}
+}
+
+func (r *run) callDone(limit time.Duration) {
 	numbers := r.inputs.numbers
-	r.working.Go(func() {
-		defer task.Guard()
-		for wait := time.Duration(0); task.Pause(r.ctx, wait); {
-			var fed bool
-			r.post(func() { fed, wait = r.inputs.fed > 0, r.nextDoneIn() })
-			if !fed {
-				continue
+	r.polling.call = r.background(func() error {
+		ctx, cancel := context.WithTimeout(r.ctx, limit)
+		defer cancel()
+		began := time.Now()
+		lines, err := r.Done(ctx)
+		took, counts := time.Since(began), numbers.inLines(lines)
+		r.post(func() {
+			r.polling.ended = time.Now()
+			if err == nil {
+				r.polling.longest = max(r.polling.longest, took)
+				r.noteDone(counts)
 			}
-			if lines, err := r.Done(r.ctx); err == nil {
-				counts := numbers.inLines(lines)
-				r.post(func() { r.noteDone(counts) })
-			}
-		}
+		})
+		return err
 	})
 }
 
-// nextDoneIn is short until the first input is done, since scenarios act at that moment.
-func (r *run) nextDoneIn() time.Duration {
-	if r.work.seen[doneSink] == nil && r.work.stalled() < 5*time.Second || r.inputs.fed == 0 {
-		return 10 * time.Millisecond
+// askDone calls Test.Done now, and waits for the answer.
+func (r *run) askDone(limit time.Duration) error {
+	if !r.await(forever, r.polling.isIdle) {
+		return nil
 	}
-	return 250 * time.Millisecond
+	r.callDone(limit)
+	r.await(forever, r.polling.isIdle)
+	return r.polling.call.err
+}
+
+// countDone adds the final answer of Test.Done to a tally.
+func (r *run) countDone(into tally) {
+	if r.Done == nil {
+		return
+	}
+	r.polling.paused = true
+	if err := r.askDone(forever); err != nil && r.ctx.Err() == nil {
+		r.stop(halt{
+			verdict: NotTested, evidence: fmt.Sprintf("The --done command failed: %v.", err),
+			advice: "It must exit with code 0, and print a line with the input's number for each time that an input was done.",
+		})
+	}
+	if counts := r.work.seen[doneSink]; len(counts) > 0 {
+		into[doneSink] = counts
+	}
+}
+
+// freezeAtWork feeds a service that writes no records, and leaves it frozen when it has just begun its work.
+// It reports whether the service got that far.
+func (r *run) freezeAtWork(i *instance) bool {
+	if r.halted != nil || !r.signal("SIGSTOP", i.process.Freeze) {
+		return false
+	}
+	r.feed()
+	r.step("waiting for the service to begin")
+	// If --done worked before the service had any input and fails now, the frozen service has the database's lock.
+	worked := false
+	r.runInSlices(i, func(err error) bool {
+		worked = worked || err == nil
+		return r.hasBegun() || worked && err != nil || r.isStuck()
+	})
+	if r.isComplete() {
+		r.tell("The service did all of its inputs before it could be interrupted. More --records may prevent that.")
+	}
+	return r.halted == nil && !r.isStuck()
+}
+
+// runInSlices lets a frozen instance run for very short times, and asks Test.Done after each. A service can do all of
+// its inputs in less time than one such call takes. enough is given the call's error.
+func (r *run) runInSlices(i *instance, enough func(error) bool) {
+	const shortest, longest = 500 * time.Microsecond, 200 * time.Millisecond
+	r.polling.paused = true
+	defer func() { r.polling.paused = false }()
+	for slice := shortest; r.halted == nil && !i.hasEnded(); slice = min(slice*6/5, longest) {
+		r.signal("SIGCONT", i.process.Thaw)
+		time.Sleep(slice)
+		r.signal("SIGSTOP", i.process.Freeze)
+		if enough(r.askDone(time.Second + 2*r.reference.doneTime)) {
+			return
+		}
+	}
 }
 
 // inLines counts the lines that have each input's number.
@@ -51,7 +124,11 @@ func (n numbers) inLines(text []byte) map[int]int {
 }
 
 func (r *run) noteDone(counts map[int]int) {
-	if len(counts) > 0 && !maps.Equal(counts, r.work.seen[doneSink]) {
+	switch {
+	case maps.Equal(counts, r.work.seen[doneSink]):
+	case len(counts) == 0:
+		delete(r.work.seen, doneSink)
+	default:
 		r.work.seen[doneSink] = counts
 		r.work.noteOutput()
 	}

@@ -22,7 +22,7 @@ func (r *run) explain(f differences) []string {
 		sentences = append(sentences, fmt.Sprintf(
 			"The service neither finished nor committed %s, beginning with %s partition %d, offset %d.",
 			text.Plural(len(f.stuck), "input"), first.Topic, first.Partition, first.Offset))
-		if r.exits < mostExits {
+		if !r.isInCrashLoop() {
 			sentences = append(sentences, "It kept running, and made no progress for at least "+
 				text.Duration(r.reference.patience())+".")
 		}
@@ -61,10 +61,10 @@ func (r *run) explainExits() string {
 			last = i
 		}
 	}
-	switch r.exits {
-	case 1:
+	switch {
+	case r.exits == 1:
 		return "The service ended by itself (" + last.ending() + ")."
-	case mostExits:
+	case r.isInCrashLoop() && !r.isComplete():
 		return fmt.Sprintf("The service ended by itself %d times (%s), which is a crash loop.", r.exits, last.ending())
 	}
 	return fmt.Sprintf("The service ended by itself %d times (%s).", r.exits, last.ending())

@@ -12,15 +12,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"batchscope/kafka"
-	"batchscope/kafka/admin/topics"
 	"batchscope/kafka/partition"
 	"batchscope/kafka/traffic/event"
 )
 
-const (
-	freshPartitions = 3
-	feedWithin      = 30 * time.Second
-)
+const feedWithin = 30 * time.Second
 
 // inputs are a scenario's records. The first Test.Records of them are judged against the baseline. Any others are
 // extra ones that a scenario adds.
@@ -31,8 +27,7 @@ type inputs struct {
 	ends map[int32]int64
 
 	// fed counts the ordinary inputs that have been stored.
-	fed   int
-	fedAt time.Time
+	fed int
 	// stored has the place of each of those, and byPartition their indexes in the order of their offsets.
 	stored      []event.Offset
 	byPartition map[int32][]int
@@ -48,8 +43,7 @@ func (r *run) prepare() {
 	}
 	r.makeInputs(r.Records)
 	if r.site.Brokers != nil {
-		created := topics.NewTopic{Name: r.Topic, Partitions: freshPartitions, Replicas: topics.BrokerDefault}
-		r.check("create the topic "+r.Topic, topics.Create(r.ctx, r.site.Cluster, created))
+		r.createTopic()
 	}
 	ends, err := r.endsOf(r.Topic)
 	if !r.check("read the offsets of "+r.Topic, err) {
@@ -59,13 +53,12 @@ func (r *run) prepare() {
 		maps.DeleteFunc(ends, func(p int32, _ int64) bool { return !slices.Contains(r.reference.partitions, p) })
 	}
 	r.inputs.ends = ends
-	r.watchDone()
 }
 
 // makeInputs adds inputs until there are count.
 func (r *run) makeInputs(count int) {
-	r.making.Lock()
-	defer r.making.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for len(r.inputs.records) < count {
 		input, err := r.Input(r.inputs.id(len(r.inputs.records)))
 		if !r.check("make an input", err) {
@@ -115,9 +108,7 @@ func (r *run) feed() {
 
 // feedAmong stores some records, of which ordinary are the ordinary inputs.
 func (r *run) feedAmong(records, ordinary []*kgo.Record) {
-	if !r.write(func(ctx context.Context, client *kgo.Client) error {
-		return client.ProduceSync(ctx, records...).FirstErr()
-	}) {
+	if !r.store(records) {
 		return
 	}
 	r.inputs.byPartition = map[int32][]int{}
@@ -126,9 +117,19 @@ func (r *run) feedAmong(records, ordinary []*kgo.Record) {
 		r.inputs.stored = append(r.inputs.stored, event.Offset{TopicPartition: tp, Offset: record.Offset})
 		r.inputs.byPartition[record.Partition] = append(r.inputs.byPartition[record.Partition], index)
 	}
-	r.inputs.fed, r.inputs.fedAt = len(ordinary), time.Now()
+	r.inputs.fed = len(ordinary)
 	r.work.begin(len(ordinary))
 	r.printed.note(fmt.Sprintf("Sent the inputs %s to %s.", r.inputs.id(0), r.inputs.id(len(ordinary)-1)))
+}
+
+func (r *run) store(records []*kgo.Record) (ok bool) {
+	ok = r.write(func(ctx context.Context, client *kgo.Client) error {
+		return client.ProduceSync(ctx, records...).FirstErr()
+	})
+	if ok {
+		r.noteReached(records)
+	}
+	return ok
 }
 
 // write gives act a producer. It does not compress, since the service may lack the library for a codec.

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	// A service that ends this often by itself is in a crash loop, and is not restarted again.
+	// A service that ends this often by itself without doing an input in between is in a crash loop,
+	// and is not restarted again.
 	mostExits = 5
 	// What an instance wrote before its end may take this long to pass the proxy.
 	drainsWithin = 2 * time.Second
@@ -42,8 +43,8 @@ type instance struct {
 	advanced time.Time
 	// joining counts its JoinGroup requests that wait for a reply.
 	joining int
-	// member is how it joins its group, if it has one.
-	member       *rival.Member
+	// members has how it joins each of its groups.
+	members      map[string]rival.Member
 	transactions map[string]*transaction
 }
 
@@ -69,6 +70,7 @@ func (r *run) launch() {
 	i := &instance{
 		gate: wire.NewGate(), started: time.Now(),
 		asked: map[int32]int64{}, fetched: map[int32]int64{}, transactions: map[string]*transaction{},
+		members: map[string]rival.Member{},
 	}
 	var err error
 	i.proxy, err = proxy.Start(r.site.Cluster, proxy.Options{
@@ -98,15 +100,21 @@ func (r *run) supervise() {
 			r.noteReady(i)
 		}
 	}
-	if r.service.joining > 0 {
+	if r.service != nil && r.service.joining > 0 {
 		r.work.blocked = time.Now()
 	}
-	if !r.supervised || !r.service.hasEnded() || r.exits >= mostExits || !r.service.drained() {
+	if !r.supervised || !r.service.hasEnded() || r.isInCrashLoop() || !r.service.drained() {
 		return
 	}
+	r.restart()
+}
+
+func (r *run) restart() {
 	r.release(r.service)
 	r.launch()
 }
+
+func (r *run) isInCrashLoop() bool { return r.idleExits >= mostExits }
 
 func (r *run) noteEnd(i *instance) {
 	if i.hasEnded() {
@@ -118,6 +126,7 @@ func (r *run) noteEnd(i *instance) {
 		r.printed.note("The service ended by itself (" + i.ending() + ").")
 		if i == r.service {
 			r.exits++
+			r.idleExits++
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (r *run) checkComparable(o outcome, f differences) {
 				"cannot be told from a lost one.", text.Plural(len(f.unexpected), "input")),
 			advice: "Choose a --value that the service always accepts.",
 		})
-	case r.inputs.numbers == r.reference.numbers && !r.hasBegun() && r.scenario != LateStart && len(r.instances) == 1:
+	case r.inputs.numbers == r.reference.numbers && !r.hasBegun() && !r.doesInputsAgain():
 		r.stop(halt{
 			verdict: NotTested,
 			evidence: "The service filters its inputs, so it was given those of the baseline again. It wrote nothing " +
@@ -96,6 +96,14 @@ func (r *run) checkComparable(o outcome, f differences) {
 			advice: "Choose a --value that the service always accepts, so that each scenario can use new numbers.",
 		})
 	}
+}
+
+// doesInputsAgain tells a service that has lost all of its inputs from one that ignores the numbers that it has seen
+// before. It runs the service once more, with the same inputs and no failure.
+func (r *run) doesInputsAgain() bool {
+	r.launch()
+	r.await(forever, func() bool { return r.service.isReady() || r.service.hasEnded() || r.isLate(r.service) })
+	return r.halted == nil && r.store(r.spread(0, r.Records)) && r.await(r.reference.quiet()+lostAfter, r.hasBegun)
 }
 
 // flawOf returns 0 if the service has passed.
@@ -115,7 +123,7 @@ func (r *run) flawOf(f differences) flaw {
 		return repeatsWork
 	case r.scenario == Rebalance:
 		return noCommitOnRevoke
-	case r.scenario == Zombie && r.reference.transactional:
+	case r.scenario == Zombie && r.places.inTransactions:
 		return unfenced
 	case len(r.instances) == 1 && (r.scenario == LostAck || r.scenario == LeaderCrash):
 		return noIdempotence
@@ -124,7 +132,7 @@ func (r *run) flawOf(f differences) flaw {
 }
 
 func (r *run) flawOfLoss(f differences) flaw {
-	_, committed := r.places.passings[f.lost[0]]
+	passed, committed := r.places.passings[f.lost[0]]
 	switch {
 	case !committed, r.scenario == LateStart:
 		return startsAtEnd
@@ -134,9 +142,9 @@ func (r *run) flawOfLoss(f differences) flaw {
 		return commitsBeforeWork
 	case r.scenario == LeaderCrash && r.reference.acks >= 0:
 		return weakAcks
-	case r.scenario == Shutdown:
+	case r.scenario == Shutdown && !passed.unprovoked:
 		return noFlush
-	case r.scenario == RefusedWrite, len(r.instances) == 1:
+	case passed.output == failed:
 		return ignoresSendErrors
 	}
 	return commitsBeforeOutput

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/admin/nodes"
@@ -37,18 +38,13 @@ func (r *run) crashLeader() {
 	if weak {
 		// A service that the outage brings down before its commit would repair the loss by luck. The followers stay in
 		// the ISR for 10 s.
-		r.await(min(r.reference.commitTime(), 7*time.Second), func() bool { return r.arePassed(r.ordinary(first.inputs)) })
+		r.await(min(r.reference.commitTime(), 7*time.Second), func() bool { return r.arePassed(first.inputs) })
 	}
 	r.provoked("Broker %d crashed as the leader of %s partition %d, with outputs that its followers had not copied.",
 		leader, first.Topic, first.Partition)
 	r.command(nodes.Command{Verb: nodes.Crash, Broker: leader})
 	r.slow(followers, 0)
 	r.command(nodes.Command{Verb: nodes.Start, Broker: leader})
-}
-
-// ordinary leaves out the extra inputs.
-func (r *run) ordinary(inputs []int) []int {
-	return slices.DeleteFunc(slices.Clone(inputs), func(input int) bool { return input >= r.inputs.fed })
 }
 
 func (r *run) replicasOf(tp event.TopicPartition) (leader int32, followers []int32) {
@@ -90,16 +86,20 @@ func (r *run) command(command nodes.Command) {
 func (r *run) simulateLeaderCrash(o *output) {
 	const simulated = "Simulated, since no broker of a named cluster is crashed: a write with the outputs of %s was %s."
 	inputs := text.Plural(len(o.inputs()), "input")
-	if o.request.Acks != 1 {
-		fault.Inject(o.call, event.Fault{Kind: event.DropRequest})
-		r.mayRetry = r.mayRetry || !o.isWeak()
-		r.provoked(simulated, inputs, "dropped with no answer")
+	if !o.isWeak() {
+		fault.Inject(o.call, event.Fault{Kind: event.AnswerError, Error: kerr.NotLeaderForPartition.Message})
+		r.work.mark(o.inputs(), failed)
+		r.mayRetry = true
+		r.provoked(simulated, inputs, "dropped and answered with "+kerr.NotLeaderForPartition.Message)
 		return
 	}
 	o.call.Fault.Kind = event.DropRequest
-	o.call.Respond(wire.ReplyFrame(o.call.Header, acknowledgement(o.request)))
-	r.work.mark(o.inputs(), acknowledged)
-	r.provoked(simulated, inputs, "acknowledged under acks=1 and then dropped")
+	o.call.Withhold()
+	if !o.call.NoReply() {
+		o.call.Respond(wire.ReplyFrame(o.call.Header, acknowledgement(o.request)))
+		r.work.mark(o.inputs(), acknowledged)
+	}
+	r.provoked(simulated, inputs, fmt.Sprintf("accepted under acks=%d and then dropped", o.request.Acks))
 }
 
 // acknowledgement is a successful reply that gives no offsets.

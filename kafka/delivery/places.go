@@ -19,8 +19,11 @@ type places struct {
 	passings  map[int]passing
 	// firstCommit is the time from an instance's first request to the first commit past an input, or 0.
 	firstCommit time.Duration
-	// groups has those whose offsets the first instance asked for.
-	groups map[string]bool
+	// inTransactions means that offsets were committed as a part of a transaction.
+	inTransactions bool
+	// groups has those whose offsets the first instance asked for, and inputGroup is one that reads the input topic.
+	groups     map[string]bool
+	inputGroup string
 	// starts has the first offset that was fetched from each partition of any topic.
 	starts map[event.TopicPartition]int64
 }
@@ -91,7 +94,11 @@ func (r *run) watchOffsetFetch(i *instance, call *wire.Call, request *kmsg.Offse
 			if i == r.instances[0] {
 				r.places.groups[group] = true
 			}
-			if given := r.offsetToGive(group, call.Locate(part), *offset); given != *offset {
+			tp := call.Locate(part)
+			if tp.Topic == r.Topic {
+				r.places.inputGroup = group
+			}
+			if given := r.offsetToGive(group, tp, *offset); given != *offset {
 				*offset, *epoch, reply.Changed = given, -1, true
 			}
 		}

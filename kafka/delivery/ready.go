@@ -21,14 +21,21 @@ func (r *run) start() {
 	})
 	switch {
 	case r.halted != nil:
+	case first.hasEnded() && r.inputs.fed > 0 && len(first.asked) > 0:
+		// It found its inputs waiting, and has exited after some of them.
 	case first.hasEnded():
 		r.stop(halt{
 			verdict: NotTested, showOutput: true,
-			evidence: "The service ended (" + first.ending() + ") before it was given any input.",
+			evidence: "The service ended (" + first.ending() + ") before it had fetched any input.",
 			advice:   "The command must keep running in the foreground until it is stopped.",
 		})
 	case !first.isReady() || !r.areAtEnds(first.fetched):
 		r.stop(r.whyNotReady(first))
+	case r.inputs.fed == 0 && r.site.Brokers != nil && r.isPastEnds(first):
+		r.stop(halt{
+			verdict: NotTested, evidence: "The service asked for offsets past the end of " + r.Topic + ".",
+			advice: "If it stores its offsets outside Kafka, delete those of earlier runs, and do not use --parallel.",
+		})
 	}
 	r.supervised = r.halted == nil
 }
@@ -69,9 +76,18 @@ func (r *run) areAtEnds(offsets map[int32]int64) bool {
 	return true
 }
 
+func (r *run) isPastEnds(i *instance) bool {
+	for p, end := range r.inputs.ends {
+		if i.asked[p] > end {
+			return true
+		}
+	}
+	return false
+}
+
 // narrowPartitions leaves out the partitions that a service with no group has not assigned to itself.
 func (r *run) narrowPartitions(i *instance) {
-	if r.reference == nil && i.member == nil && len(i.asked) > 0 && time.Since(i.advanced) > 5*time.Second {
+	if r.reference == nil && len(i.members) == 0 && len(i.asked) > 0 && time.Since(i.advanced) > 5*time.Second {
 		maps.DeleteFunc(r.inputs.ends, func(p int32, _ int64) bool {
 			_, fetches := i.asked[p]
 			return !fetches

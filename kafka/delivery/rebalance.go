@@ -3,6 +3,8 @@ package delivery
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -23,15 +25,16 @@ func (r *run) rebalance() {
 		r.notApplicable("The service is not a member of a group.")
 	}
 	r.start()
-	if r.halted != nil || r.service.member == nil {
+	member, found := r.inputMember()
+	if !found {
 		return
 	}
 	r.step("forcing a rebalance")
 	begun, begin := context.WithCancel(r.ctx)
 	defer begin()
 	newsHeld := 0
-	r.on.heartbeat = func(reply *wire.Reply) func() {
-		if begun.Err() != nil || !isRebalanceNews(reply) {
+	r.on.heartbeat = func(group string, reply *wire.Reply) func() {
+		if group != member.Group() || begun.Err() != nil || !isRebalanceNews(reply) {
 			return nil
 		}
 		if r.inputs.fed == 0 {
@@ -52,7 +55,6 @@ func (r *run) rebalance() {
 		}
 		begin()
 	}
-	member := *r.service.member
 	joinCtx, cancel := context.WithTimeout(r.ctx, 3*r.reference.patience())
 	defer cancel()
 	joining := r.background(func() error { return rival.Join(joinCtx, r.site.Cluster, member) })
@@ -70,6 +72,24 @@ func (r *run) rebalance() {
 	if r.check("complete the rebalance", joining.err) && r.inputs.fed == 0 {
 		r.stop(halt{verdict: NotTested, evidence: "No heartbeat told the service of the rebalance."})
 	}
+	// The service gets its partitions back with its next heartbeat, and only then repeats what it had not committed.
+	const heartbeatsWithin = 6 * time.Second
+	r.await(heartbeatsWithin, func() bool { return r.arePassed(r.lastInputs()) })
+	r.work.touch()
+}
+
+// inputMember is how the service joins the group in which it reads the inputs. It may have other groups, such as for
+// retry topics. A service that keeps its offsets outside Kafka does not show which one it is.
+func (r *run) inputMember() (member rival.Member, found bool) {
+	if r.halted != nil {
+		return member, false
+	}
+	for _, group := range append([]string{r.places.inputGroup}, slices.Sorted(maps.Keys(r.service.members))...) {
+		if member, found = r.service.members[group]; found {
+			break
+		}
+	}
+	return member, found
 }
 
 func isRebalanceNews(reply *wire.Reply) bool {

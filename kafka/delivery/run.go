@@ -31,18 +31,19 @@ type run struct {
 	working sync.WaitGroup
 	halted  *halt
 
-	inputs inputs
-	places places
-	work   work
-	on     hooks
+	inputs  inputs
+	places  places
+	work    work
+	on      hooks
+	polling polling
 
 	instances []*instance
 	// service is the instance that is restarted when it ends, if supervised is set.
 	service    *instance
 	supervised bool
-	// exits counts the times that the service has ended by itself.
-	exits   int
-	printed printed
+	// exits counts the times that the service has ended by itself, and idleExits those since it last did an input.
+	exits, idleExits int
+	printed          printed
 
 	// moment is when the failure was provoked, and story says what was done.
 	moment event.Time
@@ -128,8 +129,9 @@ func (r *run) await(limit time.Duration, condition func() bool) bool {
 		case <-r.ctx.Done():
 			r.interrupted()
 		case now := <-ticker.C:
-			r.supervise()
 			r.countMissing()
+			r.supervise()
+			r.pollDone()
 			if r.halted == nil && condition() {
 				return true
 			}

@@ -173,6 +173,23 @@ func TestWorkOutsideKafkaIsJudgedByDone(t *testing.T) {
 	}
 }
 
+func TestAServiceThatExitsAfterEachBatchIsRestarted(t *testing.T) {
+	t.Parallel()
+	newRig(t, "exits-after-a-batch").expect(t, verdicts{delivery.Crash: "pass", delivery.LateStart: "pass"})
+}
+
+func TestAFilterThatRemembersItsInputsIsNotFailed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "filters remembers").withTable(t)
+	r.Done = nil
+	r.expect(t, verdicts{delivery.Crash: "not-tested: may remember that it has seen them"})
+}
+
+func TestWithADatabaseTheOffsetsGoOnFromOneScenarioToTheNext(t *testing.T) {
+	t.Parallel()
+	newRig(t, "").withTable(t).expect(t, verdicts{delivery.BadRecord: "pass: at offset 1"})
+}
+
 func TestScenariosCanShareACluster(t *testing.T) {
 	t.Parallel()
 	broker := kafkatest.Embedded(t)
@@ -190,7 +207,7 @@ func TestScenariosCanShareACluster(t *testing.T) {
 func TestABaselineThatShowsNothingIsNotTested(t *testing.T) {
 	t.Parallel()
 	for want, change := range map[string]func(*testing.T, *rig){
-		"ended (exit status 3) before it was given any input": func(_ *testing.T, r *rig) {
+		"ended (exit status 3) before it had fetched any input": func(_ *testing.T, r *rig) {
 			r.command.Args = []string{"sh", "-c", "exit 3"}
 		},
 		"did not connect within 300 ms": func(_ *testing.T, r *rig) {

@@ -80,13 +80,20 @@ func (s *service) run() error {
 		return err
 	}
 	for stopping.Err() == nil {
-		records := s.client.PollFetches(stopping).Records()
+		limit := 0
+		if s.is("exits-after-a-batch") {
+			limit = 12
+		}
+		records := s.client.PollRecords(stopping, limit).Records()
 		if err := s.handle(records); err != nil {
 			return err
 		}
 		if !s.is("commits-by-timer") {
 			// A commit fails in a rebalance, and the records then come again.
 			_ = s.client.CommitRecords(context.Background(), records...)
+		}
+		if limit > 0 {
+			break
 		}
 	}
 	if s.is("commits-by-timer") {
@@ -121,6 +128,10 @@ func (s *service) handle(records []*kgo.Record) error {
 		case err != nil && s.is("exits-on-bad-record"):
 			return err
 		case err != nil, s.is("filters") && order.ID%3 == 0:
+		case s.is("remembers") && s.has(order.ID):
+		case s.is("remembers"):
+			outputs = append(outputs, &kgo.Record{Value: record.Value})
+			fallthrough
 		case s.table != "":
 			if err := s.insert(order.ID); err != nil {
 				return err
@@ -150,11 +161,17 @@ func (s *service) handle(records []*kgo.Record) error {
 
 func (s *service) insert(id int64) error {
 	// This is the service's work, and not a wait of the test.
-	time.Sleep(100 * time.Millisecond)
+	time.Sleep(time.Millisecond)
 	file, err := os.OpenFile(s.table, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(file, id)
 	return errors.Join(err, file.Close())
+}
+
+func (s *service) has(id int64) bool {
+	// There is no file before the first insert.
+	rows, _ := os.ReadFile(s.table)
+	return strings.Contains(string(rows), fmt.Sprintln(id))
 }

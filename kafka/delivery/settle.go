@@ -3,7 +3,6 @@ package delivery
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"time"
 
 	"batchscope/kafka/reader"
@@ -34,7 +33,7 @@ func (r *run) hasSettled() bool {
 	const linger = 500 * time.Millisecond
 	service, finished := r.service, r.isComplete() && r.arePassed(r.lastInputs())
 	switch {
-	case r.exits >= mostExits, finished && r.exits > 0:
+	case r.isInCrashLoop(), finished && r.exits > 0:
 		return true
 	case service.hasEnded():
 		return false
@@ -110,7 +109,7 @@ func (r *run) finish() outcome {
 	r.release(service)
 	r.step("reading the log")
 	o.done, o.heldBack = r.readLog()
-	r.askDone(o.done)
+	r.countDone(o.done)
 	return o
 }
 
@@ -146,20 +145,4 @@ func (r *run) readPartition(tp event.TopicPartition, from int64, into tally) (he
 		err = cmp.Or(progress.FirstUnreadable(), errors.New(progress.LastMiss.String()))
 	}
 	return progress.HeldBack > 0, err
-}
-
-func (r *run) askDone(into tally) {
-	if r.Done == nil || r.halted != nil {
-		return
-	}
-	lines, err := r.Done(r.ctx)
-	if err != nil && r.ctx.Err() == nil {
-		r.stop(halt{
-			verdict: NotTested, evidence: fmt.Sprintf("The --done command failed: %v.", err),
-			advice: "It must exit with code 0, and print a line with the input's number for each time that an input was done.",
-		})
-	}
-	if counts := r.inputs.inLines(lines); r.check("run --done", err) && len(counts) > 0 {
-		into[doneSink] = counts
-	}
 }

@@ -14,12 +14,14 @@ import (
 type hooks struct {
 	// output is called for a Produce request that has an input's number.
 	output func(*output)
+	// offering is called for a TxnOffsetCommit request that goes past some inputs.
+	offering func()
 	// committing is called for a request that would store a commit past some inputs: an OffsetCommit, or an EndTxn.
 	committing func(*instance, *wire.Call)
 	// committed is called when such a commit has been stored, with the inputs that it has passed.
 	committed func(*instance, []int)
 	// heartbeat is called with the reply to a heartbeat. It may return more to do on the connection's goroutine.
-	heartbeat func(*wire.Reply) (then func())
+	heartbeat func(group string, reply *wire.Reply) (then func())
 }
 
 // filter is the last filter of each connection of an instance.
@@ -44,8 +46,8 @@ func (r *run) watch(i *instance, call *wire.Call) {
 			advice:   "Stop that program, and run the service directly, not in a container or through a daemon.",
 		})
 	}
-	if member, joins := rival.MemberOf(call); joins && i.member == nil {
-		i.member = &member
+	if member, joins := rival.MemberOf(call); joins {
+		i.members[member.Group()] = member
 	}
 	switch request := call.Request().(type) {
 	case *kmsg.MetadataRequest:
@@ -127,11 +129,12 @@ func (r *run) watchFetch(i *instance, call *wire.Call, request *kmsg.FetchReques
 }
 
 func (r *run) watchHeartbeat(call *wire.Call) {
+	group := call.Describe().Member.Group
 	call.OnReply(func(reply *wire.Reply) {
 		var then func()
 		r.post(func() {
 			if r.on.heartbeat != nil {
-				then = r.on.heartbeat(reply)
+				then = r.on.heartbeat(group, reply)
 			}
 		})
 		if then != nil {

@@ -111,6 +111,7 @@ func (r *run) countMissing() {
 	}
 	if len(missing) < len(r.work.missing) {
 		r.work.advance()
+		r.idleExits = 0
 	}
 	r.work.missing = missing
 	r.report(r.progress.Step, r.inputs.fed-len(missing))

@@ -16,15 +16,22 @@ func (r *run) zombie() {
 		}
 	}
 	r.on.output = func(*output) { freeze() }
-	r.feed()
-	r.step("waiting for the first output")
-	if !r.awaitWork(func() bool { return zombie.holdsAll || !r.reference.expected.includesTopics() && r.hasBegun() }) {
+	// Offsets that have reached a transaction would make the second instance wait for its end.
+	r.on.offering = freeze
+	if r.reference.expected.includesTopics() {
+		r.feed()
+		r.step("waiting for the first output")
+		r.awaitWork(func() bool { return zombie.holdsAll })
+	} else if r.freezeAtWork(zombie) {
+		freeze()
+	}
+	r.on = hooks{}
+	if r.halted != nil || !zombie.holdsAll {
 		return
 	}
-	freeze()
-	r.on.output, r.supervised = nil, false
+	r.supervised = false
 	r.check("take the frozen instance out of its group", zombie.roster.Evict(r.ctx, r.site.Cluster))
-	r.takeOver()
+	tookOver := r.takeOver()
 	if r.halted != nil {
 		return
 	}
@@ -33,14 +40,14 @@ func (r *run) zombie() {
 	zombie.holdsAll = false
 	zombie.gate.Open()
 	r.signal("SIGCONT", zombie.process.Thaw)
-	r.supervised = true
-	if second := r.service; second.hasEnded() {
+	if second := r.service; !tookOver {
 		// It may have needed a port or a lock that the first one has.
-		r.provoked("The service was frozen until its group had dropped it, and then woke up. A second instance could "+
-			"not run beside it (%s).", second.ending())
+		r.provoked("The service was frozen until its group had dropped it, and then woke up. A second instance could " +
+			"not work beside it.")
+		r.kill(second)
 		r.release(second)
-		second.dismissed, r.service, r.exits = true, zombie, 0
-		r.work.advance()
+		second.dismissed, r.service, r.exits, r.idleExits = true, zombie, 0, 0
+		r.supervised = true
 		r.awaitZombie(zombie)
 		return
 	}
@@ -50,11 +57,11 @@ func (r *run) zombie() {
 	zombie.dismissed = true
 	r.await(drainsWithin, zombie.drained)
 	r.release(zombie)
+	r.supervised = true
 }
 
-// takeOver runs a second instance until it has done the work. It may be unable to: with transactions, it rightly waits
-// for offsets that the frozen instance has sent and not committed.
-func (r *run) takeOver() {
+// takeOver runs a second instance until it has done the work, and reports whether that instance is running and fetches.
+func (r *run) takeOver() bool {
 	r.step("running a second instance")
 	r.launch()
 	second := r.service
@@ -64,6 +71,8 @@ func (r *run) takeOver() {
 	r.await(forever, func() bool {
 		return second.hasEnded() || r.isComplete() || r.work.stalled() > r.reference.quiet()
 	})
+	// A service may exit when it has nothing more to do.
+	return second.isReady() && (!second.hasEnded() || r.isComplete())
 }
 
 // awaitZombie gives a woken instance the time to finish what it was doing.

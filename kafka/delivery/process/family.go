@@ -74,7 +74,7 @@ func (f *family) signal(what action) error {
 		f.search()
 	}
 	err := signalGroup(f.group, what)
-	if what != terminate {
+	if what == freeze {
 		f.search()
 	}
 	return errors.Join(err, f.signalOutsiders(what))
