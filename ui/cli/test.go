@@ -150,7 +150,8 @@ func (f *testFlags) chosenScenarios() ([]delivery.Scenario, error) {
 		named = append(named, delivery.Scenario(name))
 	}
 	return slices.DeleteFunc(slices.Clone(delivery.Scenarios), func(scenario delivery.Scenario) bool {
-		return scenario != delivery.Baseline && !slices.Contains(named, scenario) && !slices.Contains(named, allScenarios)
+		chosen := slices.Contains(named, scenario) || slices.Contains(named, allScenarios)
+		return !chosen && scenario != delivery.Baseline
 	}), nil
 }
 
@@ -177,7 +178,7 @@ func (s *shared) runTest(ctx context.Context, f *testFlags, args []string) error
 	if err := checkProgram(args[0]); err != nil {
 		return err
 	}
-	sites, err := s.testSites(f, len(scenarios))
+	sites, err := s.testSites(f, scenarios)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,8 @@ func TestTestRefusesBadInputBeforeItRunsAnything(t *testing.T) {
 	earlier := folder.Write("crash.jsonl", "an earlier recording")
 	order := folder.Write("order.avsc", `{"type":"record","name":"Order","fields":[{"name":"total","type":"int"}]}`)
 	folder.Write("part.proto", `syntax = "proto3"; message Part {}`)
-	whole := folder.Write("whole.proto", `syntax = "proto3"; import "part.proto"; message Whole { string id = 1; Part p = 2; }`)
+	whole := folder.Write("whole.proto",
+		`syntax = "proto3"; import "part.proto"; message Whole { string id = 1; Part p = 2; }`)
 	paths := strings.NewReplacer("FOLDER", filepath.Dir(earlier), "ORDER", order, "WHOLE", whole, "SELF", os.Args[0])
 	for line, cause := range map[string]string{
 		"--in t":                                       "requires the command that runs your service",
@@ -64,6 +65,8 @@ func TestTestWritesToANamedClusterOnlyWhenAllowed(t *testing.T) {
 		return sh.run(append(append([]string{"test", "--in", topic}, flags...), "--", os.Args[0], "{registry}")...)
 	}
 	test().exits(2, b.Bootstrap(), "write 60 records to the topic "+topic, "--yes", "use --profile embedded").prints("")
+	test("--scenario", "all").
+		exits(2, "720 in all", "lost or repeated", "60 aborted records", "can stop other consumers")
 	test("-b", b.Bootstrap()).exits(2, "replace -b with --profile embedded")
 	test("--yes", "--read-only").exits(1, "read-only").prints("")
 	test("--yes", "--parallel", "2").exits(2, "cannot run at once").prints("")

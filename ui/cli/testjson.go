@@ -34,6 +34,7 @@ func newOutcomeJSON(o outcome) outcomeJSON {
 		Evidence: strings.Join(o.Evidence, " "), Advice: o.Advice,
 		Recording: known(o.recording, o.recording != ""), Output: known(o.output, o.output != ""),
 		TookMs:  o.Took.Milliseconds(),
-		LostIDs: list(o.Lost), RepeatedIDs: list(o.Repeated), StuckIDs: list(o.Stuck), UnexpectedIDs: list(o.Unexpected),
+		LostIDs: list(o.Lost), RepeatedIDs: list(o.Repeated),
+		StuckIDs: list(o.Stuck), UnexpectedIDs: list(o.Unexpected),
 	}
 }

@@ -16,7 +16,8 @@ import (
 func markOf(result delivery.Result, input, output string) *event.Mark {
 	const untilAnswered, untilPolled = 100 * time.Millisecond, time.Second
 	mark := &event.Mark{
-		Moment: result.Moment.Add(untilAnswered), Text: event.Text(describeMoment(result)), Topic: cmp.Or(output, input),
+		Moment: result.Moment.Add(untilAnswered), Text: event.Text(describeMoment(result)),
+		Topic: cmp.Or(output, input),
 	}
 	switch result.Scenario {
 	case delivery.Aborted, delivery.LateStart, delivery.BadRecord:

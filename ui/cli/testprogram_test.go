@@ -106,7 +106,8 @@ func TestTestFillsTemplatesAndKeepsEverythingInTheFolderThatIsNamed(t *testing.T
 	t.Parallel()
 	p := newTestProgram(t, "--in orders --scenario baseline --record runs/1 -H trace=t-{{id}} -H flag",
 		append([]string{"--key", "k{{counter}}", "--value", `{"n":{{ id }}}`}, service("careful", "orders")...)...)
-	mustMatch(t, p.finish().exits(0).out, `^baseline +pass +[\d.]+ s  6 inputs\n.*orders-out.*\n1 scenario in [\d.]+ s: 1 passed.\n$`)
+	mustMatch(t, p.finish().exits(0).out,
+		`^baseline +pass +[\d.]+ s  6 inputs\n.*orders-out.*\n1 scenario in [\d.]+ s: 1 passed.\n$`)
 	mustMatch(t, p.read("runs/1/baseline.log"), `read "k1" "{\\"n\\":\d{12}}" \[{"trace" "t-\d{12}"} {"flag" ""}\]`)
 	recorded := openRecording(t, filepath.Join(p.Dir, "runs/1/baseline.jsonl"))
 	kafkatest.Equal(t, "the baseline has a mark", recorded.Mark != nil, false)
@@ -236,7 +237,8 @@ func TestTheServiceEndsWhenTestIsKilled(t *testing.T) {
 
 func TestTestFailsAndLeavesNoProcessIfNobodyReadsItsResults(t *testing.T) {
 	t.Parallel()
-	wrapped := append([]string{"--", "sh", "-c", `echo $$ >>pids; exec "$@"`, "sh"}, service("careful", "orders")[1:]...)
+	wrapped := append([]string{"--", "sh", "-c", `echo $$ >>pids; exec "$@"`, "sh"},
+		service("careful", "orders")[1:]...)
 	p := newTestProgram(t, "--in orders --junit junit.xml", wrapped...)
 	reader, writer, err := os.Pipe()
 	kafkatest.Must(t, err)

@@ -124,7 +124,7 @@ func TestProgressHasOneShortLineForEachRunningScenario(t *testing.T) {
 	for _, scenario := range []delivery.Scenario{delivery.Crash, delivery.Shutdown, delivery.Zombie} {
 		p.begin(scenario)
 	}
-	p.update(delivery.Progress{Scenario: delivery.Zombie, Step: "waiting for the service to commit", Done: 3, Inputs: 60})
+	p.update(delivery.Progress{Scenario: delivery.Zombie, Step: "waiting for a commit", Done: 3, Inputs: 60})
 	p.end(delivery.Shutdown)
 	kafkatest.Equal(t, "the lines", p.lines(50, p.running[1].began.Add(7*time.Second)), []string{
 		"crash                  7 s  starting\n",
@@ -179,7 +179,8 @@ func TestAMarkNamesTheTopicOnWhichTheFailureShows(t *testing.T) {
 			"Verdict: fail (60 inputs, 5 lost, 1 repeated).",
 	})
 	kafkatest.Equal(t, "the topic if nothing was written", markOf(result, "orders", "").Topic, "orders")
-	for scenario, topic := range map[delivery.Scenario]string{delivery.LeaderCrash: "payments", delivery.Aborted: "orders"} {
+	inLog := map[delivery.Scenario]string{delivery.LeaderCrash: "payments", delivery.Aborted: "orders"}
+	for scenario, topic := range inLog {
 		result.Scenario = scenario
 		mark := markOf(result, "orders", "payments")
 		kafkatest.Equal(t, "the topic", mark.Topic, topic)

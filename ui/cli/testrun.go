@@ -126,7 +126,9 @@ func (r *testRun) start(ctx context.Context, scenarios []delivery.Scenario) []ch
 	return pending
 }
 
-func (r *testRun) runAfterBaseline(ctx context.Context, scenario delivery.Scenario, reference *delivery.Reference) outcome {
+func (r *testRun) runAfterBaseline(
+	ctx context.Context, scenario delivery.Scenario, reference *delivery.Reference,
+) outcome {
 	switch {
 	case ctx.Err() != nil:
 		return notTested(scenario, "Not run, because the test was interrupted.")

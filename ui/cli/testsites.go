@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"batchscope/demo/cluster"
 	"batchscope/kafka"
 	"batchscope/kafka/delivery"
-	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/journal"
 	"batchscope/kafka/traffic/live"
 	"batchscope/state/configfile"
@@ -20,7 +20,7 @@ import (
 type testSites struct{ config kafka.Config }
 
 // testSites refuses a named cluster that the test may not write to. It does not connect.
-func (s *shared) testSites(f *testFlags, scenarios int) (testSites, error) {
+func (s *shared) testSites(f *testFlags, scenarios []delivery.Scenario) (testSites, error) {
 	config, err := s.config()
 	if err != nil || config.Brokers == nil {
 		return testSites{config}, err
@@ -34,12 +34,31 @@ func (s *shared) testSites(f *testFlags, scenarios int) (testSites, error) {
 		err = badFlag("parallel", fmt.Errorf("scenarios cannot run at once on %s, because they would share "+
 			"its topics and groups. %s", address, instead))
 	case !f.yes:
-		err = misuse(fmt.Sprintf("nothing was run. On %s, the test would write %d records to the topic %s in each of "+
-			"%s, and they would stay there. It would also commit offsets for your service's group and make that "+
-			"group rebalance, and your service would write its outputs. Add --yes to allow this. %s",
-			address, f.records, f.topic, text.Plural(scenarios, "scenario"), instead))
+		err = misuse(fmt.Sprintf("nothing was run. On %s, %s Add --yes to allow this. %s",
+			address, describeHarm(f, scenarios), instead))
 	}
 	return testSites{config}, err
+}
+
+// describeHarm says what the scenarios would do to a cluster.
+func describeHarm(f *testFlags, scenarios []delivery.Scenario) string {
+	sentences := []string{
+		fmt.Sprintf("the test would write %d records to the topic %s for each scenario (%d in all), "+
+			"and they would stay there.", f.records, f.topic, f.records*len(scenarios)),
+		"It would commit offsets for your service's group, and your service would write its outputs.",
+	}
+	if len(scenarios) > 1 {
+		sentences = append(sentences, "It makes the service fail on purpose, so real records that the service handles "+
+			"meanwhile can be lost or repeated.")
+	}
+	if slices.Contains(scenarios, delivery.Aborted) {
+		sentences = append(sentences, fmt.Sprintf("The scenario aborted adds %d aborted records.", f.records))
+	}
+	if slices.Contains(scenarios, delivery.BadRecord) {
+		sentences = append(sentences,
+			"The scenario bad-record leaves a value that cannot be parsed, which can stop other consumers.")
+	}
+	return strings.Join(sentences, " ")
 }
 
 // howToEmbed ends a sentence that says how to name no cluster.

@@ -26,7 +26,8 @@ type tally struct {
 // tallies leaves out those that have no inputs.
 func tallies(result delivery.Result) (found []tally) {
 	for _, one := range []tally{
-		{"lost", result.Lost}, {"stuck", result.Stuck}, {"repeated", result.Repeated}, {"unexpected", result.Unexpected},
+		{"lost", result.Lost}, {"stuck", result.Stuck},
+		{"repeated", result.Repeated}, {"unexpected", result.Unexpected},
 	} {
 		if len(one.ids) > 0 {
 			found = append(found, one)
@@ -150,5 +151,6 @@ func summarizeTest(outcomes []outcome, took time.Duration) string {
 	add(delivery.Fail, "failed")
 	add(delivery.NotTested, "not tested")
 	add(delivery.NotApplicable, "not applicable")
-	return fmt.Sprintf("%s in %s: %s.", text.Plural(len(outcomes), "scenario"), inSeconds(took), strings.Join(parts, ", "))
+	return fmt.Sprintf("%s in %s: %s.",
+		text.Plural(len(outcomes), "scenario"), inSeconds(took), strings.Join(parts, ", "))
 }

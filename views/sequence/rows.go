@@ -41,7 +41,9 @@ func (r row) compare(other row) int {
 func rowsOf(snapshot ledger.Snapshot, topic string, all bool, inputs ...string) (rows []row, routine int) {
 	labelled := snapshot.Labelled(topic)
 	for _, c := range snapshot.Clients {
-		reads := slices.ContainsFunc(c.Reads, func(read string) bool { return read == topic || slices.Contains(inputs, read) })
+		reads := slices.ContainsFunc(c.Reads, func(read string) bool {
+			return read == topic || slices.Contains(inputs, read)
+		})
 		// A reader with no group is a tool that looks at the log, as batchscope's own screens do.
 		if !c.Writes(topic) && (!reads || c.Group == "" && !all && !c.Usage.Connections.Proxied) {
 			continue

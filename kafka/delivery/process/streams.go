@@ -15,7 +15,7 @@ type stream struct {
 	copied         chan struct{}
 }
 
-// streams are used in place of the pipes of os/exec, whose Wait would not return until every descendant has closed them.
+// streams replace the pipes of os/exec, whose Wait would not return until every descendant has closed them.
 type streams []stream
 
 // openStreams sets the command's standard output and error. They share a pipe if stderr is nil.
