@@ -41,9 +41,9 @@ func TestRedeliverIsNamedAsTheCauseAndMakesNoOtherFinding(t *testing.T) {
 			for n := range 5 {
 				b.Write(topic, kafkatest.Values(0, fmt.Sprintf(`{"id":"order-70000%d"}`, n))...)
 			}
-			client := member(p, topic, protocol)
+			client := member(p, topic, protocol, kgo.DefaultProduceTopic(output))
 			for round := range 4 {
-				send(t, client, output, poll(t, client, 5)...)
+				must(t, client.ProduceSync(t.Context(), kafkatest.Values(0, poll(t, client, 5)...)...).FirstErr())
 				err := client.CommitUncommittedOffsets(t.Context())
 				kafkatest.Equal(t, "whether the commit failed", err != nil, round < 3)
 			}
