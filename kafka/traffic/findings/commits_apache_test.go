@@ -65,9 +65,7 @@ func (s *shop) run(way string, count int, settings ...string) {
 }
 
 func (s *shop) crash(way string, settings ...string) {
-	if s.start(way, 1000, settings...).WaitWhilePrinting() == nil {
-		s.t.Fatal("the program did not crash")
-	}
+	kafkatest.Says(s.t, s.start(way, 1000, settings...).WaitWhilePrinting(), "exit status 1")
 }
 
 func (s *shop) await(what string, holds func() bool) {
@@ -105,16 +103,17 @@ func (s *shop) awaitReaders(count int) {
 	})
 }
 
-func TestCommitBeforeOutputInARealClient(t *testing.T) {
+func TestRealCommitBeforeOutput(t *testing.T) {
 	t.Parallel()
 	inShop(t, "a pool with automatic commits", 1, func(s *shop) {
 		s.order(0, 60)
 		s.crash("pool", "enable.auto.commit=true")
 		kafkatest.Equal(s.t, "the outputs", len(s.broker.Log(s.output)), 18)
-	}, findings.CommitBeforeOutput, "committed offset 60", "42 more records", "enable.auto.commit=false")
+	}, findings.CommitBeforeOutput, "42 more records", "enable.auto.commit=false")
 	inShop(t, "a pool that stores what is done", 1, func(s *shop) {
 		s.order(0, 60)
 		s.crash("pool-that-stores", "enable.auto.commit=true", "enable.auto.offset.store=false")
+		kafkatest.Equal(s.t, "whether it has committed", s.Seen("app").Usage.Consumption.Committed, true)
 	}, "")
 	inShop(t, "a commit before the work", 1, func(s *shop) {
 		s.order(0, 10)
@@ -122,7 +121,7 @@ func TestCommitBeforeOutputInARealClient(t *testing.T) {
 	}, findings.CommitBeforeOutput, "committed 10 records", "partition 0, offset 0")
 }
 
-func TestStuckInARealClient(t *testing.T) {
+func TestRealStuck(t *testing.T) {
 	t.Parallel()
 	spoil := func(s *shop) {
 		s.broker.Write(s.input, slices.Concat(s.newOrders(0, 7), kafkatest.Values(0, "{"), s.newOrders(0, 3))...)
@@ -145,7 +144,7 @@ func TestStuckInARealClient(t *testing.T) {
 	}, "")
 }
 
-func TestNeverCommitsInARealClient(t *testing.T) {
+func TestRealNeverCommits(t *testing.T) {
 	t.Parallel()
 	twice := func(way string) func(*shop) {
 		return func(s *shop) {
@@ -160,7 +159,7 @@ func TestNeverCommitsInARealClient(t *testing.T) {
 	inShop(t, "MarkMessage", 1, twice("mark"), "")
 }
 
-func TestCommitOneShortInARealClient(t *testing.T) {
+func TestRealCommitOneShort(t *testing.T) {
 	t.Parallel()
 	inShop(t, "the record's own offset", 1, func(s *shop) {
 		// The last order has no output, so that nothing is written twice.
@@ -177,7 +176,7 @@ func TestCommitOneShortInARealClient(t *testing.T) {
 	}, "")
 }
 
-func TestCommitBackwardsInARealClient(t *testing.T) {
+func TestRealCommitBackwards(t *testing.T) {
 	t.Parallel()
 	handOver := func(way string) func(*shop) {
 		return func(s *shop) {
@@ -191,8 +190,8 @@ func TestCommitBackwardsInARealClient(t *testing.T) {
 			s.order(1, 2)
 			s.awaitPrinted(10, first, second)
 			s.await("the second has committed", func() bool { return s.Seen("app").Usage.Consumption.Committed })
-			first.Finish()
 			second.Stop()
+			first.Finish()
 		}
 	}
 	inShop(t, "keeps the offsets of a revoked partition", 2, handOver("keep-revoked"),
@@ -204,7 +203,7 @@ func TestCommitBackwardsInARealClient(t *testing.T) {
 	}, "")
 }
 
-func TestRedeliveredInARealClient(t *testing.T) {
+func TestRealRedelivered(t *testing.T) {
 	t.Parallel()
 	rebalance := func(way string, printed int) func(*shop) {
 		return func(s *shop) {
@@ -232,7 +231,7 @@ func TestRedeliveredInARealClient(t *testing.T) {
 }
 
 // Java's fetches show what poll() has returned, so these need no output. They also cover its default isolation level.
-func TestRedeliveredAndReadsAbortedInJava(t *testing.T) {
+func TestRealRedeliveredAndReadsAbortedInJava(t *testing.T) {
 	t.Parallel()
 	read := func(s *shop, count, printed int, args ...string) {
 		args = append([]string{"commits/Reader.java", s.Address(), s.group, s.input, strconv.Itoa(count)}, args...)
@@ -263,7 +262,7 @@ func TestRedeliveredAndReadsAbortedInJava(t *testing.T) {
 	}, "")
 }
 
-func TestSkippedRecordsInARealClient(t *testing.T) {
+func TestRealSkippedRecords(t *testing.T) {
 	t.Parallel()
 	startAtEnd := func(s *shop) {
 		program := s.start("commit-each", 1, "auto.offset.reset=latest")

@@ -136,6 +136,14 @@ func TestCommitBeforeOutput(t *testing.T) {
 		c.CommitAt(0, 60)
 		c.Crash()
 	}, "")
+	plays(t, "a filter with one output that matches by chance", func(p *plot) {
+		c := p.start(-1)
+		c.Read(0, 0, 60)
+		answer(c, 50, 52)
+		c.CommitAt(0, 60)
+		answer(c, 5, 6)
+		c.Crash()
+	}, "")
 	plays(t, "later records with the ids of filtered ones", func(p *plot) {
 		c := committedAll(p)
 		c.IDs = func(offset int64) []string { return []string{fmt.Sprint("order-", offset-60)} }
@@ -186,6 +194,24 @@ func TestCommitBeforeOutput(t *testing.T) {
 	}, "")
 }
 
+func TestCommittedRecordsWithNoOutputGetANote(t *testing.T) {
+	for every, want := range map[int]bool{1: true, 10: false} {
+		p := &plot{Run: eventtest.NewRun(1)}
+		c := p.start(-1)
+		c.Read(0, 0, 200)
+		for n := range 18 {
+			answer(c, n*every, n*every+1)
+		}
+		c.CommitAt(0, 200)
+		c.Crash()
+		notes := fmt.Sprint(findings.Notes(ledger.Fold(p.Events...).Snapshot(p.Now).Clients[0]))
+		kafkatest.Equal(t, "whether "+notes+" has the note", strings.Contains(notes, "no output was seen"), want)
+		if want {
+			contains(t, notes, "182 records")
+		}
+	}
+}
+
 func TestRedelivered(t *testing.T) {
 	twice := func(p *plot, between func(*eventtest.Consumer), outputs int) {
 		first := p.start(10)
@@ -207,6 +233,10 @@ func TestRedelivered(t *testing.T) {
 		p.software = javaSoftware
 		twice(p, stay, 0)
 	}, findings.Redelivered, "At least 90 records were", "onPartitionsRevoked()")
+	plays(t, "Java that stops in the middle of a poll's records", func(p *plot) {
+		p.software = javaSoftware
+		twice(p, (*eventtest.Consumer).Exit, 0)
+	}, "")
 	plays(t, "the buffers of Kafka Streams", func(p *plot) {
 		p.software = javaSoftware
 		twice(p, asStreams, 0)

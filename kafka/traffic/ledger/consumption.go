@@ -49,7 +49,8 @@ type LateOutputs struct {
 	Topic  string
 	Commit int64
 	After  time.Duration
-	// Unanswered counts the committed inputs for which no output has been seen. It is 0 if that is not known.
+	// Unanswered counts the committed inputs that had no output when the instance ended, after the last one of their
+	// partition that had one. It is 0 unless they outnumber those before, which a filter would explain.
 	Unanswered int64
 }
 
@@ -72,7 +73,7 @@ type BackwardCommits struct {
 // Redeliveries counts the records that a consumer got again when it took over a partition.
 type Redeliveries struct {
 	// Answered counts those that had an output both times. Polled counts those that a Java consumer had passed to its
-	// application before it gave up the partition in good order. A record may be in both counts.
+	// application before a rebalance. A record may be in both counts.
 	Answered, Polled int64
 	First            GroupOffset
 	// Crash means that the consumer which had First before has ended without leaving the group.

@@ -128,18 +128,37 @@ func (s *State) countAnswer(in *input, key answerKey, count *Redeliveries) {
 // countUnanswered fills in LateOutputs.Unanswered for the clients of a snapshot whose instances have ended.
 func (o *outputs) countUnanswered(clients []*Client) {
 	for _, c := range clients {
-		t, late := o.instances[c.InstanceKey()], &c.Usage.Consumption.Late
-		if late.Inputs == 0 || t == nil || c.Instance.Ended == 0 {
-			continue
-		}
-		from := t.partitions[late.First.TopicPartition]
-		if from == nil || from.reader != c.life() {
-			continue
-		}
-		for _, in := range t.inputs[t.seenFrom:] {
-			countIf(&late.Unanswered, in.Topic == late.First.Topic && in.committed != 0 && !in.answered && t.isUnique(in))
+		t, use := o.instances[c.InstanceKey()], &c.Usage.Consumption
+		if t != nil && c.Instance.Ended != 0 && use.Matched && !c.isStreams() {
+			use.Late.Unanswered = t.unanswered(c.life())
 		}
 	}
+}
+
+// unanswered looks only at the topics of which some records have had an output.
+func (t *trail) unanswered(reader life) int64 {
+	answered := map[string]bool{}
+	since := map[event.TopicPartition]int64{}
+	var before, after int64
+	for _, in := range t.inputs[t.seenFrom:] {
+		switch {
+		case in.answered:
+			answered[in.Topic] = true
+			before += since[in.TopicPartition]
+			delete(since, in.TopicPartition)
+		case in.committed != 0 && t.isUnique(in):
+			since[in.TopicPartition]++
+		}
+	}
+	for tp, count := range since {
+		if from := t.partitions[tp]; answered[tp.Topic] && from.reader == reader && !from.shared {
+			after += count
+		}
+	}
+	if after <= before {
+		return 0
+	}
+	return after
 }
 
 // isUnique reports whether an output could be told to be an input's.

@@ -67,7 +67,8 @@ func (s *State) beginVisit(c *client, r *reader, t *track, offset int64, at even
 			g.short.add(t)
 		}
 		next.afterCrash = ending.over && !ending.left
-		if !next.afterCrash && before.fetchesOnlyAfterPolling() {
+		// A member rebalances within its next poll. One that ends may have stopped in the middle of a poll's records.
+		if !ending.over && before.Usage.Membership.InGroup && before.fetchesOnlyAfterPolling() {
 			next.polled = span{max(offset, t.visit.first), min(t.visit.asked, t.visit.end)}
 		}
 	}
@@ -140,7 +141,6 @@ func (t *track) give(p *event.PartitionReply, at event.Time) {
 
 func (t *track) countPolled(p *event.PartitionReply, count *Redeliveries) {
 	v := &t.visit
-	// A commit that was on its way when the visit began does not help: the new reader has started before it.
 	from := max(v.polled.from, v.asked)
 	if again := visible(p, span{from, v.polled.to}); again > 0 {
 		count.note(t, max(from, p.Offset+p.Leading))

@@ -34,10 +34,11 @@ producer = Producer({"bootstrap.servers": bootstrap, "client.id": "writer"})
 closed = threading.Event()
 
 
-def messages(**callbacks):
+def messages(before_poll=lambda: None, **callbacks):
     consumer.subscribe([source], **callbacks)
     seen = 0
     while not closed.is_set() and (count == 0 or seen < count):
+        before_poll()
         message = consumer.poll(0.05)
         if message is not None and message.error() is None:
             seen += 1
@@ -65,19 +66,22 @@ def commit(offsets):
 
 def pool(store_when_done):
     """Hands the orders to a worker, and crashes when that has done 18 of them."""
-    work = queue.Queue()
+    work, done = queue.Queue(), queue.Queue()
 
     def worker():
         for _ in range(18):
             message = work.get()
-            time.sleep(0.03)
+            time.sleep(0.05)
             handle(message)
-            if store_when_done:
-                consumer.store_offsets(message)
+            done.put(message)
         os._exit(1)
 
+    def store():
+        while store_when_done and not done.empty():
+            consumer.store_offsets(done.get())
+
     threading.Thread(target=worker).start()
-    for message in messages():
+    for message in messages(before_poll=store):
         work.put(message)
 
 
