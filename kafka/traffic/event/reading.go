@@ -41,7 +41,8 @@ type FetchedIDs struct {
 	IDs    IDs   `json:"ids,omitempty"`
 }
 
-// InstanceKey returns a name that all clients of one process share. If the process is not known, it is the client's own.
+// InstanceKey returns a name that all clients of one process share. If the process is not known, it returns the
+// client's own name.
 func (c Client) InstanceKey() Client {
 	if c.PID != 0 {
 		c.ID = ""

@@ -120,8 +120,8 @@ func TestCommitBeforeOutput(t *testing.T) {
 		c.Read(0, 0, 3)
 		c.Write("tx", "order-0", "order-1", "order-2")
 		c.CommitAt(0, 3)
-		c.Writer().Exchange(event.Request{API: event.APIEndTxn, Transaction: &event.Transaction{ID: "tx"}, Commit: true},
-			event.Reply{})
+		end := event.Request{API: event.APIEndTxn, Transaction: &event.Transaction{ID: "tx"}, Commit: true}
+		c.Writer().Exchange(end, event.Reply{})
 	}, findings.CommitBeforeOutput, "committed 3 records")
 	plays(t, "a commit within the transaction", func(p *plot) {
 		c := p.start(-1)

@@ -49,8 +49,8 @@ type LateOutputs struct {
 	Topic  string
 	Commit int64
 	After  time.Duration
-	// Unanswered counts the committed inputs that had no output when the instance ended, after the last one of their
-	// partition that had one. It is 0 unless they outnumber those before, which a filter would explain.
+	// Unanswered counts the committed inputs that had no output when the instance ended. It is 0 unless most of
+	// them come after the last input of their partition that had one, since a filter explains the others.
 	Unanswered int64
 }
 

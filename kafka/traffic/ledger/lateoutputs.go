@@ -138,27 +138,28 @@ func (o *outputs) countUnanswered(clients []*Client) {
 // unanswered looks only at the topics of which some records have had an output.
 func (t *trail) unanswered(reader life) int64 {
 	answered := map[string]bool{}
-	since := map[event.TopicPartition]int64{}
-	var before, after int64
+	all, since := map[event.TopicPartition]int64{}, map[event.TopicPartition]int64{}
 	for _, in := range t.inputs[t.seenFrom:] {
 		switch {
 		case in.answered:
 			answered[in.Topic] = true
-			before += since[in.TopicPartition]
 			delete(since, in.TopicPartition)
 		case in.committed != 0 && t.isUnique(in):
+			all[in.TopicPartition]++
 			since[in.TopicPartition]++
 		}
 	}
-	for tp, count := range since {
+	var total, last int64
+	for tp, count := range all {
 		if from := t.partitions[tp]; answered[tp.Topic] && from.reader == reader && !from.shared {
-			after += count
+			total += count
+			last += since[tp]
 		}
 	}
-	if after <= before {
+	if 2*last <= total {
 		return 0
 	}
-	return after
+	return total
 }
 
 // isUnique reports whether an output could be told to be an input's.

@@ -17,7 +17,7 @@ const (
 	// A consumer has had time to commit after commitPatience. Kafka Streams commits every 30 s by default, and Kafka
 	// Connect every 60 s.
 	commitPatience, frameworkPatience = 2*UsualCommitInterval + 2*time.Second, 75 * time.Second
-	// A stall takes this many runs, or this many returns. Spring Kafka goes back nine times before it gives a record up.
+	// A stall takes this many runs, or this many returns. Spring Kafka goes back nine times and then skips a record.
 	stallRuns, stallReturns = 3, 10
 )
 

@@ -166,7 +166,8 @@ func (t *track) countAborted(p *event.PartitionReply, count *AbortedReads) {
 		if part.Offset < v.asked {
 			part.Offset, part.Records = v.asked, max(0, part.Records-int(v.asked-part.Offset))
 		}
-		if at := slices.IndexFunc(open, func(o event.TransactionPart) bool { return o.ProducerID == part.ProducerID }); at >= 0 {
+		at := slices.IndexFunc(open, func(o event.TransactionPart) bool { return o.ProducerID == part.ProducerID })
+		if at >= 0 {
 			part.Offset, part.Records = open[at].Offset, part.Records+open[at].Records
 			open = slices.Delete(open, at, at+1)
 		}

@@ -93,7 +93,10 @@ func (i *identifier) take(client event.Client, reply *wire.Reply) (taken inputs)
 	taken.spent = &instance.inputs
 	reply.EachFetched(func(tp event.TopicPartition, batches []byte) {
 		size := 0
-		for b, rest, err := batch.Next(batches); err == nil && i.spend(taken.spent, &b); b, rest, err = batch.Next(rest) {
+		for b, rest, err := batch.Next(batches); err == nil; b, rest, err = batch.Next(rest) {
+			if !i.spend(taken.spent, &b) {
+				break
+			}
 			size += len(b.Bytes)
 		}
 		if size == 0 {

@@ -68,11 +68,14 @@ func TestAFetchReplyTellsOfItsTransactions(t *testing.T) {
 	tx.Again(kafkatest.Values(0, "g")...)
 	tx.Abort()
 
+	hidden := func(p event.PartitionReply) string {
+		return fmt.Sprintf("%d aborted, %d leading, %d trailing", p.Aborted, p.Leading, p.Trailing)
+	}
 	all := fetchedThrough(t, b, topic, 7)[0]
 	want := event.TransactionPart{ProducerID: all.Transactions[0].ProducerID, Records: 3, Ends: true, Aborts: true}
 	kafkatest.Equal(t, "the parts", fmt.Sprint(all.Transactions), fmt.Sprint([]event.TransactionPart{want}))
-	kafkatest.Equal(t, "under read_uncommitted", [3]int64{int64(all.Aborted), all.Leading, all.Trailing}, [3]int64{0, 0, 1})
+	kafkatest.Equal(t, "under read_uncommitted", hidden(all), "0 aborted, 0 leading, 1 trailing")
 
 	some := fetchedThrough(t, b, topic, 4, kgo.FetchIsolationLevel(kgo.ReadCommitted()))[0]
-	kafkatest.Equal(t, "under read_committed", [3]int64{int64(some.Aborted), some.Leading, some.Trailing}, [3]int64{3, 3, 3})
+	kafkatest.Equal(t, "under read_committed", hidden(some), "3 aborted, 3 leading, 3 trailing")
 }
