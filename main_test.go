@@ -235,7 +235,8 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/traffic/rival", "kafka kafka/task kafka/traffic/event kafka/traffic/wire"},
 	{"kafka/traffic/fault", "kafka kafka/batch kafka/task kafka/traffic/event kafka/traffic/rival kafka/traffic/wire"},
 	{"kafka/traffic/proxy", "kafka kafka/batch kafka/partition kafka/task kafka/admin/topics kafka/config/settings " +
-		"kafka/format/ids kafka/traffic/event kafka/traffic/fault kafka/traffic/owner kafka/traffic/resend kafka/traffic/wire"},
+		"kafka/format/ids kafka/traffic/event kafka/traffic/fault kafka/traffic/owner kafka/traffic/resend " +
+		"kafka/traffic/wire"},
 	{"kafka/traffic/recording", "kafka kafka/task kafka/traffic/event kafka/traffic/ledger"},
 	{"kafka/traffic/live", "kafka kafka/task kafka/reader kafka/admin/groups kafka/admin/topics kafka/traffic/*"},
 	{"kafka/traffic/graph", "kafka/format/deadletter kafka/traffic/event kafka/traffic/ledger"},

@@ -48,6 +48,7 @@ func consumerAdvice(id ID, s subject) []string {
 		})
 	case NeverCommits:
 		return slices.Concat(commitProcessed.of(s), []string{
+			"If each run fails before it reaches its commit, fix that failure instead.",
 			"If the application should read everything at each start, assign its partitions without a group.",
 		})
 	case CommitOneShort:
@@ -114,13 +115,15 @@ var commitAfterOutput = wording{
 const ifEveryRecord = "If the group must read every record, "
 
 var startAtEarliest = wording{
-	Java:           {ifEveryRecord + "set auto.offset.reset=earliest."},
-	Librdkafka:     {ifEveryRecord + "set auto.offset.reset=earliest."},
-	KafkaPython:    {ifEveryRecord + "set auto_offset_reset='earliest'."},
-	Aiokafka:       {ifEveryRecord + "set auto_offset_reset='earliest'."},
-	KafkaJS:        {ifEveryRecord + "subscribe with fromBeginning: true."},
-	Sarama:         {ifEveryRecord + "set Consumer.Offsets.Initial = sarama.OffsetOldest."},
-	FranzGo:        {ifEveryRecord + "pass kgo.NewOffset().AtStart() to kgo.ConsumeStartOffset and kgo.ConsumeResetOffset."},
+	Java:        {ifEveryRecord + "set auto.offset.reset=earliest."},
+	Librdkafka:  {ifEveryRecord + "set auto.offset.reset=earliest."},
+	KafkaPython: {ifEveryRecord + "set auto_offset_reset='earliest'."},
+	Aiokafka:    {ifEveryRecord + "set auto_offset_reset='earliest'."},
+	KafkaJS:     {ifEveryRecord + "subscribe with fromBeginning: true."},
+	Sarama:      {ifEveryRecord + "set Consumer.Offsets.Initial = sarama.OffsetOldest."},
+	FranzGo: {
+		ifEveryRecord + "pass kgo.NewOffset().AtStart() to kgo.ConsumeStartOffset and kgo.ConsumeResetOffset.",
+	},
 	KafkaGo:        {ifEveryRecord + "set StartOffset: kafka.FirstOffset in the ReaderConfig."},
 	UnknownLibrary: {ifEveryRecord + "make the consumer start at the earliest offset when it has no commit."},
 }
@@ -168,7 +171,7 @@ var commitProcessed = wording{
 	},
 	KafkaPython: {"Call commit() after you have processed the records of each poll."},
 	Aiokafka:    {"Call commit() after you have processed the records from each getmany()."},
-	KafkaJS:     {"Run the consumer with autoCommit: true, or call commitOffsets() after you have processed the records."},
+	KafkaJS:     {"Run the consumer with autoCommit: true, or call commitOffsets() for the processed records."},
 	Sarama: {
 		"Call MarkMessage() after you have processed each record, because Sarama commits only what is marked.",
 		"If Consumer.Offsets.AutoCommit.Enable is false, also call the session's Commit().",
@@ -199,8 +202,8 @@ var commitWhenRevoked = wording{
 		"Commit the processed records synchronously in the rebalance callback (on_revoke in Python), and close the " +
 			"consumer before the program exits.",
 	},
-	KafkaPython: {"Call commit() for the processed records in the listener's on_partitions_revoked(), and before close()."},
-	Aiokafka:    {"Call commit() for the processed records in the listener's on_partitions_revoked(), and before stop()."},
+	KafkaPython: {"Call commit() for the processed records in on_partitions_revoked(), and before close()."},
+	Aiokafka:    {"Call commit() for the processed records in on_partitions_revoked(), and before stop()."},
 	KafkaJS: {
 		"Run the consumer with autoCommit: true, or await commitOffsets() before the handler returns.",
 		"Await disconnect() before the program exits.",

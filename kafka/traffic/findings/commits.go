@@ -19,9 +19,10 @@ func recordName(s subject, at ledger.GroupOffset) string {
 
 func commitBeforeOutput(s subject) string {
 	late := s.Usage.Consumption.Late
-	// An output may share an id with an unrelated record by chance. A crash leaves little time for more of them.
+	// One output may share an id with an unrelated record by chance. But a crash leaves little time for more, and the
+	// records that it has cut off then add to the evidence.
 	const enough = 3
-	if late.Inputs < enough && late.Unanswered < enough {
+	if late.Inputs == 0 || late.Inputs < enough && late.Unanswered < enough {
 		return ""
 	}
 	evidence := fmt.Sprintf("The consumer committed %s before the output with the same id was acknowledged. "+
@@ -72,8 +73,8 @@ func readsAborted(s subject) string {
 	if aborted.Records == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The consumer uses read_uncommitted, and fetched %s whose transaction was aborted, first at %s. "+
-		"The application gets aborted records like any others, although their producer has withdrawn them.",
+	return fmt.Sprintf("The consumer uses read_uncommitted, and fetched %s whose transaction was aborted, "+
+		"first at %s. The application gets aborted records like any others, but their producer has withdrawn them.",
 		text.Plural(aborted.Records, "record"), recordName(s, aborted.First))
 }
 
@@ -93,7 +94,8 @@ func stuck(s subject) string {
 		how = fmt.Sprintf("the consumer went back to that record %s in a row, and did not commit past it",
 			times(int64(first.Returns)))
 	}
-	evidence := fmt.Sprintf("The group %q does not get past %s: %s.", first.Group, recordName(s, first.GroupOffset), how)
+	evidence := fmt.Sprintf("The group %q does not get past %s: %s.",
+		first.Group, recordName(s, first.GroupOffset), how)
 	evidence += injectedStall(s, first.GroupOffset)
 	var others []string
 	for _, stall := range stalls[1:] {
@@ -113,7 +115,8 @@ func showCommand(at ledger.GroupOffset) string {
 	if !legalTopic.MatchString(topic) {
 		topic = "TOPIC"
 	}
-	return fmt.Sprintf("batchscope consume %s --partition %d --from %d --max 1 --json", topic, at.Partition, at.Offset.Offset)
+	return fmt.Sprintf("batchscope consume %s --partition %d --from %d --max 1 --json",
+		topic, at.Partition, at.Offset.Offset)
 }
 
 func commitBackwards(s subject) string {
@@ -162,7 +165,7 @@ func redelivered(s subject) string {
 	}
 	count, proof := again.Answered, "Each had an output with its id both times."
 	if again.Polled > again.Answered {
-		count, proof = again.Polled, "The earlier consumer's later fetches show that its poll() had returned each of them."
+		count, proof = again.Polled, "The earlier consumer's fetches show that its poll() had returned each of them."
 	}
 	cause := "The partition was assigned again, and the committed offset did not cover them."
 	if again.Crash {
