@@ -50,11 +50,16 @@ func (r *Reply) EachFetched(visit func(tp event.TopicPartition, batches []byte))
 
 // readBatches reads only the batches' headers and the transaction markers. It reports false if a batch has a flaw.
 func readBatches(into *event.PartitionReply, p *fetchedPartition) (sound bool) {
+	if len(p.RecordBatches) == 0 {
+		return true
+	}
 	sound = true
 	aborted := abortsOf(p)
 	visible := false
+	// A variable of the loop's own would be allocated for each batch.
+	b, rest, err := batch.Next(p.RecordBatches)
 	// A broker cuts the last batch short when the reply is full.
-	for b, rest, err := batch.Next(p.RecordBatches); err == nil; b, rest, err = batch.Next(rest) {
+	for ; err == nil; b, rest, err = batch.Next(rest) {
 		if into.Offset < 0 {
 			into.Offset, into.Next = b.BaseOffset, b.BaseOffset
 		}
