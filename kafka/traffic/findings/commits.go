@@ -104,7 +104,7 @@ func stuck(s subject) string {
 	if len(others) > 0 {
 		evidence += " It also stays at " + firstPlaces(others) + "."
 	}
-	return evidence + " To see the record, run: " + showCommand(first.GroupOffset)
+	return evidence + " To see the record, add your -b or -F to: " + showCommand(first.GroupOffset)
 }
 
 // Kafka allows no other characters in a topic's name, and none of them means anything to a shell.
