@@ -114,8 +114,8 @@ func (a *Action) parse() (err error) {
 		a.fault, err = fault.Parse(a.Argument)
 		if err == nil && !slices.Contains([]string{"", "first", "second"}, a.fault.Topic) {
 			err = errors.New("expected topic=first or topic=second, because a step's topics get their names when it runs")
-		} else if a.fault.Consequence() != "" {
-			err = fmt.Errorf("%s is for the consumers of batchscope proxy, and a lesson has none", a.fault.Kind)
+		} else if a.fault.NeedsProxy() {
+			err = fmt.Errorf("a lesson cannot use the fault %s, which is only for batchscope proxy", a.fault.Kind)
 		}
 	case Grow:
 		if a.Count, err = strconv.ParseInt(a.Argument, 10, 8); err != nil || a.Count < 2 {

@@ -126,6 +126,7 @@ func TestAMistakeInALessonIsNamedWithItsLine(t *testing.T) {
 		{"version = 1", "version = 2", ":1: unsupported version"}, {"partitions = 2", `partitions = "two"`, ":6: this value cannot be of type string"},
 		{"partitions = 2", "partitons = 2", ":6: unknown key"}, {`"linger.ms=0"`, `"bootstrap.servers=h:1"`, ":7: a lesson can set only producer and consumer"},
 		{`"linger.ms=0"`, `"transactional.id=billing"`, ":7: expected transactional.id=own"}, {`"send key`, `"sned key`, ":12: \"sned key=ann value=hi\": unknown action"},
+		{`"send key`, `"fault corrupt", "send key`, `:12: "fault corrupt": a lesson cannot use the fault corrupt`},
 		{`"send key`, `"fault lose-ack,topic=orders", "send key`, `:12: "fault lose-ack,topic=orders": expected topic=first`},
 		{`"send key`, `"fault lose-ack,api=fetch", "send key`, `:12: "fault lose-ack,api=fetch": invalid fault`},
 		{"key=ann", "kye=ann", ":12: "}, {"stored >= 1", "stord >= 1", ":14: unknown figure \"stord\": did you mean stored?"},

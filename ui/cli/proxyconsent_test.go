@@ -21,5 +21,6 @@ func TestAFaultThatChangesAGroupOrItsRecordsNeedsConsentOutsideTheEmbeddedCluste
 	shell{t: t}.run(proxy("--fault", "rebalance")...).exits(1, "was never injected")
 	shell{t: t}.run(proxy("--fault", "hold", "-b", bootstrap)...).exits(1, "was never injected")
 	shell{t: t}.run(proxy("--fault", "redeliver", "-b", bootstrap, "--yes", "--read-only")...).exits(2, "read-only")
-	shell{t: t}.run(proxy("--fault", "corrupt", "-b", bootstrap, "--yes", "--read-only")...).exits(1, "was never injected")
+	shell{t: t}.run(proxy("--fault", "corrupt", "-b", bootstrap, "--yes", "--read-only")...).
+		exits(1, "was never injected")
 }

@@ -19,7 +19,7 @@ import (
 var everyConsumer = flag.Bool("every-consumer", false, "inject the faults for consumers into every client")
 
 func TestOtherClientsMeetTheFaultsForConsumers(t *testing.T) {
-	const quickly = "auto.commit.interval.ms=200 "
+	const quickly, strategy = "auto.commit.interval.ms=200 ", "partition.assignment.strategy="
 	t.Parallel()
 	for name, c := range map[string]struct {
 		client, settings string
@@ -28,10 +28,10 @@ func TestOtherClientsMeetTheFaultsForConsumers(t *testing.T) {
 	}{
 		"java eager": {"java", quickly, false},
 		"java cooperative": {"java",
-			quickly + "partition.assignment.strategy=org.apache.kafka.clients.consumer.CooperativeStickyAssignor", false},
+			quickly + strategy + "org.apache.kafka.clients.consumer.CooperativeStickyAssignor", false},
 		"java consumer":          {"java", quickly + "group.protocol=consumer", false},
 		"librdkafka eager":       {"confluent-kafka", quickly + "heartbeat.interval.ms=200", true},
-		"librdkafka cooperative": {"confluent-kafka", quickly + "partition.assignment.strategy=cooperative-sticky", false},
+		"librdkafka cooperative": {"confluent-kafka", quickly + strategy + "cooperative-sticky", false},
 		"librdkafka consumer":    {"confluent-kafka", quickly + "group.protocol=consumer", false},
 		"kafkajs":                {"kafkajs", "", false},
 		"sarama":                 {"sarama", "", true},
@@ -67,7 +67,8 @@ func TestOtherClientsMeetTheFaultsForConsumers(t *testing.T) {
 			// A Fetch that is on its way when the fault is armed does not meet it.
 			p.Inject("corrupt,partition=1")
 			awaitFreshFetches(t, p)
-			zipper := b.Client(kgo.ProducerBatchCompression(kgo.GzipCompression()), kgo.RecordPartitioner(kgo.ManualPartitioner()))
+			zipper := b.Client(kgo.ProducerBatchCompression(kgo.GzipCompression()),
+				kgo.RecordPartitioner(kgo.ManualPartitioner()))
 			record := &kgo.Record{Topic: topic, Partition: 1, Key: make([]byte, 500), Value: []byte("b")}
 			must(t, zipper.ProduceSync(t.Context(), record).FirstErr())
 			if c.client == "confluent-kafka" {

@@ -186,7 +186,8 @@ func TestACorruptRecordStaysCorruptAndTheLogDoesNotChange(t *testing.T) {
 			for _, request := range p.Seen("second").Requests {
 				corrupted = slices.Concat(corrupted, request.Reply.Corrupted)
 			}
-			kafkatest.Equal(t, "the events", corrupted, []event.Offset{{TopicPartition: event.TopicPartition{Topic: topic}, Offset: 1}})
+			kafkatest.Equal(t, "the events", corrupted,
+				[]event.Offset{{TopicPartition: event.TopicPartition{Topic: topic}, Offset: 1}})
 		})
 	}
 }

@@ -44,7 +44,9 @@ func TestOtherClientsRebalanceAndCanBeEvicted(t *testing.T) {
 		}
 		// The embedded cluster has no streams groups.
 		if *everyClient && c.setting != "group.protocol=streams" {
-			t.Run("embedded/"+c.name, func(t *testing.T) { rebalanceAndEvict(t, kafkatest.Embedded(t), args, c.setting) })
+			t.Run("embedded/"+c.name, func(t *testing.T) {
+				rebalanceAndEvict(t, kafkatest.Embedded(t), args, c.setting)
+			})
 		}
 	}
 }

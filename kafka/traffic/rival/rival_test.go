@@ -121,7 +121,9 @@ func TestNothingIsWrittenOverAReadOnlyConnection(t *testing.T) {
 	defer cluster.Close()
 	var roster rival.Roster
 	ctx := t.Context()
-	for _, err := range []error{rival.Join(ctx, cluster, rival.Member{}), roster.Evict(ctx, cluster), roster.Fence(ctx, cluster)} {
+	for _, err := range []error{
+		rival.Join(ctx, cluster, rival.Member{}), roster.Evict(ctx, cluster), roster.Fence(ctx, cluster),
+	} {
 		kafkatest.Says(t, err, "read-only")
 	}
 }
