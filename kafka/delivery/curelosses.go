@@ -125,6 +125,6 @@ func startAtBeginning(d dialect) []string {
 }
 
 var keepRestOfBatch = []string{
-	"Catch the error for each record, not for the whole batch.",
+	"Catch the error for each record, so that it does not end the work on the rest of the batch.",
 	"Write only the record that cannot be parsed to a dead-letter topic, or skip it, and go on with the others.",
 }

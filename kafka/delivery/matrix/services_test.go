@@ -146,6 +146,10 @@ var flawed = []service{
 		only: scenarios{rebalance}, fails: scenarios{rebalance},
 	},
 	{
+		name: "cooperative-no-commit", program: variants, variant: "CooperativeNoCommit", exactlyOnce: true,
+		only: scenarios{rebalance}, fails: scenarios{rebalance},
+	},
+	{
 		name: "commits-outside", program: variants, variant: "CommitsOutside", exactlyOnce: true,
 		only: repeats, fails: scenarios{crashBeforeCommit, zombie},
 	},
@@ -162,11 +166,15 @@ var awkward = []service{
 	{name: "fans-out", program: variants, variant: "FansOut"},
 	{
 		name: "avro", program: variants, variant: "Avro",
-		flags: []string{"--no-registry", "--schema", clients + "/delivery/order.avsc", "--value", `{"id":{{id}}}`},
+		flags: []string{"--schema", clients + "/delivery/order.avsc", "--value", `{"id":{{id}}}`},
 	},
 	{name: "inserts", program: variants, variant: "Inserts", database: true, inapplicable: needOutput},
 	{
 		name: "upserts", program: variants, variant: "Upserts", database: true, exactlyOnce: true,
+		inapplicable: needOutput,
+	},
+	{
+		name: "keeps-offsets", program: variants, variant: "KeepsOffsets", database: true, exactlyOnce: true,
 		inapplicable: needOutput,
 	},
 	{name: "deduplicates", program: variants, variant: "Deduplicates"},

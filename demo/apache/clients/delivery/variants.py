@@ -224,7 +224,8 @@ def execute(statement, *values):
     """Runs a statement in the SQLite file that $DATABASE names, which paid.py prints."""
     database = sqlite3.connect(os.environ["DATABASE"], timeout=60, isolation_level=None)
     try:
-        database.executescript("pragma journal_mode=wal; pragma synchronous=off; create table if not exists paid (id)")
+        database.executescript("pragma journal_mode=wal; pragma synchronous=off")
+        database.execute("create table if not exists paid (id, partition, offset, unique (partition, offset))")
         return database.execute(statement, values).fetchall()
     finally:
         database.close()
@@ -237,11 +238,11 @@ class Deduplicates(Correct):
         if not execute("select id from paid where id = ?", order["id"]):
             super().pay(order, message)
             self.producer.flush()
-            execute("insert into paid values (?)", order["id"])
+            execute("insert into paid (id) values (?)", order["id"])
 
 
 class Inserts(Correct):
-    statement = "insert into paid values (?1)"
+    statement = "insert into paid (id) values (?1)"
 
     def pay(self, order, _):
         time.sleep(0.05)
@@ -249,7 +250,27 @@ class Inserts(Correct):
 
 
 class Upserts(Inserts):
-    statement = "insert into paid select ?1 where not exists (select id from paid where id = ?1)"
+    statement = "insert into paid (id) select ?1 where not exists (select id from paid where id = ?1)"
+
+
+class KeepsOffsets(Inserts):
+    """Stores each input's offset in the row of its payment, and commits nothing to Kafka."""
+
+    def start(self):
+        self.consumer.subscribe([ORDERS], on_assign=self.resume)
+
+    def resume(self, consumer, partitions):
+        stored = dict(execute("select partition, max(offset) + 1 from paid group by partition"))
+        for assigned in partitions:
+            assigned.offset = stored.get(assigned.partition, OFFSET_BEGINNING)
+        consumer.assign(partitions)
+
+    def pay(self, order, message):
+        time.sleep(0.05)
+        execute("insert or ignore into paid values (?, ?, ?)", order["id"], message.partition(), message.offset())
+
+    def commit(self):
+        pass
 
 
 class RandomId(Correct):
@@ -345,6 +366,10 @@ class DropsBatch(Correct):
 class NoCommitOnRevoke(Every25):
     def start(self):
         self.consumer.subscribe([ORDERS])
+
+
+class CooperativeNoCommit(NoCommitOnRevoke, Cooperative):
+    pass
 
 
 class CommitsOutside(RandomId):
