@@ -148,7 +148,8 @@ func runService(t *testing.T, s service, onApache bool, folder string) []result 
 }
 
 func testCommand(t *testing.T, s service, onApache bool, folder string) *exec.Cmd {
-	args := slices.Concat([]string{"test", "--json", "--record", folder}, s.flags)
+	// Spring Boot can take over a minute to start while other services share the cores.
+	args := slices.Concat([]string{"test", "--json", "--record", folder, "--start-timeout", "5m"}, s.flags)
 	prefix := ""
 	if onApache {
 		broker := kafkatest.New(t)

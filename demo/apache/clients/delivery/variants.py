@@ -29,6 +29,7 @@ class Correct:
     """Does each order at least once, and commits after each batch."""
 
     reading, writing = {}, {}
+    batch = 10
 
     def run(self):
         stopping = threading.Event()
@@ -38,7 +39,7 @@ class Correct:
         self.consumer = Consumer({"bootstrap.servers": bootstrap} | group | self.reading)
         self.start()
         while not stopping.is_set():
-            messages = [message for message in self.consumer.consume(10, 0.2) if not message.error()]
+            messages = [message for message in self.consumer.consume(self.batch, 0.2) if not message.error()]
             if messages:
                 self.handle_all(messages)
             self.after_poll()
@@ -199,7 +200,7 @@ class Slow(Correct):
 class Every25(Correct):
     """Commits when 25 records are uncommitted, when it loses its partitions, and when it stops."""
 
-    uncommitted = 0
+    batch, every, uncommitted = 5, 25, 0
 
     def start(self):
         self.consumer.subscribe([ORDERS], on_revoke=lambda *_: self.commit())
@@ -208,7 +209,7 @@ class Every25(Correct):
         for message in messages:
             self.handle(message)
         self.uncommitted += len(messages)
-        if self.uncommitted >= 25:
+        if self.uncommitted >= self.every:
             self.commit()
 
     def commit(self):
@@ -364,6 +365,10 @@ class DropsBatch(Correct):
 
 
 class NoCommitOnRevoke(Every25):
+    """Commits so seldom that a rebalance always finds uncommitted records."""
+
+    every = 100
+
     def start(self):
         self.consumer.subscribe([ORDERS])
 
