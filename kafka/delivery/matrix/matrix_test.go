@@ -153,7 +153,8 @@ func testCommand(t *testing.T, s service, onApache bool, folder string) *exec.Cm
 	prefix := ""
 	if onApache {
 		broker := kafkatest.New(t)
-		prefix = kafkatest.Name(s.name) + "-"
+		// With a word such as "retry" from the name of the service, every topic would look like a dead-letter topic.
+		prefix = kafkatest.Name("shop") + "-"
 		for _, topic := range []string{"orders", "payments", "receipts", "orders.retry", "payments.dlq"} {
 			broker.Remake(prefix+topic, 3)
 		}
