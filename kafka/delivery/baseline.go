@@ -161,10 +161,10 @@ func (r *run) judgeBaseline(o outcome, reference *Reference) Result {
 			verdict: NotTested, evidence: "The --done command printed no line with the number of an input.",
 			advice: "It must print the field that has {{id}}, for each time that the service has done an input.",
 		})
-	case !slices.ContainsFunc(o.done.sinks(), isOrdinary):
+	case !slices.ContainsFunc(o.done.sinks(), r.isForResults):
 		r.stop(halt{
 			verdict: NotTested, showOutput: true, advice: fitInputs,
-			evidence: "The service rejected all of its inputs: it " + describeWork(o.done) + ".",
+			evidence: "The service " + describeWork(o.done) + ". Going by that name, it has rejected all of its inputs.",
 		})
 	case len(stuck) > 0:
 		return Result{
@@ -212,7 +212,12 @@ func (r *run) undone(o outcome) (stuck []int, skipped int) {
 	return stuck, 0
 }
 
-func isOrdinary(s sink) bool { return deadletter.RoleByName(string(s)) == deadletter.Ordinary }
+// isForResults is false for a topic that is named as one for dead letters, or for retries of the input topic.
+func (r *run) isForResults(s sink) bool {
+	suffix := strings.TrimPrefix(string(s), r.Topic)
+	role := deadletter.RoleByName(suffix)
+	return role == deadletter.Ordinary || role == deadletter.Retries && suffix == string(s)
+}
 
 // describeWork completes "The service".
 func describeWork(done tally) string {

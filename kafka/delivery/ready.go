@@ -107,6 +107,9 @@ func (r *run) whyNotReady(i *instance) halt {
 	limit := text.Duration(r.startTimeout())
 	others := r.places.topicsFetched()
 	switch {
+	case r.reference != nil && len(i.asked) == 0:
+		why.evidence = "The service did not begin to fetch within " + limit + ", although it did in the baseline."
+		why.advice = "If it needs more time, raise --start-timeout. With --parallel, its instances may block each other."
 	case i.connected.IsZero():
 		why.evidence = "The service did not connect within " + limit + "."
 		why.advice = "Pass it the test's address with {bootstrap} in its arguments, or have it read " +
