@@ -232,8 +232,10 @@ var mayImport = []struct{ importer, allowed string }{
 	{"kafka/traffic/owner", "kafka/traffic/event"},
 	{"kafka/traffic/resend", "kafka/batch kafka/traffic/event"},
 	{"kafka/traffic/wire", "kafka kafka/batch kafka/task kafka/traffic/event"},
-	{"kafka/traffic/rival", "kafka kafka/task kafka/traffic/event kafka/traffic/wire"},
-	{"kafka/traffic/fault", "kafka kafka/batch kafka/task kafka/traffic/event kafka/traffic/rival kafka/traffic/wire"},
+	{"kafka/traffic/starts", "kafka kafka/traffic/event"},
+	{"kafka/traffic/rival", "kafka kafka/task kafka/traffic/event kafka/traffic/starts kafka/traffic/wire"},
+	{"kafka/traffic/fault", "kafka kafka/batch kafka/task kafka/traffic/event kafka/traffic/rival " +
+		"kafka/traffic/starts kafka/traffic/wire"},
 	{"kafka/traffic/proxy", "kafka kafka/batch kafka/partition kafka/task kafka/admin/topics kafka/config/settings " +
 		"kafka/format/ids kafka/traffic/event kafka/traffic/fault kafka/traffic/owner kafka/traffic/resend " +
 		"kafka/traffic/wire"},

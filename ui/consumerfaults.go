@@ -24,6 +24,9 @@ func proxyRisk(target faultTarget, rule fault.Rule) string {
 		group = target.client.Group
 	}
 	switch {
+	case rule.Kind == event.Hold && rule.Group == "":
+		// The client may be a producer.
+		return consequence
 	case group != "":
 		return fmt.Sprintf("It affects the group %q. %s", group, consequence)
 	case target.client == nil:

@@ -58,6 +58,8 @@ type shared struct {
 	library          *schema.Library
 	// childErr takes the output of a command that batchscope runs.
 	childErr io.Writer
+	// piped means that another program reads Out.
+	piped bool
 	// log is nil without --log.
 	log     *slog.Logger
 	logFile io.Closer
@@ -80,12 +82,13 @@ func (app App) Run(ctx context.Context, args []string) int {
 	if file, ok := app.Err.(*os.File); ok {
 		childErr = file
 	}
+	piped := isPipe(app.Out)
 	app.Out, app.Err = out, messages
 	// After a signal a slow reader gets this long, counted from the signal, to take the rest.
 	const readerTime, moment = 2 * time.Second, 200 * time.Millisecond
 	var signalled atomic.Pointer[time.Time]
 	defer context.AfterFunc(ctx, func() { signalled.Store(new(time.Now())) })()
-	s := &shared{App: app, childErr: childErr}
+	s := &shared{App: app, childErr: childErr, piped: piped}
 	code := s.run(ctx, args, out)
 	left := max(moment, readerTime-time.Since(*cmp.Or(signalled.Load(), new(time.Now()))))
 	if err := out.Drain(left); err != nil {
@@ -214,6 +217,16 @@ func (s *shared) warn(message string) {
 func isTerminal(out io.Writer) bool {
 	file, ok := out.(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(file.Fd())
+}
+
+// isPipe also counts a socket, which some shells use for a pipe.
+func isPipe(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0
 }
 
 func (s *shared) typedAt() bool {

@@ -71,8 +71,8 @@ KAFKA_BOOTSTRAP_SERVERS and SPRING_KAFKA_BOOTSTRAP_SERVERS.`,
 		"allow all users of this machine to connect, which lets them use the proxy's login")
 	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT`: "+fault.Forms+" (repeatable)")
 	flags.StringVar(&f.client, "client", "", "inject faults only for the clients with this `NAME`: a client id, or the name of a local program")
-	flags.BoolVar(&f.yes, "yes", false,
-		"allow the faults rebalance, redeliver and corrupt on the cluster that you specify")
+	flags.BoolVar(&f.yes, "yes", false, "allow hold, rebalance, redeliver, corrupt and "+
+		"error=OFFSET_OUT_OF_RANGE on the cluster that you specify")
 	f.report.declare(command)
 	s.declareScreenFlags(command, &f.launch)
 	return command
@@ -167,7 +167,7 @@ func (s *shared) runProxy(ctx context.Context, f *proxyFlags, args []string) err
 	return err
 }
 
-// checkConsent refuses the faults that would change a group, or what it reads, without the user's word.
+// checkConsent refuses the faults that could disturb a group or lose records without the user's word.
 func checkConsent(f *proxyFlags, launch *Launch) error {
 	for _, rule := range f.Faults {
 		if err := rule.CheckAllowed(launch.Cluster); err != nil {
@@ -175,7 +175,7 @@ func checkConsent(f *proxyFlags, launch *Launch) error {
 		}
 		if consequence := rule.Consequence(); consequence != "" && !launch.Embedded && !f.yes {
 			return usageError{fmt.Errorf("the fault %s needs --yes on a cluster that you specify. %s",
-				rule.Kind, consequence)}
+				rule, consequence)}
 		}
 	}
 	return nil

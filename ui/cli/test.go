@@ -175,6 +175,11 @@ func (s *shared) runTest(ctx context.Context, f *testFlags, args []string) error
 	if err != nil {
 		return err
 	}
+	files, err := openTestFiles(ctx, f.record, f.junit, scenarios)
+	if err != nil {
+		return err
+	}
+	defer files.close()
 	if err := checkProgram(args[0]); err != nil {
 		return err
 	}
@@ -190,11 +195,6 @@ func (s *shared) runTest(ctx context.Context, f *testFlags, args []string) error
 	if err := sites.checkTopic(ctx, f.topic); err != nil {
 		return err
 	}
-	files, err := openTestFiles(f.record, f.junit, scenarios)
-	if err != nil {
-		return err
-	}
-	defer files.close()
 
 	var runner process.Runner
 	defer runner.Close()

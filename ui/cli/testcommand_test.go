@@ -57,6 +57,38 @@ func TestTestRefusesBadInputBeforeItRunsAnything(t *testing.T) {
 	kafkatest.Equal(t, "the earlier recording", strings.TrimSpace(string(kept)), "an earlier recording")
 }
 
+func TestTestClearsOnlyItsOwnEarlierFilesEvenIfItCannotStart(t *testing.T) {
+	t.Parallel()
+	folder := kafkatest.NewFolder(t)
+	report := folder.Write("junit.xml", "<testsuites/>")
+	dir := filepath.Dir(report)
+	for name, topic := range map[string]string{"baseline": "t", "crash": "t", "rebalance": ""} {
+		_, err := recording.Save(filepath.Join(dir, name+".jsonl"), recording.Header{Proxy: true, Topic: topic}, nil)
+		kafkatest.Must(t, err)
+		folder.Write(name+".log", "earlier")
+	}
+	folder.Write("lost-ack.log", "somebody else's")
+	test := func(scenario, cause string, left ...string) {
+		t.Helper()
+		folder.Write("junit.xml", "<testsuites/>")
+		shell{t: t}.run("test", "--in", "t", "--scenario", scenario, "--record", dir, "--junit", report,
+			"--", "no-such-program").exits(2, cause)
+		paths, err := filepath.Glob(filepath.Join(dir, "*.[jl]*"))
+		kafkatest.Must(t, err)
+		for i, path := range paths {
+			paths[i] = filepath.Base(path)
+		}
+		kafkatest.Equal(t, "the files", paths, append(left, "lost-ack.log", "rebalance.jsonl", "rebalance.log"))
+		content, err := os.ReadFile(report)
+		kafkatest.Must(t, err)
+		kafkatest.Equal(t, "the report", string(content), "")
+	}
+	earlier := []string{"baseline.jsonl", "baseline.log", "crash.jsonl", "crash.log"}
+	test("lost-ack", "lost-ack.log already exists", earlier...)
+	test("rebalance", "rebalance.log already exists", earlier...)
+	test("baseline", "cannot run")
+}
+
 func TestTestWritesToANamedClusterOnlyWhenAllowed(t *testing.T) {
 	t.Parallel()
 	b := kafkatest.New(t)

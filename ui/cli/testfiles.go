@@ -2,14 +2,15 @@ package cli
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"batchscope/kafka/delivery"
+	"batchscope/kafka/traffic/recording"
 )
 
 // testFiles are the files that a test writes.
@@ -22,36 +23,79 @@ type testFiles struct {
 }
 
 // openTestFiles refuses a folder or a report that cannot be written. Either path may be "".
-func openTestFiles(folder, junit string, scenarios []delivery.Scenario) (files *testFiles, err error) {
-	files = &testFiles{folder: folder, temporary: folder == ""}
-	if files.temporary {
-		if files.folder, err = os.MkdirTemp("", "batchscope-test-"); err != nil {
-			return nil, fmt.Errorf("failed to create a folder for the recordings: %w. Choose one with --record", err)
-		}
-	} else if err := files.checkFolder(scenarios); err != nil {
-		return nil, badFlag("record", err)
-	}
+// It clears what an earlier test left there, so that none of it can pass for this run's.
+func openTestFiles(ctx context.Context, folder, junit string, scenarios []delivery.Scenario) (*testFiles, error) {
+	files := &testFiles{folder: folder, temporary: folder == ""}
+	// The report may be in the folder, and is emptied even if the folder is refused.
+	err := files.prepareFolder(ctx, scenarios)
 	if junit != "" {
-		// An earlier report is emptied now, so that it cannot pass for this run's.
-		if files.junit, err = os.Create(junit); err != nil {
-			files.close()
-			return nil, badFlag("junit", err)
+		var unwritable error
+		if files.junit, unwritable = os.Create(junit); unwritable != nil && err == nil {
+			err = badFlag("junit", unwritable)
 		}
+	}
+	if err != nil {
+		files.close()
+		return nil, err
 	}
 	return files, nil
 }
 
-func (f *testFiles) checkFolder(scenarios []delivery.Scenario) error {
+func (f *testFiles) prepareFolder(ctx context.Context, scenarios []delivery.Scenario) (err error) {
+	if f.temporary {
+		if f.folder, err = os.MkdirTemp("", "batchscope-test-"); err != nil {
+			return fmt.Errorf("failed to create a folder for the recordings: %w. Choose one with --record", err)
+		}
+	} else if err := f.clearFolder(ctx, scenarios); err != nil {
+		return badFlag("record", err)
+	}
+	return nil
+}
+
+// clearFolder removes the files of an earlier test, also those of the scenarios that are not run now.
+// It removes nothing if another file is in the way.
+func (f *testFiles) clearFolder(ctx context.Context, scenarios []delivery.Scenario) error {
 	if err := os.MkdirAll(f.folder, 0o700); err != nil {
 		return err
 	}
+	var earlier []string
+	for _, scenario := range delivery.Scenarios {
+		ours := isTestRecording(ctx, f.recording(scenario))
+		// The output comes first, because only its recording shows whose it is.
+		for _, path := range []string{f.output(scenario), f.recording(scenario)} {
+			info, err := os.Lstat(path)
+			switch {
+			case err != nil:
+			case ours && info.Mode().IsRegular():
+				earlier = append(earlier, path)
+			case slices.Contains(scenarios, scenario):
+				return cmp.Or(ctx.Err(), fmt.Errorf("%s already exists, and is not from an earlier test; "+
+					"remove it or choose another folder", path))
+			}
+		}
+	}
+	for _, path := range earlier {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return f.checkWritable(scenarios)
+}
+
+// isTestRecording tells a test's recording from the others: only a test records both a proxy and a topic.
+func isTestRecording(ctx context.Context, path string) bool {
+	opened, err := recording.Open(ctx, path)
+	if err != nil {
+		return false
+	}
+	defer io.Closer(opened).Close()
+	return opened.Proxy && opened.Topic != ""
+}
+
+func (f *testFiles) checkWritable(scenarios []delivery.Scenario) error {
 	for _, scenario := range scenarios {
 		for _, path := range []string{f.recording(scenario), f.output(scenario)} {
 			file, err := createPrivate(path)
-			if errors.Is(err, fs.ErrExist) {
-				return fmt.Errorf("%s already exists, and a recording never overwrites a file; "+
-					"remove it or choose another folder", path)
-			}
 			if err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/creack/pty"
 	"github.com/shirou/gopsutil/v4/process"
 	"github.com/twmb/franz-go/pkg/sr"
 
@@ -128,6 +130,29 @@ func TestTestCountsWhatDonePrintsAndShowsProgressOnATerminal(t *testing.T) {
 	p.finish().exits(0)
 	terminal.WaitFor("1 passed").WaitForNo("6/6 done")
 	kafkatest.Equal(t, "temporary files", len(namesIn(t, p.temporary)), 0)
+}
+
+func TestTestRunsAgainInOneFolderAndShowsNoProgressBesideAPipe(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	for _, run := range []string{"first", "second"} {
+		// The service lives long enough for the progress to be drawn.
+		p := newTestProgram(t, "--in orders --scenario baseline --record "+folder,
+			"--", "sh", "-c", "echo "+run+"; sleep 0.5")
+		screen, tty, err := pty.Open()
+		kafkatest.Must(t, err)
+		p.Stderr = tty
+		mustMatch(t, p.finish().exits(1).out, "^baseline +NOT-TESTED")
+		_, err = tty.WriteString("end")
+		kafkatest.Must(t, err)
+		shown := make([]byte, len("end"))
+		_, err = io.ReadFull(screen, shown)
+		kafkatest.Must(t, errors.Join(err, tty.Close(), screen.Close()))
+		kafkatest.Equal(t, "the start of the terminal's text", string(shown), "end")
+		output, err := os.ReadFile(filepath.Join(folder, "baseline.log"))
+		kafkatest.Must(t, err)
+		mustMatch(t, string(output), "^.*Starting.*\n"+run+"\n.*ended.*\n$")
+	}
 }
 
 const orderSchema = `{"type":"record","name":"Order","fields":[{"name":"id","type":"string"}]}`

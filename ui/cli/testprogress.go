@@ -19,6 +19,7 @@ import (
 // testProgress shows a line for each running scenario, below the results. It shows nothing unless it has a terminal.
 type testProgress struct {
 	out   io.Writer
+	live  bool
 	close func()
 
 	// mu is never held during a write, so that a slow terminal cannot delay a scenario.
@@ -35,9 +36,11 @@ type scenarioProgress struct {
 	began time.Time
 }
 
-func startTestProgress(out io.Writer) *testProgress {
-	p := &testProgress{out: out, close: func() {}}
-	if !isTerminal(out) {
+// startTestProgress shows nothing if the results are piped. A program such as tee may print them on the same terminal
+// at any moment, and they would be erased in place of the progress.
+func startTestProgress(out io.Writer, piped bool) *testProgress {
+	p := &testProgress{out: out, live: isTerminal(out) && !piped, close: func() {}}
+	if !p.live {
 		return p
 	}
 	ctx, stop := context.WithCancel(context.Background())
@@ -88,7 +91,7 @@ func (p *testProgress) aside(print func()) {
 		fmt.Fprint(p.out, "\r"+ansi.CursorUp(p.shown)+ansi.EraseScreenBelow)
 	}
 	print()
-	if !isTerminal(p.out) {
+	if !p.live {
 		return
 	}
 	lines := p.lines(terminalWidth(p.out), time.Now())

@@ -119,7 +119,7 @@ func TestTheJUnitReportIsValidWhateverTheServicePrints(t *testing.T) {
 func TestProgressHasOneShortLineForEachRunningScenario(t *testing.T) {
 	t.Parallel()
 	var out strings.Builder
-	p := startTestProgress(&out)
+	p := startTestProgress(&out, false)
 	defer p.close()
 	for _, scenario := range []delivery.Scenario{delivery.Crash, delivery.Shutdown, delivery.Zombie} {
 		p.begin(scenario)

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +46,7 @@ func (r *testRun) runAndReport(interrupt context.Context, scenarios []delivery.S
 	began := time.Now()
 	ctx, stop := context.WithCancel(interrupt)
 	defer stop()
-	r.progress = startTestProgress(r.Err)
+	r.progress = startTestProgress(r.Err, r.piped)
 	defer r.progress.close()
 	r.test.Progress = r.progress.update
 	var outcomes []outcome
@@ -160,7 +161,7 @@ func (r *testRun) runScenario(scenario delivery.Scenario, run func(delivery.Site
 	})
 	if err != nil {
 		// Nothing has been written to it.
-		_ = log.Close()
+		_, _ = log.Close(), os.Remove(o.output)
 		return notTested(scenario, "Not run, because it cannot be recorded: "+err.Error()+".")
 	}
 

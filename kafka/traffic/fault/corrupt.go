@@ -1,6 +1,8 @@
 package fault
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -16,8 +18,18 @@ const mostCorrupted = 1000
 // each time that it is fetched, for as long as the rule lasts.
 var corrupt = kind{
 	name: event.Corrupt, apis: []string{event.APIFetch}, meet: meetCorrupt, selectsInReply: true,
-	consequence: "The consumer gets one record with a garbled value, each time that it fetches it. " +
-		"It may stop there, or skip the record for good, or write the garbage elsewhere. The log is not changed.",
+	consequence: corruptConsequence,
+}
+
+func corruptConsequence(r Rule) string {
+	const logStays = " The log is not changed."
+	if r.Times == 1 {
+		return "The consumer gets one record with a garbled value, each time that it fetches it. " +
+			"It may stop there, or skip the record for good, or write the garbage elsewhere." + logStays
+	}
+	return fmt.Sprintf("The consumer gets up to %d records with a garbled value, each time that it fetches them. "+
+		"It may stop there, or skip the records for good, or write the garbage elsewhere.",
+		min(cmp.Or(r.Times, mostCorrupted), mostCorrupted)) + logStays
 }
 
 var (

@@ -14,7 +14,18 @@ import (
 )
 
 // answerError answers a request, or its selected partitions, with one of Kafka's error codes.
-var answerError = kind{name: event.AnswerError, parse: parseError, obstacle: errorObstacle, inject: injectError}
+var answerError = kind{
+	name: event.AnswerError, parse: parseError, obstacle: errorObstacle, inject: injectError,
+	consequence: errorConsequence,
+}
+
+func errorConsequence(r Rule) string {
+	if r.API != event.APIFetch || r.Error != kerr.OffsetOutOfRange.Message {
+		return ""
+	}
+	return "The consumer resets its position by auto.offset.reset, so it skips all of its unread records, " +
+		"or reads the partition again from the start."
+}
 
 func parseError(value string, into *event.Fault) error {
 	code := wire.ErrorCode(value)

@@ -1,8 +1,6 @@
 package fault
 
 import (
-	"slices"
-
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"batchscope/kafka/traffic/event"
@@ -19,26 +17,46 @@ var notAMember = event.Problem{
 }
 
 // groups has what the faults on groups must know of each client. A client says it only when it joins, which may be
-// long before a fault is armed. The group that a client joined last is last in its list.
+// long before a fault is armed.
 type groups map[event.Client][]*membership
 
 // membership is one client's part in one group.
 type membership struct {
 	join rival.Member
+	// id and generation are the latest that the coordinator gave it.
+	id         string
+	generation int32
+	// topics are those for which it has asked for the group's offsets.
+	topics map[string]bool
 	// unread has the partitions for which the client found no committed offset, until it fetches from them.
 	// starts then has the offset at which it began.
 	unread map[event.TopicPartition]bool
 	starts map[event.TopicPartition]int64
 }
 
-// find returns nil if the client has not joined the group. If group is "", it takes the one that it joined last.
+// find returns nil if the client has not joined the group.
 func (g groups) find(client event.Client, group string) *membership {
-	for _, m := range slices.Backward(g[client]) {
-		if group == "" || m.join.Group() == group {
+	for _, m := range g[client] {
+		if m.join.Group() == group {
 			return m
 		}
 	}
 	return nil
+}
+
+// awaitsStart reports whether a partition of the group has no committed offset and has not been fetched yet.
+func (g groups) awaitsStart(group string) bool {
+	started := g.starts(group)
+	for client := range g {
+		if m := g.find(client, group); m != nil {
+			for tp := range m.unread {
+				if _, known := started[tp]; !known {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // starts gives the lowest offset at which a client began each partition that had no committed offset.
@@ -77,7 +95,45 @@ func (i *Injector) watchGroups(client event.Client, call *wire.Call) {
 		if member, joins := rival.MemberOf(call); joins && member.Group() != "" {
 			i.groups.noteJoin(client, member)
 		}
+		i.watchGeneration(client, call)
 	}
+}
+
+// watchGeneration follows a member's id and its generation or epoch, which a commit in its name needs.
+func (i *Injector) watchGeneration(client event.Client, call *wire.Call) {
+	switch call.API {
+	case kmsg.SyncGroup, kmsg.Heartbeat, kmsg.ConsumerGroupHeartbeat, kmsg.StreamsGroupHeartbeat:
+	default:
+		return
+	}
+	named := call.Describe().Member
+	if named == nil {
+		return
+	}
+	m := i.groups.find(client, named.Group)
+	if m == nil {
+		return
+	}
+	if call.API == kmsg.SyncGroup || call.API == kmsg.Heartbeat {
+		m.id, m.generation = named.ID, named.Generation
+		return
+	}
+	call.OnReply(func(reply *wire.Reply) {
+		id, epoch := named.ID, int32(0)
+		switch body := reply.Body.(type) {
+		case *kmsg.ConsumerGroupHeartbeatResponse:
+			if epoch = body.MemberEpoch; body.MemberID != nil {
+				id = *body.MemberID
+			}
+		case *kmsg.StreamsGroupHeartbeatResponse:
+			epoch = body.MemberEpoch
+		}
+		i.mu.Lock()
+		defer i.mu.Unlock()
+		if epoch > 0 {
+			m.id, m.generation = id, epoch
+		}
+	})
 }
 
 func (g groups) noteJoin(client event.Client, member rival.Member) {
@@ -93,7 +149,8 @@ func (g groups) noteJoin(client event.Client, member rival.Member) {
 	}
 	kept := g[client][max(0, len(g[client])+1-mostGroups):]
 	g[client] = append(kept, &membership{
-		join: member, unread: map[event.TopicPartition]bool{}, starts: map[event.TopicPartition]int64{},
+		join: member, topics: map[string]bool{},
+		unread: map[event.TopicPartition]bool{}, starts: map[event.TopicPartition]int64{},
 	})
 }
 
@@ -102,8 +159,14 @@ func (g groups) noteOffsets(
 	client event.Client, group string, reply *kmsg.OffsetFetchResponse, locate func(wire.Part) event.TopicPartition,
 ) {
 	note := func(group string, part wire.Part, offset int64, code int16) {
-		if m := g.find(client, group); m != nil && offset < 0 && code == 0 {
-			m.unread[locate(part)] = true
+		m := g.find(client, group)
+		if m == nil || code != 0 {
+			return
+		}
+		tp := locate(part)
+		m.topics[tp.Topic] = true
+		if offset < 0 {
+			m.unread[tp] = true
 		}
 	}
 	for _, topic := range reply.Topics {

@@ -15,7 +15,18 @@ const DefaultHold = 10 * time.Second
 
 // hold keeps requests from the broker for a time. One injection is one such time, and it takes in all the requests
 // that the rule selects meanwhile, since a client's output goes to several brokers.
-var hold = kind{name: event.Hold, parse: parseHold, meet: meetHold}
+var hold = kind{name: event.Hold, parse: parseHold, meet: meetHold, consequence: holdConsequence}
+
+func holdConsequence(r Rule) string {
+	const discarded = "What is held is discarded if the client ends or the proxy stops during the hold"
+	switch {
+	case r.API == event.APIProduce:
+		return discarded + ", so records can be lost."
+	case r.API == event.APIFetch || namesGroup(r.API):
+		return discarded + ". A consumer that waits too long loses its partitions, and its group rebalances."
+	}
+	return discarded + "."
+}
 
 func parseHold(value string, into *event.Fault) (err error) {
 	if value == "" {

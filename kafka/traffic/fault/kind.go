@@ -27,11 +27,14 @@ type kind struct {
 	apis []string
 	// selectsInReply means that the kind applies topic= and partition= itself, to the reply.
 	selectsInReply bool
-	// consequence says what the kind does to a group or to what it reads. Such a kind needs the user's consent.
-	consequence string
+	// consequence is the kind's part of Rule.Consequence. It may be nil.
+	consequence func(Rule) string
 	// writes means that batchscope itself writes to the cluster.
 	writes bool
 }
+
+// always is a consequence that does not depend on the rule's options.
+func always(consequence string) func(Rule) string { return func(Rule) string { return consequence } }
 
 func (k kind) defaultAPI() string {
 	if k.apis == nil {

@@ -1,10 +1,15 @@
 package fault
 
 import (
+	"time"
+
 	"batchscope/kafka/task"
 	"batchscope/kafka/traffic/event"
 	"batchscope/kafka/traffic/wire"
 )
+
+// answeredWithin limits how long a request waits while a fault acts on its group.
+const answeredWithin = 10 * time.Second
 
 // meeting is a request that a rule selects, for a kind that does its own counting. Such a kind lasts longer than one
 // request, or learns only later whether it can be injected. The injector's lock guards the rule's progress.

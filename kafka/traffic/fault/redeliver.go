@@ -3,7 +3,6 @@ package fault
 import (
 	"context"
 	"errors"
-	"time"
 
 	"batchscope/kafka"
 	"batchscope/kafka/traffic/event"
@@ -16,12 +15,11 @@ import (
 // Sending old records in a Fetch reply would not do, because clients discard the records below their position.
 var redeliver = kind{
 	name: event.Redeliver, apis: []string{event.APICommit}, meet: meetRedeliver, writes: true,
-	consequence: "The consumer is removed from its group just before a commit, so the commit fails, " +
-		"the group rebalances, and the records since the last commit are processed again.",
+	consequence: always("The consumer is removed from its group just before a commit, so the commit fails, " +
+		"the group rebalances, and the records since the last commit are processed again."),
 }
 
 func meetRedeliver(m meeting) {
-	const answeredWithin = 10 * time.Second
 	member, commit, due := takeCommit(m)
 	if !due {
 		return

@@ -56,9 +56,14 @@ func Once(fault event.Fault) Rule {
 // NeedsProxy reports whether the rule's kind is one that only the proxy can inject.
 func (r Rule) NeedsProxy() bool { return kindNamed(r.Kind).meet != nil }
 
-// Consequence says what the rule does to a group or to what the group reads, and is "" if it changes neither.
-// Outside the embedded cluster, a rule that has one needs the user's consent.
-func (r Rule) Consequence() string { return kindNamed(r.Kind).consequence }
+// Consequence says how the rule can disturb a group or make its clients lose records. Outside the embedded cluster,
+// a rule needs the user's consent unless this is "".
+func (r Rule) Consequence() string {
+	if consequence := kindNamed(r.Kind).consequence; consequence != nil {
+		return consequence(r)
+	}
+	return ""
+}
 
 // CheckAllowed refuses a rule that would write to the cluster over a read-only connection.
 func (r Rule) CheckAllowed(cluster *kafka.Cluster) error {
@@ -90,7 +95,8 @@ func Parse(text string) (Rule, error) {
 	if err := rule.checkSelectors(); err != nil {
 		return Rule{}, fmt.Errorf("invalid fault %q: %w", text, err)
 	}
-	if rule.Every == 0 && rule.For == 0 {
+	// For corrupt, for= says how long the record stays corrupt.
+	if rule.Every == 0 && (rule.For == 0 || rule.Kind == event.Corrupt) {
 		rule.Times = max(1, rule.Times)
 	}
 	return rule, nil

@@ -28,6 +28,8 @@ func TestARuleIsReadAndWrittenBack(t *testing.T) {
 		"rebalance,group=g":       "rebalance,group=g",
 		"rebalance,api=commit":    "rebalance,api=OffsetCommit",
 		"redeliver,api=commit":    "redeliver",
+		"corrupt,for=30s":         "corrupt,times=1,for=30s",
+		"corrupt,every=2,for=30s": "corrupt,every=2,for=30s",
 		"corrupt,topic=a,after=2": "corrupt,topic=a,after=2",
 
 		"error=not_coordinator,api=HEARTBEAT,every=2,times=1": "error=NOT_COORDINATOR,api=Heartbeat,every=2,times=1",
@@ -95,5 +97,28 @@ func TestOurProducerRefusesARuleThatOnlyAConsumerCouldMatch(t *testing.T) {
 	}
 	if _, err := fault.ParseForProducer("lose-ack,api=EndTxn"); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestTheConsequenceOfARuleDependsOnItsOptions(t *testing.T) {
+	for typed, says := range map[string]string{
+		"hold":               "discarded if the client ends or the proxy stops during the hold, so records can be lost",
+		"hold,api=heartbeat": "its group rebalances",
+		"hold,api=commit":    "its group rebalances",
+		"hold,api=Metadata":  "discarded if the client ends",
+		"corrupt,for=30s":    "one record",
+		"corrupt,times=3":    "up to 3 records",
+		"corrupt,every=2":    "up to 1000 records",
+		"corrupt,times=5000": "up to 1000 records",
+
+		"error=offset_out_of_range,api=fetch": "skips all of its unread records",
+		"error=OFFSET_OUT_OF_RANGE":           "",
+		"error=KAFKA_STORAGE_ERROR,api=fetch": "",
+		"drop-request,api=heartbeat":          "",
+	} {
+		rule, err := fault.Parse(typed)
+		if got := rule.Consequence(); err != nil || !strings.Contains(got, says) || says == "" && got != "" {
+			t.Errorf("%s has the consequence %q (%v), want %q", typed, got, err, says)
+		}
 	}
 }

@@ -166,7 +166,7 @@ func TestACorruptRecordStaysCorruptAndTheLogDoesNotChange(t *testing.T) {
 			t.Parallel()
 			b := kafkatest.New(t)
 			topic := b.Topic(1)
-			p := kafkatest.Proxy(t, b.Cluster(), "corrupt,topic="+topic)
+			p := kafkatest.Proxy(t, b.Cluster(), "corrupt,for=1h,topic="+topic)
 			writer := b.Client(kgo.DefaultProduceTopic(topic), kgo.ProducerBatchCompression(codec), kgo.ManualFlushing())
 			writer.Produce(t.Context(), kgo.StringRecord("a"), nil)
 			writer.Produce(t.Context(), kgo.StringRecord(long), nil)

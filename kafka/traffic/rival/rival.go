@@ -115,9 +115,9 @@ func visit(ctx context.Context, cluster *kafka.Cluster, like Member) error {
 	return err
 }
 
-func connect(cluster *kafka.Cluster, options ...kgo.Opt) (*kgo.Client, error) {
-	return cluster.NewWriter(append(options, kgo.ClientID(event.RivalID), kgo.RetryTimeout(leaveWithin),
-		kgo.RetryBackoffFn(func(int) time.Duration { return askEvery }))...)
+func connect(cluster *kafka.Cluster) (*kgo.Client, error) {
+	return cluster.NewWriter(kgo.ClientID(event.RivalID), kgo.RetryTimeout(leaveWithin),
+		kgo.RetryBackoffFn(func(int) time.Duration { return askEvery }))
 }
 
 // withGrace returns a context that ends a little after ctx. It is for a request that must not be overtaken by the

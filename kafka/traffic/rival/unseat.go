@@ -7,13 +7,11 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
-	"github.com/twmb/franz-go/pkg/kversion"
 
 	"batchscope/kafka"
 	"batchscope/kafka/traffic/event"
+	"batchscope/kafka/traffic/starts"
 )
 
 // ErrNoProgress says that a commit would have moved no offset forward.
@@ -34,10 +32,7 @@ type Commit struct {
 // If a partition still has no committed offset, its start is committed first. Otherwise a member with
 // auto.offset.reset=latest would skip to the end.
 func Unseat(ctx context.Context, cluster *kafka.Cluster, member Member, commit Commit) error {
-	const lastWithTopicNames = 9
-	versions := kversion.Stable()
-	versions.SetMaxKeyVersion(kmsg.OffsetCommit.Int16(), lastWithTopicNames)
-	client, err := connect(cluster, kgo.MaxVersions(versions))
+	client, err := connect(cluster)
 	if err != nil {
 		return err
 	}
@@ -59,8 +54,9 @@ func Unseat(ctx context.Context, cluster *kafka.Cluster, member Member, commit C
 	if !slices.ContainsFunc(commit.Offsets, advances) {
 		return ErrNoProgress
 	}
-	if err := commitStarts(ctx, client, member.group, commit, stored); err != nil {
-		return fmt.Errorf("cannot commit the start offsets of group %q: %w", member.group, err)
+	committer := event.Member{Group: member.group, ID: commit.MemberID, Generation: commit.Generation}
+	if err := starts.Commit(ctx, cluster, committer, commit.Starts); err != nil {
+		return err
 	}
 	if err := (seat{kmsg.Key(member.request.Key()), member.group, commit.MemberID}).leave(ctx, client); err != nil {
 		return fmt.Errorf("cannot remove the member from group %q: %w", member.group, err)
@@ -71,36 +67,4 @@ func Unseat(ctx context.Context, cluster *kafka.Cluster, member Member, commit C
 func committed(stored kadm.OffsetResponses, tp event.TopicPartition) (offset int64, exists bool) {
 	found, exists := stored.Lookup(tp.Topic, tp.Partition)
 	return found.At, exists && found.At >= 0
-}
-
-func commitStarts(ctx context.Context, client *kgo.Client, group string, c Commit, stored kadm.OffsetResponses) error {
-	byTopic := map[string][]kmsg.OffsetCommitRequestTopicPartition{}
-	for tp, start := range c.Starts {
-		if _, exists := committed(stored, tp); !exists {
-			partition := kmsg.NewOffsetCommitRequestTopicPartition()
-			partition.Partition, partition.Offset = tp.Partition, start
-			byTopic[tp.Topic] = append(byTopic[tp.Topic], partition)
-		}
-	}
-	if len(byTopic) == 0 {
-		return nil
-	}
-	request := kmsg.NewPtrOffsetCommitRequest()
-	request.Group, request.MemberID, request.Generation = group, c.MemberID, c.Generation
-	for topic, partitions := range byTopic {
-		request.Topics = append(request.Topics, kmsg.OffsetCommitRequestTopic{Topic: topic, Partitions: partitions})
-	}
-	reply, err := request.RequestWith(ctx, client)
-	if err != nil {
-		return err
-	}
-	for _, topic := range reply.Topics {
-		for _, partition := range topic.Partitions {
-			// Nothing can be skipped in a topic that has been deleted.
-			if err := kerr.ErrorForCode(partition.ErrorCode); err != nil && !kafka.IsUnknownTopic(err) {
-				return err
-			}
-		}
-	}
-	return nil
 }
