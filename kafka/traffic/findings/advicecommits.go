@@ -1,11 +1,6 @@
 package findings
 
-import (
-	"slices"
-	"strings"
-
-	"batchscope/kafka/traffic/ledger"
-)
+import "slices"
 
 // This file has the advice on what a consumer reads and commits.
 
@@ -21,15 +16,13 @@ const (
 	Redelivered        ID = "redelivered"
 )
 
-// ConsumerAdvice says how to cure one of the findings above, in the names of the consumer's library. The consumer need
-// not have the finding. It returns "" for any other id.
-func ConsumerAdvice(id ID, consumer *ledger.Client) string {
-	return strings.Join(consumerAdvice(id, subject{Client: consumer}), " ")
-}
-
 func consumerAdvice(id ID, s subject) []string {
 	switch id {
 	case CommitBeforeOutput:
+		// The advice for kafka-go, whose default is acks=0, names the setting in any case.
+		if s.Usage.Consumption.Late.Sent && LibraryOf(s.Client) != KafkaGo {
+			return slices.Concat(commitAfterOutput.of(s), allAcks.of(s))
+		}
 		return commitAfterOutput.of(s)
 	case SkippedRecords:
 		return slices.Concat(startAtEarliest.of(s), []string{
@@ -104,6 +97,7 @@ var commitAfterOutput = wording{
 	KafkaGo: {
 		"Read with FetchMessage(), because ReadMessage() commits a record before it returns it.",
 		"Call CommitMessages() only after WriteMessages() has succeeded, on a Writer that is not Async.",
+		"Set RequiredAcks: kafka.RequireAll in the Writer, because by default it waits for no acknowledgement.",
 	},
 	UnknownLibrary: {
 		"Turn off automatic commits.",

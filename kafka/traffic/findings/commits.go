@@ -25,11 +25,15 @@ func commitBeforeOutput(s subject) string {
 	if late.Inputs == 0 || late.Inputs < enough && late.Unanswered < enough {
 		return ""
 	}
-	evidence := fmt.Sprintf("The consumer committed %s before the output with the same id was acknowledged. "+
-		"The first was %s: the group %q committed offset %s, and the output to %s was acknowledged %s later. "+
+	written := "acknowledged"
+	if late.Sent {
+		written = "sent"
+	}
+	evidence := fmt.Sprintf("The consumer committed %s before the output with the same id was %s. "+
+		"The first was %s: the group %q committed offset %s, and the output to %s was %s %s later. "+
 		"A crash in that time loses the output, while the lag shows nothing.",
-		text.Plural(late.Inputs, "record"), recordName(s, late.First), late.First.Group, text.Count(late.Commit),
-		late.Topic, text.Duration(late.After))
+		text.Plural(late.Inputs, "record"), written, recordName(s, late.First), late.First.Group,
+		text.Count(late.Commit), late.Topic, written, text.Duration(late.After))
 	if late.Unanswered > 0 {
 		evidence += fmt.Sprintf(" When the program ended, it had committed %s for which no output was seen. "+
 			"The group will not read %s again.", text.Plural(late.Unanswered, "more record"), pronoun(late.Unanswered))
@@ -75,7 +79,7 @@ func readsAborted(s subject) string {
 	}
 	return fmt.Sprintf("The consumer uses read_uncommitted, and fetched %s whose transaction was aborted, "+
 		"first at %s. The application gets aborted records like any others, but their producer has withdrawn them.",
-		text.Plural(aborted.Records, "record"), recordName(s, aborted.First))
+		text.Plural(aborted.Records, "record"), recordName(s, ledger.GroupOffset{Offset: aborted.First}))
 }
 
 func stuck(s subject) string {
@@ -167,11 +171,20 @@ func redelivered(s subject) string {
 	if again.Polled > again.Answered {
 		count, proof = again.Polled, "The earlier consumer's fetches show that its poll() had returned each of them."
 	}
-	cause := "The partition was assigned again, and the committed offset did not cover them."
-	if again.Crash {
-		cause = "The earlier consumer ended without leaving the group, as in a crash, before it had committed them."
+	return fmt.Sprintf("At least %s delivered to the group %q twice, first at %s. %s "+
+		"The partition was assigned again, and the committed offset did not cover them.%s",
+		were(s.lang, count, "record"), again.First.Group, recordName(s, again.First), proof,
+		injectedRepeat(s, again.First.Group))
+}
+
+// recoveryNote is no finding, because a correct at-least-once program repeats records after a crash.
+func recoveryNote(c *ledger.Client) string {
+	again := c.Usage.Consumption.Recovered
+	if again.Answered == 0 {
+		return ""
 	}
-	cause += injectedRepeat(s, again.First.Group)
-	return fmt.Sprintf("At least %s delivered to the group %q twice, first at %s. %s %s",
-		were(s.lang, count, "record"), again.First.Group, recordName(s, again.First), proof, cause)
+	return fmt.Sprintf("At least %s had an output for the second time, first at %s. The earlier consumer ended "+
+		"without leaving the group, as in a crash, before its commit. At-least-once delivery allows that. "+
+		"If it does harm, skip the ids that are already done, or use a transaction.",
+		text.Plural(again.Answered, "record"), recordName(subject{lang: text.English}, again.First))
 }

@@ -33,7 +33,7 @@ func inShop(t *testing.T, name string, partitions int32, work func(*shop), want 
 		s.input, s.output = b.Topic(partitions), b.Topic(1)
 		work(s)
 		snapshot := s.Finish()
-		if why := findings.WhyUnchecked(findings.ReadsAborted, snapshot.Clients); why != "" {
+		if why := findings.WhyUnchecked(findings.SkippedRecords, snapshot.Clients); why != "" {
 			t.Fatal(why)
 		}
 		expectOnly(t, snapshot, want, says...)
@@ -119,6 +119,16 @@ func TestRealCommitBeforeOutput(t *testing.T) {
 		s.order(0, 10)
 		s.run("commit-first", 10)
 	}, findings.CommitBeforeOutput, "committed 10 records", "partition 0, offset 0")
+	kafkaGo := func(way string) func(*shop) {
+		return func(s *shop) {
+			s.order(0, 3)
+			program := kafkatest.StartClient(s.t, "go/relay", s.Address(), s.group, s.input, s.output, "3", way)
+			must(s.t, program.WaitWhilePrinting())
+		}
+	}
+	inShop(t, "ReadMessage and acks=0", 1, kafkaGo("read"),
+		findings.CommitBeforeOutput, "3 records", "was sent", "FetchMessage()", "kafka.RequireAll")
+	inShop(t, "FetchMessage and acks=0", 1, kafkaGo("fetch"), "")
 }
 
 func TestRealStuck(t *testing.T) {
@@ -136,6 +146,17 @@ func TestRealStuck(t *testing.T) {
 		spoil(s)
 		s.run("seek-back", 20)
 	}, findings.Stuck, "partition 0, offset 7: the consumer went back")
+	inShop(t, "Sarama returns the error and consumes again", 1, func(s *shop) {
+		spoil(s)
+		program := kafkatest.StartClient(s.t, "go/commits", s.Address(), s.group, s.input, "12", "fail")
+		must(s.t, program.WaitWhilePrinting())
+	}, findings.Stuck, "partition 0, offset 7: the consumer went back", "do not return from ConsumeClaim()")
+	inShop(t, "crashes before its first commit", 1, func(s *shop) {
+		spoil(s)
+		for range 3 {
+			s.crash("commit-seldom")
+		}
+	}, findings.Stuck, "partition 0, offset 0: 3 runs")
 	inShop(t, "a dead letter, in three runs", 1, func(s *shop) {
 		spoil(s)
 		for _, count := range []int{4, 4, 3} {
@@ -146,27 +167,27 @@ func TestRealStuck(t *testing.T) {
 
 func TestRealNeverCommits(t *testing.T) {
 	t.Parallel()
-	twice := func(way string) func(*shop) {
+	thrice := func(way string) func(*shop) {
 		return func(s *shop) {
-			s.order(0, 10)
-			for range 2 {
+			s.order(0, 15)
+			for range 3 {
 				program := kafkatest.StartClient(s.t, "go/commits", s.Address(), s.group, s.input, "5", way)
 				must(s.t, program.WaitWhilePrinting())
 			}
 		}
 	}
-	inShop(t, "no MarkMessage", 1, twice("forget"), findings.NeverCommits, "2 runs", "Call MarkMessage()")
-	inShop(t, "MarkMessage", 1, twice("mark"), "")
+	inShop(t, "no MarkMessage", 1, thrice("forget"), findings.NeverCommits, "3 runs", "Call MarkMessage()")
+	inShop(t, "MarkMessage", 1, thrice("mark"), "")
 }
 
 func TestRealCommitOneShort(t *testing.T) {
 	t.Parallel()
 	inShop(t, "the record's own offset", 1, func(s *shop) {
-		// The last order has no output, so that nothing is written twice.
-		s.order(0, 20)
-		s.run("commit-own-offset", 20)
-		s.run("commit-own-offset", 1)
-	}, findings.CommitOneShort, "both have offset 19", "fetched that record again", "offset + 1")
+		s.order(0, 10)
+		for _, count := range []int{10, 1, 1} {
+			s.run("commit-own-offset", count)
+		}
+	}, findings.CommitOneShort, "both have offset 9", "fetched that record again", "offset + 1")
 	inShop(t, "one short of the end because of a marker", 2, func(s *shop) {
 		s.broker.Begin(s.input, slices.Concat(s.newOrders(0, 3), s.newOrders(1, 3))...).Commit()
 		s.run("commit-each", 6)

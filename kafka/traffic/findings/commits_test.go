@@ -3,6 +3,7 @@ package findings_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,11 @@ import (
 	"batchscope/kafka/traffic/ledger"
 )
 
+var onCommits = []findings.ID{
+	findings.CommitBeforeOutput, findings.SkippedRecords, findings.ReadsAborted, findings.NeverCommits,
+	findings.CommitOneShort, findings.Stuck, findings.CommitBackwards, findings.Redelivered,
+}
+
 // expectOnly requires that want is the only finding on reads and commits. If it is "", there must be none.
 func expectOnly(t *testing.T, snapshot ledger.Snapshot, want findings.ID, says ...string) {
 	t.Helper()
@@ -23,7 +29,7 @@ func expectOnly(t *testing.T, snapshot ledger.Snapshot, want findings.ID, says .
 		for _, f := range findings.Of(text.English, snapshot, c) {
 			if f.ID == want {
 				said += f.Evidence + " " + f.Advice + "\n"
-			} else if findings.ConsumerAdvice(f.ID, c) != "" {
+			} else if slices.Contains(onCommits, f.ID) {
 				t.Errorf("a false finding: %s: %s", f.ID, f.Evidence)
 			}
 		}
@@ -123,6 +129,21 @@ func TestCommitBeforeOutput(t *testing.T) {
 		end := event.Request{API: event.APIEndTxn, Transaction: &event.Transaction{ID: "tx"}, Commit: true}
 		c.Writer().Exchange(end, event.Reply{})
 	}, findings.CommitBeforeOutput, "committed 3 records")
+	unacknowledged := func(p *plot, after time.Duration) {
+		c := p.start(-1)
+		c.Read(0, 0, 3)
+		for offset := range 3 {
+			c.CommitAt(0, int64(offset+1))
+			p.Wait(after)
+			answer(c, offset, offset+1)
+			p.Events[len(p.Events)-2].Request.Produce.Acks = "0"
+			p.Events[len(p.Events)-1].Reply.Partitions = nil
+		}
+	}
+	plays(t, "acks=0, a second after the commit", func(p *plot) { unacknowledged(p, time.Second) },
+		findings.CommitBeforeOutput, "3 records before the output with the same id was sent", "was sent 1.0 s later",
+		"Set acks=all.")
+	plays(t, "acks=0, overtaken by the commit", func(p *plot) { unacknowledged(p, 20*time.Millisecond) }, "")
 	plays(t, "a commit within the transaction", func(p *plot) {
 		c := p.start(-1)
 		c.Read(0, 0, 3)
@@ -226,8 +247,14 @@ func TestRedelivered(t *testing.T) {
 	stay := func(*eventtest.Consumer) {}
 	plays(t, "after a rebalance", func(p *plot) { twice(p, stay, 24) },
 		findings.Redelivered, "At least 24 records were", "offset 10", "assigned again", "on_revoke")
-	plays(t, "after a crash", func(p *plot) { twice(p, (*eventtest.Consumer).Crash, 5) },
-		findings.Redelivered, "At least 5 records were", "as in a crash")
+	plays(t, "after a crash", func(p *plot) {
+		twice(p, (*eventtest.Consumer).Crash, 5)
+		notes := ""
+		for _, c := range ledger.Fold(p.Events...).Snapshot(p.Now).Clients {
+			notes += fmt.Sprint(findings.Notes(c))
+		}
+		contains(t, notes, "At least 5 records had an output for the second time", "offset 10", "as in a crash")
+	}, "")
 	plays(t, "prefetching", func(p *plot) { twice(p, stay, 0) }, "")
 	plays(t, "Java with no output", func(p *plot) {
 		p.software = javaSoftware
@@ -354,43 +381,11 @@ func TestReadsAborted(t *testing.T) {
 		c.ReadCommitted = true
 		read(c, true)
 	}, "")
-	plays(t, "a partition that no group gave it", func(p *plot) { read(p.StartConsumer(1, "", "g"), true) }, "")
-}
-
-func TestEachFindingOnCommitsHasAdviceInWordsForAnUnknownLibrary(t *testing.T) {
-	advised := 0
-	for _, id := range findings.IDs() {
-		advice := findings.ConsumerAdvice(findings.ID(id), &ledger.Client{})
-		if advice != "" {
-			advised++
-		}
-		if strings.ContainsAny(advice, "(=_") {
-			t.Errorf("the advice for %s names a setting or a call: %s", id, advice)
-		}
-	}
-	kafkatest.Equal(t, "the findings with advice", advised, 8)
-}
-
-func TestAFindingOnCommitsIsUncheckedUntilItCouldShow(t *testing.T) {
-	p := &plot{Run: eventtest.NewRun(1)}
-	unchecked := func() (ids []findings.ID) {
-		clients := ledger.Fold(p.Events...).Snapshot(p.Now).Clients
-		for _, id := range findings.IDs() {
-			id := findings.ID(id)
-			if findings.ConsumerAdvice(id, &ledger.Client{}) != "" && findings.WhyUnchecked(id, clients) != "" {
-				ids = append(ids, id)
-			}
-		}
-		return ids
-	}
-	c := p.start(-1)
-	kafkatest.Equal(t, "the number before a fetch", len(unchecked()), 8)
-	c.Read(0, 0, 5)
-	answer(c, 0, 1)
-	kafkatest.Equal(t, "before a commit", fmt.Sprint(unchecked()),
-		"[commit-before-output never-commits commit-one-short commit-backwards redelivered]")
-	c.CommitAt(0, 1)
-	kafkatest.Equal(t, "before a restart", fmt.Sprint(unchecked()), "[redelivered]")
-	p.start(1).Read(0, 1, 5)
-	kafkatest.Equal(t, "the number at the end", len(unchecked()), 0)
+	plays(t, "a partition that no group gave it", func(p *plot) { read(p.StartConsumer(1, "", "g"), true) },
+		findings.ReadsAborted, "fetched 10 records")
+	plays(t, "a seek past the marker", func(p *plot) {
+		c := p.start(0)
+		c.Read(0, 0, 3, with(event.TransactionPart{ProducerID: 1, Records: 3}))
+		c.Read(0, 9, 10, with(event.TransactionPart{ProducerID: 1, Offset: 9, Ends: true, Aborts: true}))
+	}, "")
 }

@@ -30,7 +30,7 @@ func Notes(c *ledger.Client) (notes []string) {
 		notes = append(notes, "Each record was sent right after the previous one was acknowledged, so the "+
 			"application may be waiting for each send. To find out, run the proxy with --fault delay=100ms,times=10.")
 	}
-	for _, note := range []string{departureNote(c), unsentNote(c), unansweredNote(c)} {
+	for _, note := range []string{departureNote(c), unsentNote(c), unansweredNote(c), recoveryNote(c)} {
 		if note != "" {
 			notes = append(notes, note)
 		}

@@ -2,6 +2,7 @@ package findings
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,7 +74,12 @@ func isDeployment(s subject, n *ledger.Neglect) bool {
 	if s.Program != "" && n.Other.Program != "" && s.Program != n.Other.Program {
 		return false
 	}
-	const outlivedBy = 5 * time.Second
+	const brief, outlivedBy = 15 * time.Second, 5 * time.Second
+	// One script may also run as two services, and those have no topic in common.
+	isShared := func(topic string) bool { return slices.Contains(n.Subscribed, topic) }
+	if n.OtherSubscribed != nil && !slices.ContainsFunc(n.OtherSubscribed, isShared) && n.Until.Sub(n.Since) >= brief {
+		return false
+	}
 	ended := s.Instance.Ended
 	return n.Ended || ended != 0 && s.all.Client(n.Other).LastSeen.Sub(ended) >= outlivedBy
 }

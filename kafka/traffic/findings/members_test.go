@@ -240,16 +240,26 @@ func TestAMemberThatIsIdleForAnotherReasonHasNoFinding(t *testing.T) {
 
 func TestADeploymentThatChangesASubscriptionLeavesNoFinding(t *testing.T) {
 	leads, follows := joining{topics: "a", assigned: "a", members: 2}, joining{topics: "b", assigned: "a"}
-	_, newer := twoMembers(oneService, leads, follows, time.Minute)
+	_, newer := twoMembers(oneService, leads, follows, 10*time.Second)
 	contains(t, newer.says(findings.MixedSubscriptions), "subscribes to b")
 	newer.rebalance(joining{topics: "b", assigned: "b", members: 1})
 	kafkatest.Equal(t, "the new instance's finding", newer.says(findings.MixedSubscriptions), "")
 
+	leads.topics = "a b"
 	newer, older := twoMembers(oneService, leads, follows, time.Minute)
 	older.leave("")
 	older.Close()
 	newer.live(10*time.Second, 1, true)
 	kafkatest.Equal(t, "the old instance's finding", older.says(findings.MixedSubscriptions), "")
+}
+
+func TestOneScriptOnDifferentTopicsIsNoDeployment(t *testing.T) {
+	leads, follows := joining{topics: "a", assigned: "a", members: 2}, joining{topics: "b", assigned: "a"}
+	first, second := twoMembers(oneService, leads, follows, 20*time.Second)
+	first.leave("")
+	first.Close()
+	second.rebalance(joining{topics: "b", assigned: "b", members: 1})
+	contains(t, second.says(findings.MixedSubscriptions), "subscribes to b, but for 20 s")
 }
 
 func TestAFindingAboutMembersIsCheckedOnlyWhereItCouldBeSeen(t *testing.T) {

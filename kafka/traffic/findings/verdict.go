@@ -20,22 +20,13 @@ var (
 	needsCompany  = need{"no consumer shared a group with another", func(c *ledger.Client) bool {
 		return c.Usage.Subscriptions.Shared
 	}}
-	needsKeys        = need{"no client sent a record with a key", sentKeys}
-	needsPolls       = need{"no member of a group showed when it polls (only Java and librdkafka do)", showsPolls}
-	needsGroupReader = need{"no client fetched a record for a group", func(c *ledger.Client) bool {
-		return c.Usage.Consumption.Followed && c.Usage.Fetched.Records > 0
-	}}
+	needsKeys  = need{"no client sent a record with a key", sentKeys}
+	needsPolls = need{"no member of a group showed when it polls (only Java and librdkafka do)", showsPolls}
 	needsStart = need{"no client started from its group's offsets", func(c *ledger.Client) bool {
 		return c.Usage.Consumption.Resumed
 	}}
 	needsCommit = need{"no consumer committed an offset", func(c *ledger.Client) bool {
 		return c.Usage.Consumption.Committed
-	}}
-	needsOutput = need{"no program both committed and wrote an output with its input's id", func(c *ledger.Client) bool {
-		return c.Usage.Consumption.Matched && c.Usage.Consumption.Committed
-	}}
-	needsRestart = need{"no consumer took over a partition from an earlier one", func(c *ledger.Client) bool {
-		return c.Usage.Consumption.TookOver
 	}}
 	needsBuffer = need{"no producer sent buffer metrics (only the Java client does)", func(c *ledger.Client) bool {
 		_, _, reported := Buffer(c)
@@ -43,10 +34,31 @@ var (
 	}}
 )
 
-// A single run that has not committed may just have been short.
-var needsCommitOrRestart = need{"no consumer committed an offset or was restarted", func(c *ledger.Client) bool {
-	return needsCommit.metBy(c) || needsRestart.metBy(c)
-}}
+// These are met by what rules a finding on commits out, and by the finding itself.
+var (
+	needsOutput = need{
+		"no program both committed and wrote an output that could be compared with its input's commit",
+		func(c *ledger.Client) bool { return c.Usage.Consumption.Judged && c.Usage.Consumption.Committed },
+	}
+	needsHandover = need{
+		"no partition was handed over in a way that would show a repeated record",
+		func(c *ledger.Client) bool { return c.Usage.Consumption.Compared },
+	}
+	needsCommitOrRuns = need{
+		"no consumer committed an offset, and too few runs had time to",
+		func(c *ledger.Client) bool {
+			return c.Usage.Consumption.Committed || c.Usage.Consumption.Uncommitted.Runs > 0
+		},
+	}
+	needsEndOrStall = need{neverCaughtUp, func(c *ledger.Client) bool {
+		return c.Usage.Consumption.CaughtUp || len(c.Usage.Consumption.Stalls) > 0
+	}}
+	needsEndOrShort = need{neverCaughtUp, func(c *ledger.Client) bool {
+		return c.Usage.Consumption.CaughtUp || c.Usage.Consumption.Short.Count > 0
+	}}
+)
+
+const neverCaughtUp = "no consumer committed all that it had fetched from a partition"
 
 // Any client can have a finding that is not listed here.
 var needs = map[ID]need{
@@ -55,8 +67,9 @@ var needs = map[ID]need{
 	WeakAcks: needsProducer, NoIdempotence: needsProducer, ProducerPerRequest: needsProducer, SyncSend: needsProducer,
 	HotPartition: needsProducer, TinyBatches: needsProducer, NoCompression: needsProducer,
 	BufferFull: needsBuffer, RebalanceLoop: needsMember, CommitPerRecord: needsReader,
-	CommitBeforeOutput: needsOutput, SkippedRecords: needsStart, ReadsAborted: needsGroupReader, Stuck: needsGroupReader,
-	NeverCommits: needsCommitOrRestart, CommitOneShort: needsCommit, CommitBackwards: needsCommit, Redelivered: needsRestart,
+	CommitBeforeOutput: needsOutput, SkippedRecords: needsStart, ReadsAborted: needsReader, Stuck: needsEndOrStall,
+	NeverCommits: needsCommitOrRuns, CommitOneShort: needsEndOrShort, CommitBackwards: needsCommit,
+	Redelivered: needsHandover,
 }
 
 // WhyUnchecked says why a finding could not be looked for among some clients. It is "" if it could.

@@ -47,7 +47,7 @@ func (s *State) followCommit(c *client, request *Request, commit Read) {
 		if caughtUp {
 			g.short = shortEvidence{}
 		}
-		use.advanced, use.caughtUp = true, use.caughtUp || caughtUp
+		use.advanced, use.CaughtUp = true, use.CaughtUp || caughtUp
 	}
 	if commit.Next != t.committed {
 		t.committed, t.moved = commit.Next, commit.At

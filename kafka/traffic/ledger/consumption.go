@@ -10,10 +10,12 @@ import (
 // Consumption is what a consumer's fetches and commits show, together with those of its group's earlier members.
 // It says what the consumer was given, which may be more than it has processed.
 type Consumption struct {
-	Late        LateOutputs
-	Aborted     AbortedReads
-	Backwards   BackwardCommits
-	Redelivered Redeliveries
+	Late      LateOutputs
+	Aborted   AbortedReads
+	Backwards BackwardCommits
+	// Recovered has the records whose earlier consumer ended without leaving the group, and Redelivered has the others.
+	// A snapshot has neither for a group that is stuck, never commits, or commits one short, which explains them.
+	Redelivered, Recovered Redeliveries
 
 	// These describe the present state of its group, and belong to the latest client that has read the partition.
 	// The stalls and the skips are in order of their partitions.
@@ -23,16 +25,19 @@ type Consumption struct {
 	Short       ShortCommits
 
 	// These say what could be looked for. Followed means that it has fetched for a group, and Resumed that it asked for
-	// the group's offsets first. TookOver means that it did so where the group had been given records before.
-	Followed, Resumed, TookOver bool
-	// Committed means that a commit was made in a partition that it was reading.
-	Committed bool
-	// Matched means that an acknowledged output of its instance has carried the id of a record that it had fetched.
-	Matched bool
+	// the group's offsets first. Compared means that it did so where a record that was delivered again would show.
+	Followed, Resumed, Compared bool
+	// Committed means that a commit was made in a partition that it was reading, and CaughtUp that one has moved on
+	// and covered all that it had been given there.
+	Committed, CaughtUp bool
+	// Matched means that an output of its instance has carried the id of a record that it had fetched. Judged means
+	// that such an output could be told to be either late or in time.
+	Matched, Judged bool
 
-	// advanced means that a commit has moved on in a partition that it was reading, and caughtUp that one has covered
-	// all that it had been given there.
-	advanced, caughtUp bool
+	// advanced means that a commit has moved on in a partition that it was reading.
+	advanced bool
+	// joined is when it last asked to join a group, and interrupted when its heartbeat or commit was last refused.
+	joined, interrupted event.Time
 }
 
 // GroupOffset is an offset in a partition that a group reads.
@@ -49,6 +54,8 @@ type LateOutputs struct {
 	Topic  string
 	Commit int64
 	After  time.Duration
+	// Sent means that this output had acks=0, so that After ends when it was sent.
+	Sent bool
 	// Unanswered counts the committed inputs that had no output when the instance ended. It is 0 unless most of
 	// them come after the last input of their partition that had one, since a filter explains the others.
 	Unanswered int64
@@ -57,7 +64,7 @@ type LateOutputs struct {
 // AbortedReads counts the records of aborted transactions that a consumer was given under read_uncommitted.
 type AbortedReads struct {
 	Records int64
-	First   GroupOffset
+	First   event.Offset
 }
 
 // BackwardCommits counts the commits that moved a group back, although their client had not gone back to read again.
@@ -76,8 +83,10 @@ type Redeliveries struct {
 	// application before a rebalance. A record may be in both counts.
 	Answered, Polled int64
 	First            GroupOffset
-	// Crash means that the consumer which had First before has ended without leaving the group.
-	Crash bool
+}
+
+func (r *Redeliveries) absorb(later Redeliveries) {
+	*r = Redeliveries{r.Answered + later.Answered, r.Polled + later.Polled, cmp.Or(r.First, later.First)}
 }
 
 // Stall is a record that a group has been given again and again without committing past it.
@@ -124,14 +133,12 @@ func (c *Consumption) absorb(later *Consumption) {
 	} else {
 		c.Backwards.Count += later.Backwards.Count
 	}
-	if c.Redelivered == (Redeliveries{}) {
-		c.Redelivered = later.Redelivered
-	} else {
-		c.Redelivered.Answered += later.Redelivered.Answered
-		c.Redelivered.Polled += later.Redelivered.Polled
-	}
+	c.Redelivered.absorb(later.Redelivered)
+	c.Recovered.absorb(later.Recovered)
 	c.Followed = c.Followed || later.Followed
-	c.TookOver = c.TookOver || later.TookOver
+	c.Compared = c.Compared || later.Compared
+	c.CaughtUp = c.CaughtUp || later.CaughtUp
+	c.Judged = c.Judged || later.Judged
 	c.Committed = c.Committed || later.Committed
 	c.Resumed = c.Resumed || later.Resumed
 	c.Matched = c.Matched || later.Matched

@@ -6,30 +6,34 @@ import (
 	"batchscope/kafka/traffic/event"
 )
 
-// This file judges each acknowledged output by the inputs whose ids it carries.
+// This file judges each output by the inputs whose ids it carries. An output counts from its acknowledgement or,
+// with acks=0, from when it was sent.
 
 func (s *State) takeOutputs(c *client, request *Request) {
 	t := s.outputs.instances[c.InstanceKey()]
 	if t == nil {
 		return
 	}
+	unacknowledged, at := acksOf(request.Produce) == acksNone, request.Ended
+	if unacknowledged {
+		at = request.Sent
+	}
 	for _, b := range request.Batches() {
 		answer, answered := request.Reply.For(b.TopicPartition)
 		if answered && answer.Error != "" {
 			continue
 		}
-		// With acks=0, the order of a request and a commit on another connection is not known.
-		if !answered || len(b.IDs) < b.Records || len(t.waiting)+len(b.IDs) > mostInputs {
+		if !answered && !unacknowledged || len(b.IDs) < b.Records || len(t.waiting)+len(b.IDs) > mostInputs {
 			t.seenFrom = len(t.inputs)
 			continue
 		}
 		blind := t.isBlind()
 		for _, ids := range b.IDs {
-			out := output{request.Produce.TransactionalID, b.Topic, ids}
+			out := output{request.Produce.TransactionalID, b.Topic, ids, unacknowledged}
 			if b.Transactional {
 				t.waiting = append(t.waiting, out)
 			} else {
-				s.judgeOutput(t, out, request.Ended, blind)
+				s.judgeOutput(t, out, at, blind)
 			}
 		}
 	}
@@ -94,15 +98,23 @@ func (s *State) judgeOutput(t *trail, out output, at event.Time, blind bool) {
 		use.Matched = true
 		// Kafka Streams keeps an input in a state store, and may make its output long after the commit.
 		isFirst := !in.answered && index >= t.seenFrom && !reader.isStreams()
-		if late && isFirst && at.Sub(in.committed) <= longestLateness {
+		after := at.Sub(in.committed)
+		tooClose := out.unacknowledged && in.committed != 0 && after < sendingMargin
+		use.Judged = use.Judged || isFirst && !blind && !tooClose
+		if late && isFirst && !tooClose && after <= longestLateness {
 			if use.Late.Inputs == 0 {
 				first := GroupOffset{from.group, in.Offset}
-				use.Late = LateOutputs{First: first, Topic: out.topic, Commit: in.commit, After: at.Sub(in.committed)}
+				use.Late = LateOutputs{
+					First: first, Topic: out.topic, Commit: in.commit, After: after, Sent: out.unacknowledged,
+				}
 			}
 			use.Late.Inputs++
 		}
-		if len(all) == 1 && !blind {
-			s.countAnswer(in, answerKey{GroupOffset{from.group, in.Offset}, out.topic}, &use.Redelivered)
+		if on := s.progress.tracks[trackKey{from.group, in.TopicPartition}]; on != nil {
+			on.noteOutput(in, at)
+			if len(all) == 1 && !blind {
+				s.outputs.countAnswer(on, in, out.topic, use)
+			}
 		}
 	}
 	for _, index := range all {
@@ -110,11 +122,28 @@ func (s *State) judgeOutput(t *trail, out output, at event.Time, blind bool) {
 	}
 }
 
+func (t *track) noteOutput(in *input, at event.Time) {
+	if in.visit != t.visit.number {
+		return
+	}
+	if t.output.visit != in.visit {
+		t.output = lastOutput{visit: in.visit}
+	}
+	t.output.next, t.output.at = max(t.output.next, in.Offset.Offset+1), at
+}
+
 // countAnswer counts an input that has had an output to the same topic in an earlier visit.
-func (s *State) countAnswer(in *input, key answerKey, count *Redeliveries) {
-	o, on := &s.outputs, s.progress.tracks[trackKey{key.input.Group, in.TopicPartition}]
+func (o *outputs) countAnswer(on *track, in *input, topic string, use *Consumption) {
+	on.compared = true
+	key := answerKey{on.at(in.Offset.Offset), topic}
 	earlier, known := o.answered[key]
-	if known && on != nil && earlier < in.visit && earlier >= on.since && !in.again {
+	if known && earlier < in.visit && earlier >= on.since && !in.again {
+		count := &use.Redelivered
+		if earlier <= on.crashed {
+			count = &use.Recovered
+		} else {
+			use.Compared = true
+		}
 		count.note(on, in.Offset.Offset)
 		count.Answered++
 		in.again = true

@@ -24,6 +24,8 @@ const (
 	mostAnswered           = 32 << 10
 	// An output that comes later than this after the commit is taken to have another cause.
 	longestLateness = 5 * time.Minute
+	// With acks=0, an output that was sent just before a commit may reach the proxy after it, on its own connection.
+	sendingMargin = 250 * time.Millisecond
 )
 
 type answerKey struct {
@@ -78,6 +80,8 @@ type input struct {
 type output struct {
 	transaction, topic string
 	ids                event.IDs
+	// unacknowledged means acks=0.
+	unacknowledged bool
 }
 
 func (o outputs) clone() outputs {

@@ -16,6 +16,8 @@ type progress struct {
 	readers map[readerKey]*reader
 	tracks  map[trackKey]*track
 	groups  map[string]*groupProgress
+	// open is kept for every client that reads uncommitted records, with or without a group.
+	open map[readerKey]openTransactions
 	// visits numbers them.
 	visits int64
 }
@@ -64,10 +66,23 @@ type track struct {
 	// furthest is the offset after the last batch that the group has been given.
 	furthest int64
 	// since is the number of the first visit after the group was last moved on purpose.
-	since   int64
-	history commitHistory
-	repeats repeats
-	skip    skip
+	since int64
+	// crashed is the number of the last visit whose reader ended without leaving the group.
+	crashed int64
+	output  lastOutput
+	// compared means that an output has been noted, so that a second one for the same record would be seen.
+	compared bool
+	history  commitHistory
+	repeats  repeats
+	skip     skip
+}
+
+// lastOutput is how far the outputs came in the latest visit that had any.
+type lastOutput struct {
+	visit int64
+	// next is the offset after the furthest record that had an output, and at is when the latest output was written.
+	next int64
+	at   event.Time
 }
 
 // visit is one client's reading of a partition, from when it takes the partition until another does.
@@ -90,10 +105,6 @@ type visit struct {
 	returns   returns
 	// polled is the offsets that the application of the visit before had got, and that have yet to be given again.
 	polled span
-	// afterCrash means that the reader of the visit before ended without leaving the group.
-	afterCrash bool
-	// open has the fetched records of the transactions whose markers have yet to come. It is replaced, never changed.
-	open []event.TransactionPart
 }
 
 // groupProgress is what holds for all of a group's partitions.
@@ -116,6 +127,7 @@ func cloneValues[K comparable, V any](all map[K]*V) map[K]*V {
 
 func (p progress) clone() progress {
 	p.readers, p.tracks, p.groups = cloneValues(p.readers), cloneValues(p.tracks), cloneValues(p.groups)
+	p.open = maps.Clone(p.open)
 	return p
 }
 
@@ -185,6 +197,8 @@ func (s *State) followRequest(c *client, request *event.Request, at event.Time) 
 				r.useConnection(request)
 			}
 		}
+	case request.Member != nil && request.Member.Joins:
+		c.Usage.Consumption.joined = at
 	case request.Member != nil && len(request.Offsets) > 0:
 		s.progress.group(request.Member.Group).commits = true
 	}
@@ -205,6 +219,9 @@ func (r *reader) useConnection(request *event.Request) {
 // followReply is given a request whose reply has reached the client, and the reads that the reply has completed.
 func (s *State) followReply(c *client, request *Request, reads []Read) {
 	reply := request.Reply
+	if m := request.Member; m != nil && !m.Joins && !m.Leaves && len(reply.AllFailures()) > 0 {
+		c.Usage.Consumption.interrupted = request.Ended
+	}
 	switch {
 	case request.API == event.APIFetch:
 		s.followFetch(c, request)
@@ -269,6 +286,7 @@ func (p *progress) restart(t *track, committed int64) {
 	t.committed, t.since, t.repeats = committed, p.visits+1, repeats{}
 	t.history = commitHistory{assignee: t.history.assignee}
 	t.visit.first, t.visit.returns, t.furthest = -1, returns{}, 0
+	t.output, t.compared = lastOutput{}, false
 	// A reset past the skipped records is a decision to do without them.
 	t.skip = skip{}
 }

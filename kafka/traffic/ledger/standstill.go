@@ -17,6 +17,8 @@ const (
 	// A consumer has had time to commit after commitPatience. Kafka Streams commits every 30 s by default, and Kafka
 	// Connect every 60 s.
 	commitPatience, frameworkPatience = 2*UsualCommitInterval + 2*time.Second, 75 * time.Second
+	// Sarama commits every second by default, so its first commit comes sooner.
+	saramaPatience = 4 * time.Second
 	// A stall takes this many runs, or this many returns. Spring Kafka goes back nine times and then skips a record.
 	stallRuns, stallReturns = 3, 10
 )
@@ -26,25 +28,31 @@ type ending struct {
 	// over means that it has closed its connections, and left that it had left its group first.
 	over, left bool
 	// last is when it was last seen.
-	last               event.Time
-	patience           time.Duration
-	advanced, caughtUp bool
+	last event.Time
+	// patience is the time in which it would have committed all of its records, and firstPatience any of them.
+	patience, firstPatience time.Duration
+	advanced, caughtUp      bool
 }
 
 func endingOf(c *Client) ending {
 	use := &c.Usage
 	e := ending{
 		over: use.Connections.Left != 0, last: c.LastSeen, patience: commitPatience,
-		advanced: use.Consumption.advanced, caughtUp: use.Consumption.caughtUp,
+		advanced: use.Consumption.advanced, caughtUp: use.Consumption.CaughtUp,
 	}
 	e.left = e.over && use.Membership.Joined != nil && !use.Membership.InGroup
 	if c.isStreams() || strings.HasPrefix(c.Group, "connect-") {
 		e.patience = frameworkPatience
 	}
+	e.firstPatience = e.patience
+	if event.FamilyOf(c.Software) == event.Sarama {
+		e.firstPatience = saramaPatience
+	}
 	return e
 }
 
-// returns counts the times in a row that a reader went back to one offset.
+// returns counts the times in a row that a reader went back to one offset, by a seek or by a restart within its
+// process.
 type returns struct {
 	offset int64
 	count  int
@@ -78,6 +86,9 @@ type repeats struct {
 	offset int64
 	// failed counts those that may have failed on it. uncommitted counts those from the first that had time to commit.
 	failed, uncommitted int
+	// cutOff counts the latest runs, in a group with no commit, that ended just after the outputs had reached cutAt.
+	cutOff int
+	cutAt  int64
 }
 
 // with adds the track's present visit.
@@ -94,17 +105,54 @@ func (r repeats) with(t *track, g *groupProgress, e ending) repeats {
 	if offset >= v.end {
 		return repeats{}
 	}
-	lasted := e.last.Sub(v.given)
-	hadTime := e.left || lasted >= e.patience
-	if !g.commits && (hadTime && (e.over || r.uncommitted > 0) || e.over && r.uncommitted > 0) {
-		r.uncommitted++
+	if !g.commits {
+		return r.withUncommitted(t, e)
 	}
+	rested := e.last.Sub(v.given) >= lingering && t.isShort(g, e)
 	// A run that got on in other partitions may just not have come to this one.
-	explained := lasted >= lingering && (!g.commits && hadTime || t.isShort(g, e))
-	if e.over && !explained && (isNew || !e.advanced) {
+	if e.over && !rested && !t.isFinished(e) && (isNew || !e.advanced) {
 		r.failed++
 	}
 	return r
+}
+
+// withUncommitted is for a group with no commit, whose program either lacks one or fails before it.
+func (r repeats) withUncommitted(t *track, e ending) repeats {
+	lasted := e.last.Sub(t.visit.given)
+	hadTime := e.left || lasted >= e.firstPatience
+	if hadTime && (e.over || r.uncommitted > 0) || e.over && r.uncommitted > 0 {
+		r.uncommitted++
+	}
+	if !e.over {
+		return r
+	}
+	finished := t.isFinished(e)
+	if !finished && !e.left && lasted < lingering {
+		r.failed++
+	}
+	switch out := t.output; {
+	case finished || out.visit != t.visit.number || e.last.Sub(out.at) >= lingering:
+		r.cutOff = 0
+	case out.next == r.cutAt:
+		r.cutOff++
+	default:
+		r.cutOff, r.cutAt = 1, out.next
+	}
+	return r
+}
+
+// answeredLast reports whether the last record of the visit has had an output.
+func (t *track) answeredLast() bool {
+	return t.output.visit == t.visit.number && t.output.next >= t.visit.end
+}
+
+// isFinished reports whether the reader is seen to have dealt with the last record of its visit: it has written an
+// output for it, or committed its offset again. A consumer that fails on that record may also commit as it closes, so
+// the commit does not count if the outputs have stopped just before the record.
+func (t *track) isFinished(e ending) bool {
+	v := &t.visit
+	recommitted := v.committed && v.start == t.committed && t.committed == v.end-1 && v.atEnd && !e.caughtUp
+	return t.answeredLast() || recommitted && (t.output.visit == 0 || t.output.next != t.committed)
 }
 
 // isShort reports whether the group has come to rest with a commit of the last record's own offset.
@@ -122,7 +170,7 @@ func (t *track) isShort(g *groupProgress, e ending) bool {
 		return true
 	case e.left:
 		// Sarama does not send a commit again if it has not changed.
-		return v.committed || rested >= lingering
+		return v.committed || rested >= lingering || t.answeredLast()
 	}
 	return e.over && v.committed && v.start == t.committed
 }
@@ -187,6 +235,25 @@ func (p *progress) describeStandstills(clients []*Client) {
 			t.describeRepeats(c, p.groups[t.group], short[t.group].varied)
 		}
 	}
+	dropExplainedRedeliveries(clients)
+}
+
+// dropExplainedRedeliveries is for the groups that stay where they are, which is why they get records again.
+func dropExplainedRedeliveries(clients []*Client) {
+	stays := map[string]bool{}
+	for _, c := range clients {
+		use := &c.Usage.Consumption
+		stays[use.Short.Last.Group], stays[use.Uncommitted.Group] = true, true
+		for _, stall := range use.Stalls {
+			stays[stall.Group] = true
+		}
+	}
+	delete(stays, "")
+	for _, c := range clients {
+		if use := &c.Usage.Consumption; stays[cmp.Or(use.Redelivered.First.Group, use.Recovered.First.Group, c.Group)] {
+			use.Redelivered, use.Recovered, use.Compared = Redeliveries{}, Redeliveries{}, false
+		}
+	}
 }
 
 // notable lists, in order, the tracks that may have something to report. Most have not.
@@ -208,14 +275,14 @@ func (p *progress) notable() []*track {
 func (t *track) describeRepeats(c *Client, g *groupProgress, oftenShort bool) {
 	use, e, v := &c.Usage.Consumption, endingOf(c), &t.visit
 	r := t.repeats.with(t, g, e)
-	if r.uncommitted > max(1, use.Uncommitted.Runs) && !g.commits {
+	if r.uncommitted > max(1, use.Uncommitted.Runs) && !g.commits && r.cutOff < 2 {
 		use.Uncommitted = Uncommitted{t.at(r.offset), r.uncommitted}
 	}
-	switch {
+	switch runs := max(r.failed, r.cutOff); {
 	case v.returns.count >= stallReturns && v.returns.goesOn(e) && t.committed <= v.returns.offset:
 		use.Stalls = append(use.Stalls, Stall{GroupOffset: t.at(v.returns.offset), Returns: v.returns.count})
 	case oftenShort && r.offset == v.end-1:
-	case r.failed >= stallRuns && t.committed <= r.offset:
-		use.Stalls = append(use.Stalls, Stall{GroupOffset: t.at(r.offset), Runs: r.failed, Moved: t.moved})
+	case runs >= stallRuns && t.committed <= r.offset:
+		use.Stalls = append(use.Stalls, Stall{GroupOffset: t.at(r.offset), Runs: runs, Moved: t.moved})
 	}
 }

@@ -1,10 +1,6 @@
 package ledger
 
-import (
-	"slices"
-
-	"batchscope/kafka/traffic/event"
-)
+import "batchscope/kafka/traffic/event"
 
 // This file follows the fetches of a visit.
 
@@ -39,9 +35,6 @@ func (s *State) ask(c *client, r *reader, from event.Offset, at event.Time) {
 		t.skip.to = offset
 	}
 	t.history.lowestAsked = min(t.history.lowestAsked, offset)
-	if offset != v.next {
-		v.open = nil
-	}
 	v.asked, v.next = offset, offset
 	// A request that goes on from before an assignment may have been made before the client learnt of it.
 	r.assigned = r.assigned && same && goesOn && !r.lookedUp
@@ -54,7 +47,6 @@ func (s *State) beginVisit(c *client, r *reader, t *track, offset int64, at even
 	next.resumed = r.lookedUp && (r.found == offset || r.found < 0)
 	use := &c.Usage.Consumption
 	use.Followed, use.Resumed = true, use.Resumed || r.lookedUp
-	use.TookOver = use.TookOver || next.resumed && t.furthest > 0
 	before := s.living(t.visit.reader)
 	g := s.progress.group(t.group)
 	switch {
@@ -66,14 +58,30 @@ func (s *State) beginVisit(c *client, r *reader, t *track, offset int64, at even
 		if ending.over && t.isShort(g, ending) {
 			g.short.add(t)
 		}
-		next.afterCrash = ending.over && !ending.left
+		if ending.over && !ending.left {
+			t.crashed = t.visit.number
+		}
 		// A member rebalances within its next poll. One that ends may have stopped in the middle of a poll's records.
 		if !ending.over && before.Usage.Membership.InGroup && before.fetchesOnlyAfterPolling() {
 			next.polled = span{max(offset, t.visit.first), min(t.visit.asked, t.visit.end)}
+			use.Compared = true
+		}
+		if before == c && c.restartedSince(t.visit.began) && !t.isFinished(ending) {
+			next.returns = t.visit.returns
+			next.returns.note(offset, at, &t.visit, g)
 		}
 	}
+	use.Compared = use.Compared || next.resumed && t.compared && t.crashed != t.visit.number
 	t.visit = next
 	r.connection, r.earlier = 0, 0
+}
+
+// restartedSince reports whether a client has joined its group again of its own accord, as one does whose application
+// starts over after an error. In a rebalance the coordinator tells it to, and in a rebalance loop it has dropped out.
+func (c *Client) restartedSince(since event.Time) bool {
+	use, rejoins := &c.Usage.Consumption, c.Usage.Membership.Latest
+	droppedOut := len(rejoins) > 0 && rejoins[len(rejoins)-1].At > since
+	return use.joined > since && use.interrupted < since && !droppedOut
 }
 
 // fetchesOnlyAfterPolling reports whether a client's request for an offset shows that poll() has returned the records
@@ -99,6 +107,10 @@ func (s *State) followFetch(c *client, request *Request) {
 		t := s.progress.visited(c, request, p.TopicPartition)
 		if p.Error == "" {
 			s.takeInputs(c, p, t)
+			// Batchscope's own clients, which have no host, read aborted records in order to show them.
+			if request.Fetch != nil && !request.Fetch.ReadCommitted && (t != nil || c.Host != "") {
+				s.progress.countAborted(c, p)
+			}
 		}
 		switch {
 		case t == nil:
@@ -106,9 +118,6 @@ func (s *State) followFetch(c *client, request *Request) {
 			r := s.progress.readerOf(c, p.TopicPartition)
 			r.outOfRange, r.end = true, -1
 		case p.Error == "":
-			if request.Fetch != nil && !request.Fetch.ReadCommitted {
-				t.countAborted(p, &c.Usage.Consumption.Aborted)
-			}
 			t.countPolled(p, &c.Usage.Consumption.Redelivered)
 			t.give(p, request.Ended)
 		}
@@ -151,40 +160,6 @@ func (t *track) countPolled(p *event.PartitionReply, count *Redeliveries) {
 
 func (r *Redeliveries) note(t *track, offset int64) {
 	if *r == (Redeliveries{}) {
-		r.First, r.Crash = t.at(offset), t.visit.afterCrash
-	}
-}
-
-// countAborted is for read_uncommitted, under which only the markers tell how a transaction has ended.
-func (t *track) countAborted(p *event.PartitionReply, count *AbortedReads) {
-	if len(p.Transactions) == 0 {
-		return
-	}
-	v := &t.visit
-	open := slices.Clone(v.open)
-	for _, part := range p.Transactions {
-		if part.Offset < v.asked {
-			part.Offset, part.Records = v.asked, max(0, part.Records-int(v.asked-part.Offset))
-		}
-		at := slices.IndexFunc(open, func(o event.TransactionPart) bool { return o.ProducerID == part.ProducerID })
-		if at >= 0 {
-			part.Offset, part.Records = open[at].Offset, part.Records+open[at].Records
-			open = slices.Delete(open, at, at+1)
-		}
-		switch {
-		case part.Records == 0:
-		case !part.Ends:
-			open = keepLast(open, event.MostTransactionParts, part)
-		case part.Aborts:
-			if count.Records == 0 {
-				count.First = t.at(part.Offset)
-			}
-			count.Records += int64(part.Records)
-		}
-	}
-	v.open = open
-	if len(p.Transactions) == event.MostTransactionParts {
-		// A marker may have been left out.
-		v.open = nil
+		r.First = t.at(offset)
 	}
 }

@@ -1,10 +1,13 @@
 // Command commits is a Sarama consumer that prints some records and leaves its group. It marks them only if asked to.
 //
-// usage: commits BOOTSTRAP GROUP TOPIC COUNT mark|forget
+// usage: commits BOOTSTRAP GROUP TOPIC COUNT mark|forget|fail
+//
+// With fail, it returns an error at a value that is not JSON and consumes again, COUNT times.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log"
 	"os"
@@ -38,6 +41,19 @@ func (h handler) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.
 	return nil
 }
 
+type strictHandler struct{ handler }
+
+func (strictHandler) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
+	for message := range claim.Messages() {
+		fmt.Println(message.Offset)
+		if !json.Valid(message.Value) {
+			return fmt.Errorf("the value at offset %d is not JSON", message.Offset)
+		}
+		session.MarkMessage(message, "")
+	}
+	return nil
+}
+
 func main() {
 	if err := run(os.Args[1], os.Args[2], os.Args[3], os.Args[4], os.Args[5]); err != nil {
 		log.Fatal(err)
@@ -59,6 +75,14 @@ func run(bootstrap, name, topic, countText, way string) error {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
+	if way == "fail" {
+		for range count {
+			if err := group.Consume(ctx, []string{topic}, strictHandler{}); err != nil {
+				return err
+			}
+		}
+		return group.Close()
+	}
 	for ctx.Err() == nil {
 		if err := group.Consume(ctx, []string{topic}, handler{count, way == "mark", stop}); err != nil {
 			return err
