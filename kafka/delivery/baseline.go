@@ -24,7 +24,8 @@ type Reference struct {
 	startup time.Duration
 	// firstCommit is the time from its first request to its first commit past an input, or 0 if it made none.
 	firstCommit time.Duration
-	longestGap  time.Duration
+	// workTime is the time from its first output to its last, and longestGap the longest wait for one of them.
+	workTime, longestGap time.Duration
 	// doneTime is the longest time that Test.Done took.
 	doneTime time.Duration
 
@@ -64,7 +65,7 @@ func (t *Test) Baseline(ctx context.Context, site Site) (Result, *Reference) {
 	reference := &Reference{
 		numbers: r.inputs.numbers, records: r.inputs.records, partitions: slices.Sorted(maps.Keys(r.inputs.ends)),
 		startup: service.ready.Sub(service.started), firstCommit: r.places.firstCommit, longestGap: r.work.longestGap,
-		doneTime:   r.polling.longest,
+		workTime: r.work.lastOutput.Sub(r.work.firstOutput), doneTime: r.polling.longest,
 		joinsGroup: len(service.members) > 0, transactional: len(service.transactions) > 0, acks: r.work.acks,
 	}
 	r.checkBehaviour()

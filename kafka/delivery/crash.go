@@ -79,14 +79,32 @@ func (r *run) provokeCommit(i *instance) bool {
 	if !r.freezeAtWork(i) {
 		return false
 	}
-	if !i.hasEnded() && !r.isComplete() {
-		r.tell("The service was frozen in the middle of its work, until a commit was due.")
-		r.step("waiting for the service to commit")
-		r.await(r.reference.commitTime(), i.hasEnded)
-		thawed := time.Now()
-		r.runInSlices(i, func(error) bool { return r.isComplete() || time.Since(thawed) > r.reference.commitTime() })
+	if i.hasEnded() || r.isComplete() {
+		return true
 	}
+	r.tell("The service was frozen in the middle of its work, until a commit was due.")
+	r.step("waiting for the service to commit")
+	r.workWhenCommitIsDue(i)
+	r.await(r.reference.commitTime(), i.hasEnded)
+	thawed := time.Now()
+	r.runInSlices(i, func(error) bool { return r.isComplete() || time.Since(thawed) > r.reference.commitTime() })
 	return true
+}
+
+// workWhenCommitIsDue lets a frozen instance do half of its inputs around the time of the baseline's first commit.
+//
+// A timer that is overdue fires as soon as the instance wakes up, and whatever the instance was waiting for is over by
+// then too. Only a timer that fires by itself finds a service in the middle of one record.
+func (r *run) workWhenCommitIsDue(i *instance) {
+	// Shorter work could not be timed.
+	const shortest = 500 * time.Millisecond
+	if r.reference.workTime < shortest || !r.reference.commits() {
+		return
+	}
+	r.await(time.Until(i.connected.Add(r.reference.firstCommit-r.reference.workTime/4)), i.hasEnded)
+	r.signal("SIGCONT", i.process.Thaw)
+	r.awaitWork(func() bool { return i.hasEnded() || 2*len(r.work.missing) <= r.inputs.fed })
+	r.signal("SIGSTOP", i.process.Freeze)
 }
 
 // crashBeforeCommit kills the service when it has done some inputs and their commit has not reached the broker.

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"time"
 
 	"batchscope/kafka/traffic/event"
@@ -27,9 +28,10 @@ type work struct {
 	// blocked is when it last waited for its group to form, or for a transaction's offsets to be decided.
 	blocked time.Time
 	// longestGap is the longest wait for the next output, from the moment of feeding on.
-	longestGap time.Duration
-	lastOutput time.Time
-	changed    bool
+	longestGap              time.Duration
+	firstOutput, lastOutput time.Time
+	// changed means that missing is out of date.
+	changed bool
 }
 
 // outputState is what the service knows of an output.
@@ -76,6 +78,7 @@ func (w *work) acknowledge(b outputBatch) {
 func (w *work) noteOutput() {
 	w.longestGap = max(w.longestGap, time.Since(w.lastOutput))
 	w.lastOutput, w.changed = time.Now(), true
+	w.firstOutput = cmp.Or(w.firstOutput, w.lastOutput)
 	w.touch()
 }
 
