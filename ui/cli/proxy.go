@@ -71,7 +71,7 @@ KAFKA_BOOTSTRAP_SERVERS and SPRING_KAFKA_BOOTSTRAP_SERVERS.`,
 		"allow all users of this machine to connect, which lets them use the proxy's login")
 	flags.StringArrayVar(&f.faults, "fault", nil, "inject a `FAULT`: "+fault.Forms+" (repeatable)")
 	flags.StringVar(&f.client, "client", "", "inject faults only for the clients with this `NAME`: a client id, or the name of a local program")
-	flags.BoolVar(&f.yes, "yes", false, "allow hold, rebalance, redeliver, corrupt and "+
+	flags.BoolVar(&f.yes, "yes", false, "allow rebalance, redeliver, corrupt, a hold of a consumer's requests and "+
 		"error=OFFSET_OUT_OF_RANGE on the cluster that you specify")
 	f.report.declare(command)
 	s.declareScreenFlags(command, &f.launch)

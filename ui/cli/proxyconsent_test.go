@@ -15,7 +15,7 @@ func TestAFaultThatChangesAGroupOrItsRecordsNeedsConsentOutsideTheEmbeddedCluste
 		return append(append([]string{"proxy", "--port", "0"}, args...), "--", kafkatest.Program(t), "--version")
 	}
 	for _, kind := range []string{
-		"rebalance", "redeliver", "corrupt", "hold=1s", "hold=1s,api=Heartbeat", "error=OFFSET_OUT_OF_RANGE,api=Fetch",
+		"rebalance", "redeliver", "corrupt", "hold=1s,api=Heartbeat", "error=OFFSET_OUT_OF_RANGE,api=Fetch",
 	} {
 		shell{t: t}.run(proxy("--fault", kind, "-b", bootstrap)...).exits(2, "the fault "+kind+" needs --yes")
 		shell{t: t}.run(proxy("--fault", kind, "-b", bootstrap, "--yes")...).exits(1, "was never injected")

@@ -18,14 +18,10 @@ const DefaultHold = 10 * time.Second
 var hold = kind{name: event.Hold, parse: parseHold, meet: meetHold, consequence: holdConsequence}
 
 func holdConsequence(r Rule) string {
-	const discarded = "What is held is discarded if the client ends or the proxy stops during the hold"
-	switch {
-	case r.API == event.APIProduce:
-		return discarded + ", so records can be lost."
-	case r.API == event.APIFetch || namesGroup(r.API):
-		return discarded + ". A consumer that waits too long loses its partitions, and its group rebalances."
+	if r.API == event.APIFetch || namesGroup(r.API) {
+		return "A consumer whose requests are held for too long loses its partitions, and its group rebalances."
 	}
-	return discarded + "."
+	return ""
 }
 
 func parseHold(value string, into *event.Fault) (err error) {

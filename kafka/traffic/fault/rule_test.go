@@ -102,10 +102,10 @@ func TestOurProducerRefusesARuleThatOnlyAConsumerCouldMatch(t *testing.T) {
 
 func TestTheConsequenceOfARuleDependsOnItsOptions(t *testing.T) {
 	for typed, says := range map[string]string{
-		"hold":               "discarded if the client ends or the proxy stops during the hold, so records can be lost",
+		"hold":               "",
 		"hold,api=heartbeat": "its group rebalances",
 		"hold,api=commit":    "its group rebalances",
-		"hold,api=Metadata":  "discarded if the client ends",
+		"hold,api=Metadata":  "",
 		"corrupt,for=30s":    "one record",
 		"corrupt,times=3":    "up to 3 records",
 		"corrupt,every=2":    "up to 1000 records",
