@@ -5,14 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
-
 	"batchscope/kafka/admin/nodes"
-	"batchscope/kafka/text"
 	"batchscope/kafka/traffic/event"
-	"batchscope/kafka/traffic/fault"
-	"batchscope/kafka/traffic/wire"
 )
 
 // crashLeader crashes the broker that has taken the first output, before its followers have copied that.
@@ -79,40 +73,4 @@ func (r *run) command(command nodes.Command) {
 	if r.await(forever, func() bool { return j.done }) {
 		r.check(fmt.Sprintf("%s broker %d", command.Verb, command.Broker), j.err)
 	}
-}
-
-// simulateLeaderCrash gives the service what it would see of such a crash, since the brokers of a named cluster are not
-// the test's to crash. The write is lost, and is acknowledged only if it did not wait for the followers.
-func (r *run) simulateLeaderCrash(o *output) {
-	const simulated = "Simulated, since no broker of a named cluster is crashed: a write with the outputs of %s was %s."
-	inputs := text.Plural(len(o.inputs()), "input")
-	if !o.isWeak() {
-		fault.Inject(o.call, event.Fault{Kind: event.AnswerError, Error: kerr.NotLeaderForPartition.Message})
-		r.work.mark(o.inputs(), failed)
-		r.mayRetry = true
-		r.provoked(simulated, inputs, "dropped and answered with "+kerr.NotLeaderForPartition.Message)
-		return
-	}
-	o.call.Fault.Kind = event.DropRequest
-	o.call.Withhold()
-	if !o.call.NoReply() {
-		o.call.Respond(wire.ReplyFrame(o.call.Header, acknowledgement(o.request)))
-		r.work.mark(o.inputs(), acknowledged)
-	}
-	r.provoked(simulated, inputs, fmt.Sprintf("accepted under acks=%d and then dropped", o.request.Acks))
-}
-
-// acknowledgement is a successful reply that gives no offsets.
-func acknowledgement(request *kmsg.ProduceRequest) kmsg.Response {
-	reply := request.ResponseKind().(*kmsg.ProduceResponse)
-	for _, topic := range request.Topics {
-		answered := kmsg.ProduceResponseTopic{Topic: topic.Topic, TopicID: topic.TopicID}
-		for _, p := range topic.Partitions {
-			ack := kmsg.NewProduceResponseTopicPartition()
-			ack.Partition, ack.BaseOffset = p.Partition, -1
-			answered.Partitions = append(answered.Partitions, ack)
-		}
-		reply.Topics = append(reply.Topics, answered)
-	}
-	return reply
 }

@@ -14,13 +14,14 @@ func (r *run) atFirstOutput(act func(*output)) bool {
 		r.notApplicable("The service writes no records.")
 	}
 	r.start()
+	came := false
 	r.on.output = func(o *output) {
-		r.on.output = nil
+		r.on.output, came = nil, true
 		act(o)
 	}
 	r.feed()
 	r.step("waiting for the first output")
-	return r.awaitWork(func() bool { return r.on.output == nil })
+	return r.awaitWork(func() bool { return came })
 }
 
 // refuseWrite answers one Produce request with an error that no client retries.
