@@ -145,7 +145,7 @@ func (r *run) checkBehaviour() {
 }
 
 const fitInputs = "Make the inputs look like the service's real ones with --key, --value and -H, with {{id}} in a " +
-	"field that the service copies to its output."
+	`field that the service copies to its output. The default value is {"id":"{{id}}"}.`
 
 func (r *run) judgeBaseline(o outcome, reference *Reference) Result {
 	if r.halted != nil {

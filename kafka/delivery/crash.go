@@ -86,8 +86,9 @@ func (r *run) provokeCommit(i *instance) bool {
 	r.step("waiting for the service to commit")
 	r.workWhenCommitIsDue(i)
 	r.await(r.reference.commitTime(), i.hasEnded)
-	thawed := time.Now()
-	r.runInSlices(i, func(error) bool { return r.isComplete() || time.Since(thawed) > r.reference.commitTime() })
+	// This is enough for a timer that is overdue.
+	const commitsWithin = time.Second
+	r.runInSlices(i, func(ran time.Duration, _ error) bool { return r.isComplete() || ran > commitsWithin })
 	return true
 }
 

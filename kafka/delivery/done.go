@@ -10,8 +10,9 @@ import (
 
 // polling is the state of the calls to Test.Done, which never overlap.
 type polling struct {
-	call  *job
-	ended time.Time
+	call *job
+	// next is when the next call is due. A slow command is called less often.
+	next time.Time
 	// paused means that a scenario makes the calls itself.
 	paused bool
 	// longest is the time of the slowest call that has succeeded.
@@ -23,9 +24,8 @@ func (p *polling) isIdle() bool { return p.call == nil || p.call.done }
 // pollDone keeps asking Test.Done what the service has done. It ignores failures, since the database may not exist yet
 // or may be locked. Only the answer at the end of a scenario is judged.
 func (r *run) pollDone() {
-	const every = 100 * time.Millisecond
 	p := &r.polling
-	if r.Done != nil && r.inputs.fed > 0 && !p.paused && p.isIdle() && time.Since(p.ended) > every {
+	if r.Done != nil && r.inputs.fed > 0 && !p.paused && p.isIdle() && time.Now().After(p.next) {
 		r.callDone(forever)
 	}
 }
@@ -39,7 +39,7 @@ func (r *run) callDone(limit time.Duration) {
 		lines, err := r.Done(ctx)
 		took, counts := time.Since(began), numbers.inLines(lines)
 		r.post(func() {
-			r.polling.ended = time.Now()
+			r.polling.next = time.Now().Add(min(100*time.Millisecond+took, time.Second))
 			if err == nil {
 				r.polling.longest = max(r.polling.longest, took)
 				r.noteDone(counts)
@@ -84,31 +84,41 @@ func (r *run) freezeAtWork(i *instance) bool {
 	}
 	r.feed()
 	r.step("waiting for the service to begin")
-	// If --done worked before the service had any input and fails now, the frozen service has the database's lock.
-	worked := false
-	r.runInSlices(i, func(err error) bool {
+	// If --done has worked and fails now, the frozen service has the database's lock.
+	worked, begun := false, false
+	r.runInSlices(i, func(ran time.Duration, err error) bool {
 		worked = worked || err == nil
-		return r.hasBegun() || worked && err != nil || r.isStuck()
+		begun = r.hasBegun() || worked && err != nil
+		return begun || ran > r.reference.patience()
 	})
 	if r.isComplete() {
 		r.tell("The service did all of its inputs before it could be interrupted. More --records may prevent that.")
 	}
-	return r.halted == nil && !r.isStuck()
+	if !begun {
+		r.signal("SIGCONT", i.process.Thaw)
+	}
+	r.work.advance()
+	return r.halted == nil && (begun || i.hasEnded())
 }
 
 // runInSlices lets a frozen instance run for very short times, and asks Test.Done after each. A service can do all of
-// its inputs in less time than one such call takes. enough is given the call's error.
-func (r *run) runInSlices(i *instance, enough func(error) bool) {
-	const shortest, longest = 500 * time.Microsecond, 200 * time.Millisecond
+// its inputs in less time than one such call takes. enough is given the sum of the slices, and the call's error.
+func (r *run) runInSlices(i *instance, enough func(ran time.Duration, err error) bool) {
+	const shortest, longest = 500 * time.Microsecond, time.Second
 	r.polling.paused = true
 	defer func() { r.polling.paused = false }()
-	for slice := shortest; r.halted == nil && !i.hasEnded(); slice = min(slice*6/5, longest) {
+	for slice, ran := shortest, time.Duration(0); r.halted == nil && !i.hasEnded(); {
+		began := time.Now()
 		r.signal("SIGCONT", i.process.Thaw)
 		time.Sleep(slice)
 		r.signal("SIGSTOP", i.process.Freeze)
-		if enough(r.askDone(time.Second + 2*r.reference.doneTime)) {
+		ran += slice
+		if enough(ran, r.askDone(time.Second+2*r.reference.doneTime)) {
 			return
 		}
+		// The slices grow faster if the calls are slow, so that the service's group does not drop it.
+		growth := max(1.2, 1+time.Since(began).Seconds())
+		slice = min(time.Duration(growth*float64(slice)), longest)
 	}
 }
 

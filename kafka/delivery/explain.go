@@ -117,17 +117,17 @@ func explainStates(lost int, states map[outputState]int, lostIn map[sink]int) st
 	}
 	var parts []string
 	for state, words := range []string{
-		unsent:       "had no output sent yet",
-		unanswered:   "had an output that was not yet acknowledged",
-		failed:       "had an output that had failed",
-		uncommitted:  "had an output in an open transaction",
-		acknowledged: "had an acknowledged output",
+		unsent:       "not yet sent",
+		unanswered:   "still on its way",
+		failed:       "already refused",
+		uncommitted:  "in an open transaction",
+		acknowledged: "acknowledged",
 	} {
 		if count := states[outputState(state)]; count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, words))
+			parts = append(parts, fmt.Sprintf("%s for %d", words, count))
 		}
 	}
-	return passed + " whose output is not in " + list(topics) + ". At the commit, " + list(parts) + "."
+	return passed + " whose output is not in " + list(topics) + ". When it committed, the output was " + list(parts) + " of them."
 }
 
 // list joins items as a sentence does.

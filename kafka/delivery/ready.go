@@ -10,6 +10,9 @@ import (
 	"batchscope/kafka/text"
 )
 
+const passAddress = "Pass it the test's address with {bootstrap} in its arguments, or have it read " +
+	"KAFKA_BOOTSTRAP_SERVERS."
+
 // start runs the first instance, and returns when it can be fed.
 func (r *run) start() {
 	r.step("waiting for the service to fetch")
@@ -23,6 +26,12 @@ func (r *run) start() {
 	case r.halted != nil:
 	case first.hasEnded() && r.inputs.fed > 0 && len(first.asked) > 0:
 		// It found its inputs waiting, and has exited after some of them.
+	case first.hasEnded() && first.connected.IsZero():
+		r.stop(halt{
+			verdict: NotTested, showOutput: true,
+			evidence: "The service ended (" + first.ending() + ") without connecting.",
+			advice:   passAddress + " The command must keep running in the foreground.",
+		})
 	case first.hasEnded():
 		r.stop(halt{
 			verdict: NotTested, showOutput: true,
@@ -112,8 +121,7 @@ func (r *run) whyNotReady(i *instance) halt {
 		why.advice = "If it needs more time, raise --start-timeout. With --parallel, its instances may block each other."
 	case i.connected.IsZero():
 		why.evidence = "The service did not connect within " + limit + "."
-		why.advice = "Pass it the test's address with {bootstrap} in its arguments, or have it read " +
-			"KAFKA_BOOTSTRAP_SERVERS. It must connect without TLS. If it needs more time, raise --start-timeout."
+		why.advice = passAddress + " It must connect without TLS. If it needs more time, raise --start-timeout."
 	case len(i.asked) == 0 && len(others) > 0:
 		why.evidence = fmt.Sprintf("The service fetched from %s, and not from %s.", strings.Join(others, ", "), r.Topic)
 		why.advice = "Set --in to the topic that the service reads."

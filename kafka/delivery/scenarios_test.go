@@ -137,7 +137,7 @@ func TestAServiceThatCommitsByTimerLosesItsOutputs(t *testing.T) {
 	newRig(t, "commits-by-timer acks-1 reads-uncommitted starts-at-end").expect(t, verdicts{
 		delivery.Crash:        "lost: The group orders-group committed orders partition",
 		delivery.Shutdown:     "lost: SIGTERM",
-		delivery.RefusedWrite: "lost: had an output that had failed",
+		delivery.RefusedWrite: "lost: the output was already refused",
 		delivery.LeaderCrash:  "lost: that its followers had not copied",
 		delivery.Aborted:      "unexpected: processed 30 of the aborted inputs",
 		delivery.LateStart:    "lost: skipped 30 inputs",
@@ -207,7 +207,7 @@ func TestScenariosCanShareACluster(t *testing.T) {
 func TestABaselineThatShowsNothingIsNotTested(t *testing.T) {
 	t.Parallel()
 	for want, change := range map[string]func(*testing.T, *rig){
-		"ended (exit status 3) before it had fetched any input": func(_ *testing.T, r *rig) {
+		"ended (exit status 3) without connecting": func(_ *testing.T, r *rig) {
 			r.command.Args = []string{"sh", "-c", "exit 3"}
 		},
 		"did not connect within 300 ms": func(_ *testing.T, r *rig) {

@@ -81,6 +81,8 @@ func worthShowing(r *ledger.Request, topic string) (request, reply bool) {
 		return here, here
 	case r.Fetch != nil || r.API == event.APIShareFetch:
 		return !r.Fault.Idle(), r.Reply != nil && (r.Reply.Error != "" || !r.Fault.Idle() || slices.ContainsFunc(r.Reply.Partitions, func(p event.PartitionReply) bool { return p.Topic == topic }))
+	case r.API == "PushTelemetry":
+		return false, false
 	case r.Error() != "" || !r.Fault.Idle() || r.Reply != nil && r.Reply.Member != nil && r.Reply.Member.Assigns:
 		return true, true
 	}
@@ -124,6 +126,10 @@ func (r row) words(lang text.Language, topic string, marks tokens.Marks) (label 
 		if stored := report.Answer(lang, request); stored != "" && request.Produce != nil {
 			return themes.Bad.Line(lang.T("ack lost")),
 				themes.Bad.Of(text.Dots(lang.T("it is stored: ")+stored, injected(lang, request)))
+		}
+		if request.IsUnheardCommit() {
+			return themes.Bad.Line(lang.T("ack lost")),
+				themes.Bad.Of(text.Dots(lang.T("the commit is stored"), injected(lang, request)))
 		}
 		return themes.Bad.Line(lang.T("no reply")),
 			themes.Bad.Of(text.Dots(injected(lang, request), lang.Cause(request.Error())))

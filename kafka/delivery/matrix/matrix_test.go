@@ -47,6 +47,7 @@ func TestAPartOfTheMatrix(t *testing.T) {
 		{name: "python-defaults", only: scenarios{crash, refusedWrite}},
 		{name: "python-cured", only: scenarios{crash, shutdown, refusedWrite, leaderCrash}},
 		{name: "java-defaults", only: scenarios{crash}},
+		{name: "java-cured", only: scenarios{leaderCrash}, onApache: true},
 		{name: "python-transactional", only: scenarios{crashBeforeCommit, zombie}, onApache: true},
 	} {
 		s := matrix[slices.IndexFunc(matrix, func(s service) bool { return s.name == part.name })]

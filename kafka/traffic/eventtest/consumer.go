@@ -85,6 +85,19 @@ func (c *Consumer) Writer() Connection {
 
 // Write has the process's producer store a record with some ids in the topic "out", in a transaction unless that is "".
 func (c *Consumer) Write(transaction string, ids ...string) {
+	request := c.output(transaction, ids)
+	stored := event.PartitionReply{TopicPartition: request.Batches()[0].TopicPartition, Offset: c.run.batches}
+	c.Writer().Exchange(request, event.Reply{Partitions: []event.PartitionReply{stored}})
+}
+
+// WriteInVain is Write for a request that a fault holds back and then discards.
+func (c *Consumer) WriteInVain(ids ...string) {
+	request := c.output("", ids)
+	request.Fault.Kind = event.Hold
+	c.Writer().Exchange(request, event.Reply{Lost: "the connection ended", Discarded: true})
+}
+
+func (c *Consumer) output(transaction string, ids []string) event.Request {
 	tp := event.TopicPartition{Topic: "out"}
 	b := event.Batch{TopicPartition: tp, Records: 1, ProducerID: -1, Transactional: transaction != ""}
 	c.run.batches++
@@ -93,8 +106,7 @@ func (c *Consumer) Write(transaction string, ids ...string) {
 		b.IDs = []event.IDs{hashes(ids)}
 	}
 	produce := &event.Produce{Acks: "all", TransactionalID: transaction, Batches: []event.Batch{b}}
-	c.Writer().Exchange(event.Request{API: event.APIProduce, Produce: produce},
-		event.Reply{Partitions: []event.PartitionReply{{TopicPartition: tp, Offset: c.run.batches}}})
+	return event.Request{API: event.APIProduce, Produce: produce}
 }
 
 // Exit leaves the group and ends the process.

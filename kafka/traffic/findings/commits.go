@@ -23,7 +23,7 @@ func commitBeforeOutput(s subject) string {
 	// records that it has cut off then add to the evidence.
 	const enough = 3
 	if late.Inputs == 0 || late.Inputs < enough && late.Unanswered < enough {
-		return ""
+		return commitBeforeDiscard(s)
 	}
 	written := "acknowledged"
 	if late.Sent {
@@ -39,6 +39,18 @@ func commitBeforeOutput(s subject) string {
 			"The group will not read %s again.", text.Plural(late.Unanswered, "more record"), pronoun(late.Unanswered))
 	}
 	return evidence
+}
+
+func commitBeforeDiscard(s subject) string {
+	held := s.Usage.Consumption.Discarded
+	if held.Inputs == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The consumer committed %s while the output with the same id was held back (injected). "+
+		"The first was %s: the group %q committed offset %s, and the output to %s was discarded when its "+
+		"connection ended. A crash has the same effect, while the lag shows nothing.",
+		text.Plural(held.Inputs, "record"), recordName(s, held.First), held.First.Group, text.Count(held.Commit),
+		held.Topic)
 }
 
 func skippedRecords(s subject) string {

@@ -121,6 +121,23 @@ func TestCommitBeforeOutput(t *testing.T) {
 		answer(c, 17, 18)
 		c.Crash()
 	}, findings.CommitBeforeOutput, "committed 1 record before", "t partition 0, offset 17", "42 more records")
+	plays(t, "a kill during a hold, before the commit's reply", func(p *plot) {
+		c := p.start(-1)
+		c.Read(0, 0, 2)
+		c.Exchange(event.Request{
+			API: event.APICommit, Member: &event.Member{Group: "g", ID: c.Member},
+			Offsets: []event.Offset{{TopicPartition: p.At(0), Offset: 1}},
+		}, event.Reply{Lost: "the client closed the connection first"})
+		c.WriteInVain("order-0")
+		c.WriteInVain("order-1")
+		c.Crash()
+	}, findings.CommitBeforeOutput, "committed 1 record while", "t partition 0, offset 0")
+	plays(t, "a kill during a hold, with nothing committed", func(p *plot) {
+		c := p.start(-1)
+		c.Read(0, 0, 2)
+		c.WriteInVain("order-0")
+		c.Crash()
+	}, "")
 	plays(t, "a transaction that ends after a plain commit", func(p *plot) {
 		c := p.start(-1)
 		c.Read(0, 0, 3)

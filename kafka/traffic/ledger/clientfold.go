@@ -268,9 +268,13 @@ func (c *client) reply(at event.Time, reply *event.Reply, s *State) {
 	if reply.Lost == "" {
 		s.successions.takeReply(&request)
 		s.labels.takeReply(&request)
+	}
+	if reply.Lost == "" || request.IsUnheardCommit() {
 		reads := c.takeReads(&request)
 		s.addReads(reads)
 		s.followReply(c, &request, reads)
+	} else if reply.Discarded {
+		s.takeDiscarded(c, &request)
 	}
 	if request.API == event.APIEndTxn && request.Error() == "" && !c.Reports {
 		c.Status.Transaction = event.NoTransaction

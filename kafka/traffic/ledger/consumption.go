@@ -10,9 +10,10 @@ import (
 // Consumption is what a consumer's fetches and commits show, together with those of its group's earlier members.
 // It says what the consumer was given, which may be more than it has processed.
 type Consumption struct {
-	Late      LateOutputs
-	Aborted   AbortedReads
-	Backwards BackwardCommits
+	// Discarded has the inputs whose output a fault held back until after their commit, and then discarded.
+	Late, Discarded LateOutputs
+	Aborted         AbortedReads
+	Backwards       BackwardCommits
 	// Recovered has the records whose earlier consumer ended without leaving the group, and Redelivered has the others.
 	// A snapshot has neither for a group that is stuck, never commits, or commits one short, which explains them.
 	Redelivered, Recovered Redeliveries
@@ -59,6 +60,14 @@ type LateOutputs struct {
 	// Unanswered counts the committed inputs that had no output when the instance ended. It is 0 unless most of
 	// them come after the last input of their partition that had one, since a filter explains the others.
 	Unanswered int64
+}
+
+func (l *LateOutputs) absorb(later LateOutputs) {
+	if l.Inputs == 0 {
+		*l = later
+	} else {
+		l.Inputs += later.Inputs
+	}
 }
 
 // AbortedReads counts the records of aborted transactions that a consumer was given under read_uncommitted.
@@ -122,11 +131,8 @@ type ShortCommits struct {
 }
 
 func (c *Consumption) absorb(later *Consumption) {
-	if c.Late.Inputs == 0 {
-		c.Late = later.Late
-	} else {
-		c.Late.Inputs += later.Late.Inputs
-	}
+	c.Late.absorb(later.Late)
+	c.Discarded.absorb(later.Discarded)
 	c.Aborted = AbortedReads{c.Aborted.Records + later.Aborted.Records, cmp.Or(c.Aborted.First, later.Aborted.First)}
 	if c.Backwards.Count == 0 {
 		c.Backwards = later.Backwards

@@ -39,6 +39,37 @@ func (s *State) takeOutputs(c *client, request *Request) {
 	}
 }
 
+// takeDiscarded counts the committed inputs whose only outputs were held back by a fault and never stored.
+func (s *State) takeDiscarded(c *client, request *Request) {
+	t := s.outputs.instances[c.InstanceKey()]
+	if t == nil || t.isBlind() {
+		return
+	}
+	for _, b := range request.Batches() {
+		for _, ids := range b.IDs {
+			sources, possible := t.sourcesOf(output{ids: ids})
+			if len(sources) != 1 || len(possible) > 0 || sources[0] < t.seenFrom {
+				continue
+			}
+			in := &t.inputs[sources[0]]
+			from := t.partitions[in.TopicPartition]
+			reader := s.living(from.reader)
+			if reader == nil || reader.isStreams() || from.shared || in.answered || in.discarded || b.Topic == in.Topic {
+				continue
+			}
+			use := &reader.Usage.Consumption
+			use.Judged = true
+			if in.committed != 0 {
+				in.discarded = true
+				if use.Discarded.Inputs == 0 {
+					use.Discarded = LateOutputs{First: GroupOffset{from.group, in.Offset}, Topic: b.Topic, Commit: in.commit}
+				}
+				use.Discarded.Inputs++
+			}
+		}
+	}
+}
+
 // endOutputs takes the end of a transaction. Its outputs count from its commit.
 func (s *State) endOutputs(c *client, request *Request) {
 	t := s.outputs.instances[c.InstanceKey()]

@@ -71,6 +71,8 @@ type input struct {
 	visit int64
 	// answered means that it has had an output, and again that it had one in an earlier visit too.
 	answered, again bool
+	// discarded means that it is counted in Consumption.Discarded.
+	discarded bool
 	// committed is when the instance committed it, by a commit of the offset commit. It stays zero for a record that
 	// had been committed before it was fetched.
 	committed event.Time

@@ -77,6 +77,12 @@ func (c *client) takeReads(request *Request) []Read {
 	return nil
 }
 
+// IsUnheardCommit reports whether the broker has stored a commit whose reply never reached the client.
+func (r *Request) IsUnheardCommit() bool {
+	commits := r.API == event.APICommit || r.API == event.APIEndTxn && r.Commit
+	return commits && r.Reply != nil && r.Reply.Lost != "" && r.Reply.Bytes > 0 && len(r.Reply.AllFailures()) == 0
+}
+
 func acceptedCommits(request *Request) []offeredCommit {
 	transaction, failures := "", request.Reply.AllFailures()
 	if request.Transaction != nil {
