@@ -60,8 +60,8 @@ func (s *shop) start(way string, count int, settings ...string) *kafkatest.Other
 	return kafkatest.StartClient(s.t, append(args, settings...)...)
 }
 
-func (s *shop) run(way string, count int, settings ...string) {
-	must(s.t, s.start(way, count, settings...).WaitWhilePrinting())
+func (s *shop) run(way string, count int) {
+	must(s.t, s.start(way, count).WaitWhilePrinting())
 }
 
 func (s *shop) crash(way string, settings ...string) {

@@ -61,7 +61,7 @@ func TestRunsThatStayAtOneOffsetGetOneFinding(t *testing.T) {
 			c := p.start(-1)
 			c.Read(0, 0, 20)
 			answer(c, 0, outputs)
-			p.idle(c, 20, lasting)
+			p.idle(c, lasting)
 			end(c)
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"batchscope/kafka/traffic/findings"
 )
 
-// idle has a consumer go on fetching at the end of partition 0.
-func (p *plot) idle(c *eventtest.Consumer, end int64, d time.Duration) {
+// idle has a consumer go on fetching at offset 20, which is the end of partition 0.
+func (p *plot) idle(c *eventtest.Consumer, d time.Duration) {
 	p.Wait(d)
-	c.Read(0, end, end)
+	c.Read(0, 20, 20)
 }
 
 func TestStuck(t *testing.T) {
@@ -59,7 +59,7 @@ func TestStuck(t *testing.T) {
 		crashes(p, 5, func(reply *event.PartitionReply) { reply.Offset, reply.Records = 0, 7 })
 	}, "")
 	plays(t, "the retries of Spring Kafka", func(p *plot) { goesBack(p, 9) }, "")
-	plays(t, "retries that have ended", func(p *plot) { p.idle(goesBack(p, 20), 20, 5*time.Second) }, "")
+	plays(t, "retries that have ended", func(p *plot) { p.idle(goesBack(p, 20), 5*time.Second) }, "")
 	plays(t, "a job that works on another partition", func(p *plot) {
 		for run := range int64(5) {
 			c := p.start(7)
@@ -85,7 +85,7 @@ func TestNeverCommits(t *testing.T) {
 		for range count {
 			c := p.start(-1)
 			c.Read(0, 0, 20)
-			p.idle(c, 20, lasting)
+			p.idle(c, lasting)
 			end(c)
 		}
 	}
@@ -134,7 +134,7 @@ func TestCommitOneShort(t *testing.T) {
 		c.Take(1, -1)
 		c.Read(1, 0, 5)
 		c.CommitAt(1, 4)
-		p.idle(c, 20, rest)
+		p.idle(c, rest)
 	}
 	plays(t, "at each start", func(p *plot) {
 		first(p, 19).Exit()
@@ -148,7 +148,7 @@ func TestCommitOneShort(t *testing.T) {
 		for range 4 {
 			c := p.start(19)
 			c.Read(0, 19, 20)
-			p.idle(c, 20, 4*time.Second)
+			p.idle(c, 4*time.Second)
 			c.Exit()
 		}
 	}, findings.CommitOneShort, "5 times")
