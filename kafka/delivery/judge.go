@@ -88,7 +88,7 @@ func (r *run) checkComparable(o outcome, f differences) {
 				"cannot be told from a lost one.", text.Plural(len(f.unexpected), "input")),
 			advice: "Choose a --value that the service always accepts.",
 		})
-	case r.inputs.numbers == r.reference.numbers && !r.hasBegun() && !r.doesInputsAgain():
+	case r.inputs.numbers == r.reference.numbers && len(f.stuck) == 0 && !r.hasBegun() && !r.doesInputsAgain():
 		r.stop(halt{
 			verdict: NotTested,
 			evidence: "The service filters its inputs, so it was given those of the baseline again. It wrote nothing " +
